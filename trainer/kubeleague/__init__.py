@@ -1,0 +1,32 @@
+"""A Kubernetes-native trainer for self-play leagues.
+
+The names in `__all__` are public. Every submodule is private and may change in any release.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from kubeleague.errors import InputError, KubeLeagueError
+
+if TYPE_CHECKING:
+    from kubeleague.evaluation.loading import load
+    from kubeleague.policies.policy import Policy
+    from kubeleague.runtime.local import Result, run
+    from kubeleague.spec.league import League
+
+__all__ = ["InputError", "KubeLeagueError", "League", "Policy", "Result", "load", "run"]
+
+# Imported on first use: the operator has no torch, and `kubeleague --help` should not wait for it.
+_MODULE_OF = {
+    "League": "spec.league",
+    "Policy": "policies.policy",
+    "Result": "runtime.local",
+    "load": "evaluation.loading",
+    "run": "runtime.local",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'kubeleague' has no attribute {name!r}")
+    return getattr(import_module(f"kubeleague.{_MODULE_OF[name]}"), name)

@@ -1,0 +1,49 @@
+"""What all models share."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
+from pydantic.alias_generators import to_camel
+
+GROUP = "kubeleague.dev"
+VERSION = "v1alpha1"
+API_VERSION = f"{GROUP}/{VERSION}"
+
+# JSON numbers above this lose digits on their way through the API server's clients.
+LARGEST_INTEGER = 2**53 - 1
+
+Count = Annotated[int, Field(ge=1, le=LARGEST_INTEGER)]
+Share = Annotated[float, Field(ge=0, le=1)]
+ShortText = Annotated[str, Field(min_length=1, max_length=253)]
+FreeForm = Annotated[
+    dict[str, Any],
+    WithJsonSchema({"type": "object", "x-kubernetes-preserve-unknown-fields": True}),
+]
+
+
+class Data(BaseModel):
+    """Something that KubeLeague writes as JSON and reads back, with camelCase keys."""
+
+    model_config = ConfigDict(
+        alias_generator=to_camel,
+        validate_by_name=True,
+        serialize_by_alias=True,
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+
+
+class Section(Data):
+    """A part of a manifest. It is as strict as the API server, so that both refuse the same."""
+
+    model_config = ConfigDict(
+        extra="forbid", strict=True, frozen=True, validate_by_name=False, allow_inf_nan=False
+    )
+
+
+class FieldError(ValueError):
+    """Raised by a model's validator to blame one of the model's fields rather than all of it."""
+
+    def __init__(self, *path: str | int, problem: str) -> None:
+        super().__init__(problem)
+        self.path = path

@@ -1,0 +1,175 @@
+"""The League resource."""
+
+from typing import Any, Literal, Self
+
+from pydantic import ConfigDict, Field, field_validator, model_validator
+
+from kubeleague.spec.base import LARGEST_INTEGER, Count, FieldError, Section, Share, ShortText
+from kubeleague.spec.game import GameSpec
+from kubeleague.spec.placement import ActorsSpec, CoordinatorSpec, Image, LearnersSpec, StoreSpec
+from kubeleague.spec.players import RANDOM, PlayerSpec, is_scripted, suggest_player
+
+
+class EvaluationSpec(Section):
+    """Matches that measure a frozen copy of each learning player, and train nobody."""
+
+    every_steps: Count = 500_000
+    """The player's own steps between evaluations. There is also one when training ends."""
+
+    matches: int = Field(200, ge=0, le=1_000_000)
+    """Matches against each opponent, with sides swapped. 0 turns evaluation off."""
+
+    opponents: list[ShortText] | None = Field(None, min_length=1, max_length=16)
+    """Scripted players: names from `players`, or forms such as `mcts:100`, which stay out of the
+    pool. Default: the anchor."""
+
+    greedy: bool = False
+    """Whether the player takes its likeliest action rather than a drawn one."""
+
+
+class RatingsSpec(Section):
+    """Matches between frozen players, from which their ratings come."""
+
+    share: Share = 0.02
+    """Rating matches for each training match."""
+
+    min_matches: int = Field(100, ge=1, le=1_000_000)
+    """Every frozen player has played this many before the league ends."""
+
+
+class StopSpec(Section):
+    """The first condition that is met ends training. With none, it goes on until you stop it."""
+
+    steps: Count | None = None
+    """Training steps: moves of a turn-based game, whoever made them."""
+
+    matches: Count | None = None
+    """Finished training matches."""
+
+    seconds: float | None = Field(None, gt=0)
+    """Time spent training, over all runs."""
+
+    pool_size: Count | None = None
+    """Frozen players: snapshots and scripted ones."""
+
+    win_rate: Share | None = None
+    """The first learning player's lowest score against the opponents of one evaluation."""
+
+    mean_return: float | None = None
+    """The first learning player's mean return in one evaluation."""
+
+
+class LeagueSpec(Section):
+    """What to train, and where."""
+
+    seed: int = Field(0, ge=0, le=LARGEST_INTEGER)
+    """Seeds the first weights, the matchmaking and every match."""
+
+    game: GameSpec
+
+    players: list[PlayerSpec] = Field(
+        default_factory=lambda: [PlayerSpec(name="main")],
+        validate_default=True,
+        max_length=64,
+        json_schema_extra={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]},
+    )
+    """Default: one learning player, `main`, and `random` as the anchor."""
+
+    evaluation: EvaluationSpec = Field(default_factory=EvaluationSpec)
+    ratings: RatingsSpec = Field(default_factory=RatingsSpec)
+    stop: StopSpec = Field(default_factory=StopSpec)
+
+    image: Image | None = None
+    """The trainer image of all the league's pods. Default: the one that the chart names."""
+
+    coordinator: CoordinatorSpec = Field(default_factory=CoordinatorSpec)
+    learners: LearnersSpec = Field(default_factory=LearnersSpec)
+    actors: ActorsSpec = Field(default_factory=ActorsSpec)
+    store: StoreSpec = Field(default_factory=StoreSpec)
+
+    backoff_limit: int = Field(3, ge=0, le=1000)
+    """How often pods may fail, with no progress in between, before the League does. Pods that
+    are evicted or deleted do not count."""
+
+    @property
+    def learning_players(self) -> list[PlayerSpec]:
+        return [player for player in self.players if player.learns]
+
+    @property
+    def anchor(self) -> PlayerSpec:
+        return next(player for player in self.players if player.anchor)
+
+    def player(self, name: str) -> PlayerSpec:
+        return next(player for player in self.players if player.name == name)
+
+    def training_settings(self) -> dict[str, Any]:
+        """All that the coordinator, learners and actors go by: everything but where they run."""
+        settings = self.model_dump(
+            mode="json", exclude={"image", "coordinator", "store", "backoff_limit"}
+        )
+        settings["actors"] = {"matches": self.actors.matches}
+        settings["learners"] = {"gpus": self.learners.gpus, "device": self.learners.device}
+        return settings
+
+    @field_validator("players")
+    @classmethod
+    def _make_a_league(cls, players: list[PlayerSpec]) -> list[PlayerSpec]:
+        names = [player.name for player in players]
+        for index, name in enumerate(names):
+            if name in names[:index]:
+                raise FieldError(index, "name", problem=f"duplicate player {name!r}")
+        if not any(player.learns for player in players):
+            raise ValueError("a league needs a learning player, such as {name: main}")
+        anchors = [index for index, player in enumerate(players) if player.anchor]
+        if len(anchors) > 1:
+            raise FieldError(anchors[1], "anchor", problem="only one player can be the anchor")
+        return players if anchors else _with_random_anchor(players)
+
+    @model_validator(mode="after")
+    def _can_evaluate(self) -> Self:
+        scripted = [player.name for player in self.players if not player.learns]
+        opponents = self.evaluation.opponents or []
+        for index, name in enumerate(opponents):
+            if name in opponents[:index]:
+                problem = f"duplicate opponent {name!r}"
+            elif name not in scripted and not is_scripted(name):
+                problem = f"{name!r} is no scripted player; {suggest_player(name, scripted)}"
+            else:
+                continue
+            raise FieldError("evaluation", "opponents", index, problem=problem)
+        needs_evaluation = self.stop.win_rate is not None or self.stop.mean_return is not None
+        if needs_evaluation and not self.evaluation.matches:
+            problem = "must be above 0, or stop.winRate and stop.meanReturn are never met"
+            raise FieldError("evaluation", "matches", problem=problem)
+        return self
+
+
+def _with_random_anchor(players: list[PlayerSpec]) -> list[PlayerSpec]:
+    for index, player in enumerate(players):
+        if player.scripted == RANDOM:
+            anchor = player.model_copy(update={"anchor": True})
+            return [*players[:index], anchor, *players[index + 1 :]]
+    for index, player in enumerate(players):
+        if player.name == RANDOM:
+            problem = f"{RANDOM!r} is the default anchor's name; add `scripted: {RANDOM}` or rename"
+            raise FieldError(index, "name", problem=problem)
+    return [*players, PlayerSpec(name=RANDOM, scripted=RANDOM, anchor=True)]
+
+
+class Metadata(Section):
+    """Kubernetes' object metadata, of which only the name matters here."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    # A Service bears this name, and pods add their role, epoch, index and attempt to it.
+    name: str = Field(pattern=r"^[a-z]([-a-z0-9]*[a-z0-9])?$", max_length=40)
+    """Lowercase letters, digits and `-`, starting with a letter."""
+
+
+class League(Section):
+    """A self-play league: a game, the players that learn it and the pool that they meet."""
+
+    api_version: Literal["kubeleague.dev/v1alpha1"]
+    kind: Literal["League"]
+    metadata: Metadata
+    spec: LeagueSpec

@@ -1,0 +1,96 @@
+"""Reads a League from a file or a dict, with `--set` overrides."""
+
+import copy
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from kubeleague.errors import InputError, suggest
+from kubeleague.spec.base import API_VERSION, GROUP
+from kubeleague.spec.league import League
+from kubeleague.spec.validation import validate
+from kubeleague.spec.yaml_dialect import read_documents
+
+Manifest = str | os.PathLike[str] | Mapping[str, Any] | League
+
+
+def read_league(manifest: Manifest, overrides: Sequence[str] = ()) -> League:
+    """Each override has the form `spec.stop.steps=1000`."""
+    if isinstance(manifest, League):
+        document = manifest.model_dump(mode="json")
+    elif isinstance(manifest, Mapping):
+        document = copy.deepcopy(dict(manifest))
+    else:
+        document = _league_in(Path(manifest))
+    # `kubectl get -o yaml` adds the status.
+    document.pop("status", None)
+    for override in overrides:
+        _apply(override, document)
+    return validate(League, document)
+
+
+def _league_in(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            documents = read_documents(file)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid YAML: {error}") from None
+    resources = [document for document in documents if isinstance(document, dict)]
+    # A misspelt kind or apiVersion still marks the document, and is then named by validation.
+    leagues = [
+        resource
+        for resource in resources
+        if resource.get("kind") == "League" or GROUP in str(resource.get("apiVersion"))
+    ]
+    if len(leagues) > 1:
+        raise InputError(f"{path} holds {len(leagues)} Leagues; give each its own file")
+    if not leagues:
+        kinds = ", ".join(str(resource["kind"]) for resource in resources if "kind" in resource)
+        raise InputError(
+            f"{path} holds no League{f' (its kind is {kinds})' if kinds else ''}; "
+            f"a League has `apiVersion: {API_VERSION}` and `kind: League`"
+        )
+    return leagues[0]
+
+
+def _apply(override: str, document: dict[str, Any]) -> None:
+    path, equals, text = override.partition("=")
+    keys = re.findall(r"[^.\[\]]+", path)
+    if not equals or not keys:
+        raise InputError(f"--set {override}: expected PATH=VALUE, such as spec.stop.steps=1000")
+    try:
+        value = next(iter(read_documents(text)), None)
+    except (yaml.YAMLError, ValueError) as error:
+        raise InputError(f"--set {path}: the value is not valid YAML: {error}") from None
+    if keys[:2] == ["spec", "players"] and isinstance(spec := document.get("spec"), dict):
+        spec.setdefault("players", [{"name": "main"}])
+
+    parent: Any = document
+    for key in keys[:-1]:
+        entry = _entry(parent, key, path)
+        parent = parent.setdefault(entry, {}) if isinstance(parent, dict) else parent[entry]
+    entry = _entry(parent, keys[-1], path)
+    parent[entry] = value
+    if value is None:
+        del parent[entry]
+
+
+def _entry(parent: object, key: str, path: str) -> str | int:
+    """What `key` selects: a mapping's field, or a list's item by its position or its name."""
+    if isinstance(parent, dict):
+        return key
+    if not isinstance(parent, list):
+        raise InputError(f"--set {path}: {parent!r} has no field {key!r}")
+    positions = {str(index): index for index in range(len(parent))}
+    for index, item in enumerate(parent):
+        if isinstance(item, dict) and "name" in item:
+            positions[str(item["name"])] = index
+    if key not in positions:
+        raise InputError(f"--set {path}: the list has no item {key!r}; {suggest(key, positions)}")
+    return positions[key]

@@ -1,0 +1,105 @@
+"""The sections that say where a league runs on a cluster."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from kubeleague.spec.base import FieldError, FreeForm, Section, ShortText
+
+_QUANTITY = r"^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$"
+
+Image = Annotated[str, Field(pattern=r"^\S+$", max_length=512)]
+
+
+def _check_quantities(amounts: dict[str, Any]) -> dict[str, Any]:
+    for resource, amount in amounts.items():
+        if not re.fullmatch(_QUANTITY, str(amount)):
+            raise FieldError(resource, problem=f"{amount!r} is no quantity such as 2, 500m or 4Gi")
+    return amounts
+
+
+Quantities = Annotated[FreeForm, AfterValidator(_check_quantities)]
+
+
+class ResourcesSpec(Section):
+    """The container's resources, as in a Pod. They are laid over the role's default requests."""
+
+    requests: Quantities = Field(default_factory=dict)
+    """What the scheduler sets aside."""
+
+    limits: Quantities = Field(default_factory=dict)
+    """What the container may use at most."""
+
+
+class PodsSpec(Section):
+    """The pods of one role."""
+
+    image: Image | None = None
+    """The image of these pods. Default: `spec.image`."""
+
+    resources: ResourcesSpec = Field(default_factory=ResourcesSpec)
+
+
+class CoordinatorSpec(PodsSpec):
+    """The pod that keeps the league's state and writes the store."""
+
+
+class ActorsSpec(PodsSpec):
+    """The CPU pods that play matches."""
+
+    replicas: int = Field(1, ge=0, le=2000)
+    """The number of pods, which `kubectl scale` sets. A local run goes by its cores instead."""
+
+    matches: int | None = Field(None, ge=1, le=65536)
+    """The most matches that one actor plays at once, in a local run too. Default: 512, or fewer
+    where the batch is small."""
+
+
+class LearnersSpec(PodsSpec):
+    """The pods that train: one for each learning player."""
+
+    gpus: int = Field(0, ge=0, le=1)
+    """The `nvidia.com/gpu` that each pod requests."""
+
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    """Where to train, in a local run too. `auto` means CUDA in a pod with `gpus: 1`, and locally
+    where there is a GPU. A learner that is to use CUDA and cannot says so and stops."""
+
+
+class VolumeSpec(Section):
+    """A persistent volume. Only the coordinator mounts it, so ReadWriteOnce is enough."""
+
+    size: str = Field("10Gi", pattern=_QUANTITY, max_length=32)
+    """The size of the claim that the operator makes."""
+
+    storage_class_name: ShortText | None = None
+    """The class of that claim. Default: the cluster's."""
+
+    claim_name: ShortText | None = None
+    """A claim of your own, used instead. The store is the folder with the league's name."""
+
+
+class StoreSpec(Section):
+    """Where the pool, ratings and checkpoints are kept. A local run uses `runs/NAME` instead."""
+
+    volume: VolumeSpec | None = None
+
+    url: str | None = Field(None, pattern=r"^(s3|gs|az)://\S+$", max_length=1024)
+    """A bucket and prefix, in place of a volume: `s3://`, `gs://` or `az://`."""
+
+    secret_name: ShortText | None = None
+    """A Secret whose keys become the coordinator's environment, such as `AWS_ACCESS_KEY_ID`."""
+
+    retain: bool = True
+    """Whether the claim that the operator made outlives the League."""
+
+    @model_validator(mode="after")
+    def _is_in_one_place(self) -> Self:
+        if self.url and self.volume:
+            raise FieldError("url", problem="give either a url or a volume, not both")
+        if self.secret_name and not self.url:
+            raise FieldError("secretName", problem="a Secret is for a bucket; give its url too")
+        if not self.retain and (self.url or (self.volume and self.volume.claim_name)):
+            raise FieldError("retain", problem="only a claim that the operator made can be deleted")
+        return self

@@ -1,0 +1,51 @@
+"""What the operator and a league's pods agree on."""
+
+from typing import Any, Literal
+
+from kubeleague.spec.base import Data
+
+Role = Literal["coordinator", "learner", "actor"]
+
+COMMAND = ("python", "-m", "kubeleague.runtime.pod")
+
+SETTINGS_VARIABLE = "KUBELEAGUE_POD"
+TOKEN_VARIABLE = "KUBELEAGUE_TOKEN"
+POD_IP_VARIABLE = "POD_IP"
+POD_NAME_VARIABLE = "POD_NAME"
+
+RAY_PORT = 6379
+API_PORT = 8080
+METRICS_PORT = 9090
+
+# Every pod answers these two on API_PORT, to anyone.
+LIVE_PATH = "/healthz"
+READY_PATH = "/readyz"
+# The coordinator answers these on API_PORT, to the bearer of the token.
+SETTINGS_PATH = "/settings"
+PROGRESS_PATH = "/progress"
+HEAD_PATH = "/head"
+
+
+class PodSettings(Data):
+    """What a pod is told as it starts, as JSON in SETTINGS_VARIABLE."""
+
+    role: Role
+    league: str
+    epoch: int
+    head: str
+    """The DNS name of the league's Service."""
+
+    cpus: int
+    object_store_bytes: int
+    store: str | None = None
+    """For the coordinator: a folder or a bucket's URL."""
+
+    player: str | None = None
+    """For a learner: whom it trains."""
+
+
+class TrainingSettings(Data):
+    """What the operator PUTs to SETTINGS_PATH. A coordinator runs the first that it is sent."""
+
+    spec: dict[str, Any]
+    """From `LeagueSpec.training_settings`."""

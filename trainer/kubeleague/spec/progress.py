@@ -1,0 +1,119 @@
+"""What a coordinator tells about its league: to the terminal, the operator and Prometheus."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from kubeleague.spec.base import Data
+
+PlayerKind = Literal["learning", "snapshot", "scripted"]
+Stage = Literal["training", "finishing", "finished", "halting", "halted"]
+
+
+class Standing(Data):
+    """One line of the leaderboard."""
+
+    name: str
+    """The player."""
+
+    kind: PlayerKind
+    """A learning player shows the figures of its newest snapshot."""
+
+    rating: float | None = None
+    """The anchor reads 1500, and 400 points are odds of ten to one. Absent until it has played."""
+
+    mu: float | None = None
+    """OpenSkill's estimate of skill."""
+
+    sigma: float | None = None
+    """OpenSkill's doubt about `mu`."""
+
+    matches: int = 0
+    """The matches behind these figures."""
+
+    mean_return: float | None = None
+    """In a game that nobody wins: the mean return, on the same seeds for every player."""
+
+
+class OpponentResult(Data):
+    """How one evaluation went against one opponent."""
+
+    opponent: str
+    """The opponent."""
+
+    wins: int
+    """Matches won."""
+
+    draws: int
+    """Matches drawn."""
+
+    losses: int
+    """Matches lost."""
+
+    score: float
+    """Wins and half the draws, from 0 to 1."""
+
+    mean_return: float
+    """The player's mean return."""
+
+
+class Evaluation(Data):
+    """One evaluation of a learning player."""
+
+    player: str
+    """The learning player."""
+
+    steps: int
+    """Its own steps when it was frozen for these matches."""
+
+    matches: int
+    """Matches played, against all opponents."""
+
+    win_rate: float | None = None
+    """The lowest score against any opponent. Absent in a game that nobody wins."""
+
+    mean_return: float
+    """The mean return over all matches."""
+
+    opponents: list[OpponentResult] = Field(default_factory=list)
+    """The results by opponent."""
+
+
+class LearnerProgress(Data):
+    player: str
+    updates: int
+    samples: int
+    dropped_samples: int
+    figures: dict[str, float]
+    """Means over the last update, by the name of their metric."""
+
+
+class Progress(Data):
+    """Its size is bounded however large the pool grows."""
+
+    league: str
+    stage: Stage
+    """`finishing` plays the last evaluation and ratings. `halting` saves before a shutdown."""
+
+    stop_reason: str | None = None
+    """The field of `stop` that was met, such as `steps`."""
+
+    steps: int
+    matches: int
+    seconds: float
+    steps_per_second: float
+    seconds_left: float | None = None
+    pool_size: int
+    leaderboard: list[Standing]
+    evaluations: list[Evaluation]
+    """The last one of each learning player that has had one, in the manifest's order."""
+
+    win_rates: dict[str, dict[str, float]]
+    """From training matches, by learning player and then by opponent on the leaderboard."""
+
+    learners: list[LearnerProgress]
+    actor_steps: dict[str, int]
+    """The training steps of each live actor."""
+
+    saved_at: float
+    """The Unix time of the newest record."""

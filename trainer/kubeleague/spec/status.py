@@ -1,0 +1,74 @@
+"""The status of a League, which the operator writes."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from kubeleague.spec.base import Data
+from kubeleague.spec.progress import Evaluation, Standing
+
+Phase = Literal["Pending", "Running", "Succeeded", "Failed"]
+
+
+class Condition(Data):
+    """One aspect of the League's state."""
+
+    type: str
+    """`Ready`, `Complete` or `Failed`."""
+
+    status: Literal["True", "False", "Unknown"]
+    """Whether it holds."""
+
+    reason: str
+    """Why, in one CamelCase word."""
+
+    message: str
+    """Why, for people."""
+
+    last_transition_time: str = Field(json_schema_extra={"format": "date-time"})
+    """When `status` last changed."""
+
+    observed_generation: int | None = None
+    """The generation that it describes."""
+
+
+class LeagueStatus(Data):
+    """What the operator last saw."""
+
+    phase: Phase = "Pending"
+    """The conditions in one word."""
+
+    conditions: list[Condition] = Field(
+        default_factory=list,
+        json_schema_extra={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"]},
+    )
+    """`Ready`, `Complete` and `Failed`."""
+
+    observed_generation: int | None = None
+    """The generation that the operator has seen."""
+
+    applied_generation: int | None = None
+    """The generation that the coordinator runs."""
+
+    replicas: int = 0
+    """Actor pods."""
+
+    selector: str | None = None
+    """The label selector of the actor pods."""
+
+    steps: int = 0
+    """Training steps so far."""
+
+    matches: int = 0
+    """Finished training matches."""
+
+    steps_per_second: int = 0
+    """The present speed."""
+
+    pool_size: int = 0
+    """Frozen players: snapshots and scripted ones."""
+
+    evaluation: Evaluation | None = None
+
+    leaderboard: list[Standing] = Field(default_factory=list)
+    """The learning and scripted players, with the best and the newest snapshots."""

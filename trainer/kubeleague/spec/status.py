@@ -32,6 +32,22 @@ class Condition(Data):
     """The generation that it describes."""
 
 
+class Epoch(Data):
+    """The life of one coordinator pod. Each epoch has its own pods and resumes from the store."""
+
+    number: int
+    """Counts from 1."""
+
+    digest: str
+    """Stands for the part of the spec that cannot change within an epoch."""
+
+    images: dict[str, str]
+    """The image of each role, fixed for the epoch."""
+
+    attempt: int = 0
+    """Ends the names of the next pods, so that no name is used twice."""
+
+
 class LeagueStatus(Data):
     """What the operator last saw."""
 
@@ -50,6 +66,11 @@ class LeagueStatus(Data):
     applied_generation: int | None = None
     """The generation that the coordinator runs."""
 
+    epoch: Epoch | None = None
+
+    failures: int = 0
+    """Pods that have failed since `updates` last rose. `spec.backoffLimit` bounds it."""
+
     replicas: int = 0
     """Actor pods."""
 
@@ -61,6 +82,9 @@ class LeagueStatus(Data):
 
     matches: int = 0
     """Finished training matches."""
+
+    updates: int = 0
+    """The learners' updates, at their highest: work that is redone after a fault adds none."""
 
     steps_per_second: int = 0
     """The present speed."""

@@ -1,0 +1,24 @@
+# The images are REGISTRY/kubeleague-operator:TAG and REGISTRY/kubeleague-trainer:TAG,
+# as `make images` names them.
+image:
+  registry: localhost
+  # Default: the chart's appVersion.
+  tag: ""
+  # These two also apply to the pods of every League.
+  pullPolicy: IfNotPresent
+  # Names of Secrets, which must exist in each namespace that has Leagues.
+  pullSecrets: []
+
+# The only namespace whose Leagues are run. Empty means all.
+watchNamespace: ""
+
+crds:
+  # Turn off if you apply crds/ yourself, or if another release owns them.
+  install: true
+
+# The operator's pod.
+resources:
+  requests: {cpu: 50m, memory: 128Mi}
+  limits: {memory: 512Mi}
+nodeSelector: {}
+tolerations: []

@@ -1,0 +1,713 @@
+# Written by `make generate` from trainer/kubeleague/spec. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: leagues.kubeleague.dev
+spec:
+  group: kubeleague.dev
+  scope: Namespaced
+  names:
+    kind: League
+    listKind: LeagueList
+    singular: league
+    plural: leagues
+    categories:
+    - kubeleague
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    additionalPrinterColumns:
+    - name: Game
+      type: string
+      jsonPath: .spec.game.name
+    - name: Phase
+      type: string
+      jsonPath: .status.phase
+    - name: Steps
+      type: integer
+      jsonPath: .status.steps
+    - name: Steps/s
+      type: integer
+      jsonPath: .status.stepsPerSecond
+    - name: Pool
+      type: integer
+      jsonPath: .status.poolSize
+    - name: Win-Rate
+      type: number
+      jsonPath: .status.evaluation.winRate
+    - name: Actors
+      type: integer
+      jsonPath: .status.replicas
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    subresources:
+      status: {}
+      scale:
+        specReplicasPath: .spec.actors.replicas
+        statusReplicasPath: .status.replicas
+        labelSelectorPath: .status.selector
+    schema:
+      openAPIV3Schema:
+        type: object
+        description: 'A self-play league: a game, the players that learn it and the pool that they meet.'
+        required:
+        - spec
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+            properties:
+              name:
+                maxLength: 40
+                pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                type: string
+          spec:
+            description: What to train, and where.
+            properties:
+              seed:
+                description: 'Seeds the first weights, the matchmaking and every match. Default: `0`.'
+                maximum: 9007199254740991
+                minimum: 0
+                type: integer
+                format: int64
+              game:
+                description: The game that the league plays.
+                properties:
+                  name:
+                    description: '`connect-four`, or `openspiel:NAME` for a turn-based OpenSpiel game.'
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  params:
+                    description: Passed to the game.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                required:
+                - name
+                type: object
+              players:
+                description: 'Default: one learning player, `main`, and `random` as the anchor.'
+                items:
+                  description: A learning player or, with `scripted`, one that follows fixed rules.
+                  properties:
+                    name:
+                      description: Letters, digits, `-` and `_`, starting with a letter. Snapshots are
+                        named NAME@1 and on.
+                      maxLength: 40
+                      pattern: ^[A-Za-z][A-Za-z0-9_-]*$
+                      type: string
+                    scripted:
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                      description: '`random`, or `mcts:N` for tree search with N simulations. It joins
+                        the pool.'
+                    anchor:
+                      description: 'Whether this scripted player''s rating reads 1500. With no anchor,
+                        `random` is added. Default: `false`.'
+                      type: boolean
+                    role:
+                      description: 'The player''s part in the league. Default: `main`.'
+                      type: string
+                      enum:
+                      - main
+                    model:
+                      description: 'The network: one body, with a head for the policy and one for the
+                        value.'
+                      properties:
+                        type:
+                          description: 'The kind of body. Default: `mlp`.'
+                          type: string
+                          enum:
+                          - mlp
+                        hidden:
+                          description: 'The widths of the hidden layers. Default: `[256, 256]`.'
+                          items:
+                            maximum: 16384
+                            minimum: 1
+                            type: integer
+                            format: int64
+                          maxItems: 16
+                          type: array
+                      type: object
+                    ppo:
+                      description: Proximal policy optimisation. A sample is one decision of this player.
+                      properties:
+                        learningRate:
+                          description: 'Adam''s step size. Default: `0.001`.'
+                          exclusiveMinimum: true
+                          type: number
+                          minimum: 0
+                        epochs:
+                          description: 'Passes over each batch. Default: `1`.'
+                          maximum: 100
+                          minimum: 1
+                          type: integer
+                          format: int64
+                        batchSize:
+                          maximum: 16777216
+                          minimum: 16
+                          type: integer
+                          description: 'Samples in one update. Default: 8192 for each actor, so that policy
+                            lag stays level.'
+                          format: int64
+                        minibatchSize:
+                          description: 'The most samples in one gradient step. Default: `1024`.'
+                          maximum: 16777216
+                          minimum: 1
+                          type: integer
+                          format: int64
+                        discount:
+                          description: 'The discount from one of a seat''s decisions to its next. Default:
+                            `0.99`.'
+                          maximum: 1
+                          minimum: 0
+                          type: number
+                        gaeLambda:
+                          description: 'The decay of the advantage trace. Default: `0.9`.'
+                          maximum: 1
+                          minimum: 0
+                          type: number
+                        clip:
+                          description: 'How far the probability ratio may leave 1 before its gradient
+                            is cut. Default: `0.2`.'
+                          exclusiveMinimum: true
+                          type: number
+                          minimum: 0
+                        entropy:
+                          description: 'The weight of the entropy bonus. With too little, self-play learns
+                            only a few lines. Default: `0.1`.'
+                          minimum: 0
+                          type: number
+                        valueWeight:
+                          description: 'The weight of the value loss. Default: `0.5`.'
+                          minimum: 0
+                          type: number
+                        maxGradNorm:
+                          description: 'Gradients are scaled down to this norm. Default: `1.0`.'
+                          exclusiveMinimum: true
+                          type: number
+                          minimum: 0
+                        maxLag:
+                          description: 'Samples played more than this many updates ago are dropped. Default:
+                            `8`.'
+                          maximum: 10000
+                          minimum: 0
+                          type: integer
+                          format: int64
+                        precision:
+                          description: 'The learner''s arithmetic in the network''s body. Weights and
+                            losses are always float32. Default: `float32`.'
+                          enum:
+                          - float32
+                          - bfloat16
+                          type: string
+                      type: object
+                    opponents:
+                      description: Whom the player trains against.
+                      properties:
+                        strategy:
+                          enum:
+                          - pfsp
+                          - uniform
+                          - self
+                          type: string
+                          description: '`pfsp` draws from the pool by win rate, `uniform` draws evenly
+                            from it, and `self` plays the newest weights on every side. Default: half
+                            `pfsp` and half `self`.'
+                        weighting:
+                          description: 'How `pfsp` weighs an opponent against whom the win rate is x:
+                            `squared` (1-x)^2, `variance` x(1-x), `capped` min(0.5, 1-x) or `linear` 1-x.
+                            Default: `squared`.'
+                          enum:
+                          - squared
+                          - variance
+                          - capped
+                          - linear
+                          type: string
+                      type: object
+                    snapshot:
+                      description: When a frozen copy of the player joins the pool. One is also taken
+                        when training ends.
+                      properties:
+                        everySteps:
+                          description: 'The player''s own steps between snapshots. Default: `500000`.'
+                          maximum: 9007199254740991
+                          minimum: 1
+                          type: integer
+                          format: int64
+                      type: object
+                  required:
+                  - name
+                  type: object
+                maxItems: 64
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              evaluation:
+                description: Matches that measure a frozen copy of each learning player, and train nobody.
+                properties:
+                  everySteps:
+                    description: 'The player''s own steps between evaluations. There is also one when
+                      training ends. Default: `500000`.'
+                    maximum: 9007199254740991
+                    minimum: 1
+                    type: integer
+                    format: int64
+                  matches:
+                    description: 'Matches against each opponent, with sides swapped. 0 turns evaluation
+                      off. Default: `200`.'
+                    maximum: 1000000
+                    minimum: 0
+                    type: integer
+                    format: int64
+                  opponents:
+                    items:
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    maxItems: 16
+                    minItems: 1
+                    type: array
+                    description: 'Scripted players: names from `players`, or forms such as `mcts:100`,
+                      which stay out of the pool. Default: the anchor.'
+                  greedy:
+                    description: 'Whether the player takes its likeliest action rather than a drawn one.
+                      Default: `false`.'
+                    type: boolean
+                type: object
+              ratings:
+                description: Matches between frozen players, from which their ratings come.
+                properties:
+                  share:
+                    description: 'Rating matches for each training match. Default: `0.02`.'
+                    maximum: 1
+                    minimum: 0
+                    type: number
+                  minMatches:
+                    description: 'Every frozen player has played this many before the league ends. Default:
+                      `100`.'
+                    maximum: 1000000
+                    minimum: 1
+                    type: integer
+                    format: int64
+                type: object
+              stop:
+                description: The first condition that is met ends training. With none, it goes on until
+                  you stop it.
+                properties:
+                  steps:
+                    maximum: 9007199254740991
+                    minimum: 1
+                    type: integer
+                    description: 'Training steps: moves of a turn-based game, whoever made them.'
+                    format: int64
+                  matches:
+                    maximum: 9007199254740991
+                    minimum: 1
+                    type: integer
+                    description: Finished training matches.
+                    format: int64
+                  seconds:
+                    exclusiveMinimum: true
+                    type: number
+                    description: Time spent training, over all runs.
+                    minimum: 0
+                  poolSize:
+                    maximum: 9007199254740991
+                    minimum: 1
+                    type: integer
+                    description: 'Frozen players: snapshots and scripted ones.'
+                    format: int64
+                  winRate:
+                    maximum: 1
+                    minimum: 0
+                    type: number
+                    description: The first learning player's lowest score against the opponents of one
+                      evaluation.
+                  meanReturn:
+                    type: number
+                    description: The first learning player's mean return in one evaluation.
+                type: object
+              image:
+                maxLength: 512
+                pattern: ^\S+$
+                type: string
+                description: 'The trainer image of all the league''s pods. Default: the one that the chart
+                  names.'
+              coordinator:
+                description: The pod that keeps the league's state and writes the store.
+                properties:
+                  image:
+                    maxLength: 512
+                    pattern: ^\S+$
+                    type: string
+                    description: 'The image of these pods. Default: `spec.image`.'
+                  resources:
+                    description: The container's resources, as in a Pod. They are laid over the role's
+                      default requests.
+                    properties:
+                      requests:
+                        description: What the scheduler sets aside.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      limits:
+                        description: What the container may use at most.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    type: object
+                type: object
+              learners:
+                description: 'The pods that train: one for each learning player.'
+                properties:
+                  image:
+                    maxLength: 512
+                    pattern: ^\S+$
+                    type: string
+                    description: 'The image of these pods. Default: `spec.image`.'
+                  resources:
+                    description: The container's resources, as in a Pod. They are laid over the role's
+                      default requests.
+                    properties:
+                      requests:
+                        description: What the scheduler sets aside.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      limits:
+                        description: What the container may use at most.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    type: object
+                  gpus:
+                    description: 'The `nvidia.com/gpu` that each pod requests. Default: `0`.'
+                    maximum: 1
+                    minimum: 0
+                    type: integer
+                    format: int64
+                  device:
+                    description: 'Where to train, in a local run too. `auto` means CUDA in a pod with
+                      `gpus: 1`, and locally where there is a GPU. A learner that is to use CUDA and cannot
+                      says so and stops. Default: `auto`.'
+                    enum:
+                    - auto
+                    - cpu
+                    - cuda
+                    type: string
+                type: object
+              actors:
+                description: The CPU pods that play matches.
+                properties:
+                  image:
+                    maxLength: 512
+                    pattern: ^\S+$
+                    type: string
+                    description: 'The image of these pods. Default: `spec.image`.'
+                  resources:
+                    description: The container's resources, as in a Pod. They are laid over the role's
+                      default requests.
+                    properties:
+                      requests:
+                        description: What the scheduler sets aside.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      limits:
+                        description: What the container may use at most.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    type: object
+                  replicas:
+                    description: 'The number of pods, which `kubectl scale` sets. A local run goes by
+                      its cores instead. Default: `1`.'
+                    maximum: 2000
+                    minimum: 0
+                    type: integer
+                    format: int64
+                    default: 1
+                  matches:
+                    maximum: 65536
+                    minimum: 1
+                    type: integer
+                    description: 'The most matches that one actor plays at once, in a local run too. Default:
+                      512, or fewer where the batch is small.'
+                    format: int64
+                type: object
+                default: {}
+              store:
+                description: Where the pool, ratings and checkpoints are kept. A local run uses `runs/NAME`
+                  instead.
+                properties:
+                  volume:
+                    description: A persistent volume. Only the coordinator mounts it, so ReadWriteOnce
+                      is enough.
+                    properties:
+                      size:
+                        description: 'The size of the claim that the operator makes. Default: `10Gi`.'
+                        maxLength: 32
+                        pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                        type: string
+                      storageClassName:
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                        description: 'The class of that claim. Default: the cluster''s.'
+                      claimName:
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                        description: A claim of your own, used instead. The store is the folder with the
+                          league's name.
+                    type: object
+                  url:
+                    maxLength: 1024
+                    pattern: ^(s3|gs|az)://\S+$
+                    type: string
+                    description: 'A bucket and prefix, in place of a volume: `s3://`, `gs://` or `az://`.'
+                  secretName:
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                    description: A Secret whose keys become the coordinator's environment, such as `AWS_ACCESS_KEY_ID`.
+                  retain:
+                    description: 'Whether the claim that the operator made outlives the League. Default:
+                      `true`.'
+                    type: boolean
+                type: object
+              backoffLimit:
+                description: 'How often pods may fail, with no progress in between, before the League
+                  does. Pods that are evicted or deleted do not count. Default: `3`.'
+                maximum: 1000
+                minimum: 0
+                type: integer
+                format: int64
+            required:
+            - game
+            type: object
+          status:
+            description: What the operator last saw.
+            properties:
+              phase:
+                description: 'The conditions in one word. Default: `Pending`.'
+                enum:
+                - Pending
+                - Running
+                - Succeeded
+                - Failed
+                type: string
+              conditions:
+                description: '`Ready`, `Complete` and `Failed`.'
+                items:
+                  description: One aspect of the League's state.
+                  properties:
+                    type:
+                      description: '`Ready`, `Complete` or `Failed`.'
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - 'True'
+                      - 'False'
+                      - Unknown
+                      type: string
+                    reason:
+                      description: Why, in one CamelCase word.
+                      type: string
+                    message:
+                      description: Why, for people.
+                      type: string
+                    lastTransitionTime:
+                      description: When `status` last changed.
+                      format: date-time
+                      type: string
+                    observedGeneration:
+                      type: integer
+                      description: The generation that it describes.
+                      format: int64
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - lastTransitionTime
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                type: integer
+                description: The generation that the operator has seen.
+                format: int64
+              appliedGeneration:
+                type: integer
+                description: The generation that the coordinator runs.
+                format: int64
+              epoch:
+                description: The life of one coordinator pod. Each epoch has its own pods and resumes
+                  from the store.
+                properties:
+                  number:
+                    description: Counts from 1.
+                    type: integer
+                    format: int64
+                  digest:
+                    description: Stands for the part of the spec that cannot change within an epoch.
+                    type: string
+                  images:
+                    additionalProperties:
+                      type: string
+                    description: The image of each role, fixed for the epoch.
+                    type: object
+                  attempt:
+                    description: 'Ends the names of the next pods, so that no name is used twice. Default:
+                      `0`.'
+                    type: integer
+                    format: int64
+                required:
+                - number
+                - digest
+                - images
+                type: object
+              failures:
+                description: 'Pods that have failed since `updates` last rose. `spec.backoffLimit` bounds
+                  it. Default: `0`.'
+                type: integer
+                format: int64
+              replicas:
+                description: 'Actor pods. Default: `0`.'
+                type: integer
+                format: int64
+              selector:
+                type: string
+                description: The label selector of the actor pods.
+              steps:
+                description: 'Training steps so far. Default: `0`.'
+                type: integer
+                format: int64
+              matches:
+                description: 'Finished training matches. Default: `0`.'
+                type: integer
+                format: int64
+              updates:
+                description: 'The learners'' updates, at their highest: work that is redone after a fault
+                  adds none. Default: `0`.'
+                type: integer
+                format: int64
+              stepsPerSecond:
+                description: 'The present speed. Default: `0`.'
+                type: integer
+                format: int64
+              poolSize:
+                description: 'Frozen players: snapshots and scripted ones. Default: `0`.'
+                type: integer
+                format: int64
+              evaluation:
+                description: One evaluation of a learning player.
+                properties:
+                  player:
+                    description: The learning player.
+                    type: string
+                  steps:
+                    description: Its own steps when it was frozen for these matches.
+                    type: integer
+                    format: int64
+                  matches:
+                    description: Matches played, against all opponents.
+                    type: integer
+                    format: int64
+                  winRate:
+                    type: number
+                    description: The lowest score against any opponent. Absent in a game that nobody wins.
+                  meanReturn:
+                    description: The mean return over all matches.
+                    type: number
+                  opponents:
+                    description: The results by opponent.
+                    items:
+                      description: How one evaluation went against one opponent.
+                      properties:
+                        opponent:
+                          description: The opponent.
+                          type: string
+                        wins:
+                          description: Matches won.
+                          type: integer
+                          format: int64
+                        draws:
+                          description: Matches drawn.
+                          type: integer
+                          format: int64
+                        timeouts:
+                          description: 'Matches that were undecided when time ran out. They score like
+                            draws. Default: `0`.'
+                          type: integer
+                          format: int64
+                        losses:
+                          description: Matches lost.
+                          type: integer
+                          format: int64
+                        score:
+                          description: Wins and half the draws, from 0 to 1.
+                          type: number
+                        meanReturn:
+                          description: The player's mean return.
+                          type: number
+                      required:
+                      - opponent
+                      - wins
+                      - draws
+                      - losses
+                      - score
+                      - meanReturn
+                      type: object
+                    type: array
+                required:
+                - player
+                - steps
+                - matches
+                - meanReturn
+                type: object
+              leaderboard:
+                description: The learning and scripted players, with the best and the newest snapshots.
+                items:
+                  description: One line of the leaderboard.
+                  properties:
+                    name:
+                      description: The player.
+                      type: string
+                    kind:
+                      description: A learning player shows the figures of its newest snapshot.
+                      enum:
+                      - learning
+                      - snapshot
+                      - scripted
+                      type: string
+                    rating:
+                      type: number
+                      description: The anchor reads 1500, and 400 points are odds of ten to one. Absent
+                        until it has played.
+                    mu:
+                      type: number
+                      description: OpenSkill's estimate of skill.
+                    sigma:
+                      type: number
+                      description: OpenSkill's doubt about `mu`.
+                    matches:
+                      description: 'The matches behind these figures. Default: `0`.'
+                      type: integer
+                      format: int64
+                    meanReturn:
+                      type: number
+                      description: 'In a game that nobody wins: the mean return, on the same seeds for
+                        every player.'
+                  required:
+                  - name
+                  - kind
+                  type: object
+                type: array
+            type: object

@@ -1,0 +1,27 @@
+"""Writes the CRDs, and the chart's copy of them, from the models: `make generate`."""
+
+from pathlib import Path
+
+import yaml
+
+from kubeleague.spec.crd import league_crd
+
+ROOT = Path(__file__).parent.parent
+_NOTICE = "# Written by `make generate` from trainer/kubeleague/spec. Do not edit.\n"
+
+
+def generated_files() -> dict[Path, str]:
+    files = {}
+    for crd in [league_crd()]:
+        name = f"{crd['metadata']['name']}.yaml"
+        text = _NOTICE + yaml.safe_dump(crd, sort_keys=False, width=100)
+        files[ROOT / "crds" / name] = text
+        # Not the chart's crds/, which Helm never upgrades: templates/crds.yaml reads these.
+        files[ROOT / "charts/kubeleague/files/crds" / name] = text
+    return files
+
+
+if __name__ == "__main__":
+    for path, content in generated_files().items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(content, encoding="utf-8")

@@ -1,0 +1,56 @@
+"""Starts the operator: `python -m kubeleague_operator`."""
+
+import argparse
+import asyncio
+import logging
+
+import aiohttp
+import prometheus_client
+
+from kubeleague_operator import metrics
+from kubeleague_operator.api import Api
+from kubeleague_operator.children.pods import PodDefaults
+from kubeleague_operator.league.controller import LeagueController
+from kubeleague_operator.watches import watch
+from kubeleague_operator.workqueue import WorkQueue
+
+# Each worker has one request open at a time, so this also caps the load on the API server.
+_WORKERS = 16
+
+
+def _parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("kubeleague_operator", description="Runs Leagues as pods.")
+    add = parser.add_argument
+    add("--trainer-image", required=True, help="the image of a League that names none")
+    add("--image-pull-policy", choices=["Always", "IfNotPresent", "Never"], default="IfNotPresent")
+    add("--image-pull-secret", action="append", default=[], help="may be repeated")
+    add("--namespace", help="the only namespace to serve (default: all)")
+    add("--health-port", type=int, default=8080)
+    add("--metrics-port", type=int, default=9090)
+    return parser.parse_args()
+
+
+async def _operate(arguments: argparse.Namespace) -> None:
+    defaults = PodDefaults(
+        arguments.trainer_image, arguments.image_pull_policy, tuple(arguments.image_pull_secret)
+    )
+    async with Api.connect() as api, aiohttp.ClientSession() as http, asyncio.TaskGroup() as tasks:
+        queue = WorkQueue(LeagueController(api, http, defaults).sync)
+        metrics.QUEUE_DEPTH.set_function(lambda: queue.depth)
+        workers = [tasks.create_task(queue.work()) for _ in range(_WORKERS)]
+        await watch(queue.add, arguments.namespace, arguments.health_port)
+        for worker in workers:
+            worker.cancel()
+
+
+def main() -> None:
+    arguments = _parse_arguments()
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    for chatty in ("kopf.objects", "aiohttp.access"):  # A line for each watch event and probe.
+        logging.getLogger(chatty).setLevel(logging.WARNING)
+    prometheus_client.start_http_server(arguments.metrics_port)
+    asyncio.run(_operate(arguments))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,107 @@
+"""The few requests that the operator makes of the API server."""
+
+import json
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from http import HTTPStatus
+from typing import Any
+
+import aiohttp
+from kubernetes.aio import client, config
+
+from kubeleague.spec.base import API_VERSION
+from kubeleague.spec.crd import PLURAL
+from kubeleague_operator.resources import Json, Key
+
+_TIMEOUT_SECONDS = 30
+_COLLECTIONS = {
+    "Event": ("/api/v1", "events"),
+    "League": (f"/apis/{API_VERSION}", PLURAL),
+    "PersistentVolumeClaim": ("/api/v1", "persistentvolumeclaims"),
+    "Pod": ("/api/v1", "pods"),
+    "Secret": ("/api/v1", "secrets"),
+    "Service": ("/api/v1", "services"),
+}
+
+
+class ApiError(Exception):
+    """A request failed. The message is the server's own, if it answered."""
+
+
+class Api:
+    """Speaks plain JSON: the client's typed models would only be converted there and back."""
+
+    def __init__(self, connection: client.ApiClient) -> None:
+        self._connection: Any = connection
+
+    @staticmethod
+    @asynccontextmanager
+    async def connect() -> AsyncIterator["Api"]:
+        """Logs in as kopf does: with the pod's service account, or else with a kubeconfig."""
+        configuration = client.Configuration()
+        try:
+            config.load_incluster_config(configuration)  # type: ignore[no-untyped-call]
+        except config.ConfigException:
+            await config.load_kube_config(client_configuration=configuration)  # type: ignore[no-untyped-call]
+        async with client.ApiClient(configuration) as connection:
+            yield Api(connection)
+
+    async def get(self, kind: str, key: Key) -> Json | None:
+        return await self._request("GET", _path(kind, *key), accept=HTTPStatus.NOT_FOUND)
+
+    async def list(self, kind: str, namespace: str, selector: str) -> list[Json]:
+        found = await self._request("GET", _path(kind, namespace), {"labelSelector": selector})
+        return found["items"] if found else []
+
+    async def create(self, body: Json) -> None:
+        """Names are deterministic, so one that is taken was taken by an earlier try."""
+        path = _path(body["kind"], body["metadata"]["namespace"])
+        await self._request("POST", path, body=body, accept=HTTPStatus.CONFLICT)
+
+    async def delete(self, kind: str, key: Key) -> None:
+        await self._request("DELETE", _path(kind, *key), accept=HTTPStatus.NOT_FOUND)
+
+    async def set_field(self, kind: str, key: Key, uid: str, field: str, value: object) -> None:
+        """`field` is a JSON pointer. The write fails if the name has passed to another object."""
+        operations = [
+            {"op": "test", "path": "/metadata/uid", "value": uid},
+            {"op": "add", "path": field, "value": value},
+        ]
+        path = _path(kind, *key) + ("/status" if field == "/status" else "")
+        await self._request("PATCH", path, body=operations, accept=HTTPStatus.NOT_FOUND)
+
+    async def _request(
+        self,
+        method: str,
+        path: str,
+        query: Mapping[str, str] | None = None,
+        body: object = None,
+        accept: HTTPStatus | None = None,
+    ) -> Json | None:
+        """Returns None for the error that the caller accepts."""
+        content_type = "application/json-patch+json" if method == "PATCH" else "application/json"
+        request = await self._connection.param_serialize(
+            method,
+            path,
+            query_params=list((query or {}).items()),
+            header_params={"Accept": "application/json", "Content-Type": content_type},
+            body=body,
+            auth_settings=["BearerToken"],
+        )
+        try:
+            response = await self._connection.call_api(*request, _request_timeout=_TIMEOUT_SECONDS)
+            content = await response.read()
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise ApiError(f"the API server did not answer {method} {path}") from error
+        if response.status == accept:
+            return None
+        is_json = response.headers.get("Content-Type", "").startswith("application/json")
+        answer: Json = json.loads(content) if is_json else {}
+        if response.status >= HTTPStatus.BAD_REQUEST:
+            raise ApiError(answer.get("message") or f"{method} {path}: {response.reason}")
+        return answer
+
+
+def _path(kind: str, namespace: str, name: str | None = None) -> str:
+    prefix, plural = _COLLECTIONS[kind]
+    return f"{prefix}/namespaces/{namespace}/{plural}" + (f"/{name}" if name else "")

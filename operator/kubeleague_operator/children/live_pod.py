@@ -1,0 +1,138 @@
+"""Reads the state of a live pod."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import Enum, auto
+
+from kubeleague.errors import InputError
+from kubeleague_operator.children.owner import EPOCH_LABEL, ROLE_LABEL
+from kubeleague_operator.children.pods import CONTAINER, DIGEST_ANNOTATION
+from kubeleague_operator.resources import Json
+
+_LOST_HEAD_STATUS = 75
+# Time for a healthy kubelet to kill a pod whose grace period is over, and to say so.
+_KILL_TIME = timedelta(seconds=5)
+
+
+class Cause(Enum):
+    DISRUPTED = auto()
+    """Evicted, told to stop, or cut off from its coordinator: not the pod's fault."""
+
+    BAD_INPUT = auto()
+    CRASHED = auto()
+
+
+@dataclass(frozen=True)
+class Ending:
+    cause: Cause
+    time: datetime
+    summary: str
+    message: str
+    """What the pod or its kubelet said, which may be nothing."""
+
+    def __str__(self) -> str:
+        return f"{self.summary}: {self.message}" if self.message else self.summary
+
+
+@dataclass(frozen=True)
+class LivePod:
+    """`epoch`, `index` and `attempt` are for pods that the operator made."""
+
+    body: Json
+
+    @property
+    def name(self) -> str:
+        return str(self.body["metadata"]["name"])
+
+    @property
+    def role(self) -> str:
+        return str(self.body["metadata"]["labels"].get(ROLE_LABEL))
+
+    @property
+    def epoch(self) -> int:
+        return int(self.body["metadata"]["labels"].get(EPOCH_LABEL, 0))
+
+    @property
+    def index(self) -> int:
+        return int(self.name.split("-")[-2])
+
+    @property
+    def attempt(self) -> int:
+        return int(self.name.split("-")[-1])
+
+    @property
+    def digest(self) -> str:
+        return str(self.body["metadata"].get("annotations", {}).get(DIGEST_ANNOTATION))
+
+    @property
+    def ip(self) -> str | None:
+        ip: str | None = self.body["status"].get("podIP")
+        return ip
+
+    @property
+    def is_deleted(self) -> bool:
+        return "deletionTimestamp" in self.body["metadata"]
+
+    @property
+    def is_active(self) -> bool:
+        return not self.is_deleted and self.ending is None
+
+    @property
+    def is_ready(self) -> bool:
+        return self.is_active and self._condition("Ready").get("status") == "True"
+
+    @property
+    def running_since(self) -> datetime | None:
+        started = self._state("running").get("startedAt")
+        return datetime.fromisoformat(started) if started else None
+
+    @property
+    def given_up_at(self) -> datetime | None:
+        """When a deleted pod that is still here counts as stuck on a lost node."""
+        grace_ends = self.body["metadata"].get("deletionTimestamp")
+        return datetime.fromisoformat(grace_ends) + _KILL_TIME if grace_ends else None
+
+    def may_be_running(self, now: datetime) -> bool:
+        return self.ending is None and (self.given_up_at is None or now < self.given_up_at)
+
+    @property
+    def scheduling_problem(self) -> str | None:
+        condition = self._condition("PodScheduled")
+        return condition.get("message") if condition.get("status") == "False" else None
+
+    @property
+    def waiting(self) -> tuple[str, str]:
+        """The kubelet's reason and message for a container that has not started."""
+        state = self._state("waiting")
+        return state.get("reason", ""), state.get("message", "")
+
+    @property
+    def ending(self) -> Ending | None:
+        """Goes by our container rather than the pod's phase: a sidecar may outlive it."""
+        status, ended = self.body["status"], self._state("terminated")
+        if not ended and status.get("phase") not in ("Failed", "Succeeded"):
+            return None
+        created = self.body["metadata"]["creationTimestamp"]
+        time = datetime.fromisoformat(max(created, ended.get("finishedAt") or created))
+        disruption = self._condition("DisruptionTarget")
+        if disruption.get("status") == "True" or status.get("reason") == "Evicted":
+            message = disruption.get("message") or status.get("message", "")
+            return Ending(Cause.DISRUPTED, time, f"pod {self.name} was evicted", message)
+        if not ended:
+            summary = f"pod {self.name} could not start"
+            return Ending(Cause.CRASHED, time, summary, status.get("message", ""))
+        code = ended["exitCode"]
+        if self.is_deleted or code in (0, _LOST_HEAD_STATUS):
+            cause = Cause.DISRUPTED
+        else:
+            cause = Cause.BAD_INPUT if code == InputError.exit_status else Cause.CRASHED
+        how = "ran out of memory" if ended.get("reason") == "OOMKilled" else f"exited with {code}"
+        return Ending(cause, time, f"pod {self.name} {how}", ended.get("message", "").strip())
+
+    def _condition(self, kind: str) -> Json:
+        conditions = self.body["status"].get("conditions", [])
+        return next((condition for condition in conditions if condition["type"] == kind), {})
+
+    def _state(self, state: str) -> Json:
+        containers = self.body["status"].get("containerStatuses", [])
+        return next((c["state"].get(state, {}) for c in containers if c["name"] == CONTAINER), {})

@@ -1,0 +1,68 @@
+"""The resource that children belong to, and the names and labels that they take from it."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from kubeleague.spec.base import API_VERSION, GROUP
+from kubeleague.spec.pods import Role
+from kubeleague_operator.resources import Json, Key
+
+LEAGUE_LABEL = f"{GROUP}/league"
+ROLE_LABEL = f"{GROUP}/role"
+EPOCH_LABEL = f"{GROUP}/epoch"
+
+
+@dataclass(frozen=True)
+class Owner:
+    kind: str
+    namespace: str
+    name: str
+    uid: str
+
+    @classmethod
+    def of(cls, body: Json) -> Self:
+        metadata = body["metadata"]
+        return cls(body["kind"], metadata["namespace"], metadata["name"], metadata["uid"])
+
+    @property
+    def service_name(self) -> str:
+        return self.name
+
+    @property
+    def secret_name(self) -> str:
+        return f"{self.name}-token"
+
+    @property
+    def claim_name(self) -> str:
+        return f"{self.name}-store"
+
+    @property
+    def identity(self) -> Json:
+        return {"apiVersion": API_VERSION, "kind": self.kind, "name": self.name, "uid": self.uid}
+
+    @property
+    def reference(self) -> Json:
+        return self.identity | {"controller": True, "blockOwnerDeletion": True}
+
+    def key(self, child_name: str) -> Key:
+        return Key(self.namespace, child_name)
+
+    def labels(self, role: Role | None = None, epoch: int | None = None) -> dict[str, str]:
+        labels = {f"{GROUP}/{self.kind.lower()}": self.name, ROLE_LABEL: role, EPOCH_LABEL: epoch}
+        return {label: str(value) for label, value in labels.items() if value is not None}
+
+    def selector(self, role: Role | None = None) -> str:
+        return ",".join(f"{label}={value}" for label, value in self.labels(role).items())
+
+    def child_metadata(self, name: str, role: Role | None = None, epoch: int | None = None) -> Json:
+        return {
+            "name": name,
+            "namespace": self.namespace,
+            "labels": self.labels(role, epoch) | {"app.kubernetes.io/managed-by": "kubeleague"},
+            "ownerReferences": [self.reference],
+        }
+
+    def owns(self, child: Json) -> bool:
+        """Goes by UID: an earlier resource may have had the same name."""
+        references = child["metadata"].get("ownerReferences", [])
+        return any(reference["uid"] == self.uid for reference in references)

@@ -1,0 +1,180 @@
+"""Builds the pods of all three roles."""
+
+from dataclasses import dataclass
+
+from kubernetes.utils.quantity import parse_quantity
+
+from kubeleague.spec import pods as contract
+from kubeleague.spec.base import GROUP
+from kubeleague.spec.placement import PodsSpec, StoreSpec
+from kubeleague.spec.pods import PodSettings, Role
+from kubeleague.spec.status import Epoch
+from kubeleague_operator.children.owner import Owner
+from kubeleague_operator.children.service import service_host
+from kubeleague_operator.children.token import TOKEN_KEY
+from kubeleague_operator.digest import digest
+from kubeleague_operator.resources import Json
+
+CONTAINER = "kubeleague"
+DIGEST_ANNOTATION = f"{GROUP}/digest"
+
+_GPU = "nvidia.com/gpu"
+_USER = 10001  # As in the Dockerfile.
+_HOME = "/home/kubeleague"
+_STORE_MOUNT = "/store"
+_OBJECT_STORE_MIB = 256
+# Small enough for a laptop's cluster. With no limit, a pod still uses the cores that are idle.
+_DEFAULT_REQUESTS: dict[Role, dict[str, str]] = {
+    "coordinator": {"cpu": "100m", "memory": "1Gi"},
+    "learner": {"cpu": "500m", "memory": "1Gi"},
+    "actor": {"cpu": "250m", "memory": "1Gi"},
+}
+
+
+@dataclass(frozen=True)
+class PodDefaults:
+    """What the operator was installed with."""
+
+    image: str
+    pull_policy: str = "IfNotPresent"
+    pull_secrets: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A place that one pod at a time fills."""
+
+    role: Role
+    index: int
+    section: PodsSpec
+    gpus: int = 0
+    player: str | None = None
+    store: StoreSpec | None = None
+
+    @property
+    def digest(self) -> str:
+        """Stands for what only a new pod can take up."""
+        return digest(self.section.resources)
+
+
+def build_pod(owner: Owner, slot: Slot, epoch: Epoch, defaults: PodDefaults) -> Json:
+    name = f"{owner.name}-{slot.role}-{epoch.number}-{slot.index}-{epoch.attempt}"
+    metadata = owner.child_metadata(name, slot.role, epoch.number)
+    metadata["labels"]["sidecar.istio.io/inject"] = "false"
+    metadata["annotations"] = {DIGEST_ANNOTATION: slot.digest}
+    container = _container(owner, slot, epoch, defaults)
+    spec: Json = {
+        "restartPolicy": "Never",
+        "automountServiceAccountToken": False,
+        "enableServiceLinks": False,
+        "imagePullSecrets": [{"name": secret} for secret in defaults.pull_secrets],
+        "securityContext": {
+            "runAsNonRoot": True,
+            "runAsUser": _USER,
+            "runAsGroup": _USER,
+            "fsGroup": _USER,
+            "fsGroupChangePolicy": "OnRootMismatch",
+            "seccompProfile": {"type": "RuntimeDefault"},
+        },
+        "containers": [container],
+        "volumes": [],
+    }
+    _mount(spec, "tmp", "/tmp", {"emptyDir": {}})
+    _mount(spec, "home", _HOME, {"emptyDir": {}})
+    shared_memory = {"medium": "Memory", "sizeLimit": f"{2 * _OBJECT_STORE_MIB}Mi"}
+    _mount(spec, "shm", "/dev/shm", {"emptyDir": shared_memory})
+    if slot.gpus:
+        spec["tolerations"] = [{"key": _GPU, "operator": "Exists", "effect": "NoSchedule"}]
+    if slot.store:
+        _attach_store(spec, owner, slot.store)
+    if slot.role == "coordinator":
+        container["ports"].append({"name": "metrics", "containerPort": contract.METRICS_PORT})
+        metadata["annotations"]["prometheus.io/scrape"] = "true"
+        metadata["annotations"]["prometheus.io/port"] = str(contract.METRICS_PORT)
+    return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}
+
+
+def _container(owner: Owner, slot: Slot, epoch: Epoch, defaults: PodDefaults) -> Json:
+    resources = _resources(slot)
+    cpu = (resources["requests"] | resources["limits"])["cpu"]
+    settings = PodSettings(
+        role=slot.role,
+        league=owner.name,
+        epoch=epoch.number,
+        head=service_host(owner),
+        cpus=max(1, int(parse_quantity(cpu))),  # type: ignore[no-untyped-call]
+        object_store_bytes=_OBJECT_STORE_MIB * 2**20,
+        store=(slot.store.url or f"{_STORE_MOUNT}/{owner.name}") if slot.store else None,
+        player=slot.player,
+    )
+    return {
+        "name": CONTAINER,
+        "image": epoch.images[slot.role],
+        "imagePullPolicy": defaults.pull_policy,
+        "command": list(contract.COMMAND),
+        "env": _environment(owner, settings),
+        "resources": resources,
+        "ports": [{"name": "api", "containerPort": contract.API_PORT}],
+        "livenessProbe": _probe(contract.LIVE_PATH, period=10, failures=6),
+        "readinessProbe": _probe(contract.READY_PATH, period=2, failures=5),
+        "terminationMessagePolicy": "FallbackToLogsOnError",
+        "securityContext": {
+            "allowPrivilegeEscalation": False,
+            "readOnlyRootFilesystem": True,
+            "capabilities": {"drop": ["ALL"]},
+        },
+        "volumeMounts": [],
+    }
+
+
+def _resources(slot: Slot) -> Json:
+    given = slot.section.resources
+    limits = given.limits | ({_GPU: slot.gpus} if slot.gpus else {})
+    # A default request might exceed the limit. Left out, it becomes the limit.
+    defaults = {k: amount for k, amount in _DEFAULT_REQUESTS[slot.role].items() if k not in limits}
+    return {
+        "requests": {name: str(amount) for name, amount in (defaults | given.requests).items()},
+        "limits": {name: str(amount) for name, amount in limits.items()},
+    }
+
+
+def _environment(owner: Owner, settings: PodSettings) -> list[Json]:
+    token = {"secretKeyRef": {"name": owner.secret_name, "key": TOKEN_KEY}}
+    return [
+        # The kubelet would expand a $(NAME) in a store's URL.
+        {
+            "name": contract.SETTINGS_VARIABLE,
+            "value": settings.model_dump_json(exclude_none=True).replace("$", "$$"),
+        },
+        {"name": contract.TOKEN_VARIABLE, "valueFrom": token},
+        {"name": contract.POD_IP_VARIABLE, "valueFrom": _own_field("status.podIP")},
+        {"name": contract.POD_NAME_VARIABLE, "valueFrom": _own_field("metadata.name")},
+        {"name": "HOME", "value": _HOME},
+        {"name": "USER", "value": "kubeleague"},
+    ]
+
+
+def _own_field(path: str) -> Json:
+    return {"fieldRef": {"fieldPath": path}}
+
+
+def _probe(path: str, period: int, failures: int) -> Json:
+    return {
+        "httpGet": {"path": path, "port": "api"},
+        "periodSeconds": period,
+        "failureThreshold": failures,
+        "timeoutSeconds": 5,
+    }
+
+
+def _attach_store(spec: Json, owner: Owner, store: StoreSpec) -> None:
+    if store.secret_name:
+        spec["containers"][0]["envFrom"] = [{"secretRef": {"name": store.secret_name}}]
+    if not store.url:
+        claim = (store.volume and store.volume.claim_name) or owner.claim_name
+        _mount(spec, "store", _STORE_MOUNT, {"persistentVolumeClaim": {"claimName": claim}})
+
+
+def _mount(spec: Json, name: str, path: str, source: Json) -> None:
+    spec["volumes"].append({"name": name} | source)
+    spec["containers"][0]["volumeMounts"].append({"name": name, "mountPath": path})

@@ -1,0 +1,24 @@
+"""The Service by which learners and actors find their coordinator."""
+
+from kubeleague.spec.pods import API_PORT, RAY_PORT
+from kubeleague_operator.children.owner import Owner
+from kubeleague_operator.resources import Json
+
+
+def build_service(owner: Owner, epoch: int) -> Json:
+    return {
+        "apiVersion": "v1",
+        "kind": "Service",
+        "metadata": owner.child_metadata(owner.service_name),
+        "spec": {
+            # Ray uses many ports, so the name must resolve to the pod itself.
+            "clusterIP": "None",
+            "publishNotReadyAddresses": True,
+            "selector": owner.labels("coordinator", epoch),
+            "ports": [{"name": "ray", "port": RAY_PORT}, {"name": "api", "port": API_PORT}],
+        },
+    }
+
+
+def service_host(owner: Owner) -> str:
+    return f"{owner.service_name}.{owner.namespace}.svc"

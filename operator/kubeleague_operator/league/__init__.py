@@ -1,0 +1,1 @@
+"""Reconciles Leagues. Only `controller` does I/O."""

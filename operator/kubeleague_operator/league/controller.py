@@ -1,0 +1,101 @@
+"""One pass over a League: look, let `reconcile` decide, act, then write status and Events."""
+
+import logging
+import secrets
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+import aiohttp
+
+from kubeleague.spec.league import LeagueSpec
+from kubeleague.spec.pods import TrainingSettings
+from kubeleague_operator import coordinator, metrics
+from kubeleague_operator.api import Api, ApiError
+from kubeleague_operator.children.live_pod import LivePod
+from kubeleague_operator.children.pods import PodDefaults
+from kubeleague_operator.children.token import token_in
+from kubeleague_operator.events import build_event
+from kubeleague_operator.league.reconcile import after_failed_request, coordinator_to_ask, reconcile
+from kubeleague_operator.league.state import LiveLeague, Observation, Plan
+from kubeleague_operator.league.verdict import transition
+from kubeleague_operator.resources import Key
+from kubeleague_operator.workqueue import Requeue
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class LeagueController:
+    """Reads from the API server and keeps no cache, so a pass sees what the last one did."""
+
+    api: Api
+    http: aiohttp.ClientSession
+    defaults: PodDefaults
+
+    async def sync(self, key: Key) -> Requeue | None:
+        body = await self.api.get("League", key)
+        if body is None or "deletionTimestamp" in body["metadata"]:
+            metrics.LEAGUE_PHASES.pop(key, None)
+            return None  # The garbage collector removes its children.
+        league = LiveLeague.of(body)
+        try:
+            plan = reconcile(league, await self._observe(league), self.defaults, datetime.now(UTC))
+            for name in plan.deletes:
+                await self.api.delete("Pod", league.owner.key(name))
+        except ApiError as error:
+            # The plan's status would count a failed pod that is still there to be counted again.
+            plan, errors = Plan(league.status), [error]
+        else:
+            errors = await self._change_and_create(league, plan)
+        if errors:
+            _log.warning("%s: %s", key, errors[0])
+            plan = after_failed_request(league, plan, str(errors[0]), datetime.now(UTC))
+        await self._publish(league, plan)
+        metrics.LEAGUE_PHASES[key] = plan.status.phase
+        return Requeue(plan.next_pass_seconds, failed=bool(errors))
+
+    async def _observe(self, league: LiveLeague) -> Observation:
+        owner, spec = league.owner, league.spec
+        bodies = await self.api.list("Pod", owner.namespace, owner.selector())
+        secret = await self.api.get("Secret", owner.key(owner.secret_name))
+        seen = Observation(
+            pods=[LivePod(body) for body in bodies],
+            service=await self.api.get("Service", owner.key(owner.service_name)),
+            secret=secret,
+            claim=await self.api.get("PersistentVolumeClaim", owner.key(owner.claim_name)),
+            token=token_in(secret) if secret and owner.owns(secret) else secrets.token_hex(32),
+        )
+        pod = coordinator_to_ask(league, seen.pods)
+        if pod is None or pod.ip is None or not isinstance(spec, LeagueSpec):
+            return seen
+        settings = TrainingSettings(spec=spec.training_settings())
+        return replace(seen, report=await coordinator.ask(self.http, pod.ip, seen.token, settings))
+
+    async def _change_and_create(self, league: LiveLeague, plan: Plan) -> list[ApiError]:
+        """A refused change, such as a claim that cannot grow, holds up nothing else."""
+        errors = []
+        for change in plan.changes:
+            kind, metadata = change.child["kind"], change.child["metadata"]
+            key, uid = league.owner.key(metadata["name"]), metadata["uid"]
+            try:
+                await self.api.set_field(kind, key, uid, change.pointer, change.value)
+            except ApiError as error:
+                errors.append(error)
+        try:
+            for child in plan.creates:
+                await self.api.create(child)
+        except ApiError as error:
+            errors.insert(0, error)
+        return errors
+
+    async def _publish(self, league: LiveLeague, plan: Plan) -> None:
+        owner, key = league.owner, league.owner.key(league.owner.name)
+        status = plan.status.model_dump(mode="json", exclude_none=True)
+        if status != league.status.model_dump(mode="json", exclude_none=True):
+            await self.api.set_field(owner.kind, key, owner.uid, "/status", status)
+        for event in filter(None, [*plan.events, transition(league.status, plan.status)]):
+            _log.info("%s: %s: %s", key, event.reason, event.message)
+            try:
+                await self.api.create(build_event(owner, event, datetime.now(UTC)))
+            except ApiError as error:
+                _log.warning("%s: an Event was dropped: %s", key, error)

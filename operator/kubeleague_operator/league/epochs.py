@@ -1,0 +1,53 @@
+"""When a League needs a new epoch, and what is fixed for one."""
+
+from kubeleague.spec.league import LeagueSpec
+from kubeleague.spec.status import Epoch
+from kubeleague_operator.children.pods import PodDefaults
+from kubeleague_operator.digest import digest
+from kubeleague_operator.events import Event
+from kubeleague_operator.league.state import LiveLeague, Plan
+from kubeleague_operator.league.verdict import Reason, Verdict
+
+# An edit to any other field, a later release's too, starts a new epoch.
+_TAKEN_UP_WITHIN_AN_EPOCH = (
+    "actors.replicas",
+    "actors.resources",
+    "learners.resources",
+    "backoffLimit",
+    "store.retain",
+    "store.volume.size",
+    "store.volume.storageClassName",
+)
+
+
+def spec_needs_epoch(league: LiveLeague, spec: LeagueSpec) -> bool:
+    status = league.status
+    if status.epoch is None:
+        return True
+    # Only an edit counts, never an upgrade of the operator.
+    if league.generation == status.observed_generation:
+        return False
+    return status.phase == "Failed" or status.epoch.digest != _digest(spec)
+
+
+def start_epoch(plan: Plan, spec: LeagueSpec, defaults: PodDefaults, why: str) -> Verdict:
+    """Changes the status alone. Pods follow in the next pass, once it is safely written."""
+    status = plan.status
+    sections = {"coordinator": spec.coordinator, "learner": spec.learners, "actor": spec.actors}
+    status.epoch = Epoch(
+        number=status.epoch.number + 1 if status.epoch else 1,
+        digest=_digest(spec),
+        images={
+            role: pods.image or spec.image or defaults.image for role, pods in sections.items()
+        },
+    )
+    status.phase = "Pending"
+    status.steps_per_second = 0
+    message = f"epoch {status.epoch.number} starts: {why}"
+    plan.events.append(Event("EpochStarted", message))
+    plan.look_again_in(0)
+    return Verdict(Reason.STARTING, message)
+
+
+def _digest(spec: LeagueSpec) -> str:
+    return digest(spec, ignore=_TAKEN_UP_WITHIN_AN_EPOCH)

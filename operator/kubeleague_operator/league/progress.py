@@ -1,0 +1,32 @@
+"""Copies the coordinator's progress into the status."""
+
+from kubeleague.spec.progress import Progress
+from kubeleague_operator.league.state import Pass
+from kubeleague_operator.league.verdict import Reason, Verdict
+
+_POLL_SECONDS = 5
+_POLL_SECONDS_WHILE_STARTING = 1
+
+
+def record_progress(this: Pass) -> Verdict | None:
+    progress, status = this.seen.report, this.plan.status
+    if not isinstance(progress, Progress):
+        status.steps_per_second = 0
+        if this.coordinator and this.coordinator.running_since:
+            this.plan.look_again_in(_POLL_SECONDS_WHILE_STARTING)
+        return None
+    this.plan.look_again_in(_POLL_SECONDS)
+    status.applied_generation = status.observed_generation
+    status.steps = progress.steps
+    status.matches = progress.matches
+    status.steps_per_second = round(progress.steps_per_second)
+    status.pool_size = progress.pool_size
+    status.evaluation = next(iter(progress.evaluations), None)
+    status.leaderboard = progress.leaderboard
+    # Steps would not do: they also rise between the crashes of a learner that never learns.
+    updates = sum(learner.updates for learner in progress.learners)
+    if updates > status.updates:
+        status.updates, status.failures = updates, 0
+    if progress.stage == "finished":
+        return Verdict(Reason.STOP_CONDITION_MET, f"stop.{progress.stop_reason} was met")
+    return None

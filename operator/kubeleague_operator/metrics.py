@@ -1,0 +1,30 @@
+"""The operator's own metrics. Their number does not grow with the number of Leagues."""
+
+from collections import Counter as Tally
+from collections.abc import Iterator
+from typing import get_args
+
+from prometheus_client import REGISTRY, Counter, Gauge, Histogram
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from kubeleague.spec.status import Phase
+from kubeleague_operator.resources import Key
+
+RECONCILE_SECONDS = Histogram("kubeleague_operator_reconcile_seconds", "The time of each pass.")
+RECONCILE_ERRORS = Counter("kubeleague_operator_reconcile_errors", "Passes that failed.")
+QUEUE_DEPTH = Gauge("kubeleague_operator_queue_depth", "Resources that wait for a worker.")
+
+LEAGUE_PHASES: dict[Key, Phase] = {}
+
+
+class _LeaguesByPhase(Collector):
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        counts = Tally(LEAGUE_PHASES.copy().values())  # A scrape runs on another thread.
+        family = GaugeMetricFamily("kubeleague_operator_leagues", "Leagues.", labels=["phase"])
+        for phase in get_args(Phase):
+            family.add_metric([phase], counts[phase])
+        yield family
+
+
+REGISTRY.register(_LeaguesByPhase())

@@ -1,0 +1,56 @@
+"""The operator's side of the coordinator's endpoint, against a server on loopback."""
+
+import asyncio
+
+import aiohttp
+import pytest
+from aiohttp import web
+from aiohttp.test_utils import RawTestServer
+
+from kubeleague.spec.pods import TrainingSettings
+from kubeleague_operator.coordinator import NoProgress, ask
+from tests.operator.world import progress
+
+
+def ask_server(*answers):
+    """Returns the report, and the requests that the server had."""
+    requests = []
+
+    async def answer(request):
+        authorization = request.headers["Authorization"]
+        requests.append((request.method, request.path, authorization, await request.text()))
+        return answers[len(requests) - 1]
+
+    async def main():
+        async with RawTestServer(answer) as server, aiohttp.ClientSession() as http:
+            settings = TrainingSettings(spec={"seed": 7})
+            return await ask(http, server.host, "key", settings, server.port)
+
+    return asyncio.run(main()), requests
+
+
+def test_progress_is_read():
+    report, requests = ask_server(web.Response(text=progress().model_dump_json()))
+    assert report == progress()
+    assert requests == [("GET", "/progress", "Bearer key", "")]
+
+
+@pytest.mark.parametrize(("status", "report"), [(204, "STARTING"), (409, "REFUSED")])
+def test_a_coordinator_that_waits_is_sent_the_settings(status, report):
+    got, requests = ask_server(web.Response(status=503), web.Response(status=status))
+    assert got is NoProgress[report]
+    assert requests[1] == ("PUT", "/settings", "Bearer key", '{"spec": {"seed": 7}}')
+
+
+@pytest.mark.parametrize(
+    ("answer", "report"),
+    [
+        ({"status": 401}, "REFUSED"),
+        ({"status": 500}, "UNREACHABLE"),
+        ({"text": "<html>"}, "UNREACHABLE"),
+        ({"status": 302, "headers": {"Location": "/elsewhere"}}, "UNREACHABLE"),
+    ],
+)
+def test_other_answers_are_no_progress(answer, report):
+    got, requests = ask_server(web.Response(**answer))
+    assert (got, len(requests)) == (NoProgress[report], 1)

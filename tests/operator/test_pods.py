@@ -1,0 +1,78 @@
+"""What the pods are told, and what they ask for."""
+
+from kubeleague.spec.pods import SETTINGS_VARIABLE, PodSettings
+from tests.operator.world import World
+
+
+def container_of(world, role):
+    return world.pods[world.pod_of(role)]["spec"]["containers"][0]
+
+
+def settings_text(container):
+    return next(entry["value"] for entry in container["env"] if entry["name"] == SETTINGS_VARIABLE)
+
+
+def settings_of(container):
+    return PodSettings.model_validate_json(settings_text(container))
+
+
+def test_each_learning_player_has_a_learner_with_a_gpu():
+    players = [{"name": "a"}, {"name": "bot", "scripted": "random"}, {"name": "B_"}]
+    world = World(players=players, learners={"gpus": 1}).settle()
+    containers = [pod["spec"]["containers"][0] for pod in world.pods.values()]
+    assert [
+        (settings_of(each).role, settings_of(each).player, each["resources"]["limits"])
+        for each in containers
+    ] == [
+        ("coordinator", None, {}),
+        ("learner", "a", {"nvidia.com/gpu": "1"}),
+        ("learner", "B_", {"nvidia.com/gpu": "1"}),
+        ("actor", None, {}),
+    ]
+
+
+def test_the_cpu_count_is_whole_and_comes_from_the_limit_or_else_the_request():
+    world = World(
+        learners={"resources": {"requests": {"cpu": 1}, "limits": {"cpu": "3500m"}}},
+        actors={"resources": {"requests": {"cpu": 2.5}}},
+    ).settle()
+    roles = ("coordinator", "learner", "actor")
+    assert [settings_of(container_of(world, role)).cpus for role in roles] == [1, 3, 2]
+
+
+def test_a_default_request_gives_way_to_a_limit():
+    world = World(actors={"resources": {"limits": {"memory": "700Mi"}}}).settle()
+    assert container_of(world, "actor")["resources"] == {
+        "requests": {"cpu": "250m"},
+        "limits": {"memory": "700Mi"},
+    }
+
+
+def test_only_the_coordinator_mounts_the_store():
+    world = World(store={"volume": {"claimName": "mine"}}).settle()
+    claims = {
+        name: volume["persistentVolumeClaim"]["claimName"]
+        for name, pod in world.pods.items()
+        for volume in pod["spec"]["volumes"]
+        if "persistentVolumeClaim" in volume
+    }
+    assert claims == {world.pod_of("coordinator"): "mine"}
+    assert settings_of(container_of(world, "coordinator")).store == "/store/c4"
+
+
+def test_only_the_coordinator_has_the_keys_of_the_bucket():
+    world = World(store={"url": "s3://b/c4", "secretName": "keys"}).settle()
+    assert container_of(world, "coordinator")["envFrom"] == [{"secretRef": {"name": "keys"}}]
+    assert "envFrom" not in container_of(world, "learner") | container_of(world, "actor")
+
+
+def test_the_kubelet_expands_nothing_in_a_url():
+    world = World(store={"url": "s3://b/$(AWS_SECRET_ACCESS_KEY)"}).settle()
+    assert "s3://b/$$(AWS_SECRET_ACCESS_KEY)" in settings_text(container_of(world, "coordinator"))
+
+
+def test_a_pod_holds_no_training_settings_and_no_api_token():
+    for pod in World(game={"name": "openspiel:hex"}).settle().pods.values():
+        assert "hex" not in str(pod)
+        assert pod["spec"]["automountServiceAccountToken"] is False
+        assert pod["spec"]["containers"][0]["securityContext"]["readOnlyRootFilesystem"]

@@ -1,0 +1,151 @@
+"""A League and its children in memory, with the test in the part of the kubelet and the clock."""
+
+import copy
+from datetime import UTC, datetime, timedelta
+
+from kubeleague.spec.progress import LearnerProgress, Progress, Standing
+from kubeleague_operator.children.live_pod import LivePod
+from kubeleague_operator.children.pods import CONTAINER, PodDefaults
+from kubeleague_operator.coordinator import NoProgress
+from kubeleague_operator.events import timestamp
+from kubeleague_operator.league.reconcile import (
+    after_failed_request,
+    coordinator_to_ask,
+    reconcile,
+)
+from kubeleague_operator.league.state import LiveLeague, Observation
+from kubeleague_operator.league.verdict import transition
+
+
+def progress(steps=1000, updates=1, **fields):
+    learner = LearnerProgress(
+        player="main", updates=updates, samples=steps, dropped_samples=0, figures={}
+    )
+    usual = {
+        "league": "c4",
+        "stage": "training",
+        "steps": steps,
+        "matches": steps // 20,
+        "seconds": 1,
+        "steps_per_second": 999.6,
+        "pool_size": 2,
+        "leaderboard": [Standing(name="random", kind="scripted", rating=1500)],
+        "evaluations": [],
+        "win_rates": {},
+        "learners": [learner],
+        "actor_steps": {},
+        "saved_at": 0,
+    }
+    return Progress(**usual | fields)
+
+
+class World:
+    def __init__(self, **spec):
+        self.league = {
+            "kind": "League",
+            "metadata": {"name": "c4", "namespace": "games", "uid": "uid-1", "generation": 1},
+            "spec": {"game": {"name": "connect-four"}} | spec,
+        }
+        self.pods = {}
+        self.others = {}
+        self.report = NoProgress.STARTING
+        self.defaults = PodDefaults("trainer:1")
+        self.now = datetime(2030, 1, 1, tzinfo=UTC)
+        self.events = []
+        self.created = []
+
+    @property
+    def status(self):
+        return LiveLeague.of(self.league).status
+
+    @property
+    def ready(self):
+        return self.status.conditions[0]
+
+    @property
+    def live_pods(self):
+        return sorted(name for name, pod in self.pods.items() if not LivePod(pod).is_deleted)
+
+    def plan(self):
+        league, pods = LiveLeague.of(self.league), [LivePod(pod) for pod in self.pods.values()]
+        seen = Observation(
+            pods,
+            service=self.others.get("Service"),
+            secret=self.others.get("Secret"),
+            claim=self.others.get("PersistentVolumeClaim"),
+            token="token",
+            report=self.report if coordinator_to_ask(league, pods) else NoProgress.STARTING,
+        )
+        return reconcile(league, seen, self.defaults, self.now)
+
+    def step(self, refuse_pods=None):
+        """One pass. `refuse_pods` is the server's message where it is to refuse new pods."""
+        league, plan = LiveLeague.of(self.league), self.plan()
+        for name in plan.deletes:
+            self.delete(name)
+        for change in plan.changes:
+            *parents, field = change.pointer.split("/")[1:]
+            parent = change.child
+            for key in parents:
+                parent = parent[key]
+            parent[field] = change.value
+        for child in copy.deepcopy(plan.creates):
+            if child["kind"] != "Pod":
+                self.others[child["kind"]] = child
+            elif refuse_pods:
+                plan = after_failed_request(league, plan, refuse_pods, self.now)
+                break
+            else:
+                child["metadata"]["creationTimestamp"] = timestamp(self.now)
+                self.pods.setdefault(child["metadata"]["name"], child | {"status": {}})
+                self.created.append(child["metadata"]["name"])
+        self.league["status"] = plan.status.model_dump(mode="json", exclude_none=True)
+        self.events += filter(None, [*plan.events, transition(league.status, plan.status)])
+        return plan
+
+    def settle(self):
+        """Passes until one changes nothing."""
+        for _ in range(10):
+            before = self.status
+            plan = self.step()
+            if not (plan.creates or plan.deletes or plan.changes) and plan.status == before:
+                return self
+        raise AssertionError("the League never comes to rest")
+
+    def train(self, report=None):
+        """Lets deleted pods go, starts all others, and has the coordinator report progress."""
+        self.settle().let_deleted_pods_go()
+        for name in self.settle().live_pods:
+            self.set_state(name, running={"startedAt": timestamp(self.now)})
+            self.pods[name]["status"]["conditions"] = [{"type": "Ready", "status": "True"}]
+        self.report = report or progress()
+        return self.settle()
+
+    def edit(self, **fields):
+        self.league["spec"] |= fields
+        self.league["metadata"]["generation"] += 1
+        return self
+
+    def wait(self, seconds):
+        self.now += timedelta(seconds=seconds)
+        return self
+
+    def set_state(self, name, **state):
+        self.pods[name]["status"] = {"containerStatuses": [{"name": CONTAINER, "state": state}]}
+        return self
+
+    def exit(self, name, code, message="", **more):
+        ended = {"exitCode": code, "message": message, "finishedAt": timestamp(self.now)}
+        return self.set_state(name, terminated=ended | more)
+
+    def delete(self, name):
+        grace_ends = self.now + timedelta(seconds=30)
+        self.pods[name]["metadata"]["deletionTimestamp"] = timestamp(grace_ends)
+        return self
+
+    def let_deleted_pods_go(self):
+        self.pods = {name: self.pods[name] for name in self.live_pods}
+        return self
+
+    def pod_of(self, role):
+        return next(name for name in self.live_pods if f"-{role}-" in name)

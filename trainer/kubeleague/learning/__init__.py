@@ -1,0 +1,1 @@
+"""From decisions to rollouts, and from rollouts to better weights."""

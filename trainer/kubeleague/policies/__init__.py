@@ -1,0 +1,1 @@
+"""Networks, action distributions, and the controllers that turn what seats see into actions."""

@@ -1,0 +1,77 @@
+"""Connect Four on bitboards, vectorised over matches."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyspiel
+from gymnasium import spaces
+
+from kubeleague.games.interface import ROOT, Array, Events, Game, Indices, Kind, Seat, Tree, View
+
+ROWS, COLUMNS = 6, 7
+_CELLS = ROWS * COLUMNS
+
+# A bitboard gives each column a byte, bottom cell first. Its two spare bits keep a line from
+# wrapping into the next column.
+_DIRECTIONS = np.array([[1], [7], [8], [9]], np.uint64)
+_BIT_OF_CELL = (np.arange(ROWS)[:, None] + 8 * np.arange(COLUMNS)).ravel()
+_BIT_OF_PLANE_CELL = (64 * np.arange(3)[:, None] + _BIT_OF_CELL).ravel()
+
+
+class ConnectFour(Game):
+    """A seat sees three planes of 6 by 7, bottom row first: its stones, the other's, and space."""
+
+    seats = (Seat("first"), Seat("second"))
+    kinds = (Kind(spaces.Box(0, 1, (3, ROWS, COLUMNS), np.uint8), spaces.Discrete(COLUMNS)),)
+
+    def __init__(self, slots: int) -> None:
+        self._stones = np.zeros(slots * 2, np.uint64)
+        self._heights = np.zeros((slots, COLUMNS), np.int64)
+        self._history = np.zeros((slots, _CELLS), np.int8)
+        self._moves = np.zeros(slots, np.int64)
+
+    def reset(self, slots: Indices, seeds: Indices) -> None:
+        self._stones.reshape(-1, 2)[slots] = 0
+        self._heights[slots] = 0
+        self._moves[slots] = 0
+
+    def movers(self, slots: Indices) -> Indices:
+        return slots * 2 + (self._moves[slots] & 1)
+
+    def observe(self, kind: int, rows: Indices) -> View:
+        own, other = self._stones[rows], self._stones[rows ^ 1]
+        boards = np.stack([own, other, ~(own | other)], axis=1).astype("<u8", copy=False)
+        bits = np.unpackbits(boards.view(np.uint8), axis=1, bitorder="little")
+        planes = bits.take(_BIT_OF_PLANE_CELL, axis=1).reshape(-1, 3, ROWS, COLUMNS)
+        return View({ROOT: planes}, {ROOT: self._heights[rows >> 1] < ROWS})
+
+    def step(self, slots: Indices, actions: Sequence[Tree]) -> Events:
+        rows = self.movers(slots)
+        columns = actions[0][ROOT][rows]
+        heights, moves = self._heights[slots, columns], self._moves[slots]
+        stones = self._stones[rows] | (1 << (8 * columns + heights)).astype(np.uint64)
+        self._stones[rows] = stones
+        self._heights[slots, columns] = heights + 1
+        self._history[slots, moves] = columns
+        self._moves[slots] = moves + 1
+
+        won = _has_four(stones)
+        to_first = (won * (1 - 2 * (moves & 1))).astype(np.float32)
+        return Events(np.stack([to_first, -to_first], axis=1), ended=won | (moves + 1 == _CELLS))
+
+    def openspiel_state(self, slot: int) -> Any:
+        state = self._openspiel_game.new_initial_state()
+        for column in self._history[slot, : self._moves[slot]].tolist():
+            state.apply_action(column)
+        return state
+
+    @cached_property
+    def _openspiel_game(self) -> Any:
+        return pyspiel.load_game("connect_four")
+
+
+def _has_four(stones: Array) -> Array:
+    pairs = stones & (stones >> _DIRECTIONS)
+    return np.asarray((pairs & (pairs >> 2 * _DIRECTIONS)).any(axis=0))

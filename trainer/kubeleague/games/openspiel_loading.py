@@ -1,0 +1,75 @@
+"""Loads an OpenSpiel game with a manifest's params, and finds the tensor that its seats see."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyspiel
+from open_spiel.python.observation import INFO_STATE_OBS_TYPE, make_observation
+
+from kubeleague.errors import InputError, suggest
+from kubeleague.games.interface import Array
+
+_TYPE_WORDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+
+
+def openspiel_names() -> list[str]:
+    return list(pyspiel.registered_names())
+
+
+def load_openspiel(name: str, params: dict[str, Any]) -> Any:
+    """`name` may carry parameters of its own, as in `kuhn_poker(players=3)`."""
+    try:
+        parameters = pyspiel.game_parameters_from_string(name)
+        short_name = parameters.pop("name")
+        (game_type,) = (t for t in pyspiel.registered_games() if t.short_name == short_name)
+        defaults = game_type.parameter_specification
+        for key, value in (parameters | params).items():
+            parameters[key] = _as_parameter(key, value, defaults)
+        return pyspiel.load_game(short_name, parameters)
+    except (pyspiel.SpielError, IndexError) as error:
+        raise InputError(f"spec.game: OpenSpiel cannot load {name!r}: {error}") from None
+
+
+def _as_parameter(key: str, value: Any, defaults: dict[str, Any]) -> Any:
+    if key not in defaults:
+        hint = suggest(key, defaults) if defaults else "this game takes none"
+        raise InputError(f"spec.game.params.{key}: unknown parameter; {hint}")
+    wanted = type(defaults[key])
+    if wanted is float and type(value) is int:  # A manifest's 1.0 arrives as 1.
+        return float(value)
+    if wanted is dict and isinstance(value, str):  # A game inside a game.
+        return pyspiel.game_parameters_from_string(value)
+    if type(value) is not wanted:
+        expected = _TYPE_WORDS.get(wanted, "a game's name")
+        raise InputError(f"spec.game.params.{key}: should be {expected}; got {value!r}")
+    return value
+
+
+class TensorReader:
+    """Reads the information state where something is hidden, and otherwise the observation."""
+
+    def __init__(self, game: Any) -> None:
+        kind = game.get_type()
+        hidden = kind.information != pyspiel.GameType.Information.PERFECT_INFORMATION
+        recalls = kind.provides_information_state_tensor and (
+            hidden or not kind.provides_observation_tensor
+        )
+        if not recalls and not kind.provides_observation_tensor:
+            raise InputError(f"spec.game.name: {kind.short_name} has no tensors to learn from")
+        try:
+            shape = (
+                game.information_state_tensor_shape()
+                if recalls
+                else game.observation_tensor_shape()
+            )
+            observer = make_observation(game, INFO_STATE_OBS_TYPE if recalls else None)
+        except pyspiel.SpielError as error:
+            raise InputError(f"spec.game.name: {kind.short_name} has no tensors: {error}") from None
+        self.shape = tuple(shape)
+        self.tensor: Array = observer.tensor
+        self.fill: Callable[[Any, int], None] = observer.set_from
+
+    def read(self, state: Any, seat: int) -> Array:
+        self.fill(state, seat)
+        return np.array(self.tensor).reshape(self.shape)

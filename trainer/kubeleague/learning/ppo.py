@@ -1,0 +1,115 @@
+"""Proximal policy optimisation of one network."""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from kubeleague.learning.cuda_graph import GraphedStep, Step
+from kubeleague.learning.device import upload
+from kubeleague.learning.rollout import Columns, length, subtree
+from kubeleague.policies.distributions import TensorTree
+from kubeleague.policies.network import Network
+from kubeleague.spec.players import PpoSpec
+
+_STEP_FIGURES = ("policy_loss", "value_loss", "entropy", "approx_kl", "clip_share")
+
+# The unit of the value follows the returns at this rate for each update, and stays above a floor
+# so that a long wait for the first reward does not blow noise up.
+_UNIT_RATE = 0.05
+_SMALLEST_UNIT = 0.01
+
+
+class Ppo:
+    def __init__(self, network: Network, spec: PpoSpec, device: torch.device) -> None:
+        """`network` is on `device` already."""
+        self._network, self._spec, self._device = network, spec, device
+        on_gpu = device.type == "cuda"
+        self._optimiser = torch.optim.Adam(
+            network.parameters(), spec.learning_rate, eps=1e-5, fused=True, capturable=on_gpu
+        )
+        self._step: Step = self._gradient_step
+        if on_gpu:
+            self._step = GraphedStep(self._gradient_step, spec.minibatch_size)
+        self._updates = 0
+
+    def update(self, samples: Columns, random: np.random.Generator) -> dict[str, float]:
+        """Train on one batch, and return the means of what is worth watching."""
+        count = length(samples)
+        batch = upload(samples, self._device)
+        del batch["update"]
+        advantages = batch["advantage"]
+        returns = batch.pop("value") + advantages
+        self._updates += 1
+        self._follow_scale_of(returns)
+        batch["target"] = (returns - self._network.value.mean) / self._network.value.std
+        batch["advantage"] = (advantages - advantages.mean()) / (_std(advantages) + 1e-8)
+
+        minibatches = math.ceil(count / self._spec.minibatch_size)
+        totals = torch.zeros(len(_STEP_FIGURES), device=self._device)
+        for _ in range(self._spec.epochs):
+            order = torch.from_numpy(random.permutation(count)).to(self._device)
+            for rows in order.tensor_split(minibatches):
+                minibatch = {name: column.index_select(0, rows) for name, column in batch.items()}
+                minibatch["weight"] = torch.full((len(rows),), 1 / len(rows), device=self._device)
+                totals += self._step(minibatch)
+
+        means = (totals / (minibatches * self._spec.epochs)).tolist()
+        explained = 1 - (_std(advantages) / (_std(returns) + 1e-8)).square().item()
+        return dict(zip(_STEP_FIGURES, means, strict=True)) | {"explained_variance": explained}
+
+    def _gradient_step(self, minibatch: TensorTree) -> Tensor:
+        """Nothing in here may wait for the GPU or branch on data: it becomes a CUDA graph."""
+        network, spec = self._network, self._spec
+        features = network.features(subtree("observation", minibatch), spec.precision)
+        parameters = network.action_parameters(features, subtree("mask", minibatch))
+        log_probs = network.distribution.log_prob(parameters, subtree("action", minibatch))
+        log_ratios = (log_probs - minibatch["log_prob"]).clamp(-20, 20)
+        ratios, advantages = log_ratios.exp(), minibatch["advantage"]
+        clipped = ratios.clamp(1 - spec.clip, 1 + spec.clip)
+
+        weights = minibatch["weight"]
+        policy_loss = -weights @ torch.min(ratios * advantages, clipped * advantages)
+        errors = network.value(features, minibatch["seat"]) - minibatch["target"]
+        value_loss = weights @ errors.square()
+        entropy = weights @ network.distribution.entropy(parameters)
+        loss = policy_loss + spec.value_weight * value_loss - spec.entropy * entropy
+
+        self._optimiser.zero_grad()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), spec.max_grad_norm, foreach=True)
+        self._optimiser.step()
+
+        with torch.no_grad():
+            approx_kl = weights @ (ratios - 1 - log_ratios)
+            clip_share = weights @ (ratios != clipped).float()
+            return torch.stack([policy_loss, value_loss, entropy, approx_kl, clip_share])
+
+    def _follow_scale_of(self, returns: Tensor) -> None:
+        head = self._network.value
+        rate = max(_UNIT_RATE, 1 / self._updates)
+        shift = returns.mean() - head.mean
+        variance = torch.lerp(head.std.square(), _std(returns).square(), rate)
+        variance += rate * (1 - rate) * shift.square()
+        head.rescale(head.mean + rate * shift, variance.sqrt().clamp(min=_SMALLEST_UNIT))
+
+    def state(self) -> TensorTree:
+        """What resuming needs beside the weights."""
+        moments = {
+            f"{parameter}/{name}": value
+            for parameter, values in self._optimiser.state_dict()["state"].items()
+            for name, value in values.items()
+        }
+        return moments | {"updates": torch.tensor(self._updates)}
+
+    def restore(self, state: TensorTree) -> None:
+        """The settings, such as the learning rate, stay those of the present manifest."""
+        self._updates = int(state["updates"])
+        parameters = range(len(list(self._network.parameters())))
+        moments = {number: found for number in parameters if (found := subtree(str(number), state))}
+        self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": moments})
+
+
+def _std(values: Tensor) -> Tensor:
+    return values.std(correction=0)

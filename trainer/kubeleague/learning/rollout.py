@@ -1,0 +1,54 @@
+"""Samples as flat columns, the form in which they travel from actors to learners.
+
+Every column has one row for each sample:
+
+    observation/PATH, mask/PATH, action/PATH   the raw observation, legal choices and raw action
+    seat                                       who decided
+    log_prob, value                            by the weights that played
+    advantage
+    update                                     how many updates those weights had had
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from kubeleague.games.interface import Array
+
+Columns = dict[str, Array]
+T = TypeVar("T")
+
+
+def under(prefix: str, tree: Mapping[str, T]) -> dict[str, T]:
+    return {f"{prefix}/{path}": values for path, values in tree.items()}
+
+
+def subtree(prefix: str, columns: Mapping[str, T]) -> dict[str, T]:
+    start = prefix + "/"
+    return {
+        name[len(start) :]: values for name, values in columns.items() if name.startswith(start)
+    }
+
+
+def length(columns: Columns) -> int:
+    return len(columns["seat"])
+
+
+def select(columns: Columns, rows: Array | slice) -> Columns:
+    return {name: values[rows] for name, values in columns.items()}
+
+
+def concatenate(parts: Sequence[Columns]) -> Columns:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def compact(values: Array) -> Array:
+    """Bytes where that loses nothing, as for most boards and actions, and else at most float32."""
+    if values.dtype.itemsize == 1:
+        return values
+    with np.errstate(invalid="ignore"):
+        as_bytes = values.astype(np.uint8)
+    if np.array_equal(as_bytes, values):
+        return as_bytes
+    return values.astype(np.float32 if values.dtype.kind == "f" else np.int64, copy=False)

@@ -1,0 +1,66 @@
+"""A learning player's networks with all that trains them, and their saved form."""
+
+import json
+import math
+from collections import defaultdict
+
+import numpy as np
+import torch
+
+from kubeleague.errors import KubeLeagueError
+from kubeleague.learning.ppo import Ppo
+from kubeleague.learning.rollout import Columns, length, subtree, under
+from kubeleague.policies.blueprint import Blueprint
+from kubeleague.policies.controllers import draw_seed
+from kubeleague.policies.weights import Networks, pack_tensors, unpack_tensors
+from kubeleague.spec.players import PpoSpec
+
+
+class Student:
+    def __init__(
+        self, blueprint: Blueprint, ppo: PpoSpec, device: torch.device, random: np.random.Generator
+    ) -> None:
+        self.updates = 0
+        self.samples = 0
+        self._random = random
+        self._networks = Networks(blueprint, draw_seed(random)).to(device)
+        self._trainers = [Ppo(network, ppo, device) for network in self._networks]
+
+    def learn(self, batch: dict[int, Columns]) -> dict[str, float]:
+        """One update, from samples by network. Returns figures that are means over the samples."""
+        total = sum(length(samples) for samples in batch.values())
+        figures: dict[str, float] = defaultdict(float)
+        for network, samples in batch.items():
+            own = self._trainers[network].update(samples, self._random)
+            own["policy_lag"] = self.updates - float(samples["update"].mean())
+            for name, value in own.items():
+                figures[name] += value * length(samples) / total
+        self.updates += 1
+        self.samples += total
+        size = torch.nn.utils.get_total_norm(list(self._networks.parameters()))
+        if not all(map(math.isfinite, [size.item(), *figures.values()])):
+            raise KubeLeagueError(
+                f"training has diverged in update {self.updates}: look for a reward or an "
+                "observation that is not finite, or lower ppo.learningRate"
+            )
+        return dict(figures)
+
+    def weights(self) -> bytes:
+        return self._networks.to_bytes()
+
+    def training_state(self) -> bytes:
+        tensors: dict[str, torch.Tensor] = {}
+        for number, trainer in enumerate(self._trainers):
+            tensors |= under(str(number), trainer.state())
+        random = self._random.bit_generator.state
+        note = {"updates": self.updates, "samples": self.samples, "random": random}
+        return pack_tensors(tensors, json.dumps(note))
+
+    def restore(self, weights: bytes, training_state: bytes) -> None:
+        self._networks.load_bytes(weights)
+        tensors, text = unpack_tensors(training_state)
+        for number, trainer in enumerate(self._trainers):
+            trainer.restore(subtree(str(number), tensors))
+        note = json.loads(text)
+        self.updates, self.samples = note["updates"], note["samples"]
+        self._random.bit_generator.state = note["random"]

@@ -1,0 +1,133 @@
+"""Distributions over actions, from a network's outputs and the game's masks.
+
+A *raw* action is what a distribution draws and PPO trains on: choices counted from 0, or unclipped
+numbers for which -1 and 1 are the game's bounds. Its shape is [rows, elements].
+"""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from kubeleague.games.interface import Array, Tree
+from kubeleague.games.spaces import Space
+
+TensorTree = dict[str, Tensor]
+
+# Its exponential is exactly 0, and unlike -inf it keeps entropy and gradients finite.
+_IMPOSSIBLE = -1e9
+_LOG_SQRT_TAU = math.log(math.tau) / 2
+
+
+class Categorical(nn.Module):
+    """Independent choices. Its parameters are log-probabilities, [rows, elements, most choices]."""
+
+    source: Tensor
+    exists: Tensor
+
+    def __init__(self, space: Space) -> None:
+        super().__init__()
+        self.space, self.width = space, sum(space.sizes)
+        self._is_ragged = len(set(space.sizes)) > 1
+        self._starts = np.array(space.starts)
+        sizes = torch.tensor(space.sizes)[:, None]
+        choices = torch.arange(max(space.sizes))
+        source = (sizes.cumsum(0) - sizes + choices).clamp(max=self.width - 1)
+        self.register_buffer("source", source, persistent=False)
+        self.register_buffer("exists", choices < sizes, persistent=False)
+
+    def forward(self, outputs: Tensor, mask: Tensor | None) -> Tensor:
+        logits = outputs if mask is None else torch.where(mask, outputs, _IMPOSSIBLE)
+        if self._is_ragged:
+            # Below even a masked choice, so that an element with no legal choice stays in range.
+            logits = torch.where(self.exists, logits[:, self.source], 2 * _IMPOSSIBLE)
+        return logits.reshape(-1, *self.source.shape).log_softmax(-1)
+
+    def sample(self, log_probs: Tensor, generator: torch.Generator) -> Tensor:
+        # Gumbel-max. The noise is bounded, so it never lifts an impossible choice.
+        uniform = torch.rand(log_probs.shape, generator=generator).clamp_(min=1e-20)
+        return (log_probs - uniform.log_().neg_().log_()).argmax(-1)
+
+    def mode(self, log_probs: Tensor) -> Tensor:
+        return log_probs.argmax(-1)
+
+    def log_prob(self, log_probs: Tensor, raw: Tensor) -> Tensor:
+        return log_probs.gather(-1, raw.long().unsqueeze(-1)).sum((1, 2))
+
+    def entropy(self, log_probs: Tensor) -> Tensor:
+        return -(log_probs.exp() * log_probs).sum((1, 2))
+
+    def to_game(self, raw: Array) -> Array:
+        return np.asarray(raw + self._starts, self.space.dtype).reshape(-1, *self.space.shape)
+
+
+class Gaussian(nn.Module):
+    """Independent normals with a learnt spread. Its parameters are the means, [rows, elements]."""
+
+    def __init__(self, space: Space) -> None:
+        super().__init__()
+        self.space, self.width = space, space.elements
+        self.log_std = nn.Parameter(torch.full((self.width,), -0.5))
+        self._low, self._high = space.bounds()
+        bounded = np.isfinite(self._low) & np.isfinite(self._high)
+        low, high = np.where(bounded, self._low, -1), np.where(bounded, self._high, 1)
+        self._centre, self._radius = (high + low) / 2, (high - low) / 2
+
+    def forward(self, outputs: Tensor, mask: Tensor | None) -> Tensor:
+        return outputs
+
+    def sample(self, means: Tensor, generator: torch.Generator) -> Tensor:
+        return means + self.log_std.exp() * torch.randn(means.shape, generator=generator)
+
+    def mode(self, means: Tensor) -> Tensor:
+        return means
+
+    def log_prob(self, means: Tensor, raw: Tensor) -> Tensor:
+        deviations = (raw - means) / self.log_std.exp()
+        return (-deviations.square() / 2 - self.log_std - _LOG_SQRT_TAU).sum(1)
+
+    def entropy(self, means: Tensor) -> Tensor:
+        return (self.log_std + _LOG_SQRT_TAU + 0.5).sum().expand(len(means))
+
+    def to_game(self, raw: Array) -> Array:
+        values = np.clip(self._centre + self._radius * raw, self._low, self._high)
+        if np.dtype(self.space.dtype).kind != "f":
+            values = values.round()
+        return np.asarray(values, self.space.dtype).reshape(-1, *self.space.shape)
+
+
+class ActionDistribution(nn.Module):
+    """One independent distribution for each leaf of an action space."""
+
+    def __init__(self, space: Space) -> None:
+        super().__init__()
+        self._parts: dict[str, Categorical | Gaussian] = {
+            path: Gaussian(leaf) if leaf.type == "box" else Categorical(leaf)
+            for path, leaf in space.leaves.items()
+        }
+        self.leaves = nn.ModuleList(self._parts.values())
+        self._widths = [part.width for part in self._parts.values()]
+        self.width = sum(self._widths)
+
+    def forward(self, outputs: Tensor, masks: TensorTree) -> TensorTree:
+        """The parameters that the other methods take, from outputs of shape [rows, width]."""
+        shares = zip(self._parts.items(), outputs.split(self._widths, 1), strict=True)
+        return {path: part(share, masks.get(path)) for (path, part), share in shares}
+
+    def sample(self, parameters: TensorTree, generator: torch.Generator) -> TensorTree:
+        return {path: p.sample(parameters[path], generator) for path, p in self._parts.items()}
+
+    def mode(self, parameters: TensorTree) -> TensorTree:
+        return {path: part.mode(parameters[path]) for path, part in self._parts.items()}
+
+    def log_prob(self, parameters: TensorTree, raw: TensorTree) -> Tensor:
+        first, *rest = (p.log_prob(parameters[path], raw[path]) for path, p in self._parts.items())
+        return sum(rest, first)
+
+    def entropy(self, parameters: TensorTree) -> Tensor:
+        first, *rest = (part.entropy(parameters[path]) for path, part in self._parts.items())
+        return sum(rest, first)
+
+    def to_game(self, raw: TensorTree) -> Tree:
+        return {path: part.to_game(raw[path].numpy()) for path, part in self._parts.items()}

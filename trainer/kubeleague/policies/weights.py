@@ -1,0 +1,54 @@
+"""All of a player's networks, and their form as one safetensors file."""
+
+import json
+from collections.abc import Iterator
+from typing import Self
+
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+
+from kubeleague.policies.blueprint import Blueprint
+from kubeleague.policies.network import Network
+
+
+def pack_tensors(tensors: dict[str, Tensor], note: str) -> bytes:
+    on_cpu = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    return safetensors.torch.save(on_cpu, metadata={"kubeleague": note})
+
+
+def unpack_tensors(data: bytes) -> tuple[dict[str, Tensor], str]:
+    # safetensors reads metadata only from a file, so take it from the length-prefixed header.
+    header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
+    return safetensors.torch.load(data), header["__metadata__"]["kubeleague"]
+
+
+class Networks(nn.Module):
+    def __init__(self, blueprint: Blueprint, seed: int | None = None) -> None:
+        """With a seed, the weights are ready to learn. Without, they are to be loaded."""
+        super().__init__()
+        self.blueprint = blueprint
+        self._blueprint_json = blueprint.model_dump_json()
+        with torch.random.fork_rng(devices=[]):
+            self._networks = [Network(network) for network in blueprint.networks]
+            if seed is not None:
+                torch.default_generator.manual_seed(seed)
+                for network in self._networks:
+                    network.initialise()
+        self.networks = nn.ModuleList(self._networks)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        tensors, blueprint = unpack_tensors(data)
+        networks = cls(Blueprint.model_validate_json(blueprint))
+        networks.load_state_dict(tensors)
+        return networks
+
+    def load_bytes(self, data: bytes) -> None:
+        self.load_state_dict(safetensors.torch.load(data))
+
+    def to_bytes(self) -> bytes:
+        return pack_tensors(self.state_dict(), self._blueprint_json)
+
+    def __iter__(self) -> Iterator[Network]:
+        return iter(self._networks)

@@ -47,6 +47,9 @@ class OpponentResult(Data):
     draws: int
     """Matches drawn."""
 
+    timeouts: int = 0
+    """Matches that were undecided when time ran out. They score like draws."""
+
     losses: int
     """Matches lost."""
 

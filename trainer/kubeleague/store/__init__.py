@@ -1,0 +1,1 @@
+"""Numbered records and immutable files, in a folder or a bucket."""

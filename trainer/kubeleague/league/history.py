@@ -1,0 +1,12 @@
+"""What happened between two records, undecayed."""
+
+from pydantic import Field
+
+from kubeleague.league.results import Tally
+from kubeleague.spec.base import Data
+from kubeleague.spec.progress import Evaluation
+
+
+class Happenings(Data):
+    tallies: list[Tally] = Field(default_factory=list)
+    evaluations: list[Evaluation] = Field(default_factory=list)

@@ -1,0 +1,38 @@
+"""OpenSkill ratings, and the scale on which they are shown."""
+
+import math
+from collections.abc import Sequence
+
+from openskill.models import PlackettLuce
+
+from kubeleague.spec.base import Data
+
+# Frozen players do not drift. With the default tau, sigma would stop shrinking.
+_MODEL = PlackettLuce(tau=0)
+
+ANCHOR_RATING = 1500
+# Between two well-known players the model's log-odds are their difference in mu over this unit.
+_MU_PER_LOG_ODDS = math.sqrt(2) * _MODEL.beta
+_POINTS_PER_MU = 400 / math.log(10) / _MU_PER_LOG_ODDS
+
+
+class Skill(Data):
+    mu: float = _MODEL.mu
+    sigma: float = _MODEL.sigma
+
+
+def rate(skills: Sequence[Skill], results: Sequence[float]) -> None:
+    """Update the skills by one match, in which the higher result has the better rank."""
+    ranks = [float(sum(other > own for other in results)) for own in results]
+    teams = [[_MODEL.rating(skill.mu, skill.sigma)] for skill in skills]
+    for skill, (rated,) in zip(skills, _MODEL.rate(teams, ranks=ranks), strict=True):
+        skill.mu, skill.sigma = rated.mu, rated.sigma
+
+
+def shown_rating(skill: Skill, anchor: Skill) -> float:
+    """As in Elo's system, 400 points are odds of ten to one."""
+    return ANCHOR_RATING + _POINTS_PER_MU * (skill.mu - anchor.mu)
+
+
+def win_chance(skill: Skill, opponent: Skill) -> float:
+    return (1 + math.tanh((skill.mu - opponent.mu) / _MU_PER_LOG_ODDS / 2)) / 2

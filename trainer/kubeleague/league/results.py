@@ -1,0 +1,151 @@
+"""Finished matches, one by one and summed."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kubeleague.league.tickets import Lineup, Purpose, Ticket
+from kubeleague.spec.base import Data
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Matches:
+    """Some matches of one ticket. Every array has a row for each."""
+
+    numbers: Array
+    """Their places on the ticket."""
+
+    returns: Array
+    """[matches, sides]"""
+
+    scores: Array
+    """[matches, sides]. The higher score has the better rank."""
+
+    timed_out: Array
+    steps: Array
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
+
+    def select(self, rows: Array) -> Self:
+        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+
+def players_of(lineup: Lineup) -> list[str]:
+    return list(dict.fromkeys(lineup))
+
+
+def by_player(lineup: Lineup, by_side: Array) -> Array:
+    """[..., sides] to [..., players_of(lineup)]. A player's result is the mean over its sides."""
+    holders = np.array(lineup)
+    means = np.stack([by_side[..., holders == name].mean(-1) for name in players_of(lineup)], -1)
+    # Means of the same score over different numbers of sides must still tie.
+    return means.round(9)
+
+
+@dataclass(frozen=True)
+class Record:
+    """One player's results against another. A time-out is a match left undecided by the clock."""
+
+    wins: int = 0
+    losses: int = 0
+    draws: int = 0
+    timeouts: int = 0
+
+    @property
+    def matches(self) -> int:
+        return self.wins + self.losses + self.draws + self.timeouts
+
+    @property
+    def score(self) -> float:
+        return (self.wins + (self.draws + self.timeouts) / 2) / self.matches
+
+    def __add__(self, other: "Record") -> "Record":
+        return Record(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
+
+
+class Tally(Data):
+    """The sum of some matches of one lineup."""
+
+    purpose: Purpose
+    lineup: Lineup
+    matches: int
+    steps: int
+
+    firsts: list[int]
+    """By side: the matches in which it alone came first."""
+
+    returns: list[float]
+    """By side: the sum."""
+
+    wins: list[list[int]]
+    timeouts: list[list[int]]
+    """By pair of `players_of(lineup)`. The pair's other matches were lost or drawn."""
+
+    @classmethod
+    def of(cls, purpose: Purpose, lineup: Lineup, matches: Matches) -> Self:
+        on_top = matches.scores == matches.scores.max(1, keepdims=True)
+        results = by_player(lineup, matches.scores)
+        lead = results[:, :, None] - results[:, None, :]
+        return cls(
+            purpose=purpose,
+            lineup=lineup,
+            matches=len(matches),
+            steps=int(matches.steps.sum()),
+            firsts=on_top[on_top.sum(1) == 1].sum(0).tolist(),
+            returns=matches.returns.sum(0).tolist(),
+            wins=(lead > 0).sum(0).tolist(),
+            timeouts=(lead[matches.timed_out] == 0).sum(0).tolist(),
+        )
+
+    def __add__(self, other: Self) -> Self:
+        summed = ("matches", "steps", "firsts", "returns", "wins", "timeouts")
+        sums = {name: np.add(getattr(self, name), getattr(other, name)).tolist() for name in summed}
+        return self.model_copy(update=sums)
+
+
+def tally(ticket: Ticket, matches: Matches) -> list[Tally]:
+    turns = matches.numbers % len(ticket.lineups)
+    return [
+        Tally.of(ticket.purpose, ticket.lineups[turn], matches.select(turns == turn))
+        for turn in np.unique(turns)
+    ]
+
+
+def merge(tallies: Iterable[Tally]) -> list[Tally]:
+    """One tally for each purpose and lineup."""
+    merged: dict[tuple[Purpose, Lineup], Tally] = {}
+    for part in tallies:
+        key = part.purpose, part.lineup
+        merged[key] = merged[key] + part if key in merged else part
+    return list(merged.values())
+
+
+def record_of(player: str, opponent: str, tallies: Iterable[Tally]) -> Record:
+    total = Record()
+    for part in tallies:
+        players = players_of(part.lineup)
+        if player in players and opponent in players:
+            own, other = players.index(player), players.index(opponent)
+            wins, losses = part.wins[own][other], part.wins[other][own]
+            timeouts = part.timeouts[own][other]
+            total += Record(wins, losses, part.matches - wins - losses - timeouts, timeouts)
+    return total
+
+
+def mean_return(player: str, tallies: Iterable[Tally]) -> float:
+    played = [part for part in tallies if player in part.lineup]
+    total = sum(
+        by_player(part.lineup, np.array(part.returns))[players_of(part.lineup).index(player)]
+        for part in played
+    )
+    return float(total / sum(part.matches for part in played))

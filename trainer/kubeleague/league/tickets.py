@@ -1,0 +1,67 @@
+"""Orders for matches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+Purpose = Literal["training", "evaluation", "rating", "exhibition"]
+Lineup = tuple[str, ...]
+"""The name of the player on each side."""
+
+_MOST_ROTATIONS = 8
+
+
+@dataclass(frozen=True)
+class Contender:
+    """How to get hold of a player: by a script, by a weights file, or else from its learner."""
+
+    name: str
+    script: str | None = None
+    weights: str | None = None
+
+
+@dataclass(frozen=True)
+class Ticket:
+    """Match i has the seed `first_seed + i`, and the lineups take turns."""
+
+    purpose: Purpose
+    contenders: tuple[Contender, ...]
+    lineups: tuple[Lineup, ...]
+    count: int
+    first_seed: int
+    greedy: bool = False
+    id: int = 0
+
+    @property
+    def trainees(self) -> list[str]:
+        """The players that train on these matches."""
+        return [player.name for player in self.contenders if not (player.script or player.weights)]
+
+    def split(self, most: int) -> list["Ticket"]:
+        """The same matches on smaller tickets, each of whole rounds of the lineups."""
+        size = max(1, most // len(self.lineups)) * len(self.lineups)
+        return [
+            replace(self, count=min(size, self.count - start), first_seed=self.first_seed + start)
+            for start in range(0, self.count, size)
+        ]
+
+
+def deal(players: Sequence[str], sides: int) -> tuple[Lineup, ...]:
+    """Lineups over which each player has every side equally often.
+
+    Neighbouring sides go to different players, so partners who sit opposite, as in bridge, belong
+    to the same one.
+    """
+    lineups = (
+        tuple(players[((side + turn) % sides + shift) % len(players)] for side in range(sides))
+        for turn in range(min(sides, _MOST_ROTATIONS))
+        for shift in range(len(players))
+    )
+    return tuple(dict.fromkeys(lineups))
+
+
+def draw_first_seed(random: np.random.Generator) -> int:
+    # Many games take only 32-bit seeds, and a ticket adds to this one.
+    return int(random.integers(2**30))

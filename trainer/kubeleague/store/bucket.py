@@ -1,0 +1,64 @@
+"""A store in a bucket. Keys, region and endpoint come from the environment."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+
+import obstore.store
+from obstore.exceptions import AlreadyExistsError, BaseError, GenericError
+
+from kubeleague.store.backend import StoreError
+
+_CREATE_ATTEMPTS = 4
+
+
+class Bucket:
+    def __init__(self, address: str) -> None:
+        self.address = address
+        with self._explained("open"):
+            self._objects = obstore.store.from_url(
+                address,
+                # MinIO resets the connection after a refused create, which fails the next write.
+                client_options={"pool_max_idle_per_host": "0"},
+                retry_config={"max_retries": 6, "retry_timeout": timedelta(seconds=60)},
+            )
+
+    def read(self, name: str) -> bytes | None:
+        with self._explained("read"):
+            try:
+                return bytes(self._objects.get(name).bytes())
+            except FileNotFoundError:
+                return None
+
+    def create(self, name: str, data: bytes) -> bool:
+        with self._explained("write to"):
+            for attempt in range(1, _CREATE_ATTEMPTS + 1):
+                try:
+                    self._objects.put(name, data, mode="create", use_multipart=False)
+                except (AlreadyExistsError, GenericError):
+                    # Neither says what happened: a retry may have met this very write.
+                    if (present := self.read(name)) is not None:
+                        return present == data
+                    if attempt == _CREATE_ATTEMPTS:
+                        raise
+                    time.sleep(attempt / 4)
+                else:
+                    break
+        return True
+
+    def names(self, folder: str) -> list[str]:
+        with self._explained("list"):
+            return [entry["path"] for entry in self._objects.list(folder).collect()]
+
+    def delete(self, name: str) -> None:
+        with self._explained("delete from"), suppress(FileNotFoundError):
+            self._objects.delete(name)
+
+    @contextmanager
+    def _explained(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except (BaseError, OSError, ValueError) as error:
+            cause = str(error).partition("\n\nDebug source")[0]
+            raise StoreError(f"cannot {verb} the store {self.address}: {cause}") from None

@@ -1,0 +1,69 @@
+"""A store in a folder or on a volume. It takes no locks, so NFS will do."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from kubeleague.store.backend import StoreError
+
+
+class Folder:
+    def __init__(self, address: str) -> None:
+        self.address = address
+        self._root = Path(address)
+
+    def read(self, name: str) -> bytes | None:
+        with self._explained("read"):
+            try:
+                return (self._root / name).read_bytes()
+            except FileNotFoundError:
+                return None
+
+    def create(self, name: str, data: bytes) -> bool:
+        path = self._root / name
+        draft = path.with_name(f".{uuid.uuid4().hex}.draft")
+        with self._explained("write to"):
+            if not path.parent.is_dir():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                _sync(self._root)
+            try:
+                draft.write_bytes(data)
+                _sync(draft)
+                # Unlike a rename, a link never replaces what is there.
+                os.link(draft, path)
+            except FileExistsError:
+                return path.read_bytes() == data
+            finally:
+                draft.unlink(missing_ok=True)
+            _sync(path.parent)
+        return True
+
+    def names(self, folder: str) -> list[str]:
+        with self._explained("list"):
+            try:
+                files = [path.name for path in (self._root / folder).iterdir()]
+            except FileNotFoundError:
+                return []
+        return [f"{folder}/{file}" for file in files if not file.startswith(".")]
+
+    def delete(self, name: str) -> None:
+        with self._explained("delete from"):
+            (self._root / name).unlink(missing_ok=True)
+
+    @contextmanager
+    def _explained(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            hint = "; its file system must support hard links" if error.filename2 else ""
+            raise StoreError(f"cannot {verb} the store {self.address}: {error}{hint}") from None
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,89 @@
+"""Reads a store.
+
+records/000000000042.json      the state; the highest number is the present one
+weights/SHA256.safetensors     weights and optimiser states
+history/SHA256.json            what happened between two records
+"""
+
+import hashlib
+import json
+import os
+import re
+from pathlib import Path, PurePosixPath
+
+from pydantic import ValidationError
+
+from kubeleague.errors import InputError
+from kubeleague.store.backend import Backend, StoreError
+from kubeleague.store.folder import Folder
+from kubeleague.store.record import FORMAT, Record
+
+Address = str | os.PathLike[str]
+
+RECORDS, WEIGHTS, HISTORY = "records", "weights", "history"
+
+_BUCKET_SCHEMES = ("s3", "gs", "az")
+_RECORD_NAME = re.compile(rf"{RECORDS}/(\d{{12}})\.json")
+_FILE_NAME = re.compile(rf"({WEIGHTS}|{HISTORY})/[0-9a-f]{{64}}\.\w+")
+
+
+def open_backend(address: Address) -> Backend:
+    address = os.fspath(address)
+    scheme, is_url, _ = address.partition("://")
+    if not is_url:
+        if Path(address).is_file():
+            raise InputError(f"{address} is a file, but a store is a folder")
+        return Folder(address)
+    if scheme not in _BUCKET_SCHEMES:
+        raise InputError(f"{address}: a store is a folder, or an s3://, gs:// or az:// address")
+    from kubeleague.store.bucket import Bucket  # Folders need not wait for obstore's import.
+
+    return Bucket(address)
+
+
+def record_name(number: int) -> str:
+    return f"{RECORDS}/{number:012}.json"
+
+
+class StoreReader:
+    def __init__(self, backend: Backend) -> None:
+        self.backend = backend
+
+    def record_numbers(self) -> list[int]:
+        matches = (_RECORD_NAME.fullmatch(name) for name in self.backend.names(RECORDS))
+        return sorted(int(match[1]) for match in matches if match)
+
+    def newest_record(self) -> Record | None:
+        numbers = self.record_numbers()
+        return self.record(numbers[-1]) if numbers else None
+
+    def record(self, number: int) -> Record:
+        name = record_name(number)
+        try:
+            fields = json.loads(self._read(name))
+            if fields["format"] > FORMAT:
+                raise InputError(
+                    f"the store {self.backend.address} has format {fields['format']}, "
+                    f"but this release reads up to {FORMAT}; upgrade KubeLeague"
+                )
+            return Record.model_validate(fields)
+        except (ValueError, ValidationError, KeyError, TypeError) as error:
+            raise self.damaged(name, str(error)) from None
+
+    def file(self, name: str) -> bytes:
+        """A file of weights or history, checked against the hash in its name."""
+        if not _FILE_NAME.fullmatch(name):
+            raise self.damaged(name, "no file of a store has such a name")
+        data = self._read(name)
+        if hashlib.sha256(data).hexdigest() != PurePosixPath(name).stem:
+            raise self.damaged(name, "its content does not match its hash")
+        return data
+
+    def damaged(self, name: str, cause: str) -> StoreError:
+        return StoreError(f"the store {self.backend.address} is damaged at {name}: {cause}")
+
+    def _read(self, name: str) -> bytes:
+        data = self.backend.read(name)
+        if data is None:
+            raise self.damaged(name, "it is missing")
+        return data

@@ -1,0 +1,59 @@
+"""A record: the whole state of a store at one moment."""
+
+import os
+import socket
+import time
+import uuid
+from typing import Any, Self
+
+import psutil
+
+from kubeleague.spec.base import Data
+
+FORMAT = 1
+
+# A running league writes a record every 30 seconds.
+_SILENCE_THAT_MEANS_DEATH = 120
+
+
+class WriterId(Data):
+    id: str
+    host: str
+    pid: int
+    started: float
+    """When the process began, in seconds since boot. Process ids get reused."""
+
+    @classmethod
+    def of_this_process(cls) -> Self:
+        pid = os.getpid()
+        return cls(id=uuid.uuid4().hex, host=socket.gethostname(), pid=pid, started=_start_of(pid))
+
+
+class Record(Data):
+    format: int = FORMAT
+    number: int
+    writer: WriterId
+    time: float
+
+    closed: bool
+    """Whether its writer has stopped for good."""
+
+    files: list[str]
+    """The files under `weights/` that the content refers to."""
+
+    content: dict[str, Any]
+
+    def writer_is_alive(self) -> bool:
+        if self.closed:
+            return False
+        if self.writer.host != socket.gethostname():
+            return time.time() - self.time < _SILENCE_THAT_MEANS_DEATH
+        try:
+            is_zombie = psutil.Process(self.writer.pid).status() == psutil.STATUS_ZOMBIE
+            return not is_zombie and abs(_start_of(self.writer.pid) - self.writer.started) < 2
+        except psutil.NoSuchProcess:
+            return False
+
+
+def _start_of(pid: int) -> float:
+    return psutil.Process(pid).create_time() - psutil.boot_time()

@@ -1,0 +1,3 @@
+from kubeleague.cli.main import main
+
+main()

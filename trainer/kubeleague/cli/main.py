@@ -1,0 +1,142 @@
+"""The commands and their flags. Each imports what it needs, so that `--help` is quick."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from kubeleague.errors import KubeLeagueError
+
+_INTERRUPTED_STATUS = 130
+
+app = typer.Typer(
+    help="Train self-play leagues, here or on Kubernetes.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+File = Annotated[Path, Argument(metavar="FILE", help="A League manifest.")]
+Store = Annotated[str, Argument(metavar="STORE", help="A folder, or an s3://, gs:// or az:// URL.")]
+Overrides = Annotated[
+    list[str] | None,
+    Option("--set", metavar="PATH=VALUE", help="Change a field, as in spec.stop.steps=1000."),
+]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+@app.command()
+def run(
+    file: File,
+    store: Annotated[
+        str | None, Option(metavar="URL", help="A folder or a bucket.", show_default="runs/NAME")
+    ] = None,
+    overrides: Overrides = None,
+    serial: Annotated[
+        bool, Option("--serial", help="Use one process and give the same result every time.")
+    ] = False,
+    metrics_port: Annotated[
+        int | None, Option(min=1, max=65535, help="Serve /metrics on this port of 127.0.0.1.")
+    ] = None,
+    take_over: Annotated[
+        bool, Option("--take-over", help="Take the store from a run that is still alive.")
+    ] = False,
+) -> None:
+    """Train a league on this machine. Ctrl-C saves, and a second run resumes."""
+    from kubeleague.cli.progress import progress_display
+    from kubeleague.cli.tables import print_standings
+    from kubeleague.runtime.local import Interrupted, LocalRun
+    from kubeleague.spec.manifest import read_league
+
+    local = LocalRun(read_league(file, overrides or []), store, take_over)
+    name = local.setup.league
+    if local.is_finished:
+        _say(f"{name} has met its stop condition already. Raise spec.stop to train on.")
+    elif local.steps_before:
+        _say(f"Resuming {name} from {local.steps_before:,} steps in {local.store}.")
+    else:
+        _say(f"Starting {name} in {local.store}.")
+    try:
+        with progress_display() as watch:
+            result = local.train(serial=serial, metrics_port=metrics_port, watch=watch)
+    except Interrupted as interruption:
+        _say(f"{interruption} Run it again to resume.")
+        raise typer.Exit(_INTERRUPTED_STATUS) from None
+    print_standings(result.league, result.steps, result.matches, result.standings)
+    if result.evaluation:
+        from kubeleague.runtime.progress_line import describe_evaluation
+
+        print(f"{describe_evaluation(result.evaluation)}.")
+
+
+@app.command()
+def check(file: File, overrides: Overrides = None) -> None:
+    """Validate a manifest, build its game and models, and play a few matches."""
+    from kubeleague.runtime.setup import Setup
+    from kubeleague.spec.manifest import read_league
+
+    league = read_league(file, overrides or [])
+    setup = Setup.of(league.metadata.name, league.spec)
+
+    from kubeleague.cli.tables import print_trial
+    from kubeleague.evaluation.check import try_out
+
+    print_trial(setup, try_out(setup))
+
+
+@app.command()
+def standings(store: Store, as_json: AsJson = False) -> None:
+    """Print a league's leaderboard."""
+    from kubeleague.cli.tables import print_standings
+    from kubeleague.runtime.saved import open_league
+
+    _, saved = open_league(store)
+    steps, matches, rows = saved.state.steps, saved.state.matches, saved.standings()
+    if as_json:
+        players = [row.model_dump() for row in rows]
+        fields = {"league": saved.league, "steps": steps, "matches": matches, "players": players}
+        print(json.dumps(fields, indent=2))
+    else:
+        print_standings(saved.league, steps, matches, rows)
+
+
+@app.command()
+def versus(
+    store: Store,
+    player: Annotated[
+        str, Argument(metavar="A", help="main, main@3, best, or a scripted player like mcts:100.")
+    ],
+    opponent: Annotated[
+        str | None, Argument(metavar="[B]", help="Likewise. A one-sided game needs none.")
+    ] = None,
+    matches: Annotated[int, Option(min=1, max=10_000_000, help="How many to play.")] = 400,
+    greedy: Annotated[
+        bool, Option("--greedy", help="Networks take their likeliest action.")
+    ] = False,
+    seed: Annotated[int, Option(min=0, max=2**30, help="The first match's seed.")] = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Play A against B with sides swapped, and print A's score with a 95% interval."""
+    from kubeleague.cli.tables import print_versus
+    from kubeleague.evaluation.versus import versus
+
+    result = versus(store, player, opponent, matches, greedy, seed)
+    if as_json:
+        print(result.model_dump_json(indent=2))
+    else:
+        print_versus(result)
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def main() -> None:
+    try:
+        app(prog_name="kubeleague")
+    except KubeLeagueError as error:
+        _say(f"error: {error}")
+        sys.exit(error.exit_status)

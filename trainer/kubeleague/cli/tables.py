@@ -1,0 +1,86 @@
+"""What the commands print for people."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+
+from kubeleague.spec.progress import Standing
+
+if TYPE_CHECKING:
+    from kubeleague.evaluation.check import Trial
+    from kubeleague.evaluation.versus import Outcome, Versus
+    from kubeleague.runtime.setup import Setup
+
+
+def plain_console(*, stderr: bool = False) -> Console:
+    """Names are the user's text, and never markup."""
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+
+
+def standings_table(rows: Sequence[Standing]) -> Table:
+    if any(row.rating is not None for row in rows):
+        figures = {"Rating": ("rating", ".0f"), "Mu": ("mu", ".2f"), "Sigma": ("sigma", ".2f")}
+    else:
+        figures = {"Mean return": ("mean_return", ".4g")}
+    figures["Matches"] = ("matches", ",")
+    cells = (
+        [
+            row.name,
+            row.kind,
+            *(_cell(getattr(row, field), form) for field, form in figures.values()),
+        ]
+        for row in rows
+    )
+    return _table(["Player", "Kind"], [*figures], cells)
+
+
+def print_standings(league: str, steps: int, matches: int, rows: Sequence[Standing]) -> None:
+    print(f"{league}: {steps:,} steps, {matches:,} matches")
+    plain_console().print(standings_table(rows))
+
+
+def print_versus(result: "Versus") -> None:
+    against = f" against {result.opponent}" if result.opponent else ""
+    if result.interval is None:
+        print(f"{result.player}{against}: a mean return of {result.mean_return:.4g}")
+    else:
+        low, high = result.interval
+        print(f"{result.player}{against}: {result.score:.3f} (95%: {low:.3f} to {high:.3f})")
+    figures = {"Matches": ("matches", ","), "Mean return": ("mean_return", ".4g")}
+    if result.score is not None:
+        counts = ("wins", "draws", "timeouts", "losses")
+        figures |= {count.title(): (count, ",") for count in counts} | {"Score": ("score", ".3f")}
+    outcomes: list[tuple[str, Outcome]] = [*((o.side, o) for o in result.sides), ("all", result)]
+    cells = (
+        [side, *(_cell(getattr(outcome, field), form) for field, form in figures.values())]
+        for side, outcome in outcomes
+    )
+    plain_console().print(_table(["Side"], [*figures], cells))
+
+
+def print_trial(setup: "Setup", trial: "Trial") -> None:
+    game = setup.game
+    print(f"{setup.league} is valid.")
+    print(f"Game: {setup.spec.game.name}, with the sides {', '.join(game.sides)}")
+    for kind in game.kinds:
+        print(f"  observation {kind.observation}, action {kind.action}")
+    for player in setup.spec.players:
+        what = player.scripted or f"learning, {trial.parameters[player.name]:,} parameters"
+        print(f"Player {player.name}: {what}{', the anchor' if player.anchor else ''}")
+    print(f"Played {trial.matches} matches of {trial.steps / trial.matches:.1f} steps on average.")
+
+
+def _cell(value: float | None, form: str) -> str:
+    return "-" if value is None else format(value, form)
+
+
+def _table(texts: list[str], numbers: list[str], rows: Iterable[list[str]]) -> Table:
+    columns = [Column(title, overflow="fold") for title in texts]
+    columns += [Column(title, justify="right", no_wrap=True) for title in numbers]
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        table.add_row(*row)
+    return table

@@ -1,0 +1,133 @@
+"""An actor plays tickets in its arena, while it trades reports and rollouts in the background."""
+
+import concurrent.futures
+import math
+import threading
+import time
+import zlib
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from contextlib import closing, suppress
+from typing import Any
+
+import numpy as np
+
+from kubeleague.games.registry import build_game
+from kubeleague.policies.controllers import draw_seed
+from kubeleague.runtime.arena import Arena
+from kubeleague.runtime.coordinator import Coordinator
+from kubeleague.runtime.learner import Learner
+from kubeleague.runtime.messages import LearnerAddress, Orders, PeerLostError, Report
+from kubeleague.runtime.uplink import Uplink
+
+_REPORT_SECONDS = 0.5
+_IDLE_SECONDS = 0.05
+# A short backlog keeps the matchmaking fresh. It grows only if the game drains it.
+_FIRST_BACKLOG, _LONGEST_BACKLOG = 2, 64
+
+
+class Actor:
+    def __init__(
+        self,
+        name: str,
+        coordinator: Coordinator,
+        connect: Callable[[str], Learner],
+        background: Executor,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._name, self._coordinator, self._connect = name, coordinator, connect
+        self._background, self._clock = background, clock
+        self._setup = setup = coordinator.setup()
+        self._random = np.random.default_rng([setup.spec.seed, zlib.crc32(name.encode())])
+        self._game = build_game(setup.spec.game, setup.slots)
+        self._arena = Arena(self._game, setup.game, setup.slots, coordinator.weights, self._random)
+        self._uplinks: dict[str, Uplink] = {}
+        self._trade: Future[Orders] | None = None
+        self._traded_at = -math.inf
+        self._tickets_wanted = 0
+        self._was_served_in_full = False
+        self._backlog_wanted = _FIRST_BACKLOG
+        self._report_after_steps = math.inf
+
+    def run(self, stop: threading.Event) -> None:
+        with closing(self):
+            while not stop.is_set():
+                if not self.work():
+                    self._wait()
+            self._coordinator.dismiss(self._name)
+
+    def work(self) -> bool:
+        """Do one tick's work without waiting. False if there was nothing to play."""
+        for player, uplink in list(self._uplinks.items()):
+            try:
+                uplink.exchange()
+            except PeerLostError:
+                self._hang_up(player)
+        if self._trade is None and self._should_trade():
+            self._begin_trade()
+        if self._trade is not None and self._trade.done():
+            orders, self._trade = self._trade.result(), None
+            self._follow(orders)
+        if self._arena.is_idle or any(uplink.is_backed_up for uplink in self._uplinks.values()):
+            return False
+        self._arena.tick()
+        return True
+
+    def close(self) -> None:
+        self._game.close()
+
+    def _wait(self) -> None:
+        calls: list[Future[Any] | None] = [self._trade]
+        calls += [uplink.sending for uplink in self._uplinks.values()]
+        if pending := [call for call in calls if call is not None]:
+            concurrent.futures.wait(pending, _IDLE_SECONDS, concurrent.futures.FIRST_COMPLETED)
+        else:
+            time.sleep(_IDLE_SECONDS)
+
+    def _should_trade(self) -> bool:
+        arena = self._arena
+        pause = _IDLE_SECONDS if arena.is_idle else _REPORT_SECONDS
+        return (
+            self._clock() - self._traded_at >= pause
+            or arena.unreported_steps >= self._report_after_steps
+            or (self._was_served_in_full and arena.backlog <= self._backlog_wanted // 2)
+        )
+
+    def _begin_trade(self) -> None:
+        self._tickets_wanted = max(0, self._backlog_wanted - self._arena.backlog)
+        report = Report(self._name, self._arena.collect(), self._tickets_wanted, [*self._uplinks])
+        self._traded_at = self._clock()
+        self._trade = self._background.submit(self._trade_and_prefetch, report)
+
+    def _trade_and_prefetch(self, report: Report) -> Orders:
+        orders = self._coordinator.trade(report)
+        for ticket in orders.tickets:
+            self._arena.roster.prefetch(ticket)
+        return orders
+
+    def _follow(self, orders: Orders) -> None:
+        if self._was_served_in_full and self._arena.is_starved:
+            self._backlog_wanted = min(self._backlog_wanted + 2, _LONGEST_BACKLOG)
+        self._was_served_in_full = len(orders.tickets) == self._tickets_wanted
+        self._report_after_steps = max(1, orders.report_after_steps)
+        for player, uplink in list(self._uplinks.items()):
+            if orders.learners.get(player) != uplink.address:
+                self._hang_up(player)
+        for player, address in orders.learners.items():
+            if player not in self._uplinks:
+                with suppress(PeerLostError):  # Its replacement will enrol.
+                    self._call(player, address)
+        for ticket in orders.tickets:
+            if all(player in self._uplinks for player in ticket.trainees):
+                self._arena.add(ticket)
+
+    def _call(self, player: str, address: LearnerAddress) -> None:
+        ppo, seed = self._setup.spec.player(player).ppo, draw_seed(self._random)
+        learner = self._connect(address.name)
+        uplink = Uplink(address, learner, ppo, self._setup.slots, seed, self._background)
+        self._uplinks[player] = uplink
+        self._arena.roster.trainees[player] = uplink.trainee
+
+    def _hang_up(self, player: str) -> None:
+        self._arena.abandon([player])
+        del self._uplinks[player], self._arena.roster.trainees[player]

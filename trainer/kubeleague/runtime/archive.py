@@ -1,0 +1,73 @@
+"""The coordinator's hold on its store."""
+
+import functools
+import time
+
+from kubeleague.league.history import Happenings
+from kubeleague.league.standings import leaderboard
+from kubeleague.league.state import Checkpoint
+from kubeleague.runtime.messages import Bundle
+from kubeleague.runtime.resuming import resume
+from kubeleague.runtime.saved import SavedLeague, Segment
+from kubeleague.runtime.setup import Setup
+from kubeleague.spec.progress import LearnerProgress
+from kubeleague.store.reader import open_backend
+from kubeleague.store.record import WriterId
+from kubeleague.store.writer import FencedError, StoreWriter, refuse_if_in_use
+
+_TAKE_OVER_ATTEMPTS = 5
+_CACHED_WEIGHTS = 16
+
+
+class Archive:
+    league: SavedLeague
+
+    def __init__(self, setup: Setup, address: str, identity: WriterId, take_over: bool) -> None:
+        """Resume the league, and write a record at once, which fences any earlier writer."""
+        backend = open_backend(address)
+        for attempt in range(1, _TAKE_OVER_ATTEMPTS + 1):
+            self._store = StoreWriter(backend, identity)
+            if not take_over:
+                refuse_if_in_use(self._store.previous, address)
+            self.league = resume(setup, self._store.previous, self._store)
+            self.league.state.adopt(setup.spec)
+            try:
+                self._commit(self.league.state.files, closed=False)
+                break
+            except FencedError:
+                if attempt == _TAKE_OVER_ATTEMPTS:
+                    raise
+        self.weights = functools.lru_cache(_CACHED_WEIGHTS)(self._store.file)
+
+    def keep(self, bundle: Bundle) -> Checkpoint:
+        add = self._store.add_weights
+        return Checkpoint(weights=add(bundle.weights), training=add(bundle.training))
+
+    def bundle(self, checkpoint: Checkpoint) -> Bundle:
+        return Bundle(self._store.file(checkpoint.weights), self._store.file(checkpoint.training))
+
+    def save(
+        self,
+        happenings: Happenings,
+        learners: list[LearnerProgress],
+        files: set[str],
+        *,
+        closed: bool,
+    ) -> None:
+        league = self.league
+        if happenings.tallies:
+            segment = Segment(
+                tallies=happenings.tallies,
+                evaluations=happenings.evaluations,
+                previous=league.history,
+                time=time.time(),
+                steps=league.state.steps,
+                leaderboard=leaderboard(league.state, league.game.has_winner),
+                learners=learners,
+            )
+            league.history = self._store.add_history(segment.model_dump_json().encode())
+        self._commit(files, closed=closed)
+
+    def _commit(self, files: set[str], *, closed: bool) -> None:
+        content = self.league.model_dump(mode="json")
+        self.saved_at = self._store.commit(content, files, closed=closed).time

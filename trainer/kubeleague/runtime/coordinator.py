@@ -1,0 +1,216 @@
+"""The coordinator owns the league's state and is its store's only writer.
+
+It answers one call at a time. A call that changes the pool writes its record before it returns,
+so nobody hears of a snapshot that could still be lost.
+"""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from kubeleague.errors import KubeLeagueError
+from kubeleague.league.standings import leaderboard
+from kubeleague.league.stopping import steps_left
+from kubeleague.league.tickets import Ticket
+from kubeleague.runtime.archive import Archive
+from kubeleague.runtime.desk import Desk
+from kubeleague.runtime.messages import (
+    Bundle,
+    Directions,
+    Enrolment,
+    LearnerAddress,
+    Orders,
+    Report,
+)
+from kubeleague.runtime.setup import Setup
+from kubeleague.runtime.speedometer import Speedometer
+from kubeleague.spec.progress import LearnerProgress, Progress, Stage
+from kubeleague.store.record import WriterId
+
+SAVE_SECONDS = 30
+_HALT_SECONDS = 12
+# A longer gap between reports means that nobody is playing, which is not training time.
+_LONGEST_COUNTED_GAP = 5
+
+
+class SupersededError(KubeLeagueError):
+    """Another learner has enrolled for the same player."""
+
+
+@dataclass
+class _Learner:
+    address: LearnerAddress
+    saved_at: float
+    progress: LearnerProgress | None = None
+    active: bool = True
+
+
+class Coordinator:
+    def __init__(
+        self,
+        setup: Setup,
+        store: str,
+        identity: WriterId,
+        take_over: bool,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._setup, self._clock = setup, clock
+        self._archive = Archive(setup, store, identity, take_over)
+        self._plan = setup.plan(self._archive.league.state)
+        self._desk = Desk()
+        self._speedometer = Speedometer()
+        self._learners: dict[str, _Learner] = {}
+        self._saved_at = clock()
+        self._last_steps_at: float | None = None
+        self._halt_by: float | None = None
+        self._closed = False
+
+    def setup(self) -> Setup:
+        return self._setup
+
+    # For actors.
+
+    def trade(self, report: Report) -> Orders:
+        now, results = self._clock(), report.results
+        self._desk.hear_from(report.actor, results.steps, now)
+        if self._closed:
+            return Orders([], {}, math.inf)
+        if results.steps:
+            gap = now - self._last_steps_at if self._last_steps_at is not None else 0
+            self._last_steps_at = now
+            self._plan.record_training(results.steps, results.own_steps, results.tallies)
+            self._plan.record_time(min(gap, _LONGEST_COUNTED_GAP))
+        for ticket_id, matches in results.completed.items():
+            if ticket := self._desk.redeem(ticket_id, report.actor):
+                self._plan.record(ticket, matches)
+
+        learners = self._active_learners() if self._stage() == "training" else {}
+        tickets = self._lend(report, [name for name in report.trainable if name in learners])
+        return Orders(tickets, learners, self._plan.steps_to_next_event() / self._desk.actor_count)
+
+    def weights(self, file: str) -> bytes:
+        return self._archive.weights(file)
+
+    def dismiss(self, actor: str) -> None:
+        self._desk.dismiss(actor)
+
+    # For learners.
+
+    def enrol(self, player: str, name: str) -> Enrolment:
+        state = self._plan.state.learning[player]
+        state.incarnation += 1
+        self._learners[player] = _Learner(LearnerAddress(name, state.incarnation), self._clock())
+        bundle = self._archive.bundle(state.checkpoint) if state.checkpoint else None
+        return Enrolment(state.incarnation, bundle)
+
+    def check_in(self, incarnation: int, progress: LearnerProgress) -> Directions:
+        learner = self._learner(progress.player, incarnation)
+        learner.progress = progress
+        return Directions(
+            actors=max(1, self._desk.actor_count),
+            save=self._clock() - learner.saved_at >= SAVE_SECONDS,
+            wants_new_weights=self._plan.wants_weights(progress.player),
+            stop=self._stage() != "training",
+        )
+
+    def hand_in(self, player: str, incarnation: int, bundle: Bundle, last: bool) -> None:
+        learner = self._learner(player, incarnation)
+        learner.saved_at, learner.active = self._clock(), not last
+        if not self._closed:
+            self._plan.receive(player, self._archive.keep(bundle), last=last)
+            self._save()
+
+    # For whoever runs the league.
+
+    def halt(self) -> None:
+        """Stop training, and close the store as soon as the learners have handed in."""
+        if self._halt_by is None:
+            self._halt_by = self._clock() + _HALT_SECONDS
+
+    def forget_learner(self, player: str) -> None:
+        """Its process is known to be gone, so there is no use in waiting for it."""
+        self._learners.pop(player, None)
+
+    def progress(self) -> Progress:
+        """Call this often: it also does what is due by the clock."""
+        now, state, spec = self._clock(), self._plan.state, self._setup.spec
+        self._desk.dismiss_silent(now)
+        if not self._closed:
+            self._save_if_due(now)
+
+        stage = self._stage()
+        speed = self._speedometer.read(now, state.steps) if stage == "training" else 0.0
+        seconds_left = min(
+            steps_left(spec, state) / speed if speed else math.inf,
+            max(0, spec.stop.seconds - state.seconds) if spec.stop.seconds else math.inf,
+        )
+        board = leaderboard(state, self._setup.game.has_winner)
+        players = [state.learning[player.name] for player in spec.learning_players]
+        return Progress(
+            league=self._setup.league,
+            stage=stage,
+            stop_reason=state.stopped.reason if state.stopped else None,
+            steps=state.steps,
+            matches=state.matches,
+            seconds=state.seconds,
+            steps_per_second=speed,
+            seconds_left=seconds_left if stage == "training" and seconds_left < math.inf else None,
+            pool_size=len(state.pool),
+            leaderboard=board,
+            evaluations=[player.evaluation for player in players if player.evaluation],
+            win_rates={
+                player.name: {
+                    row.name: state.payoffs.win_rate(player.name, row.name)
+                    for row in board
+                    if self._setup.game.has_winner and state.payoffs.have_met(player.name, row.name)
+                }
+                for player in players
+            },
+            learners=self._learner_progress(),
+            actor_steps=self._desk.actor_steps,
+            saved_at=self._archive.saved_at,
+        )
+
+    def _stage(self) -> Stage:
+        if self._closed:
+            return "finished" if self._plan.done else "halted"
+        if self._halt_by is not None:
+            return "halting"
+        return "finishing" if self._plan.state.stopped else "training"
+
+    def _lend(self, report: Report, trainable: list[str]) -> list[Ticket]:
+        tickets: list[Ticket] = []
+        while len(tickets) < report.tickets_wanted and self._halt_by is None:
+            ticket = self._desk.lost_ticket() or self._plan.next_ticket(trainable)
+            if ticket is None:
+                break
+            self._desk.lend(ticket, report.actor)
+            tickets.append(ticket)
+        return tickets
+
+    def _learner(self, player: str, incarnation: int) -> _Learner:
+        learner = self._learners.get(player)
+        if learner is None or learner.address.incarnation != incarnation:
+            raise SupersededError(f"another learner has taken over {player}")
+        return learner
+
+    def _active_learners(self) -> dict[str, LearnerAddress]:
+        return {name: learner.address for name, learner in self._learners.items() if learner.active}
+
+    def _learner_progress(self) -> list[LearnerProgress]:
+        return [learner.progress for learner in self._learners.values() if learner.progress]
+
+    def _save_if_due(self, now: float) -> None:
+        halted = self._halt_by is not None and (now >= self._halt_by or not self._active_learners())
+        if self._plan.done or halted:
+            self._save(closed=True)
+            self._closed = True
+        # Learners bring a record about more often. Without them, it shows that the writer lives.
+        elif now - self._saved_at >= 1.5 * SAVE_SECONDS:
+            self._save()
+
+    def _save(self, *, closed: bool = False) -> None:
+        happenings = self._plan.take_happenings()
+        self._archive.save(happenings, self._learner_progress(), self._plan.files, closed=closed)
+        self._saved_at = self._clock()

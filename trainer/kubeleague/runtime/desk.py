@@ -1,0 +1,66 @@
+"""Keeps track of the actors, and of the tickets whose results must come exactly once."""
+
+from collections import deque
+from dataclasses import dataclass, field
+
+from kubeleague.league.tickets import Ticket
+
+# An actor reports several times a second. A slow one that is given up on costs only spare work.
+_SILENCE_THAT_MEANS_LOSS = 20
+
+
+@dataclass
+class _Actor:
+    last_seen: float
+    steps: int = 0
+    held: set[int] = field(default_factory=set)
+
+
+class Desk:
+    def __init__(self) -> None:
+        self._actors: dict[str, _Actor] = {}
+        self._awaited: dict[int, Ticket] = {}
+        self._lost: deque[int] = deque()
+
+    @property
+    def actor_count(self) -> int:
+        return len(self._actors)
+
+    @property
+    def actor_steps(self) -> dict[str, int]:
+        return {name: actor.steps for name, actor in self._actors.items()}
+
+    def hear_from(self, name: str, steps: int, now: float) -> None:
+        # Moved to the end, so that the longest silent is always the first.
+        actor = self._actors[name] = self._actors.pop(name, _Actor(now))
+        actor.last_seen = now
+        actor.steps += steps
+        self.dismiss_silent(now)
+
+    def dismiss_silent(self, now: float) -> None:
+        while self._actors:
+            name, actor = next(iter(self._actors.items()))
+            if now - actor.last_seen < _SILENCE_THAT_MEANS_LOSS:
+                return
+            self.dismiss(name)
+
+    def dismiss(self, name: str) -> None:
+        if actor := self._actors.pop(name, None):
+            self._lost.extend(sorted(actor.held))
+
+    def lost_ticket(self) -> Ticket | None:
+        while self._lost:
+            if ticket := self._awaited.get(self._lost.popleft()):
+                return ticket
+        return None
+
+    def lend(self, ticket: Ticket, actor: str) -> None:
+        """Training tickets are not tracked: any other will do in place of a lost one."""
+        if ticket.purpose != "training":
+            self._awaited[ticket.id] = ticket
+            self._actors[actor].held.add(ticket.id)
+
+    def redeem(self, ticket_id: int, actor: str) -> Ticket | None:
+        """None if its results have come already."""
+        self._actors[actor].held.discard(ticket_id)
+        return self._awaited.pop(ticket_id, None)

@@ -1,0 +1,106 @@
+"""What coordinator, actors and learners say to each other."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import NDArray
+
+from kubeleague.errors import KubeLeagueError
+from kubeleague.league.results import Matches, Tally
+from kubeleague.league.tickets import Ticket
+
+
+class PeerLostError(KubeLeagueError):
+    """The process at the other end of a call is gone."""
+
+
+@dataclass(frozen=True)
+class Results:
+    """What an arena has played since it was last asked."""
+
+    steps: int
+    """Of training matches, finished or not."""
+
+    own_steps: dict[str, int]
+    """Those steps by the player that trained on them."""
+
+    tallies: list[Tally]
+    """The finished training matches."""
+
+    completed: dict[int, Matches]
+    """The other tickets that are complete, by id."""
+
+
+@dataclass(frozen=True)
+class Report:
+    """From an actor to the coordinator."""
+
+    actor: str
+    results: Results
+    tickets_wanted: int
+    trainable: list[str]
+    """The players whose learners it can reach."""
+
+
+@dataclass(frozen=True)
+class LearnerAddress:
+    name: str
+    incarnation: int
+
+
+@dataclass(frozen=True)
+class Orders:
+    """The coordinator's answer to a report."""
+
+    tickets: list[Ticket]
+    learners: dict[str, LearnerAddress]
+    """By player. Training matches of any other player are to be abandoned."""
+
+    report_after_steps: float
+
+
+@dataclass(frozen=True)
+class Rollout:
+    """From an actor to a learner: samples for one of its networks."""
+
+    network: int
+    columns: dict[str, NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """A learner's answer to rollouts."""
+
+    update: int
+    weights: bytes | None
+    """None if the actor has this update already."""
+
+    rollout_size: int
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """All that a learner resumes from, as two safetensors files."""
+
+    weights: bytes
+    training: bytes
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    incarnation: int
+    bundle: Bundle | None
+
+
+@dataclass(frozen=True)
+class Directions:
+    """The coordinator's answer to a learner that checks in."""
+
+    actors: int
+    save: bool
+    """It wants a bundle now."""
+
+    wants_new_weights: bool
+    """It wants a bundle as soon as there has been an update since the last one."""
+
+    stop: bool

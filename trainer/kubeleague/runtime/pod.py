@@ -1,0 +1,163 @@
+"""PID 1 of every pod of a league: `python -m kubeleague.runtime.pod`."""
+
+import logging
+import os
+import signal
+import sys
+import time
+import traceback
+import urllib.request
+from functools import partial
+from pathlib import Path
+from typing import NoReturn
+
+from kubeleague.errors import InputError, KubeLeagueError
+from kubeleague.runtime import quiet_ray
+from kubeleague.runtime.coordinator import Coordinator, SupersededError
+from kubeleague.runtime.metrics import serve_metrics
+from kubeleague.runtime.pod_api import Head, PodApi, versions
+from kubeleague.runtime.progress_line import ProgressLog
+from kubeleague.runtime.setup import Setup
+from kubeleague.runtime.signals import stop_requests
+from kubeleague.spec import pods
+from kubeleague.spec.league import LeagueSpec
+from kubeleague.spec.validation import validate
+from kubeleague.store.record import WriterId
+
+_POLL_SECONDS = 0.5
+_SAVE_SECONDS = 15
+_TERMINATION_LOG = Path("/dev/termination-log")
+# The kubelet keeps no more, and the end of a traceback matters most.
+_TERMINATION_BYTES = 4000
+_LOST_HEAD_STATUS = 75
+
+log = logging.getLogger("kubeleague")
+
+
+class LostHeadError(KubeLeagueError):
+    """Not this pod's fault, so the operator does not count it."""
+
+    exit_status = _LOST_HEAD_STATUS
+
+
+class Pod:
+    def __init__(self) -> None:
+        self._settings = pods.PodSettings.model_validate_json(os.environ[pods.SETTINGS_VARIABLE])
+        self._token = os.environ[pods.TOKEN_VARIABLE]
+        self._address = os.environ[pods.POD_IP_VARIABLE]
+        self._name = os.environ[pods.POD_NAME_VARIABLE]
+        # `kubectl port-forward` comes in over loopback.
+        self._any_address = "::" if ":" in self._address else "0.0.0.0"
+
+    def run(self) -> None:
+        quiet_ray.prepare_pod(self._token)
+        if self._settings.role == "coordinator":
+            self._coordinate()
+        else:
+            self._work()
+
+    def _coordinate(self) -> None:
+        from kubeleague.runtime.ray_hosts import start_coordinator
+
+        settings = self._settings
+        assert settings.store is not None
+        head = Head(epoch=settings.epoch, address=self._address, versions=versions())
+        api = PodApi(self._token, head)
+        api.serve(self._any_address, pods.API_PORT)
+        log.info("Waiting for the league's settings.")
+        spec = validate(LeagueSpec, api.settings.result().spec, at=["spec"])
+        setup = Setup.of(settings.league, spec)
+        quiet_ray.start_pod_head(self._address, settings.cpus, settings.object_store_bytes)
+        # The operator runs one coordinator at a time, so any other writer is a stale one.
+        identity = WriterId.of_this_process()
+        coordinator = start_coordinator(
+            partial(Coordinator, setup, settings.store, identity, take_over=True)
+        )
+        progress_log = ProgressLog(log.info)
+        with (
+            stop_requests() as stop,
+            serve_metrics(self._any_address, pods.METRICS_PORT) as metrics,
+        ):
+            while True:
+                if halting := stop.is_set():
+                    coordinator.halt()
+                api.progress = metrics.progress = progress = coordinator.progress()
+                api.ready = True
+                progress_log.show(progress)
+                if halting and progress.stage in ("finished", "halted"):
+                    return
+                time.sleep(_POLL_SECONDS)
+
+    def _work(self) -> None:
+        from kubeleague.runtime.ray_hosts import Worker
+
+        settings = self._settings
+        api = PodApi(self._token, head=None)
+        api.serve(self._any_address, pods.API_PORT)
+        head = self._await_head()
+        try:
+            quiet_ray.join_pod_head(
+                head.address, self._address, settings.cpus, settings.object_store_bytes
+            )
+            worker = Worker(self._name, settings.player, settings.cpus, in_pod=True)
+            with stop_requests() as stop:
+                api.ready = True
+                log.info("Joined the coordinator at %s.", head.address)
+                # A learner that has finished stays, so that it is not taken for lost.
+                while not stop.wait(_POLL_SECONDS):
+                    worker.has_ended()
+                worker.stop()
+                worker.has_ended(_SAVE_SECONDS)
+        except SupersededError as error:
+            raise LostHeadError(str(error)) from None
+        except (KubeLeagueError, ConnectionError) as error:
+            if self._ask_head() != head:
+                raise LostHeadError(f"lost the coordinator: {error}") from None
+            raise
+
+    def _await_head(self) -> Head:
+        log.info("Waiting for the coordinator at %s.", self._settings.head)
+        while (head := self._ask_head()) is None:
+            time.sleep(_POLL_SECONDS)
+        for name, own in versions().items():
+            if head.versions[name] != own:
+                raise InputError(
+                    f"spec.{self._settings.role}s.image: it has {name} {own}, but the "
+                    f"coordinator's has {head.versions[name]}; they must be the same"
+                )
+        return head
+
+    def _ask_head(self) -> Head | None:
+        """None unless this epoch's coordinator answers. DNS may still name the last one's."""
+        url = f"http://{self._settings.head}:{pods.API_PORT}{pods.HEAD_PATH}"
+        request = urllib.request.Request(url, headers={"Authorization": f"Bearer {self._token}"})
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        try:
+            with direct.open(request, timeout=2) as response:
+                head = Head.model_validate_json(response.read())
+        except OSError:
+            return None
+        return head if head.epoch == self._settings.epoch else None
+
+
+def main() -> NoReturn:
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+    # PID 1 ignores a signal that has no handler. Until there is something to save, just go.
+    signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
+    status, message = 0, ""
+    try:
+        Pod().run()
+    except KubeLeagueError as error:
+        status, message = error.exit_status, str(error)
+    except Exception:
+        status, message = 1, traceback.format_exc()
+    if message:
+        log.error(message)
+        _TERMINATION_LOG.write_bytes(message.encode()[-_TERMINATION_BYTES:])
+    sys.stdout.flush()
+    # Ray's own shutdown can wait long for a head that is gone, and its processes end with PID 1.
+    os._exit(status)
+
+
+if __name__ == "__main__":
+    main()

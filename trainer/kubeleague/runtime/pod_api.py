@@ -1,0 +1,99 @@
+"""A pod's HTTP endpoint: probes for the kubelet and, on the coordinator, the operator's routes."""
+
+import asyncio
+import hmac
+import platform
+import threading
+from concurrent.futures import Future
+from importlib.metadata import version
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+from pydantic import ValidationError
+
+from kubeleague.spec import pods
+from kubeleague.spec.base import Data
+from kubeleague.spec.progress import Progress
+
+_OPEN_PATHS = (pods.LIVE_PATH, pods.READY_PATH)
+
+
+class Head(Data):
+    """What a worker needs to know before it joins."""
+
+    epoch: int
+    address: str
+    versions: dict[str, str]
+
+
+def versions() -> dict[str, str]:
+    """These must be the same in all of a league's pods."""
+    return {
+        "Python": platform.python_version(),
+        "Ray": version("ray"),
+        "KubeLeague": version("kubeleague"),
+    }
+
+
+class PodApi:
+    """Serves on a thread of its own whatever the main thread has last set."""
+
+    def __init__(self, token: str, head: Head | None) -> None:
+        """`head` is given on the coordinator alone."""
+        self.ready = False
+        self.progress: Progress | None = None
+        self.settings: Future[pods.TrainingSettings] = Future()
+        self._authorization, self._head = f"Bearer {token}".encode(), head
+
+    def serve(self, host: str, port: int) -> None:
+        app = web.Application(middlewares=[self._require_token])
+        app.router.add_get(pods.LIVE_PATH, self._get_live)
+        app.router.add_get(pods.READY_PATH, self._get_ready)
+        if self._head:
+            app.router.add_put(pods.SETTINGS_PATH, self._put_settings)
+            app.router.add_get(pods.PROGRESS_PATH, self._get_progress)
+            app.router.add_get(pods.HEAD_PATH, self._get_head)
+        loop, runner = asyncio.new_event_loop(), web.AppRunner(app, access_log=None)
+        loop.run_until_complete(runner.setup())
+        loop.run_until_complete(web.TCPSite(runner, host, port).start())
+        threading.Thread(target=loop.run_forever, daemon=True).start()
+
+    @web.middleware
+    async def _require_token(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        given = request.headers.get("Authorization", "").encode(errors="replace")
+        if request.path not in _OPEN_PATHS and not hmac.compare_digest(given, self._authorization):
+            raise web.HTTPUnauthorized(text="the league's token is needed")
+        return await handler(request)
+
+    async def _get_live(self, request: web.Request) -> web.Response:
+        return web.Response(text="ok")
+
+    async def _get_ready(self, request: web.Request) -> web.Response:
+        self._refuse_until_ready()
+        return web.Response(text="ok")
+
+    async def _get_head(self, request: web.Request) -> web.Response:
+        return self._once_ready(self._head)
+
+    async def _get_progress(self, request: web.Request) -> web.Response:
+        return self._once_ready(self.progress)
+
+    async def _put_settings(self, request: web.Request) -> web.Response:
+        try:
+            settings = pods.TrainingSettings.model_validate_json(await request.read())
+        except ValidationError as error:
+            raise web.HTTPBadRequest(text=str(error)) from None
+        if not self.settings.done():
+            self.settings.set_result(settings)
+        if settings != self.settings.result():
+            raise web.HTTPConflict(text="this coordinator runs other settings")
+        return web.Response(status=204)
+
+    def _once_ready(self, answer: Data | None) -> web.Response:
+        self._refuse_until_ready()
+        assert answer is not None
+        return web.json_response(text=answer.model_dump_json())
+
+    def _refuse_until_ready(self) -> None:
+        if not self.ready:
+            raise web.HTTPServiceUnavailable(text="starting")

@@ -1,0 +1,54 @@
+"""Progress in words, for a terminal or a log."""
+
+import math
+import time
+from collections.abc import Callable
+from datetime import timedelta
+
+from kubeleague.spec.progress import Evaluation, Progress
+
+_SECONDS_BETWEEN_LINES = 10
+
+
+def describe_progress(progress: Progress) -> str:
+    parts = [f"{progress.steps:,} steps", f"{progress.matches:,} matches"]
+    parts.append(f"pool {progress.pool_size}")
+    if progress.stage == "training":
+        parts.append(f"{progress.steps_per_second:,.0f} steps/s")
+    if progress.seconds_left is not None:
+        parts.append(f"{timedelta(seconds=round(progress.seconds_left))} left")
+    return f"{progress.league} {progress.stage}: {', '.join(parts)}"
+
+
+def describe_evaluation(evaluation: Evaluation) -> str:
+    if evaluation.win_rate is None:
+        outcome = f"has a mean return of {evaluation.mean_return:.4g}"
+    else:
+        scores = (
+            f"{result.score:.3f} against {result.opponent}" for result in evaluation.opponents
+        )
+        outcome = f"scores {', '.join(scores)}"
+    return f"{evaluation.player} at {evaluation.steps:,} steps {outcome}"
+
+
+class ProgressLog:
+    """A line now and then, at each new stage and for each evaluation."""
+
+    def __init__(self, write: Callable[[str], object]) -> None:
+        self._write = write
+        self._last: Progress | None = None
+        self._written_at = -math.inf
+
+    def show(self, progress: Progress) -> None:
+        last, self._last = self._last, progress
+        for evaluation in progress.evaluations:
+            if last is not None and evaluation not in last.evaluations:
+                self._write(describe_evaluation(evaluation))
+        is_due = time.monotonic() - self._written_at >= _SECONDS_BETWEEN_LINES
+        if (
+            last is None
+            or last.stage != progress.stage
+            or (is_due and progress.stage != "finished")
+        ):
+            self._write(describe_progress(progress))
+            self._written_at = time.monotonic()

@@ -1,0 +1,99 @@
+"""Runs a league in processes on this machine, and replaces those that die."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from kubeleague.runtime.coordinator import Coordinator
+from kubeleague.runtime.messages import PeerLostError
+from kubeleague.runtime.quiet_ray import local_ray
+from kubeleague.spec.league import LeagueSpec
+
+# A small network's matrix products gain nothing from more.
+_MOST_LEARNER_THREADS = 8
+_STOP_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class CoreSplit:
+    actors: int
+    learner_threads: int
+
+
+def split_cores(cores: int, learners: int, *, on_gpu: bool) -> CoreSplit:
+    """On a CPU, learning a sample costs about as much as playing it."""
+    threads = 1 if on_gpu else min(max(1, cores // 2 // learners), _MOST_LEARNER_THREADS)
+    return CoreSplit(max(1, cores - threads * learners), threads)
+
+
+def _split_this_machine(spec: LeagueSpec) -> CoreSplit:
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    on_gpu = False
+    if cores > 3:  # With fewer the split is the same, and torch takes seconds to import.
+        from kubeleague.learning.device import choose_device
+
+        on_gpu = choose_device(spec.learners, in_pod=False).type == "cuda"
+    return split_cores(cores, len(spec.learning_players), on_gpu=on_gpu)
+
+
+class RayCrew:
+    def __init__(
+        self, spec: LeagueSpec, split: CoreSplit, make_coordinator: Callable[[], Coordinator]
+    ) -> None:
+        from kubeleague.runtime import ray_hosts  # Ray must be imported after `local_ray`.
+
+        self._new_worker = ray_hosts.Worker
+        self._split, self._backoff_limit = split, spec.backoff_limit
+        self._hired = 0
+        self._losses, self._steps_at_last_loss = 0, 0
+        self.coordinator = ray_hosts.start_coordinator(make_coordinator)
+        self._workers: list[ray_hosts.Worker] = []
+        for player in [*(p.name for p in spec.learning_players), *[None] * split.actors]:
+            self._hire(player)
+
+    def work_for(self, seconds: float) -> None:
+        time.sleep(seconds)
+        for worker in list(self._workers):
+            try:
+                worker.has_ended()
+            except Exception as error:
+                self._workers.remove(worker)
+                if worker.player:
+                    self.coordinator.forget_learner(worker.player)
+                else:
+                    self.coordinator.dismiss(worker.name)
+                if not isinstance(error, PeerLostError) or self._count_loss() > self._backoff_limit:
+                    raise
+                self._hire(worker.player)
+
+    def stop(self) -> None:
+        """Give the actors time to close their games."""
+        for worker in self._workers:
+            worker.stop()
+        for worker in self._workers:
+            worker.has_ended(_STOP_SECONDS)
+
+    def _hire(self, player: str | None) -> None:
+        self._hired += 1
+        name = f"learner-{self._hired}" if player else f"actor-{self._hired}"
+        threads = self._split.learner_threads if player else 1
+        self._workers.append(self._new_worker(name, player, threads, in_pod=False))
+
+    def _count_loss(self) -> int:
+        """How many workers have been lost with no progress in between."""
+        steps = self.coordinator.progress().steps
+        self._losses = 1 if steps > self._steps_at_last_loss else self._losses + 1
+        self._steps_at_last_loss = steps
+        return self._losses
+
+
+@contextmanager
+def ray_crew(spec: LeagueSpec, make_coordinator: Callable[[], Coordinator]) -> Iterator[RayCrew]:
+    split = _split_this_machine(spec)
+    with local_ray(workers=1 + len(spec.learning_players) + split.actors):
+        crew = RayCrew(spec, split, make_coordinator)
+        yield crew
+        crew.stop()

@@ -1,0 +1,51 @@
+"""Decides whether a manifest can carry on from what a store holds."""
+
+from collections.abc import Iterator
+
+from kubeleague.errors import InputError
+from kubeleague.league.state import LeagueState
+from kubeleague.runtime.saved import SavedLeague, saved_in
+from kubeleague.runtime.setup import Setup
+from kubeleague.store.reader import StoreReader
+from kubeleague.store.record import Record
+
+
+def resume(setup: Setup, record: Record | None, store: StoreReader) -> SavedLeague:
+    """The stored league under the present manifest, or a new one if there is no record."""
+    league = SavedLeague(
+        league=setup.league,
+        spec=setup.spec,
+        game=setup.game,
+        state=LeagueState(),
+        models={player.name: player.model for player in setup.spec.learning_players},
+    )
+    if record is None:
+        return league
+    saved = saved_in(record, store)
+    for path, stored, wanted in _fixed_parts(saved, setup):
+        if stored != wanted:
+            raise InputError(
+                f"{path}: the store {store.backend.address} was made with {stored}, not {wanted}; "
+                "change it back, or use a new store"
+            )
+    if saved.game.model_dump() != setup.game.model_dump():
+        raise InputError(
+            f"spec.game: its seats or spaces differ from those in {store.backend.address}"
+        )
+    kept = {"state": saved.state, "history": saved.history, "models": saved.models | league.models}
+    return league.model_copy(update=kept)
+
+
+def _fixed_parts(saved: SavedLeague, setup: Setup) -> Iterator[tuple[str, object, object]]:
+    yield "metadata.name", saved.league, setup.league
+    yield "spec.game.name", saved.spec.game.name, setup.spec.game.name
+    yield "spec.game.params", saved.spec.game.params, setup.spec.game.params
+    for index, player in enumerate(setup.spec.players):
+        path = f"spec.players[{index}]"
+        frozen, model = saved.state.frozen.get(player.name), saved.models.get(player.name)
+        if frozen or model:
+            stored = frozen.script if frozen else "a learning player"
+            yield f"{path}.scripted", stored, player.scripted or "a learning player"
+        if model:
+            for field, value in player.model.model_dump().items():
+                yield f"{path}.model.{field}", model.model_dump()[field], value

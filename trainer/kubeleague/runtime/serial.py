@@ -1,0 +1,79 @@
+"""Runs a whole league in one thread, bit-reproducibly, for debugging."""
+
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future
+from contextlib import closing, contextmanager
+from typing import Any, TypeVar
+
+import torch
+
+from kubeleague.runtime.actor import Actor
+from kubeleague.runtime.coordinator import Coordinator
+from kubeleague.runtime.learner import Learner
+
+T = TypeVar("T")
+
+_SECONDS_PER_ROUND = 0.01
+
+
+class InlineExecutor(Executor):
+    def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+        future: Future[T] = Future()
+        future.set_result(fn(*args, **kwargs))
+        return future
+
+
+class SerialCrew:
+    def __init__(self, coordinator: Coordinator) -> None:
+        self.coordinator = coordinator
+        self._rounds = 0
+        self._learners = {
+            player.name: Learner(
+                player.name, player.name, coordinator, waits_for_room=False, clock=self._clock
+            )
+            for player in coordinator.setup().spec.learning_players
+        }
+        self._actor = Actor(
+            "actor", coordinator, self._learners.__getitem__, InlineExecutor(), self._clock
+        )
+        self._actor_has_failed = False
+
+    def work_for(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        self.work()
+        while time.monotonic() < deadline:
+            self.work()
+
+    def work(self) -> None:
+        self._rounds += 1
+        if not self._actor_has_failed:
+            self._actor_has_failed = True
+            self._actor.work()
+            self._actor_has_failed = False
+        for player, learner in list(self._learners.items()):
+            try:
+                while not learner.finished and learner.work():
+                    pass
+            except Exception:
+                del self._learners[player]
+                self.coordinator.forget_learner(player)
+                raise
+
+    def close(self) -> None:
+        self._actor.close()
+
+    def _clock(self) -> float:
+        """Time by the count of rounds, so that the machine's speed decides nothing."""
+        return self._rounds * _SECONDS_PER_ROUND
+
+
+@contextmanager
+def serial_crew(make_coordinator: Callable[[], Coordinator]) -> Iterator[SerialCrew]:
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)  # The order of a sum depends on the number of threads.
+    try:
+        with closing(SerialCrew(make_coordinator())) as crew:
+            yield crew
+    finally:
+        torch.set_num_threads(threads)

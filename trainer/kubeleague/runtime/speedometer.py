@@ -1,0 +1,21 @@
+"""The present speed of training."""
+
+from collections import deque
+
+_WINDOW_SECONDS = 10
+
+
+class Speedometer:
+    def __init__(self) -> None:
+        self._readings: deque[tuple[float, int]] = deque()
+
+    def read(self, now: float, steps: int) -> float:
+        """Steps per second over the last few seconds, not counting the wait for the first step."""
+        readings = self._readings
+        if len(readings) == 1 and readings[0][1] == steps:
+            readings.clear()
+        readings.append((now, steps))
+        while len(readings) > 2 and now - readings[1][0] >= _WINDOW_SECONDS:
+            readings.popleft()
+        then, earlier_steps = readings[0]
+        return (steps - earlier_steps) / (now - then) if now > then else 0.0

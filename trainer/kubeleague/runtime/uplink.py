@@ -1,0 +1,53 @@
+"""An actor's line to one learner: rollouts go up, weights come down."""
+
+from concurrent.futures import Executor, Future
+
+from kubeleague.learning.trainee import Trainee
+from kubeleague.policies.weights import Networks
+from kubeleague.runtime.learner import Learner
+from kubeleague.runtime.messages import LearnerAddress, Receipt, Rollout
+from kubeleague.spec.players import PpoSpec
+
+
+class Uplink:
+    """Every method raises `PeerLostError` once the learner is gone."""
+
+    def __init__(
+        self,
+        address: LearnerAddress,
+        learner: Learner,
+        ppo: PpoSpec,
+        slots: int,
+        seed: int,
+        background: Executor,
+    ) -> None:
+        self.address = address
+        self.sending: Future[Receipt] | None = None
+        self._learner, self._background = learner, background
+        weights, self._receipt = learner.greet()
+        self.trainee = Trainee(Networks.from_bytes(weights), ppo, slots, seed)
+        self.trainee.load(weights, self._receipt.update)
+
+    @property
+    def is_backed_up(self) -> bool:
+        """A second rollout is ready while the learner has no room, so play must wait."""
+        return self.sending is not None and self._has_rollout
+
+    def exchange(self) -> None:
+        """Take in the last answer if it has come, and send what is ready if the line is free."""
+        if self.sending is not None and self.sending.done():
+            self._receipt, self.sending = self.sending.result(), None
+            if self._receipt.weights is not None:
+                self.trainee.load(self._receipt.weights, self._receipt.update)
+        if self.sending is None and self._has_rollout:
+            rollouts = [
+                Rollout(number, controller.recorder.take())
+                for number, controller in enumerate(self.trainee.controllers)
+                if controller.recorder.closed
+            ]
+            submit = self._learner.submit
+            self.sending = self._background.submit(submit, rollouts, self._receipt.update)
+
+    @property
+    def _has_rollout(self) -> bool:
+        return self.trainee.closed_samples >= self._receipt.rollout_size

@@ -67,7 +67,8 @@ class RandomController(Controller):
         if mask is not None:
             priorities[~mask] = -1
         by_element = np.split(priorities, np.cumsum(leaf.sizes[:-1], dtype=int), axis=1)
-        return np.add(np.stack([element.argmax(1) for element in by_element], 1), leaf.starts)
+        choices: Array = np.stack([element.argmax(1) for element in by_element], 1) + leaf.starts
+        return choices
 
     def _numbers(self, leaf: Space, count: int) -> Array:
         low, high = leaf.bounds()

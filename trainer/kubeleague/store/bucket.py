@@ -19,8 +19,12 @@ class Bucket:
         with self._explained("open"):
             self._objects = obstore.store.from_url(
                 address,
-                # MinIO resets the connection after a refused create, which fails the next write.
-                client_options={"pool_max_idle_per_host": "0"},
+                client_options={
+                    # It applies only to an endpoint that the user has given as http://.
+                    "allow_http": True,
+                    # MinIO resets the connection after a refused create, failing the next write.
+                    "pool_max_idle_per_host": "0",
+                },
                 retry_config={"max_retries": 6, "retry_timeout": timedelta(seconds=60)},
             )
 

@@ -1,0 +1,142 @@
+import numpy as np
+import pytest
+
+from kubeleague.league.plan import LeaguePlan
+from kubeleague.league.results import Matches, tally
+from kubeleague.league.standings import leaderboard, standings
+from kubeleague.league.state import Checkpoint, LeagueState
+from tests.support.leagues import small
+
+TICKET_SIZE, STEPS_PER_MATCH = 50, 10
+
+
+class Simulation:
+    """A league with no game: a file is named for its steps, and 10,000 steps add one log-odds."""
+
+    def __init__(self, *overrides, state=None, has_winner=True):
+        self.spec = small(*overrides).spec
+        self.plan = LeaguePlan(self.spec, state or LeagueState(), 2, has_winner, TICKET_SIZE)
+        self.state = self.plan.state
+        self.tickets = []
+        self._random = np.random.default_rng(0)
+
+    def run(self):
+        learning = {player.name for player in self.spec.learning_players}
+        while not self.plan.done:
+            for name in sorted(learning):
+                if (last := bool(self.state.stopped)) or self.plan.wants_weights(name):
+                    file = str(self.state.learning[name].steps)
+                    self.plan.receive(name, Checkpoint(weights=file, training="-"), last=last)
+                    learning -= {name} if last else set()
+            if ticket := self.plan.next_ticket(learning):
+                self._play(ticket)
+        return self
+
+    def _play(self, ticket):
+        self.tickets.append(ticket)
+        strength = {
+            player.name: 0 if player.script else int(player.weights or self.state.steps) / 10_000
+            for player in ticket.contenders
+        }
+        numbers = np.arange(ticket.count)
+        by_lineup = np.array([[strength[name] for name in lineup] for lineup in ticket.lineups])
+        returns = by_lineup[numbers % len(by_lineup)] + self._random.gumbel(size=(ticket.count, 2))
+        steps = np.full(ticket.count, STEPS_PER_MATCH)
+        matches = Matches(numbers, returns, returns, np.zeros(ticket.count, bool), steps)
+        if ticket.purpose == "training":
+            own_steps = dict.fromkeys(ticket.trainees, int(steps.sum()))
+            self.plan.record_training(int(steps.sum()), own_steps, tally(ticket, matches))
+            self.plan.record_time(1)
+        else:
+            self.plan.record(ticket, matches)
+
+    def of_purpose(self, purpose):
+        return [ticket for ticket in self.tickets if ticket.purpose == purpose]
+
+
+def test_snapshots_come_on_schedule_and_at_the_end_and_all_get_rated():
+    league = Simulation("spec.stop.steps=35000", "spec.ratings.minMatches=400").run()
+    taken_at = {player.name: player.steps for player in league.state.pool if player.weights}
+    assert taken_at == {"main@1": 10_000, "main@2": 20_000, "main@3": 30_000, "main@4": 35_000}
+
+    rows = {row.name: row for row in standings(league.state, has_winner=True)}
+    assert rows["random"].rating == 1500
+    assert rows["main"].rating == rows["main@4"].rating
+    assert min(row.matches for row in rows.values()) >= 400
+    for name, steps in taken_at.items():
+        true_rating = 1500 + steps / 10_000 * 400 / np.log(10)
+        assert rows[name].rating == pytest.approx(true_rating, abs=100)
+    assert league.state.learning["main"].evaluation.steps == 35_000
+
+
+def test_only_training_counts_and_ratings_keep_to_their_share():
+    league = Simulation("spec.stop.steps=200000", "spec.ratings={share: 0.1, minMatches: 1}").run()
+    training = league.of_purpose("training")
+    assert {ticket.count for ticket in training} == {TICKET_SIZE}
+    assert league.state.matches == len(training) * TICKET_SIZE == 20_000
+    assert league.state.rating_matches == pytest.approx(2000, abs=20)
+    assert not any(ticket.trainees for ticket in league.tickets if ticket not in training)
+
+
+@pytest.mark.parametrize(
+    ("stop", "reason", "steps"),
+    [
+        ("{steps: 1200}", "steps", 1500),
+        ("{matches: 200, steps: 9000}", "matches", 2000),
+        ("{seconds: 3}", "seconds", 1500),
+        ("{poolSize: 3}", "poolSize", 20_000),
+        ("{winRate: 0.82}", "winRate", 20_000),
+        ("{meanReturn: 2.1}", "meanReturn", 20_000),
+    ],
+)
+def test_the_first_condition_met_ends_training(stop, reason, steps):
+    state = Simulation(f"spec.stop={stop}").run().state
+    assert (state.stopped.reason, state.steps) == (reason, steps)
+    assert len(state.pool) <= 3
+
+
+def test_a_finished_league_stays_finished_until_its_stop_changes():
+    stored = Simulation().run().state.model_dump_json()
+    assert Simulation(state=LeagueState.model_validate_json(stored)).plan.done
+    more = Simulation("spec.stop.steps=30000", state=LeagueState.model_validate_json(stored)).run()
+    assert [player.name for player in more.state.pool] == ["random", "main@1", "main@2", "main@3"]
+
+
+def test_an_evaluation_opponent_stays_out_of_the_pool():
+    league = Simulation("spec.evaluation.opponents=[random, 'mcts:5']").run()
+    evaluation = league.state.learning["main"].evaluation
+    assert [(r.opponent, r.wins + r.draws + r.losses) for r in evaluation.opponents] == [
+        ("random", 200),
+        ("mcts:5", 200),
+    ]
+    assert evaluation.win_rate == min(result.score for result in evaluation.opponents)
+    assert "mcts:5" not in league.state.frozen
+
+
+def test_where_nobody_wins_players_are_compared_by_return_on_the_same_seeds():
+    league = Simulation(has_winner=False).run()
+    assert len({(ticket.first_seed, ticket.count) for ticket in league.of_purpose("rating")}) == 1
+    rows = standings(league.state, has_winner=False)
+    assert [row.name for row in rows] == ["main", "main@2", "main@1", "random"]
+    assert {row.rating for row in rows} == {None}
+
+
+def test_learning_players_take_turns_and_a_dropped_player_is_kept():
+    both = "spec.players=[{name: a}, {name: b}, {name: old, scripted: 'mcts:1'}]"
+    state = Simulation(both).run().state
+    assert [player.steps for player in state.learning.values()] == [10_000, 10_000]
+    state = Simulation("spec.players=[{name: a}]", state=state).state
+    assert [player.name for player in state.pool] == ["random", "a@1", "b@1"]
+    assert {"b", "old"} <= {row.name for row in standings(state, has_winner=True)}
+
+
+def test_the_leaderboard_is_bounded():
+    state = (
+        Simulation("spec.players.0.snapshot.everySteps=500", "spec.ratings.minMatches=2")
+        .run()
+        .state
+    )
+    names = [row.name for row in leaderboard(state, has_winner=True)]
+    assert len(state.pool) == 41
+    assert len(names) <= 12
+    assert {"main", "random", "main@40"} <= set(names)

@@ -1,0 +1,146 @@
+import numpy as np
+import pytest
+import torch
+from gymnasium import spaces
+
+from kubeleague import InputError, KubeLeagueError
+from kubeleague.games.interface import View
+from kubeleague.games.spaces import describe_space
+from kubeleague.learning.cuda_graph import FixedInputs
+from kubeleague.learning.device import choose_device
+from kubeleague.learning.student import Student
+from kubeleague.learning.trainee import Trainee
+from kubeleague.policies.blueprint import Blueprint, NetworkBlueprint
+from kubeleague.policies.weights import Networks
+from kubeleague.spec.placement import LearnersSpec
+from kubeleague.spec.players import ModelSpec, PpoSpec
+from tests.support.leagues import train
+
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+DEVICES = ["cpu", pytest.param("cuda", marks=[pytest.mark.cuda, needs_gpu])]
+
+ROWS = 250  # Minibatches of 64 then differ in size.
+THREE = describe_space(spaces.Discrete(3), with_bounds=True)
+BLUEPRINT = Blueprint(
+    seat_names=["only"],
+    networks=[
+        NetworkBlueprint(seats=[0], observation=THREE, action=THREE, model=ModelSpec(hidden=[16]))
+    ],
+)
+
+
+def new_student(device="cpu", seed=0, **settings):
+    ppo = PpoSpec(**{"learningRate": 0.02, "minibatchSize": 64, "entropy": 0.01} | settings)
+    return Student(BLUEPRINT, ppo, torch.device(device), np.random.default_rng(seed))
+
+
+def play(student, prize=1.0):
+    """One decision a row: repeating what is shown wins the prize, but action 2 is masked."""
+    trainee = Trainee(Networks.from_bytes(student.weights()), PpoSpec(), ROWS, student.updates)
+    (controller,), rows = trainee.controllers, np.arange(ROWS)
+    view = View({"": rows % 2}, {"": np.tile([True, True, False], (ROWS, 1))})
+    won = controller.act(rows, view)[""] == rows % 2
+    controller.recorder.reward(rows, prize * won)
+    controller.recorder.end(rows)
+    return {0: controller.recorder.take()}, won.mean()
+
+
+def tensors(student):
+    return Networks.from_bytes(student.weights()).state_dict()
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("precision", ["float32", "bfloat16"])
+@pytest.mark.parametrize("prize", [1, 5000])
+def test_it_solves_a_toy_task_whatever_the_size_of_the_reward(device, precision, prize):
+    student = new_student(device, precision=precision)
+    for _ in range(30):
+        batch, wins = play(student, prize)
+        student.learn(batch)
+    assert wins > 0.97
+    assert batch[0]["value"].mean() == pytest.approx(prize, rel=0.1)
+
+
+def test_bfloat16_changes_the_arithmetic_but_only_slightly():
+    students = [new_student(precision=precision) for precision in ("float32", "bfloat16")]
+    batch, _ = play(students[0])
+    full, half = (student.learn(batch)["value_loss"] for student in students)
+    assert full != half
+    assert full == pytest.approx(half, rel=0.02)
+
+
+def test_the_learner_sees_the_probabilities_that_the_actor_saw():
+    student = new_student(minibatchSize=ROWS)
+    figures = student.learn(play(student)[0])
+    assert figures["approx_kl"] == pytest.approx(0, abs=1e-7)
+    assert figures["entropy"] == pytest.approx(np.log(2), abs=1e-3)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_a_restored_learner_goes_on_as_if_it_had_never_stopped(device):
+    original, restored = new_student(device), new_student(device, seed=99)
+    for _ in range(3):
+        original.learn(play(original)[0])
+    restored.restore(original.weights(), original.training_state())
+    batch, _ = play(original)
+    assert restored.learn(batch) == pytest.approx(original.learn(batch), abs=1e-5)
+    torch.testing.assert_close(tensors(restored), tensors(original))
+    assert (restored.updates, restored.samples) == (4, 4 * ROWS)
+
+
+def test_the_padding_of_a_graphs_buffers_changes_nothing():
+    plain, padded = new_student(), new_student()
+    ppo, inputs = padded._trainers[0], FixedInputs(rows=100)
+    ppo._step = lambda minibatch: ppo._gradient_step(inputs.fill(minibatch))
+    batch, _ = play(plain)
+    assert padded.learn(batch) == pytest.approx(plain.learn(batch), abs=1e-5)
+    torch.testing.assert_close(tensors(padded), tensors(plain), atol=1e-4, rtol=0)
+
+
+@pytest.mark.cuda
+@needs_gpu
+def test_the_cuda_graph_computes_what_the_cpu_does():
+    on_cpu, on_gpu = new_student("cpu"), new_student("cuda")
+    for _ in range(3):  # Past the warm-up and the capture.
+        batch, _ = play(on_cpu)
+        assert on_gpu.learn(batch) == pytest.approx(on_cpu.learn(batch), abs=1e-3)
+    torch.testing.assert_close(tensors(on_gpu), tensors(on_cpu), atol=5e-3, rtol=0)
+
+
+@pytest.mark.cuda
+@needs_gpu
+def test_a_league_learns_on_a_gpu(tmp_path):
+    result = train(tmp_path, "spec.learners.device=cuda", "spec.stop.steps=120000")
+    assert result.evaluation.win_rate > 0.7
+
+
+def test_changing_the_values_unit_changes_no_prediction():
+    (network,) = Networks(BLUEPRINT)
+    features, seats, head = torch.randn(5, 16), torch.zeros(5), network.value
+    before = head.to_returns(head(features, seats))
+    head.rescale(torch.tensor(3.0), torch.tensor(20.0))
+    torch.testing.assert_close(head.to_returns(head(features, seats)), before)
+
+
+def test_weights_that_are_not_finite_end_the_training():
+    student = new_student()
+    with pytest.raises(KubeLeagueError, match="diverged in update 1"):
+        student.learn(play(student, prize=np.nan)[0])
+
+
+@pytest.mark.parametrize(
+    ("settings", "in_pod", "field"),
+    [
+        ({"gpus": 1}, True, "gpus"),
+        ({"device": "cuda"}, False, "device"),
+        ({"gpus": 1}, False, None),
+        ({"gpus": 1, "device": "cpu"}, True, None),
+    ],
+)
+def test_a_learner_that_asked_for_a_gpu_and_has_none_says_so(monkeypatch, settings, in_pod, field):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    if field is None:
+        assert choose_device(LearnersSpec(**settings), in_pod=in_pod).type == "cpu"
+        return
+    with pytest.raises(InputError, match=f"spec.learners.{field}: .* a GPU, but torch"):
+        choose_device(LearnersSpec(**settings), in_pod=in_pod)

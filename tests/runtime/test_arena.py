@@ -1,0 +1,102 @@
+import numpy as np
+import pytest
+from gymnasium import spaces
+
+from kubeleague.games.description import GameDescription
+from kubeleague.games.interface import Events, Game, Kind, Seat, View
+from kubeleague.league.tickets import Contender, Ticket
+from kubeleague.learning.trainee import Trainee
+from kubeleague.policies.blueprint import Blueprint
+from kubeleague.policies.weights import Networks
+from kubeleague.runtime.arena import Arena
+from kubeleague.spec.players import PlayerSpec, PpoSpec
+
+SLOTS = 4
+
+
+class Relay(Game):
+    """Four ticks and then a time-out. Every seat is paid the tick's number, present or not."""
+
+    kinds = (
+        Kind(spaces.Box(0, 9, (1,)), spaces.Discrete(2)),
+        Kind(spaces.Box(0, 9, (1,)), spaces.Box(-1, 1, (1,))),
+    )
+    seats = (Seat("stays"), Seat("dies"), Seat("joins", kind=1), Seat("idles"))
+    acts_at = np.array([[1, 1, 0, 0], [1, 1, 0, 0], [1, 0, 1, 0], [1, 0, 0, 0]], bool)
+
+    def __init__(self):
+        self.ticks = np.zeros(SLOTS, int)
+        self.seeds = []
+
+    def reset(self, slots, seeds):
+        self.ticks[slots] = 0
+        self.seeds += seeds.tolist()
+
+    def movers(self, slots):
+        return (slots[:, None] * 4 + np.arange(4))[self.acts_at[self.ticks[slots]]]
+
+    def observe(self, kind, rows):
+        return View({"": self.ticks[rows // 4, None].astype(np.float32)})
+
+    def step(self, slots, actions):
+        self.ticks[slots] += 1
+        ticks = self.ticks[slots]
+        left = (ticks[:, None] == 2) & (np.arange(4) == 1)
+        return Events(np.tile(ticks[:, None], 4), ticks == 4, timed_out=ticks == 4, left=left)
+
+
+@pytest.fixture
+def arena():
+    """With a learning player whose value is a hundred times the tick that it sees."""
+    game = Relay()
+    description = GameDescription.of(game)
+    player = PlayerSpec(name="main", model={"hidden": []})
+    networks = Networks(Blueprint.of(player, description), seed=0)
+    for network in networks:
+        network.value.linear.weight.data[:] = 100
+    arena = Arena(game, description, SLOTS, None, np.random.default_rng(0))
+    arena.roster.trainees["main"] = Trainee(networks, PpoSpec(discount=1, gaeLambda=1), SLOTS, 0)
+    return arena
+
+
+def play(arena, lineup, count=1, purpose="training"):
+    contenders = (Contender("main"), Contender("random", script="random"))
+    arena.add(Ticket(purpose, contenders, (lineup,), count, first_seed=10))
+    while not arena.is_idle:
+        arena.tick()
+
+
+def returns_by_seat(arena):
+    found = {}
+    for controller in arena.roster.trainees["main"].controllers:
+        rollout = controller.recorder.take() if controller.recorder.closed else {"seat": []}
+        for row, seat in enumerate(rollout["seat"]):
+            found.setdefault(seat, []).append(rollout["value"][row] + rollout["advantage"][row])
+    return found
+
+
+def test_seats_join_late_die_early_or_never_act_and_a_time_out_bootstraps(arena):
+    play(arena, ("main",) * 4)
+    assert returns_by_seat(arena) == {0: [410, 409, 407, 404], 1: [3, 2], 2: [407]}
+
+
+def test_a_player_learns_from_its_own_moves_alone(arena):
+    play(arena, ("random", "main", "random", "random"))
+    assert returns_by_seat(arena) == {1: [3, 2]}
+
+
+def test_every_match_of_a_ticket_is_played_once_and_then_forgotten(arena):
+    play(arena, ("main", "random") * 2, count=10)
+    results = arena.collect()
+    assert sorted(arena._game.seeds) == list(range(10, 20))
+    assert (results.steps, results.own_steps) == (40, {"main": 40})
+    assert [(tally.matches, tally.timeouts[0][1]) for tally in results.tallies] == [(10, 10)]
+    assert not arena._controllers
+    assert arena.collect().tallies == []
+
+
+def test_other_matches_come_back_one_by_one_and_count_no_steps(arena):
+    play(arena, ("random",) * 4, count=6, purpose="evaluation")
+    results = arena.collect()
+    assert results.steps == 0
+    assert sorted(results.completed[0].numbers) == list(range(6))

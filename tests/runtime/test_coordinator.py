@@ -1,0 +1,144 @@
+import threading
+
+import numpy as np
+import pytest
+
+from kubeleague.league.results import Matches
+from kubeleague.runtime.coordinator import Coordinator, SupersededError
+from kubeleague.runtime.learner import Learner
+from kubeleague.runtime.messages import Bundle, Report, Results, Rollout
+from kubeleague.runtime.ray_crew import CoreSplit, split_cores
+from kubeleague.runtime.setup import Setup
+from kubeleague.spec.progress import LearnerProgress
+from kubeleague.store.record import WriterId
+from kubeleague.store.writer import FencedError
+from tests.support.leagues import saved, small
+from tests.support.waiting import wait_for
+
+IDLE = LearnerProgress(player="main", updates=0, samples=0, dropped_samples=0, figures={})
+
+
+class Clock:
+    now = 0.0
+
+    def __call__(self):
+        return self.now
+
+
+def start(store, clock=None, *overrides):
+    setup = Setup.of("small", small("spec.evaluation.matches=10", *overrides).spec)
+    return Coordinator(setup, str(store), WriterId.of_this_process(), True, clock or Clock())
+
+
+def trade(coordinator, actor="actor", steps=0, completed=None, wanted=1):
+    results = Results(steps, {"main": steps}, [], completed or {})
+    return coordinator.trade(Report(actor, results, wanted, ["main"]))
+
+
+def all_won(ticket):
+    numbers = np.arange(ticket.count)
+    returns = np.array([[name == "main" for name in lineup] for lineup in ticket.lineups], float)
+    returns = returns[numbers % 2]
+    return {ticket.id: Matches(numbers, returns, returns, numbers < 0, numbers)}
+
+
+def test_a_snapshot_is_in_the_store_before_anyone_hears_of_it(tmp_path):
+    coordinator = start(tmp_path)
+    incarnation = coordinator.enrol("main", "learner").incarnation
+    assert not coordinator.check_in(incarnation, IDLE).wants_new_weights
+    trade(coordinator, steps=10_000)
+    assert coordinator.check_in(incarnation, IDLE).wants_new_weights
+    coordinator.hand_in("main", incarnation, Bundle(b"weights", b"moments"), False)
+    assert coordinator.weights(saved(tmp_path).state.frozen["main@1"].weights) == b"weights"
+
+
+def test_a_lost_actors_evaluation_is_ordered_again_and_counts_once(tmp_path):
+    clock = Clock()
+    coordinator = start(tmp_path, clock)
+    incarnation = coordinator.enrol("main", "learner").incarnation
+    trade(coordinator, steps=10_000)
+    coordinator.hand_in("main", incarnation, Bundle(b"weights", b"moments"), False)
+    (ticket,) = trade(coordinator, "slow").tickets
+    assert ticket.purpose == "evaluation"
+    assert ticket not in trade(coordinator, "quick").tickets
+
+    clock.now = 25
+    assert trade(coordinator, "quick").tickets == [ticket]
+    for actor in ("quick", "slow"):
+        trade(coordinator, actor, completed=all_won(ticket))
+    (evaluation,) = coordinator.progress().evaluations
+    assert (evaluation.matches, evaluation.win_rate) == (10, 1)
+
+
+def test_a_new_learner_gets_the_last_bundle_and_supersedes_the_old(tmp_path):
+    coordinator, bundle = start(tmp_path), Bundle(b"weights", b"moments")
+    old = coordinator.enrol("main", "old").incarnation
+    coordinator.hand_in("main", old, bundle, False)
+    assert coordinator.enrol("main", "new").bundle == bundle
+    assert trade(coordinator).learners["main"].name == "new"
+    with pytest.raises(SupersededError):
+        coordinator.hand_in("main", old, Bundle(b"stale", b"stale"), False)
+
+
+def test_a_new_coordinator_fences_the_old_at_once(tmp_path):
+    old = start(tmp_path)
+    incarnation = old.enrol("main", "learner").incarnation
+    start(tmp_path)
+    with pytest.raises(FencedError):
+        old.hand_in("main", incarnation, Bundle(b"weights", b"moments"), False)
+
+
+def test_it_asks_for_a_save_every_30_seconds_and_halts_even_if_none_comes(tmp_path):
+    clock = Clock()
+    coordinator = start(tmp_path, clock)
+    incarnation = coordinator.enrol("main", "learner").incarnation
+    trade(coordinator, steps=123)
+    assert not coordinator.check_in(incarnation, IDLE).save
+    clock.now = 30
+    assert coordinator.check_in(incarnation, IDLE).save
+    coordinator.halt()
+    assert (coordinator.progress().stage, trade(coordinator).tickets) == ("halting", [])
+    clock.now = 50
+    assert coordinator.progress().stage == "halted"
+    assert saved(tmp_path).state.steps == 123
+
+
+def rollout(count):
+    columns = {name: np.zeros(count, np.float32) for name in ("log_prob", "value", "advantage")}
+    columns |= {"seat": np.zeros(count, int), "update": np.zeros(count, int)}
+    return Rollout(
+        0, columns | {"observation/": np.zeros((count, 27)), "action/": np.zeros((count, 1))}
+    )
+
+
+def test_an_actor_waits_while_the_learners_queue_is_full(tmp_path):
+    learner = Learner("learner", "main", start(tmp_path))
+    assert learner.submit([rollout(2047)], known_update=0).weights is None
+    actor = threading.Thread(target=learner.submit, args=([rollout(1)], 0))
+    actor.start()
+    wait_for(learner._has_batch)
+    actor.join(0.2)
+    assert actor.is_alive()
+    assert learner.work()
+    actor.join()
+    assert learner.submit([], known_update=0).weights == learner.greet()[0]
+
+
+def test_the_default_batch_grows_with_the_actors(tmp_path):
+    coordinator = start(tmp_path, None, "spec.players.0.ppo.batchSize=null")
+    learner = Learner("learner", "main", coordinator, waits_for_room=False)
+    trade(coordinator, "one")
+    trade(coordinator, "two")
+    learner.work()
+    learner.submit([rollout(8192)], 0)
+    assert not learner.work()
+    learner.submit([rollout(8192)], 0)
+    assert learner.work()
+
+
+@pytest.mark.parametrize(
+    ("cores", "on_gpu", "split"),
+    [(1, False, (1, 1)), (2, False, (1, 1)), (8, False, (4, 4)), (16, True, (15, 1))],
+)
+def test_a_local_run_splits_the_cores(cores, on_gpu, split):
+    assert split_cores(cores, learners=1, on_gpu=on_gpu) == CoreSplit(*split)

@@ -1,0 +1,114 @@
+"""Local runs on a real Ray, which KubeLeague itself starts and keeps on loopback."""
+
+import ipaddress
+import os
+import signal
+import subprocess
+import sys
+import urllib.request
+from contextlib import contextmanager, suppress
+
+import psutil
+from prometheus_client.parser import text_string_to_metric_families
+
+from tests.support.leagues import SMALL, command, saved, write_manifest
+from tests.support.waiting import free_port, wait_for
+
+
+@contextmanager
+def running(folder, port):
+    (folder / "home").mkdir()
+    manifest = write_manifest(folder, "spec.stop=null")
+    with subprocess.Popen(
+        command("run", manifest, "--metrics-port", port),
+        cwd=folder,
+        env=os.environ | {"HOME": str(folder / "home")},
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    ) as run:
+        try:
+            yield run
+        finally:
+            run.terminate()
+
+
+def scrape(port):
+    try:
+        with urllib.request.urlopen(f"http://127.0.0.1:{port}/metrics") as response:
+            families = text_string_to_metric_families(response.read().decode())
+    except OSError:
+        return {}
+    samples = [sample for family in families for sample in family.samples]
+    assert all(sample.labels.pop("league") == "small" for sample in samples)
+    return {(sample.name, *sample.labels.values()): sample.value for sample in samples}
+
+
+def addresses_in_use(processes):
+    found = set()
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            for connection in process.net_connections():
+                for end in filter(None, (connection.laddr, connection.raddr)):
+                    found.add(ipaddress.ip_address(end.ip.removeprefix("::ffff:")))
+    return found
+
+
+def workers_of(run):
+    children = psutil.Process(run.pid).children(recursive=True)
+    return [child for child in children if any("libtorch" in m.path for m in child.memory_maps())]
+
+
+def test_a_run_keeps_to_itself_replaces_lost_workers_and_saves_on_ctrl_c(tmp_path):
+    port = free_port()
+    with running(tmp_path, port) as run:
+        wait_for(lambda: ("kubeleague_rating", "main@2") in scrape(port))
+        metrics = scrape(port)
+        assert metrics["kubeleague_rating", "random"] == 1500
+        assert metrics["kubeleague_pool_size",] >= 3
+        assert metrics["kubeleague_steps_total",] > 5 * metrics["kubeleague_matches_total",] > 0
+        assert any(key[0] == "kubeleague_win_rate" for key in metrics)
+
+        processes = psutil.Process(run.pid).children(recursive=True)
+        assert not [p for p in processes if "dashboard.py" in " ".join(p.cmdline())]
+        assert not [p for p in processes if "DashboardHead" in " ".join(p.cmdline())]
+        assert all(address.is_loopback for address in addresses_in_use(processes))
+
+        workers = workers_of(run)
+        assert len(workers) >= 2
+        for worker in workers:
+            worker.kill()
+        updates = scrape(port)["kubeleague_updates_total", "main"]
+        wait_for(lambda: scrape(port).get(("kubeleague_updates_total", "main"), 0) > updates + 30)
+
+        seen = scrape(port)["kubeleague_steps_total",]
+        processes = psutil.Process(run.pid).children(recursive=True)
+        os.killpg(run.pid, signal.SIGINT)  # As a terminal does.
+        _, log = run.communicate()
+
+    state = saved(tmp_path / "runs" / "small").state
+    assert run.returncode == 130
+    assert f"Saved at {state.steps:,} steps" in log
+    assert "Traceback" not in log
+    assert "\x1b" not in log
+    assert state.steps >= seen
+    assert state.learning["main"].incarnation == 2
+    assert not list((tmp_path / "home").iterdir())
+    assert not psutil.wait_procs(processes, timeout=30)[1]
+
+
+def test_a_program_can_run_one_league_after_another(tmp_path):
+    program = f"""
+import os, ray, kubeleague
+environment = dict(os.environ)
+manifest = {SMALL!r}
+for steps in (10_000, 20_000):
+    manifest["spec"]["stop"]["steps"] = steps
+    result = kubeleague.run(manifest, store="store")
+    print(result.steps >= steps, result.stop_reason, result.standings[0].matches >= 100)
+print(dict(os.environ) == environment)
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True, check=True
+    )
+    assert done.stdout == "True steps True\nTrue steps True\nTrue\n"

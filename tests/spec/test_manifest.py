@@ -1,0 +1,178 @@
+from pathlib import Path
+
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kubeleague import InputError
+from kubeleague.runtime.setup import Setup
+from kubeleague.spec.league import League, LeagueSpec
+from kubeleague.spec.manifest import read_league
+from kubeleague.spec.validation import validate
+from kubeleague.spec.yaml_dialect import read_documents
+from tests.support.leagues import SMALL, small
+
+EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.yaml"))
+LEAST = """\
+apiVersion: kubeleague.dev/v1alpha1
+kind: League
+metadata: {name: least}
+spec:
+  game: {name: connect-four}
+"""
+
+
+def read_bytes(tmp_path, data):
+    (tmp_path / "league.yaml").write_bytes(data)
+    return read_league(tmp_path / "league.yaml")
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.name)
+def test_every_example_is_valid(example):
+    league = read_league(example)
+    assert Setup.of(league.metadata.name, league.spec).game.seats
+
+
+def test_a_game_is_all_that_a_league_needs(tmp_path):
+    spec = read_bytes(tmp_path, LEAST.encode()).spec
+    assert [player.name for player in spec.learning_players] == ["main"]
+    assert (spec.anchor.name, spec.anchor.scripted) == ("random", "random")
+
+
+def test_a_listed_random_player_becomes_the_anchor():
+    spec = small("spec.players=[{name: main}, {name: chance, scripted: random}]").spec
+    assert [player.name for player in spec.players] == ["main", "chance"]
+    assert spec.anchor.name == "chance"
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("spec.playrs=[]", "spec.playrs: unknown field; did you mean 'players'?"),
+        (
+            "spec.players.0.ppo.batch_size=64",
+            ".ppo.batch_size: unknown field; did you mean 'batchS",
+        ),
+        (
+            "spec.store.volume.sise=1Gi",
+            "spec.store.volume.sise: unknown field; did you mean 'size'",
+        ),
+        ("spec.players.0.opponents.strategy=pfps", "unknown value 'pfps'; did you mean 'pfsp'?"),
+        ("spec.players=[{name: a}, {name: a}]", "spec.players[1].name: duplicate player 'a'"),
+        ("spec.stop.steps=-5", "spec.stop.steps: should be greater than or equal to 1; got -5"),
+        ("spec.stop.steps='5'", "spec.stop.steps: should be a valid integer; got '5'"),
+        ("spec.stop.seconds=.inf", "spec.stop.seconds: should be a finite number"),
+        ("spec.game=connect-four", "spec.game: should be a mapping of fields"),
+        ("spec.game=null", "spec.game: this field is required"),
+        ("spec.players.0.name=n", "spec.players[0].name: should be text; put it in quotes"),
+        ("spec.players.0.name=best", "spec.players[0].name: 'best' stands for the top-rated"),
+        ("spec.players.0.name=random", "spec.players[0].name: 'random' is the default anchor's"),
+        ("spec.players.0.anchor=true", "spec.players[0].anchor: a learning player moves"),
+        ("spec.players.0.scripted=random", "spec.players[0].model: a scripted player does not"),
+        ("spec.players=[{name: a, scripted: random}]", "spec.players: a league needs a learning"),
+        ("spec.players=[{name: a}, {name: b, scripted: randm}]", "did you mean 'random'?"),
+        ("spec.evaluation.opponents=[mcts]", "spec.evaluation.opponents[0]: 'mcts' is no scripted"),
+        ("spec.actors.resources.limits.cpu=lots", "limits.cpu: 'lots' is no quantity"),
+        ("spec.store={url: 's3://b', volume: {}}", "spec.store.url: give either a url or a volume"),
+        ("metadata.name=" + "x" * 41, "metadata.name: should have at most 40 characters"),
+        ("kind=Leage", "kind: unknown value 'Leage'; did you mean 'League'?"),
+        ("spec.stop", "--set spec.stop: expected PATH=VALUE"),
+        ("spec.players.mian.role=main", "the list has no item 'mian'; did you mean 'main'?"),
+        ("spec.stop.steps.more=1", "--set spec.stop.steps.more: 20000 has no field 'more'"),
+    ],
+)
+def test_a_mistake_is_named_with_its_path(override, message):
+    with pytest.raises(InputError) as refusal:
+        small(override)
+    assert message in str(refusal.value)
+
+
+def test_overrides_leave_the_callers_dict_alone():
+    assert small("spec.players[main].ppo.epochs=3").spec.players[0].ppo.epochs == 3
+    assert "epochs" not in SMALL["spec"]["players"][0]["ppo"]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        LEAST.replace("\n", "\r\n").encode(),
+        LEAST.encode("utf-8-sig"),
+        LEAST.encode("utf-16"),
+        f"---\n{LEAST}---\n".encode(),
+        f"apiVersion: v1\nkind: ConfigMap\n---\n{LEAST}".encode(),
+        f"{LEAST}  stop:\nstatus: {{phase: Running}}\n".replace("least", "least, uid: x").encode(),
+    ],
+    ids=["crlf", "bom", "utf-16", "empty-documents", "beside-a-config-map", "from-kubectl-get"],
+)
+def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, data):
+    assert read_bytes(tmp_path, data) == read_bytes(tmp_path, LEAST.encode())
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"", "holds no League"),
+        (b"- a list", "holds no League"),
+        (b"apiVersion: v1\nkind: Pod", r"holds no League \(its kind is Pod\)"),
+        (b"\x89PNG\x00", "is not valid YAML"),
+        (b"a: [", "is not valid YAML"),
+        (b"a: !!python/object/apply:os.getcwd []", "is not valid YAML"),
+        (f"{LEAST}---\n{LEAST}".encode(), "holds 2 Leagues"),
+        (f"{LEAST}  game: {{name: other}}".encode(), "'game' is given twice"),
+    ],
+)
+def test_a_file_that_is_no_league_is_refused(tmp_path, data, message):
+    with pytest.raises(InputError, match=message):
+        read_bytes(tmp_path, data)
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("3e-4", 0.0003),
+        ("1e6", 1_000_000),
+        ("1.0", 1),
+        ("1_000", 1000),
+        ("0o17", 15),
+        ("y", True),
+        ("off", False),
+        ("'y'", "y"),
+        ("1:30", "1:30"),
+        ("2026-01-01", "2026-01-01"),
+        ("{on: 1, 2: 3, gone: null}", {"true": 1, "2": 3}),
+        ("[&a {x: 1}, {<<: *a, z: 2}]", [{"x": 1}, {"x": 1, "z": 2}]),
+    ],
+)
+def test_yaml_is_read_as_kubernetes_reads_it(text, value):
+    (read,) = read_documents(text)
+    assert (read, type(read)) == (value, type(value))
+
+
+def field_paths(value, path=""):
+    items = enumerate(value) if isinstance(value, list) else value.items()
+    for key, inner in items:
+        yield f"{path}.{key}".lstrip(".")
+        if isinstance(inner, dict | list):
+            yield from field_paths(inner, f"{path}.{key}")
+
+
+PATHS = list(field_paths(small().model_dump(mode="json")))
+VALUES = st.recursive(
+    st.booleans() | st.integers(-2, 40) | st.floats(-1, 2) | st.text("ab:1", max_size=4),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.just("name"), inner),
+    max_leaves=3,
+)
+
+
+@given(st.lists(st.tuples(st.sampled_from(PATHS), VALUES), min_size=10, max_size=10))
+def test_any_edit_is_refused_or_survives_every_journey(edits):
+    for path, value in edits:
+        try:
+            league = read_league(small(), [f"{path}={yaml.safe_dump(value)}"])
+        except InputError as refusal:
+            assert refusal.args[0]  # noqa: PT017
+            continue
+        assert League.model_validate_json(league.model_dump_json()) == league
+        settings = league.spec.training_settings()
+        assert validate(LeagueSpec, settings).training_settings() == settings

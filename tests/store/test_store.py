@@ -1,0 +1,195 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from obstore.exceptions import GenericError
+
+from kubeleague import InputError
+from kubeleague.store.backend import StoreError
+from kubeleague.store.folder import Folder
+from kubeleague.store.reader import StoreReader, open_backend, record_name
+from kubeleague.store.record import WriterId
+from kubeleague.store.writer import GRACE_SECONDS, KEPT_RECORDS, FencedError, StoreWriter
+
+
+@pytest.fixture(params=["folder", pytest.param("bucket", marks=pytest.mark.s3)])
+def backend(request, tmp_path):
+    in_bucket = request.param == "bucket"
+    return open_backend(request.getfixturevalue("bucket") if in_bucket else tmp_path / "store")
+
+
+def new_writer(backend, **options):
+    return StoreWriter(backend, WriterId.of_this_process(), **options)
+
+
+def save(writer, number, closed=False):
+    file = writer.add_weights(b"weights %d" % number)
+    return writer.commit({"number": number, "file": file}, [file], closed=closed)
+
+
+def read_back(backend):
+    reader = StoreReader(backend)
+    if record := reader.newest_record():
+        assert reader.file(record.content["file"]) == b"weights %d" % record.content["number"]
+    return record and record.content["number"]
+
+
+def test_what_was_committed_is_read_back(backend):
+    assert read_back(backend) is None
+    save(new_writer(backend), 1)
+    assert save(new_writer(backend), 2).number == 2
+    assert read_back(backend) == 2
+
+
+@pytest.mark.parametrize("records", [1, KEPT_RECORDS + 2], ids=["at-once", "after-pruning"])
+def test_a_new_writer_fences_the_old_one(backend, records):
+    old = new_writer(backend)
+    save(old, 0)
+    new = new_writer(backend)
+    for number in range(1, records + 1):
+        save(new, number)
+    with pytest.raises(FencedError):
+        save(old, 99)
+    assert read_back(backend) == records
+    assert save(new, 100).number == records + 2
+
+
+def test_old_records_go_and_unused_weights_follow_after_a_grace_period(backend):
+    now = 0
+    writer = new_writer(backend, clock=lambda: now)
+    pool = writer.add_weights(b"a snapshot")
+    for number in range(KEPT_RECORDS + 5):
+        writer.commit({}, [pool, writer.add_weights(b"%d" % number)], closed=False)
+    assert len(writer.record_numbers()) == KEPT_RECORDS
+    assert len(backend.names("weights")) == KEPT_RECORDS + 6
+    now = GRACE_SECONDS + 1
+    writer.commit({}, [pool], closed=False)
+    needed = {file for number in writer.record_numbers() for file in writer.record(number).files}
+    assert set(backend.names("weights")) == needed
+
+
+def test_damage_is_named(backend):
+    record = save(new_writer(backend), 1)
+    for name in (record.files[0], record_name(1)):
+        backend.delete(name)
+        backend.create(name, b"garbage")
+        with pytest.raises(StoreError, match=f"is damaged at {name}"):
+            read_back(backend)
+
+
+def test_a_record_cannot_name_a_file_outside_the_store(tmp_path):
+    with pytest.raises(StoreError, match="no file of a store has such a name"):
+        StoreReader(Folder(str(tmp_path))).file("../secret")
+
+
+def test_a_newer_format_is_refused(tmp_path):
+    backend = Folder(str(tmp_path))
+    backend.create(record_name(1), json.dumps({"format": 2}).encode())
+    with pytest.raises(InputError, match="has format 2"):
+        read_back(backend)
+
+
+def test_a_server_that_ignores_conditional_writes_is_refused(tmp_path):
+    class Careless(Folder):
+        def create(self, name, data):
+            self.delete(name)
+            return super().create(name, data)
+
+    with pytest.raises(InputError, match="ignores If-None-Match"):
+        save(new_writer(Careless(str(tmp_path))), 1)
+
+
+def test_a_file_system_without_hard_links_is_named(tmp_path, monkeypatch):
+    def refuse(source, target):
+        raise OSError(95, "Operation not supported", source, None, target)
+
+    monkeypatch.setattr(os, "link", refuse)
+    with pytest.raises(StoreError, match="must support hard links"):
+        save(new_writer(Folder(str(tmp_path))), 1)
+
+
+@pytest.mark.s3
+@pytest.mark.parametrize("arrived", [True, False])
+def test_a_write_whose_answer_is_lost_is_not_taken_for_a_lost_race(bucket, arrived):
+    backend = open_backend(bucket)
+    real, failures = backend._objects, [GenericError("connection reset")]
+
+    class Flaky:
+        get = real.get
+
+        def put(self, *arguments, **options):
+            if arrived or not failures:
+                real.put(*arguments, **options)
+            if failures:
+                raise failures.pop()
+
+    backend._objects = Flaky()
+    assert backend.create("records/x", b"mine")
+    assert backend.read("records/x") == b"mine"
+
+
+@pytest.mark.s3
+def test_wrong_keys_are_named(bucket, monkeypatch):
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "not-the-secret")
+    with pytest.raises(StoreError, match=r"(?s)cannot list the store.*SignatureDoesNotMatch"):
+        read_back(open_backend(bucket))
+
+
+def test_a_writer_is_alive_until_it_closes_or_its_process_ends(tmp_path):
+    writer = new_writer(Folder(str(tmp_path)))
+    record = save(writer, 1)
+    assert record.writer_is_alive()
+    assert not save(writer, 2, closed=True).writer_is_alive()
+
+    def alive(age=0, **identity):
+        changes = {"writer": record.writer.model_copy(update=identity), "time": record.time - age}
+        return record.model_copy(update=changes).writer_is_alive()
+
+    with subprocess.Popen([sys.executable, "-c", ""]) as gone:
+        pass
+    assert not alive(pid=gone.pid)
+    assert not alive(started=record.writer.started - 60)
+    assert alive(host="elsewhere")
+    assert not alive(host="elsewhere", age=600)
+
+
+class Crash(BaseException):
+    pass
+
+
+class Crashing(Folder):
+    """Dies in place of one of its changes to the folder."""
+
+    changes_left = 0
+
+    def create(self, name, data):
+        self._count()
+        return super().create(name, data)
+
+    def delete(self, name):
+        self._count()
+        super().delete(name)
+
+    def _count(self):
+        self.changes_left -= 1
+        if self.changes_left < 0:
+            raise Crash
+
+
+@given(lifetimes=st.lists(st.integers(0, 45), min_size=1, max_size=3))
+def test_no_crash_loses_a_commit_or_a_file_that_a_record_needs(tmp_path_factory, lifetimes):
+    backend = Crashing(str(tmp_path_factory.mktemp("store")))
+    ticks = iter(range(0, 10**9, GRACE_SECONDS))
+    acknowledged = 0
+    for backend.changes_left in lifetimes:
+        writer = new_writer(backend, clock=ticks.__next__)
+        with pytest.raises(Crash):  # noqa: PT012
+            while True:
+                acknowledged = save(writer, acknowledged + 1).content["number"]
+        assert (read_back(backend) or 0) in (acknowledged, acknowledged + 1)
+        for number in writer.record_numbers():
+            assert all(writer.file(name) for name in writer.record(number).files)

@@ -1,0 +1,37 @@
+PYTHON ?= python3
+VENV := .venv
+READY := $(VENV)/.installed
+export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
+
+.PHONY: demo test lint e2e bench images generate
+
+demo: $(READY) ## Train a Connect Four league, then let it play random.
+	$(VENV)/bin/kubeleague run examples/connect-four.yaml
+	$(VENV)/bin/kubeleague versus runs/connect-four main random --matches 2000
+
+test: $(READY) ## The tests that need no cluster.
+	$(VENV)/bin/pytest --ignore tests/e2e $(PYTEST_FLAGS)
+
+lint: $(READY)
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy
+	$(VENV)/bin/lint-imports
+
+e2e: $(READY) ## The tests on a real cluster.
+	hack/e2e
+
+bench: $(READY) ## Compare speed with RLlib and Sample Factory.
+	$(VENV)/bin/python benchmarks/compare.py $(BENCH_FLAGS)
+
+images: ## Build both images, and push them if REGISTRY is set.
+	hack/images
+
+generate: $(READY) ## Rewrite the files that are derived from the models.
+	$(VENV)/bin/python hack/generate.py
+
+$(READY): pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/python -m pip install --quiet --upgrade "pip>=25.1"
+	$(VENV)/bin/python -m pip install --constraint constraints.txt --editable . --group dev
+	touch $@

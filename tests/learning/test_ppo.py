@@ -71,9 +71,17 @@ def test_bfloat16_changes_the_arithmetic_but_only_slightly():
 
 def test_the_learner_sees_the_probabilities_that_the_actor_saw():
     student = new_student(minibatchSize=ROWS)
+    student.learn(play(student)[0])  # The normaliser settles.
     figures = student.learn(play(student)[0])
     assert figures["approx_kl"] == pytest.approx(0, abs=1e-7)
-    assert figures["entropy"] == pytest.approx(np.log(2), abs=1e-3)
+    assert 0 < figures["entropy"] < np.log(2)
+
+
+def test_the_normaliser_is_part_of_the_saved_weights():
+    student = new_student()
+    student.learn(play(student)[0])
+    (network,) = Networks.from_bytes(student.weights())
+    assert network.normaliser(torch.tensor([[1.0, 0, 0]])).tolist() == [[1, -1, 0]]
 
 
 @pytest.mark.parametrize("device", DEVICES)

@@ -5,7 +5,6 @@ import torch
 from open_spiel.python.algorithms import expected_game_score
 from open_spiel.python.policy import UniformRandomPolicy
 
-
 import kubeleague
 from kubeleague import InputError
 from kubeleague.evaluation.versus import versus

@@ -11,6 +11,7 @@ from kubeleague.learning.device import upload
 from kubeleague.learning.rollout import Columns, length, subtree
 from kubeleague.policies.distributions import TensorTree
 from kubeleague.policies.network import Network
+from kubeleague.policies.normaliser import blend_moments
 from kubeleague.spec.players import PpoSpec
 
 _STEP_FIGURES = ("policy_loss", "value_loss", "entropy", "approx_kl", "clip_share")
@@ -19,6 +20,7 @@ _STEP_FIGURES = ("policy_loss", "value_loss", "entropy", "approx_kl", "clip_shar
 # so that a long wait for the first reward does not blow noise up.
 _UNIT_RATE = 0.05
 _SMALLEST_UNIT = 0.01
+_ROWS_FOR_MOMENTS = 2048
 
 
 class Ppo:
@@ -43,6 +45,11 @@ class Ppo:
         returns = batch.pop("value") + advantages
         self._updates += 1
         self._follow_scale_of(returns)
+        some = torch.from_numpy(random.permutation(count)[:_ROWS_FOR_MOMENTS]).to(self._device)
+        observations = {
+            path: column[some] for path, column in subtree("observation", batch).items()
+        }
+        self._network.follow_inputs(observations, rate=1 / self._updates)
         batch["target"] = (returns - self._network.value.mean) / self._network.value.std
         batch["advantage"] = (advantages - advantages.mean()) / (_std(advantages) + 1e-8)
 
@@ -89,10 +96,8 @@ class Ppo:
     def _follow_scale_of(self, returns: Tensor) -> None:
         head = self._network.value
         rate = max(_UNIT_RATE, 1 / self._updates)
-        shift = returns.mean() - head.mean
-        variance = torch.lerp(head.std.square(), _std(returns).square(), rate)
-        variance += rate * (1 - rate) * shift.square()
-        head.rescale(head.mean + rate * shift, variance.sqrt().clamp(min=_SMALLEST_UNIT))
+        mean, std = blend_moments(head.mean, head.std, returns, rate)
+        head.rescale(mean, std.clamp(min=_SMALLEST_UNIT))
 
     def state(self) -> TensorTree:
         """What resuming needs beside the weights."""

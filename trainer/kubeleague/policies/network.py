@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from kubeleague.policies.blueprint import NetworkBlueprint
 from kubeleague.policies.distributions import ActionDistribution, TensorTree
 from kubeleague.policies.encoding import FlatEncoder
+from kubeleague.policies.normaliser import Normaliser
 
 Precision = Literal["float32", "bfloat16"]
 
@@ -59,8 +60,9 @@ class Network(nn.Module):
         super().__init__()
         self.blueprint = blueprint
         self.encoder = FlatEncoder(blueprint.observation)
-        self.body = nn.Sequential()
         width = self.encoder.width
+        self.normaliser = Normaliser(width) if blueprint.model.normalize else None
+        self.body = nn.Sequential()
         for next_width in blueprint.model.hidden:
             self.body.extend([nn.Linear(width, next_width), nn.ReLU(inplace=True)])
             width = next_width
@@ -75,8 +77,14 @@ class Network(nn.Module):
             nn.init.orthogonal_(layer.weight, gain)
             nn.init.zeros_(layer.bias)
 
+    def follow_inputs(self, observations: TensorTree, rate: float) -> None:
+        if self.normaliser:
+            self.normaliser.follow(self.encoder(observations), rate)
+
     def features(self, observations: TensorTree, precision: Precision = "float32") -> Tensor:
         inputs: Tensor = self.encoder(observations)
+        if self.normaliser:
+            inputs = self.normaliser(inputs)
         # A CUDA graph cannot replay autocast's cache.
         with (
             torch.autocast(inputs.device.type, torch.bfloat16, cache_enabled=False)

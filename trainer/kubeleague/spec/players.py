@@ -42,11 +42,14 @@ class ModelSpec(Section):
     hidden: list[Annotated[int, Field(ge=1, le=16384)]] = Field([256, 256], max_length=16)
     """The widths of the hidden layers."""
 
+    normalize: bool = True
+    """Whether each input is scaled by its running mean and deviation."""
+
 
 class PpoSpec(Section):
     """Proximal policy optimisation. A sample is one decision of this player."""
 
-    learning_rate: float = Field(1e-3, gt=0)
+    learning_rate: float = Field(2e-3, gt=0)
     """Adam's step size."""
 
     epochs: int = Field(1, ge=1, le=100)
@@ -61,7 +64,7 @@ class PpoSpec(Section):
     discount: Share = 0.99
     """The discount from one of a seat's decisions to its next."""
 
-    gae_lambda: Share = 0.9
+    gae_lambda: Share = 0.8
     """The decay of the advantage trace."""
 
     clip: float = Field(0.2, gt=0)

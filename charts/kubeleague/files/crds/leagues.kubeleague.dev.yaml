@@ -134,12 +134,16 @@ spec:
                             format: int64
                           maxItems: 16
                           type: array
+                        normalize:
+                          description: 'Whether each input is scaled by its running mean and deviation.
+                            Default: `true`.'
+                          type: boolean
                       type: object
                     ppo:
                       description: Proximal policy optimisation. A sample is one decision of this player.
                       properties:
                         learningRate:
-                          description: 'Adam''s step size. Default: `0.001`.'
+                          description: 'Adam''s step size. Default: `0.002`.'
                           exclusiveMinimum: true
                           type: number
                           minimum: 0
@@ -169,7 +173,7 @@ spec:
                           minimum: 0
                           type: number
                         gaeLambda:
-                          description: 'The decay of the advantage trace. Default: `0.9`.'
+                          description: 'The decay of the advantage trace. Default: `0.8`.'
                           maximum: 1
                           minimum: 0
                           type: number

@@ -28,7 +28,7 @@ images: ## Build both images, and push them if REGISTRY is set.
 	hack/images
 
 generate: $(READY) ## Rewrite the files that are derived from the models.
-	$(VENV)/bin/python hack/generate.py
+	$(VENV)/bin/python -m hack.generate
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)

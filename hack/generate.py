@@ -1,9 +1,10 @@
-"""Writes the CRDs, and the chart's copy of them, from the models: `make generate`."""
+"""Writes the CRDs, the chart's copy and the reference page from the models: `make generate`."""
 
 from pathlib import Path
 
 import yaml
 
+from hack.reference import manifest_reference
 from kubeleague.spec.crd import league_crd
 
 ROOT = Path(__file__).parent.parent
@@ -11,7 +12,7 @@ _NOTICE = "# Written by `make generate` from trainer/kubeleague/spec. Do not edi
 
 
 def generated_files() -> dict[Path, str]:
-    files = {}
+    files = {ROOT / "docs/manifest.md": manifest_reference()}
     for crd in [league_crd()]:
         name = f"{crd['metadata']['name']}.yaml"
         text = _NOTICE + yaml.safe_dump(crd, sort_keys=False, width=100)

@@ -7,8 +7,9 @@ from hack.generate import ROOT, generated_files
 from kubeleague.spec.crd import league_crd
 
 
-def test_the_crds_are_up_to_date():
+def test_the_generated_files_are_up_to_date():
     paths = [*ROOT.glob("crds/*"), *ROOT.glob("charts/kubeleague/files/crds/*")]
+    paths.append(ROOT / "docs/manifest.md")
     found = {path: path.read_text(encoding="utf-8") for path in paths}
     assert found == generated_files(), "run `make generate`"
 

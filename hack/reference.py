@@ -1,0 +1,52 @@
+"""The manifest's reference page, from the same schema as the CRD."""
+
+from collections.abc import Iterator
+
+from kubeleague.spec.crd import Schema, structural_schema
+from kubeleague.spec.league import LeagueSpec
+
+_HEAD = """\
+<!-- Written by `make generate` from trainer/kubeleague/spec. Do not edit. -->
+# The League manifest
+
+```yaml
+apiVersion: kubeleague.dev/v1alpha1
+kind: League
+metadata: {name: least}   # lowercase letters, digits and -, at most 40
+spec:
+  game: {name: connect-four}
+```
+
+Only `game.name` is required. `kubeleague run` reads the file as `kubectl apply` does: `1e6` is a
+whole number, `3e-4` is a number, `y`, `n`, `on` and `off` are booleans, and `null` is an absent
+field. The file may hold other resources beside its one League.
+"""
+_TABLE = "| Field | Type | Meaning |\n|---|---|---|\n"
+
+
+def manifest_reference() -> str:
+    fields = structural_schema(LeagueSpec)["properties"]
+    plain = {name: field for name, field in fields.items() if not _fields_of(field)}
+    page = f"{_HEAD}\n## `spec`\n\n{_TABLE}{''.join(_rows(plain))}"
+    for name, field in fields.items():
+        if name not in plain:
+            rows = "".join(_rows(_fields_of(field)))
+            page += f"\n## `spec.{name}`\n\n{field['description']}\n\n{_TABLE}{rows}"
+    return page
+
+
+def _fields_of(field: Schema) -> dict[str, Schema]:
+    return field.get("items", field).get("properties", {})
+
+
+def _rows(fields: dict[str, Schema], prefix: str = "") -> Iterator[str]:
+    for name, field in fields.items():
+        meaning = field["description"].replace("|", r"\|")
+        yield f"| `{prefix}{name}` | {_type_of(field)} | {meaning} |\n"
+        yield from _rows(_fields_of(field), f"{prefix}{name}{'[]' * ('items' in field)}.")
+
+
+def _type_of(field: Schema) -> str:
+    if "enum" in field:
+        return ", ".join(f"`{option}`" for option in field["enum"])
+    return f"list of {_type_of(field['items'])}" if "items" in field else field.get("type", "any")

@@ -1,0 +1,65 @@
+"""Installs the chart on the cluster that E2E_CONTEXT names. `hack/e2e` prepares all that."""
+
+import os
+
+import pytest
+
+from tests.e2e.cluster import PATIENCE_SECONDS, ROOT, Cluster
+from tests.e2e.leagues import League
+
+NAMESPACE = "kubeleague-e2e"
+CRD = "leagues.kubeleague.dev"
+
+
+@pytest.fixture(scope="session")
+def registry():
+    return os.environ.get("REGISTRY") or "localhost"
+
+
+@pytest.fixture(scope="session")
+def cluster(registry):
+    if not os.environ.get("E2E_CONTEXT") or not os.environ.get("TAG"):
+        pytest.fail("E2E_CONTEXT and TAG must name the cluster and the images: run `make e2e`")
+    cluster = Cluster(os.environ["E2E_CONTEXT"], NAMESPACE)
+    if cluster.kubectl("get", "crd", CRD, "--ignore-not-found").stdout:
+        pytest.fail("this cluster already has KubeLeague, which the tests would remove")
+    cluster.kubectl("create", "namespace", NAMESPACE)
+    try:
+        level = "pod-security.kubernetes.io/enforce=restricted"
+        cluster.kubectl("label", "namespace", NAMESPACE, level)
+        image = f"image.registry={registry},image.tag={os.environ['TAG']}"
+        chart = ROOT / "charts/kubeleague"
+        wait = ("--wait", f"--timeout={PATIENCE_SECONDS}s")
+        cluster.helm("install", "kubeleague", chart, "--set-string", image, *wait)
+        yield cluster
+        cluster.helm("uninstall", "kubeleague")
+        assert cluster.get("crd", CRD), "an uninstall keeps the CRD, and with it the Leagues"
+    finally:
+        cluster.helm("uninstall", "kubeleague", "--ignore-not-found")
+        cluster.kubectl("delete", "crd", CRD, "--ignore-not-found")
+        cluster.kubectl("delete", "namespace", NAMESPACE, "--wait=false")
+
+
+@pytest.fixture
+def league(cluster, request):
+    """A League that the test is to apply. Each test has its own name, and so its own store."""
+    name = request.node.originalname.removeprefix("test_").replace("_", "-")[:40].rstrip("-")
+    league = League(cluster, name)
+    yield league
+    league.delete()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """A failure comes with the state of the cluster, which is gone by the time it is read."""
+    report = yield
+    if report.failed and (cluster := item.funcargs.get("cluster")):
+        for arguments in (
+            ["describe", "leagues"],
+            ["get", "pods"],
+            ["logs", "deployment/kubeleague-operator", "--tail=40"],
+            ["logs", "-l", "kubeleague.dev/league", "--prefix", "--tail=30"],
+        ):
+            done = cluster.kubectl(*arguments, check=False)
+            report.sections.append((" ".join(["kubectl", *arguments]), done.stdout + done.stderr))
+    return report

@@ -1,0 +1,86 @@
+"""A League on the cluster, handled as its user would."""
+
+import json
+from dataclasses import dataclass
+
+from tests.e2e.cluster import Cluster, run, until
+
+
+def manifest(name, /, **spec):
+    return {
+        "apiVersion": "kubeleague.dev/v1alpha1",
+        "kind": "League",
+        "metadata": {"name": name},
+        "spec": {"game": {"name": "connect-four"}} | spec,
+    }
+
+
+def words_of_check(resource, folder):
+    (folder / "league.yaml").write_text(json.dumps(resource))
+    done = run("kubeleague", "check", folder / "league.yaml", check=False)
+    assert done.returncode == 2
+    return done.stderr
+
+
+def ready(status):
+    return next(condition for condition in status["conditions"] if condition["type"] == "Ready")
+
+
+def rating(status, player):
+    return next((row.get("rating") for row in status["leaderboard"] if row["name"] == player), None)
+
+
+@dataclass(frozen=True)
+class League:
+    cluster: Cluster
+    name: str
+
+    def apply(self, **spec):
+        self.cluster.apply(manifest(self.name, **spec))
+
+    def edit(self, **spec):
+        patch = json.dumps({"spec": spec})
+        self.cluster.kubectl("patch", "league", self.name, "--type", "merge", "-p", patch)
+
+    def delete(self):
+        self.cluster.kubectl("delete", "league", self.name, "--ignore-not-found")
+        until(lambda: not self.pods(), f"the pods of {self.name} to go")
+
+    def status(self):
+        """None until the operator has seen the last edit."""
+        body = self.cluster.get("league", self.name)
+        status = body.get("status", {})
+        return (
+            status if status.get("observedGeneration") == body["metadata"]["generation"] else None
+        )
+
+    def await_status(self, holds, awaited):
+        """Gives up at once if the League ends otherwise."""
+
+        def probe():
+            status = self.status()
+            if status and holds(status):
+                return status
+            assert not status or status["phase"] not in ("Succeeded", "Failed"), ready(status)
+            return None
+
+        return until(probe, f"{self.name}: {awaited}")
+
+    def await_phase(self, phase):
+        return self.await_status(lambda status: status["phase"] == phase, phase)
+
+    def await_reason(self, reason):
+        return self.await_status(lambda status: ready(status)["reason"] == reason, reason)
+
+    def children(self, kinds, role=None):
+        selector = f"kubeleague.dev/league={self.name}"
+        selector += f",kubeleague.dev/role={role}" if role else ""
+        return self.cluster.get(kinds, "-l", selector)["items"]
+
+    def pods(self, role=None):
+        return {pod["metadata"]["name"] for pod in self.children("pods", role)}
+
+    def events(self):
+        uid = self.cluster.get("league", self.name)["metadata"]["uid"]
+        events = self.cluster.get("events", "--field-selector", f"involvedObject.uid={uid}")
+        return [event["reason"] for event in events["items"]]

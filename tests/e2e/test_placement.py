@@ -1,0 +1,47 @@
+"""GPUs, claims, and pods that the cluster will not run."""
+
+import pytest
+
+from tests.e2e.cluster import until
+from tests.e2e.leagues import ready
+
+pytestmark = pytest.mark.timeout(900)
+
+
+def test_a_learner_that_asked_for_a_gpu_and_has_none_says_so(league):
+    league.apply(learners={"gpus": 1}, actors={"replicas": 0})
+    (learner,) = until(lambda: league.children("pods", "learner"), "the learner")
+    assert learner["spec"]["containers"][0]["resources"]["requests"]["nvidia.com/gpu"] == "1"
+    if league.cluster.offers_gpus():
+        # The image has the CPU build of torch, so even a real GPU is of no use to it.
+        assert "GPU" in ready(league.await_phase("Failed"))["message"]
+    else:
+        league.await_status(lambda now: "nvidia.com/gpu" in ready(now)["message"], "the scheduler")
+
+
+def test_quota_scheduler_and_kubelet_are_quoted(cluster, league):
+    def await_words(reason, words):
+        league.await_status(
+            lambda now: ready(now)["reason"] == reason and words in ready(now)["message"], words
+        )
+
+    cluster.kubectl("create", "quota", "no-pods", "--hard=pods=0")
+    try:
+        until(lambda: cluster.get("quota", "no-pods")["status"], "the quota to be counted")
+        league.apply(image="NO:such:image", coordinator={"resources": {"requests": {"cpu": 9999}}})
+        await_words("RequestFailed", "exceeded quota: no-pods")
+    finally:
+        cluster.kubectl("delete", "quota", "no-pods")
+    await_words("Unschedulable", "Insufficient cpu")
+    league.edit(coordinator=None)
+    await_words("ImagePullFailed", "NO:such:image")
+    assert {"RequestFailed", "Unschedulable", "ImagePullFailed"} <= set(league.events())
+
+
+def test_a_claim_that_is_not_retained_goes_with_its_league(league):
+    league.apply(image="NO:such:image")
+    until(lambda: league.children("pvc"), "the claim")
+    league.edit(store={"retain": False})
+    until(league.status, "the edit to be seen")
+    league.delete()
+    until(lambda: not league.children("pvc"), "the claim to go")

@@ -1,0 +1,132 @@
+"""One League's life, in order. It has no stop condition until its faults are behind it."""
+
+import pytest
+
+from tests.e2e.cluster import ROOT, until
+from tests.e2e.leagues import League, rating
+from tests.e2e.prometheus import run_prometheus
+
+pytestmark = pytest.mark.timeout(900)
+
+
+@pytest.fixture(scope="module")
+def league(cluster):
+    league = League(cluster, "c4")
+    league.apply(
+        players=[{"name": "main", "snapshot": {"everySteps": 150_000}}],
+        evaluation={"everySteps": 150_000},
+        learners={"gpus": int(cluster.offers_gpus()), "device": "cpu"},
+    )
+    yield league
+    league.delete()
+
+
+@pytest.fixture(scope="module")
+def prometheus(cluster, tmp_path_factory):
+    with run_prometheus(cluster, tmp_path_factory.mktemp("prometheus")) as query:
+        yield query
+
+
+def await_learning(league):
+    """Waits until all pods are ready, and then until they have trained some more."""
+    before = league.await_reason("Training")
+    return league.await_status(
+        lambda status: status["steps"] > before["steps"] and status["updates"] > before["updates"],
+        "more steps and updates",
+    )
+
+
+def snapshots(status):
+    """The rated snapshots on the leaderboard, which is short, with their matches."""
+    rows = (row for row in status["leaderboard"] if row["kind"] == "snapshot")
+    return {row["name"]: row["matches"] for row in rows if "rating" in row}
+
+
+def test_pods_train_and_prometheus_scrapes_them(cluster, league, prometheus):
+    cluster.kubectl("wait", "league/c4", "--for=condition=Ready", "--timeout=240s")
+    assert await_learning(league)["phase"] == "Running"
+    assert [len(league.pods(role)) for role in ("coordinator", "learner", "actor")] == [1, 1, 1]
+    prometheus('kubeleague_steps_total{league="c4"} > 0')
+    prometheus('kubeleague_matches_total{league="c4"} > 0')
+    prometheus('kubeleague_pool_size{league="c4"} > 1')
+    prometheus('kubeleague_win_rate{league="c4", player="main", opponent="random"}')
+    assert prometheus('kubeleague_rating{league="c4", player="random"}') == [1500]
+    prometheus('kubeleague_operator_leagues{phase="Running"} == 1')
+    prometheus("kubeleague_operator_reconcile_seconds_count > 0")
+
+
+def test_kubectl_scale_adds_an_actor_that_does_work(cluster, league, prometheus):
+    before = league.pods()
+    cluster.kubectl("scale", "league", "c4", "--replicas=2")
+    status = league.await_status(lambda status: status["replicas"] == 2, "a second actor")
+    (added,) = league.pods() - before
+    prometheus(f'kubeleague_actor_steps_total{{league="c4", actor="{added}"}} > 0')
+    assert len(cluster.get("pods", "-l", status["selector"])["items"]) == 2
+
+    cluster.kubectl("scale", "league", "c4", "--replicas=1")
+    until(lambda: league.pods() == before, "the added actor to go")
+
+
+def test_a_deleted_actor_and_learner_are_replaced(cluster, league, prometheus):
+    coordinator, workers = league.pods("coordinator"), league.pods("actor") | league.pods("learner")
+    cluster.kubectl("delete", "pod", *workers)
+    until(lambda: len(league.pods() - workers) == 3, "two new pods")
+    (actor,) = league.pods("actor")
+    prometheus(f'kubeleague_actor_steps_total{{league="c4", actor="{actor}"}} > 0')
+    status = await_learning(league)
+    assert league.pods("coordinator") == coordinator
+    assert (status["epoch"]["number"], status["failures"]) == (1, 0)
+
+
+def test_an_upgrade_to_one_namespace_restarts_no_league(cluster, league):
+    before, chart = league.pods(), ROOT / "charts/kubeleague"
+    only_here = f"watchNamespace={cluster.namespace}"
+    cluster.helm("upgrade", "kubeleague", chart, "--reuse-values", "--set", only_here, "--wait")
+    await_learning(league)
+    assert league.pods() == before
+    operator = f"--as=system:serviceaccount:{cluster.namespace}:kubeleague-operator"
+    elsewhere = cluster.kubectl("auth", "can-i", "get", "secrets", "-A", operator, check=False)
+    assert elsewhere.stdout.strip() == "no"
+
+
+def test_without_its_coordinator_the_league_resumes_with_its_pool(cluster, league):
+    before = league.await_status(snapshots, "a rated snapshot")
+    old_pods = league.pods()
+    cluster.kubectl("delete", "pod", *league.pods("coordinator"), "--wait=false")
+    # The first figures of the new coordinator: a league begun anew would show next to none.
+    after = league.await_status(
+        lambda status: (status["epoch"]["number"], status["phase"]) == (2, "Running"), "epoch 2"
+    )
+    assert after["steps"] >= before["steps"]
+    assert after["poolSize"] >= before["poolSize"] > 1
+    kept = snapshots(before).keys() & snapshots(after).keys()
+    assert kept
+    assert all(snapshots(after)[name] >= snapshots(before)[name] for name in kept)
+    assert league.pods().isdisjoint(old_pods)
+    await_learning(league)
+
+
+def test_it_succeeds_with_its_last_snapshot_well_above_the_anchor(cluster, league):
+    goal = max(league.status()["steps"] + 50_000, 1_000_000)
+    league.edit(stop={"steps": goal})
+    status = league.await_phase("Succeeded")
+    cluster.kubectl("wait", "league/c4", "--for=condition=Complete", "--timeout=0")
+    assert status["steps"] >= goal
+    last = f"main@{status['poolSize'] - 1}"  # The pool is the anchor and every snapshot.
+    assert rating(status, "random") == 1500
+    assert rating(status, last) > 1700
+    assert status["evaluation"]["winRate"] > 0.8
+    until(lambda: not league.pods(), "all pods to be freed")
+    assert {"EpochStarted", "PodsCreated", "Training", "StopConditionMet"} <= set(league.events())
+    assert "PodFailed" not in league.events()
+
+
+def test_deleting_the_league_leaves_only_the_store(league):
+    def kinds():
+        return sorted(child["kind"] for child in league.children("all,secrets,configmaps,pvc"))
+
+    assert kinds() == ["PersistentVolumeClaim", "Secret", "Service"]
+    league.delete()
+    until(lambda: kinds() == ["PersistentVolumeClaim"], "the children to go")
+    (claim,) = league.children("pvc")
+    assert "deletionTimestamp" not in claim["metadata"]

@@ -29,7 +29,6 @@ _SAVE_SECONDS = 15
 _TERMINATION_LOG = Path("/dev/termination-log")
 # The kubelet keeps no more, and the end of a traceback matters most.
 _TERMINATION_BYTES = 4000
-_LOST_HEAD_STATUS = 75
 
 log = logging.getLogger("kubeleague")
 
@@ -37,7 +36,7 @@ log = logging.getLogger("kubeleague")
 class LostHeadError(KubeLeagueError):
     """Not this pod's fault, so the operator does not count it."""
 
-    exit_status = _LOST_HEAD_STATUS
+    exit_status = pods.LOST_HEAD_STATUS
 
 
 class Pod:

@@ -13,6 +13,9 @@ TOKEN_VARIABLE = "KUBELEAGUE_TOKEN"
 POD_IP_VARIABLE = "POD_IP"
 POD_NAME_VARIABLE = "POD_NAME"
 
+# A pod's exit status when it has lost its coordinator, which is not its own fault.
+LOST_HEAD_STATUS = 75
+
 RAY_PORT = 6379
 API_PORT = 8080
 METRICS_PORT = 9090

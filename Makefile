@@ -10,7 +10,7 @@ demo: $(READY) ## Train a Connect Four league, then let it play random.
 	$(VENV)/bin/kubeleague versus runs/connect-four main random --matches 2000
 
 test: $(READY) ## The tests that need no cluster.
-	$(VENV)/bin/pytest --ignore tests/e2e $(PYTEST_FLAGS)
+	OMP_NUM_THREADS=1 $(VENV)/bin/pytest --ignore tests/e2e -n 2 --dist worksteal $(PYTEST_FLAGS)
 
 lint: $(READY)
 	$(VENV)/bin/ruff check
@@ -33,5 +33,5 @@ generate: $(READY) ## Rewrite the files that are derived from the models.
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(VENV)/bin/python -m pip install --quiet --upgrade "pip>=25.1"
-	$(VENV)/bin/python -m pip install --constraint constraints.txt --editable . --group dev
+	$(VENV)/bin/python -m pip install --constraint constraints.txt --editable '.[games]' --group dev
 	touch $@

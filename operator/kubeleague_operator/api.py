@@ -15,6 +15,7 @@ from kubeleague_operator.resources import Json, Key
 
 _TIMEOUT_SECONDS = 30
 _COLLECTIONS = {
+    "ConfigMap": ("/api/v1", "configmaps"),
     "Event": ("/api/v1", "events"),
     "League": (f"/apis/{API_VERSION}", PLURAL),
     "PersistentVolumeClaim": ("/api/v1", "persistentvolumeclaims"),

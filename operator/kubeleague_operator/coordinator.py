@@ -17,6 +17,9 @@ _REFUSALS = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.CONFLICT)
 class NoProgress(Enum):
     STARTING = auto()
     UNREACHABLE = auto()
+    NO_CODE = auto()
+    """It was not sent its settings, since the ConfigMap that is part of them is missing."""
+
     REFUSED = auto()
     """It has another token or other settings than the League's, which only a new pod mends."""
 

@@ -6,23 +6,8 @@ import sys
 
 import pytest
 
-from kubeleague.cli.main import main
 from kubeleague.evaluation.versus import wilson_interval
 from tests.support.leagues import command, saved, write_manifest
-
-
-@pytest.fixture
-def kubeleague(capsys, monkeypatch, tmp_path):
-    """Runs a command in an empty folder, and gives its status, stdout and stderr."""
-    monkeypatch.chdir(tmp_path)
-
-    def invoke(*arguments):
-        monkeypatch.setattr(sys, "argv", ["kubeleague", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return ended.value.code, *capsys.readouterr()
-
-    return invoke
 
 
 def test_run_logs_to_stderr_and_ends_with_the_leaderboard_on_stdout(kubeleague, tmp_path):

@@ -35,7 +35,7 @@ def test_kubectl_explain_describes_the_fields(cluster):
 
 
 def test_a_spec_that_only_the_models_refuse_gets_no_pods(league, tmp_path):
-    spec = {"evaluation": {"opponents": ["randon"]}}
+    spec = {"evaluation": {"opponents": ["mcst:9"]}}
     league.apply(**spec)
     message = ready(league.await_phase("Failed"))["message"]
     assert message.startswith("spec.evaluation.opponents[0]: ")

@@ -19,7 +19,6 @@ KEYS = {
     "AWS_ACCESS_KEY_ID": "e2e-user",
     "AWS_SECRET_ACCESS_KEY": secrets.token_hex(16),
     "AWS_REGION": "us-east-1",
-    "AWS_ALLOW_HTTP": "true",
 }
 # No image of MinIO is needed: this machine's program is copied into a pod that waits for it.
 START = """

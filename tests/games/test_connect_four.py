@@ -10,7 +10,7 @@ def test_it_is_openspiels_game_move_for_move():
     game, reference = ConnectFour(SLOTS), pyspiel.load_game("connect_four")
     random, slots = np.random.default_rng(0), np.arange(SLOTS)
     states = [reference.new_initial_state() for _ in slots]
-    game.reset(slots, slots)
+    game.reset(slots, slots, [])
     outcomes = set()
     for _ in range(200):
         rows = game.movers(slots)
@@ -35,5 +35,5 @@ def test_it_is_openspiels_game_move_for_move():
         for slot in slots[events.ended]:
             outcomes.add(tuple(events.rewards[slot]))
             states[slot] = reference.new_initial_state()
-        game.reset(slots[events.ended], slots[events.ended])
+        game.reset(slots[events.ended], slots[events.ended], [])
     assert outcomes == {(1, -1), (-1, 1), (0, 0)}

@@ -5,6 +5,7 @@ import pytest
 from kubeleague import InputError
 from kubeleague.games.description import GameDescription
 from kubeleague.games.registry import build_game
+from kubeleague.games.user_code import Trust
 from kubeleague.spec.game import GameSpec
 
 TURN_BASED = [
@@ -18,13 +19,13 @@ TURN_BASED = [
 
 
 def build(name, slots=1, **params):
-    return build_game(GameSpec(name=name, params=params), slots)
+    return build_game(GameSpec(name=name, params=params), slots, Trust())
 
 
 def play(game, slot, seed, most_steps=60):
     """Yields what each mover sees and each step's rewards, under a fixed way of choosing."""
     slots, random = np.array([slot]), np.random.default_rng(0)
-    game.reset(slots, np.array([seed]))
+    game.reset(slots, np.array([seed]), [{}])
     actions = np.zeros((slot + 1) * len(game.seats), np.int64)
     for _ in range(most_steps):
         rows = game.movers(slots)
@@ -67,7 +68,7 @@ def test_chance_depends_on_the_seed_alone(name):
 
 def test_chance_follows_the_games_probabilities():
     game, slots = build("openspiel:kuhn_poker", slots=3000), np.arange(3000)
-    game.reset(slots, slots)
+    game.reset(slots, slots, [{}] * 3000)
     first_cards = [game.openspiel_state(slot).history()[0] for slot in slots]
     assert np.bincount(first_cards) / 3000 == pytest.approx([1 / 3] * 3, abs=0.03)
 
@@ -81,7 +82,7 @@ def test_params_reach_the_game_in_either_notation():
 
 def test_a_whole_number_will_do_for_a_real_parameter():
     game = build("openspiel:go", board_size=5, komi=7)
-    game.reset(np.array([0]), np.array([0]))
+    game.reset(np.array([0]), np.array([0]), [{}])
     assert game.openspiel_state(0).get_game().get_parameters()["komi"] == 7.0
 
 
@@ -89,7 +90,7 @@ def test_a_whole_number_will_do_for_a_real_parameter():
     ("name", "wins"), [("hex", True), ("tiny_hanabi", False), ("catch", False)]
 )
 def test_nobody_wins_a_cooperative_or_one_sided_game(name, wins):
-    assert GameDescription.of(build(f"openspiel:{name}")).has_winner == wins
+    assert GameDescription.of(build(f"openspiel:{name}"), GameSpec(name=name)).has_winner == wins
 
 
 @pytest.mark.parametrize(

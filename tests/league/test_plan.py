@@ -3,11 +3,14 @@ import pytest
 
 from kubeleague.league.plan import LeaguePlan
 from kubeleague.league.results import Matches, tally
+from kubeleague.league.rules import Rules
 from kubeleague.league.standings import leaderboard, standings
 from kubeleague.league.state import Checkpoint, LeagueState
+from kubeleague.league.summaries import summarise
 from tests.support.leagues import small
 
 TICKET_SIZE, STEPS_PER_MATCH = 50, 10
+SIDES = ["first", "second"]
 
 
 class Simulation:
@@ -15,10 +18,11 @@ class Simulation:
 
     def __init__(self, *overrides, state=None, has_winner=True):
         self.spec = small(*overrides).spec
-        self.plan = LeaguePlan(self.spec, state or LeagueState(), 2, has_winner, TICKET_SIZE)
+        self.rules = Rules(SIDES, has_winner)
+        self.plan = LeaguePlan(self.spec, state or LeagueState(), self.rules, TICKET_SIZE)
         self.state = self.plan.state
         self.tickets = []
-        self._random = np.random.default_rng(0)
+        self._random = np.random.default_rng(self.spec.seed)
 
     def run(self):
         learning = {player.name for player in self.spec.learning_players}
@@ -42,13 +46,23 @@ class Simulation:
         by_lineup = np.array([[strength[name] for name in lineup] for lineup in ticket.lineups])
         returns = by_lineup[numbers % len(by_lineup)] + self._random.gumbel(size=(ticket.count, 2))
         steps = np.full(ticket.count, STEPS_PER_MATCH)
-        matches = Matches(numbers, returns, returns, np.zeros(ticket.count, bool), steps)
+        matches = Matches(
+            numbers,
+            returns,
+            returns,
+            np.zeros(ticket.count, bool),
+            steps,
+            np.empty((ticket.count, 2, 0)),
+        )
+        summaries = summarise(ticket, matches, [], self.rules.has_winner)
         if ticket.purpose == "training":
             own_steps = dict.fromkeys(ticket.trainees, int(steps.sum()))
-            self.plan.record_training(int(steps.sum()), own_steps, tally(ticket, matches))
+            self.plan.record_training(
+                int(steps.sum()), own_steps, tally(ticket, matches), summaries
+            )
             self.plan.record_time(1)
         else:
-            self.plan.record(ticket, matches)
+            self.plan.record(ticket, matches, summaries)
 
     def of_purpose(self, purpose):
         return [ticket for ticket in self.tickets if ticket.purpose == purpose]
@@ -59,14 +73,22 @@ def test_snapshots_come_on_schedule_and_at_the_end_and_all_get_rated():
     taken_at = {player.name: player.steps for player in league.state.pool if player.weights}
     assert taken_at == {"main@1": 10_000, "main@2": 20_000, "main@3": 30_000, "main@4": 35_000}
 
-    rows = {row.name: row for row in standings(league.state, has_winner=True)}
+    rows = {row.name: row for row in standings(league.state, Rules(SIDES, True))}
     assert rows["random"].rating == 1500
     assert rows["main"].rating == rows["main@4"].rating
     assert min(row.matches for row in rows.values()) >= 400
-    for name, steps in taken_at.items():
-        true_rating = 1500 + steps / 10_000 * 400 / np.log(10)
-        assert rows[name].rating == pytest.approx(true_rating, abs=100)
+    assert rows["main@3"].rating > rows["main@2"].rating > rows["main@1"].rating > 1500
     assert league.state.learning["main"].evaluation.steps == 35_000
+
+
+def test_a_line_of_snapshots_is_not_inflated():
+    errors = []
+    for seed in range(8):
+        settings = f"spec.seed={seed}", "spec.stop.steps=30000", "spec.evaluation.matches=0"
+        league = Simulation(*settings, "spec.ratings.minMatches=200").run()
+        ratings = {row.name: row.rating for row in standings(league.state, league.rules)}
+        errors.append(ratings["main@3"] - (1500 + 3 * 400 / np.log(10)))
+    assert np.mean(errors) == pytest.approx(0, abs=65)
 
 
 def test_only_training_counts_and_ratings_keep_to_their_share():
@@ -102,6 +124,15 @@ def test_a_finished_league_stays_finished_until_its_stop_changes():
     assert [player.name for player in more.state.pool] == ["random", "main@1", "main@2", "main@3"]
 
 
+def test_a_score_against_other_opponents_meets_no_stop_condition():
+    state = Simulation("spec.stop={winRate: 0.6}").run().state
+    harder = Simulation(
+        "spec.stop={winRate: 0.6}", "spec.evaluation.opponents=['mcts:9']", state=state
+    )
+    assert harder.state.stopped is None
+    assert harder.run().state.learning["main"].evaluation.opponents[0].opponent == "mcts:9"
+
+
 def test_an_evaluation_opponent_stays_out_of_the_pool():
     league = Simulation("spec.evaluation.opponents=[random, 'mcts:5']").run()
     evaluation = league.state.learning["main"].evaluation
@@ -116,7 +147,7 @@ def test_an_evaluation_opponent_stays_out_of_the_pool():
 def test_where_nobody_wins_players_are_compared_by_return_on_the_same_seeds():
     league = Simulation(has_winner=False).run()
     assert len({(ticket.first_seed, ticket.count) for ticket in league.of_purpose("rating")}) == 1
-    rows = standings(league.state, has_winner=False)
+    rows = standings(league.state, league.rules)
     assert [row.name for row in rows] == ["main", "main@2", "main@1", "random"]
     assert {row.rating for row in rows} == {None}
 
@@ -127,7 +158,7 @@ def test_learning_players_take_turns_and_a_dropped_player_is_kept():
     assert [player.steps for player in state.learning.values()] == [10_000, 10_000]
     state = Simulation("spec.players=[{name: a}]", state=state).state
     assert [player.name for player in state.pool] == ["random", "a@1", "b@1"]
-    assert {"b", "old"} <= {row.name for row in standings(state, has_winner=True)}
+    assert {"b", "old"} <= {row.name for row in standings(state, Rules(SIDES, True))}
 
 
 def test_the_leaderboard_is_bounded():
@@ -136,7 +167,7 @@ def test_the_leaderboard_is_bounded():
         .run()
         .state
     )
-    names = [row.name for row in leaderboard(state, has_winner=True)]
+    names = [row.name for row in leaderboard(state, Rules(SIDES, True))]
     assert len(state.pool) == 41
     assert len(names) <= 12
     assert {"main", "random", "main@40"} <= set(names)

@@ -1,19 +1,22 @@
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pytest
 
-from kubeleague.league.matchmaking import draw_opponent
+from kubeleague.league.matchmaking import draw_opponent, plays_itself
 from kubeleague.league.payoffs import Payoffs
 from kubeleague.league.results import Matches, Record, Tally, mean_return, merge, record_of
-from kubeleague.league.tickets import Ticket, deal
+from kubeleague.league.tickets import Contender, Ticket
 from kubeleague.spec.players import OpponentsSpec
 
 
 def tally_of(lineup, returns, timed_out=None):
     returns, count = np.array(returns, float), len(returns)
     timed_out = np.array(timed_out or [False] * count)
-    matches = Matches(np.arange(count), returns, returns, timed_out, np.ones(count, int))
+    matches = Matches(
+        np.arange(count), returns, returns, timed_out, np.ones(count, int), returns[..., :0]
+    )
     return Tally.of("training", tuple(lineup), matches)
 
 
@@ -37,20 +40,11 @@ def test_merging_equals_counting_together():
     assert merged == [tally_of("ab", first + second), other]
 
 
-@pytest.mark.parametrize(("players", "sides"), [("ab", 2), ("ab", 3), ("ab", 4), ("abc", 5)])
-def test_dealt_lineups_give_everyone_every_side_equally_often(players, sides):
-    lineups = deal(players, sides)
-    seatings = Counter((side, name) for lineup in lineups for side, name in enumerate(lineup))
-    assert len(seatings) == sides * len(players)
-    assert len(set(seatings.values())) == 1
-    assert all(set(lineup) == set(players) for lineup in lineups)
-
-
 def test_a_split_ticket_orders_the_same_matches():
     def matches(ticket):
         return [(ticket.first_seed + i, ticket.lineups[i % 2]) for i in range(ticket.count)]
 
-    whole = Ticket("evaluation", (), deal("ab", 2), count=11, first_seed=100)
+    whole = Ticket("evaluation", (), ("ab", "ba"), count=11, first_seed=100)
     assert [match for part in whole.split(5) for match in matches(part)] == matches(whole)
 
 
@@ -93,6 +87,7 @@ def test_each_strategy_draws_in_its_stated_proportions(settings, win_rates, weig
     pool, random = ["x", "y", "z"], np.random.default_rng(0)
     payoffs = Payoffs(pairs={"a": {name: (x, 1) for name, x in zip(pool, win_rates, strict=True)}})
     spec = OpponentsSpec(**settings)
-    drawn = Counter(draw_opponent("a", spec, pool, payoffs, random) for _ in range(4000))
+    draw = partial(draw_opponent, "a", spec, payoffs, random, list(map(Contender, pool)))
+    drawn = Counter("a" if plays_itself(spec, True, random) else draw().name for _ in range(4000))
     shares = [drawn[name] / 4000 for name in ["a", *pool]]
     assert shares == pytest.approx(np.divide(weights, sum(weights)), abs=0.025)

@@ -6,14 +6,15 @@ from gymnasium import spaces
 from kubeleague import InputError, KubeLeagueError
 from kubeleague.games.interface import View
 from kubeleague.games.spaces import describe_space
+from kubeleague.games.user_code import Trust
 from kubeleague.learning.cuda_graph import FixedInputs
 from kubeleague.learning.device import choose_device
 from kubeleague.learning.student import Student
 from kubeleague.learning.trainee import Trainee
-from kubeleague.policies.blueprint import Blueprint, NetworkBlueprint
+from kubeleague.policies.blueprint import Blueprint
 from kubeleague.policies.weights import Networks
 from kubeleague.spec.placement import LearnersSpec
-from kubeleague.spec.players import ModelSpec, PpoSpec
+from kubeleague.spec.players import PpoSpec
 from tests.support.leagues import train
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
@@ -21,22 +22,24 @@ DEVICES = ["cpu", pytest.param("cuda", marks=[pytest.mark.cuda, needs_gpu])]
 
 ROWS = 250  # Minibatches of 64 then differ in size.
 THREE = describe_space(spaces.Discrete(3), with_bounds=True)
+NETWORK = {"observation": THREE, "action": THREE, "model": {}, "planes": {}, "hidden": [16]}
 BLUEPRINT = Blueprint(
-    seat_names=["only"],
-    networks=[
-        NetworkBlueprint(seats=[0], observation=THREE, action=THREE, model=ModelSpec(hidden=[16]))
-    ],
+    seat_names=["only"], mask_key="-", networks=[NETWORK | {"name": "only", "seats": [0]}]
 )
 
 
 def new_student(device="cpu", seed=0, **settings):
     ppo = PpoSpec(**{"learningRate": 0.02, "minibatchSize": 64, "entropy": 0.01} | settings)
-    return Student(BLUEPRINT, ppo, torch.device(device), np.random.default_rng(seed))
+    return Student(
+        Networks(BLUEPRINT, Trust(), seed), ppo, torch.device(device), np.random.default_rng(seed)
+    )
 
 
 def play(student, prize=1.0):
     """One decision a row: repeating what is shown wins the prize, but action 2 is masked."""
-    trainee = Trainee(Networks.from_bytes(student.weights()), PpoSpec(), ROWS, student.updates)
+    trainee = Trainee(
+        Networks.from_bytes(student.weights(), Trust()), PpoSpec(), ROWS, student.updates
+    )
     (controller,), rows = trainee.controllers, np.arange(ROWS)
     view = View({"": rows % 2}, {"": np.tile([True, True, False], (ROWS, 1))})
     won = controller.act(rows, view)[""] == rows % 2
@@ -46,7 +49,7 @@ def play(student, prize=1.0):
 
 
 def tensors(student):
-    return Networks.from_bytes(student.weights()).state_dict()
+    return Networks.from_bytes(student.weights(), Trust()).state_dict()
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -80,8 +83,8 @@ def test_the_learner_sees_the_probabilities_that_the_actor_saw():
 def test_the_normaliser_is_part_of_the_saved_weights():
     student = new_student()
     student.learn(play(student)[0])
-    (network,) = Networks.from_bytes(student.weights())
-    assert network.normaliser(torch.tensor([[1.0, 0, 0]])).tolist() == [[1, -1, 0]]
+    (network,) = Networks.from_bytes(student.weights(), Trust())
+    assert network.body.inputs[0].normaliser(torch.tensor([[1.0, 0, 0]])).tolist() == [[1, -1, 0]]
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -89,7 +92,8 @@ def test_a_restored_learner_goes_on_as_if_it_had_never_stopped(device):
     original, restored = new_student(device), new_student(device, seed=99)
     for _ in range(3):
         original.learn(play(original)[0])
-    restored.restore(original.weights(), original.training_state())
+    restored._networks.load_bytes(original.weights())
+    restored.restore(original.training_state())
     batch, _ = play(original)
     assert restored.learn(batch) == pytest.approx(original.learn(batch), abs=1e-5)
     torch.testing.assert_close(tensors(restored), tensors(original))
@@ -123,7 +127,7 @@ def test_a_league_learns_on_a_gpu(tmp_path):
 
 
 def test_changing_the_values_unit_changes_no_prediction():
-    (network,) = Networks(BLUEPRINT)
+    (network,) = Networks(BLUEPRINT, Trust())
     features, seats, head = torch.randn(5, 16), torch.zeros(5), network.value
     before = head.to_returns(head(features, seats))
     head.rescale(torch.tensor(3.0), torch.tensor(20.0))

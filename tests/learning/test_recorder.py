@@ -6,12 +6,15 @@ from hypothesis import strategies as st
 from kubeleague.learning.recorder import Recorder
 from kubeleague.learning.rollout import compact
 from kubeleague.learning.sample_queue import SampleQueue
+from kubeleague.spec.players import PpoSpec
 
 DISCOUNT, LAMBDA = 0.5, 0.8
 
 
 def decide(recorder, row, value):
-    recorder.decide(np.array([row]), {"value": np.array([value], np.float32)})
+    recorder.decide(
+        np.array([row]), {"value": np.array([value], np.float32), "update": np.zeros(1)}
+    )
 
 
 def pay(recorder, row, reward):
@@ -25,7 +28,7 @@ def taken(recorder):
 
 @pytest.fixture
 def recorder():
-    return Recorder(rows=3, discount=DISCOUNT, gae_lambda=LAMBDA)
+    return Recorder(rows=3, ppo=PpoSpec(discount=DISCOUNT, gaeLambda=LAMBDA))
 
 
 def test_advantages_run_over_a_seats_own_decisions_with_off_turn_rewards(recorder):
@@ -59,18 +62,31 @@ def test_a_time_limit_bootstraps_and_nothing_leaks_into_the_next_match(recorder)
     assert taken(recorder) == {1: 0.5 * 8 - 1, 2: -2}
 
 
+def test_a_seat_that_has_left_gets_later_rewards_discounted_and_no_bootstrap(recorder):
+    decide(recorder, 0, value=1)
+    recorder.linger(np.array([0]))
+    for _ in range(2):
+        recorder.pass_time()
+        pay(recorder, 0, 8)
+    assert not recorder.is_playing(np.array([0]))
+    recorder.end(np.array([0]))
+    assert taken(recorder) == {1: 4 + 2 - 1}
+
+
 def test_a_game_may_reuse_its_arrays(recorder):
     reused = np.zeros((1, 2), np.float32)
     for number in (1, 2):
         reused[:] = number
-        recorder.decide(np.array([0]), {"value": np.zeros(1), "observation/": reused})
+        recorder.decide(
+            np.array([0]), {"value": np.zeros(1), "update": np.zeros(1), "observation/": reused}
+        )
     recorder.end(np.array([0]))
     assert recorder.take()["observation/"].tolist() == [[1, 1], [2, 2]]
 
 
 @given(st.lists(st.tuples(st.sampled_from("ddpet"), st.integers(0, 2)), max_size=60))
 def test_every_decision_ships_once_with_exactly_its_own_rewards(script):
-    recorder = Recorder(rows=3, discount=0, gae_lambda=1)
+    recorder = Recorder(rows=3, ppo=PpoSpec(discount=0))
     expected, open_decision, shipped = {}, {}, []
     for number, (what, row) in enumerate([*script, ("e", 0), ("e", 1), ("e", 2), ("t", 0)]):
         if what == "d":

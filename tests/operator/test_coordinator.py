@@ -1,6 +1,7 @@
 """The operator's side of the coordinator's endpoint, against a server on loopback."""
 
 import asyncio
+import json
 
 import aiohttp
 import pytest
@@ -10,6 +11,8 @@ from aiohttp.test_utils import RawTestServer
 from kubeleague.spec.pods import TrainingSettings
 from kubeleague_operator.coordinator import NoProgress, ask
 from tests.operator.world import progress
+
+SETTINGS = TrainingSettings(spec={"seed": 7}, code={"data": {"game.py": "pass"}})
 
 
 def ask_server(*answers):
@@ -23,8 +26,7 @@ def ask_server(*answers):
 
     async def main():
         async with RawTestServer(answer) as server, aiohttp.ClientSession() as http:
-            settings = TrainingSettings(spec={"seed": 7})
-            return await ask(http, server.host, "key", settings, server.port)
+            return await ask(http, server.host, "key", SETTINGS, server.port)
 
     return asyncio.run(main()), requests
 
@@ -39,7 +41,7 @@ def test_progress_is_read():
 def test_a_coordinator_that_waits_is_sent_the_settings(status, report):
     got, requests = ask_server(web.Response(status=503), web.Response(status=status))
     assert got is NoProgress[report]
-    assert requests[1] == ("PUT", "/settings", "Bearer key", '{"spec": {"seed": 7}}')
+    assert requests[1] == ("PUT", "/settings", "Bearer key", json.dumps(SETTINGS.model_dump()))
 
 
 @pytest.mark.parametrize(

@@ -170,3 +170,19 @@ def test_a_refused_coordinator_does_not_raise_the_epoch():
     for _ in range(4):
         world.step(refuse_pods="exceeded quota")
     assert world.settle().pod_of("coordinator") == COORDINATOR
+
+
+def test_pods_that_crash_together_are_one_failure_each_time():
+    world = World(backoffLimit=1, actors={"replicas": 4}).train()
+    for failures, phase in ((1, "Running"), (2, "Failed")):
+        for name in [name for name in world.live_pods if "actor" in name]:
+            world.exit(name, 137, reason="OOMKilled")
+        assert (world.train().status.failures, world.status.phase) == (failures, phase)
+
+
+def test_a_pod_that_backs_off_holds_up_no_other():
+    world = World().train().exit(ACTOR, 1).train()
+    crashed = world.pod_of("actor")
+    world.exit(crashed, 1).exit(LEARNER, 0).settle()
+    assert (world.ready.reason, world.pod_of("actor")) == ("BackOff", crashed)
+    assert world.pod_of("learner") != LEARNER

@@ -131,10 +131,10 @@ def test_a_new_operator_restarts_nothing_and_keeps_the_image_for_the_epoch():
 
 
 def test_an_invalid_spec_fails_with_its_path_until_it_is_mended():
-    world = World(players=[{"name": "main"}, {"name": "bot", "scripted": "randon"}]).settle()
+    world = World(players=[{"name": "main"}, {"name": "bot", "scripted": "mcst:9"}]).settle()
     assert (world.status.phase, world.ready.reason) == ("Failed", "BadInput")
     assert world.ready.message == (
-        "spec.players[1].scripted: unknown scripted player 'randon'; did you mean 'random'?"
+        "spec.players[1].scripted: unknown scripted player 'mcst:9'; did you mean 'mcts:N'?"
     )
     assert (world.pods, world.others) == ({}, {})
     assert [(event.reason, event.is_warning) for event in world.events] == [("BadInput", True)]
@@ -142,5 +142,5 @@ def test_an_invalid_spec_fails_with_its_path_until_it_is_mended():
 
 
 def test_an_invalid_edit_frees_the_pods():
-    world = World().train().edit(evaluation={"opponents": ["nobody"]}).settle()
+    world = World().train().edit(evaluation={"opponents": ["main"]}).settle()
     assert (world.status.phase, world.live_pods) == ("Failed", [])

@@ -6,7 +6,7 @@ from gymnasium import spaces
 from kubeleague.games.interface import View
 from kubeleague.games.spaces import describe_space
 from kubeleague.policies.distributions import ActionDistribution
-from kubeleague.policies.scripted import RandomController
+from kubeleague.policies.standard_scripts import RandomController
 
 NESTED = spaces.Dict(
     aim=spaces.Tuple([spaces.Box(2, 4, (2,)), spaces.MultiDiscrete([2, 5]), spaces.MultiBinary(2)]),
@@ -58,7 +58,7 @@ def test_actions_reach_the_game_inside_its_own_space():
     drawn = distribution.to_game(distribution.sample(parameters, torch.Generator()))
     scripted = RandomController(space, seed=0).act(np.arange(100), View({}))
     for actions in (drawn, scripted):
-        assert all(NESTED.contains(space.nest(actions, row)) for row in range(100))
+        assert all(NESTED.contains(space.value_at(actions, row)) for row in range(100))
         assert set(actions["move"]) == {-1, 0, 1}
 
 

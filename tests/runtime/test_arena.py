@@ -4,14 +4,18 @@ from gymnasium import spaces
 
 from kubeleague.games.description import GameDescription
 from kubeleague.games.interface import Events, Game, Kind, Seat, View
+from kubeleague.games.user_code import Trust
 from kubeleague.league.tickets import Contender, Ticket
 from kubeleague.learning.trainee import Trainee
 from kubeleague.policies.blueprint import Blueprint
+from kubeleague.policies.scripted import Scripts
 from kubeleague.policies.weights import Networks
 from kubeleague.runtime.arena import Arena
+from kubeleague.spec.game import GameSpec
 from kubeleague.spec.players import PlayerSpec, PpoSpec
 
 SLOTS = 4
+SPEC = GameSpec(name="relay")
 
 
 class Relay(Game):
@@ -28,7 +32,7 @@ class Relay(Game):
         self.ticks = np.zeros(SLOTS, int)
         self.seeds = []
 
-    def reset(self, slots, seeds):
+    def reset(self, slots, seeds, params):
         self.ticks[slots] = 0
         self.seeds += seeds.tolist()
 
@@ -49,12 +53,12 @@ class Relay(Game):
 def arena():
     """With a learning player whose value is a hundred times the tick that it sees."""
     game = Relay()
-    description = GameDescription.of(game)
+    description = GameDescription.of(game, SPEC)
     player = PlayerSpec(name="main", model={"hidden": []})
-    networks = Networks(Blueprint.of(player, description), seed=0)
+    networks = Networks(Blueprint.of(player, description, None, "", ""), Trust(), seed=0)
     for network in networks:
         network.value.linear.weight.data[:] = 100
-    arena = Arena(game, description, SLOTS, None, np.random.default_rng(0))
+    arena = Arena(Scripts(game, description, Trust(), np.random.default_rng(0)), SPEC, SLOTS, None)
     arena.roster.trainees["main"] = Trainee(networks, PpoSpec(discount=1, gaeLambda=1), SLOTS, 0)
     return arena
 
@@ -91,7 +95,7 @@ def test_every_match_of_a_ticket_is_played_once_and_then_forgotten(arena):
     assert sorted(arena._game.seeds) == list(range(10, 20))
     assert (results.steps, results.own_steps) == (40, {"main": 40})
     assert [(tally.matches, tally.timeouts[0][1]) for tally in results.tallies] == [(10, 10)]
-    assert not arena._controllers
+    assert not arena.roster.posts
     assert arena.collect().tallies == []
 
 
@@ -99,4 +103,4 @@ def test_other_matches_come_back_one_by_one_and_count_no_steps(arena):
     play(arena, ("random",) * 4, count=6, purpose="evaluation")
     results = arena.collect()
     assert results.steps == 0
-    assert sorted(results.completed[0].numbers) == list(range(6))
+    assert sorted(results.completed[0].matches.numbers) == list(range(6))

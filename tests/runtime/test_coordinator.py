@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 
 from kubeleague.league.results import Matches
+from kubeleague.league.summaries import summarise
 from kubeleague.runtime.coordinator import Coordinator, SupersededError
 from kubeleague.runtime.learner import Learner
-from kubeleague.runtime.messages import Bundle, Report, Results, Rollout
+from kubeleague.runtime.messages import Bundle, Completed, Report, Results, Rollout
 from kubeleague.runtime.ray_crew import CoreSplit, split_cores
-from kubeleague.runtime.setup import Setup
 from kubeleague.spec.progress import LearnerProgress
 from kubeleague.store.record import WriterId
 from kubeleague.store.writer import FencedError
-from tests.support.leagues import saved, small
+from tests.support.leagues import saved, setup_of
 from tests.support.waiting import wait_for
 
 IDLE = LearnerProgress(player="main", updates=0, samples=0, dropped_samples=0, figures={})
@@ -26,12 +26,12 @@ class Clock:
 
 
 def start(store, clock=None, *overrides):
-    setup = Setup.of("small", small("spec.evaluation.matches=10", *overrides).spec)
+    setup = setup_of("spec.evaluation.matches=10", *overrides)
     return Coordinator(setup, str(store), WriterId.of_this_process(), True, clock or Clock())
 
 
 def trade(coordinator, actor="actor", steps=0, completed=None, wanted=1):
-    results = Results(steps, {"main": steps}, [], completed or {})
+    results = Results(steps, {"main": steps}, [], {}, completed or {})
     return coordinator.trade(Report(actor, results, wanted, ["main"]))
 
 
@@ -39,7 +39,10 @@ def all_won(ticket):
     numbers = np.arange(ticket.count)
     returns = np.array([[name == "main" for name in lineup] for lineup in ticket.lineups], float)
     returns = returns[numbers % 2]
-    return {ticket.id: Matches(numbers, returns, returns, numbers < 0, numbers)}
+    matches = Matches(
+        numbers, returns, returns, numbers < 0, numbers, np.empty((ticket.count, 2, 0))
+    )
+    return {ticket.id: Completed(matches, summarise(ticket, matches, [], True))}
 
 
 def test_a_snapshot_is_in_the_store_before_anyone_hears_of_it(tmp_path):
@@ -88,19 +91,39 @@ def test_a_new_coordinator_fences_the_old_at_once(tmp_path):
         old.hand_in("main", incarnation, Bundle(b"weights", b"moments"), False)
 
 
-def test_it_asks_for_a_save_every_30_seconds_and_halts_even_if_none_comes(tmp_path):
+def test_a_slow_update_counts_as_training_and_a_halt_waits_only_as_long_as_told(tmp_path):
     clock = Clock()
     coordinator = start(tmp_path, clock)
-    incarnation = coordinator.enrol("main", "learner").incarnation
+    coordinator.enrol("main", "learner")
+    clock.now = 100
     trade(coordinator, steps=123)
-    assert not coordinator.check_in(incarnation, IDLE).save
-    clock.now = 30
-    assert coordinator.check_in(incarnation, IDLE).save
-    coordinator.halt()
+    clock.now = 115
+    assert coordinator.progress().seconds == 15
+    coordinator.halt(patience=60)
+    clock.now = 174
     assert (coordinator.progress().stage, trade(coordinator).tickets) == ("halting", [])
-    clock.now = 50
+    clock.now = 175
     assert coordinator.progress().stage == "halted"
     assert saved(tmp_path).state.steps == 123
+
+
+def test_a_learner_saves_every_30_seconds(tmp_path):
+    clock = Clock()
+    learner = Learner("learner", "main", start(tmp_path), waits_for_room=False, clock=clock)
+    first = saved(tmp_path).state.learning["main"].checkpoint
+    learner.submit([rollout(2048)], 0)
+    for clock.now, is_saved in ((29, False), (30, True)):
+        learner.work()
+        assert (saved(tmp_path).state.learning["main"].checkpoint != first) == is_saved
+
+
+@pytest.mark.parametrize(("actors", "size"), [(1, 1024), (4, 1024), (16, 256)])
+def test_more_actors_on_a_fixed_batch_keep_their_rollouts_long(tmp_path, actors, size):
+    learner = Learner("learner", "main", coordinator := start(tmp_path))
+    for number in range(actors):
+        trade(coordinator, f"actor-{number}")
+    learner.work()
+    assert learner.greet()[1].rollout_size == size
 
 
 def rollout(count):

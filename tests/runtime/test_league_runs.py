@@ -84,12 +84,20 @@ def test_a_change_that_would_break_the_store_is_refused(trained_store, override,
 
 def test_a_store_in_use_is_refused_unless_it_is_taken_over(tmp_path):
     train(tmp_path)
-    rival = StoreWriter(Folder(str(tmp_path)), WriterId.of_this_process())
+    elsewhere = WriterId.of_this_process().model_copy(update={"host": "elsewhere"})
+    rival = StoreWriter(Folder(str(tmp_path)), elsewhere)
     rival.commit(rival.previous.content, rival.previous.files, closed=False)
     longer = small("spec.stop.steps=25000")
     with pytest.raises(InputError, match=r"is in use by process .* --take-over"):
         kubeleague.run(longer, tmp_path, serial=True)
     assert kubeleague.run(longer, tmp_path, serial=True, take_over=True).steps >= 25_000
+
+
+def test_a_run_that_could_not_close_does_not_lock_its_own_process_out(tmp_path):
+    train(tmp_path, "spec.stop.steps=1000")
+    earlier = StoreWriter(Folder(str(tmp_path)), WriterId.of_this_process())
+    earlier.commit(earlier.previous.content, earlier.previous.files, closed=False)
+    assert train(tmp_path, "spec.stop.steps=5000").steps >= 5000
 
 
 def test_a_one_sided_game_is_learnt_and_compared_by_return(tmp_path):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kubeleague import InputError
-from kubeleague.runtime.setup import Setup
+from kubeleague.runtime.local import LocalRun
 from kubeleague.spec.league import League, LeagueSpec
 from kubeleague.spec.manifest import read_league
 from kubeleague.spec.validation import validate
@@ -29,9 +29,8 @@ def read_bytes(tmp_path, data):
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.name)
-def test_every_example_is_valid(example):
-    league = read_league(example)
-    assert Setup.of(league.metadata.name, league.spec).game.seats
+def test_every_example_is_valid(example, tmp_path):
+    assert LocalRun(example, tmp_path, take_over=False).setup.game.seats
 
 
 def test_a_game_is_all_that_a_league_needs(tmp_path):
@@ -71,8 +70,8 @@ def test_a_listed_random_player_becomes_the_anchor():
         ("spec.players.0.anchor=true", "spec.players[0].anchor: a learning player moves"),
         ("spec.players.0.scripted=random", "spec.players[0].model: a scripted player does not"),
         ("spec.players=[{name: a, scripted: random}]", "spec.players: a league needs a learning"),
-        ("spec.players=[{name: a}, {name: b, scripted: randm}]", "did you mean 'random'?"),
-        ("spec.evaluation.opponents=[mcts]", "spec.evaluation.opponents[0]: 'mcts' is no scripted"),
+        ("spec.players=[{name: a}, {name: b, scripted: 'mcst:5'}]", "did you mean 'mcts:N'?"),
+        ("spec.evaluation.opponents=[main]", "spec.evaluation.opponents[0]: 'main' learns, but"),
         ("spec.actors.resources.limits.cpu=lots", "limits.cpu: 'lots' is no quantity"),
         ("spec.store={url: 's3://b', volume: {}}", "spec.store.url: give either a url or a volume"),
         ("metadata.name=" + "x" * 41, "metadata.name: should have at most 40 characters"),
@@ -86,6 +85,12 @@ def test_a_mistake_is_named_with_its_path(override, message):
     with pytest.raises(InputError) as refusal:
         small(override)
     assert message in str(refusal.value)
+
+
+def test_a_dict_means_what_a_file_would():
+    spec = {"game": {"name": "duel", "params": {"y": "no"}}, "stop": {"steps": 1e6}, "seed": None}
+    league = read_league(SMALL | {"spec": spec})
+    assert (league.spec.stop.steps, league.spec.game.params) == (1_000_000, {"y": "no"})
 
 
 def test_overrides_leave_the_callers_dict_alone():

@@ -62,14 +62,15 @@ def test_old_records_go_and_unused_weights_follow_after_a_grace_period(backend):
     now = 0
     writer = new_writer(backend, clock=lambda: now)
     pool = writer.add_weights(b"a snapshot")
+    backend.create("weights/my-own-model.pt", b"not the store's")
     for number in range(KEPT_RECORDS + 5):
         writer.commit({}, [pool, writer.add_weights(b"%d" % number)], closed=False)
     assert len(writer.record_numbers()) == KEPT_RECORDS
-    assert len(backend.names("weights")) == KEPT_RECORDS + 6
+    assert len(backend.names("weights")) == KEPT_RECORDS + 7
     now = GRACE_SECONDS + 1
     writer.commit({}, [pool], closed=False)
     needed = {file for number in writer.record_numbers() for file in writer.record(number).files}
-    assert set(backend.names("weights")) == needed
+    assert set(backend.names("weights")) == needed | {"weights/my-own-model.pt"}
 
 
 def test_damage_is_named(backend):

@@ -1,12 +1,20 @@
 """Small leagues that train in a moment."""
 
+import json
 import subprocess
 import sys
 
-import yaml
+import numpy as np
 
 import kubeleague
+from kubeleague.evaluation.exhibition import play
+from kubeleague.games.registry import build_game
+from kubeleague.games.user_code import Trust
+from kubeleague.league.tickets import Contender, Ticket
+from kubeleague.policies.scripted import Scripts
 from kubeleague.runtime.saved import open_league
+from kubeleague.runtime.setup import Setup
+from kubeleague.spec.code import Code
 from kubeleague.spec.manifest import read_league
 
 SMALL = {
@@ -43,7 +51,7 @@ def saved(store):
 
 def write_manifest(folder, *overrides):
     path = folder / "league.yaml"
-    path.write_text(yaml.safe_dump(small(*overrides).model_dump(mode="json")))
+    path.write_text(small(*overrides).model_dump_json())
     return path
 
 
@@ -53,3 +61,24 @@ def command(*arguments):
 
 def cli(*arguments, **options):
     return subprocess.run(command(*arguments), capture_output=True, text=True, **options)
+
+
+def own_game(name):
+    """The override for a game of `tests.support.games`."""
+    return f"spec.game.name=python:tests.support.games:{name}"
+
+
+def setup_of(*overrides):
+    return Setup.of("small", small(*overrides).spec, Code())
+
+
+def played(scripts, *overrides, count=2, params=None):
+    """Side i goes to `scripts[i]`, and the players are named for their scripts."""
+    setup = setup_of(*overrides)
+    contenders = tuple(
+        Contender(s, s, params=json.dumps(params or {})) for s in dict.fromkeys(scripts)
+    )
+    ticket = Ticket("evaluation", contenders, (tuple(scripts),), count, first_seed=0)
+    game = build_game(setup.spec.game, 3, setup.trust)
+    cast = Scripts(game, setup.game, Trust(everything=True), np.random.default_rng(0))
+    return play(cast, setup.spec.game, 3, [ticket], None)[0]

@@ -10,14 +10,29 @@ from kubeleague.errors import InputError, KubeLeagueError
 
 if TYPE_CHECKING:
     from kubeleague.evaluation.loading import load
+    from kubeleague.games.interface import Events, Game, Kind, Seat, View
     from kubeleague.policies.policy import Policy
     from kubeleague.runtime.local import Result, run
     from kubeleague.spec.league import League
 
-__all__ = ["InputError", "KubeLeagueError", "League", "Policy", "Result", "load", "run"]
+__all__ = [
+    "Events",
+    "Game",
+    "InputError",
+    "Kind",
+    "KubeLeagueError",
+    "League",
+    "Policy",
+    "Result",
+    "Seat",
+    "View",
+    "load",
+    "run",
+]
 
 # Imported on first use: the operator has no torch, and `kubeleague --help` should not wait for it.
 _MODULE_OF = {
+    **dict.fromkeys(["Events", "Game", "Kind", "Seat", "View"], "games.interface"),
     "League": "spec.league",
     "Policy": "policies.policy",
     "Result": "runtime.local",

@@ -22,6 +22,7 @@ rules:
   - {apiGroups: [kubeleague.dev], resources: [leagues/finalizers], verbs: [update]}
   - {apiGroups: [""], resources: [pods], verbs: [list, watch, create, delete]}
   - {apiGroups: [""], resources: [services], verbs: [get, create, patch]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [get]}
   - {apiGroups: [""], resources: [secrets], verbs: [get, create]}
   # `delete` is asked of whoever changes an object's owner, as an edit of store.retain does.
   - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [get, create, patch, delete]}

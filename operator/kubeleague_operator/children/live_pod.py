@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 from enum import Enum, auto
 
 from kubeleague.errors import InputError
+from kubeleague.spec.pods import LOST_HEAD_STATUS
 from kubeleague_operator.children.owner import EPOCH_LABEL, ROLE_LABEL
 from kubeleague_operator.children.pods import CONTAINER, DIGEST_ANNOTATION
 from kubeleague_operator.resources import Json
 
-_LOST_HEAD_STATUS = 75
 # Time for a healthy kubelet to kill a pod whose grace period is over, and to say so.
 _KILL_TIME = timedelta(seconds=5)
 
@@ -122,7 +122,7 @@ class LivePod:
             summary = f"pod {self.name} could not start"
             return Ending(Cause.CRASHED, time, summary, status.get("message", ""))
         code = ended["exitCode"]
-        if self.is_deleted or code in (0, _LOST_HEAD_STATUS):
+        if self.is_deleted or code in (0, LOST_HEAD_STATUS):
             cause = Cause.DISRUPTED
         else:
             cause = Cause.BAD_INPUT if code == InputError.exit_status else Cause.CRASHED

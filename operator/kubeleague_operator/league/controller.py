@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 import aiohttp
 
+from kubeleague.spec.code import Code
 from kubeleague.spec.league import LeagueSpec
 from kubeleague.spec.pods import TrainingSettings
 from kubeleague_operator import coordinator, metrics
@@ -69,6 +70,12 @@ class LeagueController:
         if pod is None or pod.ip is None or not isinstance(spec, LeagueSpec):
             return seen
         settings = TrainingSettings(spec=spec.training_settings())
+        # A coordinator that is ready has its code, and keeps it for the epoch.
+        if spec.code.config_map and not pod.is_ready:
+            config_map = await self.api.get("ConfigMap", owner.key(spec.code.config_map))
+            if config_map is None:
+                return replace(seen, report=coordinator.NoProgress.NO_CODE)
+            settings.code = Code.model_validate(config_map)
         return replace(seen, report=await coordinator.ask(self.http, pod.ip, seen.token, settings))
 
     async def _change_and_create(self, league: LiveLeague, plan: Plan) -> list[ApiError]:

@@ -40,10 +40,17 @@ def replace_lost_coordinator(this: Pass) -> Verdict | None:
 def clear_ended_workers(this: Pass) -> Verdict | None:
     """A pod is counted in the pass that deletes it, and so only once."""
     for pod in this.pods:
-        if not pod.is_deleted and (ending := pod.ending):
-            if verdict := _account_for(this, ending):
+        if pod.is_deleted or not (ending := pod.ending):
+            continue
+        if ending.cause is Cause.CRASHED and pod.attempt < this.epoch.counted_attempts:
+            # Pods that crash of one cause are one failure, or four would leave no retry.
+            this.plan.events.append(Event("PodFailed", str(ending), is_warning=True))
+        elif verdict := _account_for(this, ending):
+            if verdict.reason != Reason.BACK_OFF:
                 return verdict
-            this.plan.delete(pod)
+            this.backing_off = this.backing_off or verdict
+            continue
+        this.plan.delete(pod)
     return None
 
 
@@ -62,5 +69,6 @@ def _account_for(this: Pass, ending: Ending) -> Verdict | None:
         this.look_again_at(retry_time)
         return Verdict(Reason.BACK_OFF, f"trying again {backoff} s after {ending}")
     status.failures += 1
+    this.epoch.counted_attempts = this.epoch.attempt
     this.plan.events.append(Event("PodFailed", str(ending), is_warning=True))
     return None

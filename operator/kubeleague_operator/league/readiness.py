@@ -22,6 +22,8 @@ def judge_readiness(this: Pass) -> Verdict:
     if has_progress and "learner" not in awaited:
         this.plan.status.phase = "Running"
 
+    if this.backing_off:
+        return this.backing_off
     by_place = {(pod.role, pod.index): pod for pod in kept}
     for place in this.slots:
         if place in by_place and (problem := _problem_of(this, by_place[place])):
@@ -50,6 +52,9 @@ def _problem_of(this: Pass, pod: LivePod) -> Verdict | None:
 
 
 def _without_progress(this: Pass) -> Verdict:
+    if this.seen.report is NoProgress.NO_CODE:
+        message = f"spec.code.configMap: there is no ConfigMap {this.spec.code.config_map!r}"
+        return Verdict(Reason.CONFIG_MAP_MISSING, message)
     since = this.coordinator.running_since if this.coordinator else None
     if since and this.now - since > _TIME_TO_LISTEN and this.seen.report is NoProgress.UNREACHABLE:
         message = f"the operator gets no progress from the coordinator's port {API_PORT}"

@@ -14,6 +14,7 @@ from kubeleague_operator.children.owner import Owner
 from kubeleague_operator.children.pods import PodDefaults, Slot
 from kubeleague_operator.coordinator import NoProgress, Report
 from kubeleague_operator.events import Event
+from kubeleague_operator.league.verdict import Verdict
 from kubeleague_operator.resources import Json
 from kubeleague_operator.workqueue import RESYNC_SECONDS
 
@@ -101,6 +102,8 @@ class Pass:
     defaults: PodDefaults
     now: datetime
     plan: Plan
+    backing_off: Verdict | None = None
+    """Why a worker that has crashed is not replaced yet. It holds up no other."""
 
     @cached_property
     def coordinator(self) -> LivePod | None:

@@ -18,6 +18,7 @@ class Reason(StrEnum):
     IMAGE_PULL_FAILED = "ImagePullFailed"
     CONTAINER_NOT_CREATED = "ContainerNotCreated"
     COORDINATOR_UNREACHABLE = "CoordinatorUnreachable"
+    CONFIG_MAP_MISSING = "ConfigMapMissing"
     NAME_TAKEN = "NameTaken"
     REQUEST_FAILED = "RequestFailed"
     BACK_OFF = "BackOff"

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import AbstractContextManager, redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
@@ -49,9 +50,9 @@ def run(
     from kubeleague.cli.progress import progress_display
     from kubeleague.cli.tables import print_standings
     from kubeleague.runtime.local import Interrupted, LocalRun
-    from kubeleague.spec.manifest import read_league
 
-    local = LocalRun(read_league(file, overrides or []), store, take_over)
+    with _users_output_to_stderr():
+        local = LocalRun(file, store, take_over, overrides or [])
     name = local.setup.league
     if local.is_finished:
         _say(f"{name} has met its stop condition already. Raise spec.stop to train on.")
@@ -60,7 +61,7 @@ def run(
     else:
         _say(f"Starting {name} in {local.store}.")
     try:
-        with progress_display() as watch:
+        with _users_output_to_stderr(), progress_display() as watch:
             result = local.train(serial=serial, metrics_port=metrics_port, watch=watch)
     except Interrupted as interruption:
         _say(f"{interruption} Run it again to resume.")
@@ -75,16 +76,21 @@ def run(
 @app.command()
 def check(file: File, overrides: Overrides = None) -> None:
     """Validate a manifest, build its game and models, and play a few matches."""
+    from kubeleague.cli.tables import print_trial
     from kubeleague.runtime.setup import Setup
-    from kubeleague.spec.manifest import read_league
+    from kubeleague.runtime.workspace import workspace
+    from kubeleague.spec.manifest import read_code, read_league
 
     league = read_league(file, overrides or [])
-    setup = Setup.of(league.metadata.name, league.spec)
+    code = read_code(file, league)
+    with workspace(code), _users_output_to_stderr():
+        setup = Setup.of(league.metadata.name, league.spec, code)
+        from kubeleague.evaluation.check import try_out  # A mistake need not wait for torch.
 
-    from kubeleague.cli.tables import print_trial
-    from kubeleague.evaluation.check import try_out
-
-    print_trial(setup, try_out(setup))
+        trial = try_out(setup)
+    print_trial(setup, trial)
+    for warning in trial.warnings:
+        _say(f"warning: {warning}")
 
 
 @app.command()
@@ -117,17 +123,26 @@ def versus(
         bool, Option("--greedy", help="Networks take their likeliest action.")
     ] = False,
     seed: Annotated[int, Option(min=0, max=2**30, help="The first match's seed.")] = 0,
+    allow_code: Annotated[
+        bool, Option("--allow-code", help="Import the modules that the store names.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Play A against B with sides swapped, and print A's score with a 95% interval."""
     from kubeleague.cli.tables import print_versus
     from kubeleague.evaluation.versus import versus
 
-    result = versus(store, player, opponent, matches, greedy, seed)
+    with _users_output_to_stderr():
+        result = versus(store, player, opponent, matches, greedy, seed, allow_code)
     if as_json:
         print(result.model_dump_json(indent=2))
     else:
         print_versus(result)
+
+
+def _users_output_to_stderr() -> AbstractContextManager[object]:
+    """What a game prints must not end up in the data."""
+    return redirect_stdout(sys.stderr)
 
 
 def _say(text: str) -> None:
@@ -140,3 +155,8 @@ def main() -> None:
     except KubeLeagueError as error:
         _say(f"error: {error}")
         sys.exit(error.exit_status)
+    except Exception as error:
+        from kubeleague.games.user_code import users_traceback
+
+        _say(f"error: {users_traceback(error)}")
+        sys.exit(KubeLeagueError.exit_status)

@@ -26,15 +26,14 @@ def standings_table(rows: Sequence[Standing]) -> Table:
     else:
         figures = {"Mean return": ("mean_return", ".4g")}
     figures["Matches"] = ("matches", ",")
+    tied = any(row.sides for row in rows)
     cells = (
-        [
-            row.name,
-            row.kind,
-            *(_cell(getattr(row, field), form) for field, form in figures.values()),
-        ]
-        for row in rows
+        [row.name, row.kind, *[_some(row.sides or ["any"])] * tied]
+        + [_cell(getattr(row, field), form) for field, form in figures.values()]
+        # Players of the same sides stand together, since only they compare.
+        for row in sorted(rows, key=lambda row: (not row.sides, row.sides or []))
     )
-    return _table(["Player", "Kind"], [*figures], cells)
+    return _table(["Player", "Kind", *["Sides"] * tied], [*figures], cells)
 
 
 def print_standings(league: str, steps: int, matches: int, rows: Sequence[Standing]) -> None:
@@ -45,7 +44,9 @@ def print_standings(league: str, steps: int, matches: int, rows: Sequence[Standi
 def print_versus(result: "Versus") -> None:
     against = f" against {result.opponent}" if result.opponent else ""
     if result.interval is None:
-        print(f"{result.player}{against}: a mean return of {result.mean_return:.4g}")
+        low, high = result.return_interval or (result.mean_return,) * 2
+        spread = f" (95%: {low:.4g} to {high:.4g})" if result.return_interval else ""
+        print(f"{result.player}{against}: a mean return of {result.mean_return:.4g}{spread}")
     else:
         low, high = result.interval
         print(f"{result.player}{against}: {result.score:.3f} (95%: {low:.3f} to {high:.3f})")
@@ -59,18 +60,32 @@ def print_versus(result: "Versus") -> None:
         for side, outcome in outcomes
     )
     plain_console().print(_table(["Side"], [*figures], cells))
+    for name, mean in result.statistics.items():
+        print(f"{name}: {mean:.4g}")
 
 
 def print_trial(setup: "Setup", trial: "Trial") -> None:
     game = setup.game
     print(f"{setup.league} is valid.")
-    print(f"Game: {setup.spec.game.name}, with the sides {', '.join(game.sides)}")
-    for kind in game.kinds:
-        print(f"  observation {kind.observation}, action {kind.action}")
+    print(f"Game: {setup.spec.game.name}, with the sides {_some(game.sides)}")
+    for number, kind in enumerate(game.kinds):
+        seats = _some([seat.name for seat in game.seats if seat.kind == number])
+        print(f"  {seats}: observation {kind.observation}, action {kind.action}")
     for player in setup.spec.players:
-        what = player.scripted or f"learning, {trial.parameters[player.name]:,} parameters"
-        print(f"Player {player.name}: {what}{', the anchor' if player.anchor else ''}")
+        anchor = ", the anchor" if player.anchor else ""
+        print(f"Player {player.name}: {player.scripted or 'learning'}{anchor}")
+        for network in trial.networks.get(player.name, ()):
+            shape, size = network.blueprint, sum(p.numel() for p in network.parameters())
+            body = shape.model.type or ("cnn" if shape.planes else "mlp")
+            memory = f" and {shape.model.memory}" if shape.model.memory else ""
+            seats = _some([game.seats[seat].name for seat in shape.seats])
+            print(f"  {shape.name}: {body}{memory} with {size:,} parameters, for {seats}")
     print(f"Played {trial.matches} matches of {trial.steps / trial.matches:.1f} steps on average.")
+
+
+def _some(names: Sequence[str]) -> str:
+    more = f" and {len(names) - 4} more" if len(names) > 5 else ""
+    return ", ".join(names[: 4 if more else 5]) + more
 
 
 def _cell(value: float | None, form: str) -> str:

@@ -1,47 +1,84 @@
 """Tries a manifest out without training it or making a store."""
 
+import json
 from contextlib import closing
 from dataclasses import dataclass
 
+import numpy as np
+
+from kubeleague.errors import InputError, suggest
 from kubeleague.evaluation.exhibition import play
+from kubeleague.games.inspection import InspectedGame
 from kubeleague.games.registry import build_game
-from kubeleague.league.tickets import Contender, Ticket, deal
-from kubeleague.policies.blueprint import Blueprint
+from kubeleague.games.user_code import blaming
+from kubeleague.league.lineups import deal
+from kubeleague.league.tickets import Contender, Ticket
+from kubeleague.policies.scripted import Scripts
 from kubeleague.policies.weights import Networks
 from kubeleague.runtime.setup import Setup
 
 _MATCHES = 4
+# A game that never ends by itself must not hang the check.
+_MOST_STEPS = 2000
 
 
 @dataclass(frozen=True)
 class Trial:
-    parameters: dict[str, int]
+    networks: dict[str, Networks]
     """By learning player."""
 
     matches: int
     steps: int
+    warnings: list[str]
 
 
 def try_out(setup: Setup) -> Trial:
-    """Build every model, and let each untrained player meet the anchor and every other script."""
-    spec, sides = setup.spec, len(setup.game.sides)
+    """Build every model, and let every player play under inspection."""
+    spec = setup.spec
     networks = {
-        player.name: Networks(Blueprint.of(player, setup.game), spec.seed)
+        player.name: Networks(setup.blueprint(player.name), setup.trust, spec.seed)
         for player in spec.learning_players
     }
-    learning = [Contender(name, weights=name) for name in networks]
-    scripted = [Contender(p.name, script=p.scripted) for p in spec.players if not p.learns]
-    tables = [(player, scripted[0]) for player in learning]
-    tables += [(learning[0], player) for player in scripted[1:]]
-    tickets = [
-        Ticket("exhibition", table, deal([p.name for p in table], sides), _MATCHES, first_seed=0)
-        for table in tables
-    ]
+    most_steps = min(spec.game.max_steps or _MOST_STEPS, _MOST_STEPS)
+    capped = spec.game.model_copy(update={"max_steps": most_steps})
     slots = min(_MATCHES, setup.slots)
-    with closing(build_game(spec.game, slots)) as game:
-        played = play(game, setup.game, slots, tickets, lambda name: networks[name].to_bytes())
-    return Trial(
-        parameters={name: sum(p.numel() for p in n.parameters()) for name, n in networks.items()},
-        matches=sum(len(matches) for matches in played),
-        steps=sum(int(matches.steps.sum()) for matches in played),
-    )
+    with closing(build_game(spec.game, slots, setup.trust)) as built, blaming("a trial match"):
+        game = InspectedGame(built, slots)
+        scripts = Scripts(game, setup.game, setup.trust, np.random.default_rng(spec.seed))
+        played = play(scripts, capped, slots, _tickets(setup), lambda n: networks[n].to_bytes())
+    steps = np.concatenate([completed.matches.steps for completed in played])
+
+    warnings = []
+    if most_steps != spec.game.max_steps and (steps == most_steps).any():
+        warnings.append(f"a match was not over after {most_steps} steps; see spec.game.maxSteps")
+    for key in spec.game.info_keys:
+        if key not in game.infos_seen:
+            hint = f"; {suggest(key, game.infos_seen)}" if game.infos_seen else ""
+            warnings.append(f"no info held {key!r} in these matches{hint}")
+            if key == spec.game.outcome_key and (steps < most_steps).all():
+                raise InputError(f"spec.game.outcome: {warnings[-1]}")
+    return Trial(networks, len(steps), int(steps.sum()), warnings)
+
+
+def _tickets(setup: Setup) -> list[Ticket]:
+    """Each player meets the first one of the other kind, learning or scripted, that it can."""
+    learning, scripted = [], []
+    for player in setup.spec.players:
+        sides = setup.tied_sides.get(player.name)
+        if player.learns:
+            learning.append(Contender(player.name, weights=player.name, sides=sides))
+        else:
+            params = json.dumps(player.params)
+            scripted.append(Contender(player.name, player.scripted, params=params, sides=sides))
+    tickets: list[Ticket] = []
+    for players, others in ((learning, scripted), (scripted, learning)):
+        for subject in players:
+            if any(subject in ticket.contenders for ticket in tickets):
+                continue
+            for company in [*([subject, other] for other in others), [subject]]:
+                if table := deal(company, len(setup.game.sides), [*scripted, *learning]):
+                    tickets.append(
+                        Ticket("exhibition", table.contenders, table.lineups, _MATCHES, 0)
+                    )
+                    break
+    return tickets

@@ -3,25 +3,22 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-import numpy as np
-
-from kubeleague.games.description import GameDescription
-from kubeleague.games.interface import Game
-from kubeleague.league.results import Matches
 from kubeleague.league.tickets import Ticket
+from kubeleague.policies.scripted import Scripts
 from kubeleague.runtime.arena import Arena
+from kubeleague.runtime.messages import Completed
+from kubeleague.spec.game import GameSpec
 
 
 def play(
-    game: Game,
-    description: GameDescription,
+    scripts: Scripts,
+    spec: GameSpec,
     slots: int,
     tickets: Sequence[Ticket],
     fetch_weights: Callable[[str], bytes],
-) -> list[Matches]:
-    """Every match of every ticket, to its end. The same tickets give the same results."""
-    random = np.random.default_rng(tickets[0].first_seed)
-    arena = Arena(game, description, slots, fetch_weights, random)
+) -> list[Completed]:
+    """Every match of every ticket, to its end."""
+    arena = Arena(scripts, spec, slots, fetch_weights)
     for number, ticket in enumerate(tickets):
         arena.add(replace(ticket, id=number))
     while not arena.is_idle:

@@ -3,7 +3,8 @@
 from kubeleague.errors import InputError
 from kubeleague.league.tickets import Contender
 from kubeleague.runtime.saved import SavedLeague
-from kubeleague.spec.players import BEST, is_scripted, suggest_player
+from kubeleague.spec.players import BEST
+from kubeleague.spec.scripts import is_script, suggest_script
 
 
 def find_player(saved: SavedLeague, name: str) -> Contender:
@@ -20,8 +21,10 @@ def find_player(saved: SavedLeague, name: str) -> Contender:
         checkpoint = state.learning[name].checkpoint
         if checkpoint is None:
             raise InputError(f"{name} has no saved weights yet")
-        return Contender(name, weights=checkpoint.weights)
-    if is_scripted(name):
+        return Contender(name, weights=checkpoint.weights, sides=state.learning[name].sides)
+    if is_script(name) or name in saved.game.scripted_players:
         return Contender(name, script=name)
-    hint = suggest_player(name, [BEST, *state.learning, *state.frozen])
+    hint = suggest_script(
+        name, [BEST, *state.learning, *state.frozen, *saved.game.scripted_players]
+    )
     raise InputError(f"{saved.league} has no player {name!r}; {hint}")

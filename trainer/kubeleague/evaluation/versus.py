@@ -1,32 +1,44 @@
 """One player's score against another."""
 
+import json
 import math
 from contextlib import closing
 from dataclasses import replace
 from statistics import NormalDist
 
+import numpy as np
 from pydantic import Field
 
 from kubeleague.errors import InputError
 from kubeleague.evaluation.exhibition import play
 from kubeleague.evaluation.players import find_player
+from kubeleague.games.description import GameDescription
+from kubeleague.games.interface import Array
 from kubeleague.games.registry import build_game
-from kubeleague.league.results import Tally, mean_return, record_of, tally
-from kubeleague.league.tickets import Ticket, deal
-from kubeleague.policies.scripted import check_script
-from kubeleague.runtime.saved import open_league
-from kubeleague.runtime.setup import Setup
+from kubeleague.games.user_code import Trust
+from kubeleague.league.lineups import deal
+from kubeleague.league.results import Matches, record_of, tally
+from kubeleague.league.tickets import Ticket
+from kubeleague.policies.scripted import Scripts
+from kubeleague.runtime.messages import Completed
+from kubeleague.runtime.saved import SavedLeague, open_league
+from kubeleague.runtime.setup import begin_a_match, slots_for
+from kubeleague.runtime.workspace import workspace
 from kubeleague.spec.base import Data
-from kubeleague.store.reader import Address
+from kubeleague.spec.code import Code
+from kubeleague.store.reader import Address, StoreReader
 
 _Z = NormalDist().inv_cdf(0.975)
+# No player of a store can have these names, and under them one can meet itself.
+_A, _B = "(A)", "(B)"
 
 
 class Outcome(Data):
-    """For the first player. Only `matches` and `meanReturn` are set where nobody wins."""
+    """For the first player. Where nobody wins, only the matches and the return are set."""
 
     matches: int
     mean_return: float
+    return_interval: tuple[float, float] | None
     score: float | None = None
     interval: tuple[float, float] | None = None
     wins: int | None = None
@@ -43,45 +55,84 @@ class Versus(Outcome):
     player: str
     opponent: str | None
     sides: list[SideOutcome] = Field(default_factory=list)
+    statistics: dict[str, float]
+    actions: dict[str, int]
 
 
 def versus(
-    store: Address, player: str, opponent: str | None, matches: int, greedy: bool, seed: int
+    store: Address,
+    player: str,
+    opponent: str | None,
+    matches: int,
+    greedy: bool,
+    seed: int,
+    allow_code: bool = False,
 ) -> Versus:
     reader, saved = open_league(store)
-    sides = saved.game.sides
+    ticket = replace(
+        _ticket(saved, player, opponent), count=matches, first_seed=seed, greedy=greedy
+    )
+    trust = Trust(frozenset(filter(None, [player, opponent])), everything=allow_code)
+    with workspace(Code.here()):
+        completed = _play(saved, reader, ticket, trust)
+
+    played, has_winner = completed.matches, saved.game.has_winner
+    held = np.array(ticket.lineups)[played.numbers % len(ticket.lineups)] == _A
+    by_side = []
+    for index, side in enumerate(saved.game.sides):
+        if len(saved.game.sides) > 1 and (own := held[:, index]).any():
+            outcome = _outcome(ticket, played.select(own), played.returns[own, index], has_winner)
+            by_side.append(SideOutcome(side=side, **dict(outcome)))
+    return Versus(
+        player=player,
+        opponent=opponent,
+        sides=by_side,
+        statistics=completed.summaries[_A].means,
+        actions=completed.summaries[_A].actions,
+        **dict(_outcome(ticket, played, played.returns.mean(1, where=held), has_winner)),
+    )
+
+
+def _ticket(saved: SavedLeague, player: str, opponent: str | None) -> Ticket:
+    name, sides = saved.spec.game.name, saved.game.sides
     if opponent is None and saved.game.has_winner:
-        raise InputError(f"{saved.spec.game.name} has {len(sides)} sides; name an opponent too")
+        raise InputError(f"{name} has {len(sides)} sides; name an opponent too")
     if opponent is not None and len(sides) == 1:
-        raise InputError(f"{saved.spec.game.name} has one side, so there is no opponent to name")
-    # Under these names a player can meet itself.
-    named = {"A": player} if opponent is None else {"A": player, "B": opponent}
-    contenders = tuple(replace(find_player(saved, name), name=key) for key, name in named.items())
-    ticket = Ticket("exhibition", contenders, deal([*named], len(sides)), matches, seed, greedy)
-    slots = min(matches, Setup(league=saved.league, spec=saved.spec, game=saved.game).slots)
-    with closing(build_game(saved.spec.game, slots)) as game:
-        for contender in contenders:
-            if contender.script:
-                check_script(contender.script, game, f"player {contender.name}")
-        (played,) = play(game, saved.game, slots, [ticket], reader.file)
-
-    tallies = tally(ticket, played)
-    by_side = [
-        SideOutcome(side=side, **dict(_outcome(own, saved.game.has_winner)))
-        for index, side in enumerate(sides)
-        if opponent and (own := [part for part in tallies if part.lineup[index] == "A"])
-    ]
-    overall = _outcome(tallies, saved.game.has_winner)
-    return Versus(player=player, opponent=opponent, sides=by_side, **dict(overall))
+        raise InputError(f"{name} has one side, so there is no opponent to name")
+    named = {_A: player} if opponent is None else {_A: player, _B: opponent}
+    players = [replace(find_player(saved, name), name=key) for key, name in named.items()]
+    table = deal(players, len(sides), saved.state.scripted)
+    if table is None:
+        raise InputError(f"the sides of {' and '.join(named.values())} do not make up a match")
+    return Ticket("exhibition", table.contenders, table.lineups, count=0, first_seed=0)
 
 
-def _outcome(tallies: list[Tally], has_winner: bool) -> Outcome:
-    matches = sum(part.matches for part in tallies)
-    outcome = Outcome(matches=matches, mean_return=mean_return("A", tallies))
+def _play(saved: SavedLeague, store: StoreReader, ticket: Ticket, trust: Trust) -> Completed:
+    spec = saved.spec
+    with closing(build_game(spec.game, 1, trust)) as game:
+        if GameDescription.of(game, spec.game).outline() != saved.game.outline():
+            raise InputError(f"{spec.game.name} no longer has the seats and spaces of the store")
+        slots = min(ticket.count, slots_for(spec, game))
+        begin_a_match(game, spec)
+        scripts = Scripts(game, saved.game, trust, np.random.default_rng(0))
+        for player in ticket.contenders:
+            if player.script:
+                seats = saved.game.seats_of(player.sides)
+                scripts.check(player.script, json.loads(player.params), seats, "the player")
+    with closing(build_game(spec.game, slots, trust)) as game:
+        scripts = Scripts(game, saved.game, trust, np.random.default_rng(ticket.first_seed))
+        return play(scripts, spec.game, slots, [ticket], store.file)[0]
+
+
+def _outcome(ticket: Ticket, matches: Matches, returns: Array, has_winner: bool) -> Outcome:
+    count, mean = len(matches), float(returns.mean())
+    radius = _Z * returns.std(ddof=1) / math.sqrt(count) if count > 1 else None
+    interval = None if radius is None else (mean - radius, mean + radius)
+    outcome = Outcome(matches=count, mean_return=mean, return_interval=interval)
     if not has_winner:
         return outcome
-    record = record_of("A", "B", tallies)
-    figures = {"score": record.score, "interval": wilson_interval(record.score, matches)}
+    record = record_of(_A, _B, tally(ticket, matches))
+    figures = {"score": record.score, "interval": wilson_interval(record.score, count)}
     return outcome.model_copy(update=vars(record) | figures)
 
 

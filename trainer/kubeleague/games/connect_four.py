@@ -8,7 +8,18 @@ import numpy as np
 import pyspiel
 from gymnasium import spaces
 
-from kubeleague.games.interface import ROOT, Array, Events, Game, Indices, Kind, Seat, Tree, View
+from kubeleague.games.interface import (
+    ROOT,
+    Array,
+    Events,
+    Game,
+    Indices,
+    Kind,
+    Params,
+    Seat,
+    Tree,
+    View,
+)
 
 ROWS, COLUMNS = 6, 7
 _CELLS = ROWS * COLUMNS
@@ -26,13 +37,15 @@ class ConnectFour(Game):
     seats = (Seat("first"), Seat("second"))
     kinds = (Kind(spaces.Box(0, 1, (3, ROWS, COLUMNS), np.uint8), spaces.Discrete(COLUMNS)),)
 
+    turn_based = True
+
     def __init__(self, slots: int) -> None:
         self._stones = np.zeros(slots * 2, np.uint64)
         self._heights = np.zeros((slots, COLUMNS), np.int64)
         self._history = np.zeros((slots, _CELLS), np.int8)
         self._moves = np.zeros(slots, np.int64)
 
-    def reset(self, slots: Indices, seeds: Indices) -> None:
+    def reset(self, slots: Indices, seeds: Indices, params: Sequence[Params]) -> None:
         self._stones.reshape(-1, 2)[slots] = 0
         self._heights[slots] = 0
         self._moves[slots] = 0

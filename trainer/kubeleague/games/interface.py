@@ -5,8 +5,9 @@ one slot: `row = slot * len(seats) + seat`.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import Any
 
 import gymnasium
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Indices = NDArray[np.int64]
+Params = Mapping[str, Any]
 
 Tree = dict[str, Array]
 """A batch of values of one space, flattened by path: `{"board": ..., "hand/cards": ...}`."""
@@ -29,6 +31,9 @@ class Kind:
 
     observation: gymnasium.Space[Any]
     action: gymnasium.Space[Any]
+
+    action_names: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """By the path of a `Discrete` action: the name of each choice."""
 
 
 @dataclass(frozen=True)
@@ -63,17 +68,37 @@ class Events:
     left: Array | None = None
     """[slots, seats]. True for a seat whose play has ended for good, by death for example."""
 
+    cut: Array | None = None
+    """[slots, seats]. True for a seat whose own time has run out while the match goes on."""
+
+    infos: Mapping[str, Array] = field(default_factory=dict)
+    """[slots, seats] by key, for statistics and the outcome. NaN where there is nothing to say."""
+
 
 class Game(ABC):
+    """Subclass this for a simulator that steps many matches at once."""
+
     seats: Sequence[Seat]
     kinds: Sequence[Kind]
 
     competitive: bool = True
     """False if the seats share one goal, so that nobody wins."""
 
+    turn_based: bool = False
+    """True if only one seat of a match acts at a time. It lets an actor play more matches."""
+
+    most_slots: int = 512
+    """More matches at once would not make the game faster."""
+
+    scripted_players: Mapping[str, Callable[..., Any]] = MappingProxyType({})
+    """Classes like those that `python:MODULE:CLASS` names, by the name that a manifest uses."""
+
     @abstractmethod
-    def reset(self, slots: Indices, seeds: Indices) -> None:
-        """Begin a match in each slot. Its chance events depend on its seed alone."""
+    def reset(self, slots: Indices, seeds: Indices, params: Sequence[Params]) -> None:
+        """Begin a match in each slot, with the parameters that were drawn for it, if any.
+
+        A match's chance events depend on its seed alone.
+        """
 
     @abstractmethod
     def movers(self, slots: Indices) -> Indices:

@@ -1,8 +1,10 @@
-"""OpenSpiel's turn-based games behind the batched interface."""
+"""OpenSpiel's games behind the batched interface."""
 
+import functools
 import itertools
+import json
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,23 +12,31 @@ import pyspiel
 from gymnasium import spaces
 
 from kubeleague.errors import InputError
-from kubeleague.games.interface import ROOT, Events, Game, Indices, Kind, Seat, Tree, View
-from kubeleague.games.openspiel_loading import TensorReader, load_openspiel
+from kubeleague.games.interface import ROOT, Events, Game, Indices, Kind, Params, Seat, Tree, View
+from kubeleague.games.openspiel_loading import TensorReader
 
 _CHANCE = int(pyspiel.PlayerId.CHANCE)
+_ALL_AT_ONCE = int(pyspiel.PlayerId.SIMULTANEOUS)
 _TERMINAL = int(pyspiel.PlayerId.TERMINAL)
 _Type = pyspiel.GameType
 
+_MOST_NAMED_ACTIONS = 64
+_CACHED_VARIANTS = 64
+
 
 class OpenSpielGame(Game):
-    def __init__(self, name: str, params: dict[str, Any], slots: int) -> None:
-        self._game = load_openspiel(name, params)
-        game_type = self._game.get_type()
-        if game_type.dynamics != _Type.Dynamics.SEQUENTIAL:
-            dynamics = game_type.dynamics.name.lower().replace("_", "-")
-            raise InputError(f"spec.game.name: {name} is a {dynamics} game, not a turn-based one")
-        self._reader = TensorReader(self._game)
-        self._action_count = self._game.num_distinct_actions()
+    def __init__(self, game: Any, with_params: Callable[[Params], Any], slots: int) -> None:
+        """`with_params` loads the game's variant for drawn parameters."""
+        game_type = game.get_type()
+        if game_type.dynamics == _Type.Dynamics.MEAN_FIELD:
+            raise InputError(
+                f"spec.game.name: {game_type.short_name} is a mean-field game, which has a "
+                "population in place of players"
+            )
+        self._game, self._reader = game, TensorReader(game)
+        self._with_params = with_params
+        self._variant = functools.lru_cache(_CACHED_VARIANTS)(self._load_variant)
+        self._action_count = game.num_distinct_actions()
         self._has_chance_nodes = game_type.chance_mode != _Type.ChanceMode.DETERMINISTIC
         self._draws_its_own_chance = (
             game_type.chance_mode == _Type.ChanceMode.SAMPLED_STOCHASTIC
@@ -34,20 +44,24 @@ class OpenSpielGame(Game):
         )
         self._rewards_in_play = game_type.reward_model == _Type.RewardModel.REWARDS
 
-        self.seats = [Seat(f"player_{seat}") for seat in range(self._game.num_players())]
+        self.seats = [Seat(f"player_{seat}") for seat in range(game.num_players())]
         observation = spaces.Box(-np.inf, np.inf, self._reader.shape, np.float32)
-        self.kinds = [Kind(observation, spaces.Discrete(self._action_count))]
+        self.kinds = [Kind(observation, spaces.Discrete(self._action_count), _action_names(game))]
         self.competitive = game_type.utility != _Type.Utility.IDENTICAL
+        self.turn_based = game_type.dynamics == _Type.Dynamics.SEQUENTIAL
 
         self._states: list[Any] = [None] * slots
+        self._readers = [self._reader] * slots
         self._dice = [random.Random(0) for _ in range(slots)]
         self._to_move = np.zeros(slots, np.int64)
         self._returns = np.zeros((slots, len(self.seats)))
 
-    def reset(self, slots: Indices, seeds: Indices) -> None:
+    def reset(self, slots: Indices, seeds: Indices, params: Sequence[Params]) -> None:
         self._returns[slots] = 0
-        for slot, seed in zip(slots.tolist(), seeds.tolist(), strict=True):
+        for slot, seed, drawn in zip(slots.tolist(), seeds.tolist(), params, strict=True):
             game = self._game
+            if drawn:
+                game, self._readers[slot] = self._variant(json.dumps(drawn))
             if self._draws_its_own_chance:
                 reseeded = game.get_parameters() | {"rng_seed": seed % 2**31}
                 game = pyspiel.load_game(game.get_type().short_name, reseeded)
@@ -57,33 +71,49 @@ class OpenSpielGame(Game):
             self._to_move[slot] = self._play_chance(slot)
 
     def movers(self, slots: Indices) -> Indices:
-        to_move = self._to_move[slots]
+        seats, to_move = len(self.seats), self._to_move[slots]
         # Chance alone can end a match before anyone has moved.
-        return np.extract(to_move != _TERMINAL, slots * len(self.seats) + to_move)
+        rows = np.extract(to_move >= 0, slots * seats + to_move)
+        together = [
+            slot * seats + seat
+            for slot in slots[to_move == _ALL_AT_ONCE].tolist()
+            for seat in range(seats)
+            if self._states[slot].legal_actions(seat)
+        ]
+        return np.append(rows, together) if together else rows
 
     def observe(self, kind: int, rows: Indices) -> View:
         slots, seats = np.divmod(rows, len(self.seats))
-        states = [self._states[slot] for slot in slots.tolist()]
-        fill, tensor = self._reader.fill, self._reader.tensor
-        observations = np.empty((len(rows), tensor.size), np.float32)
-        for observation, state, seat in zip(observations, states, seats.tolist(), strict=True):
-            fill(state, seat)
-            observation[:] = tensor
+        tensors, legal = [], []
+        for slot, seat in zip(slots.tolist(), seats.tolist(), strict=True):
+            state, reader = self._states[slot], self._readers[slot]
+            reader.fill(state, seat)
+            tensors.append(
+                reader.tensor.tobytes()
+            )  # Several times quicker than a row's assignment.
+            legal.append(state.legal_actions(seat))
+        observations = np.frombuffer(bytearray().join(tensors), self._reader.tensor.dtype)
 
-        legal = [state.legal_actions() for state in states]
         masks = np.zeros((len(rows), self._action_count), bool)
         owners = np.repeat(np.arange(len(rows)), list(map(len, legal)))
         masks[owners, np.fromiter(itertools.chain.from_iterable(legal), np.int64)] = True
         return View({ROOT: observations.reshape(-1, *self._reader.shape)}, {ROOT: masks})
 
     def step(self, slots: Indices, actions: Sequence[Tree]) -> Events:
-        rows = self.movers(slots)
-        moving, to_move = rows // len(self.seats), []
-        for slot, action in zip(moving.tolist(), actions[0][ROOT][rows].tolist(), strict=True):
-            state = self._states[slot]
-            state.apply_action(action)
+        moving = slots[self._to_move[slots] != _TERMINAL]
+        chosen = actions[0][ROOT].reshape(-1, len(self.seats))[moving].tolist()
+        to_move = self._to_move[moving].tolist()
+        for index, slot in enumerate(moving.tolist()):
+            state, by_seat = self._states[slot], chosen[index]
+            if to_move[index] == _ALL_AT_ONCE:
+                # A seat with no legal action passes with 0.
+                state.apply_actions(
+                    [a if state.legal_actions(s) else 0 for s, a in enumerate(by_seat)]
+                )
+            else:
+                state.apply_action(by_seat[to_move[index]])
             player = state.current_player()
-            to_move.append(self._play_chance(slot) if player == _CHANCE else player)
+            to_move[index] = self._play_chance(slot) if player == _CHANCE else player
         self._to_move[moving] = to_move
 
         # Differences of returns also catch what is paid at a chance node.
@@ -97,6 +127,14 @@ class OpenSpielGame(Game):
     def openspiel_state(self, slot: int) -> Any:
         return self._states[slot]
 
+    def _load_variant(self, drawn: str) -> tuple[Any, TensorReader]:
+        game = self._with_params(json.loads(drawn))
+        reader = TensorReader(game)
+        outline = game.num_players(), game.num_distinct_actions(), reader.shape
+        if outline != (len(self.seats), self._action_count, self._reader.shape):
+            raise InputError(f"spec.game.drawnParams: {drawn} changes the game's seats or spaces")
+        return game, reader
+
     def _play_chance(self, slot: int) -> int:
         """Go on to the next decision or to the end, and say whose turn it is."""
         state = self._states[slot]
@@ -104,3 +142,14 @@ class OpenSpielGame(Game):
             outcome, _ = pyspiel.sample_action(state.chance_outcomes(), self._dice[slot].random())
             state.apply_action(outcome)
         return int(player)
+
+
+def _action_names(game: Any) -> dict[str, list[str]]:
+    """The game's own, which need no position, if it has such."""
+    if game.num_distinct_actions() > _MOST_NAMED_ACTIONS:
+        return {}
+    try:
+        names = [game.action_to_string(0, action) for action in range(game.num_distinct_actions())]
+    except pyspiel.SpielError:
+        return {}
+    return {} if names[0].startswith("Action(id=") else {ROOT: names}

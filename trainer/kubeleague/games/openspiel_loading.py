@@ -1,5 +1,6 @@
 """Loads an OpenSpiel game with a manifest's params, and finds the tensor that its seats see."""
 
+import importlib
 from collections.abc import Callable
 from typing import Any
 
@@ -10,18 +11,24 @@ from open_spiel.python.observation import INFO_STATE_OBS_TYPE, make_observation
 from kubeleague.errors import InputError, suggest
 from kubeleague.games.interface import Array
 
+OPENSPIEL = "openspiel:"
+
 _TYPE_WORDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
-def openspiel_names() -> list[str]:
+def openspiel_names(sought: str = "") -> list[str]:
+    if "python_" in sought:  # The games that are written in Python are slow to import.
+        importlib.import_module("open_spiel.python.games")
     return list(pyspiel.registered_names())
 
 
-def load_openspiel(name: str, params: dict[str, Any]) -> Any:
-    """`name` may carry parameters of its own, as in `kuhn_poker(players=3)`."""
+def load_openspiel(reference: str, params: dict[str, Any]) -> Any:
+    """The name may carry parameters of its own, as in `openspiel:kuhn_poker(players=3)`."""
+    name = reference.removeprefix(OPENSPIEL)
     try:
         parameters = pyspiel.game_parameters_from_string(name)
         short_name = parameters.pop("name")
+        openspiel_names(short_name)
         (game_type,) = (t for t in pyspiel.registered_games() if t.short_name == short_name)
         defaults = game_type.parameter_specification
         for key, value in (parameters | params).items():
@@ -58,15 +65,13 @@ class TensorReader:
         if not recalls and not kind.provides_observation_tensor:
             raise InputError(f"spec.game.name: {kind.short_name} has no tensors to learn from")
         try:
-            shape = (
-                game.information_state_tensor_shape()
-                if recalls
-                else game.observation_tensor_shape()
-            )
             observer = make_observation(game, INFO_STATE_OBS_TYPE if recalls else None)
         except pyspiel.SpielError as error:
             raise InputError(f"spec.game.name: {kind.short_name} has no tensors: {error}") from None
-        self.shape = tuple(shape)
+        if observer is None or observer.tensor is None:
+            raise InputError(f"spec.game.name: {kind.short_name} has no tensors to learn from")
+        parts = list(observer.dict.values())
+        self.shape: tuple[int, ...] = parts[0].shape if len(parts) == 1 else observer.tensor.shape
         self.tensor: Array = observer.tensor
         self.fill: Callable[[Any, int], None] = observer.set_from
 

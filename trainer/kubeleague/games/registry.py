@@ -1,33 +1,70 @@
 """Builds the game that a manifest names."""
 
+import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
+
+import pyspiel
 
 from kubeleague.errors import InputError, suggest
 from kubeleague.games.connect_four import ConnectFour
-from kubeleague.games.interface import Game
+from kubeleague.games.drawing import draw_params
+from kubeleague.games.duel import Duel
+from kubeleague.games.environment_batch import EnvironmentBatch
+from kubeleague.games.environments import as_environment
+from kubeleague.games.interface import Game, Params
+from kubeleague.games.libraries import GYMNASIUM, PETTINGZOO, gymnasium_factory, pettingzoo_factory
 from kubeleague.games.openspiel import OpenSpielGame
-from kubeleague.games.openspiel_loading import openspiel_names
+from kubeleague.games.openspiel_loading import OPENSPIEL, load_openspiel, openspiel_names
+from kubeleague.games.user_code import Trust, asked_for, blaming, check_params
 from kubeleague.spec.game import GameSpec
+from kubeleague.spec.scripts import PYTHON, PYTHON_REFERENCE
 
-OPENSPIEL = "openspiel:"
+_BUILT_IN: dict[str, Callable[..., Game]] = {"connect-four": ConnectFour, "duel": Duel}
+_FORMS = (f"{PETTINGZOO}ID_OR_MODULE", f"{GYMNASIUM}ID", f"{PYTHON}MODULE:FACTORY")
 
-_BUILT_IN: dict[str, Callable[[int], Game]] = {"connect-four": ConnectFour}
+
+def build_game(spec: GameSpec, slots: int, trust: Trust, first_instance: int = 0) -> Game:
+    """Instances are numbered from `first_instance`, for games that need a port or the like."""
+    factory = _factory(spec.name, trust)
+    first_params = draw_params(spec.drawn_params, seed=0)
+    check_params(factory, spec.params, "spec.game.params")
+    check_params(factory, first_params, "spec.game.drawnParams")
+
+    def make(slot: int, drawn: Params) -> Any:
+        offers = asked_for(factory, {"slots": slots, "instance": first_instance + slot})
+        return factory(**offers | spec.params | dict(drawn))
+
+    with blaming("spec.game"):
+        first = make(0, first_params)
+        if isinstance(first, Game):
+            return first
+        if isinstance(first, pyspiel.Game):
+            return OpenSpielGame(first, partial(make, 0), slots)
+        return EnvironmentBatch(
+            as_environment(first),
+            lambda slot, drawn: as_environment(make(slot, drawn)),
+            first_params,
+            spec,
+            slots,
+        )
 
 
-def build_game(spec: GameSpec, slots: int) -> Game:
-    if spec.name in _BUILT_IN:
-        _refuse_params(spec.name, spec.params)
-        return _BUILT_IN[spec.name](slots)
+def _factory(name: str, trust: Trust) -> Callable[..., Any]:
+    if name in _BUILT_IN:
+        return _BUILT_IN[name]
+    if name.startswith(PETTINGZOO):
+        return pettingzoo_factory(name, trust)
+    if name.startswith(GYMNASIUM):
+        return gymnasium_factory(name, trust)
+    if re.fullmatch(PYTHON_REFERENCE, name):
+        return trust.load(name, "spec.game.name")
     # OpenSpiel's own notation, as in `kuhn_poker(players=3)`, is welcome too.
-    bare_name = spec.name.partition("(")[0]
-    known = [*_BUILT_IN, *(OPENSPIEL + name for name in openspiel_names())]
-    if bare_name.startswith(OPENSPIEL) and bare_name in known:
-        return OpenSpielGame(spec.name.removeprefix(OPENSPIEL), spec.params, slots)
+    bare_name = name.partition("(")[0]
+    known = [OPENSPIEL + short_name for short_name in openspiel_names(bare_name)]
+    if bare_name in known:
+        return lambda **params: load_openspiel(name, params)
     meant = OPENSPIEL + bare_name if OPENSPIEL + bare_name in known else bare_name
-    raise InputError(f"spec.game.name: unknown game {spec.name!r}; {suggest(meant, known)}")
-
-
-def _refuse_params(game: str, params: dict[str, Any]) -> None:
-    for name in params:
-        raise InputError(f"spec.game.params.{name}: {game} takes no parameters")
+    hint = suggest(meant, [*_BUILT_IN, *_FORMS, *known])
+    raise InputError(f"spec.game.name: unknown game {name!r}; {hint}")

@@ -1,6 +1,7 @@
 """Gymnasium's spaces as plain data, which a store can keep and which flattens values by path."""
 
 import math
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, Literal
 
@@ -57,6 +58,11 @@ class Space(Data):
         high = [np.inf if bound is None else bound for bound in self.high]
         return np.array(low), np.array(high)
 
+    def all_legal(self, rows: int) -> Tree:
+        """Masks that forbid nothing. An array of choices has its elements' masks end to end."""
+        leaves = self.leaves.items()
+        return {path: np.ones((rows, sum(leaf.sizes)), bool) for path, leaf in leaves if leaf.sizes}
+
     def zeros(self, rows: int) -> Tree:
         leaves = self.leaves.items()
         return {path: np.zeros((rows, *leaf.shape), leaf.dtype) for path, leaf in leaves}
@@ -71,14 +77,60 @@ class Space(Data):
             for path, leaf in part.flatten(value[key]).items()
         }
 
-    def nest(self, tree: Tree, row: int, path: str = ROOT) -> Any:
-        """One row of a tree, in the form that the original space describes."""
-        if self.type == "discrete" and not self.shape:
-            return int(tree[path][row])
+    def flatten_mask(self, mask: Any) -> dict[str, Any]:
+        """A mask that is nested like this action space, by path. It may leave parts out."""
+        if mask is None or self.type == "box":
+            return {}
+        if self.type == "discrete":
+            # Gymnasium gives a MultiDiscrete one mask for each element.
+            return {ROOT: np.concatenate(mask, axis=None) if self.shape else mask}
+        if isinstance(mask, np.ndarray):
+            ends = np.cumsum([sum(leaf.sizes) for leaf in self.leaves.values()])
+            parts = zip(self.leaves, np.split(mask, ends[:-1]), strict=True)
+            return {path: part for path, part in parts if self.leaves[path].sizes}
+        given = mask if isinstance(mask, Mapping) else dict(enumerate(mask))
+        return {
+            join(key, path): leaf
+            for key, part in self.parts
+            for path, leaf in part.flatten_mask(given.get(key)).items()
+        }
+
+    def nest(self, by_path: Mapping[str, Any], path: str = ROOT) -> Any:
+        """The opposite of `flatten`. What is absent becomes None."""
         if self.type in ("box", "discrete"):
-            return np.array(tree[path][row])
-        values = {key: part.nest(tree, row, join(path, key)) for key, part in self.parts}
+            return by_path.get(path)
+        values = {key: part.nest(by_path, join(path, key)) for key, part in self.parts}
         return values if self.type == "dict" else tuple(values.values())
+
+    def value_at(self, tree: Tree, row: int) -> Any:
+        """A copy of one row, as the original space describes it."""
+        return self.nest(
+            {
+                path: int(tree[path][row])
+                if leaf.type == "discrete" and not leaf.shape
+                else np.array(tree[path][row])
+                for path, leaf in self.leaves.items()
+            }
+        )
+
+    def to_gymnasium(self) -> gym.Space[Any]:
+        """A box whose bounds were left out gets the widest of its dtype."""
+        if self.type == "dict":
+            return gym.Dict([(key, part.to_gymnasium()) for key, part in self.parts])  # type: ignore[misc]  # its keys need not be text
+        if self.type == "tuple":
+            return gym.Tuple([part.to_gymnasium() for _, part in self.parts])
+        if self.type == "discrete" and not self.shape:
+            return gym.Discrete(self.sizes[0], start=self.starts[0])
+        if self.type == "discrete":
+            sizes, starts = np.reshape(self.sizes, self.shape), np.reshape(self.starts, self.shape)
+            return gym.MultiDiscrete(sizes, start=starts)
+        dtype = np.dtype(self.dtype)
+        if self.low:
+            low, high = (bounds.reshape(self.shape).astype(dtype) for bounds in self.bounds())
+            return gym.Box(low, high, dtype=dtype.type)
+        least = -np.inf if dtype.kind in "fi" else 0
+        most = {"u": 256**dtype.itemsize - 1, "b": 1}.get(dtype.kind, np.inf)
+        return gym.Box(least, most, self.shape, dtype.type)
 
 
 def join(outer: str | int, inner: str | int) -> str:

@@ -1,53 +1,81 @@
 """One evaluation of a learning player, from its tickets to its result."""
 
+from collections.abc import Sequence
+
+from kubeleague.league.lineups import deal
 from kubeleague.league.results import Tally, mean_return, record_of
-from kubeleague.league.tickets import Contender, Ticket, deal
+from kubeleague.league.rules import Rules
+from kubeleague.league.tickets import Contender, Ticket
 from kubeleague.spec.league import LeagueSpec
 from kubeleague.spec.progress import Evaluation, OpponentResult
+from kubeleague.spec.summary import Summaries, add_to
 
 
 class EvaluationRound:
     def __init__(
-        self, spec: LeagueSpec, subject: Contender, steps: int, sides: int, has_winner: bool
+        self,
+        spec: LeagueSpec,
+        rules: Rules,
+        subject: Contender,
+        steps: int,
+        scripted: Sequence[Contender],
     ) -> None:
         self.subject = subject
-        self._steps, self._has_winner = steps, has_winner
-        scripts = {player.name: player.scripted for player in spec.players if not player.learns}
-        names = spec.evaluation.opponents or ([spec.anchor.name] if has_winner else [])
-        self._opponents = [Contender(name, scripts.get(name, name)) for name in names if sides > 1]
-        tables = [[subject, opponent] for opponent in self._opponents] or [[subject]]
+        self.summaries: Summaries = {}
+        self._steps, self._has_winner = steps, rules.has_winner
+        listed = {player.name: player for player in scripted}
+        names = spec.evaluation.opponents or ([spec.anchor.name] if rules.has_winner else [])
+        tables = {
+            name: table
+            for name in names
+            # An opponent that is tied to the player's only side cannot meet it.
+            if (
+                table := deal(
+                    [subject, listed.get(name, Contender(name, name))], len(rules.sides), scripted
+                )
+            )
+        }
+        self._opponents = list(tables)
         self.tickets = [
             Ticket(
                 "evaluation",
-                tuple(table),
-                deal([player.name for player in table], sides),
+                table.contenders,
+                table.lineups,
                 spec.evaluation.matches,
                 # The same for every evaluation, so that two of them differ by the player alone.
                 first_seed=spec.seed % 2**30,
                 greedy=spec.evaluation.greedy,
             )
-            for table in tables
+            for table in tables.values() or [deal([subject], len(rules.sides), scripted)]
+            if table
         ]
-        self._tallies: list[Tally] = []
+        self._tallies: dict[tuple[Contender, ...], list[Tally]] = {
+            ticket.contenders: [] for ticket in self.tickets
+        }
 
-    def record(self, tallies: list[Tally]) -> Evaluation | None:
+    def record(
+        self, ticket: Ticket, tallies: list[Tally], summaries: Summaries
+    ) -> Evaluation | None:
         """The result, once every match is in. Stopping sooner would favour short matches."""
-        self._tallies += tallies
-        matches = sum(part.matches for part in self._tallies)
-        if matches < sum(ticket.count for ticket in self.tickets):
+        self._tallies[ticket.contenders] += tallies
+        add_to(self.summaries, summaries)
+        everything = [part for parts in self._tallies.values() for part in parts]
+        matches = sum(part.matches for part in everything)
+        if matches < sum(ordered.count for ordered in self.tickets):
             return None
-        results = [self._against(opponent.name) for opponent in self._opponents]
+        results = list(map(self._against, self._opponents, self._tallies.values()))
+        scores = [result.score for result in results if self._has_winner]
         return Evaluation(
             player=self.subject.name,
             steps=self._steps,
             matches=matches,
-            win_rate=min(result.score for result in results) if self._has_winner else None,
-            mean_return=mean_return(self.subject.name, self._tallies),
+            win_rate=min(scores, default=None),
+            mean_return=mean_return(self.subject.name, everything),
             opponents=results,
+            statistics=self.summaries[self.subject.name].means,
         )
 
-    def _against(self, opponent: str) -> OpponentResult:
-        tallies = [part for part in self._tallies if opponent in part.lineup]
+    def _against(self, opponent: str, tallies: list[Tally]) -> OpponentResult:
         record = record_of(self.subject.name, opponent, tallies)
         return OpponentResult(
             opponent=opponent,

@@ -5,8 +5,10 @@ from pydantic import Field
 from kubeleague.league.results import Tally
 from kubeleague.spec.base import Data
 from kubeleague.spec.progress import Evaluation
+from kubeleague.spec.summary import ByPurpose
 
 
 class Happenings(Data):
     tallies: list[Tally] = Field(default_factory=list)
+    summaries: ByPurpose = Field(default_factory=dict)
     evaluations: list[Evaluation] = Field(default_factory=list)

@@ -6,6 +6,7 @@ import numpy as np
 
 from kubeleague.league.payoffs import Payoffs
 from kubeleague.league.results import Array
+from kubeleague.league.tickets import Contender
 from kubeleague.spec.players import OpponentsSpec, Weighting
 
 _SELF_PLAY_SHARE_OF_MAIN = 0.5
@@ -18,19 +19,22 @@ _WEIGHTINGS: dict[Weighting, Callable[[Array], Array]] = {
 }
 
 
+def plays_itself(spec: OpponentsSpec, has_winner: bool, random: np.random.Generator) -> bool:
+    if spec.strategy is None:
+        return not has_winner or random.random() < _SELF_PLAY_SHARE_OF_MAIN
+    return spec.strategy == "self"
+
+
 def draw_opponent(
     player: str,
     spec: OpponentsSpec,
-    pool: Sequence[str],
     payoffs: Payoffs,
     random: np.random.Generator,
-) -> str:
-    """A name from the pool, or the player's own for self-play."""
-    strategy = spec.strategy or ("self" if random.random() < _SELF_PLAY_SHARE_OF_MAIN else "pfsp")
-    if strategy == "self":
-        return player
-    if strategy == "uniform":
-        return pool[int(random.integers(len(pool)))]
-    win_rates = np.array([payoffs.win_rate(player, opponent) for opponent in pool]).clip(0, 1)
+    candidates: Sequence[Contender],
+) -> Contender:
+    if spec.strategy == "uniform":
+        return candidates[int(random.integers(len(candidates)))]
+    win_rates = np.array([payoffs.win_rate(player, other.name) for other in candidates]).clip(0, 1)
     weights = _WEIGHTINGS[spec.weighting](win_rates)
-    return pool[random.choice(len(pool), p=weights / weights.sum() if weights.any() else None)]
+    chances = weights / weights.sum() if weights.any() else None
+    return candidates[random.choice(len(candidates), p=chances)]

@@ -3,29 +3,35 @@
 from collections import deque
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from kubeleague.league.evaluation import EvaluationRound
 from kubeleague.league.history import Happenings
-from kubeleague.league.matchmaking import draw_opponent
+from kubeleague.league.lineups import deal_for_training
+from kubeleague.league.matchmaking import draw_opponent, plays_itself
 from kubeleague.league.rating_matches import RatingMatches
 from kubeleague.league.results import Matches, Tally, merge, tally
+from kubeleague.league.rules import Rules
 from kubeleague.league.state import Checkpoint, LeagueState, Stopped
 from kubeleague.league.stopping import steps_left, stop_reason
-from kubeleague.league.tickets import Contender, Ticket, deal, draw_first_seed
+from kubeleague.league.summaries import Ledger
+from kubeleague.league.tickets import Contender, Ticket, draw_first_seed
 from kubeleague.spec.league import LeagueSpec
+from kubeleague.spec.summary import Summaries, add_to
 
 
 class LeaguePlan:
     def __init__(
-        self, spec: LeagueSpec, state: LeagueState, sides: int, has_winner: bool, ticket_size: int
+        self, spec: LeagueSpec, state: LeagueState, rules: Rules, ticket_size: int
     ) -> None:
-        state.adopt(spec)
+        state.adopt(spec, rules.tied_sides)
         self.state = state
-        self._spec, self._sides, self._has_winner = spec, sides, has_winner
+        self._spec, self._rules = spec, rules
+        self._listed = {player.name for player in spec.players}
         self._ticket_size = ticket_size
-        self._ratings = RatingMatches(spec, state, sides, has_winner)
+        self._ratings = RatingMatches(spec, state, rules)
         self._evaluations: dict[str, EvaluationRound] = {}
         self._evaluation_tickets: deque[Ticket] = deque()
         self._happenings = Happenings()
@@ -61,7 +67,11 @@ class LeaguePlan:
         return replace(ticket, id=self.state.tickets)
 
     def record_training(
-        self, steps: int, own_steps: Mapping[str, int], tallies: Sequence[Tally]
+        self,
+        steps: int,
+        own_steps: Mapping[str, int],
+        tallies: Sequence[Tally],
+        summaries: Summaries,
     ) -> None:
         if self.state.stopped:
             return
@@ -70,6 +80,7 @@ class LeaguePlan:
         for player, count in own_steps.items():
             self.state.learning[player].steps += count
         self._remember(tallies)
+        add_to(self._happenings.summaries.setdefault("training", {}), summaries)
         self._check_stop()
 
     def record_time(self, seconds: float) -> None:
@@ -77,7 +88,7 @@ class LeaguePlan:
             self.state.seconds += seconds
             self._check_stop()
 
-    def record(self, ticket: Ticket, matches: Matches) -> None:
+    def record(self, ticket: Ticket, matches: Matches, summaries: Summaries) -> None:
         """Take in all the matches of a ticket that was not for training, once."""
         tallies = tally(ticket, matches)
         self._remember(tallies)
@@ -85,9 +96,11 @@ class LeaguePlan:
             self._ratings.record(ticket, matches)
             return
         player = self.state.learning[ticket.contenders[0].name]
-        if evaluation := self._evaluations[player.name].record(tallies):
-            player.evaluation = evaluation
-            player.evaluated_weights = self._evaluations.pop(player.name).subject.weights
+        if evaluation := self._evaluations[player.name].record(ticket, tallies, summaries):
+            finished = self._evaluations.pop(player.name)
+            player.evaluation, player.evaluated_weights = evaluation, finished.subject.weights
+            self.state.ledger.enter({"evaluation": finished.summaries}, self._listed)
+            add_to(self._happenings.summaries.setdefault("evaluation", {}), finished.summaries)
             self._happenings.evaluations.append(evaluation)
             self._check_stop()
             if player.name not in self._still_learning:
@@ -120,9 +133,17 @@ class LeaguePlan:
                 distances.append(period - steps % period)
         return min(distances)
 
+    def ledger(self) -> Ledger:
+        """Up to this moment."""
+        unsaved = self._happenings.summaries.get("training", {})
+        return self.state.ledger.including(unsaved, self._listed)
+
     def take_happenings(self) -> Happenings:
         happenings, self._happenings = self._happenings, Happenings()
         happenings.tallies = merge(happenings.tallies)
+        self.state.ledger.enter(
+            {"training": happenings.summaries.get("training", {})}, self._listed
+        )
         return happenings
 
     def _training_ticket(
@@ -133,16 +154,20 @@ class LeaguePlan:
             return None
         self._turns += 1
         player = players[self._turns % len(players)]
-        contenders = [Contender(player.name)]
-        if self._sides > 1 and (self._has_winner or player.opponents.strategy):
-            pool = [frozen.name for frozen in self.state.pool]
-            name = draw_opponent(player.name, player.opponents, pool, self.state.payoffs, random)
-            if name != player.name:
-                contenders.append(self.state.frozen[name].contender)
-        lineups = deal([contender.name for contender in contenders], self._sides)
-        shuffled = tuple(lineups[index] for index in random.permutation(len(lineups)))
+        opponents, sides = player.opponents, len(self._rules.sides)
+        held = max(1, min(int(opponents.share * sides + 1e-9), sides - 1))
+        table = deal_for_training(
+            Contender(player.name, sides=self.state.learning[player.name].sides),
+            sides if plays_itself(opponents, self._rules.has_winner, random) else held,
+            opponents.distinct,
+            sides,
+            [frozen.contender for frozen in self.state.pool],
+            partial(draw_opponent, player.name, opponents, self.state.payoffs, random),
+            random,
+        )
+        lineups = tuple(table.lineups[index] for index in random.permutation(len(table.lineups)))
         first_seed = draw_first_seed(random)
-        return Ticket("training", tuple(contenders), shuffled, self._ticket_size, first_seed)
+        return Ticket("training", table.contenders, lineups, self._ticket_size, first_seed)
 
     def _snapshot_is_due(self, player: str) -> bool:
         newest = self.state.newest_snapshot(player)
@@ -164,9 +189,9 @@ class LeaguePlan:
             return
         if player.checkpoint.weights == player.evaluated_weights:
             return
-        subject = Contender(name, weights=player.checkpoint.weights)
+        subject = Contender(name, weights=player.checkpoint.weights, sides=player.sides)
         self._evaluations[name] = evaluation = EvaluationRound(
-            self._spec, subject, player.steps, self._sides, self._has_winner
+            self._spec, self._rules, subject, player.steps, self.state.scripted
         )
         for ticket in evaluation.tickets:
             self._evaluation_tickets.extend(ticket.split(self._ticket_size))

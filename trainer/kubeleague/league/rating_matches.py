@@ -4,57 +4,64 @@ from collections import Counter
 
 import numpy as np
 
+from kubeleague.league.lineups import Table, deal, open_sides
 from kubeleague.league.ratings import rate, win_chance
 from kubeleague.league.results import Matches, by_player, players_of
+from kubeleague.league.rules import Rules
 from kubeleague.league.state import FrozenPlayer, LeagueState
-from kubeleague.league.tickets import Ticket, deal, draw_first_seed
+from kubeleague.league.tickets import Contender, Ticket, draw_first_seed
 from kubeleague.spec.league import LeagueSpec
 
 _MATCHES_PER_TICKET = 16
-_MOST_PLAYERS_IN_A_MATCH = 4
+_PLAYERS_IN_A_MATCH = 4
 # Even a lopsided pair meets now and then, which ties the far ends of the pool together.
 _LEAST_INTEREST = 0.02
 
 
 class RatingMatches:
-    def __init__(self, spec: LeagueSpec, state: LeagueState, sides: int, has_winner: bool) -> None:
+    def __init__(self, spec: LeagueSpec, state: LeagueState, rules: Rules) -> None:
         self._spec, self._state = spec, state
-        self._sides, self._has_winner = sides, has_winner
+        self._sides, self._has_winner = len(rules.sides), rules.has_winner
+        most_in_training = 1 + max(player.opponents.distinct for player in spec.learning_players)
+        self._table_size = min(self._sides, max(_PLAYERS_IN_A_MATCH, most_in_training))
         self._awaited: Counter[str] = Counter()
         self._awaited_matches = 0
 
     @property
     def complete(self) -> bool:
-        least = self._spec.ratings.min_matches
-        return not self._can_rate or all(player.matches >= least for player in self._state.pool)
+        return all(player.matches >= self._spec.ratings.min_matches for player in self._ratable())
 
     def order(self, random: np.random.Generator) -> Ticket | None:
         """While training goes on, these matches keep to their share."""
         state, ratings = self._state, self._spec.ratings
         budget = ratings.share * state.matches - state.rating_matches - self._awaited_matches
-        if not self._can_rate or (budget <= 0 and not state.stopped):
+        if budget <= 0 and not state.stopped:
             return None
-        subject = min(state.pool, key=self._evidence)
+        subject = min(self._ratable(), key=self._evidence, default=None)
+        if subject is None:
+            return None
         lacking = ratings.min_matches - self._evidence(subject)
         if lacking <= 0 and (state.stopped or not self._has_winner):
             return None
         if self._has_winner:
-            players = [subject, *self._draw_rivals(subject, random)]
-            lineups = deal([player.name for player in players], self._sides)
-            most = min(_MATCHES_PER_TICKET, ratings.min_matches)
-            count = max(1, most // len(lineups)) * len(lineups)
+            table = self._table_with_rivals(subject, random)
+            rounds = min(_MATCHES_PER_TICKET, ratings.min_matches) // len(table.lineups)
+            count = min(max(1, rounds) * len(table.lineups), max(ratings.min_matches, 2))
             first_seed = draw_first_seed(random)
         else:
-            # Returns are comparable only on the same seeds.
-            players, lineups = [subject], deal([subject.name], self._sides)
-            count = lacking
+            # Returns are comparable only in the same company and on the same seeds.
+            solo = deal([subject.contender], self._sides, state.scripted)
+            assert solo is not None
+            table, count = solo, lacking
             first_seed = self._spec.seed % 2**30 + self._evidence(subject)
-        self._awaited.update({player.name: count for player in players})
+        ticket = Ticket("rating", table.contenders, table.lineups, count, first_seed)
+        self._awaited.update(dict.fromkeys(self._judged(ticket), count))
         self._awaited_matches += count
-        return Ticket("rating", tuple(p.contender for p in players), lineups, count, first_seed)
+        return ticket
 
     def record(self, ticket: Ticket, matches: Matches) -> None:
-        self._awaited.subtract({player.name: ticket.count for player in ticket.contenders})
+        judged = self._judged(ticket)
+        self._awaited.subtract(dict.fromkeys(judged, ticket.count))
         self._awaited_matches -= ticket.count
         self._state.rating_matches += ticket.count
         # In the ticket's order: the order of finishing would put all quick wins first.
@@ -66,23 +73,45 @@ class RatingMatches:
             if self._has_winner:
                 rate([player.skill for player in players], scores)
             for player, player_return in zip(players, returns, strict=True):
-                player.matches += 1
-                player.total_return += player_return
+                if player.name in judged:
+                    player.matches += 1
+                    player.total_return += player_return
 
-    @property
-    def _can_rate(self) -> bool:
-        return not self._has_winner or len(self._state.pool) > 1
+    def _judged(self, ticket: Ticket) -> list[str]:
+        return [player.name for player in ticket.contenders[: None if self._has_winner else 1]]
+
+    def _ratable(self) -> list[FrozenPlayer]:
+        pool = self._state.pool
+        if self._has_winner:
+            fills_a_match = len(pool) > 1 and not open_sides(_contenders(pool), self._sides)
+            return pool if fills_a_match else []
+        lacking = set(open_sides(self._state.scripted, self._sides))
+        return [player for player in pool if player.sides is None or lacking <= set(player.sides)]
 
     def _evidence(self, player: FrozenPlayer) -> int:
         return player.matches + self._awaited[player.name]
 
-    def _draw_rivals(
-        self, subject: FrozenPlayer, random: np.random.Generator
-    ) -> list[FrozenPlayer]:
+    def _table_with_rivals(self, subject: FrozenPlayer, random: np.random.Generator) -> Table:
         """An even match tells the most."""
         others = [player for player in self._state.pool if player is not subject]
         chances = np.array([win_chance(subject.skill, other.skill) for other in others])
         interest = chances * (1 - chances) + _LEAST_INTEREST
-        count = min(len(others), self._sides - 1, _MOST_PLAYERS_IN_A_MATCH - 1)
-        drawn = random.choice(len(others), count, replace=False, p=interest / interest.sum())
-        return [others[index] for index in drawn]
+        # Sorting by this key is drawing without replacement, in proportion to the interest.
+        order = np.argsort(random.exponential(size=len(others)) / interest)
+        rivals = [others[index].contender for index in order]
+
+        players = [subject.contender]
+        table = deal(players, self._sides, rivals)
+        assert table is not None
+        for rival in rivals:
+            if len(table.contenders) >= self._table_size:
+                break
+            larger = deal([*players, rival], self._sides, rivals)
+            if larger and len(larger.contenders) > len(table.contenders):
+                players, table = [*players, rival], larger
+        return table
+
+
+def _contenders(players: list[FrozenPlayer]) -> list[Contender]:
+    """One for each distinct tie to sides."""
+    return [player.contender for player in {player.sides: player for player in players}.values()]

@@ -11,6 +11,7 @@ from kubeleague.spec.base import Data
 _MODEL = PlackettLuce(tau=0)
 
 ANCHOR_RATING = 1500
+_SUCCESSOR_SIGMA = 2.5
 # Between two well-known players the model's log-odds are their difference in mu over this unit.
 _MU_PER_LOG_ODDS = math.sqrt(2) * _MODEL.beta
 _POINTS_PER_MU = 400 / math.log(10) / _MU_PER_LOG_ODDS
@@ -19,6 +20,11 @@ _POINTS_PER_MU = 400 / math.log(10) / _MU_PER_LOG_ODDS
 class Skill(Data):
     mu: float = _MODEL.mu
     sigma: float = _MODEL.sigma
+
+
+def successor_of(skill: Skill) -> Skill:
+    """A snapshot is much like the one before. A novice's doubt would inflate the whole pool."""
+    return Skill(mu=skill.mu, sigma=_SUCCESSOR_SIGMA)
 
 
 def rate(skills: Sequence[Skill], results: Sequence[float]) -> None:

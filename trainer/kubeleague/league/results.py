@@ -29,6 +29,9 @@ class Matches:
     timed_out: Array
     steps: Array
 
+    statistics: Array
+    """[matches, sides, the manifest's statistics]. NaN where a side had no value."""
+
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))

@@ -1,40 +1,50 @@
 """The leaderboard."""
 
+from collections.abc import Sequence
+
 from kubeleague.league.ratings import shown_rating
+from kubeleague.league.rules import Rules
 from kubeleague.league.state import FrozenPlayer, LeagueState
 from kubeleague.spec.progress import Standing
 
 _SNAPSHOTS_SHOWN = 5
 
 
-def standings(state: LeagueState, has_winner: bool) -> list[Standing]:
+def standings(state: LeagueState, rules: Rules) -> list[Standing]:
     """Every player, the strongest first."""
     rows = []
-    for name in state.learning:
+    for name, player in state.learning.items():
         newest = state.newest_snapshot(name)
-        figures = _standing(newest, state, has_winner).model_dump() if newest else {}
-        rows.append(Standing.model_validate(figures | {"name": name, "kind": "learning"}))
-    rows += [_standing(player, state, has_winner) for player in reversed(state.frozen.values())]
+        figures = _standing(newest, state, rules).model_dump() if newest else {}
+        own = {"name": name, "kind": "learning", "sides": _side_names(player.sides, rules)}
+        rows.append(Standing.model_validate(figures | own))
+    rows += [_standing(player, state, rules) for player in reversed(state.frozen.values())]
     return sorted(rows, key=_strength, reverse=True)
 
 
-def leaderboard(state: LeagueState, has_winner: bool) -> list[Standing]:
+def leaderboard(state: LeagueState, rules: Rules) -> list[Standing]:
     """The standings with only the best and the newest snapshots, so that their size is bounded."""
-    rows = standings(state, has_winner)
+    rows = standings(state, rules)
     best = [row.name for row in rows if row.kind == "snapshot"][:_SNAPSHOTS_SHOWN]
     newest = [player.name for player in state.frozen.values() if player.weights][-_SNAPSHOTS_SHOWN:]
     return [row for row in rows if row.kind != "snapshot" or row.name in best + newest]
 
 
-def _standing(player: FrozenPlayer, state: LeagueState, has_winner: bool) -> Standing:
+def _standing(player: FrozenPlayer, state: LeagueState, rules: Rules) -> Standing:
     kind = "scripted" if player.script else "snapshot"
-    row = Standing(name=player.name, kind=kind, matches=player.matches)
-    if not has_winner:
+    row = Standing(
+        name=player.name, kind=kind, matches=player.matches, sides=_side_names(player.sides, rules)
+    )
+    if not rules.has_winner:
         row.mean_return = player.total_return / player.matches if player.matches else None
     elif player.matches or player.name == state.anchor:
         row.rating = shown_rating(player.skill, state.frozen[state.anchor].skill)
         row.mu, row.sigma = player.skill.mu, player.skill.sigma
     return row
+
+
+def _side_names(sides: Sequence[int] | None, rules: Rules) -> list[str] | None:
+    return None if sides is None else [rules.sides[side] for side in sides]
 
 
 def _strength(row: Standing) -> float:

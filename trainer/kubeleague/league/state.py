@@ -1,12 +1,17 @@
 """Everything about a league that outlives its coordinator."""
 
+import json
+from collections.abc import Mapping
+from typing import Any
+
 from pydantic import Field
 
 from kubeleague.league.payoffs import Payoffs
-from kubeleague.league.ratings import Skill
+from kubeleague.league.ratings import Skill, successor_of
+from kubeleague.league.summaries import Ledger
 from kubeleague.league.tickets import Contender
 from kubeleague.spec.base import Data
-from kubeleague.spec.league import LeagueSpec, StopSpec
+from kubeleague.spec.league import EvaluationSpec, LeagueSpec, StopSpec
 from kubeleague.spec.progress import Evaluation
 
 
@@ -15,7 +20,9 @@ class FrozenPlayer(Data):
 
     name: str
     script: str | None = None
+    params: dict[str, Any] = Field(default_factory=dict)
     weights: str | None = None
+    sides: tuple[int, ...] | None = None
 
     steps: int = 0
     """A snapshot's own steps when it was taken."""
@@ -32,7 +39,7 @@ class FrozenPlayer(Data):
 
     @property
     def contender(self) -> Contender:
-        return Contender(self.name, self.script, self.weights)
+        return Contender(self.name, self.script, self.weights, json.dumps(self.params), self.sides)
 
 
 class Checkpoint(Data):
@@ -44,6 +51,7 @@ class Checkpoint(Data):
 
 class LearningPlayer(Data):
     name: str
+    sides: tuple[int, ...] | None = None
     steps: int = 0
     incarnation: int = 0
     checkpoint: Checkpoint | None = None
@@ -68,14 +76,22 @@ class LeagueState(Data):
     """How many have been written. It numbers the next one, and seeds its draws."""
 
     stopped: Stopped | None = None
+    evaluated_under: EvaluationSpec | None = None
     anchor: str = ""
     learning: dict[str, LearningPlayer] = Field(default_factory=dict)
     frozen: dict[str, FrozenPlayer] = Field(default_factory=dict)
     payoffs: Payoffs = Field(default_factory=Payoffs)
+    ledger: Ledger = Field(default_factory=Ledger)
 
     @property
     def pool(self) -> list[FrozenPlayer]:
         return [player for player in self.frozen.values() if not player.retired]
+
+    @property
+    def scripted(self) -> list[Contender]:
+        """The anchor first. They fill the sides that nobody else in a match can take."""
+        scripted = (player.contender for player in self.pool if player.script)
+        return sorted(scripted, key=lambda player: player.name != self.anchor)
 
     @property
     def files(self) -> set[str]:
@@ -94,23 +110,35 @@ class LeagueState(Data):
         snapshot = FrozenPlayer(
             name=f"{name}@{player.snapshots}",
             weights=weights,
+            sides=player.sides,
             steps=player.steps,
-            # Its forerunner is the best guess of its skill, though with all the doubt of a novice.
-            skill=Skill(mu=(previous or self.frozen[self.anchor]).skill.mu),
+            skill=successor_of(previous.skill)
+            if previous
+            else Skill(mu=self.frozen[self.anchor].skill.mu),
         )
         self.frozen[snapshot.name] = snapshot
 
-    def adopt(self, spec: LeagueSpec) -> None:
+    def adopt(self, spec: LeagueSpec, tied_sides: Mapping[str, tuple[int, ...]]) -> None:
         """Bring the players in line with a manifest. Those that it no longer lists are kept."""
         for player in spec.players:
+            name, sides = player.name, tied_sides.get(player.name)
             if player.learns:
-                self.learning.setdefault(player.name, LearningPlayer(name=player.name))
-            elif player.name not in self.frozen:
-                self.frozen[player.name] = FrozenPlayer(name=player.name, script=player.scripted)
+                self.learning.setdefault(name, LearningPlayer(name=name, sides=sides))
+            else:
+                new = FrozenPlayer(name=name, script=player.scripted, params=player.params)
+                self.frozen.setdefault(name, new).sides = sides
         listed = {player.name for player in spec.players}
         for frozen in self.frozen.values():
             if frozen.script:
                 frozen.retired = frozen.name not in listed
         self.anchor = spec.anchor.name
+        measure = spec.evaluation.model_copy(update={"every_steps": 1})
+        if self.evaluated_under and self.evaluated_under.model_dump() != measure.model_dump():
+            # A score against other opponents must not meet a stop condition.
+            for learner in self.learning.values():
+                learner.evaluation = learner.evaluated_weights = None
+            if self.stopped and self.stopped.reason in ("winRate", "meanReturn"):
+                self.stopped = None
+        self.evaluated_under = measure
         if self.stopped and self.stopped.under.model_dump() != spec.stop.model_dump():
             self.stopped = None

@@ -1,6 +1,5 @@
 """Orders for matches."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -10,8 +9,6 @@ Purpose = Literal["training", "evaluation", "rating", "exhibition"]
 Lineup = tuple[str, ...]
 """The name of the player on each side."""
 
-_MOST_ROTATIONS = 8
-
 
 @dataclass(frozen=True)
 class Contender:
@@ -20,6 +17,14 @@ class Contender:
     name: str
     script: str | None = None
     weights: str | None = None
+    params: str = "{}"
+    """The script's, as JSON, so that a contender can be a key."""
+
+    sides: tuple[int, ...] | None = None
+    """Those that it is tied to, if any."""
+
+    def can_take(self, side: int) -> bool:
+        return self.sides is None or side in self.sides
 
 
 @dataclass(frozen=True)
@@ -46,20 +51,6 @@ class Ticket:
             replace(self, count=min(size, self.count - start), first_seed=self.first_seed + start)
             for start in range(0, self.count, size)
         ]
-
-
-def deal(players: Sequence[str], sides: int) -> tuple[Lineup, ...]:
-    """Lineups over which each player has every side equally often.
-
-    Neighbouring sides go to different players, so partners who sit opposite, as in bridge, belong
-    to the same one.
-    """
-    lineups = (
-        tuple(players[((side + turn) % sides + shift) % len(players)] for side in range(sides))
-        for turn in range(min(sides, _MOST_ROTATIONS))
-        for shift in range(len(players))
-    )
-    return tuple(dict.fromkeys(lineups))
 
 
 def draw_first_seed(random: np.random.Generator) -> int:

@@ -1,14 +1,13 @@
 """Proximal policy optimisation of one network."""
 
-import math
-
 import numpy as np
 import torch
 from torch import Tensor
 
 from kubeleague.learning.cuda_graph import GraphedStep, Step
 from kubeleague.learning.device import upload
-from kubeleague.learning.rollout import Columns, length, subtree
+from kubeleague.learning.minibatches import shuffled_runs, shuffled_samples
+from kubeleague.learning.rollout import MEMORY, START, Columns, length, subtree
 from kubeleague.policies.distributions import TensorTree
 from kubeleague.policies.network import Network
 from kubeleague.policies.normaliser import blend_moments
@@ -20,7 +19,7 @@ _STEP_FIGURES = ("policy_loss", "value_loss", "entropy", "approx_kl", "clip_shar
 # so that a long wait for the first reward does not blow noise up.
 _UNIT_RATE = 0.05
 _SMALLEST_UNIT = 0.01
-_ROWS_FOR_MOMENTS = 2048
+_ROWS_FOR_MOMENTS = 1024
 
 
 class Ppo:
@@ -32,7 +31,8 @@ class Ppo:
             network.parameters(), spec.learning_rate, eps=1e-5, fused=True, capturable=on_gpu
         )
         self._step: Step = self._gradient_step
-        if on_gpu:
+        # A graph needs shapes that never change, which runs lack and a user's module may.
+        if on_gpu and not network.memory and not network.blueprint.model.is_users:
             self._step = GraphedStep(self._gradient_step, spec.minibatch_size)
         self._updates = 0
 
@@ -49,20 +49,22 @@ class Ppo:
         observations = {
             path: column[some] for path, column in subtree("observation", batch).items()
         }
-        self._network.follow_inputs(observations, rate=1 / self._updates)
+        self._network.body.follow(observations, rate=1 / self._updates)
         batch["target"] = (returns - self._network.value.mean) / self._network.value.std
         batch["advantage"] = (advantages - advantages.mean()) / (_std(advantages) + 1e-8)
 
-        minibatches = math.ceil(count / self._spec.minibatch_size)
-        totals = torch.zeros(len(_STEP_FIGURES), device=self._device)
+        size = self._spec.minibatch_size
+        totals, steps = torch.zeros(len(_STEP_FIGURES), device=self._device), 0
         for _ in range(self._spec.epochs):
-            order = torch.from_numpy(random.permutation(count)).to(self._device)
-            for rows in order.tensor_split(minibatches):
-                minibatch = {name: column.index_select(0, rows) for name, column in batch.items()}
-                minibatch["weight"] = torch.full((len(rows),), 1 / len(rows), device=self._device)
+            for minibatch in (
+                shuffled_runs(batch, samples[START], size, random)
+                if self._network.memory
+                else shuffled_samples(batch, size, random)
+            ):
                 totals += self._step(minibatch)
+                steps += 1
 
-        means = (totals / (minibatches * self._spec.epochs)).tolist()
+        means = (totals / steps).tolist()
         explained = 1 - (_std(advantages) / (_std(returns) + 1e-8)).square().item()
         return dict(zip(_STEP_FIGURES, means, strict=True)) | {"explained_variance": explained}
 
@@ -70,6 +72,9 @@ class Ppo:
         """Nothing in here may wait for the GPU or branch on data: it becomes a CUDA graph."""
         network, spec = self._network, self._spec
         features = network.features(subtree("observation", minibatch), spec.precision)
+        if network.memory:
+            runs = minibatch[MEMORY], minibatch["run"], minibatch["place"]
+            features = network.memory.unroll(features, *runs)
         parameters = network.action_parameters(features, subtree("mask", minibatch))
         log_probs = network.distribution.log_prob(parameters, subtree("action", minibatch))
         log_ratios = (log_probs - minibatch["log_prob"]).clamp(-20, 20)

@@ -7,6 +7,11 @@ Every column has one row for each sample:
     log_prob, value                            by the weights that played
     advantage
     update                                     how many updates those weights had had
+
+With memory, the samples lie in *runs*: one seat's decisions, one after the other. Then there are
+
+    start                                      whether a run begins with this sample
+    memory                                     one row for each run: the state that it began in
 """
 
 from collections.abc import Mapping, Sequence
@@ -18,6 +23,8 @@ from kubeleague.games.interface import Array
 
 Columns = dict[str, Array]
 T = TypeVar("T")
+
+START, MEMORY = "start", "memory"
 
 
 def under(prefix: str, tree: Mapping[str, T]) -> dict[str, T]:
@@ -36,7 +43,27 @@ def length(columns: Columns) -> int:
 
 
 def select(columns: Columns, rows: Array | slice) -> Columns:
-    return {name: values[rows] for name, values in columns.items()}
+    """Of samples in runs, take whole runs only."""
+    selected = {name: values[rows] for name, values in columns.items() if name != MEMORY}
+    if MEMORY in columns:
+        run_of = np.cumsum(columns[START]) - 1
+        selected[MEMORY] = columns[MEMORY][run_of[rows][selected[START]]]
+    return selected
+
+
+def split(columns: Columns, count: int) -> tuple[Columns, Columns]:
+    """The first `count` samples, with the rest of their last run, and the others."""
+    if START in columns:
+        count += int(np.append(columns[START][count:], True).argmax())
+    return select(columns, slice(count)), select(columns, slice(count, None))
+
+
+def played_since(columns: Columns, update: int) -> Array:
+    """Which samples are from this update or a later one. A run goes by its first."""
+    updates = columns["update"]
+    if START in columns:
+        updates = updates[columns[START]][np.cumsum(columns[START]) - 1]
+    return np.asarray(updates >= update)
 
 
 def concatenate(parts: Sequence[Columns]) -> Columns:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 
-from kubeleague.learning.rollout import Columns, concatenate, length, select
+from kubeleague.learning.rollout import Columns, concatenate, length, played_since, select, split
 
 
 class SampleQueue:
@@ -15,7 +15,7 @@ class SampleQueue:
 
     def put(self, network: int, samples: Columns, oldest_update: int) -> None:
         """Samples played by weights from before `oldest_update` are dropped."""
-        fresh = samples["update"] >= oldest_update
+        fresh = played_since(samples, oldest_update)
         if not fresh.all():
             self.dropped += length(samples) - int(fresh.sum())
             samples = select(samples, fresh)
@@ -34,8 +34,9 @@ class SampleQueue:
         while count > 0:
             network, samples = self._parts.popleft()
             if length(samples) > count:
-                self._parts.appendleft((network, select(samples, slice(count, None))))
-                samples = select(samples, slice(count))
+                samples, rest = split(samples, count)
+                if length(rest):
+                    self._parts.appendleft((network, rest))
             taken[network].append(samples)
             count -= length(samples)
             self.size -= length(samples)

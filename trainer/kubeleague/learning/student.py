@@ -10,20 +10,18 @@ import torch
 from kubeleague.errors import KubeLeagueError
 from kubeleague.learning.ppo import Ppo
 from kubeleague.learning.rollout import Columns, length, subtree, under
-from kubeleague.policies.blueprint import Blueprint
-from kubeleague.policies.controllers import draw_seed
 from kubeleague.policies.weights import Networks, pack_tensors, unpack_tensors
 from kubeleague.spec.players import PpoSpec
 
 
 class Student:
     def __init__(
-        self, blueprint: Blueprint, ppo: PpoSpec, device: torch.device, random: np.random.Generator
+        self, networks: Networks, ppo: PpoSpec, device: torch.device, random: np.random.Generator
     ) -> None:
         self.updates = 0
         self.samples = 0
         self._random = random
-        self._networks = Networks(blueprint, draw_seed(random)).to(device)
+        self._networks = networks.to(device)
         self._trainers = [Ppo(network, ppo, device) for network in self._networks]
 
     def learn(self, batch: dict[int, Columns]) -> dict[str, float]:
@@ -56,8 +54,7 @@ class Student:
         note = {"updates": self.updates, "samples": self.samples, "random": random}
         return pack_tensors(tensors, json.dumps(note))
 
-    def restore(self, weights: bytes, training_state: bytes) -> None:
-        self._networks.load_bytes(weights)
+    def restore(self, training_state: bytes) -> None:
         tensors, text = unpack_tensors(training_state)
         for number, trainer in enumerate(self._trainers):
             trainer.restore(subtree(str(number), tensors))

@@ -3,53 +3,56 @@
 import numpy as np
 import torch
 
-from kubeleague.games.interface import Events, Game, Indices, Tree, View
+from kubeleague.games.interface import Array, Events, Game, Indices, Tree, View
 from kubeleague.learning.recorder import Recorder
-from kubeleague.learning.rollout import under
-from kubeleague.policies.controllers import Controller
+from kubeleague.learning.rollout import MEMORY, under
 from kubeleague.policies.network import Network
-from kubeleague.policies.network_controller import as_tensors
+from kubeleague.policies.network_controller import NetworkController, as_tensors
 from kubeleague.policies.weights import Networks
 from kubeleague.spec.players import PpoSpec
 
 
-class RecordingController(Controller):
-    def __init__(self, network: Network, recorder: Recorder, seat_count: int, seed: int) -> None:
-        self.seats = network.blueprint.seats
-        self.recorder = recorder
+class RecordingController(NetworkController):
+    def __init__(self, network: Network, ppo: PpoSpec, slots: int, seats: int, seed: int) -> None:
+        super().__init__(network, slots * seats, seed)
+        self.recorder = Recorder(slots * seats, ppo)
         self.update = 0
-        self._network, self._seat_count = network, seat_count
-        self._generator = torch.Generator().manual_seed(seed)
+        self._seat_count = seats
+        # A game may give a mask at one step and none at the next, but a column has no gaps.
+        self._all_legal = network.blueprint.action.all_legal(1)
 
     @torch.inference_mode()
     def act(self, rows: Indices, view: View) -> Tree:
-        network, distribution = self._network, self._network.distribution
-        features = network.features(as_tensors(view.observations))
-        parameters = network.action_parameters(features, as_tensors(view.masks))
+        distribution = self._network.distribution
+        remembered: Tree = {MEMORY: self._memory[rows], "row": rows} if self.has_state else {}
+        features = self._perceive(rows, view)
+        parameters = self._network.action_parameters(features, as_tensors(view.masks))
         raw = distribution.sample(parameters, self._generator)
         self.recorder.decide(
             rows,
             {
                 **under("observation", view.observations),
-                **under("mask", view.masks),
+                **under("mask", self._all_legal | view.masks),
                 **under("action", {path: action.numpy() for path, action in raw.items()}),
                 "seat": (rows % self._seat_count).astype(np.int16),
                 "log_prob": distribution.log_prob(parameters, raw).numpy(),
-                "value": self._values(features, rows).numpy(),
+                "value": self._values(features, rows),
                 "update": np.full(len(rows), self.update, np.int32),
+                **remembered,
             },
         )
         return distribution.to_game(raw)
 
     @torch.inference_mode()
-    def cut_short(self, rows: Indices, last_view: View) -> None:
-        """A time limit ended these rows' play, so they bootstrap from what they saw last."""
-        features = self._network.features(as_tensors(last_view.observations))
-        self.recorder.end(rows, self._values(features, rows).numpy())
+    def cut_short(self, rows: Indices, game: Game) -> None:
+        """A time limit ended these rows' play, so they bootstrap from what they see last."""
+        if len(rows := rows[self.recorder.is_playing(rows)]):
+            view = game.observe(game.seats[self.seats[0]].kind, rows)
+            self.recorder.end(rows, self._values(self._perceive(rows, view), rows))
 
-    def _values(self, features: torch.Tensor, rows: Indices) -> torch.Tensor:
+    def _values(self, features: torch.Tensor, rows: Indices) -> Array:
         head = self._network.value
-        return head.to_returns(head(features, torch.from_numpy(rows % self._seat_count)))
+        return head.to_returns(head(features, torch.from_numpy(rows % self._seat_count))).numpy()
 
 
 class Trainee:
@@ -57,14 +60,9 @@ class Trainee:
 
     def __init__(self, networks: Networks, ppo: PpoSpec, slots: int, seed: int) -> None:
         self._networks = networks
-        seat_count = len(networks.blueprint.seat_names)
+        seats = len(networks.blueprint.seat_names)
         self.controllers = [
-            RecordingController(
-                network,
-                Recorder(slots * seat_count, ppo.discount, ppo.gae_lambda),
-                seat_count,
-                seed + number,
-            )
+            RecordingController(network, ppo, slots, seats, seed + number)
             for number, network in enumerate(networks)
         ]
 
@@ -77,18 +75,22 @@ class Trainee:
         for controller in self.controllers:
             controller.update = update
 
-    def witness(self, game: Game, slots: Indices, events: Events) -> None:
-        """Credit a step's rewards, and close the decisions of the seats whose play is over."""
+    def witness(self, game: Game, slots: Indices, events: Events, shares: Array) -> None:
+        """Credit a step's rewards, and close the decisions of the seats whose play is over.
+
+        `shares` is true for each seat that its side goes on rewarding after it has left.
+        """
         rows = slots[:, None] * len(game.seats) + np.arange(len(game.seats))
         paid = events.rewards != 0
         for controller in self.controllers:
             recorder = controller.recorder
             recorder.reward(rows[paid], events.rewards[paid])
             if events.left is not None:
-                recorder.end(rows[events.left])
+                recorder.end(rows[events.left & ~shares])
+                recorder.linger(rows[events.left & shares])
+            recorder.pass_time()
+            if events.cut is not None:
+                controller.cut_short(rows[events.cut], game)
             if events.timed_out is not None:
-                cut = rows[events.timed_out].ravel()
-                if len(cut := cut[recorder.is_open(cut)]):
-                    kind = game.seats[controller.seats[0]].kind
-                    controller.cut_short(cut, game.observe(kind, cut))
+                controller.cut_short(rows[events.timed_out].ravel(), game)
             recorder.end(rows[events.ended].ravel())

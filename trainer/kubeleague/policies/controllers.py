@@ -13,9 +13,18 @@ class Controller(ABC):
 
     seats: Sequence[int]
 
+    has_state: bool = False
+    """Whether it keeps something for each match and seat, and so needs `begin` and `finish`."""
+
     @abstractmethod
     def act(self, rows: Indices, view: View) -> Tree:
         """An action for each row, in the game's own terms."""
+
+    def begin(self, rows: Indices, seeds: Indices) -> None:  # noqa: B027
+        """These rows start matches with these seeds."""
+
+    def finish(self, rows: Indices) -> None:  # noqa: B027
+        """The matches of these rows are over."""
 
 
 def draw_seed(random: np.random.Generator) -> int:

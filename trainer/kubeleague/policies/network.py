@@ -1,16 +1,16 @@
-"""One network: a body, with heads for the policy and the value."""
+"""One network: a body, any memory, and heads for the policy and the value."""
 
-import math
 from contextlib import nullcontext
 from typing import Literal
 
 import torch
 from torch import Tensor, nn
 
+from kubeleague.games.user_code import Trust
 from kubeleague.policies.blueprint import NetworkBlueprint
+from kubeleague.policies.bodies import StandardBody, UsersBody
 from kubeleague.policies.distributions import ActionDistribution, TensorTree
-from kubeleague.policies.encoding import FlatEncoder
-from kubeleague.policies.normaliser import Normaliser
+from kubeleague.policies.memory import Memory
 
 Precision = Literal["float32", "bfloat16"]
 
@@ -56,42 +56,34 @@ class ValueHead(nn.Module):
 
 
 class Network(nn.Module):
-    def __init__(self, blueprint: NetworkBlueprint) -> None:
+    def __init__(self, blueprint: NetworkBlueprint, trust: Trust) -> None:
         super().__init__()
-        self.blueprint = blueprint
-        self.encoder = FlatEncoder(blueprint.observation)
-        width = self.encoder.width
-        self.normaliser = Normaliser(width) if blueprint.model.normalize else None
-        self.body = nn.Sequential()
-        for next_width in blueprint.model.hidden:
-            self.body.extend([nn.Linear(width, next_width), nn.ReLU(inplace=True)])
-            width = next_width
+        self.blueprint, model = blueprint, blueprint.model
+        self.body = UsersBody(blueprint, trust) if model.is_users else StandardBody(blueprint)
+        width = self.body.width
+        self.memory = Memory(model.memory, width, model.memory_size) if model.memory else None
+        self.state_width = self.memory.state_width if self.memory else 0
+        width = self.memory.width if self.memory else width
         self.distribution = ActionDistribution(blueprint.action)
         self.policy = nn.Linear(width, self.distribution.width)
         self.value = ValueHead(width, blueprint.seats)
 
     def initialise(self) -> None:
         """Start from a nearly uniform policy and a value of zero."""
-        hidden = [(layer, math.sqrt(2)) for layer in self.body if isinstance(layer, nn.Linear)]
-        for layer, gain in [*hidden, (self.policy, 0.01), (self.value.linear, 0.0)]:
-            nn.init.orthogonal_(layer.weight, gain)
-            nn.init.zeros_(layer.bias)
-
-    def follow_inputs(self, observations: TensorTree, rate: float) -> None:
-        if self.normaliser:
-            self.normaliser.follow(self.encoder(observations), rate)
+        self.body.initialise()
+        for head, gain in ((self.policy, 0.01), (self.value.linear, 0.0)):
+            nn.init.orthogonal_(head.weight, gain)
+            nn.init.zeros_(head.bias)
 
     def features(self, observations: TensorTree, precision: Precision = "float32") -> Tensor:
-        inputs: Tensor = self.encoder(observations)
-        if self.normaliser:
-            inputs = self.normaliser(inputs)
+        """The body's output, before any memory."""
         # A CUDA graph cannot replay autocast's cache.
         with (
-            torch.autocast(inputs.device.type, torch.bfloat16, cache_enabled=False)
+            torch.autocast(self.policy.weight.device.type, torch.bfloat16, cache_enabled=False)
             if precision == "bfloat16"
             else nullcontext()
         ):
-            features: Tensor = self.body(inputs)
+            features: Tensor = self.body(observations)
         return features.float()
 
     def action_parameters(self, features: Tensor, masks: TensorTree) -> TensorTree:

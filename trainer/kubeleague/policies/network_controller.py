@@ -1,6 +1,8 @@
 """Lets a network play."""
 
+import numpy as np
 import torch
+from torch import Tensor
 
 from kubeleague.games.interface import Indices, Tree, View
 from kubeleague.policies.controllers import Controller
@@ -9,21 +11,38 @@ from kubeleague.policies.network import Network
 
 
 def as_tensors(tree: Tree) -> TensorTree:
-    return {path: torch.from_numpy(array) for path, array in tree.items()}
+    # torch takes neither a read-only array nor a reversed one.
+    return {
+        path: torch.from_numpy(np.require(array, None, ["C", "W"])) for path, array in tree.items()
+    }
 
 
 class NetworkController(Controller):
-    def __init__(self, network: Network, seed: int, greedy: bool = False) -> None:
+    def __init__(self, network: Network, rows: int, seed: int, greedy: bool = False) -> None:
         self.seats = network.blueprint.seats
+        self.has_state = network.memory is not None
         self._network = network
+        self._memory = np.zeros((rows, network.state_width), np.float32)
         self._generator = torch.Generator().manual_seed(seed)
         self._greedy = greedy
 
+    def begin(self, rows: Indices, seeds: Indices) -> None:
+        self._memory[rows] = 0
+
     @torch.inference_mode()
     def act(self, rows: Indices, view: View) -> Tree:
-        network, distribution = self._network, self._network.distribution
-        features = network.features(as_tensors(view.observations))
-        parameters = network.action_parameters(features, as_tensors(view.masks))
+        distribution = self._network.distribution
+        features = self._perceive(rows, view)
+        parameters = self._network.action_parameters(features, as_tensors(view.masks))
         if self._greedy:
             return distribution.to_game(distribution.mode(parameters))
         return distribution.to_game(distribution.sample(parameters, self._generator))
+
+    def _perceive(self, rows: Indices, view: View) -> Tensor:
+        """The features for the heads. The rows' memory moves on."""
+        features = self._network.features(as_tensors(view.observations))
+        if self._network.memory is None:
+            return features
+        features, state = self._network.memory.step(features, torch.from_numpy(self._memory[rows]))
+        self._memory[rows] = state.numpy()
+        return features

@@ -8,13 +8,12 @@ from open_spiel.python.policy import Policy
 
 from kubeleague.games.interface import Array
 from kubeleague.games.openspiel_loading import TensorReader, load_openspiel
-from kubeleague.games.registry import OPENSPIEL
 from kubeleague.spec.game import GameSpec
 
 
 class OpenSpielPolicy(Policy):  # type: ignore[misc]  # OpenSpiel has no types
     def __init__(self, spec: GameSpec, probabilities: Callable[[Array, Array, int], Array]) -> None:
-        game = load_openspiel(spec.name.removeprefix(OPENSPIEL), spec.params)
+        game = load_openspiel(spec.name, spec.params)
         super().__init__(game, list(range(game.num_players())))
         self._reader = TensorReader(game)
         self._probabilities = probabilities

@@ -1,106 +1,79 @@
-"""Players that follow fixed rules."""
+"""Finds the controllers of the scripted player that a manifest names."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-import pyspiel
 
 from kubeleague.errors import InputError
-from kubeleague.games.description import GameDescription
-from kubeleague.games.interface import ROOT, Array, Game, Indices, Tree, View
-from kubeleague.games.spaces import Space
+from kubeleague.games.description import GameDescription, KindDescription
+from kubeleague.games.interface import Game
+from kubeleague.games.user_code import Trust, blaming, check_params
+from kubeleague.policies.class_scripts import BatchScript, PerMatchScript
 from kubeleague.policies.controllers import Controller, draw_seed
-from kubeleague.spec.players import RANDOM
+from kubeleague.policies.standard_scripts import (
+    ConstantController,
+    RandomController,
+    SearchController,
+    check_searchable,
+)
+from kubeleague.spec.scripts import PYTHON, RANDOM, is_script, suggest_script
 
-_EXPLORATION = 2.0
-_SEARCH_MEMORY_MB = 1000
 
+@dataclass(frozen=True)
+class Scripts:
+    game: Game
+    description: GameDescription
+    trust: Trust
+    random: np.random.Generator
 
-def scripted_controllers(
-    script: str, game: Game, description: GameDescription, random: np.random.Generator
-) -> list[Controller]:
-    """One controller for each kind of seat. `script` is a form that `is_scripted` accepts."""
-    controllers: list[Controller] = []
-    for number, kind in enumerate(description.kinds):
-        controller: Controller
-        if script == RANDOM:
-            controller = RandomController(kind.action, draw_seed(random))
+    def controllers(
+        self, script: str, params: Mapping[str, Any], seats: Sequence[int], path: str = "scripted"
+    ) -> list[Controller]:
+        """One for each kind of these seats. `path` is the field to blame."""
+        controllers = []
+        for number, kind in enumerate(self.description.kinds):
+            if own := [seat for seat in seats if self.description.seats[seat].kind == number]:
+                controllers.append(self._controller(script, params, kind, path))
+                controllers[-1].seats = own
+        return controllers
+
+    def check(
+        self, script: str, params: Mapping[str, Any], seats: Sequence[int], path: str
+    ) -> None:
+        """Refuse a script that cannot play these seats. Slot 0 must hold a match."""
+        if script.startswith("mcts:"):
+            check_searchable(self.game, script, path)
+        with blaming(path):
+            for controller in self.controllers(script, params, seats, path):
+                if controller.has_state:
+                    controller.begin(np.array(controller.seats[:1]), np.zeros(1, np.int64))
+
+    def _controller(
+        self, script: str, params: Mapping[str, Any], kind: KindDescription, path: str
+    ) -> Controller:
+        seed, (form, _, argument) = draw_seed(self.random), script.partition(":")
+        params_path = f"{path.rpartition('.')[0]}.params"
+        if is_script(script) and not script.startswith(PYTHON):
+            if params:
+                raise InputError(f"{params_path}: {script} takes none")
+            if script == RANDOM:
+                return RandomController(kind.action, seed)
+            if form == "constant":
+                return ConstantController(kind, argument, path)
+            return SearchController(self.game, int(argument), seed)
+
+        if is_script(script):
+            build = self.trust.load(script, path)
+        elif script in self.game.scripted_players:
+            build = self.game.scripted_players[script]
         else:
-            controller = SearchController(game, int(script.partition(":")[2]), draw_seed(random))
-        controller.seats = [index for index, seat in enumerate(game.seats) if seat.kind == number]
-        controllers.append(controller)
-    return controllers
-
-
-def check_script(script: str, game: Game, path: str) -> None:
-    """Refuse a scripted player that cannot play this game, blaming the field at `path`."""
-    if script == RANDOM:
-        return
-    game.reset(np.zeros(1, np.int64), np.zeros(1, np.int64))
-    state = game.openspiel_state(0)
-    if state is None:
-        raise InputError(f"{path}: {script} needs an OpenSpiel game")
-    game_type = state.get_game().get_type()
-    if game_type.information != pyspiel.GameType.Information.PERFECT_INFORMATION:
-        raise InputError(f"{path}: {script} would see what {game_type.short_name} hides")
-    if game_type.reward_model != pyspiel.GameType.RewardModel.TERMINAL:
-        raise InputError(f"{path}: {script} needs a game that pays only at its end")
-
-
-class RandomController(Controller):
-    """Uniform over the legal choices, and over a box's bounds."""
-
-    def __init__(self, space: Space, seed: int) -> None:
-        self._space = space
-        self._random = np.random.default_rng(seed)
-
-    def act(self, rows: Indices, view: View) -> Tree:
-        actions = {}
-        for path, leaf in self._space.leaves.items():
-            if leaf.type == "box":
-                values = self._numbers(leaf, len(rows))
-            else:
-                values = self._choices(leaf, len(rows), view.masks.get(path))
-            actions[path] = values.astype(leaf.dtype).reshape(-1, *leaf.shape)
-        return actions
-
-    def _choices(self, leaf: Space, count: int, mask: Array | None) -> Array:
-        priorities = self._random.random((count, sum(leaf.sizes)), np.float32)
-        if mask is not None:
-            priorities[~mask] = -1
-        by_element = np.split(priorities, np.cumsum(leaf.sizes[:-1], dtype=int), axis=1)
-        choices: Array = np.stack([element.argmax(1) for element in by_element], 1) + leaf.starts
-        return choices
-
-    def _numbers(self, leaf: Space, count: int) -> Array:
-        low, high = leaf.bounds()
-        whole = np.dtype(leaf.dtype).kind != "f"
-        bounded = np.isfinite(low) & np.isfinite(high)
-        shape = (count, leaf.elements)
-        within = np.where(bounded, low, 0), np.where(bounded, high + whole, 0)
-        values = np.where(
-            bounded, self._random.uniform(*within, shape), self._random.standard_normal(shape)
-        )
-        return np.asarray(np.clip(np.floor(values) if whole else values, low, high))
-
-
-class SearchController(Controller):
-    """OpenSpiel's Monte Carlo tree search, with one random rollout and solving on."""
-
-    def __init__(self, game: Game, simulations: int, seed: int) -> None:
-        self._game, self._simulations, self._seed = game, simulations, seed
-        self._bot: pyspiel.MCTSBot | None = None
-
-    def act(self, rows: Indices, view: View) -> Tree:
-        slots = (rows // len(self._game.seats)).tolist()
-        states = [self._game.openspiel_state(slot) for slot in slots]
-        if self._bot is None:
-            self._bot = pyspiel.MCTSBot(
-                states[0].get_game(),
-                pyspiel.RandomRolloutEvaluator(1, self._seed),
-                _EXPLORATION,
-                self._simulations,
-                _SEARCH_MEMORY_MB,
-                solve=True,
-                seed=self._seed,
-                verbose=False,
-            )
-        return {ROOT: np.array([self._bot.step(state) for state in states])}
+            hint = suggest_script(script, self.game.scripted_players)
+            raise InputError(f"{path}: unknown scripted player {script!r}; {hint}")
+        check_params(build, params, params_path)
+        if hasattr(build, "act_batch"):
+            return BatchScript(build, params, seed)
+        if not hasattr(build, "act"):
+            raise InputError(f"{path}: {script} needs a method act(observation, mask)")
+        return PerMatchScript(script, build, params, self.game, kind)

@@ -8,12 +8,17 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
+from kubeleague.games.user_code import Trust
 from kubeleague.policies.blueprint import Blueprint
 from kubeleague.policies.network import Network
 
 
 def pack_tensors(tensors: dict[str, Tensor], note: str) -> bytes:
-    on_cpu = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    # Copies, since safetensors refuses tensors that share memory, as tied weights do.
+    on_cpu = {
+        name: tensor.detach().to("cpu", memory_format=torch.contiguous_format, copy=True)
+        for name, tensor in tensors.items()
+    }
     return safetensors.torch.save(on_cpu, metadata={"kubeleague": note})
 
 
@@ -24,23 +29,23 @@ def unpack_tensors(data: bytes) -> tuple[dict[str, Tensor], str]:
 
 
 class Networks(nn.Module):
-    def __init__(self, blueprint: Blueprint, seed: int | None = None) -> None:
+    def __init__(self, blueprint: Blueprint, trust: Trust, seed: int | None = None) -> None:
         """With a seed, the weights are ready to learn. Without, they are to be loaded."""
         super().__init__()
         self.blueprint = blueprint
         self._blueprint_json = blueprint.model_dump_json()
         with torch.random.fork_rng(devices=[]):
-            self._networks = [Network(network) for network in blueprint.networks]
+            torch.default_generator.manual_seed(seed or 0)
+            self._networks = [Network(network, trust) for network in blueprint.networks]
             if seed is not None:
-                torch.default_generator.manual_seed(seed)
                 for network in self._networks:
                     network.initialise()
         self.networks = nn.ModuleList(self._networks)
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
+    def from_bytes(cls, data: bytes, trust: Trust) -> Self:
         tensors, blueprint = unpack_tensors(data)
-        networks = cls(Blueprint.model_validate_json(blueprint))
+        networks = cls(Blueprint.model_validate_json(blueprint), trust)
         networks.load_state_dict(tensors)
         return networks
 

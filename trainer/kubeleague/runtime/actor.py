@@ -14,6 +14,7 @@ import numpy as np
 
 from kubeleague.games.registry import build_game
 from kubeleague.policies.controllers import draw_seed
+from kubeleague.policies.scripted import Scripts
 from kubeleague.runtime.arena import Arena
 from kubeleague.runtime.coordinator import Coordinator
 from kubeleague.runtime.learner import Learner
@@ -34,13 +35,16 @@ class Actor:
         connect: Callable[[str], Learner],
         background: Executor,
         clock: Callable[[], float] = time.monotonic,
+        number: int = 0,
     ) -> None:
+        """`number` tells the actors of one host apart, so that their games' instances differ."""
         self._name, self._coordinator, self._connect = name, coordinator, connect
         self._background, self._clock = background, clock
         self._setup = setup = coordinator.setup()
         self._random = np.random.default_rng([setup.spec.seed, zlib.crc32(name.encode())])
-        self._game = build_game(setup.spec.game, setup.slots)
-        self._arena = Arena(self._game, setup.game, setup.slots, coordinator.weights, self._random)
+        self._game = build_game(setup.spec.game, setup.slots, setup.trust, number * setup.slots)
+        scripts = Scripts(self._game, setup.game, setup.trust, self._random)
+        self._arena = Arena(scripts, setup.spec.game, setup.slots, coordinator.weights)
         self._uplinks: dict[str, Uplink] = {}
         self._trade: Future[Orders] | None = None
         self._traded_at = -math.inf
@@ -122,9 +126,8 @@ class Actor:
                 self._arena.add(ticket)
 
     def _call(self, player: str, address: LearnerAddress) -> None:
-        ppo, seed = self._setup.spec.player(player).ppo, draw_seed(self._random)
-        learner = self._connect(address.name)
-        uplink = Uplink(address, learner, ppo, self._setup.slots, seed, self._background)
+        learner, seed = self._connect(address.name), draw_seed(self._random)
+        uplink = Uplink(address, learner, self._setup, player, seed, self._background)
         self._uplinks[player] = uplink
         self._arena.roster.trainees[player] = uplink.trainee
 

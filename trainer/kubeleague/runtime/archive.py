@@ -28,9 +28,9 @@ class Archive:
         for attempt in range(1, _TAKE_OVER_ATTEMPTS + 1):
             self._store = StoreWriter(backend, identity)
             if not take_over:
-                refuse_if_in_use(self._store.previous, address)
+                refuse_if_in_use(self._store.previous, address, identity)
             self.league = resume(setup, self._store.previous, self._store)
-            self.league.state.adopt(setup.spec)
+            self.league.state.adopt(setup.spec, setup.tied_sides)
             try:
                 self._commit(self.league.state.files, closed=False)
                 break
@@ -58,11 +58,12 @@ class Archive:
         if happenings.tallies:
             segment = Segment(
                 tallies=happenings.tallies,
+                summaries=happenings.summaries,
                 evaluations=happenings.evaluations,
                 previous=league.history,
                 time=time.time(),
                 steps=league.state.steps,
-                leaderboard=leaderboard(league.state, league.game.has_winner),
+                leaderboard=leaderboard(league.state, league.rules),
                 learners=learners,
             )
             league.history = self._store.add_history(segment.model_dump_json().encode())

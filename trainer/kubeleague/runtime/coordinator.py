@@ -28,10 +28,8 @@ from kubeleague.runtime.speedometer import Speedometer
 from kubeleague.spec.progress import LearnerProgress, Progress, Stage
 from kubeleague.store.record import WriterId
 
-SAVE_SECONDS = 30
-_HALT_SECONDS = 12
-# A longer gap between reports means that nobody is playing, which is not training time.
-_LONGEST_COUNTED_GAP = 5
+# Learners bring a record about more often. Without them, it shows that the writer lives.
+_LONGEST_SILENCE = 45
 
 
 class SupersededError(KubeLeagueError):
@@ -41,7 +39,6 @@ class SupersededError(KubeLeagueError):
 @dataclass
 class _Learner:
     address: LearnerAddress
-    saved_at: float
     progress: LearnerProgress | None = None
     active: bool = True
 
@@ -62,7 +59,7 @@ class Coordinator:
         self._speedometer = Speedometer()
         self._learners: dict[str, _Learner] = {}
         self._saved_at = clock()
-        self._last_steps_at: float | None = None
+        self._counted_until: float | None = None
         self._halt_by: float | None = None
         self._closed = False
 
@@ -77,13 +74,14 @@ class Coordinator:
         if self._closed:
             return Orders([], {}, math.inf)
         if results.steps:
-            gap = now - self._last_steps_at if self._last_steps_at is not None else 0
-            self._last_steps_at = now
-            self._plan.record_training(results.steps, results.own_steps, results.tallies)
-            self._plan.record_time(min(gap, _LONGEST_COUNTED_GAP))
-        for ticket_id, matches in results.completed.items():
+            if self._counted_until is None:
+                self._counted_until = now
+            self._plan.record_training(
+                results.steps, results.own_steps, results.tallies, results.summaries
+            )
+        for ticket_id, completed in results.completed.items():
             if ticket := self._desk.redeem(ticket_id, report.actor):
-                self._plan.record(ticket, matches)
+                self._plan.record(ticket, completed.matches, completed.summaries)
 
         learners = self._active_learners() if self._stage() == "training" else {}
         tickets = self._lend(report, [name for name in report.trainable if name in learners])
@@ -100,7 +98,7 @@ class Coordinator:
     def enrol(self, player: str, name: str) -> Enrolment:
         state = self._plan.state.learning[player]
         state.incarnation += 1
-        self._learners[player] = _Learner(LearnerAddress(name, state.incarnation), self._clock())
+        self._learners[player] = _Learner(LearnerAddress(name, state.incarnation))
         bundle = self._archive.bundle(state.checkpoint) if state.checkpoint else None
         return Enrolment(state.incarnation, bundle)
 
@@ -109,24 +107,23 @@ class Coordinator:
         learner.progress = progress
         return Directions(
             actors=max(1, self._desk.actor_count),
-            save=self._clock() - learner.saved_at >= SAVE_SECONDS,
             wants_new_weights=self._plan.wants_weights(progress.player),
             stop=self._stage() != "training",
         )
 
     def hand_in(self, player: str, incarnation: int, bundle: Bundle, last: bool) -> None:
         learner = self._learner(player, incarnation)
-        learner.saved_at, learner.active = self._clock(), not last
+        learner.active = not last
         if not self._closed:
             self._plan.receive(player, self._archive.keep(bundle), last=last)
             self._save()
 
     # For whoever runs the league.
 
-    def halt(self) -> None:
-        """Stop training, and close the store as soon as the learners have handed in."""
+    def halt(self, patience: float) -> None:
+        """Stop training. The store closes when the learners have saved, or after `patience`."""
         if self._halt_by is None:
-            self._halt_by = self._clock() + _HALT_SECONDS
+            self._halt_by = self._clock() + patience
 
     def forget_learner(self, player: str) -> None:
         """Its process is known to be gone, so there is no use in waiting for it."""
@@ -135,6 +132,7 @@ class Coordinator:
     def progress(self) -> Progress:
         """Call this often: it also does what is due by the clock."""
         now, state, spec = self._clock(), self._plan.state, self._setup.spec
+        self._count_time(now)
         self._desk.dismiss_silent(now)
         if not self._closed:
             self._save_if_due(now)
@@ -145,7 +143,7 @@ class Coordinator:
             steps_left(spec, state) / speed if speed else math.inf,
             max(0, spec.stop.seconds - state.seconds) if spec.stop.seconds else math.inf,
         )
-        board = leaderboard(state, self._setup.game.has_winner)
+        board, ledger = leaderboard(state, self._setup.rules), self._plan.ledger()
         players = [state.learning[player.name] for player in spec.learning_players]
         return Progress(
             league=self._setup.league,
@@ -167,6 +165,8 @@ class Coordinator:
                 }
                 for player in players
             },
+            totals=ledger.totals,
+            recent=ledger.last,
             learners=self._learner_progress(),
             actor_steps=self._desk.actor_steps,
             saved_at=self._archive.saved_at,
@@ -201,13 +201,20 @@ class Coordinator:
     def _learner_progress(self) -> list[LearnerProgress]:
         return [learner.progress for learner in self._learners.values() if learner.progress]
 
+    def _count_time(self, now: float) -> None:
+        """From the first step on, for as long as there is someone to play and someone to learn."""
+        if self._stage() != "training" or not (self._desk.actor_count and self._active_learners()):
+            self._counted_until = None
+        elif self._counted_until is not None:
+            self._plan.record_time(now - self._counted_until)
+            self._counted_until = now
+
     def _save_if_due(self, now: float) -> None:
         halted = self._halt_by is not None and (now >= self._halt_by or not self._active_learners())
         if self._plan.done or halted:
             self._save(closed=True)
             self._closed = True
-        # Learners bring a record about more often. Without them, it shows that the writer lives.
-        elif now - self._saved_at >= 1.5 * SAVE_SECONDS:
+        elif now - self._saved_at >= _LONGEST_SILENCE:
             self._save()
 
     def _save(self, *, closed: bool = False) -> None:

@@ -11,16 +11,18 @@ import numpy as np
 from kubeleague.learning.device import choose_device
 from kubeleague.learning.sample_queue import SampleQueue
 from kubeleague.learning.student import Student
-from kubeleague.policies.blueprint import Blueprint
+from kubeleague.policies.controllers import draw_seed
+from kubeleague.policies.weights import Networks
 from kubeleague.runtime.coordinator import Coordinator
 from kubeleague.runtime.messages import Bundle, Receipt, Rollout
 from kubeleague.runtime.setup import batch_size
 from kubeleague.spec.progress import LearnerProgress
 
+_SAVE_SECONDS = 30
 _IDLE_CHECK_IN_SECONDS = 0.2
 # An update on a GPU can be quicker than a call to the coordinator.
 _LEAST_CHECK_IN_SECONDS = 0.02
-# Each actor sends this many rollouts for a batch, and so hears of new weights as often.
+# A lone actor sends this many rollouts for a batch, and so hears of new weights as often.
 _ROLLOUTS_PER_BATCH = 2
 
 
@@ -39,14 +41,9 @@ class Learner:
         self._player, self._coordinator, self._clock = player, coordinator, clock
         self._waits_for_room = waits_for_room
         setup = coordinator.setup()
-        spec = setup.spec.player(player)
-        self._ppo = spec.ppo
-        self._student = Student(
-            Blueprint.of(spec, setup.game),
-            spec.ppo,
-            choose_device(setup.spec.learners, in_pod=in_pod),
-            np.random.default_rng([setup.spec.seed, zlib.crc32(player.encode())]),
-        )
+        self._ppo = setup.spec.player(player).ppo
+        device = choose_device(setup.spec.learners, in_pod=in_pod)
+        random = np.random.default_rng([setup.spec.seed, zlib.crc32(player.encode())])
         self._figures: dict[str, float] = {}
         self._checked_in_at = -math.inf
         self._checked_in_update = 0
@@ -60,9 +57,14 @@ class Learner:
         enrolment = coordinator.enrol(player, name)
         self._incarnation = enrolment.incarnation
         if enrolment.bundle:
-            self._student.restore(enrolment.bundle.weights, enrolment.bundle.training)
+            networks = Networks.from_bytes(enrolment.bundle.weights, setup.trust)
+        else:
+            networks = Networks(setup.blueprint(player), setup.trust, draw_seed(random))
+        self._student = Student(networks, self._ppo, device, random)
+        if enrolment.bundle:
+            self._student.restore(enrolment.bundle.training)
         self._publish()
-        self._handed_in_update = self._update
+        self._handed_in_update, self._handed_in_at = self._update, clock()
         if not enrolment.bundle:
             self._hand_in(last=False)
 
@@ -119,7 +121,10 @@ class Learner:
 
     def _receipt(self, known_update: int) -> Receipt:
         weights = None if known_update == self._update else self._weights
-        rollout_size = math.ceil(self._batch_size / self._actors / _ROLLOUTS_PER_BATCH)
+        # A rollout's end cuts its advantage traces, so many actors on a fixed batch spend up to
+        # half of the allowed lag on keeping their rollouts long.
+        share = self._batch_size / self._actors * max(1, self._ppo.max_lag / 2)
+        rollout_size = math.ceil(min(share, batch_size(self._ppo, 1)) / _ROLLOUTS_PER_BATCH)
         return Receipt(self._update, weights, rollout_size)
 
     def _publish(self) -> None:
@@ -142,9 +147,10 @@ class Learner:
         with self._changed:
             self._actors = directions.actors
         has_new_weights = self._update != self._handed_in_update
+        is_due = self._clock() - self._handed_in_at >= _SAVE_SECONDS
         if directions.stop:
             self._finish()
-        elif directions.save or (directions.wants_new_weights and has_new_weights):
+        elif is_due or (directions.wants_new_weights and has_new_weights):
             self._hand_in(last=False)
 
     def _finish(self) -> None:
@@ -156,4 +162,4 @@ class Learner:
     def _hand_in(self, *, last: bool) -> None:
         bundle = Bundle(self._weights, self._student.training_state())
         self._coordinator.hand_in(self._player, self._incarnation, bundle, last)
-        self._handed_in_update = self._update
+        self._handed_in_update, self._handed_in_at = self._update, self._clock()

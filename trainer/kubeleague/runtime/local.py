@@ -1,7 +1,7 @@
 """Runs a league on this machine."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -16,13 +16,16 @@ from kubeleague.runtime.resuming import resume
 from kubeleague.runtime.saved import open_league
 from kubeleague.runtime.setup import Setup
 from kubeleague.runtime.signals import stop_requests
-from kubeleague.spec.manifest import Manifest, read_league
+from kubeleague.runtime.workspace import workspace
+from kubeleague.spec.manifest import Manifest, read_code, read_league
 from kubeleague.spec.progress import Evaluation, Progress, Standing
 from kubeleague.store.reader import Address, StoreReader, open_backend
 from kubeleague.store.record import WriterId
 from kubeleague.store.writer import refuse_if_in_use
 
 _POLL_SECONDS = 0.25
+# For a learner to end its update and save. Whoever will not wait presses Ctrl-C again.
+_HALT_SECONDS = 3600
 
 Watcher = Callable[[Progress], None]
 
@@ -67,30 +70,38 @@ def run(
 
 
 class LocalRun:
-    def __init__(self, manifest: Manifest, store: Address | None, take_over: bool) -> None:
+    def __init__(
+        self,
+        manifest: Manifest,
+        store: Address | None,
+        take_over: bool,
+        overrides: Sequence[str] = (),
+    ) -> None:
         """Refuses bad input, before anything is started or written."""
-        league = read_league(manifest)
-        self.setup = Setup.of(league.metadata.name, league.spec)
+        league = read_league(manifest, overrides)
+        code = read_code(manifest, league)
+        with workspace(code):
+            self.setup = Setup.of(league.metadata.name, league.spec, code)
+            _try_what_needs_torch(self.setup)
         self.store = os.fspath(Path("runs", self.setup.league) if store is None else store)
         self._take_over = take_over
+        self._address = self.store if "://" in self.store else str(Path(self.store).absolute())
         reader = StoreReader(open_backend(self.store))
         record = reader.newest_record()
+        self._identity = WriterId.of_this_process()
         if not take_over:
-            refuse_if_in_use(record, self.store)
+            refuse_if_in_use(record, self.store, self._identity)
         state = resume(self.setup, record, reader).state
         self.steps_before = state.steps
         as_stored = state.model_dump()
         self.is_finished = self.setup.plan(state).done and state.model_dump() == as_stored
-        if league.spec.learners.device == "cuda":
-            from kubeleague.learning.device import choose_device  # It imports torch.
-
-            choose_device(league.spec.learners, in_pod=False)
 
     def train(
         self, *, serial: bool, metrics_port: int | None, watch: Watcher | None = None
     ) -> Result:
         if not self.is_finished:
             with ExitStack() as stack:
+                stack.enter_context(workspace(self.setup.code))
                 watchers = [watch] if watch else []
                 if metrics_port is not None:
                     metrics = stack.enter_context(serve_metrics("127.0.0.1", metrics_port))
@@ -112,13 +123,28 @@ class LocalRun:
         )
 
     def _crew(self, serial: bool) -> AbstractContextManager[Crew]:
-        identity = WriterId.of_this_process()
-        coordinator = partial(Coordinator, self.setup, self.store, identity, self._take_over)
+        coordinator = partial(
+            Coordinator, self.setup, self._address, self._identity, self._take_over
+        )
         if not serial:
             return ray_crew(self.setup.spec, coordinator)
         from kubeleague.runtime.serial import serial_crew  # It imports torch.
 
         return serial_crew(coordinator)
+
+
+def _try_what_needs_torch(setup: Setup) -> None:
+    """Only where it could fail, since torch takes seconds to import."""
+    if setup.spec.learners.device == "cuda":
+        from kubeleague.learning.device import choose_device
+
+        choose_device(setup.spec.learners, in_pod=False)
+    for player in setup.spec.learning_players:
+        blueprint = setup.blueprint(player.name)
+        if any(network.model.is_users for network in blueprint.networks):
+            from kubeleague.policies.weights import Networks
+
+            Networks(blueprint, setup.trust)
 
 
 def _supervise(crew: Crew, watchers: list[Watcher]) -> Progress:
@@ -137,7 +163,7 @@ def _work_until_closed(
 ) -> Progress:
     while True:
         if should_halt():
-            crew.coordinator.halt()
+            crew.coordinator.halt(_HALT_SECONDS)
         progress = crew.coordinator.progress()
         for watch in watchers:
             watch(progress)

@@ -8,10 +8,19 @@ from numpy.typing import NDArray
 from kubeleague.errors import KubeLeagueError
 from kubeleague.league.results import Matches, Tally
 from kubeleague.league.tickets import Ticket
+from kubeleague.spec.summary import Summaries
 
 
 class PeerLostError(KubeLeagueError):
     """The process at the other end of a call is gone."""
+
+
+@dataclass(frozen=True)
+class Completed:
+    """All the matches of a ticket that was not for training."""
+
+    matches: Matches
+    summaries: Summaries
 
 
 @dataclass(frozen=True)
@@ -25,9 +34,10 @@ class Results:
     """Those steps by the player that trained on them."""
 
     tallies: list[Tally]
-    """The finished training matches."""
+    summaries: Summaries
+    """The finished training matches, by lineup and by player."""
 
-    completed: dict[int, Matches]
+    completed: dict[int, Completed]
     """The other tickets that are complete, by id."""
 
 
@@ -97,9 +107,6 @@ class Directions:
     """The coordinator's answer to a learner that checks in."""
 
     actors: int
-    save: bool
-    """It wants a bundle now."""
-
     wants_new_weights: bool
     """It wants a bundle as soon as there has been an update since the last one."""
 

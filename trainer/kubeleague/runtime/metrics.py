@@ -1,14 +1,21 @@
 """The coordinator's progress as Prometheus metrics."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import accumulate
 
 from prometheus_client import CollectorRegistry, start_http_server
-from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.core import (
+    CounterMetricFamily,
+    GaugeMetricFamily,
+    HistogramMetricFamily,
+    Metric,
+)
 from prometheus_client.registry import Collector
 
 from kubeleague.errors import InputError
 from kubeleague.spec.progress import Progress
+from kubeleague.spec.summary import ByPurpose, Summary
 
 _LEARNER_FIGURES = {
     "policy_loss": "PPO's clipped policy loss.",
@@ -30,13 +37,14 @@ class LeagueMetrics(Collector):
     def collect(self) -> Iterator[Metric]:
         if (progress := self.progress) is None:
             return
-        for name, text, labels, samples in _families(progress):
+        for name, text, labels, samples in (*_families(progress), *_play(progress)):
             kind = CounterMetricFamily if name.endswith("_total") else GaugeMetricFamily
             family = kind(f"kubeleague_{name}", text, labels=["league", *labels])
             for values, number in samples:
                 if number is not None:
                     family.add_metric([progress.league, *values], number)
             yield family
+        yield _histograms(progress)
 
 
 def _families(now: Progress) -> Iterator[tuple[str, str, list[str], Samples]]:
@@ -71,12 +79,6 @@ def _families(now: Progress) -> Iterator[tuple[str, str, list[str], Samples]]:
         ["player", "opponent"],
         [((e.player, r.opponent), r.score) for e in now.evaluations for r in e.opponents],
     )
-    yield (
-        "evaluation_return",
-        "The mean return in the last evaluation.",
-        ["player"],
-        [((evaluation.player,), evaluation.mean_return) for evaluation in now.evaluations],
-    )
     for field, text in (
         ("updates", "Updates of the weights."),
         ("samples", "Samples that were learnt from."),
@@ -87,6 +89,51 @@ def _families(now: Progress) -> Iterator[tuple[str, str, list[str], Samples]]:
     for name, text in _LEARNER_FIGURES.items():
         samples = [((learner.player,), learner.figures.get(name)) for learner in now.learners]
         yield name, text, ["player"], samples
+
+
+def _play(now: Progress) -> Iterator[tuple[str, str, list[str], Samples]]:
+    """How the listed players play, in training and in evaluation."""
+    totals, who = _by_player(now.totals), ["player", "purpose"]
+    recent = {key: summary for key, summary in _by_player(now.recent).items() if summary.matches}
+    for name, text, label, summaries, field in (
+        ("results_total", "Sides played, by how they ended.", "result", totals, "results"),
+        ("actions_total", "Choices made.", "action", totals, "actions"),
+        ("statistic", "The recent mean of a game's own statistic.", "statistic", recent, "means"),
+    ):
+        figures = {key: getattr(summary, field).items() for key, summary in summaries.items()}
+        samples = [((*key, entry), value) for key in figures for entry, value in figures[key]]
+        yield name, text, [*who, label], samples
+    means: dict[str, tuple[str, Callable[[Summary], float | None]]] = {
+        "return_mean": ("The recent mean return.", lambda s: s.total_return / s.matches),
+        "return_min": ("The least recent return.", lambda s: s.least_return),
+        "return_max": ("The greatest recent return.", lambda s: s.greatest_return),
+        "match_steps": ("The recent mean length of a match.", lambda s: s.steps / s.matches),
+    }
+    for name, (text, figure) in means.items():
+        yield name, text, who, [(key, figure(summary)) for key, summary in recent.items()]
+
+
+def _histograms(now: Progress) -> Metric:
+    family = HistogramMetricFamily(
+        "kubeleague_statistic_values",
+        "A game's own statistic, where the manifest asks for a histogram.",
+        labels=["league", "player", "purpose", "statistic"],
+    )
+    for key, summary in _by_player(now.totals).items():
+        for name, statistic in summary.statistics.items():
+            if statistic.bins:
+                edges = [*map(str, statistic.edges), "+Inf"]
+                buckets = list(zip(edges, accumulate(statistic.bins), strict=True))
+                family.add_metric([now.league, *key, name], buckets, statistic.total)
+    return family
+
+
+def _by_player(summaries: ByPurpose) -> dict[tuple[str, str], Summary]:
+    return {
+        (player, purpose): summary
+        for purpose, by_player in summaries.items()
+        for player, summary in by_player.items()
+    }
 
 
 @contextmanager

@@ -19,7 +19,9 @@ from kubeleague.runtime.pod_api import Head, PodApi, versions
 from kubeleague.runtime.progress_line import ProgressLog
 from kubeleague.runtime.setup import Setup
 from kubeleague.runtime.signals import stop_requests
+from kubeleague.runtime.workspace import workspace
 from kubeleague.spec import pods
+from kubeleague.spec.code import Code
 from kubeleague.spec.league import LeagueSpec
 from kubeleague.spec.validation import validate
 from kubeleague.store.record import WriterId
@@ -53,7 +55,8 @@ class Pod:
         if self._settings.role == "coordinator":
             self._coordinate()
         else:
-            self._work()
+            with workspace(Code()):
+                self._work()
 
     def _coordinate(self) -> None:
         from kubeleague.runtime.ray_hosts import start_coordinator
@@ -64,8 +67,11 @@ class Pod:
         api = PodApi(self._token, head)
         api.serve(self._any_address, pods.API_PORT)
         log.info("Waiting for the league's settings.")
-        spec = validate(LeagueSpec, api.settings.result().spec, at=["spec"])
-        setup = Setup.of(settings.league, spec)
+        training = api.settings.result()
+        # An image may bring modules in its working folder.
+        code = training.code.model_copy(update={"folders": Code.here().folders})
+        with workspace(code):
+            setup = Setup.of(settings.league, validate(LeagueSpec, training.spec, ["spec"]), code)
         quiet_ray.start_pod_head(self._address, settings.cpus, settings.object_store_bytes)
         # The operator runs one coordinator at a time, so any other writer is a stale one.
         identity = WriterId.of_this_process()
@@ -79,7 +85,7 @@ class Pod:
         ):
             while True:
                 if halting := stop.is_set():
-                    coordinator.halt()
+                    coordinator.halt(_SAVE_SECONDS)
                 api.progress = metrics.progress = progress = coordinator.progress()
                 api.ready = True
                 progress_log.show(progress)
@@ -98,7 +104,7 @@ class Pod:
             quiet_ray.join_pod_head(
                 head.address, self._address, settings.cpus, settings.object_store_bytes
             )
-            worker = Worker(self._name, settings.player, settings.cpus, in_pod=True)
+            worker = Worker(self._name, settings.player, settings.cpus, number=None)
             with stop_requests() as stop:
                 api.ready = True
                 log.info("Joined the coordinator at %s.", head.address)

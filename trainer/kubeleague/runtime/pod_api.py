@@ -16,6 +16,8 @@ from kubeleague.spec.base import Data
 from kubeleague.spec.progress import Progress
 
 _OPEN_PATHS = (pods.LIVE_PATH, pods.READY_PATH)
+# A ConfigMap holds 1 MiB, and JSON's escapes can make six of it.
+_MOST_BYTES = 8 * 2**20
 
 
 class Head(Data):
@@ -46,7 +48,7 @@ class PodApi:
         self._authorization, self._head = f"Bearer {token}".encode(), head
 
     def serve(self, host: str, port: int) -> None:
-        app = web.Application(middlewares=[self._require_token])
+        app = web.Application(middlewares=[self._require_token], client_max_size=_MOST_BYTES)
         app.router.add_get(pods.LIVE_PATH, self._get_live)
         app.router.add_get(pods.READY_PATH, self._get_ready)
         if self._head:
@@ -85,7 +87,8 @@ class PodApi:
             raise web.HTTPBadRequest(text=str(error)) from None
         if not self.settings.done():
             self.settings.set_result(settings)
-        if settings != self.settings.result():
+        # The code may have been edited since, but an epoch keeps what it started with.
+        if settings.spec != self.settings.result().spec:
             raise web.HTTPConflict(text="this coordinator runs other settings")
         return web.Response(status=204)
 

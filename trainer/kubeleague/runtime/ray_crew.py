@@ -80,7 +80,7 @@ class RayCrew:
         self._hired += 1
         name = f"learner-{self._hired}" if player else f"actor-{self._hired}"
         threads = self._split.learner_threads if player else 1
-        self._workers.append(self._new_worker(name, player, threads, in_pod=False))
+        self._workers.append(self._new_worker(name, player, threads, self._hired))
 
     def _count_loss(self) -> int:
         """How many workers have been lost with no progress in between."""

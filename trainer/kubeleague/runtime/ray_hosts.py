@@ -3,8 +3,9 @@
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 import ray
@@ -12,8 +13,10 @@ from ray.exceptions import RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from kubeleague.errors import KubeLeagueError
+from kubeleague.games.user_code import users_traceback
 from kubeleague.runtime.coordinator import Coordinator
 from kubeleague.runtime.messages import PeerLostError
+from kubeleague.runtime.workspace import workspace
 
 if TYPE_CHECKING:
     from kubeleague.runtime.actor import Actor
@@ -22,6 +25,7 @@ if TYPE_CHECKING:
 _COORDINATOR = "coordinator"
 # Threads for actors that wait for room in a learner's queue. Further calls queue inside Ray.
 _SERVING_THREADS = 16
+_UNTIL_EXIT = ExitStack()
 
 
 class _Host:
@@ -42,7 +46,12 @@ class _Host:
 
         torch.set_num_threads(threads)
         torch.set_flush_denormal(True)  # Adam's moments decay into them, and they are slow.
-        self._guest.result().run(self._stop)
+        try:
+            self._guest.result().run(self._stop)
+        except KubeLeagueError:
+            raise
+        except Exception as error:
+            raise KubeLeagueError(users_traceback(error)) from None
 
     def stop(self) -> None:
         self._stop.set()
@@ -95,9 +104,11 @@ def start_coordinator(build: Callable[[], Coordinator]) -> Coordinator:
 class Worker:
     """A learner of `player`, or without one an actor."""
 
-    def __init__(self, name: str, player: str | None, threads: int, *, in_pod: bool) -> None:
+    def __init__(self, name: str, player: str | None, threads: int, number: int | None) -> None:
+        """`number` counts a local run's workers, and is None in a pod. Its scratch folder lies in
+        the working folder, so that whoever made that removes it."""
         self.name, self.player = name, player
-        build = partial(_learner, name, player, in_pod) if player else partial(_actor, name)
+        build = partial(_worker, name, player, number, str(Path.cwd()))
         self._host = _host(
             name, build, max_concurrency=_SERVING_THREADS, concurrency_groups={"control": 2}
         )
@@ -115,15 +126,14 @@ class Worker:
         return bool(ended)
 
 
-def _learner(name: str, player: str, in_pod: bool) -> "Learner":
-    from kubeleague.runtime.learner import Learner  # Only workers import torch.
-
-    return Learner(name, player, _connect(_COORDINATOR), in_pod=in_pod)
-
-
-def _actor(name: str) -> "Actor":
-    from kubeleague.runtime.actor import Actor
+def _worker(name: str, player: str | None, number: int | None, folder: str) -> "Learner | Actor":
+    from kubeleague.runtime.actor import Actor  # Only workers import torch.
+    from kubeleague.runtime.learner import Learner
 
     coordinator = _connect(_COORDINATOR)
-    calls_at_once = 1 + len(coordinator.setup().spec.learning_players)
-    return Actor(name, coordinator, _connect, ThreadPoolExecutor(calls_at_once))
+    setup = coordinator.setup()
+    _UNTIL_EXIT.enter_context(workspace(setup.code, inside=folder))
+    if player:
+        return Learner(name, player, coordinator, in_pod=number is None)
+    background = ThreadPoolExecutor(1 + len(setup.spec.learning_players))
+    return Actor(name, coordinator, _connect, background, number=number or 0)

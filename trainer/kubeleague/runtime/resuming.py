@@ -1,11 +1,13 @@
 """Decides whether a manifest can carry on from what a store holds."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from kubeleague.errors import InputError
 from kubeleague.league.state import LeagueState
 from kubeleague.runtime.saved import SavedLeague, saved_in
 from kubeleague.runtime.setup import Setup
+from kubeleague.spec.players import PlayerSpec
 from kubeleague.store.reader import StoreReader
 from kubeleague.store.record import Record
 
@@ -17,7 +19,7 @@ def resume(setup: Setup, record: Record | None, store: StoreReader) -> SavedLeag
         spec=setup.spec,
         game=setup.game,
         state=LeagueState(),
-        models={player.name: player.model for player in setup.spec.learning_players},
+        shapes={player.name: _shape(player) for player in setup.spec.learning_players},
     )
     if record is None:
         return league
@@ -28,11 +30,10 @@ def resume(setup: Setup, record: Record | None, store: StoreReader) -> SavedLeag
                 f"{path}: the store {store.backend.address} was made with {stored}, not {wanted}; "
                 "change it back, or use a new store"
             )
-    if saved.game.model_dump() != setup.game.model_dump():
-        raise InputError(
-            f"spec.game: its seats or spaces differ from those in {store.backend.address}"
-        )
-    kept = {"state": saved.state, "history": saved.history, "models": saved.models | league.models}
+    if saved.game.outline() != setup.game.outline():
+        problem = "its seats, spaces, sides or outcome are not those in the store"
+        raise InputError(f"spec.game: {problem} {store.backend.address}")
+    kept = {"state": saved.state, "history": saved.history, "shapes": saved.shapes | league.shapes}
     return league.model_copy(update=kept)
 
 
@@ -42,10 +43,18 @@ def _fixed_parts(saved: SavedLeague, setup: Setup) -> Iterator[tuple[str, object
     yield "spec.game.params", saved.spec.game.params, setup.spec.game.params
     for index, player in enumerate(setup.spec.players):
         path = f"spec.players[{index}]"
-        frozen, model = saved.state.frozen.get(player.name), saved.models.get(player.name)
-        if frozen or model:
+        frozen, shape = saved.state.frozen.get(player.name), saved.shapes.get(player.name)
+        if frozen or shape:
             stored = frozen.script if frozen else "a learning player"
             yield f"{path}.scripted", stored, player.scripted or "a learning player"
-        if model:
-            for field, value in player.model.model_dump().items():
-                yield f"{path}.model.{field}", model.model_dump()[field], value
+        if frozen:
+            yield f"{path}.params", frozen.params, player.params
+        if shape:
+            for field, value in _shape(player).items():
+                yield f"{path}.{field}", shape.get(field, value), value
+
+
+def _shape(player: PlayerSpec) -> dict[str, Any]:
+    fields = player.model_dump(mode="json", include={"sides", "networks"})
+    model = player.model.model_dump(mode="json")
+    return {f"model.{field}": value for field, value in model.items()} | fields

@@ -1,36 +1,58 @@
-"""Finds the controllers for the players that tickets name."""
+"""The controllers of the players that an arena's open tickets name."""
 
 import functools
-from collections.abc import Callable, Sequence
+import itertools
+import json
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 
-import numpy as np
-
-from kubeleague.games.description import GameDescription
-from kubeleague.games.interface import Game
 from kubeleague.league.tickets import Contender, Ticket
 from kubeleague.learning.trainee import Trainee
 from kubeleague.policies.controllers import Controller, draw_seed
 from kubeleague.policies.network_controller import NetworkController
-from kubeleague.policies.scripted import scripted_controllers
+from kubeleague.policies.scripted import Scripts
 from kubeleague.policies.weights import Networks
+from kubeleague.runtime.action_counts import ActionCounts
+from kubeleague.spec.game import GameSpec
+from kubeleague.spec.summary import Summaries, Summary, add_to
 
 # However large the pool, an actor holds only so many of its players.
 _CACHED_PLAYERS = 16
 
+_Key = tuple[Contender, int | None]
+
+
+@dataclass(frozen=True)
+class Post:
+    """A controller at work."""
+
+    controller: Controller
+    kind: int
+    counts: ActionCounts
+
 
 class Roster:
+    """Training tickets share a player's controllers, so that its rows go through together. Any
+    other ticket has its own, since its actions count only once its results do."""
+
     def __init__(
-        self,
-        game: Game,
-        description: GameDescription,
-        fetch_weights: Callable[[str], bytes],
-        random: np.random.Generator,
+        self, scripts: Scripts, spec: GameSpec, slots: int, fetch_weights: Callable[[str], bytes]
     ) -> None:
         self.trainees: dict[str, Trainee] = {}
-        self._game, self._description, self._random = game, description, random
+        self.posts: dict[int, Post] = {}
+        self._scripts, self._game = scripts, scripts.description
+        self._rows = slots * len(self._game.seats)
         self._networks = functools.lru_cache(_CACHED_PLAYERS)(
-            lambda file: Networks.from_bytes(fetch_weights(file))
+            lambda file: Networks.from_bytes(fetch_weights(file), scripts.trust)
         )
+        self._numbers = itertools.count()
+        self._posts_of: dict[_Key, list[int]] = {}
+        self._training_actions: Summaries = {}
+        scenery = []
+        for index, entry in enumerate(spec.scripted_seats):
+            seats = [number for number, seat in enumerate(self._game.seats) if seat.script == index]
+            scenery += self._appoint(scripts.controllers(entry.scripted, entry.params, seats))
+        self._scenery = self._by_seat(scenery)
 
     def prefetch(self, ticket: Ticket) -> None:
         """May be called from another thread, so that play need not wait for the weights."""
@@ -38,14 +60,68 @@ class Roster:
             if contender.weights:
                 self._networks(contender.weights)
 
-    def controllers(self, contender: Contender, greedy: bool) -> Sequence[Controller]:
+    def engage(self, ticket: Ticket) -> list[list[int]]:
+        """For each lineup, the number of each seat's post."""
+        by_player = {}
+        for key in _keys(ticket):
+            if key not in self._posts_of:
+                self._posts_of[key] = self._appoint(self._controllers(key[0], ticket.greedy))
+            by_player[key[0].name] = self._by_seat(self._posts_of[key])
+        return [
+            [
+                self._scenery[index]
+                if seat.script is not None or seat.side is None
+                else by_player[lineup[seat.side]][index]
+                for index, seat in enumerate(self._game.seats)
+            ]
+            for lineup in ticket.lineups
+        ]
+
+    def release(self, ticket: Ticket, still_open: Iterable[Ticket]) -> Summaries:
+        """Returns the ticket's own action counts, unless it was for training."""
+        needed = {key for other in still_open for key in _keys(other)}
+        actions = self._training_actions if ticket.purpose == "training" else {}
+        for key in _keys(ticket):
+            if key not in needed:
+                self._count(key, actions)
+                for number in self._posts_of.pop(key):
+                    del self.posts[number]
+        return {} if ticket.purpose == "training" else actions
+
+    def take_training_actions(self) -> Summaries:
+        actions, self._training_actions = self._training_actions, {}
+        for key in self._posts_of:
+            if key[1] is None:
+                self._count(key, actions)
+        return actions
+
+    def _count(self, key: _Key, into: Summaries) -> None:
+        for number in self._posts_of[key]:
+            add_to(into, {key[0].name: Summary(actions=self.posts[number].counts.take())})
+
+    def _controllers(self, contender: Contender, greedy: bool) -> Sequence[Controller]:
         if contender.script:
-            return scripted_controllers(
-                contender.script, self._game, self._description, self._random
-            )
+            seats = self._game.seats_of(contender.sides)
+            return self._scripts.controllers(contender.script, json.loads(contender.params), seats)
         if contender.weights:
             return [
-                NetworkController(network, draw_seed(self._random), greedy)
+                NetworkController(network, self._rows, draw_seed(self._scripts.random), greedy)
                 for network in self._networks(contender.weights)
             ]
         return self.trainees[contender.name].controllers
+
+    def _appoint(self, controllers: Sequence[Controller]) -> list[int]:
+        numbers = []
+        for controller, number in zip(controllers, self._numbers, strict=False):
+            kind = self._game.seats[controller.seats[0]].kind
+            self.posts[number] = Post(controller, kind, ActionCounts(self._game, kind))
+            numbers.append(number)
+        return numbers
+
+    def _by_seat(self, numbers: list[int]) -> dict[int, int]:
+        return {seat: number for number in numbers for seat in self.posts[number].controller.seats}
+
+
+def _keys(ticket: Ticket) -> list[_Key]:
+    owner = None if ticket.purpose == "training" else ticket.id
+    return [(contender, owner) for contender in ticket.contenders]

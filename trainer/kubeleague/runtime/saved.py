@@ -1,15 +1,17 @@
 """A league as its store keeps it."""
 
+from typing import Any
+
 from pydantic import ValidationError
 
 from kubeleague.errors import InputError
 from kubeleague.games.description import GameDescription
 from kubeleague.league.history import Happenings
+from kubeleague.league.rules import Rules
 from kubeleague.league.standings import standings
 from kubeleague.league.state import LeagueState
 from kubeleague.spec.base import Data
 from kubeleague.spec.league import LeagueSpec
-from kubeleague.spec.players import ModelSpec
 from kubeleague.spec.progress import LearnerProgress, Standing
 from kubeleague.store.reader import Address, StoreReader, open_backend, record_name
 from kubeleague.store.record import Record
@@ -23,14 +25,18 @@ class SavedLeague(Data):
     game: GameDescription
     state: LeagueState
 
-    models: dict[str, ModelSpec]
-    """Of every player that has ever learnt here, also one that the manifest no longer lists."""
+    shapes: dict[str, dict[str, Any]]
+    """The fields that the weights depend on, of every player that has ever learnt here."""
 
     history: str | None = None
     """The newest segment."""
 
+    @property
+    def rules(self) -> Rules:
+        return Rules(self.game.sides, self.game.has_winner)
+
     def standings(self) -> list[Standing]:
-        return standings(self.state, self.game.has_winner)
+        return standings(self.state, self.rules)
 
 
 class Segment(Happenings):

@@ -1,23 +1,31 @@
 """What every part of a running league is told."""
 
+from collections.abc import Iterator
 from contextlib import closing
-from typing import Self
+from typing import Any, Self
+
+import numpy as np
 
 from kubeleague.errors import InputError
-from kubeleague.games.description import GameDescription
+from kubeleague.games.description import GameDescription, matching
+from kubeleague.games.drawing import draw_params
+from kubeleague.games.interface import Game
 from kubeleague.games.registry import build_game
+from kubeleague.games.user_code import Trust, blaming
 from kubeleague.league.plan import LeaguePlan
+from kubeleague.league.rules import Rules
 from kubeleague.league.state import LeagueState
-from kubeleague.policies.scripted import check_script
+from kubeleague.policies.blueprint import Blueprint
+from kubeleague.policies.scripted import Scripts
 from kubeleague.spec.base import Data
+from kubeleague.spec.code import Code
 from kubeleague.spec.league import LeagueSpec
-from kubeleague.spec.players import PpoSpec, is_scripted
+from kubeleague.spec.players import PpoSpec
 
 _SAMPLES_PER_ACTOR = 8192
-_MOST_SEATS_AT_ONCE = 1024
-_MOST_MATCHES_AT_ONCE = 512
-# Fewer ticks in a batch would cut the advantage traces too short.
+# Fewer ticks in a batch would cut the advantage traces, and a memory's runs, too short.
 _LEAST_TICKS_PER_BATCH = 16
+_LEAST_RUNS_PER_BATCH = 4
 
 
 def batch_size(ppo: PpoSpec, actors: int) -> int:
@@ -27,34 +35,107 @@ def batch_size(ppo: PpoSpec, actors: int) -> int:
 class Setup(Data):
     league: str
     spec: LeagueSpec
+    code: Code
     game: GameDescription
+    tied_sides: dict[str, tuple[int, ...]]
+
+    slots: int
+    """How many matches an actor plays at once."""
 
     @classmethod
-    def of(cls, league: str, spec: LeagueSpec) -> Self:
-        """Build the game once, and refuse what the manifest asks of it but it cannot do."""
-        with closing(build_game(spec.game, slots=1)) as game:
-            description = GameDescription.of(game)
-            for index, player in enumerate(spec.players):
-                if player.scripted:
-                    check_script(player.scripted, game, f"spec.players[{index}].scripted")
-            for index, opponent in enumerate(spec.evaluation.opponents or []):
-                if is_scripted(opponent):
-                    check_script(opponent, game, f"spec.evaluation.opponents[{index}]")
+    def of(cls, league: str, spec: LeagueSpec, code: Code) -> Self:
+        """Build the game once, and refuse what the manifest asks of it but it cannot do.
+
+        Call it inside the code's `workspace`.
+        """
+        trust = Trust(spec.code_references)
+        with closing(build_game(spec.game, 1, trust)) as game:
+            description = GameDescription.of(game, spec.game)
+            setup = cls(
+                league=league,
+                spec=spec,
+                code=code,
+                game=description,
+                tied_sides=_tied_sides(spec, description),
+                slots=slots_for(spec, game),
+            )
+            begin_a_match(game, spec)
+            scripts = Scripts(game, description, trust, np.random.default_rng(0))
+            for script, params, seats, path in setup._scripts():
+                scripts.check(script, params, seats, path)
+        for player in spec.learning_players:
+            setup.blueprint(player.name)
+            setup._check_has_opponents(player.name)
         if spec.stop.win_rate is not None and not description.has_winner:
             raise InputError(f"spec.stop.winRate: nobody wins {spec.game.name}; use meanReturn")
-        return cls(league=league, spec=spec, game=description)
+        return setup
 
     @property
-    def slots(self) -> int:
-        """How many matches an actor plays at once."""
-        smallest_batch = min(batch_size(player.ppo, 1) for player in self.spec.learning_players)
-        fitting = min(
-            _MOST_MATCHES_AT_ONCE,
-            _MOST_SEATS_AT_ONCE // len(self.game.seats),
-            smallest_batch // _LEAST_TICKS_PER_BATCH,
-        )
-        return self.spec.actors.matches or max(1, fitting)
+    def trust(self) -> Trust:
+        return Trust(self.spec.code_references)
+
+    @property
+    def rules(self) -> Rules:
+        return Rules(self.game.sides, self.game.has_winner, self.tied_sides)
+
+    def blueprint(self, player: str) -> Blueprint:
+        spec, sides = self.spec.player(player), self.tied_sides.get(player)
+        return Blueprint.of(spec, self.game, sides, self.spec.game.mask_key, self._path(player))
 
     def plan(self, state: LeagueState) -> LeaguePlan:
-        ticket_size = max(1, self.slots // 2)
-        return LeaguePlan(self.spec, state, len(self.game.sides), self.game.has_winner, ticket_size)
+        return LeaguePlan(self.spec, state, self.rules, ticket_size=max(1, self.slots // 2))
+
+    def _path(self, player: str) -> str:
+        return f"spec.players[{self.spec.players.index(self.spec.player(player))}]"
+
+    def _scripts(self) -> Iterator[tuple[str, dict[str, Any], list[int], str]]:
+        """Each use of a script: its name, params and seats, and the field that names it."""
+        for index, entry in enumerate(self.spec.game.scripted_seats):
+            seats = [number for number, seat in enumerate(self.game.seats) if seat.script == index]
+            yield entry.scripted, entry.params, seats, f"spec.game.scriptedSeats[{index}].scripted"
+        for player in self.spec.players:
+            if player.scripted:
+                seats = self.game.seats_of(self.tied_sides.get(player.name))
+                yield player.scripted, player.params, seats, f"{self._path(player.name)}.scripted"
+        for index, name in enumerate(self.spec.evaluation.opponents or []):
+            if all(player.name != name for player in self.spec.players):
+                yield name, {}, self.game.seats_of(None), f"spec.evaluation.opponents[{index}]"
+
+    def _check_has_opponents(self, learner: str) -> None:
+        if not self.game.seats_of(self.tied_sides.get(learner)):
+            raise InputError(f"{self._path(learner)}.sides: all their seats are scripted")
+        company = [learner, *(player.name for player in self.spec.players if not player.learns)]
+        for side, name in enumerate(self.game.sides):
+            if not any(side in self.tied_sides.get(player, [side]) for player in company):
+                raise InputError(
+                    f"{self._path(learner)}.sides: {learner} cannot take the side {name!r}, and "
+                    "neither can any scripted player; it needs one to start against"
+                )
+
+
+def begin_a_match(game: Game, spec: LeagueSpec) -> None:
+    """In slot 0."""
+    first = np.zeros(1, np.int64)
+    with blaming("spec.game"):
+        game.reset(first, first, [draw_params(spec.game.drawn_params, seed=0)])
+
+
+def slots_for(spec: LeagueSpec, game: Game) -> int:
+    samples_per_tick = []
+    for player in spec.learning_players:
+        models = [player.model, *(network.model for network in player.networks if network.model)]
+        ticks = _LEAST_TICKS_PER_BATCH
+        if any(model.memory for model in models):
+            ticks = max(ticks, _LEAST_RUNS_PER_BATCH * player.ppo.sequence_length)
+        samples_per_tick.append(batch_size(player.ppo, 1) // ticks)
+    fitting = min(samples_per_tick) // (1 if game.turn_based else len(game.seats))
+    return spec.actors.matches or max(1, min(game.most_slots, fitting))
+
+
+def _tied_sides(spec: LeagueSpec, game: GameDescription) -> dict[str, tuple[int, ...]]:
+    sides = {
+        player.name: tuple(matching(game.sides, player.sides, f"spec.players[{index}].sides"))
+        for index, player in enumerate(spec.players)
+        if player.sides
+    }
+    return {player: own for player, own in sides.items() if len(own) < len(game.sides)}

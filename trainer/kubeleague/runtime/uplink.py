@@ -6,7 +6,7 @@ from kubeleague.learning.trainee import Trainee
 from kubeleague.policies.weights import Networks
 from kubeleague.runtime.learner import Learner
 from kubeleague.runtime.messages import LearnerAddress, Receipt, Rollout
-from kubeleague.spec.players import PpoSpec
+from kubeleague.runtime.setup import Setup
 
 
 class Uplink:
@@ -16,8 +16,8 @@ class Uplink:
         self,
         address: LearnerAddress,
         learner: Learner,
-        ppo: PpoSpec,
-        slots: int,
+        setup: Setup,
+        player: str,
         seed: int,
         background: Executor,
     ) -> None:
@@ -25,7 +25,8 @@ class Uplink:
         self.sending: Future[Receipt] | None = None
         self._learner, self._background = learner, background
         weights, self._receipt = learner.greet()
-        self.trainee = Trainee(Networks.from_bytes(weights), ppo, slots, seed)
+        networks = Networks.from_bytes(weights, setup.trust)
+        self.trainee = Trainee(networks, setup.spec.player(player).ppo, setup.slots, seed)
         self.trainee.load(weights, self._receipt.update)
 
     @property

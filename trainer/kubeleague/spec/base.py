@@ -1,5 +1,6 @@
 """What all models share."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
@@ -15,10 +16,17 @@ LARGEST_INTEGER = 2**53 - 1
 Count = Annotated[int, Field(ge=1, le=LARGEST_INTEGER)]
 Share = Annotated[float, Field(ge=0, le=1)]
 ShortText = Annotated[str, Field(min_length=1, max_length=253)]
+Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$", max_length=40)]
+SeatPatterns = Annotated[list[ShortText], Field(min_length=1, max_length=1024)]
 FreeForm = Annotated[
     dict[str, Any],
     WithJsonSchema({"type": "object", "x-kubernetes-preserve-unknown-fields": True}),
 ]
+
+KEYED_BY_NAME: dict[str, Any] = {
+    "x-kubernetes-list-type": "map",
+    "x-kubernetes-list-map-keys": ["name"],
+}
 
 
 class Data(BaseModel):
@@ -47,3 +55,12 @@ class FieldError(ValueError):
     def __init__(self, *path: str | int, problem: str) -> None:
         super().__init__(problem)
         self.path = path
+
+
+def refuse_duplicates(entries: Sequence[Any], what: str, *path: str) -> None:
+    """As the API server does for a list that is keyed by name."""
+    seen = set()
+    for index, entry in enumerate(entries):
+        if entry.name in seen:
+            raise FieldError(*path, index, "name", problem=f"duplicate {what} {entry.name!r}")
+        seen.add(entry.name)

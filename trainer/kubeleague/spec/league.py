@@ -4,10 +4,26 @@ from typing import Any, Literal, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
-from kubeleague.spec.base import LARGEST_INTEGER, Count, FieldError, Section, Share, ShortText
+from kubeleague.spec.base import (
+    KEYED_BY_NAME,
+    LARGEST_INTEGER,
+    Count,
+    FieldError,
+    Section,
+    Share,
+    refuse_duplicates,
+)
 from kubeleague.spec.game import GameSpec
-from kubeleague.spec.placement import ActorsSpec, CoordinatorSpec, Image, LearnersSpec, StoreSpec
-from kubeleague.spec.players import RANDOM, PlayerSpec, is_scripted, suggest_player
+from kubeleague.spec.placement import (
+    ActorsSpec,
+    CodeSpec,
+    CoordinatorSpec,
+    Image,
+    LearnersSpec,
+    StoreSpec,
+)
+from kubeleague.spec.players import PlayerSpec
+from kubeleague.spec.scripts import RANDOM, Script
 
 
 class EvaluationSpec(Section):
@@ -19,7 +35,7 @@ class EvaluationSpec(Section):
     matches: int = Field(200, ge=0, le=1_000_000)
     """Matches against each opponent, with sides swapped. 0 turns evaluation off."""
 
-    opponents: list[ShortText] | None = Field(None, min_length=1, max_length=16)
+    opponents: list[Script] | None = Field(None, min_length=1, max_length=16)
     """Scripted players: names from `players`, or forms such as `mcts:100`, which stay out of the
     pool. Default: the anchor."""
 
@@ -71,7 +87,7 @@ class LeagueSpec(Section):
         default_factory=lambda: [PlayerSpec(name="main")],
         validate_default=True,
         max_length=64,
-        json_schema_extra={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]},
+        json_schema_extra=KEYED_BY_NAME,
     )
     """Default: one learning player, `main`, and `random` as the anchor."""
 
@@ -82,6 +98,7 @@ class LeagueSpec(Section):
     image: Image | None = None
     """The trainer image of all the league's pods. Default: the one that the chart names."""
 
+    code: CodeSpec = Field(default_factory=CodeSpec)
     coordinator: CoordinatorSpec = Field(default_factory=CoordinatorSpec)
     learners: LearnersSpec = Field(default_factory=LearnersSpec)
     actors: ActorsSpec = Field(default_factory=ActorsSpec)
@@ -102,10 +119,24 @@ class LeagueSpec(Section):
     def player(self, name: str) -> PlayerSpec:
         return next(player for player in self.players if player.name == name)
 
+    @property
+    def code_references(self) -> frozenset[str]:
+        """Every name in the manifest that may import a module."""
+        models = [player.model for player in self.learning_players]
+        models += [n.model for player in self.players for n in player.networks if n.model]
+        names = [
+            self.game.name,
+            *(model.type for model in models),
+            *(entry.scripted for entry in self.game.scripted_seats),
+            *(player.scripted for player in self.players),
+            *(self.evaluation.opponents or []),
+        ]
+        return frozenset(name for name in names if name)
+
     def training_settings(self) -> dict[str, Any]:
         """All that the coordinator, learners and actors go by: everything but where they run."""
         settings = self.model_dump(
-            mode="json", exclude={"image", "coordinator", "store", "backoff_limit"}
+            mode="json", exclude={"image", "code", "coordinator", "store", "backoff_limit"}
         )
         settings["actors"] = {"matches": self.actors.matches}
         settings["learners"] = {"gpus": self.learners.gpus, "device": self.learners.device}
@@ -114,10 +145,7 @@ class LeagueSpec(Section):
     @field_validator("players")
     @classmethod
     def _make_a_league(cls, players: list[PlayerSpec]) -> list[PlayerSpec]:
-        names = [player.name for player in players]
-        for index, name in enumerate(names):
-            if name in names[:index]:
-                raise FieldError(index, "name", problem=f"duplicate player {name!r}")
+        refuse_duplicates(players, "player")
         if not any(player.learns for player in players):
             raise ValueError("a league needs a learning player, such as {name: main}")
         anchors = [index for index, player in enumerate(players) if player.anchor]
@@ -127,13 +155,13 @@ class LeagueSpec(Section):
 
     @model_validator(mode="after")
     def _can_evaluate(self) -> Self:
-        scripted = [player.name for player in self.players if not player.learns]
+        learning = [player.name for player in self.learning_players]
         opponents = self.evaluation.opponents or []
         for index, name in enumerate(opponents):
             if name in opponents[:index]:
                 problem = f"duplicate opponent {name!r}"
-            elif name not in scripted and not is_scripted(name):
-                problem = f"{name!r} is no scripted player; {suggest_player(name, scripted)}"
+            elif name in learning:
+                problem = f"{name!r} learns, but an opponent must be scripted"
             else:
                 continue
             raise FieldError("evaluation", "opponents", index, problem=problem)

@@ -1,6 +1,6 @@
 """Reads a League from a file or a dict, with `--set` overrides."""
 
-import copy
+import json
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -11,6 +11,7 @@ import yaml
 
 from kubeleague.errors import InputError, suggest
 from kubeleague.spec.base import API_VERSION, GROUP
+from kubeleague.spec.code import Code
 from kubeleague.spec.league import League
 from kubeleague.spec.validation import validate
 from kubeleague.spec.yaml_dialect import read_documents
@@ -23,7 +24,7 @@ def read_league(manifest: Manifest, overrides: Sequence[str] = ()) -> League:
     if isinstance(manifest, League):
         document = manifest.model_dump(mode="json")
     elif isinstance(manifest, Mapping):
-        document = copy.deepcopy(dict(manifest))
+        document = _as_if_from_a_file(manifest)
     else:
         document = _league_in(Path(manifest))
     # `kubectl get -o yaml` adds the status.
@@ -33,7 +34,28 @@ def read_league(manifest: Manifest, overrides: Sequence[str] = ()) -> League:
     return validate(League, document)
 
 
-def _league_in(path: Path) -> dict[str, Any]:
+def _as_if_from_a_file(manifest: Mapping[str, Any]) -> Any:
+    try:
+        return read_documents(json.dumps(dict(manifest), ensure_ascii=False, allow_nan=False))[0]
+    except (TypeError, ValueError) as error:
+        raise InputError(f"a manifest holds only what JSON can: {error}") from None
+
+
+def read_code(manifest: Manifest, league: League) -> Code:
+    """What lies beside the manifest, and the League's ConfigMap if the same file holds it."""
+    if isinstance(manifest, League | Mapping):
+        return Code.here()
+    code = Code.here(Path(manifest).parent)
+    for resource in _resources_in(Path(manifest)):
+        metadata = resource.get("metadata")
+        name = metadata.get("name") if isinstance(metadata, dict) else None
+        if resource.get("kind") == "ConfigMap" and name and name == league.spec.code.config_map:
+            files = {key: resource[key] for key in ("data", "binaryData") if key in resource}
+            return validate(Code, code.model_dump() | files, at=[f"ConfigMap {name}"])
+    return code
+
+
+def _resources_in(path: Path) -> list[dict[str, Any]]:
     try:
         with path.open("rb") as file:
             documents = read_documents(file)
@@ -41,7 +63,11 @@ def _league_in(path: Path) -> dict[str, Any]:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid YAML: {error}") from None
-    resources = [document for document in documents if isinstance(document, dict)]
+    return [document for document in documents if isinstance(document, dict)]
+
+
+def _league_in(path: Path) -> dict[str, Any]:
+    resources = _resources_in(path)
     # A misspelt kind or apiVersion still marks the document, and is then named by validation.
     leagues = [
         resource

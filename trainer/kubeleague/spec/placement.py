@@ -52,8 +52,8 @@ class ActorsSpec(PodsSpec):
     """The number of pods, which `kubectl scale` sets. A local run goes by its cores instead."""
 
     matches: int | None = Field(None, ge=1, le=65536)
-    """The most matches that one actor plays at once, in a local run too. Default: 512, or fewer
-    where the batch is small."""
+    """The most matches that one actor plays at once, in a local run too. Default: 512 for a
+    batched game and 64 for others, or fewer where there are many seats or the batch is small."""
 
 
 class LearnersSpec(PodsSpec):
@@ -65,6 +65,14 @@ class LearnersSpec(PodsSpec):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """Where to train, in a local run too. `auto` means CUDA in a pod with `gpus: 1`, and locally
     where there is a GPU. A learner that is to use CUDA and cannot says so and stops."""
+
+
+class CodeSpec(Section):
+    """Your own modules. For more than a ConfigMap holds, build on the trainer image instead."""
+
+    config_map: ShortText | None = None
+    """A ConfigMap whose keys become importable files. A local run imports from beside the
+    manifest, and from this ConfigMap if the same file holds it."""
 
 
 class VolumeSpec(Section):

@@ -1,7 +1,6 @@
 """The `players` section of a manifest."""
 
-import re
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import (
     Field,
@@ -11,39 +10,25 @@ from pydantic import (
     model_validator,
 )
 
-from kubeleague.errors import suggest
-from kubeleague.spec.base import Count, FieldError, Section, Share, ShortText
+from kubeleague.spec.base import (
+    KEYED_BY_NAME,
+    Count,
+    FieldError,
+    FreeForm,
+    Name,
+    Section,
+    Share,
+    ShortText,
+    refuse_duplicates,
+)
+from kubeleague.spec.model import ModelSpec, NetworkSpec
+from kubeleague.spec.scripts import Script
 
 BEST = "best"
-RANDOM = "random"
 
 Weighting = Literal["squared", "variance", "capped", "linear"]
 
-_SCRIPTED = re.compile(r"random|mcts:[1-9][0-9]{0,6}")
-_SCRIPTED_FORMS = (RANDOM, "mcts:N")
-_LEARNING_FIELDS = ("role", "model", "ppo", "opponents", "snapshot")
-
-
-def is_scripted(name: str) -> bool:
-    return _SCRIPTED.fullmatch(name) is not None
-
-
-def suggest_player(name: str, players: list[str]) -> str:
-    """Like `suggest`, where a scripted player would do as well as one of `players`."""
-    return suggest(name, [*players, *_SCRIPTED_FORMS])
-
-
-class ModelSpec(Section):
-    """The network: one body, with a head for the policy and one for the value."""
-
-    type: Literal["mlp"] = "mlp"
-    """The kind of body."""
-
-    hidden: list[Annotated[int, Field(ge=1, le=16384)]] = Field([256, 256], max_length=16)
-    """The widths of the hidden layers."""
-
-    normalize: bool = True
-    """Whether each input is scaled by its running mean and deviation."""
+_LEARNING_FIELDS = ("role", "model", "networks", "ppo", "opponents", "snapshot")
 
 
 class PpoSpec(Section):
@@ -82,6 +67,9 @@ class PpoSpec(Section):
     max_lag: int = Field(8, ge=0, le=10_000)
     """Samples played more than this many updates ago are dropped."""
 
+    sequence_length: int = Field(16, ge=1, le=1024)
+    """For a model with memory: the most decisions that a gradient flows back through."""
+
     precision: Literal["float32", "bfloat16"] = "float32"
     """The learner's arithmetic in the network's body. Weights and losses are always float32."""
 
@@ -97,6 +85,13 @@ class OpponentsSpec(Section):
     """How `pfsp` weighs an opponent against whom the win rate is x: `squared` (1-x)^2,
     `variance` x(1-x), `capped` min(0.5, 1-x) or `linear` 1-x."""
 
+    share: float = Field(0.5, gt=0, le=1)
+    """The share of a match's sides that the player holds: rounded down, at least one, and at
+    least one fewer than all."""
+
+    distinct: int = Field(1, ge=1, le=64)
+    """How many different opponents share the other sides."""
+
 
 class SnapshotSpec(Section):
     """When a frozen copy of the player joins the pool. One is also taken when training ends."""
@@ -108,11 +103,18 @@ class SnapshotSpec(Section):
 class PlayerSpec(Section):
     """A learning player or, with `scripted`, one that follows fixed rules."""
 
-    name: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$", max_length=40)
+    name: Name
     """Letters, digits, `-` and `_`, starting with a letter. Snapshots are named NAME@1 and on."""
 
-    scripted: ShortText | None = None
-    """`random`, or `mcts:N` for tree search with N simulations. It joins the pool."""
+    sides: list[ShortText] | None = Field(None, min_length=1, max_length=1024)
+    """The sides that it and its snapshots may take, with wildcards. Default: any."""
+
+    scripted: Script | None = None
+    """`random`, `constant:ACTION`, `mcts:N`, `python:MODULE:CLASS`, or a name that the game
+    brings. It joins the pool."""
+
+    params: FreeForm = Field(default_factory=dict)
+    """Passed to the script."""
 
     anchor: bool = False
     """Whether this scripted player's rating reads 1500. With no anchor, `random` is added."""
@@ -121,6 +123,12 @@ class PlayerSpec(Section):
     """The player's part in the league."""
 
     model: ModelSpec = Field(default_factory=ModelSpec)
+
+    networks: list[NetworkSpec] = Field(
+        default_factory=list, max_length=64, json_schema_extra=KEYED_BY_NAME
+    )
+    """Seats that are not named here share one network for each pair of spaces."""
+
     ppo: PpoSpec = Field(default_factory=PpoSpec)
     opponents: OpponentsSpec = Field(default_factory=OpponentsSpec)
     snapshot: SnapshotSpec = Field(default_factory=SnapshotSpec)
@@ -136,18 +144,13 @@ class PlayerSpec(Section):
             raise ValueError(f"{BEST!r} stands for the top-rated player; choose another name")
         return name
 
-    @field_validator("scripted")
-    @classmethod
-    def _is_known(cls, scripted: str | None) -> str | None:
-        if scripted is not None and not is_scripted(scripted):
-            hint = suggest_player(scripted, [])
-            raise ValueError(f"unknown scripted player {scripted!r}; {hint}")
-        return scripted
-
     @model_validator(mode="after")
     def _is_of_one_kind(self) -> Self:
         if self.learns and self.anchor:
             raise FieldError("anchor", problem="a learning player moves, so it cannot be an anchor")
+        if self.learns and self.params:
+            raise FieldError("params", problem="these are for a script; a module's go in its model")
+        refuse_duplicates(self.networks, "network", "networks")
         for field in _LEARNING_FIELDS:
             if not self.learns and field in self.model_fields_set:
                 raise FieldError(field, problem="a scripted player does not learn; remove this")

@@ -2,7 +2,10 @@
 
 from typing import Any, Literal
 
+from pydantic import Field
+
 from kubeleague.spec.base import Data
+from kubeleague.spec.code import Code
 
 Role = Literal["coordinator", "learner", "actor"]
 
@@ -52,3 +55,6 @@ class TrainingSettings(Data):
 
     spec: dict[str, Any]
     """From `LeagueSpec.training_settings`."""
+
+    code: Code = Field(default_factory=Code)
+    """The files of `code.configMap`. The coordinator passes them on, so all pods have the same."""

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from kubeleague.spec.base import Data
+from kubeleague.spec.summary import ByPurpose
 
 PlayerKind = Literal["learning", "snapshot", "scripted"]
 Stage = Literal["training", "finishing", "finished", "halting", "halted"]
@@ -18,6 +19,9 @@ class Standing(Data):
 
     kind: PlayerKind
     """A learning player shows the figures of its newest snapshot."""
+
+    sides: list[str] | None = None
+    """The sides that it is tied to. Its figures compare only with those of their other players."""
 
     rating: float | None = None
     """The anchor reads 1500, and 400 points are odds of ten to one. Absent until it has played."""
@@ -81,6 +85,9 @@ class Evaluation(Data):
     opponents: list[OpponentResult] = Field(default_factory=list)
     """The results by opponent."""
 
+    statistics: dict[str, float] = Field(default_factory=dict)
+    """The player's mean of each of the game's statistics."""
+
 
 class LearnerProgress(Data):
     player: str
@@ -113,6 +120,11 @@ class Progress(Data):
 
     win_rates: dict[str, dict[str, float]]
     """From training matches, by learning player and then by opponent on the leaderboard."""
+
+    totals: ByPurpose = Field(default_factory=dict)
+    recent: ByPurpose = Field(default_factory=dict)
+    """Of the players that the manifest lists: in all, and since the last record but one or in
+    the last evaluation."""
 
     learners: list[LearnerProgress]
     actor_steps: dict[str, int]

@@ -47,6 +47,9 @@ class Epoch(Data):
     attempt: int = 0
     """Ends the names of the next pods, so that no name is used twice."""
 
+    counted_attempts: int = 0
+    """Pods of earlier attempts were there at the last failure, so their crashes are part of it."""
+
 
 class LeagueStatus(Data):
     """What the operator last saw."""

@@ -12,7 +12,7 @@ from kubeleague.store.backend import StoreError
 class Folder:
     def __init__(self, address: str) -> None:
         self.address = address
-        self._root = Path(address)
+        self._root = Path(address).absolute()  # Games run in another working folder.
 
     def read(self, name: str) -> bytes | None:
         with self._explained("read"):

@@ -24,15 +24,16 @@ RECORDS, WEIGHTS, HISTORY = "records", "weights", "history"
 
 _BUCKET_SCHEMES = ("s3", "gs", "az")
 _RECORD_NAME = re.compile(rf"{RECORDS}/(\d{{12}})\.json")
-_FILE_NAME = re.compile(rf"({WEIGHTS}|{HISTORY})/[0-9a-f]{{64}}\.\w+")
+FILE_NAME = re.compile(rf"({WEIGHTS}|{HISTORY})/[0-9a-f]{{64}}\.\w+")
 
 
 def open_backend(address: Address) -> Backend:
     address = os.fspath(address)
     scheme, is_url, _ = address.partition("://")
     if not is_url:
-        if Path(address).is_file():
-            raise InputError(f"{address} is a file, but a store is a folder")
+        for path in (Path(address), *Path(address).parents):
+            if path.is_file():
+                raise InputError(f"{path} is a file, but a store is a folder")
         return Folder(address)
     if scheme not in _BUCKET_SCHEMES:
         raise InputError(f"{address}: a store is a folder, or an s3://, gs:// or az:// address")
@@ -72,7 +73,7 @@ class StoreReader:
 
     def file(self, name: str) -> bytes:
         """A file of weights or history, checked against the hash in its name."""
-        if not _FILE_NAME.fullmatch(name):
+        if not FILE_NAME.fullmatch(name):
             raise self.damaged(name, "no file of a store has such a name")
         data = self._read(name)
         if hashlib.sha256(data).hexdigest() != PurePosixPath(name).stem:

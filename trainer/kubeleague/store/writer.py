@@ -8,7 +8,7 @@ from typing import Any
 
 from kubeleague.errors import InputError
 from kubeleague.store.backend import Backend, StoreError
-from kubeleague.store.reader import HISTORY, WEIGHTS, StoreReader, record_name
+from kubeleague.store.reader import FILE_NAME, HISTORY, WEIGHTS, StoreReader, record_name
 from kubeleague.store.record import Record, WriterId
 
 KEPT_RECORDS = 10
@@ -20,8 +20,11 @@ class FencedError(StoreError):
     """Another writer has taken the store."""
 
 
-def refuse_if_in_use(record: Record | None, address: str) -> None:
-    if record and record.writer_is_alive():
+def refuse_if_in_use(record: Record | None, address: str, asker: WriterId) -> None:
+    """A process is not locked out by an earlier run of its own that could not close the store."""
+    if record is None or (record.writer.host, record.writer.pid) == (asker.host, asker.pid):
+        return
+    if record.writer_is_alive():
         raise InputError(
             f"the store {address} is in use by process {record.writer.pid} on "
             f"{record.writer.host}; stop that run, or give --take-over"
@@ -60,14 +63,17 @@ class StoreWriter(StoreReader):
             content=content,
         )
         created = self.backend.create(record_name(record.number), record.model_dump_json().encode())
+        if created:
+            self.previous = record
         numbers = self.record_numbers()
         # The number may have been free only because a newer writer has pruned it.
         if not created or numbers[-1] > record.number:
             raise FencedError(f"another writer has taken over the store {self.backend.address}")
         if not self._has_committed:
-            self._last_needed = dict.fromkeys(self.backend.names(WEIGHTS), record.time)
+            # The folder may hold the user's own files too.
+            ours = filter(FILE_NAME.fullmatch, self.backend.names(WEIGHTS))
+            self._last_needed = dict.fromkeys(ours, record.time)
             self._has_committed = True
-        self.previous = record
         self._collect(record, numbers)
         return record
 

@@ -79,7 +79,8 @@ spec:
                 description: The game that the league plays.
                 properties:
                   name:
-                    description: '`connect-four`, or `openspiel:NAME` for a turn-based OpenSpiel game.'
+                    description: '`connect-four`, `duel`, `openspiel:NAME`, `pettingzoo:ID_OR_MODULE`,
+                      `gymnasium:ID` or `python:MODULE:FACTORY`.'
                     maxLength: 253
                     minLength: 1
                     type: string
@@ -87,6 +88,190 @@ spec:
                     description: Passed to the game.
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
+                  drawnParams:
+                    description: Parameters that change from match to match. They may not change the seats
+                      or spaces.
+                    items:
+                      description: A parameter that is drawn from each match's seed, in one of three ways.
+                      properties:
+                        name:
+                          description: The parameter.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        uniform:
+                          description: Real numbers between two bounds.
+                          properties:
+                            low:
+                              description: The least.
+                              type: number
+                            high:
+                              description: The greatest.
+                              type: number
+                          required:
+                          - low
+                          - high
+                          type: object
+                        normal:
+                          description: A normal distribution.
+                          properties:
+                            mean:
+                              description: Its centre.
+                              type: number
+                            std:
+                              description: Its standard deviation.
+                              exclusiveMinimum: true
+                              type: number
+                              minimum: 0
+                          required:
+                          - mean
+                          - std
+                          type: object
+                        values:
+                          items:
+                            x-kubernetes-preserve-unknown-fields: true
+                          maxItems: 1024
+                          minItems: 1
+                          type: array
+                          description: Values that are equally likely.
+                      required:
+                      - name
+                      type: object
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  sides:
+                    description: 'Default: each seat that is not scripted is a side of its own.'
+                    items:
+                      description: Seats that one player controls together. The side's return is their
+                        mean.
+                      properties:
+                        name:
+                          description: What `players[].sides` and the results call it.
+                          maxLength: 40
+                          pattern: ^[A-Za-z][A-Za-z0-9_-]*$
+                          type: string
+                        seats:
+                          description: Seat names, in which `*`, `?` and `[...]` are wildcards.
+                          items:
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          maxItems: 1024
+                          minItems: 1
+                          type: array
+                        shareRewards:
+                          description: 'Whether each seat learns from the side''s mean reward, even after
+                            it has left the match. Default: `false`.'
+                          type: boolean
+                      required:
+                      - name
+                      - seats
+                      type: object
+                    maxItems: 1024
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  scriptedSeats:
+                    description: Seats that are part of the scenery.
+                    items:
+                      description: Seats that a script plays in every match, whoever holds their side.
+                        They need be on none.
+                      properties:
+                        seats:
+                          description: Seat names, with wildcards.
+                          items:
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          maxItems: 1024
+                          minItems: 1
+                          type: array
+                        scripted:
+                          description: As for a player.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        params:
+                          description: Passed to the script.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                      - seats
+                      - scripted
+                      type: object
+                    maxItems: 64
+                    type: array
+                  outcome:
+                    maxLength: 253
+                    pattern: ^(return|none|info:.+)$
+                    type: string
+                    description: 'What ranks the sides, the highest first: their `return`, or the last
+                      value of `info:KEY`. With `none` nobody wins, and players are compared by return.
+                      Default: `return`, but `none` for one side or a cooperative OpenSpiel game.'
+                  maxSteps:
+                    maximum: 9007199254740991
+                    minimum: 1
+                    type: integer
+                    description: A match that reaches this many steps is cut short, and counts as timed
+                      out.
+                    format: int64
+                  maskKey:
+                    description: 'The key under which an observation or an info holds the legal actions.
+                      Default: `action_mask`.'
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  statistics:
+                    description: The game's own figures, kept by player in the metrics and the store.
+                    items:
+                      description: A number that the game reports in its infos.
+                      properties:
+                        name:
+                          description: The info key. Dots reach into nested dicts.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        reduce:
+                          description: 'How a seat''s values over one match become one. A side has the
+                            mean of its seats''. Default: `sum`.'
+                          enum:
+                          - sum
+                          - mean
+                          - last
+                          - min
+                          - max
+                          type: string
+                        histogram:
+                          description: Bins of equal width. A value outside them counts in the nearest.
+                          properties:
+                            low:
+                              description: The least.
+                              type: number
+                            high:
+                              description: The greatest.
+                              type: number
+                            bins:
+                              description: 'How many. Default: `10`.'
+                              maximum: 100
+                              minimum: 2
+                              type: integer
+                              format: int64
+                          required:
+                          - low
+                          - high
+                          type: object
+                      required:
+                      - name
+                      type: object
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
                 required:
                 - name
                 type: object
@@ -101,12 +286,26 @@ spec:
                       maxLength: 40
                       pattern: ^[A-Za-z][A-Za-z0-9_-]*$
                       type: string
+                    sides:
+                      items:
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      maxItems: 1024
+                      minItems: 1
+                      type: array
+                      description: 'The sides that it and its snapshots may take, with wildcards. Default:
+                        any.'
                     scripted:
                       maxLength: 253
                       minLength: 1
                       type: string
-                      description: '`random`, or `mcts:N` for tree search with N simulations. It joins
-                        the pool.'
+                      description: '`random`, `constant:ACTION`, `mcts:N`, `python:MODULE:CLASS`, or a
+                        name that the game brings. It joins the pool.'
+                    params:
+                      description: Passed to the script.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                     anchor:
                       description: 'Whether this scripted player''s rating reads 1500. With no anchor,
                         `random` is added. Default: `false`.'
@@ -117,16 +316,17 @@ spec:
                       enum:
                       - main
                     model:
-                      description: 'The network: one body, with a head for the policy and one for the
-                        value.'
+                      description: 'The network: a body, then any memory, then a head for the policy and
+                        one for the value.'
                       properties:
                         type:
-                          description: 'The kind of body. Default: `mlp`.'
+                          maxLength: 253
+                          minLength: 1
                           type: string
-                          enum:
-                          - mlp
+                          description: 'The body: `mlp`, `cnn`, or `python:MODULE:CLASS` for a torch module
+                            of your own. Default: `cnn` for an observation with an image, and otherwise
+                            `mlp`.'
                         hidden:
-                          description: 'The widths of the hidden layers. Default: `[256, 256]`.'
                           items:
                             maximum: 16384
                             minimum: 1
@@ -134,11 +334,168 @@ spec:
                             format: int64
                           maxItems: 16
                           type: array
+                          description: 'The widths of the dense layers. Default: `[256, 256]` for `mlp`.
+                            For `cnn`, `[128]` after a board and `[512]` after an image.'
+                        convolutions:
+                          items:
+                            description: One convolution, without padding, and a ReLU.
+                            properties:
+                              filters:
+                                description: Its output channels.
+                                maximum: 16384
+                                minimum: 1
+                                type: integer
+                                format: int64
+                              size:
+                                description: 'The side of its square kernel. Default: `3`.'
+                                maximum: 64
+                                minimum: 1
+                                type: integer
+                                format: int64
+                              stride:
+                                description: 'Its step. Default: `1`.'
+                                maximum: 64
+                                minimum: 1
+                                type: integer
+                                format: int64
+                            required: &id001
+                            - filters
+                            type: object
+                          maxItems: 16
+                          minItems: 1
+                          type: array
+                          description: 'For `cnn`: what each box with three axes goes through first. Default:
+                            by its size.'
+                        channels:
+                          enum: &id002
+                          - first
+                          - last
+                          type: string
+                          description: 'For `cnn`: which axis holds the channels. Default: the one that
+                            leaves the squarer plane.'
                         normalize:
-                          description: 'Whether each input is scaled by its running mean and deviation.
-                            Default: `true`.'
+                          description: 'Whether `mlp` and `cnn` scale each input, or each channel, by
+                            its running mean and deviation. Default: `true`.'
                           type: boolean
+                        params:
+                          description: Passed to a module of your own.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        memory:
+                          enum: &id003
+                          - lstm
+                          - gru
+                          type: string
+                          description: A recurrent layer, whose state is kept for each match and seat.
+                        memorySize:
+                          description: 'Its width. Default: `128`.'
+                          maximum: 16384
+                          minimum: 1
+                          type: integer
+                          format: int64
                       type: object
+                    networks:
+                      description: Seats that are not named here share one network for each pair of spaces.
+                      items:
+                        description: A network of its own for some seats, which must have the same spaces.
+                        properties:
+                          name:
+                            description: What `check` calls it.
+                            maxLength: 40
+                            pattern: ^[A-Za-z][A-Za-z0-9_-]*$
+                            type: string
+                          seats:
+                            description: Seat names, with wildcards.
+                            items:
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            maxItems: 1024
+                            minItems: 1
+                            type: array
+                          model:
+                            description: 'Default: the player''s `model`.'
+                            properties:
+                              type:
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                                description: 'The body: `mlp`, `cnn`, or `python:MODULE:CLASS` for a torch
+                                  module of your own. Default: `cnn` for an observation with an image,
+                                  and otherwise `mlp`.'
+                              hidden:
+                                items:
+                                  maximum: 16384
+                                  minimum: 1
+                                  type: integer
+                                  format: int64
+                                maxItems: 16
+                                type: array
+                                description: 'The widths of the dense layers. Default: `[256, 256]` for
+                                  `mlp`. For `cnn`, `[128]` after a board and `[512]` after an image.'
+                              convolutions:
+                                items:
+                                  description: One convolution, without padding, and a ReLU.
+                                  properties:
+                                    filters:
+                                      description: Its output channels.
+                                      maximum: 16384
+                                      minimum: 1
+                                      type: integer
+                                      format: int64
+                                    size:
+                                      description: 'The side of its square kernel. Default: `3`.'
+                                      maximum: 64
+                                      minimum: 1
+                                      type: integer
+                                      format: int64
+                                    stride:
+                                      description: 'Its step. Default: `1`.'
+                                      maximum: 64
+                                      minimum: 1
+                                      type: integer
+                                      format: int64
+                                  required: *id001
+                                  type: object
+                                maxItems: 16
+                                minItems: 1
+                                type: array
+                                description: 'For `cnn`: what each box with three axes goes through first.
+                                  Default: by its size.'
+                              channels:
+                                enum: *id002
+                                type: string
+                                description: 'For `cnn`: which axis holds the channels. Default: the one
+                                  that leaves the squarer plane.'
+                              normalize:
+                                description: 'Whether `mlp` and `cnn` scale each input, or each channel,
+                                  by its running mean and deviation. Default: `true`.'
+                                type: boolean
+                              params:
+                                description: Passed to a module of your own.
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              memory:
+                                enum: *id003
+                                type: string
+                                description: A recurrent layer, whose state is kept for each match and
+                                  seat.
+                              memorySize:
+                                description: 'Its width. Default: `128`.'
+                                maximum: 16384
+                                minimum: 1
+                                type: integer
+                                format: int64
+                            type: object
+                        required:
+                        - name
+                        - seats
+                        type: object
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-map-keys:
+                      - name
+                      x-kubernetes-list-type: map
                     ppo:
                       description: Proximal policy optimisation. A sample is one decision of this player.
                       properties:
@@ -204,6 +561,13 @@ spec:
                           minimum: 0
                           type: integer
                           format: int64
+                        sequenceLength:
+                          description: 'For a model with memory: the most decisions that a gradient flows
+                            back through. Default: `16`.'
+                          maximum: 1024
+                          minimum: 1
+                          type: integer
+                          format: int64
                         precision:
                           description: 'The learner''s arithmetic in the network''s body. Weights and
                             losses are always float32. Default: `float32`.'
@@ -234,6 +598,19 @@ spec:
                           - capped
                           - linear
                           type: string
+                        share:
+                          description: 'The share of a match''s sides that the player holds: rounded down,
+                            at least one, and at least one fewer than all. Default: `0.5`.'
+                          exclusiveMinimum: true
+                          maximum: 1
+                          type: number
+                          minimum: 0
+                        distinct:
+                          description: 'How many different opponents share the other sides. Default: `1`.'
+                          maximum: 64
+                          minimum: 1
+                          type: integer
+                          format: int64
                       type: object
                     snapshot:
                       description: When a frozen copy of the player joins the pool. One is also taken
@@ -345,6 +722,17 @@ spec:
                 type: string
                 description: 'The trainer image of all the league''s pods. Default: the one that the chart
                   names.'
+              code:
+                description: Your own modules. For more than a ConfigMap holds, build on the trainer image
+                  instead.
+                properties:
+                  configMap:
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                    description: A ConfigMap whose keys become importable files. A local run imports from
+                      beside the manifest, and from this ConfigMap if the same file holds it.
+                type: object
               coordinator:
                 description: The pod that keeps the league's state and writes the store.
                 properties:
@@ -438,7 +826,8 @@ spec:
                     minimum: 1
                     type: integer
                     description: 'The most matches that one actor plays at once, in a local run too. Default:
-                      512, or fewer where the batch is small.'
+                      512 for a batched game and 64 for others, or fewer where there are many seats or
+                      the batch is small.'
                     format: int64
                 type: object
                 default: {}
@@ -572,6 +961,11 @@ spec:
                       `0`.'
                     type: integer
                     format: int64
+                  countedAttempts:
+                    description: 'Pods of earlier attempts were there at the last failure, so their crashes
+                      are part of it. Default: `0`.'
+                    type: integer
+                    format: int64
                 required:
                 - number
                 - digest
@@ -670,6 +1064,11 @@ spec:
                       - meanReturn
                       type: object
                     type: array
+                  statistics:
+                    additionalProperties:
+                      type: number
+                    description: The player's mean of each of the game's statistics.
+                    type: object
                 required:
                 - player
                 - steps
@@ -691,6 +1090,12 @@ spec:
                       - snapshot
                       - scripted
                       type: string
+                    sides:
+                      items:
+                        type: string
+                      type: array
+                      description: The sides that it is tied to. Its figures compare only with those of
+                        their other players.
                     rating:
                       type: number
                       description: The anchor reads 1500, and 400 points are odds of ten to one. Absent

@@ -1,0 +1,20 @@
+# MAgent2's battle: two armies, each played by one network. Needs `pip install magent2`.
+apiVersion: kubeleague.dev/v1alpha1
+kind: League
+metadata:
+  name: battle
+spec:
+  game:
+    name: pettingzoo:magent2.environments.battle_v4
+    params: {map_size: 20, max_cycles: 100}
+    sides:
+      - {name: red, seats: ["red_*"]}
+      - {name: blue, seats: ["blue_*"]}
+  players:
+    - name: main
+      model: {hidden: [128, 128]}
+      ppo: {learningRate: 1e-3, entropy: 0.01}
+      snapshot: {everySteps: 20000}
+  evaluation: {everySteps: 20000, matches: 20}
+  ratings: {minMatches: 16}
+  stop: {steps: 60000}

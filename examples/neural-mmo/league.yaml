@@ -1,0 +1,28 @@
+# Sixteen agents in four teams, with four players in a match. Neural MMO pins old versions of its
+# dependencies but plays on current ones. With a C compiler at hand:
+#
+#   pip install cython setuptools wheel scipy dill imageio ordered-set tqdm
+#   pip install --no-deps --no-build-isolation --ignore-requires-python nmmo==2.1.2
+apiVersion: kubeleague.dev/v1alpha1
+kind: League
+metadata:
+  name: neural-mmo
+spec:
+  game:
+    name: python:mmo:make
+    maskKey: ActionTargets
+    sides:
+      - {name: north, seats: ["[1-4]"], shareRewards: true}
+      - {name: east, seats: ["[5-8]"], shareRewards: true}
+      - {name: south, seats: ["9", "1[0-2]"], shareRewards: true}
+      - {name: west, seats: ["1[3-6]"], shareRewards: true}
+  players:
+    - name: main
+      model: {type: "python:mmo:Network"}
+      ppo: {batchSize: 1024, minibatchSize: 256, learningRate: 1e-3, entropy: 0.003, epochs: 2}
+      opponents: {strategy: pfsp, share: 0.25, distinct: 3}
+      snapshot: {everySteps: 1500}
+  evaluation: {everySteps: 3000, matches: 4}
+  ratings: {minMatches: 8, share: 0.1}
+  stop: {steps: 6000}
+  actors: {matches: 4}

@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+import torch
+
+from kubeleague.games.interface import View
+from kubeleague.learning.rollout import length, played_since, select, split
+from kubeleague.learning.student import Student
+from kubeleague.learning.trainee import Trainee
+from kubeleague.policies.weights import Networks
+from kubeleague.spec.players import PpoSpec
+from tests.support.leagues import own_game, setup_of
+
+PPO = PpoSpec(sequenceLength=3, learningRate=1e-12, minibatchSize=20)
+
+
+def networks_with(memory):
+    model = f"spec.players.0.model={{hidden: [8], memory: {memory}, normalize: false}}"
+    setup = setup_of(own_game("Recall"), model)
+    networks = Networks(setup.blueprint("main"), setup.trust, seed=0)
+    next(iter(networks)).policy.weight.data *= 300  # So that the memory sways the policy.
+    return networks
+
+
+def rollouts_of(networks):
+    """Six rows act at odd times, and their matches end at odd times."""
+    (controller,), random = Trainee(networks, PPO, 6, seed=0).controllers, np.random.default_rng(0)
+    for tick in range(1, 41):
+        rows = np.flatnonzero(random.random(6) < 0.7)
+        controller.act(rows, View({"": random.normal(size=(len(rows), 2)).astype(np.float32)}))
+        ended = rows[random.random(len(rows)) < 0.15]
+        controller.recorder.end(ended)
+        controller.begin(ended, ended)
+        if tick % 10 == 0:
+            controller.update += 1
+            yield controller.recorder.take()
+
+
+@pytest.mark.parametrize("memory", ["lstm", "gru"])
+def test_the_memory_is_the_same_in_training_as_in_play(memory):
+    networks = networks_with(memory)
+    student = Student(networks, PPO, torch.device("cpu"), np.random.default_rng(0))
+    for rollout in list(rollouts_of(networks)):
+        assert np.diff(np.flatnonzero(rollout["start"]), append=length(rollout)).max() == 3
+        for part in split(rollout, 10):
+            assert student.learn({0: part})["approx_kl"] == pytest.approx(0, abs=1e-6)
+    forgetful = rollout | {"memory": 0 * rollout["memory"]}
+    assert student.learn({0: forgetful})["approx_kl"] > 1e-4
+
+
+def test_the_memory_is_wiped_when_a_match_begins():
+    (controller,) = Trainee(networks_with("lstm"), PPO, 2, seed=0).controllers
+    rows = np.arange(2)
+    for _ in range(2):
+        controller.act(rows, View({"": np.ones((2, 2), np.float32)}))
+        controller.recorder.end(rows)
+        controller.begin(rows[:1], rows[:1])
+    assert controller.recorder.take()["memory"].any(1).tolist() == [False, False, False, True]
+
+
+def test_the_lag_cap_drops_whole_runs():
+    *_, rollout = rollouts_of(networks_with("gru"))
+    fresh = select(rollout, played_since(rollout, 3))
+    assert 0 < length(fresh) < length(rollout)
+    assert fresh["start"][0]
+    assert len(fresh["memory"]) == fresh["start"].sum()

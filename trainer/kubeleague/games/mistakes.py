@@ -1,0 +1,36 @@
+"""How a game's own mistakes are reported."""
+
+import reprlib
+from typing import Any
+
+import numpy as np
+
+from kubeleague.errors import InputError
+from kubeleague.games.interface import Array
+
+
+def mistake(seat: str, step: int, seed: int, problem: str) -> InputError:
+    """Step 0 is the reset."""
+    return InputError(
+        f"spec.game: seat {seat}, step {step} of the match with seed {seed}: {problem}"
+    )
+
+
+def at(what: str, path: str) -> str:
+    return f"{what} {path!r}" if path else what
+
+
+def copy_into(buffer: Array, row: int, given: Any) -> str | None:
+    """Says what is wrong, where numpy would broadcast or wrap the value to make it fit."""
+    value = np.asarray(given)
+    if value.dtype.kind not in "biuf":
+        return f"holds no numbers: {reprlib.repr(given)}"
+    if value.shape != buffer.shape[1:]:
+        return f"has the shape {value.shape}, but its space has {buffer.shape[1:]}"
+    if buffer.dtype.kind not in "iu" or value.dtype == buffer.dtype:
+        buffer[row] = value
+        return None
+    with np.errstate(invalid="ignore"):
+        buffer[row] = value.astype(buffer.dtype)
+    unfit = value[buffer[row] != value]
+    return f"holds {unfit[0]}, which its space's {buffer.dtype} cannot" if unfit.size else None

@@ -1,0 +1,90 @@
+"""Imports the user's own modules, and only those that the user has named or allowed."""
+
+import importlib
+import inspect
+import traceback
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from kubeleague.errors import InputError, KubeLeagueError, suggest
+from kubeleague.spec.scripts import PYTHON
+
+_OUR_FOLDER = Path(__file__).parents[1]
+
+
+@dataclass(frozen=True)
+class Trust:
+    """Opening a stranger's store must run nothing, so every import of a named module asks here."""
+
+    references: frozenset[str] = frozenset()
+    """As a manifest spells them, such as `python:my_game:make`."""
+
+    everything: bool = False
+
+    def import_module(self, module: str, reference: str, path: str) -> ModuleType:
+        if not self.everything and reference not in self.references:
+            raise InputError(
+                f"the store names the code {reference}, and importing it would run it; "
+                "if you trust it, give --allow-code (in Python, allow_code=True)"
+            )
+        with blaming(path):
+            try:
+                return importlib.import_module(module)
+            except ModuleNotFoundError as error:
+                if not f"{module}.".startswith(f"{error.name}."):
+                    raise
+                raise InputError(
+                    f"{path}: there is no module {module!r}; install it, or put it beside the "
+                    "manifest (for a store, in the working folder; on a cluster, in code.configMap)"
+                ) from None
+
+    def load(self, reference: str, path: str) -> Callable[..., Any]:
+        """What `python:MODULE:NAME` names. `path` is the field to blame."""
+        module_name, _, name = reference.removeprefix(PYTHON).partition(":")
+        module = self.import_module(module_name, reference, path)
+        found = getattr(module, name, None)
+        if not callable(found):
+            public = [key for key, value in vars(module).items() if callable(value)]
+            hint = suggest(name, public) if public else "it has none"
+            raise InputError(f"{path}: {module_name} has no class or function {name!r}; {hint}")
+        return found  # type: ignore[no-any-return]
+
+
+def asked_for(function: Callable[..., Any], offers: Mapping[str, Any]) -> dict[str, Any]:
+    """The offers that the function takes by name."""
+    parameters = inspect.signature(function).parameters
+    return {name: value for name, value in offers.items() if name in parameters}
+
+
+def check_params(function: Callable[..., Any], params: Mapping[str, Any], path: str) -> None:
+    parameters = inspect.signature(function).parameters
+    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
+        return
+    for name in params.keys() - parameters.keys():
+        hint = suggest(name, parameters) if parameters else "it takes none"
+        raise InputError(f"{path}.{name}: unknown parameter; {hint}")
+
+
+def users_traceback(error: BaseException) -> str:
+    """From where KubeLeague last called out. All of it, if the error is KubeLeague's own."""
+    report = traceback.TracebackException.from_exception(error)
+    ours = [Path(frame.filename).is_relative_to(_OUR_FOLDER) for frame in report.stack]
+    if True in ours and not ours[-1]:
+        theirs = report.stack[len(ours) - ours[::-1].index(True) :]
+        report.stack[:] = [frame for frame in theirs if not frame.filename.startswith("<frozen")]
+    return "".join(report.format()).rstrip()
+
+
+@contextmanager
+def blaming(path: str) -> Iterator[None]:
+    """An exception while the user's code is being set up is bad input at `path`."""
+    try:
+        yield
+    except KubeLeagueError:
+        raise
+    except Exception as error:
+        raise InputError(f"{path}: it raised an exception\n{users_traceback(error)}") from None

@@ -1,0 +1,98 @@
+"""Deals a match's sides among its players, some of whom may be tied to certain sides."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kubeleague.league.tickets import Contender, Lineup
+
+_MOST_ROTATIONS = 8
+
+Draw = Callable[[Sequence[Contender]], Contender]
+
+
+@dataclass(frozen=True)
+class Table:
+    contenders: tuple[Contender, ...]
+    lineups: tuple[Lineup, ...]
+
+
+def open_sides(players: Sequence[Contender], sides: int) -> list[int]:
+    """Those that none of the players can take."""
+    return [side for side in range(sides) if not any(p.can_take(side) for p in players)]
+
+
+def deal(
+    players: Sequence[Contender], sides: int, fillers: Sequence[Contender] = ()
+) -> Table | None:
+    """Lineups over which each player has each of its sides about equally often.
+
+    Neighbouring sides go to different players, so partners who sit opposite, as in bridge, belong
+    to the same one. A side that no player can take goes to the first filler that can. None if the
+    sides cannot all be filled with every player seated.
+    """
+    filled = {
+        side: next((filler for filler in fillers if filler.can_take(side)), None)
+        for side in open_sides(players, sides)
+    }
+    if None in filled.values():
+        return None
+
+    def holder(side: int, first_choice: int) -> Contender:
+        in_turn = (players[(first_choice + i) % len(players)] for i in range(len(players)))
+        return filled.get(side) or next(player for player in in_turn if player.can_take(side))
+
+    seatings = dict.fromkeys(
+        tuple(holder(side, (side + turn) % sides + shift) for side in range(sides))
+        for turn in range(min(sides, _MOST_ROTATIONS))
+        for shift in range(len(players))
+    )
+    return _table(players, [seating for seating in seatings if set(players) <= set(seating)])
+
+
+def deal_for_training(
+    trainee: Contender,
+    held: int,
+    distinct: int,
+    sides: int,
+    pool: Sequence[Contender],
+    draw: Draw,
+    random: np.random.Generator,
+) -> Table:
+    """The trainee holds up to `held` sides, and `distinct` opponents share the rest.
+
+    Either gets more where nobody else could take a side.
+    """
+    own = [side for side in range(sides) if trainee.can_take(side)]
+    held, offset = min(held, len(own)), int(random.integers(len(own)))
+    holders = {own[(offset + i * len(own) // held) % len(own)]: trainee for i in range(held)}
+    dealt: dict[Contender, int] = {}
+    for side in random.permutation([s for s in range(sides) if s not in holders]).tolist():
+        able = [opponent for opponent in dealt if opponent.can_take(side)]
+        wants_another = len(dealt) < distinct or not able
+        if wants_another and (fresh := [p for p in pool if p.can_take(side) and p not in dealt]):
+            able = [draw(fresh)]
+        holders[side] = min(able, key=lambda other: dealt.get(other, 0), default=trainee)
+        if able:
+            dealt[holders[side]] = dealt.get(holders[side], 0) + 1
+
+    rotations = (
+        tuple(holders[(side + turn) % sides] for side in range(sides))
+        for turn in range(min(sides, _MOST_ROTATIONS))
+    )
+    legal = [
+        seating
+        for seating in dict.fromkeys(rotations)
+        if all(player.can_take(side) for side, player in enumerate(seating))
+    ]
+    table = _table([trainee], legal)
+    assert table is not None  # The first rotation is legal.
+    return table
+
+
+def _table(first: Sequence[Contender], seatings: list[tuple[Contender, ...]]) -> Table | None:
+    if not seatings:
+        return None
+    lineups = tuple(tuple(player.name for player in seating) for seating in seatings)
+    return Table(tuple(dict.fromkeys([*first, *seatings[0]])), lineups)

@@ -1,0 +1,12 @@
+"""What the league's logic needs to know of the game."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Rules:
+    sides: Sequence[str]
+    has_winner: bool
+    tied_sides: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    """For the manifest's players that may not take every side."""

@@ -1,0 +1,93 @@
+"""Scripted players that are classes: the user's own, and those that a game brings."""
+
+import reprlib
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from kubeleague.errors import InputError
+from kubeleague.games.description import KindDescription
+from kubeleague.games.interface import Game, Indices, Tree, View
+from kubeleague.games.mistakes import at, copy_into
+from kubeleague.games.user_code import asked_for
+from kubeleague.policies.controllers import Controller
+
+
+class PerMatchScript(Controller):
+    """Each match and seat gets a new instance, whose `act(observation, mask)` gives an action."""
+
+    has_state = True
+
+    def __init__(
+        self,
+        name: str,
+        build: Callable[..., Any],
+        params: Mapping[str, Any],
+        game: Game,
+        kind: KindDescription,
+    ) -> None:
+        self._name, self._build, self._params = name, build, params
+        self._game, self._kind = game, kind
+        self._wanted = asked_for(build, dict.fromkeys(["seat", "seed", "action_space"]))
+        self._instances: dict[int, Any] = {}
+
+    def begin(self, rows: Indices, seeds: Indices) -> None:
+        for row, seed in zip(rows.tolist(), seeds.tolist(), strict=True):
+            number = row % len(self._game.seats)
+            seat = self._game.seats[number]
+            offers = {
+                "seat": seat.name,
+                "seed": (seed * len(self._game.seats) + number) % 2**32,
+                "action_space": self._game.kinds[seat.kind].action,
+            }
+            arguments = {name: offers[name] for name in self._wanted} | dict(self._params)
+            self._instances[row] = self._build(**arguments)
+
+    def finish(self, rows: Indices) -> None:
+        for row in rows.tolist():
+            del self._instances[row]
+
+    def act(self, rows: Indices, view: View) -> Tree:
+        space = self._kind.action
+        actions, masks = space.zeros(len(rows)), space.all_legal(len(rows)) | view.masks
+        for index, row in enumerate(rows.tolist()):
+            observation = self._kind.observation.value_at(view.observations, index)
+            mask = space.nest({path: legal[index].copy() for path, legal in masks.items()})
+            action = self._instances[row].act(observation, mask)
+            if problem := self._take(action, actions, masks, index):
+                seat = self._game.seats[row % len(self._game.seats)].name
+                raise InputError(f"{self._name} at seat {seat}: {problem}")
+        return actions
+
+    def _take(self, action: Any, actions: Tree, masks: Tree, index: int) -> str | None:
+        space = self._kind.action
+        try:
+            by_path = space.flatten(action)
+        except (LookupError, TypeError):
+            return f"the action {reprlib.repr(action)} is not nested like {space}"
+        for path, leaf in space.leaves.items():
+            if problem := copy_into(actions[path], index, by_path[path]):
+                return f"{at('the action', path)} {problem}"
+            if leaf.sizes:
+                choices = np.ravel(actions[path][index]) - leaf.starts
+                places = np.cumsum([0, *leaf.sizes[:-1]]) + choices
+                exists = ((choices >= 0) & (choices < leaf.sizes)).all()
+                if not exists or not masks[path][index][places].all():
+                    return f"{at('the action', path)} is {by_path[path]}, which is not legal"
+        return None
+
+
+class BatchScript(Controller):
+    """One instance plays all rows by `act_batch(rows, view)`, and may have `begin(rows, seeds)`."""
+
+    def __init__(self, build: Callable[..., Any], params: Mapping[str, Any], seed: int) -> None:
+        self._script = build(**asked_for(build, {"seed": seed}) | dict(params))
+        self.has_state = hasattr(self._script, "begin")
+
+    def begin(self, rows: Indices, seeds: Indices) -> None:
+        self._script.begin(rows, seeds)
+
+    def act(self, rows: Indices, view: View) -> Tree:
+        actions: Tree = self._script.act_batch(rows, view)
+        return actions

@@ -1,0 +1,97 @@
+"""The first stage of a standard body: from observations to scaled rows of numbers."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from kubeleague.games.spaces import Space
+from kubeleague.policies.blueprint import PlaneBlueprint, plane_sides
+from kubeleague.policies.distributions import TensorTree
+from kubeleague.policies.normaliser import Normaliser
+
+
+class _Numbers(nn.Module):
+    def __init__(self, space: Space) -> None:
+        super().__init__()
+        self.width = space.elements
+
+    def forward(self, values: Tensor) -> Tensor:
+        return values.reshape(-1, self.width).float()
+
+
+class _OneHot(nn.Module):
+    offsets: Tensor
+
+    def __init__(self, space: Space) -> None:
+        super().__init__()
+        self.width = sum(space.sizes)
+        sizes = torch.tensor(space.sizes)
+        offsets = sizes.cumsum(0) - sizes - torch.tensor(space.starts)
+        self.register_buffer("offsets", offsets, persistent=False)
+
+    def forward(self, choices: Tensor) -> Tensor:
+        positions = choices.reshape(-1, len(self.offsets)).long() + self.offsets
+        zeros = torch.zeros(len(positions), self.width, device=positions.device)
+        return zeros.scatter_(1, positions, 1.0)
+
+
+class FlatInputs(nn.Module):
+    """Boxes as they are and choices one-hot, side by side."""
+
+    def __init__(self, leaves: dict[str, Space], normalize: bool) -> None:
+        super().__init__()
+        self._parts = {
+            path: _Numbers(leaf) if leaf.type == "box" else _OneHot(leaf)
+            for path, leaf in leaves.items()
+        }
+        self.leaves = nn.ModuleList(self._parts.values())
+        self.width = sum(part.width for part in self._parts.values())
+        self.normaliser = Normaliser(self.width) if normalize else None
+
+    def follow(self, observations: TensorTree, rate: float) -> None:
+        if self.normaliser:
+            self.normaliser.follow(self._rows(observations), rate)
+
+    def forward(self, observations: TensorTree) -> Tensor:
+        rows = self._rows(observations)
+        return self.normaliser.forward(rows) if self.normaliser else rows
+
+    def _rows(self, observations: TensorTree) -> Tensor:
+        parts = [part.forward(observations[path]) for path, part in self._parts.items()]
+        return parts[0] if len(parts) == 1 else torch.cat(parts, 1)
+
+
+class Planes(nn.Module):
+    """A board or an image, through its convolutions."""
+
+    def __init__(self, path: str, space: Space, blueprint: PlaneBlueprint, normalize: bool) -> None:
+        super().__init__()
+        self._path, self._channels_last = path, blueprint.channels_last
+        sides = plane_sides(space.shape, blueprint.channels_last)
+        channels = space.elements // math.prod(sides)
+        self.normaliser = Normaliser(channels) if normalize else None
+        self.layers = nn.Sequential()
+        for layer in blueprint.convolutions:
+            convolution = nn.Conv2d(channels, layer.filters, layer.size, layer.stride)
+            self.layers.extend([convolution, nn.ReLU(inplace=True)])
+            channels = layer.filters
+            sides = [(side - layer.size) // layer.stride + 1 for side in sides]
+        self.width = channels * math.prod(sides)
+
+    def follow(self, observations: TensorTree, rate: float) -> None:
+        if self.normaliser:
+            self.normaliser.follow(self._pixels(observations).flatten(0, 2), rate)
+
+    def forward(self, observations: TensorTree) -> Tensor:
+        pixels = self._pixels(observations)
+        if self.normaliser:
+            pixels = self.normaliser(pixels)
+        # Channels stay last in memory throughout, which is the quicker layout on any device.
+        features: Tensor = self.layers(pixels.permute(0, 3, 1, 2))
+        return features.permute(0, 2, 3, 1).flatten(1)
+
+    def _pixels(self, observations: TensorTree) -> Tensor:
+        """[rows, height, width, channels]"""
+        values = observations[self._path]
+        return (values if self._channels_last else values.permute(0, 2, 3, 1)).contiguous().float()

@@ -1,0 +1,38 @@
+"""A recurrent layer whose whole state is one row of numbers for each seat."""
+
+from typing import Literal
+
+import torch
+from torch import Tensor, nn
+
+
+class Memory(nn.Module):
+    """Its output stands beside its input, so that what needs no memory is learnt as quickly."""
+
+    def __init__(self, kind: Literal["lstm", "gru"], inputs: int, size: int) -> None:
+        super().__init__()
+        self._has_cell = kind == "lstm"
+        self.layer = nn.LSTM(inputs, size) if self._has_cell else nn.GRU(inputs, size)
+        self.width = inputs + size
+        self.state_width = size * (2 if self._has_cell else 1)
+
+    def step(self, features: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
+        """One decision of each row: [rows, inputs] and [rows, state_width]."""
+        outputs, state = self._run(features.unsqueeze(0), state)
+        return torch.cat([features, outputs[0]], 1), state
+
+    def unroll(
+        self, features: Tensor, first_states: Tensor, runs: Tensor, places: Tensor
+    ) -> Tensor:
+        """Row i is decision `places[i]` of run `runs[i]`, which began in `first_states[run]`."""
+        padded = features.new_zeros(int(places.max()) + 1, len(first_states), features.shape[1])
+        outputs, _ = self._run(padded.index_put((places, runs), features), first_states)
+        return torch.cat([features, outputs[places, runs]], 1)
+
+    def _run(self, sequences: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
+        if not self._has_cell:
+            outputs, hidden = self.layer(sequences, state.unsqueeze(0))
+            return outputs, hidden[0]
+        halves = tuple(half.contiguous() for half in state.unsqueeze(0).chunk(2, 2))
+        outputs, halves = self.layer(sequences, halves)
+        return outputs, torch.cat(halves, 2)[0]

@@ -1,0 +1,37 @@
+"""The working folder and import path in which the user's code runs."""
+
+import base64
+import contextlib
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from kubeleague.spec.code import Code
+
+
+@contextlib.contextmanager
+def workspace(code: Code, inside: str | None = None) -> Iterator[None]:
+    """A scratch folder, in which the user's files can be read by their relative paths.
+
+    Games write to the working folder. In the user's own they would litter it and meet each other's
+    files, and a pod's is read-only.
+    """
+    with tempfile.TemporaryDirectory("", "kubeleague-", inside, ignore_cleanup_errors=True) as name:
+        scratch = Path(name)
+        for file, text in code.data.items():
+            (scratch / file).write_text(text, encoding="utf-8")
+        for file, encoded in code.binary_data.items():
+            (scratch / file).write_bytes(base64.b64decode(encoded))
+        for folder in code.folders:
+            for entry in Path(folder).iterdir():
+                with contextlib.suppress(FileExistsError):
+                    (scratch / entry.name).symlink_to(entry)
+        path_before = sys.path[:]
+        own = [name] if code.data or code.binary_data else []
+        sys.path[:] = dict.fromkeys([*own, *code.folders, *sys.path, *code.import_path])
+        try:
+            with contextlib.chdir(scratch):
+                yield
+        finally:
+            sys.path[:] = path_before

@@ -1,0 +1,39 @@
+"""The forms in which a manifest names a scripted player or the user's own code."""
+
+import re
+from collections.abc import Iterable
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+from kubeleague.errors import suggest
+from kubeleague.spec.base import ShortText
+
+RANDOM = "random"
+PYTHON = "python:"
+PYTHON_REFERENCE = r"python:\w+(\.\w+)*:\w+"
+
+_FORMS = {
+    RANDOM: RANDOM,
+    "constant:ACTION": r"constant:.+",
+    "mcts:N": r"mcts:[1-9][0-9]{0,6}",
+    "python:MODULE:CLASS": PYTHON_REFERENCE,
+}
+
+
+def is_script(name: str) -> bool:
+    """Whether it is a form that needs nothing of the game. A game may bring further names."""
+    return any(re.fullmatch(form, name) for form in _FORMS.values())
+
+
+def suggest_script(name: str, others: Iterable[str] = ()) -> str:
+    return suggest(name, [*others, *_FORMS])
+
+
+def _check_form(script: str) -> str:
+    if ":" in script and not is_script(script):
+        raise ValueError(f"unknown scripted player {script!r}; {suggest_script(script)}")
+    return script
+
+
+Script = Annotated[ShortText, AfterValidator(_check_form)]

@@ -20,7 +20,7 @@ import pyspiel
 from kubeleague import InputError
 from kubeleague.runtime.local import LocalRun
 
-BATCH, BATCHES = 64, 3
+BATCH, BATCHES = 16, 3
 
 
 def openspiel():

@@ -15,14 +15,15 @@ spec:
   players:
     - name: hunter
       sides: [predators]
-      model: &model {hidden: [64, 64]}
-      ppo: &ppo {batchSize: 2048, minibatchSize: 256, epochs: 4, learningRate: 1e-3, discount: 0.95, entropy: 0.01}
+      model: {hidden: [64, 64]}
+      ppo: {batchSize: 2048, minibatchSize: 256, epochs: 4, learningRate: 1e-3, discount: 0.9, entropy: 0.01}
       snapshot: {everySteps: 40000}
     - name: runner
       sides: [prey]
-      model: *model
-      ppo: *ppo
+      model: {hidden: [64, 64]}
+      # With one seat against three, it gets a third of the samples.
+      ppo: {batchSize: 768, minibatchSize: 256, epochs: 4, learningRate: 1e-3, discount: 0.9, entropy: 0.01}
       snapshot: {everySteps: 40000}
   evaluation: {everySteps: 80000, matches: 100}
   ratings: {minMatches: 50}
-  stop: {steps: 240000}
+  stop: {steps: 200000}

@@ -115,14 +115,36 @@ def test_opening_a_strangers_store_runs_nothing(kubeleague, tmp_path, name):
     else:
         content["spec"]["game"]["name"] = name
     writer.commit(content, writer.previous.files, closed=True)
-    (tmp_path / "planted.py").write_text("")
+    (tmp_path / "planted.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()")
 
     assert kubeleague("standings", "store")[0] == 0
     status, _, log = kubeleague("versus", "store", "main", "random")
-    assert (status, "planted" in sys.modules) == (2, False)
+    assert (status, (tmp_path / "ran").exists()) == (2, False)
     assert "--allow-code" in log
     kubeleague("versus", "store", "main", "random", "--allow-code")
-    assert sys.modules.pop("planted")
+    assert (tmp_path / "ran").exists()
+
+
+def test_a_store_cannot_stand_in_for_a_library(kubeleague, tmp_path, monkeypatch):
+    train(
+        tmp_path,
+        "spec.game.name=pettingzoo:tictactoe_v3",
+        "spec.stop.steps=10",
+        "spec.ratings.minMatches=2",
+        "spec.evaluation.matches=0",
+    )
+    (tmp_path / "mpe2.py").write_text("raise SystemExit(99)")
+    monkeypatch.delitem(sys.modules, "mpe2")
+    assert kubeleague("versus", ".", "main", "random", "--matches", 2)[0] == 0
+
+
+def test_each_manifest_gets_the_module_beside_it(kubeleague, tmp_path):
+    for seats in (2, 3):
+        (folder := tmp_path / str(seats)).mkdir()
+        source = f"from tests.support.games import Crowd\ndef make(): return Crowd({seats})"
+        (folder / "twin.py").write_text(source)
+        output = kubeleague("check", write_manifest(folder, "spec.game.name=python:twin:make"))[1]
+        assert ("p2" in output) == (seats == 3)
 
 
 def test_the_page_on_bringing_a_game_works_as_written(kubeleague, tmp_path):

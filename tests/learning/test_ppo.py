@@ -21,7 +21,7 @@ needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GP
 DEVICES = ["cpu", pytest.param("cuda", marks=[pytest.mark.cuda, needs_gpu])]
 
 ROWS = 250  # Minibatches of 64 then differ in size.
-THREE = describe_space(spaces.Discrete(3), with_bounds=True)
+THREE = describe_space(spaces.Discrete(3))
 NETWORK = {"observation": THREE, "action": THREE, "model": {}, "planes": {}, "hidden": [16]}
 BLUEPRINT = Blueprint(
     seat_names=["only"], mask_key="-", networks=[NETWORK | {"name": "only", "seats": [0]}]

@@ -15,7 +15,7 @@ NESTED = spaces.Dict(
 
 
 def distribution_of(space):
-    return ActionDistribution(describe_space(space, with_bounds=True))
+    return ActionDistribution(describe_space(space))
 
 
 def test_masked_actions_have_no_chance_and_everything_stays_finite():
@@ -53,7 +53,7 @@ def test_a_nested_action_agrees_with_torchs_own_distributions():
 
 @torch.no_grad()
 def test_actions_reach_the_game_inside_its_own_space():
-    space, distribution = describe_space(NESTED, with_bounds=True), distribution_of(NESTED)
+    space, distribution = describe_space(NESTED), distribution_of(NESTED)
     parameters = distribution(3 * torch.randn(100, distribution.width), {})
     drawn = distribution.to_game(distribution.sample(parameters, torch.Generator()))
     scripted = RandomController(space, seed=0).act(np.arange(100), View({}))
@@ -63,7 +63,7 @@ def test_actions_reach_the_game_inside_its_own_space():
 
 
 def test_the_random_player_is_uniform_over_the_legal_actions():
-    player = RandomController(describe_space(spaces.Discrete(4), with_bounds=True), seed=0)
+    player = RandomController(describe_space(spaces.Discrete(4)), seed=0)
     view = View({}, {"": np.tile([True, False, True, True], (9000, 1))})
     shares = np.bincount(player.act(np.arange(9000), view)[""]) / 9000
     assert shares[1] == 0

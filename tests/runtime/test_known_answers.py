@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import kubeleague
+from kubeleague.runtime.learner import Learner
 from tests.support import games
 from tests.support.leagues import own_game, saved, train
 
@@ -52,11 +53,19 @@ def test_a_seat_that_dies_before_the_reward_learns_only_if_its_side_shares(tmp_p
         policy.act(0)
 
 
-def test_an_image_gets_a_cnn_by_default(tmp_path):
+def test_an_image_travels_as_bytes_and_gets_a_cnn_by_default(tmp_path, monkeypatch):
+    dtypes, submit = set(), Learner.submit
+
+    def note_and_submit(learner, rollouts, update):
+        dtypes.update(rollout.columns["observation/"].dtype.name for rollout in rollouts)
+        return submit(learner, rollouts, update)
+
+    monkeypatch.setattr(Learner, "submit", note_and_submit)
     small_batches = "spec.players.0.ppo={batchSize: 256, minibatchSize: 64, learningRate: 3e-4}"
     assert learn(tmp_path, "Bright", 2500, small_batches, "spec.evaluation.matches=40") == 1
     (network,) = kubeleague.load(tmp_path)._networks
     assert network.blueprint.planes[""].channels_last
+    assert dtypes == {"uint8"}
 
 
 def test_a_module_of_the_users_own_learns_and_loads_only_if_allowed(tmp_path):

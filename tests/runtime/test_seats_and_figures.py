@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from kubeleague import InputError
+from kubeleague.policies.network_controller import NetworkController
 from kubeleague.runtime.saved import Segment, open_league
 from tests.support.leagues import own_game, played, saved, setup_of, train
 
@@ -164,3 +165,66 @@ def test_seats_map_to_networks_by_pattern():
     ]
     with pytest.raises(InputError, match="scout and runner have different spaces"):
         setup_of(own_game("Sacrifice"), "spec.players.0.networks=[{name: all, seats: ['*']}]")
+
+
+@pytest.mark.parametrize(("game", "coins"), [("Crowd", (1 + 2 + 3) / 3), ("crowd_in_turns", 5)])
+def test_a_seats_info_counts_once_for_each_of_its_moves(game, coins):
+    result = played(["random"] * 3, own_game(game), "spec.game.statistics=[{name: coins}]")
+    assert result.summaries["random"].means == {"coins": coins}
+
+
+def test_hundreds_of_seats_train_free_for_all(tmp_path):
+    few = "spec.ratings.minMatches=4", "spec.evaluation.matches=2", "spec.stop.steps=40"
+    result = train(tmp_path, own_game("Crowd"), "spec.game.params.seats=300", *few)
+    assert result.matches >= 8
+    assert all(row.rating is not None for row in result.standings)
+
+
+def test_a_frozen_player_stays_as_it_is_while_its_learner_moves_on(tmp_path, monkeypatch):
+    seen, act = {}, NetworkController.act
+
+    def note_and_act(controller, rows, view):
+        weights = controller._network.policy.weight.detach().clone()
+        assert seen.setdefault(controller, weights).equal(weights)
+        return act(controller, rows, view)
+
+    monkeypatch.setattr(NetworkController, "act", note_and_act)
+    train(tmp_path, "spec.players.0.opponents.strategy=uniform", "spec.stop.steps=30000")
+    assert len({weights.sum().item() for weights in seen.values()}) >= 3
+
+
+def test_a_factory_gets_only_what_it_asks_for():
+    assert len(played(["random"], own_game("Inventory")).matches) == 2
+    setup = setup_of(own_game("ConfiguredAuction"), "spec.game.params.bidders=2")
+    assert setup.game.sides == ["1", "2"]
+
+
+def test_a_batched_game_gets_drawn_parameters_as_it_resets():
+    drawn = "spec.game.drawnParams=[{name: sign, values: [1]}]"
+    assert played(["constant:1"], own_game("Windy"), drawn, count=9).matches.returns.min() == 1
+
+
+def test_a_drawn_parameter_may_not_change_the_spaces():
+    drawn = "spec.game.drawnParams=[{name: choices, values: [2, 5]}]"
+    with pytest.raises(InputError, match="changes the game's seats or spaces"):
+        played(["random"] * 3, own_game("Crowd"), drawn, count=9)
+
+
+@pytest.mark.parametrize(("bare", "message"), [(True, "a dict of arrays"), (False, "9, which is")])
+def test_a_batch_scripts_mistake_is_named(bare, message):
+    with pytest.raises(InputError, match=message):
+        played(["python:tests.support.games:Careless"], own_game("Recall"), params={"bare": bare})
+
+
+def test_an_endless_match_stops_the_run_rather_than_hang_it(monkeypatch):
+    monkeypatch.setattr("kubeleague.runtime.scoreboard._ENDLESS_STEPS", 20)
+    with pytest.raises(InputError, match=r"spec\.game\.maxSteps: a match has run for 20 steps"):
+        played(["random"] * 2, own_game("Flawed"), "spec.game.params.flaw=endless")
+
+
+@pytest.mark.parametrize("field", ["stop.winRate=0.5", "evaluation.opponents=[same]"])
+def test_an_evaluation_that_could_never_be_played_is_refused(field):
+    same = "{name: same, scripted: random, anchor: true, sides: ['1']}"
+    players = f"[{{name: main, sides: ['1']}}, {same}, {{name: rest, scripted: random}}]"
+    with pytest.raises(InputError, match=f"spec.{field.partition('=')[0]}.*meet"):
+        setup_of(AUCTION, f"spec.players={players}", f"spec.{field}")

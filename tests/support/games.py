@@ -9,6 +9,7 @@ import pyspiel
 import torch
 from gymnasium import spaces
 from pettingzoo import ParallelEnv
+from pettingzoo.utils import parallel_to_aec
 
 import kubeleague
 
@@ -197,6 +198,67 @@ class Bright(gymnasium.Env):
         return self.image, float(action == self.half), True, False, {}
 
 
+class Crowd(ParallelEnv):
+    """Seat i leaves after i + 1 steps, but goes on being shown. Each step it finds one coin."""
+
+    metadata = {"name": "crowd"}  # noqa: RUF012
+    render_mode = None
+
+    def __init__(self, seats=3, choices=2, leave=True):
+        self.possible_agents, self.choices = [f"p{seat}" for seat in range(seats)], choices
+        self.leave = leave
+
+    def observation_space(self, agent):
+        return spaces.Box(0, 10, (1,))
+
+    def action_space(self, agent):
+        return spaces.Discrete(self.choices)
+
+    def reset(self, seed=None, options=None):
+        self.agents, self.steps = self.possible_agents[:], 0
+        return {agent: np.zeros(1) for agent in self.agents}, {agent: {} for agent in self.agents}
+
+    def step(self, actions):
+        assert list(actions) == self.agents
+        self.steps += 1
+        done = {a: self.steps == 5 or (self.leave and a == self.agents[0]) for a in self.agents}
+        self.agents = [agent for agent in self.agents if not done[agent]]
+        seen = {agent: np.ones(1) for agent in self.possible_agents}
+        infos = {agent: {"coins": 1} for agent in done}
+        return seen, dict(actions), done, dict.fromkeys(done, False), infos
+
+
+def crowd_in_turns():
+    return parallel_to_aec(Crowd(leave=False))
+
+
+class Inventory(Aim):
+    """Its own `slots`, `instance` and `agents` mean something else."""
+
+    def __init__(self, slots=3, instance=7):
+        assert (slots, instance) == (3, 7)
+        self.agents = ["a shopkeeper"]
+
+
+class ConfiguredAuction(Auction):
+    def __init__(self, config=None):
+        super().__init__(**config)
+
+
+class Windy(Recall):
+    def reset(self, slots, seeds, params):
+        super().reset(slots, seeds, params)
+        self.signs[slots] = [drawn["sign"] for drawn in params]
+
+
+class Careless:
+    def __init__(self, bare):
+        self.bare = bare
+
+    def act_batch(self, rows, view):
+        return rows if self.bare else {"": np.full(len(rows), 9)}
+
+
 def matching_pennies():
     return pyspiel.load_game("matrix_mp")
 
@@ -222,6 +284,7 @@ class Overshoot:
 class Features(torch.nn.Module):
     def __init__(self, space, width=32, flat=False):
         super().__init__()
+        assert np.isfinite(space.high).all()
         self.flat = flat
         self.layers = torch.nn.Sequential(
             torch.nn.Linear(space.shape[0], width), torch.nn.Dropout(), torch.nn.Tanh()

@@ -26,6 +26,7 @@ from kubeleague.runtime.setup import begin_a_match, slots_for
 from kubeleague.runtime.workspace import workspace
 from kubeleague.spec.base import Data
 from kubeleague.spec.code import Code
+from kubeleague.spec.scripts import PYTHON
 from kubeleague.store.reader import Address, StoreReader
 
 _Z = NormalDist().inv_cdf(0.975)
@@ -73,7 +74,9 @@ def versus(
         _ticket(saved, player, opponent), count=matches, first_seed=seed, greedy=greedy
     )
     trust = Trust(frozenset(filter(None, [player, opponent])), everything=allow_code)
-    with workspace(Code.here()):
+    # The working folder may be the store itself, and hold a module under a library's name.
+    wants_code = allow_code or any(name.startswith(PYTHON) for name in trust.references)
+    with workspace(Code.here() if wants_code else Code()):
         completed = _play(saved, reader, ticket, trust)
 
     played, has_winner = completed.matches, saved.game.has_winner

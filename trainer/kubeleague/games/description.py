@@ -18,10 +18,10 @@ class KindDescription(Data):
 
     @classmethod
     def of(cls, kind: Kind) -> Self:
-        action = describe_space(kind.action, with_bounds=True)
+        action = describe_space(kind.action)
         names = {path: list(map(str, names)) for path, names in kind.action_names.items()}
         return cls(
-            observation=describe_space(kind.observation, with_bounds=False),
+            observation=describe_space(kind.observation),
             action=action,
             # An environment's one list of names need not fit all its kinds of seat.
             action_names={

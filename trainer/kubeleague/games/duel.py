@@ -23,6 +23,7 @@ from kubeleague.games.interface import (
     Tree,
     View,
 )
+from kubeleague.games.user_code import check_params
 
 ACTIONS = ("noop", "forward", "back", "block", "jab", "smash")
 NOOP, FORWARD, BACK, BLOCK, JAB, SMASH = range(len(ACTIONS))
@@ -106,6 +107,7 @@ class Duel(Game):
         for name, values in self._settings.items():
             values[slots] = [drawn.get(name, self._defaults[name]) for drawn in params]
         for drawn in filter(None, params):
+            check_params(Duel, drawn, "spec.game.drawnParams")
             _check(drawn)
         fighters = np.zeros((len(slots), 2, 4), np.int64)
         fighters[..., _POSITION] = 3 + np.stack([seeds % 3, seeds // 3 % 3], 1)

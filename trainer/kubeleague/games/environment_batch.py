@@ -51,8 +51,8 @@ class EnvironmentBatch(Game):
         self.scripted_players = first.attribute("scripted_players") or {}
 
         rows = slots * len(self.seats)
-        self._seen = [describe_space(kind.observation, with_bounds=False) for kind in self.kinds]
-        self._done = [describe_space(kind.action, with_bounds=False) for kind in self.kinds]
+        self._seen = [describe_space(kind.observation) for kind in self.kinds]
+        self._done = [describe_space(kind.action) for kind in self.kinds]
         # Copies, since an environment may reuse its arrays.
         self._observations = [space.zeros(rows) for space in self._seen]
         self._masks = [space.all_legal(rows) for space in self._done]
@@ -125,7 +125,16 @@ class EnvironmentBatch(Game):
             self._environments.pop(slot)[0].close()
         if slot not in self._environments:
             self._environments[slot] = self._make(slot, drawn), drawn
+            if drawn and not self._has_the_same_actions(self._environments[slot][0]):
+                problem = f"{dict(drawn)} changes the game's seats or spaces"
+                raise InputError(f"spec.game.drawnParams: {problem}")
         return self._environments[slot][0]
+
+    def _has_the_same_actions(self, environment: Environment) -> bool:
+        """Observations are checked as they come."""
+        actions = [(agent, environment.spaces(agent)[1]) for agent in environment.agents()]
+        expected = (self.kinds[seat.kind].action for seat in self.seats)
+        return actions == list(zip(self._agents, expected, strict=True))
 
     def _take_in(self, slot: int, tick: Tick) -> None:
         first_row = slot * len(self.seats)
@@ -170,8 +179,9 @@ class EnvironmentBatch(Game):
 
     def _read_infos(self, slot: int, tick: Tick, key: str, by_seat: Array) -> None:
         # What is common comes first, so that a seat's own value replaces it.
-        for agent in sorted(tick.infos, key=lambda agent: agent != _COMMON):
-            if (value := _look_up(tick.infos[agent], key)) is None:
+        infos = tick.infos if tick.reported is None else tick.reported
+        for agent in sorted(infos, key=lambda agent: agent != _COMMON):
+            if (value := _look_up(infos[agent], key)) is None:
                 continue
             seat = 0 if agent == _COMMON else self._seat(agent, slot)
             try:

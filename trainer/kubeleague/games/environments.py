@@ -1,7 +1,7 @@
 """One match at a time, whichever library's interface the environment has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -27,6 +27,9 @@ class Tick:
     truncated: list[Agent] = field(default_factory=list)
     over: bool = False
     timed_out: bool = False
+
+    reported: ByAgent | None = None
+    """The infos that count for statistics, if not all do."""
 
 
 class Environment(ABC):
@@ -107,10 +110,15 @@ class Simultaneous(Environment):
         return tick
 
     def _movers(self, seen: ByAgent, terminations: ByAgent, truncations: ByAgent) -> list[Agent]:
-        return [agent for agent in seen if not (terminations.get(agent) or truncations.get(agent))]
+        done = {agent for agent in seen if terminations.get(agent) or truncations.get(agent)}
+        live = set(self._live(seen)) - done
+        return [agent for agent in seen if agent in live]
+
+    def _live(self, seen: ByAgent) -> Iterable[Agent]:
+        return list(self.native.agents)
 
     def _ending(self, tick: Tick, terminations: ByAgent, truncations: ByAgent) -> tuple[bool, bool]:
-        over = not self.native.agents or not tick.movers
+        over = not tick.movers
         return over, over and bool(tick.truncated)
 
 
@@ -127,6 +135,9 @@ class RllibStyle(Simultaneous):
 
     def spaces(self, agent: Agent) -> tuple[gymnasium.Space[Any], gymnasium.Space[Any]]:
         return self._space("observation_space", agent), self._space("action_space", agent)
+
+    def _live(self, seen: ByAgent) -> Iterable[Agent]:
+        return seen
 
     def _space(self, name: str, agent: Agent) -> gymnasium.Space[Any]:
         space = getattr(self.native, f"{name}s", None) or getattr(self.native, name, None)
@@ -149,10 +160,12 @@ class TurnBased(Environment):
 
     def reset(self, seed: int) -> Tick:
         self.native.reset(seed=seed)
+        self._have_moved: set[Agent] = set()
         return self._advance(Tick({}, {}, []))
 
     def step(self, actions: dict[Agent, Any]) -> Tick:
-        (action,) = actions.values()
+        ((agent, action),) = actions.items()
+        self._have_moved.add(agent)
         self.native.step(action)
         return self._advance(Tick({}, {}, [], dict(self.native.rewards)))
 
@@ -171,6 +184,9 @@ class TurnBased(Environment):
                     break
                 tick.truncated.append(agent)
             env.step(None)
+        # An info stands until it is replaced, so it counts as `last()` gives it: once a move.
+        due = [*tick.terminated, *tick.truncated, *self._have_moved.intersection(tick.movers)]
+        tick.reported = {agent: tick.infos.get(agent) for agent in due}
         tick.observations, tick.over = observations, not tick.movers
         tick.timed_out = tick.over and bool(tick.truncated)
         return tick
@@ -182,7 +198,10 @@ def as_environment(native: Any) -> Environment:
         return TurnBased(native)
     if callable(getattr(native, "observation_space", None)):
         return Simultaneous(native)
-    if any(hasattr(native, name) for name in ("possible_agents", "agents", "_agent_ids")):
+    # RLlib's environments are Gymnasium's too, but one of those may have `agents` of its own.
+    signs = ["possible_agents", "_agent_ids", "observation_spaces"]
+    signs += [] if isinstance(native, gymnasium.Env) else ["agents"]
+    if any(hasattr(native, name) for name in signs):
         return RllibStyle(native)
     if hasattr(native, "observation_space") and hasattr(native, "step"):
         return SingleAgent(native)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-import gymnasium
 import numpy as np
 
 from kubeleague.errors import InputError
@@ -18,8 +17,8 @@ class InspectedGame(Game):
         self.seats, self.kinds = game.seats, game.kinds
         self.scripted_players = game.scripted_players
         self.infos_seen: set[str] = set()
-        self._seen = [describe_space(kind.observation, with_bounds=False) for kind in game.kinds]
-        self._done = [describe_space(kind.action, with_bounds=False) for kind in game.kinds]
+        self._seen = [describe_space(kind.observation) for kind in game.kinds]
+        self._done = [describe_space(kind.action) for kind in game.kinds]
         self._seeds, self._steps = np.zeros(slots, np.int64), np.zeros(slots, np.int64)
         self._movers = np.zeros(0, np.int64)
 
@@ -40,7 +39,7 @@ class InspectedGame(Game):
             what = at("the observation", path)
             values = self._shaped(view.observations.get(path), rows, leaf.shape, what)
             self._refuse(rows, values, ~np.isfinite(values), what, "which is not finite")
-            low, high = _bounds(originals[path], leaf)
+            low, high = _bounds(leaf)
             outside = (values < low) | (values > high)
             self._refuse(rows, values, outside, what, f"outside its space {originals[path]}")
         for path, mask in view.masks.items():
@@ -51,13 +50,12 @@ class InspectedGame(Game):
         self._steps[slots] += 1
         events = self._game.step(slots, actions)
         rows = slots[:, None] * len(self.seats) + np.arange(len(self.seats))
-        by_seat = {"left": events.left, "cut": events.cut, "rewards": events.rewards}
-        for name, values in (by_seat | dict(events.infos)).items():
-            if values is not None:
-                self._shaped(values, rows[:, 0], [len(self.seats)], f"the array {name!r}")
-        for name, flags in {"ended": events.ended, "timed_out": events.timed_out}.items():
-            if flags is not None:
-                self._shaped(flags, rows[:, 0], [], f"the array {name!r}")
+        seats = [len(self.seats)]
+        for name, values in {"rewards": events.rewards, **events.infos}.items():
+            self._shaped(values, rows[:, 0], seats, f"the array {name!r}")
+        for name, shape in {"ended": [], "timed_out": [], "left": seats, "cut": seats}.items():
+            if (flags := getattr(events, name)) is not None:
+                self._flags(flags, rows[:, 0], shape, f"the array {name!r}")
         rewards = np.ravel(events.rewards)
         self._refuse(
             rows.ravel(), rewards, ~np.isfinite(rewards), "the reward", "which is not finite"
@@ -71,7 +69,7 @@ class InspectedGame(Game):
     def _inspect_mask(self, rows: Indices, leaf: Space | None, mask: Array, what: str) -> None:
         if leaf is None or not leaf.sizes:
             self._fail(rows[0], f"{what} belongs to no discrete action")
-        mask = self._shaped(mask, rows, [sum(leaf.sizes)], what)
+        mask = self._flags(mask, rows, [sum(leaf.sizes)], what)
         starts = np.cumsum([0, *leaf.sizes[:-1]])
         # A seat that is only being looked at, as time runs out, need have no move.
         empty = ~np.logical_or.reduceat(mask, starts, axis=1).all(1) & np.isin(rows, self._movers)
@@ -86,6 +84,12 @@ class InspectedGame(Game):
             self._fail(rows[0], f"{what} has the shape {values.shape}, not {(len(rows), *shape)}")
         return values
 
+    def _flags(self, values: Any, rows: Indices, shape: list[int], what: str) -> Array:
+        flags = self._shaped(values, rows, shape, what)
+        if flags.dtype != bool:
+            self._fail(rows[0], f"{what} should hold booleans, not {flags.dtype}")
+        return flags
+
     def _refuse(self, rows: Indices, values: Array, bad: Array, what: str, why: str) -> None:
         if bad.any():
             row, *place = np.argwhere(bad)[0].tolist()
@@ -97,8 +101,9 @@ class InspectedGame(Game):
         raise mistake(self.seats[seat].name, self._steps[slot], self._seeds[slot], problem)
 
 
-def _bounds(original: gymnasium.Space[Any], leaf: Space) -> tuple[Array, Array]:
-    if isinstance(original, gymnasium.spaces.Box):
-        return original.low, original.high
+def _bounds(leaf: Space) -> tuple[Array, Array]:
+    if leaf.type == "box":
+        low, high = leaf.bounds()
+        return low.reshape(leaf.shape), high.reshape(leaf.shape)
     starts = np.reshape(leaf.starts, leaf.shape)
     return starts, starts + np.reshape(leaf.sizes, leaf.shape) - 1

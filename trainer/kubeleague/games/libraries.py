@@ -31,7 +31,7 @@ def pettingzoo_factory(reference: str, trust: Trust) -> Callable[..., Any]:
         if key := ids.get(name):
             interface = "parallel" if key in pettingzoo.parallel_registry else "aec"
             return partial(_make_pettingzoo, interface, key)
-        if "/" in name or not importlib.util.find_spec(name):
+        if "/" in name or (trust.allows(reference) and not importlib.util.find_spec(name)):
             raise InputError(f"{_NAME}: PettingZoo has no game {name!r}; {suggest(name, ids)}")
     if name.partition(".")[0] in _KNOWN_PACKAGES:
         trust = Trust(everything=True)

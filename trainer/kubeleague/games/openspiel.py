@@ -96,7 +96,11 @@ class OpenSpielGame(Game):
 
         masks = np.zeros((len(rows), self._action_count), bool)
         owners = np.repeat(np.arange(len(rows)), list(map(len, legal)))
-        masks[owners, np.fromiter(itertools.chain.from_iterable(legal), np.int64)] = True
+        actions = np.fromiter(itertools.chain.from_iterable(legal), np.int64)
+        if (highest := actions.max(initial=0)) >= self._action_count:
+            problem = f"offers the action {highest}, but declares only {self._action_count}"
+            raise InputError(f"spec.game.name: {self._game.get_type().short_name} {problem}")
+        masks[owners, actions] = True
         return View({ROOT: observations.reshape(-1, *self._reader.shape)}, {ROOT: masks})
 
     def step(self, slots: Indices, actions: Sequence[Tree]) -> Events:

@@ -1,5 +1,6 @@
 """Builds the game that a manifest names."""
 
+import inspect
 import re
 from collections.abc import Callable
 from functools import partial
@@ -17,29 +18,37 @@ from kubeleague.games.interface import Game, Params
 from kubeleague.games.libraries import GYMNASIUM, PETTINGZOO, gymnasium_factory, pettingzoo_factory
 from kubeleague.games.openspiel import OpenSpielGame
 from kubeleague.games.openspiel_loading import OPENSPIEL, load_openspiel, openspiel_names
-from kubeleague.games.user_code import Trust, asked_for, blaming, check_params
+from kubeleague.games.user_code import Trust, blaming, check_params, unknown_params
 from kubeleague.spec.game import GameSpec
 from kubeleague.spec.scripts import PYTHON, PYTHON_REFERENCE
 
 _BUILT_IN: dict[str, Callable[..., Game]] = {"connect-four": ConnectFour, "duel": Duel}
+# RLlib passes an environment its settings as one dict.
+_CONFIGS = {"config", "env_config"}
 _FORMS = (f"{PETTINGZOO}ID_OR_MODULE", f"{GYMNASIUM}ID", f"{PYTHON}MODULE:FACTORY")
 
 
 def build_game(spec: GameSpec, slots: int, trust: Trust, first_instance: int = 0) -> Game:
     """Instances are numbered from `first_instance`, for games that need a port or the like."""
     factory = _factory(spec.name, trust)
-    first_params = draw_params(spec.drawn_params, seed=0)
+    parameters = inspect.signature(factory).parameters
+    if len(parameters) == 1 and (name := next(iter(parameters))) in _CONFIGS - spec.params.keys():
+        factory = partial(_with_config, factory, name)
     check_params(factory, spec.params, "spec.game.params")
-    check_params(factory, first_params, "spec.game.drawnParams")
+    # A parameter with a default of its own, such as an inventory's slots, is the game's affair.
+    unset = {name for name, p in parameters.items() if p.default is p.empty or p.default is None}
 
     def make(slot: int, drawn: Params) -> Any:
-        offers = asked_for(factory, {"slots": slots, "instance": first_instance + slot})
-        return factory(**offers | spec.params | dict(drawn))
+        offers = {"slots": slots, "instance": first_instance + slot}
+        return factory(**{k: offers[k] for k in unset & offers.keys()} | spec.params | dict(drawn))
 
+    first_params = draw_params(spec.drawn_params, seed=0)
+    unknown = unknown_params(factory, first_params)
     with blaming("spec.game"):
-        first = make(0, first_params)
-        if isinstance(first, Game):
+        first = make(0, {key: value for key, value in first_params.items() if key not in unknown})
+        if isinstance(first, Game):  # It gets drawn parameters in `reset`.
             return first
+        check_params(factory, first_params, "spec.game.drawnParams")
         if isinstance(first, pyspiel.Game):
             return OpenSpielGame(first, partial(make, 0), slots)
         return EnvironmentBatch(
@@ -49,6 +58,10 @@ def build_game(spec: GameSpec, slots: int, trust: Trust, first_instance: int = 0
             spec,
             slots,
         )
+
+
+def _with_config(factory: Callable[..., Any], name: str, /, **params: Any) -> Any:
+    return factory(**{name: params})
 
 
 def _factory(name: str, trust: Trust) -> Callable[..., Any]:

@@ -29,7 +29,7 @@ class Space(Data):
 
     low: list[float | None] = Field(default_factory=list)
     high: list[float | None] = Field(default_factory=list)
-    """For a `box` of actions: each element's bounds. None is no bound."""
+    """For a `box`: each element's bounds, or one for all. None is no bound."""
 
     parts: list[tuple[str | int, "Space"]] = Field(default_factory=list)
 
@@ -56,7 +56,7 @@ class Space(Data):
     def bounds(self) -> tuple[Array, Array]:
         low = [-np.inf if bound is None else bound for bound in self.low]
         high = [np.inf if bound is None else bound for bound in self.high]
-        return np.array(low), np.array(high)
+        return np.resize(low, self.elements), np.resize(high, self.elements)
 
     def all_legal(self, rows: int) -> Tree:
         """Masks that forbid nothing. An array of choices has its elements' masks end to end."""
@@ -114,7 +114,6 @@ class Space(Data):
         )
 
     def to_gymnasium(self) -> gym.Space[Any]:
-        """A box whose bounds were left out gets the widest of its dtype."""
         if self.type == "dict":
             return gym.Dict([(key, part.to_gymnasium()) for key, part in self.parts])  # type: ignore[misc]  # its keys need not be text
         if self.type == "tuple":
@@ -125,30 +124,28 @@ class Space(Data):
             sizes, starts = np.reshape(self.sizes, self.shape), np.reshape(self.starts, self.shape)
             return gym.MultiDiscrete(sizes, start=starts)
         dtype = np.dtype(self.dtype)
-        if self.low:
-            low, high = (bounds.reshape(self.shape).astype(dtype) for bounds in self.bounds())
-            return gym.Box(low, high, dtype=dtype.type)
-        least = -np.inf if dtype.kind in "fi" else 0
-        most = {"u": 256**dtype.itemsize - 1, "b": 1}.get(dtype.kind, np.inf)
-        return gym.Box(least, most, self.shape, dtype.type)
+        low, high = (bounds.reshape(self.shape) for bounds in self.bounds())
+        if dtype.kind in "iu":  # The widest integers do not survive being floats.
+            limit = min(np.iinfo(dtype).max, 2**53)
+            low, high = low.clip(min=-limit - 1), high.clip(max=limit)
+        return gym.Box(low.astype(dtype), high.astype(dtype), dtype=dtype.type)
 
 
 def join(outer: str | int, inner: str | int) -> str:
     return "/".join(str(key) for key in (outer, inner) if key != ROOT)
 
 
-def describe_space(space: gym.Space[Any], *, with_bounds: bool) -> Space:
-    """An observation's bounds are left out: nothing needs them, and an image has many."""
+def describe_space(space: gym.Space[Any]) -> Space:
     match space:
         case gym.Dict() | gym.Tuple():
             keyed = space.items() if isinstance(space, gym.Dict) else enumerate(space.spaces)
-            parts = [(key, describe_space(part, with_bounds=with_bounds)) for key, part in keyed]
+            parts = [(key, describe_space(part)) for key, part in keyed]
             return Space(type="dict" if isinstance(space, gym.Dict) else "tuple", parts=parts)
         case gym.Box():
-            box = Space(type="box", shape=list(space.shape), dtype=str(space.dtype))
-            if with_bounds:
-                box.low, box.high = _finite(space.low), _finite(space.high)
-            return box
+            low, high = _finite(space.low), _finite(space.high)
+            return Space(
+                type="box", shape=[*space.shape], dtype=str(space.dtype), low=low, high=high
+            )
         case gym.Discrete():
             return _discrete(space, space.n, space.start)
         case gym.MultiDiscrete():
@@ -172,4 +169,5 @@ def _discrete(space: gym.Space[Any], sizes: Any, starts: Any) -> Space:
 
 
 def _finite(bounds: Array) -> list[float | None]:
-    return [float(bound) if math.isfinite(bound) else None for bound in bounds.ravel()]
+    distinct = bounds.ravel()[: 1 if len(np.unique(bounds)) == 1 else None]
+    return [float(bound) if math.isfinite(bound) else None for bound in distinct]

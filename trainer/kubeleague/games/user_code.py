@@ -25,8 +25,11 @@ class Trust:
 
     everything: bool = False
 
+    def allows(self, reference: str) -> bool:
+        return self.everything or reference in self.references
+
     def import_module(self, module: str, reference: str, path: str) -> ModuleType:
-        if not self.everything and reference not in self.references:
+        if not self.allows(reference):
             raise InputError(
                 f"the store names the code {reference}, and importing it would run it; "
                 "if you trust it, give --allow-code (in Python, allow_code=True)"
@@ -60,11 +63,15 @@ def asked_for(function: Callable[..., Any], offers: Mapping[str, Any]) -> dict[s
     return {name: value for name, value in offers.items() if name in parameters}
 
 
-def check_params(function: Callable[..., Any], params: Mapping[str, Any], path: str) -> None:
+def unknown_params(function: Callable[..., Any], params: Mapping[str, Any]) -> list[str]:
     parameters = inspect.signature(function).parameters
-    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
-        return
-    for name in params.keys() - parameters.keys():
+    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
+    return [] if takes_any else [name for name in params if name not in parameters]
+
+
+def check_params(function: Callable[..., Any], params: Mapping[str, Any], path: str) -> None:
+    for name in unknown_params(function, params):
+        parameters = inspect.signature(function).parameters
         hint = suggest(name, parameters) if parameters else "it takes none"
         raise InputError(f"{path}.{name}: unknown parameter; {hint}")
 

@@ -39,9 +39,9 @@ class Recorder:
         """These rows have left their match, but are still paid until it ends."""
         self._lingering[rows] = True
 
-    def pass_time(self) -> None:
+    def pass_time(self, rounds: float) -> None:
         """Undiscounted, a side's later rewards would make dying look better than playing on."""
-        self._worth[self._lingering] *= self._ppo.discount
+        self._worth[self._lingering] *= self._ppo.discount**rounds
 
     def is_playing(self, rows: Indices) -> Array:
         return np.asarray((self._open_decision[rows] != _NONE) & ~self._lingering[rows])

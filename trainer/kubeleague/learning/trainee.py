@@ -88,7 +88,7 @@ class Trainee:
             if events.left is not None:
                 recorder.end(rows[events.left & ~shares])
                 recorder.linger(rows[events.left & shares])
-            recorder.pass_time()
+            recorder.pass_time(1 / len(game.seats) if game.turn_based else 1)
             if events.cut is not None:
                 controller.cut_short(rows[events.cut], game)
             if events.timed_out is not None:

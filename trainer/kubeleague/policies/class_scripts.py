@@ -10,6 +10,7 @@ from kubeleague.errors import InputError
 from kubeleague.games.description import KindDescription
 from kubeleague.games.interface import Game, Indices, Tree, View
 from kubeleague.games.mistakes import at, copy_into
+from kubeleague.games.spaces import Space
 from kubeleague.games.user_code import asked_for
 from kubeleague.policies.controllers import Controller
 
@@ -55,33 +56,25 @@ class PerMatchScript(Controller):
             observation = self._kind.observation.value_at(view.observations, index)
             mask = space.nest({path: legal[index].copy() for path, legal in masks.items()})
             action = self._instances[row].act(observation, mask)
-            if problem := self._take(action, actions, masks, index):
-                seat = self._game.seats[row % len(self._game.seats)].name
-                raise InputError(f"{self._name} at seat {seat}: {problem}")
+            if problem := _copy_action(space, action, actions, index):
+                raise _mistake(self._name, self._game, row, problem)
+        _refuse_illegal(self._name, self._game, space, rows, actions, view.masks)
         return actions
-
-    def _take(self, action: Any, actions: Tree, masks: Tree, index: int) -> str | None:
-        space = self._kind.action
-        try:
-            by_path = space.flatten(action)
-        except (LookupError, TypeError):
-            return f"the action {reprlib.repr(action)} is not nested like {space}"
-        for path, leaf in space.leaves.items():
-            if problem := copy_into(actions[path], index, by_path[path]):
-                return f"{at('the action', path)} {problem}"
-            if leaf.sizes:
-                choices = np.ravel(actions[path][index]) - leaf.starts
-                places = np.cumsum([0, *leaf.sizes[:-1]]) + choices
-                exists = ((choices >= 0) & (choices < leaf.sizes)).all()
-                if not exists or not masks[path][index][places].all():
-                    return f"{at('the action', path)} is {by_path[path]}, which is not legal"
-        return None
 
 
 class BatchScript(Controller):
     """One instance plays all rows by `act_batch(rows, view)`, and may have `begin(rows, seeds)`."""
 
-    def __init__(self, build: Callable[..., Any], params: Mapping[str, Any], seed: int) -> None:
+    def __init__(
+        self,
+        name: str,
+        build: Callable[..., Any],
+        params: Mapping[str, Any],
+        game: Game,
+        kind: KindDescription,
+        seed: int,
+    ) -> None:
+        self._name, self._game, self._space = name, game, kind.action
         self._script = build(**asked_for(build, {"seed": seed}) | dict(params))
         self.has_state = hasattr(self._script, "begin")
 
@@ -90,4 +83,41 @@ class BatchScript(Controller):
 
     def act(self, rows: Indices, view: View) -> Tree:
         actions: Tree = self._script.act_batch(rows, view)
+        wanted = {path: (len(rows), *leaf.shape) for path, leaf in self._space.leaves.items()}
+        if not isinstance(actions, dict) or {p: np.shape(a) for p, a in actions.items()} != wanted:
+            problem = f"act_batch must return a dict of arrays with the shapes {wanted}"
+            raise _mistake(self._name, self._game, rows[0], problem)
+        actions = {p: np.asarray(actions[p], leaf.dtype) for p, leaf in self._space.leaves.items()}
+        _refuse_illegal(self._name, self._game, self._space, rows, actions, view.masks)
         return actions
+
+
+def _copy_action(space: Space, action: Any, actions: Tree, index: int) -> str | None:
+    try:
+        by_path = space.flatten(action)
+    except (LookupError, TypeError):
+        return f"the action {reprlib.repr(action)} is not nested like {space}"
+    for path, value in by_path.items():
+        if problem := copy_into(actions[path], index, value):
+            return f"{at('the action', path)} {problem}"
+    return None
+
+
+def _refuse_illegal(
+    name: str, game: Game, space: Space, rows: Indices, actions: Tree, masks: Tree
+) -> None:
+    for path, leaf in space.leaves.items():
+        if not leaf.sizes:
+            continue
+        choices = actions[path].reshape(len(rows), -1) - leaf.starts
+        legal = (choices >= 0) & (choices < leaf.sizes)
+        if path in masks:
+            places = np.cumsum([0, *leaf.sizes[:-1]]) + choices * legal
+            legal &= np.take_along_axis(masks[path], places, 1)
+        for index in np.flatnonzero(~legal.all(1)):
+            problem = f"{at('the action', path)} is {actions[path][index]}, which is not legal"
+            raise _mistake(name, game, rows[index], problem)
+
+
+def _mistake(name: str, game: Game, row: int, problem: str) -> InputError:
+    return InputError(f"{name} at seat {game.seats[row % len(game.seats)].name}: {problem}")

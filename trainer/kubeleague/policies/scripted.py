@@ -73,7 +73,7 @@ class Scripts:
             raise InputError(f"{path}: unknown scripted player {script!r}; {hint}")
         check_params(build, params, params_path)
         if hasattr(build, "act_batch"):
-            return BatchScript(build, params, seed)
+            return BatchScript(script, build, params, self.game, kind, seed)
         if not hasattr(build, "act"):
             raise InputError(f"{path}: {script} needs a method act(observation, mask)")
         return PerMatchScript(script, build, params, self.game, kind)

@@ -41,6 +41,13 @@ def _fixed_parts(saved: SavedLeague, setup: Setup) -> Iterator[tuple[str, object
     yield "metadata.name", saved.league, setup.league
     yield "spec.game.name", saved.spec.game.name, setup.spec.game.name
     yield "spec.game.params", saved.spec.game.params, setup.spec.game.params
+    yield (
+        "spec.game.outcome",
+        saved.spec.game.outcome_key or "return",
+        setup.spec.game.outcome_key or "return",
+    )
+    stored_seats, seats = (s.spec.game.model_dump()["scriptedSeats"] for s in (saved, setup))
+    yield "spec.game.scriptedSeats", stored_seats, seats
     for index, player in enumerate(setup.spec.players):
         path = f"spec.players[{index}]"
         frozen, shape = saved.state.frozen.get(player.name), saved.shapes.get(player.name)

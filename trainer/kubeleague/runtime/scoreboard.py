@@ -5,10 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from kubeleague.errors import InputError
 from kubeleague.games.description import GameDescription
 from kubeleague.games.interface import Array, Events, Indices
 from kubeleague.league.results import Matches
 from kubeleague.spec.game import GameSpec
+
+_ENDLESS_STEPS = 100_000
 
 # How a seat's figure so far and its new value become one. Each passes over NaN.
 _REDUCTIONS: dict[str, Callable[[Array, Array], Array]] = {
@@ -75,6 +78,11 @@ class Scoreboard:
             cut = ~events.ended & (self._steps[slots] >= self._max_steps)
             timed_out = cut if events.timed_out is None else cut | events.timed_out
             events = replace(events, ended=events.ended | cut, timed_out=timed_out)
+        elif self._steps[slots].max() >= _ENDLESS_STEPS:
+            raise InputError(
+                f"spec.game.maxSteps: a match has run for {_ENDLESS_STEPS:,} steps, and a league "
+                "cannot finish before its matches do; set a limit, as high as you like"
+            )
         return events
 
     def matches(self, stepped: Indices, events: Events) -> Matches:

@@ -68,6 +68,7 @@ class Setup(Data):
             setup._check_has_opponents(player.name)
         if spec.stop.win_rate is not None and not description.has_winner:
             raise InputError(f"spec.stop.winRate: nobody wins {spec.game.name}; use meanReturn")
+        setup._check_evaluation()
         return setup
 
     @property
@@ -111,6 +112,23 @@ class Setup(Data):
                     f"{self._path(learner)}.sides: {learner} cannot take the side {name!r}, and "
                     "neither can any scripted player; it needs one to start against"
                 )
+
+    def _check_evaluation(self) -> None:
+        """Two players that are both tied to the same single side never meet."""
+
+        def can_meet(learner: str, opponent: str) -> bool:
+            every = range(len(self.game.sides))
+            sides = (self.tied_sides.get(name, every) for name in (learner, opponent))
+            return len(set().union(*sides)) > 1
+
+        spec, learners = self.spec, [player.name for player in self.spec.learning_players]
+        for index, name in enumerate(spec.evaluation.opponents or []):
+            if not any(can_meet(learner, name) for learner in learners):
+                problem = f"{name} has no side from which to meet a learning player"
+                raise InputError(f"spec.evaluation.opponents[{index}]: {problem}")
+        opponents = spec.evaluation.opponents or [spec.anchor.name]
+        if spec.stop.win_rate is not None and not any(can_meet(learners[0], o) for o in opponents):
+            raise InputError(f"spec.stop.winRate: no evaluation opponent can meet {learners[0]}")
 
 
 def begin_a_match(game: Game, spec: LeagueSpec) -> None:

@@ -27,7 +27,7 @@ def workspace(code: Code, inside: str | None = None) -> Iterator[None]:
             for entry in Path(folder).iterdir():
                 with contextlib.suppress(FileExistsError):
                     (scratch / entry.name).symlink_to(entry)
-        path_before = sys.path[:]
+        path_before, modules_before = sys.path[:], set(sys.modules)
         own = [name] if code.data or code.binary_data else []
         sys.path[:] = dict.fromkeys([*own, *code.folders, *sys.path, *code.import_path])
         try:
@@ -35,3 +35,14 @@ def workspace(code: Code, inside: str | None = None) -> Iterator[None]:
                 yield
         finally:
             sys.path[:] = path_before
+            # The next manifest may have another module of the same name beside it.
+            for module in sys.modules.keys() - modules_before:
+                if _lies_in(module, [name, *code.folders]):
+                    del sys.modules[module]
+
+
+def _lies_in(module: str, folders: list[str]) -> bool:
+    file = getattr(sys.modules[module], "__dict__", {}).get("__file__")
+    place = Path(*module.split("."))
+    forms = (place.with_suffix(".py"), place / "__init__.py")
+    return any(file == str(folder / form) for folder in folders for form in forms)

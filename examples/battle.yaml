@@ -6,7 +6,8 @@ metadata:
 spec:
   game:
     name: pettingzoo:magent2.environments.battle_v4
-    params: {map_size: 20, max_cycles: 100}
+    # With the usual penalty of -0.1 for an attack, the easy way to beat random is never to fight.
+    params: {map_size: 20, max_cycles: 100, attack_penalty: -0.005}
     sides:
       - {name: red, seats: ["red_*"]}
       - {name: blue, seats: ["blue_*"]}

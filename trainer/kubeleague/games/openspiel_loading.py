@@ -16,8 +16,9 @@ OPENSPIEL = "openspiel:"
 _TYPE_WORDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
-def openspiel_names(sought: str = "") -> list[str]:
-    if "python_" in sought:  # The games that are written in Python are slow to import.
+def openspiel_names(sought: str) -> list[str]:
+    # The games that are written in Python are slow to import.
+    if sought not in pyspiel.registered_names():
         importlib.import_module("open_spiel.python.games")
     return list(pyspiel.registered_names())
 

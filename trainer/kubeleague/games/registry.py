@@ -75,7 +75,9 @@ def _factory(name: str, trust: Trust) -> Callable[..., Any]:
         return trust.load(name, "spec.game.name")
     # OpenSpiel's own notation, as in `kuhn_poker(players=3)`, is welcome too.
     bare_name = name.partition("(")[0]
-    known = [OPENSPIEL + short_name for short_name in openspiel_names(bare_name)]
+    known = [
+        OPENSPIEL + short_name for short_name in openspiel_names(bare_name.removeprefix(OPENSPIEL))
+    ]
     if bare_name in known:
         return lambda **params: load_openspiel(name, params)
     meant = OPENSPIEL + bare_name if OPENSPIEL + bare_name in known else bare_name

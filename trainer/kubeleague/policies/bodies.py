@@ -47,8 +47,8 @@ class StandardBody(Body):
                 nn.init.orthogonal_(layer.weight, math.sqrt(2))
                 nn.init.zeros_(layer.bias)
         # An observation that never changes is normalised to zeros, which would leave all units off.
-        for layer in self.dense[:1]:
-            nn.init.uniform_(layer.get_parameter("bias"), -0.5, 0.5)
+        if len(self.dense):
+            nn.init.uniform_(self.dense.get_parameter("0.bias"), -0.5, 0.5)
 
     def follow(self, observations: TensorTree, rate: float) -> None:
         for part in self._inputs:

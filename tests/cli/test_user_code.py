@@ -125,6 +125,7 @@ def test_opening_a_strangers_store_runs_nothing(kubeleague, tmp_path, name):
     assert (tmp_path / "ran").exists()
 
 
+@pytest.mark.filterwarnings("ignore:Overriding environment")
 def test_a_store_cannot_stand_in_for_a_library(kubeleague, tmp_path, monkeypatch):
     train(
         tmp_path,

@@ -45,7 +45,7 @@ def test_a_masked_nested_action(tmp_path):
 @pytest.mark.parametrize("shared", [True, False])
 def test_a_seat_that_dies_before_the_reward_learns_only_if_its_side_shares(tmp_path, shared):
     sides = f"spec.game.sides=[{{name: team, seats: ['*'], shareRewards: {shared}}}]"
-    learn(tmp_path, "Sacrifice", 10_000, sides)
+    learn(tmp_path, "Sacrifice", 20_000, sides)
     policy = kubeleague.load(tmp_path)
     signals = np.mean([policy.act(0, seat="scout")[0] for _ in range(300)])
     assert signals > 0.95 if shared else 0.2 < signals < 0.8

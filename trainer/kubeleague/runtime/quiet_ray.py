@@ -31,6 +31,8 @@ _EVERYWHERE = {
     "RAY_AUTH_MODE": "token",
     "RAY_EXPERIMENTAL_NOSET_CUDA_VISIBLE_DEVICES": "1",
     "RAY_IGNORE_UNHANDLED_ERRORS": "1",
+    "RAY_COLOR_PREFIX": "0",
+    "RAY_DEDUP_LOGS": "0",
     # Nothing reads Ray's own metrics and task events, and they cost a share of every call.
     "RAY_enable_metrics_collection": "0",
     "RAY_task_events_report_interval_ms": "0",

@@ -37,7 +37,7 @@ def workspace(code: Code, inside: str | None = None) -> Iterator[None]:
             sys.path[:] = path_before
             # The next manifest may have another module of the same name beside it.
             for module in sys.modules.keys() - modules_before:
-                if _lies_in(module, [name, *code.folders]):
+                if not module.startswith("kubeleague.") and _lies_in(module, [name, *code.folders]):
                     del sys.modules[module]
 
 

@@ -87,7 +87,7 @@ class Game(ABC):
     turn_based: bool = False
     """True if only one seat of a match acts at a time. It lets an actor play more matches."""
 
-    most_slots: int = 512
+    most_slots: int = 1024
     """More matches at once would not make the game faster."""
 
     scripted_players: Mapping[str, Callable[..., Any]] = MappingProxyType({})

@@ -13,7 +13,8 @@ from kubeleague.policies.network import Network
 def as_tensors(tree: Tree) -> TensorTree:
     # torch takes neither a read-only array nor a reversed one.
     return {
-        path: torch.from_numpy(np.require(array, None, ["C", "W"])) for path, array in tree.items()
+        path: torch.from_numpy(array if array.flags.carray else array.copy())
+        for path, array in tree.items()
     }
 
 

@@ -24,7 +24,7 @@ from kubeleague.runtime.uplink import Uplink
 _REPORT_SECONDS = 0.5
 _IDLE_SECONDS = 0.05
 # A short backlog keeps the matchmaking fresh. It grows only if the game drains it.
-_FIRST_BACKLOG, _LONGEST_BACKLOG = 2, 64
+_FIRST_BACKLOG, _LONGEST_BACKLOG = 3, 64
 
 
 class Actor:

@@ -52,7 +52,7 @@ class ActorsSpec(PodsSpec):
     """The number of pods, which `kubectl scale` sets. A local run goes by its cores instead."""
 
     matches: int | None = Field(None, ge=1, le=65536)
-    """The most matches that one actor plays at once, in a local run too. Default: 512 for a
+    """The most matches that one actor plays at once, in a local run too. Default: 1024 for a
     batched game and 64 for others, or fewer where there are many seats or the batch is small."""
 
 

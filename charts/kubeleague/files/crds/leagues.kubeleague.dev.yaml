@@ -826,7 +826,7 @@ spec:
                     minimum: 1
                     type: integer
                     description: 'The most matches that one actor plays at once, in a local run too. Default:
-                      512 for a batched game and 64 for others, or fewer where there are many seats or
+                      1024 for a batched game and 64 for others, or fewer where there are many seats or
                       the batch is small.'
                     format: int64
                 type: object

@@ -12,7 +12,7 @@ spec:
       snapshot: {everySteps: 500000}
     - {name: random, scripted: random, anchor: true}
   evaluation: {everySteps: 500000, matches: 400, opponents: [random]}
-  stop: {steps: 8000000}
+  stop: {steps: 7000000}
   # Where it runs on a cluster. A local run uses this machine's cores and GPU instead.
   actors: {replicas: 2}
   store:

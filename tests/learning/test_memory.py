@@ -7,7 +7,7 @@ from kubeleague.learning.rollout import length, played_since, select, split
 from kubeleague.learning.student import Student
 from kubeleague.learning.trainee import Trainee
 from kubeleague.policies.weights import Networks
-from kubeleague.spec.players import PpoSpec
+from kubeleague.spec.ppo import PpoSpec
 from tests.support.leagues import own_game, setup_of
 
 PPO = PpoSpec(sequenceLength=3, learningRate=1e-12, minibatchSize=20)

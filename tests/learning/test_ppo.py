@@ -14,7 +14,7 @@ from kubeleague.learning.trainee import Trainee
 from kubeleague.policies.blueprint import Blueprint
 from kubeleague.policies.weights import Networks
 from kubeleague.spec.placement import LearnersSpec
-from kubeleague.spec.players import PpoSpec
+from kubeleague.spec.ppo import PpoSpec
 from tests.support.leagues import train
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
@@ -88,8 +88,34 @@ def test_the_normaliser_is_part_of_the_saved_weights():
 
 
 @pytest.mark.parametrize("device", DEVICES)
-def test_a_restored_learner_goes_on_as_if_it_had_never_stopped(device):
-    original, restored = new_student(device), new_student(device, seed=99)
+def test_schedules_move_their_settings_and_then_stay(device):
+    student = new_student(
+        device,
+        learningRateSchedule={"to": 0, "steps": 100},
+        entropySchedule={"to": 0.0001, "steps": 100, "shape": "geometric"},
+    )
+    halfway = student.learn(play(student)[0], steps=50)
+    assert (halfway["learning_rate"], halfway["entropy_weight"]) == pytest.approx((0.01, 0.001))
+    before = tensors(student)["networks.0.policy.weight"]
+    beyond = student.learn(play(student)[0], steps=500)
+    assert (beyond["learning_rate"], beyond["entropy_weight"]) == pytest.approx((0, 0.0001))
+    assert tensors(student)["networks.0.policy.weight"].equal(before)
+
+
+@pytest.mark.parametrize(("rate", "least", "most"), [(0, 0.6, 0.8), (0.5, 0.95, 1)])
+def test_a_magnet_holds_the_policy_near_its_copy_which_follows_at_its_rate(rate, least, most):
+    """Held to a uniform copy with weight 2, the optimum wins 0.74 of its matches."""
+    student = new_student(magnet={"weight": 2, "rate": rate}, learningRate=0.005)
+    for _ in range(60):
+        batch, wins = play(student)
+        student.learn(batch)
+    assert least < wins <= most
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("magnet", [None, {"rate": 0.2}])
+def test_a_restored_learner_goes_on_as_if_it_had_never_stopped(device, magnet):
+    original, restored = (new_student(device, seed, magnet=magnet) for seed in (0, 99))
     for _ in range(3):
         original.learn(play(original)[0])
     restored._networks.load_bytes(original.weights())

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from kubeleague.learning.recorder import Recorder
 from kubeleague.learning.rollout import compact
 from kubeleague.learning.sample_queue import SampleQueue
-from kubeleague.spec.players import PpoSpec
+from kubeleague.spec.ppo import PpoSpec
 
 DISCOUNT, LAMBDA = 0.5, 0.8
 

@@ -50,6 +50,14 @@ def test_a_nested_action_agrees_with_torchs_own_distributions():
     torch.testing.assert_close(distribution.log_prob(parameters, raw), log_prob)
     torch.testing.assert_close(distribution.entropy(parameters), entropy)
 
+    other = distribution_of(NESTED)
+    torch.nn.init.zeros_(*other.parameters())
+    standard = torch.distributions.Normal(torch.zeros(2), 1.0)
+    divergence = torch.distributions.kl_divergence(normal, standard).sum(1)
+    divergence += sum(np.log(part.param_shape[1]) - part.entropy() for part in categoricals)
+    uniform = other(torch.zeros_like(outputs), {})
+    torch.testing.assert_close(distribution.divergence(parameters, other, uniform), divergence)
+
 
 @torch.no_grad()
 def test_actions_reach_the_game_inside_its_own_space():

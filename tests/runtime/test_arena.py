@@ -12,7 +12,8 @@ from kubeleague.policies.scripted import Scripts
 from kubeleague.policies.weights import Networks
 from kubeleague.runtime.arena import Arena
 from kubeleague.spec.game import GameSpec
-from kubeleague.spec.players import PlayerSpec, PpoSpec
+from kubeleague.spec.players import PlayerSpec
+from kubeleague.spec.ppo import PpoSpec
 
 SLOTS = 4
 SPEC = GameSpec(name="relay")

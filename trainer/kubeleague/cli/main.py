@@ -27,6 +27,7 @@ Overrides = Annotated[
     Option("--set", metavar="PATH=VALUE", help="Change a field, as in spec.stop.steps=1000."),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+AllowCode = Annotated[bool, Option("--allow-code", help="Import the modules that the store names.")]
 
 
 @app.command()
@@ -122,10 +123,12 @@ def versus(
     greedy: Annotated[
         bool, Option("--greedy", help="Networks take their likeliest action.")
     ] = False,
+    opening_moves: Annotated[
+        int | None,
+        Option(min=0, help="Begin each match with random moves.", show_default="as in training"),
+    ] = None,
     seed: Annotated[int, Option(min=0, max=2**30, help="The first match's seed.")] = 0,
-    allow_code: Annotated[
-        bool, Option("--allow-code", help="Import the modules that the store names.")
-    ] = False,
+    allow_code: AllowCode = False,
     as_json: AsJson = False,
 ) -> None:
     """Play A against B with sides swapped, and print A's score with a 95% interval."""
@@ -133,7 +136,7 @@ def versus(
     from kubeleague.evaluation.versus import versus
 
     with _users_output_to_stderr():
-        result = versus(store, player, opponent, matches, greedy, seed, allow_code)
+        result = versus(store, player, opponent, matches, greedy, seed, allow_code, opening_moves)
     if as_json:
         print(result.model_dump_json(indent=2))
     else:

@@ -26,6 +26,7 @@ from kubeleague.runtime.setup import begin_a_match, slots_for
 from kubeleague.runtime.workspace import workspace
 from kubeleague.spec.base import Data
 from kubeleague.spec.code import Code
+from kubeleague.spec.game import GameSpec
 from kubeleague.spec.scripts import PYTHON
 from kubeleague.store.reader import Address, StoreReader
 
@@ -68,8 +69,12 @@ def versus(
     greedy: bool,
     seed: int,
     allow_code: bool = False,
+    opening_moves: int | None = None,
 ) -> Versus:
     reader, saved = open_league(store)
+    rules = saved.spec.game
+    if opening_moves is not None:
+        rules = rules.model_copy(update={"opening_moves": opening_moves})
     ticket = replace(
         _ticket(saved, player, opponent), count=matches, first_seed=seed, greedy=greedy
     )
@@ -77,7 +82,7 @@ def versus(
     # The working folder may be the store itself, and hold a module under a library's name.
     wants_code = allow_code or any(name.startswith(PYTHON) for name in trust.references)
     with workspace(Code.here() if wants_code else Code()):
-        completed = _play(saved, reader, ticket, trust)
+        completed = _play(saved, rules, reader, ticket, trust)
 
     played, has_winner = completed.matches, saved.game.has_winner
     held = np.array(ticket.lineups)[played.numbers % len(ticket.lineups)] == _A
@@ -110,7 +115,9 @@ def _ticket(saved: SavedLeague, player: str, opponent: str | None) -> Ticket:
     return Ticket("exhibition", table.contenders, table.lineups, count=0, first_seed=0)
 
 
-def _play(saved: SavedLeague, store: StoreReader, ticket: Ticket, trust: Trust) -> Completed:
+def _play(
+    saved: SavedLeague, rules: GameSpec, store: StoreReader, ticket: Ticket, trust: Trust
+) -> Completed:
     spec = saved.spec
     with closing(build_game(spec.game, 1, trust)) as game:
         if GameDescription.of(game, spec.game).outline() != saved.game.outline():
@@ -124,7 +131,7 @@ def _play(saved: SavedLeague, store: StoreReader, ticket: Ticket, trust: Trust) 
                 scripts.check(player.script, json.loads(player.params), seats, "the player")
     with closing(build_game(spec.game, slots, trust)) as game:
         scripts = Scripts(game, saved.game, trust, np.random.default_rng(ticket.first_seed))
-        return play(scripts, spec.game, slots, [ticket], store.file)[0]
+        return play(scripts, rules, slots, [ticket], store.file)[0]
 
 
 def _outcome(ticket: Ticket, matches: Matches, returns: Array, has_winner: bool) -> Outcome:

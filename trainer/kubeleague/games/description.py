@@ -85,6 +85,10 @@ class GameDescription(Data):
             exclude={"scripted_players": True, "kinds": {"__all__": {"action_names"}}}
         )
 
+    def scripted_seats(self, entry: int) -> list[int]:
+        """Those of one entry of the manifest's `scriptedSeats`."""
+        return [index for index, seat in enumerate(self.seats) if seat.script == entry]
+
     def seats_of(self, sides: Sequence[int] | None) -> list[int]:
         """The seats that a player of these sides, or of any, controls."""
         return [

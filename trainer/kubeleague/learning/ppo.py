@@ -6,20 +6,23 @@ from torch import Tensor
 
 from kubeleague.learning.cuda_graph import GraphedStep, Step
 from kubeleague.learning.device import upload
+from kubeleague.learning.magnet import Magnet
 from kubeleague.learning.minibatches import shuffled_runs, shuffled_samples
-from kubeleague.learning.rollout import MEMORY, START, Columns, length, subtree
+from kubeleague.learning.rollout import MEMORY, START, Columns, length, subtree, under
 from kubeleague.policies.distributions import TensorTree
 from kubeleague.policies.network import Network
 from kubeleague.policies.normaliser import blend_moments
-from kubeleague.spec.players import PpoSpec
+from kubeleague.spec.ppo import PpoSpec
 
-_STEP_FIGURES = ("policy_loss", "value_loss", "entropy", "approx_kl", "clip_share")
+_STEP_FIGURES = ("policy_loss", "value_loss", "entropy", "approx_kl", "clip_share", "magnet_kl")
 
 # The unit of the value follows the returns at this rate for each update, and stays above a floor
 # so that a long wait for the first reward does not blow noise up.
 _UNIT_RATE = 0.05
 _SMALLEST_UNIT = 0.01
 _ROWS_FOR_MOMENTS = 1024
+# Trained weights depend on their normalisers, which their first batch here must not replace.
+_UPDATES_BEHIND_TRAINED_WEIGHTS = 1000
 
 
 class Ppo:
@@ -27,17 +30,30 @@ class Ppo:
         """`network` is on `device` already."""
         self._network, self._spec, self._device = network, spec, device
         on_gpu = device.type == "cuda"
+        # What a schedule moves is a tensor, since a CUDA graph would keep a number as it was.
+        learning_rate = torch.tensor(spec.learning_rate, device=device)
+        self._entropy_weight = torch.tensor(spec.entropy, device=device)
         self._optimiser = torch.optim.Adam(
-            network.parameters(), spec.learning_rate, eps=1e-5, fused=True, capturable=on_gpu
+            network.parameters(), learning_rate, eps=1e-5, fused=True, capturable=on_gpu
         )
+        self._magnet = Magnet(network, spec.magnet.rate) if spec.magnet else None
         self._step: Step = self._gradient_step
         # A graph needs shapes that never change, which runs lack and a user's module may.
         if on_gpu and not network.memory and not network.blueprint.model.is_users:
             self._step = GraphedStep(self._gradient_step, spec.minibatch_size)
-        self._updates = 0
+        self._updates = _UPDATES_BEHIND_TRAINED_WEIGHTS if network.value.has_unit else 0
 
-    def update(self, samples: Columns, random: np.random.Generator) -> dict[str, float]:
-        """Train on one batch, and return the means of what is worth watching."""
+    def update(self, samples: Columns, steps: int, random: np.random.Generator) -> dict[str, float]:
+        """Train on one batch, and return the means of what is worth watching.
+
+        `steps` is where the schedules stand.
+        """
+        scheduled = {
+            "learning_rate": self._spec.learning_rate_at(steps),
+            "entropy_weight": self._spec.entropy_at(steps),
+        }
+        self._optimiser.param_groups[0]["lr"].fill_(scheduled["learning_rate"])
+        self._entropy_weight.fill_(scheduled["entropy_weight"])
         count = length(samples)
         batch = upload(samples, self._device)
         del batch["update"]
@@ -54,7 +70,7 @@ class Ppo:
         batch["advantage"] = (advantages - advantages.mean()) / (_std(advantages) + 1e-8)
 
         size = self._spec.minibatch_size
-        totals, steps = torch.zeros(len(_STEP_FIGURES), device=self._device), 0
+        totals, minibatches = torch.zeros(len(_STEP_FIGURES), device=self._device), 0
         for _ in range(self._spec.epochs):
             for minibatch in (
                 shuffled_runs(batch, samples[START], size, random)
@@ -62,20 +78,18 @@ class Ppo:
                 else shuffled_samples(batch, size, random)
             ):
                 totals += self._step(minibatch)
-                steps += 1
+                minibatches += 1
+        if self._magnet:
+            self._magnet.follow()
 
-        means = (totals / steps).tolist()
+        means = dict(zip(_STEP_FIGURES, (totals / minibatches).tolist(), strict=True))
         explained = 1 - (_std(advantages) / (_std(returns) + 1e-8)).square().item()
-        return dict(zip(_STEP_FIGURES, means, strict=True)) | {"explained_variance": explained}
+        return means | scheduled | {"explained_variance": explained}
 
     def _gradient_step(self, minibatch: TensorTree) -> Tensor:
         """Nothing in here may wait for the GPU or branch on data: it becomes a CUDA graph."""
         network, spec = self._network, self._spec
-        features = network.features(subtree("observation", minibatch), spec.precision)
-        if network.memory:
-            runs = minibatch[MEMORY], minibatch["run"], minibatch["place"]
-            features = network.memory.unroll(features, *runs)
-        parameters = network.action_parameters(features, subtree("mask", minibatch))
+        features, parameters = self._replay(network, minibatch)
         log_probs = network.distribution.log_prob(parameters, subtree("action", minibatch))
         log_ratios = (log_probs - minibatch["log_prob"]).clamp(-20, 20)
         ratios, advantages = log_ratios.exp(), minibatch["advantage"]
@@ -86,7 +100,13 @@ class Ppo:
         errors = network.value(features, minibatch["seat"]) - minibatch["target"]
         value_loss = weights @ errors.square()
         entropy = weights @ network.distribution.entropy(parameters)
-        loss = policy_loss + spec.value_weight * value_loss - spec.entropy * entropy
+        loss = policy_loss + spec.value_weight * value_loss - self._entropy_weight * entropy
+        magnet_kl = torch.zeros_like(loss)
+        if self._magnet and spec.magnet:
+            _, pull = self._replay(self._magnet.network, minibatch)
+            toward = self._magnet.network.distribution
+            magnet_kl = weights @ network.distribution.divergence(parameters, toward, pull)
+            loss = loss + spec.magnet.weight * magnet_kl
 
         self._optimiser.zero_grad()
         loss.backward()
@@ -96,7 +116,15 @@ class Ppo:
         with torch.no_grad():
             approx_kl = weights @ (ratios - 1 - log_ratios)
             clip_share = weights @ (ratios != clipped).float()
-            return torch.stack([policy_loss, value_loss, entropy, approx_kl, clip_share])
+            return torch.stack([policy_loss, value_loss, entropy, approx_kl, clip_share, magnet_kl])
+
+    def _replay(self, network: Network, minibatch: TensorTree) -> tuple[Tensor, TensorTree]:
+        """The features for the heads, and the parameters of the actions' distribution."""
+        features = network.features(subtree("observation", minibatch), self._spec.precision)
+        if network.memory:
+            runs = minibatch[MEMORY], minibatch["run"], minibatch["place"]
+            features = network.memory.unroll(features, *runs)
+        return features, network.action_parameters(features, subtree("mask", minibatch))
 
     def _follow_scale_of(self, returns: Tensor) -> None:
         head = self._network.value
@@ -111,7 +139,8 @@ class Ppo:
             for parameter, values in self._optimiser.state_dict()["state"].items()
             for name, value in values.items()
         }
-        return moments | {"updates": torch.tensor(self._updates)}
+        magnet = under("magnet", self._magnet.network.state_dict()) if self._magnet else {}
+        return moments | magnet | {"updates": torch.tensor(self._updates)}
 
     def restore(self, state: TensorTree) -> None:
         """The settings, such as the learning rate, stay those of the present manifest."""
@@ -119,6 +148,8 @@ class Ppo:
         parameters = range(len(list(self._network.parameters())))
         moments = {number: found for number in parameters if (found := subtree(str(number), state))}
         self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": moments})
+        if self._magnet and (magnet := subtree("magnet", state)):
+            self._magnet.network.load_state_dict(magnet)
 
 
 def _std(values: Tensor) -> Tensor:

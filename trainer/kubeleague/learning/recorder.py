@@ -5,7 +5,7 @@ import numpy as np
 from kubeleague.games.interface import Array, Indices
 from kubeleague.learning.advantages import ENDED, OPEN, estimate_advantages
 from kubeleague.learning.rollout import MEMORY, START, Columns, compact
-from kubeleague.spec.players import PpoSpec
+from kubeleague.spec.ppo import PpoSpec
 
 _NONE = -1
 

@@ -11,7 +11,7 @@ from kubeleague.errors import KubeLeagueError
 from kubeleague.learning.ppo import Ppo
 from kubeleague.learning.rollout import Columns, length, subtree, under
 from kubeleague.policies.weights import Networks, pack_tensors, unpack_tensors
-from kubeleague.spec.players import PpoSpec
+from kubeleague.spec.ppo import PpoSpec
 
 
 class Student:
@@ -24,12 +24,15 @@ class Student:
         self._networks = networks.to(device)
         self._trainers = [Ppo(network, ppo, device) for network in self._networks]
 
-    def learn(self, batch: dict[int, Columns]) -> dict[str, float]:
-        """One update, from samples by network. Returns figures that are means over the samples."""
+    def learn(self, batch: dict[int, Columns], steps: int = 0) -> dict[str, float]:
+        """One update, from samples by network, with the schedules at `steps`.
+
+        Returns figures that are means over the samples.
+        """
         total = sum(length(samples) for samples in batch.values())
         figures: dict[str, float] = defaultdict(float)
         for network, samples in batch.items():
-            own = self._trainers[network].update(samples, self._random)
+            own = self._trainers[network].update(samples, steps, self._random)
             own["policy_lag"] = self.updates - float(samples["update"].mean())
             for name, value in own.items():
                 figures[name] += value * length(samples) / total

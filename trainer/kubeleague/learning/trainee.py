@@ -9,7 +9,7 @@ from kubeleague.learning.rollout import MEMORY, under
 from kubeleague.policies.network import Network
 from kubeleague.policies.network_controller import NetworkController, as_tensors
 from kubeleague.policies.weights import Networks
-from kubeleague.spec.players import PpoSpec
+from kubeleague.spec.ppo import PpoSpec
 
 
 class RecordingController(NetworkController):

@@ -5,6 +5,7 @@ numbers for which -1 and 1 are the game's bounds. Its shape is [rows, elements].
 """
 
 import math
+from typing import Self
 
 import numpy as np
 import torch
@@ -58,6 +59,9 @@ class Categorical(nn.Module):
     def entropy(self, log_probs: Tensor) -> Tensor:
         return -(log_probs.exp() * log_probs).sum((1, 2))
 
+    def divergence(self, log_probs: Tensor, other: Self, others_log_probs: Tensor) -> Tensor:
+        return (log_probs.exp() * (log_probs - others_log_probs)).sum((1, 2))
+
     def to_game(self, raw: Array) -> Array:
         return np.asarray(raw + self._starts, self.space.dtype).reshape(-1, *self.space.shape)
 
@@ -89,6 +93,11 @@ class Gaussian(nn.Module):
 
     def entropy(self, means: Tensor) -> Tensor:
         return (self.log_std + _LOG_SQRT_TAU + 0.5).sum().expand(len(means))
+
+    def divergence(self, means: Tensor, other: Self, others_means: Tensor) -> Tensor:
+        log_ratio = self.log_std - other.log_std
+        shift = (means - others_means) / other.log_std.exp()
+        return ((shift.square() + (2 * log_ratio).exp() - 1) / 2 - log_ratio).sum(1)
 
     def to_game(self, raw: Array) -> Array:
         values = np.clip(self._centre + self._radius * raw, self._low, self._high)
@@ -127,6 +136,15 @@ class ActionDistribution(nn.Module):
 
     def entropy(self, parameters: TensorTree) -> Tensor:
         first, *rest = (part.entropy(parameters[path]) for path, part in self._parts.items())
+        return sum(rest, first)
+
+    def divergence(self, parameters: TensorTree, other: Self, others: TensorTree) -> Tensor:
+        """KL(this || other), for a distribution over the same space."""
+        pairs = zip(self._parts.items(), other.leaves, strict=True)
+        first, *rest = (
+            part.divergence(parameters[path], twin, others[path])  # type: ignore[arg-type]
+            for (path, part), twin in pairs
+        )
         return sum(rest, first)
 
     def to_game(self, raw: TensorTree) -> Tree:

@@ -43,6 +43,11 @@ class ValueHead(nn.Module):
         outputs: Tensor = self.linear(features)
         return outputs.gather(1, self.output_of_seat[seats.long()].unsqueeze(1)).squeeze(1)
 
+    @property
+    def has_unit(self) -> bool:
+        """Whether it has ever been fitted to returns."""
+        return bool(self.mean != 0 or self.std != 1)
+
     def to_returns(self, standardised: Tensor) -> Tensor:
         return standardised * self.std + self.mean
 

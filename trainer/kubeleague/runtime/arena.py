@@ -157,6 +157,10 @@ class Arena:
 
     def _choose_actions(self, movers: Indices) -> None:
         numbers = self._post_of.ravel()[movers]
+        if self.roster.openers:
+            slots, seats = np.divmod(movers, len(self.roster.openers))
+            opening = self._scoreboard.steps[slots] < self._spec.opening_moves
+            numbers = np.where(opening, np.take(self.roster.openers, seats), numbers)
         for number, post in self.roster.posts.items():
             if len(rows := movers[numbers == number]):
                 actions = post.controller.act(rows, self._game.observe(post.kind, rows))

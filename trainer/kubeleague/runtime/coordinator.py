@@ -107,6 +107,7 @@ class Coordinator:
         learner.progress = progress
         return Directions(
             actors=max(1, self._desk.actor_count),
+            steps=self._plan.state.learning[progress.player].steps,
             wants_new_weights=self._plan.wants_weights(progress.player),
             stop=self._stage() != "training",
         )

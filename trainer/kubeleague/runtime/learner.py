@@ -48,6 +48,7 @@ class Learner:
         self._checked_in_at = -math.inf
         self._checked_in_update = 0
         self.finished = False
+        self._steps = 0
 
         # Shared with the threads that serve actors.
         self._changed = threading.Condition()
@@ -100,7 +101,7 @@ class Learner:
             batch = self._queue.take(self._batch_size) if self._has_batch() else None
             self._changed.notify_all()
         if batch:
-            self._figures = self._student.learn(batch)
+            self._figures = self._student.learn(batch, self._steps)
             self._publish()
         has_news = self._update != self._checked_in_update
         pause = _LEAST_CHECK_IN_SECONDS if has_news else _IDLE_CHECK_IN_SECONDS
@@ -146,6 +147,7 @@ class Learner:
         self._checked_in_at, self._checked_in_update = self._clock(), self._update
         with self._changed:
             self._actors = directions.actors
+        self._steps = directions.steps
         has_new_weights = self._update != self._handed_in_update
         is_due = self._clock() - self._handed_in_at >= _SAVE_SECONDS
         if directions.stop:

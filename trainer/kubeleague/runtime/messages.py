@@ -107,6 +107,9 @@ class Directions:
     """The coordinator's answer to a learner that checks in."""
 
     actors: int
+    steps: int
+    """Where its schedules stand."""
+
     wants_new_weights: bool
     """It wants a bundle as soon as there has been an update since the last one."""
 

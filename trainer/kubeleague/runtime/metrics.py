@@ -25,6 +25,9 @@ _LEARNER_FIGURES = {
     "clip_share": "The share of samples whose probability ratio was clipped.",
     "explained_variance": "The share of the returns' variance that the value explains.",
     "policy_lag": "Updates between playing a sample and learning from it.",
+    "learning_rate": "Adam's step size, as its schedule has it.",
+    "entropy_weight": "The weight of the entropy bonus, as its schedule has it.",
+    "magnet_kl": "The KL divergence from the policy to its slowly moving copy.",
 }
 
 Samples = Iterable[tuple[tuple[str, ...], float | None]]

@@ -14,6 +14,7 @@ from kubeleague.policies.scripted import Scripts
 from kubeleague.policies.weights import Networks
 from kubeleague.runtime.action_counts import ActionCounts
 from kubeleague.spec.game import GameSpec
+from kubeleague.spec.scripts import RANDOM
 from kubeleague.spec.summary import Summaries, Summary, add_to
 
 # However large the pool, an actor holds only so many of its players.
@@ -50,9 +51,15 @@ class Roster:
         self._training_actions: Summaries = {}
         scenery = []
         for index, entry in enumerate(spec.scripted_seats):
-            seats = [number for number, seat in enumerate(self._game.seats) if seat.script == index]
+            seats = self._game.scripted_seats(index)
             scenery += self._appoint(scripts.controllers(entry.scripted, entry.params, seats))
         self._scenery = self._by_seat(scenery)
+        self.openers: list[int] = []
+        """For each seat, the post that plays its opening moves, if there are any."""
+        if spec.opening_moves:
+            chance = self._appoint(scripts.controllers(RANDOM, {}, self._game.seats_of(None)))
+            by_seat = self._by_seat(chance) | self._scenery
+            self.openers = [by_seat[seat] for seat in sorted(by_seat)]
 
     def prefetch(self, ticket: Ticket) -> None:
         """May be called from another thread, so that play need not wait for the weights."""

@@ -53,20 +53,20 @@ class Scoreboard:
         """By seat."""
 
         shape = slots, len(game.seats)
-        self._numbers, self._steps = np.zeros(slots, np.int64), np.zeros(slots, np.int64)
+        self._numbers, self.steps = np.zeros(slots, np.int64), np.zeros(slots, np.int64)
         self._returns = np.zeros(shape)
         self._statistics = [_InfoFigure(s.name, s.reduce, shape) for s in spec.statistics]
         self._outcome = _InfoFigure(key, "last", shape) if (key := spec.outcome_key) else None
         self._figures = [*self._statistics, *filter(None, [self._outcome])]
 
     def begin(self, slots: Indices, numbers: Indices) -> None:
-        self._numbers[slots], self._steps[slots], self._returns[slots] = numbers, 0, 0
+        self._numbers[slots], self.steps[slots], self._returns[slots] = numbers, 0, 0
         for figure in self._figures:
             figure.clear(slots)
 
     def record(self, slots: Indices, events: Events) -> Events:
         """Returns the events as the players are to learn from them."""
-        self._steps[slots] += 1
+        self.steps[slots] += 1
         self._returns[slots] += events.rewards
         for figure in self._figures:
             if figure.key in events.infos:
@@ -75,10 +75,10 @@ class Scoreboard:
             shared = events.rewards @ self._means @ self._members.T
             events = replace(events, rewards=np.where(self.shares_rewards, shared, events.rewards))
         if self._max_steps:
-            cut = ~events.ended & (self._steps[slots] >= self._max_steps)
+            cut = ~events.ended & (self.steps[slots] >= self._max_steps)
             timed_out = cut if events.timed_out is None else cut | events.timed_out
             events = replace(events, ended=events.ended | cut, timed_out=timed_out)
-        elif self._steps[slots].max() >= _ENDLESS_STEPS:
+        elif self.steps[slots].max() >= _ENDLESS_STEPS:
             raise InputError(
                 f"spec.game.maxSteps: a match has run for {_ENDLESS_STEPS:,} steps, and a league "
                 "cannot finish before its matches do; set a limit, as high as you like"
@@ -99,7 +99,7 @@ class Scoreboard:
             # Sides of different sizes with the same reward for every seat must tie.
             scores=self._scores(slots, returns).round(9),
             timed_out=timed_out[events.ended],
-            steps=self._steps[slots],
+            steps=self.steps[slots],
             statistics=statistics,
         )
 

@@ -20,7 +20,7 @@ from kubeleague.policies.scripted import Scripts
 from kubeleague.spec.base import Data
 from kubeleague.spec.code import Code
 from kubeleague.spec.league import LeagueSpec
-from kubeleague.spec.players import PpoSpec
+from kubeleague.spec.ppo import PpoSpec
 
 _SAMPLES_PER_ACTOR = 8192
 # Fewer ticks in a batch would cut the advantage traces, and a memory's runs, too short.
@@ -92,7 +92,7 @@ class Setup(Data):
     def _scripts(self) -> Iterator[tuple[str, dict[str, Any], list[int], str]]:
         """Each use of a script: its name, params and seats, and the field that names it."""
         for index, entry in enumerate(self.spec.game.scripted_seats):
-            seats = [number for number, seat in enumerate(self.game.seats) if seat.script == index]
+            seats = self.game.scripted_seats(index)
             yield entry.scripted, entry.params, seats, f"spec.game.scriptedSeats[{index}].scripted"
         for player in self.spec.players:
             if player.scripted:

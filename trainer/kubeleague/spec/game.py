@@ -143,6 +143,10 @@ class GameSpec(Section):
     max_steps: Count | None = None
     """A match that reaches this many steps is cut short, and counts as timed out."""
 
+    opening_moves: int = Field(0, ge=0, le=10_000)
+    """The first steps of every match are played at random, and nobody learns from them. It varies
+    the matches of a game without chance."""
+
     mask_key: ShortText = "action_mask"
     """The key under which an observation or an info holds the legal actions."""
 

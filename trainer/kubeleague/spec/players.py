@@ -17,11 +17,11 @@ from kubeleague.spec.base import (
     FreeForm,
     Name,
     Section,
-    Share,
     ShortText,
     refuse_duplicates,
 )
 from kubeleague.spec.model import ModelSpec, NetworkSpec
+from kubeleague.spec.ppo import PpoSpec
 from kubeleague.spec.scripts import Script
 
 BEST = "best"
@@ -29,49 +29,6 @@ BEST = "best"
 Weighting = Literal["squared", "variance", "capped", "linear"]
 
 _LEARNING_FIELDS = ("role", "model", "networks", "ppo", "opponents", "snapshot")
-
-
-class PpoSpec(Section):
-    """Proximal policy optimisation. A sample is one decision of this player."""
-
-    learning_rate: float = Field(2e-3, gt=0)
-    """Adam's step size."""
-
-    epochs: int = Field(1, ge=1, le=100)
-    """Passes over each batch."""
-
-    batch_size: int | None = Field(None, ge=16, le=2**24)
-    """Samples in one update. Default: 8192 for each actor, so that policy lag stays level."""
-
-    minibatch_size: int = Field(1024, ge=1, le=2**24)
-    """The most samples in one gradient step."""
-
-    discount: Share = 0.99
-    """The discount from one of a seat's decisions to its next."""
-
-    gae_lambda: Share = 0.8
-    """The decay of the advantage trace."""
-
-    clip: float = Field(0.2, gt=0)
-    """How far the probability ratio may leave 1 before its gradient is cut."""
-
-    entropy: float = Field(0.1, ge=0)
-    """The weight of the entropy bonus. With too little, self-play learns only a few lines."""
-
-    value_weight: float = Field(0.5, ge=0)
-    """The weight of the value loss."""
-
-    max_grad_norm: float = Field(1.0, gt=0)
-    """Gradients are scaled down to this norm."""
-
-    max_lag: int = Field(8, ge=0, le=10_000)
-    """Samples played more than this many updates ago are dropped."""
-
-    sequence_length: int = Field(16, ge=1, le=1024)
-    """For a model with memory: the most decisions that a gradient flows back through."""
-
-    precision: Literal["float32", "bfloat16"] = "float32"
-    """The learner's arithmetic in the network's body. Weights and losses are always float32."""
 
 
 class OpponentsSpec(Section):

@@ -219,6 +219,13 @@ spec:
                     description: A match that reaches this many steps is cut short, and counts as timed
                       out.
                     format: int64
+                  openingMoves:
+                    description: 'The first steps of every match are played at random, and nobody learns
+                      from them. It varies the matches of a game without chance. Default: `0`.'
+                    maximum: 10000
+                    minimum: 0
+                    type: integer
+                    format: int64
                   maskKey:
                     description: 'The key under which an observation or an info holds the legal actions.
                       Default: `action_mask`.'
@@ -504,6 +511,30 @@ spec:
                           exclusiveMinimum: true
                           type: number
                           minimum: 0
+                        learningRateSchedule:
+                          description: Moves a setting from its own value to another, where it then stays.
+                          properties:
+                            to:
+                              description: The last value.
+                              minimum: 0
+                              type: number
+                            steps:
+                              description: The player's own steps until then, counted anew after a reset.
+                                `stop` has no say in it.
+                              maximum: 9007199254740991
+                              minimum: 1
+                              type: integer
+                              format: int64
+                            shape:
+                              description: 'By equal amounts, or by equal factors. Default: `linear`.'
+                              enum: &id004
+                              - linear
+                              - geometric
+                              type: string
+                          required: &id005
+                          - to
+                          - steps
+                          type: object
                         epochs:
                           description: 'Passes over each batch. Default: `1`.'
                           maximum: 100
@@ -545,6 +576,42 @@ spec:
                             only a few lines. Default: `0.1`.'
                           minimum: 0
                           type: number
+                        entropySchedule:
+                          description: Moves a setting from its own value to another, where it then stays.
+                          properties:
+                            to:
+                              description: The last value.
+                              minimum: 0
+                              type: number
+                            steps:
+                              description: The player's own steps until then, counted anew after a reset.
+                                `stop` has no say in it.
+                              maximum: 9007199254740991
+                              minimum: 1
+                              type: integer
+                              format: int64
+                            shape:
+                              description: 'By equal amounts, or by equal factors. Default: `linear`.'
+                              enum: *id004
+                              type: string
+                          required: *id005
+                          type: object
+                        magnet:
+                          description: A KL term toward a slowly moving copy of the policy. Where information
+                            is hidden, it keeps self-play from circling the equilibrium.
+                          properties:
+                            weight:
+                              description: 'The weight of the KL divergence. Default: `0.3`.'
+                              exclusiveMinimum: true
+                              type: number
+                              minimum: 0
+                            rate:
+                              description: 'How far the copy''s weights move toward the policy''s in each
+                                update. At 0 it stays put. Default: `0.01`.'
+                              maximum: 1
+                              minimum: 0
+                              type: number
+                          type: object
                         valueWeight:
                           description: 'The weight of the value loss. Default: `0.5`.'
                           minimum: 0

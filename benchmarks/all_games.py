@@ -67,9 +67,9 @@ def updates_after_a_short_run(game):
     manifest["metadata"] = {"name": "trial"}
     seen = []
     with tempfile.TemporaryDirectory() as store:
-        run = LocalRun(manifest, store, take_over=False)
+        run = LocalRun.of(manifest, store, take_over=False)
         if len(run.setup.game.seats) > 20:  # One step of a crowd is many batches.
-            run = LocalRun(manifest, store, False, ["spec.stop.steps=5", "spec.game.maxSteps=3"])
+            run = LocalRun.of(manifest, store, False, ["spec.stop.steps=5", "spec.game.maxSteps=3"])
         run.train(serial=True, metrics_port=None, watch=seen.append)
     return seen[-1].learners[0].updates
 

@@ -32,7 +32,9 @@ def main():
                 first_seen.setdefault(learner.samples, time.perf_counter())
 
     with tempfile.TemporaryDirectory() as store:
-        LocalRun(league, store, take_over=False).train(serial=False, metrics_port=None, watch=watch)
+        LocalRun.of(league, store, take_over=False).train(
+            serial=False, metrics_port=None, watch=watch
+        )
     (first, start), *_, (last, end) = first_seen.items()
     print(json.dumps(vars(options) | {"steps_per_second": round((last - first) / (end - start))}))
 

@@ -285,7 +285,7 @@ spec:
               players:
                 description: 'Default: one learning player, `main`, and `random` as the anchor.'
                 items:
-                  description: A learning player or, with `scripted`, one that follows fixed rules.
+                  description: A learning player or, with `scripted` or `checkpoint`, a frozen one.
                   properties:
                     name:
                       description: Letters, digits, `-` and `_`, starting with a letter. Snapshots are
@@ -313,15 +313,48 @@ spec:
                       description: Passed to the script.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
+                    checkpoint:
+                      description: 'Weights from elsewhere, which are copied into the store once. The
+                        player is frozen and joins the pool, unless it has `ppo` or another field of a
+                        learning player: then it starts from them.'
+                      properties:
+                        store:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: 'Another league''s store: a folder, from the manifest''s, or a
+                            bucket''s URL.'
+                        player:
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                          description: 'A player of that store, such as `main@40` or `best`. Default:
+                            its first learning player.'
+                        weights:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: 'A safetensors file, in place of a store: a path, a key of `code.configMap`
+                            or a URL.'
+                        secretName:
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                          description: 'On a cluster: a Secret with the bucket''s keys, as for `store`.
+                            Default: the league''s own.'
+                      type: object
                     anchor:
-                      description: 'Whether this scripted player''s rating reads 1500. With no anchor,
-                        `random` is added. Default: `false`.'
+                      description: 'Whether this frozen player''s rating reads 1500. With no anchor, `random`
+                        is added. Default: `false`.'
                       type: boolean
                     role:
-                      description: 'The player''s part in the league. Default: `main`.'
-                      type: string
+                      description: 'The player''s part in the league, which settles its opponents, snapshots
+                        and resets. Default: `main`.'
                       enum:
                       - main
+                      - mainExploiter
+                      - leagueExploiter
+                      type: string
                     model:
                       description: 'The network: a body, then any memory, then a head for the policy and
                         one for the value.'
@@ -651,44 +684,196 @@ spec:
                           - pfsp
                           - uniform
                           - self
+                          - live
+                          - window
+                          - quality
+                          - nash
+                          - fixed
+                          - ladder
                           type: string
-                          description: '`pfsp` draws from the pool by win rate, `uniform` draws evenly
-                            from it, and `self` plays the newest weights on every side. Default: half
-                            `pfsp` and half `self`.'
+                          description: 'How opponents are drawn. Default: as the player''s `role` has
+                            it.'
                         weighting:
-                          description: 'How `pfsp` weighs an opponent against whom the win rate is x:
-                            `squared` (1-x)^2, `variance` x(1-x), `capped` min(0.5, 1-x) or `linear` 1-x.
-                            Default: `squared`.'
                           enum:
                           - squared
                           - variance
                           - capped
                           - linear
                           type: string
-                        share:
-                          description: 'The share of a match''s sides that the player holds: rounded down,
-                            at least one, and at least one fewer than all. Default: `0.5`.'
-                          exclusiveMinimum: true
+                          description: 'How PFSP weighs an opponent against whom the win rate is x: `squared`
+                            (1-x)^2, `variance` x(1-x), `capped` min(0.5, 1-x) or `linear` 1-x. Default:
+                            `capped` for a league exploiter, and otherwise `squared`.'
+                        selfPlay:
                           maximum: 1
-                          type: number
                           minimum: 0
-                        distinct:
-                          description: 'How many different opponents share the other sides. Default: `1`.'
-                          maximum: 64
+                          type: number
+                          description: 'The share of matches against the newest weights. Default: 0.35
+                            for the role `main`, 0.5 for `window`, 0.8 for `quality`, and otherwise 0.'
+                        checks:
+                          description: 'For the role `main`: the share of matches that look for a weakness.
+                            Default: `0.15`.'
+                          maximum: 1
+                          minimum: 0
+                          type: number
+                        tooStrong:
+                          maximum: 1
+                          minimum: 0
+                          type: number
+                          description: 'At this win rate or less, a live main player''s snapshots are
+                            met in its place. Under it, a main exploiter''s snapshot is a weakness. Default:
+                            0.1 for a main exploiter, otherwise 0.3.'
+                        forgotten:
+                          description: 'For the role `main`: under this win rate, an old snapshot counts
+                            as forgotten. Default: `0.7`.'
+                          maximum: 1
+                          minimum: 0
+                          type: number
+                        window:
+                          description: 'For `window`: how many of the last snapshots it draws from. Default:
+                            `10`.'
+                          maximum: 100000
                           minimum: 1
                           type: integer
                           format: int64
+                        qualityStep:
+                          description: 'For `quality`: how much a win lowers a snapshot''s quality. Default:
+                            `0.01`.'
+                          exclusiveMinimum: true
+                          type: number
+                          minimum: 0
+                        fixed:
+                          items:
+                            description: One opponent of the `fixed` strategy.
+                            properties:
+                              name:
+                                description: A listed player, or a snapshot, which is passed over until
+                                  it has been taken.
+                                maxLength: 60
+                                pattern: ^[A-Za-z][A-Za-z0-9_-]*(@[1-9][0-9]*)?$
+                                type: string
+                              probability:
+                                description: 'Its chance. The chances are scaled to add up to 1. Default:
+                                  `1`.'
+                                exclusiveMinimum: true
+                                type: number
+                                minimum: 0
+                            required:
+                            - name
+                            type: object
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                          description: 'For `fixed`: the opponents.'
+                          x-kubernetes-list-map-keys:
+                          - name
+                          x-kubernetes-list-type: map
+                        ladder:
+                          description: 'For `ladder`: one opponent at a time, until an evaluation shows
+                            that it is beaten.'
+                          properties:
+                            rungs:
+                              description: Scripted or imported players of the list, in order. Then come
+                                the player's own snapshots.
+                              items:
+                                maxLength: 40
+                                pattern: ^[A-Za-z][A-Za-z0-9_-]*$
+                                type: string
+                              maxItems: 64
+                              minItems: 1
+                              type: array
+                            winRate:
+                              description: 'The share of the decided matches that it must win. Draws and
+                                time-outs are left out. Default: `0.8`.'
+                              maximum: 1
+                              minimum: 0
+                              type: number
+                            minMatches:
+                              description: 'The least number of decided matches behind that share. Default:
+                                `20`.'
+                              maximum: 9007199254740991
+                              minimum: 1
+                              type: integer
+                              format: int64
+                          required:
+                          - rungs
+                          type: object
+                        share:
+                          exclusiveMinimum: true
+                          maximum: 1
+                          type: number
+                          description: 'The share of a match''s sides that the player holds: rounded down,
+                            at least one, and at least one fewer than all. Default: 0.5, and for `live`
+                            as many as each of the others.'
+                          minimum: 0
+                        distinct:
+                          maximum: 64
+                          minimum: 1
+                          type: integer
+                          description: 'How many different opponents share the other sides. Default: 1,
+                            and for `live` all.'
+                          format: int64
                       type: object
                     snapshot:
-                      description: When a frozen copy of the player joins the pool. One is also taken
-                        when training ends.
+                      description: 'When a frozen copy of the player joins the pool. One is also taken
+                        when training ends. Default: `minSteps: 250000`.'
                       properties:
                         everySteps:
-                          description: 'The player''s own steps between snapshots. Default: `500000`.'
+                          maximum: 9007199254740991
+                          minimum: 1
+                          type: integer
+                          description: 'The player''s own steps between snapshots: at most, where there
+                            is a `winRate` too. Default: twice `minSteps`.'
+                          format: int64
+                        winRate:
+                          maximum: 1
+                          minimum: 0
+                          type: number
+                          description: 'A snapshot is taken once the lowest win rate against the player''s
+                            targets passes this. Default: 0.7 with `minSteps`.'
+                        minSteps:
+                          maximum: 9007199254740991
+                          minimum: 1
+                          type: integer
+                          description: The least own steps between two snapshots by win rate.
+                          format: int64
+                        minMatches:
+                          description: 'The least number of matches behind each of those win rates. Default:
+                            `50`.'
                           maximum: 9007199254740991
                           minimum: 1
                           type: integer
                           format: int64
+                      type: object
+                    reset:
+                      description: Whether the player begins anew after a snapshot, so that it finds another
+                        strategy.
+                      properties:
+                        probability:
+                          maximum: 1
+                          minimum: 0
+                          type: number
+                          description: 'Default: 1 for a main exploiter, 0.25 for a league exploiter and
+                            0 for a main player.'
+                        to:
+                          enum:
+                          - start
+                          - earlier
+                          - main
+                          type: string
+                          description: 'Its first weights, an earlier snapshot of its own, or a main player''s
+                            newest weights. Default: `start` after a warm start, and otherwise the first
+                            of `earlier`, `main` and `start` that there is.'
+                        minWinRate:
+                          description: 'An `earlier` snapshot must score at least this against the main
+                            players. Default: `0.2`.'
+                          maximum: 1
+                          minimum: 0
+                          type: number
+                        maxWinRate:
+                          description: 'And at most this. Default: `0.5`.'
+                          maximum: 1
+                          minimum: 0
+                          type: number
                       type: object
                   required:
                   - name
@@ -698,6 +883,37 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              pool:
+                description: The frozen players that can be drawn as opponents.
+                properties:
+                  maxSize:
+                    maximum: 9007199254740991
+                    minimum: 1
+                    type: integer
+                    description: 'Past this size, the snapshots that matter least are retired. Default:
+                      no limit.'
+                    format: int64
+                  pinned:
+                    description: Snapshots that are never retired. One that was retired comes back, if
+                      it has its weights.
+                    items:
+                      maxLength: 60
+                      pattern: ^[A-Za-z][A-Za-z0-9_-]*(@[1-9][0-9]*)?$
+                      type: string
+                    maxItems: 1024
+                    type: array
+                  retainWeights:
+                    description: 'Whether a retired snapshot''s weights stay in the store. Its rating
+                      and history always do. Default: `true`.'
+                    type: boolean
+                  decay:
+                    description: 'How a learning player''s counts against an opponent fade with each of
+                      their matches. Default: `0.99`.'
+                    exclusiveMinimum: true
+                    maximum: 1
+                    type: number
+                    minimum: 0
+                type: object
               evaluation:
                 description: Matches that measure a frozen copy of each learning player, and train nobody.
                 properties:
@@ -723,7 +939,7 @@ spec:
                     maxItems: 16
                     minItems: 1
                     type: array
-                    description: 'Scripted players: names from `players`, or forms such as `mcts:100`,
+                    description: 'Frozen players from `players`, or scripted forms such as `mcts:100`,
                       which stay out of the pool. Default: the anchor.'
                   greedy:
                     description: 'Whether the player takes its likeliest action rather than a drawn one.
@@ -771,7 +987,7 @@ spec:
                     maximum: 9007199254740991
                     minimum: 1
                     type: integer
-                    description: 'Frozen players: snapshots and scripted ones.'
+                    description: 'Frozen players in the pool: snapshots and listed ones.'
                     format: int64
                   winRate:
                     maximum: 1
@@ -823,7 +1039,7 @@ spec:
                     type: object
                 type: object
               learners:
-                description: 'The pods that train: one for each learning player.'
+                description: The pods that train.
                 properties:
                   image:
                     maxLength: 512
@@ -843,6 +1059,14 @@ spec:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                     type: object
+                  replicas:
+                    maximum: 64
+                    minimum: 1
+                    type: integer
+                    description: 'The most pods, among which the learning players are dealt in turn. With
+                      1, they all share one GPU. Default: one for each. A local run goes by its cores
+                      instead.'
+                    format: int64
                   gpus:
                     description: 'The `nvidia.com/gpu` that each pod requests. Default: `0`.'
                     maximum: 1
@@ -1018,6 +1242,13 @@ spec:
                   digest:
                     description: Stands for the part of the spec that cannot change within an epoch.
                     type: string
+                  settings:
+                    description: Stands for the training settings that the coordinator runs.
+                    type: string
+                  learners:
+                    description: The learner pods that those settings need.
+                    type: integer
+                    format: int64
                   images:
                     additionalProperties:
                       type: string
@@ -1036,6 +1267,8 @@ spec:
                 required:
                 - number
                 - digest
+                - settings
+                - learners
                 - images
                 type: object
               failures:
@@ -1068,9 +1301,14 @@ spec:
                 type: integer
                 format: int64
               poolSize:
-                description: 'Frozen players: snapshots and scripted ones. Default: `0`.'
+                description: 'Frozen players in the pool: snapshots and listed ones. Default: `0`.'
                 type: integer
                 format: int64
+              warnings:
+                description: What keeps a running league from learning.
+                items:
+                  type: string
+                type: array
               evaluation:
                 description: One evaluation of a learning player.
                 properties:
@@ -1143,7 +1381,7 @@ spec:
                 - meanReturn
                 type: object
               leaderboard:
-                description: The learning and scripted players, with the best and the newest snapshots.
+                description: The listed players, with the best and the newest snapshots.
                 items:
                   description: One line of the leaderboard.
                   properties:
@@ -1156,6 +1394,7 @@ spec:
                       - learning
                       - snapshot
                       - scripted
+                      - imported
                       type: string
                     sides:
                       items:
@@ -1163,6 +1402,9 @@ spec:
                       type: array
                       description: The sides that it is tied to. Its figures compare only with those of
                         their other players.
+                    retired:
+                      description: 'Whether it has left the pool. Default: `false`.'
+                      type: boolean
                     rating:
                       type: number
                       description: The anchor reads 1500, and 400 points are odds of ten to one. Absent

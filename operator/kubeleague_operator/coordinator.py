@@ -1,4 +1,4 @@
-"""Asks a coordinator pod for its progress, and hands a new one its settings."""
+"""Asks a coordinator pod for its progress, and hands it the settings that it does not run yet."""
 
 from enum import Enum, auto
 from http import HTTPStatus
@@ -11,7 +11,7 @@ from kubeleague.spec.pods import API_PORT, PROGRESS_PATH, SETTINGS_PATH, Trainin
 from kubeleague.spec.progress import Progress
 
 _TIMEOUT = aiohttp.ClientTimeout(total=10, connect=2)
-_REFUSALS = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.CONFLICT)
+_REFUSALS = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
 
 
 class NoProgress(Enum):
@@ -21,7 +21,7 @@ class NoProgress(Enum):
     """It was not sent its settings, since the ConfigMap that is part of them is missing."""
 
     REFUSED = auto()
-    """It has another token or other settings than the League's, which only a new pod mends."""
+    """It has another token than the League's, which only a new pod mends."""
 
 
 Report = Progress | NoProgress
@@ -50,7 +50,10 @@ async def ask(
     try:
         status, content = await send("GET", PROGRESS_PATH)
         if status == HTTPStatus.OK:
-            return Progress.model_validate_json(content)
+            progress = Progress.model_validate_json(content)
+            if progress.settings != settings.digest:
+                await send("PUT", SETTINGS_PATH, settings.model_dump(mode="json"))
+            return progress
         if status == HTTPStatus.SERVICE_UNAVAILABLE:
             status, _ = await send("PUT", SETTINGS_PATH, settings.model_dump(mode="json"))
     except (aiohttp.ClientError, TimeoutError, ValidationError):

@@ -15,11 +15,8 @@ def tied(name, *sides):
 
 def for_training(trainee, held, distinct, sides, pool, seed=0):
     random = np.random.default_rng(seed)
-
-    def draw(candidates):
-        return candidates[random.integers(len(candidates))]
-
-    return deal_for_training(trainee, held, distinct, sides, pool, draw, random)
+    chances = dict.fromkeys(pool, 1)
+    return deal_for_training(trainee, held, distinct, sides, chances, lambda: chances, random)
 
 
 @pytest.mark.parametrize(("players", "sides"), [("ab", 2), ("ab", 3), ("ab", 4), ("abc", 5)])

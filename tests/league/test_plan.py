@@ -1,71 +1,10 @@
 import numpy as np
 import pytest
 
-from kubeleague.league.plan import LeaguePlan
-from kubeleague.league.results import Matches, tally
 from kubeleague.league.rules import Rules
 from kubeleague.league.standings import leaderboard, standings
-from kubeleague.league.state import Checkpoint, LeagueState
-from kubeleague.league.summaries import summarise
-from tests.support.leagues import small
-
-TICKET_SIZE, STEPS_PER_MATCH = 50, 10
-SIDES = ["first", "second"]
-
-
-class Simulation:
-    """A league with no game: a file is named for its steps, and 10,000 steps add one log-odds."""
-
-    def __init__(self, *overrides, state=None, has_winner=True):
-        self.spec = small(*overrides).spec
-        self.rules = Rules(SIDES, has_winner)
-        self.plan = LeaguePlan(self.spec, state or LeagueState(), self.rules, TICKET_SIZE)
-        self.state = self.plan.state
-        self.tickets = []
-        self._random = np.random.default_rng(self.spec.seed)
-
-    def run(self):
-        learning = {player.name for player in self.spec.learning_players}
-        while not self.plan.done:
-            for name in sorted(learning):
-                if (last := bool(self.state.stopped)) or self.plan.wants_weights(name):
-                    file = str(self.state.learning[name].steps)
-                    self.plan.receive(name, Checkpoint(weights=file, training="-"), last=last)
-                    learning -= {name} if last else set()
-            if ticket := self.plan.next_ticket(learning):
-                self._play(ticket)
-        return self
-
-    def _play(self, ticket):
-        self.tickets.append(ticket)
-        strength = {
-            player.name: 0 if player.script else int(player.weights or self.state.steps) / 10_000
-            for player in ticket.contenders
-        }
-        numbers = np.arange(ticket.count)
-        by_lineup = np.array([[strength[name] for name in lineup] for lineup in ticket.lineups])
-        returns = by_lineup[numbers % len(by_lineup)] + self._random.gumbel(size=(ticket.count, 2))
-        steps = np.full(ticket.count, STEPS_PER_MATCH)
-        matches = Matches(
-            numbers,
-            returns,
-            returns,
-            np.zeros(ticket.count, bool),
-            steps,
-            np.empty((ticket.count, 2, 0)),
-        )
-        summaries = summarise(ticket, matches, [], self.rules.has_winner)
-        if ticket.purpose == "training":
-            own_steps = dict.fromkeys(ticket.trainees, int(steps.sum()))
-            self.plan.record_training(
-                int(steps.sum()), own_steps, tally(ticket, matches), summaries
-            )
-            self.plan.record_time(1)
-        else:
-            self.plan.record(ticket, matches, summaries)
-
-    def of_purpose(self, purpose):
-        return [ticket for ticket in self.tickets if ticket.purpose == purpose]
+from kubeleague.league.state import LeagueState
+from tests.support.simulation import SIDES, TICKET_SIZE, Simulation
 
 
 def test_snapshots_come_on_schedule_and_at_the_end_and_all_get_rated():

@@ -2,8 +2,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import spearmanr
 
 from kubeleague.league.ratings import Skill, rate, shown_rating, win_chance
+from kubeleague.league.standings import standings
+from kubeleague.league.state import Stopped
+from tests.support.simulation import Simulation
 
 SKILLS = st.builds(Skill, mu=st.floats(0, 60), sigma=st.floats(0.3, 8))
 
@@ -45,3 +49,23 @@ def test_400_points_are_odds_of_ten_to_one_and_sigma_keeps_shrinking():
     assert np.mean(ratings[2000:]) == pytest.approx(1900, abs=20)
     assert win_chance(strong, anchor) == pytest.approx(10 / 11, abs=0.03)
     assert strong.sigma < 0.8
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_50_players_of_known_strength_are_ranked_and_the_anchor_never_moves(seed):
+    """They span 1,000 points, and each has the 100 matches that a league gives it by default."""
+    truth = {
+        f"p{n}": 1000 / 400 * np.log(10) * n / 49
+        for n in np.random.default_rng(seed).permutation(50)
+    }
+    listed = ", ".join(
+        f"{{name: {name}, scripted: {name}, anchor: {name == 'p9'}}}" for name in truth
+    )
+    simulation = Simulation(f"spec.players=[{{name: main}}, {listed}]", f"spec.seed={seed}")
+    simulation.strength = lambda player: truth[player.name]
+    simulation.state.stopped = Stopped(reason="steps", under=simulation.spec.stop)
+    while ticket := simulation.plan.next_ticket([]):
+        simulation.play(ticket)
+        ratings = {row.name: row.rating for row in standings(simulation.state, simulation.rules)}
+        assert ratings["p9"] == 1500
+    assert spearmanr([*truth.values()], [ratings[name] for name in truth]).statistic >= 0.95

@@ -1,23 +1,10 @@
-from collections import Counter
-from functools import partial
-
 import numpy as np
 import pytest
 
-from kubeleague.league.matchmaking import draw_opponent, plays_itself
 from kubeleague.league.payoffs import Payoffs
-from kubeleague.league.results import Matches, Record, Tally, mean_return, merge, record_of
-from kubeleague.league.tickets import Contender, Ticket
-from kubeleague.spec.players import OpponentsSpec
-
-
-def tally_of(lineup, returns, timed_out=None):
-    returns, count = np.array(returns, float), len(returns)
-    timed_out = np.array(timed_out or [False] * count)
-    matches = Matches(
-        np.arange(count), returns, returns, timed_out, np.ones(count, int), returns[..., :0]
-    )
-    return Tally.of("training", tuple(lineup), matches)
+from kubeleague.league.results import Record, mean_return, merge, record_of
+from kubeleague.league.tickets import Ticket
+from tests.support.simulation import tally_of
 
 
 def test_wins_losses_draws_and_timeouts_are_counted_apart():
@@ -51,43 +38,21 @@ def test_a_split_ticket_orders_the_same_matches():
 def test_payoffs_decay_with_each_match():
     payoffs = Payoffs()
     assert payoffs.win_rate("a", "b") == 0.5
-    payoffs.record([tally_of("ab", [[1, 0]] * 50)])
-    payoffs.record([tally_of("ba", [[1, 0]] * 30)])
+    payoffs.record([tally_of("ab", [[1, 0]] * 50)], 0.99)
+    payoffs.record([tally_of("ba", [[1, 0]] * 30)], 0.99)
     weights = 0.99 ** np.arange(80)
     assert payoffs.win_rate("a", "b") == pytest.approx(weights[30:].sum() / weights.sum())
     assert payoffs.win_rate("b", "a") == pytest.approx(1 - payoffs.win_rate("a", "b"))
+    assert payoffs.matches("b", "a") == 80
 
 
 def test_a_first_movers_advantage_does_not_tilt_the_payoff():
     payoffs = Payoffs()
-    payoffs.record([tally_of("ab", [[1, 0]] * 200), tally_of("ba", [[1, 0]] * 200)])
+    payoffs.record([tally_of("ab", [[1, 0]] * 200), tally_of("ba", [[1, 0]] * 200)], 0.99)
     assert payoffs.win_rate("a", "b") == pytest.approx(0.5)
 
 
 def test_self_play_has_no_payoff():
     payoffs = Payoffs()
-    payoffs.record([tally_of("aa", [[1, 0]])])
+    payoffs.record([tally_of("aa", [[1, 0]])], 0.99)
     assert payoffs.pairs == {}
-
-
-@pytest.mark.parametrize(
-    ("settings", "win_rates", "weights"),
-    [
-        ({"strategy": "pfsp"}, [0.2, 0.6, 1], [0, 0.64, 0.16, 0]),
-        ({"strategy": "pfsp", "weighting": "variance"}, [0.2, 0.6, 1], [0, 0.16, 0.24, 0]),
-        ({"strategy": "pfsp", "weighting": "capped"}, [0.2, 0.6, 1], [0, 0.5, 0.4, 0]),
-        ({"strategy": "pfsp", "weighting": "linear"}, [0.2, 0.6, 1], [0, 0.8, 0.4, 0]),
-        ({"strategy": "pfsp"}, [1, 1, 1], [0, 1, 1, 1]),
-        ({"strategy": "uniform"}, [0.2, 0.6, 1], [0, 1, 1, 1]),
-        ({"strategy": "self"}, [0.2, 0.6, 1], [1, 0, 0, 0]),
-        ({}, [0.2, 0.6, 1], [0.8, 0.64, 0.16, 0]),
-    ],
-)
-def test_each_strategy_draws_in_its_stated_proportions(settings, win_rates, weights):
-    pool, random = ["x", "y", "z"], np.random.default_rng(0)
-    payoffs = Payoffs(pairs={"a": {name: (x, 1) for name, x in zip(pool, win_rates, strict=True)}})
-    spec = OpponentsSpec(**settings)
-    draw = partial(draw_opponent, "a", spec, payoffs, random, list(map(Contender, pool)))
-    drawn = Counter("a" if plays_itself(spec, True, random) else draw().name for _ in range(4000))
-    shares = [drawn[name] / 4000 for name in ["a", *pool]]
-    assert shares == pytest.approx(np.divide(weights, sum(weights)), abs=0.025)

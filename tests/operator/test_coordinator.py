@@ -32,12 +32,19 @@ def ask_server(*answers):
 
 
 def test_progress_is_read():
-    report, requests = ask_server(web.Response(text=progress().model_dump_json()))
-    assert report == progress()
+    current = progress(settings=SETTINGS.digest)
+    report, requests = ask_server(web.Response(text=current.model_dump_json()))
+    assert report == current
     assert requests == [("GET", "/progress", "Bearer key", "")]
 
 
-@pytest.mark.parametrize(("status", "report"), [(204, "STARTING"), (409, "REFUSED")])
+def test_a_coordinator_that_runs_other_settings_is_sent_the_edit():
+    outdated = web.Response(text=progress(settings="old").model_dump_json())
+    report, requests = ask_server(outdated, web.Response(status=204))
+    assert (report.settings, requests[1][:2]) == ("old", ("PUT", "/settings"))
+
+
+@pytest.mark.parametrize(("status", "report"), [(204, "STARTING"), (403, "REFUSED")])
 def test_a_coordinator_that_waits_is_sent_the_settings(status, report):
     got, requests = ask_server(web.Response(status=503), web.Response(status=status))
     assert got is NoProgress[report]

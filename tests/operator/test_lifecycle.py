@@ -2,6 +2,7 @@
 
 import pytest
 
+from kubeleague.spec.progress import Refusal
 from kubeleague_operator.children.pods import PodDefaults
 from tests.operator.world import World, progress
 
@@ -75,13 +76,14 @@ def test_scaling_adds_and_removes_only_the_highest_actors():
 @pytest.mark.parametrize(
     "edit",
     [
-        {"stop": {"steps": 9}},
-        {"seed": 1},
-        {"game": {"name": "connect-four", "params": {"rows": 5}}},
-        {"players": [{"name": "main", "model": {"hidden": []}}]},
+        {
+            "players": [
+                {"name": "main"},
+                {"name": "old", "checkpoint": {"store": "s3://b", "secretName": "s"}},
+            ]
+        },
         {"image": "other:2"},
         {"actors": {"image": "other:2"}},
-        {"actors": {"matches": 8}},
         {"learners": {"gpus": 1}},
         {"coordinator": {"resources": {"limits": {"memory": "4Gi"}}}},
         {"store": {"url": "s3://bucket/c4"}},
@@ -98,7 +100,6 @@ def test_these_edits_start_an_epoch(edit):
         {"actors": {"replicas": 3}},
         {"backoffLimit": 9},
         {"store": {"retain": False, "volume": {"size": "20Gi"}}},
-        {"seed": 0, "players": [{"name": "main", "ppo": {"epochs": 1}}]},
     ],
 )
 def test_these_edits_restart_neither_a_running_nor_a_finished_league(edit):
@@ -141,6 +142,67 @@ def test_an_invalid_spec_fails_with_its_path_until_it_is_mended():
     assert world.edit(players=[{"name": "main"}]).train().status.phase == "Running"
 
 
-def test_an_invalid_edit_frees_the_pods():
-    world = World().train().edit(evaluation={"opponents": ["main"]}).settle()
-    assert (world.status.phase, world.live_pods) == ("Failed", [])
+def test_an_invalid_edit_is_refused_while_training_goes_on():
+    world = World().train()
+    pods = world.live_pods
+    world.edit(evaluation={"opponents": ["main"]}).settle()
+    assert (world.status.phase, world.ready.reason, world.live_pods) == (
+        "Running",
+        "EditRefused",
+        pods,
+    )
+    assert world.edit(evaluation={}).settle().ready.reason == "Training"
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"stop": {"steps": 9}},
+        {"seed": 1},
+        {"players": [{"name": "main", "opponents": {"strategy": "nash"}}]},
+        {"pool": {"maxSize": 9}},
+        {"actors": {"matches": 8}},
+    ],
+)
+def test_these_edits_are_live_but_start_an_epoch_before_and_after_training(edit):
+    running = World().train()
+    pods = running.live_pods
+    assert running.edit(**edit).settle().live_pods == pods
+    assert (running.status.applied_generation, running.events[-1].reason) == (2, "EditApplied")
+    for world in (World().settle(), World().train(FINISHED)):
+        assert world.edit(**edit).settle().status.epoch.number == 2
+
+
+def test_learner_pods_follow_the_players_only_once_the_coordinator_has_taken_the_edit():
+    def learners():
+        return sum("-learner-" in name for name in world.live_pods)
+
+    world = World(players=[{"name": name} for name in "abc"]).train()
+    assert learners() == 3
+    world.takes_edits = False
+    world.edit(learners={"replicas": 2}).settle()
+    assert (learners(), world.status.applied_generation) == (3, 1)
+    world.takes_edits = True
+    assert (world.settle().status.applied_generation, learners()) == (2, 2)
+
+
+def test_a_refused_edit_names_its_field_and_stops_nothing():
+    world = World().train()
+    pods, world.takes_edits = world.live_pods, False
+    world.edit(game={"name": "duel"})
+    world.report.refusal = Refusal(settings=world.settings, message="spec.game.name: not duel")
+    world.settle()
+    assert (world.ready.reason, world.ready.message) == ("EditRefused", "spec.game.name: not duel")
+    assert (world.status.phase, world.status.applied_generation, world.live_pods) == (
+        "Running",
+        1,
+        pods,
+    )
+    world.report.stage = "finished"
+    assert world.settle().status.phase == "Succeeded"
+
+
+def test_an_end_that_was_reached_before_an_edit_arrived_is_not_the_end():
+    world = World().train()
+    world.takes_edits, world.report.stage = False, "finished"
+    assert world.edit(stop={"steps": 10**9}).settle().status.phase == "Running"

@@ -1,5 +1,6 @@
 """What the pods are told, and what they ask for."""
 
+from kubeleague.spec.checkpoint import secret_prefix
 from kubeleague.spec.pods import SETTINGS_VARIABLE, PodSettings
 from tests.operator.world import World
 
@@ -21,13 +22,13 @@ def test_each_learning_player_has_a_learner_with_a_gpu():
     world = World(players=players, learners={"gpus": 1}).settle()
     containers = [pod["spec"]["containers"][0] for pod in world.pods.values()]
     assert [
-        (settings_of(each).role, settings_of(each).player, each["resources"]["limits"])
+        (settings_of(each).role, settings_of(each).index, each["resources"]["limits"])
         for each in containers
     ] == [
-        ("coordinator", None, {}),
-        ("learner", "a", {"nvidia.com/gpu": "1"}),
-        ("learner", "B_", {"nvidia.com/gpu": "1"}),
-        ("actor", None, {}),
+        ("coordinator", 0, {}),
+        ("learner", 0, {"nvidia.com/gpu": "1"}),
+        ("learner", 1, {"nvidia.com/gpu": "1"}),
+        ("actor", 0, {}),
     ]
 
 
@@ -76,3 +77,13 @@ def test_a_pod_holds_no_training_settings_and_no_api_token():
         assert "hex" not in str(pod)
         assert pod["spec"]["automountServiceAccountToken"] is False
         assert pod["spec"]["containers"][0]["securityContext"]["readOnlyRootFilesystem"]
+
+
+def test_only_the_coordinator_gets_an_imported_players_secret_and_apart_from_the_stores():
+    old = {"name": "old", "checkpoint": {"store": "s3://theirs", "secretName": "theirs"}}
+    world = World(players=[{"name": "main"}, old], store={"url": "s3://b", "secretName": "ours"})
+    assert container_of(world.settle(), "coordinator")["envFrom"] == [
+        {"secretRef": {"name": "ours"}},
+        {"prefix": secret_prefix("theirs"), "secretRef": {"name": "theirs"}},
+    ]
+    assert "envFrom" not in container_of(world, "actor")

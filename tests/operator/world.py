@@ -8,6 +8,7 @@ from kubeleague_operator.children.live_pod import LivePod
 from kubeleague_operator.children.pods import CONTAINER, PodDefaults
 from kubeleague_operator.coordinator import NoProgress
 from kubeleague_operator.events import timestamp
+from kubeleague_operator.league.epochs import settings_digest
 from kubeleague_operator.league.reconcile import (
     after_failed_request,
     coordinator_to_ask,
@@ -49,6 +50,7 @@ class World:
         self.pods = {}
         self.others = {}
         self.report = NoProgress.STARTING
+        self.takes_edits = True
         self.defaults = PodDefaults("trainer:1")
         self.now = datetime(2030, 1, 1, tzinfo=UTC)
         self.events = []
@@ -57,6 +59,10 @@ class World:
     @property
     def status(self):
         return LiveLeague.of(self.league).status
+
+    @property
+    def settings(self):
+        return settings_digest(LiveLeague.of(self.league).spec)
 
     @property
     def ready(self):
@@ -68,13 +74,16 @@ class World:
 
     def plan(self):
         league, pods = LiveLeague.of(self.league), [LivePod(pod) for pod in self.pods.values()]
+        report = self.report if coordinator_to_ask(league, pods) else NoProgress.STARTING
+        if isinstance(report, Progress) and self.takes_edits:
+            report.settings, report.learner_pods = self.settings, league.spec.learner_pods
         seen = Observation(
             pods,
             service=self.others.get("Service"),
             secret=self.others.get("Secret"),
             claim=self.others.get("PersistentVolumeClaim"),
             token="token",
-            report=self.report if coordinator_to_ask(league, pods) else NoProgress.STARTING,
+            report=report,
         )
         return reconcile(league, seen, self.defaults, self.now)
 

@@ -64,9 +64,9 @@ def arena():
     return arena
 
 
-def play(arena, lineup, count=1, purpose="training"):
+def play(arena, lineup, count=1, purpose="training", trainees=("main",)):
     contenders = (Contender("main"), Contender("random", script="random"))
-    arena.add(Ticket(purpose, contenders, (lineup,), count, first_seed=10))
+    arena.add(Ticket(purpose, contenders, (lineup,), count, first_seed=10, trainees=trainees))
     while not arena.is_idle:
         arena.tick()
 
@@ -88,6 +88,17 @@ def test_seats_join_late_die_early_or_never_act_and_a_time_out_bootstraps(arena)
 def test_a_player_learns_from_its_own_moves_alone(arena):
     play(arena, ("random", "main", "random", "random"))
     assert returns_by_seat(arena) == {1: [3, 2]}
+
+
+def test_a_live_opponent_records_nothing_and_gains_no_steps(arena):
+    play(arena, ("main",) * 4, trainees=())
+    assert (returns_by_seat(arena), arena.collect().own_steps) == ({}, {})
+
+
+def test_an_abandoned_players_unreported_matches_are_dropped(arena):
+    play(arena, ("main", "random") * 2)
+    arena.abandon("main")
+    assert arena.collect().tallies == []
 
 
 def test_every_match_of_a_ticket_is_played_once_and_then_forgotten(arena):

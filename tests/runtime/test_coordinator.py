@@ -6,7 +6,7 @@ import pytest
 from kubeleague.league.results import Matches
 from kubeleague.league.summaries import summarise
 from kubeleague.runtime.coordinator import Coordinator, SupersededError
-from kubeleague.runtime.learner import Learner
+from kubeleague.runtime.faculty import Faculty
 from kubeleague.runtime.messages import Bundle, Completed, Report, Results, Rollout
 from kubeleague.runtime.ray_crew import CoreSplit, split_cores
 from kubeleague.spec.progress import LearnerProgress
@@ -32,7 +32,7 @@ def start(store, clock=None, *overrides):
 
 def trade(coordinator, actor="actor", steps=0, completed=None, wanted=1):
     results = Results(steps, {"main": steps}, [], {}, completed or {})
-    return coordinator.trade(Report(actor, results, wanted, ["main"]))
+    return coordinator.trade(Report(actor, results, wanted, {"main": 1}))
 
 
 def all_won(ticket):
@@ -109,9 +109,9 @@ def test_a_slow_update_counts_as_training_and_a_halt_waits_only_as_long_as_told(
 
 def test_a_learner_saves_every_30_seconds(tmp_path):
     clock = Clock()
-    learner = Learner("learner", "main", start(tmp_path), waits_for_room=False, clock=clock)
+    learner = Faculty("learner", start(tmp_path), waits_for_room=False, clock=clock)
     first = saved(tmp_path).state.learning["main"].checkpoint
-    learner.submit([rollout(2048)], 0)
+    learner.submit("main", 1, [rollout(2048)], 0)
     for clock.now, is_saved in ((29, False), (30, True)):
         learner.work()
         assert (saved(tmp_path).state.learning["main"].checkpoint != first) == is_saved
@@ -119,11 +119,11 @@ def test_a_learner_saves_every_30_seconds(tmp_path):
 
 @pytest.mark.parametrize(("actors", "size"), [(1, 1024), (4, 1024), (16, 256)])
 def test_more_actors_on_a_fixed_batch_keep_their_rollouts_long(tmp_path, actors, size):
-    learner = Learner("learner", "main", coordinator := start(tmp_path))
+    learner = Faculty("learner", coordinator := start(tmp_path))
     for number in range(actors):
         trade(coordinator, f"actor-{number}")
     learner.work()
-    assert learner.greet()[1].rollout_size == size
+    assert learner.greet("main", 1)[1].rollout_size == size
 
 
 def rollout(count):
@@ -135,33 +135,39 @@ def rollout(count):
 
 
 def test_an_actor_waits_while_the_learners_queue_is_full(tmp_path):
-    learner = Learner("learner", "main", start(tmp_path))
-    assert learner.submit([rollout(2047)], known_update=0).weights is None
-    actor = threading.Thread(target=learner.submit, args=([rollout(1)], 0))
+    learner = Faculty("learner", start(tmp_path))
+    assert learner.submit("main", 1, [rollout(2047)], known_update=0).weights is None
+    actor = threading.Thread(target=learner.submit, args=("main", 1, [rollout(1)], 0))
     actor.start()
     wait_for(learner._has_batch)
     actor.join(0.2)
     assert actor.is_alive()
     assert learner.work()
     actor.join()
-    assert learner.submit([], known_update=0).weights == learner.greet()[0]
+    assert learner.submit("main", 1, [], known_update=0).weights == learner.greet("main", 1)[0]
 
 
 def test_the_default_batch_grows_with_the_actors(tmp_path):
     coordinator = start(tmp_path, None, "spec.players.0.ppo.batchSize=null")
-    learner = Learner("learner", "main", coordinator, waits_for_room=False)
+    learner = Faculty("learner", coordinator, waits_for_room=False)
     trade(coordinator, "one")
     trade(coordinator, "two")
     learner.work()
-    learner.submit([rollout(8192)], 0)
+    learner.submit("main", 1, [rollout(8192)], 0)
     assert not learner.work()
-    learner.submit([rollout(8192)], 0)
+    learner.submit("main", 1, [rollout(8192)], 0)
     assert learner.work()
 
 
 @pytest.mark.parametrize(
-    ("cores", "on_gpu", "split"),
-    [(1, False, (1, 1)), (2, False, (1, 1)), (8, False, (4, 4)), (16, True, (15, 1))],
+    ("cores", "players", "on_gpu", "split"),
+    [
+        (1, 1, False, (1, 1, 1)),
+        (2, 3, False, (1, 1, 1)),
+        (8, 1, False, (4, 1, 4)),
+        (12, 3, False, (6, 3, 2)),
+        (16, 3, True, (15, 1, 1)),
+    ],
 )
-def test_a_local_run_splits_the_cores(cores, on_gpu, split):
-    assert split_cores(cores, learners=1, on_gpu=on_gpu) == CoreSplit(*split)
+def test_a_local_run_splits_the_cores(cores, players, on_gpu, split):
+    assert split_cores(cores, players, on_gpu=on_gpu) == CoreSplit(*split)

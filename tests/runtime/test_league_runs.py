@@ -123,6 +123,40 @@ def test_two_learning_players_train_side_by_side(tmp_path):
     assert own_steps[0] == pytest.approx(own_steps[1], rel=0.1)
 
 
+def test_a_league_of_three_roles_resets_its_exploiter_and_keeps_its_pool_bounded(tmp_path):
+    own = "model: {hidden: [8]}, ppo: {batchSize: 512}, snapshot: {everySteps: 3000}"
+    roles = {"main": "main", "mx": "mainExploiter", "lx": "leagueExploiter"}
+    players = ", ".join(f"{{name: {name}, role: {role}, {own}}}" for name, role in roles.items())
+    pool = "spec.pool={maxSize: 6, retainWeights: false}"
+    train(tmp_path, f"spec.players=[{players}]", pool, "spec.stop.steps=45000")
+    store, league = open_league(tmp_path)
+    main, exploiter, _ = league.state.learning.values()
+    assert (main.incarnation, len(league.state.pool)) == (1, 6)
+    assert exploiter.incarnation >= exploiter.snapshots >= 4
+    learners = Segment.model_validate_json(store.file(league.history)).learners
+    assert min(learner.samples for learner in learners) > 4000  # Counted on across resets.
+    retired = next(row.name for row in league.standings() if row.retired)
+    with pytest.raises(InputError, match=r"was retired, and pool\.retainWeights is false"):
+        kubeleague.load(tmp_path, retired)
+
+
+def test_live_players_learn_from_the_same_matches(tmp_path):
+    own = "model: {hidden: [8]}, ppo: {batchSize: 512}, opponents: {strategy: live}"
+    result = train(tmp_path, f"spec.players=[{{name: a, {own}}}, {{name: b, {own}}}]")
+    store, league = open_league(tmp_path)
+    assert [player.steps for player in league.state.learning.values()] == [result.steps] * 2
+    learners = Segment.model_validate_json(store.file(league.history)).learners
+    assert [each.samples for each in learners] == pytest.approx([result.steps / 2] * 2, rel=0.15)
+
+
+def test_nobody_learns_from_the_opening_moves(tmp_path):
+    settings = "spec.game.openingMoves=4", "spec.players.0.opponents.strategy=self"
+    result = train(tmp_path, *settings, "spec.players.0.ppo.batchSize=512")
+    store, league = open_league(tmp_path)
+    (learner,) = Segment.model_validate_json(store.file(league.history)).learners
+    assert learner.samples == pytest.approx(result.steps - 4 * result.matches, abs=1000)
+
+
 def test_the_tightest_lag_cap_still_makes_progress(tmp_path):
     train(tmp_path, "spec.players.0.ppo.maxLag=0", "spec.stop.steps=40000")
     store, league = open_league(tmp_path)
@@ -137,6 +171,13 @@ def test_the_tightest_lag_cap_still_makes_progress(tmp_path):
     [
         (["game.name=openspiel:kuhn_poker", "evaluation.opponents=['mcts:5']"], "would see what"),
         (["game.name=openspiel:catch", "stop.winRate=0.5"], "spec.stop.winRate: nobody wins"),
+        (
+            ["game.outcome=none", "players.0.snapshot.winRate=0.6"],
+            "winRate: this goes by win rates",
+        ),
+        (["players.0.opponents.strategy=live"], "live needs another learning player"),
+        (["game.name=openspiel:hearts", "players.0.opponents.strategy=nash"], "two sides, not 4"),
+        (["pool.pinned=[mian@2]"], r"pinned\[0\]: no learning player is 'mian'; did you mean"),
     ],
 )
 def test_what_the_game_cannot_do_is_refused_before_a_store_is_made(tmp_path, overrides, message):

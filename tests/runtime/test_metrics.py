@@ -13,7 +13,7 @@ def test_the_docs_list_exactly_the_metrics_that_a_league_serves(tmp_path):
     registry.register(metrics)
     statistic = "{name: bid, histogram: {low: 0, high: 2}}"
     league = small(own_game("Auction"), f"spec.game.statistics=[{statistic}]")
-    LocalRun(league, tmp_path, False).train(serial=True, metrics_port=None, watch=seen.append)
+    LocalRun.of(league, tmp_path, False).train(serial=True, metrics_port=None, watch=seen.append)
     metrics.progress = seen[-1]
 
     served = set()

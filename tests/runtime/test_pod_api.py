@@ -37,12 +37,12 @@ def test_only_the_probes_need_no_token(api):
     }
     assert answers == {"/healthz": 200, "/readyz": 200, "/head": 401, "/progress": 401}
     assert status(api, "/settings", "wrong", {"spec": {}}) == 401
-    assert not api.settings.done()
+    assert api.settings is None
     assert status(api, "/head") == 200
 
 
-def test_the_first_settings_are_the_ones_that_run(api):
+def test_the_last_settings_that_could_be_read_are_kept(api):
     assert status(api, "/progress") == status(api, "/readyz") == 503
-    bodies = [{"nonsense": 1}, {"spec": {"seed": 1}}, {"spec": {"seed": 1}}, {"spec": {"seed": 2}}]
-    assert [status(api, "/settings", body=body) for body in bodies] == [400, 204, 204, 409]
-    assert api.settings.result().spec == {"seed": 1}
+    bodies = [{"spec": {"seed": 1}}, {"spec": {"seed": 2}}, {"nonsense": 1}]
+    assert [status(api, "/settings", body=body) for body in bodies] == [204, 204, 400]
+    assert api.settings.spec == {"seed": 2}

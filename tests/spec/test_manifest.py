@@ -30,7 +30,7 @@ def read_bytes(tmp_path, data):
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.name)
 def test_every_example_is_valid(example, tmp_path):
-    assert LocalRun(example, tmp_path, take_over=False).setup.game.seats
+    assert LocalRun.of(example, tmp_path, take_over=False).setup.game.seats
 
 
 def test_a_game_is_all_that_a_league_needs(tmp_path):
@@ -72,6 +72,23 @@ def test_a_listed_random_player_becomes_the_anchor():
         ("spec.players=[{name: a, scripted: random}]", "spec.players: a league needs a learning"),
         ("spec.players=[{name: a}, {name: b, scripted: 'mcst:5'}]", "did you mean 'mcts:N'?"),
         ("spec.evaluation.opponents=[main]", "spec.evaluation.opponents[0]: 'main' learns, but"),
+        ("spec.players.0.opponents.window=3", "opponents.window: this needs `strategy: window`"),
+        ("spec.players.0.opponents.strategy=fixed", "opponents.fixed: `strategy: fixed` needs"),
+        ("spec.players.0.opponents.selfPlay=0.9", "selfPlay and checks add up to more than 1"),
+        (
+            "spec.players.0.opponents={strategy: fixed, fixed: [{name: randon}]}",
+            "opponents.fixed[0]: no player 'randon' is listed; did you mean 'random'?",
+        ),
+        (
+            "spec.players=[{name: a, opponents: {strategy: ladder, ladder: {rungs: [a]}}}]",
+            "opponents.ladder.rungs[0]: no frozen player 'a' is listed",
+        ),
+        ("spec.players.0.role=mainExploiter", "players[0].role: there is no main player to"),
+        ("spec.players.0.reset.to=start", "players[0].reset.to: it never resets"),
+        ("spec.players.0.snapshot.minSteps=20000", "snapshot.minSteps: must not be above"),
+        ("spec.players.0.checkpoint={store: a, weights: b}", "give either store or weights"),
+        ("spec.pool={maxSize: 2, pinned: [main@1]}", "spec.pool.maxSize: must be at least 3"),
+        ("spec.pool.pinned=[main]", "spec.pool.pinned[0]: name a snapshot"),
         ("spec.actors.resources.limits.cpu=lots", "limits.cpu: 'lots' is no quantity"),
         ("spec.store={url: 's3://b', volume: {}}", "spec.store.url: give either a url or a volume"),
         ("metadata.name=" + "x" * 41, "metadata.name: should have at most 40 characters"),

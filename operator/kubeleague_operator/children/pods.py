@@ -1,11 +1,13 @@
 """Builds the pods of all three roles."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kubernetes.utils.quantity import parse_quantity
 
 from kubeleague.spec import pods as contract
 from kubeleague.spec.base import GROUP
+from kubeleague.spec.checkpoint import secret_prefix
 from kubeleague.spec.placement import PodsSpec, StoreSpec
 from kubeleague.spec.pods import PodSettings, Role
 from kubeleague.spec.status import Epoch
@@ -48,8 +50,8 @@ class Slot:
     index: int
     section: PodsSpec
     gpus: int = 0
-    player: str | None = None
     store: StoreSpec | None = None
+    checkpoint_secrets: Sequence[str] = ()
 
     @property
     def digest(self) -> str:
@@ -87,6 +89,9 @@ def build_pod(owner: Owner, slot: Slot, epoch: Epoch, defaults: PodDefaults) -> 
         spec["tolerations"] = [{"key": _GPU, "operator": "Exists", "effect": "NoSchedule"}]
     if slot.store:
         _attach_store(spec, owner, slot.store)
+    for secret in slot.checkpoint_secrets:
+        source = {"prefix": secret_prefix(secret), "secretRef": {"name": secret}}
+        container.setdefault("envFrom", []).append(source)
     if slot.role == "coordinator":
         container["ports"].append({"name": "metrics", "containerPort": contract.METRICS_PORT})
         metadata["annotations"]["prometheus.io/scrape"] = "true"
@@ -105,7 +110,7 @@ def _container(owner: Owner, slot: Slot, epoch: Epoch, defaults: PodDefaults) ->
         cpus=max(1, int(parse_quantity(cpu))),  # type: ignore[no-untyped-call]
         object_store_bytes=_OBJECT_STORE_MIB * 2**20,
         store=(slot.store.url or f"{_STORE_MOUNT}/{owner.name}") if slot.store else None,
-        player=slot.player,
+        index=slot.index,
     )
     return {
         "name": CONTAINER,

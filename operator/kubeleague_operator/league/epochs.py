@@ -1,6 +1,7 @@
 """When a League needs a new epoch, and what is fixed for one."""
 
 from kubeleague.spec.league import LeagueSpec
+from kubeleague.spec.pods import TrainingSettings
 from kubeleague.spec.status import Epoch
 from kubeleague_operator.children.pods import PodDefaults
 from kubeleague_operator.digest import digest
@@ -10,6 +11,15 @@ from kubeleague_operator.league.verdict import Reason, Verdict
 
 # An edit to any other field, a later release's too, starts a new epoch.
 _TAKEN_UP_WITHIN_AN_EPOCH = (
+    "seed",
+    "game",
+    "players",
+    "pool",
+    "evaluation",
+    "ratings",
+    "stop",
+    "actors.matches",
+    "learners.replicas",
     "actors.replicas",
     "actors.resources",
     "learners.resources",
@@ -27,7 +37,14 @@ def spec_needs_epoch(league: LiveLeague, spec: LeagueSpec) -> bool:
     # Only an edit counts, never an upgrade of the operator.
     if league.generation == status.observed_generation:
         return False
-    return status.phase == "Failed" or status.epoch.digest != _digest(spec)
+    if status.phase == "Failed" or status.epoch.digest != _digest(spec):
+        return True
+    # Only a coordinator that has got going takes live edits.
+    return status.phase != "Running" and status.epoch.settings != settings_digest(spec)
+
+
+def settings_digest(spec: LeagueSpec) -> str:
+    return TrainingSettings(spec=spec.training_settings()).digest
 
 
 def start_epoch(plan: Plan, spec: LeagueSpec, defaults: PodDefaults, why: str) -> Verdict:
@@ -37,6 +54,8 @@ def start_epoch(plan: Plan, spec: LeagueSpec, defaults: PodDefaults, why: str) -
     status.epoch = Epoch(
         number=status.epoch.number + 1 if status.epoch else 1,
         digest=_digest(spec),
+        settings=settings_digest(spec),
+        learners=spec.learner_pods,
         images={
             role: pods.image or spec.image or defaults.image for role, pods in sections.items()
         },
@@ -50,4 +69,5 @@ def start_epoch(plan: Plan, spec: LeagueSpec, defaults: PodDefaults, why: str) -
 
 
 def _digest(spec: LeagueSpec) -> str:
-    return digest(spec, ignore=_TAKEN_UP_WITHIN_AN_EPOCH)
+    # The Secrets of imported players are part of the coordinator's pod.
+    return ",".join([digest(spec, ignore=_TAKEN_UP_WITHIN_AN_EPOCH), *spec.checkpoint_secrets])

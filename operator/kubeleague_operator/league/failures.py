@@ -28,7 +28,7 @@ def replace_lost_coordinator(this: Pass) -> Verdict | None:
         return start_epoch(this.plan, this.spec, this.defaults, "the coordinator was deleted")
     ending = pod.ending
     if ending is None and this.seen.report is NoProgress.REFUSED:
-        summary = f"pod {pod.name} refused the League's token or settings"
+        summary = f"pod {pod.name} refused the League's token"
         ending = Ending(Cause.CRASHED, pod.running_since or this.now, summary, "")
     if ending is None:
         return None

@@ -1,6 +1,8 @@
 """Copies the coordinator's progress into the status."""
 
 from kubeleague.spec.progress import Progress
+from kubeleague_operator.events import Event
+from kubeleague_operator.league.epochs import settings_digest
 from kubeleague_operator.league.state import Pass
 from kubeleague_operator.league.verdict import Reason, Verdict
 
@@ -15,8 +17,16 @@ def record_progress(this: Pass) -> Verdict | None:
         if this.coordinator and this.coordinator.running_since:
             this.plan.look_again_in(_POLL_SECONDS_WHILE_STARTING)
         return None
-    this.plan.look_again_in(_POLL_SECONDS)
-    status.applied_generation = status.observed_generation
+    is_applied = progress.settings == settings_digest(this.spec)
+    if is_applied:
+        status.applied_generation = status.observed_generation
+    is_settled = is_applied or refusal(this) is not None
+    this.plan.look_again_in(_POLL_SECONDS if is_settled else _POLL_SECONDS_WHILE_STARTING)
+    if progress.settings != this.epoch.settings:
+        this.plan.events.append(Event("EditApplied", "the coordinator runs the edited spec"))
+        status.updates = 0  # A player may have left, and its updates with it.
+    this.epoch.settings, this.epoch.learners = progress.settings, progress.learner_pods
+    status.warnings = progress.warnings
     status.steps = progress.steps
     status.matches = progress.matches
     status.steps_per_second = round(progress.steps_per_second)
@@ -27,6 +37,14 @@ def record_progress(this: Pass) -> Verdict | None:
     updates = sum(learner.updates for learner in progress.learners)
     if updates > status.updates:
         status.updates, status.failures = updates, 0
-    if progress.stage == "finished":
+    if progress.stage == "finished" and is_settled:
         return Verdict(Reason.STOP_CONDITION_MET, f"stop.{progress.stop_reason} was met")
+    return None
+
+
+def refusal(this: Pass) -> Verdict | None:
+    """Why the coordinator goes on with an earlier spec, if it does."""
+    refused = this.seen.report.refusal if isinstance(this.seen.report, Progress) else None
+    if refused and refused.settings == settings_digest(this.spec):
+        return Verdict(Reason.EDIT_REFUSED, refused.message)
     return None

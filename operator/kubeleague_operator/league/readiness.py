@@ -6,6 +6,7 @@ from kubeleague.spec.pods import API_PORT
 from kubeleague.spec.progress import Progress
 from kubeleague_operator.children.live_pod import LivePod
 from kubeleague_operator.coordinator import NoProgress
+from kubeleague_operator.league.progress import refusal
 from kubeleague_operator.league.state import Pass
 from kubeleague_operator.league.verdict import Reason, Verdict, last_verdict
 
@@ -22,8 +23,8 @@ def judge_readiness(this: Pass) -> Verdict:
     if has_progress and "learner" not in awaited:
         this.plan.status.phase = "Running"
 
-    if this.backing_off:
-        return this.backing_off
+    if verdict := this.backing_off or refusal(this):
+        return verdict
     by_place = {(pod.role, pod.index): pod for pod in kept}
     for place in this.slots:
         if place in by_place and (problem := _problem_of(this, by_place[place])):

@@ -63,7 +63,9 @@ def _decide(
 ) -> Verdict | None:
     owner, spec, status = league.owner, league.spec, plan.status
     if isinstance(spec, InputError):
-        return Verdict(Reason.BAD_INPUT, str(spec))
+        # A slip in an edit must not end the training.
+        reason = Reason.EDIT_REFUSED if status.phase == "Running" else Reason.BAD_INPUT
+        return Verdict(reason, str(spec))
     update_claim(plan, owner, spec.store, seen.claim)
     if status.epoch is None or spec_needs_epoch(league, spec):
         status.failures = status.updates = 0

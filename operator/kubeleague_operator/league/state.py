@@ -113,10 +113,18 @@ class Pass:
     def slots(self) -> dict[tuple[str, int], Slot]:
         """By role and index, in the order in which they are to be filled."""
         spec = self.spec
-        slots = [Slot("coordinator", 0, spec.coordinator, store=spec.store)]
+        slots = [
+            Slot(
+                "coordinator",
+                0,
+                spec.coordinator,
+                store=spec.store,
+                checkpoint_secrets=spec.checkpoint_secrets,
+            )
+        ]
         slots += [
-            Slot("learner", index, spec.learners, spec.learners.gpus, player.name)
-            for index, player in enumerate(spec.learning_players)
+            Slot("learner", index, spec.learners, spec.learners.gpus)
+            for index in range(self.epoch.learners)
         ]
         slots += [Slot("actor", index, spec.actors) for index in range(spec.actors.replicas)]
         return {(slot.role, slot.index): slot for slot in slots}

@@ -22,6 +22,7 @@ class Reason(StrEnum):
     NAME_TAKEN = "NameTaken"
     REQUEST_FAILED = "RequestFailed"
     BACK_OFF = "BackOff"
+    EDIT_REFUSED = "EditRefused"
     BAD_INPUT = "BadInput"
     BACKOFF_LIMIT_EXCEEDED = "BackoffLimitExceeded"
 
@@ -77,6 +78,7 @@ def transition(before: LeagueStatus, after: LeagueStatus) -> Event | None:
     # The Events of epochs and pods already tell of a start.
     if new is None or new == old or new.reason == Reason.STARTING:
         return None
-    if old and old.reason == new.reason and not has_ended(after):
+    is_news = has_ended(after) or new.reason == Reason.EDIT_REFUSED
+    if old and old.reason == new.reason and not is_news:
         return None
     return Event(new.reason.value, new.message, is_warning=new.reason not in _NORMAL)

@@ -4,7 +4,7 @@ import json
 import sys
 from contextlib import AbstractContextManager, redirect_stdout
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from typer import Argument, Option
@@ -27,6 +27,9 @@ Overrides = Annotated[
     Option("--set", metavar="PATH=VALUE", help="Change a field, as in spec.stop.steps=1000."),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Serial = Annotated[
+    bool, Option("--serial", help="Use one process and give the same result every time.")
+]
 AllowCode = Annotated[bool, Option("--allow-code", help="Import the modules that the store names.")]
 
 
@@ -37,9 +40,7 @@ def run(
         str | None, Option(metavar="URL", help="A folder or a bucket.", show_default="runs/NAME")
     ] = None,
     overrides: Overrides = None,
-    serial: Annotated[
-        bool, Option("--serial", help="Use one process and give the same result every time.")
-    ] = False,
+    serial: Serial = False,
     metrics_port: Annotated[
         int | None, Option(min=1, max=65535, help="Serve /metrics on this port of 127.0.0.1.")
     ] = None,
@@ -53,7 +54,7 @@ def run(
     from kubeleague.runtime.local import Interrupted, LocalRun
 
     with _users_output_to_stderr():
-        local = LocalRun(file, store, take_over, overrides or [])
+        local = LocalRun.of(file, store, take_over, overrides or [])
     name = local.setup.league
     if local.is_finished:
         _say(f"{name} has met its stop condition already. Raise spec.stop to train on.")
@@ -141,6 +142,41 @@ def versus(
         print(result.model_dump_json(indent=2))
     else:
         print_versus(result)
+
+
+@app.command()
+def exploitability(
+    store: Store,
+    player: Annotated[
+        str | None,
+        Argument(metavar="[PLAYER]", help="As for versus.", show_default="the pool's mixture"),
+    ] = None,
+    mixture: Annotated[
+        Literal["uniform", "nash"], Option(help="How the pool's trained players are mixed.")
+    ] = "uniform",
+    method: Annotated[
+        Literal["auto", "exact", "trained"], Option(help="auto is exact wherever it can be.")
+    ] = "auto",
+    steps: Annotated[int, Option(min=1, help="Training steps of a best response.")] = 2_000_000,
+    matches: Annotated[int, Option(min=1, max=10_000_000, help="Matches that score it.")] = 2000,
+    seed: Annotated[int, Option(min=0, max=2**30, help="Seeds its training and those.")] = 0,
+    serial: Serial = False,
+    allow_code: AllowCode = False,
+    as_json: AsJson = False,
+) -> None:
+    """Print exact NashConv for a small OpenSpiel game, or else a fresh best response's score."""
+    from kubeleague.cli.progress import progress_display
+    from kubeleague.cli.tables import print_exploitability
+    from kubeleague.evaluation.best_response import Budget
+    from kubeleague.evaluation.exploitability import exploitability
+
+    budget = Budget(steps, matches, seed, serial)
+    with _users_output_to_stderr(), progress_display() as watch:
+        result = exploitability(store, player, mixture, method, budget, allow_code, watch)
+    if as_json:
+        print(result.model_dump_json(indent=2))
+    else:
+        print_exploitability(player or f"The pool's {mixture} mixture", result)
 
 
 def _users_output_to_stderr() -> AbstractContextManager[object]:

@@ -11,6 +11,7 @@ from kubeleague.spec.progress import Standing
 
 if TYPE_CHECKING:
     from kubeleague.evaluation.check import Trial
+    from kubeleague.evaluation.exploitability import Exploitability
     from kubeleague.evaluation.versus import Outcome, Versus
     from kubeleague.runtime.setup import Setup
 
@@ -28,7 +29,7 @@ def standings_table(rows: Sequence[Standing]) -> Table:
     figures["Matches"] = ("matches", ",")
     tied = any(row.sides for row in rows)
     cells = (
-        [row.name, row.kind, *[_some(row.sides or ["any"])] * tied]
+        [row.name, "retired" if row.retired else row.kind, *[_some(row.sides or ["any"])] * tied]
         + [_cell(getattr(row, field), form) for field, form in figures.values()]
         # Players of the same sides stand together, since only they compare.
         for row in sorted(rows, key=lambda row: (not row.sides, row.sides or []))
@@ -64,6 +65,17 @@ def print_versus(result: "Versus") -> None:
         print(f"{name}: {mean:.4g}")
 
 
+def print_exploitability(subject: str, result: "Exploitability") -> None:
+    if result.method == "exact":
+        print(f"{subject}: NashConv {result.nash_conv:.4f}, or {result.exploitability:.4f} a seat")
+        return
+    figures = f"has a mean return of {result.mean_return:.4g}"
+    if result.interval:
+        low, high = result.interval
+        figures = f"scores {result.score:.3f} (95%: {low:.3f} to {high:.3f}) and {figures}"
+    print(f"{subject}: a best response of {result.steps:,} steps {figures}")
+
+
 def print_trial(setup: "Setup", trial: "Trial") -> None:
     game = setup.game
     print(f"{setup.league} is valid.")
@@ -73,7 +85,9 @@ def print_trial(setup: "Setup", trial: "Trial") -> None:
         print(f"  {seats}: observation {kind.observation}, action {kind.action}")
     for player in setup.spec.players:
         anchor = ", the anchor" if player.anchor else ""
-        print(f"Player {player.name}: {player.scripted or 'learning'}{anchor}")
+        nature = "learning" if player.learns else player.scripted or "frozen"
+        source = f", from {player.checkpoint.source}" if player.checkpoint else ""
+        print(f"Player {player.name}: {nature}{source}{anchor}")
         for network in trial.networks.get(player.name, ()):
             shape, size = network.blueprint, sum(p.numel() for p in network.parameters())
             body = shape.model.type or ("cnn" if shape.planes else "mlp")

@@ -1,6 +1,5 @@
 """Tries a manifest out without training it or making a store."""
 
-import json
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -12,9 +11,12 @@ from kubeleague.games.inspection import InspectedGame
 from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import blaming
 from kubeleague.league.lineups import deal
+from kubeleague.league.state import FrozenPlayer
 from kubeleague.league.tickets import Contender, Ticket
 from kubeleague.policies.scripted import Scripts
 from kubeleague.policies.weights import Networks
+from kubeleague.runtime.imports import imported_weights
+from kubeleague.runtime.resuming import carry_on
 from kubeleague.runtime.setup import Setup
 
 _MATCHES = 4
@@ -25,7 +27,7 @@ _MOST_STEPS = 2000
 @dataclass(frozen=True)
 class Trial:
     networks: dict[str, Networks]
-    """By learning player."""
+    """By player, of those that are not scripted."""
 
     matches: int
     steps: int
@@ -35,9 +37,13 @@ class Trial:
 def try_out(setup: Setup) -> Trial:
     """Build every model, and let every player play under inspection."""
     spec = setup.spec
+    carry_on(setup, saved=None, address="")
     networks = {
-        player.name: Networks(setup.blueprint(player.name), setup.trust, spec.seed)
-        for player in spec.learning_players
+        player.name: Networks.from_bytes(imported_weights(setup, player), setup.trust)
+        if player.checkpoint
+        else Networks(setup.blueprint(player.name), setup.trust, spec.seed)
+        for player in spec.players
+        if not player.scripted
     }
     most_steps = min(spec.game.max_steps or _MOST_STEPS, _MOST_STEPS)
     capped = spec.game.model_copy(update={"max_steps": most_steps})
@@ -61,22 +67,25 @@ def try_out(setup: Setup) -> Trial:
 
 
 def _tickets(setup: Setup) -> list[Ticket]:
-    """Each player meets the first one of the other kind, learning or scripted, that it can."""
-    learning, scripted = [], []
+    """Each player meets the first one of the other kind, network or script, that it can."""
+    trained: list[Contender] = []
+    scripted: list[Contender] = []
     for player in setup.spec.players:
-        sides = setup.tied_sides.get(player.name)
-        if player.learns:
-            learning.append(Contender(player.name, weights=player.name, sides=sides))
-        else:
-            params = json.dumps(player.params)
-            scripted.append(Contender(player.name, player.scripted, params=params, sides=sides))
+        frozen = FrozenPlayer(
+            name=player.name,
+            script=player.scripted,
+            params=player.params,
+            weights=None if player.scripted else player.name,
+            sides=setup.tied_sides.get(player.name),
+        )
+        (scripted if player.scripted else trained).append(frozen.contender)
     tickets: list[Ticket] = []
-    for players, others in ((learning, scripted), (scripted, learning)):
+    for players, others in ((trained, scripted), (scripted, trained)):
         for subject in players:
             if any(subject in ticket.contenders for ticket in tickets):
                 continue
             for company in [*([subject, other] for other in others), [subject]]:
-                if table := deal(company, len(setup.game.sides), [*scripted, *learning]):
+                if table := deal(company, len(setup.game.sides), [*scripted, *trained]):
                     tickets.append(
                         Ticket("exhibition", table.contenders, table.lineups, _MATCHES, 0)
                     )

@@ -3,7 +3,6 @@
 from contextlib import nullcontext
 
 from kubeleague.errors import InputError
-from kubeleague.evaluation.players import find_player
 from kubeleague.games.user_code import Trust
 from kubeleague.policies.policy import Policy
 from kubeleague.policies.weights import Networks
@@ -20,7 +19,7 @@ def load(store: Address, player: str | None = None, *, allow_code: bool = False)
     is imported only with `allow_code`, since the store chooses what is imported.
     """
     reader, saved = open_league(store)
-    contender = find_player(saved, player or saved.spec.learning_players[0].name)
+    contender = saved.find(player or saved.spec.learning_players[0].name)
     if contender.weights is None:
         raise InputError(f"{player} is scripted, so it has no weights to load")
     with workspace(Code.here()) if allow_code else nullcontext():

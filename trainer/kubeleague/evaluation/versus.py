@@ -11,7 +11,6 @@ from pydantic import Field
 
 from kubeleague.errors import InputError
 from kubeleague.evaluation.exhibition import play
-from kubeleague.evaluation.players import find_player
 from kubeleague.games.description import GameDescription
 from kubeleague.games.interface import Array
 from kubeleague.games.registry import build_game
@@ -79,9 +78,7 @@ def versus(
         _ticket(saved, player, opponent), count=matches, first_seed=seed, greedy=greedy
     )
     trust = Trust(frozenset(filter(None, [player, opponent])), everything=allow_code)
-    # The working folder may be the store itself, and hold a module under a library's name.
-    wants_code = allow_code or any(name.startswith(PYTHON) for name in trust.references)
-    with workspace(Code.here() if wants_code else Code()):
+    with workspace(code_for(trust)):
         completed = _play(saved, rules, reader, ticket, trust)
 
     played, has_winner = completed.matches, saved.game.has_winner
@@ -101,6 +98,12 @@ def versus(
     )
 
 
+def code_for(trust: Trust) -> Code:
+    """The working folder may be the store itself, and hold a module under a library's name."""
+    wanted = trust.everything or any(name.startswith(PYTHON) for name in trust.references)
+    return Code.here() if wanted else Code()
+
+
 def _ticket(saved: SavedLeague, player: str, opponent: str | None) -> Ticket:
     name, sides = saved.spec.game.name, saved.game.sides
     if opponent is None and saved.game.has_winner:
@@ -108,8 +111,8 @@ def _ticket(saved: SavedLeague, player: str, opponent: str | None) -> Ticket:
     if opponent is not None and len(sides) == 1:
         raise InputError(f"{name} has one side, so there is no opponent to name")
     named = {_A: player} if opponent is None else {_A: player, _B: opponent}
-    players = [replace(find_player(saved, name), name=key) for key, name in named.items()]
-    table = deal(players, len(sides), saved.state.scripted)
+    players = [replace(saved.find(name), name=key) for key, name in named.items()]
+    table = deal(players, len(sides), saved.state.listed)
     if table is None:
         raise InputError(f"the sides of {' and '.join(named.values())} do not make up a match")
     return Ticket("exhibition", table.contenders, table.lineups, count=0, first_seed=0)

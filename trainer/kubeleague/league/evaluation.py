@@ -18,20 +18,24 @@ class EvaluationRound:
         rules: Rules,
         subject: Contender,
         steps: int,
-        scripted: Sequence[Contender],
+        frozen: Sequence[Contender],
+        rung: Contender | None = None,
     ) -> None:
+        """`frozen` are the manifest's. A ladder's rung is met too, but is no yardstick."""
         self.subject = subject
         self.summaries: Summaries = {}
         self._steps, self._has_winner = steps, rules.has_winner
-        listed = {player.name: player for player in scripted}
+        listed = {player.name: player for player in (*frozen, rung) if player}
         names = spec.evaluation.opponents or ([spec.anchor.name] if rules.has_winner else [])
+        self._yardsticks = names
+        names = [*names, rung.name] if rung else names
         tables = {
             name: table
             for name in names
             # An opponent that is tied to the player's only side cannot meet it.
             if (
                 table := deal(
-                    [subject, listed.get(name, Contender(name, name))], len(rules.sides), scripted
+                    [subject, listed.get(name, Contender(name, name))], len(rules.sides), frozen
                 )
             )
         }
@@ -46,7 +50,7 @@ class EvaluationRound:
                 first_seed=spec.seed % 2**30,
                 greedy=spec.evaluation.greedy,
             )
-            for table in tables.values() or [deal([subject], len(rules.sides), scripted)]
+            for table in tables.values() or [deal([subject], len(rules.sides), frozen)]
             if table
         ]
         self._tallies: dict[tuple[Contender, ...], list[Tally]] = {
@@ -64,7 +68,11 @@ class EvaluationRound:
         if matches < sum(ordered.count for ordered in self.tickets):
             return None
         results = list(map(self._against, self._opponents, self._tallies.values()))
-        scores = [result.score for result in results if self._has_winner]
+        scores = [
+            result.score
+            for result in results
+            if self._has_winner and result.opponent in self._yardsticks
+        ]
         return Evaluation(
             player=self.subject.name,
             steps=self._steps,

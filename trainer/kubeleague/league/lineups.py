@@ -1,6 +1,6 @@
 """Deals a match's sides among its players, some of whom may be tied to certain sides."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,8 @@ from kubeleague.league.tickets import Contender, Lineup
 
 _MOST_ROTATIONS = 8
 
-Draw = Callable[[Sequence[Contender]], Contender]
+Chances = Mapping[Contender, float]
+"""Opponents are drawn in proportion to these, and evenly where all are zero."""
 
 
 @dataclass(frozen=True)
@@ -56,23 +57,32 @@ def deal_for_training(
     held: int,
     distinct: int,
     sides: int,
-    pool: Sequence[Contender],
-    draw: Draw,
+    chances: Chances,
+    reserves: Callable[[], Chances],
     random: np.random.Generator,
 ) -> Table:
     """The trainee holds up to `held` sides, and `distinct` opponents share the rest.
 
-    Either gets more where nobody else could take a side.
+    Either gets more where nobody else could take a side. A side that neither can take goes to one
+    of the reserves.
     """
     own = [side for side in range(sides) if trainee.can_take(side)]
-    held, offset = min(held, len(own)), int(random.integers(len(own)))
-    holders = {own[(offset + i * len(own) // held) % len(own)]: trainee for i in range(held)}
-    dealt: dict[Contender, int] = {}
-    for side in random.permutation([s for s in range(sides) if s not in holders]).tolist():
+    held = min(held, len(own))
+    # The first opponent is drawn before the sides, so that a tie to one costs it no chances.
+    dealt = {_draw([*chances], chances, random): 0} if chances else {}
+    for offset in random.permutation(len(own)).tolist():
+        holders = {own[(offset + i * len(own) // held) % len(own)]: trainee for i in range(held)}
+        rest = [side for side in range(sides) if side not in holders]
+        if all(any(map(first.can_take, rest)) for first in dealt):
+            break
+    for side in random.permutation(rest).tolist():
         able = [opponent for opponent in dealt if opponent.can_take(side)]
-        wants_another = len(dealt) < distinct or not able
-        if wants_another and (fresh := [p for p in pool if p.can_take(side) and p not in dealt]):
-            able = [draw(fresh)]
+        if not able or (len(dealt) < distinct and all(dealt[opponent] for opponent in able)):
+            if fresh := [p for p in chances if p.can_take(side) and p not in dealt]:
+                able = [_draw(fresh, chances, random)]
+            elif not able and not trainee.can_take(side):
+                spare = reserves()
+                able = [_draw([p for p in spare if p.can_take(side)], spare, random)]
         holders[side] = min(able, key=lambda other: dealt.get(other, 0), default=trainee)
         if able:
             dealt[holders[side]] = dealt.get(holders[side], 0) + 1
@@ -89,6 +99,12 @@ def deal_for_training(
     table = _table([trainee], legal)
     assert table is not None  # The first rotation is legal.
     return table
+
+
+def _draw(players: list[Contender], chances: Chances, random: np.random.Generator) -> Contender:
+    weights = np.array([chances[player] for player in players])
+    shares = weights / weights.sum() if weights.any() else None
+    return players[random.choice(len(players), p=shares)]
 
 
 def _table(first: Sequence[Contender], seatings: list[tuple[Contender, ...]]) -> Table | None:

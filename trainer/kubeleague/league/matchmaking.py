@@ -1,40 +1,62 @@
-"""Draws a learning player's next opponent."""
-
-from collections.abc import Callable, Sequence
+"""Sets a learning player's training matches up, by its strategy or else by its role."""
 
 import numpy as np
 
-from kubeleague.league.payoffs import Payoffs
-from kubeleague.league.results import Array
-from kubeleague.league.tickets import Contender
-from kubeleague.spec.players import OpponentsSpec, Weighting
+from kubeleague.league import strategies
+from kubeleague.league.lineups import Table, deal_for_training
+from kubeleague.league.outlook import Outlook
+from kubeleague.league.roles import Main, MainExploiter
+from kubeleague.league.strategies import Strategy, evenly
 
-_SELF_PLAY_SHARE_OF_MAIN = 0.5
+_SHARE_OF_SIDES = 0.5
 
-_WEIGHTINGS: dict[Weighting, Callable[[Array], Array]] = {
-    "squared": lambda x: (1 - x) ** 2,
-    "variance": lambda x: x * (1 - x),
-    "capped": lambda x: np.minimum(0.5, 1 - x),
-    "linear": lambda x: 1 - x,
+_STRATEGIES: dict[str, type[Strategy]] = {
+    "pfsp": strategies.Pfsp,
+    "uniform": strategies.Uniform,
+    "self": strategies.SelfPlay,
+    "live": strategies.Live,
+    "window": strategies.Window,
+    "quality": strategies.Quality,
+    "nash": strategies.Nash,
+    "fixed": strategies.Fixed,
+    "ladder": strategies.Ladder,
+    "main": Main,
+    "mainExploiter": MainExploiter,
+    "leagueExploiter": strategies.Pfsp,
 }
 
 
-def plays_itself(spec: OpponentsSpec, has_winner: bool, random: np.random.Generator) -> bool:
-    if spec.strategy is None:
-        return not has_winner or random.random() < _SELF_PLAY_SHARE_OF_MAIN
-    return spec.strategy == "self"
+class Matchmaker:
+    def __init__(self, outlook: Outlook) -> None:
+        self.outlook, self._spec = outlook, outlook.spec.opponents
+        by_role = outlook.spec.role if outlook.rules.has_winner else "self"
+        self.strategy = _STRATEGIES[self._spec.strategy or by_role](outlook)
 
+    def table(self, random: np.random.Generator) -> Table:
+        outlook, sides = self.outlook, len(self.outlook.rules.sides)
+        chances = self.strategy.draw(random)
+        if chances is strategies.SELF_PLAY:
+            held, chances = sides, evenly([kin for kin in outlook.kin if kin != outlook.own])
+        else:
+            share = self._spec.share or (
+                1 / (1 + len(chances)) if self._is_live else _SHARE_OF_SIDES
+            )
+            held = max(1, min(int(share * sides + 1e-9), sides - 1))
+        distinct = self._spec.distinct or (sides if self._is_live else 1)
+        return deal_for_training(
+            outlook.own,
+            held,
+            distinct,
+            sides,
+            chances,
+            lambda: outlook.pfsp(outlook.pool()),
+            random,
+        )
 
-def draw_opponent(
-    player: str,
-    spec: OpponentsSpec,
-    payoffs: Payoffs,
-    random: np.random.Generator,
-    candidates: Sequence[Contender],
-) -> Contender:
-    if spec.strategy == "uniform":
-        return candidates[int(random.integers(len(candidates)))]
-    win_rates = np.array([payoffs.win_rate(player, other.name) for other in candidates]).clip(0, 1)
-    weights = _WEIGHTINGS[spec.weighting](win_rates)
-    chances = weights / weights.sum() if weights.any() else None
-    return candidates[random.choice(len(candidates), p=chances)]
+    def trainees(self, table: Table) -> tuple[str, ...]:
+        live = tuple(player.name for player in table.contenders if player.is_live)
+        return live if self._is_live else (self.outlook.name,)
+
+    @property
+    def _is_live(self) -> bool:
+        return self._spec.strategy == "live"

@@ -1,30 +1,30 @@
-"""Recent win rates between pairs of players, which drive matchmaking."""
+"""Win rates between pairs of players, which drive matchmaking."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from pydantic import Field
 
 from kubeleague.league.results import Tally, players_of, record_of
 from kubeleague.spec.base import Data
 
-DECAY = 0.99
+_UNMET = 0.0, 0.0, 0
 
 
 class Payoffs(Data):
-    pairs: dict[str, dict[str, tuple[float, float]]] = Field(default_factory=dict)
-    """Decayed points and matches, for the first of two names in sorted order against the second."""
+    pairs: dict[str, dict[str, tuple[float, float, int]]] = Field(default_factory=dict)
+    """For the first of two names in sorted order against the second: decayed points, decayed
+    matches, and all matches."""
 
     def win_rate(self, player: str, opponent: str) -> float:
-        first, second = sorted((player, opponent))
-        points, matches = self.pairs.get(first, {}).get(second, (0.5, 1))
-        return points / matches if player == first else 1 - points / matches
+        points, weight, _ = self._pair(player, opponent)
+        rate = min(1, points / weight) if weight else 0.5
+        return rate if player < opponent else 1 - rate
 
-    def have_met(self, player: str, opponent: str) -> bool:
-        first, second = sorted((player, opponent))
-        return second in self.pairs.get(first, {})
+    def matches(self, player: str, opponent: str) -> int:
+        return self._pair(player, opponent)[2]
 
-    def record(self, tallies: Sequence[Tally]) -> None:
+    def record(self, tallies: Sequence[Tally], decay: float) -> None:
         """Matches that come together are taken to be evenly mixed. Taken lineup by lineup, the
         side that came last would outweigh the others."""
         met = {
@@ -34,8 +34,22 @@ class Payoffs(Data):
         }
         for first, second in sorted(met):
             record = record_of(first, second, tallies)
-            kept = DECAY**record.matches
-            added = (1 - kept) / (1 - DECAY)
-            row = self.pairs.setdefault(first, {})
-            points, matches = row.get(second, (0, 0))
-            row[second] = kept * points + added * record.score, kept * matches + added
+            kept = decay**record.matches
+            added = (1 - kept) / (1 - decay) if decay < 1 else record.matches
+            points, weight, matches = self._pair(first, second)
+            self.pairs.setdefault(first, {})[second] = (
+                kept * points + added * record.score,
+                kept * weight + added,
+                matches + record.matches,
+            )
+
+    def forget(self, players: Collection[str]) -> None:
+        self.pairs = {
+            first: {second: pair for second, pair in row.items() if second not in players}
+            for first, row in self.pairs.items()
+            if first not in players
+        }
+
+    def _pair(self, player: str, opponent: str) -> tuple[float, float, int]:
+        first, second = sorted((player, opponent))
+        return self.pairs.get(first, {}).get(second, _UNMET)

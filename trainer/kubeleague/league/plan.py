@@ -3,19 +3,21 @@
 from collections import deque
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from kubeleague.league.evaluation import EvaluationRound
+from kubeleague.league.gates import snapshot_is_due, steps_to_gate, weights_to_reset_to
 from kubeleague.league.history import Happenings
-from kubeleague.league.lineups import deal_for_training
-from kubeleague.league.matchmaking import draw_opponent, plays_itself
+from kubeleague.league.matchmaking import Matchmaker
+from kubeleague.league.outlook import Outlook
 from kubeleague.league.rating_matches import RatingMatches
 from kubeleague.league.results import Matches, Tally, merge, tally
+from kubeleague.league.retirement import bound_pool
 from kubeleague.league.rules import Rules
 from kubeleague.league.state import Checkpoint, LeagueState, Stopped
 from kubeleague.league.stopping import steps_left, stop_reason
+from kubeleague.league.strategies import Ladder
 from kubeleague.league.summaries import Ledger
 from kubeleague.league.tickets import Contender, Ticket, draw_first_seed
 from kubeleague.spec.league import LeagueSpec
@@ -27,16 +29,21 @@ class LeaguePlan:
         self, spec: LeagueSpec, state: LeagueState, rules: Rules, ticket_size: int
     ) -> None:
         state.adopt(spec, rules.tied_sides)
+        bound_pool(spec, state, rules.has_winner)
         self.state = state
         self._spec, self._rules = spec, rules
         self._listed = {player.name for player in spec.players}
         self._ticket_size = ticket_size
         self._ratings = RatingMatches(spec, state, rules)
+        self._matchmakers = {
+            player.name: Matchmaker(Outlook(player.name, spec, state, rules))
+            for player in spec.learning_players
+        }
         self._evaluations: dict[str, EvaluationRound] = {}
         self._evaluation_tickets: deque[Ticket] = deque()
         self._happenings = Happenings()
-        self._still_learning = {player.name for player in spec.learning_players}
-        self._turns = 0
+        self._still_learning = set(self._matchmakers)
+        self._turns = deque(self._matchmakers.values())
         self._check_stop()
         if state.stopped:
             for player in spec.learning_players:
@@ -79,7 +86,11 @@ class LeaguePlan:
         self.state.matches += sum(part.matches for part in tallies)
         for player, count in own_steps.items():
             self.state.learning[player].steps += count
-        self._remember(tallies)
+        self._remember(tallies, self._spec.pool.decay)
+        for name, matchmaker in self._matchmakers.items():
+            if own := [part for part in tallies if name in part.lineup]:
+                self.state.learning[name].matches_since_snapshot += sum(t.matches for t in own)
+                matchmaker.strategy.witness(own)
         add_to(self._happenings.summaries.setdefault("training", {}), summaries)
         self._check_stop()
 
@@ -91,7 +102,8 @@ class LeaguePlan:
     def record(self, ticket: Ticket, matches: Matches, summaries: Summaries) -> None:
         """Take in all the matches of a ticket that was not for training, once."""
         tallies = tally(ticket, matches)
-        self._remember(tallies)
+        # Frozen players do not change, so what is known of a pair does not age.
+        self._remember(tallies, 1 if ticket.purpose == "rating" else self._spec.pool.decay)
         if ticket.purpose == "rating":
             self._ratings.record(ticket, matches)
             return
@@ -102,35 +114,42 @@ class LeaguePlan:
             self.state.ledger.enter({"evaluation": finished.summaries}, self._listed)
             add_to(self._happenings.summaries.setdefault("evaluation", {}), finished.summaries)
             self._happenings.evaluations.append(evaluation)
+            ladder = self._ladder(player.name)
+            if ladder and not self.state.stopped and ladder.climb(evaluation):
+                assert finished.subject.weights is not None
+                self._take_snapshot(player.name, finished.subject.weights, evaluation.steps)
             self._check_stop()
             if player.name not in self._still_learning:
                 self._evaluate(player.name)
 
     def wants_weights(self, player: str) -> bool:
-        return self._snapshot_is_due(player) or self._evaluation_is_due(player)
+        return snapshot_is_due(self._matchmakers[player]) or self._evaluation_is_due(player)
 
-    def receive(self, player: str, checkpoint: Checkpoint, *, last: bool) -> None:
-        """Take in a learner's saved files. After `last`, it trains no more."""
-        self.state.learning[player].checkpoint = checkpoint
+    def receive(self, name: str, checkpoint: Checkpoint, *, last: bool) -> None:
+        """Take in a learner's saved files. After `last`, it trains no more.
+
+        A reset leaves the player with another checkpoint and a higher incarnation.
+        """
+        player, matchmaker = self.state.learning[name], self._matchmakers[name]
+        player.checkpoint, player.start = checkpoint, player.start or checkpoint.weights
         last = last and self.state.stopped is not None
         if last:
-            self._still_learning.discard(player)
-        newest = self.state.newest_snapshot(player)
-        is_new = newest is None or newest.weights != checkpoint.weights
-        pool_is_full = len(self.state.pool) >= (self._spec.stop.pool_size or float("inf"))
-        if is_new and not pool_is_full and (last or self._snapshot_is_due(player)):
-            self.state.take_snapshot(player, checkpoint.weights)
-            self._check_stop()
-        if last or self._evaluation_is_due(player):
-            self._evaluate(player)
+            self._still_learning.discard(name)
+        is_due = last or snapshot_is_due(matchmaker)
+        was_frozen = is_due and self._take_snapshot(name, checkpoint.weights, player.steps)
+        if last or self._evaluation_is_due(name):
+            self._evaluate(name)
+        if was_frozen and not self.state.stopped:
+            random = np.random.default_rng([self._spec.seed, self.state.tickets, player.steps])
+            if weights := weights_to_reset_to(matchmaker.outlook, self._spec, random):
+                self.state.reset(name, weights)
 
     def steps_to_next_event(self) -> float:
         """How far training may run unreported before a snapshot, evaluation or stop is late."""
-        distances = [steps_left(self._spec, self.state)]
-        for player in self._spec.learning_players:
-            steps = self.state.learning[player.name].steps
-            for period in (player.snapshot.every_steps, self._spec.evaluation.every_steps):
-                distances.append(period - steps % period)
+        distances, period = [steps_left(self._spec, self.state)], self._spec.evaluation.every_steps
+        for matchmaker in self._matchmakers.values():
+            outlook = matchmaker.outlook
+            distances += [steps_to_gate(outlook), period - outlook.learner.steps % period]
         return min(distances)
 
     def ledger(self) -> Ledger:
@@ -141,6 +160,8 @@ class LeaguePlan:
     def take_happenings(self) -> Happenings:
         happenings, self._happenings = self._happenings, Happenings()
         happenings.tallies = merge(happenings.tallies)
+        # Here, since the results of a retired player's last matches come in after it has gone.
+        self.state.payoffs.forget({p.name for p in self.state.frozen.values() if p.retired})
         self.state.ledger.enter(
             {"training": happenings.summaries.get("training", {})}, self._listed
         )
@@ -149,39 +170,42 @@ class LeaguePlan:
     def _training_ticket(
         self, trainable: Collection[str], random: np.random.Generator
     ) -> Ticket | None:
-        players = [player for player in self._spec.learning_players if player.name in trainable]
-        if self.state.stopped or not players:
-            return None
-        self._turns += 1
-        player = players[self._turns % len(players)]
-        opponents, sides = player.opponents, len(self._rules.sides)
-        held = max(1, min(int(opponents.share * sides + 1e-9), sides - 1))
-        table = deal_for_training(
-            Contender(player.name, sides=self.state.learning[player.name].sides),
-            sides if plays_itself(opponents, self._rules.has_winner, random) else held,
-            opponents.distinct,
-            sides,
-            [frozen.contender for frozen in self.state.pool],
-            partial(draw_opponent, player.name, opponents, self.state.payoffs, random),
-            random,
-        )
-        lineups = tuple(table.lineups[index] for index in random.permutation(len(table.lineups)))
-        first_seed = draw_first_seed(random)
-        return Ticket("training", table.contenders, lineups, self._ticket_size, first_seed)
+        for _ in range(0 if self.state.stopped else len(self._turns)):
+            self._turns.rotate(-1)
+            matchmaker = self._turns[0]
+            table = matchmaker.table(random)
+            ticket = Ticket(
+                "training",
+                table.contenders,
+                tuple(table.lineups[index] for index in random.permutation(len(table.lineups))),
+                self._ticket_size,
+                draw_first_seed(random),
+                trainees=matchmaker.trainees(table),
+            )
+            if ticket.live_players <= set(trainable):
+                return ticket
+        return None
 
-    def _snapshot_is_due(self, player: str) -> bool:
-        newest = self.state.newest_snapshot(player)
-        period = self._spec.player(player).snapshot.every_steps
-        return self._has_passed_a_multiple(player, period, newest.steps if newest else 0)
-
-    def _evaluation_is_due(self, player: str) -> bool:
-        if player in self._evaluations or not self._spec.evaluation.matches:
+    def _take_snapshot(self, name: str, weights: str, steps: int) -> bool:
+        newest = self.state.newest_snapshot(name)
+        pool_is_full = len(self.state.pool) >= (self._spec.stop.pool_size or float("inf"))
+        if pool_is_full or (newest and newest.weights == weights):
             return False
-        last, period = self.state.learning[player].evaluation, self._spec.evaluation.every_steps
-        return self._has_passed_a_multiple(player, period, last.steps if last else 0)
+        self.state.take_snapshot(name, weights, steps)
+        bound_pool(self._spec, self.state, self._rules.has_winner)
+        self._check_stop()
+        return True
 
-    def _has_passed_a_multiple(self, player: str, period: int, since: int) -> bool:
-        return self.state.learning[player].steps // period > since // period
+    def _ladder(self, player: str) -> Ladder | None:
+        strategy = self._matchmakers[player].strategy
+        return strategy if isinstance(strategy, Ladder) else None
+
+    def _evaluation_is_due(self, name: str) -> bool:
+        if name in self._evaluations or not self._spec.evaluation.matches:
+            return False
+        player, period = self.state.learning[name], self._spec.evaluation.every_steps
+        since = player.evaluation.steps if player.evaluation else 0
+        return player.steps // period > since // period
 
     def _evaluate(self, name: str) -> None:
         player = self.state.learning[name]
@@ -190,14 +214,20 @@ class LeaguePlan:
         if player.checkpoint.weights == player.evaluated_weights:
             return
         subject = Contender(name, weights=player.checkpoint.weights, sides=player.sides)
+        ladder = self._ladder(name)
         self._evaluations[name] = evaluation = EvaluationRound(
-            self._spec, self._rules, subject, player.steps, self.state.scripted
+            self._spec,
+            self._rules,
+            subject,
+            player.steps,
+            self.state.listed,
+            ladder.rung() if ladder else None,
         )
         for ticket in evaluation.tickets:
             self._evaluation_tickets.extend(ticket.split(self._ticket_size))
 
-    def _remember(self, tallies: Sequence[Tally]) -> None:
-        self.state.payoffs.record(tallies)
+    def _remember(self, tallies: Sequence[Tally], decay: float) -> None:
+        self.state.payoffs.record(tallies, decay)
         self._happenings.tallies += tallies
 
     def _check_stop(self) -> None:

@@ -22,7 +22,9 @@ class RatingMatches:
     def __init__(self, spec: LeagueSpec, state: LeagueState, rules: Rules) -> None:
         self._spec, self._state = spec, state
         self._sides, self._has_winner = len(rules.sides), rules.has_winner
-        most_in_training = 1 + max(player.opponents.distinct for player in spec.learning_players)
+        most_in_training = 1 + max(
+            player.opponents.distinct or 1 for player in spec.learning_players
+        )
         self._table_size = min(self._sides, max(_PLAYERS_IN_A_MATCH, most_in_training))
         self._awaited: Counter[str] = Counter()
         self._awaited_matches = 0
@@ -50,7 +52,7 @@ class RatingMatches:
             first_seed = draw_first_seed(random)
         else:
             # Returns are comparable only in the same company and on the same seeds.
-            solo = deal([subject.contender], self._sides, state.scripted)
+            solo = deal([subject.contender], self._sides, state.listed)
             assert solo is not None
             table, count = solo, lacking
             first_seed = self._spec.seed % 2**30 + self._evidence(subject)
@@ -85,17 +87,18 @@ class RatingMatches:
         if self._has_winner:
             fills_a_match = len(pool) > 1 and not open_sides(_contenders(pool), self._sides)
             return pool if fills_a_match else []
-        lacking = set(open_sides(self._state.scripted, self._sides))
+        lacking = set(open_sides(self._state.listed, self._sides))
         return [player for player in pool if player.sides is None or lacking <= set(player.sides)]
 
     def _evidence(self, player: FrozenPlayer) -> int:
         return player.matches + self._awaited[player.name]
 
     def _table_with_rivals(self, subject: FrozenPlayer, random: np.random.Generator) -> Table:
-        """An even match tells the most."""
+        """An even match tells the most, and one of a pair that has seldom met."""
         others = [player for player in self._state.pool if player is not subject]
         chances = np.array([win_chance(subject.skill, other.skill) for other in others])
-        interest = chances * (1 - chances) + _LEAST_INTEREST
+        met = np.array([self._state.payoffs.matches(subject.name, other.name) for other in others])
+        interest = (chances * (1 - chances) + _LEAST_INTEREST) / (1 + met / _MATCHES_PER_TICKET)
         # Sorting by this key is drawing without replacement, in proportion to the interest.
         order = np.argsort(random.exponential(size=len(others)) / interest)
         rivals = [others[index].contender for index in order]

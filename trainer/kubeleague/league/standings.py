@@ -15,7 +15,7 @@ def standings(state: LeagueState, rules: Rules) -> list[Standing]:
     rows = []
     for name, player in state.learning.items():
         newest = state.newest_snapshot(name)
-        figures = _standing(newest, state, rules).model_dump() if newest else {}
+        figures = _standing(newest, state, rules).model_dump(exclude={"retired"}) if newest else {}
         own = {"name": name, "kind": "learning", "sides": _side_names(player.sides, rules)}
         rows.append(Standing.model_validate(figures | own))
     rows += [_standing(player, state, rules) for player in reversed(state.frozen.values())]
@@ -26,14 +26,17 @@ def leaderboard(state: LeagueState, rules: Rules) -> list[Standing]:
     """The standings with only the best and the newest snapshots, so that their size is bounded."""
     rows = standings(state, rules)
     best = [row.name for row in rows if row.kind == "snapshot"][:_SNAPSHOTS_SHOWN]
-    newest = [player.name for player in state.frozen.values() if player.weights][-_SNAPSHOTS_SHOWN:]
+    newest = [player.name for player in state.frozen.values() if player.origin][-_SNAPSHOTS_SHOWN:]
     return [row for row in rows if row.kind != "snapshot" or row.name in best + newest]
 
 
 def _standing(player: FrozenPlayer, state: LeagueState, rules: Rules) -> Standing:
-    kind = "scripted" if player.script else "snapshot"
     row = Standing(
-        name=player.name, kind=kind, matches=player.matches, sides=_side_names(player.sides, rules)
+        name=player.name,
+        kind=player.kind,
+        retired=player.retired,
+        matches=player.matches,
+        sides=_side_names(player.sides, rules),
     )
     if not rules.has_winner:
         row.mean_return = player.total_return / player.matches if player.matches else None

@@ -1,6 +1,7 @@
 """Everything about a league that outlives its coordinator."""
 
 import json
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,11 +13,11 @@ from kubeleague.league.summaries import Ledger
 from kubeleague.league.tickets import Contender
 from kubeleague.spec.base import Data
 from kubeleague.spec.league import EvaluationSpec, LeagueSpec, StopSpec
-from kubeleague.spec.progress import Evaluation
+from kubeleague.spec.progress import Evaluation, PlayerKind
 
 
 class FrozenPlayer(Data):
-    """A scripted player, or a snapshot."""
+    """A scripted player, an imported one or a snapshot."""
 
     name: str
     script: str | None = None
@@ -41,12 +42,34 @@ class FrozenPlayer(Data):
     def contender(self) -> Contender:
         return Contender(self.name, self.script, self.weights, json.dumps(self.params), self.sides)
 
+    @property
+    def origin(self) -> str | None:
+        """The learning player of which it is a snapshot."""
+        return self.name.rpartition("@")[0] or None
+
+    @property
+    def kind(self) -> PlayerKind:
+        return "snapshot" if self.origin else "scripted" if self.script else "imported"
+
+    def strength(self, has_winner: bool) -> float:
+        if not self.matches:
+            return -math.inf
+        return self.skill.mu if has_winner else self.total_return / self.matches
+
+
+class Import(Data):
+    """Weights from elsewhere, as copied into this store."""
+
+    source: str
+    weights: str
+
 
 class Checkpoint(Data):
     """The files from which a learner resumes."""
 
     weights: str
-    training: str
+    training: str | None = None
+    """Absent where it is to begin anew from these weights."""
 
 
 class LearningPlayer(Data):
@@ -55,11 +78,31 @@ class LearningPlayer(Data):
     steps: int = 0
     incarnation: int = 0
     checkpoint: Checkpoint | None = None
+    start: str | None = None
+    """Its first weights."""
+
+    steps_at_reset: int = 0
     snapshots: int = 0
+    matches_since_snapshot: int = 0
+
+    qualities: dict[str, float] = Field(default_factory=dict)
+    """For the `quality` strategy, by snapshot."""
+
+    beaten: list[str] = Field(default_factory=list)
+    """For the `ladder` strategy: the listed rungs that it has passed."""
+
     evaluation: Evaluation | None = None
 
     evaluated_weights: str | None = None
     """The name of the file that `evaluation` measured. The file itself may be gone."""
+
+    @property
+    def contender(self) -> Contender:
+        return Contender(self.name, sides=self.sides)
+
+    @property
+    def schedule_steps(self) -> int:
+        return self.steps - self.steps_at_reset
 
 
 class Stopped(Data):
@@ -80,6 +123,7 @@ class LeagueState(Data):
     anchor: str = ""
     learning: dict[str, LearningPlayer] = Field(default_factory=dict)
     frozen: dict[str, FrozenPlayer] = Field(default_factory=dict)
+    imports: dict[str, Import] = Field(default_factory=dict)
     payoffs: Payoffs = Field(default_factory=Payoffs)
     ledger: Ledger = Field(default_factory=Ledger)
 
@@ -88,48 +132,65 @@ class LeagueState(Data):
         return [player for player in self.frozen.values() if not player.retired]
 
     @property
-    def scripted(self) -> list[Contender]:
-        """The anchor first. They fill the sides that nobody else in a match can take."""
-        scripted = (player.contender for player in self.pool if player.script)
-        return sorted(scripted, key=lambda player: player.name != self.anchor)
+    def listed(self) -> list[Contender]:
+        """The manifest's frozen players, the anchor first. They fill the sides that nobody else in
+        a match can take."""
+        listed = (player.contender for player in self.pool if not player.origin)
+        return sorted(listed, key=lambda player: player.name != self.anchor)
 
     @property
     def files(self) -> set[str]:
-        files = {player.weights for player in self.frozen.values() if player.weights}
+        files = {player.weights for player in self.frozen.values()}
         for player in self.learning.values():
             if player.checkpoint:
-                files |= {player.checkpoint.weights, player.checkpoint.training}
-        return files
+                files |= {player.start, player.checkpoint.weights, player.checkpoint.training}
+        return {file for file in files if file}
 
     def newest_snapshot(self, player: str) -> FrozenPlayer | None:
         return self.frozen.get(f"{player}@{self.learning[player].snapshots}")
 
-    def take_snapshot(self, name: str, weights: str) -> None:
+    def take_snapshot(self, name: str, weights: str, steps: int) -> None:
         player, previous = self.learning[name], self.newest_snapshot(name)
         player.snapshots += 1
+        player.matches_since_snapshot = 0
         snapshot = FrozenPlayer(
             name=f"{name}@{player.snapshots}",
             weights=weights,
             sides=player.sides,
-            steps=player.steps,
+            steps=steps,
             skill=successor_of(previous.skill)
             if previous
             else Skill(mu=self.frozen[self.anchor].skill.mu),
         )
         self.frozen[snapshot.name] = snapshot
 
+    def reset(self, name: str, weights: str) -> None:
+        player = self.learning[name]
+        player.checkpoint = Checkpoint(weights=weights)
+        player.incarnation += 1
+        player.steps_at_reset = player.steps
+        player.qualities = {}
+        self.payoffs.forget([name])
+
     def adopt(self, spec: LeagueSpec, tied_sides: Mapping[str, tuple[int, ...]]) -> None:
         """Bring the players in line with a manifest. Those that it no longer lists are kept."""
         for player in spec.players:
             name, sides = player.name, tied_sides.get(player.name)
+            weights = self.imports[name].weights if player.checkpoint else None
             if player.learns:
-                self.learning.setdefault(name, LearningPlayer(name=name, sides=sides))
+                checkpoint = Checkpoint(weights=weights) if weights else None
+                learner = LearningPlayer(
+                    name=name, sides=sides, checkpoint=checkpoint, start=weights
+                )
+                self.learning.setdefault(name, learner)
             else:
-                new = FrozenPlayer(name=name, script=player.scripted, params=player.params)
+                new = FrozenPlayer(
+                    name=name, script=player.scripted, params=player.params, weights=weights
+                )
                 self.frozen.setdefault(name, new).sides = sides
         listed = {player.name for player in spec.players}
         for frozen in self.frozen.values():
-            if frozen.script:
+            if not frozen.origin:
                 frozen.retired = frozen.name not in listed
         self.anchor = spec.anchor.name
         measure = spec.evaluation.model_copy(update={"every_steps": 1})

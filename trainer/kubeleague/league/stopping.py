@@ -33,9 +33,11 @@ def steps_left(spec: LeagueSpec, state: LeagueState) -> float:
         if spec.stop.matches:
             steps_per_match = max(state.steps, 1) / max(state.matches, 1)
             yield (spec.stop.matches - state.matches) * steps_per_match
-        if spec.stop.pool_size:
-            players = spec.learning_players
-            rate = sum(1 / player.snapshot.every_steps for player in players) / len(players)
+        players = spec.learning_players
+        # Only snapshots by steps alone can be foreseen.
+        periods = [p.snapshot.gate.every_steps for p in players if p.snapshot.gate.win_rate is None]
+        if spec.stop.pool_size and len(periods) == len(players):
+            rate = sum(1 / period for period in periods if period) / len(players)
             newest = (state.newest_snapshot(player.name) for player in players)
             since = state.steps - sum(snapshot.steps for snapshot in newest if snapshot)
             yield (spec.stop.pool_size - len(state.pool)) / rate - since

@@ -26,6 +26,14 @@ class Contender:
     def can_take(self, side: int) -> bool:
         return self.sides is None or side in self.sides
 
+    def can_meet(self, other: "Contender") -> bool:
+        """In a game of several sides. Two that are tied to the same single side never do."""
+        return self.sides is None or other.sides is None or len({*self.sides, *other.sides}) > 1
+
+    @property
+    def is_live(self) -> bool:
+        return not (self.script or self.weights)
+
 
 @dataclass(frozen=True)
 class Ticket:
@@ -39,10 +47,13 @@ class Ticket:
     greedy: bool = False
     id: int = 0
 
+    trainees: tuple[str, ...] = ()
+    """The players that train on these matches."""
+
     @property
-    def trainees(self) -> list[str]:
-        """The players that train on these matches."""
-        return [player.name for player in self.contenders if not (player.script or player.weights)]
+    def live_players(self) -> set[str]:
+        """Those that play with their learners' newest weights, whether they train or not."""
+        return {player.name for player in self.contenders if player.is_live}
 
     def split(self, most: int) -> list["Ticket"]:
         """The same matches on smaller tickets, each of whole rounds of the lineups."""

@@ -59,7 +59,7 @@ class Trainee:
     """An actor's copy of a learning player: its newest known weights, and its controllers."""
 
     def __init__(self, networks: Networks, ppo: PpoSpec, slots: int, seed: int) -> None:
-        self._networks = networks
+        self.networks = networks
         seats = len(networks.blueprint.seat_names)
         self.controllers = [
             RecordingController(network, ppo, slots, seats, seed + number)
@@ -71,7 +71,7 @@ class Trainee:
         return sum(controller.recorder.closed for controller in self.controllers)
 
     def load(self, weights: bytes, update: int) -> None:
-        self._networks.load_bytes(weights)
+        self.networks.load_bytes(weights)
         for controller in self.controllers:
             controller.update = update
 

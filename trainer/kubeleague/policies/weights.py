@@ -23,9 +23,11 @@ def pack_tensors(tensors: dict[str, Tensor], note: str) -> bytes:
 
 
 def unpack_tensors(data: bytes) -> tuple[dict[str, Tensor], str]:
+    """The note is empty in a file that KubeLeague did not write."""
+    tensors = safetensors.torch.load(data)
     # safetensors reads metadata only from a file, so take it from the length-prefixed header.
     header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
-    return safetensors.torch.load(data), header["__metadata__"]["kubeleague"]
+    return tensors, header.get("__metadata__", {}).get("kubeleague", "")
 
 
 class Networks(nn.Module):

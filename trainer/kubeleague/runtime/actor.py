@@ -17,7 +17,7 @@ from kubeleague.policies.controllers import draw_seed
 from kubeleague.policies.scripted import Scripts
 from kubeleague.runtime.arena import Arena
 from kubeleague.runtime.coordinator import Coordinator
-from kubeleague.runtime.learner import Learner
+from kubeleague.runtime.faculty import Faculty
 from kubeleague.runtime.messages import LearnerAddress, Orders, PeerLostError, Report
 from kubeleague.runtime.uplink import Uplink
 
@@ -32,7 +32,7 @@ class Actor:
         self,
         name: str,
         coordinator: Coordinator,
-        connect: Callable[[str], Learner],
+        connect: Callable[[str], Faculty],
         background: Executor,
         clock: Callable[[], float] = time.monotonic,
         number: int = 0,
@@ -40,12 +40,8 @@ class Actor:
         """`number` tells the actors of one host apart, so that their games' instances differ."""
         self._name, self._coordinator, self._connect = name, coordinator, connect
         self._background, self._clock = background, clock
-        self._setup = setup = coordinator.setup()
-        self._random = np.random.default_rng([setup.spec.seed, zlib.crc32(name.encode())])
-        self._game = build_game(setup.spec.game, setup.slots, setup.trust, number * setup.slots)
-        scripts = Scripts(self._game, setup.game, setup.trust, self._random)
-        self._arena = Arena(scripts, setup.spec.game, setup.slots, coordinator.weights)
-        self._uplinks: dict[str, Uplink] = {}
+        self._number = number
+        self._set_up()
         self._trade: Future[Orders] | None = None
         self._traded_at = -math.inf
         self._tickets_wanted = 0
@@ -80,6 +76,16 @@ class Actor:
     def close(self) -> None:
         self._game.close()
 
+    def _set_up(self) -> None:
+        self._setup = setup = self._coordinator.setup()
+        entropy = [setup.spec.seed, zlib.crc32(self._name.encode()), setup.revision]
+        self._random = np.random.default_rng(entropy)
+        first_instance = self._number * setup.slots
+        self._game = build_game(setup.spec.game, setup.slots, setup.trust, first_instance)
+        scripts = Scripts(self._game, setup.game, setup.trust, self._random)
+        self._arena = Arena(scripts, setup.spec.game, setup.slots, self._coordinator.weights)
+        self._uplinks: dict[str, Uplink] = {}
+
     def _wait(self) -> None:
         calls: list[Future[Any] | None] = [self._trade]
         calls += [uplink.sending for uplink in self._uplinks.values()]
@@ -99,7 +105,10 @@ class Actor:
 
     def _begin_trade(self) -> None:
         self._tickets_wanted = max(0, self._backlog_wanted - self._arena.backlog)
-        report = Report(self._name, self._arena.collect(), self._tickets_wanted, [*self._uplinks])
+        reached = {player: uplink.address.incarnation for player, uplink in self._uplinks.items()}
+        report = Report(
+            self._name, self._arena.collect(), self._tickets_wanted, reached, self._setup.revision
+        )
         self._traded_at = self._clock()
         self._trade = self._background.submit(self._trade_and_prefetch, report)
 
@@ -110,6 +119,10 @@ class Actor:
         return orders
 
     def _follow(self, orders: Orders) -> None:
+        if orders.revision != self._setup.revision:
+            self.close()
+            self._set_up()
+            return
         if self._was_served_in_full and self._arena.is_starved:
             self._backlog_wanted = min(self._backlog_wanted + 2, _LONGEST_BACKLOG)
         self._was_served_in_full = len(orders.tickets) == self._tickets_wanted
@@ -122,15 +135,15 @@ class Actor:
                 with suppress(PeerLostError):  # Its replacement will enrol.
                     self._call(player, address)
         for ticket in orders.tickets:
-            if all(player in self._uplinks for player in ticket.trainees):
+            if ticket.live_players <= self._uplinks.keys():
                 self._arena.add(ticket)
 
     def _call(self, player: str, address: LearnerAddress) -> None:
-        learner, seed = self._connect(address.name), draw_seed(self._random)
-        uplink = Uplink(address, learner, self._setup, player, seed, self._background)
+        faculty, seed = self._connect(address.name), draw_seed(self._random)
+        uplink = Uplink(address, faculty, self._setup, player, seed, self._background)
         self._uplinks[player] = uplink
         self._arena.roster.trainees[player] = uplink.trainee
 
     def _hang_up(self, player: str) -> None:
-        self._arena.abandon([player])
+        self._arena.abandon(player)
         del self._uplinks[player], self._arena.roster.trainees[player]

@@ -2,12 +2,14 @@
 
 import functools
 import time
+from dataclasses import dataclass
 
 from kubeleague.league.history import Happenings
 from kubeleague.league.standings import leaderboard
-from kubeleague.league.state import Checkpoint
+from kubeleague.league.state import Checkpoint, Import
+from kubeleague.runtime.imports import import_players
 from kubeleague.runtime.messages import Bundle
-from kubeleague.runtime.resuming import resume
+from kubeleague.runtime.resuming import carry_on, resume
 from kubeleague.runtime.saved import SavedLeague, Segment
 from kubeleague.runtime.setup import Setup
 from kubeleague.spec.progress import LearnerProgress
@@ -17,6 +19,14 @@ from kubeleague.store.writer import FencedError, StoreWriter, refuse_if_in_use
 
 _TAKE_OVER_ATTEMPTS = 5
 _CACHED_WEIGHTS = 16
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A new manifest that the store can carry on with, and the players that it brings."""
+
+    setup: Setup
+    imports: dict[str, Import]
 
 
 class Archive:
@@ -30,7 +40,9 @@ class Archive:
             if not take_over:
                 refuse_if_in_use(self._store.previous, address, identity)
             self.league = resume(setup, self._store.previous, self._store)
-            self.league.state.adopt(setup.spec, setup.tied_sides)
+            state = self.league.state
+            state.imports |= import_players(setup, state.imports, self._store.add_weights)
+            state.adopt(setup.spec, setup.tied_sides)
             try:
                 self._commit(self.league.state.files, closed=False)
                 break
@@ -39,12 +51,25 @@ class Archive:
                     raise
         self.weights = functools.lru_cache(_CACHED_WEIGHTS)(self._store.file)
 
+    def prepare(self, setup: Setup) -> Edit:
+        """Raises if the store cannot take it. The league is not changed yet."""
+        carry_on(setup, self.league, self._store.backend.address)
+        return Edit(
+            setup, import_players(setup, self.league.state.imports, self._store.add_weights)
+        )
+
+    def apply(self, edit: Edit) -> None:
+        self.league = carry_on(edit.setup, self.league, self._store.backend.address)
+        self.league.state.imports |= edit.imports
+
     def keep(self, bundle: Bundle) -> Checkpoint:
+        assert bundle.training is not None
         add = self._store.add_weights
         return Checkpoint(weights=add(bundle.weights), training=add(bundle.training))
 
     def bundle(self, checkpoint: Checkpoint) -> Bundle:
-        return Bundle(self._store.file(checkpoint.weights), self._store.file(checkpoint.training))
+        training = self._store.file(checkpoint.training) if checkpoint.training else None
+        return Bundle(self._store.file(checkpoint.weights), training)
 
     def save(
         self,

@@ -1,7 +1,7 @@
 """Plays the matches of tickets side by side, with one forward pass per controller and tick."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -77,13 +77,14 @@ class Arena:
         ahead = sum(waiting.purpose != "training" for waiting in self._waiting)
         self._waiting.insert(len(self._waiting) if ticket.purpose == "training" else ahead, ticket)
 
-    def abandon(self, trainees: Collection[str]) -> None:
-        """Drop all matches that one of these players trains on."""
-        self._waiting = deque(t for t in self._waiting if set(t.trainees).isdisjoint(trainees))
+    def abandon(self, player: str) -> None:
+        """Drop all matches with this player's live weights, also the unreported ones."""
+        self._waiting = deque(t for t in self._waiting if player not in t.live_players)
         for entry in list(self._open.values()):
-            if not set(entry.ticket.trainees).isdisjoint(trainees):
+            if player in entry.ticket.live_players:
                 self._free(np.flatnonzero(self._ticket_of == entry.ticket.id))
                 self._close(entry)
+        self._closed = [entry for entry in self._closed if player not in entry.ticket.live_players]
 
     def tick(self) -> None:
         """Fill the free slots, and advance every match by one step."""

@@ -13,7 +13,8 @@ from kubeleague.errors import KubeLeagueError
 from kubeleague.league.standings import leaderboard
 from kubeleague.league.stopping import steps_left
 from kubeleague.league.tickets import Ticket
-from kubeleague.runtime.archive import Archive
+from kubeleague.league.warnings import warnings
+from kubeleague.runtime.archive import Archive, Edit
 from kubeleague.runtime.desk import Desk
 from kubeleague.runtime.messages import (
     Bundle,
@@ -30,10 +31,12 @@ from kubeleague.store.record import WriterId
 
 # Learners bring a record about more often. Without them, it shows that the writer lives.
 _LONGEST_SILENCE = 45
+# An edit waits this long for the learners to save.
+_EDIT_PATIENCE = 60
 
 
 class SupersededError(KubeLeagueError):
-    """Another learner has enrolled for the same player."""
+    """Another learner has enrolled for the same player, or the setup has been edited."""
 
 
 @dataclass
@@ -61,31 +64,31 @@ class Coordinator:
         self._saved_at = clock()
         self._counted_until: float | None = None
         self._halt_by: float | None = None
+        self._edit: tuple[Edit, float] | None = None
         self._closed = False
 
     def setup(self) -> Setup:
         return self._setup
 
+    def revision(self) -> int:
+        return self._setup.revision
+
     # For actors.
 
     def trade(self, report: Report) -> Orders:
-        now, results = self._clock(), report.results
-        self._desk.hear_from(report.actor, results.steps, now)
-        if self._closed:
-            return Orders([], {}, math.inf)
-        if results.steps:
-            if self._counted_until is None:
-                self._counted_until = now
-            self._plan.record_training(
-                results.steps, results.own_steps, results.tallies, results.summaries
-            )
-        for ticket_id, completed in results.completed.items():
-            if ticket := self._desk.redeem(ticket_id, report.actor):
-                self._plan.record(ticket, completed.matches, completed.summaries)
+        now, revision = self._clock(), self._setup.revision
+        self._desk.hear_from(report.actor, report.results.steps, now)
+        if self._closed or report.revision != revision:
+            return Orders([], {}, math.inf, revision)
+        if report.results.steps and self._counted_until is None:
+            self._counted_until = now
+        self._record(report)
 
         learners = self._active_learners() if self._stage() == "training" else {}
-        tickets = self._lend(report, [name for name in report.trainable if name in learners])
-        return Orders(tickets, learners, self._plan.steps_to_next_event() / self._desk.actor_count)
+        current = {name: address.incarnation for name, address in learners.items()}
+        tickets = self._lend(report, [name for name, _ in report.reached.items() & current.items()])
+        distance = self._plan.steps_to_next_event() / self._desk.actor_count
+        return Orders(tickets, learners, distance, revision)
 
     def weights(self, file: str) -> bytes:
         return self._archive.weights(file)
@@ -95,50 +98,62 @@ class Coordinator:
 
     # For learners.
 
-    def enrol(self, player: str, name: str) -> Enrolment:
-        state = self._plan.state.learning[player]
-        state.incarnation += 1
-        self._learners[player] = _Learner(LearnerAddress(name, state.incarnation))
-        bundle = self._archive.bundle(state.checkpoint) if state.checkpoint else None
-        return Enrolment(state.incarnation, bundle)
+    def enrol(self, player: str, name: str, revision: int = 0) -> Enrolment:
+        if revision != self._setup.revision:
+            raise SupersededError("the league has been edited")
+        self._plan.state.learning[player].incarnation += 1
+        return self._enrolment(player, name)
 
     def check_in(self, incarnation: int, progress: LearnerProgress) -> Directions:
         learner = self._learner(progress.player, incarnation)
         learner.progress = progress
         return Directions(
             actors=max(1, self._desk.actor_count),
-            steps=self._plan.state.learning[progress.player].steps,
+            steps=self._plan.state.learning[progress.player].schedule_steps,
             wants_new_weights=self._plan.wants_weights(progress.player),
             stop=self._stage() != "training",
         )
 
-    def hand_in(self, player: str, incarnation: int, bundle: Bundle, last: bool) -> None:
+    def hand_in(
+        self, player: str, incarnation: int, bundle: Bundle, last: bool
+    ) -> Enrolment | None:
+        """Returns what the learner is to go on from, if the player has been reset."""
         learner = self._learner(player, incarnation)
         learner.active = not last
         if not self._closed:
             self._plan.receive(player, self._archive.keep(bundle), last=last)
             self._save()
+        if last or self._plan.state.learning[player].incarnation == incarnation:
+            return None
+        return self._enrolment(player, learner.address.name)
 
     # For whoever runs the league.
+
+    def edit(self, setup: Setup) -> None:
+        """Take a new manifest up once the learners have saved. Raises if it breaks the store."""
+        self._edit = self._archive.prepare(setup), self._clock() + _EDIT_PATIENCE
 
     def halt(self, patience: float) -> None:
         """Stop training. The store closes when the learners have saved, or after `patience`."""
         if self._halt_by is None:
             self._halt_by = self._clock() + patience
 
-    def forget_learner(self, player: str) -> None:
-        """Its process is known to be gone, so there is no use in waiting for it."""
-        self._learners.pop(player, None)
+    def forget_learners(self, name: str) -> None:
+        """Their process is known to be gone, so there is no use in waiting for them."""
+        self._learners = {
+            p: kept for p, kept in self._learners.items() if kept.address.name != name
+        }
 
     def progress(self) -> Progress:
         """Call this often: it also does what is due by the clock."""
-        now, state, spec = self._clock(), self._plan.state, self._setup.spec
+        now = self._clock()
         self._count_time(now)
         self._desk.dismiss_silent(now)
+        self._edit_if_due(now)
         if not self._closed:
             self._save_if_due(now)
 
-        stage = self._stage()
+        stage, state, spec = self._stage(), self._plan.state, self._setup.spec
         speed = self._speedometer.read(now, state.steps) if stage == "training" else 0.0
         seconds_left = min(
             steps_left(spec, state) / speed if speed else math.inf,
@@ -149,6 +164,9 @@ class Coordinator:
         return Progress(
             league=self._setup.league,
             stage=stage,
+            settings=self._setup.settings,
+            learner_pods=spec.learner_pods,
+            warnings=list(warnings(spec, state)) if stage == "training" else [],
             stop_reason=state.stopped.reason if state.stopped else None,
             steps=state.steps,
             matches=state.matches,
@@ -162,7 +180,7 @@ class Coordinator:
                 player.name: {
                     row.name: state.payoffs.win_rate(player.name, row.name)
                     for row in board
-                    if self._setup.game.has_winner and state.payoffs.have_met(player.name, row.name)
+                    if self._setup.game.has_winner and state.payoffs.matches(player.name, row.name)
                 }
                 for player in players
             },
@@ -178,17 +196,42 @@ class Coordinator:
             return "finished" if self._plan.done else "halted"
         if self._halt_by is not None:
             return "halting"
+        if self._edit:
+            return "reloading"
         return "finishing" if self._plan.state.stopped else "training"
+
+    def _record(self, report: Report) -> None:
+        results, state = report.results, self._plan.state
+        if results.steps:
+            # What a player did before its reset says nothing of what it does now.
+            stale = {
+                n for n, own in state.learning.items() if report.reached.get(n) != own.incarnation
+            }
+            tallies = [part for part in results.tallies if stale.isdisjoint(part.lineup)]
+            self._plan.record_training(results.steps, results.own_steps, tallies, results.summaries)
+        frozen_before = len(state.frozen)
+        for ticket_id, completed in results.completed.items():
+            if ticket := self._desk.redeem(ticket_id, report.actor):
+                self._plan.record(ticket, completed.matches, completed.summaries)
+        if len(state.frozen) > frozen_before:
+            self._save()
 
     def _lend(self, report: Report, trainable: list[str]) -> list[Ticket]:
         tickets: list[Ticket] = []
-        while len(tickets) < report.tickets_wanted and self._halt_by is None:
+        while len(tickets) < report.tickets_wanted and self._stage() in ("training", "finishing"):
             ticket = self._desk.lost_ticket() or self._plan.next_ticket(trainable)
             if ticket is None:
                 break
             self._desk.lend(ticket, report.actor)
             tickets.append(ticket)
         return tickets
+
+    def _enrolment(self, player: str, name: str) -> Enrolment:
+        state, before = self._plan.state.learning[player], self._learners.get(player)
+        address = LearnerAddress(name, state.incarnation)
+        self._learners[player] = _Learner(address, before.progress if before else None)
+        bundle = self._archive.bundle(state.checkpoint) if state.checkpoint else None
+        return Enrolment(state.incarnation, bundle, state.schedule_steps)
 
     def _learner(self, player: str, incarnation: int) -> _Learner:
         learner = self._learners.get(player)
@@ -210,6 +253,20 @@ class Coordinator:
             self._plan.record_time(now - self._counted_until)
             self._counted_until = now
 
+    def _edit_if_due(self, now: float) -> None:
+        if self._edit is None or self._halt_by is not None:
+            return
+        edit, deadline = self._edit
+        if self._active_learners() and now < deadline:
+            return
+        self._save()
+        self._archive.apply(edit)
+        self._setup = edit.setup.model_copy(update={"revision": self._setup.revision + 1})
+        self._plan = self._setup.plan(self._archive.league.state)
+        self._desk.void_tickets()
+        self._learners, self._edit, self._closed = {}, None, False
+        self._save()
+
     def _save_if_due(self, now: float) -> None:
         halted = self._halt_by is not None and (now >= self._halt_by or not self._active_learners())
         if self._plan.done or halted:
@@ -220,5 +277,6 @@ class Coordinator:
 
     def _save(self, *, closed: bool = False) -> None:
         happenings = self._plan.take_happenings()
-        self._archive.save(happenings, self._learner_progress(), self._plan.files, closed=closed)
+        files = self._plan.files | self._desk.files
+        self._archive.save(happenings, self._learner_progress(), files, closed=closed)
         self._saved_at = self._clock()

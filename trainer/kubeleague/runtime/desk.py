@@ -30,6 +30,15 @@ class Desk:
     def actor_steps(self) -> dict[str, int]:
         return {name: actor.steps for name, actor in self._actors.items()}
 
+    @property
+    def files(self) -> set[str]:
+        """Of the awaited tickets, which may have to be played again."""
+        players = (player for ticket in self._awaited.values() for player in ticket.contenders)
+        return {player.weights for player in players if player.weights}
+
+    def void_tickets(self) -> None:
+        self._awaited.clear()
+
     def hear_from(self, name: str, steps: int, now: float) -> None:
         # Moved to the end, so that the longest silent is always the first.
         actor = self._actors[name] = self._actors.pop(name, _Actor(now))

@@ -6,10 +6,13 @@ from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Self
 
 from kubeleague.errors import KubeLeagueError
+from kubeleague.games.user_code import Trust
 from kubeleague.runtime.coordinator import Coordinator
 from kubeleague.runtime.crew import Crew
+from kubeleague.runtime.imports import import_players
 from kubeleague.runtime.metrics import serve_metrics
 from kubeleague.runtime.ray_crew import ray_crew
 from kubeleague.runtime.resuming import resume
@@ -17,6 +20,8 @@ from kubeleague.runtime.saved import open_league
 from kubeleague.runtime.setup import Setup
 from kubeleague.runtime.signals import stop_requests
 from kubeleague.runtime.workspace import workspace
+from kubeleague.spec.code import Code
+from kubeleague.spec.league import League
 from kubeleague.spec.manifest import Manifest, read_code, read_league
 from kubeleague.spec.progress import Evaluation, Progress, Standing
 from kubeleague.store.reader import Address, StoreReader, open_backend
@@ -65,23 +70,22 @@ def run(
     `manifest` is a file, a dict or a `League`, and `store` defaults to `runs/NAME`. Ctrl-C saves
     and then raises `KeyboardInterrupt`.
     """
-    local = LocalRun(manifest, store, take_over)
+    local = LocalRun.of(manifest, store, take_over)
     return local.train(serial=serial, metrics_port=metrics_port)
 
 
 class LocalRun:
     def __init__(
         self,
-        manifest: Manifest,
+        league: League,
+        code: Code,
         store: Address | None,
         take_over: bool,
-        overrides: Sequence[str] = (),
+        trust: Trust | None = None,
     ) -> None:
         """Refuses bad input, before anything is started or written."""
-        league = read_league(manifest, overrides)
-        code = read_code(manifest, league)
         with workspace(code):
-            self.setup = Setup.of(league.metadata.name, league.spec, code)
+            self.setup = Setup.of(league.metadata.name, league.spec, code, trust)
             _try_what_needs_torch(self.setup)
         self.store = os.fspath(Path("runs", self.setup.league) if store is None else store)
         self._take_over = take_over
@@ -94,7 +98,19 @@ class LocalRun:
         state = resume(self.setup, record, reader).state
         self.steps_before = state.steps
         as_stored = state.model_dump()
+        state.imports |= import_players(self.setup, state.imports, keep=lambda _: "a trial")
         self.is_finished = self.setup.plan(state).done and state.model_dump() == as_stored
+
+    @classmethod
+    def of(
+        cls,
+        manifest: Manifest,
+        store: Address | None,
+        take_over: bool,
+        overrides: Sequence[str] = (),
+    ) -> Self:
+        league = read_league(manifest, overrides)
+        return cls(league, read_code(manifest, league), store, take_over)
 
     def train(
         self, *, serial: bool, metrics_port: int | None, watch: Watcher | None = None

@@ -48,8 +48,11 @@ class Report:
     actor: str
     results: Results
     tickets_wanted: int
-    trainable: list[str]
-    """The players whose learners it can reach."""
+    reached: dict[str, int]
+    """The players whose learners it can reach, with their incarnations."""
+
+    revision: int = 0
+    """Of its setup."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,7 @@ class Orders:
     """By player. Training matches of any other player are to be abandoned."""
 
     report_after_steps: float
+    revision: int
 
 
 @dataclass(frozen=True)
@@ -93,13 +97,16 @@ class Bundle:
     """All that a learner resumes from, as two safetensors files."""
 
     weights: bytes
-    training: bytes
+    training: bytes | None
+    """None for a warm start or a reset."""
 
 
 @dataclass(frozen=True)
 class Enrolment:
     incarnation: int
     bundle: Bundle | None
+    steps: int
+    """Where its schedules stand."""
 
 
 @dataclass(frozen=True)

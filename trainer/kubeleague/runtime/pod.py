@@ -14,16 +14,14 @@ from typing import NoReturn
 from kubeleague.errors import InputError, KubeLeagueError
 from kubeleague.runtime import quiet_ray
 from kubeleague.runtime.coordinator import Coordinator, SupersededError
+from kubeleague.runtime.editor import Editor
 from kubeleague.runtime.metrics import serve_metrics
 from kubeleague.runtime.pod_api import Head, PodApi, versions
 from kubeleague.runtime.progress_line import ProgressLog
-from kubeleague.runtime.setup import Setup
 from kubeleague.runtime.signals import stop_requests
 from kubeleague.runtime.workspace import workspace
 from kubeleague.spec import pods
 from kubeleague.spec.code import Code
-from kubeleague.spec.league import LeagueSpec
-from kubeleague.spec.validation import validate
 from kubeleague.store.record import WriterId
 
 _POLL_SECONDS = 0.5
@@ -67,16 +65,14 @@ class Pod:
         api = PodApi(self._token, head)
         api.serve(self._any_address, pods.API_PORT)
         log.info("Waiting for the league's settings.")
-        training = api.settings.result()
-        # An image may bring modules in its working folder.
-        code = training.code.model_copy(update={"folders": Code.here().folders})
-        with workspace(code):
-            setup = Setup.of(settings.league, validate(LeagueSpec, training.spec, ["spec"]), code)
+        while api.settings is None:
+            time.sleep(_POLL_SECONDS / 10)
+        editor = Editor(settings.league, api.settings)
         quiet_ray.start_pod_head(self._address, settings.cpus, settings.object_store_bytes)
         # The operator runs one coordinator at a time, so any other writer is a stale one.
         identity = WriterId.of_this_process()
         coordinator = start_coordinator(
-            partial(Coordinator, setup, settings.store, identity, take_over=True)
+            partial(Coordinator, editor.first_setup, settings.store, identity, take_over=True)
         )
         progress_log = ProgressLog(log.info)
         with (
@@ -86,7 +82,9 @@ class Pod:
             while True:
                 if halting := stop.is_set():
                     coordinator.halt(_SAVE_SECONDS)
-                api.progress = metrics.progress = progress = coordinator.progress()
+                editor.offer(api.settings, coordinator)
+                progress = coordinator.progress().model_copy(update={"refusal": editor.refusal})
+                api.progress = metrics.progress = progress
                 api.ready = True
                 progress_log.show(progress)
                 if halting and progress.stage in ("finished", "halted"):
@@ -94,7 +92,7 @@ class Pod:
                 time.sleep(_POLL_SECONDS)
 
     def _work(self) -> None:
-        from kubeleague.runtime.ray_hosts import Worker
+        from kubeleague.runtime.ray_hosts import Job, Worker
 
         settings = self._settings
         api = PodApi(self._token, head=None)
@@ -104,11 +102,11 @@ class Pod:
             quiet_ray.join_pod_head(
                 head.address, self._address, settings.cpus, settings.object_store_bytes
             )
-            worker = Worker(self._name, settings.player, settings.cpus, number=None)
+            job = Job("learner", settings.index) if settings.role == "learner" else Job("actor")
+            worker = Worker(self._name, job, settings.cpus)
             with stop_requests() as stop:
                 api.ready = True
                 log.info("Joined the coordinator at %s.", head.address)
-                # A learner that has finished stays, so that it is not taken for lost.
                 while not stop.wait(_POLL_SECONDS):
                     worker.has_ended()
                 worker.stop()

@@ -4,7 +4,6 @@ import asyncio
 import hmac
 import platform
 import threading
-from concurrent.futures import Future
 from importlib.metadata import version
 
 from aiohttp import web
@@ -44,7 +43,9 @@ class PodApi:
         """`head` is given on the coordinator alone."""
         self.ready = False
         self.progress: Progress | None = None
-        self.settings: Future[pods.TrainingSettings] = Future()
+        self.settings: pods.TrainingSettings | None = None
+        """The last that the operator sent."""
+
         self._authorization, self._head = f"Bearer {token}".encode(), head
 
     def serve(self, host: str, port: int) -> None:
@@ -82,14 +83,9 @@ class PodApi:
 
     async def _put_settings(self, request: web.Request) -> web.Response:
         try:
-            settings = pods.TrainingSettings.model_validate_json(await request.read())
+            self.settings = pods.TrainingSettings.model_validate_json(await request.read())
         except ValidationError as error:
             raise web.HTTPBadRequest(text=str(error)) from None
-        if not self.settings.done():
-            self.settings.set_result(settings)
-        # The code may have been edited since, but an epoch keeps what it started with.
-        if settings.spec != self.settings.result().spec:
-            raise web.HTTPConflict(text="this coordinator runs other settings")
         return web.Response(status=204)
 
     def _once_ready(self, answer: Data | None) -> web.Response:

@@ -44,6 +44,9 @@ class ProgressLog:
         for evaluation in progress.evaluations:
             if last is not None and evaluation not in last.evaluations:
                 self._write(describe_evaluation(evaluation))
+        for warning in progress.warnings:
+            if last is None or warning not in last.warnings:
+                self._write(f"warning: {warning}")
         is_due = time.monotonic() - self._written_at >= _SECONDS_BETWEEN_LINES
         if (
             last is None

@@ -6,11 +6,15 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from kubeleague.runtime.coordinator import Coordinator
 from kubeleague.runtime.messages import PeerLostError
 from kubeleague.runtime.quiet_ray import local_ray
 from kubeleague.spec.league import LeagueSpec
+
+if TYPE_CHECKING:
+    from kubeleague.runtime.ray_hosts import Job
 
 # A small network's matrix products gain nothing from more.
 _MOST_LEARNER_THREADS = 8
@@ -20,13 +24,15 @@ _STOP_SECONDS = 5
 @dataclass(frozen=True)
 class CoreSplit:
     actors: int
+    learners: int
     learner_threads: int
 
 
-def split_cores(cores: int, learners: int, *, on_gpu: bool) -> CoreSplit:
+def split_cores(cores: int, players: int, *, on_gpu: bool) -> CoreSplit:
     """On a CPU, learning a sample costs about as much as playing it."""
+    learners = 1 if on_gpu else min(players, max(1, cores // 2))
     threads = 1 if on_gpu else min(max(1, cores // 2 // learners), _MOST_LEARNER_THREADS)
-    return CoreSplit(max(1, cores - threads * learners), threads)
+    return CoreSplit(max(1, cores - threads * learners), learners, threads)
 
 
 def _split_this_machine(spec: LeagueSpec) -> CoreSplit:
@@ -51,8 +57,10 @@ class RayCrew:
         self._losses, self._steps_at_last_loss = 0, 0
         self.coordinator = ray_hosts.start_coordinator(make_coordinator)
         self._workers: list[ray_hosts.Worker] = []
-        for player in [*(p.name for p in spec.learning_players), *[None] * split.actors]:
-            self._hire(player)
+        for index in range(split.learners):
+            self._hire(ray_hosts.Job("learner", index, split.learners))
+        for index in range(split.actors):
+            self._hire(ray_hosts.Job("actor", index))
 
     def work_for(self, seconds: float) -> None:
         time.sleep(seconds)
@@ -61,13 +69,13 @@ class RayCrew:
                 worker.has_ended()
             except Exception as error:
                 self._workers.remove(worker)
-                if worker.player:
-                    self.coordinator.forget_learner(worker.player)
+                if worker.job.role == "learner":
+                    self.coordinator.forget_learners(worker.name)
                 else:
                     self.coordinator.dismiss(worker.name)
                 if not isinstance(error, PeerLostError) or self._count_loss() > self._backoff_limit:
                     raise
-                self._hire(worker.player)
+                self._hire(worker.job)
 
     def stop(self) -> None:
         """Give the actors time to close their games."""
@@ -76,11 +84,10 @@ class RayCrew:
         for worker in self._workers:
             worker.has_ended(_STOP_SECONDS)
 
-    def _hire(self, player: str | None) -> None:
+    def _hire(self, job: "Job") -> None:
         self._hired += 1
-        name = f"learner-{self._hired}" if player else f"actor-{self._hired}"
-        threads = self._split.learner_threads if player else 1
-        self._workers.append(self._new_worker(name, player, threads, self._hired))
+        threads = self._split.learner_threads if job.role == "learner" else 1
+        self._workers.append(self._new_worker(f"{job.role}-{self._hired}", job, threads))
 
     def _count_loss(self) -> int:
         """How many workers have been lost with no progress in between."""
@@ -93,7 +100,7 @@ class RayCrew:
 @contextmanager
 def ray_crew(spec: LeagueSpec, make_coordinator: Callable[[], Coordinator]) -> Iterator[RayCrew]:
     split = _split_this_machine(spec)
-    with local_ray(workers=1 + len(spec.learning_players) + split.actors):
+    with local_ray(workers=1 + split.learners + split.actors):
         crew = RayCrew(spec, split, make_coordinator)
         yield crew
         crew.stop()

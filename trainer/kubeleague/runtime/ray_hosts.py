@@ -4,9 +4,10 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 import ray
 from ray.exceptions import RayError, RayTaskError
@@ -17,10 +18,11 @@ from kubeleague.games.user_code import users_traceback
 from kubeleague.runtime.coordinator import Coordinator
 from kubeleague.runtime.messages import PeerLostError
 from kubeleague.runtime.workspace import workspace
+from kubeleague.spec.league import MOST_PLAYERS
 
 if TYPE_CHECKING:
     from kubeleague.runtime.actor import Actor
-    from kubeleague.runtime.learner import Learner
+    from kubeleague.runtime.faculty import Faculty
 
 _COORDINATOR = "coordinator"
 # Threads for actors that wait for room in a learner's queue. Further calls queue inside Ray.
@@ -101,14 +103,23 @@ def start_coordinator(build: Callable[[], Coordinator]) -> Coordinator:
     return cast(Coordinator, _Remote(_COORDINATOR, _host(_COORDINATOR, build)))
 
 
-class Worker:
-    """A learner of `player`, or without one an actor."""
+@dataclass(frozen=True)
+class Job:
+    """What a worker is to be."""
 
-    def __init__(self, name: str, player: str | None, threads: int, number: int | None) -> None:
-        """`number` counts a local run's workers, and is None in a pod. Its scratch folder lies in
-        the working folder, so that whoever made that removes it."""
-        self.name, self.player = name, player
-        build = partial(_worker, name, player, number, str(Path.cwd()))
+    role: Literal["learner", "actor"]
+    index: int = 0
+    """Among the learner processes, or among the actors of this host."""
+
+    learners: int | None = None
+    """How many learner processes a local run has. None in a pod."""
+
+
+class Worker:
+    def __init__(self, name: str, job: Job, threads: int) -> None:
+        """Its scratch folder lies in the working folder, so that whoever made that removes it."""
+        self.name, self.job = name, job
+        build = partial(_worker, name, job, str(Path.cwd()))
         self._host = _host(
             name, build, max_concurrency=_SERVING_THREADS, concurrency_groups={"control": 2}
         )
@@ -126,14 +137,14 @@ class Worker:
         return bool(ended)
 
 
-def _worker(name: str, player: str | None, number: int | None, folder: str) -> "Learner | Actor":
+def _worker(name: str, job: Job, folder: str) -> "Faculty | Actor":
     from kubeleague.runtime.actor import Actor  # Only workers import torch.
-    from kubeleague.runtime.learner import Learner
+    from kubeleague.runtime.faculty import Faculty
 
     coordinator = _connect(_COORDINATOR)
-    setup = coordinator.setup()
-    _UNTIL_EXIT.enter_context(workspace(setup.code, inside=folder))
-    if player:
-        return Learner(name, player, coordinator, in_pod=number is None)
-    background = ThreadPoolExecutor(1 + len(setup.spec.learning_players))
-    return Actor(name, coordinator, _connect, background, number=number or 0)
+    _UNTIL_EXIT.enter_context(workspace(coordinator.setup().code, inside=folder))
+    if job.role == "learner":
+        return Faculty(name, coordinator, job.index, job.learners)
+    # A thread for the coordinator and one for each learner. They start only as they are needed.
+    background = ThreadPoolExecutor(1 + MOST_PLAYERS)
+    return Actor(name, coordinator, _connect, background, number=job.index)

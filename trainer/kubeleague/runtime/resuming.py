@@ -3,36 +3,51 @@
 from collections.abc import Iterator
 from typing import Any
 
-from kubeleague.errors import InputError
+from kubeleague.errors import InputError, suggest
 from kubeleague.league.state import LeagueState
 from kubeleague.runtime.saved import SavedLeague, saved_in
 from kubeleague.runtime.setup import Setup
 from kubeleague.spec.players import PlayerSpec
+from kubeleague.spec.relations import named_snapshots
 from kubeleague.store.reader import StoreReader
 from kubeleague.store.record import Record
 
 
 def resume(setup: Setup, record: Record | None, store: StoreReader) -> SavedLeague:
     """The stored league under the present manifest, or a new one if there is no record."""
+    saved = saved_in(record, store) if record else None
+    return carry_on(setup, saved, store.backend.address)
+
+
+def carry_on(setup: Setup, saved: SavedLeague | None, address: str) -> SavedLeague:
+    """It shares its state with `saved`, which is left as it is."""
     league = SavedLeague(
         league=setup.league,
         spec=setup.spec,
         game=setup.game,
         state=LeagueState(),
-        shapes={player.name: _shape(player) for player in setup.spec.learning_players},
+        shapes={
+            player.name: _shape(player) for player in setup.spec.players if not player.scripted
+        },
     )
-    if record is None:
+    learners = [player.name for player in setup.spec.learning_players]
+    learners += saved.state.learning if saved else []
+    for snapshot, path in named_snapshots(setup.spec.players, setup.spec.pool):
+        if (origin := snapshot.partition("@")[0]) not in learners:
+            raise InputError(
+                f"{path}: no learning player is {origin!r}; {suggest(origin, learners)}"
+            )
+    if saved is None:
         return league
-    saved = saved_in(record, store)
     for path, stored, wanted in _fixed_parts(saved, setup):
         if stored != wanted:
             raise InputError(
-                f"{path}: the store {store.backend.address} was made with {stored}, not {wanted}; "
+                f"{path}: the store {address} was made with {stored}, not {wanted}; "
                 "change it back, or use a new store"
             )
     if saved.game.outline() != setup.game.outline():
         problem = "its seats, spaces, sides or outcome are not those in the store"
-        raise InputError(f"spec.game: {problem} {store.backend.address}")
+        raise InputError(f"spec.game: {problem} {address}")
     kept = {"state": saved.state, "history": saved.history, "shapes": saved.shapes | league.shapes}
     return league.model_copy(update=kept)
 
@@ -51,14 +66,27 @@ def _fixed_parts(saved: SavedLeague, setup: Setup) -> Iterator[tuple[str, object
     for index, player in enumerate(setup.spec.players):
         path = f"spec.players[{index}]"
         frozen, shape = saved.state.frozen.get(player.name), saved.shapes.get(player.name)
-        if frozen or shape:
-            stored = frozen.script if frozen else "a learning player"
-            yield f"{path}.scripted", stored, player.scripted or "a learning player"
+        if not (frozen or shape):
+            continue
+        script = frozen.script if frozen else None
+        yield f"{path}.scripted", script or "no script", player.scripted or "no script"
+        yield path, _nature(learns=not frozen), _nature(learns=player.learns)
         if frozen:
             yield f"{path}.params", frozen.params, player.params
+        if player.checkpoint:
+            imported = saved.state.imports.get(player.name)
+            yield (
+                f"{path}.checkpoint",
+                imported.source if imported else "none",
+                player.checkpoint.source,
+            )
         if shape:
             for field, value in _shape(player).items():
                 yield f"{path}.{field}", shape.get(field, value), value
+
+
+def _nature(*, learns: bool) -> str:
+    return "a learning player" if learns else "a frozen player"
 
 
 def _shape(player: PlayerSpec) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import itertools
 import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from kubeleague.league.tickets import Contender, Ticket
 from kubeleague.learning.trainee import Trainee
@@ -20,7 +21,12 @@ from kubeleague.spec.summary import Summaries, Summary, add_to
 # However large the pool, an actor holds only so many of its players.
 _CACHED_PLAYERS = 16
 
-_Key = tuple[Contender, int | None]
+
+class _Key(NamedTuple):
+    contender: Contender
+    trains: bool
+    ticket: int | None
+    """None for those that training tickets share."""
 
 
 @dataclass(frozen=True)
@@ -72,8 +78,8 @@ class Roster:
         by_player = {}
         for key in _keys(ticket):
             if key not in self._posts_of:
-                self._posts_of[key] = self._appoint(self._controllers(key[0], ticket.greedy))
-            by_player[key[0].name] = self._by_seat(self._posts_of[key])
+                self._posts_of[key] = self._appoint(self._controllers(key, ticket.greedy))
+            by_player[key.contender.name] = self._by_seat(self._posts_of[key])
         return [
             [
                 self._scenery[index]
@@ -98,24 +104,27 @@ class Roster:
     def take_training_actions(self) -> Summaries:
         actions, self._training_actions = self._training_actions, {}
         for key in self._posts_of:
-            if key[1] is None:
+            if key.ticket is None:
                 self._count(key, actions)
         return actions
 
     def _count(self, key: _Key, into: Summaries) -> None:
         for number in self._posts_of[key]:
-            add_to(into, {key[0].name: Summary(actions=self.posts[number].counts.take())})
+            add_to(into, {key.contender.name: Summary(actions=self.posts[number].counts.take())})
 
-    def _controllers(self, contender: Contender, greedy: bool) -> Sequence[Controller]:
+    def _controllers(self, key: _Key, greedy: bool) -> Sequence[Controller]:
+        contender = key.contender
+        if key.trains:
+            return self.trainees[contender.name].controllers
         if contender.script:
             seats = self._game.seats_of(contender.sides)
             return self._scripts.controllers(contender.script, json.loads(contender.params), seats)
-        if contender.weights:
-            return [
-                NetworkController(network, self._rows, draw_seed(self._scripts.random), greedy)
-                for network in self._networks(contender.weights)
-            ]
-        return self.trainees[contender.name].controllers
+        weights = contender.weights
+        networks = self._networks(weights) if weights else self.trainees[contender.name].networks
+        return [
+            NetworkController(network, self._rows, draw_seed(self._scripts.random), greedy)
+            for network in networks
+        ]
 
     def _appoint(self, controllers: Sequence[Controller]) -> list[int]:
         numbers = []
@@ -131,4 +140,4 @@ class Roster:
 
 def _keys(ticket: Ticket) -> list[_Key]:
     owner = None if ticket.purpose == "training" else ticket.id
-    return [(contender, owner) for contender in ticket.contenders]
+    return [_Key(player, player.name in ticket.trainees, owner) for player in ticket.contenders]

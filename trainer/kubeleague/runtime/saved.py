@@ -1,5 +1,6 @@
 """A league as its store keeps it."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import ValidationError
@@ -10,9 +11,12 @@ from kubeleague.league.history import Happenings
 from kubeleague.league.rules import Rules
 from kubeleague.league.standings import standings
 from kubeleague.league.state import LeagueState
+from kubeleague.league.tickets import Contender
 from kubeleague.spec.base import Data
 from kubeleague.spec.league import LeagueSpec
+from kubeleague.spec.players import BEST
 from kubeleague.spec.progress import LearnerProgress, Standing
+from kubeleague.spec.scripts import is_script, suggest_script
 from kubeleague.store.reader import Address, StoreReader, open_backend, record_name
 from kubeleague.store.record import Record
 
@@ -26,7 +30,7 @@ class SavedLeague(Data):
     state: LeagueState
 
     shapes: dict[str, dict[str, Any]]
-    """The fields that the weights depend on, of every player that has ever learnt here."""
+    """The fields that the weights depend on, of every player with weights that has been listed."""
 
     history: str | None = None
     """The newest segment."""
@@ -37,6 +41,31 @@ class SavedLeague(Data):
 
     def standings(self) -> list[Standing]:
         return standings(self.state, self.rules)
+
+    def find(self, name: str) -> Contender:
+        """`main` is its newest weights, `best` the top trained one, and a script needs no entry."""
+        state = self.state
+        if name == BEST:
+            rated = [
+                player for player in state.frozen.values() if player.weights and player.matches
+            ]
+            if not rated:
+                raise InputError(f"{self.league} has no rated snapshot yet, so there is no {BEST}")
+            return max(rated[::-1], key=lambda p: p.strength(self.game.has_winner)).contender
+        if frozen := state.frozen.get(name):
+            if not (frozen.script or frozen.weights):
+                raise InputError(f"{name} was retired, and pool.retainWeights is false")
+            return frozen.contender
+        if learner := state.learning.get(name):
+            if learner.checkpoint is None:
+                raise InputError(f"{name} has no saved weights yet")
+            return Contender(name, weights=learner.checkpoint.weights, sides=learner.sides)
+        if is_script(name) or name in self.game.scripted_players:
+            return Contender(name, script=name)
+        hint = suggest_script(
+            name, [BEST, *state.learning, *state.frozen, *self.game.scripted_players]
+        )
+        raise InputError(f"{self.league} has no player {name!r}; {hint}")
 
 
 class Segment(Happenings):
@@ -56,8 +85,10 @@ def saved_in(record: Record, store: StoreReader) -> SavedLeague:
         raise store.damaged(record_name(record.number), str(error)) from None
 
 
-def open_league(address: Address) -> tuple[StoreReader, SavedLeague]:
-    store = StoreReader(open_backend(address))
+def open_league(
+    address: Address, keys: Mapping[str, str] | None = None
+) -> tuple[StoreReader, SavedLeague]:
+    store = StoreReader(open_backend(address, keys))
     record = store.newest_record()
     if record is None:
         raise InputError(f"there is no store at {store.backend.address}")

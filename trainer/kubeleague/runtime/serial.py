@@ -10,11 +10,12 @@ import torch
 
 from kubeleague.runtime.actor import Actor
 from kubeleague.runtime.coordinator import Coordinator
-from kubeleague.runtime.learner import Learner
+from kubeleague.runtime.faculty import Faculty
 
 T = TypeVar("T")
 
 _SECONDS_PER_ROUND = 0.01
+_FACULTY = "learners"
 
 
 class InlineExecutor(Executor):
@@ -28,14 +29,9 @@ class SerialCrew:
     def __init__(self, coordinator: Coordinator) -> None:
         self.coordinator = coordinator
         self._rounds = 0
-        self._learners = {
-            player.name: Learner(
-                player.name, player.name, coordinator, waits_for_room=False, clock=self._clock
-            )
-            for player in coordinator.setup().spec.learning_players
-        }
+        self._faculty = Faculty(_FACULTY, coordinator, waits_for_room=False, clock=self._clock)
         self._actor = Actor(
-            "actor", coordinator, self._learners.__getitem__, InlineExecutor(), self._clock
+            "actor", coordinator, lambda _: self._faculty, InlineExecutor(), self._clock
         )
         self._actor_has_failed = False
 
@@ -51,14 +47,12 @@ class SerialCrew:
             self._actor_has_failed = True
             self._actor.work()
             self._actor_has_failed = False
-        for player, learner in list(self._learners.items()):
-            try:
-                while not learner.finished and learner.work():
-                    pass
-            except Exception:
-                del self._learners[player]
-                self.coordinator.forget_learner(player)
-                raise
+        try:
+            while self._faculty.work():
+                pass
+        except Exception:
+            self.coordinator.forget_learners(_FACULTY)
+            raise
 
     def close(self) -> None:
         self._actor.close()

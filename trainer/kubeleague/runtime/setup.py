@@ -12,6 +12,7 @@ from kubeleague.games.drawing import draw_params
 from kubeleague.games.interface import Game
 from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust, blaming
+from kubeleague.league.feasibility import check_feasible
 from kubeleague.league.plan import LeaguePlan
 from kubeleague.league.rules import Rules
 from kubeleague.league.state import LeagueState
@@ -36,25 +37,33 @@ class Setup(Data):
     league: str
     spec: LeagueSpec
     code: Code
+    trust: Trust
     game: GameDescription
     tied_sides: dict[str, tuple[int, ...]]
 
     slots: int
     """How many matches an actor plays at once."""
 
+    revision: int = 0
+    """Counts the live edits. Actors and learners begin anew when it rises."""
+
+    settings: str = ""
+    """On a cluster: the digest of what the operator sent."""
+
     @classmethod
-    def of(cls, league: str, spec: LeagueSpec, code: Code) -> Self:
+    def of(cls, league: str, spec: LeagueSpec, code: Code, trust: Trust | None = None) -> Self:
         """Build the game once, and refuse what the manifest asks of it but it cannot do.
 
-        Call it inside the code's `workspace`.
+        Call it inside the code's `workspace`. By default, all code that the spec names is trusted.
         """
-        trust = Trust(spec.code_references)
+        trust = trust or Trust(spec.code_references)
         with closing(build_game(spec.game, 1, trust)) as game:
             description = GameDescription.of(game, spec.game)
             setup = cls(
                 league=league,
                 spec=spec,
                 code=code,
+                trust=trust,
                 game=description,
                 tied_sides=_tied_sides(spec, description),
                 slots=slots_for(spec, game),
@@ -63,17 +72,15 @@ class Setup(Data):
             scripts = Scripts(game, description, trust, np.random.default_rng(0))
             for script, params, seats, path in setup._scripts():
                 scripts.check(script, params, seats, path)
-        for player in spec.learning_players:
-            setup.blueprint(player.name)
-            setup._check_has_opponents(player.name)
-        if spec.stop.win_rate is not None and not description.has_winner:
-            raise InputError(f"spec.stop.winRate: nobody wins {spec.game.name}; use meanReturn")
-        setup._check_evaluation()
+        for player in spec.players:
+            if not player.scripted:
+                if not description.seats_of(setup.tied_sides.get(player.name)):
+                    raise InputError(
+                        f"{setup.path(player.name)}.sides: all their seats are scripted"
+                    )
+                setup.blueprint(player.name)
+        check_feasible(spec, setup.rules)
         return setup
-
-    @property
-    def trust(self) -> Trust:
-        return Trust(self.spec.code_references)
 
     @property
     def rules(self) -> Rules:
@@ -81,12 +88,12 @@ class Setup(Data):
 
     def blueprint(self, player: str) -> Blueprint:
         spec, sides = self.spec.player(player), self.tied_sides.get(player)
-        return Blueprint.of(spec, self.game, sides, self.spec.game.mask_key, self._path(player))
+        return Blueprint.of(spec, self.game, sides, self.spec.game.mask_key, self.path(player))
 
     def plan(self, state: LeagueState) -> LeaguePlan:
         return LeaguePlan(self.spec, state, self.rules, ticket_size=max(1, self.slots // 2))
 
-    def _path(self, player: str) -> str:
+    def path(self, player: str) -> str:
         return f"spec.players[{self.spec.players.index(self.spec.player(player))}]"
 
     def _scripts(self) -> Iterator[tuple[str, dict[str, Any], list[int], str]]:
@@ -97,38 +104,10 @@ class Setup(Data):
         for player in self.spec.players:
             if player.scripted:
                 seats = self.game.seats_of(self.tied_sides.get(player.name))
-                yield player.scripted, player.params, seats, f"{self._path(player.name)}.scripted"
+                yield player.scripted, player.params, seats, f"{self.path(player.name)}.scripted"
         for index, name in enumerate(self.spec.evaluation.opponents or []):
             if all(player.name != name for player in self.spec.players):
                 yield name, {}, self.game.seats_of(None), f"spec.evaluation.opponents[{index}]"
-
-    def _check_has_opponents(self, learner: str) -> None:
-        if not self.game.seats_of(self.tied_sides.get(learner)):
-            raise InputError(f"{self._path(learner)}.sides: all their seats are scripted")
-        company = [learner, *(player.name for player in self.spec.players if not player.learns)]
-        for side, name in enumerate(self.game.sides):
-            if not any(side in self.tied_sides.get(player, [side]) for player in company):
-                raise InputError(
-                    f"{self._path(learner)}.sides: {learner} cannot take the side {name!r}, and "
-                    "neither can any scripted player; it needs one to start against"
-                )
-
-    def _check_evaluation(self) -> None:
-        """Two players that are both tied to the same single side never meet."""
-
-        def can_meet(learner: str, opponent: str) -> bool:
-            every = range(len(self.game.sides))
-            sides = (self.tied_sides.get(name, every) for name in (learner, opponent))
-            return len(set().union(*sides)) > 1
-
-        spec, learners = self.spec, [player.name for player in self.spec.learning_players]
-        for index, name in enumerate(spec.evaluation.opponents or []):
-            if not any(can_meet(learner, name) for learner in learners):
-                problem = f"{name} has no side from which to meet a learning player"
-                raise InputError(f"spec.evaluation.opponents[{index}]: {problem}")
-        opponents = spec.evaluation.opponents or [spec.anchor.name]
-        if spec.stop.win_rate is not None and not any(can_meet(learners[0], o) for o in opponents):
-            raise InputError(f"spec.stop.winRate: no evaluation opponent can meet {learners[0]}")
 
 
 def begin_a_match(game: Game, spec: LeagueSpec) -> None:

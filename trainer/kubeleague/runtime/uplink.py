@@ -1,10 +1,11 @@
 """An actor's line to one learner: rollouts go up, weights come down."""
 
 from concurrent.futures import Executor, Future
+from functools import partial
 
 from kubeleague.learning.trainee import Trainee
 from kubeleague.policies.weights import Networks
-from kubeleague.runtime.learner import Learner
+from kubeleague.runtime.faculty import Faculty
 from kubeleague.runtime.messages import LearnerAddress, Receipt, Rollout
 from kubeleague.runtime.setup import Setup
 
@@ -15,7 +16,7 @@ class Uplink:
     def __init__(
         self,
         address: LearnerAddress,
-        learner: Learner,
+        faculty: Faculty,
         setup: Setup,
         player: str,
         seed: int,
@@ -23,8 +24,9 @@ class Uplink:
     ) -> None:
         self.address = address
         self.sending: Future[Receipt] | None = None
-        self._learner, self._background = learner, background
-        weights, self._receipt = learner.greet()
+        self._submit = partial(faculty.submit, player, address.incarnation)
+        self._background = background
+        weights, self._receipt = faculty.greet(player, address.incarnation)
         networks = Networks.from_bytes(weights, setup.trust)
         self.trainee = Trainee(networks, setup.spec.player(player).ppo, setup.slots, seed)
         self.trainee.load(weights, self._receipt.update)
@@ -46,8 +48,7 @@ class Uplink:
                 for number, controller in enumerate(self.trainee.controllers)
                 if controller.recorder.closed
             ]
-            submit = self._learner.submit
-            self.sending = self._background.submit(submit, rollouts, self._receipt.update)
+            self.sending = self._background.submit(self._submit, rollouts, self._receipt.update)
 
     @property
     def _has_rollout(self) -> bool:

@@ -23,7 +23,13 @@ from kubeleague.spec.placement import (
     StoreSpec,
 )
 from kubeleague.spec.players import PlayerSpec
+from kubeleague.spec.relations import check_pool, check_relations
 from kubeleague.spec.scripts import RANDOM, Script
+from kubeleague.spec.snapshots import PoolSpec
+
+MOST_PLAYERS = 64
+
+_TRAINING_FIELDS_OF_PODS = {"actors": ("matches",), "learners": ("replicas", "gpus", "device")}
 
 
 class EvaluationSpec(Section):
@@ -36,7 +42,7 @@ class EvaluationSpec(Section):
     """Matches against each opponent, with sides swapped. 0 turns evaluation off."""
 
     opponents: list[Script] | None = Field(None, min_length=1, max_length=16)
-    """Scripted players: names from `players`, or forms such as `mcts:100`, which stay out of the
+    """Frozen players from `players`, or scripted forms such as `mcts:100`, which stay out of the
     pool. Default: the anchor."""
 
     greedy: bool = False
@@ -66,7 +72,7 @@ class StopSpec(Section):
     """Time spent training, over all runs."""
 
     pool_size: Count | None = None
-    """Frozen players: snapshots and scripted ones."""
+    """Frozen players in the pool: snapshots and listed ones."""
 
     win_rate: Share | None = None
     """The first learning player's lowest score against the opponents of one evaluation."""
@@ -86,11 +92,12 @@ class LeagueSpec(Section):
     players: list[PlayerSpec] = Field(
         default_factory=lambda: [PlayerSpec(name="main")],
         validate_default=True,
-        max_length=64,
+        max_length=MOST_PLAYERS,
         json_schema_extra=KEYED_BY_NAME,
     )
     """Default: one learning player, `main`, and `random` as the anchor."""
 
+    pool: PoolSpec = Field(default_factory=PoolSpec)
     evaluation: EvaluationSpec = Field(default_factory=EvaluationSpec)
     ratings: RatingsSpec = Field(default_factory=RatingsSpec)
     stop: StopSpec = Field(default_factory=StopSpec)
@@ -113,6 +120,15 @@ class LeagueSpec(Section):
         return [player for player in self.players if player.learns]
 
     @property
+    def learner_pods(self) -> int:
+        return min(self.learners.replicas or MOST_PLAYERS, len(self.learning_players))
+
+    @property
+    def checkpoint_secrets(self) -> list[str]:
+        names = {player.checkpoint.secret_name for player in self.players if player.checkpoint}
+        return sorted(name for name in names if name)
+
+    @property
     def anchor(self) -> PlayerSpec:
         return next(player for player in self.players if player.anchor)
 
@@ -122,7 +138,7 @@ class LeagueSpec(Section):
     @property
     def code_references(self) -> frozenset[str]:
         """Every name in the manifest that may import a module."""
-        models = [player.model for player in self.learning_players]
+        models = [player.model for player in self.players]
         models += [n.model for player in self.players for n in player.networks if n.model]
         names = [
             self.game.name,
@@ -134,12 +150,18 @@ class LeagueSpec(Section):
         return frozenset(name for name in names if name)
 
     def training_settings(self) -> dict[str, Any]:
-        """All that the coordinator, learners and actors go by: everything but where they run."""
+        """All that the coordinator, learners and actors go by: everything but where they run.
+
+        Only what the user wrote, so that a newer operator sends an older coordinator no field
+        that it does not know.
+        """
         settings = self.model_dump(
-            mode="json", exclude={"image", "code", "coordinator", "store", "backoff_limit"}
+            mode="json",
+            exclude={"image", "code", "coordinator", "store", "backoff_limit"},
+            exclude_unset=True,
         )
-        settings["actors"] = {"matches": self.actors.matches}
-        settings["learners"] = {"gpus": self.learners.gpus, "device": self.learners.device}
+        for role, fields in _TRAINING_FIELDS_OF_PODS.items():
+            settings[role] = {k: v for k, v in settings.get(role, {}).items() if k in fields}
         return settings
 
     @field_validator("players")
@@ -161,7 +183,7 @@ class LeagueSpec(Section):
             if name in opponents[:index]:
                 problem = f"duplicate opponent {name!r}"
             elif name in learning:
-                problem = f"{name!r} learns, but an opponent must be scripted"
+                problem = f"{name!r} learns, but an opponent must be frozen"
             else:
                 continue
             raise FieldError("evaluation", "opponents", index, problem=problem)
@@ -169,6 +191,12 @@ class LeagueSpec(Section):
         if needs_evaluation and not self.evaluation.matches:
             problem = "must be above 0, or stop.winRate and stop.meanReturn are never met"
             raise FieldError("evaluation", "matches", problem=problem)
+        return self
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        check_relations(self.players, self.evaluation.matches)
+        check_pool(self.players, self.pool, self.stop.pool_size)
         return self
 
 

@@ -57,7 +57,11 @@ class ActorsSpec(PodsSpec):
 
 
 class LearnersSpec(PodsSpec):
-    """The pods that train: one for each learning player."""
+    """The pods that train."""
+
+    replicas: int | None = Field(None, ge=1, le=64)
+    """The most pods, among which the learning players are dealt in turn. With 1, they all share
+    one GPU. Default: one for each. A local run goes by its cores instead."""
 
     gpus: int = Field(0, ge=0, le=1)
     """The `nvidia.com/gpu` that each pod requests."""

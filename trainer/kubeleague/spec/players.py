@@ -12,7 +12,6 @@ from pydantic import (
 
 from kubeleague.spec.base import (
     KEYED_BY_NAME,
-    Count,
     FieldError,
     FreeForm,
     Name,
@@ -20,45 +19,26 @@ from kubeleague.spec.base import (
     ShortText,
     refuse_duplicates,
 )
+from kubeleague.spec.checkpoint import CheckpointSpec
 from kubeleague.spec.model import ModelSpec, NetworkSpec
+from kubeleague.spec.opponents import OpponentsSpec, Strategy
 from kubeleague.spec.ppo import PpoSpec
 from kubeleague.spec.scripts import Script
+from kubeleague.spec.snapshots import ResetSpec, SnapshotSpec
 
 BEST = "best"
 
-Weighting = Literal["squared", "variance", "capped", "linear"]
+Role = Literal["main", "mainExploiter", "leagueExploiter"]
 
-_LEARNING_FIELDS = ("role", "model", "networks", "ppo", "opponents", "snapshot")
-
-
-class OpponentsSpec(Section):
-    """Whom the player trains against."""
-
-    strategy: Literal["pfsp", "uniform", "self"] | None = None
-    """`pfsp` draws from the pool by win rate, `uniform` draws evenly from it, and `self` plays
-    the newest weights on every side. Default: half `pfsp` and half `self`."""
-
-    weighting: Weighting = "squared"
-    """How `pfsp` weighs an opponent against whom the win rate is x: `squared` (1-x)^2,
-    `variance` x(1-x), `capped` min(0.5, 1-x) or `linear` 1-x."""
-
-    share: float = Field(0.5, gt=0, le=1)
-    """The share of a match's sides that the player holds: rounded down, at least one, and at
-    least one fewer than all."""
-
-    distinct: int = Field(1, ge=1, le=64)
-    """How many different opponents share the other sides."""
-
-
-class SnapshotSpec(Section):
-    """When a frozen copy of the player joins the pool. One is also taken when training ends."""
-
-    every_steps: Count = 500_000
-    """The player's own steps between snapshots."""
+_MODEL_FIELDS = ("model", "networks")
+_TRAINING_FIELDS = ("role", "ppo", "opponents", "snapshot", "reset")
+_RESET_CHANCES: dict[Role, float] = {"main": 0, "mainExploiter": 1, "leagueExploiter": 0.25}
+_SELF_PLAY_SHARES: dict[Strategy | None, float] = {"window": 0.5, "quality": 0.8}
+_SELF_PLAY_SHARE_OF_MAIN = 0.35
 
 
 class PlayerSpec(Section):
-    """A learning player or, with `scripted`, one that follows fixed rules."""
+    """A learning player or, with `scripted` or `checkpoint`, a frozen one."""
 
     name: Name
     """Letters, digits, `-` and `_`, starting with a letter. Snapshots are named NAME@1 and on."""
@@ -73,11 +53,13 @@ class PlayerSpec(Section):
     params: FreeForm = Field(default_factory=dict)
     """Passed to the script."""
 
-    anchor: bool = False
-    """Whether this scripted player's rating reads 1500. With no anchor, `random` is added."""
+    checkpoint: CheckpointSpec | None = None
 
-    role: Literal["main"] = "main"
-    """The player's part in the league."""
+    anchor: bool = False
+    """Whether this frozen player's rating reads 1500. With no anchor, `random` is added."""
+
+    role: Role = "main"
+    """The player's part in the league, which settles its opponents, snapshots and resets."""
 
     model: ModelSpec = Field(default_factory=ModelSpec)
 
@@ -89,10 +71,29 @@ class PlayerSpec(Section):
     ppo: PpoSpec = Field(default_factory=PpoSpec)
     opponents: OpponentsSpec = Field(default_factory=OpponentsSpec)
     snapshot: SnapshotSpec = Field(default_factory=SnapshotSpec)
+    reset: ResetSpec = Field(default_factory=ResetSpec)
 
     @property
     def learns(self) -> bool:
+        if self.checkpoint:
+            return not self.model_fields_set.isdisjoint(_TRAINING_FIELDS)
         return self.scripted is None
+
+    @property
+    def reset_chance(self) -> float:
+        given = self.reset.probability
+        return _RESET_CHANCES[self.role] if given is None else given
+
+    @property
+    def self_play_share(self) -> float:
+        if self.opponents.self_play is not None:
+            return self.opponents.self_play
+        if self.opponents.strategy is None and self.role == "main":
+            return _SELF_PLAY_SHARE_OF_MAIN
+        return _SELF_PLAY_SHARES.get(self.opponents.strategy, 0)
+
+    def has_the_shape_of(self, other: "PlayerSpec") -> bool:
+        return all(getattr(self, f) == getattr(other, f) for f in ("sides", *_MODEL_FIELDS))
 
     @field_validator("name")
     @classmethod
@@ -105,15 +106,42 @@ class PlayerSpec(Section):
     def _is_of_one_kind(self) -> Self:
         if self.learns and self.anchor:
             raise FieldError("anchor", problem="a learning player moves, so it cannot be an anchor")
-        if self.learns and self.params:
+        if self.scripted and self.checkpoint:
+            raise FieldError("checkpoint", problem="a scripted player has no weights")
+        if self.params and not self.scripted:
             raise FieldError("params", problem="these are for a script; a module's go in its model")
         refuse_duplicates(self.networks, "network", "networks")
-        for field in _LEARNING_FIELDS:
-            if not self.learns and field in self.model_fields_set:
+        for field in (*_MODEL_FIELDS, *_TRAINING_FIELDS):
+            if self.scripted and field in self.model_fields_set:
                 raise FieldError(field, problem="a scripted player does not learn; remove this")
+        return self
+
+    @model_validator(mode="after")
+    def _has_nothing_that_would_be_ignored(self) -> Self:
+        opponents, strategy = self.opponents, self.opponents.strategy
+        if strategy is None and self.role != "main":
+            unread = "weighting" if self.role == "mainExploiter" else "too_strong"
+            for field in ("checks", "forgotten", unread):
+                opponents.refuse_unless_default(
+                    field, f"a {self.role} has no use for it", "opponents"
+                )
+        elif strategy is None and self.self_play_share + opponents.checks > 1:
+            raise FieldError("opponents", problem="selfPlay and checks add up to more than 1")
+        if strategy == "self" and self.snapshot.win_rate is not None:
+            raise FieldError("snapshot", "winRate", problem="under `self` there is nobody to beat")
+        if strategy == "ladder" and self.snapshot.gate != SnapshotSpec().gate:
+            raise FieldError("snapshot", problem="a ladder takes its snapshots as it is climbed")
+        if strategy == "ladder" and self.reset_chance:
+            raise FieldError("reset", "probability", problem="must be 0 for a player on a ladder")
+        if self.reset.to and not self.reset_chance:
+            raise FieldError("reset", "to", problem="it never resets; give reset.probability too")
         return self
 
     @model_serializer(mode="wrap")
     def _leave_out_what_does_not_apply(self, dump: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]  # an annotation would replace the schema
         fields: dict[str, Any] = dump(self)
-        return {key: fields[key] for key in fields if self.learns or key not in _LEARNING_FIELDS}
+        idle = (
+            *(() if self.learns else _TRAINING_FIELDS),
+            *(_MODEL_FIELDS if self.scripted else ()),
+        )
+        return {key: value for key, value in fields.items() if key not in idle}

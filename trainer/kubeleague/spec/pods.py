@@ -1,5 +1,7 @@
 """What the operator and a league's pods agree on."""
 
+import hashlib
+import json
 from typing import Any, Literal
 
 from pydantic import Field
@@ -46,15 +48,20 @@ class PodSettings(Data):
     store: str | None = None
     """For the coordinator: a folder or a bucket's URL."""
 
-    player: str | None = None
-    """For a learner: whom it trains."""
+    index: int = 0
+    """Among the pods of its role. It tells a learner whom it trains."""
 
 
 class TrainingSettings(Data):
-    """What the operator PUTs to SETTINGS_PATH. A coordinator runs the first that it is sent."""
+    """What the operator PUTs to SETTINGS_PATH. Any after the first are live edits."""
 
     spec: dict[str, Any]
     """From `LeagueSpec.training_settings`."""
 
     code: Code = Field(default_factory=Code)
-    """The files of `code.configMap`. The coordinator passes them on, so all pods have the same."""
+    """The files of `code.configMap`. The coordinator keeps the first for its epoch, and passes
+    them on, so that all pods have the same."""
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(json.dumps(self.spec, sort_keys=True).encode()).hexdigest()[:16]

@@ -7,8 +7,8 @@ from pydantic import Field
 from kubeleague.spec.base import Data
 from kubeleague.spec.summary import ByPurpose
 
-PlayerKind = Literal["learning", "snapshot", "scripted"]
-Stage = Literal["training", "finishing", "finished", "halting", "halted"]
+PlayerKind = Literal["learning", "snapshot", "scripted", "imported"]
+Stage = Literal["training", "reloading", "finishing", "finished", "halting", "halted"]
 
 
 class Standing(Data):
@@ -22,6 +22,9 @@ class Standing(Data):
 
     sides: list[str] | None = None
     """The sides that it is tied to. Its figures compare only with those of their other players."""
+
+    retired: bool = False
+    """Whether it has left the pool."""
 
     rating: float | None = None
     """The anchor reads 1500, and 400 points are odds of ten to one. Absent until it has played."""
@@ -98,12 +101,27 @@ class LearnerProgress(Data):
     """Means over the last update, by the name of their metric."""
 
 
+class Refusal(Data):
+    """The last settings that a coordinator would not take up."""
+
+    settings: str
+    message: str
+
+
 class Progress(Data):
     """Its size is bounded however large the pool grows."""
 
     league: str
     stage: Stage
-    """`finishing` plays the last evaluation and ratings. `halting` saves before a shutdown."""
+    """`reloading` saves before an edit, and `halting` before a shutdown. `finishing` plays the last
+    evaluation and ratings."""
+
+    settings: str = ""
+    """On a cluster: the digest of the settings that it runs."""
+
+    refusal: Refusal | None = None
+    learner_pods: int = 1
+    warnings: list[str] = Field(default_factory=list)
 
     stop_reason: str | None = None
     """The field of `stop` that was met, such as `steps`."""

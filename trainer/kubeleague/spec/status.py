@@ -41,6 +41,12 @@ class Epoch(Data):
     digest: str
     """Stands for the part of the spec that cannot change within an epoch."""
 
+    settings: str
+    """Stands for the training settings that the coordinator runs."""
+
+    learners: int
+    """The learner pods that those settings need."""
+
     images: dict[str, str]
     """The image of each role, fixed for the epoch."""
 
@@ -93,9 +99,12 @@ class LeagueStatus(Data):
     """The present speed."""
 
     pool_size: int = 0
-    """Frozen players: snapshots and scripted ones."""
+    """Frozen players in the pool: snapshots and listed ones."""
+
+    warnings: list[str] = Field(default_factory=list)
+    """What keeps a running league from learning."""
 
     evaluation: Evaluation | None = None
 
     leaderboard: list[Standing] = Field(default_factory=list)
-    """The learning and scripted players, with the best and the newest snapshots."""
+    """The listed players, with the best and the newest snapshots."""

@@ -1,9 +1,10 @@
 """A store in a bucket. Keys, region and endpoint come from the environment."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from typing import Any
 
 import obstore.store
 from obstore.exceptions import AlreadyExistsError, BaseError, GenericError
@@ -14,11 +15,14 @@ _CREATE_ATTEMPTS = 4
 
 
 class Bucket:
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, keys: Mapping[str, str] | None = None) -> None:
+        """`keys` are named like those variables, and go before them."""
         self.address = address
+        config: Any = {name.lower(): value for name, value in (keys or {}).items()}
         with self._explained("open"):
             self._objects = obstore.store.from_url(
                 address,
+                config=config,
                 client_options={
                     # It applies only to an endpoint that the user has given as http://.
                     "allow_http": True,

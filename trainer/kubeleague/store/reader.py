@@ -9,6 +9,7 @@ import hashlib
 import json
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
 from pydantic import ValidationError
@@ -27,7 +28,7 @@ _RECORD_NAME = re.compile(rf"{RECORDS}/(\d{{12}})\.json")
 FILE_NAME = re.compile(rf"({WEIGHTS}|{HISTORY})/[0-9a-f]{{64}}\.\w+")
 
 
-def open_backend(address: Address) -> Backend:
+def open_backend(address: Address, keys: Mapping[str, str] | None = None) -> Backend:
     address = os.fspath(address)
     scheme, is_url, _ = address.partition("://")
     if not is_url:
@@ -39,7 +40,7 @@ def open_backend(address: Address) -> Backend:
         raise InputError(f"{address}: a store is a folder, or an s3://, gs:// or az:// address")
     from kubeleague.store.bucket import Bucket  # Folders need not wait for obstore's import.
 
-    return Bucket(address)
+    return Bucket(address, keys)
 
 
 def record_name(number: int) -> str:

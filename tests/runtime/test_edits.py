@@ -1,0 +1,111 @@
+"""A running league takes a changed manifest."""
+
+from contextlib import closing
+
+import pytest
+
+from kubeleague import InputError
+from kubeleague.runtime.coordinator import Coordinator
+from kubeleague.runtime.editor import Editor
+from kubeleague.runtime.faculty import Faculty
+from kubeleague.runtime.serial import SerialCrew
+from kubeleague.spec.pods import TrainingSettings
+from kubeleague.store.record import WriterId
+from tests.support.leagues import saved, setup_of, small, train
+
+QUICK = "model: {hidden: [64]}, ppo: {batchSize: 256}"
+ENDLESS = "spec.stop={}"
+
+
+def players(*names):
+    return f"spec.players=[{', '.join(f'{{name: {name}, {QUICK}}}' for name in names)}]"
+
+
+def start(store, *overrides, **options):
+    return Coordinator(
+        setup_of(*overrides), str(store), WriterId.of_this_process(), True, **options
+    )
+
+
+def work_until(crew, holds):
+    for _ in range(20_000):
+        if holds(progress := crew.coordinator.progress()):
+            return progress
+        crew.work()
+    raise AssertionError(f"it never came to that: {progress}")
+
+
+def updates(progress):
+    return {learner.player: learner.updates for learner in progress.learners}
+
+
+def test_players_come_and_go_and_settings_change_with_no_update_lost(tmp_path):
+    with closing(SerialCrew(start(tmp_path, players("a", "b"), ENDLESS))) as crew:
+        before = work_until(crew, lambda now: updates(now).get("b", 0) >= 3)
+        edit = players("c", "a"), ENDLESS, "spec.players.a.ppo.learningRate=0.0005"
+        crew.coordinator.edit(setup_of(*edit, "spec.players.c.role=mainExploiter"))
+        assert crew.coordinator.progress().stage == "reloading"
+        resumed = work_until(crew, lambda now: "c" in updates(now))
+        assert updates(resumed).keys() == {"a", "c"}
+        assert updates(resumed)["a"] >= updates(before)["a"]
+        after = work_until(crew, lambda now: min(updates(now).values()) > updates(resumed)["a"])
+    assert after.learners[1].figures["learning_rate"] == pytest.approx(0.0005)
+    dropped = saved(tmp_path).state.learning["b"]
+    assert dropped.checkpoint.weights != dropped.start
+    assert saved(tmp_path).spec.player("c").role == "mainExploiter"
+
+
+def test_a_finished_league_trains_on_when_its_stop_is_raised(tmp_path):
+    with closing(SerialCrew(start(tmp_path, "spec.stop.steps=3000"))) as crew:
+        work_until(crew, lambda now: now.stage == "finished")
+        crew.coordinator.edit(setup_of("spec.stop.steps=9000"))
+        last = work_until(crew, lambda now: now.stage == "finished")
+    assert (last.steps >= 9000, last.pool_size) == (True, 3)
+
+
+def test_a_refused_edit_changes_nothing(tmp_path):
+    coordinator = start(tmp_path)
+    with pytest.raises(InputError, match=r"spec.players\[0\].model.hidden: "):
+        coordinator.edit(setup_of("spec.players.0.model.hidden=[9]"))
+    assert (coordinator.progress().stage, coordinator.revision()) == ("training", 0)
+
+
+def test_an_edit_waits_only_so_long_for_a_learner_which_then_begins_anew(tmp_path):
+    now = [0]
+    coordinator = start(tmp_path, clock=lambda: now[0])
+    faculty = Faculty("stuck", coordinator)
+    coordinator.edit(setup_of("spec.seed=1"))
+    for now[0], stage in ((59, "reloading"), (60, "training")):
+        assert coordinator.progress().stage == stage
+    for _ in range(2):
+        faculty.work()
+    assert faculty.greet("main", incarnation=2)
+
+
+def test_learner_pods_are_dealt_the_players_in_turn(tmp_path):
+    coordinator = start(tmp_path, players("a", "b", "c"), "spec.learners.replicas=2")
+    faculties = [Faculty(f"pod-{index}", coordinator, index, count=None) for index in range(3)]
+    assert [[*faculty._learners] for faculty in faculties] == [["a", "c"], ["b"], []]
+    assert coordinator.progress().learner_pods == 2
+
+
+def test_a_pod_reports_a_refusal_until_other_settings_come(tmp_path):
+    def settings(*overrides):
+        return TrainingSettings(spec=small(*overrides).spec.training_settings())
+
+    editor = Editor("small", settings())
+    coordinator = Coordinator(editor.first_setup, str(tmp_path), WriterId.of_this_process(), True)
+    editor.offer(wrong := settings("spec.game.name=duel"), coordinator)
+    assert editor.refusal.settings == wrong.digest
+    assert editor.refusal.message.startswith("spec.game.name: the store")
+    for _ in range(2):
+        editor.offer(right := settings("spec.seed=1"), coordinator)
+        assert (editor.refusal, coordinator.progress().settings) == (None, right.digest)
+    assert coordinator.revision() == 1
+
+
+def test_training_on_past_the_end_of_a_schedule_to_zero_is_warned_of(tmp_path):
+    schedule = "spec.players.0.ppo.learningRateSchedule={to: 0, steps: 3000}"
+    train(tmp_path, schedule, "spec.stop.steps=5000")
+    (warning,) = start(tmp_path, schedule).progress().warnings
+    assert "raise ppo.learningRateSchedule.steps" in warning

@@ -1,0 +1,137 @@
+"""Trains a fresh player against frozen ones, in a league of its own that is thrown away."""
+
+import json
+import math
+import tempfile
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kubeleague.errors import InputError
+from kubeleague.evaluation.versus import Outcome, code_for, versus, wilson_interval
+from kubeleague.games.user_code import Trust
+from kubeleague.league.tickets import Contender
+from kubeleague.runtime.local import LocalRun, Watcher
+from kubeleague.runtime.saved import SavedLeague
+from kubeleague.spec.base import API_VERSION
+from kubeleague.spec.manifest import read_league
+from kubeleague.store.reader import StoreReader
+
+_RESPONSE = "response"
+# A manifest holds only so many players, so a larger mixture is sampled.
+_MOST_MEMBERS = 48
+
+
+@dataclass(frozen=True)
+class Budget:
+    steps: int
+    matches: int
+    seed: int
+    serial: bool = False
+
+
+def best_response(
+    store: StoreReader,
+    saved: SavedLeague,
+    mixture: Mapping[Contender, float],
+    budget: Budget,
+    trust: Trust,
+    watch: Watcher | None,
+) -> Outcome:
+    """How the response then does against the mixture."""
+    if len(saved.game.sides) == 1:
+        raise InputError(f"{saved.spec.game.name} has one side, so there is nobody to exploit")
+    mixture = _thinned(mixture)
+    with tempfile.TemporaryDirectory(prefix="kubeleague-response-") as folder:
+        # A store's names need not be valid in a manifest.
+        names = {member: f"target-{number}" for number, member in enumerate(mixture)}
+        fixed = [{"name": names[member], "probability": share} for member, share in mixture.items()]
+        fillers = [player for player in saved.state.listed if player.script and player.sides]
+        names |= {f: f"filler-{number}" for number, f in enumerate(fillers) if f not in names}
+        spec = {
+            "seed": budget.seed,
+            "game": saved.spec.game.model_dump(mode="json"),
+            "players": [
+                _responder(saved, [*mixture], budget.steps)
+                | {"opponents": {"strategy": "fixed", "fixed": fixed}},
+                *(
+                    {"name": name} | _frozen(member, saved, store, Path(folder, name))
+                    for member, name in names.items()
+                ),
+            ],
+            "evaluation": {"matches": 0},
+            "ratings": {"share": 0, "minMatches": 1},
+            "stop": {"steps": budget.steps},
+            "actors": {"matches": saved.spec.actors.matches},
+        }
+        manifest = {"apiVersion": API_VERSION, "kind": "League", "metadata": {"name": _RESPONSE}}
+        league, scratch = read_league(manifest | {"spec": spec}), Path(folder, "store")
+        local = LocalRun(league, code_for(trust), scratch, take_over=False, trust=trust)
+        local.train(serial=budget.serial, metrics_port=None, watch=watch)
+
+        outcomes: dict[Contender, Outcome] = {}
+        for member, share in mixture.items():
+            matches = 2 * math.ceil(share * budget.matches / 2)
+            outcomes[member] = versus(
+                scratch, _RESPONSE, names[member], matches, False, budget.seed, trust.everything
+            )
+    return _mixed(outcomes, mixture)
+
+
+def _thinned(mixture: Mapping[Contender, float]) -> Mapping[Contender, float]:
+    if len(mixture) <= _MOST_MEMBERS:
+        return mixture
+    members, marks = [*mixture], (np.arange(_MOST_MEMBERS) + 0.5) / _MOST_MEMBERS
+    picks = Counter(members[place] for place in np.cumsum([*mixture.values()]).searchsorted(marks))
+    return {member: count / _MOST_MEMBERS for member, count in picks.items()}
+
+
+def _responder(saved: SavedLeague, targets: list[Contender], steps: int) -> dict[str, Any]:
+    """It has the model and settings of the learner that is used to those sides."""
+    sides = range(len(saved.game.sides))
+    tied_to = {side for target in targets for side in target.sides or sides}
+    own = [side for side in sides if side not in tied_to] or sides
+    learners = saved.spec.learning_players
+    able = (p for p in learners if all(map(saved.state.learning[p.name].contender.can_take, own)))
+    like = next(able, learners[0]).model_dump(mode="json")
+    # A best response has nothing to hide and nothing to stay near, so it ends up greedy.
+    falling = {"to": 0, "steps": steps}
+    ppo = like["ppo"] | {
+        "magnet": None,
+        "learningRateSchedule": falling,
+        "entropySchedule": falling,
+    }
+    return {
+        "name": _RESPONSE,
+        "sides": [saved.game.sides[side] for side in own],
+        "model": like["model"],
+        "networks": like["networks"] if like["sides"] or own == sides else [],
+        "ppo": ppo,
+        "snapshot": {"everySteps": 2 * steps},
+    }
+
+
+def _frozen(
+    member: Contender, saved: SavedLeague, store: StoreReader, file: Path
+) -> dict[str, Any]:
+    sides = member.sides and [saved.game.sides[side] for side in member.sides]
+    if member.weights is None:
+        return {"sides": sides, "scripted": member.script, "params": json.loads(member.params)}
+    file.write_bytes(store.file(member.weights))
+    return {"sides": sides, "checkpoint": {"weights": str(file)}}
+
+
+def _mixed(outcomes: dict[Contender, Outcome], shares: Mapping[Contender, float]) -> Outcome:
+    matches = sum(outcome.matches for outcome in outcomes.values())
+    mean_return = sum(shares[member] * own.mean_return for member, own in outcomes.items())
+    mixed = Outcome(matches=matches, mean_return=mean_return, return_interval=None)
+    if all(own.score is not None for own in outcomes.values()):
+        mixed.score = min(
+            1, sum(shares[member] * (own.score or 0) for member, own in outcomes.items())
+        )
+        mixed.interval = wilson_interval(mixed.score, matches)
+    return mixed

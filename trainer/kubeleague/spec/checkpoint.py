@@ -1,0 +1,46 @@
+"""The `checkpoint` section of a player."""
+
+import hashlib
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from kubeleague.spec.base import FieldError, Section, ShortText
+
+
+class CheckpointSpec(Section):
+    """Weights from elsewhere, which are copied into the store once. The player is frozen and joins
+    the pool, unless it has `ppo` or another field of a learning player: then it starts from
+    them."""
+
+    store: str | None = Field(None, min_length=1, max_length=1024)
+    """Another league's store: a folder, from the manifest's, or a bucket's URL."""
+
+    player: ShortText | None = None
+    """A player of that store, such as `main@40` or `best`. Default: its first learning player."""
+
+    weights: str | None = Field(None, min_length=1, max_length=1024)
+    """A safetensors file, in place of a store: a path, a key of `code.configMap` or a URL."""
+
+    secret_name: ShortText | None = None
+    """On a cluster: a Secret with the bucket's keys, as for `store`. Default: the league's own."""
+
+    @property
+    def source(self) -> str:
+        """Which weights these are, however they are reached."""
+        return self.weights or f"{self.player or 'the first player'} of {self.store}"
+
+    @model_validator(mode="after")
+    def _is_in_one_place(self) -> Self:
+        if bool(self.store) == bool(self.weights):
+            raise ValueError("give either store or weights")
+        if self.player and self.weights:
+            raise FieldError("player", problem="a weights file holds only one player")
+        if self.secret_name and "://" not in (self.store or self.weights or ""):
+            raise FieldError("secretName", problem="a Secret is for a bucket's URL")
+        return self
+
+
+def secret_prefix(secret_name: str) -> str:
+    """Begins the names of the coordinator's environment variables that hold this Secret's keys."""
+    return f"KUBELEAGUE_SECRET_{hashlib.sha256(secret_name.encode()).hexdigest()[:8].upper()}_"

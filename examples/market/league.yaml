@@ -1,5 +1,6 @@
 # Two learning sellers train on the same matches, among scripted buyers.
-# They start at a price of 4, and the equilibrium is cost + travel = 2.
+# They start at a price of 4, and the equilibrium is cost + travel = 2. To see where they end, in
+# this folder: kubeleague versus runs/market west east --greedy --allow-code
 apiVersion: kubeleague.dev/v1alpha1
 kind: League
 metadata:

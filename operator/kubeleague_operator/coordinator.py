@@ -51,7 +51,8 @@ async def ask(
         status, content = await send("GET", PROGRESS_PATH)
         if status == HTTPStatus.OK:
             progress = Progress.model_validate_json(content)
-            if progress.settings != settings.digest:
+            # A refused edit is tried again until the coordinator hears that it was taken back.
+            if progress.settings != settings.digest or progress.refusal:
                 await send("PUT", SETTINGS_PATH, settings.model_dump(mode="json"))
             return progress
         if status == HTTPStatus.SERVICE_UNAVAILABLE:

@@ -56,7 +56,7 @@ def test_a_main_exploiter_need_only_beat_the_live_main_player_and_only_once():
 def exploiting(fields="", role="mainExploiter", state=None):
     exploiter = f"{{name: x, role: {role}, snapshot: {{everySteps: 1}}, {fields}}}"
     simulation = Simulation(f"spec.players=[{{name: main}}, {exploiter}]", *QUIET, state=state)
-    simulation.hand_in("main", "main's newest")
+    simulation.hand_in("main", "main's first")
     simulation.hand_in("x", "its first")
     return simulation
 
@@ -64,8 +64,40 @@ def exploiting(fields="", role="mainExploiter", state=None):
 def after_a_snapshot(simulation):
     learner = simulation.state.learning["x"]
     learner.steps += 1
+    simulation.plan.wants_weights("x")
+    simulation.hand_in("main", "main's newest")
     simulation.hand_in("x", f"trained {learner.steps}")
     return learner
+
+
+def test_a_main_player_saves_before_an_exploiter_goes_on_from_its_weights():
+    simulation = exploiting()
+    simulation.state.learning["x"].steps += 1
+    assert [*map(simulation.plan.wants_weights, ["x", "main"])] == [False, True]
+    simulation.hand_in("main")
+    assert [*map(simulation.plan.wants_weights, ["x", "main"])] == [True, False]
+
+
+def test_an_evaluation_from_before_a_reset_leaves_the_win_rates_alone():
+    exploiter = "{name: x, role: mainExploiter, snapshot: {everySteps: 9}, reset: {to: start}}"
+    simulation = Simulation(f"spec.players=[{{name: main}}, {exploiter}]")
+    simulation.state.learning["x"].steps = 10_000
+    simulation.hand_in("x")
+    while not simulation.state.learning["x"].evaluation:
+        simulation.play(simulation.plan.next_ticket([]))
+    assert simulation.state.payoffs.matches("x", "random") == 0
+
+
+def test_with_nobody_to_beat_the_gate_opens_only_for_a_first_snapshot():
+    player = "{name: main, snapshot: %s, opponents: {strategy: fixed, fixed: [{name: main}]}}"
+    simulation, name = gated("{winRate: 0.7}", 10**6, {}, player=player)
+    assert not simulation.plan.wants_weights(name)
+
+
+def test_a_learner_that_joins_a_finished_league_leaves_no_untrained_snapshot():
+    state = Simulation().run().state
+    Simulation("spec.players=[{name: main}, {name: late}]", state=state).run()
+    assert state.learning["late"].snapshots == 0
 
 
 def test_a_reset_freezes_first_and_then_begins_anew():

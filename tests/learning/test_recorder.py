@@ -42,6 +42,15 @@ def test_advantages_run_over_a_seats_own_decisions_with_off_turn_rewards(recorde
     assert taken(recorder) == pytest.approx({1: 10 + 0.5 * 4 - 1 + 0.4 * -3, 2: -3, 4: -3})
 
 
+def test_a_match_that_is_broken_off_leaves_nothing_to_the_next(recorder):
+    decide(recorder, 0, value=1)
+    pay(recorder, 0, 10)
+    recorder.discard(np.array([0]))
+    decide(recorder, 0, value=4)
+    recorder.end(np.array([0]))
+    assert taken(recorder) == {4: -4}
+
+
 def test_an_open_decision_lends_its_value_and_ships_later_with_all_its_rewards(recorder):
     decide(recorder, 0, value=1)
     decide(recorder, 0, value=4)

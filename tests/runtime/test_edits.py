@@ -70,6 +70,12 @@ def test_a_refused_edit_changes_nothing(tmp_path):
     assert (coordinator.progress().stage, coordinator.revision()) == ("training", 0)
 
 
+def test_a_snapshot_whose_weights_are_gone_cannot_be_pinned(tmp_path):
+    train(tmp_path, "spec.pool={maxSize: 2, retainWeights: false}")
+    with pytest.raises(InputError, match=r"spec.pool.pinned\[0\]: main@1 was retired"):
+        start(tmp_path, "spec.pool.pinned=[main@1]")
+
+
 def test_an_edit_waits_only_so_long_for_a_learner_which_then_begins_anew(tmp_path):
     now = [0]
     coordinator = start(tmp_path, clock=lambda: now[0])
@@ -98,6 +104,9 @@ def test_a_pod_reports_a_refusal_until_other_settings_come(tmp_path):
     editor.offer(wrong := settings("spec.game.name=duel"), coordinator)
     assert editor.refusal.settings == wrong.digest
     assert editor.refusal.message.startswith("spec.game.name: the store")
+    editor.offer(settings(), coordinator)
+    assert (editor.refusal, coordinator.progress().stage) == (None, "training")
+    assert coordinator.revision() == 0
     for _ in range(2):
         editor.offer(right := settings("spec.seed=1"), coordinator)
         assert (editor.refusal, coordinator.progress().settings) == (None, right.digest)

@@ -46,8 +46,7 @@ def test_a_frozen_guest_is_copied_once_and_is_trained_against_rated_and_measured
 
 
 def test_a_warm_start_plays_well_from_its_first_step_and_learns_on(trained_store, tmp_path):
-    warm = f"spec.players.0.checkpoint.store={trained_store}", "spec.players.0.model=null"
-    train(tmp_path, *warm, BRIEFLY)
+    train(tmp_path, f"spec.players.0.checkpoint.store={trained_store}", BRIEFLY)
     assert versus(tmp_path, "main", "random", 400, greedy=True, seed=0).score > 0.8
     name = "networks.0.policy.weight"
     assert not tensors_of(tmp_path)[name].equal(tensors_of(trained_store)[name])
@@ -105,6 +104,8 @@ def test_a_bucket_is_read_with_the_keys_of_the_players_own_secret(bucket, tmp_pa
             "has no player 'main@33'; did you mean",
         ),
         ("checkpoint: {store: OLD, player: random}", None, "random is scripted"),
+        ("checkpoint: {store: OLD}, role: main", None, r'made with `model: {"hidden":\[64\]}`'),
+        ("checkpoint: {weights: OLD}", None, "is a folder; name a store with `store`"),
         ("checkpoint: {store: nowhere}", None, "there is no store at"),
         (
             "checkpoint: {weights: nothing.safetensors}",

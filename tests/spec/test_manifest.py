@@ -13,7 +13,8 @@ from kubeleague.spec.validation import validate
 from kubeleague.spec.yaml_dialect import read_documents
 from tests.support.leagues import SMALL, small
 
-EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.yaml"))
+FOLDER = Path(__file__).parents[2] / "examples"
+EXAMPLES = [*sorted(FOLDER.glob("*.yaml")), FOLDER / "market/league.yaml"]
 LEAST = """\
 apiVersion: kubeleague.dev/v1alpha1
 kind: League

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from kubeleague.errors import KubeLeagueError
+from kubeleague.errors import InputError, KubeLeagueError
 
 _INTERRUPTED_STATUS = 130
 
@@ -152,8 +152,9 @@ def exploitability(
         Argument(metavar="[PLAYER]", help="As for versus.", show_default="the pool's mixture"),
     ] = None,
     mixture: Annotated[
-        Literal["uniform", "nash"], Option(help="How the pool's trained players are mixed.")
-    ] = "uniform",
+        Literal["uniform", "nash"] | None,
+        Option(help="How the pool's trained players are mixed.", show_default="uniform"),
+    ] = None,
     method: Annotated[
         Literal["auto", "exact", "trained"], Option(help="auto is exact wherever it can be.")
     ] = "auto",
@@ -170,7 +171,9 @@ def exploitability(
     from kubeleague.evaluation.best_response import Budget
     from kubeleague.evaluation.exploitability import exploitability
 
-    budget = Budget(steps, matches, seed, serial)
+    if player and mixture:
+        raise InputError("--mixture is for the pool; give either it or PLAYER")
+    mixture, budget = mixture or "uniform", Budget(steps, matches, seed, serial)
     with _users_output_to_stderr(), progress_display() as watch:
         result = exploitability(store, player, mixture, method, budget, allow_code, watch)
     if as_json:

@@ -23,6 +23,9 @@ class EvaluationRound:
     ) -> None:
         """`frozen` are the manifest's. A ladder's rung is met too, but is no yardstick."""
         self.subject = subject
+        self.speaks_for_the_player = not spec.evaluation.greedy
+        """Whether its results tell how the player fares in training."""
+
         self.summaries: Summaries = {}
         self._steps, self._has_winner = steps, rules.has_winner
         listed = {player.name: player for player in (*frozen, rung) if player}

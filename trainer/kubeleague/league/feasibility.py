@@ -52,6 +52,10 @@ class _Review:
             yield "sides", f"{problem}; it needs one to start against"
         if opponents.strategy in _NEED_TWO_SIDES and len(sides) > 2:
             yield "opponents.strategy", f"{opponents.strategy} needs two sides, not {len(sides)}"
+        rivals = [other for other in self._learners if self._can_meet(name, other)]
+        if opponents.strategy == "ladder" and not rivals:
+            problem = f"{name} cannot meet its own snapshots, and no other player learns"
+            yield "opponents.strategy", f"{problem}; use `fixed`"
         if opponents.strategy == "live":
             tied = [other for other in self._frozen if other in self._rules.tied_sides]
             if not any(self._can_meet(name, o) for o in (*self._learners, *tied) if o != name):

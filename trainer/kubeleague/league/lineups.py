@@ -87,6 +87,12 @@ def deal_for_training(
         if able:
             dealt[holders[side]] = dealt.get(holders[side], 0) + 1
 
+    return _rotated(trainee, holders)
+
+
+def _rotated(trainee: Contender, holders: Mapping[int, Contender]) -> Table:
+    """The seating, and those of its rotations that the players' ties allow."""
+    sides = len(holders)
     rotations = (
         tuple(holders[(side + turn) % sides] for side in range(sides))
         for turn in range(min(sides, _MOST_ROTATIONS))

@@ -35,7 +35,7 @@ class Matchmaker:
     def table(self, random: np.random.Generator) -> Table:
         outlook, sides = self.outlook, len(self.outlook.rules.sides)
         chances = self.strategy.draw(random)
-        if chances is strategies.SELF_PLAY:
+        if chances == strategies.SELF_PLAY:
             held, chances = sides, evenly([kin for kin in outlook.kin if kin != outlook.own])
         else:
             share = self._spec.share or (

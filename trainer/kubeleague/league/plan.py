@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from kubeleague.league.evaluation import EvaluationRound
-from kubeleague.league.gates import snapshot_is_due, steps_to_gate, weights_to_reset_to
+from kubeleague.league.gates import snapshot_is_due, steps_to_gate
 from kubeleague.league.history import Happenings
 from kubeleague.league.matchmaking import Matchmaker
 from kubeleague.league.outlook import Outlook
 from kubeleague.league.rating_matches import RatingMatches
+from kubeleague.league.resets import Resets
 from kubeleague.league.results import Matches, Tally, merge, tally
 from kubeleague.league.retirement import bound_pool
 from kubeleague.league.rules import Rules
@@ -39,6 +40,7 @@ class LeaguePlan:
             player.name: Matchmaker(Outlook(player.name, spec, state, rules))
             for player in spec.learning_players
         }
+        self._resets = Resets(spec)
         self._evaluations: dict[str, EvaluationRound] = {}
         self._evaluation_tickets: deque[Ticket] = deque()
         self._happenings = Happenings()
@@ -79,14 +81,18 @@ class LeaguePlan:
         own_steps: Mapping[str, int],
         tallies: Sequence[Tally],
         summaries: Summaries,
+        begun_anew: Collection[str] = (),
     ) -> None:
+        """What a player did before it began anew says nothing of its win rates now."""
         if self.state.stopped:
             return
         self.state.steps += steps
         self.state.matches += sum(part.matches for part in tallies)
         for player, count in own_steps.items():
             self.state.learning[player].steps += count
-        self._remember(tallies, self._spec.pool.decay)
+        self._happenings.tallies += tallies
+        tallies = [part for part in tallies if not any(p in begun_anew for p in part.lineup)]
+        self.state.payoffs.record(tallies, self._spec.pool.decay)
         for name, matchmaker in self._matchmakers.items():
             if own := [part for part in tallies if name in part.lineup]:
                 self.state.learning[name].matches_since_snapshot += sum(t.matches for t in own)
@@ -102,12 +108,15 @@ class LeaguePlan:
     def record(self, ticket: Ticket, matches: Matches, summaries: Summaries) -> None:
         """Take in all the matches of a ticket that was not for training, once."""
         tallies = tally(ticket, matches)
-        # Frozen players do not change, so what is known of a pair does not age.
-        self._remember(tallies, 1 if ticket.purpose == "rating" else self._spec.pool.decay)
+        self._happenings.tallies += tallies
         if ticket.purpose == "rating":
+            # Frozen players do not change, so what is known of a pair does not age.
+            self.state.payoffs.record(tallies, decay=1)
             self._ratings.record(ticket, matches)
             return
         player = self.state.learning[ticket.contenders[0].name]
+        if self._evaluations[player.name].speaks_for_the_player:
+            self.state.payoffs.record(tallies, self._spec.pool.decay)
         if evaluation := self._evaluations[player.name].record(ticket, tallies, summaries):
             finished = self._evaluations.pop(player.name)
             player.evaluation, player.evaluated_weights = evaluation, finished.subject.weights
@@ -123,7 +132,11 @@ class LeaguePlan:
                 self._evaluate(player.name)
 
     def wants_weights(self, player: str) -> bool:
-        return snapshot_is_due(self._matchmakers[player]) or self._evaluation_is_due(player)
+        return (
+            self._snapshot_is_due(player)
+            or self._resets.awaits_save_of(player)
+            or self._evaluation_is_due(player)
+        )
 
     def receive(self, name: str, checkpoint: Checkpoint, *, last: bool) -> None:
         """Take in a learner's saved files. After `last`, it trains no more.
@@ -132,17 +145,20 @@ class LeaguePlan:
         """
         player, matchmaker = self.state.learning[name], self._matchmakers[name]
         player.checkpoint, player.start = checkpoint, player.start or checkpoint.weights
+        self._resets.saved(name)
         last = last and self.state.stopped is not None
         if last:
             self._still_learning.discard(name)
-        is_due = last or snapshot_is_due(matchmaker)
+        is_due = player.steps > 0 if last else self._snapshot_is_due(name)
         was_frozen = is_due and self._take_snapshot(name, checkpoint.weights, player.steps)
         if last or self._evaluation_is_due(name):
             self._evaluate(name)
         if was_frozen and not self.state.stopped:
             random = np.random.default_rng([self._spec.seed, self.state.tickets, player.steps])
-            if weights := weights_to_reset_to(matchmaker.outlook, self._spec, random):
+            if weights := self._resets.draw(matchmaker.outlook, random):
                 self.state.reset(name, weights)
+                if evaluation := self._evaluations.get(name):
+                    evaluation.speaks_for_the_player = False
 
     def steps_to_next_event(self) -> float:
         """How far training may run unreported before a snapshot, evaluation or stop is late."""
@@ -186,6 +202,10 @@ class LeaguePlan:
                 return ticket
         return None
 
+    def _snapshot_is_due(self, name: str) -> bool:
+        matchmaker = self._matchmakers[name]
+        return snapshot_is_due(matchmaker) and self._resets.prepare(matchmaker.outlook.spec)
+
     def _take_snapshot(self, name: str, weights: str, steps: int) -> bool:
         newest = self.state.newest_snapshot(name)
         pool_is_full = len(self.state.pool) >= (self._spec.stop.pool_size or float("inf"))
@@ -225,10 +245,6 @@ class LeaguePlan:
         )
         for ticket in evaluation.tickets:
             self._evaluation_tickets.extend(ticket.split(self._ticket_size))
-
-    def _remember(self, tallies: Sequence[Tally], decay: float) -> None:
-        self.state.payoffs.record(tallies, decay)
-        self._happenings.tallies += tallies
 
     def _check_stop(self) -> None:
         if not self.state.stopped and (reason := stop_reason(self._spec, self.state)):

@@ -24,7 +24,7 @@ class _MeetsMains(Strategy):
         mains = self._outlook.live("main") or [self._outlook.own]
         return mains[random.integers(len(mains))]
 
-    def _within_reach(self, main: Contender) -> Chances | None:
+    def _within_reach(self, main: Contender) -> Chances:
         """The live player or, while that is too strong to learn from, its snapshots."""
         outlook = self._outlook
         if main == outlook.own:
@@ -40,10 +40,10 @@ class _MeetsMains(Strategy):
 class Main(_MeetsMains, Pfsp):
     _default_too_strong = _TOO_STRONG_FOR_MAIN
 
-    def draw(self, random: np.random.Generator) -> Chances | None:
+    def draw(self, random: np.random.Generator) -> Chances:
         live_share, toss = self._outlook.spec.self_play_share, random.random()
         if toss >= live_share + self._spec.checks:
-            return self.chances() or SELF_PLAY
+            return self.chances()
         main = self._a_main_player(random)
         if toss >= live_share and (weakness := self._weakness(main)):
             return weakness
@@ -66,8 +66,8 @@ class Main(_MeetsMains, Pfsp):
 class MainExploiter(_MeetsMains):
     _default_too_strong = _TOO_STRONG_FOR_EXPLOITER
 
-    def draw(self, random: np.random.Generator) -> Chances | None:
-        if super().draw(random) is SELF_PLAY:
+    def draw(self, random: np.random.Generator) -> Chances:
+        if random.random() < self._outlook.spec.self_play_share:
             return SELF_PLAY
         return self._within_reach(self._a_main_player(random))
 

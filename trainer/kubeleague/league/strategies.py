@@ -13,7 +13,8 @@ from kubeleague.league.results import Tally, record_of
 from kubeleague.league.tickets import Contender
 from kubeleague.spec.progress import Evaluation
 
-SELF_PLAY = None
+SELF_PLAY: Chances = {}
+"""With nobody to draw, a player meets itself."""
 
 # Wins come in batches, so a rarely drawn snapshot would fall past all hope of being drawn again.
 _LOWEST_QUALITY = -7
@@ -28,11 +29,9 @@ class Strategy(ABC):
     def __init__(self, outlook: Outlook) -> None:
         self._outlook, self._spec = outlook, outlook.spec.opponents
 
-    def draw(self, random: np.random.Generator) -> Chances | None:
-        """The chances for one ticket's opponents. With nobody to draw, it is self-play."""
-        if random.random() < self._outlook.spec.self_play_share:
-            return SELF_PLAY
-        return self.chances() or SELF_PLAY
+    def draw(self, random: np.random.Generator) -> Chances:
+        """The chances for one ticket's opponents."""
+        return SELF_PLAY if random.random() < self._outlook.spec.self_play_share else self.chances()
 
     @abstractmethod
     def chances(self) -> Chances:
@@ -48,7 +47,7 @@ class Strategy(ABC):
 
 class SelfPlay(Strategy):
     def chances(self) -> Chances:
-        return {}
+        return SELF_PLAY
 
 
 class Uniform(Strategy):
@@ -114,15 +113,11 @@ class Nash(Strategy):
 
 class Fixed(Strategy):
     def chances(self) -> Chances:
-        state, chances = self._outlook.state, {}
-        for entry in self._spec.fixed or []:
-            frozen = state.frozen.get(entry.name)
-            if (
-                player := frozen
-                if frozen and not frozen.retired
-                else state.learning.get(entry.name)
-            ):
-                chances[player.contender] = entry.probability
+        state = self._outlook.state
+        present = {player.name: player.contender for player in state.pool}
+        present |= {name: player.contender for name, player in state.learning.items()}
+        entries = (entry for entry in self._spec.fixed or [] if entry.name in present)
+        chances = {present[entry.name]: entry.probability for entry in entries}
         return {player: chances[player] for player in self._outlook.meetable(chances)}
 
 

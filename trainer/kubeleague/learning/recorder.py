@@ -53,6 +53,10 @@ class Recorder:
         self._close(rows, np.full(len(rows), ENDED))
         self._open_decision[rows] = _NONE
 
+    def discard(self, rows: Indices) -> None:
+        """Their matches were broken off, so nothing will come of their open decisions."""
+        self._open_decision[rows] = _NONE
+
     def take(self) -> Columns:
         """Hand over the closed decisions with their advantages. The open ones stay."""
         recorded = {name: buffer[: self._used] for name, buffer in self._buffers.items()}

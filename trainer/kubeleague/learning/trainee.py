@@ -75,6 +75,11 @@ class Trainee:
         for controller in self.controllers:
             controller.update = update
 
+    def discard(self, slots: Indices) -> None:
+        seats = len(self.networks.blueprint.seat_names)
+        for controller in self.controllers:
+            controller.recorder.discard((slots[:, None] * seats + np.arange(seats)).ravel())
+
     def witness(self, game: Game, slots: Indices, events: Events, shares: Array) -> None:
         """Credit a step's rewards, and close the decisions of the seats whose play is over.
 

@@ -39,7 +39,13 @@ def fit_weights(data: bytes, wanted: Blueprint, trust: Trust, *, any_model: bool
             ]
             wanted = wanted.model_copy(update={"networks": adopted})
     networks = Networks(wanted, trust, seed=0)
-    _check_tensors(tensors, networks.state_dict())
+    try:
+        _check_tensors(tensors, networks.state_dict())
+    except InputError as error:
+        model = theirs and theirs.networks[0].model.model_dump_json(exclude_defaults=True)
+        raise InputError(
+            f"{error}; it was made with `model: {model}`" if model else error
+        ) from None
     networks.load_state_dict(tensors, strict=False)
     return networks.to_bytes()
 

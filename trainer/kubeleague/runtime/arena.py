@@ -82,7 +82,9 @@ class Arena:
         self._waiting = deque(t for t in self._waiting if player not in t.live_players)
         for entry in list(self._open.values()):
             if player in entry.ticket.live_players:
-                self._free(np.flatnonzero(self._ticket_of == entry.ticket.id))
+                self._free(slots := np.flatnonzero(self._ticket_of == entry.ticket.id))
+                for trainee in self.roster.trainees.values():
+                    trainee.discard(slots)
                 self._close(entry)
         self._closed = [entry for entry in self._closed if player not in entry.ticket.live_players]
 

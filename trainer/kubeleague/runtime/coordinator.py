@@ -203,12 +203,12 @@ class Coordinator:
     def _record(self, report: Report) -> None:
         results, state = report.results, self._plan.state
         if results.steps:
-            # What a player did before its reset says nothing of what it does now.
-            stale = {
+            reset = {
                 n for n, own in state.learning.items() if report.reached.get(n) != own.incarnation
             }
-            tallies = [part for part in results.tallies if stale.isdisjoint(part.lineup)]
-            self._plan.record_training(results.steps, results.own_steps, tallies, results.summaries)
+            self._plan.record_training(
+                results.steps, results.own_steps, results.tallies, results.summaries, reset
+            )
         frozen_before = len(state.frozen)
         for ticket_id, completed in results.completed.items():
             if ticket := self._desk.redeem(ticket_id, report.actor):

@@ -29,17 +29,21 @@ class Editor:
         self._code = first.code.model_copy(update={"folders": Code.here().folders})
         self.first_setup = self._setup_for(first)
         self.refusal: Refusal | None = None
-        self._handled, self._retry_at = first.digest, math.inf
+        self._accepted, self._retry_at = first.digest, -math.inf
 
     def offer(self, settings: TrainingSettings, coordinator: Coordinator) -> None:
         """The same settings may be offered again and again."""
-        if settings.digest == self._handled and self._clock() < self._retry_at:
+        was_refused = self.refusal is not None and self.refusal.settings == settings.digest
+        if was_refused and self._clock() < self._retry_at:
             return
-        self._handled, self._retry_at, self.refusal = settings.digest, math.inf, None
+        self.refusal = None
+        if settings.digest == self._accepted:
+            return
         try:
             with blaming("spec.game"):
                 setup = self._setup_for(settings)
             coordinator.edit(setup)
+            self._accepted = settings.digest
         except PeerLostError:
             raise
         except KubeLeagueError as error:

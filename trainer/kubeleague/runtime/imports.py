@@ -31,7 +31,7 @@ def imported_weights(setup: Setup, player: PlayerSpec) -> bytes:
 
     assert player.checkpoint is not None
     blueprint = setup.blueprint(player.name)
-    any_model = player.model == ModelSpec() and not player.networks
+    any_model = not player.learns and player.model == ModelSpec() and not player.networks
     try:
         with workspace(setup.code):
             data = _fetch(player.checkpoint, setup.code.folders)
@@ -48,6 +48,8 @@ def _fetch(checkpoint: CheckpointSpec, folders: list[str]) -> bytes:
         address = str(next((place for place in places if place.exists()), address))
     keys = _keys_in(checkpoint.secret_name) if checkpoint.secret_name else {}
     if checkpoint.weights:
+        if Path(address).is_dir():
+            raise InputError(f"{checkpoint.weights} is a folder; name a store with `store`")
         folder, name = os.path.split(address)
         if (data := open_backend(folder or ".", keys).read(name)) is None:
             raise InputError(f"there is no file {checkpoint.weights}")

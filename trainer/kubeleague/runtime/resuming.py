@@ -37,6 +37,9 @@ def carry_on(setup: Setup, saved: SavedLeague | None, address: str) -> SavedLeag
             raise InputError(
                 f"{path}: no learning player is {origin!r}; {suggest(origin, learners)}"
             )
+        frozen = saved.state.frozen.get(snapshot) if saved else None
+        if frozen and not frozen.weights:
+            raise InputError(f"{path}: {snapshot} was retired, and its weights were not retained")
     if saved is None:
         return league
     for path, stored, wanted in _fixed_parts(saved, setup):

@@ -28,7 +28,8 @@ class CheckpointSpec(Section):
     @property
     def source(self) -> str:
         """Which weights these are, however they are reached."""
-        return self.weights or f"{self.player or 'the first player'} of {self.store}"
+        place = (self.weights or self.store or "").removeprefix("./").rstrip("/")
+        return place if self.weights else f"{self.player or 'the first player'} of {place}"
 
     @model_validator(mode="after")
     def _is_in_one_place(self) -> Self:

@@ -169,7 +169,9 @@ class LeagueSpec(Section):
     def _make_a_league(cls, players: list[PlayerSpec]) -> list[PlayerSpec]:
         refuse_duplicates(players, "player")
         if not any(player.learns for player in players):
-            raise ValueError("a league needs a learning player, such as {name: main}")
+            warm = any(player.checkpoint for player in players)
+            hint = "; add `role: main` to learn on from a checkpoint" if warm else ""
+            raise ValueError(f"a league needs a learning player, such as {{name: main}}{hint}")
         anchors = [index for index, player in enumerate(players) if player.anchor]
         if len(anchors) > 1:
             raise FieldError(anchors[1], "anchor", problem="only one player can be the anchor")

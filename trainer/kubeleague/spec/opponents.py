@@ -8,9 +8,9 @@ from kubeleague.spec.base import (
     KEYED_BY_NAME,
     Count,
     FieldError,
-    Name,
     Section,
     Share,
+    ShortText,
     refuse_duplicates,
 )
 
@@ -50,7 +50,7 @@ class FixedOpponentSpec(Section):
 class LadderSpec(Section):
     """For `ladder`: one opponent at a time, until an evaluation shows that it is beaten."""
 
-    rungs: list[Name] = Field(min_length=1, max_length=64)
+    rungs: list[ShortText] = Field(min_length=1, max_length=64)
     """Scripted or imported players of the list, in order. Then come the player's own snapshots."""
 
     win_rate: Share = 0.8

@@ -85,6 +85,10 @@ class PlayerSpec(Section):
         return _RESET_CHANCES[self.role] if given is None else given
 
     @property
+    def reset_target(self) -> str:
+        return self.reset.to or ("start" if self.checkpoint else "earlier")
+
+    @property
     def self_play_share(self) -> float:
         if self.opponents.self_play is not None:
             return self.opponents.self_play

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from kubeleague.errors import suggest
 from kubeleague.spec.base import FieldError
 from kubeleague.spec.players import PlayerSpec
+from kubeleague.spec.scripts import is_script
 from kubeleague.spec.snapshots import PoolSpec
 
 
@@ -25,7 +26,13 @@ def check_relations(players: Sequence[PlayerSpec], evaluation_matches: int) -> N
                 _refuse_unknown(opponent.name, [p.name for p in players], *path, "fixed", place)
         if ladder := player.opponents.ladder:
             for place, rung in enumerate(ladder.rungs):
-                _refuse_unknown(rung, frozen, *path, "ladder", "rungs", place, what="frozen player")
+                field = *path, "ladder", "rungs", place
+                if rung not in frozen and is_script(rung):
+                    problem = f"list a player with `scripted: {rung}`, and give its name here"
+                    raise FieldError(*field, problem=problem)
+                _refuse_unknown(rung, frozen, *field, what="frozen player")
+                if rung in ladder.rungs[:place]:
+                    raise FieldError(*field, problem=f"{rung} is on the ladder already")
             if evaluation_matches < ladder.min_matches:
                 problem = f"{player.name}'s ladder needs at least {ladder.min_matches}"
                 raise FieldError("evaluation", "matches", problem=problem)

@@ -775,8 +775,8 @@ spec:
                               description: Scripted or imported players of the list, in order. Then come
                                 the player's own snapshots.
                               items:
-                                maxLength: 40
-                                pattern: ^[A-Za-z][A-Za-z0-9_-]*$
+                                maxLength: 253
+                                minLength: 1
                                 type: string
                               maxItems: 64
                               minItems: 1

@@ -1,0 +1,24 @@
+# Self-play that settles at the equilibrium. Judge it with `kubeleague exploitability STORE main`.
+apiVersion: kubeleague.dev/v1alpha1
+kind: League
+metadata:
+  name: kuhn-poker
+spec:
+  game:
+    name: openspiel:kuhn_poker
+  players:
+    - name: main
+      model: {hidden: [64, 64], normalize: false}
+      ppo:
+        batchSize: 2048
+        discount: 1
+        gaeLambda: 0.9
+        learningRate: 3e-3
+        learningRateSchedule: {to: 0, steps: 4400000}
+        entropy: 0
+        magnet: {weight: 0.5, rate: 0.01}
+      opponents: {strategy: self}
+  # Who wins a hand says little about poker.
+  evaluation: {matches: 0}
+  ratings: {share: 0}
+  stop: {steps: 4400000, matches: 2000000}

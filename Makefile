@@ -33,5 +33,5 @@ generate: $(READY) ## Rewrite the files that are derived from the models.
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(VENV)/bin/python -m pip install --quiet --upgrade "pip>=25.1"
-	$(VENV)/bin/python -m pip install --constraint constraints.txt --editable '.[games]' --group dev
+	$(VENV)/bin/python -m pip install --constraint constraints.txt --editable '.[games,onnx,tensorboard,video]' --group dev
 	touch $@

@@ -69,6 +69,130 @@ spec:
           spec:
             description: What to train, and where.
             properties:
+              image:
+                maxLength: 512
+                pattern: ^\S+$
+                type: string
+                description: 'The trainer image of all the pods. Default: the one that the chart names.'
+              code:
+                description: Your own modules. For more than a ConfigMap holds, build on the trainer image
+                  instead.
+                properties:
+                  configMap:
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                    description: A ConfigMap whose keys become importable files. A local run imports from
+                      beside the manifest, and from this ConfigMap if the same file holds it.
+                type: object
+              coordinator:
+                description: The pod that keeps the state and writes the store.
+                properties:
+                  image:
+                    maxLength: 512
+                    pattern: ^\S+$
+                    type: string
+                    description: 'The image of these pods. Default: `spec.image`.'
+                  resources:
+                    description: The container's resources, as in a Pod. They are laid over the role's
+                      default requests.
+                    properties:
+                      requests:
+                        description: What the scheduler sets aside.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      limits:
+                        description: What the container may use at most.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    type: object
+                type: object
+              actors:
+                description: The CPU pods that play matches.
+                properties:
+                  image:
+                    maxLength: 512
+                    pattern: ^\S+$
+                    type: string
+                    description: 'The image of these pods. Default: `spec.image`.'
+                  resources:
+                    description: The container's resources, as in a Pod. They are laid over the role's
+                      default requests.
+                    properties:
+                      requests:
+                        description: What the scheduler sets aside.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      limits:
+                        description: What the container may use at most.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    type: object
+                  replicas:
+                    description: 'The number of pods, which `kubectl scale` sets. A local run goes by
+                      its cores instead. Default: `1`.'
+                    maximum: 2000
+                    minimum: 0
+                    type: integer
+                    format: int64
+                    default: 1
+                  matches:
+                    maximum: 65536
+                    minimum: 1
+                    type: integer
+                    description: 'The most matches that one actor plays at once, in a local run too. Default:
+                      1024 for a batched game, and 64 for others and in a Tournament; fewer where there
+                      are many seats or the batch is small.'
+                    format: int64
+                type: object
+                default: {}
+              store:
+                description: Where the pool, ratings and checkpoints are kept. A local run uses `runs/NAME`
+                  instead.
+                properties:
+                  volume:
+                    description: A persistent volume. Only the coordinator mounts it, so ReadWriteOnce
+                      is enough.
+                    properties:
+                      size:
+                        description: 'The size of the claim that the operator makes. Default: `10Gi`.'
+                        maxLength: 32
+                        pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                        type: string
+                      storageClassName:
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                        description: 'The class of that claim. Default: the cluster''s.'
+                      claimName:
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                        description: A claim of your own, used instead. The store is the folder with the
+                          league's name.
+                    type: object
+                  url:
+                    maxLength: 1024
+                    pattern: ^(s3|gs|az)://\S+$
+                    type: string
+                    description: 'A bucket and prefix, in place of a volume: `s3://`, `gs://` or `az://`.'
+                  secretName:
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                    description: A Secret whose keys become the coordinator's environment, such as `AWS_ACCESS_KEY_ID`.
+                  retain:
+                    description: 'Whether the claim that the operator made outlives this resource. Default:
+                      `true`.'
+                    type: boolean
+                type: object
+              backoffLimit:
+                description: 'How often pods may fail, with no progress in between, before this resource
+                  does. Pods that are evicted or deleted do not count. Default: `3`.'
+                maximum: 1000
+                minimum: 0
+                type: integer
+                format: int64
               seed:
                 description: 'Seeds the first weights, the matchmaking and every match. Default: `0`.'
                 maximum: 9007199254740991
@@ -322,8 +446,8 @@ spec:
                           maxLength: 1024
                           minLength: 1
                           type: string
-                          description: 'Another league''s store: a folder, from the manifest''s, or a
-                            bucket''s URL.'
+                          description: 'Another league''s store: a folder, from the manifest''s, a bucket''s
+                            URL or `league/NAME`.'
                         player:
                           maxLength: 253
                           minLength: 1
@@ -902,6 +1026,14 @@ spec:
                       type: string
                     maxItems: 1024
                     type: array
+                  retired:
+                    description: Snapshots that are retired, whatever the pool's size.
+                    items:
+                      maxLength: 60
+                      pattern: ^[A-Za-z][A-Za-z0-9_-]*(@[1-9][0-9]*)?$
+                      type: string
+                    maxItems: 1024
+                    type: array
                   retainWeights:
                     description: 'Whether a retired snapshot''s weights stay in the store. Its rating
                       and history always do. Default: `true`.'
@@ -999,45 +1131,6 @@ spec:
                     type: number
                     description: The first learning player's mean return in one evaluation.
                 type: object
-              image:
-                maxLength: 512
-                pattern: ^\S+$
-                type: string
-                description: 'The trainer image of all the league''s pods. Default: the one that the chart
-                  names.'
-              code:
-                description: Your own modules. For more than a ConfigMap holds, build on the trainer image
-                  instead.
-                properties:
-                  configMap:
-                    maxLength: 253
-                    minLength: 1
-                    type: string
-                    description: A ConfigMap whose keys become importable files. A local run imports from
-                      beside the manifest, and from this ConfigMap if the same file holds it.
-                type: object
-              coordinator:
-                description: The pod that keeps the league's state and writes the store.
-                properties:
-                  image:
-                    maxLength: 512
-                    pattern: ^\S+$
-                    type: string
-                    description: 'The image of these pods. Default: `spec.image`.'
-                  resources:
-                    description: The container's resources, as in a Pod. They are laid over the role's
-                      default requests.
-                    properties:
-                      requests:
-                        description: What the scheduler sets aside.
-                        type: object
-                        x-kubernetes-preserve-unknown-fields: true
-                      limits:
-                        description: What the container may use at most.
-                        type: object
-                        x-kubernetes-preserve-unknown-fields: true
-                    type: object
-                type: object
               learners:
                 description: The pods that train.
                 properties:
@@ -1083,92 +1176,6 @@ spec:
                     - cuda
                     type: string
                 type: object
-              actors:
-                description: The CPU pods that play matches.
-                properties:
-                  image:
-                    maxLength: 512
-                    pattern: ^\S+$
-                    type: string
-                    description: 'The image of these pods. Default: `spec.image`.'
-                  resources:
-                    description: The container's resources, as in a Pod. They are laid over the role's
-                      default requests.
-                    properties:
-                      requests:
-                        description: What the scheduler sets aside.
-                        type: object
-                        x-kubernetes-preserve-unknown-fields: true
-                      limits:
-                        description: What the container may use at most.
-                        type: object
-                        x-kubernetes-preserve-unknown-fields: true
-                    type: object
-                  replicas:
-                    description: 'The number of pods, which `kubectl scale` sets. A local run goes by
-                      its cores instead. Default: `1`.'
-                    maximum: 2000
-                    minimum: 0
-                    type: integer
-                    format: int64
-                    default: 1
-                  matches:
-                    maximum: 65536
-                    minimum: 1
-                    type: integer
-                    description: 'The most matches that one actor plays at once, in a local run too. Default:
-                      1024 for a batched game and 64 for others, or fewer where there are many seats or
-                      the batch is small.'
-                    format: int64
-                type: object
-                default: {}
-              store:
-                description: Where the pool, ratings and checkpoints are kept. A local run uses `runs/NAME`
-                  instead.
-                properties:
-                  volume:
-                    description: A persistent volume. Only the coordinator mounts it, so ReadWriteOnce
-                      is enough.
-                    properties:
-                      size:
-                        description: 'The size of the claim that the operator makes. Default: `10Gi`.'
-                        maxLength: 32
-                        pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
-                        type: string
-                      storageClassName:
-                        maxLength: 253
-                        minLength: 1
-                        type: string
-                        description: 'The class of that claim. Default: the cluster''s.'
-                      claimName:
-                        maxLength: 253
-                        minLength: 1
-                        type: string
-                        description: A claim of your own, used instead. The store is the folder with the
-                          league's name.
-                    type: object
-                  url:
-                    maxLength: 1024
-                    pattern: ^(s3|gs|az)://\S+$
-                    type: string
-                    description: 'A bucket and prefix, in place of a volume: `s3://`, `gs://` or `az://`.'
-                  secretName:
-                    maxLength: 253
-                    minLength: 1
-                    type: string
-                    description: A Secret whose keys become the coordinator's environment, such as `AWS_ACCESS_KEY_ID`.
-                  retain:
-                    description: 'Whether the claim that the operator made outlives the League. Default:
-                      `true`.'
-                    type: boolean
-                type: object
-              backoffLimit:
-                description: 'How often pods may fail, with no progress in between, before the League
-                  does. Pods that are evicted or deleted do not count. Default: `3`.'
-                maximum: 1000
-                minimum: 0
-                type: integer
-                format: int64
             required:
             - game
             type: object
@@ -1186,7 +1193,7 @@ spec:
               conditions:
                 description: '`Ready`, `Complete` and `Failed`.'
                 items:
-                  description: One aspect of the League's state.
+                  description: One aspect of its state.
                   properties:
                     type:
                       description: '`Ready`, `Complete` or `Failed`.'
@@ -1284,16 +1291,16 @@ spec:
                 type: string
                 description: The label selector of the actor pods.
               steps:
-                description: 'Training steps so far. Default: `0`.'
+                description: 'Steps so far: in a League, those of training. Default: `0`.'
                 type: integer
                 format: int64
               matches:
-                description: 'Finished training matches. Default: `0`.'
+                description: 'Finished matches, likewise. Default: `0`.'
                 type: integer
                 format: int64
               updates:
-                description: 'The learners'' updates, at their highest: work that is redone after a fault
-                  adds none. Default: `0`.'
+                description: 'The learners'' updates, or a Tournament''s matches, at their highest: work
+                  that is redone after a fault adds none. Default: `0`.'
                 type: integer
                 format: int64
               stepsPerSecond:
@@ -1301,11 +1308,12 @@ spec:
                 type: integer
                 format: int64
               poolSize:
-                description: 'Frozen players in the pool: snapshots and listed ones. Default: `0`.'
+                description: 'Frozen players in the pool: snapshots and listed ones. In a Tournament,
+                  all players. Default: `0`.'
                 type: integer
                 format: int64
               warnings:
-                description: What keeps a running league from learning.
+                description: What keeps a league from learning, or an entrant from playing.
                 items:
                   type: string
                 type: array
@@ -1381,7 +1389,8 @@ spec:
                 - meanReturn
                 type: object
               leaderboard:
-                description: The listed players, with the best and the newest snapshots.
+                description: The listed players, with the best and the newest snapshots. In a Tournament,
+                  the best 20.
                 items:
                   description: One line of the leaderboard.
                   properties:
@@ -1395,6 +1404,7 @@ spec:
                       - snapshot
                       - scripted
                       - imported
+                      - remote
                       type: string
                     sides:
                       items:
@@ -1409,6 +1419,12 @@ spec:
                       type: number
                       description: The anchor reads 1500, and 400 points are odds of ten to one. Absent
                         until it has played.
+                    interval:
+                      items:
+                        type: number
+                      type: array
+                      description: 'In a Tournament: the 95% interval of the rating or, where nobody wins,
+                        of the mean return.'
                     mu:
                       type: number
                       description: OpenSkill's estimate of skill.

@@ -1,19 +1,27 @@
-"""Writes the CRDs, the chart's copy and the reference page from the models: `make generate`."""
+"""Writes the CRDs, the chart's copy, the reference pages and the dashboards: `make generate`."""
 
+import json
 from pathlib import Path
 
 import yaml
 
-from hack.reference import manifest_reference
-from kubeleague.spec.crd import league_crd
+from hack.dashboards import dashboards
+from hack.reference import league_reference, tournament_reference
+from kubeleague.spec.crd import SPECS, crd_of
 
 ROOT = Path(__file__).parent.parent
 _NOTICE = "# Written by `make generate` from trainer/kubeleague/spec. Do not edit.\n"
 
 
 def generated_files() -> dict[Path, str]:
-    files = {ROOT / "docs/manifest.md": manifest_reference()}
-    for crd in [league_crd()]:
+    files = {
+        ROOT / "docs/manifest.md": league_reference(),
+        ROOT / "docs/tournament-manifest.md": tournament_reference(),
+    }
+    for name, dashboard in dashboards().items():
+        text = json.dumps(dashboard, indent=1) + "\n"
+        files[ROOT / "charts/kubeleague/files/dashboards" / name] = text
+    for crd in map(crd_of, SPECS):
         name = f"{crd['metadata']['name']}.yaml"
         text = _NOTICE + yaml.safe_dump(crd, sort_keys=False, width=100)
         files[ROOT / "crds" / name] = text

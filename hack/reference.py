@@ -1,12 +1,15 @@
-"""The manifest's reference page, from the same schema as the CRD."""
+"""The manifests' reference pages, from the same schemas as the CRDs."""
 
 from collections.abc import Iterator
 
 from kubeleague.spec.crd import Schema, structural_schema
 from kubeleague.spec.league import LeagueSpec
+from kubeleague.spec.placement import RunSpec
+from kubeleague.spec.tournament import TournamentSpec
 
-_HEAD = """\
-<!-- Written by `make generate` from trainer/kubeleague/spec. Do not edit. -->
+_NOTICE = "<!-- Written by `make generate` from trainer/kubeleague/spec. Do not edit. -->\n"
+_PLACEMENT = [*structural_schema(RunSpec)["properties"], "learners"]
+_LEAGUE_HEAD = """\
 # The League manifest
 
 ```yaml
@@ -21,13 +24,32 @@ Only `game.name` is required. `kubeleague run` reads the file as `kubectl apply`
 whole number, `3e-4` is a number, `y`, `n`, `on` and `off` are booleans, and `null` is an absent
 field. The file may hold other resources beside its one League.
 """
+_TOURNAMENT_HEAD = """\
+# The Tournament manifest
+
+[Tournaments](tournaments.md) has an example. `game`, `image`, `code`, `coordinator`, `actors`,
+`store` and `backoffLimit` are as in [a League](manifest.md). The fields of `game` are laid over
+those of the entrants' stores, and `params` key by key. `game.name` is needed only where no entrant
+is a store.
+"""
 _TABLE = "| Field | Type | Meaning |\n|---|---|---|\n"
 
 
-def manifest_reference() -> str:
+def league_reference() -> str:
     fields = structural_schema(LeagueSpec)["properties"]
+    return _page(_LEAGUE_HEAD, dict(sorted(fields.items(), key=lambda f: f[0] in _PLACEMENT)))
+
+
+def tournament_reference() -> str:
+    fields = structural_schema(TournamentSpec)["properties"]
+    own = {name: field for name, field in fields.items() if name not in {*_PLACEMENT, "game"}}
+    del own["entrants"]["items"]["properties"]["model"]["properties"]
+    return _page(_TOURNAMENT_HEAD, own)
+
+
+def _page(head: str, fields: dict[str, Schema]) -> str:
     plain = {name: field for name, field in fields.items() if not _fields_of(field)}
-    page = f"{_HEAD}\n## `spec`\n\n{_TABLE}{''.join(_rows(plain))}"
+    page = f"{_NOTICE}{head}\n## `spec`\n\n{_TABLE}{''.join(_rows(plain))}"
     for name, field in fields.items():
         if name not in plain:
             rows = "".join(_rows(_fields_of(field)))

@@ -1,8 +1,11 @@
 import shutil
+import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from kubeleague.cli.main import main
 from tests.support.leagues import train
 from tests.support.s3 import minio_server
 
@@ -12,11 +15,11 @@ settings.load_profile("seeded")
 
 def pytest_collection_modifyitems(config, items):
     """CI installs the servers, so there a missing one must fail rather than skip."""
-    if shutil.which("minio") or config.getoption("--require-servers"):
-        return
-    for item in items:
-        if item.get_closest_marker("s3"):
-            item.add_marker(pytest.mark.skip(reason="needs `minio` on PATH"))
+    for item in [] if config.getoption("--require-servers") else items:
+        needs = [str(mark.args[0]) for mark in item.iter_markers("needs")]
+        for need in needs + ["minio"] * bool(item.get_closest_marker("s3")):
+            if not (shutil.which(need) or Path(need).is_file()):
+                item.add_marker(pytest.mark.skip(reason=f"needs {need}; see .ci/run"))
 
 
 def pytest_addoption(parser):
@@ -43,3 +46,17 @@ def trained_store(tmp_path_factory):
     store = tmp_path_factory.mktemp("trained") / "store"
     train(store, "spec.stop.steps=120000", "spec.players.main.snapshot.everySteps=40000")
     return store
+
+
+@pytest.fixture
+def kubeleague(capsys, monkeypatch, tmp_path):
+    """Runs a command in an empty folder, and gives its status, stdout and stderr."""
+    monkeypatch.chdir(tmp_path)
+
+    def invoke(*arguments):
+        monkeypatch.setattr(sys, "argv", ["kubeleague", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return ended.value.code, *capsys.readouterr()
+
+    return invoke

@@ -16,6 +16,25 @@ crds:
   # Turn off if you apply crds/ yourself, or if another release owns them.
   install: true
 
+dashboards:
+  # ConfigMaps for Grafana's sidecar, which finds them by these labels.
+  enabled: true
+  labels: {grafana_dashboard: "1"}
+  annotations: {}
+
+# These two need the Prometheus Operator's CRDs, and the labels that your Prometheus selects.
+podMonitor:
+  enabled: false
+  labels: {}
+  interval: 15s
+alerts:
+  enabled: false
+  labels: {}
+
+# Policies to serve over HTTP, each with a Deployment and a Service. docs/serving.md has the fields.
+#   - {name: champion, store: league/connect-four, player: best, follow: true}
+servers: []
+
 # The operator's pod.
 resources:
   requests: {cpu: 50m, memory: 128Mi}

@@ -10,7 +10,7 @@ import prometheus_client
 from kubeleague_operator import metrics
 from kubeleague_operator.api import Api
 from kubeleague_operator.children.pods import PodDefaults
-from kubeleague_operator.league.controller import LeagueController
+from kubeleague_operator.reconciling.controller import RunController
 from kubeleague_operator.watches import watch
 from kubeleague_operator.workqueue import WorkQueue
 
@@ -19,7 +19,9 @@ _WORKERS = 16
 
 
 def _parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser("kubeleague_operator", description="Runs Leagues as pods.")
+    parser = argparse.ArgumentParser(
+        "kubeleague_operator", description="Runs Leagues and Tournaments."
+    )
     add = parser.add_argument
     add("--trainer-image", required=True, help="the image of a League that names none")
     add("--image-pull-policy", choices=["Always", "IfNotPresent", "Never"], default="IfNotPresent")
@@ -35,7 +37,7 @@ async def _operate(arguments: argparse.Namespace) -> None:
         arguments.trainer_image, arguments.image_pull_policy, tuple(arguments.image_pull_secret)
     )
     async with Api.connect() as api, aiohttp.ClientSession() as http, asyncio.TaskGroup() as tasks:
-        queue = WorkQueue(LeagueController(api, http, defaults).sync)
+        queue = WorkQueue(RunController(api, http, defaults).sync)
         metrics.QUEUE_DEPTH.set_function(lambda: queue.depth)
         workers = [tasks.create_task(queue.work()) for _ in range(_WORKERS)]
         await watch(queue.add, arguments.namespace, arguments.health_port)

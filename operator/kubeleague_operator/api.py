@@ -9,15 +9,15 @@ from typing import Any
 import aiohttp
 from kubernetes.aio import client, config
 
+from kubeleague.spec.addresses import PLURALS
 from kubeleague.spec.base import API_VERSION
-from kubeleague.spec.crd import PLURAL
 from kubeleague_operator.resources import Json, Key
 
 _TIMEOUT_SECONDS = 30
 _COLLECTIONS = {
     "ConfigMap": ("/api/v1", "configmaps"),
     "Event": ("/api/v1", "events"),
-    "League": (f"/apis/{API_VERSION}", PLURAL),
+    **{kind: (f"/apis/{API_VERSION}", plural) for kind, plural in PLURALS.items()},
     "PersistentVolumeClaim": ("/api/v1", "persistentvolumeclaims"),
     "Pod": ("/api/v1", "pods"),
     "Secret": ("/api/v1", "secrets"),
@@ -47,8 +47,8 @@ class Api:
         async with client.ApiClient(configuration) as connection:
             yield Api(connection)
 
-    async def get(self, kind: str, key: Key) -> Json | None:
-        return await self._request("GET", _path(kind, *key), accept=HTTPStatus.NOT_FOUND)
+    async def get(self, key: Key) -> Json | None:
+        return await self._request("GET", _path(*key), accept=HTTPStatus.NOT_FOUND)
 
     async def list(self, kind: str, namespace: str, selector: str) -> list[Json]:
         found = await self._request("GET", _path(kind, namespace), {"labelSelector": selector})
@@ -59,16 +59,16 @@ class Api:
         path = _path(body["kind"], body["metadata"]["namespace"])
         await self._request("POST", path, body=body, accept=HTTPStatus.CONFLICT)
 
-    async def delete(self, kind: str, key: Key) -> None:
-        await self._request("DELETE", _path(kind, *key), accept=HTTPStatus.NOT_FOUND)
+    async def delete(self, key: Key) -> None:
+        await self._request("DELETE", _path(*key), accept=HTTPStatus.NOT_FOUND)
 
-    async def set_field(self, kind: str, key: Key, uid: str, field: str, value: object) -> None:
+    async def set_field(self, key: Key, uid: str, field: str, value: object) -> None:
         """`field` is a JSON pointer. The write fails if the name has passed to another object."""
         operations = [
             {"op": "test", "path": "/metadata/uid", "value": uid},
             {"op": "add", "path": field, "value": value},
         ]
-        path = _path(kind, *key) + ("/status" if field == "/status" else "")
+        path = _path(*key) + ("/status" if field == "/status" else "")
         await self._request("PATCH", path, body=operations, accept=HTTPStatus.NOT_FOUND)
 
     async def _request(

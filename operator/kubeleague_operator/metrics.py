@@ -8,6 +8,7 @@ from prometheus_client import REGISTRY, Counter, Gauge, Histogram
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from kubeleague.spec.addresses import PLURALS
 from kubeleague.spec.status import Phase
 from kubeleague_operator.resources import Key
 
@@ -15,16 +16,20 @@ RECONCILE_SECONDS = Histogram("kubeleague_operator_reconcile_seconds", "The time
 RECONCILE_ERRORS = Counter("kubeleague_operator_reconcile_errors", "Passes that failed.")
 QUEUE_DEPTH = Gauge("kubeleague_operator_queue_depth", "Resources that wait for a worker.")
 
-LEAGUE_PHASES: dict[Key, Phase] = {}
+PHASES: dict[Key, Phase] = {}
 
 
-class _LeaguesByPhase(Collector):
+class _RunsByPhase(Collector):
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        counts = Tally(LEAGUE_PHASES.copy().values())  # A scrape runs on another thread.
-        family = GaugeMetricFamily("kubeleague_operator_leagues", "Leagues.", labels=["phase"])
-        for phase in get_args(Phase):
-            family.add_metric([phase], counts[phase])
-        yield family
+        # A copy, since a scrape runs on another thread.
+        counts = Tally((key.kind, phase) for key, phase in PHASES.copy().items())
+        for kind, plural in PLURALS.items():
+            family = GaugeMetricFamily(
+                f"kubeleague_operator_{plural}", f"{kind}s.", labels=["phase"]
+            )
+            for phase in get_args(Phase):
+                family.add_metric([phase], counts[kind, phase])
+            yield family
 
 
-REGISTRY.register(_LeaguesByPhase())
+REGISTRY.register(_RunsByPhase())

@@ -6,10 +6,11 @@ Json = dict[str, Any]
 
 
 class Key(NamedTuple):
-    """Names a resource that is to be reconciled."""
+    """Names an object. The work queue holds those of runs."""
 
+    kind: str
     namespace: str
     name: str
 
     def __str__(self) -> str:
-        return f"{self.namespace}/{self.name}"
+        return f"{self.kind} {self.namespace}/{self.name}"

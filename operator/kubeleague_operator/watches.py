@@ -8,9 +8,9 @@ from typing import Any
 
 import kopf
 
+from kubeleague.spec.addresses import PLURALS, READ_UNTIL_ANNOTATION, READS_LABEL_PREFIX
 from kubeleague.spec.base import GROUP, VERSION
-from kubeleague.spec.crd import PLURAL
-from kubeleague_operator.children.owner import LEAGUE_LABEL
+from kubeleague_operator.children.owner import ROLE_LABEL, owner_label
 from kubeleague_operator.resources import Key
 
 
@@ -19,17 +19,26 @@ async def watch(enqueue: Callable[[Key], None], namespace: str | None, health_po
     registry = kopf.OperatorRegistry()
     kopf.on.login(registry=registry)(kopf.login_via_client)
 
-    @kopf.on.event(GROUP, VERSION, PLURAL, registry=registry)
-    async def league_changed(event: kopf.RawEvent, body: kopf.Body, **_: Any) -> None:
+    async def run_changed(event: kopf.RawEvent, body: kopf.Body, memo: kopf.Memo, **_: Any) -> None:
         # Were its own status write to start a pass, a training League would never rest.
         is_seen = body.status.get("observedGeneration") == body.meta["generation"]
-        if not (event["type"] == "MODIFIED" and is_seen):
-            enqueue(Key(body.meta["namespace"], body.meta["name"]))
+        lease = body.meta.annotations.get(READ_UNTIL_ANNOTATION)
+        if not (event["type"] == "MODIFIED" and is_seen and lease == memo.get("lease")):
+            enqueue(Key(body["kind"], body.meta["namespace"], body.meta["name"]))
+        memo["lease"] = lease
+
+    for plural in PLURALS.values():
+        kopf.on.event(GROUP, VERSION, plural, id=plural, registry=registry)(run_changed)
 
     @kopf.on.event("v1", "pods", registry=registry)
     async def pod_changed(body: kopf.Body, **_: Any) -> None:
-        if league := body.meta.labels.get(LEAGUE_LABEL):
-            enqueue(Key(body.meta["namespace"], league))
+        namespace, labels = body.meta["namespace"], body.meta.labels
+        for kind in PLURALS:
+            if owner := labels.get(owner_label(kind)):
+                enqueue(Key(kind, namespace, owner))
+        for label in labels:
+            if label.startswith(READS_LABEL_PREFIX):
+                enqueue(Key("League", namespace, label.removeprefix(READS_LABEL_PREFIX)))
 
     await kopf.operator(
         registry=registry,
@@ -51,5 +60,5 @@ def _settings() -> kopf.OperatorSettings:
     settings.watching.server_timeout = 300
     settings.watching.client_timeout = 330
     settings.watching.chunk_size = 500
-    settings.watching.label_selectors["v1", "pods"] = LEAGUE_LABEL
+    settings.watching.label_selectors["v1", "pods"] = ROLE_LABEL
     return settings

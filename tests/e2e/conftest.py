@@ -1,14 +1,16 @@
 """Installs the chart on the cluster that E2E_CONTEXT names. `hack/e2e` prepares all that."""
 
+import json
 import os
+from functools import partial
 
 import pytest
 
-from tests.e2e.cluster import PATIENCE_SECONDS, ROOT, Cluster
+from tests.e2e.cluster import PATIENCE_SECONDS, ROOT, Cluster, run
 from tests.e2e.leagues import League
 
 NAMESPACE = "kubeleague-e2e"
-CRD = "leagues.kubeleague.dev"
+CRDS = "leagues.kubeleague.dev", "tournaments.kubeleague.dev"
 
 
 @pytest.fixture(scope="session")
@@ -21,7 +23,7 @@ def cluster(registry):
     if not os.environ.get("E2E_CONTEXT") or not os.environ.get("TAG"):
         pytest.fail("E2E_CONTEXT and TAG must name the cluster and the images: run `make e2e`")
     cluster = Cluster(os.environ["E2E_CONTEXT"], NAMESPACE)
-    if cluster.kubectl("get", "crd", CRD, "--ignore-not-found").stdout:
+    if cluster.kubectl("get", "crd", *CRDS, "--ignore-not-found").stdout:
         pytest.fail("this cluster already has KubeLeague, which the tests would remove")
     cluster.kubectl("create", "namespace", NAMESPACE)
     try:
@@ -33,11 +35,23 @@ def cluster(registry):
         cluster.helm("install", "kubeleague", chart, "--set-string", image, *wait)
         yield cluster
         cluster.helm("uninstall", "kubeleague")
-        assert cluster.get("crd", CRD), "an uninstall keeps the CRD, and with it the Leagues"
+        assert cluster.get("crd", *CRDS), "an uninstall keeps the CRDs, and with them the Leagues"
     finally:
         cluster.helm("uninstall", "kubeleague", "--ignore-not-found")
-        cluster.kubectl("delete", "crd", CRD, "--ignore-not-found")
+        cluster.kubectl("delete", "crd", *CRDS, "--ignore-not-found")
         cluster.kubectl("delete", "namespace", NAMESPACE, "--wait=false")
+
+
+@pytest.fixture(scope="session")
+def command(cluster, tmp_path_factory):
+    """Runs `kubeleague` with the tests' cluster and namespace as kubectl's context."""
+    config = json.loads(
+        cluster.kubectl("config", "view", "--minify", "--flatten", "-o=json").stdout
+    )
+    config["contexts"][0]["context"]["namespace"] = NAMESPACE
+    config["current-context"] = config["contexts"][0]["name"]
+    (file := tmp_path_factory.mktemp("kube") / "config").write_text(json.dumps(config))
+    return partial(run, "kubeleague", env=os.environ | {"KUBECONFIG": str(file)})
 
 
 @pytest.fixture
@@ -55,10 +69,10 @@ def pytest_runtest_makereport(item, call):
     report = yield
     if report.failed and (cluster := item.funcargs.get("cluster")):
         for arguments in (
-            ["describe", "leagues"],
+            ["describe", "kubeleague"],
             ["get", "pods"],
             ["logs", "deployment/kubeleague-operator", "--tail=40"],
-            ["logs", "-l", "kubeleague.dev/league", "--prefix", "--tail=30"],
+            ["logs", "-l", "kubeleague.dev/role", "--prefix", "--tail=30"],
         ):
             done = cluster.kubectl(*arguments, check=False)
             report.sections.append((" ".join(["kubectl", *arguments]), done.stdout + done.stderr))

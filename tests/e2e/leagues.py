@@ -1,4 +1,4 @@
-"""A League on the cluster, handled as its user would."""
+"""A League or a Tournament on the cluster, handled as its user would."""
 
 import json
 from dataclasses import dataclass
@@ -34,21 +34,22 @@ def rating(status, player):
 class League:
     cluster: Cluster
     name: str
+    kind: str = "league"
 
     def apply(self, **spec):
-        self.cluster.apply(manifest(self.name, **spec))
+        self.cluster.apply(manifest(self.name, **spec) | {"kind": self.kind.title()})
 
     def edit(self, **spec):
         patch = json.dumps({"spec": spec})
-        self.cluster.kubectl("patch", "league", self.name, "--type", "merge", "-p", patch)
+        self.cluster.kubectl("patch", self.kind, self.name, "--type", "merge", "-p", patch)
 
     def delete(self):
-        self.cluster.kubectl("delete", "league", self.name, "--ignore-not-found")
+        self.cluster.kubectl("delete", self.kind, self.name, "--ignore-not-found")
         until(lambda: not self.pods(), f"the pods of {self.name} to go")
 
     def status(self):
         """None until the operator has seen the last edit."""
-        body = self.cluster.get("league", self.name)
+        body = self.cluster.get(self.kind, self.name)
         status = body.get("status", {})
         return (
             status if status.get("observedGeneration") == body["metadata"]["generation"] else None
@@ -73,7 +74,7 @@ class League:
         return self.await_status(lambda status: ready(status)["reason"] == reason, reason)
 
     def children(self, kinds, role=None):
-        selector = f"kubeleague.dev/league={self.name}"
+        selector = f"kubeleague.dev/{self.kind}={self.name}"
         selector += f",kubeleague.dev/role={role}" if role else ""
         return self.cluster.get(kinds, "-l", selector)["items"]
 
@@ -81,6 +82,6 @@ class League:
         return {pod["metadata"]["name"] for pod in self.children("pods", role)}
 
     def events(self):
-        uid = self.cluster.get("league", self.name)["metadata"]["uid"]
+        uid = self.cluster.get(self.kind, self.name)["metadata"]["uid"]
         events = self.cluster.get("events", "--field-selector", f"involvedObject.uid={uid}")
         return [event["reason"] for event in events["items"]]

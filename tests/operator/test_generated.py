@@ -4,18 +4,18 @@ import tomllib
 import yaml
 
 from hack.generate import ROOT, generated_files
-from kubeleague.spec.crd import league_crd
+from kubeleague.spec.crd import crd_of
 
 
 def test_the_generated_files_are_up_to_date():
     paths = [*ROOT.glob("crds/*"), *ROOT.glob("charts/kubeleague/files/crds/*")]
-    paths.append(ROOT / "docs/manifest.md")
+    paths += [*ROOT.glob("docs/*manifest.md"), *ROOT.glob("charts/kubeleague/files/dashboards/*")]
     found = {path: path.read_text(encoding="utf-8") for path in paths}
     assert found == generated_files(), "run `make generate`"
 
 
 def test_the_crd_is_far_below_what_kubectl_apply_can_annotate():
-    assert len(json.dumps(league_crd())) < 128 * 1024
+    assert len(json.dumps(crd_of("League"))) < 128 * 1024
 
 
 def test_the_chart_has_the_version_of_the_package():

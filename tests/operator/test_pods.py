@@ -1,6 +1,6 @@
 """What the pods are told, and what they ask for."""
 
-from kubeleague.spec.checkpoint import secret_prefix
+from kubeleague.spec.addresses import secret_prefix
 from kubeleague.spec.pods import SETTINGS_VARIABLE, PodSettings
 from tests.operator.world import World
 

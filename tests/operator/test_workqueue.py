@@ -4,7 +4,7 @@ from itertools import pairwise
 from kubeleague_operator.resources import Key
 from kubeleague_operator.workqueue import Requeue, WorkQueue
 
-A, B = Key("games", "a"), Key("games", "b")
+A, B = Key("League", "games", "a"), Key("League", "games", "b")
 
 
 def passes(sync, keys):

@@ -8,14 +8,14 @@ from kubeleague_operator.children.live_pod import LivePod
 from kubeleague_operator.children.pods import CONTAINER, PodDefaults
 from kubeleague_operator.coordinator import NoProgress
 from kubeleague_operator.events import timestamp
-from kubeleague_operator.league.epochs import settings_digest
-from kubeleague_operator.league.reconcile import (
+from kubeleague_operator.reconciling.epochs import settings_digest
+from kubeleague_operator.reconciling.reconcile import (
     after_failed_request,
     coordinator_to_ask,
     reconcile,
 )
-from kubeleague_operator.league.state import LiveLeague, Observation
-from kubeleague_operator.league.verdict import transition
+from kubeleague_operator.reconciling.state import LiveRun, Observation
+from kubeleague_operator.reconciling.verdict import transition
 
 
 def progress(steps=1000, updates=1, **fields):
@@ -49,6 +49,7 @@ class World:
         }
         self.pods = {}
         self.others = {}
+        self.guests = []
         self.report = NoProgress.STARTING
         self.takes_edits = True
         self.defaults = PodDefaults("trainer:1")
@@ -58,11 +59,11 @@ class World:
 
     @property
     def status(self):
-        return LiveLeague.of(self.league).status
+        return LiveRun.of(self.league).status
 
     @property
     def settings(self):
-        return settings_digest(LiveLeague.of(self.league).spec)
+        return settings_digest(LiveRun.of(self.league).spec)
 
     @property
     def ready(self):
@@ -73,7 +74,7 @@ class World:
         return sorted(name for name, pod in self.pods.items() if not LivePod(pod).is_deleted)
 
     def plan(self):
-        league, pods = LiveLeague.of(self.league), [LivePod(pod) for pod in self.pods.values()]
+        league, pods = LiveRun.of(self.league), [LivePod(pod) for pod in self.pods.values()]
         report = self.report if coordinator_to_ask(league, pods) else NoProgress.STARTING
         if isinstance(report, Progress) and self.takes_edits:
             report.settings, report.learner_pods = self.settings, league.spec.learner_pods
@@ -84,12 +85,13 @@ class World:
             claim=self.others.get("PersistentVolumeClaim"),
             token="token",
             report=report,
+            guests=self.guests,
         )
         return reconcile(league, seen, self.defaults, self.now)
 
     def step(self, refuse_pods=None):
         """One pass. `refuse_pods` is the server's message where it is to refuse new pods."""
-        league, plan = LiveLeague.of(self.league), self.plan()
+        league, plan = LiveRun.of(self.league), self.plan()
         for name in plan.deletes:
             self.delete(name)
         for change in plan.changes:

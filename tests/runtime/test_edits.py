@@ -117,4 +117,4 @@ def test_training_on_past_the_end_of_a_schedule_to_zero_is_warned_of(tmp_path):
     schedule = "spec.players.0.ppo.learningRateSchedule={to: 0, steps: 3000}"
     train(tmp_path, schedule, "spec.stop.steps=5000")
     (warning,) = start(tmp_path, schedule).progress().warnings
-    assert "raise ppo.learningRateSchedule.steps" in warning
+    assert "raise ppo.learningRateSchedule.steps" in warning.message

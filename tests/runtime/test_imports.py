@@ -11,7 +11,7 @@ import kubeleague
 from kubeleague import InputError
 from kubeleague.evaluation.versus import versus
 from kubeleague.runtime.saved import open_league
-from kubeleague.spec.checkpoint import secret_prefix
+from kubeleague.spec.addresses import secret_prefix
 from tests.support.leagues import saved, train, write_manifest
 
 BRIEFLY = "spec.stop.steps=3000"

@@ -3,8 +3,9 @@ from pathlib import Path
 
 from prometheus_client import CollectorRegistry, generate_latest
 
-from kubeleague.runtime.local import LocalRun
 from kubeleague.runtime.metrics import LeagueMetrics
+from kubeleague.runtime.running import prepare
+from kubeleague.spec.progress import Notice
 from tests.support.leagues import own_game, small
 
 
@@ -13,8 +14,9 @@ def test_the_docs_list_exactly_the_metrics_that_a_league_serves(tmp_path):
     registry.register(metrics)
     statistic = "{name: bid, histogram: {low: 0, high: 2}}"
     league = small(own_game("Auction"), f"spec.game.statistics=[{statistic}]")
-    LocalRun.of(league, tmp_path, False).train(serial=True, metrics_port=None, watch=seen.append)
-    metrics.progress = seen[-1]
+    prepare(league, tmp_path, False).train(serial=True, metrics_port=None, watch=seen.append)
+    warning = Notice(player="main", cause="allDraws", message="")
+    metrics.progress = seen[-1].model_copy(update={"warnings": [warning]})
 
     served = set()
     for name, labels in re.findall(r"^(\w+)\{(.*)\}", generate_latest(registry).decode(), re.M):

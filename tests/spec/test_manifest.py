@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kubeleague import InputError
-from kubeleague.runtime.local import LocalRun
+from kubeleague.runtime.running import prepare
 from kubeleague.spec.league import League, LeagueSpec
 from kubeleague.spec.manifest import read_league
 from kubeleague.spec.validation import validate
@@ -30,8 +30,10 @@ def read_bytes(tmp_path, data):
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.name)
-def test_every_example_is_valid(example, tmp_path):
-    assert LocalRun.of(example, tmp_path, take_over=False).setup.game.seats
+def test_every_example_is_valid(example, tmp_path, trained_store):
+    is_tournament = "kind: Tournament" in example.read_text()
+    overrides = [f"spec.entrants.league.store={trained_store}"] * is_tournament
+    assert prepare(example, tmp_path, False, overrides).setup.game.seats
 
 
 def test_a_game_is_all_that_a_league_needs(tmp_path):

@@ -293,3 +293,20 @@ class Features(torch.nn.Module):
     def forward(self, observations):
         features = self.layers(observations)
         return features.ravel() if self.flat else features
+
+
+class Diarist(Aim):
+    """It writes replays of its own."""
+
+    def __init__(self, replay_folder=None):
+        super().__init__()
+        self._folder = replay_folder
+
+    def reset(self, *, seed=None, options=None):
+        if self._folder:
+            Path(self._folder, f"{seed}.log").touch()
+        return super().reset(seed=seed)
+
+
+def higher_wins():
+    return pyspiel.create_matrix_game([[0, -1], [1, 0]], [[0, 1], [-1, 0]])

@@ -11,9 +11,12 @@ from kubeleague.errors import InputError, KubeLeagueError
 if TYPE_CHECKING:
     from kubeleague.evaluation.loading import load
     from kubeleague.games.interface import Events, Game, Kind, Seat, View
+    from kubeleague.league.tournament.results import TournamentResult
     from kubeleague.policies.policy import Policy
-    from kubeleague.runtime.local import Result, run
+    from kubeleague.runtime.local import Result
+    from kubeleague.runtime.running import run
     from kubeleague.spec.league import League
+    from kubeleague.spec.tournament import Tournament
 
 __all__ = [
     "Events",
@@ -25,6 +28,8 @@ __all__ = [
     "Policy",
     "Result",
     "Seat",
+    "Tournament",
+    "TournamentResult",
     "View",
     "load",
     "run",
@@ -36,8 +41,10 @@ _MODULE_OF = {
     "League": "spec.league",
     "Policy": "policies.policy",
     "Result": "runtime.local",
+    "Tournament": "spec.tournament",
+    "TournamentResult": "league.tournament.results",
     "load": "evaluation.loading",
-    "run": "runtime.local",
+    "run": "runtime.running",
 }
 
 

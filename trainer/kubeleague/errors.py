@@ -1,7 +1,8 @@
 """The errors that a user is meant to read, and the exit status that each stands for."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 _MOST_NAMES_LISTED = 12
 
@@ -26,3 +27,12 @@ def suggest(name: str, valid_names: Iterable[str]) -> str:
     nearest = difflib.get_close_matches(name.lower(), by_lowercase, _MOST_NAMES_LISTED, cutoff=0)
     listed = ", ".join(sorted(by_lowercase[valid] for valid in nearest))
     return f"choose from {listed}{', ...' if len(nearest) < len(by_lowercase) else ''}"
+
+
+@contextmanager
+def needing_extra(extra: str) -> Iterator[None]:
+    """Around the imports of packages that a plain install leaves out."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(f"{error}; run `pip install 'kubeleague[{extra}]'`") from None

@@ -12,3 +12,8 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- end }}
+
+{{- /* Takes the root and further labels. */}}
+{{- define "kubeleague.labelsWith" -}}
+{{ merge (dict) (last .) (include "kubeleague.labels" (first .) | fromYaml) | toYaml }}
+{{- end }}

@@ -16,10 +16,12 @@ metadata:
   {{- end }}
   labels: {{- include "kubeleague.labels" . | nindent 4 }}
 rules:
-  - {apiGroups: [kubeleague.dev], resources: [leagues], verbs: [get, list, watch]}
-  - {apiGroups: [kubeleague.dev], resources: [leagues/status], verbs: [patch]}
+  - {apiGroups: [kubeleague.dev], resources: [leagues, tournaments], verbs: [get, list, watch]}
+  - {apiGroups: [kubeleague.dev], resources: [leagues/status, tournaments/status], verbs: [patch]}
   # Asked of whoever sets blockOwnerDeletion on a child. The operator adds no finalizer.
-  - {apiGroups: [kubeleague.dev], resources: [leagues/finalizers], verbs: [update]}
+  - apiGroups: [kubeleague.dev]
+    resources: [leagues/finalizers, tournaments/finalizers]
+    verbs: [update]
   - {apiGroups: [""], resources: [pods], verbs: [list, watch, create, delete]}
   - {apiGroups: [""], resources: [services], verbs: [get, create, patch]}
   - {apiGroups: [""], resources: [configmaps], verbs: [get]}

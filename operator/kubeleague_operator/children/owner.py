@@ -3,13 +3,17 @@
 from dataclasses import dataclass
 from typing import Self
 
+from kubeleague.spec.addresses import ClusterAddress
 from kubeleague.spec.base import API_VERSION, GROUP
 from kubeleague.spec.pods import Role
 from kubeleague_operator.resources import Json, Key
 
-LEAGUE_LABEL = f"{GROUP}/league"
 ROLE_LABEL = f"{GROUP}/role"
 EPOCH_LABEL = f"{GROUP}/epoch"
+
+
+def owner_label(kind: str) -> str:
+    return f"{GROUP}/{kind.lower()}"
 
 
 @dataclass(frozen=True)
@@ -25,16 +29,20 @@ class Owner:
         return cls(body["kind"], metadata["namespace"], metadata["name"], metadata["uid"])
 
     @property
+    def address(self) -> ClusterAddress:
+        return ClusterAddress(self.kind, self.name)
+
+    @property
     def service_name(self) -> str:
-        return self.name
+        return self.address.service_name
 
     @property
     def secret_name(self) -> str:
-        return f"{self.name}-token"
+        return self.address.secret_name
 
     @property
     def claim_name(self) -> str:
-        return f"{self.name}-store"
+        return f"{self.service_name}-store"
 
     @property
     def identity(self) -> Json:
@@ -44,11 +52,11 @@ class Owner:
     def reference(self) -> Json:
         return self.identity | {"controller": True, "blockOwnerDeletion": True}
 
-    def key(self, child_name: str) -> Key:
-        return Key(self.namespace, child_name)
+    def key(self, kind: str, name: str) -> Key:
+        return Key(kind, self.namespace, name)
 
     def labels(self, role: Role | None = None, epoch: int | None = None) -> dict[str, str]:
-        labels = {f"{GROUP}/{self.kind.lower()}": self.name, ROLE_LABEL: role, EPOCH_LABEL: epoch}
+        labels = {owner_label(self.kind): self.name, ROLE_LABEL: role, EPOCH_LABEL: epoch}
         return {label: str(value) for label, value in labels.items() if value is not None}
 
     def selector(self, role: Role | None = None) -> str:

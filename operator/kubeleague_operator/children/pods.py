@@ -1,4 +1,4 @@
-"""Builds the pods of all three roles."""
+"""Builds the pods of all roles."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,8 +6,13 @@ from dataclasses import dataclass
 from kubernetes.utils.quantity import parse_quantity
 
 from kubeleague.spec import pods as contract
+from kubeleague.spec.addresses import (
+    READ_TOKEN_KEY,
+    READS_LABEL_PREFIX,
+    ClusterAddress,
+    secret_prefix,
+)
 from kubeleague.spec.base import GROUP
-from kubeleague.spec.checkpoint import secret_prefix
 from kubeleague.spec.placement import PodsSpec, StoreSpec
 from kubeleague.spec.pods import PodSettings, Role
 from kubeleague.spec.status import Epoch
@@ -30,6 +35,7 @@ _DEFAULT_REQUESTS: dict[Role, dict[str, str]] = {
     "coordinator": {"cpu": "100m", "memory": "1Gi"},
     "learner": {"cpu": "500m", "memory": "1Gi"},
     "actor": {"cpu": "250m", "memory": "1Gi"},
+    "reader": {"cpu": "10m", "memory": "256Mi"},
 }
 
 
@@ -51,7 +57,9 @@ class Slot:
     section: PodsSpec
     gpus: int = 0
     store: StoreSpec | None = None
-    checkpoint_secrets: Sequence[str] = ()
+    secrets: Sequence[str] = ()
+    leagues: Sequence[ClusterAddress] = ()
+    """Whose stores it reads."""
 
     @property
     def digest(self) -> str:
@@ -60,7 +68,7 @@ class Slot:
 
 
 def build_pod(owner: Owner, slot: Slot, epoch: Epoch, defaults: PodDefaults) -> Json:
-    name = f"{owner.name}-{slot.role}-{epoch.number}-{slot.index}-{epoch.attempt}"
+    name = f"{owner.service_name}-{slot.role}-{epoch.number}-{slot.index}-{epoch.attempt}"
     metadata = owner.child_metadata(name, slot.role, epoch.number)
     metadata["labels"]["sidecar.istio.io/inject"] = "false"
     metadata["annotations"] = {DIGEST_ANNOTATION: slot.digest}
@@ -89,9 +97,12 @@ def build_pod(owner: Owner, slot: Slot, epoch: Epoch, defaults: PodDefaults) -> 
         spec["tolerations"] = [{"key": _GPU, "operator": "Exists", "effect": "NoSchedule"}]
     if slot.store:
         _attach_store(spec, owner, slot.store)
-    for secret in slot.checkpoint_secrets:
+    for secret in slot.secrets:
         source = {"prefix": secret_prefix(secret), "secretRef": {"name": secret}}
         container.setdefault("envFrom", []).append(source)
+    for league in slot.leagues:
+        metadata["labels"][READS_LABEL_PREFIX + league.name] = "true"
+        container["env"] += _access_to(league, owner)
     if slot.role == "coordinator":
         container["ports"].append({"name": "metrics", "containerPort": contract.METRICS_PORT})
         metadata["annotations"]["prometheus.io/scrape"] = "true"
@@ -104,17 +115,18 @@ def _container(owner: Owner, slot: Slot, epoch: Epoch, defaults: PodDefaults) ->
     cpu = (resources["requests"] | resources["limits"])["cpu"]
     settings = PodSettings(
         role=slot.role,
+        kind=owner.kind,
         league=owner.name,
         epoch=epoch.number,
         head=service_host(owner),
         cpus=max(1, int(parse_quantity(cpu))),  # type: ignore[no-untyped-call]
         object_store_bytes=_OBJECT_STORE_MIB * 2**20,
-        store=(slot.store.url or f"{_STORE_MOUNT}/{owner.name}") if slot.store else None,
+        store=(slot.store.url or f"{_STORE_MOUNT}/{owner.service_name}") if slot.store else None,
         index=slot.index,
     )
     return {
         "name": CONTAINER,
-        "image": epoch.images[slot.role],
+        "image": epoch.images["coordinator" if slot.role == "reader" else slot.role],
         "imagePullPolicy": defaults.pull_policy,
         "command": list(contract.COMMAND),
         "env": _environment(owner, settings),
@@ -156,6 +168,16 @@ def _environment(owner: Owner, settings: PodSettings) -> list[Json]:
         {"name": contract.POD_NAME_VARIABLE, "valueFrom": _own_field("metadata.name")},
         {"name": "HOME", "value": _HOME},
         {"name": "USER", "value": "kubeleague"},
+    ]
+
+
+def _access_to(league: ClusterAddress, owner: Owner) -> list[Json]:
+    # A League copies its imports once, and must outlive their source. A Tournament waits for it.
+    token = {"name": league.secret_name, "key": READ_TOKEN_KEY, "optional": owner.kind == "League"}
+    url = f"http://{league.service_name}.{owner.namespace}.svc:{contract.API_PORT}"
+    return [
+        {"name": league.url_variable, "value": url},
+        {"name": league.token_variable, "valueFrom": {"secretKeyRef": token}},
     ]
 
 

@@ -1,11 +1,11 @@
-"""The Service by which learners and actors find their coordinator."""
+"""The Service by which learners and actors find their coordinator, and others the store."""
 
-from kubeleague.spec.pods import API_PORT, RAY_PORT
+from kubeleague.spec.pods import API_PORT, RAY_PORT, Role
 from kubeleague_operator.children.owner import Owner
 from kubeleague_operator.resources import Json
 
 
-def build_service(owner: Owner, epoch: int) -> Json:
+def build_service(owner: Owner, role: Role, epoch: int) -> Json:
     return {
         "apiVersion": "v1",
         "kind": "Service",
@@ -14,7 +14,7 @@ def build_service(owner: Owner, epoch: int) -> Json:
             # Ray uses many ports, so the name must resolve to the pod itself.
             "clusterIP": "None",
             "publishNotReadyAddresses": True,
-            "selector": owner.labels("coordinator", epoch),
+            "selector": owner.labels(role, epoch),
             "ports": [{"name": "ray", "port": RAY_PORT}, {"name": "api", "port": API_PORT}],
         },
     }

@@ -2,6 +2,8 @@
 
 import base64
 
+from kubeleague.spec.addresses import READ_TOKEN_KEY
+from kubeleague.spec.pods import read_token
 from kubeleague_operator.children.owner import Owner
 from kubeleague_operator.resources import Json
 
@@ -9,12 +11,13 @@ TOKEN_KEY = "token"
 
 
 def build_secret(owner: Owner, token: str) -> Json:
+    tokens = {TOKEN_KEY: token, READ_TOKEN_KEY: read_token(token)}
     return {
         "apiVersion": "v1",
         "kind": "Secret",
         "metadata": owner.child_metadata(owner.secret_name),
         "immutable": True,
-        "data": {TOKEN_KEY: base64.b64encode(token.encode()).decode()},
+        "data": {key: base64.b64encode(value.encode()).decode() for key, value in tokens.items()},
     }
 
 

@@ -30,5 +30,5 @@ def _panel(progress: Progress) -> Group:
         total = progress.seconds + progress.seconds_left
         parts += [ProgressBar(total, progress.seconds, width=60), ""]
     parts += map(describe_evaluation, progress.evaluations)
-    parts += (f"warning: {warning}" for warning in progress.warnings)
+    parts += (f"warning: {warning.message}" for warning in progress.warnings)
     return Group(*parts, "", standings_table(progress.leaderboard))

@@ -1,19 +1,24 @@
 """What the commands print for people."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
+from kubeleague.evaluation.tabulating import Cells, cell, leaderboard_cells, some
 from kubeleague.spec.progress import Standing
 
 if TYPE_CHECKING:
     from kubeleague.evaluation.check import Trial
     from kubeleague.evaluation.exploitability import Exploitability
     from kubeleague.evaluation.versus import Outcome, Versus
+    from kubeleague.league.tournament.state import Entry
     from kubeleague.runtime.setup import Setup
+    from kubeleague.runtime.tournament.setup import TournamentSetup
+
+_WIDTH_OF_A_FILE = 1000
 
 
 def plain_console(*, stderr: bool = False) -> Console:
@@ -22,24 +27,19 @@ def plain_console(*, stderr: bool = False) -> Console:
 
 
 def standings_table(rows: Sequence[Standing]) -> Table:
-    if any(row.rating is not None for row in rows):
-        figures = {"Rating": ("rating", ".0f"), "Mu": ("mu", ".2f"), "Sigma": ("sigma", ".2f")}
-    else:
-        figures = {"Mean return": ("mean_return", ".4g")}
-    figures["Matches"] = ("matches", ",")
-    tied = any(row.sides for row in rows)
-    cells = (
-        [row.name, "retired" if row.retired else row.kind, *[_some(row.sides or ["any"])] * tied]
-        + [_cell(getattr(row, field), form) for field, form in figures.values()]
-        # Players of the same sides stand together, since only they compare.
-        for row in sorted(rows, key=lambda row: (not row.sides, row.sides or []))
-    )
-    return _table(["Player", "Kind", *["Sides"] * tied], [*figures], cells)
+    return _table(leaderboard_cells(rows))
+
+
+def print_cells(cells: Cells) -> None:
+    console = plain_console()
+    if not console.is_terminal:
+        console.width = _WIDTH_OF_A_FILE
+    console.print(_table(cells))
 
 
 def print_standings(league: str, steps: int, matches: int, rows: Sequence[Standing]) -> None:
     print(f"{league}: {steps:,} steps, {matches:,} matches")
-    plain_console().print(standings_table(rows))
+    print_cells(leaderboard_cells(rows))
 
 
 def print_versus(result: "Versus") -> None:
@@ -57,10 +57,10 @@ def print_versus(result: "Versus") -> None:
         figures |= {count.title(): (count, ",") for count in counts} | {"Score": ("score", ".3f")}
     outcomes: list[tuple[str, Outcome]] = [*((o.side, o) for o in result.sides), ("all", result)]
     cells = (
-        [side, *(_cell(getattr(outcome, field), form) for field, form in figures.values())]
+        [side, *(cell(getattr(outcome, field), form) for field, form in figures.values())]
         for side, outcome in outcomes
     )
-    plain_console().print(_table(["Side"], [*figures], cells))
+    print_cells(Cells(["Side", *figures], [*cells], texts=1))
     for name, mean in result.statistics.items():
         print(f"{name}: {mean:.4g}")
 
@@ -79,9 +79,9 @@ def print_exploitability(subject: str, result: "Exploitability") -> None:
 def print_trial(setup: "Setup", trial: "Trial") -> None:
     game = setup.game
     print(f"{setup.league} is valid.")
-    print(f"Game: {setup.spec.game.name}, with the sides {_some(game.sides)}")
+    print(f"Game: {setup.spec.game.name}, with the sides {some(game.sides)}")
     for number, kind in enumerate(game.kinds):
-        seats = _some([seat.name for seat in game.seats if seat.kind == number])
+        seats = some([seat.name for seat in game.seats if seat.kind == number])
         print(f"  {seats}: observation {kind.observation}, action {kind.action}")
     for player in setup.spec.players:
         anchor = ", the anchor" if player.anchor else ""
@@ -92,24 +92,25 @@ def print_trial(setup: "Setup", trial: "Trial") -> None:
             shape, size = network.blueprint, sum(p.numel() for p in network.parameters())
             body = shape.model.type or ("cnn" if shape.planes else "mlp")
             memory = f" and {shape.model.memory}" if shape.model.memory else ""
-            seats = _some([game.seats[seat].name for seat in shape.seats])
+            seats = some([game.seats[seat].name for seat in shape.seats])
             print(f"  {shape.name}: {body}{memory} with {size:,} parameters, for {seats}")
     print(f"Played {trial.matches} matches of {trial.steps / trial.matches:.1f} steps on average.")
 
 
-def _some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - 4} more" if len(names) > 5 else ""
-    return ", ".join(names[: 4 if more else 5]) + more
+def print_entrants(setup: "TournamentSetup", players: Sequence["Entry"]) -> None:
+    print(f"{setup.name} is valid.")
+    print(f"Game: {setup.game_spec.name}, with the sides {some(setup.game.sides)}")
+    for entrant in setup.spec.entrants:
+        names = [player.name for player in players if player.entrant == entrant.name]
+        print(f"Entrant {entrant.name}: {some(names) or 'nobody yet'}")
 
 
-def _cell(value: float | None, form: str) -> str:
-    return "-" if value is None else format(value, form)
-
-
-def _table(texts: list[str], numbers: list[str], rows: Iterable[list[str]]) -> Table:
-    columns = [Column(title, overflow="fold") for title in texts]
-    columns += [Column(title, justify="right", no_wrap=True) for title in numbers]
+def _table(cells: Cells) -> Table:
+    columns = [Column(title, overflow="fold") for title in cells.titles[: cells.texts]]
+    columns += [
+        Column(title, justify="right", no_wrap=True) for title in cells.titles[cells.texts :]
+    ]
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for row in rows:
+    for row in cells.rows:
         table.add_row(*row)
     return table

@@ -12,11 +12,14 @@ from typing import Any
 import numpy as np
 
 from kubeleague.errors import InputError
-from kubeleague.evaluation.versus import Outcome, code_for, versus, wilson_interval
+from kubeleague.evaluation.exhibition import code_for
+from kubeleague.evaluation.versus import Outcome, versus
 from kubeleague.games.user_code import Trust
+from kubeleague.league.intervals import wilson_interval
 from kubeleague.league.tickets import Contender
-from kubeleague.runtime.local import LocalRun, Watcher
+from kubeleague.runtime.local import LocalRun
 from kubeleague.runtime.saved import SavedLeague
+from kubeleague.runtime.supervision import Watcher
 from kubeleague.spec.base import API_VERSION
 from kubeleague.spec.manifest import read_league
 from kubeleague.store.reader import StoreReader

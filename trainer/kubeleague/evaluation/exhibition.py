@@ -1,13 +1,45 @@
 """Plays tickets in this process, with no league around them."""
 
+import json
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import replace
 
-from kubeleague.league.tickets import Ticket
+from kubeleague.errors import InputError
+from kubeleague.games.description import GameDescription
+from kubeleague.games.registry import build_game
+from kubeleague.games.user_code import Trust
+from kubeleague.league.tickets import Contender, Ticket
 from kubeleague.policies.scripted import Scripts
 from kubeleague.runtime.arena import Arena
 from kubeleague.runtime.messages import Completed
+from kubeleague.runtime.saved import SavedLeague
+from kubeleague.runtime.setup import slots_for
+from kubeleague.runtime.venue import ScriptUse, check_scripts
+from kubeleague.spec.code import Code
 from kubeleague.spec.game import GameSpec
+from kubeleague.spec.scripts import PYTHON
+
+
+def code_for(trust: Trust) -> Code:
+    """The working folder may be the store itself, and hold a module under a library's name."""
+    wanted = trust.everything or any(name.startswith(PYTHON) for name in trust.references)
+    return Code.here() if wanted else Code()
+
+
+def rehearse(saved: SavedLeague, players: Sequence[Contender], trust: Trust) -> int:
+    """Refuses a game that has changed, or a script that cannot play it. Returns its slots."""
+    spec = saved.spec
+    with closing(build_game(spec.game, 1, trust)) as game:
+        if GameDescription.of(game, spec.game).outline() != saved.game.outline():
+            raise InputError(f"{spec.game.name} no longer has the seats and spaces of the store")
+        uses = [
+            ScriptUse(p.script, json.loads(p.params), saved.game.seats_of(p.sides), "the player")
+            for p in players
+            if p.script
+        ]
+        check_scripts(game, spec.game, trust, uses)
+        return slots_for(spec, game)
 
 
 def play(

@@ -2,7 +2,6 @@
 
 from contextlib import nullcontext
 
-from kubeleague.errors import InputError
 from kubeleague.games.user_code import Trust
 from kubeleague.policies.policy import Policy
 from kubeleague.policies.weights import Networks
@@ -19,9 +18,10 @@ def load(store: Address, player: str | None = None, *, allow_code: bool = False)
     is imported only with `allow_code`, since the store chooses what is imported.
     """
     reader, saved = open_league(store)
-    contender = saved.find(player or saved.spec.learning_players[0].name)
-    if contender.weights is None:
-        raise InputError(f"{player} is scripted, so it has no weights to load")
+    weights = reader.file(saved.weights_of(player))
+    return Policy(networks_in(weights, allow_code), saved.spec.game)
+
+
+def networks_in(weights: bytes, allow_code: bool) -> Networks:
     with workspace(Code.here()) if allow_code else nullcontext():
-        networks = Networks.from_bytes(reader.file(contender.weights), Trust(everything=allow_code))
-    return Policy(networks, saved.spec.game)
+        return Networks.from_bytes(weights, Trust(everything=allow_code))

@@ -1,35 +1,28 @@
 """One player's score against another."""
 
-import json
-import math
 from contextlib import closing
 from dataclasses import replace
-from statistics import NormalDist
 
 import numpy as np
 from pydantic import Field
 
 from kubeleague.errors import InputError
-from kubeleague.evaluation.exhibition import play
-from kubeleague.games.description import GameDescription
+from kubeleague.evaluation.exhibition import code_for, play, rehearse
 from kubeleague.games.interface import Array
 from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust
+from kubeleague.league.intervals import mean_interval, wilson_interval
 from kubeleague.league.lineups import deal
 from kubeleague.league.results import Matches, record_of, tally
 from kubeleague.league.tickets import Ticket
 from kubeleague.policies.scripted import Scripts
 from kubeleague.runtime.messages import Completed
 from kubeleague.runtime.saved import SavedLeague, open_league
-from kubeleague.runtime.setup import begin_a_match, slots_for
 from kubeleague.runtime.workspace import workspace
 from kubeleague.spec.base import Data
-from kubeleague.spec.code import Code
 from kubeleague.spec.game import GameSpec
-from kubeleague.spec.scripts import PYTHON
 from kubeleague.store.reader import Address, StoreReader
 
-_Z = NormalDist().inv_cdf(0.975)
 # No player of a store can have these names, and under them one can meet itself.
 _A, _B = "(A)", "(B)"
 
@@ -98,12 +91,6 @@ def versus(
     )
 
 
-def code_for(trust: Trust) -> Code:
-    """The working folder may be the store itself, and hold a module under a library's name."""
-    wanted = trust.everything or any(name.startswith(PYTHON) for name in trust.references)
-    return Code.here() if wanted else Code()
-
-
 def _ticket(saved: SavedLeague, player: str, opponent: str | None) -> Ticket:
     name, sides = saved.spec.game.name, saved.game.sides
     if opponent is None and saved.game.has_winner:
@@ -121,37 +108,18 @@ def _ticket(saved: SavedLeague, player: str, opponent: str | None) -> Ticket:
 def _play(
     saved: SavedLeague, rules: GameSpec, store: StoreReader, ticket: Ticket, trust: Trust
 ) -> Completed:
-    spec = saved.spec
-    with closing(build_game(spec.game, 1, trust)) as game:
-        if GameDescription.of(game, spec.game).outline() != saved.game.outline():
-            raise InputError(f"{spec.game.name} no longer has the seats and spaces of the store")
-        slots = min(ticket.count, slots_for(spec, game))
-        begin_a_match(game, spec)
-        scripts = Scripts(game, saved.game, trust, np.random.default_rng(0))
-        for player in ticket.contenders:
-            if player.script:
-                seats = saved.game.seats_of(player.sides)
-                scripts.check(player.script, json.loads(player.params), seats, "the player")
-    with closing(build_game(spec.game, slots, trust)) as game:
+    slots = min(ticket.count, rehearse(saved, ticket.contenders, trust))
+    with closing(build_game(rules, slots, trust)) as game:
         scripts = Scripts(game, saved.game, trust, np.random.default_rng(ticket.first_seed))
         return play(scripts, rules, slots, [ticket], store.file)[0]
 
 
 def _outcome(ticket: Ticket, matches: Matches, returns: Array, has_winner: bool) -> Outcome:
     count, mean = len(matches), float(returns.mean())
-    radius = _Z * returns.std(ddof=1) / math.sqrt(count) if count > 1 else None
-    interval = None if radius is None else (mean - radius, mean + radius)
+    interval = mean_interval(float(returns.sum()), float(returns @ returns), count)
     outcome = Outcome(matches=count, mean_return=mean, return_interval=interval)
     if not has_winner:
         return outcome
     record = record_of(_A, _B, tally(ticket, matches))
     figures = {"score": record.score, "interval": wilson_interval(record.score, count)}
     return outcome.model_copy(update=vars(record) | figures)
-
-
-def wilson_interval(score: float, matches: int) -> tuple[float, float]:
-    """At 95%. Draws only lower a score's variance, so with them it errs on the wide side."""
-    spread = _Z**2 / matches
-    centre = (score + spread / 2) / (1 + spread)
-    radius = _Z * math.sqrt(score * (1 - score) / matches + spread / (4 * matches)) / (1 + spread)
-    return max(0.0, centre - radius), min(1.0, centre + radius)

@@ -80,6 +80,10 @@ class ConnectFour(Game):
             state.apply_action(column)
         return state
 
+    def render(self, slot: int) -> str:
+        rows = (" ".join(row) for row in str(self.openspiel_state(slot)).split())
+        return "\n".join([*rows, " ".join(map(str, range(COLUMNS)))])
+
     @cached_property
     def _openspiel_game(self) -> Any:
         return pyspiel.load_game("connect_four")

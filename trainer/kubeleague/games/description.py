@@ -79,6 +79,14 @@ class GameDescription(Data):
             scripted_players=list(game.scripted_players),
         )
 
+    @property
+    def is_discrete(self) -> bool:
+        return all(leaf.sizes for kind in self.kinds for leaf in kind.action.leaves.values())
+
+    def sides_within(self, seats: Sequence[int]) -> list[int]:
+        """Those that need no seat but these."""
+        return [side for side in range(len(self.sides)) if set(self.seats_of([side])) <= set(seats)]
+
     def outline(self) -> dict[str, Any]:
         """All that weights and results depend on."""
         return self.model_dump(

@@ -27,7 +27,8 @@ from kubeleague.games.user_code import check_params
 
 ACTIONS = ("noop", "forward", "back", "block", "jab", "smash")
 NOOP, FORWARD, BACK, BLOCK, JAB, SMASH = range(len(ACTIONS))
-READY, BLOCKING, JABBING, SMASHING, RECOVERING = range(5)
+_STANCES = ("ready", "blocking", "jabbing", "smashing", "recovering")
+READY, BLOCKING, JABBING, SMASHING, RECOVERING = range(len(_STANCES))
 
 LENGTH = 15
 _LONGEST_DELAY = 8
@@ -159,6 +160,16 @@ class Duel(Game):
             left=np.broadcast_to(ended[:, None], down.shape),
             infos={"won": won, "damage": dealt, "blocks": blocked[:, ::-1], "double_ko": both_down},
         )
+
+    def render(self, slot: int) -> str:
+        left, right = self._fighters[slot].tolist()
+        floor = ["_"] * (LENGTH + 1)
+        floor[left[_POSITION]], floor[LENGTH - right[_POSITION]] = "L", "R"
+        lines = (
+            f"{seat.name:5} {_STANCES[fighter[_STANCE]]:10} {'#' * fighter[_HEALTH]}".rstrip()
+            for seat, fighter in zip(self.seats, (left, right), strict=True)
+        )
+        return "\n".join([f"|{''.join(floor)}|", *lines])
 
 
 def _walk(position: Array, strides: Array) -> Array:

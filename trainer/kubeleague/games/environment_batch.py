@@ -49,6 +49,7 @@ class EnvironmentBatch(Game):
         self.kinds, self.seats = self._sort_into_kinds(first)
         self.turn_based = first.turn_based
         self.scripted_players = first.attribute("scripted_players") or {}
+        self.render_modes = (first.attribute("metadata") or {}).get("render_modes", ())
 
         rows = slots * len(self.seats)
         self._seen = [describe_space(kind.observation) for kind in self.kinds]
@@ -98,6 +99,11 @@ class EnvironmentBatch(Game):
             for key, values in infos.items():
                 self._read_infos(slot, tick, key, values[index])
         return Events(rewards, ended, timed_out, left, cut, infos)
+
+    def render(self, slot: int) -> Any:
+        environment = self._environments[slot][0]
+        is_silent = environment.attribute("render_mode") in ("ansi", "rgb_array")
+        return environment.native.render() if is_silent else None
 
     def close(self) -> None:
         with ExitStack() as stack:  # One that fails must not keep the others open.

@@ -93,6 +93,9 @@ class Game(ABC):
     scripted_players: Mapping[str, Callable[..., Any]] = MappingProxyType({})
     """Classes like those that `python:MODULE:CLASS` names, by the name that a manifest uses."""
 
+    render_modes: Sequence[str] = ()
+    """For a game that renders only if it is built with the parameter `render_mode`: the values."""
+
     @abstractmethod
     def reset(self, slots: Indices, seeds: Indices, params: Sequence[Params]) -> None:
         """Begin a match in each slot, with the parameters that were drawn for it, if any.
@@ -117,6 +120,10 @@ class Game(ABC):
 
     def openspiel_state(self, slot: int) -> Any:
         """The match as a `pyspiel.State`, for tree search. None if the game has no such form."""
+        return None
+
+    def render(self, slot: int) -> str | Array | None:
+        """The match as text, or as a frame of [height, width, 3] bytes, for replays."""
         return None
 
     def close(self) -> None:  # noqa: B027

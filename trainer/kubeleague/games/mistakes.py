@@ -22,7 +22,10 @@ def at(what: str, path: str) -> str:
 
 def copy_into(buffer: Array, row: int, given: Any) -> str | None:
     """Says what is wrong, where numpy would broadcast or wrap the value to make it fit."""
-    value = np.asarray(given)
+    try:
+        value = np.asarray(given)
+    except ValueError:
+        return f"has rows of uneven length: {reprlib.repr(given)}"
     if value.dtype.kind not in "biuf":
         return f"holds no numbers: {reprlib.repr(given)}"
     if value.shape != buffer.shape[1:]:

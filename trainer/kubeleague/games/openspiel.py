@@ -131,6 +131,9 @@ class OpenSpielGame(Game):
     def openspiel_state(self, slot: int) -> Any:
         return self._states[slot]
 
+    def render(self, slot: int) -> str:
+        return str(self._states[slot]).rstrip()
+
     def _load_variant(self, drawn: str) -> tuple[Any, TensorReader]:
         game = self._with_params(json.loads(drawn))
         reader = TensorReader(game)

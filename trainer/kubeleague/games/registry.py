@@ -4,6 +4,7 @@ import inspect
 import re
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import pyspiel
@@ -28,8 +29,15 @@ _CONFIGS = {"config", "env_config"}
 _FORMS = (f"{PETTINGZOO}ID_OR_MODULE", f"{GYMNASIUM}ID", f"{PYTHON}MODULE:FACTORY")
 
 
-def build_game(spec: GameSpec, slots: int, trust: Trust, first_instance: int = 0) -> Game:
-    """Instances are numbered from `first_instance`, for games that need a port or the like."""
+def build_game(
+    spec: GameSpec,
+    slots: int,
+    trust: Trust,
+    first_instance: int = 0,
+    replay_folder: str | None = None,
+) -> Game:
+    """Instances are numbered from `first_instance`, for games that need a port or the like.
+    `replay_folder` is for a game that writes replays of its own."""
     factory = _factory(spec.name, trust)
     parameters = inspect.signature(factory).parameters
     if len(parameters) == 1 and (name := next(iter(parameters))) in _CONFIGS - spec.params.keys():
@@ -38,8 +46,11 @@ def build_game(spec: GameSpec, slots: int, trust: Trust, first_instance: int = 0
     # A parameter with a default of its own, such as an inventory's slots, is the game's affair.
     unset = {name for name, p in parameters.items() if p.default is p.empty or p.default is None}
 
+    if replay_folder and "replay_folder" in unset - spec.params.keys():
+        Path(replay_folder).mkdir(parents=True, exist_ok=True)
+
     def make(slot: int, drawn: Params) -> Any:
-        offers = {"slots": slots, "instance": first_instance + slot}
+        offers = {"slots": slots, "instance": first_instance + slot, "replay_folder": replay_folder}
         return factory(**{k: offers[k] for k in unset & offers.keys()} | spec.params | dict(drawn))
 
     first_params = draw_params(spec.drawn_params, seed=0)
@@ -58,6 +69,10 @@ def build_game(spec: GameSpec, slots: int, trust: Trust, first_instance: int = 0
             spec,
             slots,
         )
+
+
+def takes_param(spec: GameSpec, name: str, trust: Trust) -> bool:
+    return not unknown_params(_factory(spec.name, trust), {name: None})
 
 
 def _with_config(factory: Callable[..., Any], name: str, /, **params: Any) -> Any:

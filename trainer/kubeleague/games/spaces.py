@@ -67,6 +67,14 @@ class Space(Data):
         leaves = self.leaves.items()
         return {path: np.zeros((rows, *leaf.shape), leaf.dtype) for path, leaf in leaves}
 
+    def clip(self, tree: Tree) -> Tree:
+        """With every box's values inside its bounds."""
+        boxes = {path: leaf for path, leaf in self.leaves.items() if leaf.type == "box"}
+        return tree | {
+            path: tree[path].clip(*(bound.reshape(leaf.shape) for bound in leaf.bounds()))
+            for path, leaf in boxes.items()
+        }
+
     def flatten(self, value: Any) -> dict[str, Any]:
         """One nested value, by path."""
         if self.type in ("box", "discrete"):
@@ -112,6 +120,10 @@ class Space(Data):
                 for path, leaf in self.leaves.items()
             }
         )
+
+    def json_at(self, tree: Tree, row: int) -> Any:
+        """One row as nested lists and numbers. A leaf that the tree lacks becomes None."""
+        return self.nest({path: values[row].tolist() for path, values in tree.items()})
 
     def to_gymnasium(self) -> gym.Space[Any]:
         if self.type == "dict":

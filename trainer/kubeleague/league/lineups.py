@@ -52,6 +52,26 @@ def deal(
     return _table(players, [seating for seating in seatings if set(players) <= set(seating)])
 
 
+def deal_with_rivals(
+    subject: Contender, rivals: Sequence[Contender], size: int, sides: int
+) -> Table:
+    """A table of up to `size` players, for which the earlier rivals are preferred. Together they
+    must be able to fill the sides."""
+    table = deal([subject, *rivals[: size - 1]], sides)
+    if table:
+        return table
+    players = [subject]
+    table = deal(players, sides, rivals)
+    assert table is not None
+    for rival in rivals:
+        if len(table.contenders) >= size:
+            break
+        larger = deal([*players, rival], sides, rivals)
+        if larger and len(larger.contenders) > len(table.contenders):
+            players, table = [*players, rival], larger
+    return table
+
+
 def deal_for_training(
     trainee: Contender,
     held: int,

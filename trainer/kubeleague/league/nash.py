@@ -52,3 +52,15 @@ def nash_mixture(
 
 def _strongest(players: Sequence[FrozenPlayer]) -> list[FrozenPlayer]:
     return sorted(players, key=lambda player: -player.skill.mu)[:_MOST_PLAYERS]
+
+
+def nash_by_sides(
+    players: Sequence[FrozenPlayer], rivals: Sequence[FrozenPlayer], payoffs: Payoffs
+) -> dict[str, float]:
+    """A mixture for each group of players that are tied to the same sides."""
+    shares: dict[str, float] = {}
+    for sides in dict.fromkeys(player.sides for player in players):
+        group = [player for player in players if player.sides == sides]
+        met = [rival for rival in rivals if group[0].contender.can_meet(rival.contender)]
+        shares |= nash_mixture(group, met or group, payoffs)
+    return shares

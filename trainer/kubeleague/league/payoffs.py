@@ -43,6 +43,16 @@ class Payoffs(Data):
                 matches + record.matches,
             )
 
+    def add(self, player: str, opponent: str, points: float, matches: int) -> None:
+        """Matches that do not decay."""
+        first, second = sorted((player, opponent))
+        before = self._pair(first, second)
+        self.pairs.setdefault(first, {})[second] = (
+            before[0] + (points if player == first else matches - points),
+            before[1] + matches,
+            before[2] + matches,
+        )
+
     def forget(self, players: Collection[str]) -> None:
         self.pairs = {
             first: {second: pair for second, pair in row.items() if second not in players}

@@ -21,6 +21,7 @@ from kubeleague.league.stopping import steps_left, stop_reason
 from kubeleague.league.strategies import Ladder
 from kubeleague.league.summaries import Ledger
 from kubeleague.league.tickets import Contender, Ticket, draw_first_seed
+from kubeleague.league.warnings import note_results
 from kubeleague.spec.league import LeagueSpec
 from kubeleague.spec.summary import Summaries, add_to
 
@@ -97,6 +98,8 @@ class LeaguePlan:
             if own := [part for part in tallies if name in part.lineup]:
                 self.state.learning[name].matches_since_snapshot += sum(t.matches for t in own)
                 matchmaker.strategy.witness(own)
+            if name in summaries and name not in begun_anew:
+                note_results(self.state.learning[name], summaries[name])
         add_to(self._happenings.summaries.setdefault("training", {}), summaries)
         self._check_stop()
 

@@ -1,10 +1,11 @@
 """Chooses the matches between frozen players, and rates them."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 import numpy as np
 
-from kubeleague.league.lineups import Table, deal, open_sides
+from kubeleague.league.lineups import Table, deal, deal_with_rivals, open_sides
 from kubeleague.league.ratings import rate, win_chance
 from kubeleague.league.results import Matches, by_player, players_of
 from kubeleague.league.rules import Rules
@@ -13,7 +14,7 @@ from kubeleague.league.tickets import Contender, Ticket, draw_first_seed
 from kubeleague.spec.league import LeagueSpec
 
 _MATCHES_PER_TICKET = 16
-_PLAYERS_IN_A_MATCH = 4
+PLAYERS_IN_A_MATCH = 4
 # Even a lopsided pair meets now and then, which ties the far ends of the pool together.
 _LEAST_INTEREST = 0.02
 
@@ -25,7 +26,7 @@ class RatingMatches:
         most_in_training = 1 + max(
             player.opponents.distinct or 1 for player in spec.learning_players
         )
-        self._table_size = min(self._sides, max(_PLAYERS_IN_A_MATCH, most_in_training))
+        self._table_size = min(self._sides, max(PLAYERS_IN_A_MATCH, most_in_training))
         self._awaited: Counter[str] = Counter()
         self._awaited_matches = 0
 
@@ -57,30 +58,16 @@ class RatingMatches:
             table, count = solo, lacking
             first_seed = self._spec.seed % 2**30 + self._evidence(subject)
         ticket = Ticket("rating", table.contenders, table.lineups, count, first_seed)
-        self._awaited.update(dict.fromkeys(self._judged(ticket), count))
+        self._awaited.update(dict.fromkeys(judged_on(ticket, self._has_winner), count))
         self._awaited_matches += count
         return ticket
 
     def record(self, ticket: Ticket, matches: Matches) -> None:
-        judged = self._judged(ticket)
+        judged = judged_on(ticket, self._has_winner)
         self._awaited.subtract(dict.fromkeys(judged, ticket.count))
         self._awaited_matches -= ticket.count
         self._state.rating_matches += ticket.count
-        # In the ticket's order: the order of finishing would put all quick wins first.
-        for row in np.argsort(matches.numbers):
-            lineup = ticket.lineups[matches.numbers[row] % len(ticket.lineups)]
-            players = [self._state.frozen[name] for name in players_of(lineup)]
-            results = by_player(lineup, np.stack([matches.scores[row], matches.returns[row]]))
-            scores, returns = results.tolist()
-            if self._has_winner:
-                rate([player.skill for player in players], scores)
-            for player, player_return in zip(players, returns, strict=True):
-                if player.name in judged:
-                    player.matches += 1
-                    player.total_return += player_return
-
-    def _judged(self, ticket: Ticket) -> list[str]:
-        return [player.name for player in ticket.contenders[: None if self._has_winner else 1]]
+        rate_matches(ticket, matches, self._state.frozen, self._has_winner)
 
     def _ratable(self) -> list[FrozenPlayer]:
         pool = self._state.pool
@@ -102,17 +89,38 @@ class RatingMatches:
         # Sorting by this key is drawing without replacement, in proportion to the interest.
         order = np.argsort(random.exponential(size=len(others)) / interest)
         rivals = [others[index].contender for index in order]
+        return deal_with_rivals(subject.contender, rivals, self._table_size, self._sides)
 
-        players = [subject.contender]
-        table = deal(players, self._sides, rivals)
-        assert table is not None
-        for rival in rivals:
-            if len(table.contenders) >= self._table_size:
-                break
-            larger = deal([*players, rival], self._sides, rivals)
-            if larger and len(larger.contenders) > len(table.contenders):
-                players, table = [*players, rival], larger
-        return table
+
+def judged_on(ticket: Ticket, has_winner: bool) -> list[str]:
+    """Where nobody wins, the other players only keep the first one company."""
+    return [player.name for player in ticket.contenders[: None if has_winner else 1]]
+
+
+def rate_matches(
+    ticket: Ticket, matches: Matches, frozen: Mapping[str, FrozenPlayer], has_winner: bool
+) -> None:
+    judged = judged_on(ticket, has_winner)
+    by_side, turns = (
+        np.stack([matches.scores, matches.returns], 1),
+        matches.numbers % len(ticket.lineups),
+    )
+    results: dict[int, list[list[float]]] = {}
+    for turn in np.unique(turns).tolist():
+        rows = np.flatnonzero(turns == turn)
+        own = by_player(ticket.lineups[turn], by_side[rows]).tolist()
+        results |= dict(zip(matches.numbers[rows].tolist(), own, strict=True))
+    # In the ticket's order: the order of finishing would put all quick wins first.
+    for number, (scores, returns) in sorted(results.items()):
+        lineup = ticket.lineups[number % len(ticket.lineups)]
+        players = [frozen[name] for name in players_of(lineup)]
+        if has_winner:
+            rate([player.skill for player in players], scores)
+        for player, player_return in zip(players, returns, strict=True):
+            if player.name in judged:
+                player.matches += 1
+                player.total_return += player_return
+                player.total_squared_return += player_return**2
 
 
 def _contenders(players: list[FrozenPlayer]) -> list[Contender]:

@@ -81,6 +81,7 @@ class Tally(Data):
 
     purpose: Purpose
     lineup: Lineup
+    trainees: tuple[str, ...] = ()
     matches: int
     steps: int
 
@@ -95,13 +96,16 @@ class Tally(Data):
     """By pair of `players_of(lineup)`. The pair's other matches were lost or drawn."""
 
     @classmethod
-    def of(cls, purpose: Purpose, lineup: Lineup, matches: Matches) -> Self:
+    def of(
+        cls, purpose: Purpose, lineup: Lineup, matches: Matches, trainees: tuple[str, ...] = ()
+    ) -> Self:
         on_top = matches.scores == matches.scores.max(1, keepdims=True)
         results = by_player(lineup, matches.scores)
         lead = results[:, :, None] - results[:, None, :]
         return cls(
             purpose=purpose,
             lineup=lineup,
+            trainees=trainees,
             matches=len(matches),
             steps=int(matches.steps.sum()),
             firsts=on_top[on_top.sum(1) == 1].sum(0).tolist(),
@@ -119,16 +123,18 @@ class Tally(Data):
 def tally(ticket: Ticket, matches: Matches) -> list[Tally]:
     turns = matches.numbers % len(ticket.lineups)
     return [
-        Tally.of(ticket.purpose, ticket.lineups[turn], matches.select(turns == turn))
+        Tally.of(
+            ticket.purpose, ticket.lineups[turn], matches.select(turns == turn), ticket.trainees
+        )
         for turn in np.unique(turns)
     ]
 
 
 def merge(tallies: Iterable[Tally]) -> list[Tally]:
-    """One tally for each purpose and lineup."""
-    merged: dict[tuple[Purpose, Lineup], Tally] = {}
+    """One tally for each purpose, lineup and set of trainees."""
+    merged: dict[object, Tally] = {}
     for part in tallies:
-        key = part.purpose, part.lineup
+        key = part.purpose, part.lineup, frozenset(part.trainees)
         merged[key] = merged[key] + part if key in merged else part
     return list(merged.values())
 

@@ -11,8 +11,11 @@ _LEAST_THREAT = 0.25
 
 def bound_pool(spec: LeagueSpec, state: LeagueState, has_winner: bool) -> None:
     named = {name for name, _ in named_snapshots(spec.players, spec.pool)}
+    named |= {player.name for player in state.frozen.values() if player.pinned and player.origin}
     for name in named & state.frozen.keys():
         state.frozen[name].retired = not state.frozen[name].weights
+    for name in state.frozen.keys() & spec.pool.retired:
+        state.frozen[name].retired = True
     learners = [player.name for player in spec.learning_players]
     kept = named | {newest.name for name in learners if (newest := state.newest_snapshot(name))}
 
@@ -27,6 +30,8 @@ def bound_pool(spec: LeagueSpec, state: LeagueState, has_winner: bool) -> None:
             for player in snapshots
             if player.name not in kept
         }
+        if not worth:  # `kubeleague pool` has pinned or added more than fit.
+            break
         state.frozen[min(worth, key=worth.__getitem__)].retired = True
 
     if not spec.pool.retain_weights:

@@ -10,3 +10,6 @@ class Rules:
     has_winner: bool
     tied_sides: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
     """For the manifest's players that may not take every side."""
+
+    discrete: bool = True
+    """Whether all actions are choices, so that an entropy near 0 means certainty."""

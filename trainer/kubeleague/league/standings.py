@@ -16,10 +16,10 @@ def standings(state: LeagueState, rules: Rules) -> list[Standing]:
     for name, player in state.learning.items():
         newest = state.newest_snapshot(name)
         figures = _standing(newest, state, rules).model_dump(exclude={"retired"}) if newest else {}
-        own = {"name": name, "kind": "learning", "sides": _side_names(player.sides, rules)}
+        own = {"name": name, "kind": "learning", "sides": side_names(player.sides, rules)}
         rows.append(Standing.model_validate(figures | own))
     rows += [_standing(player, state, rules) for player in reversed(state.frozen.values())]
-    return sorted(rows, key=_strength, reverse=True)
+    return sorted(rows, key=strength, reverse=True)
 
 
 def leaderboard(state: LeagueState, rules: Rules) -> list[Standing]:
@@ -36,7 +36,7 @@ def _standing(player: FrozenPlayer, state: LeagueState, rules: Rules) -> Standin
         kind=player.kind,
         retired=player.retired,
         matches=player.matches,
-        sides=_side_names(player.sides, rules),
+        sides=side_names(player.sides, rules),
     )
     if not rules.has_winner:
         row.mean_return = player.total_return / player.matches if player.matches else None
@@ -46,10 +46,10 @@ def _standing(player: FrozenPlayer, state: LeagueState, rules: Rules) -> Standin
     return row
 
 
-def _side_names(sides: Sequence[int] | None, rules: Rules) -> list[str] | None:
+def side_names(sides: Sequence[int] | None, rules: Rules) -> list[str] | None:
     return None if sides is None else [rules.sides[side] for side in sides]
 
 
-def _strength(row: Standing) -> float:
+def strength(row: Standing) -> float:
     figure = row.mean_return if row.rating is None else row.rating
     return float("-inf") if figure is None else figure

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import Field
 
+from kubeleague.league.intervals import mean_interval
 from kubeleague.league.payoffs import Payoffs
 from kubeleague.league.ratings import Skill, successor_of
 from kubeleague.league.summaries import Ledger
@@ -14,6 +15,7 @@ from kubeleague.league.tickets import Contender
 from kubeleague.spec.base import Data
 from kubeleague.spec.league import EvaluationSpec, LeagueSpec, StopSpec
 from kubeleague.spec.progress import Evaluation, PlayerKind
+from kubeleague.spec.scripts import REMOTE
 
 
 class FrozenPlayer(Data):
@@ -31,11 +33,16 @@ class FrozenPlayer(Data):
     retired: bool = False
     """It is no longer drawn, but keeps its rating."""
 
+    pinned: bool = False
+    added: bool = False
+    """By `kubeleague pool`, so that no manifest need name it."""
+
     skill: Skill = Field(default_factory=Skill)
     matches: int = 0
     """Its rating matches."""
 
     total_return: float = 0
+    total_squared_return: float = 0
     """Over those matches."""
 
     @property
@@ -49,7 +56,13 @@ class FrozenPlayer(Data):
 
     @property
     def kind(self) -> PlayerKind:
-        return "snapshot" if self.origin else "scripted" if self.script else "imported"
+        if self.script:
+            return "remote" if self.script.startswith(REMOTE) else "scripted"
+        return "snapshot" if self.origin else "imported"
+
+    @property
+    def return_interval(self) -> tuple[float, float] | None:
+        return mean_interval(self.total_return, self.total_squared_return, self.matches)
 
     def strength(self, has_winner: bool) -> float:
         if not self.matches:
@@ -84,6 +97,12 @@ class LearningPlayer(Data):
     steps_at_reset: int = 0
     snapshots: int = 0
     matches_since_snapshot: int = 0
+
+    recent_results: dict[str, float] = Field(default_factory=dict)
+    """Its wins, draws and so on in training, as decayed counts."""
+
+    entropy: float | None = None
+    """Of its last update."""
 
     qualities: dict[str, float] = Field(default_factory=dict)
     """For the `quality` strategy, by snapshot."""
@@ -149,6 +168,10 @@ class LeagueState(Data):
     def newest_snapshot(self, player: str) -> FrozenPlayer | None:
         return self.frozen.get(f"{player}@{self.learning[player].snapshots}")
 
+    def snapshot_age(self, player: str) -> int:
+        newest = self.newest_snapshot(player)
+        return self.learning[player].steps - (newest.steps if newest else 0)
+
     def take_snapshot(self, name: str, weights: str, steps: int) -> None:
         player, previous = self.learning[name], self.newest_snapshot(name)
         player.snapshots += 1
@@ -169,7 +192,7 @@ class LeagueState(Data):
         player.checkpoint = Checkpoint(weights=weights)
         player.incarnation += 1
         player.steps_at_reset = player.steps
-        player.qualities = {}
+        player.qualities, player.recent_results = {}, {}
         self.payoffs.forget([name])
 
     def adopt(self, spec: LeagueSpec, tied_sides: Mapping[str, tuple[int, ...]]) -> None:
@@ -190,7 +213,8 @@ class LeagueState(Data):
                 self.frozen.setdefault(name, new).sides = sides
         listed = {player.name for player in spec.players}
         for frozen in self.frozen.values():
-            if not frozen.origin:
+            frozen.added &= frozen.name not in listed
+            if not frozen.origin and not frozen.added:
                 frozen.retired = frozen.name not in listed
         self.anchor = spec.anchor.name
         measure = spec.evaluation.model_copy(update={"every_steps": 1})

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-Purpose = Literal["training", "evaluation", "rating", "exhibition"]
+Purpose = Literal["training", "evaluation", "rating", "exhibition", "tournament"]
 Lineup = tuple[str, ...]
 """The name of the player on each side."""
 

@@ -1,22 +1,93 @@
 """What keeps a league from learning, although it runs."""
 
+import statistics
 from collections.abc import Iterator
+from itertools import pairwise
 
-from kubeleague.league.state import LeagueState
+from kubeleague.league.outlook import Outlook
+from kubeleague.league.ratings import shown_rating
+from kubeleague.league.rules import Rules
+from kubeleague.league.state import LeagueState, LearningPlayer
 from kubeleague.spec.league import LeagueSpec
+from kubeleague.spec.progress import Notice
+from kubeleague.spec.summary import Summary
 
 # A schedule that ends with the training is overrun a little.
 _OVERRUN = 1.05
+# Ratings are flat if the last few snapshots have gained no more than a new rating's noise.
+_FLAT_SNAPSHOTS, _FLAT_POINTS = 3, 75
+_CLOSED_AFTER_USUAL_GAPS = 5
+_COLLAPSED_ENTROPY = 0.05
+_NEARLY_ALL = 0.9
+_RECENT_MATCHES, _LEAST_MATCHES = 1000, 100
+
+Causes = Iterator[tuple[str, str]]
 
 
-def warnings(spec: LeagueSpec, state: LeagueState) -> Iterator[str]:
+def note_results(player: LearningPlayer, summary: Summary) -> None:
+    kept = (1 - 1 / _RECENT_MATCHES) ** summary.matches
+    player.recent_results = {
+        result: kept * player.recent_results.get(result, 0) + summary.results.get(result, 0)
+        for result in sorted({*player.recent_results, *summary.results})
+    }
+
+
+def warnings(spec: LeagueSpec, state: LeagueState, rules: Rules) -> Iterator[Notice]:
     for player in spec.learning_players:
-        schedule, steps = (
-            player.ppo.learning_rate_schedule,
-            state.learning[player.name].schedule_steps,
+        outlook = Outlook(player.name, spec, state, rules)
+        for cause, problem in (*_spent_schedule(outlook), *_closed_gate(outlook, spec)):
+            yield Notice(player=player.name, cause=cause, message=f"{player.name} {problem}")
+        for cause, problem in _flat_causes(outlook) if _is_flat(outlook) else ():
+            message = f"{player.name}'s rating is flat, probably because {problem}"
+            yield Notice(player=player.name, cause=cause, message=message)
+
+
+def _spent_schedule(outlook: Outlook) -> Causes:
+    schedule = outlook.spec.ppo.learning_rate_schedule
+    if outlook.state.stopped or schedule is None or schedule.to:
+        return
+    if outlook.learner.schedule_steps > _OVERRUN * schedule.steps:
+        problem = f"learns nothing, since its learning rate reached 0 at {schedule.steps:,} steps"
+        yield "spentSchedule", f"{problem}; raise ppo.learningRateSchedule.steps"
+
+
+def _closed_gate(outlook: Outlook, spec: LeagueSpec) -> Causes:
+    if outlook.gate.every_steps:
+        return
+    taken = [0, *(p.steps for p in outlook.state.frozen.values() if p.origin == outlook.name)]
+    if outlook.state.stopped and len(taken) > 1 and taken[-1] == outlook.learner.steps:
+        taken.pop()  # It was taken because training ended, and did not pass the gate.
+    usual_gap = statistics.median([after - before for before, after in pairwise(taken)] or [0])
+    overdue = _CLOSED_AFTER_USUAL_GAPS * max(usual_gap, spec.evaluation.every_steps)
+    if outlook.learner.steps - taken[-1] > overdue:
+        on_ladder = outlook.spec.opponents.ladder
+        hint = "opponents.ladder.winRate" if on_ladder else "snapshot.winRate, or give everySteps"
+        yield (
+            "closedGate",
+            f"has a flat rating, because its snapshot gate stays closed; lower {hint}",
         )
-        if schedule and not schedule.to and steps > _OVERRUN * schedule.steps:
-            yield (
-                f"{player.name} learns nothing, since its learning rate reached 0 at "
-                f"{schedule.steps:,} steps; raise ppo.learningRateSchedule.steps"
-            )
+
+
+def _is_flat(outlook: Outlook) -> bool:
+    state = outlook.state
+    line = [p for p in state.frozen.values() if p.origin == outlook.name and p.matches]
+    if not outlook.rules.has_winner or len(line) <= _FLAT_SNAPSHOTS:
+        return False
+    before, *recent = line[-_FLAT_SNAPSHOTS - 1 :]
+    ratings = [shown_rating(snapshot.skill, before.skill) for snapshot in recent]
+    return statistics.mean(ratings) - shown_rating(before.skill, before.skill) < _FLAT_POINTS
+
+
+def _flat_causes(outlook: Outlook) -> Causes:
+    entropy, results = outlook.learner.entropy, outlook.learner.recent_results
+    if outlook.rules.discrete and entropy is not None and entropy < _COLLAPSED_ENTROPY:
+        yield (
+            "collapsedEntropy",
+            "its entropy has collapsed, so it tries nothing new; raise ppo.entropy",
+        )
+    if (matches := sum(results.values())) < _LEAST_MATCHES:
+        return
+    if results.get("draw", 0) + results.get("timeout", 0) > _NEARLY_ALL * matches:
+        yield "allDraws", "nearly all its matches are drawn; try game.openingMoves or game.outcome"
+    if results.get("win", 0) > _NEARLY_ALL * matches:
+        yield "weakOpponents", "its opponents are too weak to tell; add stronger ones, or self-play"

@@ -83,11 +83,11 @@ class UsersBody(Body):
             path: values.float() if leaves[path].type == "box" else values.long()
             for path, values in observations.items()
         }
-        rows = len(next(iter(typed.values())))
+        rows = next(iter(typed.values())).shape[0]  # `len` would fix an export's batch size.
         features = self.module(self._space.nest(typed))
         if not isinstance(features, Tensor):
             given = f"a {type(features).__name__}"
-        elif features.ndim != 2 or len(features) != rows or not features.is_floating_point():
+        elif features.ndim != 2 or features.shape[0] != rows or not features.is_floating_point():
             given = f"{features.dtype} of shape {tuple(features.shape)}"
         else:
             return features

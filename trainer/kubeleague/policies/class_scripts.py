@@ -1,7 +1,7 @@
 """Scripted players that are classes: the user's own, and those that a game brings."""
 
 import reprlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -56,7 +56,7 @@ class PerMatchScript(Controller):
             observation = self._kind.observation.value_at(view.observations, index)
             mask = space.nest({path: legal[index].copy() for path, legal in masks.items()})
             action = self._instances[row].act(observation, mask)
-            if problem := _copy_action(space, action, actions, index):
+            if problem := copy_action(space, action, actions, index):
                 raise _mistake(self._name, self._game, row, problem)
         _refuse_illegal(self._name, self._game, space, rows, actions, view.masks)
         return actions
@@ -92,7 +92,7 @@ class BatchScript(Controller):
         return actions
 
 
-def _copy_action(space: Space, action: Any, actions: Tree, index: int) -> str | None:
+def copy_action(space: Space, action: Any, actions: Tree, index: int) -> str | None:
     try:
         by_path = space.flatten(action)
     except (LookupError, TypeError):
@@ -103,20 +103,25 @@ def _copy_action(space: Space, action: Any, actions: Tree, index: int) -> str | 
     return None
 
 
-def _refuse_illegal(
-    name: str, game: Game, space: Space, rows: Indices, actions: Tree, masks: Tree
-) -> None:
+def illegal_actions(space: Space, actions: Tree, masks: Tree) -> Iterator[tuple[int, str]]:
+    """The place of each, and what is wrong with it."""
     for path, leaf in space.leaves.items():
         if not leaf.sizes:
             continue
-        choices = actions[path].reshape(len(rows), -1) - leaf.starts
+        choices = actions[path].reshape(-1, len(leaf.sizes)) - leaf.starts
         legal = (choices >= 0) & (choices < leaf.sizes)
         if path in masks:
             places = np.cumsum([0, *leaf.sizes[:-1]]) + choices * legal
             legal &= np.take_along_axis(masks[path], places, 1)
-        for index in np.flatnonzero(~legal.all(1)):
-            problem = f"{at('the action', path)} is {actions[path][index]}, which is not legal"
-            raise _mistake(name, game, rows[index], problem)
+        for index in np.flatnonzero(~legal.all(1)).tolist():
+            yield index, f"{at('the action', path)} is {actions[path][index]}, which is not legal"
+
+
+def _refuse_illegal(
+    name: str, game: Game, space: Space, rows: Indices, actions: Tree, masks: Tree
+) -> None:
+    for index, problem in illegal_actions(space, actions, masks):
+        raise _mistake(name, game, rows[index], problem)
 
 
 def _mistake(name: str, game: Game, row: int, problem: str) -> InputError:

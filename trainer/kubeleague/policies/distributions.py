@@ -26,6 +26,7 @@ class Categorical(nn.Module):
 
     source: Tensor
     exists: Tensor
+    real_choices: Tensor
 
     def __init__(self, space: Space) -> None:
         super().__init__()
@@ -37,6 +38,7 @@ class Categorical(nn.Module):
         source = (sizes.cumsum(0) - sizes + choices).clamp(max=self.width - 1)
         self.register_buffer("source", source, persistent=False)
         self.register_buffer("exists", choices < sizes, persistent=False)
+        self.register_buffer("real_choices", self.exists.ravel().nonzero()[:, 0], persistent=False)
 
     def forward(self, outputs: Tensor, mask: Tensor | None) -> Tensor:
         logits = outputs if mask is None else torch.where(mask, outputs, _IMPOSSIBLE)
@@ -61,6 +63,13 @@ class Categorical(nn.Module):
 
     def divergence(self, log_probs: Tensor, other: Self, others_log_probs: Tensor) -> Tensor:
         return (log_probs.exp() * (log_probs - others_log_probs)).sum((1, 2))
+
+    def describe(self, log_probs: Tensor) -> TensorTree:
+        likeliest = self.mode(log_probs) + torch.from_numpy(self._starts)
+        return {
+            "action": likeliest.reshape(-1, *self.space.shape),
+            "probabilities": log_probs.exp().flatten(1).index_select(1, self.real_choices),
+        }
 
     def to_game(self, raw: Array) -> Array:
         return np.asarray(raw + self._starts, self.space.dtype).reshape(-1, *self.space.shape)
@@ -98,6 +107,17 @@ class Gaussian(nn.Module):
         log_ratio = self.log_std - other.log_std
         shift = (means - others_means) / other.log_std.exp()
         return ((shift.square() + (2 * log_ratio).exp() - 1) / 2 - log_ratio).sum(1)
+
+    def describe(self, means: Tensor) -> TensorTree:
+        low, high, centre, radius = (
+            torch.from_numpy(numbers).float()
+            for numbers in (self._low, self._high, self._centre, self._radius)
+        )
+        mean, std = centre + radius * means, (radius * self.log_std.exp()).expand_as(means)
+        likeliest = mean.maximum(low).minimum(high)
+        likeliest = likeliest if np.dtype(self.space.dtype).kind == "f" else likeliest.round()
+        figures = {"action": likeliest, "mean": mean, "std": std}
+        return {name: values.reshape(-1, *self.space.shape) for name, values in figures.items()}
 
     def to_game(self, raw: Array) -> Array:
         values = np.clip(self._centre + self._radius * raw, self._low, self._high)
@@ -146,6 +166,15 @@ class ActionDistribution(nn.Module):
             for (path, part), twin in pairs
         )
         return sum(rest, first)
+
+    def describe(self, parameters: TensorTree) -> dict[str, TensorTree]:
+        """In the game's own terms: the likeliest `action`, the `probabilities` of choices, and the
+        `mean` and `std` of numbers."""
+        figures: dict[str, TensorTree] = {}
+        for path, part in self._parts.items():
+            for name, values in part.describe(parameters[path]).items():
+                figures.setdefault(name, {})[path] = values
+        return figures
 
     def to_game(self, raw: TensorTree) -> Tree:
         return {path: part.to_game(raw[path].numpy()) for path, part in self._parts.items()}

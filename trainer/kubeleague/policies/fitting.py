@@ -4,6 +4,7 @@ from safetensors import SafetensorError
 from torch import Tensor
 
 from kubeleague.errors import InputError
+from kubeleague.games.description import GameDescription, KindDescription
 from kubeleague.games.user_code import Trust
 from kubeleague.policies.blueprint import Blueprint, NetworkBlueprint
 from kubeleague.policies.weights import Networks, unpack_tensors
@@ -14,38 +15,81 @@ _MAY_BE_ABSENT = ".value."
 
 def fit_weights(data: bytes, wanted: Blueprint, trust: Trust, *, any_model: bool) -> bytes:
     """The same weights as a file of this league. With `any_model`, the file's own model will do."""
+    tensors, theirs = _unpacked(data)
+    if theirs is None:
+        return _loaded(tensors, wanted, trust)
+    places = [_place_in(theirs, network, wanted) for network in wanted.networks]
+    if any_model:
+        adopted = [
+            theirs.networks[place].model_copy(update={"name": own.name, "seats": own.seats})
+            for own, place in zip(wanted.networks, places, strict=True)
+        ]
+        wanted = wanted.model_copy(update={"networks": adopted})
+    try:
+        return _loaded(_renumbered(tensors, theirs, places, wanted), wanted, trust)
+    except InputError as error:
+        model = theirs.networks[places[0]].model.model_dump_json(exclude_defaults=True)
+        raise InputError(f"{error}; it was made with `model: {model}`") from None
+
+
+def reseat(data: bytes, game: GameDescription, trust: Trust) -> tuple[bytes, list[int]]:
+    """KubeLeague's weights for a game whose seats may be others, and the seats that they play.
+
+    A seat goes to the network that had its name and, if that name is new, to one of its spaces.
+    """
+    tensors, theirs = _unpacked(data)
+    if theirs is None:
+        raise InputError("KubeLeague did not write this file, so it needs a `model`")
+    seats_of: dict[int, list[int]] = {}
+    for seat in game.seats_of(None):
+        name, kind = game.seats[seat].name, game.kinds[game.seats[seat].kind]
+        is_new = name not in theirs.seat_names
+        able = [
+            place
+            for place, network in enumerate(theirs.networks)
+            if is_new or theirs.seat_names.index(name) in network.seats
+        ]
+        fitting = [place for place in able if not _other_space(theirs.networks[place], kind)]
+        if fitting:
+            seats_of.setdefault(fitting[0], []).append(seat)
+        elif able and (not is_new or len(game.kinds) == 1):
+            raise InputError(_other_space(theirs.networks[able[0]], kind))
+    if not seats_of:
+        raise InputError("none of its networks has the spaces of one of the game's seats")
+    blueprint = Blueprint(
+        seat_names=[seat.name for seat in game.seats],
+        mask_key=theirs.mask_key,
+        networks=[theirs.networks[p].model_copy(update={"seats": s}) for p, s in seats_of.items()],
+    )
+    weights = _loaded(_renumbered(tensors, theirs, [*seats_of], blueprint), blueprint, trust)
+    return weights, sorted(seat for seats in seats_of.values() for seat in seats)
+
+
+def _unpacked(data: bytes) -> tuple[dict[str, Tensor], Blueprint | None]:
     try:
         tensors, note = unpack_tensors(data)
-        theirs = Blueprint.model_validate_json(note) if note else None
+        return tensors, Blueprint.model_validate_json(note) if note else None
     except (SafetensorError, ValueError):
         raise InputError("this is no safetensors file of a player's weights") from None
-    if theirs:
-        places = [_place_in(theirs, network, wanted) for network in wanted.networks]
-        tensors = {
-            f"networks.{number}.{name.removeprefix(prefix)}": tensor
-            for number, place in enumerate(places)
-            for name, tensor in tensors.items()
-            if name.startswith(prefix := f"networks.{place}.")
-        }
-        sources = [theirs.networks[place] for place in places]
-        for number, (own, source) in enumerate(zip(wanted.networks, sources, strict=True)):
-            if own.seats != source.seats:  # Its value head has an output for each of its seats.
-                head = f"networks.{number}.value."
-                tensors = {name: t for name, t in tensors.items() if not name.startswith(head)}
-        if any_model:
-            adopted = [
-                source.model_copy(update={"name": own.name, "seats": own.seats})
-                for own, source in zip(wanted.networks, sources, strict=True)
-            ]
-            wanted = wanted.model_copy(update={"networks": adopted})
-    networks = Networks(wanted, trust, seed=0)
-    try:
-        _check_tensors(tensors, networks.state_dict())
-    except InputError as error:
-        model = theirs and theirs.networks[0].model.model_dump_json(exclude_defaults=True)
-        raise InputError(
-            f"{error}; it was made with `model: {model}`" if model else error
-        ) from None
+
+
+def _renumbered(
+    tensors: dict[str, Tensor], theirs: Blueprint, places: list[int], wanted: Blueprint
+) -> dict[str, Tensor]:
+    """`places` has the source of each wanted network."""
+    renumbered = {}
+    for number, (own, place) in enumerate(zip(wanted.networks, places, strict=True)):
+        # A value head has an output for each of its seats.
+        keeps_value, prefix = own.seats == theirs.networks[place].seats, f"networks.{place}."
+        for name, tensor in tensors.items():
+            if name.startswith(prefix) and (keeps_value or not name.startswith(f"{prefix}value.")):
+                renumbered[f"networks.{number}.{name.removeprefix(prefix)}"] = tensor
+    return renumbered
+
+
+def _loaded(tensors: dict[str, Tensor], blueprint: Blueprint, trust: Trust) -> bytes:
+    networks = Networks(blueprint, trust, seed=0)
+    _check_tensors(tensors, networks.state_dict())
     networks.load_state_dict(tensors, strict=False)
     return networks.to_bytes()
 
@@ -53,12 +97,18 @@ def fit_weights(data: bytes, wanted: Blueprint, trust: Trust, *, any_model: bool
 def _place_in(theirs: Blueprint, network: NetworkBlueprint, wanted: Blueprint) -> int:
     for place, other in enumerate(theirs.networks):
         if set(network.seats) <= set(other.seats):
-            for what in ("observation", "action"):
-                if (own := getattr(network, what)) != (found := getattr(other, what)):
-                    raise InputError(f"its {what} space is {found}, but the game's is {own}")
+            if problem := _other_space(other, network):
+                raise InputError(problem)
             return place
     names = ", ".join(wanted.seat_names[seat] for seat in network.seats)
     raise InputError(f"none of its networks plays all of the seats {names}; see `sides`")
+
+
+def _other_space(found: NetworkBlueprint, wanted: NetworkBlueprint | KindDescription) -> str | None:
+    for what in ("observation", "action"):
+        if (own := getattr(wanted, what)) != (other := getattr(found, what)):
+            return f"its {what} space is {other}, but the game's is {own}"
+    return None
 
 
 def _check_tensors(found: dict[str, Tensor], wanted: dict[str, Tensor]) -> None:

@@ -12,13 +12,15 @@ from kubeleague.games.interface import Game
 from kubeleague.games.user_code import Trust, blaming, check_params
 from kubeleague.policies.class_scripts import BatchScript, PerMatchScript
 from kubeleague.policies.controllers import Controller, draw_seed
+from kubeleague.policies.remote import RemoteController
 from kubeleague.policies.standard_scripts import (
     ConstantController,
     RandomController,
     SearchController,
     check_searchable,
 )
-from kubeleague.spec.scripts import PYTHON, RANDOM, is_script, suggest_script
+from kubeleague.spec.scripts import PYTHON, RANDOM, REMOTE, is_script, suggest_script
+from kubeleague.spec.tournament import RemoteSpec
 
 
 @dataclass(frozen=True)
@@ -29,13 +31,22 @@ class Scripts:
     random: np.random.Generator
 
     def controllers(
-        self, script: str, params: Mapping[str, Any], seats: Sequence[int], path: str = "scripted"
+        self,
+        script: str,
+        params: Mapping[str, Any],
+        seats: Sequence[int],
+        path: str = "scripted",
+        greedy: bool = False,
     ) -> list[Controller]:
         """One for each kind of these seats. `path` is the field to blame."""
         controllers = []
         for number, kind in enumerate(self.description.kinds):
             if own := [seat for seat in seats if self.description.seats[seat].kind == number]:
-                controllers.append(self._controller(script, params, kind, path))
+                controllers.append(
+                    self._remote(script, params, kind, greedy)
+                    if script.startswith(REMOTE)
+                    else self._controller(script, params, kind, path)
+                )
                 controllers[-1].seats = own
         return controllers
 
@@ -49,6 +60,14 @@ class Scripts:
             for controller in self.controllers(script, params, seats, path):
                 if controller.has_state:
                     controller.begin(np.array(controller.seats[:1]), np.zeros(1, np.int64))
+
+    def _remote(
+        self, script: str, params: Mapping[str, Any], kind: KindDescription, greedy: bool
+    ) -> Controller:
+        if script not in self.trust.references:
+            raise InputError(f"only a Tournament's own manifest can name {script}")
+        spec = RemoteSpec.model_validate({**params, "url": script.removeprefix(REMOTE)})
+        return RemoteController(spec, self.game, kind, greedy)
 
     def _controller(
         self, script: str, params: Mapping[str, Any], kind: KindDescription, path: str

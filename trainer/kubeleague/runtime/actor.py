@@ -16,9 +16,10 @@ from kubeleague.games.registry import build_game
 from kubeleague.policies.controllers import draw_seed
 from kubeleague.policies.scripted import Scripts
 from kubeleague.runtime.arena import Arena
-from kubeleague.runtime.coordinator import Coordinator
+from kubeleague.runtime.crew import Dispatcher
 from kubeleague.runtime.faculty import Faculty
 from kubeleague.runtime.messages import LearnerAddress, Orders, PeerLostError, Report
+from kubeleague.runtime.setup import Setup
 from kubeleague.runtime.uplink import Uplink
 
 _REPORT_SECONDS = 0.5
@@ -31,7 +32,7 @@ class Actor:
     def __init__(
         self,
         name: str,
-        coordinator: Coordinator,
+        coordinator: Dispatcher,
         connect: Callable[[str], Faculty],
         background: Executor,
         clock: Callable[[], float] = time.monotonic,
@@ -78,12 +79,12 @@ class Actor:
 
     def _set_up(self) -> None:
         self._setup = setup = self._coordinator.setup()
-        entropy = [setup.spec.seed, zlib.crc32(self._name.encode()), setup.revision]
+        entropy = [setup.seed, zlib.crc32(self._name.encode()), setup.revision]
         self._random = np.random.default_rng(entropy)
         first_instance = self._number * setup.slots
-        self._game = build_game(setup.spec.game, setup.slots, setup.trust, first_instance)
+        self._game = build_game(setup.game_spec, setup.slots, setup.trust, first_instance)
         scripts = Scripts(self._game, setup.game, setup.trust, self._random)
-        self._arena = Arena(scripts, setup.spec.game, setup.slots, self._coordinator.weights)
+        self._arena = Arena(scripts, setup.game_spec, setup.slots, self._coordinator.weights)
         self._uplinks: dict[str, Uplink] = {}
 
     def _wait(self) -> None:
@@ -139,6 +140,7 @@ class Actor:
                 self._arena.add(ticket)
 
     def _call(self, player: str, address: LearnerAddress) -> None:
+        assert isinstance(self._setup, Setup)
         faculty, seed = self._connect(address.name), draw_seed(self._random)
         uplink = Uplink(address, faculty, self._setup, player, seed, self._background)
         self._uplinks[player] = uplink

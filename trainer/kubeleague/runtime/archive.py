@@ -15,10 +15,9 @@ from kubeleague.runtime.setup import Setup
 from kubeleague.spec.progress import LearnerProgress
 from kubeleague.store.reader import open_backend
 from kubeleague.store.record import WriterId
-from kubeleague.store.writer import FencedError, StoreWriter, refuse_if_in_use
+from kubeleague.store.writer import StoreWriter, take_store
 
-_TAKE_OVER_ATTEMPTS = 5
-_CACHED_WEIGHTS = 16
+CACHED_WEIGHTS = 16
 
 
 @dataclass(frozen=True)
@@ -31,25 +30,13 @@ class Edit:
 
 class Archive:
     league: SavedLeague
+    _store: StoreWriter
 
     def __init__(self, setup: Setup, address: str, identity: WriterId, take_over: bool) -> None:
-        """Resume the league, and write a record at once, which fences any earlier writer."""
-        backend = open_backend(address)
-        for attempt in range(1, _TAKE_OVER_ATTEMPTS + 1):
-            self._store = StoreWriter(backend, identity)
-            if not take_over:
-                refuse_if_in_use(self._store.previous, address, identity)
-            self.league = resume(setup, self._store.previous, self._store)
-            state = self.league.state
-            state.imports |= import_players(setup, state.imports, self._store.add_weights)
-            state.adopt(setup.spec, setup.tied_sides)
-            try:
-                self._commit(self.league.state.files, closed=False)
-                break
-            except FencedError:
-                if attempt == _TAKE_OVER_ATTEMPTS:
-                    raise
-        self.weights = functools.lru_cache(_CACHED_WEIGHTS)(self._store.file)
+        take_store(
+            open_backend(address), identity, take_over, functools.partial(self._resume, setup)
+        )
+        self.weights = functools.lru_cache(CACHED_WEIGHTS)(self._store.file)
 
     def prepare(self, setup: Setup) -> Edit:
         """Raises if the store cannot take it. The league is not changed yet."""
@@ -93,6 +80,13 @@ class Archive:
             )
             league.history = self._store.add_history(segment.model_dump_json().encode())
         self._commit(files, closed=closed)
+
+    def _resume(self, setup: Setup, store: StoreWriter) -> None:
+        self._store, self.league = store, resume(setup, store.previous, store)
+        state = self.league.state
+        state.imports |= import_players(setup, state.imports, store.add_weights)
+        state.adopt(setup.spec, setup.tied_sides)
+        self._commit(state.files, closed=False)
 
     def _commit(self, files: set[str], *, closed: bool) -> None:
         content = self.league.model_dump(mode="json")

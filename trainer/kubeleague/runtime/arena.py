@@ -12,8 +12,9 @@ from kubeleague.league.results import Matches, merge, tally
 from kubeleague.league.summaries import summarise
 from kubeleague.league.tickets import Ticket
 from kubeleague.policies.controllers import Controller
+from kubeleague.policies.remote import NoAnswerError
 from kubeleague.policies.scripted import Scripts
-from kubeleague.runtime.messages import Completed, Results
+from kubeleague.runtime.messages import Completed, Failure, Results
 from kubeleague.runtime.roster import Roster
 from kubeleague.runtime.scoreboard import Scoreboard
 from kubeleague.spec.game import GameSpec
@@ -50,6 +51,8 @@ class Arena:
         self._ticket_of = np.full(slots, _FREE)
         self._post_of = np.zeros((slots, seats), np.int64)
 
+        self._voided: dict[int, Failure] = {}
+
         self.unreported_steps = 0
         self._own_steps: Counter[str] = Counter()
 
@@ -82,10 +85,7 @@ class Arena:
         self._waiting = deque(t for t in self._waiting if player not in t.live_players)
         for entry in list(self._open.values()):
             if player in entry.ticket.live_players:
-                self._free(slots := np.flatnonzero(self._ticket_of == entry.ticket.id))
-                for trainee in self.roster.trainees.values():
-                    trainee.discard(slots)
-                self._close(entry)
+                self._break_off(entry)
         self._closed = [entry for entry in self._closed if player not in entry.ticket.live_players]
 
     def tick(self) -> None:
@@ -94,7 +94,12 @@ class Arena:
         slots = np.flatnonzero(self._ticket_of != _FREE)
         if not len(slots):
             return
-        self._choose_actions(self._game.movers(slots))
+        if failures := self._choose_actions(self._game.movers(slots)):
+            self._voided |= failures
+            for ticket_id in failures:
+                self._break_off(self._open[ticket_id])
+            if not len(slots := np.flatnonzero(self._ticket_of != _FREE)):
+                return
         events = self._scoreboard.record(slots, self._game.step(slots, self._actions))
         for entry in self._open.values():
             if entry.ticket.purpose == "training":
@@ -121,7 +126,8 @@ class Arena:
                 completed[ticket.id] = Completed(matches, sums)
         steps, own_steps = self.unreported_steps, dict(self._own_steps)
         self.unreported_steps, self._own_steps, self._closed = 0, Counter(), []
-        return Results(steps, own_steps, merge(tallies), training, completed)
+        voided, self._voided = self._voided, {}
+        return Results(steps, own_steps, merge(tallies), training, completed, voided)
 
     def _begin_matches(self) -> None:
         free = np.flatnonzero(self._ticket_of == _FREE)
@@ -158,18 +164,26 @@ class Arena:
                 if len(places):
                     yield post.controller, places, slots[places] * self._post_of.shape[1] + seats
 
-    def _choose_actions(self, movers: Indices) -> None:
-        numbers = self._post_of.ravel()[movers]
+    def _choose_actions(self, movers: Indices) -> dict[int, Failure]:
+        """Returns the tickets that cannot go on."""
+        numbers, failures = self._post_of.ravel()[movers], {}
         if self.roster.openers:
             slots, seats = np.divmod(movers, len(self.roster.openers))
             opening = self._scoreboard.steps[slots] < self._spec.opening_moves
             numbers = np.where(opening, np.take(self.roster.openers, seats), numbers)
         for number, post in self.roster.posts.items():
             if len(rows := movers[numbers == number]):
-                actions = post.controller.act(rows, self._game.observe(post.kind, rows))
+                try:
+                    actions = post.controller.act(rows, self._game.observe(post.kind, rows))
+                except NoAnswerError as error:
+                    ticket_id, player = self.roster.holder_of(number)
+                    assert ticket_id is not None
+                    failures[ticket_id] = Failure(player, str(error))
+                    continue
                 post.counts.add(actions)
                 for path, chosen in actions.items():
                     self._actions[post.kind][path][rows] = chosen
+        return failures
 
     def _finish_matches(self, stepped: Indices, events: Events) -> None:
         matches, slots = self._scoreboard.matches(stepped, events), stepped[events.ended]
@@ -181,6 +195,13 @@ class Arena:
             entry.running -= len(entry.finished[-1])
             if not entry.running and entry.begun == entry.ticket.count:
                 self._close(entry)
+
+    def _break_off(self, entry: _OpenTicket) -> None:
+        slots, entry.finished = np.flatnonzero(self._ticket_of == entry.ticket.id), []
+        self._free(slots)
+        for trainee in self.roster.trainees.values():
+            trainee.discard(slots)
+        self._close(entry)
 
     def _free(self, slots: Indices) -> None:
         self._ticket_of[slots] = _FREE

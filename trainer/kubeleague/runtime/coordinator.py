@@ -30,7 +30,7 @@ from kubeleague.spec.progress import LearnerProgress, Progress, Stage
 from kubeleague.store.record import WriterId
 
 # Learners bring a record about more often. Without them, it shows that the writer lives.
-_LONGEST_SILENCE = 45
+LONGEST_SILENCE = 45
 # An edit waits this long for the learners to save.
 _EDIT_PATIENCE = 60
 
@@ -93,8 +93,9 @@ class Coordinator:
     def weights(self, file: str) -> bytes:
         return self._archive.weights(file)
 
-    def dismiss(self, actor: str) -> None:
-        self._desk.dismiss(actor)
+    def dismiss(self, worker: str) -> None:
+        self._desk.dismiss(worker)
+        self._learners = {p: own for p, own in self._learners.items() if own.address.name != worker}
 
     # For learners.
 
@@ -107,6 +108,8 @@ class Coordinator:
     def check_in(self, incarnation: int, progress: LearnerProgress) -> Directions:
         learner = self._learner(progress.player, incarnation)
         learner.progress = progress
+        if "entropy" in progress.figures:
+            self._plan.state.learning[progress.player].entropy = progress.figures["entropy"]
         return Directions(
             actors=max(1, self._desk.actor_count),
             steps=self._plan.state.learning[progress.player].schedule_steps,
@@ -138,14 +141,7 @@ class Coordinator:
         if self._halt_by is None:
             self._halt_by = self._clock() + patience
 
-    def forget_learners(self, name: str) -> None:
-        """Their process is known to be gone, so there is no use in waiting for them."""
-        self._learners = {
-            p: kept for p, kept in self._learners.items() if kept.address.name != name
-        }
-
     def progress(self) -> Progress:
-        """Call this often: it also does what is due by the clock."""
         now = self._clock()
         self._count_time(now)
         self._desk.dismiss_silent(now)
@@ -166,7 +162,7 @@ class Coordinator:
             stage=stage,
             settings=self._setup.settings,
             learner_pods=spec.learner_pods,
-            warnings=list(warnings(spec, state)) if stage == "training" else [],
+            warnings=list(warnings(spec, state, self._setup.rules)),
             stop_reason=state.stopped.reason if state.stopped else None,
             steps=state.steps,
             matches=state.matches,
@@ -176,6 +172,7 @@ class Coordinator:
             pool_size=len(state.pool),
             leaderboard=board,
             evaluations=[player.evaluation for player in players if player.evaluation],
+            snapshot_ages={player.name: state.snapshot_age(player.name) for player in players},
             win_rates={
                 player.name: {
                     row.name: state.payoffs.win_rate(player.name, row.name)
@@ -272,7 +269,7 @@ class Coordinator:
         if self._plan.done or halted:
             self._save(closed=True)
             self._closed = True
-        elif now - self._saved_at >= _LONGEST_SILENCE:
+        elif now - self._saved_at >= LONGEST_SILENCE:
             self._save()
 
     def _save(self, *, closed: bool = False) -> None:

@@ -20,13 +20,17 @@ from kubeleague.spec.validation import validate
 _RETRY_SECONDS = 60
 
 
+def code_in_pod(settings: TrainingSettings) -> Code:
+    """An image may bring modules in its working folder."""
+    return settings.code.model_copy(update={"folders": Code.here().folders})
+
+
 class Editor:
     def __init__(
         self, league: str, first: TrainingSettings, clock: Callable[[], float] = time.monotonic
     ) -> None:
         self._league, self._clock = league, clock
-        # An image may bring modules in its working folder.
-        self._code = first.code.model_copy(update={"folders": Code.here().folders})
+        self._code = code_in_pod(first)
         self.first_setup = self._setup_for(first)
         self.refusal: Refusal | None = None
         self._accepted, self._retry_at = first.digest, -math.inf

@@ -48,8 +48,11 @@ class Faculty:
     def run(self, stop: threading.Event) -> None:
         while not stop.is_set():
             if not self.work():
+                idle_since = time.monotonic()
                 with self._changed:
                     self._changed.wait_for(self._has_batch, IDLE_SECONDS)
+                for learner in self._active():
+                    learner.waiting_seconds += time.monotonic() - idle_since
         for learner in self._active():
             learner.finish()
 

@@ -9,7 +9,8 @@ from kubeleague.league.state import Import
 from kubeleague.runtime.saved import open_league
 from kubeleague.runtime.setup import Setup
 from kubeleague.runtime.workspace import workspace
-from kubeleague.spec.checkpoint import CheckpointSpec, secret_prefix
+from kubeleague.spec.addresses import ClusterAddress, keys_of_secret
+from kubeleague.spec.checkpoint import CheckpointSpec
 from kubeleague.spec.model import ModelSpec
 from kubeleague.spec.players import PlayerSpec
 from kubeleague.store.reader import open_backend
@@ -34,19 +35,26 @@ def imported_weights(setup: Setup, player: PlayerSpec) -> bytes:
     any_model = not player.learns and player.model == ModelSpec() and not player.networks
     try:
         with workspace(setup.code):
-            data = _fetch(player.checkpoint, setup.code.folders)
+            data = fetch_weights(player.checkpoint, setup.code.folders)
             return fit_weights(data, blueprint, setup.trust, any_model=any_model)
     except KubeLeagueError as error:
         raise type(error)(f"{setup.path(player.name)}.checkpoint: {error}") from None
 
 
-def _fetch(checkpoint: CheckpointSpec, folders: list[str]) -> bytes:
-    address = checkpoint.store or checkpoint.weights or ""
-    if "://" not in address:
-        # The working folder holds the ConfigMap's files, but has no parent that the user knows.
-        places = [Path(folder, address) for folder in ("", *folders)]
-        address = str(next((place for place in places if place.exists()), address))
-    keys = _keys_in(checkpoint.secret_name) if checkpoint.secret_name else {}
+def locate(address: str, folders: list[str]) -> str:
+    """A path starts at the manifest's folder."""
+    if "://" in address or ClusterAddress.parse(address):
+        return address
+    # The working folder holds the ConfigMap's files, but has no parent that the user knows.
+    places = [Path(folder, address) for folder in ("", *folders)]
+    return next(
+        (str(place.resolve()) for place in places if place.exists()), str(places[bool(folders)])
+    )
+
+
+def fetch_weights(checkpoint: CheckpointSpec, folders: list[str]) -> bytes:
+    address = locate(checkpoint.store or checkpoint.weights or "", folders)
+    keys = keys_of_secret(checkpoint.secret_name)
     if checkpoint.weights:
         if Path(address).is_dir():
             raise InputError(f"{checkpoint.weights} is a folder; name a store with `store`")
@@ -55,12 +63,4 @@ def _fetch(checkpoint: CheckpointSpec, folders: list[str]) -> bytes:
             raise InputError(f"there is no file {checkpoint.weights}")
         return data
     store, saved = open_league(address, keys)
-    found = saved.find(checkpoint.player or saved.spec.learning_players[0].name)
-    if found.weights is None:
-        raise InputError(f"{found.name} is scripted, so it has no weights")
-    return store.file(found.weights)
-
-
-def _keys_in(secret: str) -> dict[str, str]:
-    prefix = secret_prefix(secret)
-    return {k.removeprefix(prefix): v for k, v in os.environ.items() if k.startswith(prefix)}
+    return store.file(saved.weights_of(checkpoint.player))

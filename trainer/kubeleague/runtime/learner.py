@@ -57,6 +57,7 @@ class Learner:
         self._queue = SampleQueue()
         self._actors = 1
         self.finished = False
+        self.waiting_seconds = 0.0
 
         enrolment = self._coordinator.enrol(player, workplace.name, setup.revision)
         self._begin(enrolment)
@@ -161,6 +162,7 @@ class Learner:
             updates=self._update,
             samples=self._student.samples,
             dropped_samples=self._queue.dropped,
+            waiting_seconds=self.waiting_seconds,
             figures=self._figures,
         )
         directions = self._coordinator.check_in(self._incarnation, progress)

@@ -1,42 +1,24 @@
-"""Runs a league on this machine."""
+"""Runs a League on this machine."""
 
 import os
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Self
 
-from kubeleague.errors import KubeLeagueError
 from kubeleague.games.user_code import Trust
 from kubeleague.runtime.coordinator import Coordinator
-from kubeleague.runtime.crew import Crew
 from kubeleague.runtime.imports import import_players
-from kubeleague.runtime.metrics import serve_metrics
-from kubeleague.runtime.ray_crew import ray_crew
 from kubeleague.runtime.resuming import resume
 from kubeleague.runtime.saved import open_league
 from kubeleague.runtime.setup import Setup
-from kubeleague.runtime.signals import stop_requests
+from kubeleague.runtime.supervision import Watcher, hire, supervise
 from kubeleague.runtime.workspace import workspace
 from kubeleague.spec.code import Code
 from kubeleague.spec.league import League
-from kubeleague.spec.manifest import Manifest, read_code, read_league
-from kubeleague.spec.progress import Evaluation, Progress, Standing
-from kubeleague.store.reader import Address, StoreReader, open_backend
+from kubeleague.spec.progress import Evaluation, Standing
+from kubeleague.store.reader import Address, StoreReader, open_backend, writable_address
 from kubeleague.store.record import WriterId
 from kubeleague.store.writer import refuse_if_in_use
-
-_POLL_SECONDS = 0.25
-# For a learner to end its update and save. Whoever will not wait presses Ctrl-C again.
-_HALT_SECONDS = 3600
-
-Watcher = Callable[[Progress], None]
-
-
-class Interrupted(KeyboardInterrupt):
-    """The run was asked to stop, and has saved."""
 
 
 @dataclass(frozen=True)
@@ -57,23 +39,6 @@ class Result:
     """The last one of the first learning player."""
 
 
-def run(
-    manifest: Manifest,
-    store: Address | None = None,
-    *,
-    serial: bool = False,
-    metrics_port: int | None = None,
-    take_over: bool = False,
-) -> Result:
-    """Train a League here until a stop condition is met. Run again, it resumes.
-
-    `manifest` is a file, a dict or a `League`, and `store` defaults to `runs/NAME`. Ctrl-C saves
-    and then raises `KeyboardInterrupt`.
-    """
-    local = LocalRun.of(manifest, store, take_over)
-    return local.train(serial=serial, metrics_port=metrics_port)
-
-
 class LocalRun:
     def __init__(
         self,
@@ -89,8 +54,8 @@ class LocalRun:
             _try_what_needs_torch(self.setup)
         self.store = os.fspath(Path("runs", self.setup.league) if store is None else store)
         self._take_over = take_over
-        self._address = self.store if "://" in self.store else str(Path(self.store).absolute())
-        reader = StoreReader(open_backend(self.store))
+        self._address = writable_address(store or Path(self.store))
+        self.reader = reader = StoreReader(open_backend(store or Path(self.store)))
         record = reader.newest_record()
         self._identity = WriterId.of_this_process()
         if not take_over:
@@ -101,31 +66,17 @@ class LocalRun:
         state.imports |= import_players(self.setup, state.imports, keep=lambda _: "a trial")
         self.is_finished = self.setup.plan(state).done and state.model_dump() == as_stored
 
-    @classmethod
-    def of(
-        cls,
-        manifest: Manifest,
-        store: Address | None,
-        take_over: bool,
-        overrides: Sequence[str] = (),
-    ) -> Self:
-        league = read_league(manifest, overrides)
-        return cls(league, read_code(manifest, league), store, take_over)
-
     def train(
         self, *, serial: bool, metrics_port: int | None, watch: Watcher | None = None
     ) -> Result:
         if not self.is_finished:
-            with ExitStack() as stack:
-                stack.enter_context(workspace(self.setup.code))
-                watchers = [watch] if watch else []
-                if metrics_port is not None:
-                    metrics = stack.enter_context(serve_metrics("127.0.0.1", metrics_port))
-                    watchers.append(partial(setattr, metrics, "progress"))
-                last = _supervise(stack.enter_context(self._crew(serial)), watchers)
-            if last.stage == "halted":
-                raise Interrupted(f"Saved at {last.steps:,} steps in {self.store}.")
-        _, saved = open_league(self.store)
+            coordinator = partial(
+                Coordinator, self.setup, self._address, self._identity, self._take_over
+            )
+            with workspace(self.setup.code):
+                crew = hire(self.setup.spec, self.setup.code, coordinator, serial)
+                supervise(crew, self.store, metrics_port, watch)
+        _, saved = open_league(self._address)
         state = saved.state
         assert state.stopped is not None
         return Result(
@@ -137,16 +88,6 @@ class LocalRun:
             standings=saved.standings(),
             evaluation=state.learning[self.setup.spec.learning_players[0].name].evaluation,
         )
-
-    def _crew(self, serial: bool) -> AbstractContextManager[Crew]:
-        coordinator = partial(
-            Coordinator, self.setup, self._address, self._identity, self._take_over
-        )
-        if not serial:
-            return ray_crew(self.setup.spec, coordinator)
-        from kubeleague.runtime.serial import serial_crew  # It imports torch.
-
-        return serial_crew(coordinator)
 
 
 def _try_what_needs_torch(setup: Setup) -> None:
@@ -161,28 +102,3 @@ def _try_what_needs_torch(setup: Setup) -> None:
             from kubeleague.policies.weights import Networks
 
             Networks(blueprint, setup.trust)
-
-
-def _supervise(crew: Crew, watchers: list[Watcher]) -> Progress:
-    with stop_requests() as stop:
-        try:
-            return _work_until_closed(crew, watchers, stop.is_set)
-        except Exception:
-            # Save what can be saved. It is the first error that the user needs to read.
-            with suppress(KubeLeagueError):
-                _work_until_closed(crew, [], lambda: True)
-            raise
-
-
-def _work_until_closed(
-    crew: Crew, watchers: list[Watcher], should_halt: Callable[[], bool]
-) -> Progress:
-    while True:
-        if should_halt():
-            crew.coordinator.halt(_HALT_SECONDS)
-        progress = crew.coordinator.progress()
-        for watch in watchers:
-            watch(progress)
-        if progress.stage in ("finished", "halted"):
-            return progress
-        crew.work_for(_POLL_SECONDS)

@@ -1,6 +1,6 @@
 """What coordinator, actors and learners say to each other."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from numpy.typing import NDArray
@@ -24,6 +24,14 @@ class Completed:
 
 
 @dataclass(frozen=True)
+class Failure:
+    """Why a ticket was broken off."""
+
+    player: str
+    problem: str
+
+
+@dataclass(frozen=True)
 class Results:
     """What an arena has played since it was last asked."""
 
@@ -39,6 +47,8 @@ class Results:
 
     completed: dict[int, Completed]
     """The other tickets that are complete, by id."""
+
+    voided: dict[int, Failure] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -40,14 +40,24 @@ class LeagueMetrics(Collector):
     def collect(self) -> Iterator[Metric]:
         if (progress := self.progress) is None:
             return
-        for name, text, labels, samples in (*_families(progress), *_play(progress)):
+        is_league = progress.kind == "League"
+        families = (*_families(progress), *_play(progress)) if is_league else _tournament(progress)
+        for name, text, labels, samples in families:
             kind = CounterMetricFamily if name.endswith("_total") else GaugeMetricFamily
-            family = kind(f"kubeleague_{name}", text, labels=["league", *labels])
+            family = kind(f"kubeleague_{name}", text, labels=[progress.kind.lower(), *labels])
             for values, number in samples:
                 if number is not None:
                     family.add_metric([progress.league, *values], number)
             yield family
-        yield _histograms(progress)
+        if is_league:
+            yield _histograms(progress)
+
+
+def _tournament(now: Progress) -> Iterator[tuple[str, str, list[str], Samples]]:
+    yield "tournament_matches_total", "Matches that counted.", [], [((), now.matches)]
+    yield "tournament_players", "Players that have entered.", [], [((), now.pool_size)]
+    ratings = [((row.name,), row.rating) for row in now.leaderboard]
+    yield "tournament_rating", "The rating of each of the best players.", ["player"], ratings
 
 
 def _families(now: Progress) -> Iterator[tuple[str, str, list[str], Samples]]:
@@ -55,6 +65,7 @@ def _families(now: Progress) -> Iterator[tuple[str, str, list[str], Samples]]:
         ("steps_total", "Training steps.", now.steps),
         ("matches_total", "Finished training matches.", now.matches),
         ("pool_size", "Frozen players that can be drawn as opponents.", now.pool_size),
+        ("training", "1 while it trains, and 0 otherwise.", now.stage == "training"),
         ("last_save_timestamp_seconds", "When the newest record was written.", now.saved_at),
     ):
         yield name, text, [], [((), number)]
@@ -82,7 +93,20 @@ def _families(now: Progress) -> Iterator[tuple[str, str, list[str], Samples]]:
         ["player", "opponent"],
         [((e.player, r.opponent), r.score) for e in now.evaluations for r in e.opponents],
     )
+    yield (
+        "snapshot_age_steps",
+        "A learning player's own steps since its newest snapshot.",
+        ["player"],
+        [((player,), steps) for player, steps in now.snapshot_ages.items()],
+    )
+    yield (
+        "warning",
+        "1 for each likely cause of a flat rating.",
+        ["player", "cause"],
+        [((warning.player, warning.cause), 1) for warning in now.warnings],
+    )
     for field, text in (
+        ("waiting_seconds", "Time in which the learner had nothing to learn from."),
         ("updates", "Updates of the weights."),
         ("samples", "Samples that were learnt from."),
         ("dropped_samples", "Samples that were older than ppo.maxLag."),

@@ -1,4 +1,4 @@
-"""PID 1 of every pod of a league: `python -m kubeleague.runtime.pod`."""
+"""PID 1 of every pod of a League or a Tournament: `python -m kubeleague.runtime.pod`."""
 
 import logging
 import os
@@ -7,14 +7,12 @@ import sys
 import time
 import traceback
 import urllib.request
-from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
 from kubeleague.errors import InputError, KubeLeagueError
 from kubeleague.runtime import quiet_ray
-from kubeleague.runtime.coordinator import Coordinator, SupersededError
-from kubeleague.runtime.editor import Editor
+from kubeleague.runtime.coordinator import SupersededError
 from kubeleague.runtime.metrics import serve_metrics
 from kubeleague.runtime.pod_api import Head, PodApi, versions
 from kubeleague.runtime.progress_line import ProgressLog
@@ -22,7 +20,7 @@ from kubeleague.runtime.signals import stop_requests
 from kubeleague.runtime.workspace import workspace
 from kubeleague.spec import pods
 from kubeleague.spec.code import Code
-from kubeleague.store.record import WriterId
+from kubeleague.store.reader import open_backend
 
 _POLL_SECONDS = 0.5
 _SAVE_SECONDS = 15
@@ -49,6 +47,8 @@ class Pod:
         self._any_address = "::" if ":" in self._address else "0.0.0.0"
 
     def run(self) -> None:
+        if self._settings.role == "reader":
+            self._serve_store()
         quiet_ray.prepare_pod(self._token)
         if self._settings.role == "coordinator":
             self._coordinate()
@@ -56,24 +56,26 @@ class Pod:
             with workspace(Code()):
                 self._work()
 
+    def _serve_store(self) -> NoReturn:
+        assert self._settings.store is not None
+        api = PodApi(self._token, head=None, store=open_backend(self._settings.store))
+        api.ready = True
+        api.serve(self._any_address, pods.API_PORT)
+        while True:
+            signal.pause()
+
     def _coordinate(self) -> None:
-        from kubeleague.runtime.ray_hosts import start_coordinator
+        from kubeleague.runtime.presiding import preside
 
         settings = self._settings
         assert settings.store is not None
         head = Head(epoch=settings.epoch, address=self._address, versions=versions())
-        api = PodApi(self._token, head)
+        api = PodApi(self._token, head, open_backend(settings.store))
         api.serve(self._any_address, pods.API_PORT)
-        log.info("Waiting for the league's settings.")
+        log.info("Waiting for the settings.")
         while api.settings is None:
             time.sleep(_POLL_SECONDS / 10)
-        editor = Editor(settings.league, api.settings)
-        quiet_ray.start_pod_head(self._address, settings.cpus, settings.object_store_bytes)
-        # The operator runs one coordinator at a time, so any other writer is a stale one.
-        identity = WriterId.of_this_process()
-        coordinator = start_coordinator(
-            partial(Coordinator, editor.first_setup, settings.store, identity, take_over=True)
-        )
+        coordinator, take_up = preside(settings, api.settings, self._address)
         progress_log = ProgressLog(log.info)
         with (
             stop_requests() as stop,
@@ -82,8 +84,8 @@ class Pod:
             while True:
                 if halting := stop.is_set():
                     coordinator.halt(_SAVE_SECONDS)
-                editor.offer(api.settings, coordinator)
-                progress = coordinator.progress().model_copy(update={"refusal": editor.refusal})
+                refusal = take_up(api.settings)
+                progress = coordinator.progress().model_copy(update={"refusal": refusal})
                 api.progress = metrics.progress = progress
                 api.ready = True
                 progress_log.show(progress)

@@ -1,4 +1,5 @@
-"""A pod's HTTP endpoint: probes for the kubelet and, on the coordinator, the operator's routes."""
+"""A pod's HTTP endpoint: probes for the kubelet and, on the coordinator, the operator's routes
+and the store."""
 
 import asyncio
 import hmac
@@ -11,8 +12,11 @@ from aiohttp.typedefs import Handler
 from pydantic import ValidationError
 
 from kubeleague.spec import pods
+from kubeleague.spec.addresses import READ_TOKEN_HEADER, STORE_PATH
 from kubeleague.spec.base import Data
 from kubeleague.spec.progress import Progress
+from kubeleague.store.backend import Backend, StoreError
+from kubeleague.store.reader import RECORDS, is_part_of_a_store
 
 _OPEN_PATHS = (pods.LIVE_PATH, pods.READY_PATH)
 # A ConfigMap holds 1 MiB, and JSON's escapes can make six of it.
@@ -39,14 +43,15 @@ def versions() -> dict[str, str]:
 class PodApi:
     """Serves on a thread of its own whatever the main thread has last set."""
 
-    def __init__(self, token: str, head: Head | None) -> None:
-        """`head` is given on the coordinator alone."""
+    def __init__(self, token: str, head: Head | None, store: Backend | None = None) -> None:
+        """`head` is given on the coordinator alone, and `store` there and on a reader."""
         self.ready = False
         self.progress: Progress | None = None
         self.settings: pods.TrainingSettings | None = None
         """The last that the operator sent."""
 
         self._authorization, self._head = f"Bearer {token}".encode(), head
+        self._read_token, self._store = pods.read_token(token).encode(), store
 
     def serve(self, host: str, port: int) -> None:
         app = web.Application(middlewares=[self._require_token], client_max_size=_MOST_BYTES)
@@ -56,6 +61,8 @@ class PodApi:
             app.router.add_put(pods.SETTINGS_PATH, self._put_settings)
             app.router.add_get(pods.PROGRESS_PATH, self._get_progress)
             app.router.add_get(pods.HEAD_PATH, self._get_head)
+        if self._store:
+            app.router.add_get(STORE_PATH + "/{name:.+}", self._get_from_store)
         loop, runner = asyncio.new_event_loop(), web.AppRunner(app, access_log=None)
         loop.run_until_complete(runner.setup())
         loop.run_until_complete(web.TCPSite(runner, host, port).start())
@@ -63,8 +70,11 @@ class PodApi:
 
     @web.middleware
     async def _require_token(self, request: web.Request, handler: Handler) -> web.StreamResponse:
-        given = request.headers.get("Authorization", "").encode(errors="replace")
-        if request.path not in _OPEN_PATHS and not hmac.compare_digest(given, self._authorization):
+        header, wanted = "Authorization", self._authorization
+        if request.path.startswith(f"{STORE_PATH}/"):
+            header, wanted = READ_TOKEN_HEADER, self._read_token
+        given = request.headers.get(header, "").encode(errors="replace")
+        if request.path not in _OPEN_PATHS and not hmac.compare_digest(given, wanted):
             raise web.HTTPUnauthorized(text="the league's token is needed")
         return await handler(request)
 
@@ -80,6 +90,21 @@ class PodApi:
 
     async def _get_progress(self, request: web.Request) -> web.Response:
         return self._once_ready(self.progress)
+
+    async def _get_from_store(self, request: web.Request) -> web.Response:
+        self._refuse_until_ready()  # The first record is written by then.
+        assert self._store is not None
+        name, data = request.match_info["name"], None
+        try:
+            if name == RECORDS:
+                return web.json_response(await asyncio.to_thread(self._store.names, name))
+            if is_part_of_a_store(name):
+                data = await asyncio.to_thread(self._store.read, name)
+        except StoreError as error:
+            raise web.HTTPBadGateway(text=str(error)) from None
+        if data is None:
+            raise web.HTTPGone(text="the store has no such file")
+        return web.Response(body=data)
 
     async def _put_settings(self, request: web.Request) -> web.Response:
         try:

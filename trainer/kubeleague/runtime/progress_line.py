@@ -12,8 +12,9 @@ _SECONDS_BETWEEN_LINES = 10
 
 def describe_progress(progress: Progress) -> str:
     parts = [f"{progress.steps:,} steps", f"{progress.matches:,} matches"]
-    parts.append(f"pool {progress.pool_size}")
-    if progress.stage == "training":
+    size = progress.pool_size
+    parts.append(f"pool {size}" if progress.kind == "League" else f"{size} players")
+    if progress.stage in ("training", "playing"):
         parts.append(f"{progress.steps_per_second:,.0f} steps/s")
     if progress.seconds_left is not None:
         parts.append(f"{timedelta(seconds=round(progress.seconds_left))} left")
@@ -46,7 +47,7 @@ class ProgressLog:
                 self._write(describe_evaluation(evaluation))
         for warning in progress.warnings:
             if last is None or warning not in last.warnings:
-                self._write(f"warning: {warning}")
+                self._write(f"warning: {warning.message}")
         is_due = time.monotonic() - self._written_at >= _SECONDS_BETWEEN_LINES
         if (
             last is None

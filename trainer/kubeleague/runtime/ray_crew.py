@@ -1,4 +1,4 @@
-"""Runs a league in processes on this machine, and replaces those that die."""
+"""Runs a league or a tournament in processes on this machine, and replaces those that die."""
 
 import os
 import sys
@@ -6,12 +6,15 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kubeleague.runtime.coordinator import Coordinator
+from kubeleague.runtime.crew import Dispatcher
 from kubeleague.runtime.messages import PeerLostError
 from kubeleague.runtime.quiet_ray import local_ray
+from kubeleague.spec.code import Code
 from kubeleague.spec.league import LeagueSpec
+from kubeleague.spec.placement import RunSpec
 
 if TYPE_CHECKING:
     from kubeleague.runtime.ray_hosts import Job
@@ -35,8 +38,10 @@ def split_cores(cores: int, players: int, *, on_gpu: bool) -> CoreSplit:
     return CoreSplit(max(1, cores - threads * learners), learners, threads)
 
 
-def _split_this_machine(spec: LeagueSpec) -> CoreSplit:
+def _split_this_machine(spec: RunSpec) -> CoreSplit:
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    if not isinstance(spec, LeagueSpec):
+        return CoreSplit(actors=cores, learners=0, learner_threads=0)
     on_gpu = False
     if cores > 3:  # With fewer the split is the same, and torch takes seconds to import.
         from kubeleague.learning.device import choose_device
@@ -47,15 +52,19 @@ def _split_this_machine(spec: LeagueSpec) -> CoreSplit:
 
 class RayCrew:
     def __init__(
-        self, spec: LeagueSpec, split: CoreSplit, make_coordinator: Callable[[], Coordinator]
+        self,
+        split: CoreSplit,
+        backoff_limit: int,
+        code: Code,
+        make_coordinator: Callable[[], Dispatcher],
     ) -> None:
         from kubeleague.runtime import ray_hosts  # Ray must be imported after `local_ray`.
 
         self._new_worker = ray_hosts.Worker
-        self._split, self._backoff_limit = split, spec.backoff_limit
+        self._split, self._backoff_limit = split, backoff_limit
         self._hired = 0
         self._losses, self._steps_at_last_loss = 0, 0
-        self.coordinator = ray_hosts.start_coordinator(make_coordinator)
+        self.coordinator = ray_hosts.start_coordinator(make_coordinator, code, str(Path.cwd()))
         self._workers: list[ray_hosts.Worker] = []
         for index in range(split.learners):
             self._hire(ray_hosts.Job("learner", index, split.learners))
@@ -69,10 +78,7 @@ class RayCrew:
                 worker.has_ended()
             except Exception as error:
                 self._workers.remove(worker)
-                if worker.job.role == "learner":
-                    self.coordinator.forget_learners(worker.name)
-                else:
-                    self.coordinator.dismiss(worker.name)
+                self.coordinator.dismiss(worker.name)
                 if not isinstance(error, PeerLostError) or self._count_loss() > self._backoff_limit:
                     raise
                 self._hire(worker.job)
@@ -98,9 +104,11 @@ class RayCrew:
 
 
 @contextmanager
-def ray_crew(spec: LeagueSpec, make_coordinator: Callable[[], Coordinator]) -> Iterator[RayCrew]:
+def ray_crew(
+    spec: RunSpec, code: Code, make_coordinator: Callable[[], Dispatcher]
+) -> Iterator[RayCrew]:
     split = _split_this_machine(spec)
     with local_ray(workers=1 + split.learners + split.actors):
-        crew = RayCrew(spec, split, make_coordinator)
+        crew = RayCrew(split, spec.backoff_limit, code, make_coordinator)
         yield crew
         crew.stop()

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, cast
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
 import ray
 from ray.exceptions import RayError, RayTaskError
@@ -15,14 +15,17 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from kubeleague.errors import KubeLeagueError
 from kubeleague.games.user_code import users_traceback
-from kubeleague.runtime.coordinator import Coordinator
+from kubeleague.runtime.crew import Dispatcher
 from kubeleague.runtime.messages import PeerLostError
 from kubeleague.runtime.workspace import workspace
+from kubeleague.spec.code import Code
 from kubeleague.spec.league import MOST_PLAYERS
 
 if TYPE_CHECKING:
     from kubeleague.runtime.actor import Actor
     from kubeleague.runtime.faculty import Faculty
+
+DispatcherT = TypeVar("DispatcherT", bound=Dispatcher)
 
 _COORDINATOR = "coordinator"
 # Threads for actors that wait for room in a learner's queue. Further calls queue inside Ray.
@@ -99,8 +102,17 @@ def _host(name: str, build: Callable[[], Any], **options: Any) -> Any:
     return host_class.options(name=name, scheduling_strategy=here).remote(build)
 
 
-def start_coordinator(build: Callable[[], Coordinator]) -> Coordinator:
-    return cast(Coordinator, _Remote(_COORDINATOR, _host(_COORDINATOR, build)))
+def start_coordinator(
+    build: Callable[[], DispatcherT], code: Code, inside: str | None = None
+) -> DispatcherT:
+    """Its scratch folder lies `inside`. Players from elsewhere may need the user's code."""
+    build = partial(_in_workspace, build, code, inside)
+    return cast(DispatcherT, _Remote(_COORDINATOR, _host(_COORDINATOR, build)))
+
+
+def _in_workspace(build: Callable[[], DispatcherT], code: Code, inside: str | None) -> DispatcherT:
+    _UNTIL_EXIT.enter_context(workspace(code, inside))
+    return build()
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from kubeleague.store.record import Record
 
 def resume(setup: Setup, record: Record | None, store: StoreReader) -> SavedLeague:
     """The stored league under the present manifest, or a new one if there is no record."""
-    saved = saved_in(record, store) if record else None
+    saved = saved_in(record, store, SavedLeague) if record else None
     return carry_on(setup, saved, store.backend.address)
 
 
@@ -32,13 +32,14 @@ def carry_on(setup: Setup, saved: SavedLeague | None, address: str) -> SavedLeag
     )
     learners = [player.name for player in setup.spec.learning_players]
     learners += saved.state.learning if saved else []
-    for snapshot, path in named_snapshots(setup.spec.players, setup.spec.pool):
+    retired = {name: f"spec.pool.retired[{i}]" for i, name in enumerate(setup.spec.pool.retired)}
+    for snapshot, path in (*named_snapshots(setup.spec.players, setup.spec.pool), *retired.items()):
         if (origin := snapshot.partition("@")[0]) not in learners:
             raise InputError(
                 f"{path}: no learning player is {origin!r}; {suggest(origin, learners)}"
             )
         frozen = saved.state.frozen.get(snapshot) if saved else None
-        if frozen and not frozen.weights:
+        if frozen and not frozen.weights and snapshot not in retired:
             raise InputError(f"{path}: {snapshot} was retired, and its weights were not retained")
     if saved is None:
         return league

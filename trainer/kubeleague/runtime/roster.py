@@ -101,6 +101,11 @@ class Roster:
                     del self.posts[number]
         return {} if ticket.purpose == "training" else actions
 
+    def holder_of(self, post: int) -> tuple[int | None, str]:
+        """The ticket that has the post to itself, and the player."""
+        key = next(key for key, numbers in self._posts_of.items() if post in numbers)
+        return key.ticket, key.contender.name
+
     def take_training_actions(self) -> Summaries:
         actions, self._training_actions = self._training_actions, {}
         for key in self._posts_of:
@@ -118,7 +123,8 @@ class Roster:
             return self.trainees[contender.name].controllers
         if contender.script:
             seats = self._game.seats_of(contender.sides)
-            return self._scripts.controllers(contender.script, json.loads(contender.params), seats)
+            params = json.loads(contender.params)
+            return self._scripts.controllers(contender.script, params, seats, greedy=greedy)
         weights = contender.weights
         networks = self._networks(weights) if weights else self.trainees[contender.name].networks
         return [

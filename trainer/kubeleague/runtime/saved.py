@@ -1,7 +1,7 @@
 """A league as its store keeps it."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, TypeVar
 
 from pydantic import ValidationError
 
@@ -20,10 +20,13 @@ from kubeleague.spec.scripts import is_script, suggest_script
 from kubeleague.store.reader import Address, StoreReader, open_backend, record_name
 from kubeleague.store.record import Record
 
+SavedT = TypeVar("SavedT", bound=Data)
+
 
 class SavedLeague(Data):
     """The content of a record."""
 
+    kind: Literal["League"] = "League"
     league: str
     spec: LeagueSpec
     game: GameDescription
@@ -37,7 +40,18 @@ class SavedLeague(Data):
 
     @property
     def rules(self) -> Rules:
-        return Rules(self.game.sides, self.game.has_winner)
+        return Rules(self.game.sides, self.game.has_winner, discrete=self.game.is_discrete)
+
+    @property
+    def first_learner(self) -> str:
+        return self.spec.learning_players[0].name
+
+    def weights_of(self, player: str | None) -> str:
+        """The file, by default of the first learning player."""
+        found = self.find(player or self.first_learner)
+        if found.weights is None:
+            raise InputError(f"{found.name} is scripted, so it has no weights")
+        return found.weights
 
     def standings(self) -> list[Standing]:
         return standings(self.state, self.rules)
@@ -78,18 +92,29 @@ class Segment(Happenings):
     learners: list[LearnerProgress]
 
 
-def saved_in(record: Record, store: StoreReader) -> SavedLeague:
+def saved_in(record: Record, store: StoreReader, model: type[SavedT]) -> SavedT:
+    wanted = model.model_fields["kind"].default
+    if (kind := kind_of(record)) != wanted:
+        raise InputError(f"the store {store.backend.address} is a {kind}'s, not a {wanted}'s")
     try:
-        return SavedLeague.model_validate(record.content)
+        return model.model_validate(record.content)
     except ValidationError as error:
         raise store.damaged(record_name(record.number), str(error)) from None
+
+
+def kind_of(record: Record) -> str:
+    return str(record.content.get("kind", "League"))
 
 
 def open_league(
     address: Address, keys: Mapping[str, str] | None = None
 ) -> tuple[StoreReader, SavedLeague]:
     store = StoreReader(open_backend(address, keys))
-    record = store.newest_record()
-    if record is None:
-        raise InputError(f"there is no store at {store.backend.address}")
-    return store, saved_in(record, store)
+    return store, saved_in(store.present_record(), store, SavedLeague)
+
+
+def read_history(
+    store: StoreReader, newest: str | None, until: str | None = None
+) -> Iterator[Segment]:
+    """From the newest back to the one after `until`."""
+    return (Segment.model_validate_json(data) for _, data in store.history(newest, until))

@@ -1,4 +1,4 @@
-"""Runs a whole league in one thread, bit-reproducibly, for debugging."""
+"""Runs a whole league or tournament in one thread, bit-reproducibly, for debugging."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -10,6 +10,7 @@ import torch
 
 from kubeleague.runtime.actor import Actor
 from kubeleague.runtime.coordinator import Coordinator
+from kubeleague.runtime.crew import Dispatcher
 from kubeleague.runtime.faculty import Faculty
 
 T = TypeVar("T")
@@ -26,12 +27,15 @@ class InlineExecutor(Executor):
 
 
 class SerialCrew:
-    def __init__(self, coordinator: Coordinator) -> None:
+    def __init__(self, coordinator: Dispatcher) -> None:
         self.coordinator = coordinator
         self._rounds = 0
-        self._faculty = Faculty(_FACULTY, coordinator, waits_for_room=False, clock=self._clock)
+        self._faculties = {}
+        if isinstance(coordinator, Coordinator):
+            faculty = Faculty(_FACULTY, coordinator, waits_for_room=False, clock=self._clock)
+            self._faculties[_FACULTY] = faculty
         self._actor = Actor(
-            "actor", coordinator, lambda _: self._faculty, InlineExecutor(), self._clock
+            "actor", coordinator, self._faculties.__getitem__, InlineExecutor(), self._clock
         )
         self._actor_has_failed = False
 
@@ -45,13 +49,14 @@ class SerialCrew:
         self._rounds += 1
         if not self._actor_has_failed:
             self._actor_has_failed = True
-            self._actor.work()
+            if not self._actor.work() and not self._faculties:
+                time.sleep(_SECONDS_PER_ROUND)  # A tournament may wait long for new players.
             self._actor_has_failed = False
         try:
-            while self._faculty.work():
+            while any(faculty.work() for faculty in self._faculties.values()):
                 pass
         except Exception:
-            self.coordinator.forget_learners(_FACULTY)
+            self.coordinator.dismiss(_FACULTY)
             raise
 
     def close(self) -> None:
@@ -63,7 +68,7 @@ class SerialCrew:
 
 
 @contextmanager
-def serial_crew(make_coordinator: Callable[[], Coordinator]) -> Iterator[SerialCrew]:
+def serial_crew(make_coordinator: Callable[[], Dispatcher]) -> Iterator[SerialCrew]:
     threads = torch.get_num_threads()
     torch.set_num_threads(1)  # The order of a sum depends on the number of threads.
     try:

@@ -2,23 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from typing import Any, Self
-
-import numpy as np
+from typing import Self
 
 from kubeleague.errors import InputError
 from kubeleague.games.description import GameDescription, matching
-from kubeleague.games.drawing import draw_params
 from kubeleague.games.interface import Game
 from kubeleague.games.registry import build_game
-from kubeleague.games.user_code import Trust, blaming
+from kubeleague.games.user_code import Trust
 from kubeleague.league.feasibility import check_feasible
 from kubeleague.league.plan import LeaguePlan
 from kubeleague.league.rules import Rules
 from kubeleague.league.state import LeagueState
 from kubeleague.policies.blueprint import Blueprint
-from kubeleague.policies.scripted import Scripts
-from kubeleague.spec.base import Data
+from kubeleague.runtime.venue import ScriptUse, Venue, check_scripts
 from kubeleague.spec.code import Code
 from kubeleague.spec.league import LeagueSpec
 from kubeleague.spec.ppo import PpoSpec
@@ -33,22 +29,10 @@ def batch_size(ppo: PpoSpec, actors: int) -> int:
     return ppo.batch_size or _SAMPLES_PER_ACTOR * actors
 
 
-class Setup(Data):
+class Setup(Venue):
     league: str
     spec: LeagueSpec
-    code: Code
-    trust: Trust
-    game: GameDescription
     tied_sides: dict[str, tuple[int, ...]]
-
-    slots: int
-    """How many matches an actor plays at once."""
-
-    revision: int = 0
-    """Counts the live edits. Actors and learners begin anew when it rises."""
-
-    settings: str = ""
-    """On a cluster: the digest of what the operator sent."""
 
     @classmethod
     def of(cls, league: str, spec: LeagueSpec, code: Code, trust: Trust | None = None) -> Self:
@@ -62,16 +46,15 @@ class Setup(Data):
             setup = cls(
                 league=league,
                 spec=spec,
+                seed=spec.seed,
+                game_spec=spec.game,
                 code=code,
                 trust=trust,
                 game=description,
                 tied_sides=_tied_sides(spec, description),
                 slots=slots_for(spec, game),
             )
-            begin_a_match(game, spec)
-            scripts = Scripts(game, description, trust, np.random.default_rng(0))
-            for script, params, seats, path in setup._scripts():
-                scripts.check(script, params, seats, path)
+            check_scripts(game, spec.game, trust, setup._scripts())
         for player in spec.players:
             if not player.scripted:
                 if not description.seats_of(setup.tied_sides.get(player.name)):
@@ -84,7 +67,7 @@ class Setup(Data):
 
     @property
     def rules(self) -> Rules:
-        return Rules(self.game.sides, self.game.has_winner, self.tied_sides)
+        return Rules(self.game.sides, self.game.has_winner, self.tied_sides, self.game.is_discrete)
 
     def blueprint(self, player: str) -> Blueprint:
         spec, sides = self.spec.player(player), self.tied_sides.get(player)
@@ -96,25 +79,16 @@ class Setup(Data):
     def path(self, player: str) -> str:
         return f"spec.players[{self.spec.players.index(self.spec.player(player))}]"
 
-    def _scripts(self) -> Iterator[tuple[str, dict[str, Any], list[int], str]]:
-        """Each use of a script: its name, params and seats, and the field that names it."""
-        for index, entry in enumerate(self.spec.game.scripted_seats):
-            seats = self.game.scripted_seats(index)
-            yield entry.scripted, entry.params, seats, f"spec.game.scriptedSeats[{index}].scripted"
+    def _scripts(self) -> Iterator[ScriptUse]:
         for player in self.spec.players:
             if player.scripted:
                 seats = self.game.seats_of(self.tied_sides.get(player.name))
-                yield player.scripted, player.params, seats, f"{self.path(player.name)}.scripted"
+                path = f"{self.path(player.name)}.scripted"
+                yield ScriptUse(player.scripted, player.params, seats, path)
         for index, name in enumerate(self.spec.evaluation.opponents or []):
             if all(player.name != name for player in self.spec.players):
-                yield name, {}, self.game.seats_of(None), f"spec.evaluation.opponents[{index}]"
-
-
-def begin_a_match(game: Game, spec: LeagueSpec) -> None:
-    """In slot 0."""
-    first = np.zeros(1, np.int64)
-    with blaming("spec.game"):
-        game.reset(first, first, [draw_params(spec.game.drawn_params, seed=0)])
+                path = f"spec.evaluation.opponents[{index}]"
+                yield ScriptUse(name, {}, self.game.seats_of(None), path)
 
 
 def slots_for(spec: LeagueSpec, game: Game) -> int:

@@ -1,6 +1,5 @@
 """The `checkpoint` section of a player."""
 
-import hashlib
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -14,7 +13,7 @@ class CheckpointSpec(Section):
     them."""
 
     store: str | None = Field(None, min_length=1, max_length=1024)
-    """Another league's store: a folder, from the manifest's, or a bucket's URL."""
+    """Another league's store: a folder, from the manifest's, a bucket's URL or `league/NAME`."""
 
     player: ShortText | None = None
     """A player of that store, such as `main@40` or `best`. Default: its first learning player."""
@@ -40,8 +39,3 @@ class CheckpointSpec(Section):
         if self.secret_name and "://" not in (self.store or self.weights or ""):
             raise FieldError("secretName", problem="a Secret is for a bucket's URL")
         return self
-
-
-def secret_prefix(secret_name: str) -> str:
-    """Begins the names of the coordinator's environment variables that hold this Secret's keys."""
-    return f"KUBELEAGUE_SECRET_{hashlib.sha256(secret_name.encode()).hexdigest()[:8].upper()}_"

@@ -1,32 +1,48 @@
-"""Derives the CustomResourceDefinition from the models."""
+"""Derives the CustomResourceDefinitions from the models."""
 
 import json
 from typing import Any
 
 from pydantic import BaseModel
 
+from kubeleague.spec.addresses import PLURALS
 from kubeleague.spec.base import GROUP, VERSION
 from kubeleague.spec.league import League, LeagueSpec, Metadata
-from kubeleague.spec.status import LeagueStatus
+from kubeleague.spec.placement import RunSpec
+from kubeleague.spec.status import RunStatus
+from kubeleague.spec.tournament import Tournament, TournamentSpec
 
 Schema = dict[str, Any]
 
-PLURAL = "leagues"
+SPECS: dict[str, type[RunSpec]] = {"League": LeagueSpec, "Tournament": TournamentSpec}
 
-_COLUMNS = (
-    ("Game", "string", ".spec.game.name"),
-    ("Phase", "string", ".status.phase"),
-    ("Steps", "integer", ".status.steps"),
-    ("Steps/s", "integer", ".status.stepsPerSecond"),
-    ("Pool", "integer", ".status.poolSize"),
-    ("Win-Rate", "number", ".status.evaluation.winRate"),
+_DESCRIPTIONS = {"League": League.__doc__, "Tournament": Tournament.__doc__}
+_LAST_COLUMNS = (
     ("Actors", "integer", ".status.replicas"),
     ("Age", "date", ".metadata.creationTimestamp"),
 )
+_COLUMNS = {
+    "League": (
+        ("Game", "string", ".spec.game.name"),
+        ("Phase", "string", ".status.phase"),
+        ("Steps", "integer", ".status.steps"),
+        ("Steps/s", "integer", ".status.stepsPerSecond"),
+        ("Pool", "integer", ".status.poolSize"),
+        ("Win-Rate", "number", ".status.evaluation.winRate"),
+        *_LAST_COLUMNS,
+    ),
+    "Tournament": (
+        ("Phase", "string", ".status.phase"),
+        ("Players", "integer", ".status.poolSize"),
+        ("Matches", "integer", ".status.matches"),
+        ("Leader", "string", ".status.leaderboard[0].name"),
+        *_LAST_COLUMNS,
+    ),
+}
 
 
-def league_crd() -> Schema:
-    spec = structural_schema(LeagueSpec)
+def crd_of(kind: str) -> Schema:
+    spec = structural_schema(SPECS[kind])
     # Other defaults stay out of stored objects, but /scale answers 500 without these two.
     actors = spec["properties"]["actors"]
     actors["default"] = {}
@@ -38,7 +54,7 @@ def league_crd() -> Schema:
         "served": True,
         "storage": True,
         "additionalPrinterColumns": [
-            {"name": title, "type": kind, "jsonPath": path} for title, kind, path in _COLUMNS
+            {"name": title, "type": form, "jsonPath": path} for title, form, path in _COLUMNS[kind]
         ],
         "subresources": {
             "status": {},
@@ -51,14 +67,14 @@ def league_crd() -> Schema:
         "schema": {
             "openAPIV3Schema": {
                 "type": "object",
-                "description": League.__doc__,
+                "description": _DESCRIPTIONS[kind],
                 "required": ["spec"],
                 "properties": {
                     "apiVersion": {"type": "string"},
                     "kind": {"type": "string"},
                     "metadata": {"type": "object", "properties": {"name": name}},
                     "spec": spec,
-                    "status": structural_schema(LeagueStatus),
+                    "status": structural_schema(RunStatus),
                 },
             }
         },
@@ -66,15 +82,15 @@ def league_crd() -> Schema:
     return {
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",
-        "metadata": {"name": f"{PLURAL}.{GROUP}"},
+        "metadata": {"name": f"{PLURALS[kind]}.{GROUP}"},
         "spec": {
             "group": GROUP,
             "scope": "Namespaced",
             "names": {
-                "kind": "League",
-                "listKind": "LeagueList",
-                "singular": "league",
-                "plural": PLURAL,
+                "kind": kind,
+                "listKind": f"{kind}List",
+                "singular": kind.lower(),
+                "plural": PLURALS[kind],
                 "categories": ["kubeleague"],
             },
             "versions": [version],

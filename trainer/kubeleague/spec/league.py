@@ -1,6 +1,6 @@
 """The League resource."""
 
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
@@ -14,22 +14,13 @@ from kubeleague.spec.base import (
     refuse_duplicates,
 )
 from kubeleague.spec.game import GameSpec
-from kubeleague.spec.placement import (
-    ActorsSpec,
-    CodeSpec,
-    CoordinatorSpec,
-    Image,
-    LearnersSpec,
-    StoreSpec,
-)
+from kubeleague.spec.placement import LearnersSpec, PodsSpec, RunSpec
 from kubeleague.spec.players import PlayerSpec
 from kubeleague.spec.relations import check_pool, check_relations
 from kubeleague.spec.scripts import RANDOM, Script
 from kubeleague.spec.snapshots import PoolSpec
 
 MOST_PLAYERS = 64
-
-_TRAINING_FIELDS_OF_PODS = {"actors": ("matches",), "learners": ("replicas", "gpus", "device")}
 
 
 class EvaluationSpec(Section):
@@ -81,7 +72,7 @@ class StopSpec(Section):
     """The first learning player's mean return in one evaluation."""
 
 
-class LeagueSpec(Section):
+class LeagueSpec(RunSpec):
     """What to train, and where."""
 
     seed: int = Field(0, ge=0, le=LARGEST_INTEGER)
@@ -101,19 +92,11 @@ class LeagueSpec(Section):
     evaluation: EvaluationSpec = Field(default_factory=EvaluationSpec)
     ratings: RatingsSpec = Field(default_factory=RatingsSpec)
     stop: StopSpec = Field(default_factory=StopSpec)
-
-    image: Image | None = None
-    """The trainer image of all the league's pods. Default: the one that the chart names."""
-
-    code: CodeSpec = Field(default_factory=CodeSpec)
-    coordinator: CoordinatorSpec = Field(default_factory=CoordinatorSpec)
     learners: LearnersSpec = Field(default_factory=LearnersSpec)
-    actors: ActorsSpec = Field(default_factory=ActorsSpec)
-    store: StoreSpec = Field(default_factory=StoreSpec)
 
-    backoff_limit: int = Field(3, ge=0, le=1000)
-    """How often pods may fail, with no progress in between, before the League does. Pods that
-    are evicted or deleted do not count."""
+    @property
+    def sections(self) -> dict[str, PodsSpec]:
+        return super().sections | {"learner": self.learners}
 
     @property
     def learning_players(self) -> list[PlayerSpec]:
@@ -124,9 +107,9 @@ class LeagueSpec(Section):
         return min(self.learners.replicas or MOST_PLAYERS, len(self.learning_players))
 
     @property
-    def checkpoint_secrets(self) -> list[str]:
-        names = {player.checkpoint.secret_name for player in self.players if player.checkpoint}
-        return sorted(name for name in names if name)
+    def sources(self) -> list[tuple[str | None, str | None]]:
+        checkpoints = filter(None, (player.checkpoint for player in self.players))
+        return [(checkpoint.store, checkpoint.secret_name) for checkpoint in checkpoints]
 
     @property
     def anchor(self) -> PlayerSpec:
@@ -148,21 +131,6 @@ class LeagueSpec(Section):
             *(self.evaluation.opponents or []),
         ]
         return frozenset(name for name in names if name)
-
-    def training_settings(self) -> dict[str, Any]:
-        """All that the coordinator, learners and actors go by: everything but where they run.
-
-        Only what the user wrote, so that a newer operator sends an older coordinator no field
-        that it does not know.
-        """
-        settings = self.model_dump(
-            mode="json",
-            exclude={"image", "code", "coordinator", "store", "backoff_limit"},
-            exclude_unset=True,
-        )
-        for role, fields in _TRAINING_FIELDS_OF_PODS.items():
-            settings[role] = {k: v for k, v in settings.get(role, {}).items() if k in fields}
-        return settings
 
     @field_validator("players")
     @classmethod

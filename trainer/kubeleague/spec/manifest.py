@@ -1,4 +1,4 @@
-"""Reads a League from a file or a dict, with `--set` overrides."""
+"""Reads a League or a Tournament from a file or a dict, with `--set` overrides."""
 
 import json
 import os
@@ -10,28 +10,43 @@ from typing import Any
 import yaml
 
 from kubeleague.errors import InputError, suggest
+from kubeleague.spec.addresses import PLURALS
 from kubeleague.spec.base import API_VERSION, GROUP
 from kubeleague.spec.code import Code
 from kubeleague.spec.league import League
+from kubeleague.spec.tournament import Tournament
 from kubeleague.spec.validation import validate
 from kubeleague.spec.yaml_dialect import read_documents
 
-Manifest = str | os.PathLike[str] | Mapping[str, Any] | League
+Resource = League | Tournament
+Manifest = str | os.PathLike[str] | Mapping[str, Any] | Resource
+
+
+def read_resource(manifest: Manifest, overrides: Sequence[str] = ()) -> Resource:
+    """Each override has the form `spec.stop.steps=1000`."""
+    document = _document(manifest, overrides)
+    if (kind := str(document.get("kind", "League"))) not in PLURALS:
+        raise InputError(f"kind: unknown value {kind!r}; {suggest(kind, PLURALS)}")
+    return validate(League, document) if kind == "League" else validate(Tournament, document)
 
 
 def read_league(manifest: Manifest, overrides: Sequence[str] = ()) -> League:
-    """Each override has the form `spec.stop.steps=1000`."""
-    if isinstance(manifest, League):
-        document = manifest.model_dump(mode="json")
+    return validate(League, _document(manifest, overrides))
+
+
+def _document(manifest: Manifest, overrides: Sequence[str]) -> dict[str, Any]:
+    if isinstance(manifest, Resource):
+        # A Tournament's game tells a field that is given from one that is left to the entrants.
+        document = manifest.model_dump(mode="json", exclude_unset=manifest.kind == "Tournament")
     elif isinstance(manifest, Mapping):
         document = _as_if_from_a_file(manifest)
     else:
-        document = _league_in(Path(manifest))
+        document = _ours_in(Path(manifest))
     # `kubectl get -o yaml` adds the status.
     document.pop("status", None)
     for override in overrides:
         _apply(override, document)
-    return validate(League, document)
+    return document
 
 
 def _as_if_from_a_file(manifest: Mapping[str, Any]) -> Any:
@@ -41,15 +56,15 @@ def _as_if_from_a_file(manifest: Mapping[str, Any]) -> Any:
         raise InputError(f"a manifest holds only what JSON can: {error}") from None
 
 
-def read_code(manifest: Manifest, league: League) -> Code:
-    """What lies beside the manifest, and the League's ConfigMap if the same file holds it."""
-    if isinstance(manifest, League | Mapping):
+def read_code(manifest: Manifest, ours: Resource) -> Code:
+    """What lies beside the manifest, and the resource's ConfigMap if the same file holds it."""
+    if isinstance(manifest, Resource | Mapping):
         return Code.here()
     code = Code.here(Path(manifest).parent)
     for resource in _resources_in(Path(manifest)):
         metadata = resource.get("metadata")
         name = metadata.get("name") if isinstance(metadata, dict) else None
-        if resource.get("kind") == "ConfigMap" and name and name == league.spec.code.config_map:
+        if resource.get("kind") == "ConfigMap" and name and name == ours.spec.code.config_map:
             files = {key: resource[key] for key in ("data", "binaryData") if key in resource}
             return validate(Code, code.model_dump() | files, at=[f"ConfigMap {name}"])
     return code
@@ -66,23 +81,23 @@ def _resources_in(path: Path) -> list[dict[str, Any]]:
     return [document for document in documents if isinstance(document, dict)]
 
 
-def _league_in(path: Path) -> dict[str, Any]:
+def _ours_in(path: Path) -> dict[str, Any]:
     resources = _resources_in(path)
     # A misspelt kind or apiVersion still marks the document, and is then named by validation.
-    leagues = [
+    ours = [
         resource
         for resource in resources
-        if resource.get("kind") == "League" or GROUP in str(resource.get("apiVersion"))
+        if str(resource.get("kind")) in PLURALS or GROUP in str(resource.get("apiVersion"))
     ]
-    if len(leagues) > 1:
-        raise InputError(f"{path} holds {len(leagues)} Leagues; give each its own file")
-    if not leagues:
+    if len(ours) > 1:
+        raise InputError(f"{path} holds {len(ours)} Leagues or Tournaments; give each its own file")
+    if not ours:
         kinds = ", ".join(str(resource["kind"]) for resource in resources if "kind" in resource)
         raise InputError(
             f"{path} holds no League{f' (its kind is {kinds})' if kinds else ''}; "
             f"a League has `apiVersion: {API_VERSION}` and `kind: League`"
         )
-    return leagues[0]
+    return ours[0]
 
 
 def _apply(override: str, document: dict[str, Any]) -> None:

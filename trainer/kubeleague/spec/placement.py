@@ -1,13 +1,15 @@
-"""The sections that say where a league runs on a cluster."""
+"""The sections that say where a League or a Tournament runs on a cluster."""
 
 import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from kubeleague.spec.addresses import ClusterAddress
 from kubeleague.spec.base import FieldError, FreeForm, Section, ShortText
 
 _QUANTITY = r"^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$"
+_TRAINING_FIELDS_OF_PODS = {"actors": ("matches",), "learners": ("replicas", "gpus", "device")}
 
 Image = Annotated[str, Field(pattern=r"^\S+$", max_length=512)]
 
@@ -42,7 +44,7 @@ class PodsSpec(Section):
 
 
 class CoordinatorSpec(PodsSpec):
-    """The pod that keeps the league's state and writes the store."""
+    """The pod that keeps the state and writes the store."""
 
 
 class ActorsSpec(PodsSpec):
@@ -53,7 +55,8 @@ class ActorsSpec(PodsSpec):
 
     matches: int | None = Field(None, ge=1, le=65536)
     """The most matches that one actor plays at once, in a local run too. Default: 1024 for a
-    batched game and 64 for others, or fewer where there are many seats or the batch is small."""
+    batched game, and 64 for others and in a Tournament; fewer where there are many seats or the
+    batch is small."""
 
 
 class LearnersSpec(PodsSpec):
@@ -104,7 +107,7 @@ class StoreSpec(Section):
     """A Secret whose keys become the coordinator's environment, such as `AWS_ACCESS_KEY_ID`."""
 
     retain: bool = True
-    """Whether the claim that the operator made outlives the League."""
+    """Whether the claim that the operator made outlives this resource."""
 
     @model_validator(mode="after")
     def _is_in_one_place(self) -> Self:
@@ -115,3 +118,62 @@ class StoreSpec(Section):
         if not self.retain and (self.url or (self.volume and self.volume.claim_name)):
             raise FieldError("retain", problem="only a claim that the operator made can be deleted")
         return self
+
+
+class RunSpec(Section):
+    """What a League and a Tournament have in common."""
+
+    image: Image | None = None
+    """The trainer image of all the pods. Default: the one that the chart names."""
+
+    code: CodeSpec = Field(default_factory=CodeSpec)
+    coordinator: CoordinatorSpec = Field(default_factory=CoordinatorSpec)
+    actors: ActorsSpec = Field(default_factory=ActorsSpec)
+    store: StoreSpec = Field(default_factory=StoreSpec)
+
+    backoff_limit: int = Field(3, ge=0, le=1000)
+    """How often pods may fail, with no progress in between, before this resource does. Pods that
+    are evicted or deleted do not count."""
+
+    @property
+    def sections(self) -> dict[str, PodsSpec]:
+        """By role."""
+        return {"coordinator": self.coordinator, "actor": self.actors}
+
+    @property
+    def learner_pods(self) -> int:
+        return 0
+
+    @property
+    def sources(self) -> list[tuple[str | None, str | None]]:
+        """For each player from elsewhere: any store that it is in, and any Secret for that."""
+        return []
+
+    @property
+    def source_secrets(self) -> list[str]:
+        return sorted({secret for _, secret in self.sources if secret})
+
+    @property
+    def source_leagues(self) -> list[ClusterAddress]:
+        addresses = dict.fromkeys(ClusterAddress.parse(store) for store, _ in self.sources)
+        return [address for address in addresses if address and not address.namespace]
+
+    @property
+    def actor_secrets(self) -> list[str]:
+        return []
+
+    def training_settings(self) -> dict[str, Any]:
+        """All that the coordinator, learners and actors go by: everything but where they run.
+
+        Only what the user wrote, so that a newer operator sends an older coordinator no field
+        that it does not know.
+        """
+        settings = self.model_dump(
+            mode="json",
+            exclude={"image", "code", "coordinator", "store", "backoff_limit"},
+            exclude_unset=True,
+        )
+        for role, fields in _TRAINING_FIELDS_OF_PODS.items():
+            if role in type(self).model_fields:
+                settings[role] = {k: v for k, v in settings.get(role, {}).items() if k in fields}
+        return settings

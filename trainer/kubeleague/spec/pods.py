@@ -1,6 +1,7 @@
 """What the operator and a league's pods agree on."""
 
 import hashlib
+import hmac
 import json
 from typing import Any, Literal
 
@@ -9,7 +10,8 @@ from pydantic import Field
 from kubeleague.spec.base import Data
 from kubeleague.spec.code import Code
 
-Role = Literal["coordinator", "learner", "actor"]
+Role = Literal["coordinator", "learner", "actor", "reader"]
+"""A reader serves the store of a resource that has ended."""
 
 COMMAND = ("python", "-m", "kubeleague.runtime.pod")
 
@@ -34,10 +36,16 @@ PROGRESS_PATH = "/progress"
 HEAD_PATH = "/head"
 
 
+def read_token(token: str) -> str:
+    """It opens the store for reading, and nothing else."""
+    return hmac.new(token.encode(), b"read", "sha256").hexdigest()
+
+
 class PodSettings(Data):
     """What a pod is told as it starts, as JSON in SETTINGS_VARIABLE."""
 
     role: Role
+    kind: str = "League"
     league: str
     epoch: int
     head: str
@@ -46,7 +54,7 @@ class PodSettings(Data):
     cpus: int
     object_store_bytes: int
     store: str | None = None
-    """For the coordinator: a folder or a bucket's URL."""
+    """For the coordinator and the reader: a folder or a bucket's URL."""
 
     index: int = 0
     """Among the pods of its role. It tells a learner whom it trains."""
@@ -56,7 +64,7 @@ class TrainingSettings(Data):
     """What the operator PUTs to SETTINGS_PATH. Any after the first are live edits."""
 
     spec: dict[str, Any]
-    """From `LeagueSpec.training_settings`."""
+    """From `RunSpec.training_settings`."""
 
     code: Code = Field(default_factory=Code)
     """The files of `code.configMap`. The coordinator keeps the first for its epoch, and passes

@@ -1,14 +1,19 @@
-"""What a coordinator tells about its league: to the terminal, the operator and Prometheus."""
+"""What a coordinator tells of its progress: to the terminal, the operator and Prometheus."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
 from kubeleague.spec.base import Data
 from kubeleague.spec.summary import ByPurpose
 
-PlayerKind = Literal["learning", "snapshot", "scripted", "imported"]
-Stage = Literal["training", "reloading", "finishing", "finished", "halting", "halted"]
+PlayerKind = Literal["learning", "snapshot", "scripted", "imported", "remote"]
+Stage = Literal["training", "playing", "reloading", "finishing", "finished", "halting", "halted"]
+
+
+def _as_plain_list(schema: dict[str, Any]) -> None:
+    """A CRD knows no tuples."""
+    schema["anyOf"][0] = {"type": "array", "items": {"type": "number"}}
 
 
 class Standing(Data):
@@ -28,6 +33,9 @@ class Standing(Data):
 
     rating: float | None = None
     """The anchor reads 1500, and 400 points are odds of ten to one. Absent until it has played."""
+
+    interval: tuple[float, float] | None = Field(None, json_schema_extra=_as_plain_list)
+    """In a Tournament: the 95% interval of the rating or, where nobody wins, of the mean return."""
 
     mu: float | None = None
     """OpenSkill's estimate of skill."""
@@ -97,8 +105,19 @@ class LearnerProgress(Data):
     updates: int
     samples: int
     dropped_samples: int
+    waiting_seconds: float = 0
+    """How long its process has had no batch for any of its players."""
+
     figures: dict[str, float]
     """Means over the last update, by the name of their metric."""
+
+
+class Notice(Data):
+    """Something that is amiss, although the run goes on. Its words stay the same while it lasts."""
+
+    player: str
+    cause: str
+    message: str
 
 
 class Refusal(Data):
@@ -111,17 +130,18 @@ class Refusal(Data):
 class Progress(Data):
     """Its size is bounded however large the pool grows."""
 
+    kind: Literal["League", "Tournament"] = "League"
     league: str
     stage: Stage
-    """`reloading` saves before an edit, and `halting` before a shutdown. `finishing` plays the last
-    evaluation and ratings."""
+    """`playing` is a Tournament's. `reloading` saves before an edit, and `halting` before a
+    shutdown. `finishing` plays the last evaluation and ratings."""
 
     settings: str = ""
     """On a cluster: the digest of the settings that it runs."""
 
     refusal: Refusal | None = None
     learner_pods: int = 1
-    warnings: list[str] = Field(default_factory=list)
+    warnings: list[Notice] = Field(default_factory=list)
 
     stop_reason: str | None = None
     """The field of `stop` that was met, such as `steps`."""
@@ -133,10 +153,13 @@ class Progress(Data):
     seconds_left: float | None = None
     pool_size: int
     leaderboard: list[Standing]
-    evaluations: list[Evaluation]
+    evaluations: list[Evaluation] = Field(default_factory=list)
     """The last one of each learning player that has had one, in the manifest's order."""
 
-    win_rates: dict[str, dict[str, float]]
+    snapshot_ages: dict[str, int] = Field(default_factory=dict)
+    """Each learning player's own steps since its newest snapshot."""
+
+    win_rates: dict[str, dict[str, float]] = Field(default_factory=dict)
     """From training matches, by learning player and then by opponent on the leaderboard."""
 
     totals: ByPurpose = Field(default_factory=dict)
@@ -144,7 +167,7 @@ class Progress(Data):
     """Of the players that the manifest lists: in all, and since the last record but one or in
     the last evaluation."""
 
-    learners: list[LearnerProgress]
+    learners: list[LearnerProgress] = Field(default_factory=list)
     actor_steps: dict[str, int]
     """The training steps of each live actor."""
 

@@ -53,9 +53,15 @@ def check_pool(players: Sequence[PlayerSpec], pool: PoolSpec, final_size: int | 
         if "@" not in name:
             problem = "name a snapshot, such as main@3; listed players are never retired"
             raise FieldError("pool", "pinned", place, problem=problem)
+    kept_by = dict(named_snapshots(players, pool))
+    for place, name in enumerate(pool.retired):
+        if "@" not in name or name in kept_by:
+            problem = "name a snapshot; to retire a listed player, take it off the list"
+            problem = f"{kept_by[name]} keeps it in the pool" if name in kept_by else problem
+            raise FieldError("pool", "retired", place, problem=problem)
     if pool.max_size is None:
         return
-    kept = len(players) + len({name for name, _ in named_snapshots(players, pool)})
+    kept = len(players) + len(kept_by)
     if pool.max_size < kept:
         problem = (
             f"must be at least {kept}, for the listed frozen players, the snapshots that the "

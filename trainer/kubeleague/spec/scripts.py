@@ -11,6 +11,9 @@ from kubeleague.spec.base import ShortText
 
 RANDOM = "random"
 PYTHON = "python:"
+REMOTE = "remote:"
+"""Before a served policy's URL. A manifest has a section for it instead."""
+
 PYTHON_REFERENCE = r"python:\w+(\.\w+)*:\w+"
 
 _FORMS = {

@@ -88,6 +88,9 @@ class PoolSpec(Section):
     pinned: list[PlayerOrSnapshot] = Field(default_factory=list, max_length=1024)
     """Snapshots that are never retired. One that was retired comes back, if it has its weights."""
 
+    retired: list[PlayerOrSnapshot] = Field(default_factory=list, max_length=1024)
+    """Snapshots that are retired, whatever the pool's size."""
+
     retain_weights: bool = True
     """Whether a retired snapshot's weights stay in the store. Its rating and history always do."""
 

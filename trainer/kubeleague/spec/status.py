@@ -1,4 +1,4 @@
-"""The status of a League, which the operator writes."""
+"""The status of a League or a Tournament, which the operator writes."""
 
 from typing import Literal
 
@@ -11,7 +11,7 @@ Phase = Literal["Pending", "Running", "Succeeded", "Failed"]
 
 
 class Condition(Data):
-    """One aspect of the League's state."""
+    """One aspect of its state."""
 
     type: str
     """`Ready`, `Complete` or `Failed`."""
@@ -57,7 +57,7 @@ class Epoch(Data):
     """Pods of earlier attempts were there at the last failure, so their crashes are part of it."""
 
 
-class LeagueStatus(Data):
+class RunStatus(Data):
     """What the operator last saw."""
 
     phase: Phase = "Pending"
@@ -87,24 +87,25 @@ class LeagueStatus(Data):
     """The label selector of the actor pods."""
 
     steps: int = 0
-    """Training steps so far."""
+    """Steps so far: in a League, those of training."""
 
     matches: int = 0
-    """Finished training matches."""
+    """Finished matches, likewise."""
 
     updates: int = 0
-    """The learners' updates, at their highest: work that is redone after a fault adds none."""
+    """The learners' updates, or a Tournament's matches, at their highest: work that is redone after
+    a fault adds none."""
 
     steps_per_second: int = 0
     """The present speed."""
 
     pool_size: int = 0
-    """Frozen players in the pool: snapshots and listed ones."""
+    """Frozen players in the pool: snapshots and listed ones. In a Tournament, all players."""
 
     warnings: list[str] = Field(default_factory=list)
-    """What keeps a running league from learning."""
+    """What keeps a league from learning, or an entrant from playing."""
 
     evaluation: Evaluation | None = None
 
     leaderboard: list[Standing] = Field(default_factory=list)
-    """The listed players, with the best and the newest snapshots."""
+    """The listed players, with the best and the newest snapshots. In a Tournament, the best 20."""

@@ -10,7 +10,7 @@ class StoreError(KubeLeagueError):
 
 
 class Backend(Protocol):
-    """Names have the form FOLDER/FILE. Every method raises `StoreError` for other trouble."""
+    """A name is FOLDER/FILE, or FILE in the folder ''. Other trouble raises `StoreError`."""
 
     address: str
 

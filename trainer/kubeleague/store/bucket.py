@@ -57,7 +57,7 @@ class Bucket:
 
     def names(self, folder: str) -> list[str]:
         with self._explained("list"):
-            return [entry["path"] for entry in self._objects.list(folder).collect()]
+            return [entry["path"] for entry in self._objects.list(folder or None).collect()]
 
     def delete(self, name: str) -> None:
         with self._explained("delete from"), suppress(FileNotFoundError):

@@ -4,7 +4,7 @@ import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from kubeleague.store.backend import StoreError
 
@@ -46,7 +46,7 @@ class Folder:
                 files = [path.name for path in (self._root / folder).iterdir()]
             except FileNotFoundError:
                 return []
-        return [f"{folder}/{file}" for file in files if not file.startswith(".")]
+        return [str(PurePosixPath(folder, file)) for file in files if not file.startswith(".")]
 
     def delete(self, name: str) -> None:
         with self._explained("delete from"):

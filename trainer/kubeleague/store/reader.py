@@ -9,12 +9,13 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
 from pydantic import ValidationError
 
 from kubeleague.errors import InputError
+from kubeleague.spec.addresses import ClusterAddress
 from kubeleague.store.backend import Backend, StoreError
 from kubeleague.store.folder import Folder
 from kubeleague.store.record import FORMAT, Record
@@ -29,6 +30,10 @@ FILE_NAME = re.compile(rf"({WEIGHTS}|{HISTORY})/[0-9a-f]{{64}}\.\w+")
 
 
 def open_backend(address: Address, keys: Mapping[str, str] | None = None) -> Backend:
+    if isinstance(address, str) and (resource := ClusterAddress.parse(address)):
+        from kubeleague.store.served import ServedStore
+
+        return ServedStore(address, resource)
     address = os.fspath(address)
     scheme, is_url, _ = address.partition("://")
     if not is_url:
@@ -37,10 +42,25 @@ def open_backend(address: Address, keys: Mapping[str, str] | None = None) -> Bac
                 raise InputError(f"{path} is a file, but a store is a folder")
         return Folder(address)
     if scheme not in _BUCKET_SCHEMES:
-        raise InputError(f"{address}: a store is a folder, or an s3://, gs:// or az:// address")
+        forms = "a folder, league/NAME, or an s3://, gs:// or az:// address"
+        raise InputError(f"{address}: a store is {forms}")
     from kubeleague.store.bucket import Bucket  # Folders need not wait for obstore's import.
 
     return Bucket(address, keys)
+
+
+def writable_address(address: Address) -> str:
+    """One that holds in any working folder."""
+    if isinstance(address, str) and ClusterAddress.parse(address):
+        from kubeleague.store.served import read_only
+
+        raise read_only(address)
+    address = os.fspath(address)
+    return address if "://" in address else str(Path(address).absolute())
+
+
+def is_part_of_a_store(name: str) -> bool:
+    return bool(_RECORD_NAME.fullmatch(name) or FILE_NAME.fullmatch(name))
 
 
 def record_name(number: int) -> str:
@@ -58,6 +78,12 @@ class StoreReader:
     def newest_record(self) -> Record | None:
         numbers = self.record_numbers()
         return self.record(numbers[-1]) if numbers else None
+
+    def present_record(self) -> Record:
+        record = self.newest_record()
+        if record is None:
+            raise InputError(f"there is no store at {self.backend.address}")
+        return record
 
     def record(self, number: int) -> Record:
         name = record_name(number)
@@ -80,6 +106,12 @@ class StoreReader:
         if hashlib.sha256(data).hexdigest() != PurePosixPath(name).stem:
             raise self.damaged(name, "its content does not match its hash")
         return data
+
+    def history(self, newest: str | None, until: str | None = None) -> Iterator[tuple[str, bytes]]:
+        """The segments by name, from the newest back to the one after `until`."""
+        while newest and newest != until:
+            yield newest, (data := self.file(newest))
+            newest = json.loads(data)["previous"]
 
     def damaged(self, name: str, cause: str) -> StoreError:
         return StoreError(f"the store {self.backend.address} is damaged at {name}: {cause}")

@@ -31,6 +31,9 @@ class WriterId(Data):
 
 class Record(Data):
     format: int = FORMAT
+    store: str = ""
+    """The id of the first record's writer. It tells two stores of one name apart."""
+
     number: int
     writer: WriterId
     time: float

@@ -14,6 +14,7 @@ from kubeleague.store.record import Record, WriterId
 KEPT_RECORDS = 10
 # A reader that has just read a record can still fetch the files that it names.
 GRACE_SECONDS = 600
+_TAKE_OVER_ATTEMPTS = 5
 
 
 class FencedError(StoreError):
@@ -29,6 +30,26 @@ def refuse_if_in_use(record: Record | None, address: str, asker: WriterId) -> No
             f"the store {address} is in use by process {record.writer.pid} on "
             f"{record.writer.host}; stop that run, or give --take-over"
         )
+
+
+def take_store(
+    backend: Backend,
+    identity: WriterId,
+    take_over: bool,
+    first_commit: Callable[["StoreWriter"], None],
+) -> None:
+    """Has `first_commit` write at once, which fences any earlier writer. That one may get in
+    another record first, and then it is called again."""
+    for attempt in range(1, _TAKE_OVER_ATTEMPTS + 1):
+        writer = StoreWriter(backend, identity)
+        if not take_over:
+            refuse_if_in_use(writer.previous, backend.address, identity)
+        try:
+            first_commit(writer)
+            break
+        except FencedError:
+            if attempt == _TAKE_OVER_ATTEMPTS:
+                raise
 
 
 class StoreWriter(StoreReader):
@@ -55,6 +76,7 @@ class StoreWriter(StoreReader):
         if not self._has_committed:
             self._probe()
         record = Record(
+            store=self.previous.store if self.previous else self._identity.id,
             number=self.previous.number + 1 if self.previous else 1,
             writer=self._identity,
             time=self._clock(),

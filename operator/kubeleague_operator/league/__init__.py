@@ -1,1 +1,0 @@
-"""Reconciles Leagues. Only `controller` does I/O."""

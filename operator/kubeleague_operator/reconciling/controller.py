@@ -1,0 +1,116 @@
+"""One pass over a run: look, let `reconcile` decide, act, then write status and Events."""
+
+import logging
+import secrets
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+import aiohttp
+
+from kubeleague.spec.addresses import READS_LABEL_PREFIX
+from kubeleague.spec.code import Code
+from kubeleague.spec.placement import RunSpec
+from kubeleague.spec.pods import TrainingSettings
+from kubeleague_operator import coordinator, metrics
+from kubeleague_operator.api import Api, ApiError
+from kubeleague_operator.children.live_pod import LivePod
+from kubeleague_operator.children.pods import PodDefaults
+from kubeleague_operator.children.token import token_in
+from kubeleague_operator.events import build_event
+from kubeleague_operator.reconciling.reconcile import (
+    after_failed_request,
+    coordinator_to_ask,
+    reconcile,
+)
+from kubeleague_operator.reconciling.state import LiveRun, Observation, Plan
+from kubeleague_operator.reconciling.verdict import has_ended, transition
+from kubeleague_operator.resources import Key
+from kubeleague_operator.workqueue import Requeue
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class RunController:
+    """Reads from the API server and keeps no cache, so a pass sees what the last one did."""
+
+    api: Api
+    http: aiohttp.ClientSession
+    defaults: PodDefaults
+
+    async def sync(self, key: Key) -> Requeue | None:
+        body = await self.api.get(key)
+        if body is None or "deletionTimestamp" in body["metadata"]:
+            metrics.PHASES.pop(key, None)
+            return None  # The garbage collector removes its children.
+        run = LiveRun.of(body)
+        try:
+            plan = reconcile(run, await self._observe(run), self.defaults, datetime.now(UTC))
+            for name in plan.deletes:
+                await self.api.delete(run.owner.key("Pod", name))
+        except ApiError as error:
+            # The plan's status would count a failed pod that is still there to be counted again.
+            plan, errors = Plan(run.status), [error]
+        else:
+            errors = await self._change_and_create(run, plan)
+        if errors:
+            _log.warning("%s: %s", key, errors[0])
+            plan = after_failed_request(run, plan, str(errors[0]), datetime.now(UTC))
+        await self._publish(run, plan)
+        metrics.PHASES[key] = plan.status.phase
+        return Requeue(plan.next_pass_seconds, failed=bool(errors))
+
+    async def _observe(self, run: LiveRun) -> Observation:
+        owner, spec = run.owner, run.spec
+        bodies = await self.api.list("Pod", owner.namespace, owner.selector())
+        secret = await self.api.get(owner.key("Secret", owner.secret_name))
+        seen = Observation(
+            pods=[LivePod(body) for body in bodies],
+            service=await self.api.get(owner.key("Service", owner.service_name)),
+            secret=secret,
+            claim=await self.api.get(owner.key("PersistentVolumeClaim", owner.claim_name)),
+            token=token_in(secret) if secret and owner.owns(secret) else secrets.token_hex(32),
+        )
+        if has_ended(run.status) and owner.kind == "League":
+            guests = await self.api.list("Pod", owner.namespace, READS_LABEL_PREFIX + owner.name)
+            return replace(seen, guests=[LivePod(body) for body in guests])
+        pod = coordinator_to_ask(run, seen.pods)
+        if pod is None or pod.ip is None or not isinstance(spec, RunSpec):
+            return seen
+        settings = TrainingSettings(spec=spec.training_settings())
+        # A coordinator that is ready has its code, and keeps it for the epoch.
+        if spec.code.config_map and not pod.is_ready:
+            config_map = await self.api.get(owner.key("ConfigMap", spec.code.config_map))
+            if config_map is None:
+                return replace(seen, report=coordinator.NoProgress.NO_CODE)
+            settings.code = Code.model_validate(config_map)
+        return replace(seen, report=await coordinator.ask(self.http, pod.ip, seen.token, settings))
+
+    async def _change_and_create(self, run: LiveRun, plan: Plan) -> list[ApiError]:
+        """A refused change, such as a claim that cannot grow, holds up nothing else."""
+        errors = []
+        for change in plan.changes:
+            kind, metadata = change.child["kind"], change.child["metadata"]
+            key, uid = run.owner.key(kind, metadata["name"]), metadata["uid"]
+            try:
+                await self.api.set_field(key, uid, change.pointer, change.value)
+            except ApiError as error:
+                errors.append(error)
+        try:
+            for child in plan.creates:
+                await self.api.create(child)
+        except ApiError as error:
+            errors.insert(0, error)
+        return errors
+
+    async def _publish(self, run: LiveRun, plan: Plan) -> None:
+        owner, key = run.owner, run.owner.key(run.owner.kind, run.owner.name)
+        status = plan.status.model_dump(mode="json", exclude_none=True)
+        if status != run.status.model_dump(mode="json", exclude_none=True):
+            await self.api.set_field(key, owner.uid, "/status", status)
+        for event in filter(None, [*plan.events, transition(run.status, plan.status)]):
+            _log.info("%s: %s: %s", key, event.reason, event.message)
+            try:
+                await self.api.create(build_event(owner, event, datetime.now(UTC)))
+            except ApiError as error:
+                _log.warning("%s: an Event was dropped: %s", key, error)

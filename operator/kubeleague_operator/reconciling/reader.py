@@ -1,0 +1,37 @@
+"""Serves the store of a run that has ended, for as long as something reads it."""
+
+from datetime import datetime
+
+from kubeleague.spec.placement import PodsSpec, RunSpec
+from kubeleague_operator.children.live_pod import Cause
+from kubeleague_operator.children.pods import PodDefaults, Slot, build_pod
+from kubeleague_operator.children.service import build_service
+from kubeleague_operator.reconciling.state import LiveRun, Observation, Plan
+from kubeleague_operator.reconciling.support import point_service
+
+
+def keep_reader(
+    run: LiveRun, spec: RunSpec, seen: Observation, defaults: PodDefaults, now: datetime, plan: Plan
+) -> None:
+    owner, epoch = run.owner, plan.status.epoch
+    assert epoch is not None
+    if lease := _seconds_left(run.read_until, now):
+        plan.look_again_in(lease)
+    is_wanted = lease or any(guest.is_active for guest in seen.guests)
+    readers = [pod for pod in run.pods_of_epoch(seen.pods) if pod.role == "reader"]
+    for pod in readers:
+        # One that has crashed stays, so that it is not started again and again.
+        if not is_wanted or (pod.ending and pod.ending.cause is Cause.DISRUPTED):
+            plan.delete(pod)
+    if is_wanted and seen.service and owner.owns(seen.service):
+        point_service(plan, build_service(owner, "reader", epoch.number), seen.service)
+        if not readers:
+            slot = Slot("reader", 0, PodsSpec(), store=spec.store)
+            plan.creates.append(build_pod(owner, slot, epoch, defaults))
+
+
+def _seconds_left(until: str | None, now: datetime) -> float:
+    try:
+        return max(0, (datetime.fromisoformat(until or "") - now).total_seconds())
+    except (ValueError, TypeError):  # There is no time, or it has no zone.
+        return 0

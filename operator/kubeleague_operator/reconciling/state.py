@@ -1,0 +1,149 @@
+"""What one pass over a run goes by, and what it decides."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Self
+
+from kubeleague.errors import InputError
+from kubeleague.spec.addresses import READ_UNTIL_ANNOTATION
+from kubeleague.spec.crd import SPECS
+from kubeleague.spec.league import LeagueSpec
+from kubeleague.spec.placement import RunSpec
+from kubeleague.spec.status import Epoch, RunStatus
+from kubeleague.spec.validation import validate
+from kubeleague_operator.children.live_pod import LivePod
+from kubeleague_operator.children.owner import Owner
+from kubeleague_operator.children.pods import PodDefaults, Slot
+from kubeleague_operator.coordinator import NoProgress, Report
+from kubeleague_operator.events import Event
+from kubeleague_operator.reconciling.verdict import Verdict
+from kubeleague_operator.resources import Json
+from kubeleague_operator.workqueue import RESYNC_SECONDS
+
+
+@dataclass(frozen=True)
+class LiveRun:
+    owner: Owner
+    generation: int
+    spec: RunSpec | InputError
+    status: RunStatus
+    read_until: str | None = None
+    """Someone outside the cluster wants to read the store."""
+
+    @classmethod
+    def of(cls, body: Json) -> Self:
+        spec: RunSpec | InputError
+        try:
+            spec = validate(SPECS[body["kind"]], body["spec"], at=["spec"])
+        except InputError as error:
+            spec = error
+        status = RunStatus.model_validate(body.get("status", {}))
+        read_until = body["metadata"].get("annotations", {}).get(READ_UNTIL_ANNOTATION)
+        return cls(Owner.of(body), body["metadata"]["generation"], spec, status, read_until)
+
+    def pods_of_epoch(self, pods: list[LivePod]) -> list[LivePod]:
+        number = self.status.epoch.number if self.status.epoch else None
+        return [pod for pod in pods if self.owner.owns(pod.body) and pod.epoch == number]
+
+
+@dataclass(frozen=True)
+class Observation:
+    """The objects that bear the run's labels or its children's names, whoever owns them."""
+
+    pods: list[LivePod]
+    service: Json | None
+    secret: Json | None
+    claim: Json | None
+    token: str
+    """The Secret's, or a fresh one where there is none."""
+
+    report: Report = NoProgress.STARTING
+
+    guests: Sequence[LivePod] = ()
+    """For a League that has ended: the pods that read its store."""
+
+
+@dataclass(frozen=True)
+class Change:
+    """A new value for one field of a live child."""
+
+    child: Json
+    pointer: str
+    value: object
+
+
+@dataclass
+class Plan:
+    status: RunStatus
+    deletes: list[str] = field(default_factory=list)
+    """The names of pods."""
+
+    changes: list[Change] = field(default_factory=list)
+    creates: list[Json] = field(default_factory=list)
+    """In order: each may need those before it."""
+
+    events: list[Event] = field(default_factory=list)
+    next_pass_seconds: float = RESYNC_SECONDS
+
+    def delete(self, pod: LivePod) -> None:
+        if not pod.is_deleted and pod.name not in self.deletes:
+            self.deletes.append(pod.name)
+
+    def look_again_in(self, seconds: float) -> None:
+        self.next_pass_seconds = min(self.next_pass_seconds, seconds)
+
+
+@dataclass
+class Pass:
+    """What the steps share, for a run with a valid spec and an epoch under way."""
+
+    owner: Owner
+    spec: RunSpec
+    before: RunStatus
+    epoch: Epoch
+    """Part of the plan's status."""
+
+    pods: list[LivePod]
+    """This epoch's."""
+
+    seen: Observation
+    defaults: PodDefaults
+    now: datetime
+    plan: Plan
+    backing_off: Verdict | None = None
+    """Why a worker that has crashed is not replaced yet. It holds up no other."""
+
+    @cached_property
+    def coordinator(self) -> LivePod | None:
+        return next((pod for pod in self.pods if pod.role == "coordinator"), None)
+
+    @cached_property
+    def slots(self) -> dict[tuple[str, int], Slot]:
+        """By role and index, in the order in which they are to be filled."""
+        spec = self.spec
+        slots = [
+            Slot(
+                "coordinator",
+                0,
+                spec.coordinator,
+                store=spec.store,
+                secrets=spec.source_secrets,
+                leagues=spec.source_leagues,
+            )
+        ]
+        if isinstance(spec, LeagueSpec):
+            slots += [
+                Slot("learner", index, spec.learners, spec.learners.gpus)
+                for index in range(self.epoch.learners)
+            ]
+        slots += [
+            Slot("actor", index, spec.actors, secrets=spec.actor_secrets)
+            for index in range(spec.actors.replicas)
+        ]
+        return {(slot.role, slot.index): slot for slot in slots}
+
+    def look_again_at(self, time: datetime | None) -> None:
+        if time is not None and time > self.now:
+            self.plan.look_again_in((time - self.now).total_seconds())

@@ -1,0 +1,56 @@
+"""Keeps the children that pods depend on: the token, the Service and the claim."""
+
+from kubeleague.spec.placement import StoreSpec
+from kubeleague_operator.children.claim import (
+    build_claim,
+    claim_changes,
+    managed_volume,
+    may_use_claim,
+)
+from kubeleague_operator.children.owner import Owner
+from kubeleague_operator.children.service import build_service
+from kubeleague_operator.children.token import build_secret
+from kubeleague_operator.reconciling.state import Change, Pass, Plan
+from kubeleague_operator.reconciling.verdict import Reason, Verdict
+from kubeleague_operator.resources import Json
+
+# These children are not watched, so a name that comes free is found by looking.
+_NAME_POLL_SECONDS = 5
+
+
+def update_claim(plan: Plan, owner: Owner, store: StoreSpec, claim: Json | None) -> None:
+    """Needs no pod: a full volume must be able to grow, and a finished store to be retained."""
+    volume = managed_volume(store)
+    if claim and may_use_claim(owner, claim):
+        # A store that the League has moved away from keeps its size, and is retained.
+        changes = claim_changes(owner, claim, volume.size if volume else "0", store.retain)
+        plan.changes += [Change(claim, pointer, value) for pointer, value in changes.items()]
+
+
+def point_service(plan: Plan, wanted: Json, live: Json | None) -> None:
+    if live is None:
+        plan.creates.append(wanted)
+    elif live["spec"].get("selector") != wanted["spec"]["selector"]:
+        plan.changes.append(Change(live, "/spec/selector", wanted["spec"]["selector"]))
+
+
+def keep_support(this: Pass) -> Verdict | None:
+    owner, seen, plan = this.owner, this.seen, this.plan
+    volume = managed_volume(this.spec.store)
+    taken = [child for child in (seen.secret, seen.service) if child and not owner.owns(child)]
+    # A coordinator that has the claim mounted keeps it, even if someone has deleted it.
+    if volume and seen.claim and not this.coordinator and not may_use_claim(owner, seen.claim):
+        taken.append(seen.claim)
+    if taken:
+        plan.look_again_in(_NAME_POLL_SECONDS)
+        kind, name = taken[0]["kind"], taken[0]["metadata"]["name"]
+        return Verdict(
+            Reason.NAME_TAKEN, f"{kind} {name} is being deleted or is not this {owner.kind}'s"
+        )
+
+    if seen.secret is None:
+        plan.creates.append(build_secret(owner, seen.token))
+    point_service(plan, build_service(owner, "coordinator", this.epoch.number), seen.service)
+    if volume and seen.claim is None:
+        plan.creates.append(build_claim(owner, volume, this.spec.store.retain))
+    return None

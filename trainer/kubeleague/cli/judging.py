@@ -1,0 +1,195 @@
+"""The commands that say how good players are."""
+
+import tempfile
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from kubeleague.cli.options import (
+    AllowCode,
+    AsCsv,
+    AsJson,
+    Greedy,
+    Overrides,
+    Serial,
+    Store,
+    default_file,
+    users_output_to_stderr,
+    write_file,
+)
+from kubeleague.errors import InputError
+
+
+def standings(store: Store, as_json: AsJson = False, as_csv: AsCsv = False) -> None:
+    """Print a league's leaderboard, or a tournament's results."""
+    from kubeleague.cli.results import form_of, print_league, print_tournament
+    from kubeleague.runtime.saved import SavedLeague, kind_of, saved_in
+    from kubeleague.store.reader import StoreReader, open_backend
+
+    form, reader = form_of(as_json, as_csv), StoreReader(open_backend(store))
+    if kind_of(record := reader.present_record()) == "Tournament":
+        from kubeleague.runtime.tournament.saved import SavedTournament
+
+        print_tournament(saved_in(record, reader, SavedTournament).results(), form)
+    else:
+        print_league(saved_in(record, reader, SavedLeague), form)
+
+
+def rank(
+    entrants: Annotated[
+        list[str],
+        Argument(
+            metavar="STORE...",
+            help="Stores, folders of weights, scripts like mcts:100 and served policies' URLs. "
+            "NAME=STORE gives one a name.",
+        ),
+    ],
+    players: Annotated[
+        list[str] | None, Option(metavar="PATTERN", help="Which of each store's, as in main@*.")
+    ] = None,
+    game: Annotated[str | None, Option(help="Needed where no entrant is a store.")] = None,
+    matches: Annotated[
+        int | None, Option(min=1, help="How many in all.", show_default="400 for each player")
+    ] = None,
+    schedule: Annotated[Literal["roundRobin", "adaptive"], Option()] = "roundRobin",
+    greedy: Greedy = False,
+    seed: Annotated[int, Option(min=0, max=2**30, help="Seeds the pairings and matches.")] = 0,
+    store: Annotated[
+        str | None, Option(metavar="URL", help="Keep the tournament here, to resume or report it.")
+    ] = None,
+    overrides: Overrides = None,
+    serial: Serial = False,
+    allow_code: AllowCode = False,
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+) -> None:
+    """Play a tournament without writing a manifest."""
+    from kubeleague.cli.results import form_of, print_tournament
+    from kubeleague.cli.running import resumable
+    from kubeleague.evaluation.exhibition import code_for
+    from kubeleague.evaluation.ranking import manifest_for
+    from kubeleague.games.user_code import Trust
+    from kubeleague.runtime.tournament.local import LocalTournament
+    from kubeleague.spec.manifest import read_resource
+    from kubeleague.spec.tournament import Tournament
+
+    form = form_of(as_json, as_csv)
+    spec = {"seed": seed, "schedule": schedule, "greedy": greedy, "allowCode": allow_code}
+    more = {"game": {"name": game}, "stop": {"matches": matches}}
+    tournament = read_resource(manifest_for(entrants, players or [], spec | more), overrides or [])
+    assert isinstance(tournament, Tournament)
+    code = code_for(Trust(tournament.spec.code_references, allow_code))
+    hint = "Run it again to resume." if store else "With no --store, that is thrown away."
+    with (
+        tempfile.TemporaryDirectory(prefix="kubeleague-rank-") as scratch,
+        resumable(hint) as watch,
+    ):
+        local = LocalTournament(tournament, code, store or scratch, take_over=False)
+        result = local.play(serial=serial, watch=watch)
+    print_tournament(result, form)
+
+
+def versus(
+    store: Store,
+    player: Annotated[
+        str, Argument(metavar="A", help="main, main@3, best, or a scripted player like mcts:100.")
+    ],
+    opponent: Annotated[
+        str | None, Argument(metavar="[B]", help="Likewise. A one-sided game needs none.")
+    ] = None,
+    matches: Annotated[int, Option(min=1, max=10_000_000, help="How many to play.")] = 400,
+    greedy: Greedy = False,
+    opening_moves: Annotated[
+        int | None,
+        Option(min=0, help="Begin each match with random moves.", show_default="as in training"),
+    ] = None,
+    seed: Annotated[int, Option(min=0, max=2**30, help="The first match's seed.")] = 0,
+    allow_code: AllowCode = False,
+    as_json: AsJson = False,
+) -> None:
+    """Play A against B with sides swapped, and print A's score with a 95% interval."""
+    from kubeleague.cli.tables import print_versus
+    from kubeleague.evaluation.versus import versus
+
+    with users_output_to_stderr():
+        result = versus(store, player, opponent, matches, greedy, seed, allow_code, opening_moves)
+    if as_json:
+        print(result.model_dump_json(indent=2))
+    else:
+        print_versus(result)
+
+
+def exploitability(
+    store: Store,
+    player: Annotated[
+        str | None,
+        Argument(metavar="[PLAYER]", help="As for versus.", show_default="the pool's mixture"),
+    ] = None,
+    mixture: Annotated[
+        Literal["uniform", "nash"] | None,
+        Option(help="How the pool's trained players are mixed.", show_default="uniform"),
+    ] = None,
+    method: Annotated[
+        Literal["auto", "exact", "trained"], Option(help="auto is exact wherever it can be.")
+    ] = "auto",
+    steps: Annotated[int, Option(min=1, help="Training steps of a best response.")] = 2_000_000,
+    matches: Annotated[int, Option(min=1, max=10_000_000, help="Matches that score it.")] = 2000,
+    seed: Annotated[int, Option(min=0, max=2**30, help="Seeds its training and those.")] = 0,
+    serial: Serial = False,
+    allow_code: AllowCode = False,
+    as_json: AsJson = False,
+) -> None:
+    """Print exact NashConv for a small OpenSpiel game, or else a fresh best response's score."""
+    from kubeleague.cli.progress import progress_display
+    from kubeleague.cli.tables import print_exploitability
+    from kubeleague.evaluation.best_response import Budget
+    from kubeleague.evaluation.exploitability import exploitability
+
+    if player and mixture:
+        raise InputError("--mixture is for the pool; give either it or PLAYER")
+    mixture, budget = mixture or "uniform", Budget(steps, matches, seed, serial)
+    with users_output_to_stderr(), progress_display() as watch:
+        result = exploitability(store, player, mixture, method, budget, allow_code, watch)
+    if as_json:
+        print(result.model_dump_json(indent=2))
+    else:
+        print_exploitability(player or f"The pool's {mixture} mixture", result)
+
+
+def report(
+    store: Store,
+    out: Annotated[
+        Path | None, Option("--out", "-o", metavar="FILE", show_default="NAME-report.html")
+    ] = None,
+    replays: Annotated[int, Option(min=0, max=20, help="How many matches to show.")] = 3,
+    tensorboard: Annotated[
+        Path | None, Option(metavar="DIR", help="Also write the curves here as event files.")
+    ] = None,
+    allow_code: AllowCode = False,
+) -> None:
+    """Write one HTML page about a league or a tournament. It needs no network."""
+    from kubeleague.evaluation.report.league import league_report
+    from kubeleague.evaluation.report.tensorboard import EventFiles
+    from kubeleague.evaluation.report.tournament import tournament_report
+    from kubeleague.games.user_code import Trust
+    from kubeleague.runtime.saved import SavedLeague, kind_of, saved_in
+    from kubeleague.runtime.tournament.saved import SavedTournament
+    from kubeleague.store.reader import StoreReader, open_backend
+
+    reader = StoreReader(open_backend(store))
+    if kind_of(record := reader.present_record()) == "Tournament" and not tensorboard:
+        tournament = saved_in(record, reader, SavedTournament)
+        name, page = tournament.tournament, tournament_report(tournament)
+    else:
+        league = saved_in(record, reader, SavedLeague)
+        if tensorboard:
+            with closing(EventFiles(reader, tensorboard)) as files:
+                files.catch_up()
+        with users_output_to_stderr():
+            name, page = (
+                league.league,
+                league_report(reader, league, replays, Trust(everything=allow_code)),
+            )
+    write_file(out or default_file(name, "report.html"), page)

@@ -1,0 +1,74 @@
+"""The commands that change or copy a store."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from kubeleague.cli.options import (
+    AllowCode,
+    AsJson,
+    Store,
+    say,
+    users_output_to_stderr,
+)
+from kubeleague.errors import InputError
+
+Players = Annotated[list[str] | None, Option(metavar="PLAYER", help="May be repeated.")]
+
+
+def pool(
+    store: Store,
+    pin: Players = None,
+    unpin: Players = None,
+    retire: Players = None,
+    add: Annotated[
+        str | None,
+        Option(
+            metavar="NAME=SOURCE", help="A script like mcts:100, a .safetensors file or a store."
+        ),
+    ] = None,
+    player: Annotated[
+        str | None,
+        Option(help="Which of the store that --add names.", show_default="its first learner"),
+    ] = None,
+    allow_code: AllowCode = False,
+    as_json: AsJson = False,
+) -> None:
+    """List a league's frozen players, and pin, retire or add some."""
+    from kubeleague.cli.results import print_pool
+    from kubeleague.runtime.curation import Curator
+    from kubeleague.runtime.saved import open_league
+
+    if player and not add:
+        raise InputError("--player goes with --add")
+    if not (pin or unpin or retire or add):
+        print_pool(open_league(store)[1], as_json)
+        return
+    if both := set(pin or []) & {*(unpin or []), *(retire or [])}:
+        raise InputError(f"{min(both)} cannot be both pinned and let go")
+    curator = Curator(store)
+    curator.pin(pin or [])
+    curator.unpin(unpin or [])
+    curator.retire(retire or [])
+    if add:
+        from kubeleague.evaluation.newcomers import newcomer
+
+        name, _, source = add.partition("=")
+        if not source:
+            raise InputError(f"--add {add}: expected NAME=SOURCE, such as search=mcts:100")
+        with users_output_to_stderr():
+            curator.add(newcomer(curator.saved, name, source, player, allow_code))
+    curator.save()
+    print_pool(curator.saved, as_json)
+
+
+def fetch(
+    store: Store, folder: Annotated[str, Argument(metavar="DIR", help="A folder or a bucket.")]
+) -> None:
+    """Copy a store, as from league/NAME. Run again, it fetches what is new."""
+    from kubeleague.store.copying import copy_store
+    from kubeleague.store.reader import StoreReader, open_backend, writable_address
+
+    target = StoreReader(open_backend(writable_address(folder)))
+    record = copy_store(StoreReader(open_backend(store)), target)
+    say(f"Copied {store} to {folder}, as of its record {record.number}.")

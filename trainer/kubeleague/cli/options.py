@@ -1,0 +1,56 @@
+"""What the commands have in common."""
+
+import re
+import sys
+from contextlib import AbstractContextManager, redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from kubeleague.errors import InputError
+
+INTERRUPTED_STATUS = 130
+
+File = Annotated[Path, Argument(metavar="FILE", help="A League or Tournament manifest.")]
+Store = Annotated[
+    str, Argument(metavar="STORE", help="A folder, league/NAME, or an s3://, gs:// or az:// URL.")
+]
+Overrides = Annotated[
+    list[str] | None,
+    Option("--set", metavar="PATH=VALUE", help="Change a field, as in spec.stop.steps=1000."),
+]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Serial = Annotated[
+    bool, Option("--serial", help="Use one process and give the same result every time.")
+]
+AllowCode = Annotated[bool, Option("--allow-code", help="Import the modules that the store names.")]
+AsCsv = Annotated[bool, Option("--csv", help="Print CSV.")]
+Greedy = Annotated[bool, Option("--greedy", help="Networks take their likeliest action.")]
+Trained = Annotated[
+    str | None,
+    Argument(metavar="[PLAYER]", help="main, main@3 or best.", show_default="the first learner"),
+]
+
+
+def users_output_to_stderr() -> AbstractContextManager[object]:
+    """What a game prints must not end up in the data."""
+    return redirect_stdout(sys.stderr)
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def write_file(path: Path, content: str | bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    say(f"Wrote {path}.")
+
+
+def default_file(*parts: object) -> Path:
+    """In the working folder, whatever a store calls its league and players."""
+    return Path(re.sub(r"[^\w@.-]", "_", "-".join(map(str, parts)))[-200:])

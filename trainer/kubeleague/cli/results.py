@@ -1,0 +1,120 @@
+"""Leaderboards and pools, as tables, JSON or CSV."""
+
+import csv
+import json
+import sys
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+from kubeleague.cli.options import say
+from kubeleague.cli.tables import print_cells, print_standings
+from kubeleague.errors import InputError
+from kubeleague.evaluation.tabulating import Cells, cell, leaderboard_cells, statistics_cells
+from kubeleague.spec.progress import Standing
+from kubeleague.spec.relations import named_snapshots
+
+if TYPE_CHECKING:
+    from kubeleague.league.tournament.results import TournamentResult
+    from kubeleague.runtime.saved import SavedLeague
+
+Form = Literal["table", "json", "csv"]
+
+_MOST_PAYOFF_COLUMNS = 10
+# A spreadsheet takes text that starts with one of these for a formula.
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def form_of(as_json: bool, as_csv: bool) -> Form:
+    if as_json and as_csv:
+        raise InputError("give --json or --csv, not both")
+    return "json" if as_json else "csv" if as_csv else "table"
+
+
+def print_league(saved: "SavedLeague", form: Form) -> None:
+    steps, matches, rows = saved.state.steps, saved.state.matches, saved.standings()
+    if form == "json":
+        players = [row.model_dump(exclude={"interval"}) for row in rows]
+        fields = {"league": saved.league, "steps": steps, "matches": matches, "players": players}
+        print(json.dumps(fields, indent=2))
+    elif form == "csv":
+        _print_csv([_columns(row) for row in rows])
+    else:
+        print_standings(saved.league, steps, matches, rows)
+
+
+def print_tournament(result: "TournamentResult", form: Form = "table") -> None:
+    for warning in result.warnings:
+        say(f"warning: {warning}")
+    if form == "json":
+        print(result.model_dump_json(indent=2))
+    elif form == "csv":
+        rows = []
+        for row in result.players:
+            low, high = row.interval or (None, None)
+            rows.append(_columns(row) | {"low": low, "high": high})
+            rows[-1] |= {f"statistic:{name}": mean for name, mean in row.statistics.items()}
+            rows[-1] |= {
+                f"against:{o}": payoff.score for o, payoff in result.payoffs[row.name].items()
+            }
+        _print_csv(rows)
+    else:
+        print(f"{result.tournament}: {result.matches:,} matches of {result.game}")
+        print_cells(leaderboard_cells(result.players))
+        for more in filter(None, [_payoff_cells(result), statistics_cells(result.players)]):
+            print()
+            print_cells(more)
+
+
+def print_pool(saved: "SavedLeague", as_json: bool) -> None:
+    named = dict(named_snapshots(saved.spec.players, saved.spec.pool))
+    standing = {row.name: row for row in saved.standings()}
+    rows: list[dict[str, Any]] = [
+        standing[name].model_dump(exclude={"interval"})
+        | {"steps": player.steps, "pinned": player.pinned or name in named}
+        for name, player in saved.state.frozen.items()
+    ]
+    if as_json:
+        print(json.dumps({"league": saved.league, "players": rows}, indent=2))
+        return
+    title, key, form = (
+        ("Rating", "rating", ".0f")
+        if saved.game.has_winner
+        else ("Mean return", "meanReturn", ".4g")
+    )
+    cells = [
+        [
+            row["name"],
+            row["kind"],
+            "retired" if row["retired"] else "pinned" if row["pinned"] else "in the pool",
+            cell(row["steps"] or None, ","),
+            cell(row[key], form),
+            cell(row["matches"], ","),
+        ]
+        for row in rows
+    ]
+    print_cells(Cells(["Player", "Kind", "State", "Steps", title, "Matches"], cells, texts=3))
+
+
+def _payoff_cells(result: "TournamentResult") -> Cells | None:
+    best = [row.name for row in result.players if result.payoffs[row.name]][:_MOST_PAYOFF_COLUMNS]
+    rows = []
+    for place, name in enumerate(best, 1):
+        scores = {opponent: payoff.score for opponent, payoff in result.payoffs[name].items()}
+        rows.append([f"{place} {name}", *(cell(scores.get(other), ".2f") for other in best)])
+    titles = ["Score against", *(str(place) for place in range(1, len(best) + 1))]
+    return Cells(titles, rows, texts=1) if best else None
+
+
+def _columns(row: Standing) -> dict[str, Any]:
+    return row.model_dump(exclude={"interval", "statistics"}) | {"sides": " ".join(row.sides or [])}
+
+
+def _print_csv(rows: Sequence[Mapping[str, Any]]) -> None:
+    def inert(value: Any) -> Any:
+        return (
+            f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+        )
+
+    writer = csv.DictWriter(sys.stdout, dict.fromkeys(title for row in rows for title in row))
+    writer.writeheader()
+    writer.writerows({title: inert(value) for title, value in row.items()} for row in rows)

@@ -1,0 +1,131 @@
+"""The commands that run or check a manifest."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+from kubeleague.cli.options import (
+    INTERRUPTED_STATUS,
+    File,
+    Overrides,
+    Serial,
+    say,
+    users_output_to_stderr,
+)
+from kubeleague.errors import InputError
+
+if TYPE_CHECKING:
+    from kubeleague.runtime.local import LocalRun
+    from kubeleague.runtime.supervision import Watcher
+
+
+def run(
+    file: File,
+    store: Annotated[
+        str | None, Option(metavar="URL", help="A folder or a bucket.", show_default="runs/NAME")
+    ] = None,
+    overrides: Overrides = None,
+    serial: Serial = False,
+    metrics_port: Annotated[
+        int | None, Option(min=1, max=65535, help="Serve /metrics on this port of 127.0.0.1.")
+    ] = None,
+    take_over: Annotated[
+        bool, Option("--take-over", help="Take the store from a run that is still alive.")
+    ] = False,
+    tensorboard: Annotated[
+        Path | None, Option(metavar="DIR", help="Write a League's curves here as event files.")
+    ] = None,
+) -> None:
+    """Train a League or play a Tournament on this machine. Ctrl-C saves; run again to resume."""
+    from kubeleague.cli.results import print_tournament
+    from kubeleague.runtime.local import LocalRun
+    from kubeleague.runtime.running import prepare
+
+    with users_output_to_stderr():
+        local = prepare(file, store, take_over, overrides or [])
+    if isinstance(local, LocalRun):
+        _train(local, serial, metrics_port, tensorboard)
+        return
+    if tensorboard:
+        raise InputError("--tensorboard: a Tournament has no curves")
+    before = f" from {local.matches_before:,} matches" if local.matches_before else ""
+    say(f"{'Resuming' if before else 'Starting'} {local.setup.name}{before} in {local.store}.")
+    with resumable() as watch:
+        result = local.play(serial=serial, metrics_port=metrics_port, watch=watch)
+    print_tournament(result)
+
+
+def check(file: File, overrides: Overrides = None) -> None:
+    """Validate a manifest, and build its game and players. A League also plays a few matches."""
+    from kubeleague.cli.tables import print_entrants, print_trial
+    from kubeleague.league.tournament.state import TournamentState
+    from kubeleague.runtime.setup import Setup
+    from kubeleague.runtime.tournament.local import try_entrants
+    from kubeleague.runtime.tournament.setup import TournamentSetup
+    from kubeleague.runtime.workspace import workspace
+    from kubeleague.spec.league import League
+    from kubeleague.spec.manifest import read_code, read_resource
+
+    resource = read_resource(file, overrides or [])
+    code, name = read_code(file, resource), resource.metadata.name
+    if not isinstance(resource, League):
+        with workspace(code), users_output_to_stderr():
+            tournament = TournamentSetup.of(name, resource.spec, code)
+            try_entrants(tournament, state := TournamentState())
+        print_entrants(tournament, state.listed)
+        return
+    with workspace(code), users_output_to_stderr():
+        setup = Setup.of(name, resource.spec, code)
+        from kubeleague.evaluation.check import try_out  # A mistake need not wait for torch.
+
+        trial = try_out(setup)
+    print_trial(setup, trial)
+    for warning in trial.warnings:
+        say(f"warning: {warning}")
+
+
+@contextmanager
+def resumable(hint: str = "Run it again to resume.") -> Iterator["Watcher"]:
+    """Shows progress, and ends the command if it is interrupted."""
+    from kubeleague.cli.progress import progress_display
+    from kubeleague.runtime.supervision import Interrupted
+
+    try:
+        with users_output_to_stderr(), progress_display() as watch:
+            yield watch
+    except Interrupted as interruption:
+        say(f"{interruption} {hint}")
+        raise typer.Exit(INTERRUPTED_STATUS) from None
+
+
+def _train(local: "LocalRun", serial: bool, metrics_port: int | None, events: Path | None) -> None:
+    from kubeleague.cli.tables import print_standings
+    from kubeleague.evaluation.report.tensorboard import EventFiles
+    from kubeleague.runtime.progress_line import describe_evaluation
+    from kubeleague.spec.progress import Progress
+
+    name = local.setup.league
+    if local.is_finished:
+        say(f"{name} has met its stop condition already. Raise spec.stop to train on.")
+    elif local.steps_before:
+        say(f"Resuming {name} from {local.steps_before:,} steps in {local.store}.")
+    else:
+        say(f"Starting {name} in {local.store}.")
+    with resumable() as show, ExitStack() as stack:
+        files = events and stack.enter_context(closing(EventFiles(local.reader, events)))
+
+        def watch(progress: Progress) -> None:
+            show(progress)
+            if files:
+                files.follow(progress)
+
+        result = local.train(serial=serial, metrics_port=metrics_port, watch=watch)
+        if files:
+            files.catch_up()
+    print_standings(result.league, result.steps, result.matches, result.standings)
+    if result.evaluation:
+        print(f"{describe_evaluation(result.evaluation)}.")

@@ -1,0 +1,36 @@
+"""Fetches a player for `kubeleague pool --add`, and checks that it can play the league's game."""
+
+from pathlib import Path
+
+from kubeleague.errors import InputError
+from kubeleague.evaluation.exhibition import code_for, rehearse
+from kubeleague.games.user_code import Trust
+from kubeleague.league.state import FrozenPlayer
+from kubeleague.policies.fitting import reseat
+from kubeleague.runtime.curation import Newcomer
+from kubeleague.runtime.imports import fetch_weights
+from kubeleague.runtime.saved import SavedLeague
+from kubeleague.runtime.tournament.sources import WEIGHTS_SUFFIX
+from kubeleague.runtime.workspace import workspace
+from kubeleague.spec.checkpoint import CheckpointSpec
+from kubeleague.spec.scripts import is_script
+from kubeleague.spec.validation import validate
+
+
+def newcomer(
+    saved: SavedLeague, name: str, source: str, player: str | None, allow_code: bool
+) -> Newcomer:
+    """`source` is a script, a weights file, or the store that `player` is in."""
+    trust, here = Trust(frozenset([source]), everything=allow_code), str(Path.cwd())
+    with workspace(code_for(trust)):
+        if is_script(source) or source in saved.game.scripted_players:
+            scripted = FrozenPlayer(name=name, script=source)
+            rehearse(saved, [scripted.contender], trust)
+            return Newcomer(scripted, source)
+        place = "weights" if source.endswith(WEIGHTS_SUFFIX) else "store"
+        checkpoint = validate(CheckpointSpec, {place: source, "player": player}, ["--add"])
+        weights, seats = reseat(fetch_weights(checkpoint, [here]), saved.game, trust)
+    if not (sides := saved.game.sides_within(seats)):
+        raise InputError(f"{source} has no networks for all the seats of any side")
+    tie = tuple(sides) if len(sides) < len(saved.game.sides) else None
+    return Newcomer(FrozenPlayer(name=name, sides=tie), checkpoint.source, weights)

@@ -1,0 +1,13 @@
+"""HTML pages that stand alone: they load nothing, and escape all that they are given."""
+
+from typing import Any
+
+import jinja2
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader(__name__, "."), autoescape=True, undefined=jinja2.StrictUndefined
+)
+
+
+def render_page(template: str, **values: Any) -> str:
+    return _TEMPLATES.get_template(template).render(values)

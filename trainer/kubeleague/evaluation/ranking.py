@@ -1,0 +1,44 @@
+"""The Tournament that the arguments of `kubeleague rank` stand for."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from kubeleague.runtime.saved import open_league
+from kubeleague.runtime.tournament.sources import WEIGHTS_SUFFIX
+from kubeleague.spec.addresses import ClusterAddress
+from kubeleague.spec.base import API_VERSION
+from kubeleague.spec.scripts import is_script
+from kubeleague.store.reader import RECORDS, open_backend
+
+
+def manifest_for(
+    arguments: Sequence[str], players: Sequence[str], spec: dict[str, Any]
+) -> dict[str, Any]:
+    """Each argument is a store, a folder of weights, a script or a URL, with any `NAME=` first."""
+    entrants: dict[str, dict[str, Any]] = {}
+    for argument in arguments:
+        alias, source = re.fullmatch(r"(?:([A-Za-z][\w.-]*)=)?(.*)", argument, re.S).groups()  # type: ignore[union-attr]
+        usual_name, fields = _entrant(source)
+        name = stem = alias or re.sub(r"[^A-Za-z0-9_:.-]|^(?![A-Za-z])", "x", usual_name)[:90]
+        while name in entrants:
+            name = f"{stem}-{len(entrants) + 1}" if name == stem else f"{name}x"
+        entrants[name] = fields | ({"players": [*players]} if players and "store" in fields else {})
+    listed = [{"name": name} | fields for name, fields in entrants.items()]
+    head = {"apiVersion": API_VERSION, "kind": "Tournament", "metadata": {"name": "rank"}}
+    return head | {"spec": spec | {"entrants": listed}}
+
+
+def _entrant(source: str) -> tuple[str, dict[str, Any]]:
+    if re.match(r"https?://", source):
+        return "remote", {"remote": {"url": source}}
+    path, is_folder = Path(source), "://" not in source and not ClusterAddress.parse(source)
+    # A bare word that names nothing here is a script that the game brings.
+    if is_script(source) or (re.fullmatch(r"[\w:-]+", source) and not path.exists()):
+        return source, {"scripted": source}
+    address = str(path.resolve()) if is_folder else source
+    backend = open_backend(address)
+    if not backend.names(RECORDS) and any(n.endswith(WEIGHTS_SUFFIX) for n in backend.names("")):
+        return Path(address).name, {"weights": address}
+    return open_league(address)[1].league, {"store": address}

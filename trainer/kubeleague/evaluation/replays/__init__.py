@@ -1,0 +1,1 @@
+"""Single matches: recorded, played back, shown, or played by a person."""

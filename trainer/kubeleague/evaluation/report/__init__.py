@@ -1,0 +1,1 @@
+"""`kubeleague report`, and the same curves for TensorBoard."""

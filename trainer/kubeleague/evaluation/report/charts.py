@@ -1,0 +1,146 @@
+"""The kinds of chart in a report. Plotly reads markup in labels, so every name is escaped."""
+
+import html
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import chain, cycle
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from plotly.colors import qualitative
+
+from kubeleague.evaluation.report.chronicle import Counts, Curve
+
+Chart = Any
+Estimate = tuple[float, tuple[float, float]]
+
+_COLOURS = qualitative.D3
+_MOST_POINTS = 300
+_MOST_COLUMNS = 60
+_MOST_MARKERS = 40
+
+
+def lines(curves: Mapping[str, Curve]) -> Chart:
+    traces = []
+    for name, curve in sorted(curves.items()):
+        points = np.array(sorted(curve.items()))
+        x, y = np.transpose(
+            [part.mean(0) for part in np.array_split(points, min(len(points), _MOST_POINTS))]
+        )
+        traces.append(go.Scatter(x=x, y=y, name=_text(name), mode=_mode(len(x))))
+    return _chart(traces, 260, xaxis_title="steps", showlegend=True)
+
+
+def bands(curves: Mapping[str, Mapping[int, Estimate]], levels: Mapping[str, float]) -> Chart:
+    """Lines inside their intervals, over some fixed levels."""
+    traces = []
+    for colour, (name, curve) in zip(cycle(_COLOURS), curves.items()):
+        x, (y, intervals) = [*curve], zip(*curve.values(), strict=True)
+        lows, highs = zip(*intervals, strict=True)
+        shared = {"name": _text(name), "legendgroup": name, "line_color": colour}
+        outline = {"x": x + x[::-1], "y": highs + lows[::-1], "line_width": 0, "mode": "lines"}
+        traces += [
+            go.Scatter(
+                fill="toself", opacity=0.35, hoverinfo="skip", showlegend=False, **outline, **shared
+            ),
+            go.Scatter(x=x, y=y, mode=_mode(len(x)), **shared),
+        ]
+    chart = _chart(traces, 420, xaxis_title="the player's own steps", showlegend=True)
+    for name, level in levels.items():
+        chart.add_hline(
+            level, line={"dash": "dot", "color": "grey", "width": 1}, annotation_text=_text(name)
+        )
+    return chart
+
+
+def whiskers(estimates: Mapping[str, Estimate]) -> Chart:
+    """By rank."""
+    values, radii = zip(*((v, high - v) for v, (_, high) in estimates.values()), strict=True)
+    trace = go.Scatter(
+        x=[*map(_text, estimates)],
+        y=values,
+        mode="markers",
+        error_y={"array": radii, "thickness": 1, "width": 0},
+    )
+    return _chart(
+        [trace], 420, xaxis_type="category", xaxis_showticklabels=len(values) <= _MOST_MARKERS
+    )
+
+
+def payoff_map(names: Sequence[str], scores: Sequence[Sequence[float | None]]) -> Chart:
+    labels = [*map(_text, names)]
+    trace = go.Heatmap(
+        x=labels,
+        y=labels,
+        z=scores,
+        zmin=0,
+        zmax=1,
+        colorscale="RdBu",
+        hoverongaps=False,
+        hovertemplate="%{y} scores %{z:.2f} against %{x}<extra></extra>",
+        colorbar_thickness=12,
+    )
+    axis = {"type": "category", "showgrid": False}
+    return _chart(
+        [trace], 420, xaxis=axis, yaxis=axis | {"autorange": "reversed"}, plot_bgcolor="#c9ced4"
+    )
+
+
+def shares_over_time(counts: Counts, order: Sequence[str]) -> Chart:
+    """A row for each name, and a column for each stretch of training."""
+    x, stretches = _stretches(counts)
+    shares = [[part[name] / part.total() or None for part in stretches] for name in order]
+    trace = go.Heatmap(
+        x=x,
+        y=[*map(_text, order)],
+        z=shares,
+        zmin=0,
+        zmax=max(filter(None, chain(*shares))),
+        colorscale="Blues",
+        hoverongaps=False,
+        hovertemplate="%{y}: %{z:.1%}<extra></extra>",
+        colorbar={"thickness": 12, "tickformat": ".0%"},
+    )
+    height = min(520, 140 + 18 * len(order))
+    return _chart(
+        [trace], height, xaxis_title="steps", yaxis={"type": "category", "showgrid": False}
+    )
+
+
+def bars(series: Mapping[str, Mapping[str, float]], *, are_shares: bool = False) -> Chart:
+    traces = [
+        go.Bar(x=[*map(_text, values)], y=[*values.values()], name=_text(name))
+        for name, values in series.items()
+    ]
+    return _chart(traces, 260, xaxis_type="category", yaxis_tickformat=".0%" if are_shares else "")
+
+
+def _stretches(counts: Counts) -> tuple[list[int], list[Counter[str]]]:
+    width = math.ceil((max(counts) + 1) / min(len(counts), _MOST_COLUMNS))
+    sums: dict[int, Counter[str]] = {}
+    for steps in sorted(counts):
+        sums.setdefault(steps // width * width + width // 2, Counter()).update(counts[steps])
+    return [*sums], [*sums.values()]
+
+
+def _chart(traces: list[Any], height: int, **layout: Any) -> Chart:
+    grid = {"gridcolor": "#e8ecf0", "zerolinecolor": "#d9dee4", "automargin": True}
+    look = {
+        "colorway": _COLOURS,
+        "font": {"family": "system-ui, sans-serif", "size": 12},
+        "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"},
+        "margin": {"l": 8, "r": 8, "t": 12, "b": 8},
+        "xaxis": grid,
+        "yaxis": grid,
+    }
+    return go.Figure(traces, go.Layout(template={"layout": look}, height=height, **layout))
+
+
+def _mode(points: int) -> str:
+    return "lines+markers" if points <= _MOST_MARKERS else "lines"
+
+
+def _text(name: str) -> str:
+    return html.escape(name, quote=False)

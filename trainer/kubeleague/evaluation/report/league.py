@@ -1,0 +1,158 @@
+"""The report of a league."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from kubeleague.errors import KubeLeagueError
+from kubeleague.evaluation.exhibition import code_for
+from kubeleague.evaluation.replays.playback import FRAMES, TEXT, play_back
+from kubeleague.evaluation.replays.recording import one_match, record
+from kubeleague.evaluation.replays.showing import for_a_page
+from kubeleague.evaluation.report import charts
+from kubeleague.evaluation.report.chronicle import STATISTIC, Chronicle
+from kubeleague.evaluation.report.sections import (
+    Section,
+    by_side,
+    grouped,
+    histograms,
+    page,
+    payoff_chart,
+)
+from kubeleague.evaluation.tabulating import leaderboard_cells
+from kubeleague.games.user_code import Trust
+from kubeleague.league import bradley_terry
+from kubeleague.league.state import FrozenPlayer
+from kubeleague.league.warnings import warnings
+from kubeleague.runtime.saved import SavedLeague
+from kubeleague.runtime.workspace import workspace
+from kubeleague.store.reader import StoreReader
+
+_CURVES = {
+    "evaluation_score": "Evaluation score",
+    "evaluation_return": "Mean return in evaluation",
+    "return_mean": "Mean return in training",
+    "match_steps": "Match length",
+    "draw_share": "Share of draws and time-outs",
+    "entropy": "Entropy",
+    "value_loss": "Value loss",
+    "explained_variance": "Explained variance",
+    "approx_kl": "KL divergence of an update",
+}
+_MOST_ACTIONS = 20
+_MOST_LEVELS = 8
+_MOST_SCENES = 300
+
+
+def league_report(store: StoreReader, saved: SavedLeague, replays: int, trust: Trust) -> str:
+    chronicle, state = Chronicle.of(store, saved), saved.state
+    notes = [notice.message for notice in warnings(saved.spec, state, saved.rules)]
+    watched = Section("Replays", "Played for this report, with drawn actions.")
+    try:
+        with workspace(code_for(trust)):
+            for seed, players in enumerate(islice(_lineups(saved), replays)):
+                ticket = one_match(saved, [*map(saved.find, players)], seed, greedy=False)
+                replay = record(store, saved, ticket, trust)
+                scenes = islice(play_back(replay, [TEXT, FRAMES], trust), _MOST_SCENES)
+                watched.replays.append(for_a_page(replay, scenes))
+    except KubeLeagueError as error:
+        notes.append(f"Replays are missing: {error}")
+    curves = {title: chronicle.curves[name] for name, title in _CURVES.items()}
+    sections = [
+        Section("Leaderboard", table=leaderboard_cells(saved.standings())),
+        _strength(saved, chronicle),
+        _opponents(saved, chronicle),
+        Section("Learning curves", charts={t: charts.lines(c) for t, c in curves.items() if c}),
+        by_side(chronicle.sides, chronicle.matches, saved.game.has_winner, "In training."),
+        _actions(chronicle),
+        _statistics(saved, chronicle),
+        watched,
+    ]
+    summary = (
+        f"{saved.spec.game.name}: {state.steps:,} steps, {state.matches:,} training matches and "
+        f"{state.rating_matches:,} rating matches. The pool holds {len(state.pool):,} players."
+    )
+    return page(saved.league, summary, notes, sections)
+
+
+def _strength(saved: SavedLeague, chronicle: Chronicle) -> Section:
+    rated = [player for player in saved.state.frozen.values() if player.matches]
+    if saved.game.has_winner:
+        names = [player.name for player in rated]
+        fit = bradley_terry.fit(chronicle.ratings, names, by_side=len(saved.game.sides) == 2)
+        estimates = {name: fit.rating(name, saved.state.anchor) for name in names}
+        title, note = (
+            "Ratings",
+            "Fitted to all rating matches at once, so they differ from the leaderboard's.",
+        )
+    else:
+        estimates = {player.name: _mean_return(player) for player in rated}
+        title, note = "Mean returns", "Every player has had the same seeds."
+    lines: dict[str, dict[int, charts.Estimate]] = {}
+    for player in rated:
+        if player.origin:
+            lines.setdefault(player.origin, {})[player.steps] = estimates[player.name]
+    listed = [player.name for player in rated if not player.origin][:_MOST_LEVELS]
+    section = Section("Strength", note)
+    if lines:
+        levels = {name: estimates[name][0] for name in listed}
+        section.charts[f"{title} of the snapshots, with 95% intervals"] = charts.bands(
+            lines, levels
+        )
+    if saved.game.has_winner:
+        section.charts |= payoff_chart(chronicle.ratings, rated)
+    return section
+
+
+def _mean_return(player: FrozenPlayer) -> charts.Estimate:
+    mean = player.total_return / player.matches
+    return mean, player.return_interval or (mean, mean)
+
+
+def _opponents(saved: SavedLeague, chronicle: Chronicle) -> Section:
+    section = Section("Who trained against whom", "Shares of a player's training matches.")
+    labels = {name: f"{name} (live)" for name in saved.state.learning}
+    labels |= grouped([*saved.state.frozen.values()])
+    for player, counts in sorted(chronicle.opponents.items()) if len(saved.game.sides) > 1 else ():
+        by_group: dict[int, Counter[str]] = {steps: Counter() for steps in counts}
+        for steps, met in counts.items():
+            for opponent, matches in met.items():
+                by_group[steps][labels.get(opponent, opponent)] += matches
+        present = set().union(*by_group.values())
+        order = [label for label in dict.fromkeys(labels.values()) if label in present]
+        section.charts[player] = charts.shares_over_time(by_group, order)
+    return section
+
+
+def _actions(chronicle: Chronicle) -> Section:
+    section = Section("Action use", f"Shares in training, of the {_MOST_ACTIONS} most used.")
+    for player, counts in sorted(chronicle.actions.items()):
+        total: Counter[str] = Counter()
+        for stretch in counts.values():
+            total.update(stretch)
+        order = sorted(action for action, _ in total.most_common(_MOST_ACTIONS))
+        section.charts[player] = charts.shares_over_time(counts, order)
+    return section
+
+
+def _statistics(saved: SavedLeague, chronicle: Chronicle) -> Section:
+    means = {
+        name.removeprefix(STATISTIC): charts.lines(curves)
+        for name, curves in sorted(chronicle.curves.items())
+        if name.startswith(STATISTIC)
+    }
+    totals = saved.state.ledger.totals.get("training", {})
+    return Section("The game's statistics", "In training.", charts=means | histograms(totals))
+
+
+def _lineups(saved: SavedLeague) -> Iterator[list[str]]:
+    """The newest weights against the anchor, against earlier ones and against themselves."""
+    state, player = saved.state, saved.first_learner
+    own = saved.find(player)
+    earlier = [p for p in state.pool if p.origin and p.weights != own.weights]
+    rivals = [state.frozen[state.anchor], *earlier[len(earlier) // 2 :][:1]]
+    while True:
+        for rival in rivals if len(saved.game.sides) > 1 else ():
+            if own.can_meet(rival.contender):
+                yield [player, rival.name]
+        yield [player]

@@ -1,0 +1,161 @@
+"""The HTTP service."""
+
+import hmac
+import socket
+import threading
+import time
+from collections.abc import Awaitable, Callable
+from http import HTTPStatus
+from importlib.metadata import version
+from typing import Annotated
+
+import uvicorn
+from fastapi import Depends, FastAPI, HTTPException, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, PlainTextResponse
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from prometheus_client import (
+    CONTENT_TYPE_LATEST,
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    Histogram,
+    generate_latest,
+)
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+
+from kubeleague.errors import InputError
+from kubeleague.evaluation.serving.player import ServedPlayer
+from kubeleague.games.spaces import Space
+from kubeleague.policies.protocol import ACT_PATH, Requests, Results
+from kubeleague.spec.base import Data
+from kubeleague.spec.pods import LIVE_PATH, READY_PATH
+
+MOST_BODY_BYTES = 32 * 2**20
+
+Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+
+
+class NetworkInfo(Data):
+    seats: list[str]
+    observation: Space
+    action: Space
+    state_size: int
+
+
+class PlayerInfo(Data):
+    league: str
+    player: str
+    weights: str
+    networks: list[NetworkInfo]
+
+
+class _Metrics:
+    def __init__(self, player: ServedPlayer) -> None:
+        self.registry = registry = CollectorRegistry()
+        self.calls = Counter(
+            "kubeleague_serve_calls", "Calls of /act.", ["code"], registry=registry
+        )
+        self.actions = Counter("kubeleague_serve_actions", "Actions given.", registry=registry)
+        self.seconds = Histogram(
+            "kubeleague_serve_seconds", "The time of a call.", registry=registry
+        )
+        for name, text, read in (
+            (
+                "loaded_timestamp_seconds",
+                "When the weights came.",
+                lambda: player.version.loaded_at,
+            ),
+            ("failed_looks", "Looks at the store that failed.", lambda: player.failed_looks),
+        ):
+            Gauge(f"kubeleague_serve_{name}", text, registry=registry).set_function(read)
+
+
+def build_app(player: ServedPlayer, token: str | None) -> FastAPI:
+    app = FastAPI(title="KubeLeague policy", version=version("kubeleague"), redoc_url=None)
+    metrics = _Metrics(player)
+    app.add_middleware(RequestBodyLimitMiddleware, MOST_BODY_BYTES)
+
+    def require_token(given: Bearer) -> None:
+        if token and not (
+            given and hmac.compare_digest(given.credentials.encode(), token.encode())
+        ):
+            headers = {"WWW-Authenticate": "Bearer"}
+            raise HTTPException(HTTPStatus.UNAUTHORIZED, "the bearer token is needed", headers)
+
+    @app.post(ACT_PATH, dependencies=[Depends(require_token)])
+    def act(body: Requests) -> Results:
+        """Choose an action for each request."""
+        results = player.answer(body)
+        metrics.actions.inc(len(results.results))
+        return results
+
+    @app.get("/player", dependencies=[Depends(require_token)])
+    def describe() -> PlayerInfo:
+        """Who is served, and its spaces."""
+        served = player.version
+        networks = [
+            NetworkInfo(
+                seats=[
+                    served.networks.blueprint.seat_names[seat] for seat in network.blueprint.seats
+                ],
+                observation=network.blueprint.observation,
+                action=network.blueprint.action,
+                state_size=network.state_width,
+            )
+            for network in served.networks
+        ]
+        return PlayerInfo(
+            league=served.league, player=served.player, weights=served.file, networks=networks
+        )
+
+    @app.get(LIVE_PATH, response_class=PlainTextResponse)
+    @app.get(READY_PATH, response_class=PlainTextResponse)
+    async def probe() -> str:
+        """The port opens only once there are weights."""
+        return "ok"
+
+    @app.get("/metrics", response_class=PlainTextResponse)
+    async def scrape() -> Response:
+        return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
+
+    @app.middleware("http")
+    async def count(request: Request, go_on: Callable[[Request], Awaitable[Response]]) -> Response:
+        began, response = time.monotonic(), await go_on(request)
+        if request.url.path == ACT_PATH:
+            metrics.calls.labels(response.status_code).inc()
+            metrics.seconds.observe(time.monotonic() - began)
+        return response
+
+    app.add_exception_handler(InputError, _refuse)
+    app.add_exception_handler(RequestValidationError, _refuse)
+    return app
+
+
+def _refuse(request: Request, error: Exception) -> Response:
+    """FastAPI's own answer would echo the input, which may be huge or not be JSON."""
+    detail = str(error) if isinstance(error, InputError) else ""
+    if isinstance(error, RequestValidationError):
+        finding = error.errors()[0]
+        path = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in finding["loc"][1:])
+        detail = f"{path.lstrip('.') or 'body'}: {finding['msg']}"
+        if finding["type"] == "json_invalid" or not path:
+            detail = "the body must be a JSON object, sent with Content-Type: application/json"
+    safe = detail[:1000].encode(errors="replace").decode()
+    return JSONResponse({"detail": safe}, HTTPStatus.UNPROCESSABLE_ENTITY)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise InputError(f"cannot listen on {host}:{port}: {error.strerror}") from None
+
+
+def serve(player: ServedPlayer, listener: socket.socket, token: str | None, follow: bool) -> None:
+    """Until Ctrl-C or SIGTERM."""
+    if follow:
+        threading.Thread(target=player.follow, daemon=True).start()
+    config = uvicorn.Config(build_app(player, token), log_level="warning", timeout_keep_alive=120)
+    uvicorn.Server(config).run([listener])

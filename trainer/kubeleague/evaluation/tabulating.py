@@ -1,0 +1,63 @@
+"""The leaderboard as cells of text, for the terminal and for pages."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kubeleague.league.tournament.results import Ranked
+from kubeleague.spec.progress import Standing
+
+
+@dataclass(frozen=True)
+class Cells:
+    titles: list[str]
+    rows: list[list[str]]
+
+    texts: int
+    """How many of the first columns hold words. The others hold numbers."""
+
+
+def leaderboard_cells(players: Sequence[Standing]) -> Cells:
+    # Players of the same sides stand together, since only they compare.
+    players = sorted(players, key=lambda row: (not row.sides, row.sides or []))
+    columns = {
+        "Player": [row.name for row in players],
+        "Kind": ["retired" if row.retired else row.kind for row in players],
+    }
+    if any(row.sides for row in players):
+        columns["Sides"] = [some(row.sides or ["any"]) for row in players]
+    texts, is_rated = len(columns), any(row.rating is not None for row in players)
+    form = ".0f" if is_rated else ".4g"
+    if is_rated:
+        columns["Rating"] = [cell(row.rating, form) for row in players]
+    else:
+        columns["Mean return"] = [cell(row.mean_return, form) for row in players]
+    if any(row.interval for row in players):
+        ends = ((format(end, form) for end in row.interval or ()) for row in players)
+        columns["95% interval"] = [" to ".join(pair) or "-" for pair in ends]
+    if is_rated:
+        columns["Mu"] = [cell(row.mu, ".2f") for row in players]
+        columns["Sigma"] = [cell(row.sigma, ".2f") for row in players]
+    columns["Matches"] = [cell(row.matches, ",") for row in players]
+    ranked = [row for row in players if isinstance(row, Ranked)]
+    if any(row.voided for row in ranked):
+        columns["Voided"] = [cell(row.voided, ",") for row in ranked]
+    if any(row.nash for row in ranked):
+        columns["Nash"] = [cell(row.nash, ".2f") for row in ranked]
+    return Cells([*columns], [*map(list, zip(*columns.values(), strict=True))], texts)
+
+
+def statistics_cells(players: Sequence[Ranked]) -> Cells | None:
+    names = list(dict.fromkeys(name for row in players for name in row.statistics))
+    rows = [
+        [row.name, *(cell(row.statistics.get(name), ".4g") for name in names)] for row in players
+    ]
+    return Cells(["Player", *names], rows, texts=1) if names else None
+
+
+def some(names: Sequence[str]) -> str:
+    more = f" and {len(names) - 4} more" if len(names) > 5 else ""
+    return ", ".join(names[: 4 if more else 5]) + more
+
+
+def cell(value: float | None, form: str) -> str:
+    return "-" if value is None else format(value, form)

@@ -1,0 +1,22 @@
+"""Intervals at 95%."""
+
+import math
+from statistics import NormalDist
+
+Z_95 = NormalDist().inv_cdf(0.975)
+
+
+def wilson_interval(score: float, matches: int) -> tuple[float, float]:
+    """Draws only lower a score's variance, so with them it errs on the wide side."""
+    spread = Z_95**2 / matches
+    centre = (score + spread / 2) / (1 + spread)
+    radius = Z_95 * math.sqrt(score * (1 - score) / matches + spread / (4 * matches)) / (1 + spread)
+    return max(0.0, centre - radius), min(1.0, centre + radius)
+
+
+def mean_interval(total: float, total_of_squares: float, count: int) -> tuple[float, float] | None:
+    if count < 2:
+        return None
+    mean = total / count
+    radius = Z_95 * math.sqrt(max(0, total_of_squares - total * mean) / (count - 1) / count)
+    return mean - radius, mean + radius

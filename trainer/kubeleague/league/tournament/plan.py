@@ -1,0 +1,126 @@
+"""A tournament as a plan: it writes tickets, records their results, and knows when it is done."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from kubeleague.league import bradley_terry
+from kubeleague.league.rating_matches import judged_on, rate_matches
+from kubeleague.league.results import Matches, tally
+from kubeleague.league.rules import Rules
+from kubeleague.league.tickets import Ticket
+from kubeleague.league.tournament.schedule import Schedule
+from kubeleague.league.tournament.state import Entry, SideRecord, TournamentState
+from kubeleague.spec.summary import Summaries
+from kubeleague.spec.tournament import TournamentSpec
+
+_GROWTH_BETWEEN_FITS = 1.1
+# An actor stands still while a served player thinks, so one that hangs must not hold many.
+_MOST_TICKETS_OF_A_REMOTE = 2
+_FAILURES_TO_WITHDRAWAL = 5
+_PAUSE_SECONDS_PER_FAILURE = 2
+
+
+class TournamentPlan:
+    def __init__(self, spec: TournamentSpec, state: TournamentState, rules: Rules) -> None:
+        self.state, self._spec, self._rules = state, spec, rules
+        self.is_watching = False
+        """Whether more players may come."""
+
+        self._awaited: dict[int, Ticket] = {}
+        self._failures: Counter[str] = Counter()
+        self._resting_until: dict[str, float] = {}
+        self._fit: tuple[int, bradley_terry.Fit] | None = None
+        self._schedule: Schedule | None = None
+        for player in state.players.values():
+            player.withdrawn = False
+
+    @property
+    def stop_reason(self) -> str | None:
+        """The field that has been met, if any."""
+        stop, state = self._spec.stop, self.state
+        if stop.seconds and state.seconds >= stop.seconds:
+            return "stop.seconds"
+        if stop.matches and state.matches >= stop.matches:
+            return "stop.matches"
+        if self._awaited or self.is_watching or not self._scheduled().is_met:
+            return None
+        return "matchesPerPlayer" if self._scheduled().can_play else "entrants"
+
+    def enter(self, player: Entry) -> None:
+        self.state.players[player.name] = player
+        self._fit = self._schedule = None
+
+    def fit(self) -> bradley_terry.Fit:
+        """Of the results up to a little while ago."""
+        state = self.state
+        if self._fit is None or state.matches > _GROWTH_BETWEEN_FITS * self._fit[0]:
+            by_side = len(self._rules.sides) == 2
+            fitted = bradley_terry.fit(state.counts, [*state.players], by_side=by_side)
+            self._fit = state.matches, fitted
+        return self._fit[1]
+
+    def forget_fit(self) -> None:
+        self._fit = None
+
+    def next_ticket(self, now: float) -> Ticket | None:
+        state, spec = self.state, self._spec
+        ordered = state.matches + sum(ticket.count for ticket in self._awaited.values())
+        if spec.stop.matches and ordered >= spec.stop.matches:
+            return None
+        random = np.random.default_rng([spec.seed, state.tickets])
+        ticket = self._scheduled().order(
+            self.fit() if spec.schedule == "adaptive" else None, random
+        )
+        # The others wait, or they would use the matches up among themselves.
+        if ticket is None or any(self._is_busy(player.name, now) for player in ticket.contenders):
+            return None
+        state.tickets += 1
+        count = (
+            min(ticket.count, spec.stop.matches - ordered) if spec.stop.matches else ticket.count
+        )
+        ticket = self._awaited[state.tickets] = replace(ticket, id=state.tickets, count=count)
+        self._scheduled().count(ticket)
+        return ticket
+
+    def record(self, ticket: Ticket, matches: Matches, summaries: Summaries) -> None:
+        state, tallies = self.state, tally(ticket, matches)
+        del self._awaited[ticket.id]
+        state.matches += len(matches)
+        state.steps += int(matches.steps.sum())
+        rate_matches(ticket, matches, state.players, self._rules.has_winner)
+        if self._rules.has_winner:
+            state.counts.add(tallies)
+        for part in tallies:
+            for side, firsts, total in zip(
+                self._rules.sides, part.firsts, part.returns, strict=True
+            ):
+                state.sides.setdefault(side, SideRecord()).add(firsts, total)
+        for name in judged_on(ticket, self._rules.has_winner):
+            state.players[name].summary += summaries[name]
+            del self._failures[name]
+
+    def void(self, ticket: Ticket, name: str, problem: str, now: float) -> None:
+        """A player has failed to answer. None of the ticket's matches counts: those that had ended
+        by then are the short ones."""
+        del self._awaited[ticket.id]
+        player, self._schedule = self.state.players[name], None
+        self._failures[name] += 1
+        self._resting_until[name] = now + _PAUSE_SECONDS_PER_FAILURE * (self._failures[name] - 1)
+        player.voided += ticket.count
+        player.problem = problem
+        player.withdrawn |= self._failures[name] >= _FAILURES_TO_WITHDRAWAL
+
+    def _scheduled(self) -> Schedule:
+        if self._schedule is None:
+            self._schedule = Schedule(self._spec, self.state, self._rules)
+            for ticket in self._awaited.values():
+                self._schedule.count(ticket)
+        return self._schedule
+
+    def _is_busy(self, name: str, now: float) -> bool:
+        if self.state.players[name].kind != "remote":
+            return False
+        held = sum(name in ticket.lineups[0] for ticket in self._awaited.values())
+        return held >= _MOST_TICKETS_OF_A_REMOTE or now < self._resting_until.get(name, now)

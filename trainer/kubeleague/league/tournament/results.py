@@ -1,0 +1,105 @@
+"""What a tournament has found."""
+
+from collections.abc import Iterator
+
+from pydantic import Field
+
+from kubeleague.league import bradley_terry
+from kubeleague.league.nash import nash_by_sides
+from kubeleague.league.rules import Rules
+from kubeleague.league.standings import side_names, strength
+from kubeleague.league.tournament.state import Entry, TournamentState
+from kubeleague.spec.base import Data
+from kubeleague.spec.progress import Notice, Standing
+
+
+class Ranked(Standing):
+    nash: float | None = None
+    """Its share of the equilibrium mixture, in a game of two sides with a winner."""
+
+    statistics: dict[str, float] = Field(default_factory=dict)
+    voided: int = 0
+
+
+class Payoff(Data):
+    score: float
+    matches: int
+
+
+class TournamentResult(Data):
+    """How a tournament stands."""
+
+    tournament: str
+    game: str
+    steps: int
+    matches: int
+
+    stop_reason: str | None
+    """The field that was met, such as `stop.matches`. None while it has not ended."""
+
+    players: list[Ranked]
+    """The strongest first."""
+
+    payoffs: dict[str, dict[str, Payoff]]
+    """By player and then by opponent, for the pairs that have met."""
+
+    warnings: list[str]
+
+
+def results(name: str, game: str, state: TournamentState, rules: Rules) -> TournamentResult:
+    by_side = len(rules.sides) == 2
+    rows = ranking(state, rules, bradley_terry.fit(state.counts, [*state.players], by_side=by_side))
+    payoffs, played = state.counts.payoffs(), [player for player in state.listed if player.matches]
+    if by_side and rules.has_winner:
+        shares = nash_by_sides(played, played, payoffs)
+        for row in rows:
+            row.nash = shares.get(row.name, 0) if row.matches else None
+    return TournamentResult(
+        tournament=name,
+        game=game,
+        steps=state.steps,
+        matches=state.matches,
+        stop_reason=state.stop_reason,
+        players=rows,
+        payoffs={
+            row.name: {
+                other.name: Payoff(score=payoffs.win_rate(row.name, other.name), matches=matches)
+                for other in rows
+                if (matches := payoffs.matches(row.name, other.name))
+            }
+            for row in rows
+        },
+        warnings=[notice.message for notice in notices(state)],
+    )
+
+
+def ranking(state: TournamentState, rules: Rules, fit: bradley_terry.Fit) -> list[Ranked]:
+    anchor = state.players.get(state.anchor or "")
+    zero = anchor.name if anchor and anchor.matches else None
+    rows = (_ranked(player, rules, fit, zero) for player in state.listed)
+    return sorted(rows, key=strength, reverse=True)
+
+
+def notices(state: TournamentState) -> Iterator[Notice]:
+    for player in state.listed:
+        if player.problem:
+            fate = "was withdrawn" if player.withdrawn else "has had matches voided"
+            message = f"{player.name} {fate}: {player.problem}"
+            yield Notice(player=player.name, cause="voidedMatches", message=message)
+
+
+def _ranked(player: Entry, rules: Rules, fit: bradley_terry.Fit, anchor: str | None) -> Ranked:
+    row = Ranked(
+        name=player.name,
+        kind=player.kind,
+        sides=side_names(player.sides, rules),
+        matches=player.matches,
+        statistics=player.summary.means,
+        voided=player.voided,
+    )
+    if player.matches:
+        row.mean_return, row.interval = player.total_return / player.matches, player.return_interval
+        if rules.has_winner:
+            row.rating, row.interval = fit.rating(player.name, anchor)
+            row.mu, row.sigma = player.skill.mu, player.skill.sigma
+    return row

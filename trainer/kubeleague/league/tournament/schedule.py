@@ -1,0 +1,113 @@
+"""Chooses a tournament's next match, for one set of players."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from kubeleague.league.bradley_terry import Fit
+from kubeleague.league.lineups import Table, deal, deal_with_rivals, open_sides
+from kubeleague.league.rating_matches import PLAYERS_IN_A_MATCH, judged_on
+from kubeleague.league.results import Array
+from kubeleague.league.rules import Rules
+from kubeleague.league.tickets import Ticket, draw_first_seed
+from kubeleague.league.tournament.state import Entry, TournamentState
+from kubeleague.spec.tournament import ALL, MATCHES_PER_PLAYER, TournamentSpec
+
+_LARGEST_TICKET = 32
+# Each pair's share comes in this many tickets, so that a tournament which is cut short is fair.
+_ROUNDS = 4
+# Even a lopsided pair meets now and then, which ties the far ends together.
+_LEAST_INTEREST = 1e-4
+
+
+def can_fill_a_match(players: Sequence[Entry], rules: Rules) -> bool:
+    contenders = [player.contender for player in players]
+    return len(players) > rules.has_winner and not open_sides(contenders, len(rules.sides))
+
+
+class Schedule:
+    """It counts matches as they are ordered, so that many can be under way."""
+
+    def __init__(self, spec: TournamentSpec, state: TournamentState, rules: Rules) -> None:
+        self._spec, self._rules = spec, rules
+        players = [player for player in state.listed if not player.withdrawn]
+        self.can_play = can_fill_a_match(players, rules)
+        self._players = [player.contender for player in players]
+        self._places = {player.name: place for place, player in enumerate(players)}
+        self._matches = np.array([player.matches for player in players])
+        self._met = np.zeros((len(players), len(players)))
+        for first, row in state.counts.pairs.items():
+            for second, (_, matches, _) in row.items():
+                if first in self._places and second in self._places:
+                    self._met[self._places[first], self._places[second]] += matches
+        self._met += self._met.T
+        # Two that are tied to the same single side never meet, nor does a player meet itself.
+        only = [p.sides[0] if len(p.sides or ()) == 1 else ~i for i, p in enumerate(players)]  # type: ignore[index]
+        self._met[np.equal.outer(only, only)] = np.inf
+
+    @property
+    def is_met(self) -> bool:
+        """Whether every player has been given its matches."""
+        return self._subject() is None
+
+    def count(self, ticket: Ticket) -> None:
+        judged = judged_on(ticket, self._rules.has_winner)
+        places = [self._places[name] for name in judged if name in self._places]
+        self._matches[places] += ticket.count
+        self._met[np.ix_(places, places)] += ticket.count
+
+    def order(self, fit: Fit | None, random: np.random.Generator) -> Ticket | None:
+        """With a fit, the pairing is adaptive."""
+        if (subject := self._subject()) is None:
+            return None
+        if self._rules.has_winner:
+            table, first_seed = self._table(subject, fit, random), draw_first_seed(random)
+            rounds = max(1, min(self._share(), _LARGEST_TICKET) // len(table.lineups))
+            count = rounds * len(table.lineups)
+        else:
+            # Returns are comparable only in the same company and on the same seeds.
+            solo = deal([self._players[subject]], len(self._rules.sides), self._players)
+            assert solo is not None
+            played = int(self._matches[subject])
+            table, first_seed = solo, self._spec.seed % 2**30 + played
+            count = min(_LARGEST_TICKET, (self._spec.quota or played + _LARGEST_TICKET) - played)
+        return Ticket(
+            "tournament", table.contenders, table.lineups, count, first_seed, self._spec.greedy
+        )
+
+    def _subject(self) -> int | None:
+        spec = self._spec
+        if not self.can_play:
+            return None
+        if spec.quota is None or self._matches.min() < spec.quota:
+            return int(self._matches.argmin())
+        if spec.schedule == "roundRobin" and self._rules.has_winner and not spec.matches_per_player:
+            return next(iter(np.flatnonzero((self._met == 0).any(1)).tolist()), None)
+        return None
+
+    def _table(self, subject: int, fit: Fit | None, random: np.random.Generator) -> Table:
+        if fit is None:
+            order = np.lexsort((random.random(len(self._met)), self._matches, self._met[subject]))
+        else:
+            # Sorting by this key is drawing without replacement, in proportion to the interest.
+            keys = random.exponential(size=len(self._met)) / self._interest(subject, fit)
+            order = np.argsort(np.where(np.isinf(self._met[subject]), np.inf, keys))
+        rivals = [self._players[place] for place in order.tolist() if place != subject]
+        sides, wanted = len(self._rules.sides), self._spec.players_per_match
+        size = sides if wanted == ALL else min(sides, wanted or PLAYERS_IN_A_MATCH)
+        return deal_with_rivals(self._players[subject], rivals, size, sides)
+
+    def _interest(self, subject: int, fit: Fit) -> Array:
+        """It grows with the doubt about a pair's difference, and with how even their match is."""
+        places = np.array([fit.places[player.name] for player in self._players])
+        own, covariance = places[subject], fit.covariance
+        doubt = covariance[own, own] + covariance[places, places] - 2 * covariance[own, places]
+        evenness = 1 - np.tanh((fit.strengths[own] - fit.strengths[places]) / 2) ** 2
+        return np.asarray(doubt.clip(min=1e-9) * (evenness**2 + _LEAST_INTEREST))
+
+    def _share(self) -> int:
+        count, spec = len(self._players), self._spec
+        each = spec.quota or MATCHES_PER_PLAYER
+        if spec.stop.matches:
+            each = min(spec.quota or spec.stop.matches, 2 * spec.stop.matches // count)
+        return each // (count - 1) // _ROUNDS

@@ -1,0 +1,53 @@
+"""Everything about a tournament that outlives its coordinator."""
+
+from pydantic import Field
+
+from kubeleague.league.bradley_terry import PairCounts
+from kubeleague.league.state import FrozenPlayer
+from kubeleague.spec.base import Data
+from kubeleague.spec.summary import Summary
+
+
+class Entry(FrozenPlayer):
+    """A player of a tournament. It is `retired` while the manifest does not list it."""
+
+    entrant: str
+    summary: Summary = Field(default_factory=Summary)
+
+    voided: int = 0
+    """Matches that did not count, since it failed to answer."""
+
+    problem: str | None = None
+    """How it last failed."""
+
+    withdrawn: bool = False
+    """It has failed too often in a row. The next run tries it again."""
+
+
+class SideRecord(Data):
+    firsts: int = 0
+    total_return: float = 0
+
+    def add(self, firsts: int, total_return: float) -> None:
+        self.firsts += firsts
+        self.total_return += total_return
+
+
+class TournamentState(Data):
+    steps: int = 0
+    matches: int = 0
+    seconds: float = 0
+    tickets: int = 0
+    stop_reason: str | None = None
+    anchor: str | None = None
+    players: dict[str, Entry] = Field(default_factory=dict)
+    counts: PairCounts = Field(default_factory=PairCounts)
+    sides: dict[str, SideRecord] = Field(default_factory=dict)
+
+    @property
+    def listed(self) -> list[Entry]:
+        return [player for player in self.players.values() if not player.retired]
+
+    @property
+    def files(self) -> set[str]:
+        return {player.weights for player in self.players.values() if player.weights}

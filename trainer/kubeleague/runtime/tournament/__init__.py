@@ -1,0 +1,1 @@
+"""Runs a Tournament, on the same actors and store as a League."""

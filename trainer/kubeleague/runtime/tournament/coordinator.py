@@ -1,0 +1,135 @@
+"""The coordinator of a tournament: it owns the state, and is its store's only writer."""
+
+import functools
+import math
+import time
+from collections.abc import Callable
+
+from kubeleague.league.tickets import Ticket
+from kubeleague.league.tournament.plan import TournamentPlan
+from kubeleague.league.tournament.results import notices, ranking
+from kubeleague.runtime.archive import CACHED_WEIGHTS
+from kubeleague.runtime.desk import Desk
+from kubeleague.runtime.messages import Orders, Report
+from kubeleague.runtime.speedometer import Speedometer
+from kubeleague.runtime.tournament.lookout import Lookout
+from kubeleague.runtime.tournament.saved import SavedTournament, admit, resume
+from kubeleague.runtime.tournament.setup import TournamentSetup
+from kubeleague.runtime.tournament.sources import Source
+from kubeleague.spec.progress import Progress, Stage, Standing
+from kubeleague.store.reader import open_backend
+from kubeleague.store.record import WriterId
+from kubeleague.store.writer import StoreWriter, take_store
+
+_SAVE_SECONDS = 15
+_PLAYERS_SHOWN = 20
+
+
+class TournamentCoordinator:
+    _store: StoreWriter
+    _saved: SavedTournament
+
+    def __init__(
+        self,
+        setup: TournamentSetup,
+        store: str,
+        identity: WriterId,
+        take_over: bool,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._setup, self._clock = setup, clock
+        self._sources = [Source(entrant, setup) for entrant in setup.spec.entrants]
+        self._stage: Stage = "playing"
+        take_store(open_backend(store), identity, take_over, self._resume)
+        self._weights = functools.lru_cache(CACHED_WEIGHTS)(self._store.file)
+        self._plan = TournamentPlan(setup.spec, self._saved.state, setup.rules)
+        self._lookout = Lookout(self._sources, self._saved.state.players)
+        self._desk, self._speedometer = Desk(), Speedometer()
+        self._counted_until = clock()
+
+    def setup(self) -> TournamentSetup:
+        return self._setup
+
+    def trade(self, report: Report) -> Orders:
+        now, results, tickets = self._clock(), report.results, list[Ticket]()
+        self._desk.hear_from(report.actor, 0, now)
+        if self._stage == "playing":
+            for ticket_id, completed in results.completed.items():
+                if ticket := self._desk.redeem(ticket_id, report.actor):
+                    self._plan.record(ticket, completed.matches, completed.summaries)
+            for ticket_id, failure in results.voided.items():
+                if ticket := self._desk.redeem(ticket_id, report.actor):
+                    self._plan.void(ticket, failure.player, failure.problem, now)
+            while len(tickets) < report.tickets_wanted and (
+                ticket := self._desk.lost_ticket() or self._plan.next_ticket(now)
+            ):
+                self._desk.lend(ticket, report.actor)
+                tickets.append(ticket)
+        return Orders(tickets, {}, math.inf, self._setup.revision)
+
+    def weights(self, file: str) -> bytes:
+        return self._weights(file)
+
+    def dismiss(self, worker: str) -> None:
+        self._desk.dismiss(worker)
+
+    def halt(self, patience: float) -> None:
+        if self._stage == "playing":
+            self._close("halted")
+
+    def progress(self) -> Progress:
+        now, state = self._clock(), self._saved.state
+        if self._stage == "playing":
+            self._do_what_is_due(now)
+        best = ranking(state, self._setup.rules, self._plan.fit())[:_PLAYERS_SHOWN]
+        return Progress(
+            kind="Tournament",
+            league=self._setup.name,
+            stage=self._stage,
+            settings=self._setup.settings,
+            learner_pods=0,
+            warnings=[*notices(state), *self._lookout.notices()],
+            stop_reason=state.stop_reason,
+            steps=state.steps,
+            matches=state.matches,
+            seconds=state.seconds,
+            steps_per_second=self._speedometer.read(now, state.steps),
+            pool_size=len(state.listed),
+            leaderboard=[Standing.model_validate(row.model_dump()) for row in best],
+            actor_steps={},
+            saved_at=self._record_time,
+        )
+
+    def _resume(self, store: StoreWriter) -> None:
+        self._store, self._saved = store, resume(self._setup, store.previous, store)
+        self._saved.state.stop_reason = None
+        admit(self._setup, self._saved.state, self._sources, store.add_weights)
+        self._save()
+
+    def _do_what_is_due(self, now: float) -> None:
+        state = self._saved.state
+        if self._desk.actor_count:
+            state.seconds += now - self._counted_until
+        self._counted_until = now
+        self._desk.dismiss_silent(now)
+        self._plan.is_watching = self._lookout.expects_more
+        for arrival in self._lookout.arrivals():
+            assert arrival.weights is not None
+            arrival.entry.weights = self._store.add_weights(arrival.weights)
+            self._plan.enter(arrival.entry)
+        if reason := self._plan.stop_reason:
+            state.stop_reason = reason
+            self._close("finished")
+        elif now - self._saved_at >= _SAVE_SECONDS:
+            self._save()
+
+    def _close(self, stage: Stage) -> None:
+        self._stage = stage
+        self._lookout.close()
+        self._plan.forget_fit()
+        self._save()
+
+    def _save(self) -> None:
+        content, files = self._saved.model_dump(mode="json"), self._saved.state.files
+        self._record_time = self._store.commit(content, files, closed=self._stage != "playing").time
+        self._saved_at = self._clock()

@@ -1,0 +1,105 @@
+"""A tournament as its store keeps it, and whether a manifest can carry on from that."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Literal
+
+from kubeleague.errors import InputError
+from kubeleague.games.description import GameDescription
+from kubeleague.league.rules import Rules
+from kubeleague.league.tournament.results import TournamentResult, results
+from kubeleague.league.tournament.schedule import can_fill_a_match
+from kubeleague.league.tournament.state import TournamentState
+from kubeleague.runtime.saved import saved_in
+from kubeleague.runtime.tournament.setup import TournamentSetup
+from kubeleague.runtime.tournament.sources import Source
+from kubeleague.spec.base import Data
+from kubeleague.spec.game import GameSpec
+from kubeleague.spec.scripts import RANDOM
+from kubeleague.spec.tournament import ALL, EntrantSpec, TournamentSpec
+from kubeleague.store.reader import StoreReader
+from kubeleague.store.record import Record
+
+
+class SavedTournament(Data):
+    """The content of a record."""
+
+    kind: Literal["Tournament"] = "Tournament"
+    tournament: str
+    spec: TournamentSpec
+    game_spec: GameSpec
+    game: GameDescription
+    state: TournamentState
+
+    entrants: dict[str, dict[str, Any]]
+    """What the name of each entrant that has been listed stands for."""
+
+    def results(self) -> TournamentResult:
+        rules = Rules(self.game.sides, self.game.has_winner)
+        return results(self.tournament, self.game_spec.name, self.state, rules)
+
+
+def resume(setup: TournamentSetup, record: Record | None, store: StoreReader) -> SavedTournament:
+    """The stored tournament under the present manifest, or a new one if there is no record."""
+    wanted = SavedTournament(
+        tournament=setup.name,
+        spec=setup.spec,
+        game_spec=setup.game_spec,
+        game=setup.game,
+        state=TournamentState(),
+        entrants={entrant.name: _identity(entrant) for entrant in setup.spec.entrants},
+    )
+    if record is None:
+        return wanted
+    saved = saved_in(record, store, SavedTournament)
+    for path, stored, given in _fixed_parts(saved, wanted):
+        if stored != given:
+            raise InputError(
+                f"{path}: the store {store.backend.address} was made with {stored}, not {given}; "
+                "change it back, or use a new store"
+            )
+    kept = {"state": saved.state, "entrants": saved.entrants | wanted.entrants}
+    return wanted.model_copy(update=kept)
+
+
+def admit(
+    setup: TournamentSetup,
+    state: TournamentState,
+    sources: Sequence[Source],
+    keep: Callable[[bytes], str],
+) -> None:
+    """Bring the players in line with the manifest. `keep` stores a file and returns its name."""
+    for player in state.players.values():
+        player.retired = not any(source.wants(player.name) for source in sources)
+    for source in sources:
+        # A script is entered anew, since a served policy may have moved.
+        for arrival in source.arrivals(() if source.entrant.script else state.players):
+            entry = state.players.setdefault(arrival.entry.name, arrival.entry)
+            entry.script, entry.params = arrival.entry.script, arrival.entry.params
+            entry.weights = keep(arrival.weights) if arrival.weights else None
+    entrants = setup.spec.entrants
+    anchors = [e for e in entrants if e.anchor] or [e for e in entrants if e.scripted == RANDOM]
+    state.anchor = anchors[0].name if anchors else None
+
+    players, sides = state.listed, len(setup.game.sides)
+    if setup.spec.players_per_match == ALL and len(players) > sides:
+        raise InputError(f"spec.playersPerMatch: {len(players)} players do not fit {sides} sides")
+    if not can_fill_a_match(players, setup.rules) and not any(s.may_grow for s in sources):
+        names = ", ".join(player.name for player in players)
+        raise InputError(f"spec.entrants: a match needs more players than {names or 'none'}")
+
+
+def _identity(entrant: EntrantSpec) -> dict[str, Any]:
+    fields = entrant.model_dump(
+        mode="json", include={"store", "weights", "scripted", "params", "sides"}
+    )
+    return {field: value for field, value in fields.items() if value}
+
+
+def _fixed_parts(saved: SavedTournament, wanted: SavedTournament) -> Iterator[tuple[str, Any, Any]]:
+    yield "metadata.name", saved.tournament, wanted.tournament
+    yield "spec.greedy", saved.spec.greedy, wanted.spec.greedy
+    stored, given = (part.game_spec.model_dump(mode="json") for part in (saved, wanted))
+    for field in given:
+        yield f"spec.game.{field}", stored[field], given[field]
+    for index, (name, identity) in enumerate(wanted.entrants.items()):
+        yield f"spec.entrants[{index}]", saved.entrants.get(name, identity), identity

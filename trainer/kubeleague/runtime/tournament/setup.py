@@ -1,0 +1,102 @@
+"""Settles a tournament's game, and checks its scripted entrants against it."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any, Self
+
+from kubeleague.errors import InputError, KubeLeagueError
+from kubeleague.games.description import GameDescription, matching
+from kubeleague.games.registry import build_game
+from kubeleague.games.user_code import Trust
+from kubeleague.league.rules import Rules
+from kubeleague.runtime.imports import locate
+from kubeleague.runtime.saved import open_league
+from kubeleague.runtime.venue import ScriptUse, Venue, check_scripts
+from kubeleague.spec.addresses import keys_of_secret, secret_prefix
+from kubeleague.spec.code import Code
+from kubeleague.spec.game import GameSpec
+from kubeleague.spec.tournament import EntrantSpec, TournamentSpec
+from kubeleague.spec.validation import validate
+
+# No two tickets share a forward pass, so more would only keep matches from other actors.
+_SLOTS = 64
+
+
+class TournamentSetup(Venue):
+    name: str
+    spec: TournamentSpec
+
+    @classmethod
+    def of(cls, name: str, spec: TournamentSpec, code: Code) -> Self:
+        """Call it inside the code's `workspace`."""
+        game_spec, trust = _game_of(spec, code), Trust(spec.code_references, spec.allow_code)
+        with closing(build_game(game_spec, 1, trust)) as game:
+            setup = cls(
+                name=name,
+                spec=spec,
+                seed=spec.seed,
+                game_spec=game_spec,
+                game=GameDescription.of(game, game_spec),
+                code=code,
+                trust=trust,
+                slots=spec.actors.matches or min(game.most_slots, _SLOTS),
+            )
+            check_scripts(game, game_spec, trust, setup._scripts())
+        size, sides = spec.players_per_match, len(setup.game.sides)
+        if isinstance(size, int) and size > sides:
+            raise InputError(f"spec.playersPerMatch: {game_spec.name} has only {sides} sides")
+        return setup
+
+    @property
+    def rules(self) -> Rules:
+        return Rules(self.game.sides, self.game.has_winner)
+
+    def path(self, entrant: EntrantSpec) -> str:
+        return f"spec.entrants[{self.spec.entrants.index(entrant)}]"
+
+    def sides_of(self, entrant: EntrantSpec) -> list[int]:
+        return matching(self.game.sides, entrant.sides or ["*"], f"{self.path(entrant)}.sides")
+
+    def check_tokens(self) -> None:
+        """For a local run. In pods, the kubelet sees to it that a Secret is there."""
+        for entrant in self.spec.entrants:
+            secret = entrant.remote.secret_name if entrant.remote else None
+            if secret and "token" not in keys_of_secret(secret):
+                problem = f"off the cluster, put the token in {secret_prefix(secret)}token"
+                raise InputError(f"{self.path(entrant)}.remote.secretName: {problem}")
+
+    def _scripts(self) -> Iterator[ScriptUse]:
+        for entrant in self.spec.entrants:
+            if entrant.scripted:
+                seats, path = self.game.seats_of(self.sides_of(entrant)), self.path(entrant)
+                yield ScriptUse(entrant.scripted, entrant.params, seats, f"{path}.scripted")
+
+
+def _game_of(spec: TournamentSpec, code: Code) -> GameSpec:
+    """The manifest's fields over those of the first store. All stores must then agree."""
+    given = spec.game.model_dump(mode="json", exclude_unset=True, exclude_none=True)
+    first: tuple[str, dict[str, Any]] | None = None
+    for index, entrant in enumerate(spec.entrants):
+        if not entrant.store:
+            continue
+        try:
+            address = locate(entrant.store, code.folders)
+            _, saved = open_league(address, keys_of_secret(entrant.secret_name))
+        except KubeLeagueError as error:
+            raise type(error)(f"spec.entrants[{index}].store: {error}") from None
+        # Random openings are an aid to training, and no rule of the game.
+        own = saved.spec.game.model_dump(mode="json", exclude={"opening_moves"})
+        fields = own | given | {"params": own["params"] | given.get("params", {})}
+        fixed = given.get("params", {})
+        fields["drawnParams"] = [d for d in fields["drawnParams"] if d["name"] not in fixed]
+        other, wanted = first = first or (entrant.name, fields)
+        whose = "the tournament's is" if "name" in given else f"{other}'s is"
+        problem = f"spec.entrants[{index}]: {entrant.name}'s game"
+        if own["name"] != wanted["name"]:
+            raise InputError(f"{problem} is {own['name']}, but {whose} {wanted['name']}")
+        if fields["params"] != wanted["params"]:
+            raise InputError(
+                f"{problem} has the params {fields['params']}, but {other}'s has "
+                f"{wanted['params']}; settle that in spec.game.params"
+            )
+    return validate(GameSpec, first[1] if first else given, ["spec", "game"])

@@ -1,0 +1,70 @@
+"""The address of a store on the cluster, and the names by which its readers get at it."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from kubeleague.spec.base import GROUP
+
+PLURALS = {"League": "leagues", "Tournament": "tournaments"}
+
+STORE_PATH = "/store"
+# The API server's proxy keeps `Authorization` for itself.
+READ_TOKEN_HEADER = "X-KubeLeague-Token"
+READ_TOKEN_KEY = "readToken"
+
+# The store of a resource that has ended is served until this time, and for as long as a pod has a
+# label of this prefix with the League's name.
+READ_UNTIL_ANNOTATION = f"{GROUP}/read-until"
+READS_LABEL_PREFIX = f"reads.{GROUP}/"
+
+_FORM = re.compile(r"(league|tournament)/(?:([a-z0-9][-a-z0-9]*)/)?([a-z][-a-z0-9]*)")
+
+
+@dataclass(frozen=True)
+class ClusterAddress:
+    """`league/NAME` or `league/NAMESPACE/NAME`, and likewise for a tournament."""
+
+    kind: str
+    name: str
+    namespace: str | None = None
+
+    @classmethod
+    def parse(cls, address: str | None) -> Self | None:
+        found = _FORM.fullmatch(address or "")
+        return cls(found[1].title(), found[3], found[2]) if found else None
+
+    @property
+    def service_name(self) -> str:
+        """It begins the name of every child. A Tournament may be named after its League."""
+        return self.name if self.kind == "League" else f"{self.name}-{self.kind.lower()}"
+
+    @property
+    def secret_name(self) -> str:
+        return f"{self.service_name}-token"
+
+    @property
+    def url_variable(self) -> str:
+        return f"KUBELEAGUE_READ_URL_{_shouted(self.service_name)}"
+
+    @property
+    def token_variable(self) -> str:
+        return f"KUBELEAGUE_READ_TOKEN_{_shouted(self.service_name)}"
+
+
+def secret_prefix(secret_name: str) -> str:
+    """Begins the names of the environment variables that hold this Secret's keys."""
+    return f"KUBELEAGUE_SECRET_{_shouted(secret_name)}__"
+
+
+def keys_of_secret(secret_name: str | None) -> Mapping[str, str]:
+    if secret_name is None:
+        return {}
+    prefix = secret_prefix(secret_name)
+    return {k.removeprefix(prefix): v for k, v in os.environ.items() if k.startswith(prefix)}
+
+
+def _shouted(name: str) -> str:
+    return re.sub(r"\W", "_", name).upper()

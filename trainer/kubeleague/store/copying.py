@@ -1,0 +1,40 @@
+"""Copies a store, also while it is being written."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from kubeleague.errors import InputError
+from kubeleague.store.reader import WEIGHTS, StoreReader, record_name
+from kubeleague.store.record import Record
+
+_DOWNLOADS_AT_ONCE = 8
+# Stands for the writer in a copy, which a later copy may therefore go on from.
+_COPIER = "fetch"
+
+
+def copy_store(source: StoreReader, target: StoreReader) -> Record:
+    """The present record and all that it names. The record goes last, so a copy that is broken off
+    is no store, and the next one fetches only what is missing."""
+    record, present = source.present_record(), target.newest_record()
+    if present and not _is_earlier_copy(present, record):
+        raise InputError(
+            f"{target.backend.address} holds another store, or one that has been changed since it "
+            "was fetched; choose another folder"
+        )
+
+    def copy(name: str) -> None:
+        target.backend.create(name, source.file(name))
+
+    with ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool:
+        list(pool.map(copy, set(record.files) - set(target.backend.names(WEIGHTS))))
+    known = present.content.get("history") if present else None
+    for name, data in source.history(record.content.get("history"), until=known):
+        target.backend.create(name, data)
+    writer = record.writer.model_copy(update={"id": _COPIER})
+    copied = record.model_copy(update={"closed": True, "writer": writer})
+    target.backend.create(record_name(record.number), copied.model_dump_json().encode())
+    return record
+
+
+def _is_earlier_copy(present: Record, record: Record) -> bool:
+    is_same = present.store == record.store and present.number <= record.number
+    return is_same and present.writer.id == _COPIER

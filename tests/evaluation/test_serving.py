@@ -150,6 +150,7 @@ REFUSED = [
     ({"requests": [{"observation": [1e300] * 27}]}, "not finite"),
     ({"requests": [{"observation": {"a": 1}}]}, "expected the shape"),
     ({"requests": [BOARD | {"mask": [False] * 9}]}, "no action is legal"),
+    ({"requests": [BOARD | {"mask": [*range(9)]}]}, "true or false for each choice"),
     ({"requests": [BOARD | {"seat": "player_2"}]}, "did you mean"),
     (b" " * (MOST_BODY_BYTES + 1), "Too Large"),
 ]

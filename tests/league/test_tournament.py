@@ -38,6 +38,22 @@ def test_the_fit_tells_a_side_from_a_player():
     assert fit.rating("a", anchor="b")[0] == pytest.approx(1500, abs=1)
 
 
+def test_a_player_without_results_widens_nobodys_interval():
+    counts = bradley_terry.PairCounts()
+    counts.add([tally_of(lineup, [[1, 0], [0, 1]] * 500) for lineup in ("ab", "ba")])
+    two, three = (
+        bradley_terry.fit(counts, p, by_side=True).rating("a", None) for p in ("ab", "abc")
+    )
+    assert three[1] == pytest.approx(two[1], abs=0.1)
+
+
+def test_a_round_robin_ends_although_two_players_can_share_no_table():
+    tournament = SimulatedTournament(3, 200, 0, sides=3, playersPerMatch=2)
+    for player, sides in zip(tournament.state.listed, [(0, 1), (0, 1), (2,)], strict=True):
+        player.sides = sides
+    assert tournament.play(until=5000).plan.stop_reason == "matchesPerPlayer"
+
+
 def test_a_player_that_never_lost_gets_a_finite_rating():
     counts = bradley_terry.PairCounts()
     counts.add([tally_of("ab", [[1, 0]] * 500), tally_of("ba", [[0, 1]] * 500)])

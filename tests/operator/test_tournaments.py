@@ -75,6 +75,14 @@ def test_a_reader_runs_for_a_pod_that_reads_and_gives_way_to_a_new_epoch(ended):
     )
 
 
+def test_a_reader_that_crashes_is_replaced_after_a_pause(ended):
+    ended.guests = [LivePod({"metadata": {}, "status": {}})]
+    (reader,) = ended.settle().live_pods
+    assert ended.exit(reader, 1).wait(29).settle().live_pods == [reader]
+    assert ended.wait(1).settle().live_pods == []
+    assert ended.let_deleted_pods_go().settle().live_pods == [reader]
+
+
 @pytest.mark.parametrize("until", ["soon", "2040-01-01"])
 def test_a_lease_that_is_no_time_is_passed_over(ended, until):
     ended.league["metadata"]["annotations"] = {READ_UNTIL_ANNOTATION: until}

@@ -123,7 +123,7 @@ def test_it_takes_other_params_with_more_seats_and_reports_the_games_statistics(
 
 def test_where_nobody_wins_players_rank_by_return(tmp_path):
     game = {"name": "gymnasium:CartPole-v1"}
-    result = play(tmp_path, "constant:0", "random", game=game, matchesPerPlayer=40)
+    result = play(tmp_path, "constant:0", "random", game=game, stop={"matches": 80})
     best, worst = result.players
     assert (best.name, best.rating, best.matches, result.payoffs["random"]) == (
         "random",
@@ -132,6 +132,30 @@ def test_where_nobody_wins_players_rank_by_return(tmp_path):
         {},
     )
     assert worst.interval[1] < best.interval[0] < best.mean_return
+
+
+def test_where_nobody_wins_the_company_does_not_go_by_the_entrants_order(tmp_path):
+    tied = [
+        {"name": name, "scripted": script, "sides": [side]}
+        for name, script, side in [
+            ("l", "aggressor", "left"),
+            ("b", "back", "right"),
+            ("a", "noop", "right"),
+        ]
+    ]
+    game = {"name": "duel", "outcome": "none"}
+    result = play(tmp_path, *tied, game=game, matchesPerPlayer=4)
+    assert (result.company, result.players[0].mean_return) == ({"right": "a", "left": "l"}, 1)
+
+
+def test_it_resumes_once_its_source_has_gone(trained_store, tmp_path):
+    entrants = (
+        {"name": "old", "store": str(shutil.copytree(trained_store, tmp_path / "old"))},
+        "random",
+    )
+    play(tmp_path / "t", *entrants, stop={"matches": 12})
+    shutil.rmtree(tmp_path / "old")
+    assert len(play(tmp_path / "t", *entrants, stop={"matches": 24}).players) == 4
 
 
 def test_a_stores_code_needs_leave(tmp_path):

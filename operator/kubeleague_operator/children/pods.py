@@ -61,6 +61,9 @@ class Slot:
     leagues: Sequence[ClusterAddress] = ()
     """Whose stores it reads."""
 
+    waits_for_leagues: bool = False
+    """Whether it is to start only once they exist."""
+
     @property
     def digest(self) -> str:
         """Stands for what only a new pod can take up."""
@@ -102,7 +105,7 @@ def build_pod(owner: Owner, slot: Slot, epoch: Epoch, defaults: PodDefaults) -> 
         container.setdefault("envFrom", []).append(source)
     for league in slot.leagues:
         metadata["labels"][READS_LABEL_PREFIX + league.name] = "true"
-        container["env"] += _access_to(league, owner)
+        container["env"] += _access_to(league, owner, slot.waits_for_leagues)
     if slot.role == "coordinator":
         container["ports"].append({"name": "metrics", "containerPort": contract.METRICS_PORT})
         metadata["annotations"]["prometheus.io/scrape"] = "true"
@@ -171,9 +174,8 @@ def _environment(owner: Owner, settings: PodSettings) -> list[Json]:
     ]
 
 
-def _access_to(league: ClusterAddress, owner: Owner) -> list[Json]:
-    # A League copies its imports once, and must outlive their source. A Tournament waits for it.
-    token = {"name": league.secret_name, "key": READ_TOKEN_KEY, "optional": owner.kind == "League"}
+def _access_to(league: ClusterAddress, owner: Owner, waits: bool) -> list[Json]:
+    token = {"name": league.secret_name, "key": READ_TOKEN_KEY, "optional": not waits}
     url = f"http://{league.service_name}.{owner.namespace}.svc:{contract.API_PORT}"
     return [
         {"name": league.url_variable, "value": url},

@@ -1,6 +1,7 @@
 """Copies the coordinator's progress into the status."""
 
 from kubeleague.spec.progress import Progress
+from kubeleague.spec.tournament import TOO_FEW_ENTRANTS
 from kubeleague_operator.events import Event
 from kubeleague_operator.reconciling.epochs import settings_digest
 from kubeleague_operator.reconciling.state import Pass
@@ -41,9 +42,12 @@ def record_progress(this: Pass) -> Verdict | None:
     if updates > status.updates:
         status.updates, status.failures = updates, 0
     if progress.stage == "finished" and is_settled:
+        if progress.stop_reason == TOO_FEW_ENTRANTS:
+            return Verdict(
+                Reason.BAD_INPUT, "; ".join(["too few entrants are left", *status.warnings])
+            )
         field = f"stop.{progress.stop_reason}" if is_league else progress.stop_reason
-        message = "too few entrants are left" if field == "entrants" else f"{field} was met"
-        return Verdict(Reason.STOP_CONDITION_MET, message)
+        return Verdict(Reason.STOP_CONDITION_MET, f"{field} was met")
     return None
 
 

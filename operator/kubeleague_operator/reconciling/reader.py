@@ -6,8 +6,12 @@ from kubeleague.spec.placement import PodsSpec, RunSpec
 from kubeleague_operator.children.live_pod import Cause
 from kubeleague_operator.children.pods import PodDefaults, Slot, build_pod
 from kubeleague_operator.children.service import build_service
+from kubeleague_operator.events import Event
 from kubeleague_operator.reconciling.state import LiveRun, Observation, Plan
 from kubeleague_operator.reconciling.support import point_service
+
+# Before one that has crashed is replaced.
+_PAUSE_SECONDS = 30
 
 
 def keep_reader(
@@ -20,9 +24,17 @@ def keep_reader(
     is_wanted = lease or any(guest.is_active for guest in seen.guests)
     readers = [pod for pod in run.pods_of_epoch(seen.pods) if pod.role == "reader"]
     for pod in readers:
-        # One that has crashed stays, so that it is not started again and again.
-        if not is_wanted or (pod.ending and pod.ending.cause is Cause.DISRUPTED):
+        if not is_wanted:
             plan.delete(pod)
+        elif ending := pod.ending:
+            pause = 0 if ending.cause is Cause.DISRUPTED else _PAUSE_SECONDS
+            if (left := pause - (now - ending.time).total_seconds()) > 0:
+                plan.look_again_in(left)
+            elif not pod.is_deleted:
+                plan.events.append(
+                    Event("PodFailed" if pause else "PodLost", str(ending), bool(pause))
+                )
+                plan.delete(pod)
     if is_wanted and seen.service and owner.owns(seen.service):
         point_service(plan, build_service(owner, "reader", epoch.number), seen.service)
         if not readers:

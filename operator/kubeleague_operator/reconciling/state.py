@@ -131,6 +131,8 @@ class Pass:
                 store=spec.store,
                 secrets=spec.source_secrets,
                 leagues=spec.source_leagues,
+                # Weights are copied, so a run that has got going outlives their source.
+                waits_for_leagues=not self.before.matches and self.owner.kind == "Tournament",
             )
         ]
         if isinstance(spec, LeagueSpec):

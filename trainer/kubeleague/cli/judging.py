@@ -179,7 +179,9 @@ def report(
     from kubeleague.store.reader import StoreReader, open_backend
 
     reader = StoreReader(open_backend(store))
-    if kind_of(record := reader.present_record()) == "Tournament" and not tensorboard:
+    if kind_of(record := reader.present_record()) == "Tournament":
+        if tensorboard:
+            raise InputError("--tensorboard: a Tournament has no curves")
         tournament = saved_in(record, reader, SavedTournament)
         name, page = tournament.tournament, tournament_report(tournament)
     else:

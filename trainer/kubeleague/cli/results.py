@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from kubeleague.cli.options import say
 from kubeleague.cli.tables import print_cells, print_standings
-from kubeleague.errors import InputError
+from kubeleague.errors import InputError, KubeLeagueError
 from kubeleague.evaluation.tabulating import Cells, cell, leaderboard_cells, statistics_cells
 from kubeleague.spec.progress import Standing
 from kubeleague.spec.relations import named_snapshots
+from kubeleague.spec.tournament import TOO_FEW_ENTRANTS
 
 if TYPE_CHECKING:
     from kubeleague.league.tournament.results import TournamentResult
@@ -59,10 +60,14 @@ def print_tournament(result: "TournamentResult", form: Form = "table") -> None:
         _print_csv(rows)
     else:
         print(f"{result.tournament}: {result.matches:,} matches of {result.game}")
+        for side, player in result.company.items():
+            print(f"Those who cannot take {side} play beside {player}.")
         print_cells(leaderboard_cells(result.players))
         for more in filter(None, [_payoff_cells(result), statistics_cells(result.players)]):
             print()
             print_cells(more)
+    if result.stop_reason == TOO_FEW_ENTRANTS:
+        raise KubeLeagueError("the tournament ended early, since too few entrants were left")
 
 
 def print_pool(saved: "SavedLeague", as_json: bool) -> None:

@@ -13,7 +13,7 @@ from kubeleague.runtime.saved import SavedLeague
 from kubeleague.runtime.tournament.sources import WEIGHTS_SUFFIX
 from kubeleague.runtime.workspace import workspace
 from kubeleague.spec.checkpoint import CheckpointSpec
-from kubeleague.spec.scripts import is_script
+from kubeleague.spec.scripts import is_script, suggest_script
 from kubeleague.spec.validation import validate
 
 
@@ -27,6 +27,9 @@ def newcomer(
             scripted = FrozenPlayer(name=name, script=source)
             rehearse(saved, [scripted.contender], trust)
             return Newcomer(scripted, source)
+        if "/" not in source and "." not in source and not Path(here, source).exists():
+            hint = suggest_script(source, saved.game.scripted_players)
+            raise InputError(f"--add: {source} is no folder, nor a script; {hint}")
         place = "weights" if source.endswith(WEIGHTS_SUFFIX) else "store"
         checkpoint = validate(CheckpointSpec, {place: source, "player": player}, ["--add"])
         weights, seats = reseat(fetch_weights(checkpoint, [here]), saved.game, trust)

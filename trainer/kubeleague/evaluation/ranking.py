@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from kubeleague.errors import InputError
 from kubeleague.runtime.saved import open_league
 from kubeleague.runtime.tournament.sources import WEIGHTS_SUFFIX
 from kubeleague.spec.addresses import ClusterAddress
@@ -18,9 +19,10 @@ def manifest_for(
 ) -> dict[str, Any]:
     """Each argument is a store, a folder of weights, a script or a URL, with any `NAME=` first."""
     entrants: dict[str, dict[str, Any]] = {}
+    has_game = spec["game"]["name"] or any("/" in a or Path(a).exists() for a in arguments)
     for argument in arguments:
         alias, source = re.fullmatch(r"(?:([A-Za-z][\w.-]*)=)?(.*)", argument, re.S).groups()  # type: ignore[union-attr]
-        usual_name, fields = _entrant(source)
+        usual_name, fields = _entrant(source, has_game)
         name = stem = alias or re.sub(r"[^A-Za-z0-9_:.-]|^(?![A-Za-z])", "x", usual_name)[:90]
         while name in entrants:
             name = f"{stem}-{len(entrants) + 1}" if name == stem else f"{name}x"
@@ -30,12 +32,16 @@ def manifest_for(
     return head | {"spec": spec | {"entrants": listed}}
 
 
-def _entrant(source: str) -> tuple[str, dict[str, Any]]:
+def _entrant(source: str, has_game: bool) -> tuple[str, dict[str, Any]]:
     if re.match(r"https?://", source):
-        return "remote", {"remote": {"url": source}}
+        return re.sub(r"\W+", "-", f"at {source.partition('://')[2]}").strip("-"), {
+            "remote": {"url": source}
+        }
     path, is_folder = Path(source), "://" not in source and not ClusterAddress.parse(source)
     # A bare word that names nothing here is a script that the game brings.
     if is_script(source) or (re.fullmatch(r"[\w:-]+", source) and not path.exists()):
+        if not (is_script(source) or has_game):
+            raise InputError(f"there is no folder {source}; for a script, name a store or --game")
         return source, {"scripted": source}
     address = str(path.resolve()) if is_folder else source
     backend = open_backend(address)

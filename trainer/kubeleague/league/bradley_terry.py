@@ -81,10 +81,14 @@ def fit(counts: PairCounts, players: Sequence[str], *, by_side: bool) -> Fit:
     *pair, scores, worths = np.reshape(rows, (-1, 4)).T
     # Each result involves three terms: two players, and the side, which comes last.
     terms = np.stack([*pair, np.full(len(rows), count)], 1).astype(int)
-    signs = np.array([1, -1, by_side])
+    # Where nobody has had both sides, a side's worth cannot be told from its players'.
+    signs = np.array([1, -1, by_side and bool(np.intersect1d(*pair).size)])
     cells = terms[:, :, None] * (count + 1) + terms[:, None, :]
 
-    centring = np.eye(count) - 1 / max(count, 1)
+    # Doubt about a player without results must not reach the mean, and so every interval.
+    has_played = np.isin(np.arange(count), terms[:, :2])
+    mean = has_played / max(1, has_played.sum())
+    centring = np.eye(count) - mean
     values, deviation = np.zeros(count + 1), _WIDEST_PRIOR
     for _ in range(_MOST_ITERATIONS):
         prior = np.append(np.full(count, deviation), _WIDEST_PRIOR) ** -2.0
@@ -99,7 +103,7 @@ def fit(counts: PairCounts, players: Sequence[str], *, by_side: bool) -> Fit:
         if longest < _TOLERANCE:
             break
         if longest < _NEAR:
-            spread = (values[:count] ** 2 + doubt.diagonal()[:count]).sum() / max(count, 1)
-            deviation = np.clip(np.sqrt(spread), _NARROWEST_PRIOR, _WIDEST_PRIOR)
-    covariance = centring @ doubt[:count, :count] @ centring
+            spread = mean @ (values[:count] ** 2 + doubt.diagonal()[:count])
+            deviation = min(max(math.sqrt(spread), _NARROWEST_PRIOR), _WIDEST_PRIOR)
+    covariance = centring @ doubt[:count, :count] @ centring.T
     return Fit(places, centring @ values[:count], covariance, float(values[count]))

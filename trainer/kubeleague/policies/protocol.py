@@ -41,7 +41,8 @@ class Result(Data):
 
 
 class Requests(Data):
-    model_config = ConfigDict(extra="forbid")
+    # FastAPI warns of a body whose model is built late.
+    model_config = ConfigDict(extra="forbid", defer_build=False)
 
     requests: list[Request] = Field(max_length=MOST_REQUESTS)
 

@@ -65,6 +65,8 @@ def pose(
             raise InputError(f"{at('observation', path)}: expected {leaf}, got {values[path]}")
     for path, value in legal.items():
         _fill(question.masks[path], value, at("mask", path))
+        if not np.isin(value, (0, 1)).all():
+            raise InputError("mask: expected true or false for each choice, not the legal ones")
         if not question.masks[path].any():
             raise InputError("mask: no action is legal")
     if network.memory and state is not None:

@@ -9,12 +9,14 @@ from kubeleague.runtime.crew import Dispatcher
 from kubeleague.runtime.editor import Editor, code_in_pod
 from kubeleague.runtime.ray_hosts import start_coordinator
 from kubeleague.runtime.tournament.coordinator import TournamentCoordinator
+from kubeleague.runtime.tournament.saved import stored_game
 from kubeleague.runtime.tournament.setup import TournamentSetup
 from kubeleague.runtime.workspace import workspace
 from kubeleague.spec.pods import PodSettings, TrainingSettings
 from kubeleague.spec.progress import Refusal
 from kubeleague.spec.tournament import TournamentSpec
 from kubeleague.spec.validation import validate
+from kubeleague.store.reader import StoreReader, open_backend
 from kubeleague.store.record import WriterId
 
 TakeUp = Callable[[TrainingSettings], Refusal | None]
@@ -27,7 +29,7 @@ def preside(pod: PodSettings, first: TrainingSettings, address: str) -> tuple[Di
     # The operator runs one coordinator at a time, so any other writer is a stale one.
     store = pod.store, WriterId.of_this_process(), True
     if pod.kind == "Tournament":
-        setup = _tournament_setup(pod.league, first)
+        setup = _tournament_setup(pod.league, first, pod.store)
         start_head()
         # Each edit of a Tournament starts a new epoch.
         build = partial(TournamentCoordinator, setup, *store)
@@ -46,7 +48,8 @@ def preside(pod: PodSettings, first: TrainingSettings, address: str) -> tuple[Di
     return coordinator, take_up
 
 
-def _tournament_setup(name: str, settings: TrainingSettings) -> TournamentSetup:
+def _tournament_setup(name: str, settings: TrainingSettings, store: str) -> TournamentSetup:
+    spec = validate(TournamentSpec, settings.spec, ["spec"])
     with workspace(code := code_in_pod(settings)):
-        setup = TournamentSetup.of(name, validate(TournamentSpec, settings.spec, ["spec"]), code)
+        setup = TournamentSetup.of(name, spec, code, stored_game(StoreReader(open_backend(store))))
     return setup.model_copy(update={"settings": settings.digest})

@@ -22,6 +22,8 @@ from kubeleague.spec.scripts import REMOTE, Script
 
 ALL = "all"
 MATCHES_PER_PLAYER = 400
+TOO_FEW_ENTRANTS = "entrants"
+"""The stop reason of a tournament whose players can no longer make up a match."""
 
 _KINDS = ("store", "weights", "scripted", "remote")
 # The kinds of entrant that read each field.

@@ -13,7 +13,7 @@ from kubeleague.league.tickets import Ticket
 from kubeleague.league.tournament.schedule import Schedule
 from kubeleague.league.tournament.state import Entry, SideRecord, TournamentState
 from kubeleague.spec.summary import Summaries
-from kubeleague.spec.tournament import TournamentSpec
+from kubeleague.spec.tournament import TOO_FEW_ENTRANTS, TournamentSpec
 
 _GROWTH_BETWEEN_FITS = 1.1
 # An actor stands still while a served player thinks, so one that hangs must not hold many.
@@ -46,7 +46,7 @@ class TournamentPlan:
             return "stop.matches"
         if self._awaited or self.is_watching or not self._scheduled().is_met:
             return None
-        return "matchesPerPlayer" if self._scheduled().can_play else "entrants"
+        return "matchesPerPlayer" if self._scheduled().can_play else TOO_FEW_ENTRANTS
 
     def enter(self, player: Entry) -> None:
         self.state.players[player.name] = player

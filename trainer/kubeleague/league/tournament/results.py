@@ -43,6 +43,9 @@ class TournamentResult(Data):
     payoffs: dict[str, dict[str, Payoff]]
     """By player and then by opponent, for the pairs that have met."""
 
+    company: dict[str, str]
+    """Where nobody wins: by side, who took it when the player that was measured could not."""
+
     warnings: list[str]
 
 
@@ -69,6 +72,7 @@ def results(name: str, game: str, state: TournamentState, rules: Rules) -> Tourn
             }
             for row in rows
         },
+        company=state.company,
         warnings=[notice.message for notice in notices(state)],
     )
 

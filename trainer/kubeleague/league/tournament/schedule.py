@@ -1,15 +1,16 @@
 """Chooses a tournament's next match, for one set of players."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from kubeleague.league.bradley_terry import Fit
-from kubeleague.league.lineups import Table, deal, deal_with_rivals, open_sides
+from kubeleague.league.lineups import Table, deal_with_rivals, open_sides
 from kubeleague.league.rating_matches import PLAYERS_IN_A_MATCH, judged_on
 from kubeleague.league.results import Array
 from kubeleague.league.rules import Rules
-from kubeleague.league.tickets import Ticket, draw_first_seed
+from kubeleague.league.tickets import Contender, Ticket, draw_first_seed
 from kubeleague.league.tournament.state import Entry, TournamentState
 from kubeleague.spec.tournament import ALL, MATCHES_PER_PLAYER, TournamentSpec
 
@@ -29,7 +30,7 @@ class Schedule:
     """It counts matches as they are ordered, so that many can be under way."""
 
     def __init__(self, spec: TournamentSpec, state: TournamentState, rules: Rules) -> None:
-        self._spec, self._rules = spec, rules
+        self._spec, self._state, self._rules = spec, state, rules
         players = [player for player in state.listed if not player.withdrawn]
         self.can_play = can_fill_a_match(players, rules)
         self._players = [player.contender for player in players]
@@ -66,11 +67,9 @@ class Schedule:
             count = rounds * len(table.lineups)
         else:
             # Returns are comparable only in the same company and on the same seeds.
-            solo = deal([self._players[subject]], len(self._rules.sides), self._players)
-            assert solo is not None
-            played = int(self._matches[subject])
-            table, first_seed = solo, self._spec.seed % 2**30 + played
-            count = min(_LARGEST_TICKET, (self._spec.quota or played + _LARGEST_TICKET) - played)
+            table, played = self._in_company(self._players[subject]), int(self._matches[subject])
+            first_seed = self._spec.seed % 2**30 + played
+            count = int(np.clip(self._each(1) - played, 1, _LARGEST_TICKET))
         return Ticket(
             "tournament", table.contenders, table.lineups, count, first_seed, self._spec.greedy
         )
@@ -95,7 +94,11 @@ class Schedule:
         rivals = [self._players[place] for place in order.tolist() if place != subject]
         sides, wanted = len(self._rules.sides), self._spec.players_per_match
         size = sides if wanted == ALL else min(sides, wanted or PLAYERS_IN_A_MATCH)
-        return deal_with_rivals(self._players[subject], rivals, size, sides)
+        table = deal_with_rivals(self._players[subject], rivals, size, sides)
+        if rivals[0] not in table.contenders:  # Their ties leave the two no table together.
+            rival = self._places[rivals[0].name]
+            self._met[subject, rival] = self._met[rival, subject] = np.inf
+        return table
 
     def _interest(self, subject: int, fit: Fit) -> Array:
         """It grows with the doubt about a pair's difference, and with how even their match is."""
@@ -105,9 +108,27 @@ class Schedule:
         evenness = 1 - np.tanh((fit.strengths[own] - fit.strengths[places]) / 2) ** 2
         return np.asarray(doubt.clip(min=1e-9) * (evenness**2 + _LEAST_INTEREST))
 
+    def _in_company(self, subject: Contender) -> Table:
+        state, lineup = self._state, []
+        # The anchor first, and in no case by the order of the manifest.
+        ranked = sorted(self._players, key=lambda p: (p.name != state.anchor, p.name))
+        for side, name in enumerate(self._rules.sides):
+            if not subject.can_take(side):
+                state.company.setdefault(name, next(p.name for p in ranked if p.can_take(side)))
+            lineup.append(subject.name if subject.can_take(side) else state.company[name])
+        names = dict.fromkeys([subject.name, *lineup])
+        return Table(tuple(state.players[name].contender for name in names), (tuple(lineup),))
+
+    def _each(self, judged: int) -> float:
+        """The matches that each player is to have, if one counts for so many of them."""
+        spec, limit = self._spec, self._spec.stop.matches
+        share = judged * limit // len(self._players) if limit else math.inf
+        return min(spec.quota or math.inf, share)
+
     def _share(self) -> int:
-        count, spec = len(self._players), self._spec
-        each = spec.quota or MATCHES_PER_PLAYER
-        if spec.stop.matches:
-            each = min(spec.quota or spec.stop.matches, 2 * spec.stop.matches // count)
-        return each // (count - 1) // _ROUNDS
+        each = self._each(2)
+        return (
+            int(MATCHES_PER_PLAYER if each == math.inf else each)
+            // (len(self._players) - 1)
+            // _ROUNDS
+        )

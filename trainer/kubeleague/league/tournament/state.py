@@ -40,6 +40,9 @@ class TournamentState(Data):
     tickets: int = 0
     stop_reason: str | None = None
     anchor: str | None = None
+    company: dict[str, str] = Field(default_factory=dict)
+    """Where nobody wins: by side, who takes it when the player that is measured cannot."""
+
     players: dict[str, Entry] = Field(default_factory=dict)
     counts: PairCounts = Field(default_factory=PairCounts)
     sides: dict[str, SideRecord] = Field(default_factory=dict)

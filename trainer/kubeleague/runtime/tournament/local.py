@@ -9,7 +9,7 @@ from kubeleague.league.tournament.state import TournamentState
 from kubeleague.runtime.saved import saved_in
 from kubeleague.runtime.supervision import Watcher, hire, supervise
 from kubeleague.runtime.tournament.coordinator import TournamentCoordinator
-from kubeleague.runtime.tournament.saved import SavedTournament, admit, resume
+from kubeleague.runtime.tournament.saved import SavedTournament, admit, resume, stored_game
 from kubeleague.runtime.tournament.setup import TournamentSetup
 from kubeleague.runtime.tournament.sources import Source
 from kubeleague.runtime.workspace import workspace
@@ -39,7 +39,7 @@ class LocalTournament:
         self._reader, self._take_over = StoreReader(open_backend(store)), take_over
         self._identity, record = WriterId.of_this_process(), self._reader.newest_record()
         with workspace(code):
-            self.setup = TournamentSetup.of(name, tournament.spec, code)
+            self.setup = TournamentSetup.of(name, tournament.spec, code, stored_game(self._reader))
             state = resume(self.setup, record, self._reader).state
             if not take_over:
                 refuse_if_in_use(record, self.store, self._identity)

@@ -5,7 +5,6 @@ import queue
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 
-from kubeleague.errors import KubeLeagueError
 from kubeleague.runtime.tournament.sources import Arrival, Source
 from kubeleague.spec.progress import Notice
 
@@ -18,7 +17,6 @@ class Lookout:
     def __init__(self, sources: Sequence[Source], known: Iterable[str]) -> None:
         self._sources, self._known = sources, set(known)
         self._waiting: queue.Queue[Arrival] = queue.Queue(_MOST_WAITING)
-        self._errors: dict[str, str] = {}
         self._stop = threading.Event()
         threading.Thread(target=self._watch, daemon=True).start()
 
@@ -31,11 +29,9 @@ class Lookout:
             yield self._waiting.get()
 
     def notices(self) -> Iterator[Notice]:
-        unfit = (problem for source in self._sources for problem in source.unfit.items())
-        for name, problem in itertools.islice([*self._errors.items(), *unfit], _MOST_NOTICES):
-            yield Notice(
-                player=name, cause="unreadable", message=f"{name} cannot be read: {problem}"
-            )
+        problems = (problem for source in self._sources for problem in source.problems.items())
+        for name, problem in itertools.islice(problems, _MOST_NOTICES):
+            yield Notice(player=name, cause="source", message=f"{name} {problem}")
 
     def close(self) -> None:
         self._stop.set()
@@ -44,12 +40,10 @@ class Lookout:
         while (growing := [s for s in self._sources if s.may_grow]) and not self._stop.wait(
             POLL_SECONDS
         ):
-            errors = {}
             for source in growing:
                 try:
                     for arrival in source.arrivals(self._known):
                         self._known.add(arrival.entry.name)
                         self._waiting.put(arrival)
-                except KubeLeagueError as error:
-                    errors[source.entrant.name] = str(error)
-            self._errors = errors
+                except Exception as error:  # Were this thread to end, nobody would learn why.
+                    source.problems = {source.entrant.name: f"cannot be read: {error}"}

@@ -38,6 +38,11 @@ class SavedTournament(Data):
         return results(self.tournament, self.game_spec.name, self.state, rules)
 
 
+def stored_game(store: StoreReader) -> GameSpec | None:
+    record = store.newest_record()
+    return saved_in(record, store, SavedTournament).game_spec if record else None
+
+
 def resume(setup: TournamentSetup, record: Record | None, store: StoreReader) -> SavedTournament:
     """The stored tournament under the present manifest, or a new one if there is no record."""
     wanted = SavedTournament(
@@ -71,8 +76,10 @@ def admit(
     for player in state.players.values():
         player.retired = not any(source.wants(player.name) for source in sources)
     for source in sources:
+        is_known = any(player.entrant == source.entrant.name for player in state.listed)
         # A script is entered anew, since a served policy may have moved.
-        for arrival in source.arrivals(() if source.entrant.script else state.players):
+        known = () if source.entrant.script else state.players
+        for arrival in source.arrivals(known, may_be_gone=is_known):
             entry = state.players.setdefault(arrival.entry.name, arrival.entry)
             entry.script, entry.params = arrival.entry.script, arrival.entry.params
             entry.weights = keep(arrival.weights) if arrival.weights else None

@@ -27,9 +27,12 @@ class TournamentSetup(Venue):
     spec: TournamentSpec
 
     @classmethod
-    def of(cls, name: str, spec: TournamentSpec, code: Code) -> Self:
-        """Call it inside the code's `workspace`."""
-        game_spec, trust = _game_of(spec, code), Trust(spec.code_references, spec.allow_code)
+    def of(
+        cls, name: str, spec: TournamentSpec, code: Code, stored: GameSpec | None = None
+    ) -> Self:
+        """`stored` is the game of one that resumes. Call it inside the code's `workspace`."""
+        game_spec = _game_of(spec, code, stored)
+        trust = Trust(spec.code_references, spec.allow_code)
         with closing(build_game(game_spec, 1, trust)) as game:
             setup = cls(
                 name=name,
@@ -72,7 +75,7 @@ class TournamentSetup(Venue):
                 yield ScriptUse(entrant.scripted, entrant.params, seats, f"{path}.scripted")
 
 
-def _game_of(spec: TournamentSpec, code: Code) -> GameSpec:
+def _game_of(spec: TournamentSpec, code: Code, stored: GameSpec | None) -> GameSpec:
     """The manifest's fields over those of the first store. All stores must then agree."""
     given = spec.game.model_dump(mode="json", exclude_unset=True, exclude_none=True)
     first: tuple[str, dict[str, Any]] | None = None
@@ -83,12 +86,12 @@ def _game_of(spec: TournamentSpec, code: Code) -> GameSpec:
             address = locate(entrant.store, code.folders)
             _, saved = open_league(address, keys_of_secret(entrant.secret_name))
         except KubeLeagueError as error:
+            if stored and isinstance(error, InputError):
+                continue  # Its players may have been copied already.
             raise type(error)(f"spec.entrants[{index}].store: {error}") from None
         # Random openings are an aid to training, and no rule of the game.
         own = saved.spec.game.model_dump(mode="json", exclude={"opening_moves"})
-        fields = own | given | {"params": own["params"] | given.get("params", {})}
-        fixed = given.get("params", {})
-        fields["drawnParams"] = [d for d in fields["drawnParams"] if d["name"] not in fixed]
+        fields = _overlaid(own, given)
         other, wanted = first = first or (entrant.name, fields)
         whose = "the tournament's is" if "name" in given else f"{other}'s is"
         problem = f"spec.entrants[{index}]: {entrant.name}'s game"
@@ -99,4 +102,12 @@ def _game_of(spec: TournamentSpec, code: Code) -> GameSpec:
                 f"{problem} has the params {fields['params']}, but {other}'s has "
                 f"{wanted['params']}; settle that in spec.game.params"
             )
+    if first is None and stored:
+        first = "", _overlaid(stored.model_dump(mode="json"), given)
     return validate(GameSpec, first[1] if first else given, ["spec", "game"])
+
+
+def _overlaid(own: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    fixed = given.get("params", {})
+    fields = own | given | {"params": own["params"] | fixed}
+    return fields | {"drawnParams": [d for d in fields["drawnParams"] if d["name"] not in fixed]}

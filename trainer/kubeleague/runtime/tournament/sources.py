@@ -1,9 +1,9 @@
 """Finds the players of a tournament's entrants. Their stores and folders are only read."""
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import partial
+from functools import cached_property, partial
 
 from kubeleague.errors import InputError, KubeLeagueError, suggest
 from kubeleague.league.tournament.state import Entry
@@ -14,9 +14,11 @@ from kubeleague.runtime.tournament.setup import TournamentSetup
 from kubeleague.spec.addresses import keys_of_secret
 from kubeleague.spec.players import BEST, PlayerSpec
 from kubeleague.spec.tournament import EntrantSpec
+from kubeleague.store.backend import Backend
 from kubeleague.store.reader import StoreReader, open_backend
 
 WEIGHTS_SUFFIX = ".safetensors"
+_IDLE = "has neither ended nor is it running; the tournament waits for it"
 
 
 @dataclass(frozen=True)
@@ -25,16 +27,26 @@ class Arrival:
     weights: bytes | None = None
 
 
+@dataclass(frozen=True)
+class _Look:
+    offers: Mapping[str, Callable[[], bytes]]
+    """How to fetch each player."""
+
+    is_final: bool = False
+    is_idle: bool = False
+
+
 class Source:
     def __init__(self, entrant: EntrantSpec, setup: TournamentSetup) -> None:
         self.entrant, self._setup = entrant, setup
         self.may_grow = entrant.watch
-        self.unfit: dict[str, str] = {}
-        """Why each of a watched entrant's players could not enter, at the last look."""
+        self.problems: dict[str, str] = {}
+        """What was amiss at the last look, by player or entrant."""
 
-        if address := entrant.store or entrant.weights:
-            address = locate(address, setup.code.folders)
-            self._backend = open_backend(address, keys_of_secret(entrant.secret_name))
+    @cached_property
+    def _backend(self) -> Backend:
+        address = locate(self.entrant.store or self.entrant.weights or "", self._setup.code.folders)
+        return open_backend(address, keys_of_secret(self.entrant.secret_name))
 
     def wants(self, player: str) -> bool:
         """By its name in the tournament."""
@@ -42,49 +54,57 @@ class Source:
         patterns = (own and self.entrant.players) or ["*"]
         return alias == self.entrant.name and any(own == p or fnmatchcase(own, p) for p in patterns)
 
-    def arrivals(self, known: Container[str]) -> Iterator[Arrival]:
+    def arrivals(self, known: Container[str], *, may_be_gone: bool = False) -> Iterator[Arrival]:
         entrant = self.entrant
         if entrant.script:
             if entrant.name not in known:
                 yield Arrival(self._scripted())
             return
-        offers, is_final = self._in_store() if entrant.store else self._in_folder()
-        self._refuse_idle_patterns([*offers])
-        unfit = {}
-        for own, fetch in offers.items():
+        try:
+            look = self._in_store() if entrant.store else self._in_folder()
+            if look.is_final or not entrant.watch:
+                self._refuse_idle_patterns([*look.offers])
+        except InputError as error:
+            if not may_be_gone:
+                raise
+            self.problems, self.may_grow = {entrant.name: f"brings no more players: {error}"}, False
+            return
+        unread = {}
+        for own, fetch in look.offers.items():
             if (name := f"{entrant.name}/{own}") in known or not self.wants(name):
                 continue
             try:
                 arrival = self._trained(name, fetch())
             except KubeLeagueError as error:
-                if not (entrant.watch and entrant.weights):
+                # A folder's file may be only half written, and a store may be away for a moment.
+                if not entrant.watch or (entrant.store and isinstance(error, InputError)):
                     raise type(error)(f"{self._setup.path(entrant)}: {name}: {error}") from None
-                unfit[name] = str(error)  # The file may be only half written.
+                unread[name] = f"cannot be read: {error}"
             else:
                 yield arrival
-        self.unfit, self.may_grow = unfit, entrant.watch and not is_final
+        is_awaited = entrant.watch and look.is_idle
+        self.problems = unread | ({entrant.name: _IDLE} if is_awaited else {})
+        self.may_grow = entrant.watch and (bool(unread) or not look.is_final)
 
-    def _in_store(self) -> tuple[dict[str, Callable[[], bytes]], bool]:
+    def _in_store(self) -> _Look:
         store = StoreReader(self._backend)
         saved = saved_in(record := store.present_record(), store, SavedLeague)
         files = {name: player.weights for name, player in saved.state.frozen.items()}
-        for name in {BEST, *saved.state.learning}.intersection(self.entrant.players or ()):
+        for name in sorted({BEST, *saved.state.learning}.intersection(self.entrant.players or ())):
             files[name] = saved.weights_of(name)
-        offers: dict[str, Callable[[], bytes]]
+        is_final = record.closed and saved.state.stopped is not None
         offers = {name: partial(store.file, file) for name, file in files.items() if file}
-        return offers, record.closed and saved.state.stopped is not None
+        return _Look(offers, is_final, is_idle=not (is_final or record.writer_is_alive()))
 
-    def _in_folder(self) -> tuple[dict[str, Callable[[], bytes]], bool]:
+    def _in_folder(self) -> _Look:
         def read(file: str) -> bytes:
             return self._backend.read(file) or b""
 
         files = sorted(file for file in self._backend.names("") if file.endswith(WEIGHTS_SUFFIX))
-        return {file.removesuffix(WEIGHTS_SUFFIX): partial(read, file) for file in files}, False
+        return _Look({file.removesuffix(WEIGHTS_SUFFIX): partial(read, file) for file in files})
 
     def _refuse_idle_patterns(self, names: list[str]) -> None:
         entrant, path = self.entrant, self._setup.path(self.entrant)
-        if entrant.watch:
-            return
         if not names:
             what = "snapshot yet; name `main`" if entrant.store else f"{WEIGHTS_SUFFIX} file"
             raise InputError(f"{path}: {entrant.store or entrant.weights} has no {what}")

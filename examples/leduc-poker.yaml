@@ -1,0 +1,29 @@
+# A harder poker. Judge it with `kubeleague exploitability STORE main`.
+apiVersion: kubeleague.dev/v1alpha1
+kind: League
+metadata:
+  name: leduc-poker
+spec:
+  game:
+    name: openspiel:leduc_poker
+  players:
+    - name: main
+      model: {hidden: [128, 128], normalize: false}
+      ppo:
+        batchSize: 16384
+        minibatchSize: 2048
+        discount: 1
+        learningRate: 3e-3
+        learningRateSchedule: {to: 0, steps: 36000000}
+        entropy: 0.1
+        entropySchedule: {to: 0.025, steps: 36000000, shape: geometric}
+        magnet: {weight: 0.3, rate: 0.01}
+      opponents:
+        # Random play shows it the bets that it would never make itself.
+        strategy: fixed
+        fixed: [{name: main, probability: 0.9}, {name: random, probability: 0.1}]
+      snapshot: {everySteps: 3000000}
+  # Who wins a hand says little about poker.
+  evaluation: {matches: 0}
+  ratings: {share: 0}
+  stop: {steps: 36000000, matches: 10000000}

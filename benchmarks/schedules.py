@@ -24,7 +24,7 @@ def ranked(schedule: str, spread: float, seed: int) -> tuple[list[float], float]
         if found >= GOALS[-1]:
             break
     covered = (row.interval[0] < truth[row.name] < row.interval[1] for row in rows)
-    return [*needed.values()], statistics.mean(covered)
+    return [*needed.values()], float(np.mean([*covered]))
 
 
 def main() -> None:

@@ -107,7 +107,7 @@ def test_the_interval_is_wilsons():
     ("arguments", "message"),
     [
         (["standings", "nowhere"], "there is no store at nowhere"),
-        (["standings", "ftp://host/x"], "a store is a folder, or an s3://"),
+        (["standings", "ftp://host/x"], "a store is a folder, league/NAME, or"),
         (["run", "missing.yaml"], "cannot read missing.yaml: No such file"),
         (
             ["versus", "STORE", "main@33", "random"],

@@ -1,4 +1,5 @@
 import numpy as np
+import open_spiel.python.games  # noqa: F401  (it registers them)
 import pyspiel
 import pytest
 
@@ -14,7 +15,8 @@ TURN_BASED = [
     if kind.default_loadable
     and kind.dynamics == pyspiel.GameType.Dynamics.SEQUENTIAL
     and (kind.provides_observation_tensor or kind.provides_information_state_tensor)
-    and kind.short_name != "crossword"  # It claims a tensor that it does not implement.
+    # One claims a tensor that it does not implement, and one offers actions that it lacks.
+    and kind.short_name not in ("crossword", "chat_game")
 ]
 
 

@@ -56,9 +56,9 @@ def test_a_seat_that_dies_before_the_reward_learns_only_if_its_side_shares(tmp_p
 def test_an_image_travels_as_bytes_and_gets_a_cnn_by_default(tmp_path, monkeypatch):
     dtypes, submit = set(), Learner.submit
 
-    def note_and_submit(learner, rollouts, update):
+    def note_and_submit(learner, incarnation, rollouts, update):
         dtypes.update(rollout.columns["observation/"].dtype.name for rollout in rollouts)
-        return submit(learner, rollouts, update)
+        return submit(learner, incarnation, rollouts, update)
 
     monkeypatch.setattr(Learner, "submit", note_and_submit)
     small_batches = "spec.players.0.ppo={batchSize: 256, minibatchSize: 64, learningRate: 3e-4}"
@@ -83,4 +83,4 @@ def test_players_of_different_architectures_meet_and_are_rated(tmp_path):
     )
     train(tmp_path, f"spec.players={players}", "spec.stop.steps=8000", "spec.ratings.minMatches=32")
     payoffs = saved(tmp_path).state.payoffs
-    assert any(payoffs.have_met(a, b) for a in ("a", "a@1") for b in ("b", "b@1"))
+    assert any(payoffs.matches(a, b) for a in ("a", "a@1") for b in ("b", "b@1"))

@@ -74,7 +74,14 @@ class TensorReader:
         parts = list(observer.dict.values())
         self.shape: tuple[int, ...] = parts[0].shape if len(parts) == 1 else observer.tensor.shape
         self.tensor: Array = observer.tensor
-        self.fill: Callable[[Any, int], None] = observer.set_from
+        self._observer = observer
+        in_python = hasattr(game, "make_py_observer")
+        self.fill: Callable[[Any, int], None] = self._gather if in_python else observer.set_from
+
+    def _gather(self, state: Any, seat: int) -> None:
+        """A game in Python may replace the tensor's parts, and not write into them."""
+        self._observer.set_from(state, seat)
+        self.tensor[...] = np.concatenate([*self._observer.dict.values()], axis=None)
 
     def read(self, state: Any, seat: int) -> Array:
         self.fill(state, seat)

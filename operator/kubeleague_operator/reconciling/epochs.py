@@ -74,5 +74,11 @@ def _digest(spec: RunSpec) -> str:
     # What players from elsewhere need is part of the coordinator's pod.
     needs = [*spec.source_secrets, *(league.name for league in spec.source_leagues)]
     if isinstance(spec, LeagueSpec):
+        # A live edit must not deal a player that needs a GPU to a pod that has none.
+        needs += [
+            f"cpu-{i}"
+            for i in range(spec.learner_pods)
+            if spec.gpus_of_learner(i) < spec.learners.gpus
+        ]
         return ",".join([digest(spec, _TAKEN_UP_WITHIN_AN_EPOCH + _TAKEN_UP_BY_A_LEAGUE), *needs])
     return ",".join([digest(spec, _TAKEN_UP_WITHIN_AN_EPOCH), settings_digest(spec)])

@@ -137,7 +137,7 @@ class Pass:
         ]
         if isinstance(spec, LeagueSpec):
             slots += [
-                Slot("learner", index, spec.learners, spec.learners.gpus)
+                Slot("learner", index, spec.learners, spec.gpus_of_learner(index))
                 for index in range(self.epoch.learners)
             ]
         slots += [

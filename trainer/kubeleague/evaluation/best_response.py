@@ -103,7 +103,7 @@ def _responder(saved: SavedLeague, targets: list[Contender], steps: int) -> dict
     like = next(able, learners[0]).model_dump(mode="json")
     # A best response has nothing to hide and nothing to stay near, so it ends up greedy.
     falling = {"to": 0, "steps": steps}
-    ppo = like["ppo"] | {
+    ppo = like.get("ppo", {}) | {
         "magnet": None,
         "learningRateSchedule": falling,
         "entropySchedule": falling,

@@ -8,7 +8,7 @@ from kubeleague.errors import InputError, suggest
 from kubeleague.games.interface import Game, Kind
 from kubeleague.games.spaces import Space, describe_space
 from kubeleague.spec.base import Data
-from kubeleague.spec.game import GameSpec
+from kubeleague.spec.game import GameSpec, SideSpec
 
 
 class KindDescription(Data):
@@ -52,12 +52,15 @@ class GameDescription(Data):
     def of(cls, game: Game, spec: GameSpec) -> Self:
         names = [seat.name for seat in game.seats]
         scripts = assign_seats(names, spec.scripted_seats, "spec.game.scriptedSeats")
-        side_of = assign_seats(names, spec.sides, "spec.game.sides")
-        sides = [side.name for side in spec.sides]
+        given = spec.sides or [
+            SideSpec(name=name, seats=[*own]) for name, own in game.sides.items()
+        ]
+        side_of = assign_seats(names, given, "spec.game.sides")
+        sides = [side.name for side in given]
         for seat, name in enumerate(names):
             if seat in side_of or seat in scripts:
                 continue
-            if spec.sides:
+            if given:
                 raise InputError(f"spec.game.sides: the seat {name!r} is on no side")
             side_of[seat] = len(sides)
             sides.append(name)

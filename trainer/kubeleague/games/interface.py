@@ -81,6 +81,9 @@ class Game(ABC):
     seats: Sequence[Seat]
     kinds: Sequence[Kind]
 
+    sides: Mapping[str, Sequence[str]] = MappingProxyType({})
+    """The seats of each side, unless the manifest has sides. Default: each seat is one."""
+
     competitive: bool = True
     """False if the seats share one goal, so that nobody wins."""
 

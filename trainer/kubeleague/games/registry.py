@@ -19,11 +19,16 @@ from kubeleague.games.interface import Game, Params
 from kubeleague.games.libraries import GYMNASIUM, PETTINGZOO, gymnasium_factory, pettingzoo_factory
 from kubeleague.games.openspiel import OpenSpielGame
 from kubeleague.games.openspiel_loading import OPENSPIEL, load_openspiel, openspiel_names
+from kubeleague.games.partner_choice import PartnerChoice
 from kubeleague.games.user_code import Trust, blaming, check_params, unknown_params
 from kubeleague.spec.game import GameSpec
 from kubeleague.spec.scripts import PYTHON, PYTHON_REFERENCE
 
-_BUILT_IN: dict[str, Callable[..., Game]] = {"connect-four": ConnectFour, "duel": Duel}
+_BUILT_IN: dict[str, Callable[..., Game]] = {
+    "connect-four": ConnectFour,
+    "duel": Duel,
+    "partner-choice": PartnerChoice,
+}
 # RLlib passes an environment its settings as one dict.
 _CONFIGS = {"config", "env_config"}
 _FORMS = (f"{PETTINGZOO}ID_OR_MODULE", f"{GYMNASIUM}ID", f"{PYTHON}MODULE:FACTORY")

@@ -23,7 +23,7 @@ class EvaluationRound:
     ) -> None:
         """`frozen` are the manifest's. A ladder's rung is met too, but is no yardstick."""
         self.subject = subject
-        self.speaks_for_the_player = not spec.evaluation.greedy
+        self.speaks_for_the_player = not (spec.evaluation.greedy or spec.evaluation.params)
         """Whether its results tell how the player fares in training."""
 
         self.summaries: Summaries = {}
@@ -52,6 +52,7 @@ class EvaluationRound:
                 # The same for every evaluation, so that two of them differ by the player alone.
                 first_seed=spec.seed % 2**30,
                 greedy=spec.evaluation.greedy,
+                params=spec.evaluation.params,
             )
             for table in tables.values() or [deal([subject], len(rules.sides), frozen)]
             if table

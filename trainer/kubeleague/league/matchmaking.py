@@ -3,7 +3,7 @@
 import numpy as np
 
 from kubeleague.league import strategies
-from kubeleague.league.lineups import Table, deal_for_training
+from kubeleague.league.lineups import Chances, Table, deal_for_training
 from kubeleague.league.outlook import Outlook
 from kubeleague.league.roles import Main, MainExploiter
 from kubeleague.league.strategies import Strategy, evenly
@@ -35,6 +35,8 @@ class Matchmaker:
     def table(self, random: np.random.Generator) -> Table:
         outlook, sides = self.outlook, len(self.outlook.rules.sides)
         chances = self.strategy.draw(random)
+        if outlook.spec.cmaes and outlook.rules.has_winner and outlook.own in outlook.kin:
+            chances = self._without_itself(chances)
         if chances == strategies.SELF_PLAY:
             held, chances = sides, evenly([kin for kin in outlook.kin if kin != outlook.own])
         else:
@@ -54,8 +56,18 @@ class Matchmaker:
         )
 
     def trainees(self, table: Table) -> tuple[str, ...]:
-        live = tuple(player.name for player in table.contenders if player.is_live)
-        return live if self._is_live else (self.outlook.name,)
+        if not self._is_live or self.outlook.spec.cmaes:
+            return (self.outlook.name,)
+        return tuple(
+            p.name for p in table.contenders if p.is_live and self.outlook.uses_ppo(p.name)
+        )
+
+    def _without_itself(self, chances: Chances) -> Chances:
+        """A candidate would learn nothing from beating itself, so its newest snapshot stands in."""
+        outlook = self.outlook
+        others = {player: chance for player, chance in chances.items() if player != outlook.own}
+        newest = outlook.snapshots_of([outlook.own])[-1:]
+        return others or evenly(newest) or outlook.pfsp(outlook.pool())
 
     @property
     def _is_live(self) -> bool:

@@ -63,6 +63,9 @@ class Outlook:
         players = (p for p in self._learners if p.role == role)
         return self.meetable(self.state.learning[player.name].contender for player in players)
 
+    def uses_ppo(self, name: str) -> bool:
+        return any(player.name == name and not player.cmaes for player in self._learners)
+
     def pool(self) -> list[Contender]:
         return self.meetable(player.contender for player in self.state.pool)
 

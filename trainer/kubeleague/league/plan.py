@@ -1,6 +1,6 @@
 """A league as a plan: it writes tickets, records their results, and knows when it is done."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
@@ -9,6 +9,7 @@ import numpy as np
 from kubeleague.league.evaluation import EvaluationRound
 from kubeleague.league.gates import snapshot_is_due, steps_to_gate
 from kubeleague.league.history import Happenings
+from kubeleague.league.lineups import Table
 from kubeleague.league.matchmaking import Matchmaker
 from kubeleague.league.outlook import Outlook
 from kubeleague.league.rating_matches import RatingMatches
@@ -46,7 +47,7 @@ class LeaguePlan:
         self._evaluation_tickets: deque[Ticket] = deque()
         self._happenings = Happenings()
         self._still_learning = set(self._matchmakers)
-        self._turns = deque(self._matchmakers.values())
+        self._turns = deque(m for m in self._matchmakers.values() if not m.outlook.spec.cmaes)
         self._check_stop()
         if state.stopped:
             for player in spec.learning_players:
@@ -75,6 +76,28 @@ class LeaguePlan:
             return None
         self.state.tickets += 1
         return replace(ticket, id=self.state.tickets)
+
+    def tickets_of_a_candidate(self, name: str) -> list[Ticket]:
+        """The matches that every candidate of a CMA-ES player's next generation is to play."""
+        matchmaker, counts = self._matchmakers[name], Counter[Table]()
+        assert matchmaker.outlook.spec.cmaes is not None
+        random = np.random.default_rng([self._spec.seed, self.state.tickets])
+        self.state.tickets += 1
+        while counts.total() < matchmaker.outlook.spec.cmaes.matches:
+            table = matchmaker.table(random)
+            table = replace(table, lineups=tuple(sorted(table.lineups)))
+            counts[table] += len(table.lineups)
+        return [
+            Ticket(
+                "training",
+                table.contenders,
+                table.lineups,
+                count,
+                draw_first_seed(random),
+                trainees=(name,),
+            )
+            for table, count in counts.items()
+        ]
 
     def record_training(
         self,

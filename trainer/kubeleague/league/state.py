@@ -84,6 +84,9 @@ class Checkpoint(Data):
     training: str | None = None
     """Absent where it is to begin anew from these weights."""
 
+    best: str | None = None
+    """CMA-ES's best candidate so far."""
+
 
 class LearningPlayer(Data):
     name: str
@@ -162,7 +165,7 @@ class LeagueState(Data):
         files = {player.weights for player in self.frozen.values()}
         for player in self.learning.values():
             if player.checkpoint:
-                files |= {player.start, player.checkpoint.weights, player.checkpoint.training}
+                files |= {player.start, *player.checkpoint.model_dump().values()}
         return {file for file in files if file}
 
     def newest_snapshot(self, player: str) -> FrozenPlayer | None:

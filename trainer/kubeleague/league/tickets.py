@@ -1,7 +1,8 @@
 """Orders for matches."""
 
-from dataclasses import dataclass, replace
-from typing import Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 import numpy as np
 
@@ -49,6 +50,12 @@ class Ticket:
 
     trainees: tuple[str, ...] = ()
     """The players that train on these matches."""
+
+    params: Mapping[str, Any] = field(default_factory=dict)
+    """Laid over the game's."""
+
+    period: int | None = None
+    """For CMA-ES: each candidate plays this many, and then the seeds begin again."""
 
     @property
     def live_players(self) -> set[str]:

@@ -49,6 +49,9 @@ class Student:
     def weights(self) -> bytes:
         return self._networks.to_bytes()
 
+    def best_weights(self) -> None:
+        """PPO has no candidates."""
+
     def training_state(self) -> bytes:
         tensors: dict[str, torch.Tensor] = {}
         for number, trainer in enumerate(self._trainers):

@@ -42,6 +42,9 @@ class NetworkBlueprint(Data):
     planes: dict[str, PlaneBlueprint]
     hidden: list[int]
 
+    deterministic: bool = False
+    """Whether it always takes its likeliest action."""
+
 
 class Blueprint(Data):
     seat_names: list[str]
@@ -77,6 +80,8 @@ class Blueprint(Data):
                 name = player.networks[owner].name
                 if own_model := player.networks[owner].model:
                     model, at = own_model, f"{path}.networks[{owner}].model"
+            if player.cmaes and not player.checkpoint:  # It sees no samples to take moments of.
+                model = model.model_copy(update={"normalize": False})
             observation = game.kinds[kind].observation
             planes = _planes(model, observation, at)
             networks.append(
@@ -87,6 +92,7 @@ class Blueprint(Data):
                     action=game.kinds[kind].action,
                     model=model,
                     planes=planes,
+                    deterministic=player.cmaes is not None,
                     hidden=_hidden(model, observation, planes),
                 )
             )

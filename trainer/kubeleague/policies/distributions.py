@@ -28,8 +28,9 @@ class Categorical(nn.Module):
     exists: Tensor
     real_choices: Tensor
 
-    def __init__(self, space: Space) -> None:
+    def __init__(self, space: Space, deterministic: bool) -> None:
         super().__init__()
+        self._deterministic = deterministic
         self.space, self.width = space, sum(space.sizes)
         self._is_ragged = len(set(space.sizes)) > 1
         self._starts = np.array(space.starts)
@@ -45,7 +46,10 @@ class Categorical(nn.Module):
         if self._is_ragged:
             # Below even a masked choice, so that an element with no legal choice stays in range.
             logits = torch.where(self.exists, logits[:, self.source], 2 * _IMPOSSIBLE)
-        return logits.reshape(-1, *self.source.shape).log_softmax(-1)
+        logits = logits.reshape(-1, *self.source.shape)
+        if self._deterministic:
+            logits = torch.full_like(logits, _IMPOSSIBLE).scatter(-1, logits.argmax(-1, True), 0)
+        return logits.log_softmax(-1)
 
     def sample(self, log_probs: Tensor, generator: torch.Generator) -> Tensor:
         # Gumbel-max. The noise is bounded, so it never lifts an impossible choice.
@@ -78,8 +82,9 @@ class Categorical(nn.Module):
 class Gaussian(nn.Module):
     """Independent normals with a learnt spread. Its parameters are the means, [rows, elements]."""
 
-    def __init__(self, space: Space) -> None:
+    def __init__(self, space: Space, deterministic: bool) -> None:
         super().__init__()
+        self._deterministic = deterministic
         self.space, self.width = space, space.elements
         self.log_std = nn.Parameter(torch.full((self.width,), -0.5))
         self._low, self._high = space.bounds()
@@ -91,7 +96,7 @@ class Gaussian(nn.Module):
         return outputs
 
     def sample(self, means: Tensor, generator: torch.Generator) -> Tensor:
-        return means + self.log_std.exp() * torch.randn(means.shape, generator=generator)
+        return means + self._std() * torch.randn(means.shape, generator=generator)
 
     def mode(self, means: Tensor) -> Tensor:
         return means
@@ -113,7 +118,7 @@ class Gaussian(nn.Module):
             torch.from_numpy(numbers).float()
             for numbers in (self._low, self._high, self._centre, self._radius)
         )
-        mean, std = centre + radius * means, (radius * self.log_std.exp()).expand_as(means)
+        mean, std = centre + radius * means, (radius * self._std()).expand_as(means)
         likeliest = mean.maximum(low).minimum(high)
         likeliest = likeliest if np.dtype(self.space.dtype).kind == "f" else likeliest.round()
         figures = {"action": likeliest, "mean": mean, "std": std}
@@ -125,14 +130,17 @@ class Gaussian(nn.Module):
             values = values.round()
         return np.asarray(values, self.space.dtype).reshape(-1, *self.space.shape)
 
+    def _std(self) -> Tensor:
+        return torch.zeros_like(self.log_std) if self._deterministic else self.log_std.exp()
+
 
 class ActionDistribution(nn.Module):
     """One independent distribution for each leaf of an action space."""
 
-    def __init__(self, space: Space) -> None:
+    def __init__(self, space: Space, deterministic: bool = False) -> None:
         super().__init__()
         self._parts: dict[str, Categorical | Gaussian] = {
-            path: Gaussian(leaf) if leaf.type == "box" else Categorical(leaf)
+            path: (Gaussian if leaf.type == "box" else Categorical)(leaf, deterministic)
             for path, leaf in space.leaves.items()
         }
         self.leaves = nn.ModuleList(self._parts.values())

@@ -33,7 +33,7 @@ class _OneHot(nn.Module):
     def forward(self, choices: Tensor) -> Tensor:
         positions = choices.reshape(-1, len(self.offsets)).long() + self.offsets
         zeros = torch.zeros(positions.shape[0], self.width, device=positions.device)
-        return zeros.scatter_(1, positions, 1.0)
+        return zeros.scatter(1, positions, 1.0)
 
 
 class FlatInputs(nn.Module):

@@ -69,7 +69,7 @@ class Network(nn.Module):
         self.memory = Memory(model.memory, width, model.memory_size) if model.memory else None
         self.state_width = self.memory.state_width if self.memory else 0
         width = self.memory.width if self.memory else width
-        self.distribution = ActionDistribution(blueprint.action)
+        self.distribution = ActionDistribution(blueprint.action, blueprint.deterministic)
         self.policy = nn.Linear(width, self.distribution.width)
         self.value = ValueHead(width, blueprint.seats)
 

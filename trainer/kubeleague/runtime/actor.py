@@ -16,6 +16,7 @@ from kubeleague.games.registry import build_game
 from kubeleague.policies.controllers import draw_seed
 from kubeleague.policies.scripted import Scripts
 from kubeleague.runtime.arena import Arena
+from kubeleague.runtime.cmaes_uplink import CmaesUplink
 from kubeleague.runtime.crew import Dispatcher
 from kubeleague.runtime.faculty import Faculty
 from kubeleague.runtime.messages import LearnerAddress, Orders, PeerLostError, Report
@@ -85,7 +86,7 @@ class Actor:
         self._game = build_game(setup.game_spec, setup.slots, setup.trust, first_instance)
         scripts = Scripts(self._game, setup.game, setup.trust, self._random)
         self._arena = Arena(scripts, setup.game_spec, setup.slots, self._coordinator.weights)
-        self._uplinks: dict[str, Uplink] = {}
+        self._uplinks: dict[str, Uplink | CmaesUplink] = {}
 
     def _wait(self) -> None:
         calls: list[Future[Any] | None] = [self._trade]
@@ -142,10 +143,15 @@ class Actor:
     def _call(self, player: str, address: LearnerAddress) -> None:
         assert isinstance(self._setup, Setup)
         faculty, seed = self._connect(address.name), draw_seed(self._random)
-        uplink = Uplink(address, faculty, self._setup, player, seed, self._background)
-        self._uplinks[player] = uplink
-        self._arena.roster.trainees[player] = uplink.trainee
+        line, roster = (address, faculty, self._setup, player), self._arena.roster
+        if self._setup.spec.player(player).cmaes:
+            evolving = CmaesUplink(*line, self._name, self._arena, self._background, self._clock)
+            self._uplinks[player], roster.broods[player] = evolving, evolving.brood
+        else:
+            uplink = Uplink(*line, seed, self._background)
+            self._uplinks[player], roster.trainees[player] = uplink, uplink.trainee
 
     def _hang_up(self, player: str) -> None:
         self._arena.abandon(player)
-        del self._uplinks[player], self._arena.roster.trainees[player]
+        self._arena.roster.forget_live(player)
+        del self._uplinks[player]

@@ -52,7 +52,11 @@ class Archive:
     def keep(self, bundle: Bundle) -> Checkpoint:
         assert bundle.training is not None
         add = self._store.add_weights
-        return Checkpoint(weights=add(bundle.weights), training=add(bundle.training))
+        return Checkpoint(
+            weights=add(bundle.weights),
+            training=add(bundle.training),
+            best=add(bundle.best) if bundle.best else None,
+        )
 
     def bundle(self, checkpoint: Checkpoint) -> Bundle:
         training = self._store.file(checkpoint.training) if checkpoint.training else None

@@ -11,6 +11,7 @@ from kubeleague.games.interface import Events, Indices
 from kubeleague.league.results import Matches, merge, tally
 from kubeleague.league.summaries import summarise
 from kubeleague.league.tickets import Ticket
+from kubeleague.learning.brood import CandidateController
 from kubeleague.policies.controllers import Controller
 from kubeleague.policies.remote import NoAnswerError
 from kubeleague.policies.scripted import Scripts
@@ -71,10 +72,12 @@ class Arena:
         unbegun = sum(entry.ticket.count - entry.begun for entry in self._open.values())
         return not self._waiting and int((self._ticket_of == _FREE).sum()) > unbegun
 
+    def holds(self, ticket_id: int) -> bool:
+        return ticket_id in self._open or any(ticket.id == ticket_id for ticket in self._waiting)
+
     def add(self, ticket: Ticket) -> None:
         # A ticket that was taken for lost may come back to the actor that still has it.
-        held = {*self._open, *(waiting.id for waiting in self._waiting)}
-        if ticket.id in held:
+        if self.holds(ticket.id):
             return
         # Someone is waiting for the result of any ticket but a training one.
         ahead = sum(waiting.purpose != "training" for waiting in self._waiting)
@@ -135,16 +138,19 @@ class Arena:
             ticket = entry.ticket
             slots, free = np.split(free, [ticket.count - entry.begun])
             numbers = entry.begun + np.arange(len(slots))
-            seeds = ticket.first_seed + numbers
+            candidates, turns = np.divmod(numbers, ticket.period or ticket.count)
+            seeds = ticket.first_seed + turns
             entry.begun += len(slots)
             entry.running += len(slots)
             self._ticket_of[slots] = ticket.id
             self._post_of[slots] = entry.posts[numbers % len(ticket.lineups)]
             self._scoreboard.begin(slots, numbers)
             params = [draw_params(self._spec.drawn_params, seed) for seed in seeds.tolist()]
-            self._game.reset(slots, seeds, params)
+            self._game.reset(slots, seeds, [{**drawn, **ticket.params} for drawn in params])
             for controller, places, rows in self._rows_with_state(slots):
                 controller.begin(rows, seeds[places])
+                if isinstance(controller, CandidateController):
+                    controller.candidate_of[rows] = candidates[places]
 
     def _ticket_to_begin(self) -> _OpenTicket | None:
         for entry in self._open.values():
@@ -193,8 +199,17 @@ class Arena:
             entry = self._open[ticket_id]
             entry.finished.append(matches.select(tickets == ticket_id))
             entry.running -= len(entry.finished[-1])
+            if entry.ticket.period:
+                self._credit_candidates(entry.ticket, entry.finished[-1])
             if not entry.running and entry.begun == entry.ticket.count:
                 self._close(entry)
+
+    def _credit_candidates(self, ticket: Ticket, matches: Matches) -> None:
+        assert ticket.period is not None
+        (player,) = ticket.trainees
+        held = np.array(ticket.lineups)[matches.numbers % len(ticket.lineups)] == player
+        returns = matches.returns.mean(1, where=held)
+        self.roster.broods[player].credit(ticket.id, matches.numbers // ticket.period, returns)
 
     def _break_off(self, entry: _OpenTicket) -> None:
         slots, entry.finished = np.flatnonzero(self._ticket_of == entry.ticket.id), []

@@ -117,6 +117,10 @@ class Coordinator:
             stop=self._stage() != "training",
         )
 
+    def tickets_of_a_candidate(self, player: str, incarnation: int) -> list[Ticket]:
+        self._learner(player, incarnation)
+        return self._plan.tickets_of_a_candidate(player)
+
     def hand_in(
         self, player: str, incarnation: int, bundle: Bundle, last: bool
     ) -> Enrolment | None:

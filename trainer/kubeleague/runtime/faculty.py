@@ -6,10 +6,11 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from kubeleague.errors import KubeLeagueError
-from kubeleague.learning.device import choose_device
+from kubeleague.runtime.cmaes_learner import CmaesLearner
 from kubeleague.runtime.coordinator import Coordinator, SupersededError
 from kubeleague.runtime.learner import IDLE_SECONDS, Learner, Workplace
-from kubeleague.runtime.messages import PeerLostError, Receipt, Rollout
+from kubeleague.runtime.messages import PeerLostError, Receipt, Rollout, Scores
+from kubeleague.runtime.ppo_learner import PpoLearner
 
 
 class Faculty:
@@ -25,9 +26,10 @@ class Faculty:
     ) -> None:
         """The players are dealt in turn to `count` faculties. None means the manifest's pods."""
         self._coordinator, self._index, self._count = coordinator, index, count
-        device = choose_device(coordinator.setup().spec.learners, in_pod=count is None)
         self._changed = threading.Condition()
-        self._workplace = Workplace(name, coordinator, device, self._changed, waits_for_room, clock)
+        self._workplace = Workplace(
+            name, coordinator, count is None, self._changed, waits_for_room, clock
+        )
         self._learners: dict[str, Learner] = {}
         self._revision = -1
         with suppress(SupersededError):  # An edit came in between, which `work` will see.
@@ -41,7 +43,14 @@ class Faculty:
     def submit(
         self, player: str, incarnation: int, rollouts: list[Rollout], known_update: int
     ) -> Receipt:
-        return self._learner(player).submit(incarnation, rollouts, known_update)
+        learner = self._learner(player)
+        assert isinstance(learner, PpoLearner)
+        return learner.submit(incarnation, rollouts, known_update)
+
+    def trade(self, player: str, incarnation: int, scores: Scores) -> Receipt:
+        learner = self._learner(player)
+        assert isinstance(learner, CmaesLearner)
+        return learner.trade(incarnation, scores)
 
     # For whoever runs it.
 
@@ -77,7 +86,8 @@ class Faculty:
         for player in (
             setup.spec.learning_players[self._index :: count] if self._index < count else []
         ):
-            self._learners[player.name] = Learner(player.name, setup, self._workplace)
+            kind = CmaesLearner if player.cmaes else PpoLearner
+            self._learners[player.name] = kind(player.name, setup, self._workplace)
 
     def _work_as(self, learner: Learner) -> bool:
         try:

@@ -98,7 +98,10 @@ def _try_what_needs_torch(setup: Setup) -> None:
         choose_device(setup.spec.learners, in_pod=False)
     for player in setup.spec.learning_players:
         blueprint = setup.blueprint(player.name)
-        if any(network.model.is_users for network in blueprint.networks):
+        if player.cmaes or any(network.model.is_users for network in blueprint.networks):
+            from kubeleague.learning.evolution import check_genome
             from kubeleague.policies.weights import Networks
 
-            Networks(blueprint, setup.trust)
+            networks = Networks(blueprint, setup.trust)
+            if player.cmaes:
+                check_genome(networks, player.cmaes, setup.path(player.name))

@@ -1,5 +1,6 @@
 """What coordinator, actors and learners say to each other."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -93,22 +94,51 @@ class Rollout:
 
 @dataclass(frozen=True)
 class Receipt:
-    """A learner's answer to rollouts."""
+    """A learner's answer to rollouts or scores."""
 
     update: int
     weights: bytes | None
     """None if the actor has this update already."""
 
-    rollout_size: int
+    rollout_size: int = 0
+    trials: Sequence["Trial"] = ()
+
+
+TrialKey = tuple[int, int]
+"""A generation, and a place among its trials."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """From a CMA-ES learner to an actor: some candidates, and the matches of them all."""
+
+    key: TrialKey
+    ticket: Ticket
+    genomes: NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Scores:
+    """From an actor to a CMA-ES learner."""
+
+    actor: str
+    totals: dict[TrialKey, NDArray[Any]]
+    """Each candidate's total return, in the trials that have ended."""
+
+    held: list[TrialKey]
+    known_update: int
 
 
 @dataclass(frozen=True)
 class Bundle:
-    """All that a learner resumes from, as two safetensors files."""
+    """All that a learner resumes from, as safetensors files."""
 
     weights: bytes
     training: bytes | None
     """None for a warm start or a reset."""
+
+    best: bytes | None = None
+    """CMA-ES's best candidate, as weights."""
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,9 @@ _LEARNER_FIGURES = {
     "learning_rate": "Adam's step size, as its schedule has it.",
     "entropy_weight": "The weight of the entropy bonus, as its schedule has it.",
     "magnet_kl": "The KL divergence from the policy to its slowly moving copy.",
+    "score_mean": "The mean score of CMA-ES's last generation.",
+    "score_best": "Its best score.",
+    "sigma": "The mean standard deviation of its weights.",
 }
 
 Samples = Iterable[tuple[tuple[str, ...], float | None]]

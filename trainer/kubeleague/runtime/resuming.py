@@ -96,4 +96,8 @@ def _nature(*, learns: bool) -> str:
 def _shape(player: PlayerSpec) -> dict[str, Any]:
     fields = player.model_dump(mode="json", include={"sides", "networks"})
     model = player.model.model_dump(mode="json")
-    return {f"model.{field}": value for field, value in model.items()} | fields
+    return (
+        {f"model.{field}": value for field, value in model.items()}
+        | fields
+        | {"cmaes": "CMA-ES" if player.cmaes else "no CMA-ES"}
+    )

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from kubeleague.league.tickets import Contender, Ticket
+from kubeleague.learning.brood import Brood
 from kubeleague.learning.trainee import Trainee
 from kubeleague.policies.controllers import Controller, draw_seed
 from kubeleague.policies.network_controller import NetworkController
@@ -26,7 +27,7 @@ class _Key(NamedTuple):
     contender: Contender
     trains: bool
     ticket: int | None
-    """None for those that training tickets share."""
+    """None for those that PPO's training tickets share."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Roster:
         self, scripts: Scripts, spec: GameSpec, slots: int, fetch_weights: Callable[[str], bytes]
     ) -> None:
         self.trainees: dict[str, Trainee] = {}
+        self.broods: dict[str, Brood] = {}
         self.posts: dict[int, Post] = {}
         self._scripts, self._game = scripts, scripts.description
         self._rows = slots * len(self._game.seats)
@@ -66,6 +68,13 @@ class Roster:
             chance = self._appoint(scripts.controllers(RANDOM, {}, self._game.seats_of(None)))
             by_seat = self._by_seat(chance) | self._scenery
             self.openers = [by_seat[seat] for seat in sorted(by_seat)]
+
+    def has_live(self, player: str) -> bool:
+        return player in self.trainees or player in self.broods
+
+    def forget_live(self, player: str) -> None:
+        self.trainees.pop(player, None)
+        self.broods.pop(player, None)
 
     def prefetch(self, ticket: Ticket) -> None:
         """May be called from another thread, so that play need not wait for the weights."""
@@ -119,14 +128,18 @@ class Roster:
 
     def _controllers(self, key: _Key, greedy: bool) -> Sequence[Controller]:
         contender = key.contender
+        if key.trains and key.ticket is not None:
+            return self.broods[contender.name].controllers(key.ticket)
         if key.trains:
             return self.trainees[contender.name].controllers
         if contender.script:
             seats = self._game.seats_of(contender.sides)
             params = json.loads(contender.params)
             return self._scripts.controllers(contender.script, params, seats, greedy=greedy)
-        weights = contender.weights
-        networks = self._networks(weights) if weights else self.trainees[contender.name].networks
+        if contender.weights:
+            networks = self._networks(contender.weights)
+        else:
+            networks = (self.broods.get(contender.name) or self.trainees[contender.name]).networks
         return [
             NetworkController(network, self._rows, draw_seed(self._scripts.random), greedy)
             for network in networks
@@ -145,5 +158,5 @@ class Roster:
 
 
 def _keys(ticket: Ticket) -> list[_Key]:
-    owner = None if ticket.purpose == "training" else ticket.id
+    owner = None if ticket.purpose == "training" and not ticket.period else ticket.id
     return [_Key(player, player.name in ticket.trainees, owner) for player in ticket.contenders]

@@ -74,6 +74,13 @@ class SavedLeague(Data):
             if learner.checkpoint is None:
                 raise InputError(f"{name} has no saved weights yet")
             return Contender(name, weights=learner.checkpoint.weights, sides=learner.sides)
+        origin, _, suffix = name.partition("@")
+        if suffix == BEST and (learner := state.learning.get(origin)):
+            if not (learner.checkpoint and learner.checkpoint.best):
+                raise InputError(
+                    f"{origin} has no best candidate; only CMA-ES has, after a generation"
+                )
+            return Contender(name, weights=learner.checkpoint.best, sides=learner.sides)
         if is_script(name) or name in self.game.scripted_players:
             return Contender(name, script=name)
         hint = suggest_script(

@@ -1,14 +1,18 @@
 """What every part of a running league is told."""
 
+import re
 from collections.abc import Iterator
 from contextlib import closing
 from typing import Self
 
+import numpy as np
+
 from kubeleague.errors import InputError
 from kubeleague.games.description import GameDescription, matching
+from kubeleague.games.drawing import draw_params
 from kubeleague.games.interface import Game
 from kubeleague.games.registry import build_game
-from kubeleague.games.user_code import Trust
+from kubeleague.games.user_code import Trust, blaming
 from kubeleague.league.feasibility import check_feasible
 from kubeleague.league.plan import LeaguePlan
 from kubeleague.league.rules import Rules
@@ -54,6 +58,7 @@ class Setup(Venue):
                 tied_sides=_tied_sides(spec, description),
                 slots=slots_for(spec, game),
             )
+            _try_evaluations_params(game, spec)
             check_scripts(game, spec.game, trust, setup._scripts())
         for player in spec.players:
             if not player.scripted:
@@ -91,9 +96,28 @@ class Setup(Venue):
                 yield ScriptUse(name, {}, self.game.seats_of(None), path)
 
 
+def _try_evaluations_params(game: Game, spec: LeagueSpec) -> None:
+    if spec.evaluation.params:
+        first = np.zeros(1, np.int64)
+        try:
+            with blaming("spec.game.params"):
+                game.reset(
+                    first,
+                    first,
+                    [{**draw_params(spec.game.drawn_params, 0), **spec.evaluation.params}],
+                )
+        except InputError as error:
+            message = re.sub(
+                r"^spec\.game\.(params|drawnParams)", "spec.evaluation.params", str(error)
+            )
+            raise InputError(message) from None
+
+
 def slots_for(spec: LeagueSpec, game: Game) -> int:
-    samples_per_tick = []
+    samples_per_tick = [game.most_slots * len(game.seats)]
     for player in spec.learning_players:
+        if player.cmaes:
+            continue
         models = [player.model, *(network.model for network in player.networks if network.model)]
         ticks = _LEAST_TICKS_PER_BATCH
         if any(model.memory for model in models):

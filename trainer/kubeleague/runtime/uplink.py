@@ -1,4 +1,4 @@
-"""An actor's line to one learner: rollouts go up, weights come down."""
+"""An actor's line to one PPO learner: rollouts go up, weights come down."""
 
 from concurrent.futures import Executor, Future
 from functools import partial

@@ -116,8 +116,8 @@ class GameSpec(Section):
     """The game that the league plays."""
 
     name: ShortText
-    """`connect-four`, `duel`, `openspiel:NAME`, `pettingzoo:ID_OR_MODULE`, `gymnasium:ID` or
-    `python:MODULE:FACTORY`."""
+    """`connect-four`, `duel`, `partner-choice`, `openspiel:NAME`, `pettingzoo:ID_OR_MODULE`,
+    `gymnasium:ID` or `python:MODULE:FACTORY`."""
 
     params: FreeForm = Field(default_factory=dict)
     """Passed to the game."""
@@ -130,7 +130,7 @@ class GameSpec(Section):
     sides: list[SideSpec] = Field(
         default_factory=list, max_length=1024, json_schema_extra=KEYED_BY_NAME
     )
-    """Default: each seat that is not scripted is a side of its own."""
+    """Default: the game's own, or else each seat that is not scripted is a side."""
 
     scripted_seats: list[ScriptedSeatsSpec] = Field(default_factory=list, max_length=64)
     """Seats that are part of the scenery."""

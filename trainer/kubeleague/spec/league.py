@@ -9,6 +9,7 @@ from kubeleague.spec.base import (
     LARGEST_INTEGER,
     Count,
     FieldError,
+    FreeForm,
     Section,
     Share,
     refuse_duplicates,
@@ -38,6 +39,10 @@ class EvaluationSpec(Section):
 
     greedy: bool = False
     """Whether the player takes its likeliest action rather than a drawn one."""
+
+    params: FreeForm = Field(default_factory=dict)
+    """Laid over `game.params` in these matches. Like drawn ones, they may not change the seats or
+    spaces."""
 
 
 class RatingsSpec(Section):
@@ -105,6 +110,11 @@ class LeagueSpec(RunSpec):
     @property
     def learner_pods(self) -> int:
         return min(self.learners.replicas or MOST_PLAYERS, len(self.learning_players))
+
+    def gpus_of_learner(self, index: int) -> int:
+        """A pod that is dealt only CMA-ES players needs none."""
+        players = self.learning_players[index :: self.learner_pods]
+        return 0 if players and all(player.cmaes for player in players) else self.learners.gpus
 
     @property
     def sources(self) -> list[tuple[str | None, str | None]]:

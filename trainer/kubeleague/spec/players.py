@@ -20,6 +20,7 @@ from kubeleague.spec.base import (
     refuse_duplicates,
 )
 from kubeleague.spec.checkpoint import CheckpointSpec
+from kubeleague.spec.cmaes import CmaesSpec
 from kubeleague.spec.model import ModelSpec, NetworkSpec
 from kubeleague.spec.opponents import OpponentsSpec, Strategy
 from kubeleague.spec.ppo import PpoSpec
@@ -31,7 +32,7 @@ BEST = "best"
 Role = Literal["main", "mainExploiter", "leagueExploiter"]
 
 _MODEL_FIELDS = ("model", "networks")
-_TRAINING_FIELDS = ("role", "ppo", "opponents", "snapshot", "reset")
+_TRAINING_FIELDS = ("role", "ppo", "cmaes", "opponents", "snapshot", "reset")
 _RESET_CHANCES: dict[Role, float] = {"main": 0, "mainExploiter": 1, "leagueExploiter": 0.25}
 _SELF_PLAY_SHARES: dict[Strategy | None, float] = {"window": 0.5, "quality": 0.8}
 _SELF_PLAY_SHARE_OF_MAIN = 0.35
@@ -69,6 +70,7 @@ class PlayerSpec(Section):
     """Seats that are not named here share one network for each pair of spaces."""
 
     ppo: PpoSpec = Field(default_factory=PpoSpec)
+    cmaes: CmaesSpec | None = None
     opponents: OpponentsSpec = Field(default_factory=OpponentsSpec)
     snapshot: SnapshotSpec = Field(default_factory=SnapshotSpec)
     reset: ResetSpec = Field(default_factory=ResetSpec)
@@ -97,7 +99,10 @@ class PlayerSpec(Section):
         return _SELF_PLAY_SHARES.get(self.opponents.strategy, 0)
 
     def has_the_shape_of(self, other: "PlayerSpec") -> bool:
-        return all(getattr(self, f) == getattr(other, f) for f in ("sides", *_MODEL_FIELDS))
+        is_alike = (self.cmaes is None) == (other.cmaes is None)
+        return is_alike and all(
+            getattr(self, f) == getattr(other, f) for f in ("sides", *_MODEL_FIELDS)
+        )
 
     @field_validator("name")
     @classmethod
@@ -118,6 +123,15 @@ class PlayerSpec(Section):
         for field in (*_MODEL_FIELDS, *_TRAINING_FIELDS):
             if self.scripted and field in self.model_fields_set:
                 raise FieldError(field, problem="a scripted player does not learn; remove this")
+        return self
+
+    @model_validator(mode="after")
+    def _can_evolve(self) -> Self:
+        if self.cmaes and "ppo" in self.model_fields_set:
+            raise FieldError("cmaes", problem="give either ppo or cmaes, not both")
+        models = [self.model, *(network.model for network in self.networks if network.model)]
+        if self.cmaes and any(model.memory for model in models):
+            raise FieldError("cmaes", problem="it cannot train a model with memory")
         return self
 
     @model_validator(mode="after")
@@ -147,5 +161,6 @@ class PlayerSpec(Section):
         idle = (
             *(() if self.learns else _TRAINING_FIELDS),
             *(_MODEL_FIELDS if self.scripted else ()),
+            *(["ppo"] if self.cmaes else []),
         )
         return {key: value for key, value in fields.items() if key not in idle}

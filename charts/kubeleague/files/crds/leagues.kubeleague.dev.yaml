@@ -203,7 +203,7 @@ spec:
                 description: The game that the league plays.
                 properties:
                   name:
-                    description: '`connect-four`, `duel`, `openspiel:NAME`, `pettingzoo:ID_OR_MODULE`,
+                    description: '`connect-four`, `duel`, `partner-choice`, `openspiel:NAME`, `pettingzoo:ID_OR_MODULE`,
                       `gymnasium:ID` or `python:MODULE:FACTORY`.'
                     maxLength: 253
                     minLength: 1
@@ -267,7 +267,8 @@ spec:
                     - name
                     x-kubernetes-list-type: map
                   sides:
-                    description: 'Default: each seat that is not scripted is a side of its own.'
+                    description: 'Default: the game''s own, or else each seat that is not scripted is
+                      a side.'
                     items:
                       description: Seats that one player controls together. The side's return is their
                         mean.
@@ -800,6 +801,36 @@ spec:
                           - bfloat16
                           type: string
                       type: object
+                    cmaes:
+                      description: The evolution strategy CMA-ES, in place of PPO. It needs no gradient,
+                        so rare rewards do not harm it, but it suits only small networks.
+                      properties:
+                        sigma:
+                          exclusiveMinimum: true
+                          type: number
+                          description: 'The first standard deviation of every weight. Default: 1, or 0.02
+                            around weights that have been trained.'
+                          minimum: 0
+                        populationSize:
+                          description: 'Candidates in one generation. Default: `64`.'
+                          maximum: 100000
+                          minimum: 4
+                          type: integer
+                          format: int64
+                        matches:
+                          description: 'Matches for each candidate, rounded up so that it has each side
+                            equally often. Its score is its mean return. Default: `1`.'
+                          maximum: 10000
+                          minimum: 1
+                          type: integer
+                          format: int64
+                        covariance:
+                          enum:
+                          - full
+                          - diagonal
+                          type: string
+                          description: 'Default: `full` for up to 1,000 weights.'
+                      type: object
                     opponents:
                       description: Whom the player trains against.
                       properties:
@@ -1077,6 +1108,11 @@ spec:
                     description: 'Whether the player takes its likeliest action rather than a drawn one.
                       Default: `false`.'
                     type: boolean
+                  params:
+                    description: Laid over `game.params` in these matches. Like drawn ones, they may not
+                      change the seats or spaces.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
                 type: object
               ratings:
                 description: Matches between frozen players, from which their ratings come.

@@ -261,7 +261,8 @@ spec:
                     - name
                     x-kubernetes-list-type: map
                   sides:
-                    description: 'Default: each seat that is not scripted is a side of its own.'
+                    description: 'Default: the game''s own, or else each seat that is not scripted is
+                      a side.'
                     items:
                       description: Seats that one player controls together. The side's return is their
                         mean.

@@ -1,0 +1,150 @@
+"""CMA-ES over a player's networks, and its saved form."""
+
+import json
+import math
+import warnings
+from typing import Any
+
+import numpy as np
+import torch
+
+from kubeleague.errors import InputError, KubeLeagueError
+from kubeleague.games.interface import Array
+from kubeleague.learning.genome import genome_of, set_genome
+from kubeleague.policies.weights import Networks, pack_tensors, unpack_tensors
+from kubeleague.spec.cmaes import CmaesSpec
+
+_SIGMA, _SIGMA_WHEN_TRAINED = 1.0, 0.02
+_FULL_BY_DEFAULT, _MOST_GENES_IN_FULL = 1000, 3000
+# The library keeps several copies of a generation, in doubles.
+_MOST_GENES_IN_A_GENERATION = 2**24
+# Those of the library's objects whose numbers make up the distribution and its evolution paths.
+_STATEFUL_PARTS = ("", "sm", "adapt_sigma", "sigma_vec")
+# Restored without the cache that they stand for, they would keep it from being filled.
+_CACHE_KEYS = ("_mueff", "_lam")
+
+
+def check_genome(networks: Networks, spec: CmaesSpec, path: str) -> None:
+    """Refuses what would not fit in memory. `path` is the player's place in the manifest."""
+    genes = len(genome_of(networks))
+    if spec.covariance == "full" and genes > _MOST_GENES_IN_FULL:
+        problem = (
+            f"`full` takes at most {_MOST_GENES_IN_FULL:,} weights, but the model has {genes:,}"
+        )
+        raise InputError(f"{path}.cmaes.covariance: {problem}")
+    if genes * spec.population_size > _MOST_GENES_IN_A_GENERATION:
+        raise InputError(
+            f"{path}.cmaes.populationSize: times the model's {genes:,} weights, it may be at most "
+            f"{_MOST_GENES_IN_A_GENERATION:,}; shrink either, or use ppo"
+        )
+
+
+class Evolution:
+    """The networks hold the distribution's mean."""
+
+    def __init__(
+        self, networks: Networks, spec: CmaesSpec, random: np.random.Generator, *, from_zero: bool
+    ) -> None:
+        with warnings.catch_warnings(action="ignore"):  # It misses matplotlib.
+            import cma
+
+        self.updates = self.samples = 0
+        self._networks, self._random = networks, random
+        self._best: tuple[float, Array] | None = None
+        set_genome(networks, mean := genome_of(networks) * (not from_zero))
+        usual = "full" if len(mean) <= _FULL_BY_DEFAULT else "diagonal"
+        self._form = [spec.covariance or usual, spec.population_size]
+        options = {
+            "popsize": spec.population_size,
+            "CMA_diagonal": self._form[0] == "diagonal",
+            # Mirrors and the other rule for sigma carry candidates over, which no save holds.
+            "AdaptSigma": cma.sigma_adaptation.CMAAdaptSigmaCSA,
+            "CMA_mirrors": 0,
+            "randn": lambda *shape: random.standard_normal(shape),
+            "seed": math.nan,
+            "verbose": -9,
+        }
+        sigma = spec.sigma or (_SIGMA if from_zero else _SIGMA_WHEN_TRAINED)
+        self._strategy = cma.CMAEvolutionStrategy(mean.astype(float), sigma, options)
+        self._state_before_asking = self._state()
+
+    def ask(self) -> Array:
+        """[candidates, genes]"""
+        self._asked = self._strategy.ask()
+        return np.array(self._asked, np.float32)
+
+    def tell(self, scores: Array) -> dict[str, float]:
+        """One for each candidate of the last `ask`. Returns the generation's figures."""
+        if not np.isfinite(scores).all():
+            raise KubeLeagueError(f"a return in generation {self.updates + 1} is not finite")
+        if self._best is None or scores.max() >= self._best[0]:
+            self._best = float(scores.max()), np.array(self._asked[scores.argmax()])
+        with warnings.catch_warnings(action="ignore"):
+            self._strategy.tell(self._asked, (-scores).tolist())
+        set_genome(self._networks, self._strategy.mean)
+        self.updates += 1
+        self.samples += len(scores)
+        self._state_before_asking = self._state()
+        figures = {
+            "score_mean": scores.mean(),
+            "score_best": scores.max(),
+            "sigma": self._strategy.stds.mean(),
+        }
+        return {name: float(value) for name, value in figures.items()}
+
+    def weights(self) -> bytes:
+        return self._networks.to_bytes()
+
+    def best_weights(self) -> bytes | None:
+        if self._best is None:
+            return None
+        set_genome(self._networks, self._best[1])
+        try:
+            return self._networks.to_bytes()
+        finally:
+            set_genome(self._networks, self._strategy.mean)
+
+    def training_state(self) -> bytes:
+        """As after the last `tell`, so that a generation under way is drawn again."""
+        tensors, note = self._state_before_asking
+        return pack_tensors(
+            tensors, json.dumps(note | {"updates": self.updates, "samples": self.samples})
+        )
+
+    def restore(self, training_state: bytes) -> None:
+        """After an edit of the population's size or the covariance, only the mean and the spread
+        carry over."""
+        tensors, text = unpack_tensors(training_state)
+        note = json.loads(text)
+        self.updates, self.samples = note["updates"], note["samples"]
+        self._strategy.ask()  # It sets itself up only in its first generation.
+        self._random.bit_generator.state = note["random"]
+        if (best := tensors.pop("best", None)) is not None:
+            self._best = note["best"], best.numpy()
+        if note["form"] == self._form:
+            arrays = {name: tensor.numpy().copy() for name, tensor in tensors.items()}
+            for name, value in (note["numbers"] | arrays).items():
+                part, _, attribute = name.partition(".")
+                setattr(self._part(part), attribute, value)
+        else:
+            self._strategy.sigma = self._strategy.sigma0 = note["spread"]
+        self._state_before_asking = self._state()
+
+    def _state(self) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
+        tensors, numbers = {}, {}
+        for part in _STATEFUL_PARTS:
+            for attribute, value in vars(self._part(part)).items():
+                if attribute in _CACHE_KEYS:
+                    continue
+                if isinstance(value, np.ndarray) and value.dtype.kind == "f":
+                    tensors[f"{part}.{attribute}"] = torch.from_numpy(value.copy())
+                elif isinstance(value, int | float | np.number):
+                    numbers[f"{part}.{attribute}"] = np.asarray(value).item()
+        note: dict[str, Any] = {"numbers": numbers, "form": self._form}
+        note |= {"random": self._random.bit_generator.state, "spread": self._strategy.stds.mean()}
+        if self._best:
+            note["best"], tensors["best"] = self._best[0], torch.from_numpy(self._best[1])
+        return tensors, note
+
+    def _part(self, name: str) -> Any:
+        return getattr(self._strategy, name) if name else self._strategy

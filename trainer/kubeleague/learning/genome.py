@@ -1,0 +1,32 @@
+"""A player's networks as one row of numbers."""
+
+import numpy as np
+import torch
+from torch import nn
+
+from kubeleague.games.interface import Array
+from kubeleague.policies.network import Network
+from kubeleague.policies.weights import Networks
+
+
+def acting_part(network: Network) -> nn.Module:
+    """From observations to the policy's outputs: no value head, and no spread of the actions."""
+    return nn.Sequential(network.body, network.policy)
+
+
+def genome_of(networks: Networks) -> Array:
+    return np.asarray(nn.utils.parameters_to_vector(_genes(networks)).detach().numpy())
+
+
+def set_genome(networks: Networks, genome: Array) -> None:
+    nn.utils.vector_to_parameters(torch.tensor(genome, dtype=torch.float32), _genes(networks))
+
+
+def by_network(networks: Networks, genomes: Array) -> list[torch.Tensor]:
+    """[candidates, genes], cut into each network's columns."""
+    sizes = [sum(p.numel() for p in acting_part(network).parameters()) for network in networks]
+    return list(torch.tensor(genomes, dtype=torch.float32).split(sizes, 1))
+
+
+def _genes(networks: Networks) -> list[nn.Parameter]:
+    return [parameter for network in networks for parameter in acting_part(network).parameters()]

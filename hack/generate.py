@@ -6,8 +6,9 @@ from pathlib import Path
 import yaml
 
 from hack.dashboards import dashboards
-from hack.reference import league_reference, tournament_reference
-from kubeleague.spec.crd import SPECS, crd_of
+from hack.reference import league_reference, sweep_reference, tournament_reference
+from kubeleague.spec.addresses import PLURALS
+from kubeleague.spec.crd import crd_of
 
 ROOT = Path(__file__).parent.parent
 _NOTICE = "# Written by `make generate` from trainer/kubeleague/spec. Do not edit.\n"
@@ -17,11 +18,12 @@ def generated_files() -> dict[Path, str]:
     files = {
         ROOT / "docs/manifest.md": league_reference(),
         ROOT / "docs/tournament-manifest.md": tournament_reference(),
+        ROOT / "docs/sweep-manifest.md": sweep_reference(),
     }
     for name, dashboard in dashboards().items():
         text = json.dumps(dashboard, indent=1) + "\n"
         files[ROOT / "charts/kubeleague/files/dashboards" / name] = text
-    for crd in map(crd_of, SPECS):
+    for crd in map(crd_of, PLURALS):
         name = f"{crd['metadata']['name']}.yaml"
         text = _NOTICE + yaml.safe_dump(crd, sort_keys=False, width=100)
         files[ROOT / "crds" / name] = text

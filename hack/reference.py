@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from kubeleague.spec.crd import Schema, structural_schema
 from kubeleague.spec.league import LeagueSpec
 from kubeleague.spec.placement import RunSpec
+from kubeleague.spec.sweep import SweepSpec
 from kubeleague.spec.tournament import TournamentSpec
 
 _NOTICE = "<!-- Written by `make generate` from trainer/kubeleague/spec. Do not edit. -->\n"
@@ -45,6 +46,11 @@ def tournament_reference() -> str:
     own = {name: field for name, field in fields.items() if name not in {*_PLACEMENT, "game"}}
     del own["entrants"]["items"]["properties"]["model"]["properties"]
     return _page(_TOURNAMENT_HEAD, own)
+
+
+def sweep_reference() -> str:
+    head = "# The Sweep manifest\n\n[Sweeps](sweeps.md) has an example.\n"
+    return _page(head, structural_schema(SweepSpec)["properties"])
 
 
 def _page(head: str, fields: dict[str, Schema]) -> str:

@@ -11,6 +11,7 @@ from kubeleague_operator import metrics
 from kubeleague_operator.api import Api
 from kubeleague_operator.children.pods import PodDefaults
 from kubeleague_operator.reconciling.controller import RunController
+from kubeleague_operator.sweeps.controller import sync_sweep
 from kubeleague_operator.watches import watch
 from kubeleague_operator.workqueue import WorkQueue
 
@@ -20,7 +21,7 @@ _WORKERS = 16
 
 def _parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
-        "kubeleague_operator", description="Runs Leagues and Tournaments."
+        "kubeleague_operator", description="Runs KubeLeague's resources."
     )
     add = parser.add_argument
     add("--trainer-image", required=True, help="the image of a League that names none")
@@ -37,7 +38,10 @@ async def _operate(arguments: argparse.Namespace) -> None:
         arguments.trainer_image, arguments.image_pull_policy, tuple(arguments.image_pull_secret)
     )
     async with Api.connect() as api, aiohttp.ClientSession() as http, asyncio.TaskGroup() as tasks:
-        queue = WorkQueue(RunController(api, http, defaults).sync)
+        runs = RunController(api, http, defaults)
+        queue = WorkQueue(
+            lambda key: sync_sweep(api, key) if key.kind == "Sweep" else runs.sync(key)
+        )
         metrics.QUEUE_DEPTH.set_function(lambda: queue.depth)
         workers = [tasks.create_task(queue.work()) for _ in range(_WORKERS)]
         await watch(queue.add, arguments.namespace, arguments.health_port)

@@ -13,8 +13,11 @@ def digest(section: Section, ignore: Collection[str] = ()) -> str:
     `ignore` holds dotted paths, such as `actors.replicas`.
     """
     fields = section.model_dump(mode="json", exclude_defaults=True)
-    leaves = dict(_leaves(fields, "", ignore))
-    return hashlib.sha256(json.dumps(leaves, sort_keys=True).encode()).hexdigest()[:16]
+    return digest_of(dict(_leaves(fields, "", ignore)))
+
+
+def digest_of(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def _leaves(value: object, path: str, ignore: Collection[str]) -> Iterator[tuple[str, object]]:

@@ -25,7 +25,10 @@ async def watch(enqueue: Callable[[Key], None], namespace: str | None, health_po
         lease = body.meta.annotations.get(READ_UNTIL_ANNOTATION)
         if not (event["type"] == "MODIFIED" and is_seen and lease == memo.get("lease")):
             enqueue(Key(body["kind"], body.meta["namespace"], body.meta["name"]))
-        memo["lease"] = lease
+        sweep, phase = body.meta.labels.get(owner_label("Sweep")), body.status.get("phase")
+        if sweep and (event["type"] != "MODIFIED" or phase != memo.get("phase")):
+            enqueue(Key("Sweep", body.meta["namespace"], sweep))
+        memo.update(lease=lease, phase=phase)
 
     for plural in PLURALS.values():
         kopf.on.event(GROUP, VERSION, plural, id=plural, registry=registry)(run_changed)

@@ -10,7 +10,7 @@ from tests.e2e.cluster import PATIENCE_SECONDS, ROOT, Cluster, run
 from tests.e2e.leagues import League
 
 NAMESPACE = "kubeleague-e2e"
-CRDS = "leagues.kubeleague.dev", "tournaments.kubeleague.dev"
+CRDS = "leagues.kubeleague.dev", "tournaments.kubeleague.dev", "sweeps.kubeleague.dev"
 
 
 @pytest.fixture(scope="session")

@@ -33,7 +33,8 @@ def read_bytes(tmp_path, data):
 def test_every_example_is_valid(example, tmp_path, trained_store):
     is_tournament = "kind: Tournament" in example.read_text()
     overrides = [f"spec.entrants.league.store={trained_store}"] * is_tournament
-    assert prepare(example, tmp_path, False, overrides).setup.game.seats
+    local = prepare(example, tmp_path, False, overrides)
+    assert local.trials if "kind: Sweep" in example.read_text() else local.setup.game.seats
 
 
 def test_a_game_is_all_that_a_league_needs(tmp_path):

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from kubeleague.runtime.local import Result
     from kubeleague.runtime.running import run
     from kubeleague.spec.league import League
+    from kubeleague.spec.sweep import Sweep
+    from kubeleague.spec.sweep_results import SweepResult
     from kubeleague.spec.tournament import Tournament
 
 __all__ = [
@@ -28,6 +30,8 @@ __all__ = [
     "Policy",
     "Result",
     "Seat",
+    "Sweep",
+    "SweepResult",
     "Tournament",
     "TournamentResult",
     "View",
@@ -41,6 +45,8 @@ _MODULE_OF = {
     "League": "spec.league",
     "Policy": "policies.policy",
     "Result": "runtime.local",
+    "Sweep": "spec.sweep",
+    "SweepResult": "spec.sweep_results",
     "Tournament": "spec.tournament",
     "TournamentResult": "league.tournament.results",
     "load": "evaluation.loading",

@@ -16,11 +16,15 @@ metadata:
   {{- end }}
   labels: {{- include "kubeleague.labels" . | nindent 4 }}
 rules:
-  - {apiGroups: [kubeleague.dev], resources: [leagues, tournaments], verbs: [get, list, watch]}
-  - {apiGroups: [kubeleague.dev], resources: [leagues/status, tournaments/status], verbs: [patch]}
+  - {apiGroups: [kubeleague.dev], resources: [leagues, tournaments, sweeps], verbs: [get, list, watch]}
+  # A Sweep's children.
+  - {apiGroups: [kubeleague.dev], resources: [leagues, tournaments], verbs: [create, delete]}
+  - apiGroups: [kubeleague.dev]
+    resources: [leagues/status, tournaments/status, sweeps/status]
+    verbs: [patch]
   # Asked of whoever sets blockOwnerDeletion on a child. The operator adds no finalizer.
   - apiGroups: [kubeleague.dev]
-    resources: [leagues/finalizers, tournaments/finalizers]
+    resources: [leagues/finalizers, tournaments/finalizers, sweeps/finalizers]
     verbs: [update]
   - {apiGroups: [""], resources: [pods], verbs: [list, watch, create, delete]}
   - {apiGroups: [""], resources: [services], verbs: [get, create, patch]}

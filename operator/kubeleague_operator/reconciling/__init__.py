@@ -1,1 +1,1 @@
-"""Reconciles a *run*: a League or a Tournament. Only `controller` does I/O."""
+"""Reconciles a *run*: a League or a Tournament. Only `controller` and `publishing` do I/O."""

@@ -16,14 +16,14 @@ from kubeleague_operator.api import Api, ApiError
 from kubeleague_operator.children.live_pod import LivePod
 from kubeleague_operator.children.pods import PodDefaults
 from kubeleague_operator.children.token import token_in
-from kubeleague_operator.events import build_event
+from kubeleague_operator.reconciling.publishing import publish
 from kubeleague_operator.reconciling.reconcile import (
     after_failed_request,
     coordinator_to_ask,
     reconcile,
 )
 from kubeleague_operator.reconciling.state import LiveRun, Observation, Plan
-from kubeleague_operator.reconciling.verdict import has_ended, transition
+from kubeleague_operator.reconciling.verdict import has_ended
 from kubeleague_operator.resources import Key
 from kubeleague_operator.workqueue import Requeue
 
@@ -56,7 +56,7 @@ class RunController:
         if errors:
             _log.warning("%s: %s", key, errors[0])
             plan = after_failed_request(run, plan, str(errors[0]), datetime.now(UTC))
-        await self._publish(run, plan)
+        await publish(self.api, run.owner, run.status, plan.status, plan.events)
         metrics.PHASES[key] = plan.status.phase
         return Requeue(plan.next_pass_seconds, failed=bool(errors))
 
@@ -102,15 +102,3 @@ class RunController:
         except ApiError as error:
             errors.insert(0, error)
         return errors
-
-    async def _publish(self, run: LiveRun, plan: Plan) -> None:
-        owner, key = run.owner, run.owner.key(run.owner.kind, run.owner.name)
-        status = plan.status.model_dump(mode="json", exclude_none=True)
-        if status != run.status.model_dump(mode="json", exclude_none=True):
-            await self.api.set_field(key, owner.uid, "/status", status)
-        for event in filter(None, [*plan.events, transition(run.status, plan.status)]):
-            _log.info("%s: %s: %s", key, event.reason, event.message)
-            try:
-                await self.api.create(build_event(owner, event, datetime.now(UTC)))
-            except ApiError as error:
-                _log.warning("%s: an Event was dropped: %s", key, error)

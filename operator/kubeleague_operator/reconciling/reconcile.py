@@ -56,6 +56,7 @@ def reconcile(run: LiveRun, seen: Observation, defaults: PodDefaults, now: datet
     if verdict := _decide(run, seen, defaults, now, plan):
         record(verdict, plan.status, now)
     if has_ended(plan.status) and not has_ended(run.status):
+        plan.status.steps_per_second = 0
         plan.look_again_in(0)
     return plan
 

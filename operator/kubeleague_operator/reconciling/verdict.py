@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from kubeleague.spec.status import Condition, Phase, RunStatus
+from kubeleague.spec.status import Condition, Phase, Status
 from kubeleague_operator.events import Event, timestamp
 
 
@@ -43,21 +43,20 @@ class Verdict:
     message: str
 
 
-def has_ended(status: RunStatus) -> bool:
+def has_ended(status: Status) -> bool:
     return status.phase in ("Succeeded", "Failed")
 
 
-def last_verdict(status: RunStatus) -> Verdict | None:
+def last_verdict(status: Status) -> Verdict | None:
     ready = next((condition for condition in status.conditions if condition.type == "Ready"), None)
     return Verdict(Reason(ready.reason), ready.message) if ready else None
 
 
-def record(verdict: Verdict, status: RunStatus, now: datetime) -> None:
+def record(verdict: Verdict, status: Status, now: datetime) -> None:
     """`Ready` is always there. `Complete` and `Failed` are there only while they hold."""
     holds = {"Ready": verdict.reason in _READY}
     if verdict.reason in _OUTCOMES:
         status.phase, outcome = _OUTCOMES[verdict.reason]
-        status.steps_per_second = 0
         holds[outcome] = True
     since = {
         (old.type, old.status == "True"): old.last_transition_time for old in status.conditions
@@ -75,7 +74,7 @@ def record(verdict: Verdict, status: RunStatus, now: datetime) -> None:
     ]
 
 
-def transition(before: RunStatus, after: RunStatus) -> Event | None:
+def transition(before: Status, after: Status) -> Event | None:
     old, new = last_verdict(before), last_verdict(after)
     # The Events of epochs and pods already tell of a start.
     if new is None or new == old or new.reason == Reason.STARTING:

@@ -23,18 +23,18 @@ from kubeleague.errors import InputError
 
 
 def standings(store: Store, as_json: AsJson = False, as_csv: AsCsv = False) -> None:
-    """Print a league's leaderboard, or a tournament's results."""
-    from kubeleague.cli.results import form_of, print_league, print_tournament
-    from kubeleague.runtime.saved import SavedLeague, kind_of, saved_in
-    from kubeleague.store.reader import StoreReader, open_backend
+    """Print a league's leaderboard, or the results of a tournament or a sweep."""
+    from kubeleague.cli.results import form_of, print_league, print_sweep, print_tournament
+    from kubeleague.evaluation.opening import open_any
+    from kubeleague.spec.sweep_results import SweepResult
 
-    form, reader = form_of(as_json, as_csv), StoreReader(open_backend(store))
-    if kind_of(record := reader.present_record()) == "Tournament":
-        from kubeleague.runtime.tournament.saved import SavedTournament
-
-        print_tournament(saved_in(record, reader, SavedTournament).results(), form)
+    form, found = form_of(as_json, as_csv), open_any(store)
+    if isinstance(found, tuple):
+        print_league(found[1], form)
+    elif isinstance(found, SweepResult):
+        print_sweep(found, form)
     else:
-        print_league(saved_in(record, reader, SavedLeague), form)
+        print_tournament(found.results(), form)
 
 
 def rank(
@@ -169,23 +169,17 @@ def report(
     ] = None,
     allow_code: AllowCode = False,
 ) -> None:
-    """Write one HTML page about a league or a tournament. It needs no network."""
+    """Write one HTML page about a league, a tournament or a sweep. It needs no network."""
+    from kubeleague.evaluation.opening import open_any
     from kubeleague.evaluation.report.league import league_report
+    from kubeleague.evaluation.report.sweep import sweep_report
     from kubeleague.evaluation.report.tensorboard import EventFiles
     from kubeleague.evaluation.report.tournament import tournament_report
     from kubeleague.games.user_code import Trust
-    from kubeleague.runtime.saved import SavedLeague, kind_of, saved_in
-    from kubeleague.runtime.tournament.saved import SavedTournament
-    from kubeleague.store.reader import StoreReader, open_backend
+    from kubeleague.spec.sweep_results import SweepResult
 
-    reader = StoreReader(open_backend(store))
-    if kind_of(record := reader.present_record()) == "Tournament":
-        if tensorboard:
-            raise InputError("--tensorboard: a Tournament has no curves")
-        tournament = saved_in(record, reader, SavedTournament)
-        name, page = tournament.tournament, tournament_report(tournament)
-    else:
-        league = saved_in(record, reader, SavedLeague)
+    if isinstance(found := open_any(store), tuple):
+        reader, league = found
         if tensorboard:
             with closing(EventFiles(reader, tensorboard)) as files:
                 files.catch_up()
@@ -194,4 +188,10 @@ def report(
                 league.league,
                 league_report(reader, league, replays, Trust(everything=allow_code)),
             )
+    elif tensorboard:
+        raise InputError("--tensorboard: only a League has curves")
+    elif isinstance(found, SweepResult):
+        name, page = found.sweep, sweep_report(found)
+    else:
+        name, page = found.tournament, tournament_report(found)
     write_file(out or default_file(name, "report.html"), page)

@@ -12,7 +12,7 @@ from kubeleague.errors import InputError
 
 INTERRUPTED_STATUS = 130
 
-File = Annotated[Path, Argument(metavar="FILE", help="A League or Tournament manifest.")]
+File = Annotated[Path, Argument(metavar="FILE", help="A League, a Tournament or a Sweep.")]
 Store = Annotated[
     str, Argument(metavar="STORE", help="A folder, league/NAME, or an s3://, gs:// or az:// URL.")
 ]

@@ -17,6 +17,7 @@ from kubeleague.spec.tournament import TOO_FEW_ENTRANTS
 if TYPE_CHECKING:
     from kubeleague.league.tournament.results import TournamentResult
     from kubeleague.runtime.saved import SavedLeague
+    from kubeleague.spec.sweep_results import SweepResult
 
 Form = Literal["table", "json", "csv"]
 
@@ -70,6 +71,33 @@ def print_tournament(result: "TournamentResult", form: Form = "table") -> None:
         raise KubeLeagueError("the tournament ended early, since too few entrants were left")
 
 
+def print_sweep(result: "SweepResult", form: Form = "table") -> None:
+    from kubeleague.evaluation.sweep_tables import setting_cells, trial_cells, value_text
+
+    if form == "json":
+        print(result.model_dump_json(indent=2, exclude={"kind"}))
+    elif form == "csv":
+        _print_csv(
+            [
+                {"name": trial.name}
+                | {
+                    path: v if isinstance(v, int | float) else value_text(v)
+                    for path, v in trial.settings.items()
+                }
+                | trial.model_dump(exclude={"settings", "statistics"})
+                | {f"statistic:{name}": mean for name, mean in trial.statistics.items()}
+                for trial in result.trials
+            ]
+        )
+    else:
+        print_cells(trial_cells(result.trials))
+        if any(trial.repeat for trial in result.trials):
+            print()
+            print_cells(setting_cells(result.trials))
+        if result.best:
+            print(f"The best trial is {result.best.name}.")
+
+
 def print_pool(saved: "SavedLeague", as_json: bool) -> None:
     named = dict(named_snapshots(saved.spec.players, saved.spec.pool))
     standing = {row.name: row for row in saved.standings()}
@@ -121,5 +149,5 @@ def _print_csv(rows: Sequence[Mapping[str, Any]]) -> None:
         )
 
     writer = csv.DictWriter(sys.stdout, dict.fromkeys(title for row in rows for title in row))
-    writer.writeheader()
+    writer.writerow({title: inert(title) for title in writer.fieldnames})
     writer.writerows({title: inert(value) for title, value in row.items()} for row in rows)

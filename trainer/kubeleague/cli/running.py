@@ -1,5 +1,6 @@
 """The commands that run or check a manifest."""
 
+import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -40,10 +41,11 @@ def run(
         Path | None, Option(metavar="DIR", help="Write a League's curves here as event files.")
     ] = None,
 ) -> None:
-    """Train a League or play a Tournament on this machine. Ctrl-C saves; run again to resume."""
-    from kubeleague.cli.results import print_tournament
+    """Run a League, a Tournament or a Sweep here. Ctrl-C saves; run again to resume."""
+    from kubeleague.cli.results import print_sweep, print_tournament
     from kubeleague.runtime.local import LocalRun
     from kubeleague.runtime.running import prepare
+    from kubeleague.runtime.sweep.local import LocalSweep
 
     with users_output_to_stderr():
         local = prepare(file, store, take_over, overrides or [])
@@ -51,7 +53,15 @@ def run(
         _train(local, serial, metrics_port, tensorboard)
         return
     if tensorboard:
-        raise InputError("--tensorboard: a Tournament has no curves")
+        raise InputError("--tensorboard: only a League has curves")
+    if isinstance(local, LocalSweep):
+        if metrics_port:
+            raise InputError("--metrics-port: a local Sweep serves no metrics")
+        say(f"Running {len(local.waiting)} of {len(local.trials)} trials in {local.store}.")
+        with resumable():
+            table = local.run(serial=serial, tell=say)
+        print_sweep(table)
+        return
     before = f" from {local.matches_before:,} matches" if local.matches_before else ""
     say(f"{'Resuming' if before else 'Starting'} {local.setup.name}{before} in {local.store}.")
     with resumable() as watch:
@@ -64,14 +74,21 @@ def check(file: File, overrides: Overrides = None) -> None:
     from kubeleague.cli.tables import print_entrants, print_trial
     from kubeleague.league.tournament.state import TournamentState
     from kubeleague.runtime.setup import Setup
+    from kubeleague.runtime.sweep.local import LocalSweep
     from kubeleague.runtime.tournament.local import try_entrants
     from kubeleague.runtime.tournament.setup import TournamentSetup
     from kubeleague.runtime.workspace import workspace
     from kubeleague.spec.league import League
     from kubeleague.spec.manifest import read_code, read_resource
+    from kubeleague.spec.sweep import Sweep
 
     resource = read_resource(file, overrides or [])
     code, name = read_code(file, resource), resource.metadata.name
+    if isinstance(resource, Sweep):
+        with tempfile.TemporaryDirectory() as nowhere, users_output_to_stderr():
+            trials = LocalSweep(resource, code, nowhere, take_over=False).trials
+        print(f"{name} is valid, with {len(trials):,} trials.")
+        return
     if not isinstance(resource, League):
         with workspace(code), users_output_to_stderr():
             tournament = TournamentSetup.of(name, resource.spec, code)

@@ -38,8 +38,12 @@ def split_cores(cores: int, players: int, *, on_gpu: bool) -> CoreSplit:
     return CoreSplit(max(1, cores - threads * learners), learners, threads)
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
 def _split_this_machine(spec: RunSpec) -> CoreSplit:
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    cores = usable_cores()
     if not isinstance(spec, LeagueSpec):
         return CoreSplit(actors=cores, learners=0, learner_threads=0)
     on_gpu = False

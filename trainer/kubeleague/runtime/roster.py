@@ -128,7 +128,7 @@ class Roster:
 
     def _controllers(self, key: _Key, greedy: bool) -> Sequence[Controller]:
         contender = key.contender
-        if key.trains and key.ticket is not None:
+        if key.trains and key.ticket is not None and contender.name in self.broods:
             return self.broods[contender.name].controllers(key.ticket)
         if key.trains:
             return self.trainees[contender.name].controllers

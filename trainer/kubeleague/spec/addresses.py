@@ -8,7 +8,7 @@ from typing import Self
 
 from kubeleague.spec.base import GROUP
 
-PLURALS = {"League": "leagues", "Tournament": "tournaments"}
+PLURALS = {"League": "leagues", "Tournament": "tournaments", "Sweep": "sweeps"}
 
 STORE_PATH = "/store"
 # The API server's proxy keeps `Authorization` for itself.
@@ -20,12 +20,12 @@ READ_TOKEN_KEY = "readToken"
 READ_UNTIL_ANNOTATION = f"{GROUP}/read-until"
 READS_LABEL_PREFIX = f"reads.{GROUP}/"
 
-_FORM = re.compile(r"(league|tournament)/(?:([a-z0-9][-a-z0-9]*)/)?([a-z][-a-z0-9]*)")
+_FORM = re.compile(r"(league|tournament|sweep)/(?:([a-z0-9][-a-z0-9]*)/)?([a-z][-a-z0-9]*)")
 
 
 @dataclass(frozen=True)
 class ClusterAddress:
-    """`league/NAME` or `league/NAMESPACE/NAME`, and likewise for a tournament."""
+    """`league/NAME` or `league/NAMESPACE/NAME`, and likewise for the other kinds."""
 
     kind: str
     name: str

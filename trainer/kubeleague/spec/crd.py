@@ -10,13 +10,15 @@ from kubeleague.spec.base import GROUP, VERSION
 from kubeleague.spec.league import League, LeagueSpec, Metadata
 from kubeleague.spec.placement import RunSpec
 from kubeleague.spec.status import RunStatus
+from kubeleague.spec.sweep import Sweep, SweepMetadata, SweepSpec
+from kubeleague.spec.sweep_results import SweepStatus
 from kubeleague.spec.tournament import Tournament, TournamentSpec
 
 Schema = dict[str, Any]
 
 SPECS: dict[str, type[RunSpec]] = {"League": LeagueSpec, "Tournament": TournamentSpec}
 
-_DESCRIPTIONS = {"League": League.__doc__, "Tournament": Tournament.__doc__}
+_DESCRIPTIONS = {"League": League.__doc__, "Tournament": Tournament.__doc__, "Sweep": Sweep.__doc__}
 _LAST_COLUMNS = (
     ("Actors", "integer", ".status.replicas"),
     ("Age", "date", ".metadata.creationTimestamp"),
@@ -38,16 +40,32 @@ _COLUMNS = {
         ("Leader", "string", ".status.leaderboard[0].name"),
         *_LAST_COLUMNS,
     ),
+    "Sweep": (
+        ("Phase", "string", ".status.phase"),
+        ("Trials", "integer", ".status.total"),
+        ("Succeeded", "integer", ".status.succeeded"),
+        ("Failed", "integer", ".status.failed"),
+        ("Best", "string", ".status.best.name"),
+        ("Score", "number", ".status.best.score"),
+        _LAST_COLUMNS[-1],
+    ),
+}
+_SCALE = {
+    "specReplicasPath": ".spec.actors.replicas",
+    "statusReplicasPath": ".status.replicas",
+    "labelSelectorPath": ".status.selector",
 }
 
 
 def crd_of(kind: str) -> Schema:
-    spec = structural_schema(SPECS[kind])
-    # Other defaults stay out of stored objects, but /scale answers 500 without these two.
-    actors = spec["properties"]["actors"]
-    actors["default"] = {}
-    actors["properties"]["replicas"]["default"] = 1
-    name = structural_schema(Metadata)["properties"]["name"]
+    has_pods = kind in SPECS
+    spec = structural_schema(SPECS.get(kind, SweepSpec))
+    if has_pods:
+        # Other defaults stay out of stored objects, but /scale answers 500 without these two.
+        actors = spec["properties"]["actors"]
+        actors["default"] = {}
+        actors["properties"]["replicas"]["default"] = 1
+    name = structural_schema(Metadata if has_pods else SweepMetadata)["properties"]["name"]
     del name["description"]  # The API server allows none under `metadata`.
     version = {
         "name": VERSION,
@@ -56,14 +74,7 @@ def crd_of(kind: str) -> Schema:
         "additionalPrinterColumns": [
             {"name": title, "type": form, "jsonPath": path} for title, form, path in _COLUMNS[kind]
         ],
-        "subresources": {
-            "status": {},
-            "scale": {
-                "specReplicasPath": ".spec.actors.replicas",
-                "statusReplicasPath": ".status.replicas",
-                "labelSelectorPath": ".status.selector",
-            },
-        },
+        "subresources": {"status": {}} | ({"scale": _SCALE} if has_pods else {}),
         "schema": {
             "openAPIV3Schema": {
                 "type": "object",
@@ -74,7 +85,7 @@ def crd_of(kind: str) -> Schema:
                     "kind": {"type": "string"},
                     "metadata": {"type": "object", "properties": {"name": name}},
                     "spec": spec,
-                    "status": structural_schema(RunStatus),
+                    "status": structural_schema(RunStatus if has_pods else SweepStatus),
                 },
             }
         },

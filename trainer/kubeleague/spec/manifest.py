@@ -1,8 +1,7 @@
-"""Reads a League or a Tournament from a file or a dict, with `--set` overrides."""
+"""Reads a resource from a file or a dict, with `--set` overrides."""
 
 import json
 import os
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,11 +13,13 @@ from kubeleague.spec.addresses import PLURALS
 from kubeleague.spec.base import API_VERSION, GROUP
 from kubeleague.spec.code import Code
 from kubeleague.spec.league import League
+from kubeleague.spec.paths import set_field
+from kubeleague.spec.sweep import Sweep
 from kubeleague.spec.tournament import Tournament
 from kubeleague.spec.validation import validate
 from kubeleague.spec.yaml_dialect import read_documents
 
-Resource = League | Tournament
+Resource = League | Tournament | Sweep
 Manifest = str | os.PathLike[str] | Mapping[str, Any] | Resource
 
 
@@ -27,6 +28,8 @@ def read_resource(manifest: Manifest, overrides: Sequence[str] = ()) -> Resource
     document = _document(manifest, overrides)
     if (kind := str(document.get("kind", "League"))) not in PLURALS:
         raise InputError(f"kind: unknown value {kind!r}; {suggest(kind, PLURALS)}")
+    if kind == "Sweep":
+        return validate(Sweep, document)
     return validate(League, document) if kind == "League" else validate(Tournament, document)
 
 
@@ -37,7 +40,7 @@ def read_league(manifest: Manifest, overrides: Sequence[str] = ()) -> League:
 def _document(manifest: Manifest, overrides: Sequence[str]) -> dict[str, Any]:
     if isinstance(manifest, Resource):
         # A Tournament's game tells a field that is given from one that is left to the entrants.
-        document = manifest.model_dump(mode="json", exclude_unset=manifest.kind == "Tournament")
+        document = manifest.model_dump(mode="json", exclude_unset=manifest.kind != "League")
     elif isinstance(manifest, Mapping):
         document = _as_if_from_a_file(manifest)
     else:
@@ -90,7 +93,9 @@ def _ours_in(path: Path) -> dict[str, Any]:
         if str(resource.get("kind")) in PLURALS or GROUP in str(resource.get("apiVersion"))
     ]
     if len(ours) > 1:
-        raise InputError(f"{path} holds {len(ours)} Leagues or Tournaments; give each its own file")
+        raise InputError(
+            f"{path} holds {len(ours)} Leagues, Tournaments or Sweeps; give each its own file"
+        )
     if not ours:
         kinds = ", ".join(str(resource["kind"]) for resource in resources if "kind" in resource)
         raise InputError(
@@ -102,36 +107,13 @@ def _ours_in(path: Path) -> dict[str, Any]:
 
 def _apply(override: str, document: dict[str, Any]) -> None:
     path, equals, text = override.partition("=")
-    keys = re.findall(r"[^.\[\]]+", path)
-    if not equals or not keys:
+    if not equals or not path:
         raise InputError(f"--set {override}: expected PATH=VALUE, such as spec.stop.steps=1000")
     try:
         value = next(iter(read_documents(text)), None)
     except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"--set {path}: the value is not valid YAML: {error}") from None
-    if keys[:2] == ["spec", "players"] and isinstance(spec := document.get("spec"), dict):
-        spec.setdefault("players", [{"name": "main"}])
-
-    parent: Any = document
-    for key in keys[:-1]:
-        entry = _entry(parent, key, path)
-        parent = parent.setdefault(entry, {}) if isinstance(parent, dict) else parent[entry]
-    entry = _entry(parent, keys[-1], path)
-    parent[entry] = value
-    if value is None:
-        del parent[entry]
-
-
-def _entry(parent: object, key: str, path: str) -> str | int:
-    """What `key` selects: a mapping's field, or a list's item by its position or its name."""
-    if isinstance(parent, dict):
-        return key
-    if not isinstance(parent, list):
-        raise InputError(f"--set {path}: {parent!r} has no field {key!r}")
-    positions = {str(index): index for index in range(len(parent))}
-    for index, item in enumerate(parent):
-        if isinstance(item, dict) and "name" in item:
-            positions[str(item["name"])] = index
-    if key not in positions:
-        raise InputError(f"--set {path}: the list has no item {key!r}; {suggest(key, positions)}")
-    return positions[key]
+    try:
+        set_field(document, path, value)
+    except InputError as error:
+        raise InputError(f"--set {path}: {error}") from None

@@ -57,8 +57,8 @@ class Epoch(Data):
     """Pods of earlier attempts were there at the last failure, so their crashes are part of it."""
 
 
-class RunStatus(Data):
-    """What the operator last saw."""
+class Status(Data):
+    """What all kinds have."""
 
     phase: Phase = "Pending"
     """The conditions in one word."""
@@ -71,6 +71,10 @@ class RunStatus(Data):
 
     observed_generation: int | None = None
     """The generation that the operator has seen."""
+
+
+class RunStatus(Status):
+    """What the operator last saw."""
 
     applied_generation: int | None = None
     """The generation that the coordinator runs."""

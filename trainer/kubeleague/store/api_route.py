@@ -39,7 +39,8 @@ class ApiRoute:
         self._core = f"/api/v1/namespaces/{namespace}"
         self._collection = f"/apis/{API_VERSION}/namespaces/{namespace}/{PLURALS[resource.kind]}"
         self._token, self._leased_at = "", -math.inf
-        if self._ask("GET", f"{self._collection}/{resource.name}") is None:
+        self.body = self._ask("GET", f"{self._collection}/{resource.name}")
+        if self.body is None:
             others = (self._ask("GET", self._collection) or {}).get("items", [])
             names = [other["metadata"]["name"] for other in others]
             hint = f"; {suggest(resource.name, names)}" if names else ""

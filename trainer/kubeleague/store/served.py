@@ -44,6 +44,8 @@ class _FromPod:
 class ServedStore:
     def __init__(self, address: str, resource: ClusterAddress) -> None:
         self.address = address
+        if resource.kind == "Sweep":
+            raise InputError(f"{address} has no store of its own; name a trial, as league/NAME")
         self._route: Route
         if url := os.environ.get(resource.url_variable):
             if resource.token_variable not in os.environ:

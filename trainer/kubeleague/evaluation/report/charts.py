@@ -69,6 +69,12 @@ def whiskers(estimates: Mapping[str, Estimate]) -> Chart:
     )
 
 
+def boxes(groups: Mapping[str, Sequence[float]]) -> Chart:
+    names = [_text(name) for name, values in groups.items() for _ in values]
+    trace = go.Box(x=names, y=[*chain(*groups.values())], boxpoints="all", pointpos=0)
+    return _chart([trace], 320, xaxis_type="category")
+
+
 def payoff_map(names: Sequence[str], scores: Sequence[Sequence[float | None]]) -> Chart:
     labels = [*map(_text, names)]
     trace = go.Heatmap(

@@ -1,0 +1,24 @@
+# Does CMA-ES mind how rare real partners are? Every trial is scored where all are real.
+apiVersion: kubeleague.dev/v1alpha1
+kind: Sweep
+metadata:
+  name: rarity
+spec:
+  template:
+    game:
+      name: partner-choice
+      statistics:
+        - {name: investment, reduce: last, histogram: {low: 0, high: 15, bins: 15}}
+        - {name: accepted_offer, reduce: last, histogram: {low: 0, high: 15, bins: 15}}
+    players:
+      - name: main
+        networks:
+          - {name: investor, seats: [investor], model: {hidden: []}}
+          - {name: chooser, seats: [chooser], model: {hidden: [3]}}
+        cmaes: {sigma: 1, populationSize: 100, matches: 20}
+        snapshot: {everySteps: 5000000}
+    evaluation: {everySteps: 5000000, matches: 1000, params: {p: 1}}
+    stop: {matches: 200000}
+  parameters:
+    - {path: game.params.p, values: [1, 0.5, 0.2, 0.1]}
+  repeats: 5

@@ -1,0 +1,30 @@
+"""Writes a pass's status and Events."""
+
+import logging
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from kubeleague.spec.status import Status
+from kubeleague_operator.api import Api, ApiError
+from kubeleague_operator.children.owner import Owner
+from kubeleague_operator.events import Event, build_event
+from kubeleague_operator.reconciling.verdict import transition
+
+_log = logging.getLogger(__name__)
+
+
+async def publish(
+    api: Api, owner: Owner, before: Status, after: Status, events: Sequence[Event]
+) -> None:
+    key, status = (
+        owner.key(owner.kind, owner.name),
+        after.model_dump(mode="json", exclude_none=True),
+    )
+    if status != before.model_dump(mode="json", exclude_none=True):
+        await api.set_field(key, owner.uid, "/status", status)
+    for event in filter(None, [*events, transition(before, after)]):
+        _log.info("%s: %s: %s", key, event.reason, event.message)
+        try:
+            await api.create(build_event(owner, event, datetime.now(UTC)))
+        except ApiError as error:
+            _log.warning("%s: an Event was dropped: %s", key, error)

@@ -1,0 +1,1 @@
+"""Reconciles Sweeps, whose children are Leagues and a Tournament."""

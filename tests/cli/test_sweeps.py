@@ -1,0 +1,119 @@
+import csv
+import io
+import json
+import subprocess
+
+import pytest
+
+from kubeleague.spec.manifest import read_resource
+from kubeleague.spec.trials import expand
+from tests.support.leagues import SMALL, command, saved
+
+RATE = "players.main.ppo.learningRate"
+
+
+def manifest(**spec):
+    template = SMALL["spec"] | {"stop": {"steps": 12_000}}
+    return SMALL | {"kind": "Sweep", "spec": {"template": template} | spec}
+
+
+def written(folder, **spec):
+    (path := folder / "sweep.yaml").write_text(json.dumps(manifest(**spec)))
+    return path
+
+
+def trials_of(**spec):
+    return expand("s", read_resource(manifest(**spec)).spec)
+
+
+def test_a_grid_has_every_combination_and_more_values_keep_the_names():
+    together = {"paths": ["stop.steps", "evaluation.matches"], "values": [[10, 1], [20, 2]]}
+    trials = trials_of(parameters=[together, {"path": RATE, "values": [1, 2]}], repeats=2)
+    found = {
+        (
+            t.spec.stop.steps,
+            t.spec.evaluation.matches,
+            t.spec.players[0].ppo.learning_rate,
+            t.spec.seed,
+        )
+        for t in trials
+    }
+    assert found == {(10 * n, n, rate, seed) for n in (1, 2) for rate in (1, 2) for seed in (0, 1)}
+    more = trials_of(parameters=[together, {"path": RATE, "values": [3, 2, 1]}], repeats=3)
+    assert {trial.name for trial in trials} < {trial.name for trial in more}
+
+
+def test_random_draws_follow_their_range_and_their_seed():
+    spec = {
+        "parameters": [{"path": RATE, "logUniform": {"low": 1e-5, "high": 1e-1}}],
+        "samples": 200,
+    }
+    rates = [trial.settings[RATE] for trial in trials_of(**spec)]
+    assert (min(rates) > 1e-5, max(rates) < 0.1, 80 < sum(rate < 1e-3 for rate in rates) < 120) == (
+        True,
+    ) * 3
+    assert [trial.settings[RATE] for trial in trials_of(**spec)] == rates
+    assert [trial.settings[RATE] for trial in trials_of(**spec, seed=1)] != rates
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        (
+            {"parameters": [{"path": "stop.stepz", "values": [1]}]},
+            "did you mean 'steps'? (with stop.stepz=1)",
+        ),
+        ({"parameters": [{"path": "players.mian.role", "values": [1]}]}, "did you mean 'main'?"),
+        ({"parameters": [{"path": RATE, "values": [1, -1]}]}, "should be greater than 0"),
+        ({"parameters": [{"path": "game.params.size", "values": [1]}]}, "unknown parameter"),
+        (
+            {"parameters": [{"path": RATE, "values": [1, 2]}], "repeats": 501},
+            "more than 1,000 trials",
+        ),
+        (
+            {"parameters": [{"path": RATE, "uniform": {"low": 1, "high": 2}}]},
+            "a range needs `samples`",
+        ),
+        ({"template": {"game": {"name": "duel"}}}, "a trial needs a condition"),
+        ({"objective": {"metric": "statistic:damage"}}, "game.statistics has no 'damage'"),
+        (
+            {
+                "parameters": [{"path": "game.name", "values": ["duel", "connect-four"]}],
+                "tournament": {},
+            },
+            "one game",
+        ),
+    ],
+)
+def test_a_bad_sweep_is_refused_before_any_trial(kubeleague, tmp_path, spec, message):
+    status, _, error = kubeleague("run", written(tmp_path, **spec))
+    assert (status, message in error, (tmp_path / "runs").exists()) == (2, True, False), error
+
+
+def test_it_outlives_a_kill_and_a_failed_trial_and_ranks_the_rest(kubeleague, tmp_path):
+    # The last rate makes the training diverge.
+    rates = {"path": RATE, "values": [1e-9, 0.01, 1e30]}
+    file, store = (
+        written(tmp_path, parameters=[rates], tournament={}),
+        tmp_path / "runs/small-sweep",
+    )
+    with subprocess.Popen(command("run", file), stderr=subprocess.PIPE, text=True) as first:
+        finished = next(line for line in first.stderr if " scores " in line).split()[1]
+        first.kill()
+    before = sorted((store / "trials" / finished / "records").iterdir())
+
+    status, shown, log = kubeleague("run", file, "--serial")
+    assert (status, finished in log, "diverged" in log) == (0, False, True), log
+    assert sorted((store / "trials" / finished / "records").iterdir()) == before
+    slow, quick, broken = csv.DictReader(io.StringIO(kubeleague("standings", store, "--csv")[1]))
+    assert (broken["phase"], broken["score"], quick[RATE]) == ("Failed", "", "0.01")
+    assert float(quick["rating"]) > float(slow["rating"])
+    assert (
+        float(quick["score"])
+        == saved(store / "trials" / quick["name"]).state.learning["main"].evaluation.win_rate
+    )
+    assert shown.endswith(f"The best trial is {quick['name']}.\n")
+    assert kubeleague("report", store)[0] == 0
+    assert '"type":"box"' in (tmp_path / "small-report.html").read_text()[:30_000].replace(
+        "&#34;", '"'
+    )

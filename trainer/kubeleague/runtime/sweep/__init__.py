@@ -1,0 +1,1 @@
+"""Runs a Sweep on this machine, with a process for each trial."""

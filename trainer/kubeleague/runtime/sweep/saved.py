@@ -1,0 +1,23 @@
+"""A sweep's table, from its local store or from its status on the cluster."""
+
+from typing import Literal
+
+from kubeleague.spec.addresses import ClusterAddress
+from kubeleague.spec.sweep_results import SweepResult, SweepStatus
+
+
+class SavedSweep(SweepResult):
+    """The content of a record. Each trial has a store of its own, under `trials/`."""
+
+    kind: Literal["Sweep"] = "Sweep"
+
+
+def on_the_cluster(address: str) -> SweepResult | None:
+    """None unless the address is `sweep/NAME`."""
+    resource = ClusterAddress.parse(address)
+    if resource is None or resource.kind != "Sweep":
+        return None
+    from kubeleague.store.api_route import ApiRoute  # The client is slow to import.
+
+    status = SweepStatus.model_validate(ApiRoute(resource).body.get("status", {}))
+    return SweepResult(sweep=resource.name, best=status.best, trials=status.trials)

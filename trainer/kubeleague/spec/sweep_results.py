@@ -1,0 +1,128 @@
+"""How a Sweep's trials did: its status on a cluster, and its result anywhere."""
+
+from collections.abc import Iterable, Sequence
+from typing import Self
+
+from pydantic import Field
+
+from kubeleague.spec.base import Data, FreeForm
+from kubeleague.spec.progress import Evaluation, Standing
+from kubeleague.spec.status import Phase, Status
+from kubeleague.spec.sweep import STATISTIC, ObjectiveSpec
+from kubeleague.spec.trials import Trial
+
+ENDED = ("Succeeded", "Failed")
+
+
+class TrialResult(Data):
+    """One League of a Sweep."""
+
+    name: str
+    """The League."""
+
+    settings: FreeForm
+    """The values of the fields that vary, by path."""
+
+    repeat: int
+    """Counts from 0."""
+
+    phase: Phase = "Pending"
+    """The League's."""
+
+    score: float | None = None
+    """The objective's metric, once it has succeeded."""
+
+    rating: float | None = None
+    """In the Sweep's tournament."""
+
+    steps: int = 0
+    """Training steps, once it has ended."""
+
+    matches: int = 0
+    """Training matches, likewise."""
+
+    win_rate: float | None = None
+    """In its last evaluation."""
+
+    mean_return: float | None = None
+    """Likewise."""
+
+    statistics: dict[str, float] = Field(default_factory=dict)
+    """Likewise."""
+
+    message: str | None = None
+    """Why it failed."""
+
+    @classmethod
+    def of(cls, trial: Trial, phase: Phase = "Pending", message: str | None = None) -> Self:
+        # A status holds up to a thousand of these.
+        short = message and message[-500:]
+        return cls(
+            name=trial.name,
+            settings=trial.settings,
+            repeat=trial.repeat,
+            phase=phase,
+            message=short,
+        )
+
+    @classmethod
+    def of_success(cls, trial: Trial, steps: int, matches: int, last: Evaluation | None) -> Self:
+        figures = (
+            last.model_dump(include={"win_rate", "mean_return", "statistics"}, by_alias=False)
+            if last
+            else {}
+        )
+        return cls.of(trial, "Succeeded").model_copy(
+            update=figures | {"steps": steps, "matches": matches}
+        )
+
+    def metric(self, name: str | None) -> float | None:
+        if name is None:
+            return self.mean_return if self.win_rate is None else self.win_rate
+        figures = {"winRate": self.win_rate, "meanReturn": self.mean_return, "steps": self.steps}
+        return figures.get(name, self.statistics.get(name.removeprefix(STATISTIC)))
+
+
+class SweepStatus(Status):
+    """What the operator last saw."""
+
+    succeeded: int = 0
+    """Trials that have."""
+
+    failed: int = 0
+    """Likewise."""
+
+    total: int = 0
+    """All trials."""
+
+    best: TrialResult | None = Field(None, description="The best trial so far, by the objective.")
+
+    trials: list[TrialResult] = Field(default_factory=list)
+    """Every trial. One that has ended is remembered here, and is not run again."""
+
+
+class SweepResult(Data):
+    """How a sweep stands."""
+
+    sweep: str
+    best: TrialResult | None
+    trials: list[TrialResult]
+
+
+def judged(
+    name: str,
+    objective: ObjectiveSpec,
+    trials: Sequence[TrialResult],
+    ranking: Iterable[Standing] = (),
+) -> SweepResult:
+    """With scores, and any ratings from the tournament."""
+    ratings = {row.name.partition("/")[0]: row.rating for row in ranking}
+    for trial in trials:
+        trial.score = trial.metric(objective.metric) if trial.phase == "Succeeded" else None
+        trial.rating = ratings.get(trial.name)
+    sign, scored = (
+        1 if objective.goal == "maximize" else -1,
+        [t for t in trials if t.score is not None],
+    )
+    best = max(scored, key=lambda trial: sign * (trial.score or 0), default=None)
+    return SweepResult(sweep=name, best=best, trials=[*trials])

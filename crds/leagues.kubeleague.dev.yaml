@@ -1077,6 +1077,86 @@ spec:
                     type: number
                     minimum: 0
                 type: object
+              population:
+                description: Population-based training. Whenever all members have been judged anew, the
+                  weak copy a strong one's weights, optimiser and listed settings, and perturb those settings.
+                properties:
+                  players:
+                    items:
+                      maxLength: 40
+                      pattern: ^[A-Za-z][A-Za-z0-9_-]*$
+                      type: string
+                    maxItems: 64
+                    minItems: 2
+                    type: array
+                    description: 'The members, which must have the same model. Default: the PPO players
+                      of the role `main`.'
+                  settings:
+                    description: What is tuned. A member starts with the values of its own `ppo`.
+                    items:
+                      description: A field of `ppo` that is inherited and perturbed.
+                      properties:
+                        name:
+                          description: The field.
+                          enum:
+                          - learningRate
+                          - entropy
+                          - clip
+                          - valueWeight
+                          - maxGradNorm
+                          - discount
+                          - gaeLambda
+                          type: string
+                        low:
+                          exclusiveMinimum: true
+                          type: number
+                          description: The least that it may become.
+                          minimum: 0
+                        high:
+                          exclusiveMinimum: true
+                          type: number
+                          description: The most.
+                          minimum: 0
+                      required:
+                      - name
+                      type: object
+                    maxItems: 16
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  by:
+                    description: 'What judges a member: its last evaluation, or its newest snapshot''s
+                      rating. Default: `evaluation`.'
+                    enum:
+                    - evaluation
+                    - rating
+                    type: string
+                  share:
+                    description: 'The share of the members that counts as weak, and as strong: rounded,
+                      and at least one. Default: `0.3`.'
+                    exclusiveMinimum: true
+                    maximum: 0.5
+                    type: number
+                    minimum: 0
+                  probability:
+                    description: 'The chance that a copied setting is multiplied or divided by a factor.
+                      Default: `0.15`.'
+                    maximum: 1
+                    minimum: 0
+                    type: number
+                  minFactor:
+                    description: 'The least such factor. Default: `1.1`.'
+                    minimum: 1
+                    type: number
+                  maxFactor:
+                    description: 'The greatest. Default: `1.5`.'
+                    minimum: 1
+                    type: number
+                required:
+                - settings
+                type: object
               evaluation:
                 description: Matches that measure a frozen copy of each learning player, and train nobody.
                 properties:

@@ -15,6 +15,7 @@ _TAKEN_UP_BY_A_LEAGUE = (
     "game",
     "players",
     "pool",
+    "population",
     "evaluation",
     "ratings",
     "stop",

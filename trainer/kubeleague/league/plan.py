@@ -12,6 +12,7 @@ from kubeleague.league.history import Happenings
 from kubeleague.league.lineups import Table
 from kubeleague.league.matchmaking import Matchmaker
 from kubeleague.league.outlook import Outlook
+from kubeleague.league.population import Population
 from kubeleague.league.rating_matches import RatingMatches
 from kubeleague.league.resets import Resets
 from kubeleague.league.results import Matches, Tally, merge, tally
@@ -43,6 +44,7 @@ class LeaguePlan:
             for player in spec.learning_players
         }
         self._resets = Resets(spec)
+        self._population = Population(spec, state, rules.has_winner)
         self._evaluations: dict[str, EvaluationRound] = {}
         self._evaluation_tickets: deque[Ticket] = deque()
         self._happenings = Happenings()
@@ -139,6 +141,7 @@ class LeaguePlan:
             # Frozen players do not change, so what is known of a pair does not age.
             self.state.payoffs.record(tallies, decay=1)
             self._ratings.record(ticket, matches)
+            self._population.judge(self._dice(ticket.id))
             return
         player = self.state.learning[ticket.contenders[0].name]
         if self._evaluations[player.name].speaks_for_the_player:
@@ -154,6 +157,7 @@ class LeaguePlan:
                 assert finished.subject.weights is not None
                 self._take_snapshot(player.name, finished.subject.weights, evaluation.steps)
             self._check_stop()
+            self._population.judge(self._dice(ticket.id))
             if player.name not in self._still_learning:
                 self._evaluate(player.name)
 
@@ -162,14 +166,15 @@ class LeaguePlan:
             self._snapshot_is_due(player)
             or self._resets.awaits_save_of(player)
             or self._evaluation_is_due(player)
+            or self.state.learning[player].is_to_copy is not None
         )
 
     def receive(self, name: str, checkpoint: Checkpoint, *, last: bool) -> None:
         """Take in a learner's saved files. After `last`, it trains no more.
 
-        A reset leaves the player with another checkpoint and a higher incarnation.
+        A reset or a copy leaves the player with another checkpoint and a higher incarnation.
         """
-        player, matchmaker = self.state.learning[name], self._matchmakers[name]
+        player = self.state.learning[name]
         player.checkpoint, player.start = checkpoint, player.start or checkpoint.weights
         self._resets.saved(name)
         last = last and self.state.stopped is not None
@@ -179,12 +184,8 @@ class LeaguePlan:
         was_frozen = is_due and self._take_snapshot(name, checkpoint.weights, player.steps)
         if last or self._evaluation_is_due(name):
             self._evaluate(name)
-        if was_frozen and not self.state.stopped:
-            random = np.random.default_rng([self._spec.seed, self.state.tickets, player.steps])
-            if weights := self._resets.draw(matchmaker.outlook, random):
-                self.state.reset(name, weights)
-                if evaluation := self._evaluations.get(name):
-                    evaluation.speaks_for_the_player = False
+        if not self.state.stopped:
+            self._begin_anew_if_due(name, was_frozen)
 
     def steps_to_next_event(self) -> float:
         """How far training may run unreported before a snapshot, evaluation or stop is late."""
@@ -227,6 +228,22 @@ class LeaguePlan:
             if ticket.live_players <= set(trainable):
                 return ticket
         return None
+
+    def _begin_anew_if_due(self, name: str, was_frozen: bool) -> None:
+        random, outlook = (
+            self._dice(self.state.learning[name].steps),
+            self._matchmakers[name].outlook,
+        )
+        weights = self._resets.draw(outlook, random) if was_frozen else None
+        if succession := self._population.copy_into(name, random):
+            self._happenings.successions.append(succession)
+        elif weights:
+            self.state.reset(name, weights)
+        if (succession or weights) and (evaluation := self._evaluations.get(name)):
+            evaluation.speaks_for_the_player = False
+
+    def _dice(self, occasion: int) -> np.random.Generator:
+        return np.random.default_rng([self._spec.seed, self.state.tickets, occasion])
 
     def _snapshot_is_due(self, name: str) -> bool:
         matchmaker = self._matchmakers[name]

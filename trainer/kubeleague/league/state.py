@@ -107,6 +107,14 @@ class LearningPlayer(Data):
     entropy: float | None = None
     """Of its last update."""
 
+    tuned: dict[str, float] = Field(default_factory=dict)
+    """The fields of `ppo` that it has inherited in a population."""
+
+    judged_at: int = 0
+    """Its steps at the population's last round, or at the copy that followed."""
+
+    is_to_copy: str | None = None
+
     qualities: dict[str, float] = Field(default_factory=dict)
     """For the `quality` strategy, by snapshot."""
 
@@ -191,10 +199,13 @@ class LeagueState(Data):
         self.frozen[snapshot.name] = snapshot
 
     def reset(self, name: str, weights: str) -> None:
+        self.go_on_from(name, Checkpoint(weights=weights))
+        self.learning[name].steps_at_reset = self.learning[name].steps
+
+    def go_on_from(self, name: str, checkpoint: Checkpoint) -> None:
         player = self.learning[name]
-        player.checkpoint = Checkpoint(weights=weights)
+        player.checkpoint = checkpoint
         player.incarnation += 1
-        player.steps_at_reset = player.steps
         player.qualities, player.recent_results = {}, {}
         self.payoffs.forget([name])
 

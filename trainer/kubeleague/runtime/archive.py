@@ -71,11 +71,12 @@ class Archive:
         closed: bool,
     ) -> None:
         league = self.league
-        if happenings.tallies:
+        if happenings.tallies or happenings.successions:
             segment = Segment(
                 tallies=happenings.tallies,
                 summaries=happenings.summaries,
                 evaluations=happenings.evaluations,
+                successions=happenings.successions,
                 previous=league.history,
                 time=time.time(),
                 steps=league.state.steps,

@@ -124,7 +124,7 @@ class Coordinator:
     def hand_in(
         self, player: str, incarnation: int, bundle: Bundle, last: bool
     ) -> Enrolment | None:
-        """Returns what the learner is to go on from, if the player has been reset."""
+        """Returns what the learner is to go on from, if the player has been reset or replaced."""
         learner = self._learner(player, incarnation)
         learner.active = not last
         if not self._closed:
@@ -232,7 +232,7 @@ class Coordinator:
         address = LearnerAddress(name, state.incarnation)
         self._learners[player] = _Learner(address, before.progress if before else None)
         bundle = self._archive.bundle(state.checkpoint) if state.checkpoint else None
-        return Enrolment(state.incarnation, bundle, state.schedule_steps)
+        return Enrolment(state.incarnation, bundle, state.schedule_steps, dict(state.tuned))
 
     def _learner(self, player: str, incarnation: int) -> _Learner:
         learner = self._learners.get(player)

@@ -106,7 +106,7 @@ class Learner(ABC):
         return 0
 
     def _begin(self, enrolment: Enrolment, before: Student | Evolution | None = None) -> None:
-        setup, bundle = self._setup, enrolment.bundle
+        setup, bundle, self._tuned = self._setup, enrolment.bundle, enrolment.tuned
         if bundle:
             networks = Networks.from_bytes(bundle.weights, setup.trust)
         else:

@@ -101,6 +101,7 @@ class Receipt:
     """None if the actor has this update already."""
 
     rollout_size: int = 0
+    tuned: dict[str, float] = field(default_factory=dict)
     trials: Sequence["Trial"] = ()
 
 
@@ -147,6 +148,9 @@ class Enrolment:
     bundle: Bundle | None
     steps: int
     """Where its schedules stand."""
+
+    tuned: dict[str, float] = field(default_factory=dict)
+    """Laid over its `ppo`."""
 
 
 @dataclass(frozen=True)

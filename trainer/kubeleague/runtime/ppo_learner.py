@@ -39,7 +39,7 @@ class PpoLearner(Learner):
         return not self.finished and self._queue.size >= self._batch_size
 
     def _new_student(self, networks: Networks, is_untrained: bool) -> Student:
-        return Student(networks, self._ppo, self._device, self._random)
+        return Student(networks, self._ppo.tuned(self._tuned), self._device, self._random)
 
     def _learn(self) -> bool:
         with self._changed:
@@ -73,4 +73,4 @@ class PpoLearner(Learner):
         # half of the allowed lag on keeping their rollouts long.
         share = self._batch_size / self._actors * max(1, self._ppo.max_lag / 2)
         rollout_size = math.ceil(min(share, batch_size(self._ppo, 1)) / _ROLLOUTS_PER_BATCH)
-        return replace(super()._receipt(known_update), rollout_size=rollout_size)
+        return replace(super()._receipt(known_update), rollout_size=rollout_size, tuned=self._tuned)

@@ -28,7 +28,8 @@ class Uplink:
         self._background = background
         weights, self._receipt = faculty.greet(player, address.incarnation)
         networks = Networks.from_bytes(weights, setup.trust)
-        self.trainee = Trainee(networks, setup.spec.player(player).ppo, setup.slots, seed)
+        ppo = setup.spec.player(player).ppo.tuned(self._receipt.tuned)
+        self.trainee = Trainee(networks, ppo, setup.slots, seed)
         self.trainee.load(weights, self._receipt.update)
 
     @property

@@ -17,6 +17,7 @@ from kubeleague.spec.base import (
 from kubeleague.spec.game import GameSpec
 from kubeleague.spec.placement import LearnersSpec, PodsSpec, RunSpec
 from kubeleague.spec.players import PlayerSpec
+from kubeleague.spec.population import PopulationSpec
 from kubeleague.spec.relations import check_pool, check_relations
 from kubeleague.spec.scripts import RANDOM, Script
 from kubeleague.spec.snapshots import PoolSpec
@@ -94,6 +95,7 @@ class LeagueSpec(RunSpec):
     """Default: one learning player, `main`, and `random` as the anchor."""
 
     pool: PoolSpec = Field(default_factory=PoolSpec)
+    population: PopulationSpec | None = None
     evaluation: EvaluationSpec = Field(default_factory=EvaluationSpec)
     ratings: RatingsSpec = Field(default_factory=RatingsSpec)
     stop: StopSpec = Field(default_factory=StopSpec)
@@ -176,6 +178,8 @@ class LeagueSpec(RunSpec):
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         check_relations(self.players, self.evaluation.matches)
+        if self.population:
+            self.population.check(self.players, self.evaluation.matches)
         check_pool(self.players, self.pool, self.stop.pool_size)
         return self
 

@@ -1,5 +1,6 @@
 """The `ppo` section of a player."""
 
+from collections.abc import Mapping
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -89,6 +90,9 @@ class PpoSpec(Section):
 
     precision: Literal["float32", "bfloat16"] = "float32"
     """The learner's arithmetic in the network's body. Weights and losses are always float32."""
+
+    def tuned(self, settings: Mapping[str, float]) -> Self:
+        return self.model_validate(self.model_dump() | dict(settings))
 
     def learning_rate_at(self, steps: int) -> float:
         schedule = self.learning_rate_schedule

@@ -75,6 +75,30 @@ def boxes(groups: Mapping[str, Sequence[float]]) -> Chart:
     return _chart([trace], 320, xaxis_type="category")
 
 
+def lineage(members: Sequence[str], copies: Sequence[tuple[int, str, str]], end: int) -> Chart:
+    """A line for each member, and an arrow from parent to heir at each copy."""
+    traces = [
+        go.Scatter(
+            x=[0, end], y=[_text(name)] * 2, mode="lines", line_color="#c9ced4", hoverinfo="skip"
+        )
+        for name in members
+    ]
+    for colour, parent in zip(cycle(_COLOURS), members):
+        own = [(steps, heir) for steps, source, heir in copies if source == parent]
+        traces.append(
+            go.Scatter(
+                x=[x for steps, _ in own for x in (steps, steps, None)],
+                y=[y for _, heir in own for y in (_text(parent), _text(heir), None)],
+                name=_text(parent),
+                mode="lines+markers",
+                line_color=colour,
+                marker={"symbol": "arrow", "angleref": "previous", "size": 12},
+            )
+        )
+    height = min(600, 140 + 30 * len(members))
+    return _chart(traces, height, xaxis_title="steps", yaxis_type="category", showlegend=False)
+
+
 def payoff_map(names: Sequence[str], scores: Sequence[Sequence[float | None]]) -> Chart:
     labels = [*map(_text, names)]
     trace = go.Heatmap(

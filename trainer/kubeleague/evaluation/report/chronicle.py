@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from kubeleague.league.bradley_terry import PairCounts
+from kubeleague.league.history import Succession
 from kubeleague.league.results import Tally, players_of
 from kubeleague.league.tournament.state import SideRecord
 from kubeleague.runtime.saved import SavedLeague, Segment, read_history
@@ -54,12 +55,14 @@ class Chronicle:
 
     sides: dict[str, SideRecord] = field(default_factory=lambda: defaultdict(SideRecord))
     matches: int = 0
+    successions: list[Succession] = field(default_factory=list)
 
     @classmethod
     def of(cls, store: StoreReader, saved: SavedLeague) -> Self:
         chronicle = cls()
         for segment in read_history(store, saved.history):
             chronicle.ratings.add(part for part in segment.tallies if part.purpose == "rating")
+            chronicle.successions[:0] = segment.successions
             for name, owner, value in figures_of(segment):
                 # The newest comes first, of several segments at the same step.
                 chronicle.curves[name].setdefault(owner, {}).setdefault(segment.steps, value)

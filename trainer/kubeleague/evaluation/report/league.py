@@ -64,6 +64,7 @@ def league_report(store: StoreReader, saved: SavedLeague, replays: int, trust: T
         Section("Leaderboard", table=leaderboard_cells(saved.standings())),
         _strength(saved, chronicle),
         _opponents(saved, chronicle),
+        _lineage(saved, chronicle),
         Section("Learning curves", charts={t: charts.lines(c) for t, c in curves.items() if c}),
         by_side(chronicle.sides, chronicle.matches, saved.game.has_winner, "In training."),
         _actions(chronicle),
@@ -123,6 +124,21 @@ def _opponents(saved: SavedLeague, chronicle: Chronicle) -> Section:
         present = set().union(*by_group.values())
         order = [label for label in dict.fromkeys(labels.values()) if label in present]
         section.charts[player] = charts.shares_over_time(by_group, order)
+    return section
+
+
+def _lineage(saved: SavedLeague, chronicle: Chronicle) -> Section:
+    section = Section("Lineage", "An arrow leads from a strong member to the one that copied it.")
+    if copies := [(own.steps, own.parent, own.player) for own in chronicle.successions]:
+        members = [name for name in saved.state.learning if any(name in copy for copy in copies)]
+        section.charts["Copies"] = charts.lineage(members, copies, saved.state.steps)
+        settings: dict[str, dict[str, dict[int, float]]] = {}
+        for own in chronicle.successions:
+            for name, value in own.settings.items():
+                settings.setdefault(name, {}).setdefault(own.player, {})[own.steps] = value
+        section.charts |= {
+            f"{name} after each copy": charts.lines(c) for name, c in settings.items()
+        }
     return section
 
 

@@ -1,0 +1,19 @@
+# Population-based training. Four of the five learning rates are bad, and the population finds out.
+apiVersion: kubeleague.dev/v1alpha1
+kind: League
+metadata:
+  name: population
+spec:
+  game:
+    name: connect-four
+  players:
+    - {name: a, model: {hidden: [64]}, ppo: {batchSize: 2048, learningRate: 1e-6}}
+    - {name: b, model: {hidden: [64]}, ppo: {batchSize: 2048, learningRate: 1e-5}}
+    - {name: c, model: {hidden: [64]}, ppo: {batchSize: 2048, learningRate: 3e-3}}
+    - {name: d, model: {hidden: [64]}, ppo: {batchSize: 2048, learningRate: 3e-5}}
+    - {name: e, model: {hidden: [64]}, ppo: {batchSize: 2048, learningRate: 1}}
+  population:
+    settings: [{name: learningRate}, {name: entropy, low: 0.01, high: 0.3}]
+  evaluation: {everySteps: 50000, matches: 400}
+  stop: {steps: 1500000}
+  learners: {replicas: 1}

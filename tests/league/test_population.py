@@ -5,7 +5,8 @@ from kubeleague.runtime.running import prepare
 from tests.support.leagues import saved, small
 from tests.support.simulation import Simulation
 
-TUNED = "spec.population={settings: [{name: learningRate, high: 0.45}, {name: discount}], probability: 1}"
+SETTINGS = "[{name: learningRate, high: 0.45}, {name: discount}]"
+TUNED = f"spec.population={{settings: {SETTINGS}, probability: 1}}"
 
 
 def members(*rates):

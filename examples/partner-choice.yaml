@@ -15,7 +15,7 @@ spec:
       networks:
         - {name: investor, seats: [investor], model: {hidden: []}}
         - {name: chooser, seats: [chooser], model: {hidden: [3]}}
-      cmaes: {sigma: 1, populationSize: 100, matches: 20}
+      cmaes: {sigma: 1, populationSize: 1000, matches: 2}
       snapshot: {everySteps: 5000000}
   evaluation: {everySteps: 5000000, matches: 1000, params: {p: 1}}
   stop: {matches: 200000}

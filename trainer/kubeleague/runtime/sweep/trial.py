@@ -49,7 +49,8 @@ class TrialProcess:
     def outcome(self) -> str | None:
         """Waits for its end. None if it finished, and otherwise why not."""
         status = self._process.wait()
-        with self._errors, self._line:
+        self._line.close()
+        with self._errors:
             self._errors.seek(0)
             words = self._errors.read().decode(errors="replace").strip()
         return (words or f"its process ended with {status}") if status else None

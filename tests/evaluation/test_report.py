@@ -6,6 +6,7 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from kubeleague.runtime.saved import open_league
+from kubeleague.store.record import Record
 from tests.support.leagues import train, write_manifest
 from tests.support.stores import large_league
 
@@ -80,7 +81,7 @@ def test_names_stay_text_in_a_tournaments_page_and_csv(kubeleague, trained_store
     fields = json.loads(record.read_text())
     players = fields["content"]["state"]["players"]
     players["=1+1"] = players.pop("random") | {"name": "=1+1"}
-    record.write_text(json.dumps(fields))
+    record.write_bytes(Record.model_validate(fields).to_bytes())
     assert "\n'=1+1,scripted" in kubeleague("standings", "t", "--csv")[1]
 
 

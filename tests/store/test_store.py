@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from obstore.exceptions import GenericError
 
 from kubeleague import InputError
-from kubeleague.store.backend import StoreError
+from kubeleague.store.backend import DRAFTS, StoreError
 from kubeleague.store.folder import Folder
 from kubeleague.store.reader import StoreReader, open_backend, record_name
 from kubeleague.store.record import WriterId
@@ -71,6 +71,17 @@ def test_old_records_go_and_unused_weights_follow_after_a_grace_period(backend):
     writer.commit({}, [pool], closed=False)
     needed = {file for number in writer.record_numbers() for file in writer.record(number).files}
     assert set(backend.names("weights")) == needed | {"weights/my-own-model.pt"}
+
+
+def test_many_short_runs_collect_as_one_long_run_does(tmp_path):
+    backend = Folder(str(tmp_path))
+    new_writer(backend).add_weights(b"of a writer that was killed before its record")
+    backend.create(f"{DRAFTS}/half-written", b"")
+    ticks = iter(range(0, 10**9, GRACE_SECONDS))
+    for number in range(2 * KEPT_RECORDS):
+        save(new_writer(backend, clock=ticks.__next__), number, closed=True)
+    assert len(backend.names("weights")) == KEPT_RECORDS
+    assert backend.names(DRAFTS) == []
 
 
 def test_damage_is_named(backend):

@@ -1,4 +1,4 @@
-"""The commands that change or copy a store."""
+"""The commands that change, copy or check a store."""
 
 from typing import Annotated
 
@@ -11,7 +11,7 @@ from kubeleague.cli.options import (
     say,
     users_output_to_stderr,
 )
-from kubeleague.errors import InputError
+from kubeleague.errors import InputError, KubeLeagueError
 
 Players = Annotated[list[str] | None, Option(metavar="PLAYER", help="May be repeated.")]
 
@@ -72,3 +72,30 @@ def fetch(
     target = StoreReader(open_backend(writable_address(folder)))
     record = copy_store(StoreReader(open_backend(store)), target)
     say(f"Copied {store} to {folder}, as of its record {record.number}.")
+
+
+def verify(
+    store: Store,
+    roll_back: Annotated[
+        bool, Option("--roll-back", help="Go on from the last whole record. Nothing is deleted.")
+    ] = False,
+) -> None:
+    """Check every hash of a store, and name each damaged file."""
+    from kubeleague.store import verifying
+    from kubeleague.store.reader import StoreReader, open_backend, writable_address
+
+    reader = StoreReader(open_backend(writable_address(store) if roll_back else store))
+    findings = verifying.verify(reader)
+    for name, cause in sorted(findings.damage.items()):
+        print(f"{name}: {cause}")
+    whole, checked = findings.last_whole, f"{len(findings.checked):,} files checked"
+    if findings.is_whole:
+        print(f"The present record, {findings.present}, is whole; {checked}.")
+    elif whole is None:
+        raise KubeLeagueError(f"no record of {store} is whole; restore those files from a copy")
+    elif roll_back:
+        verifying.roll_back(reader, whole, findings.present)
+        print(f"Rolled back from record {findings.present} to {whole.number}; {checked}.")
+    else:
+        problem = f"the present record, {findings.present}, is not whole"
+        raise KubeLeagueError(f"{problem}; --roll-back goes on from record {whole.number}")

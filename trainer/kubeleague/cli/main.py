@@ -26,7 +26,7 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
         judging.report,
     ],
     "Watch and use": [watching.replay, watching.play, using.serve, using.export],
-    "Keep": [keeping.pool, keeping.fetch],
+    "Keep": [keeping.pool, keeping.fetch, keeping.verify],
 }
 for panel, commands in _PANELS.items():
     for command in commands:

@@ -2,9 +2,10 @@
 
 from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from kubeleague.spec.base import FieldError, Section, ShortText
+from kubeleague.spec.secrecy import Location
 
 
 class CheckpointSpec(Section):
@@ -12,13 +13,13 @@ class CheckpointSpec(Section):
     the pool, unless it has `ppo` or another field of a learning player: then it starts from
     them."""
 
-    store: str | None = Field(None, min_length=1, max_length=1024)
+    store: Location | None = None
     """Another league's store: a folder, from the manifest's, a bucket's URL or `league/NAME`."""
 
     player: ShortText | None = None
     """A player of that store, such as `main@40` or `best`. Default: its first learning player."""
 
-    weights: str | None = Field(None, min_length=1, max_length=1024)
+    weights: Location | None = None
     """A safetensors file, in place of a store: a path, a key of `code.configMap` or a URL."""
 
     secret_name: ShortText | None = None

@@ -7,8 +7,10 @@ from pydantic import AfterValidator, Field, model_validator
 
 from kubeleague.spec.addresses import ClusterAddress
 from kubeleague.spec.base import FieldError, FreeForm, Section, ShortText
+from kubeleague.spec.secrecy import NO_KEYS
 
 _QUANTITY = r"^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$"
+_BucketUrl = Annotated[str, Field(pattern=r"^(s3|gs|az)://\S+$", max_length=1024), NO_KEYS]
 _TRAINING_FIELDS_OF_PODS = {"actors": ("matches",), "learners": ("replicas", "gpus", "device")}
 
 Image = Annotated[str, Field(pattern=r"^\S+$", max_length=512)]
@@ -100,7 +102,7 @@ class StoreSpec(Section):
 
     volume: VolumeSpec | None = None
 
-    url: str | None = Field(None, pattern=r"^(s3|gs|az)://\S+$", max_length=1024)
+    url: _BucketUrl | None = None
     """A bucket and prefix, in place of a volume: `s3://`, `gs://` or `az://`."""
 
     secret_name: ShortText | None = None

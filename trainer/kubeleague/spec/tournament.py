@@ -19,6 +19,7 @@ from kubeleague.spec.league import Metadata
 from kubeleague.spec.model import ModelSpec
 from kubeleague.spec.placement import RunSpec
 from kubeleague.spec.scripts import REMOTE, Script
+from kubeleague.spec.secrecy import Location
 
 ALL = "all"
 MATCHES_PER_PLAYER = 400
@@ -67,10 +68,10 @@ class EntrantSpec(Section):
     name: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_:.-]*$", max_length=100)
     """The player's name. Those of a store or a folder are named NAME/PLAYER."""
 
-    store: str | None = Field(None, min_length=1, max_length=1024)
+    store: Location | None = None
     """A league's store: a folder, from the manifest's, a bucket's URL or `league/NAME`."""
 
-    weights: str | None = Field(None, min_length=1, max_length=1024)
+    weights: Location | None = None
     """A folder of `.safetensors` files, or a bucket's prefix. Each file is a player."""
 
     players: list[ShortText] | None = Field(None, min_length=1, max_length=1024)

@@ -9,7 +9,8 @@ from typing import Any
 import obstore.store
 from obstore.exceptions import AlreadyExistsError, BaseError, GenericError
 
-from kubeleague.store.backend import StoreError
+from kubeleague.spec.secrecy import without_secrets
+from kubeleague.store.backend import StoreError, UnavailableError
 
 _CREATE_ATTEMPTS = 4
 
@@ -68,5 +69,7 @@ class Bucket:
         try:
             yield
         except (BaseError, OSError, ValueError) as error:
-            cause = str(error).partition("\n\nDebug source")[0]
-            raise StoreError(f"cannot {verb} the store {self.address}: {cause}") from None
+            cause = without_secrets(str(error).partition("\n\nDebug source")[0])
+            # obstore has no closer kind for a lost connection, a time-out or a 5xx.
+            kind = UnavailableError if isinstance(error, GenericError) else StoreError
+            raise kind(f"cannot {verb} the store {self.address}: {cause}") from None

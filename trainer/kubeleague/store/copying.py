@@ -31,7 +31,7 @@ def copy_store(source: StoreReader, target: StoreReader) -> Record:
         target.backend.create(name, data)
     writer = record.writer.model_copy(update={"id": _COPIER})
     copied = record.model_copy(update={"closed": True, "writer": writer})
-    target.backend.create(record_name(record.number), copied.model_dump_json().encode())
+    target.backend.create(record_name(record.number), copied.to_bytes())
     return record
 
 

@@ -1,12 +1,16 @@
 """A store in a folder or on a volume. It takes no locks, so NFS will do."""
 
+import errno
 import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
-from kubeleague.store.backend import StoreError
+from kubeleague.store.backend import DRAFTS, StoreError, UnavailableError
+
+_PASSING = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.ESTALE, errno.ETIMEDOUT)
+_NO_LINKS = (errno.EPERM, errno.ENOTSUP, errno.ENOSYS)
 
 
 class Folder:
@@ -23,11 +27,12 @@ class Folder:
 
     def create(self, name: str, data: bytes) -> bool:
         path = self._root / name
-        draft = path.with_name(f".{uuid.uuid4().hex}.draft")
+        draft = self._root / DRAFTS / uuid.uuid4().hex
         with self._explained("write to"):
-            if not path.parent.is_dir():
-                path.parent.mkdir(parents=True, exist_ok=True)
-                _sync(self._root)
+            for folder in (draft.parent, path.parent):
+                if not folder.is_dir():
+                    folder.mkdir(parents=True, exist_ok=True)
+                    _sync(self._root)
             try:
                 draft.write_bytes(data)
                 _sync(draft)
@@ -57,8 +62,10 @@ class Folder:
         try:
             yield
         except OSError as error:
-            hint = "; its file system must support hard links" if error.filename2 else ""
-            raise StoreError(f"cannot {verb} the store {self.address}: {error}{hint}") from None
+            lacks_links = error.filename2 and error.errno in _NO_LINKS
+            hint = "; its file system must support hard links" if lacks_links else ""
+            kind = UnavailableError if error.errno in _PASSING else StoreError
+            raise kind(f"cannot {verb} the store {self.address}: {error}{hint}") from None
 
 
 def _sync(path: Path) -> None:

@@ -16,13 +16,14 @@ from pydantic import ValidationError
 
 from kubeleague.errors import InputError
 from kubeleague.spec.addresses import ClusterAddress
-from kubeleague.store.backend import Backend, StoreError
+from kubeleague.store.backend import Backend, DamagedError
 from kubeleague.store.folder import Folder
-from kubeleague.store.record import FORMAT, Record
+from kubeleague.store.record import FORMAT, Record, is_sealed
 
 Address = str | os.PathLike[str]
 
 RECORDS, WEIGHTS, HISTORY = "records", "weights", "history"
+WRONG_HASH = "its content does not match its hash"
 
 _BUCKET_SCHEMES = ("s3", "gs", "az")
 _RECORD_NAME = re.compile(rf"{RECORDS}/(\d{{12}})\.json")
@@ -88,12 +89,14 @@ class StoreReader:
     def record(self, number: int) -> Record:
         name = record_name(number)
         try:
-            fields = json.loads(self._read(name))
+            fields = json.loads(data := self._read(name))
             if fields["format"] > FORMAT:
                 raise InputError(
                     f"the store {self.backend.address} has format {fields['format']}, "
                     f"but this release reads up to {FORMAT}; upgrade KubeLeague"
                 )
+            if not is_sealed(data):
+                raise self.damaged(name, WRONG_HASH)
             return Record.model_validate(fields)
         except (ValueError, ValidationError, KeyError, TypeError) as error:
             raise self.damaged(name, str(error)) from None
@@ -104,7 +107,7 @@ class StoreReader:
             raise self.damaged(name, "no file of a store has such a name")
         data = self._read(name)
         if hashlib.sha256(data).hexdigest() != PurePosixPath(name).stem:
-            raise self.damaged(name, "its content does not match its hash")
+            raise self.damaged(name, WRONG_HASH)
         return data
 
     def history(self, newest: str | None, until: str | None = None) -> Iterator[tuple[str, bytes]]:
@@ -113,8 +116,8 @@ class StoreReader:
             yield newest, (data := self.file(newest))
             newest = json.loads(data)["previous"]
 
-    def damaged(self, name: str, cause: str) -> StoreError:
-        return StoreError(f"the store {self.backend.address} is damaged at {name}: {cause}")
+    def damaged(self, name: str, cause: str) -> DamagedError:
+        return DamagedError(self.backend.address, name, cause)
 
     def _read(self, name: str) -> bytes:
         data = self.backend.read(name)

@@ -1,5 +1,6 @@
 """A record: the whole state of a store at one moment."""
 
+import hashlib
 import os
 import socket
 import time
@@ -7,10 +8,12 @@ import uuid
 from typing import Any, Self
 
 import psutil
+from pydantic import Field
 
 from kubeleague.spec.base import Data
 
 FORMAT = 1
+_SEAL = b',"sha256":"'
 
 # A running league writes a record every 30 seconds.
 _SILENCE_THAT_MEANS_DEATH = 120
@@ -44,7 +47,13 @@ class Record(Data):
     files: list[str]
     """The files under `weights/` that the content refers to."""
 
+    leaving: dict[str, tuple[int, float]] = Field(default_factory=dict)
+    """Those that it no longer refers to, with the number and time of the first record without."""
+
     content: dict[str, Any]
+
+    def to_bytes(self) -> bytes:
+        return _sealed(self.model_dump_json().encode().removesuffix(b"}"))
 
     def writer_is_alive(self) -> bool:
         if self.closed:
@@ -56,6 +65,15 @@ class Record(Data):
             return not is_zombie and abs(_start_of(self.writer.pid) - self.writer.started) < 2
         except psutil.NoSuchProcess:
             return False
+
+
+def is_sealed(data: bytes) -> bool:
+    return data == _sealed(data.rpartition(_SEAL)[0])
+
+
+def _sealed(fields: bytes) -> bytes:
+    """The last field is the hash of all the bytes before it."""
+    return fields + _SEAL + hashlib.sha256(fields).hexdigest().encode() + b'"}'
 
 
 def _start_of(pid: int) -> float:

@@ -2,13 +2,19 @@
 
 import hashlib
 import time
-from collections import deque
 from collections.abc import Callable, Collection
 from typing import Any
 
 from kubeleague.errors import InputError
-from kubeleague.store.backend import Backend, StoreError
-from kubeleague.store.reader import FILE_NAME, HISTORY, WEIGHTS, StoreReader, record_name
+from kubeleague.store.backend import DRAFTS, Backend, StoreError
+from kubeleague.store.reader import (
+    FILE_NAME,
+    HISTORY,
+    WEIGHTS,
+    WRONG_HASH,
+    StoreReader,
+    record_name,
+)
 from kubeleague.store.record import Record, WriterId
 
 KEPT_RECORDS = 10
@@ -60,13 +66,12 @@ class StoreWriter(StoreReader):
         super().__init__(backend)
         self._identity, self._clock = identity, clock
         self.previous = self.newest_record()
-        self._recent_files: deque[set[str]] = deque(maxlen=KEPT_RECORDS)
-        self._last_needed: dict[str, float] = {}
+        self._added: set[str] = set()
         self._has_committed = False
 
     def add_weights(self, data: bytes) -> str:
         name = self._add(WEIGHTS, data, "safetensors")
-        self._last_needed[name] = self._clock()
+        self._added.add(name)
         return name
 
     def add_history(self, data: bytes) -> str:
@@ -75,38 +80,46 @@ class StoreWriter(StoreReader):
     def commit(self, content: dict[str, Any], files: Collection[str], *, closed: bool) -> Record:
         if not self._has_committed:
             self._probe()
+            self._added |= set(self.backend.names(WEIGHTS))  # Those of a writer that was killed.
+        number, now = self.previous.number + 1 if self.previous else 1, self._clock()
+        leaving = self._leaving(set(files), number, now)
+        spent = [
+            name
+            for name, (first_without, since) in leaving.items()
+            if number - first_without >= KEPT_RECORDS - 1 and now - since > GRACE_SECONDS
+        ]
         record = Record(
             store=self.previous.store if self.previous else self._identity.id,
-            number=self.previous.number + 1 if self.previous else 1,
+            number=number,
             writer=self._identity,
-            time=self._clock(),
+            time=now,
             closed=closed,
             files=sorted(files),
+            leaving={name: leaving[name] for name in sorted(leaving.keys() - spent)},
             content=content,
         )
-        created = self.backend.create(record_name(record.number), record.model_dump_json().encode())
-        if created:
-            self.previous = record
-        numbers = self.record_numbers()
-        # The number may have been free only because a newer writer has pruned it.
-        if not created or numbers[-1] > record.number:
-            raise FencedError(f"another writer has taken over the store {self.backend.address}")
-        if not self._has_committed:
-            # The folder may hold the user's own files too.
-            ours = filter(FILE_NAME.fullmatch, self.backend.names(WEIGHTS))
-            self._last_needed = dict.fromkeys(ours, record.time)
-            self._has_committed = True
-        self._collect(record, numbers)
+        numbers = append(self, record)
+        drafts = [] if self._has_committed else self.backend.names(DRAFTS)
+        self.previous, self._added, self._has_committed = record, set(), True
+        for name in (*map(record_name, numbers[:-KEPT_RECORDS]), *spent, *drafts):
+            self.backend.delete(name)
         return record
+
+    def _leaving(self, files: set[str], number: int, now: float) -> dict[str, tuple[int, float]]:
+        before = self.previous
+        dropped = self._added.union(before.files if before else ())
+        leaving = dict.fromkeys(dropped, (number, now)) | (before.leaving if before else {})
+        # The folder may hold the user's own files too.
+        return {n: since for n, since in leaving.items() if n not in files and _is_weights(n)}
 
     def _add(self, folder: str, data: bytes, extension: str) -> str:
         name = f"{folder}/{hashlib.sha256(data).hexdigest()}.{extension}"
         if not self.backend.create(name, data):
-            raise self.damaged(name, "its content does not match its hash")
+            raise self.damaged(name, WRONG_HASH)
         return name
 
     def _probe(self) -> None:
-        name = f"probe-{self._identity.id}"
+        name = f"{DRAFTS}/probe-{self._identity.id}"
         self.backend.create(name, b"first")
         overwritten = self.backend.create(name, b"second")
         self.backend.delete(name)
@@ -116,14 +129,16 @@ class StoreWriter(StoreReader):
                 "could damage the store; use one that honours conditional writes"
             )
 
-    def _collect(self, newest: Record, numbers: list[int]) -> None:
-        for number in numbers[:-KEPT_RECORDS]:
-            self.backend.delete(record_name(number))
-        self._recent_files.append(set(newest.files))
-        if len(self._recent_files) < KEPT_RECORDS:
-            return  # Records of an earlier writer are still there, and may need any file.
-        self._last_needed |= dict.fromkeys(set().union(*self._recent_files), newest.time)
-        for name, last_needed in list(self._last_needed.items()):
-            if newest.time - last_needed > GRACE_SECONDS:
-                self.backend.delete(name)
-                del self._last_needed[name]
+
+def append(store: StoreReader, record: Record) -> list[int]:
+    """Returns the numbers of all records."""
+    created = store.backend.create(record_name(record.number), record.to_bytes())
+    numbers = store.record_numbers()
+    # The number may have been free only because a newer writer has pruned it.
+    if not created or numbers[-1] > record.number:
+        raise FencedError(f"another writer has taken over the store {store.backend.address}")
+    return numbers
+
+
+def _is_weights(name: str) -> bool:
+    return name.startswith(WEIGHTS) and bool(FILE_NAME.fullmatch(name))

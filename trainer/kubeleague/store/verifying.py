@@ -1,0 +1,96 @@
+"""Checks every hash of a store, and goes back to its last whole record."""
+
+import json
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from kubeleague.errors import InputError
+from kubeleague.store.backend import DamagedError
+from kubeleague.store.reader import StoreReader, record_name
+from kubeleague.store.record import Record, WriterId
+from kubeleague.store.writer import append
+
+_READS_AT_ONCE = 8
+
+
+@dataclass
+class Findings:
+    present: int
+    """The highest record's number."""
+
+    last_whole: Record | None = None
+    """The highest record that is sound, with all that it names."""
+
+    checked: set[str] = field(default_factory=set)
+    damage: dict[str, str] = field(default_factory=dict)
+    """The cause, by file."""
+
+    @property
+    def is_whole(self) -> bool:
+        return self.last_whole is not None and self.last_whole.number == self.present
+
+
+def verify(store: StoreReader) -> Findings:
+    numbers = store.record_numbers() or [store.present_record().number]
+    check = _Check(store, findings := Findings(numbers[-1]))
+    # Records first: a running league prunes them sooner than their files.
+    records = [check.record(number) for number in numbers]
+    for record in filter(None, records):
+        if check.is_whole(record):
+            findings.last_whole = record
+    pruned = set(numbers[:-1]) - set(store.record_numbers())
+    for number in pruned:
+        findings.damage.pop(record_name(number), None)
+    return findings
+
+
+def roll_back(store: StoreReader, whole: Record, present: int) -> None:
+    """Writes that record again, after the present one. Nothing is deleted."""
+    with suppress(DamagedError):
+        if store.present_record().writer_is_alive():
+            raise InputError(f"the store {store.backend.address} is in use; stop its run first")
+    # `leaving` is begun anew, since the records in between may name any file.
+    changes = {"number": present + 1, "time": time.time(), "closed": True, "leaving": {}}
+    append(store, whole.model_copy(update=changes | {"writer": WriterId.of_this_process()}))
+
+
+class _Check:
+    """Reads each file once, however many records name it."""
+
+    def __init__(self, store: StoreReader, findings: Findings) -> None:
+        self._store, self._findings = store, findings
+        self._before: dict[str, str | None] = {}
+
+    def record(self, number: int) -> Record | None:
+        self._findings.checked.add(record_name(number))
+        try:
+            return self._store.record(number)
+        except DamagedError as error:
+            self._findings.damage[error.name] = error.cause
+            return None
+
+    def is_whole(self, record: Record) -> bool:
+        with ThreadPoolExecutor(_READS_AT_ONCE) as pool:
+            for _ in pool.map(self._file, set(record.files) - self._findings.checked):
+                pass
+        history = [*self._history(record.content.get("history"))]
+        return self._findings.damage.keys().isdisjoint([*record.files, *history])
+
+    def _history(self, name: str | None) -> Iterator[str]:
+        while name:
+            yield name
+            if name not in self._before:
+                data = self._file(name)
+                self._before[name] = json.loads(data)["previous"] if data else None
+            name = self._before[name]
+
+    def _file(self, name: str) -> bytes | None:
+        self._findings.checked.add(name)
+        try:
+            return self._store.file(name)
+        except DamagedError as error:
+            self._findings.damage[error.name] = error.cause
+            return None

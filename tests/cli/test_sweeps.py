@@ -1,8 +1,10 @@
 import csv
 import io
 import json
+import signal
 import subprocess
 
+import psutil
 import pytest
 
 from kubeleague.spec.manifest import read_resource
@@ -88,6 +90,19 @@ def test_random_draws_follow_their_range_and_their_seed():
 def test_a_bad_sweep_is_refused_before_any_trial(kubeleague, tmp_path, spec, message):
     status, _, error = kubeleague("run", written(tmp_path, **spec))
     assert (status, message in error, (tmp_path / "runs").exists()) == (2, True, False), error
+
+
+def test_asked_to_stop_it_ends_its_trials_and_keeps_the_finished_one(kubeleague, tmp_path):
+    file = written(tmp_path, parameters=[{"path": "stop.steps", "values": [2000, 10**9]}])
+    with subprocess.Popen(command("run", file), stderr=subprocess.PIPE, text=True) as run:
+        next(line for line in run.stderr if " scores " in line)
+        trials = psutil.Process(run.pid).children()
+        run.send_signal(signal.SIGTERM)
+        log = run.stderr.read()
+    assert (run.returncode, "Saved in" in log, "Traceback" in log) == (130, True, False), log
+    assert not any(trial.is_running() for trial in trials)
+    table = csv.DictReader(io.StringIO(kubeleague("standings", "runs/small-sweep", "--csv")[1]))
+    assert [trial["phase"] for trial in table] == ["Succeeded", "Pending"]
 
 
 def test_it_outlives_a_kill_and_a_failed_trial_and_ranks_the_rest(kubeleague, tmp_path):

@@ -10,7 +10,7 @@ import obstore.store
 from obstore.exceptions import AlreadyExistsError, BaseError, GenericError
 
 from kubeleague.spec.secrecy import without_secrets
-from kubeleague.store.backend import StoreError, UnavailableError
+from kubeleague.store.backend import StoreError
 
 _CREATE_ATTEMPTS = 4
 
@@ -70,6 +70,4 @@ class Bucket:
             yield
         except (BaseError, OSError, ValueError) as error:
             cause = without_secrets(str(error).partition("\n\nDebug source")[0])
-            # obstore has no closer kind for a lost connection, a time-out or a 5xx.
-            kind = UnavailableError if isinstance(error, GenericError) else StoreError
-            raise kind(f"cannot {verb} the store {self.address}: {cause}") from None
+            raise StoreError(f"cannot {verb} the store {self.address}: {cause}") from None

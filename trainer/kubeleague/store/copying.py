@@ -3,10 +3,9 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from kubeleague.errors import InputError
-from kubeleague.store.reader import WEIGHTS, StoreReader, record_name
+from kubeleague.store.reader import READS_AT_ONCE, WEIGHTS, StoreReader, record_name
 from kubeleague.store.record import Record
 
-_DOWNLOADS_AT_ONCE = 8
 # Stands for the writer in a copy, which a later copy may therefore go on from.
 _COPIER = "fetch"
 
@@ -24,7 +23,7 @@ def copy_store(source: StoreReader, target: StoreReader) -> Record:
     def copy(name: str) -> None:
         target.backend.create(name, source.file(name))
 
-    with ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool:
+    with ThreadPoolExecutor(READS_AT_ONCE) as pool:
         list(pool.map(copy, set(record.files) - set(target.backend.names(WEIGHTS))))
     known = present.content.get("history") if present else None
     for name, data in source.history(record.content.get("history"), until=known):

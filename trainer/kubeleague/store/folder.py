@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
-from kubeleague.store.backend import DRAFTS, StoreError, UnavailableError
+from kubeleague.store.backend import DRAFTS, StoreError
 
-_PASSING = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.ESTALE, errno.ETIMEDOUT)
 _NO_LINKS = (errno.EPERM, errno.ENOTSUP, errno.ENOSYS)
 
 
@@ -64,8 +63,7 @@ class Folder:
         except OSError as error:
             lacks_links = error.filename2 and error.errno in _NO_LINKS
             hint = "; its file system must support hard links" if lacks_links else ""
-            kind = UnavailableError if error.errno in _PASSING else StoreError
-            raise kind(f"cannot {verb} the store {self.address}: {error}{hint}") from None
+            raise StoreError(f"cannot {verb} the store {self.address}: {error}{hint}") from None
 
 
 def _sync(path: Path) -> None:

@@ -23,6 +23,7 @@ from kubeleague.store.record import FORMAT, Record, is_sealed
 Address = str | os.PathLike[str]
 
 RECORDS, WEIGHTS, HISTORY = "records", "weights", "history"
+READS_AT_ONCE = 8
 WRONG_HASH = "its content does not match its hash"
 
 _BUCKET_SCHEMES = ("s3", "gs", "az")

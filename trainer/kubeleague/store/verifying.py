@@ -9,11 +9,9 @@ from dataclasses import dataclass, field
 
 from kubeleague.errors import InputError
 from kubeleague.store.backend import DamagedError
-from kubeleague.store.reader import StoreReader, record_name
+from kubeleague.store.reader import READS_AT_ONCE, StoreReader, record_name
 from kubeleague.store.record import Record, WriterId
 from kubeleague.store.writer import append
-
-_READS_AT_ONCE = 8
 
 
 @dataclass
@@ -73,7 +71,7 @@ class _Check:
             return None
 
     def is_whole(self, record: Record) -> bool:
-        with ThreadPoolExecutor(_READS_AT_ONCE) as pool:
+        with ThreadPoolExecutor(READS_AT_ONCE) as pool:
             for _ in pool.map(self._file, set(record.files) - self._findings.checked):
                 pass
         history = [*self._history(record.content.get("history"))]

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -128,8 +129,9 @@ def test_overrides_leave_the_callers_dict_alone():
         f"---\n{LEAST}---\n".encode(),
         f"apiVersion: v1\nkind: ConfigMap\n---\n{LEAST}".encode(),
         f"{LEAST}  stop:\nstatus: {{phase: Running}}\n".replace("least", "least, uid: x").encode(),
+        json.dumps({"kind": "List", "items": read_documents(LEAST)}).encode(),
     ],
-    ids=["crlf", "bom", "utf-16", "empty-documents", "beside-a-config-map", "from-kubectl-get"],
+    ids=["crlf", "bom", "utf-16", "empty-documents", "config-map", "kubectl-get", "list"],
 )
 def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, data):
     assert read_bytes(tmp_path, data) == read_bytes(tmp_path, LEAST.encode())
@@ -151,6 +153,38 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, data):
 def test_a_file_that_is_no_league_is_refused(tmp_path, data, message):
     with pytest.raises(InputError, match=message):
         read_bytes(tmp_path, data)
+
+
+def doubling(form):
+    return "a0: &a0 {x: 1}\n" + "".join(
+        f"a{n + 1}: &a{n + 1} {form.replace('ALIAS', f'*a{n}')}\n" for n in range(60)
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (LEAST + "#" * 2**21, "more than 2 MiB"),
+        ("[" * 100_000, "more than 32 levels"),
+        (doubling("[ALIAS, ALIAS]"), "more than 100,000 keys and values"),
+        (doubling("{<<: [ALIAS, ALIAS]}"), "more than 100,000 keys and values"),
+        ("a: &a [*a]", "more than 100,000 keys and values"),
+        (doubling("[ALIAS]") + LEAST, "more than 32 levels"),
+    ],
+    ids=["bytes", "nesting", "aliases", "merges", "a-loop", "nesting-by-alias"],
+)
+def test_a_file_past_a_limit_is_refused(tmp_path, text, message):
+    with pytest.raises(InputError, match=f"is too large: .*{message}"):
+        read_bytes(tmp_path, text.encode())
+
+
+def test_a_dict_has_the_same_limits_and_a_message_only_so_many_lines():
+    endless = {}
+    endless["spec"] = endless
+    with pytest.raises(InputError, match="more than 32 levels"):
+        read_league(endless)
+    with pytest.raises(InputError, match=r"and 980 more$"):
+        read_league(SMALL | {f"unknown{n}": 1 for n in range(1000)})
 
 
 @pytest.mark.parametrize(

@@ -13,11 +13,12 @@ from kubeleague.spec.addresses import PLURALS
 from kubeleague.spec.base import API_VERSION, GROUP
 from kubeleague.spec.code import Code
 from kubeleague.spec.league import League
+from kubeleague.spec.limits import MOST_BYTES, check_extent
 from kubeleague.spec.paths import set_field
 from kubeleague.spec.sweep import Sweep
 from kubeleague.spec.tournament import Tournament
 from kubeleague.spec.validation import validate
-from kubeleague.spec.yaml_dialect import read_documents
+from kubeleague.spec.yaml_dialect import TooLargeError, read_documents
 
 Resource = League | Tournament | Sweep
 Manifest = str | os.PathLike[str] | Mapping[str, Any] | Resource
@@ -53,8 +54,11 @@ def _document(manifest: Manifest, overrides: Sequence[str]) -> dict[str, Any]:
 
 
 def _as_if_from_a_file(manifest: Mapping[str, Any]) -> Any:
+    check_extent(fields := dict(manifest))
     try:
-        return read_documents(json.dumps(dict(manifest), ensure_ascii=False, allow_nan=False))[0]
+        return read_documents(json.dumps(fields, ensure_ascii=False, allow_nan=False))[0]
+    except TooLargeError as error:
+        raise InputError(f"the manifest is too large: {error}") from None
     except (TypeError, ValueError) as error:
         raise InputError(f"a manifest holds only what JSON can: {error}") from None
 
@@ -76,12 +80,26 @@ def read_code(manifest: Manifest, ours: Resource) -> Code:
 def _resources_in(path: Path) -> list[dict[str, Any]]:
     try:
         with path.open("rb") as file:
-            documents = read_documents(file)
+            data = file.read(MOST_BYTES + 1)
+        if len(data) > MOST_BYTES:
+            raise TooLargeError(f"it has more than {MOST_BYTES // 2**20} MiB")
+        documents = read_documents(data)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+    except TooLargeError as error:
+        raise InputError(f"{path} is too large: {error}") from None
+    except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"{path} is not valid YAML: {error}") from None
-    return [document for document in documents if isinstance(document, dict)]
+    items = (item for document in documents for item in _items_of(document))
+    return [item for item in items if isinstance(item, dict)]
+
+
+def _items_of(document: object) -> list[object]:
+    """`kubectl get -o yaml` prints a List, unless it is given a name."""
+    match document:
+        case {"kind": "List", "items": list(items)}:
+            return items
+    return [document]
 
 
 def _ours_in(path: Path) -> dict[str, Any]:

@@ -10,17 +10,23 @@ from pydantic_core import ErrorDetails
 
 from kubeleague.errors import InputError, suggest
 from kubeleague.spec.base import FieldError
+from kubeleague.spec.limits import check_extent
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 Path = Sequence[str | int]
 
+_MOST_MISTAKES = 20
+
 
 def validate(model: type[ModelT], value: object, at: Path = ()) -> ModelT:
     """Check `value`, which stands at the path `at` of a manifest. One line for each mistake."""
+    check_extent(value)
     try:
         return model.model_validate(value)
     except ValidationError as error:
-        lines = (_explain(model, finding, at) for finding in error.errors())
+        lines = [_explain(model, finding, at) for finding in error.errors()[:_MOST_MISTAKES]]
+        if more := error.error_count() - len(lines):
+            lines.append(f"and {more:,} more")
         raise InputError("\n".join(lines)) from None
 
 

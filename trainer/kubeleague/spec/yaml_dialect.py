@@ -1,10 +1,13 @@
 """Reads YAML as kubectl and the API server do, so that a file means the same on both paths."""
 
+import math
 import re
-from typing import IO, Any
+from typing import Any
 
 import yaml
 from yaml.constructor import ConstructorError
+
+from kubeleague.spec.limits import MOST_LEVELS, MOST_VALUES, TOO_DEEP, TOO_MANY_VALUES
 
 _TAG = "tag:yaml.org,2002:"
 _PLAIN_SCALARS = {
@@ -17,12 +20,36 @@ _PLAIN_SCALARS = {
 }
 
 
+class TooLargeError(yaml.YAMLError):
+    """It may be valid, but it is past a limit."""
+
+
 class _KubernetesLoader(yaml.SafeLoader):
     # PyYAML's own rules would make dates, read 1:30 as 90, and leave 3e-4 and y as text.
     yaml_implicit_resolvers = {  # noqa: RUF012
         None: [(_TAG + tag, re.compile(f"(?:{form})$")) for tag, form in _PLAIN_SCALARS.items()]
     }
     bool_values = {**yaml.SafeLoader.bool_values, "y": True, "n": False}  # noqa: RUF012
+
+    def __init__(self, source: str | bytes) -> None:
+        super().__init__(source)
+        self._level, self._count = 0, 0.0
+        self._sizes: dict[yaml.Node, float] = {}
+
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
+        """Counts an alias as all that it stands for, before anything is built of it."""
+        if self._level >= MOST_LEVELS:
+            raise TooLargeError(TOO_DEEP)
+        is_alias, before = self.check_event(yaml.AliasEvent), self._count
+        self._level += 1
+        node = super().compose_node(parent, index)
+        self._level -= 1
+        # One that has no size yet holds its own alias.
+        self._count += self._sizes.get(node, math.inf) if is_alias else 1
+        self._sizes[node] = self._count - before
+        if self._count > MOST_VALUES:
+            raise TooLargeError(TOO_MANY_VALUES)
+        return node
 
     def construct_number(self, node: yaml.ScalarNode) -> int | float:
         """JSON has one kind of number, so 1.0 and 1e6 arrive as integers."""
@@ -49,7 +76,7 @@ _KubernetesLoader.add_constructor(_TAG + "float", _KubernetesLoader.construct_nu
 _KubernetesLoader.add_constructor(_TAG + "map", _KubernetesLoader.construct_object_fields)
 
 
-def read_documents(source: str | IO[bytes]) -> list[Any]:
+def read_documents(source: str | bytes) -> list[Any]:
     """The documents that are not empty. Raises `yaml.YAMLError`."""
     documents = yaml.load_all(source, _KubernetesLoader)
     return [document for document in documents if document is not None]

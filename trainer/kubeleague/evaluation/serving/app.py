@@ -7,13 +7,12 @@ import time
 from collections.abc import Awaitable, Callable
 from http import HTTPStatus
 from importlib.metadata import version
-from typing import Annotated
 
 import uvicorn
-from fastapi import Depends, FastAPI, HTTPException, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, PlainTextResponse
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.security import HTTPBearer
 from prometheus_client import (
     CONTENT_TYPE_LATEST,
     CollectorRegistry,
@@ -32,8 +31,10 @@ from kubeleague.spec.base import Data
 from kubeleague.spec.pods import LIVE_PATH, READY_PATH
 
 MOST_BODY_BYTES = 32 * 2**20
+_PLAYER_PATH = "/player"
+_BEARER = HTTPBearer(auto_error=False)
 
-Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+GoOn = Callable[[Request], Awaitable[Response]]
 
 
 class NetworkInfo(Data):
@@ -76,21 +77,26 @@ def build_app(player: ServedPlayer, token: str | None) -> FastAPI:
     metrics = _Metrics(player)
     app.add_middleware(RequestBodyLimitMiddleware, MOST_BODY_BYTES)
 
-    def require_token(given: Bearer) -> None:
-        if token and not (
-            given and hmac.compare_digest(given.credentials.encode(), token.encode())
-        ):
-            headers = {"WWW-Authenticate": "Bearer"}
-            raise HTTPException(HTTPStatus.UNAUTHORIZED, "the bearer token is needed", headers)
+    @app.middleware("http")
+    async def require_token(request: Request, go_on: GoOn) -> Response:
+        """A route's dependency would run only after the body is parsed."""
+        if token and request.scope["path"] in (ACT_PATH, _PLAYER_PATH):
+            given = await _BEARER(request)
+            if not (given and hmac.compare_digest(given.credentials.encode(), token.encode())):
+                problem = {"detail": "the bearer token is needed"}
+                return JSONResponse(
+                    problem, HTTPStatus.UNAUTHORIZED, {"WWW-Authenticate": "Bearer"}
+                )
+        return await go_on(request)
 
-    @app.post(ACT_PATH, dependencies=[Depends(require_token)])
+    @app.post(ACT_PATH, dependencies=[Depends(_BEARER)])
     def act(body: Requests) -> Results:
         """Choose an action for each request."""
         results = player.answer(body)
         metrics.actions.inc(len(results.results))
         return results
 
-    @app.get("/player", dependencies=[Depends(require_token)])
+    @app.get(_PLAYER_PATH, dependencies=[Depends(_BEARER)])
     def describe() -> PlayerInfo:
         """Who is served, and its spaces."""
         served = player.version
@@ -120,7 +126,7 @@ def build_app(player: ServedPlayer, token: str | None) -> FastAPI:
         return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
     @app.middleware("http")
-    async def count(request: Request, go_on: Callable[[Request], Awaitable[Response]]) -> Response:
+    async def count(request: Request, go_on: GoOn) -> Response:
         began, response = time.monotonic(), await go_on(request)
         if request.url.path == ACT_PATH:
             metrics.calls.labels(response.status_code).inc()

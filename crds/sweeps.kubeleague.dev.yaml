@@ -168,6 +168,14 @@ spec:
                 x-kubernetes-preserve-unknown-fields: true
                 description: A Tournament's `spec`, which may be `{}`. At the end it ranks each trial's
                   first learning player, beside any `entrants` of its own.
+              ttlSecondsAfterFinished:
+                exclusiveMaximum: true
+                minimum: 0
+                type: integer
+                description: 'When to delete this resource and its Leagues after it has ended. Default:
+                  never.'
+                maximum: 2147483648
+                format: int64
             required:
             - template
             type: object
@@ -179,16 +187,17 @@ spec:
                 enum:
                 - Pending
                 - Running
+                - Suspended
                 - Succeeded
                 - Failed
                 type: string
               conditions:
-                description: '`Ready`, `Complete` and `Failed`.'
+                description: '`Ready`, `Suspended`, `Complete` and `Failed`.'
                 items:
                   description: One aspect of its state.
                   properties:
                     type:
-                      description: '`Ready`, `Complete` or `Failed`.'
+                      description: '`Ready`, `Suspended`, `Complete` or `Failed`.'
                       type: string
                     status:
                       description: Whether it holds.
@@ -257,6 +266,7 @@ spec:
                     enum: &id002
                     - Pending
                     - Running
+                    - Suspended
                     - Succeeded
                     - Failed
                     type: string

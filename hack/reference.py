@@ -29,9 +29,9 @@ _TOURNAMENT_HEAD = """\
 # The Tournament manifest
 
 [Tournaments](tournaments.md) has an example. `game`, `image`, `code`, `coordinator`, `actors`,
-`store` and `backoffLimit` are as in [a League](manifest.md). The fields of `game` are laid over
-those of the entrants' stores, and `params` key by key. `game.name` is needed only where no entrant
-is a store.
+`store`, `suspend`, `ttlSecondsAfterFinished` and `backoffLimit` are as in [a League](manifest.md).
+The fields of `game` are laid over those of the entrants' stores, and `params` key by key.
+`game.name` is needed only where no entrant is a store.
 """
 _TABLE = "| Field | Type | Meaning |\n|---|---|---|\n"
 

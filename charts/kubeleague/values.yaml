@@ -16,6 +16,10 @@ crds:
   # Turn off if you apply crds/ yourself, or if another release owns them.
   install: true
 
+networkPolicies:
+  # One for each League and Tournament, which opens Ray's ports to its own pods alone.
+  enabled: true
+
 dashboards:
   # ConfigMaps for Grafana's sidecar, which finds them by these labels.
   enabled: true

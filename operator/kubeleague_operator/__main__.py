@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import logging
+import sys
 
 import aiohttp
 import prometheus_client
@@ -17,6 +18,7 @@ from kubeleague_operator.workqueue import WorkQueue
 
 # Each worker has one request open at a time, so this also caps the load on the API server.
 _WORKERS = 16
+_MOST_FRAMES = 12_000
 
 
 def _parse_arguments() -> argparse.Namespace:
@@ -27,6 +29,7 @@ def _parse_arguments() -> argparse.Namespace:
     add("--trainer-image", required=True, help="the image of a League that names none")
     add("--image-pull-policy", choices=["Always", "IfNotPresent", "Never"], default="IfNotPresent")
     add("--image-pull-secret", action="append", default=[], help="may be repeated")
+    add("--network-policies", action=argparse.BooleanOptionalAction, default=True)
     add("--namespace", help="the only namespace to serve (default: all)")
     add("--health-port", type=int, default=8080)
     add("--metrics-port", type=int, default=9090)
@@ -35,7 +38,10 @@ def _parse_arguments() -> argparse.Namespace:
 
 async def _operate(arguments: argparse.Namespace) -> None:
     defaults = PodDefaults(
-        arguments.trainer_image, arguments.image_pull_policy, tuple(arguments.image_pull_secret)
+        arguments.trainer_image,
+        arguments.image_pull_policy,
+        tuple(arguments.image_pull_secret),
+        arguments.network_policies,
     )
     async with Api.connect() as api, aiohttp.ClientSession() as http, asyncio.TaskGroup() as tasks:
         runs = RunController(api, http, defaults)
@@ -54,6 +60,8 @@ def main() -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     for chatty in ("kopf.objects", "aiohttp.access"):  # A line for each watch event and probe.
         logging.getLogger(chatty).setLevel(logging.WARNING)
+    # The API server takes JSON 10,000 levels deep, and one such League must not end the watch.
+    sys.setrecursionlimit(_MOST_FRAMES)
     prometheus_client.start_http_server(arguments.metrics_port)
     asyncio.run(_operate(arguments))
 

@@ -1,7 +1,7 @@
 """The few requests that the operator makes of the API server."""
 
 import json
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Collection, Mapping
 from contextlib import asynccontextmanager
 from http import HTTPStatus
 from typing import Any
@@ -18,6 +18,7 @@ _COLLECTIONS = {
     "ConfigMap": ("/api/v1", "configmaps"),
     "Event": ("/api/v1", "events"),
     **{kind: (f"/apis/{API_VERSION}", plural) for kind, plural in PLURALS.items()},
+    "NetworkPolicy": ("/apis/networking.k8s.io/v1", "networkpolicies"),
     "PersistentVolumeClaim": ("/api/v1", "persistentvolumeclaims"),
     "Pod": ("/api/v1", "pods"),
     "Secret": ("/api/v1", "secrets"),
@@ -48,7 +49,7 @@ class Api:
             yield Api(connection)
 
     async def get(self, key: Key) -> Json | None:
-        return await self._request("GET", _path(*key), accept=HTTPStatus.NOT_FOUND)
+        return await self._request("GET", _path(*key), accept=[HTTPStatus.NOT_FOUND])
 
     async def list(self, kind: str, namespace: str, selector: str) -> list[Json]:
         found = await self._request("GET", _path(kind, namespace), {"labelSelector": selector})
@@ -57,10 +58,14 @@ class Api:
     async def create(self, body: Json) -> None:
         """Names are deterministic, so one that is taken was taken by an earlier try."""
         path = _path(body["kind"], body["metadata"]["namespace"])
-        await self._request("POST", path, body=body, accept=HTTPStatus.CONFLICT)
+        # Or a misspelt field of a podTemplate would be dropped unsaid.
+        strict = {"fieldValidation": "Strict"}
+        await self._request("POST", path, strict, body, accept=[HTTPStatus.CONFLICT])
 
-    async def delete(self, key: Key) -> None:
-        await self._request("DELETE", _path(*key), accept=HTTPStatus.NOT_FOUND)
+    async def delete(self, key: Key, options: Json | None = None) -> None:
+        """It is no error if the object is gone, or if a precondition does not hold."""
+        accept = [HTTPStatus.NOT_FOUND, HTTPStatus.CONFLICT]
+        await self._request("DELETE", _path(*key), body=options, accept=accept)
 
     async def set_field(self, key: Key, uid: str, field: str, value: object) -> None:
         """`field` is a JSON pointer. The write fails if the name has passed to another object."""
@@ -69,7 +74,7 @@ class Api:
             {"op": "add", "path": field, "value": value},
         ]
         path = _path(*key) + ("/status" if field == "/status" else "")
-        await self._request("PATCH", path, body=operations, accept=HTTPStatus.NOT_FOUND)
+        await self._request("PATCH", path, body=operations, accept=[HTTPStatus.NOT_FOUND])
 
     async def _request(
         self,
@@ -77,9 +82,9 @@ class Api:
         path: str,
         query: Mapping[str, str] | None = None,
         body: object = None,
-        accept: HTTPStatus | None = None,
+        accept: Collection[HTTPStatus] = (),
     ) -> Json | None:
-        """Returns None for the error that the caller accepts."""
+        """Returns None for an error that the caller accepts."""
         content_type = "application/json-patch+json" if method == "PATCH" else "application/json"
         request = await self._connection.param_serialize(
             method,
@@ -94,7 +99,7 @@ class Api:
             content = await response.read()
         except (aiohttp.ClientError, TimeoutError) as error:
             raise ApiError(f"the API server did not answer {method} {path}") from error
-        if response.status == accept:
+        if response.status in accept:
             return None
         is_json = response.headers.get("Content-Type", "").startswith("application/json")
         answer: Json = json.loads(content) if is_json else {}

@@ -1,5 +1,7 @@
 """Asks a coordinator pod for its progress, and hands it the settings that it does not run yet."""
 
+from asyncio import IncompleteReadError
+from dataclasses import dataclass
 from enum import Enum, auto
 from http import HTTPStatus
 
@@ -10,7 +12,10 @@ from yarl import URL
 from kubeleague.spec.pods import API_PORT, PROGRESS_PATH, SETTINGS_PATH, TrainingSettings
 from kubeleague.spec.progress import Progress
 
-_TIMEOUT = aiohttp.ClientTimeout(total=10, connect=2)
+_TIMEOUT = aiohttp.ClientTimeout(total=5, connect=2)
+# The pod runs a user's image, which must not be able to fill the operator's memory.
+_MOST_BYTES = 8 * 2**20
+_MOST_CHARACTERS_OF_A_CAUSE = 2000
 _REFUSALS = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
 
 
@@ -24,7 +29,14 @@ class NoProgress(Enum):
     """It has another token than the League's, which only a new pod mends."""
 
 
-Report = Progress | NoProgress
+@dataclass(frozen=True)
+class Outage:
+    """It waits for its store."""
+
+    cause: str
+
+
+Report = Progress | Outage | NoProgress
 
 
 async def ask(
@@ -45,7 +57,10 @@ async def ask(
             timeout=_TIMEOUT,
             allow_redirects=False,  # The pod runs a user's image: it may not steer the operator.
         ) as response:
-            return response.status, await response.read()
+            try:
+                return response.status, await response.content.readexactly(_MOST_BYTES)
+            except IncompleteReadError as shorter:
+                return response.status, shorter.partial
 
     try:
         status, content = await send("GET", PROGRESS_PATH)
@@ -55,6 +70,8 @@ async def ask(
             if progress.settings != settings.digest or progress.refusal:
                 await send("PUT", SETTINGS_PATH, settings.model_dump(mode="json"))
             return progress
+        if status == HTTPStatus.INSUFFICIENT_STORAGE:
+            return Outage(content.decode(errors="replace")[:_MOST_CHARACTERS_OF_A_CAUSE])
         if status == HTTPStatus.SERVICE_UNAVAILABLE:
             status, _ = await send("PUT", SETTINGS_PATH, settings.model_dump(mode="json"))
     except (aiohttp.ClientError, TimeoutError, ValidationError):

@@ -9,7 +9,7 @@ from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 
 from kubeleague.spec.pods import TrainingSettings
-from kubeleague_operator.coordinator import NoProgress, ask
+from kubeleague_operator.coordinator import NoProgress, Outage, ask
 from tests.operator.world import progress
 
 SETTINGS = TrainingSettings(spec={"seed": 7}, code={"data": {"game.py": "pass"}})
@@ -57,9 +57,14 @@ def test_a_coordinator_that_waits_is_sent_the_settings(status, report):
         ({"status": 401}, "REFUSED"),
         ({"status": 500}, "UNREACHABLE"),
         ({"text": "<html>"}, "UNREACHABLE"),
+        ({"text": " " * 2**23 + progress().model_dump_json()}, "UNREACHABLE"),
         ({"status": 302, "headers": {"Location": "/elsewhere"}}, "UNREACHABLE"),
     ],
 )
 def test_other_answers_are_no_progress(answer, report):
     got, requests = ask_server(web.Response(**answer))
     assert (got, len(requests)) == (NoProgress[report], 1)
+
+
+def test_the_cause_of_an_outage_is_read():
+    assert ask_server(web.Response(status=507, text="no space"))[0] == Outage("no space")

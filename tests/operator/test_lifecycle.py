@@ -22,6 +22,7 @@ def test_an_epoch_reaches_the_status_one_pass_before_its_pods():
     assert [child["metadata"]["name"] for child in world.step().creates] == [
         "c4-token",
         "c4",
+        "c4",
         "c4-store",
         "c4-coordinator-1-0-0",
         "c4-learner-1-0-0",

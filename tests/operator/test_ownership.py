@@ -44,7 +44,7 @@ def test_a_claim_grows_while_pods_fail_and_never_shrinks():
 
 @pytest.mark.parametrize("store", [{"url": "s3://b/c4"}, {"volume": {"claimName": "mine"}}])
 def test_no_claim_is_made_for_a_store_elsewhere(store):
-    assert set(World(store=store).settle().others) == {"Secret", "Service"}
+    assert set(World(store=store).settle().others) == {"Secret", "Service", "NetworkPolicy"}
 
 
 def test_a_new_league_of_the_same_name_resumes_on_the_retained_claim():

@@ -3,9 +3,10 @@
 import copy
 from datetime import UTC, datetime, timedelta
 
+from kubeleague.spec.pods import CONTAINER
 from kubeleague.spec.progress import LearnerProgress, Progress, Standing
 from kubeleague_operator.children.live_pod import LivePod
-from kubeleague_operator.children.pods import CONTAINER, PodDefaults
+from kubeleague_operator.children.pods import PodDefaults
 from kubeleague_operator.coordinator import NoProgress
 from kubeleague_operator.events import timestamp
 from kubeleague_operator.reconciling.epochs import settings_digest
@@ -84,6 +85,7 @@ class World:
             secret=self.others.get("Secret"),
             claim=self.others.get("PersistentVolumeClaim"),
             token="token",
+            lacks_network_policy="NetworkPolicy" not in self.others,
             report=report,
             guests=self.guests,
         )
@@ -93,7 +95,7 @@ class World:
         """One pass. `refuse_pods` is the server's message where it is to refuse new pods."""
         league, plan = LiveRun.of(self.league), self.plan()
         for name in plan.deletes:
-            self.delete(name)
+            self.delete(name, grace=1 if name in plan.kills else 30)
         for change in plan.changes:
             *parents, field = change.pointer.split("/")[1:]
             parent = change.child
@@ -149,8 +151,8 @@ class World:
         ended = {"exitCode": code, "message": message, "finishedAt": timestamp(self.now)}
         return self.set_state(name, terminated=ended | more)
 
-    def delete(self, name):
-        grace_ends = self.now + timedelta(seconds=30)
+    def delete(self, name, grace=30):
+        grace_ends = self.now + timedelta(seconds=grace)
         self.pods[name]["metadata"]["deletionTimestamp"] = timestamp(grace_ends)
         return self
 

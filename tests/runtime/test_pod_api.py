@@ -4,6 +4,7 @@ import urllib.request
 
 import pytest
 
+from kubeleague.runtime import pulse
 from kubeleague.runtime.pod_api import Head, PodApi, versions
 from tests.support.waiting import free_port
 
@@ -46,3 +47,13 @@ def test_the_last_settings_that_could_be_read_are_kept(api):
     bodies = [{"spec": {"seed": 1}}, {"spec": {"seed": 2}}, {"nonsense": 1}]
     assert [status(api, "/settings", body=body) for body in bodies] == [204, 204, 400]
     assert api.settings.spec == {"seed": 2}
+
+
+def test_an_outage_shows_in_the_progress_and_a_frozen_coordinator_everywhere(api, monkeypatch):
+    api.ready = True
+    with api.vigil.waiting():
+        api.vigil.feel(pulse.Pulse(outage="the disk is full"))
+        assert [status(api, path) for path in ("/progress", "/healthz")] == [507, 200]
+        monkeypatch.setattr(pulse, "_SILENCE_THAT_MEANS_FROZEN", 0)
+        assert {status(api, path) for path in ("/progress", "/healthz", "/head")} == {500}
+    assert status(api, "/healthz") == 200

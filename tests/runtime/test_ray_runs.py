@@ -9,20 +9,22 @@ import urllib.request
 from contextlib import contextmanager, suppress
 
 import psutil
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.support.leagues import SMALL, command, saved, write_manifest
+from tests.support.leagues import SMALL, command, own_game, saved, write_manifest
+from tests.support.s3 import minio_server
 from tests.support.waiting import free_port, wait_for
 
 
 @contextmanager
-def running(folder, port):
+def running(folder, port, *overrides, store="runs/small"):
     (folder / "home").mkdir()
-    manifest = write_manifest(folder, "spec.stop=null")
+    manifest = write_manifest(folder, "spec.stop=null", *overrides)
     with subprocess.Popen(
-        command("run", manifest, "--metrics-port", port),
+        command("run", manifest, "--metrics-port", port, "--store", store),
         cwd=folder,
-        env=os.environ | {"HOME": str(folder / "home")},
+        env=os.environ | {"HOME": str(folder / "home"), "PYTHONPATH": os.pathsep.join(sys.path)},
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
@@ -112,3 +114,54 @@ print(dict(os.environ) == environment)
         [sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True, check=True
     )
     assert done.stdout == "True steps True\nTrue steps True\nTrue\n"
+
+
+def updates_at(port):
+    return scrape(port).get(("kubeleague_updates_total", "main"), 0)
+
+
+def test_a_hung_game_is_named_and_replaced_until_that_helps_no_more(tmp_path):
+    port, curse = free_port(), tmp_path / "curse"
+    game = own_game("Sticky"), f"spec.game.params.curse={curse}"
+    with running(tmp_path, port, *game, "spec.actors.stallSeconds=3", "spec.backoffLimit=1") as run:
+        wait_for(lambda: updates_at(port) > 30)
+        curse.write_text("compiled\n")
+        victim = psutil.Process(int(wait_for(lambda: curse.read_text().split()[1:])[0]))
+        curse.write_text("")
+        wait_for(lambda: not victim.is_running())
+        _, log = run.communicate()
+    replaced, _, ended = log.partition("error: ")
+    stall = "the game python:tests.support.games:Sticky has made no progress in 3 s"
+    assert run.returncode == 1
+    assert stall in replaced
+    assert "hangs in compiled code" in replaced
+    assert stall in ended
+    assert "time.sleep(3600)" in ended
+    assert saved(tmp_path / "runs" / "small").state.steps > 0
+
+
+@pytest.mark.s3
+def test_a_run_waits_for_its_bucket_and_leaves_no_process_when_it_is_killed(tmp_path, monkeypatch):
+    port, overrides = free_port(), (own_game("Hosted"), "spec.actors.stallSeconds=5")
+    with minio_server(tmp_path / "s3") as server:
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        with running(tmp_path, port, *overrides, store=(store := server.new_address())) as run:
+            wait_for(lambda: updates_at(port))
+            with server.away():
+                warning = next(line for line in run.stderr if "cannot" in line)
+            assert warning.startswith("Waiting for the store")
+            steps = saved(store).state.steps
+            wait_for(lambda: saved(store).state.steps > steps + 20_000)
+            assert saved(store).state.learning["main"].incarnation == 1
+
+            processes = psutil.Process(run.pid).children(recursive=True)
+            assert "sleep" in [process.name() for process in processes]
+            run.kill()
+            wait_for(lambda: not any(map(lives, processes)), seconds=30)
+
+
+def lives(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False

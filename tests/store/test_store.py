@@ -11,6 +11,7 @@ from obstore.exceptions import GenericError
 from kubeleague import InputError
 from kubeleague.store.backend import DRAFTS, StoreError
 from kubeleague.store.folder import Folder
+from kubeleague.store.patience import Patient
 from kubeleague.store.reader import StoreReader, open_backend, record_name
 from kubeleague.store.record import WriterId
 from kubeleague.store.writer import GRACE_SECONDS, KEPT_RECORDS, FencedError, StoreWriter
@@ -84,6 +85,29 @@ def test_many_short_runs_collect_as_one_long_run_does(tmp_path):
     assert backend.names(DRAFTS) == []
 
 
+def test_weights_that_are_added_again_get_their_grace_again(tmp_path):
+    ticks = iter(range(0, 10**9, GRACE_SECONDS))
+    writer = new_writer(Folder(str(tmp_path)), clock=ticks.__next__)
+    for _ in range(2 * KEPT_RECORDS):
+        name = writer.add_weights(b"wanted by a later record")
+        writer.commit({}, [], closed=False)
+        assert writer.file(name)
+
+
+def test_a_writer_whose_draft_is_cleared_by_its_successor_is_told_so(tmp_path, monkeypatch):
+    old = new_writer(Folder(str(tmp_path)))
+    save(old, 1)
+
+    def taken_over_first(draft, path):
+        monkeypatch.undo()
+        save(new_writer(old.backend), 2)
+        os.link(draft, path)
+
+    monkeypatch.setattr(os, "link", taken_over_first)
+    with pytest.raises(FencedError):
+        save(old, 3)
+
+
 def test_damage_is_named(backend):
     record = save(new_writer(backend), 1)
     for name in (record.files[0], record_name(1)):
@@ -148,7 +172,7 @@ def test_a_write_whose_answer_is_lost_is_not_taken_for_a_lost_race(bucket, arriv
 def test_wrong_keys_are_named(bucket, monkeypatch):
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "not-the-secret")
     with pytest.raises(StoreError, match=r"(?s)cannot list the store.*SignatureDoesNotMatch"):
-        read_back(open_backend(bucket))
+        read_back(Patient(open_backend(bucket)))  # They are nothing to wait out.
 
 
 def test_a_writer_is_alive_until_it_closes_or_its_process_ends(tmp_path):

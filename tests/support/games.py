@@ -1,6 +1,9 @@
 """Small games with known answers, one for each interface. Manifests name them as `python:...`."""
 
+import ctypes
 import os
+import subprocess
+import time
 from pathlib import Path
 
 import gymnasium
@@ -310,3 +313,32 @@ class Diarist(Aim):
 
 def higher_wins():
     return pyspiel.create_matrix_game([[0, -1], [1, 0]], [[0, 1], [-1, 0]])
+
+
+class Sticky(Recall):
+    """It hangs while the file `curse` is there, and notes each process that it hangs."""
+
+    def __init__(self, slots, curse):
+        super().__init__(slots)
+        self.curse = Path(curse)
+
+    def step(self, slots, actions):
+        if self.curse.exists():
+            with self.curse.open("a") as victims:
+                print(os.getpid(), file=victims)
+            if "compiled" in self.curse.read_text():
+                ctypes.PyDLL(None).sleep(3600)  # It holds the interpreter's lock.
+            time.sleep(3600)
+        return super().step(slots, actions)
+
+
+class Hosted(Recall):
+    """It has a server of its own, which nothing but a signal ends."""
+
+    def __init__(self, slots):
+        super().__init__(slots)
+        self.server = subprocess.Popen(["sleep", "600"], start_new_session=True)
+
+    def close(self):
+        self.server.kill()
+        self.server.wait()

@@ -4,7 +4,6 @@ import os
 import subprocess
 import uuid
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 import obstore.exceptions
 import obstore.store
@@ -14,50 +13,70 @@ from tests.support.waiting import free_port, wait_for
 BUCKET, KEY, SECRET = "leagues", "test-key", "test-secret"
 
 
-@dataclass
 class S3Server:
-    environment: dict
+    def __init__(self, folder):
+        self._folder, self._address = folder, f"127.0.0.1:{free_port()}"
+        self.environment = {
+            "AWS_ENDPOINT": f"http://{self._address}",
+            "AWS_ACCESS_KEY_ID": KEY,
+            "AWS_SECRET_ACCESS_KEY": SECRET,
+            "AWS_REGION": "us-east-1",
+        }
 
     def new_address(self):
         return f"s3://{BUCKET}/{uuid.uuid4().hex}"
 
+    def start(self):
+        settings = {
+            "MINIO_ROOT_USER": KEY,
+            "MINIO_ROOT_PASSWORD": SECRET,
+            "MINIO_UPDATE": "off",
+            "MINIO_BROWSER": "off",
+            "HOME": str(self._folder),
+        }
+        arguments = [
+            "minio",
+            "server",
+            "--quiet",
+            "--address",
+            self._address,
+            self._folder / "data",
+        ]
+        self._process = subprocess.Popen(
+            arguments, env=os.environ | settings, stdout=subprocess.DEVNULL
+        )
+        wait_for(self._is_up)
 
-@contextmanager
-def minio_server(folder):
-    (folder / "data" / BUCKET).mkdir(parents=True)
-    address = f"127.0.0.1:{free_port()}"
-    settings = {
-        "MINIO_ROOT_USER": KEY,
-        "MINIO_ROOT_PASSWORD": SECRET,
-        "MINIO_UPDATE": "off",
-        "MINIO_BROWSER": "off",
-        "HOME": str(folder),
-    }
-    client = obstore.store.S3Store(
-        BUCKET,
-        endpoint=f"http://{address}",
-        access_key_id=KEY,
-        secret_access_key=SECRET,
-        client_options={"allow_http": True},
-    )
+    def kill(self):
+        self._process.kill()
+        self._process.wait()
 
-    def is_up():
+    @contextmanager
+    def away(self):
+        self.kill()
+        yield
+        self.start()
+
+    def _is_up(self):
+        client = obstore.store.S3Store(
+            BUCKET,
+            endpoint=f"http://{self._address}",
+            access_key_id=KEY,
+            secret_access_key=SECRET,
+            client_options={"allow_http": True},
+        )
         try:
             return client.put("ready", b"")
         except obstore.exceptions.BaseError:
             return False
 
-    arguments = ["minio", "server", "--quiet", "--address", address, folder / "data"]
-    with subprocess.Popen(arguments, env=os.environ | settings, stdout=subprocess.DEVNULL) as minio:
-        try:
-            wait_for(is_up)
-            yield S3Server(
-                {
-                    "AWS_ENDPOINT": f"http://{address}",
-                    "AWS_ACCESS_KEY_ID": KEY,
-                    "AWS_SECRET_ACCESS_KEY": SECRET,
-                    "AWS_REGION": "us-east-1",
-                }
-            )
-        finally:
-            minio.kill()
+
+@contextmanager
+def minio_server(folder):
+    (folder / "data" / BUCKET).mkdir(parents=True)
+    server = S3Server(folder)
+    try:
+        server.start()
+        yield server
+    finally:
+        server.kill()

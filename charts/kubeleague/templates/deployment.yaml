@@ -46,6 +46,9 @@ spec:
             {{- range $image.pullSecrets }}
             - {{ printf "--image-pull-secret=%s" . | quote }}
             {{- end }}
+            {{- if not .Values.networkPolicies.enabled }}
+            - --no-network-policies
+            {{- end }}
             {{- with .Values.watchNamespace }}
             - --namespace={{ . }}
             {{- end }}
@@ -61,8 +64,10 @@ spec:
             failureThreshold: 60
           livenessProbe:
             httpGet: {path: /healthz, port: health}
+            periodSeconds: 5
             timeoutSeconds: 5
-            failureThreshold: 6
+            failureThreshold: 4
+            terminationGracePeriodSeconds: 2  # It has nothing to save.
           resources: {{- toYaml .Values.resources | nindent 12 }}
           securityContext:
             allowPrivilegeEscalation: false

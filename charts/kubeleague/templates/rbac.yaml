@@ -18,7 +18,9 @@ metadata:
 rules:
   - {apiGroups: [kubeleague.dev], resources: [leagues, tournaments, sweeps], verbs: [get, list, watch]}
   # A Sweep's children.
-  - {apiGroups: [kubeleague.dev], resources: [leagues, tournaments], verbs: [create, delete]}
+  - {apiGroups: [kubeleague.dev], resources: [leagues, tournaments], verbs: [create]}
+  # Those too, and ttlSecondsAfterFinished.
+  - {apiGroups: [kubeleague.dev], resources: [leagues, tournaments, sweeps], verbs: [delete]}
   - apiGroups: [kubeleague.dev]
     resources: [leagues/status, tournaments/status, sweeps/status]
     verbs: [patch]
@@ -33,6 +35,9 @@ rules:
   # `delete` is asked of whoever changes an object's owner, as an edit of store.retain does.
   - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [get, create, patch, delete]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
+  {{- if .Values.networkPolicies.enabled }}
+  - {apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [get, create]}
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: {{ $kind }}Binding

@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 from enum import Enum, auto
 
 from kubeleague.errors import InputError
-from kubeleague.spec.pods import LOST_HEAD_STATUS
+from kubeleague.spec.pods import CONTAINER, LOST_HEAD_STATUS
 from kubeleague_operator.children.owner import EPOCH_LABEL, ROLE_LABEL
-from kubeleague_operator.children.pods import CONTAINER, DIGEST_ANNOTATION
+from kubeleague_operator.children.pods import DIGEST_ANNOTATION
 from kubeleague_operator.resources import Json
 
 # Time for a healthy kubelet to kill a pod whose grace period is over, and to say so.
@@ -39,6 +39,8 @@ class LivePod:
     """`epoch`, `index` and `attempt` are for pods that the operator made."""
 
     body: Json
+    is_lost: bool = False
+    """Its peers no longer hear from it, whatever its kubelet last said."""
 
     @property
     def name(self) -> str:
@@ -107,20 +109,27 @@ class LivePod:
         return state.get("reason", ""), state.get("message", "")
 
     @property
+    def has_lost_its_coordinator(self) -> bool:
+        return self._state("terminated").get("exitCode") == LOST_HEAD_STATUS
+
+    @property
     def ending(self) -> Ending | None:
         """Goes by our container rather than the pod's phase: a sidecar may outlive it."""
         status, ended = self.body["status"], self._state("terminated")
-        if not ended and status.get("phase") not in ("Failed", "Succeeded"):
+        has_stopped = ended or status.get("phase") in ("Failed", "Succeeded")
+        if not (has_stopped or self.is_lost):
             return None
         created = self.body["metadata"]["creationTimestamp"]
         time = datetime.fromisoformat(max(created, ended.get("finishedAt") or created))
+        if not has_stopped:
+            return Ending(Cause.DISRUPTED, time, f"pod {self.name} stopped answering", "")
         disruption = self._condition("DisruptionTarget")
         if disruption.get("status") == "True" or status.get("reason") == "Evicted":
             message = disruption.get("message") or status.get("message", "")
             return Ending(Cause.DISRUPTED, time, f"pod {self.name} was evicted", message)
         if not ended:
-            summary = f"pod {self.name} could not start"
-            return Ending(Cause.CRASHED, time, summary, status.get("message", ""))
+            cause = Cause.DISRUPTED if self.is_deleted else Cause.CRASHED
+            return Ending(cause, time, f"pod {self.name} could not start", self._why_it_never_ran)
         code = ended["exitCode"]
         if self.is_deleted or code in (0, LOST_HEAD_STATUS):
             cause = Cause.DISRUPTED
@@ -128,6 +137,14 @@ class LivePod:
             cause = Cause.BAD_INPUT if code == InputError.exit_status else Cause.CRASHED
         how = "ran out of memory" if ended.get("reason") == "OOMKilled" else f"exited with {code}"
         return Ending(cause, time, f"pod {self.name} {how}", ended.get("message", "").strip())
+
+    @property
+    def _why_it_never_ran(self) -> str:
+        status = self.body["status"]
+        for container in status.get("initContainerStatuses", []):
+            if code := container["state"].get("terminated", {}).get("exitCode"):
+                return f"its init container {container['name']} exited with {code}"
+        return str(status.get("message", ""))
 
     def _condition(self, kind: str) -> Json:
         conditions = self.body["status"].get("conditions", [])

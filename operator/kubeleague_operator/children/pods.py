@@ -16,13 +16,13 @@ from kubeleague.spec.base import GROUP
 from kubeleague.spec.placement import PodsSpec, StoreSpec
 from kubeleague.spec.pods import PodSettings, Role
 from kubeleague.spec.status import Epoch
+from kubeleague_operator.children.overlay import overlaid
 from kubeleague_operator.children.owner import Owner
 from kubeleague_operator.children.service import service_host
 from kubeleague_operator.children.token import TOKEN_KEY
-from kubeleague_operator.digest import digest
+from kubeleague_operator.digest import digest, digest_of
 from kubeleague_operator.resources import Json
 
-CONTAINER = "kubeleague"
 DIGEST_ANNOTATION = f"{GROUP}/digest"
 
 _GPU = "nvidia.com/gpu"
@@ -46,6 +46,7 @@ class PodDefaults:
     image: str
     pull_policy: str = "IfNotPresent"
     pull_secrets: tuple[str, ...] = ()
+    network_policies: bool = True
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class Slot:
     @property
     def digest(self) -> str:
         """Stands for what only a new pod can take up."""
-        return digest(self.section.resources)
+        return digest_of([digest(self.section.resources), digest(self.section.pod_template)])
 
 
 def build_pod(owner: Owner, slot: Slot, epoch: Epoch, defaults: PodDefaults) -> Json:
@@ -110,7 +111,8 @@ def build_pod(owner: Owner, slot: Slot, epoch: Epoch, defaults: PodDefaults) -> 
         container["ports"].append({"name": "metrics", "containerPort": contract.METRICS_PORT})
         metadata["annotations"]["prometheus.io/scrape"] = "true"
         metadata["annotations"]["prometheus.io/port"] = str(contract.METRICS_PORT)
-    return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}
+    pod = {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}
+    return overlaid(pod, slot.section.pod_template)
 
 
 def _container(owner: Owner, slot: Slot, epoch: Epoch, defaults: PodDefaults) -> Json:
@@ -128,15 +130,15 @@ def _container(owner: Owner, slot: Slot, epoch: Epoch, defaults: PodDefaults) ->
         index=slot.index,
     )
     return {
-        "name": CONTAINER,
+        "name": contract.CONTAINER,
         "image": epoch.images["coordinator" if slot.role == "reader" else slot.role],
         "imagePullPolicy": defaults.pull_policy,
         "command": list(contract.COMMAND),
         "env": _environment(owner, settings),
         "resources": resources,
         "ports": [{"name": "api", "containerPort": contract.API_PORT}],
-        "livenessProbe": _probe(contract.LIVE_PATH, period=10, failures=6),
-        "readinessProbe": _probe(contract.READY_PATH, period=2, failures=5),
+        "livenessProbe": _probe(contract.LIVE_PATH, period=10, failures=6, timeout=5),
+        "readinessProbe": _probe(contract.READY_PATH, period=1, failures=5, timeout=2),
         "terminationMessagePolicy": "FallbackToLogsOnError",
         "securityContext": {
             "allowPrivilegeEscalation": False,
@@ -187,12 +189,12 @@ def _own_field(path: str) -> Json:
     return {"fieldRef": {"fieldPath": path}}
 
 
-def _probe(path: str, period: int, failures: int) -> Json:
+def _probe(path: str, period: int, failures: int, timeout: int) -> Json:
     return {
         "httpGet": {"path": path, "port": "api"},
         "periodSeconds": period,
         "failureThreshold": failures,
-        "timeoutSeconds": 5,
+        "timeoutSeconds": timeout,
     }
 
 
@@ -205,5 +207,6 @@ def _attach_store(spec: Json, owner: Owner, store: StoreSpec) -> None:
 
 
 def _mount(spec: Json, name: str, path: str, source: Json) -> None:
+    name = f"kubeleague-{name}"  # A podTemplate must not replace one by chance.
     spec["volumes"].append({"name": name} | source)
     spec["containers"][0]["volumeMounts"].append({"name": name, "mountPath": path})

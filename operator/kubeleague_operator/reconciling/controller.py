@@ -16,6 +16,7 @@ from kubeleague_operator.api import Api, ApiError
 from kubeleague_operator.children.live_pod import LivePod
 from kubeleague_operator.children.pods import PodDefaults
 from kubeleague_operator.children.token import token_in
+from kubeleague_operator.reconciling.expiry import expire
 from kubeleague_operator.reconciling.publishing import publish
 from kubeleague_operator.reconciling.reconcile import (
     after_failed_request,
@@ -23,9 +24,12 @@ from kubeleague_operator.reconciling.reconcile import (
     reconcile,
 )
 from kubeleague_operator.reconciling.state import LiveRun, Observation, Plan
-from kubeleague_operator.reconciling.verdict import has_ended
+from kubeleague_operator.reconciling.verdict import is_at_rest
 from kubeleague_operator.resources import Key
 from kubeleague_operator.workqueue import Requeue
+
+# With 0 it would leave the API server at once, and hide a volume that is still held.
+_WITHOUT_WAITING = {"gracePeriodSeconds": 1}
 
 _log = logging.getLogger(__name__)
 
@@ -47,7 +51,8 @@ class RunController:
         try:
             plan = reconcile(run, await self._observe(run), self.defaults, datetime.now(UTC))
             for name in plan.deletes:
-                await self.api.delete(run.owner.key("Pod", name))
+                options = _WITHOUT_WAITING if name in plan.kills else None
+                await self.api.delete(run.owner.key("Pod", name), options)
         except ApiError as error:
             # The plan's status would count a failed pod that is still there to be counted again.
             plan, errors = Plan(run.status), [error]
@@ -58,6 +63,7 @@ class RunController:
             plan = after_failed_request(run, plan, str(errors[0]), datetime.now(UTC))
         await publish(self.api, run.owner, run.status, plan.status, plan.events)
         metrics.PHASES[key] = plan.status.phase
+        plan.look_again_in(await expire(self.api, key, body, plan.status, datetime.now(UTC)))
         return Requeue(plan.next_pass_seconds, failed=bool(errors))
 
     async def _observe(self, run: LiveRun) -> Observation:
@@ -69,9 +75,11 @@ class RunController:
             service=await self.api.get(owner.key("Service", owner.service_name)),
             secret=secret,
             claim=await self.api.get(owner.key("PersistentVolumeClaim", owner.claim_name)),
+            lacks_network_policy=self.defaults.network_policies
+            and not await self.api.get(owner.key("NetworkPolicy", owner.service_name)),
             token=token_in(secret) if secret and owner.owns(secret) else secrets.token_hex(32),
         )
-        if has_ended(run.status) and owner.kind == "League":
+        if is_at_rest(run.status) and owner.kind == "League":
             guests = await self.api.list("Pod", owner.namespace, READS_LABEL_PREFIX + owner.name)
             return replace(seen, guests=[LivePod(body) for body in guests])
         pod = coordinator_to_ask(run, seen.pods)

@@ -20,13 +20,18 @@ _TAKEN_UP_BY_A_LEAGUE = (
     "ratings",
     "stop",
     "actors.matches",
+    "actors.stallSeconds",
     "learners.replicas",
 )
 # An edit to any other field, a later release's too, starts a new epoch.
 _TAKEN_UP_WITHIN_AN_EPOCH = (
     "actors.replicas",
     "actors.resources",
+    "actors.podTemplate",
     "learners.resources",
+    "learners.podTemplate",
+    "suspend",
+    "ttlSecondsAfterFinished",
     "backoffLimit",
     "store.retain",
     "store.volume.size",

@@ -1,9 +1,12 @@
 """What follows when a pod ends: a new pod, a new epoch, a wait, or the run's failure."""
 
+from dataclasses import replace
 from datetime import timedelta
 
-from kubeleague_operator.children.live_pod import Cause, Ending
-from kubeleague_operator.coordinator import NoProgress
+from kubeleague.spec.progress import Progress
+from kubeleague.spec.status import RunStatus
+from kubeleague_operator.children.live_pod import Cause, Ending, LivePod
+from kubeleague_operator.coordinator import NoProgress, Report
 from kubeleague_operator.events import Event
 from kubeleague_operator.reconciling.epochs import start_epoch
 from kubeleague_operator.reconciling.state import Pass
@@ -11,6 +14,16 @@ from kubeleague_operator.reconciling.verdict import Reason, Verdict
 
 # By the number of earlier failures.
 _BACKOFF_SECONDS = (0, 10, 20, 40, 80, 160, 300)
+
+
+def with_the_lost_marked(pods: list[LivePod], report: Report, status: RunStatus) -> list[LivePod]:
+    """A frozen pod, or one on a node that is gone, shows as running for minutes."""
+    lost = set(report.lost_pods if isinstance(report, Progress) else ())
+    if report is NoProgress.UNREACHABLE and status.phase == "Running":
+        # It takes a second witness, since it may be the operator that is cut off.
+        is_missed = any(pod.has_lost_its_coordinator for pod in pods)
+        lost = {p.name for p in pods if p.role == "coordinator" and (is_missed or not p.is_ready)}
+    return [replace(pod, is_lost=pod.name in lost) for pod in pods]
 
 
 def fail_on_bad_input(this: Pass) -> Verdict | None:
@@ -32,6 +45,8 @@ def replace_lost_coordinator(this: Pass) -> Verdict | None:
         ending = Ending(Cause.CRASHED, pod.running_since or this.now, summary, "")
     if ending is None:
         return None
+    if pod.is_lost and ending.cause is Cause.DISRUPTED:
+        this.plan.delete(pod)
     return _account_for(this, ending) or start_epoch(
         this.plan, this.spec, this.defaults, ending.summary
     )

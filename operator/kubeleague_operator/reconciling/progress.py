@@ -8,7 +8,7 @@ from kubeleague_operator.reconciling.state import Pass
 from kubeleague_operator.reconciling.verdict import Reason, Verdict
 
 _POLL_SECONDS = 5
-_POLL_SECONDS_WHILE_STARTING = 1
+_POLL_SECONDS_IN_FLUX = 1
 
 
 def record_progress(this: Pass) -> Verdict | None:
@@ -16,13 +16,17 @@ def record_progress(this: Pass) -> Verdict | None:
     if not isinstance(progress, Progress):
         status.steps_per_second = 0
         if this.coordinator and this.coordinator.running_since:
-            this.plan.look_again_in(_POLL_SECONDS_WHILE_STARTING)
+            this.plan.look_again_in(_POLL_SECONDS_IN_FLUX)
         return None
     is_applied = progress.settings == settings_digest(this.spec)
     if is_applied:
         status.applied_generation = status.observed_generation
     is_settled = is_applied or refusal(this) is not None
-    this.plan.look_again_in(_POLL_SECONDS if is_settled else _POLL_SECONDS_WHILE_STARTING)
+    # A pod that runs but is not ready may be about to be reported lost.
+    is_calm = is_settled and all(
+        pod.is_ready for pod in this.pods if pod.running_since and pod.is_active
+    )
+    this.plan.look_again_in(_POLL_SECONDS if is_calm else _POLL_SECONDS_IN_FLUX)
     if progress.settings != this.epoch.settings:
         this.plan.events.append(Event("EditApplied", "the coordinator runs the edited spec"))
         status.updates = 0  # A player may have left, and its updates with it.
@@ -34,18 +38,14 @@ def record_progress(this: Pass) -> Verdict | None:
     status.pool_size = progress.pool_size
     status.evaluation = next(iter(progress.evaluations), None)
     status.leaderboard = progress.leaderboard
-    # Steps would not do: they also rise between the crashes of a learner that never learns.
-    is_league = progress.kind == "League"
-    updates = (
-        sum(learner.updates for learner in progress.learners) if is_league else progress.matches
-    )
-    if updates > status.updates:
-        status.updates, status.failures = updates, 0
+    if progress.updates > status.updates:
+        status.updates, status.failures = progress.updates, 0
     if progress.stage == "finished" and is_settled:
         if progress.stop_reason == TOO_FEW_ENTRANTS:
             return Verdict(
                 Reason.BAD_INPUT, "; ".join(["too few entrants are left", *status.warnings])
             )
+        is_league = progress.kind == "League"
         field = f"stop.{progress.stop_reason}" if is_league else progress.stop_reason
         return Verdict(Reason.STOP_CONDITION_MET, f"{field} was met")
     return None

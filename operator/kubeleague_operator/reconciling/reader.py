@@ -1,8 +1,8 @@
-"""Serves the store of a run that has ended, for as long as something reads it."""
+"""Serves the store of a run that has ended or is suspended, for as long as something reads it."""
 
 from datetime import datetime
 
-from kubeleague.spec.placement import PodsSpec, RunSpec
+from kubeleague.spec.placement import ResourcesSpec, RunSpec
 from kubeleague_operator.children.live_pod import Cause
 from kubeleague_operator.children.pods import PodDefaults, Slot, build_pod
 from kubeleague_operator.children.service import build_service
@@ -38,7 +38,9 @@ def keep_reader(
     if is_wanted and seen.service and owner.owns(seen.service):
         point_service(plan, build_service(owner, "reader", epoch.number), seen.service)
         if not readers:
-            slot = Slot("reader", 0, PodsSpec(), store=spec.store)
+            # The coordinator's podTemplate may be what gives access to the store.
+            section = spec.coordinator.model_copy(update={"resources": ResourcesSpec()})
+            slot = Slot("reader", 0, section, store=spec.store)
             plan.creates.append(build_pod(owner, slot, epoch, defaults))
 
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 from kubeleague.spec.pods import API_PORT
 from kubeleague.spec.progress import Progress
 from kubeleague_operator.children.live_pod import LivePod
-from kubeleague_operator.coordinator import NoProgress
+from kubeleague_operator.coordinator import NoProgress, Outage
 from kubeleague_operator.reconciling.progress import refusal
 from kubeleague_operator.reconciling.state import Pass
 from kubeleague_operator.reconciling.verdict import Reason, Verdict, last_verdict
@@ -23,6 +23,8 @@ def judge_readiness(this: Pass) -> Verdict:
     if has_progress and "learner" not in awaited:
         this.plan.status.phase = "Running"
 
+    if isinstance(this.seen.report, Outage):
+        return Verdict(Reason.STORE_UNAVAILABLE, this.seen.report.cause)
     if verdict := this.backing_off or refusal(this):
         return verdict
     by_place = {(pod.role, pod.index): pod for pod in kept}

@@ -11,6 +11,7 @@ from kubeleague_operator.reconciling.failures import (
     clear_ended_workers,
     fail_on_bad_input,
     replace_lost_coordinator,
+    with_the_lost_marked,
 )
 from kubeleague_operator.reconciling.progress import record_progress
 from kubeleague_operator.reconciling.reader import keep_reader
@@ -23,7 +24,14 @@ from kubeleague_operator.reconciling.scaling import (
 )
 from kubeleague_operator.reconciling.state import LiveRun, Observation, Pass, Plan
 from kubeleague_operator.reconciling.support import keep_support, update_claim
-from kubeleague_operator.reconciling.verdict import Reason, Verdict, has_ended, last_verdict, record
+from kubeleague_operator.reconciling.verdict import (
+    Reason,
+    Verdict,
+    has_ended,
+    is_at_rest,
+    last_verdict,
+    record,
+)
 
 # The first step that has a verdict ends the pass.
 _STEPS = (
@@ -37,6 +45,7 @@ _STEPS = (
     fill_slots,
     judge_readiness,
 )
+_SUSPENDED = Verdict(Reason.SUSPENDED, "spec.suspend is set")
 
 
 def reconcile(run: LiveRun, seen: Observation, defaults: PodDefaults, now: datetime) -> Plan:
@@ -49,13 +58,13 @@ def reconcile(run: LiveRun, seen: Observation, defaults: PodDefaults, now: datet
     # Pods go only once the status has their outcome, or the epoch that follows theirs.
     epoch = run.status.epoch
     for pod in owned:
-        is_spent = has_ended(run.status) and pod.role != "reader"
+        is_spent = is_at_rest(run.status) and pod.role != "reader"
         if is_spent or epoch is None or pod.epoch != epoch.number:
             plan.delete(pod)
 
     if verdict := _decide(run, seen, defaults, now, plan):
         record(verdict, plan.status, now)
-    if has_ended(plan.status) and not has_ended(run.status):
+    if is_at_rest(plan.status) and not is_at_rest(run.status):
         plan.status.steps_per_second = 0
         plan.look_again_in(0)
     return plan
@@ -66,10 +75,19 @@ def _decide(
 ) -> Verdict | None:
     owner, spec, status = run.owner, run.spec, plan.status
     if isinstance(spec, InputError):
+        if run.suspend:
+            return _SUSPENDED
         # A slip in an edit must not end the training.
         reason = Reason.EDIT_REFUSED if status.phase == "Running" else Reason.BAD_INPUT
         return Verdict(reason, str(spec))
     update_claim(plan, owner, spec.store, seen.claim)
+    if run.suspend and (not has_ended(status) or spec_needs_epoch(run, spec)):
+        if run.status.phase == "Suspended" and status.epoch:
+            keep_reader(run, spec, seen, defaults, now, plan)
+        return _SUSPENDED
+    if status.phase == "Suspended":
+        status.failures = status.updates = 0
+        return start_epoch(plan, spec, defaults, f"the {owner.kind} is resumed")
     if status.epoch is None or spec_needs_epoch(run, spec):
         status.failures = status.updates = 0
         why = "the spec changed" if status.epoch else f"the {owner.kind} is new"
@@ -78,7 +96,7 @@ def _decide(
         keep_reader(run, spec, seen, defaults, now, plan)
         return last_verdict(status)
 
-    pods = run.pods_of_epoch(seen.pods)
+    pods = with_the_lost_marked(run.pods_of_epoch(seen.pods), seen.report, status)
     # The status lacks the last attempt if the pass that made those pods was cut short.
     status.epoch.attempt = max([status.epoch.attempt, *(pod.attempt + 1 for pod in pods)])
     this = Pass(owner, spec, run.status, status.epoch, pods, seen, defaults, now, plan)
@@ -88,7 +106,8 @@ def _decide(
 def coordinator_to_ask(run: LiveRun, pods: list[LivePod]) -> LivePod | None:
     """The running coordinator, unless the spec has moved on from the one that it is to run."""
     spec = run.spec
-    if isinstance(spec, InputError) or has_ended(run.status) or spec_needs_epoch(run, spec):
+    is_idle = run.suspend or is_at_rest(run.status)
+    if isinstance(spec, InputError) or is_idle or spec_needs_epoch(run, spec):
         return None
     running = (pod for pod in run.pods_of_epoch(pods) if pod.is_active and pod.running_since)
     return next((pod for pod in running if pod.role == "coordinator"), None)
@@ -100,7 +119,7 @@ def after_failed_request(run: LiveRun, plan: Plan, message: str, now: datetime) 
     if status.epoch and any(event.reason == PODS_CREATED for event in plan.events):
         # The next try has the same names, and so the same error. Pods that were made raise it.
         status.epoch.attempt -= 1
-    if not has_ended(status):
+    if not is_at_rest(status):
         status.conditions = run.status.conditions  # Their times, not the plan's, are real.
         record(Verdict(Reason.REQUEST_FAILED, message), status, now)
     events = [event for event in plan.events if event.reason != PODS_CREATED]

@@ -33,11 +33,11 @@ def wait_for_old_coordinator(this: Pass) -> Verdict | None:
 
 
 def fill_slots(this: Pass) -> None:
-    # A pod that is shutting down keeps its slot: a learner's successor needs its last save.
+    # A learner that is shutting down keeps its slot, since its successor needs its last save.
     filled = set()
     for pod in this.pods:
         is_kept = not pod.is_deleted and pod.name not in this.plan.deletes
-        if is_kept or pod.may_be_running(this.now):
+        if is_kept or (pod.role == "learner" and pod.may_be_running(this.now)):
             filled.add((pod.role, pod.index))
             this.look_again_at(pod.given_up_at)
     vacant = [slot for place, slot in this.slots.items() if place not in filled]

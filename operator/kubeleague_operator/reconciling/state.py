@@ -32,6 +32,9 @@ class LiveRun:
     read_until: str | None = None
     """Someone outside the cluster wants to read the store."""
 
+    suspend: bool = False
+    """From the raw spec, so that an invalid one can be suspended too."""
+
     @classmethod
     def of(cls, body: Json) -> Self:
         spec: RunSpec | InputError
@@ -41,7 +44,8 @@ class LiveRun:
             spec = error
         status = RunStatus.model_validate(body.get("status", {}))
         read_until = body["metadata"].get("annotations", {}).get(READ_UNTIL_ANNOTATION)
-        return cls(Owner.of(body), body["metadata"]["generation"], spec, status, read_until)
+        generation, suspend = body["metadata"]["generation"], body["spec"].get("suspend", False)
+        return cls(Owner.of(body), generation, spec, status, read_until, suspend)
 
     def pods_of_epoch(self, pods: list[LivePod]) -> list[LivePod]:
         number = self.status.epoch.number if self.status.epoch else None
@@ -59,10 +63,11 @@ class Observation:
     token: str
     """The Secret's, or a fresh one where there is none."""
 
+    lacks_network_policy: bool = False
     report: Report = NoProgress.STARTING
 
     guests: Sequence[LivePod] = ()
-    """For a League that has ended: the pods that read its store."""
+    """For a League that has ended or is suspended: the pods that read its store."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +85,9 @@ class Plan:
     deletes: list[str] = field(default_factory=list)
     """The names of pods."""
 
+    kills: set[str] = field(default_factory=set)
+    """Those among them that cannot save, and so get no time for it."""
+
     changes: list[Change] = field(default_factory=list)
     creates: list[Json] = field(default_factory=list)
     """In order: each may need those before it."""
@@ -90,6 +98,8 @@ class Plan:
     def delete(self, pod: LivePod) -> None:
         if not pod.is_deleted and pod.name not in self.deletes:
             self.deletes.append(pod.name)
+        if pod.is_lost:
+            self.kills.add(pod.name)
 
     def look_again_in(self, seconds: float) -> None:
         self.next_pass_seconds = min(self.next_pass_seconds, seconds)

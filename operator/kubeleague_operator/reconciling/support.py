@@ -1,4 +1,4 @@
-"""Keeps the children that pods depend on: the token, the Service and the claim."""
+"""Keeps the children that pods depend on: token, Service, NetworkPolicy and claim."""
 
 from kubeleague.spec.placement import StoreSpec
 from kubeleague_operator.children.claim import (
@@ -7,6 +7,7 @@ from kubeleague_operator.children.claim import (
     managed_volume,
     may_use_claim,
 )
+from kubeleague_operator.children.network_policy import build_network_policy
 from kubeleague_operator.children.owner import Owner
 from kubeleague_operator.children.service import build_service
 from kubeleague_operator.children.token import build_secret
@@ -51,6 +52,8 @@ def keep_support(this: Pass) -> Verdict | None:
     if seen.secret is None:
         plan.creates.append(build_secret(owner, seen.token))
     point_service(plan, build_service(owner, "coordinator", this.epoch.number), seen.service)
+    if seen.lacks_network_policy:
+        plan.creates.append(build_network_policy(owner))
     if volume and seen.claim is None:
         plan.creates.append(build_claim(owner, volume, this.spec.store.retain))
     return None

@@ -14,11 +14,13 @@ class Reason(StrEnum):
     STARTING = "Starting"
     TRAINING = "Training"
     PLAYING = "Playing"
+    SUSPENDED = "Suspended"
     STOP_CONDITION_MET = "StopConditionMet"
     UNSCHEDULABLE = "Unschedulable"
     IMAGE_PULL_FAILED = "ImagePullFailed"
     CONTAINER_NOT_CREATED = "ContainerNotCreated"
     COORDINATOR_UNREACHABLE = "CoordinatorUnreachable"
+    STORE_UNAVAILABLE = "StoreUnavailable"
     CONFIG_MAP_MISSING = "ConfigMapMissing"
     NAME_TAKEN = "NameTaken"
     REQUEST_FAILED = "RequestFailed"
@@ -29,8 +31,9 @@ class Reason(StrEnum):
 
 
 _READY = (Reason.TRAINING, Reason.PLAYING)
-_NORMAL = (Reason.STARTING, *_READY, Reason.STOP_CONDITION_MET)
+_NORMAL = (Reason.STARTING, *_READY, Reason.SUSPENDED, Reason.STOP_CONDITION_MET)
 _OUTCOMES: dict[Reason, tuple[Phase, str]] = {
+    Reason.SUSPENDED: ("Suspended", "Suspended"),
     Reason.STOP_CONDITION_MET: ("Succeeded", "Complete"),
     Reason.BAD_INPUT: ("Failed", "Failed"),
     Reason.BACKOFF_LIMIT_EXCEEDED: ("Failed", "Failed"),
@@ -47,13 +50,18 @@ def has_ended(status: Status) -> bool:
     return status.phase in ("Succeeded", "Failed")
 
 
+def is_at_rest(status: Status) -> bool:
+    """Whether it is to have no pods, but for a reader."""
+    return has_ended(status) or status.phase == "Suspended"
+
+
 def last_verdict(status: Status) -> Verdict | None:
     ready = next((condition for condition in status.conditions if condition.type == "Ready"), None)
     return Verdict(Reason(ready.reason), ready.message) if ready else None
 
 
 def record(verdict: Verdict, status: Status, now: datetime) -> None:
-    """`Ready` is always there. `Complete` and `Failed` are there only while they hold."""
+    """`Ready` is always there. The others are there only while they hold."""
     holds = {"Ready": verdict.reason in _READY}
     if verdict.reason in _OUTCOMES:
         status.phase, outcome = _OUTCOMES[verdict.reason]

@@ -7,6 +7,7 @@ from kubeleague.spec.sweep_results import SweepStatus
 from kubeleague_operator import metrics
 from kubeleague_operator.api import Api, ApiError
 from kubeleague_operator.children.owner import Owner
+from kubeleague_operator.reconciling.expiry import expire
 from kubeleague_operator.reconciling.publishing import publish
 from kubeleague_operator.reconciling.verdict import Reason, Verdict, record
 from kubeleague_operator.resources import Key
@@ -35,4 +36,5 @@ async def sync_sweep(api: Api, key: Key) -> Requeue | None:
         failed = True
     await publish(api, owner, SweepStatus.model_validate(body.get("status", {})), plan.status, [])
     metrics.PHASES[key] = plan.status.phase
-    return Requeue(_SECONDS_AFTER_CREATING if plan.creates else RESYNC_SECONDS, failed)
+    pause = _SECONDS_AFTER_CREATING if plan.creates else RESYNC_SECONDS
+    return Requeue(min(pause, await expire(api, key, body, plan.status, now)), failed)

@@ -83,6 +83,10 @@ class Evolution:
             self._strategy.tell(self._asked, (-scores).tolist())
         set_genome(self._networks, self._strategy.mean)
         self.updates += 1
+        if not self._networks.is_finite():
+            raise KubeLeagueError(
+                f"training has diverged in generation {self.updates}: lower cmaes.sigma"
+            )
         self.samples += len(scores)
         self._state_before_asking = self._state()
         figures = {

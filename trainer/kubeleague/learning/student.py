@@ -38,8 +38,7 @@ class Student:
                 figures[name] += value * length(samples) / total
         self.updates += 1
         self.samples += total
-        size = torch.nn.utils.get_total_norm(list(self._networks.parameters()))
-        if not all(map(math.isfinite, [size.item(), *figures.values()])):
+        if not (self._networks.is_finite() and all(map(math.isfinite, figures.values()))):
             raise KubeLeagueError(
                 f"training has diverged in update {self.updates}: look for a reward or an "
                 "observation that is not finite, or lower ppo.learningRate"

@@ -57,5 +57,10 @@ class Networks(nn.Module):
     def to_bytes(self) -> bytes:
         return pack_tensors(self.state_dict(), self._blueprint_json)
 
+    def is_finite(self) -> bool:
+        """Running statistics count too."""
+        tensors = [tensor for tensor in self.state_dict().values() if tensor.is_floating_point()]
+        return bool(torch.nn.utils.get_total_norm(tensors).isfinite())
+
     def __iter__(self) -> Iterator[Network]:
         return iter(self._networks)

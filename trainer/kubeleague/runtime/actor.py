@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from contextlib import closing, suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from kubeleague.runtime.crew import Dispatcher
 from kubeleague.runtime.faculty import Faculty
 from kubeleague.runtime.messages import LearnerAddress, Orders, PeerLostError, Report
 from kubeleague.runtime.setup import Setup
+from kubeleague.runtime.stalls import StallWatch
 from kubeleague.runtime.uplink import Uplink
 
 _REPORT_SECONDS = 0.5
@@ -38,11 +40,12 @@ class Actor:
         background: Executor,
         clock: Callable[[], float] = time.monotonic,
         number: int = 0,
+        drain_seconds: float = 0,
     ) -> None:
         """`number` tells the actors of one host apart, so that their games' instances differ."""
         self._name, self._coordinator, self._connect = name, coordinator, connect
         self._background, self._clock = background, clock
-        self._number = number
+        self._number, self._drain_seconds = number, drain_seconds
         self._set_up()
         self._trade: Future[Orders] | None = None
         self._traded_at = -math.inf
@@ -56,6 +59,7 @@ class Actor:
             while not stop.is_set():
                 if not self.work():
                     self._wait()
+            self._drain()
             self._coordinator.dismiss(self._name)
 
     def work(self) -> bool:
@@ -72,26 +76,50 @@ class Actor:
             self._follow(orders)
         if self._arena.is_idle or any(uplink.is_backed_up for uplink in self._uplinks.values()):
             return False
-        self._arena.tick()
+        with self._watch:
+            self._arena.tick()
         return True
 
     def close(self) -> None:
-        self._game.close()
+        with self._watch:
+            self._game.close()
+
+    def _drain(self) -> None:
+        """End the matches under way and hand in all that was played, as far as time allows."""
+        deadline = self._clock() + self._drain_seconds
+        self._arena.wind_down()
+        while self._clock() < deadline and not self._arena.is_idle:
+            if not self.work():
+                self._wait()
+        # The second round sends what the first found the line too busy for.
+        for _ in range(2 if self._drain_seconds else 0):
+            for uplink in self._uplinks.values():
+                with suppress(PeerLostError):
+                    uplink.exchange(everything=True)
+            if self._trade is None or self._trade.done():
+                self._begin_trade()
+            concurrent.futures.wait(self._calls(), max(_REPORT_SECONDS, deadline - self._clock()))
 
     def _set_up(self) -> None:
         self._setup = setup = self._coordinator.setup()
         entropy = [setup.seed, zlib.crc32(self._name.encode()), setup.revision]
         self._random = np.random.default_rng(entropy)
         first_instance = self._number * setup.slots
-        self._game = build_game(setup.game_spec, setup.slots, setup.trust, first_instance)
+        self._watch = StallWatch(setup.game_spec.name, setup.stall_seconds)
+        with self._watch:
+            self._game = build_game(setup.game_spec, setup.slots, setup.trust, first_instance)
         scripts = Scripts(self._game, setup.game, setup.trust, self._random)
-        self._arena = Arena(scripts, setup.game_spec, setup.slots, self._coordinator.weights)
+        fetch_weights = partial(self._watch.excuse, self._coordinator.weights)
+        self._arena = Arena(scripts, setup.game_spec, setup.slots, fetch_weights)
         self._uplinks: dict[str, Uplink | CmaesUplink] = {}
 
-    def _wait(self) -> None:
+    def _calls(self) -> list[Future[Any]]:
         calls: list[Future[Any] | None] = [self._trade]
         calls += [uplink.sending for uplink in self._uplinks.values()]
-        if pending := [call for call in calls if call is not None]:
+        return [call for call in calls if call is not None]
+
+    def _wait(self) -> None:
+        if pending := self._calls():
             concurrent.futures.wait(pending, _IDLE_SECONDS, concurrent.futures.FIRST_COMPLETED)
         else:
             time.sleep(_IDLE_SECONDS)
@@ -106,7 +134,8 @@ class Actor:
         )
 
     def _begin_trade(self) -> None:
-        self._tickets_wanted = max(0, self._backlog_wanted - self._arena.backlog)
+        room = self._backlog_wanted - self._arena.backlog if self._arena.takes_tickets else 0
+        self._tickets_wanted = max(0, room)
         reached = {player: uplink.address.incarnation for player, uplink in self._uplinks.items()}
         report = Report(
             self._name, self._arena.collect(), self._tickets_wanted, reached, self._setup.revision
@@ -127,7 +156,9 @@ class Actor:
             return
         if self._was_served_in_full and self._arena.is_starved:
             self._backlog_wanted = min(self._backlog_wanted + 2, _LONGEST_BACKLOG)
-        self._was_served_in_full = len(orders.tickets) == self._tickets_wanted
+        self._was_served_in_full = (
+            len(orders.tickets) == self._tickets_wanted and self._arena.takes_tickets
+        )
         self._report_after_steps = max(1, orders.report_after_steps)
         for player, uplink in list(self._uplinks.items()):
             if orders.learners.get(player) != uplink.address:

@@ -13,6 +13,7 @@ from kubeleague.runtime.resuming import carry_on, resume
 from kubeleague.runtime.saved import SavedLeague, Segment
 from kubeleague.runtime.setup import Setup
 from kubeleague.spec.progress import LearnerProgress
+from kubeleague.store.patience import Patient
 from kubeleague.store.reader import open_backend
 from kubeleague.store.record import WriterId
 from kubeleague.store.writer import StoreWriter, take_store
@@ -33,9 +34,8 @@ class Archive:
     _store: StoreWriter
 
     def __init__(self, setup: Setup, address: str, identity: WriterId, take_over: bool) -> None:
-        take_store(
-            open_backend(address), identity, take_over, functools.partial(self._resume, setup)
-        )
+        backend = Patient(open_backend(address))
+        take_store(backend, identity, take_over, functools.partial(self._resume, setup))
         self.weights = functools.lru_cache(CACHED_WEIGHTS)(self._store.file)
 
     def prepare(self, setup: Setup) -> Edit:

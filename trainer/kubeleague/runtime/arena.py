@@ -2,7 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -54,6 +54,7 @@ class Arena:
 
         self._voided: dict[int, Failure] = {}
 
+        self.takes_tickets = True
         self.unreported_steps = 0
         self._own_steps: Counter[str] = Counter()
 
@@ -77,7 +78,7 @@ class Arena:
 
     def add(self, ticket: Ticket) -> None:
         # A ticket that was taken for lost may come back to the actor that still has it.
-        if self.holds(ticket.id):
+        if self.holds(ticket.id) or not self.takes_tickets:
             return
         # Someone is waiting for the result of any ticket but a training one.
         ahead = sum(waiting.purpose != "training" for waiting in self._waiting)
@@ -90,6 +91,16 @@ class Arena:
             if player in entry.ticket.live_players:
                 self._break_off(entry)
         self._closed = [entry for entry in self._closed if player not in entry.ticket.live_players]
+
+    def wind_down(self) -> None:
+        """Begin no more matches, but those that an open ticket's result needs."""
+        self.takes_tickets = False
+        self._waiting.clear()
+        for entry in list(self._open.values()):
+            if entry.ticket.purpose == "training" and not entry.ticket.period:
+                entry.ticket = replace(entry.ticket, count=entry.begun)
+                if not entry.running:
+                    self._close(entry)
 
     def tick(self) -> None:
         """Fill the free slots, and advance every match by one step."""

@@ -44,13 +44,13 @@ class CmaesUplink:
         self._held: dict[int, TrialKey] = {}
         self.brood = Brood(Networks.from_bytes(weights, setup.trust), setup.slots)
 
-    def exchange(self) -> None:
+    def exchange(self, *, everything: bool = False) -> None:
         """Take in the last answer if it has come, and send the scores of the trials that ended."""
         if self.sending is not None and self.sending.done():
             receipt, self.sending = self.sending.result(), None
             self._take_in(receipt)
         ended = [ticket for ticket in self._held if not self._arena.holds(ticket)]
-        pause = 0 if ended else _BUSY_SECONDS if self._held else _IDLE_SECONDS
+        pause = 0 if ended or everything else _BUSY_SECONDS if self._held else _IDLE_SECONDS
         if self.sending is None and self._clock() - self._sent_at >= pause:
             returned = {self._held.pop(ticket): self.brood.give_back(ticket) for ticket in ended}
             totals = {key: own for key, own in returned.items() if own is not None}

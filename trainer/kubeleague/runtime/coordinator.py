@@ -5,7 +5,6 @@ so nobody hears of a snapshot that could still be lost.
 """
 
 import math
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -27,6 +26,7 @@ from kubeleague.runtime.messages import (
 from kubeleague.runtime.setup import Setup
 from kubeleague.runtime.speedometer import Speedometer
 from kubeleague.spec.progress import LearnerProgress, Progress, Stage
+from kubeleague.store.patience import clock_without_outages
 from kubeleague.store.record import WriterId
 
 # Learners bring a record about more often. Without them, it shows that the writer lives.
@@ -53,7 +53,7 @@ class Coordinator:
         store: str,
         identity: WriterId,
         take_over: bool,
-        clock: Callable[[], float] = time.monotonic,
+        clock: Callable[[], float] = clock_without_outages,
     ) -> None:
         self._setup, self._clock = setup, clock
         self._archive = Archive(setup, store, identity, take_over)

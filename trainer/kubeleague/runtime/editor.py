@@ -14,6 +14,7 @@ from kubeleague.spec.code import Code
 from kubeleague.spec.league import LeagueSpec
 from kubeleague.spec.pods import TrainingSettings
 from kubeleague.spec.progress import Refusal
+from kubeleague.spec.secrecy import without_secrets
 from kubeleague.spec.validation import validate
 
 # The cause of a refusal may pass, as when a bucket to import from was away.
@@ -51,7 +52,7 @@ class Editor:
         except PeerLostError:
             raise
         except KubeLeagueError as error:
-            self.refusal = Refusal(settings=settings.digest, message=str(error))
+            self.refusal = Refusal(settings=settings.digest, message=without_secrets(str(error)))
             self._retry_at = self._clock() + _RETRY_SECONDS
 
     def _setup_for(self, settings: TrainingSettings) -> Setup:

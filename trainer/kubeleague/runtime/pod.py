@@ -7,6 +7,7 @@ import sys
 import time
 import traceback
 import urllib.request
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
@@ -17,9 +18,11 @@ from kubeleague.runtime.metrics import serve_metrics
 from kubeleague.runtime.pod_api import Head, PodApi, versions
 from kubeleague.runtime.progress_line import ProgressLog
 from kubeleague.runtime.signals import stop_requests
+from kubeleague.runtime.stalls import end_on_stall
 from kubeleague.runtime.workspace import workspace
 from kubeleague.spec import pods
 from kubeleague.spec.code import Code
+from kubeleague.spec.secrecy import without_secrets
 from kubeleague.store.reader import open_backend
 
 _POLL_SECONDS = 0.5
@@ -75,8 +78,9 @@ class Pod:
         log.info("Waiting for the settings.")
         while api.settings is None:
             time.sleep(_POLL_SECONDS / 10)
-        coordinator, take_up = preside(settings, api.settings, self._address)
-        progress_log = ProgressLog(log.info)
+        end_on_stall(partial(_end, KubeLeagueError.exit_status))
+        coordinator, take_up = preside(settings, api.settings, self._address, api.vigil)
+        progress_log, lost = ProgressLog(log.info), list[str]()
         with (
             stop_requests() as stop,
             serve_metrics(self._any_address, pods.METRICS_PORT) as metrics,
@@ -85,7 +89,12 @@ class Pod:
                 if halting := stop.is_set():
                     coordinator.halt(_SAVE_SECONDS)
                 refusal = take_up(api.settings)
-                progress = coordinator.progress().model_copy(update={"refusal": refusal})
+                with api.vigil.waiting():
+                    lost_before, lost = lost, quiet_ray.lost_pods()
+                for name in set(lost).difference(lost_before):
+                    coordinator.dismiss(name)
+                news = {"refusal": refusal, "lost_pods": lost}
+                progress = coordinator.progress().model_copy(update=news)
                 api.progress = metrics.progress = progress
                 api.ready = True
                 progress_log.show(progress)
@@ -102,7 +111,7 @@ class Pod:
         head = self._await_head()
         try:
             quiet_ray.join_pod_head(
-                head.address, self._address, settings.cpus, settings.object_store_bytes
+                head.address, self._name, self._address, settings.cpus, settings.object_store_bytes
             )
             job = Job("learner", settings.index) if settings.role == "learner" else Job("actor")
             worker = Worker(self._name, job, settings.cpus)
@@ -149,14 +158,17 @@ def main() -> NoReturn:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     # PID 1 ignores a signal that has no handler. Until there is something to save, just go.
     signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
-    status, message = 0, ""
     try:
         Pod().run()
     except KubeLeagueError as error:
-        status, message = error.exit_status, str(error)
+        _end(error.exit_status, str(error))
     except Exception:
-        status, message = 1, traceback.format_exc()
-    if message:
+        _end(KubeLeagueError.exit_status, traceback.format_exc())
+    _end(0, "")
+
+
+def _end(status: int, message: str) -> NoReturn:
+    if message := without_secrets(message):
         log.error(message)
         _TERMINATION_LOG.write_bytes(message.encode()[-_TERMINATION_BYTES:])
     sys.stdout.flush()

@@ -11,6 +11,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import ValidationError
 
+from kubeleague.runtime.pulse import Vigil
 from kubeleague.spec import pods
 from kubeleague.spec.addresses import READ_TOKEN_HEADER, STORE_PATH
 from kubeleague.spec.base import Data
@@ -46,6 +47,7 @@ class PodApi:
     def __init__(self, token: str, head: Head | None, store: Backend | None = None) -> None:
         """`head` is given on the coordinator alone, and `store` there and on a reader."""
         self.ready = False
+        self.vigil = Vigil()
         self.progress: Progress | None = None
         self.settings: pods.TrainingSettings | None = None
         """The last that the operator sent."""
@@ -54,7 +56,8 @@ class PodApi:
         self._read_token, self._store = pods.read_token(token).encode(), store
 
     def serve(self, host: str, port: int) -> None:
-        app = web.Application(middlewares=[self._require_token], client_max_size=_MOST_BYTES)
+        guards = [self._require_token, self._refuse_if_frozen]
+        app = web.Application(middlewares=guards, client_max_size=_MOST_BYTES)
         app.router.add_get(pods.LIVE_PATH, self._get_live)
         app.router.add_get(pods.READY_PATH, self._get_ready)
         if self._head:
@@ -78,6 +81,12 @@ class PodApi:
             raise web.HTTPUnauthorized(text="the league's token is needed")
         return await handler(request)
 
+    @web.middleware
+    async def _refuse_if_frozen(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        if self.vigil.is_frozen:
+            raise web.HTTPInternalServerError(text="the coordinator's process does not answer")
+        return await handler(request)
+
     async def _get_live(self, request: web.Request) -> web.Response:
         return web.Response(text="ok")
 
@@ -89,6 +98,8 @@ class PodApi:
         return self._once_ready(self._head)
 
     async def _get_progress(self, request: web.Request) -> web.Response:
+        if outage := self.vigil.outage:
+            raise web.HTTPInsufficientStorage(text=outage)
         return self._once_ready(self.progress)
 
     async def _get_from_store(self, request: web.Request) -> web.Response:

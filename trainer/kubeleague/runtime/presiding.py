@@ -7,6 +7,7 @@ from kubeleague.runtime import quiet_ray
 from kubeleague.runtime.coordinator import Coordinator
 from kubeleague.runtime.crew import Dispatcher
 from kubeleague.runtime.editor import Editor, code_in_pod
+from kubeleague.runtime.pulse import Vigil
 from kubeleague.runtime.ray_hosts import start_coordinator
 from kubeleague.runtime.tournament.coordinator import TournamentCoordinator
 from kubeleague.runtime.tournament.saved import stored_game
@@ -16,13 +17,16 @@ from kubeleague.spec.pods import PodSettings, TrainingSettings
 from kubeleague.spec.progress import Refusal
 from kubeleague.spec.tournament import TournamentSpec
 from kubeleague.spec.validation import validate
+from kubeleague.store.patience import Patient
 from kubeleague.store.reader import StoreReader, open_backend
 from kubeleague.store.record import WriterId
 
 TakeUp = Callable[[TrainingSettings], Refusal | None]
 
 
-def preside(pod: PodSettings, first: TrainingSettings, address: str) -> tuple[Dispatcher, TakeUp]:
+def preside(
+    pod: PodSettings, first: TrainingSettings, address: str, vigil: Vigil
+) -> tuple[Dispatcher, TakeUp]:
     """The coordinator, and what is to be offered the newest settings again and again."""
     assert pod.store is not None
     start_head = partial(quiet_ray.start_pod_head, address, pod.cpus, pod.object_store_bytes)
@@ -33,12 +37,12 @@ def preside(pod: PodSettings, first: TrainingSettings, address: str) -> tuple[Di
         start_head()
         # Each edit of a Tournament starts a new epoch.
         build = partial(TournamentCoordinator, setup, *store)
-        return start_coordinator(build, setup.code), lambda _: None
+        return start_coordinator(build, setup.code, vigil), lambda _: None
 
     editor = Editor(pod.league, first)
     start_head()
     coordinator = start_coordinator(
-        partial(Coordinator, editor.first_setup, *store), code_in_pod(first)
+        partial(Coordinator, editor.first_setup, *store), code_in_pod(first), vigil
     )
 
     def take_up(settings: TrainingSettings) -> Refusal | None:
@@ -50,6 +54,7 @@ def preside(pod: PodSettings, first: TrainingSettings, address: str) -> tuple[Di
 
 def _tournament_setup(name: str, settings: TrainingSettings, store: str) -> TournamentSetup:
     spec = validate(TournamentSpec, settings.spec, ["spec"])
+    stored = stored_game(StoreReader(Patient(open_backend(store))))
     with workspace(code := code_in_pod(settings)):
-        setup = TournamentSetup.of(name, spec, code, stored_game(StoreReader(open_backend(store))))
+        setup = TournamentSetup.of(name, spec, code, stored)
     return setup.model_copy(update={"settings": settings.digest})

@@ -17,9 +17,11 @@ from typing import Any
 from unittest import mock
 
 from kubeleague.errors import KubeLeagueError
+from kubeleague.runtime.janitor import Janitor
 from kubeleague.spec.pods import RAY_PORT
 
 NAMESPACE = "kubeleague"
+_JOIN_SECONDS = 120
 
 # Without it, Ray asks Google's metadata address about TPUs.
 _RESOURCES = {"TPU": 0.0}
@@ -68,6 +70,7 @@ def local_ray(workers: int) -> Iterator[None]:
         tempfile.TemporaryDirectory(
             prefix="kubeleague-", dir="/tmp", ignore_cleanup_errors=True
         ) as scratch,
+        Janitor(scratch) as janitor,
     ):
         import ray
         from ray._private import ray_constants
@@ -88,6 +91,7 @@ def local_ray(workers: int) -> Iterator[None]:
                     log_to_driver=False,
                     _temp_dir=scratch,
                 )
+            janitor.adopt_no_more()
             yield
         finally:
             ray.shutdown()
@@ -105,26 +109,35 @@ def start_pod_head(address: str, cpus: int, object_store_bytes: int) -> None:
     _start_head(num_cpus=cpus, object_store_memory=object_store_bytes, _node_ip_address=address)
 
 
-def join_pod_head(head: str, address: str, cpus: int, object_store_bytes: int) -> None:
+def join_pod_head(head: str, name: str, address: str, cpus: int, object_store_bytes: int) -> None:
     import ray
 
     head_address = f"[{head}]:{RAY_PORT}" if ":" in head else f"{head}:{RAY_PORT}"
     options: Mapping[str, object] = {
         "address": head_address,
+        "node-name": name,
         "node-ip-address": address,
         "num-cpus": cpus,
         "num-gpus": 0,
         "object-store-memory": object_store_bytes,
         "resources": json.dumps(_RESOURCES),
     }
-    flags = [f"--{name}={value}" for name, value in options.items()]
+    flags = [f"--{flag}={value}" for flag, value in options.items()]
     command = [sys.executable, "-m", "ray.scripts.scripts", "start", *flags]
     # Not a pipe: Ray's daemons would hold it open.
-    if subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode:
+    started = subprocess.run(command, stdout=subprocess.DEVNULL, timeout=_JOIN_SECONDS, check=False)
+    if started.returncode:
         raise KubeLeagueError(f"cannot join Ray at {head_address}; the pod's log has the cause")
     ray.init(
         head_address, namespace=NAMESPACE, logging_level=logging.ERROR, _node_ip_address=address
     )
+
+
+def lost_pods() -> list[str]:
+    """Those that joined, and that the head no longer hears from."""
+    import ray
+
+    return sorted(node["NodeName"] for node in ray.nodes() if not node["Alive"])
 
 
 def _start_head(**options: Any) -> None:

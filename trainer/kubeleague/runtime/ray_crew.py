@@ -1,5 +1,6 @@
 """Runs a league or a tournament in processes on this machine, and replaces those that die."""
 
+import logging
 import os
 import sys
 import time
@@ -11,10 +12,12 @@ from typing import TYPE_CHECKING
 
 from kubeleague.runtime.crew import Dispatcher
 from kubeleague.runtime.messages import PeerLostError
+from kubeleague.runtime.pulse import Vigil
 from kubeleague.runtime.quiet_ray import local_ray
 from kubeleague.spec.code import Code
 from kubeleague.spec.league import LeagueSpec
 from kubeleague.spec.placement import RunSpec
+from kubeleague.store.patience import warn_of
 
 if TYPE_CHECKING:
     from kubeleague.runtime.ray_hosts import Job
@@ -22,6 +25,8 @@ if TYPE_CHECKING:
 # A small network's matrix products gain nothing from more.
 _MOST_LEARNER_THREADS = 8
 _STOP_SECONDS = 5
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -67,13 +72,15 @@ class RayCrew:
         self._new_worker = ray_hosts.Worker
         self._split, self._backoff_limit = split, backoff_limit
         self._hired = 0
-        self._losses, self._steps_at_last_loss = 0, 0
-        self.coordinator = ray_hosts.start_coordinator(make_coordinator, code, str(Path.cwd()))
+        self._losses, self._most_updates = 0, 0
+        self.coordinator = ray_hosts.start_coordinator(
+            make_coordinator, code, Vigil(warn_of), str(Path.cwd())
+        )
         self._workers: list[ray_hosts.Worker] = []
         for index in range(split.learners):
             self._hire(ray_hosts.Job("learner", index, split.learners))
         for index in range(split.actors):
-            self._hire(ray_hosts.Job("actor", index))
+            self._hire(ray_hosts.Job("actor", index, split.learners))
 
     def work_for(self, seconds: float) -> None:
         time.sleep(seconds)
@@ -82,9 +89,13 @@ class RayCrew:
                 worker.has_ended()
             except Exception as error:
                 self._workers.remove(worker)
+                is_retried = (
+                    isinstance(error, PeerLostError) and self._count_loss() <= self._backoff_limit
+                )
                 self.coordinator.dismiss(worker.name)
-                if not isinstance(error, PeerLostError) or self._count_loss() > self._backoff_limit:
+                if not is_retried:
                     raise
+                _log.warning("A worker is replaced. %s", error)
                 self._hire(worker.job)
 
     def stop(self) -> None:
@@ -101,9 +112,9 @@ class RayCrew:
 
     def _count_loss(self) -> int:
         """How many workers have been lost with no progress in between."""
-        steps = self.coordinator.progress().steps
-        self._losses = 1 if steps > self._steps_at_last_loss else self._losses + 1
-        self._steps_at_last_loss = steps
+        updates = self.coordinator.progress().updates
+        self._losses = 1 if updates > self._most_updates else self._losses + 1
+        self._most_updates = max(updates, self._most_updates)
         return self._losses
 
 

@@ -1,6 +1,7 @@
 """Runs coordinator, learners and actors as Ray actors. They themselves know nothing of Ray."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -17,6 +18,7 @@ from kubeleague.errors import KubeLeagueError
 from kubeleague.games.user_code import users_traceback
 from kubeleague.runtime.crew import Dispatcher
 from kubeleague.runtime.messages import PeerLostError
+from kubeleague.runtime.pulse import Pulse, Vigil
 from kubeleague.runtime.workspace import workspace
 from kubeleague.spec.code import Code
 from kubeleague.spec.league import MOST_PLAYERS
@@ -30,14 +32,20 @@ DispatcherT = TypeVar("DispatcherT", bound=Dispatcher)
 _COORDINATOR = "coordinator"
 # Threads for actors that wait for room in a learner's queue. Further calls queue inside Ray.
 _SERVING_THREADS = 16
+# One thread each to run, to stop and to answer for the pulse.
+_CONTROL_THREADS = 3
+_PULSE_SECONDS = 1
+_DRAIN_SECONDS_IN_A_POD = 10
 _UNTIL_EXIT = ExitStack()
 
 
 class _Host:
-    def __init__(self, build: Callable[[], Any]) -> None:
+    def __init__(self) -> None:
         self._stop = threading.Event()
-        # An error in a Ray actor's constructor would reach the caller only as text.
         self._guest: Future[Any] = Future()
+
+    def admit(self, build: Callable[[], Any]) -> None:
+        """In the constructor it would have no pulse, and an error would come only as text."""
         try:
             self._guest.set_result(build())
         except Exception as error:
@@ -46,9 +54,10 @@ class _Host:
     def call(self, method: str, *arguments: Any) -> Any:
         return getattr(self._guest.result(), method)(*arguments)
 
-    def run(self, threads: int) -> None:
+    def run(self, build: Callable[[], Any], threads: int) -> None:
         import torch
 
+        self.admit(build)
         torch.set_num_threads(threads)
         torch.set_flush_denormal(True)  # Adam's moments decay into them, and they are slow.
         try:
@@ -60,6 +69,14 @@ class _Host:
 
     def stop(self) -> None:
         self._stop.set()
+
+    def pulse(self) -> Pulse:
+        return Pulse.of_this_process()
+
+
+def _control(method: Any, *arguments: Any) -> Any:
+    """It does not queue behind the guest's callers."""
+    return method.options(concurrency_group="control").remote(*arguments)
 
 
 @contextmanager
@@ -88,6 +105,21 @@ class _Remote:
             return ray.get(self._host.call.remote(method, *arguments))
 
 
+class _AttendedRemote(_Remote):
+    """Takes the host's pulse whenever an answer is slow."""
+
+    def __init__(self, name: str, host: Any, vigil: Vigil) -> None:
+        super().__init__(name, host)
+        self._vigil = vigil
+
+    def _call(self, method: str, *arguments: Any) -> Any:
+        with _as_our_errors(self._name), self._vigil.waiting():
+            answer = self._host.call.remote(method, *arguments)
+            while not ray.wait([answer], timeout=_PULSE_SECONDS)[0]:
+                self._vigil.feel(ray.get(_control(self._host.pulse)))
+            return ray.get(answer)
+
+
 def _connect(name: str) -> Any:
     try:
         return _Remote(name, ray.get_actor(name))
@@ -95,19 +127,24 @@ def _connect(name: str) -> Any:
         raise PeerLostError(f"{name} is gone") from None
 
 
-def _host(name: str, build: Callable[[], Any], **options: Any) -> Any:
+def _host(name: str, serving_threads: int) -> Any:
     """On this node, and only for as long as this process lives."""
     here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
-    host_class = ray.remote(num_cpus=0, **options)(_Host)
-    return host_class.options(name=name, scheduling_strategy=here).remote(build)
+    threads: dict[str, Any] = {
+        "max_concurrency": serving_threads,
+        "concurrency_groups": {"control": _CONTROL_THREADS},
+    }
+    host_class = ray.remote(num_cpus=0, **threads)(_Host)
+    return host_class.options(name=name, scheduling_strategy=here).remote()
 
 
 def start_coordinator(
-    build: Callable[[], DispatcherT], code: Code, inside: str | None = None
+    build: Callable[[], DispatcherT], code: Code, vigil: Vigil, inside: str | None = None
 ) -> DispatcherT:
     """Its scratch folder lies `inside`. Players from elsewhere may need the user's code."""
-    build = partial(_in_workspace, build, code, inside)
-    return cast(DispatcherT, _Remote(_COORDINATOR, _host(_COORDINATOR, build)))
+    host = _host(_COORDINATOR, serving_threads=1)
+    _control(host.admit, partial(_in_workspace, build, code, inside))
+    return cast(DispatcherT, _AttendedRemote(_COORDINATOR, host, vigil))
 
 
 def _in_workspace(build: Callable[[], DispatcherT], code: Code, inside: str | None) -> DispatcherT:
@@ -131,22 +168,34 @@ class Worker:
     def __init__(self, name: str, job: Job, threads: int) -> None:
         """Its scratch folder lies in the working folder, so that whoever made that removes it."""
         self.name, self.job = name, job
-        build = partial(_worker, name, job, str(Path.cwd()))
-        self._host = _host(
-            name, build, max_concurrency=_SERVING_THREADS, concurrency_groups={"control": 2}
-        )
-        self._run = self._host.run.options(concurrency_group="control").remote(threads)
+        self._host = _host(name, _SERVING_THREADS)
+        self._run = _control(self._host.run, partial(_worker, name, job, str(Path.cwd())), threads)
+        self._pulse = Pulse()
+        self._ask_for_pulse()
 
     def stop(self) -> None:
-        """A learner saves first."""
-        self._host.stop.options(concurrency_group="control").remote()
+        """A learner saves first, and an actor in a pod ends its matches."""
+        _control(self._host.stop)
 
     def has_ended(self, timeout: float = 0) -> bool:
-        """Raises what ended it, if that was an error."""
+        """Raises what ended it, if that was an error. One that hangs is ended."""
         ended, _ = ray.wait([self._run], timeout=timeout)
         with _as_our_errors(self.name):
             ray.get(ended)
+            self._take_pulse()
         return bool(ended)
+
+    def _ask_for_pulse(self) -> None:
+        self._next_pulse, self._asked_at = _control(self._host.pulse), time.monotonic()
+
+    def _take_pulse(self) -> None:
+        is_due = time.monotonic() - self._asked_at >= _PULSE_SECONDS
+        if is_due and ray.wait([self._next_pulse], timeout=0)[0]:
+            self._pulse = ray.get(self._next_pulse)
+            self._ask_for_pulse()
+        if problem := self._pulse.problem(silence=time.monotonic() - self._asked_at):
+            ray.kill(self._host)
+            raise PeerLostError(f"{self.name}: {problem}")
 
 
 def _worker(name: str, job: Job, folder: str) -> "Faculty | Actor":
@@ -159,4 +208,5 @@ def _worker(name: str, job: Job, folder: str) -> "Faculty | Actor":
         return Faculty(name, coordinator, job.index, job.learners)
     # A thread for the coordinator and one for each learner. They start only as they are needed.
     background = ThreadPoolExecutor(1 + MOST_PLAYERS)
-    return Actor(name, coordinator, _connect, background, number=job.index)
+    drain = _DRAIN_SECONDS_IN_A_POD if job.learners is None else 0
+    return Actor(name, coordinator, _connect, background, number=job.index, drain_seconds=drain)

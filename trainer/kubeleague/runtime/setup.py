@@ -18,6 +18,7 @@ from kubeleague.league.plan import LeaguePlan
 from kubeleague.league.rules import Rules
 from kubeleague.league.state import LeagueState
 from kubeleague.policies.blueprint import Blueprint
+from kubeleague.runtime.stalls import StallWatch
 from kubeleague.runtime.venue import ScriptUse, Venue, check_scripts
 from kubeleague.spec.code import Code
 from kubeleague.spec.league import LeagueSpec
@@ -45,11 +46,12 @@ class Setup(Venue):
         Call it inside the code's `workspace`. By default, all code that the spec names is trusted.
         """
         trust = trust or Trust(spec.code_references)
-        with closing(build_game(spec.game, 1, trust)) as game:
+        watch = StallWatch(spec.game.name, spec.actors.stall_seconds)
+        with watch, closing(build_game(spec.game, 1, trust)) as game:
             description = GameDescription.of(game, spec.game)
             setup = cls(
                 league=league,
-                spec=spec,
+                spec=spec.without_pod_templates(),
                 seed=spec.seed,
                 game_spec=spec.game,
                 code=code,
@@ -57,6 +59,7 @@ class Setup(Venue):
                 game=description,
                 tied_sides=_tied_sides(spec, description),
                 slots=slots_for(spec, game),
+                stall_seconds=watch.seconds,
             )
             _try_evaluations_params(game, spec)
             check_scripts(game, spec.game, trust, setup._scripts())

@@ -37,13 +37,14 @@ class Uplink:
         """A second rollout is ready while the learner has no room, so play must wait."""
         return self.sending is not None and self._has_rollout
 
-    def exchange(self) -> None:
+    def exchange(self, *, everything: bool = False) -> None:
         """Take in the last answer if it has come, and send what is ready if the line is free."""
         if self.sending is not None and self.sending.done():
             self._receipt, self.sending = self.sending.result(), None
             if self._receipt.weights is not None:
                 self.trainee.load(self._receipt.weights, self._receipt.update)
-        if self.sending is None and self._has_rollout:
+        is_ready = self._has_rollout or (everything and self.trainee.closed_samples)
+        if self.sending is None and is_ready:
             rollouts = [
                 Rollout(number, controller.recorder.take())
                 for number, controller in enumerate(self.trainee.controllers)

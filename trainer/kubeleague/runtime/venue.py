@@ -25,6 +25,8 @@ class Venue(Data):
     slots: int
     """How many matches an actor plays at once."""
 
+    stall_seconds: float
+
     revision: int = 0
     """Counts the live edits. Actors and learners begin anew when it rises."""
 

@@ -7,12 +7,27 @@ from pydantic import AfterValidator, Field, model_validator
 
 from kubeleague.spec.addresses import ClusterAddress
 from kubeleague.spec.base import FieldError, FreeForm, Section, ShortText
+from kubeleague.spec.pod_template import PodTemplate
 from kubeleague.spec.secrecy import NO_KEYS
 
 _QUANTITY = r"^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$"
 _BucketUrl = Annotated[str, Field(pattern=r"^(s3|gs|az)://\S+$", max_length=1024), NO_KEYS]
-_TRAINING_FIELDS_OF_PODS = {"actors": ("matches",), "learners": ("replicas", "gpus", "device")}
+_TRAINING_FIELDS_OF_PODS = {
+    "actors": ("matches", "stallSeconds"),
+    "learners": ("replicas", "gpus", "device"),
+}
+_ONLY_FOR_THE_OPERATOR = {
+    "image",
+    "code",
+    "coordinator",
+    "store",
+    "suspend",
+    "backoff_limit",
+    "ttl_seconds_after_finished",
+}
 
+STALL_SECONDS = 300
+TimeToLive = Annotated[int, Field(ge=0, lt=2**31)]
 Image = Annotated[str, Field(pattern=r"^\S+$", max_length=512)]
 
 
@@ -43,6 +58,7 @@ class PodsSpec(Section):
     """The image of these pods. Default: `spec.image`."""
 
     resources: ResourcesSpec = Field(default_factory=ResourcesSpec)
+    pod_template: PodTemplate = Field(default_factory=PodTemplate)
 
 
 class CoordinatorSpec(PodsSpec):
@@ -59,6 +75,10 @@ class ActorsSpec(PodsSpec):
     """The most matches that one actor plays at once, in a local run too. Default: 1024 for a
     batched game, and 64 for others and in a Tournament; fewer where there are many seats or the
     batch is small."""
+
+    stall_seconds: int = Field(STALL_SECONDS, ge=1, le=86400)
+    """How long an actor may take to build its games, or to step each of them once. It is then taken
+    for hung and replaced, in a local run too."""
 
 
 class LearnersSpec(PodsSpec):
@@ -133,6 +153,13 @@ class RunSpec(Section):
     actors: ActorsSpec = Field(default_factory=ActorsSpec)
     store: StoreSpec = Field(default_factory=StoreSpec)
 
+    suspend: bool = False
+    """Saves and frees all pods, until it is false again."""
+
+    ttl_seconds_after_finished: TimeToLive | None = None
+    """When to delete this resource after it has succeeded or failed. Its store is kept, as for any
+    deletion. Default: never."""
+
     backoff_limit: int = Field(3, ge=0, le=1000)
     """How often pods may fail, with no progress in between, before this resource does. Pods that
     are evicted or deleted do not count."""
@@ -164,17 +191,22 @@ class RunSpec(Section):
     def actor_secrets(self) -> list[str]:
         return []
 
+    def without_pod_templates(self) -> Self:
+        """For the store, since their variables may hold keys."""
+        bare = {
+            field: section.model_copy(update={"pod_template": PodTemplate()})
+            for field, section in self
+            if isinstance(section, PodsSpec) and "pod_template" in section.model_fields_set
+        }
+        return self.model_copy(update=bare)
+
     def training_settings(self) -> dict[str, Any]:
         """All that the coordinator, learners and actors go by: everything but where they run.
 
         Only what the user wrote, so that a newer operator sends an older coordinator no field
         that it does not know.
         """
-        settings = self.model_dump(
-            mode="json",
-            exclude={"image", "code", "coordinator", "store", "backoff_limit"},
-            exclude_unset=True,
-        )
+        settings = self.model_dump(mode="json", exclude=_ONLY_FOR_THE_OPERATOR, exclude_unset=True)
         for role, fields in _TRAINING_FIELDS_OF_PODS.items():
             if role in type(self).model_fields:
                 settings[role] = {k: v for k, v in settings.get(role, {}).items() if k in fields}

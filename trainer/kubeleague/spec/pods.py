@@ -13,6 +13,7 @@ from kubeleague.spec.code import Code
 Role = Literal["coordinator", "learner", "actor", "reader"]
 """A reader serves the store of a resource that has ended."""
 
+CONTAINER = "kubeleague"
 COMMAND = ("python", "-m", "kubeleague.runtime.pod")
 
 SETTINGS_VARIABLE = "KUBELEAGUE_POD"
@@ -30,7 +31,8 @@ METRICS_PORT = 9090
 # Every pod answers these two on API_PORT, to anyone.
 LIVE_PATH = "/healthz"
 READY_PATH = "/readyz"
-# The coordinator answers these on API_PORT, to the bearer of the token.
+# The coordinator answers these on API_PORT, to the bearer of the token. While it waits for its
+# store, progress is a 507 with the cause.
 SETTINGS_PATH = "/settings"
 PROGRESS_PATH = "/progress"
 HEAD_PATH = "/head"

@@ -141,6 +141,9 @@ class Progress(Data):
 
     refusal: Refusal | None = None
     learner_pods: int = 1
+    lost_pods: list[str] = Field(default_factory=list)
+    """Those of this epoch that Ray has given up on. It remembers a thousand."""
+
     warnings: list[Notice] = Field(default_factory=list)
 
     stop_reason: str | None = None
@@ -173,3 +176,10 @@ class Progress(Data):
 
     saved_at: float
     """The Unix time of the newest record."""
+
+    @property
+    def updates(self) -> int:
+        """What shows that a fault is over. Steps would not do: they also rise between the crashes
+        of a learner that never learns."""
+        is_league = self.kind == "League"
+        return sum(learner.updates for learner in self.learners) if is_league else self.matches

@@ -7,14 +7,14 @@ from pydantic import Field
 from kubeleague.spec.base import Data
 from kubeleague.spec.progress import Evaluation, Standing
 
-Phase = Literal["Pending", "Running", "Succeeded", "Failed"]
+Phase = Literal["Pending", "Running", "Suspended", "Succeeded", "Failed"]
 
 
 class Condition(Data):
     """One aspect of its state."""
 
     type: str
-    """`Ready`, `Complete` or `Failed`."""
+    """`Ready`, `Suspended`, `Complete` or `Failed`."""
 
     status: Literal["True", "False", "Unknown"]
     """Whether it holds."""
@@ -67,7 +67,7 @@ class Status(Data):
         default_factory=list,
         json_schema_extra={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"]},
     )
-    """`Ready`, `Complete` and `Failed`."""
+    """`Ready`, `Suspended`, `Complete` and `Failed`."""
 
     observed_generation: int | None = None
     """The generation that the operator has seen."""

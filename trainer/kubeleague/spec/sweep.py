@@ -7,11 +7,12 @@ from pydantic import Field, model_validator
 from kubeleague.spec.base import LARGEST_INTEGER, FieldError, FreeForm, Section, ShortText
 from kubeleague.spec.game import AnyValue, RangeSpec
 from kubeleague.spec.league import Metadata
-from kubeleague.spec.placement import CodeSpec
+from kubeleague.spec.placement import CodeSpec, TimeToLive
 from kubeleague.spec.validation import validate
 
 MOST_TRIALS = 1000
 STATISTIC = "statistic:"
+_TTL = "ttlSecondsAfterFinished"
 
 
 class ParameterSpec(Section):
@@ -91,9 +92,21 @@ class SweepSpec(Section):
     """A Tournament's `spec`, which may be `{}`. At the end it ranks each trial's first learning
     player, beside any `entrants` of its own."""
 
+    ttl_seconds_after_finished: TimeToLive | None = None
+    """When to delete this resource and its Leagues after it has ended. Default: never."""
+
     @property
     def code(self) -> CodeSpec:
         return validate(CodeSpec, self.template.get("code", {}), ["spec", "template", "code"])
+
+    @model_validator(mode="after")
+    def _keeps_its_children(self) -> Self:
+        for part, fields in (("template", self.template), ("tournament", self.tournament or {})):
+            if _TTL in fields:
+                raise FieldError(
+                    part, _TTL, problem=f"the Sweep reads its children; set spec.{_TTL}"
+                )
+        return self
 
     @model_validator(mode="after")
     def _varies_each_field_once(self) -> Self:

@@ -12,6 +12,10 @@ class StoreError(KubeLeagueError):
     """The store cannot be read or written."""
 
 
+class UnavailableError(StoreError):
+    """The cause may pass: a server is away, or a disk is full."""
+
+
 class DamagedError(StoreError):
     """A file is missing, or is not what was written."""
 

@@ -1,5 +1,6 @@
 """A store in a bucket. Keys, region and endpoint come from the environment."""
 
+import re
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -10,9 +11,11 @@ import obstore.store
 from obstore.exceptions import AlreadyExistsError, BaseError, GenericError
 
 from kubeleague.spec.secrecy import without_secrets
-from kubeleague.store.backend import StoreError
+from kubeleague.store.backend import StoreError, UnavailableError
 
 _CREATE_ATTEMPTS = 4
+# obstore has one kind of error for a lost connection, a 5xx, and a listing that was refused.
+_REFUSAL = re.compile(r"status code: 4(?!08|09|29)")
 
 
 class Bucket:
@@ -70,4 +73,6 @@ class Bucket:
             yield
         except (BaseError, OSError, ValueError) as error:
             cause = without_secrets(str(error).partition("\n\nDebug source")[0])
-            raise StoreError(f"cannot {verb} the store {self.address}: {cause}") from None
+            may_pass = isinstance(error, GenericError) and not _REFUSAL.search(cause)
+            kind = UnavailableError if may_pass else StoreError
+            raise kind(f"cannot {verb} the store {self.address}: {cause}") from None

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
-from kubeleague.store.backend import DRAFTS, StoreError
+from kubeleague.store.backend import DRAFTS, StoreError, UnavailableError
 
+_PASSING = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.ESTALE, errno.ETIMEDOUT)
 _NO_LINKS = (errno.EPERM, errno.ENOTSUP, errno.ENOSYS)
 
 
@@ -39,6 +40,10 @@ class Folder:
                 os.link(draft, path)
             except FileExistsError:
                 return path.read_bytes() == data
+            except FileNotFoundError:
+                if not draft.parent.is_dir() or draft.exists():
+                    raise
+                return self.create(name, data)  # A new writer has cleared the drafts.
             finally:
                 draft.unlink(missing_ok=True)
             _sync(path.parent)
@@ -63,7 +68,8 @@ class Folder:
         except OSError as error:
             lacks_links = error.filename2 and error.errno in _NO_LINKS
             hint = "; its file system must support hard links" if lacks_links else ""
-            raise StoreError(f"cannot {verb} the store {self.address}: {error}{hint}") from None
+            kind = UnavailableError if error.errno in _PASSING else StoreError
+            raise kind(f"cannot {verb} the store {self.address}: {error}{hint}") from None
 
 
 def _sync(path: Path) -> None:

@@ -80,7 +80,9 @@ class StoreWriter(StoreReader):
     def commit(self, content: dict[str, Any], files: Collection[str], *, closed: bool) -> Record:
         if not self._has_committed:
             self._probe()
-            self._added |= set(self.backend.names(WEIGHTS))  # Those of a writer that was killed.
+            known = self.previous.leaving if self.previous else {}
+            # Those of a writer that was killed.
+            self._added |= set(self.backend.names(WEIGHTS)) - known.keys()
         number, now = self.previous.number + 1 if self.previous else 1, self._clock()
         leaving = self._leaving(set(files), number, now)
         spent = [
@@ -108,7 +110,7 @@ class StoreWriter(StoreReader):
     def _leaving(self, files: set[str], number: int, now: float) -> dict[str, tuple[int, float]]:
         before = self.previous
         dropped = self._added.union(before.files if before else ())
-        leaving = dict.fromkeys(dropped, (number, now)) | (before.leaving if before else {})
+        leaving = (before.leaving if before else {}) | dict.fromkeys(dropped, (number, now))
         # The folder may hold the user's own files too.
         return {n: since for n, since in leaving.items() if n not in files and _is_weights(n)}
 

@@ -106,6 +106,32 @@ spec:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                     type: object
+                  podTemplate:
+                    description: 'Laid over each pod: tolerations, selectors, volumes, sidecars, a service
+                      account.'
+                    properties:
+                      metadata:
+                        description: No name can be given.
+                        properties:
+                          labels:
+                            additionalProperties:
+                              type: string
+                            description: Any but those under `kubeleague.dev`.
+                            maxProperties: 64
+                            type: object
+                          annotations:
+                            additionalProperties:
+                              type: string
+                            description: Likewise.
+                            maxProperties: 64
+                            type: object
+                        type: object
+                      spec:
+                        description: Any fields of a Pod's `spec`. KubeLeague's own container is named
+                          `kubeleague`.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    type: object
                 type: object
               actors:
                 description: The CPU pods that play matches.
@@ -128,6 +154,32 @@ spec:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                     type: object
+                  podTemplate:
+                    description: 'Laid over each pod: tolerations, selectors, volumes, sidecars, a service
+                      account.'
+                    properties:
+                      metadata:
+                        description: No name can be given.
+                        properties:
+                          labels:
+                            additionalProperties:
+                              type: string
+                            description: Any but those under `kubeleague.dev`.
+                            maxProperties: 64
+                            type: object
+                          annotations:
+                            additionalProperties:
+                              type: string
+                            description: Likewise.
+                            maxProperties: 64
+                            type: object
+                        type: object
+                      spec:
+                        description: Any fields of a Pod's `spec`. KubeLeague's own container is named
+                          `kubeleague`.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    type: object
                   replicas:
                     description: 'The number of pods, which `kubectl scale` sets. A local run goes by
                       its cores instead. Default: `1`.'
@@ -143,6 +195,13 @@ spec:
                     description: 'The most matches that one actor plays at once, in a local run too. Default:
                       1024 for a batched game, and 64 for others and in a Tournament; fewer where there
                       are many seats or the batch is small.'
+                    format: int64
+                  stallSeconds:
+                    description: 'How long an actor may take to build its games, or to step each of them
+                      once. It is then taken for hung and replaced, in a local run too. Default: `300`.'
+                    maximum: 86400
+                    minimum: 1
+                    type: integer
                     format: int64
                 type: object
                 default: {}
@@ -186,6 +245,17 @@ spec:
                       `true`.'
                     type: boolean
                 type: object
+              suspend:
+                description: 'Saves and frees all pods, until it is false again. Default: `false`.'
+                type: boolean
+              ttlSecondsAfterFinished:
+                exclusiveMaximum: true
+                minimum: 0
+                type: integer
+                description: 'When to delete this resource after it has succeeded or failed. Its store
+                  is kept, as for any deletion. Default: never.'
+                maximum: 2147483648
+                format: int64
               backoffLimit:
                 description: 'How often pods may fail, with no progress in between, before this resource
                   does. Pods that are evicted or deleted do not count. Default: `3`.'
@@ -1268,6 +1338,32 @@ spec:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                     type: object
+                  podTemplate:
+                    description: 'Laid over each pod: tolerations, selectors, volumes, sidecars, a service
+                      account.'
+                    properties:
+                      metadata:
+                        description: No name can be given.
+                        properties:
+                          labels:
+                            additionalProperties:
+                              type: string
+                            description: Any but those under `kubeleague.dev`.
+                            maxProperties: 64
+                            type: object
+                          annotations:
+                            additionalProperties:
+                              type: string
+                            description: Likewise.
+                            maxProperties: 64
+                            type: object
+                        type: object
+                      spec:
+                        description: Any fields of a Pod's `spec`. KubeLeague's own container is named
+                          `kubeleague`.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    type: object
                   replicas:
                     maximum: 64
                     minimum: 1
@@ -1303,16 +1399,17 @@ spec:
                 enum:
                 - Pending
                 - Running
+                - Suspended
                 - Succeeded
                 - Failed
                 type: string
               conditions:
-                description: '`Ready`, `Complete` and `Failed`.'
+                description: '`Ready`, `Suspended`, `Complete` and `Failed`.'
                 items:
                   description: One aspect of its state.
                   properties:
                     type:
-                      description: '`Ready`, `Complete` or `Failed`.'
+                      description: '`Ready`, `Suspended`, `Complete` or `Failed`.'
                       type: string
                     status:
                       description: Whether it holds.

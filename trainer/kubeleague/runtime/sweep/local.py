@@ -23,6 +23,7 @@ from kubeleague.spec.sweep_results import SweepResult, TrialResult, judged
 from kubeleague.spec.tournament import Tournament
 from kubeleague.spec.trials import Trial, describe, expand, tournament_fields
 from kubeleague.spec.validation import validate
+from kubeleague.store.patience import Patient
 from kubeleague.store.reader import Address, open_backend, writable_address
 from kubeleague.store.record import WriterId
 from kubeleague.store.writer import StoreWriter, refuse_if_in_use
@@ -60,6 +61,7 @@ class LocalSweep:
                 ) from None
 
     def run(self, *, serial: bool, tell: Callable[[str], None] = lambda _: None) -> SweepResult:
+        self._writer.backend = Patient(self._writer.backend)  # The address has proved good.
         self._save()
         ranking: Iterable[Standing] = ()
         try:

@@ -6,10 +6,12 @@ import subprocess
 import sys
 import tempfile
 import threading
+from typing import NoReturn
 
 from kubeleague.errors import KubeLeagueError
 from kubeleague.games.user_code import users_traceback
 from kubeleague.runtime.local import LocalRun
+from kubeleague.runtime.stalls import end_on_stall
 from kubeleague.spec.base import Data
 from kubeleague.spec.code import Code
 from kubeleague.spec.league import League
@@ -62,9 +64,15 @@ def _stop_with_the_parent() -> None:
     os.kill(os.getpid(), signal.SIGTERM)
 
 
+def _give_up(problem: str) -> NoReturn:
+    print(problem, file=sys.stderr, flush=True)
+    os._exit(KubeLeagueError.exit_status)
+
+
 def main() -> None:
     order = Order.model_validate_json(sys.stdin.buffer.readline())
     threading.Thread(target=_stop_with_the_parent, daemon=True).start()
+    end_on_stall(_give_up)
     try:
         # The sweep's own store keeps a second sweep out, so any other writer is a stale one.
         LocalRun(order.league, order.code, order.store, take_over=True).train(

@@ -2,7 +2,6 @@
 
 import functools
 import math
-import time
 from collections.abc import Callable
 
 from kubeleague.league.tickets import Ticket
@@ -17,6 +16,7 @@ from kubeleague.runtime.tournament.saved import SavedTournament, admit, resume
 from kubeleague.runtime.tournament.setup import TournamentSetup
 from kubeleague.runtime.tournament.sources import Source
 from kubeleague.spec.progress import Progress, Stage, Standing
+from kubeleague.store.patience import Patient, clock_without_outages
 from kubeleague.store.reader import open_backend
 from kubeleague.store.record import WriterId
 from kubeleague.store.writer import StoreWriter, take_store
@@ -35,12 +35,12 @@ class TournamentCoordinator:
         store: str,
         identity: WriterId,
         take_over: bool,
-        clock: Callable[[], float] = time.monotonic,
+        clock: Callable[[], float] = clock_without_outages,
     ) -> None:
         self._setup, self._clock = setup, clock
         self._sources = [Source(entrant, setup) for entrant in setup.spec.entrants]
         self._stage: Stage = "playing"
-        take_store(open_backend(store), identity, take_over, self._resume)
+        take_store(Patient(open_backend(store)), identity, take_over, self._resume)
         self._weights = functools.lru_cache(CACHED_WEIGHTS)(self._store.file)
         self._plan = TournamentPlan(setup.spec, self._saved.state, setup.rules)
         self._lookout = Lookout(self._sources, self._saved.state.players)

@@ -11,6 +11,7 @@ from kubeleague.games.user_code import Trust
 from kubeleague.league.rules import Rules
 from kubeleague.runtime.imports import locate
 from kubeleague.runtime.saved import open_league
+from kubeleague.runtime.stalls import StallWatch
 from kubeleague.runtime.venue import ScriptUse, Venue, check_scripts
 from kubeleague.spec.addresses import keys_of_secret, secret_prefix
 from kubeleague.spec.code import Code
@@ -33,16 +34,18 @@ class TournamentSetup(Venue):
         """`stored` is the game of one that resumes. Call it inside the code's `workspace`."""
         game_spec = _game_of(spec, code, stored)
         trust = Trust(spec.code_references, spec.allow_code)
-        with closing(build_game(game_spec, 1, trust)) as game:
+        watch = StallWatch(game_spec.name, spec.actors.stall_seconds)
+        with watch, closing(build_game(game_spec, 1, trust)) as game:
             setup = cls(
                 name=name,
-                spec=spec,
+                spec=spec.without_pod_templates(),
                 seed=spec.seed,
                 game_spec=game_spec,
                 game=GameDescription.of(game, game_spec),
                 code=code,
                 trust=trust,
                 slots=spec.actors.matches or min(game.most_slots, _SLOTS),
+                stall_seconds=watch.seconds,
             )
             check_scripts(game, game_spec, trust, setup._scripts())
         size, sides = spec.players_per_match, len(setup.game.sides)

@@ -1,0 +1,27 @@
+"""Deletes a resource of any kind `ttlSecondsAfterFinished` after it has ended."""
+
+import math
+from datetime import datetime
+
+from kubeleague.spec.status import Status
+from kubeleague_operator.api import Api
+from kubeleague_operator.resources import Json, Key
+
+
+def seconds_to_live(body: Json, status: Status, now: datetime) -> float:
+    """Goes by the raw spec, since an invalid one has ended too."""
+    allowed: int | None = body["spec"].get("ttlSecondsAfterFinished")
+    outcome = next((own for own in status.conditions if own.type in ("Complete", "Failed")), None)
+    if allowed is None or outcome is None:
+        return math.inf
+    lived = now - datetime.fromisoformat(outcome.last_transition_time)
+    return max(0, allowed - lived.total_seconds())
+
+
+async def expire(api: Api, key: Key, body: Json, status: Status, now: datetime) -> float:
+    """Returns when to look again."""
+    if not (left := seconds_to_live(body, status, now)):
+        # An edit since the pass began may have given it more to do.
+        unchanged = {"resourceVersion": body["metadata"]["resourceVersion"]}
+        await api.delete(key, {"preconditions": unchanged})
+    return left

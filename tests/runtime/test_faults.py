@@ -1,0 +1,82 @@
+"""Faults that need no second process."""
+
+import errno
+import os
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from kubeleague.games.user_code import Trust
+from kubeleague.policies.weights import Networks
+from kubeleague.runtime.actor import Actor
+from kubeleague.runtime.coordinator import Coordinator
+from kubeleague.runtime.faculty import Faculty
+from kubeleague.runtime.serial import InlineExecutor
+from kubeleague.runtime.stalls import StallWatch
+from kubeleague.store import patience
+from kubeleague.store.record import WriterId
+from tests.support.leagues import own_game, saved, setup_of, train
+from tests.support.waiting import wait_for
+
+
+def coordinator_of(store, *overrides):
+    return Coordinator(setup_of(*overrides), str(store), WriterId.of_this_process(), True)
+
+
+def test_a_full_disk_holds_a_save_up_and_costs_no_training_time(tmp_path, monkeypatch):
+    coordinator = coordinator_of(tmp_path)
+    coordinator.halt(0)
+
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(patience, "_RETRY_SECONDS", 0.01)
+    saving = threading.Thread(target=coordinator.progress)
+    with monkeypatch.context() as disk:
+        disk.setattr(os, "fsync", full)
+        saving.start()
+        assert "No space left on device" in wait_for(patience.outage)
+        held_since = time.monotonic()
+        saving.join(0.5)
+        held = time.monotonic() - held_since
+    saving.join()
+    assert (patience.outage(), coordinator.progress().stage) == (None, "halted")
+    assert time.monotonic() - patience.clock_without_outages() >= held
+    assert not list(Path(tmp_path, ".drafts").iterdir())
+
+
+def test_only_the_games_own_time_counts_as_a_stall():
+    with (watch := StallWatch("slow", seconds=0)):
+        assert "the game slow has made no progress" in watch.stall
+        assert watch.excuse(lambda file: watch.stall, "weights") is None
+        assert watch.stall
+    assert watch.stall is None
+
+
+def test_an_actor_that_drains_loses_no_step_and_no_sample(tmp_path):
+    coordinator = coordinator_of(tmp_path, own_game("Recall"))
+    faculty, stop = Faculty("learner", coordinator, waits_for_room=False), threading.Event()
+    actor = Actor("actor", coordinator, lambda _: faculty, InlineExecutor(), drain_seconds=60)
+    wait_for(actor.work)
+    stop.set()
+    actor.run(stop)
+    progress = coordinator.progress()
+    assert progress.steps == 4 * progress.matches == faculty._learner("main")._queue.size > 0
+    assert progress.actor_steps == {}
+
+
+def test_running_statistics_that_are_not_finite_are_noticed():
+    networks = Networks(setup_of().blueprint("main"), Trust(), seed=0)
+    assert networks.is_finite()
+    next(b for b in networks.buffers() if b.dtype == torch.float32).view(-1)[0] = np.inf
+    assert not networks.is_finite()
+
+
+def test_a_pod_templates_variables_do_not_reach_the_store(tmp_path):
+    container = "{name: kubeleague, env: [{name: KEY, value: hunter2}]}"
+    train(tmp_path, "spec.stop.steps=1", f"spec.actors.podTemplate.spec.containers=[{container}]")
+    assert saved(tmp_path).state.steps
+    assert not any(b"hunter2" in file.read_bytes() for file in tmp_path.glob("*/*"))

@@ -1,0 +1,88 @@
+"""A process that outlives a local run by a moment, to end what the run started.
+
+After `kill -9` of a run, Ray's agents would linger for a minute, and a game's processes for ever.
+"""
+
+import os
+import select
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Self
+
+import psutil
+
+_POLL_SECONDS_WHILE_ADOPTING, _POLL_SECONDS = 0.2, 2
+
+
+class Janitor:
+    """It adopts the children that this process has from now on, and all their descendants."""
+
+    def __init__(self, scratch: str) -> None:
+        strangers = [str(child.pid) for child in psutil.Process().children()]
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, scratch, str(os.getpid()), *strangers],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            bufsize=0,
+            start_new_session=True,  # What is sent to the run's whole group must not reach it.
+        )
+
+    def adopt_no_more(self) -> None:
+        """Later children are those of the user's own program."""
+        assert self._process.stdin is not None
+        assert self._process.stdout is not None
+        with suppress(BrokenPipeError):
+            self._process.stdin.write(b".")
+        self._process.stdout.read(1)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        assert self._process.stdin is not None
+        with self._process, suppress(BrokenPipeError):
+            self._process.stdin.write(b".")
+
+
+def _children(parents: Iterable[psutil.Process], *, recursive: bool) -> set[psutil.Process]:
+    found = set()
+    for parent in parents:
+        with suppress(psutil.NoSuchProcess):
+            found.update(parent.children(recursive))
+    return found
+
+
+def _is_told(seconds: float) -> bool:
+    """By a byte, or by the end of the pipe as the run is killed."""
+    if select.select([sys.stdin], [], [], seconds)[0]:
+        os.read(sys.stdin.fileno(), 1)
+        return True
+    return False
+
+
+def main(scratch: str, run_id: int, strangers: set[int]) -> None:
+    # psutil knows a process by its start as well, so an id that is reused is left alone.
+    run = [parent for parent in [psutil.Process().parent()] if parent and parent.pid == run_id]
+    adopted, family, is_told = set[psutil.Process](), set[psutil.Process](), False
+    while not is_told:
+        is_told = _is_told(_POLL_SECONDS_WHILE_ADOPTING)
+        adopted |= {
+            child for child in _children(run, recursive=False) if child.pid not in strangers
+        }
+        family |= _children(adopted, recursive=True)
+    with suppress(BrokenPipeError):
+        os.write(sys.stdout.fileno(), b".")
+    while not _is_told(_POLL_SECONDS):
+        family = set(filter(psutil.Process.is_running, family)) | _children(adopted, recursive=True)
+    family |= adopted
+    for process in family | _children(family, recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+    shutil.rmtree(scratch, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], int(sys.argv[2]), {os.getpid(), *map(int, sys.argv[3:])})

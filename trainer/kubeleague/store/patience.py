@@ -1,0 +1,84 @@
+"""Waits out a bucket that is away or a disk that is full, for as long as it takes.
+
+The waiting thread can tell nobody, so `outage` answers for the whole process.
+"""
+
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
+
+from kubeleague.store.backend import Backend, UnavailableError
+
+T = TypeVar("T")
+
+_RETRY_SECONDS = 2
+# A bucket's client retries by itself, and a lost NFS server never answers at all.
+_SLOWEST_ANSWER = 15
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(eq=False)
+class _Call:
+    address: str
+    began: float
+    cause: str | None = None
+
+    @property
+    def outage(self) -> str | None:
+        is_late = time.monotonic() - self.began > _SLOWEST_ANSWER
+        return self.cause or (f"the store {self.address} does not answer" if is_late else None)
+
+
+_under_way: set[_Call] = set()
+_seconds_lost = 0.0
+
+
+def outage() -> str | None:
+    """What this process is held up by. The words stay the same while it lasts."""
+    return next(filter(None, (call.outage for call in _under_way.copy())), None)
+
+
+def clock_without_outages() -> float:
+    """In an outage nobody can train, or be heard from."""
+    return time.monotonic() - _seconds_lost
+
+
+def warn_of(cause: str) -> None:
+    _log.warning("Waiting for the store, and going on when it is back: %s", cause)
+
+
+class Patient:
+    def __init__(self, backend: Backend) -> None:
+        self.address, self._backend = backend.address, backend
+
+    def read(self, name: str) -> bytes | None:
+        return self._insist(partial(self._backend.read, name))
+
+    def create(self, name: str, data: bytes) -> bool:
+        return self._insist(partial(self._backend.create, name, data))
+
+    def names(self, folder: str) -> list[str]:
+        return self._insist(partial(self._backend.names, folder))
+
+    def delete(self, name: str) -> None:
+        self._insist(partial(self._backend.delete, name))
+
+    def _insist(self, attempt: Callable[[], T]) -> T:
+        global _seconds_lost
+        _under_way.add(call := _Call(self.address, time.monotonic()))
+        try:
+            while True:
+                try:
+                    return attempt()
+                except UnavailableError as error:
+                    if call.cause is None:  # Later ones differ only in names and times.
+                        call.cause = str(error)
+                        warn_of(call.cause)
+                time.sleep(_RETRY_SECONDS)
+        finally:
+            _seconds_lost += time.monotonic() - call.began if call.outage else 0
+            _under_way.remove(call)

@@ -7,11 +7,15 @@ import subprocess
 import psutil
 import pytest
 
+from kubeleague.evaluation.sweep_tables import conclusion
 from kubeleague.spec.manifest import read_resource
+from kubeleague.spec.sweep import ObjectiveSpec
+from kubeleague.spec.sweep_results import TrialResult, judged
 from kubeleague.spec.trials import expand
 from tests.support.leagues import SMALL, command, saved
 
 RATE = "players.main.ppo.learningRate"
+RARITY = {"game": {"name": "partner-choice"}, "stop": {"steps": 1}}
 
 
 def manifest(**spec):
@@ -76,6 +80,22 @@ def test_random_draws_follow_their_range_and_their_seed():
             {"parameters": [{"path": RATE, "uniform": {"low": 1, "high": 2}}]},
             "a range needs `samples`",
         ),
+        ({"parameters": [{"path": "actors.replicas", "values": [1, 2]}]}, "train the same"),
+        (
+            {"parameters": [{"paths": [RATE, "players.0.ppo"], "values": [[1, {"epochs": 2}]]}]},
+            "one path overwrites another",
+        ),
+        ({"parameters": [{"path": "spec.seed", "values": [1]}], "repeats": 2}, "varies already"),
+        ({"template": RARITY, "objective": {"metric": "winRate"}}, "nobody wins this game"),
+        ({"template": RARITY, "tournament": {"game": {"params": {"p": 7}}}}, "in spec.tournament"),
+        ({"template": RARITY | {"ttlSecondsAfterFinished": 0}}, "the Sweep reads its children"),
+        (
+            {
+                "template": RARITY | {"actors": {"podTemplate": {"spec": {"a": "a" * 10**6}}}},
+                "repeats": 5,
+            },
+            "more than 4,000,000 bytes",
+        ),
         ({"template": {"game": {"name": "duel"}}}, "a trial needs a condition"),
         ({"objective": {"metric": "statistic:damage"}}, "game.statistics has no 'damage'"),
         (
@@ -90,6 +110,17 @@ def test_random_draws_follow_their_range_and_their_seed():
 def test_a_bad_sweep_is_refused_before_any_trial(kubeleague, tmp_path, spec, message):
     status, _, error = kubeleague("run", written(tmp_path, **spec))
     assert (status, message in error, (tmp_path / "runs").exists()) == (2, True, False), error
+
+
+@pytest.mark.parametrize(("goal", "setting", "trial"), [("maximize", 2, 0), ("minimize", 1, 2)])
+def test_the_best_setting_goes_by_its_median_and_not_by_a_lucky_seed(goal, setting, trial):
+    trials = trials_of(parameters=[{"path": RATE, "values": [1, 2]}], repeats=3)
+    results = [
+        TrialResult.of_success(own, steps, 0, None)
+        for own, steps in zip(trials, [99, 50, 1, 50, 2, 50], strict=True)
+    ]
+    words = conclusion(judged("s", ObjectiveSpec(metric="steps", goal=goal), results))
+    assert words.endswith(f"that of {RATE}={setting}. The best trial is {trials[trial].name}.")
 
 
 def test_asked_to_stop_it_ends_its_trials_and_keeps_the_finished_one(kubeleague, tmp_path):

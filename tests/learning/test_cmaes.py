@@ -132,6 +132,7 @@ def test_a_warm_start_keeps_the_strength_and_the_normaliser(trained_store, tmp_p
     ("player", "message"),
     [
         (evolving("{covariance: full}", "{}"), "`full` takes at most 3,000 weights"),
+        (evolving("{}", f"{{hidden: {[16384] * 16}}}"), "the model's 4,027,383,817 weights"),
         (
             evolving("{populationSize: 1000}", "{}"),
             "populationSize: times the model's 75,273 weights",

@@ -80,3 +80,14 @@ def test_a_tournament_rates_the_trials_that_succeeded():
     tournament["status"] = {"phase": "Succeeded", "leaderboard": [row]}
     status = world.step()
     assert (status.phase, status.best.rating) == ("Succeeded", 1600)
+
+
+def test_trials_whose_leagues_are_gone_are_relabelled_but_cannot_be_ranked():
+    world = SweepWorld(parameters=[])
+    world.step()
+    world.end(0, score=0.5)
+    world.children.clear()
+    world.body["spec"] |= {"parameters": [{"path": "stop.steps", "values": [10]}], "tournament": {}}
+    status = world.step()
+    assert (status.best.settings, world.children) == ({"stop.steps": 10}, [])
+    assert status.conditions[0].message == "the Leagues to be ranked were deleted"

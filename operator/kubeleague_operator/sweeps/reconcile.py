@@ -85,7 +85,7 @@ class _Pass:
 
     def _result(self, trial: Trial, remembered: TrialResult | None) -> TrialResult:
         if trial.name not in self._live:
-            return remembered or TrialResult.of(trial)
+            return remembered.relabelled(trial) if remembered else TrialResult.of(trial)
         status = self._status_of(trial.name)
         if status.phase == "Succeeded":
             return TrialResult.of_success(trial, status.steps, status.matches, status.evaluation)
@@ -108,6 +108,8 @@ class _Pass:
         digest = digest_of([self._spec.tournament, [result.name for result in results]])
         name = f"{self._owner.name}-{digest[:8]}"
         if name not in self._live:
+            if not able:
+                return name, [], Verdict(Reason.BAD_INPUT, "the Leagues to be ranked were deleted")
             self._create("Tournament", name, fields)
         status = self._status_of(name)
         if not has_ended(status):

@@ -72,7 +72,13 @@ def print_tournament(result: "TournamentResult", form: Form = "table") -> None:
 
 
 def print_sweep(result: "SweepResult", form: Form = "table") -> None:
-    from kubeleague.evaluation.sweep_tables import setting_cells, trial_cells, value_text
+    from kubeleague.evaluation.sweep_tables import (
+        conclusion,
+        failures,
+        setting_cells,
+        trial_cells,
+        value_text,
+    )
 
     if form == "json":
         print(result.model_dump_json(indent=2, exclude={"kind"}))
@@ -94,8 +100,8 @@ def print_sweep(result: "SweepResult", form: Form = "table") -> None:
         if any(trial.repeat for trial in result.trials):
             print()
             print_cells(setting_cells(result.trials))
-        if result.best:
-            print(f"The best trial is {result.best.name}.")
+        for line in filter(None, [*failures(result), conclusion(result)]):
+            print(line)
 
 
 def print_pool(saved: "SavedLeague", as_json: bool) -> None:

@@ -13,7 +13,6 @@ from kubeleague.games.user_code import blaming
 from kubeleague.league.lineups import deal
 from kubeleague.league.state import FrozenPlayer
 from kubeleague.league.tickets import Contender, Ticket
-from kubeleague.learning.evolution import check_genome
 from kubeleague.policies.scripted import Scripts
 from kubeleague.policies.weights import Networks
 from kubeleague.runtime.imports import imported_weights
@@ -39,6 +38,8 @@ def try_out(setup: Setup) -> Trial:
     """Build every model, and let every player play under inspection."""
     spec = setup.spec
     carry_on(setup, saved=None, address="")
+    for player in spec.players:
+        setup.check_genome(player.name)
     networks = {
         player.name: Networks.from_bytes(imported_weights(setup, player), setup.trust)
         if player.checkpoint
@@ -46,9 +47,6 @@ def try_out(setup: Setup) -> Trial:
         for player in spec.players
         if not player.scripted
     }
-    for player in spec.players:
-        if player.cmaes:
-            check_genome(networks[player.name], player.cmaes, setup.path(player.name))
     most_steps = min(spec.game.max_steps or _MOST_STEPS, _MOST_STEPS)
     capped = spec.game.model_copy(update={"max_steps": most_steps})
     slots = min(_MATCHES, setup.slots)

@@ -7,7 +7,10 @@ from typing import Any
 import numpy as np
 
 from kubeleague.evaluation.tabulating import Cells, cell
-from kubeleague.spec.sweep_results import TrialResult
+from kubeleague.spec.sweep_results import SweepResult, TrialResult
+
+_MOST_FAILURES = 10
+_QUANTILES = [0.5, 0.25, 0.75, 0, 1]
 
 
 def value_text(value: Any) -> str:
@@ -46,11 +49,32 @@ def trial_cells(trials: Sequence[TrialResult]) -> Cells:
 def setting_cells(trials: Sequence[TrialResult]) -> Cells:
     paths, rows = _paths(trials), []
     for values, scores in scores_by(trials, paths).items():
-        figures = np.quantile(scores, [0.5, 0.25, 0.75, 0, 1]).tolist() if scores else [None] * 5
+        # The method is that of the report's boxes.
+        figures = np.quantile(scores, _QUANTILES, method="hazen").tolist() if scores else [None] * 5
         rows.append([*values, str(len(scores)), *(cell(figure, ".4g") for figure in figures)])
     return Cells(
         [*paths, "Trials", "Median", "25%", "75%", "Least", "Most"], rows, texts=len(paths)
     )
+
+
+def conclusion(result: SweepResult) -> str:
+    """Nothing, until a trial has a score."""
+    if (best := result.best) is None:
+        return ""
+    metric = result.objective.metric or ("meanReturn" if best.win_rate is None else "winRate")
+    pick, way = (max, "higher") if result.objective.goal == "maximize" else (min, "lower")
+    words = f"The score is {metric}, and {way} is better."
+    if best.settings and any(trial.repeat for trial in result.trials):
+        groups = scores_by(result.trials, paths := _paths(result.trials))
+        values = pick(filter(groups.get, groups), key=lambda own: float(np.median(groups[own])))
+        setting = ", ".join(f"{path}={value}" for path, value in zip(paths, values, strict=True))
+        words += f" The best median is that of {setting}."
+    return f"{words} The best trial is {best.name}."
+
+
+def failures(result: SweepResult) -> list[str]:
+    failed = [trial for trial in result.trials if trial.message][:_MOST_FAILURES]
+    return [f"{trial.name} has failed: {trial.message}" for trial in failed]
 
 
 def _paths(trials: Sequence[TrialResult]) -> list[str]:

@@ -24,9 +24,8 @@ _STATEFUL_PARTS = ("", "sm", "adapt_sigma", "sigma_vec")
 _CACHE_KEYS = ("_mueff", "_lam")
 
 
-def check_genome(networks: Networks, spec: CmaesSpec, path: str) -> None:
+def check_genome(genes: int, spec: CmaesSpec, path: str) -> None:
     """Refuses what would not fit in memory. `path` is the player's place in the manifest."""
-    genes = len(genome_of(networks))
     if spec.covariance == "full" and genes > _MOST_GENES_IN_FULL:
         problem = (
             f"`full` takes at most {_MOST_GENES_IN_FULL:,} weights, but the model has {genes:,}"

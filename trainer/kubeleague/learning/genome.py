@@ -1,10 +1,14 @@
 """A player's networks as one row of numbers."""
 
+from itertools import pairwise
+
 import numpy as np
 import torch
 from torch import nn
 
 from kubeleague.games.interface import Array
+from kubeleague.games.user_code import Trust
+from kubeleague.policies.blueprint import Blueprint
 from kubeleague.policies.network import Network
 from kubeleague.policies.weights import Networks
 
@@ -16,6 +20,17 @@ def acting_part(network: Network) -> nn.Module:
 
 def genome_of(networks: Networks) -> Array:
     return np.asarray(nn.utils.parameters_to_vector(_genes(networks)).detach().numpy())
+
+
+def count_genes(blueprint: Blueprint, trust: Trust) -> int:
+    """The dense layers are not built for this, since they may not fit in memory."""
+    genes = 0
+    for planned in blueprint.networks:
+        network = Network(planned.model_copy(update={"hidden": []}), trust)
+        widths = [network.body.width, *planned.hidden, network.policy.out_features]
+        genes += sum(parameter.numel() for parameter in network.body.parameters())
+        genes += sum((inputs + 1) * outputs for inputs, outputs in pairwise(widths))
+    return genes
 
 
 def set_genome(networks: Networks, genome: Array) -> None:

@@ -2,17 +2,22 @@
 
 from dataclasses import replace
 
-from kubeleague.learning.evolution import Evolution, check_genome
+from kubeleague.learning.evolution import Evolution
 from kubeleague.learning.genome import genome_of
 from kubeleague.policies.weights import Networks
 from kubeleague.runtime.generation import Generation
-from kubeleague.runtime.learner import Learner
+from kubeleague.runtime.learner import Learner, Workplace
 from kubeleague.runtime.messages import Receipt, Scores
+from kubeleague.runtime.setup import Setup
 
 
 class CmaesLearner(Learner):
     _student: Evolution
     _generation: Generation | None = None
+
+    def __init__(self, player: str, setup: Setup, workplace: Workplace) -> None:
+        setup.check_genome(player)
+        super().__init__(player, setup, workplace)
 
     def trade(self, incarnation: int, scores: Scores) -> Receipt:
         with self._changed:
@@ -30,7 +35,6 @@ class CmaesLearner(Learner):
     def _new_student(self, networks: Networks, is_untrained: bool) -> Evolution:
         spec = self._setup.spec.player(self._player).cmaes
         assert spec is not None
-        check_genome(networks, spec, self._setup.path(self._player))
         # A reset may lead back to the first weights.
         from_zero = is_untrained or not genome_of(networks).any()
         return Evolution(networks, spec, self._random, from_zero=from_zero)

@@ -98,10 +98,8 @@ def _try_what_needs_torch(setup: Setup) -> None:
         choose_device(setup.spec.learners, in_pod=False)
     for player in setup.spec.learning_players:
         blueprint = setup.blueprint(player.name)
-        if player.cmaes or any(network.model.is_users for network in blueprint.networks):
-            from kubeleague.learning.evolution import check_genome
+        setup.check_genome(player.name)
+        if any(network.model.is_users for network in blueprint.networks):
             from kubeleague.policies.weights import Networks
 
-            networks = Networks(blueprint, setup.trust)
-            if player.cmaes:
-                check_genome(networks, player.cmaes, setup.path(player.name))
+            Networks(blueprint, setup.trust)

@@ -81,6 +81,14 @@ class Setup(Venue):
         spec, sides = self.spec.player(player), self.tied_sides.get(player)
         return Blueprint.of(spec, self.game, sides, self.spec.game.mask_key, self.path(player))
 
+    def check_genome(self, player: str) -> None:
+        """Before its networks are built. It imports torch, if the player evolves."""
+        if cmaes := self.spec.player(player).cmaes:
+            from kubeleague.learning.evolution import check_genome
+            from kubeleague.learning.genome import count_genes
+
+            check_genome(count_genes(self.blueprint(player), self.trust), cmaes, self.path(player))
+
     def plan(self, state: LeagueState) -> LeaguePlan:
         return LeaguePlan(self.spec, state, self.rules, ticket_size=max(1, self.slots // 2))
 

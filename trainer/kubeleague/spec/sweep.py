@@ -115,7 +115,7 @@ class SweepSpec(Section):
             if not (parameter.values or self.samples):
                 raise FieldError("parameters", index, problem="a range needs `samples`")
             for field in parameter.fields:
-                if field in seen or (field == "seed" and self.repeats > 1):
+                if field in seen or (field.removeprefix("spec.") == "seed" and self.repeats > 1):
                     raise FieldError("parameters", index, problem=f"{field} varies already")
                 seen.add(field)
         return self

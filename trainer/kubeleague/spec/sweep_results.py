@@ -76,6 +76,10 @@ class TrialResult(Data):
             update=figures | {"steps": steps, "matches": matches}
         )
 
+    def relabelled(self, trial: Trial) -> Self:
+        """An edit may reach the same trial by other paths."""
+        return self.model_copy(update={"settings": trial.settings, "repeat": trial.repeat})
+
     def metric(self, name: str | None) -> float | None:
         if name is None:
             return self.mean_return if self.win_rate is None else self.win_rate
@@ -105,6 +109,7 @@ class SweepResult(Data):
     """How a sweep stands."""
 
     sweep: str
+    objective: ObjectiveSpec
     best: TrialResult | None
     trials: list[TrialResult]
 
@@ -125,4 +130,4 @@ def judged(
         [t for t in trials if t.score is not None],
     )
     best = max(scored, key=lambda trial: sign * (trial.score or 0), default=None)
-    return SweepResult(sweep=name, best=best, trials=[*trials])
+    return SweepResult(sweep=name, objective=objective, best=best, trials=[*trials])

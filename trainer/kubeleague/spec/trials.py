@@ -5,7 +5,7 @@ import itertools
 import json
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +19,9 @@ from kubeleague.spec.validation import validate
 
 Settings = dict[str, Any]
 """By path."""
+
+# The operator expands a Sweep in every pass.
+_MOST_BYTES = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ def expand(name: str, sweep: SweepSpec) -> list[Trial]:
         raise InputError(f"spec.parameters: {problem}; use fewer values, or `samples`")
     every = [*_settings(sweep)]
     trials = (_trial(name, sweep, own, repeat) for repeat in range(sweep.repeats) for own in every)
-    distinct = list({trial.name: trial for trial in trials}.values())
+    distinct = _distinct(trials)
     if sweep.tournament is not None:
         _check_tournament(sweep, distinct)
     return distinct
@@ -72,6 +75,29 @@ def describe(settings: Settings) -> str:
     return ", ".join(
         f"{path}={json.dumps(value, ensure_ascii=False)}" for path, value in settings.items()
     )
+
+
+def _distinct(trials: Iterable[Trial]) -> list[Trial]:
+    by_name, size = dict[str, Trial](), 0
+    for trial in trials:
+        if (size := size + len(json.dumps(trial.fields))) > _MOST_BYTES:
+            raise InputError(
+                f"spec.template: the trials' specs add up to more than {_MOST_BYTES:,} bytes"
+            )
+        twin = by_name.setdefault(trial.name, trial)
+        if twin.settings != trial.settings:
+            both = f"{describe(twin.settings)} and {describe(trial.settings)}"
+            raise InputError(
+                f"spec.parameters: {both} train the same; where a League runs cannot vary"
+            )
+    return [*by_name.values()]
+
+
+def _filled(template: dict[str, Any], settings: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    fields = copy.deepcopy(template)
+    for path, value in settings:
+        set_field({"spec": fields}, f"spec.{path.removeprefix('spec.')}", copy.deepcopy(value))
+    return fields
 
 
 def _settings(sweep: SweepSpec) -> Iterator[Settings]:
@@ -104,10 +130,10 @@ def _draw(parameter: ParameterSpec, dice: random.Random) -> Any:
 
 
 def _trial(name: str, sweep: SweepSpec, settings: Settings, repeat: int) -> Trial:
-    fields = copy.deepcopy(sweep.template)
     try:
-        for path, value in settings.items():
-            set_field({"spec": fields}, f"spec.{path.removeprefix('spec.')}", copy.deepcopy(value))
+        fields = _filled(sweep.template, settings.items())
+        if fields != _filled(sweep.template, reversed(settings.items())):
+            raise InputError("spec.parameters: one path overwrites another")
         fields["seed"] = validate(LeagueSpec, fields, ["spec", "template"]).seed + repeat
         spec = validate(LeagueSpec, fields, ["spec", "template"])
         _check_objective(sweep, spec)

@@ -33,6 +33,18 @@ def lines(curves: Mapping[str, Curve]) -> Chart:
     return _chart(traces, 260, xaxis_title="steps", showlegend=True)
 
 
+def stairs(curves: Mapping[str, Curve], end: int) -> Chart:
+    """Values that hold until they are changed by some factor."""
+    traces = []
+    for name, curve in sorted(curves.items()):
+        x, y = zip(*sorted(curve.items()), strict=True)
+        traces.append(
+            go.Scatter(x=[*x, end], y=[*y, y[-1]], name=_text(name), mode="lines", line_shape="hv")
+        )
+    scale = {"type": "log", "exponentformat": "e"}
+    return _chart(traces, 260, xaxis_title="steps", yaxis=scale, showlegend=True)
+
+
 def bands(curves: Mapping[str, Mapping[int, Estimate]], levels: Mapping[str, float]) -> Chart:
     """Lines inside their intervals, over some fixed levels."""
     traces = []

@@ -130,15 +130,18 @@ def _opponents(saved: SavedLeague, chronicle: Chronicle) -> Section:
 def _lineage(saved: SavedLeague, chronicle: Chronicle) -> Section:
     section = Section("Lineage", "An arrow leads from a strong member to the one that copied it.")
     if copies := [(own.steps, own.parent, own.player) for own in chronicle.successions]:
-        members = [name for name in saved.state.learning if any(name in copy for copy in copies)]
+        listed = saved.spec.population.members(saved.spec.players) if saved.spec.population else []
+        first = {player.name: player.ppo.model_dump() for player in listed}
+        members = [n for n in saved.state.learning if n in first or any(n in c for c in copies)]
         section.charts["Copies"] = charts.lineage(members, copies, saved.state.steps)
         settings: dict[str, dict[str, dict[int, float]]] = {}
         for own in chronicle.successions:
             for name, value in own.settings.items():
                 settings.setdefault(name, {}).setdefault(own.player, {})[own.steps] = value
-        section.charts |= {
-            f"{name} after each copy": charts.lines(c) for name, c in settings.items()
-        }
+        for name, curves in settings.items():
+            for member, ppo in first.items():
+                curves.setdefault(member, {}).setdefault(0, ppo[name])
+            section.charts[f"Each member's {name}"] = charts.stairs(curves, saved.state.steps)
     return section
 
 
@@ -159,8 +162,11 @@ def _statistics(saved: SavedLeague, chronicle: Chronicle) -> Section:
         for name, curves in sorted(chronicle.curves.items())
         if name.startswith(STATISTIC)
     }
-    totals = saved.state.ledger.totals.get("training", {})
-    return Section("The game's statistics", "In training.", charts=means | histograms(totals))
+    ledger, learners = saved.state.ledger, saved.state.learning
+    last = {p: own for p, own in ledger.last.get("evaluation", {}).items() if p in learners}
+    note = "Means are of training, histograms of the last evaluation." if last else "In training."
+    spreads = histograms(last or ledger.totals.get("training", {}))
+    return Section("The game's statistics", note, charts=means | spreads)
 
 
 def _lineups(saved: SavedLeague) -> Iterator[list[str]]:

@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 from plotly.offline import get_plotlyjs
@@ -87,7 +87,8 @@ def histograms(summaries: Summaries) -> dict[str, Chart]:
         for name, statistic in summary.statistics.items():
             if statistic.bins:
                 labels = [
-                    *(f"≤ {edge:g}" for edge in statistic.edges),
+                    f"≤ {statistic.edges[0]:g}",
+                    *(f"{low:g} to {high:g}" for low, high in pairwise(statistic.edges)),
                     f"> {statistic.edges[-1]:g}",
                 ]
                 shares = (count / statistic.count for count in statistic.bins)

@@ -14,13 +14,16 @@ from kubeleague.runtime.supervision import Interrupted
 from kubeleague.runtime.sweep.saved import SavedSweep
 from kubeleague.runtime.sweep.trial import Order, TrialProcess
 from kubeleague.runtime.tournament.local import LocalTournament
+from kubeleague.runtime.tournament.setup import TournamentSetup
+from kubeleague.runtime.workspace import workspace
 from kubeleague.spec.base import API_VERSION
 from kubeleague.spec.code import Code
 from kubeleague.spec.league import League
 from kubeleague.spec.progress import Standing
+from kubeleague.spec.scripts import RANDOM
 from kubeleague.spec.sweep import Sweep
 from kubeleague.spec.sweep_results import SweepResult, TrialResult, judged
-from kubeleague.spec.tournament import Tournament
+from kubeleague.spec.tournament import Tournament, TournamentSpec
 from kubeleague.spec.trials import Trial, describe, expand, tournament_fields
 from kubeleague.spec.validation import validate
 from kubeleague.store.patience import Patient
@@ -50,15 +53,11 @@ class LocalSweep:
         self.waiting = [trial for trial in self.trials if trial.name not in finished]
         for trial in self.trials:
             if trial.name in finished:
-                labels = {"settings": trial.settings, "repeat": trial.repeat}
-                self._results[trial.name] = finished[trial.name].model_copy(update=labels)
+                self._results[trial.name] = finished[trial.name].relabelled(trial)
         for trial in {describe(trial.settings): trial for trial in self.waiting}.values():
-            try:
-                LocalRun(self._league(trial), code, self._store_of(trial), take_over=True)
-            except InputError as error:
-                raise InputError(
-                    f"{error} (in the template, with {describe(trial.settings)})"
-                ) from None
+            self._try_trial(trial)
+        if sweep.spec.tournament is not None:
+            self._try_tournament()
 
     def run(self, *, serial: bool, tell: Callable[[str], None] = lambda _: None) -> SweepResult:
         self._writer.backend = Patient(self._writer.backend)  # The address has proved good.
@@ -73,11 +72,33 @@ class LocalSweep:
                 first = self._results[self.trials[0].name]
                 raise KubeLeagueError(f"every trial has failed; the first: {first.message}")
             if self._spec.tournament is not None:
-                tell("Ranking the trials.")
+                tell(f"Ranking the trials in {self.store}/tournament.")
                 ranking = self._rank(able, serial)
         finally:
             result = self._save(ranking, closed=True)
         return result
+
+    def _try_trial(self, trial: Trial) -> None:
+        try:
+            run = LocalRun(self._league(trial), self._code, self._store_of(trial), take_over=True)
+        except InputError as error:
+            where = f"in the template, with {describe(trial.settings)}"
+            raise InputError(f"{error} ({where})") from None
+        if self._spec.objective.metric == "winRate" and not run.setup.game.has_winner:
+            raise InputError("spec.objective.metric: nobody wins this game; use meanReturn")
+
+    def _try_tournament(self) -> None:
+        """Its game and its own entrants, with a stand-in for the trials."""
+        first = self.trials[0]
+        fields = tournament_fields(self._spec, [], [])
+        fields["game"] = {"name": first.spec.game.name} | fields.get("game", {})
+        fields["entrants"] += [{"name": f"{first.name}-{n}", "scripted": RANDOM} for n in (1, 2)]
+        try:
+            spec = validate(TournamentSpec, fields, ["spec"])
+            with workspace(self._code):
+                TournamentSetup.of(self.name, spec, self._code, stored=first.spec.game)
+        except InputError as error:
+            raise InputError(f"{error} (in spec.tournament)") from None
 
     def _run_trials(self, serial: bool, tell: Callable[[str], None]) -> None:
         at_once = min(self._spec.parallelism or usable_cores(), usable_cores())
@@ -118,7 +139,8 @@ class LocalSweep:
             result = TrialResult.of_success(trial, state.steps, state.matches, last)
         self._results[trial.name] = result
         ended = sum(own.phase != "Pending" for own in self._save().trials)
-        outcome = f"failed: {result.message}" if problem else f"scores {result.score}"
+        score = "nothing" if result.score is None else f"{result.score:.4g}"
+        outcome = f"failed: {result.message}" if problem else f"scores {score}"
         return f"{ended}/{len(self.trials)} {trial.name} ({describe(trial.settings)}) {outcome}"
 
     def _rank(self, trials: list[Trial], serial: bool) -> Iterable[Standing]:

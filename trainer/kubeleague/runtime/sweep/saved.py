@@ -3,6 +3,7 @@
 from typing import Literal
 
 from kubeleague.spec.addresses import ClusterAddress
+from kubeleague.spec.sweep import ObjectiveSpec
 from kubeleague.spec.sweep_results import SweepResult, SweepStatus
 
 
@@ -19,5 +20,9 @@ def on_the_cluster(address: str) -> SweepResult | None:
         return None
     from kubeleague.store.api_route import ApiRoute  # The client is slow to import.
 
-    status = SweepStatus.model_validate(ApiRoute(resource).body.get("status", {}))
-    return SweepResult(sweep=resource.name, best=status.best, trials=status.trials)
+    body = ApiRoute(resource).body
+    status = SweepStatus.model_validate(body.get("status", {}))
+    objective = ObjectiveSpec.model_validate(body["spec"].get("objective", {}))
+    return SweepResult(
+        sweep=resource.name, objective=objective, best=status.best, trials=status.trials
+    )

@@ -3,7 +3,7 @@ VENV := .venv
 READY := $(VENV)/.installed
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 
-.PHONY: demo test lint e2e bench images generate
+.PHONY: demo test lint e2e chaos bench images generate
 
 demo: $(READY) ## Train a Connect Four league, then let it play random.
 	$(VENV)/bin/kubeleague run examples/connect-four.yaml
@@ -19,7 +19,10 @@ lint: $(READY)
 	$(VENV)/bin/lint-imports
 
 e2e: $(READY) ## The tests on a real cluster.
-	hack/e2e
+	hack/on-cluster pytest tests/e2e $(PYTEST_FLAGS)
+
+chaos: $(READY) ## Break a running league's pods 50 times, and report what that cost.
+	hack/on-cluster python -m benchmarks.chaos $(CHAOS_FLAGS)
 
 bench: $(READY) ## Compare speed with RLlib and Sample Factory.
 	$(VENV)/bin/python benchmarks/compare.py $(BENCH_FLAGS)

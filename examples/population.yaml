@@ -1,4 +1,4 @@
-# Population-based training. Four of the five learning rates are bad, and the population finds out.
+# Population-based training. The five learning rates range from far too low to far too high.
 apiVersion: kubeleague.dev/v1alpha1
 kind: League
 metadata:

@@ -18,7 +18,7 @@ from kubeleague_operator.workqueue import WorkQueue
 
 # Each worker has one request open at a time, so this also caps the load on the API server.
 _WORKERS = 16
-_MOST_FRAMES = 12_000
+_MOST_FRAMES = 25_000
 
 
 def _parse_arguments() -> argparse.Namespace:
@@ -60,7 +60,7 @@ def main() -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     for chatty in ("kopf.objects", "aiohttp.access"):  # A line for each watch event and probe.
         logging.getLogger(chatty).setLevel(logging.WARNING)
-    # The API server takes JSON 10,000 levels deep, and one such League must not end the watch.
+    # The API server takes JSON 10,000 levels deep, and kopf copies it with two frames for each.
     sys.setrecursionlimit(_MOST_FRAMES)
     prometheus_client.start_http_server(arguments.metrics_port)
     asyncio.run(_operate(arguments))

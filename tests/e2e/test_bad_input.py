@@ -1,5 +1,7 @@
 """Mistakes are refused by `kubectl apply`, or reach the status in the words of `check`."""
 
+import json
+
 import pytest
 
 from tests.e2e.cluster import until
@@ -17,6 +19,7 @@ pytestmark = pytest.mark.timeout(900)
         (manifest("a", players=[{"name": "main"}, {"name": "main"}]), "Duplicate value"),
         (manifest("a", players=[{"name": "a", "opponents": {"strategy": "psfp"}}]), '"pfsp"'),
         (manifest("a", game={}), "spec.game.name: Required value"),
+        (manifest("a", actors={"podTemplate": {"metadata": {"name": "b"}}}), "metadata.name"),
         (manifest("a" * 41), "metadata.name"),
         (manifest("a.b"), "metadata.name"),
     ],
@@ -41,3 +44,16 @@ def test_a_spec_that_only_the_models_refuse_gets_no_pods(league, tmp_path):
     assert message.startswith("spec.evaluation.opponents[0]: ")
     assert message in words_of_check(manifest(league.name, **spec), tmp_path)
     assert league.children("all,secrets,pvc") == []
+
+
+def test_nesting_that_only_the_server_takes_fails_that_league_alone(cluster, league):
+    text = json.dumps(manifest(league.name, game={"name": "duel", "params": {"a": "DEEP"}}))
+    path = f"/apis/kubeleague.dev/v1alpha1/namespaces/{cluster.namespace}/leagues"
+    deep = text.replace('"DEEP"', "[" * 9900 + "]" * 9900)
+    cluster.kubectl("create", "--raw", path, "-f", "-", stdin=deep)
+    cluster.kubectl("wait", f"league/{league.name}", "--for=condition=Failed", "--timeout=240s")
+    shown = cluster.kubectl("get", "league", league.name, "-o=jsonpath={.status.conditions[0]}")
+    assert "nested more than 32 levels" in shown.stdout
+
+    league.edit(ttlSecondsAfterFinished=0)
+    until(lambda: league.name not in cluster.kubectl("get", "leagues").stdout, "it to expire")

@@ -1,4 +1,4 @@
-"""One League with a bucket on a real MinIO, in order: first misspelt, then mended."""
+"""One League with a bucket on a real MinIO, in order: misspelt, mended, and then cut off."""
 
 import json
 import os
@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.e2e.cluster import run, until
+from tests.e2e.installation import image
 from tests.e2e.leagues import League, manifest, ready, words_of_check
 
 pytestmark = pytest.mark.timeout(900)
@@ -22,13 +23,16 @@ KEYS = {
 }
 # No image of MinIO is needed: this machine's program is copied into a pod that waits for it.
 START = """
-until [ -e /tmp/minio ]; do sleep 0.2; done
-mkdir -p /tmp/data/leagues && exec /tmp/minio server /tmp/data
+trap exit TERM
+mkdir -p /tmp/data/leagues
+while sleep 0.2; do
+  if [ -e /tmp/minio ]; then /tmp/minio server /tmp/data & echo $! >/tmp/pid; wait; fi
+done
 """
 
 
 @pytest.fixture(scope="module")
-def minio(cluster, registry):
+def minio(cluster):
     """Gives the server's address within the cluster."""
     environment = {
         "HOME": "/tmp",
@@ -39,7 +43,7 @@ def minio(cluster, registry):
     }
     container = {
         "name": "minio",
-        "image": f"{registry}/kubeleague-operator:{os.environ['TAG']}",
+        "image": image("operator"),
         "command": ["sh", "-c", START],
         "env": [{"name": name, "value": value} for name, value in environment.items()],
         "readinessProbe": {
@@ -75,7 +79,7 @@ def league(cluster, minio):
 def test_a_misspelt_game_fails_once_in_the_words_of_check(league, tmp_path):
     spec = {
         "game": {"name": "openspiel:conect_four"},
-        "stop": {"steps": 20_000},
+        "evaluation": {"everySteps": 20_000, "matches": 10},
         "store": {"url": URL, "secretName": "s3"},
     }
     league.apply(**spec)
@@ -87,10 +91,37 @@ def test_a_misspelt_game_fails_once_in_the_words_of_check(league, tmp_path):
     assert sorted(league.events()) == ["BadInput", "EpochStarted", "PodsCreated"]
 
 
-def test_an_edit_mends_it_and_it_trains_into_the_bucket(cluster, league):
+def test_an_edit_mends_it_and_it_waits_while_its_bucket_is_away(cluster, league):
     league.edit(game={"name": "openspiel:connect_four"})
+    league.await_reason("Training")
+    pods, in_minio = league.pods(), ("exec", "minio", "--", "sh", "-c")
+    cluster.kubectl(*in_minio, "mv /tmp/minio /tmp/away && kill -9 $(cat /tmp/pid)")
+    held = league.await_reason("StoreUnavailable")
+    assert URL in ready(held)["message"]
+    cluster.kubectl(*in_minio, "mv /tmp/away /tmp/minio")
+    later = league.await_status(lambda now: now["steps"] > held["steps"] + 50_000, "more steps")
+    assert (league.pods(), later["failures"]) == (pods, 0)
+
+
+def test_the_key_is_in_nothing_that_others_can_read(cluster, league):
+    (coordinator,) = league.pods("coordinator")
+    metrics = f"/api/v1/namespaces/{cluster.namespace}/pods/{coordinator}:9090/proxy/metrics"
+    for arguments in (
+        ["get", "leagues,events", "-o=json"],
+        ["get", "pod", coordinator, "-o=json"],
+        ["get", "--raw", metrics],
+        ["logs", coordinator],
+        ["logs", "deployment/kubeleague-operator"],
+        ["exec", "minio", "--", "sh", "-c", "grep -rahoE '[[:print:]]{32,}' /tmp/data/leagues"],
+    ):
+        text = cluster.kubectl(*arguments).stdout
+        assert league.name in text
+        assert KEYS["AWS_SECRET_ACCESS_KEY"] not in text
+
+
+def test_it_ends_with_all_that_it_trained_in_the_bucket(cluster, league):
+    league.edit(stop={"steps": 1})
     status = league.await_phase("Succeeded")
-    assert status["steps"] >= 20_000
     assert league.children("pvc") == []
 
     with cluster.tunnel("port-forward", "pod/minio", ":9000") as address:

@@ -38,10 +38,17 @@ def test_quota_scheduler_and_kubelet_are_quoted(cluster, league):
     assert {"RequestFailed", "Unschedulable", "ImagePullFailed"} <= set(league.events())
 
 
-def test_a_claim_that_is_not_retained_goes_with_its_league(league):
+def test_a_misspelt_pod_template_is_quoted(league):
+    league.apply(coordinator={"podTemplate": {"spec": {"nodeselector": {}}}})
+    message = ready(league.await_reason("RequestFailed"))["message"]
+    assert 'unknown field "spec.nodeselector"' in message
+
+
+def test_a_claim_grows_and_goes_with_its_league_unless_retained(league):
     league.apply(image="NO:such:image")
-    until(lambda: league.children("pvc"), "the claim")
-    league.edit(store={"retain": False})
+    until(lambda: [c for c in league.children("pvc") if c["status"]["phase"] == "Bound"], "a claim")
+    league.edit(store={"retain": False, "volume": {"size": "2Ti"}})
     until(league.status, "the edit to be seen")
+    assert league.children("pvc")[0]["spec"]["resources"]["requests"]["storage"] == "2Ti"
     league.delete()
     until(lambda: not league.children("pvc"), "the claim to go")

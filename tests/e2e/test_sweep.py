@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.e2e.cluster import until
+from tests.e2e.installation import OPERATOR
 from tests.e2e.leagues import League, manifest
 
 pytestmark = pytest.mark.timeout(900)
@@ -31,7 +32,7 @@ def test_four_leagues_run_two_at_a_time_through_an_operator_restart(cluster, com
 
     try:
         until(lambda: has_succeeded(1), "a first trial")
-        cluster.kubectl("delete", "pod", "-l", "app.kubernetes.io/name=kubeleague-operator")
+        cluster.kubectl("delete", "pod", "-l", OPERATOR)
         until(lambda: has_succeeded(4), "all trials")
         best = sweep.await_phase("Succeeded")["best"]
         assert (most, len(uids), best["settings"]) == (2, 4, {rates["path"]: 3e-3})
@@ -39,6 +40,8 @@ def test_four_leagues_run_two_at_a_time_through_an_operator_restart(cluster, com
             json.loads(command("standings", "sweep/rates", "--json").stdout)["best"]["name"]
             == best["name"]
         )
+        sweep.edit(ttlSecondsAfterFinished=0)
+        until(lambda: not cluster.get("sweeps")["items"], "the Sweep to expire")
     finally:
         sweep.delete()
         until(lambda: not sweep.children("leagues"), "its Leagues to go")

@@ -1,8 +1,11 @@
 """One League's life, in order. It has no stop condition until its faults are behind it."""
 
+import json
+
 import pytest
 
 from tests.e2e.cluster import ROOT, until
+from tests.e2e.installation import CRDS, image, install
 from tests.e2e.leagues import League, rating
 from tests.e2e.prometheus import run_prometheus
 
@@ -12,9 +15,23 @@ pytestmark = pytest.mark.timeout(900)
 @pytest.fixture(scope="module")
 def league(cluster):
     league = League(cluster, "c4")
+    cluster.kubectl("create", "serviceaccount", "actors")
+    sidecar = {
+        "name": "sidecar",
+        "image": image("operator"),
+        "command": ["sh", "-c", "trap exit TERM; echo shared >/maps/note; sleep 3600 & wait"],
+        "volumeMounts": (mounts := [{"name": "maps", "mountPath": "/maps"}]),
+        "securityContext": {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}},
+    }
+    actor = {
+        "serviceAccountName": "actors",
+        "volumes": [{"name": "maps", "emptyDir": {}}],
+        "containers": [sidecar, {"name": "kubeleague", "volumeMounts": mounts}],
+    }
     league.apply(
         players=[{"name": "main", "snapshot": {"everySteps": 150_000}}],
         evaluation={"everySteps": 150_000},
+        actors={"podTemplate": {"spec": actor}},
         learners={"gpus": int(cluster.offers_gpus()), "device": "cpu"},
     )
     yield league
@@ -55,14 +72,73 @@ def test_pods_train_and_prometheus_scrapes_them(cluster, league, prometheus):
     prometheus("kubeleague_operator_reconcile_seconds_count > 0")
 
 
-def test_kubectl_scale_adds_an_actor_that_does_work(cluster, league, prometheus):
+def test_a_pod_has_its_template_but_no_api_token(cluster, league):
+    (actor,) = league.pods("actor")
+    look = "cat /maps/note; ls /var/run/secrets; touch /app/file"
+    done = cluster.kubectl("exec", actor, "-c", "kubeleague", "--", "sh", "-c", look, check=False)
+    assert done.stdout == "shared\n"
+    assert "No such file" in done.stderr
+    assert "Read-only file system" in done.stderr
+    assert cluster.get("pod", actor)["spec"]["serviceAccountName"] == "actors"
+
+
+def test_the_image_has_its_bytecode(cluster, league):
+    look = "import os, json, ray.actor, kubeleague; "
+    look += "print(all(os.path.exists(m.__cached__) for m in (json, ray.actor, kubeleague)))"
+    assert (
+        cluster.kubectl("exec", *league.pods("learner"), "--", "python", "-c", look).stdout
+        == "True\n"
+    )
+
+
+KNOCK = """
+import os, sys, urllib.request
+os.environ["RAY_py_gcs_connect_timeout_s"] = "1"
+os.environ |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": os.environ[sys.argv[1]]}
+from ray._raylet import GcsClient
+bearer = {"Authorization": "Bearer " + os.environ["RAY_AUTH_TOKEN"]}
+for knock in (
+    lambda: urllib.request.urlopen(urllib.request.Request("http://c4:8080/progress", None, bearer)),
+    lambda: GcsClient(address="c4:6379").get_all_node_info(timeout=10),
+):
+    try:
+        print(bool(knock()))
+    except Exception as error:
+        print(repr(error))
+"""
+
+
+def test_ray_and_the_coordinator_refuse_a_caller_without_the_token(cluster, league):
+    (learner,) = league.pods("learner")
+
+    def knock(variable):
+        return cluster.kubectl("exec", learner, "--", "python", "-c", KNOCK, variable).stdout
+
+    assert knock("KUBELEAGUE_TOKEN").split() == ["True", "True"]
+    refusals = knock("POD_NAME")
+    assert "401" in refusals
+    assert "Authentication" in refusals
+
+
+def test_the_network_policy_selects_all_pods_and_opens_ray_only_to_them(cluster, league):
+    (policy,) = league.children("networkpolicies")
+    own, anyone = policy["spec"]["ingress"]
+    ((label, value),) = policy["spec"]["podSelector"]["matchLabels"].items()
+    selected = cluster.get("pods", "-l", f"{label}={value}")["items"]
+    assert {pod["metadata"]["name"] for pod in selected} == league.pods()
+    assert own == {"from": [{"podSelector": policy["spec"]["podSelector"]}]}
+    assert [port["port"] for port in anyone["ports"]] == [8080, 9090]
+
+
+def test_an_autoscaler_adds_an_actor_and_kubectl_scale_removes_it(cluster, league, prometheus):
     before = league.pods()
-    cluster.kubectl("scale", "league", "c4", "--replicas=2")
+    cluster.kubectl("autoscale", "league", "c4", "--min=2", "--max=2")
     status = league.await_status(lambda status: status["replicas"] == 2, "a second actor")
     (added,) = league.pods() - before
     prometheus(f'kubeleague_actor_steps_total{{league="c4", actor="{added}"}} > 0')
     assert len(cluster.get("pods", "-l", status["selector"])["items"]) == 2
 
+    cluster.kubectl("delete", "hpa", "c4")
     cluster.kubectl("scale", "league", "c4", "--replicas=1")
     until(lambda: league.pods() == before, "the added actor to go")
 
@@ -76,6 +152,19 @@ def test_a_deleted_actor_and_learner_are_replaced(cluster, league, prometheus):
     status = await_learning(league)
     assert league.pods("coordinator") == coordinator
     assert (status["epoch"]["number"], status["failures"]) == (1, 0)
+
+
+def test_training_goes_on_through_an_uninstall(cluster, league, prometheus):
+    before = league.pods()
+    cluster.helm("uninstall", "kubeleague", "--wait")
+    assert len(cluster.get("crd", *CRDS)["items"]) == 3
+    metadata, steps = cluster.get("league", "c4")["metadata"], league.status()["steps"]
+    assert "finalizers" not in metadata, "it could not be deleted now"
+    assert [*metadata["annotations"]] == ["kubectl.kubernetes.io/last-applied-configuration"]
+    prometheus(f'kubeleague_steps_total{{league="c4"}} > {steps + 300_000}')
+    install(cluster)
+    league.await_status(lambda status: status["steps"] > steps + 300_000, "the new operator")
+    assert league.pods() == before
 
 
 def test_an_upgrade_to_one_namespace_restarts_no_league(cluster, league):
@@ -106,6 +195,19 @@ def test_without_its_coordinator_the_league_resumes_with_its_pool(cluster, leagu
     await_learning(league)
 
 
+def test_a_suspended_league_saves_all_and_has_no_pods_until_it_resumes(cluster, league, command):
+    before = league.status()
+    league.edit(suspend=True)
+    cluster.kubectl("wait", "league/c4", "--for=condition=Suspended", "--timeout=240s")
+    until(lambda: not league.pods(), "all pods to be freed")
+    assert (
+        json.loads(command("standings", "league/c4", "--json").stdout)["steps"] >= before["steps"]
+    )
+    league.edit(suspend=False)
+    assert league.await_reason("Training")["steps"] >= before["steps"]
+    cluster.kubectl("annotate", "league", "c4", "kubeleague.dev/read-until-")
+
+
 def test_it_succeeds_with_its_last_snapshot_well_above_the_anchor(cluster, league):
     goal = max(league.status()["steps"] + 50_000, 1_000_000)
     league.edit(stop={"steps": goal})
@@ -121,12 +223,14 @@ def test_it_succeeds_with_its_last_snapshot_well_above_the_anchor(cluster, leagu
     assert "PodFailed" not in league.events()
 
 
-def test_deleting_the_league_leaves_only_the_store(league):
+def test_a_league_that_expires_leaves_only_the_store(league):
     def kinds():
-        return sorted(child["kind"] for child in league.children("all,secrets,configmaps,pvc"))
+        return sorted(
+            child["kind"] for child in league.children("all,secrets,configmaps,pvc,netpol")
+        )
 
-    assert kinds() == ["PersistentVolumeClaim", "Secret", "Service"]
-    league.delete()
+    assert kinds() == ["NetworkPolicy", "PersistentVolumeClaim", "Secret", "Service"]
+    league.edit(ttlSecondsAfterFinished=1)
     until(lambda: kinds() == ["PersistentVolumeClaim"], "the children to go")
     (claim,) = league.children("pvc")
     assert "deletionTimestamp" not in claim["metadata"]

@@ -1,21 +1,22 @@
 """The user's own code on the cluster: from a ConfigMap, and from an image."""
 
 import contextlib
-import os
 
 import pytest
 
+from tests.e2e.installation import image
 from tests.e2e.leagues import League, ready
 from tests.support.pages import commands_of, write_files_of
 
 pytestmark = pytest.mark.timeout(900)
 
 BROKEN = """
-import gymnasium
+import gymnasium, os, time
 
 class Broken(gymnasium.Wrapper):
     def step(self, action):
-        return 1 / 0
+        time.sleep(int(os.environ.get("HANG", 0)))
+        raise ZeroDivisionError(os.environ["KUBELEAGUE_TOKEN"])
 
 def make():
     return Broken(gymnasium.make("CartPole-v1"))
@@ -35,18 +36,24 @@ def test_the_page_on_bringing_a_game_works_as_written(cluster, tmp_path):
     assert "blunders" in evaluation["statistics"]
 
 
-def test_a_games_exception_reaches_the_status(cluster, league):
+def test_a_games_exception_or_hang_is_named(cluster, league):
     league.apply(game={"name": "python:broken:make"}, code={"configMap": "broken"}, backoffLimit=0)
     assert "'broken'" in ready(league.await_reason("ConfigMapMissing"))["message"]
     cluster.kubectl("create", "configmap", "broken", f"--from-literal=broken.py={BROKEN}")
     message = ready(league.await_phase("Failed"))["message"]
+    assert 'broken.py", line 7, in step' in message
+    assert "ZeroDivisionError: $KUBELEAGUE_TOKEN" in message
+
+    container = {"name": "kubeleague", "env": [{"name": "HANG", "value": "3600"}]}
+    league.edit(actors={"stallSeconds": 5, "podTemplate": {"spec": {"containers": [container]}}})
+    message = ready(league.await_phase("Failed"))["message"]
+    assert "the game python:broken:make has made no progress in 5 s" in message
     assert 'broken.py", line 6, in step' in message
-    assert "ZeroDivisionError" in message
 
 
-def test_an_image_built_on_the_trainers(league, registry):
+def test_an_image_built_on_the_trainers(league):
     league.apply(
-        image=f"{registry}/kubeleague-own-image:{os.environ['TAG']}",
+        image=image("own-image"),
         game={"name": "python:baked_game:make"},
         evaluation={"matches": 4},
         ratings={"minMatches": 4},

@@ -87,3 +87,29 @@ def test_only_the_coordinator_gets_an_imported_players_secret_and_apart_from_the
         {"prefix": secret_prefix("theirs"), "secretRef": {"name": "theirs"}},
     ]
     assert "envFrom" not in container_of(world, "actor")
+
+
+def test_a_pod_gives_ray_what_it_needs_under_a_read_only_root():
+    world = World().settle()
+    pod = world.pods[world.pod_of("actor")]
+    (container,) = pod["spec"]["containers"]
+    variables = {own["name"]: own.get("value") or own["valueFrom"] for own in container["env"]}
+    volumes = {volume["name"]: volume["emptyDir"] for volume in pod["spec"]["volumes"]}
+    writable = {mount["mountPath"]: volumes[mount["name"]] for mount in container["volumeMounts"]}
+    object_store = PodSettings.model_validate_json(variables["KUBELEAGUE_POD"]).object_store_bytes
+    assert writable["/dev/shm"] == {"medium": "Memory", "sizeLimit": f"{object_store >> 19}Mi"}
+    assert {"/tmp", variables["HOME"]} < writable.keys()
+    assert (variables["USER"], container["command"][0]) == ("kubeleague", "python")
+    assert variables["POD_IP"] == {"fieldRef": {"fieldPath": "status.podIP"}}
+    assert pod["metadata"]["labels"]["sidecar.istio.io/inject"] == "false"
+
+
+def test_the_service_is_headless_and_names_only_this_epochs_coordinator_ready_or_not():
+    world = World().train().edit(image="other:1").train()
+    service = world.others["Service"]["spec"]
+    assert (service["clusterIP"], service["publishNotReadyAddresses"]) == ("None", True)
+    assert service["selector"] == {
+        "kubeleague.dev/league": "c4",
+        "kubeleague.dev/role": "coordinator",
+        "kubeleague.dev/epoch": "2",
+    }

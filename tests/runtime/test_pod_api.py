@@ -4,7 +4,8 @@ import urllib.request
 
 import pytest
 
-from kubeleague.runtime import pulse
+from kubeleague import InputError
+from kubeleague.runtime import pod, pulse
 from kubeleague.runtime.pod_api import Head, PodApi, versions
 from tests.support.waiting import free_port
 
@@ -57,3 +58,21 @@ def test_an_outage_shows_in_the_progress_and_a_frozen_coordinator_everywhere(api
         monkeypatch.setattr(pulse, "_SILENCE_THAT_MEANS_FROZEN", 0)
         assert {status(api, path) for path in ("/progress", "/healthz", "/head")} == {500}
     assert status(api, "/healthz") == 200
+
+
+def test_a_worker_waits_for_its_epochs_head_and_names_another_version(api, monkeypatch):
+    def worker(epoch):
+        settings = {"role": "actor", "league": "c4", "epoch": epoch, "head": "127.0.0.1"}
+        text = json.dumps(settings | {"cpus": 1, "objectStoreBytes": 1})
+        variables = {"KUBELEAGUE_POD": text, "KUBELEAGUE_TOKEN": "secret"}
+        for name, value in (variables | {"POD_IP": "127.0.0.1", "POD_NAME": "actor"}).items():
+            monkeypatch.setenv(name, value)
+        return pod.Pod()
+
+    monkeypatch.setattr(pod.pods, "API_PORT", api.port)
+    assert worker(epoch=3)._ask_head() is None
+    api.ready = True
+    assert (worker(epoch=4)._ask_head(), worker(epoch=3)._await_head().epoch) == (None, 3)
+    monkeypatch.setattr(pod, "versions", lambda: versions() | {"Python": "3.11.99"})
+    with pytest.raises(InputError, match=r"spec.actors.image: it has Python 3.11.99, but"):
+        worker(epoch=3)._await_head()

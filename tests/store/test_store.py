@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import pytest
 from hypothesis import given
@@ -15,6 +16,7 @@ from kubeleague.store.patience import Patient
 from kubeleague.store.reader import StoreReader, open_backend, record_name
 from kubeleague.store.record import WriterId
 from kubeleague.store.writer import GRACE_SECONDS, KEPT_RECORDS, FencedError, StoreWriter
+from tests.support.crashes import crash_repeatedly
 
 
 @pytest.fixture(params=["folder", pytest.param("bucket", marks=pytest.mark.s3)])
@@ -193,39 +195,29 @@ def test_a_writer_is_alive_until_it_closes_or_its_process_ends(tmp_path):
     assert not alive(host="elsewhere", age=600)
 
 
-class Crash(BaseException):
-    pass
+@pytest.mark.s3
+def test_a_refused_create_spoils_no_later_write(bucket):
+    backend = open_backend(bucket)
+    backend.create("taken", b"first")
+    for number in range(10):
+        assert not backend.create("taken", bytes(100_000))
+        assert backend.create(f"next-{number}", b"")
 
 
-class Crashing(Folder):
-    """Dies in place of one of its changes to the folder."""
-
-    changes_left = 0
-
-    def create(self, name, data):
-        self._count()
-        return super().create(name, data)
-
-    def delete(self, name):
-        self._count()
-        super().delete(name)
-
-    def _count(self):
-        self.changes_left -= 1
-        if self.changes_left < 0:
-            raise Crash
+def test_no_kill_in_mid_write_loses_a_commit_or_a_file(backend, request):
+    keys = request.getfixturevalue("s3_server").environment if "://" in backend.address else None
+    assert crash_repeatedly(backend.address, keys, seeds=range(25)).total() == 25
+    assert StoreReader(backend).record_numbers()[-1] > KEPT_RECORDS, (
+        "old records were pruned along the way"
+    )
 
 
-@given(lifetimes=st.lists(st.integers(0, 45), min_size=1, max_size=3))
-def test_no_crash_loses_a_commit_or_a_file_that_a_record_needs(tmp_path_factory, lifetimes):
-    backend = Crashing(str(tmp_path_factory.mktemp("store")))
-    ticks = iter(range(0, 10**9, GRACE_SECONDS))
-    acknowledged = 0
-    for backend.changes_left in lifetimes:
-        writer = new_writer(backend, clock=ticks.__next__)
-        with pytest.raises(Crash):  # noqa: PT012
-            while True:
-                acknowledged = save(writer, acknowledged + 1).content["number"]
-        assert (read_back(backend) or 0) in (acknowledged, acknowledged + 1)
-        for number in writer.record_numbers():
-            assert all(writer.file(name) for name in writer.record(number).files)
+@given(turns=st.lists(st.tuples(st.integers(0, 2), st.booleans()), max_size=15))
+def test_of_any_writers_in_any_order_only_the_newest_succeeds(tmp_path_factory, turns):
+    backend, writers, newest, saves = Folder(str(tmp_path_factory.mktemp("store"))), {}, None, 0
+    for name, starts_anew in turns:
+        if starts_anew or name not in writers:
+            writers[name], newest = new_writer(backend), name
+        with nullcontext() if name == newest else pytest.raises(FencedError):
+            saves = save(writers[name], saves + 1).content["number"]
+        assert read_back(backend) == saves

@@ -1465,6 +1465,10 @@ spec:
                   settings:
                     description: Stands for the training settings that the coordinator runs.
                     type: string
+                  lastSpec:
+                    description: 'Stands for the spec as last seen, but for the fields that only say how
+                      to clean up. Default: ``.'
+                    type: string
                   learners:
                     description: The learner pods that those settings need.
                     type: integer
@@ -1512,8 +1516,8 @@ spec:
                 type: integer
                 format: int64
               updates:
-                description: 'The learners'' updates, or a Tournament''s matches, at their highest: work
-                  that is redone after a fault adds none. Default: `0`.'
+                description: 'The fewest updates of any learning player, or a Tournament''s matches, at
+                  their highest: work that is redone after a fault adds none. Default: `0`.'
                 type: integer
                 format: int64
               stepsPerSecond:

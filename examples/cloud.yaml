@@ -22,6 +22,8 @@ spec:
   learners:
     gpus: 1
     resources: {requests: {cpu: 3, memory: 8Gi}}
+    podTemplate:
+      spec: {nodeSelector: {karpenter.sh/capacity-type: on-demand}}
   actors:
     replicas: 32
     resources: {requests: {cpu: 1}}

@@ -50,7 +50,7 @@ async def _operate(arguments: argparse.Namespace) -> None:
         )
         metrics.QUEUE_DEPTH.set_function(lambda: queue.depth)
         workers = [tasks.create_task(queue.work()) for _ in range(_WORKERS)]
-        await watch(queue.add, arguments.namespace, arguments.health_port)
+        await watch(queue.add, api, arguments.namespace, arguments.health_port)
         for worker in workers:
             worker.cancel()
 

@@ -1,7 +1,7 @@
 """The few requests that the operator makes of the API server."""
 
 import json
-from collections.abc import AsyncIterator, Collection, Mapping
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from contextlib import asynccontextmanager
 from http import HTTPStatus
 from typing import Any
@@ -35,6 +35,7 @@ class Api:
 
     def __init__(self, connection: client.ApiClient) -> None:
         self._connection: Any = connection
+        self._newest_pod_version = 0
 
     @staticmethod
     @asynccontextmanager
@@ -54,6 +55,25 @@ class Api:
     async def list(self, kind: str, namespace: str, selector: str) -> list[Json]:
         found = await self._request("GET", _path(kind, namespace), {"labelSelector": selector})
         return found["items"] if found else []
+
+    async def list_pods(self, namespace: str, selector: str) -> Sequence[Json]:
+        """From the server's cache, but with all that this operator has written or been told of.
+
+        Otherwise the server may read every pod of the namespace from etcd, for every pass.
+        """
+        query, version = {"labelSelector": selector}, self._newest_pod_version
+        if version:
+            query |= {"resourceVersion": str(version), "resourceVersionMatch": "NotOlderThan"}
+        try:
+            found = await self._request("GET", _path("Pod", namespace), query)
+        except ApiError:
+            self._newest_pod_version = 0  # etcd may have been restored from a backup.
+            raise
+        return found["items"] if found else []
+
+    def note_pod(self, pod: Mapping[str, Any]) -> None:
+        version = int(pod["metadata"].get("resourceVersion", 0))
+        self._newest_pod_version = max(self._newest_pod_version, version)
 
     async def create(self, body: Json) -> None:
         """Names are deterministic, so one that is taken was taken by an earlier try."""
@@ -105,6 +125,8 @@ class Api:
         answer: Json = json.loads(content) if is_json else {}
         if response.status >= HTTPStatus.BAD_REQUEST:
             raise ApiError(answer.get("message") or f"{method} {path}: {response.reason}")
+        if answer.get("kind") == "Pod":
+            self.note_pod(answer)
         return answer
 
 

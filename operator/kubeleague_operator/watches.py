@@ -10,11 +10,14 @@ import kopf
 
 from kubeleague.spec.addresses import PLURALS, READ_UNTIL_ANNOTATION, READS_LABEL_PREFIX
 from kubeleague.spec.base import GROUP, VERSION
+from kubeleague_operator.api import Api
 from kubeleague_operator.children.owner import ROLE_LABEL, owner_label
 from kubeleague_operator.resources import Key
 
 
-async def watch(enqueue: Callable[[Key], None], namespace: str | None, health_port: int) -> None:
+async def watch(
+    enqueue: Callable[[Key], None], api: Api, namespace: str | None, health_port: int
+) -> None:
     """Returns when the process is told to stop."""
     registry = kopf.OperatorRegistry()
     kopf.on.login(registry=registry)(kopf.login_via_client)
@@ -35,6 +38,7 @@ async def watch(enqueue: Callable[[Key], None], namespace: str | None, health_po
 
     @kopf.on.event("v1", "pods", registry=registry)
     async def pod_changed(body: kopf.Body, **_: Any) -> None:
+        api.note_pod(body)
         namespace, labels = body.meta["namespace"], body.meta.labels
         for kind in PLURALS:
             if owner := labels.get(owner_label(kind)):

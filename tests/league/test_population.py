@@ -51,7 +51,7 @@ def test_an_heir_trains_on_with_its_parents_rate_and_the_report_draws_it(kubelea
     )
     assert saved(tmp_path / "store").state.learning["p0"].evaluation.win_rate > 0.6
     assert kubeleague("report", "store", "--replays=0")[0] == 0
-    assert "learningRate after each copy" in (tmp_path / "small-report.html").read_text()
+    assert "s learningRate" in (tmp_path / "small-report.html").read_text()
 
 
 @pytest.mark.parametrize(

@@ -11,14 +11,41 @@ from kubeleague_operator import api, watches
 from kubeleague_operator.resources import Key
 
 
-def delete_with(answer):
+def against(answer, requests):
     async def main():
         async with RawTestServer(answer) as server:
             configuration = client.Configuration(host=f"http://{server.host}:{server.port}")
             async with client.ApiClient(configuration) as connection:
-                await api.Api(connection).delete(Key("Pod", "games", "c4"))
+                await requests(api.Api(connection))
 
     asyncio.run(main())
+
+
+def delete_with(answer):
+    against(answer, lambda own: own.delete(Key("Pod", "games", "c4")))
+
+
+def test_a_list_of_pods_is_never_older_than_the_last_write_or_event():
+    versions = []
+
+    async def answer(request):
+        if request.method != "GET":
+            return web.json_response({"kind": "Pod", "metadata": {"resourceVersion": "10"}})
+        versions.append(version := request.query.get("resourceVersion"))
+        return web.json_response({"items": []}, status=504 if version == "99" else 200)
+
+    async def requests(own):
+        await own.list_pods("games", "")
+        await own.delete(Key("Pod", "games", "c4"))
+        own.note_pod({"metadata": {"resourceVersion": "9"}})
+        await own.list_pods("games", "")
+        own.note_pod({"metadata": {"resourceVersion": "99"}})
+        with pytest.raises(api.ApiError):
+            await own.list_pods("games", "")
+        await own.list_pods("games", "")
+
+    against(answer, requests)
+    assert versions == [None, "10", "99", None]
 
 
 def test_a_server_that_hangs_holds_no_worker_for_long(monkeypatch):

@@ -186,3 +186,36 @@ def test_a_pod_that_backs_off_holds_up_no_other():
     world.exit(crashed, 1).exit(LEARNER, 0).settle()
     assert (world.ready.reason, world.pod_of("actor")) == ("BackOff", crashed)
     assert world.pod_of("learner") != LEARNER
+
+
+@pytest.mark.parametrize(
+    ("status", "failures"),
+    [
+        ({"reason": "NodeShutdown"}, 0),
+        ({"reason": "Evicted", "message": "The node was low on resource: memory."}, 0),
+        (
+            {
+                "reason": "Evicted",
+                "message": 'Usage of EmptyDir volume "a" exceeds the limit "1Gi".',
+            },
+            1,
+        ),
+    ],
+)
+def test_what_the_kubelet_does_to_a_pod_counts_only_if_the_pod_caused_it(status, failures):
+    world = World().train()
+    world.pods[world.pod_of("actor")]["status"] = {"phase": "Failed"} | status
+    assert world.settle().status.failures == failures
+
+
+def test_a_reboot_does_not_count():
+    world = World().train()
+    assert world.exit(world.pod_of("actor"), 255, reason="Unknown").settle().status.failures == 0
+
+
+def test_the_progress_of_one_learner_does_not_forgive_the_crashes_of_another():
+    world = World(backoffLimit=1)
+    for updates in (1, 2):
+        world.train(progress(updates=updates, snapshot_ages={"main": 0, "broken": 0}))
+        world.exit(world.pod_of("learner"), 1).settle()
+    assert world.ready.reason == "BackoffLimitExceeded"

@@ -48,7 +48,9 @@ def test_a_volume_of_our_name_replaces_ours():
     assert pod_with({"spec": {"volumes": [volume]}})["spec"]["volumes"][0] == volume
 
 
-@pytest.mark.parametrize("containers", [7, {"name": []}, [7], [{"name": ["kubeleague"]}]])
+@pytest.mark.parametrize(
+    "containers", [7, {"name": []}, [7], [{"name": ["kubeleague"], "image": 7}]]
+)
 def test_what_is_no_pod_is_left_for_the_server_to_refuse(containers):
     assert str(containers).strip("[]") in str(pod_with({"spec": {"containers": containers}}))
 
@@ -60,6 +62,7 @@ def test_what_is_no_pod_is_left_for_the_server_to_refuse(containers):
         ({"metadata": {"labels": {"kubeleague.dev/role": "learner"}}}, "metadata.labels"),
         ({"metadata": {"labels": {"reads.kubeleague.dev/other": "true"}}}, "metadata.labels"),
         ({"metadata": {"annotations": {"kubeleague.dev/digest": "x"}}}, "metadata.annotations"),
+        ({"spec": {"containers": [{"name": "actor"}]}}, "spec.containers[0]: a sidecar needs"),
         ({"spec": {"restartPolicy": "Always"}}, "spec.restartPolicy"),
         ({"spec": {"containers": [{"name": "kubeleague", "image": "x"}]}}, "spec.containers[0]"),
     ],

@@ -23,13 +23,20 @@ def test_a_crash_that_ray_has_noticed_too_is_still_a_crash():
     assert world.exit(actor, 1, "a bug").settle().status.failures == 1
 
 
-@pytest.mark.parametrize("witness", ["kubelet", "worker"])
+@pytest.mark.parametrize("witness", ["kubelet", "node", "worker"])
 def test_a_silent_coordinator_is_replaced_only_on_a_second_witness(witness):
     world = World().train()
     world.report, coordinator = NoProgress.UNREACHABLE, world.pod_of("coordinator")
+    status = world.pods[coordinator]["status"]
+    # As when a sidecar has ended, which says nothing.
+    status["conditions"] = [
+        {"type": own, "status": "False"} for own in ("Ready", "ContainersReady")
+    ]
     assert world.wait(600).settle().ready.reason == "CoordinatorUnreachable"
     if witness == "kubelet":
-        world.pods[coordinator]["status"]["conditions"] = []
+        status["containerStatuses"][0]["ready"] = False
+    elif witness == "node":
+        status["conditions"][1]["status"] = "True"
     else:
         world.exit(world.pod_of("actor"), LOST_HEAD_STATUS)
     assert world.step().kills == {coordinator}

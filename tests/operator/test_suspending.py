@@ -67,3 +67,17 @@ def test_only_a_league_that_has_ended_expires():
     assert left(world.wait(20)) == 0
     assert left(world.edit(stop={"steps": 9999}).settle()) == math.inf
     assert left(World(stop={"winRate": 7}, **ttl).settle().wait(60)) == 0
+
+
+def test_a_failed_league_starts_again_on_any_edit_but_one_that_cleans_up():
+    world = World(backoffLimit=0).train()
+    world.exit(world.pod_of("actor"), 1, "a bug").settle()
+    world.edit(ttlSecondsAfterFinished=60, store={"retain": False}).settle()
+    assert (world.status.phase, "a bug" in world.ready.message) == ("Failed", True)
+    assert world.edit(suspend=True).settle().edit(suspend=False).train().ready.reason == "Training"
+
+
+def test_a_slip_while_a_league_recovers_does_not_start_its_time_to_live():
+    world = World(ttlSecondsAfterFinished=0).train()
+    world.delete(world.pod_of("coordinator")).settle().edit(stop={"winRate": 7}).settle()
+    assert (world.status.phase, world.ready.reason) == ("Pending", "EditRefused")

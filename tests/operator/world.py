@@ -130,7 +130,7 @@ class World:
         self.settle().let_deleted_pods_go()
         for name in self.settle().live_pods:
             self.set_state(name, running={"startedAt": timestamp(self.now)})
-            self.pods[name]["status"]["conditions"] = [{"type": "Ready", "status": "True"}]
+            self.pods[name]["status"]["containerStatuses"][0]["ready"] = True
         self.report = report or progress()
         return self.settle()
 

@@ -144,6 +144,7 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, data):
         (b"- a list", "holds no League"),
         (b"apiVersion: v1\nkind: Pod", r"holds no League \(its kind is Pod\)"),
         (b"\x89PNG\x00", "is not valid YAML"),
+        (b"a: !!bool maybe", "does not fit its type: 'maybe'"),
         (b"a: [", "is not valid YAML"),
         (b"a: !!python/object/apply:os.getcwd []", "is not valid YAML"),
         (f"{LEAST}---\n{LEAST}".encode(), "holds 2 Leagues"),
@@ -168,10 +169,11 @@ def doubling(form):
         ("[" * 100_000, "more than 32 levels"),
         (doubling("[ALIAS, ALIAS]"), "more than 100,000 keys and values"),
         (doubling("{<<: [ALIAS, ALIAS]}"), "more than 100,000 keys and values"),
+        (f"a: &a {'x' * 10_000}\nb: [{'*a,' * 1000}]", "more than 100,000 keys and values"),
         ("a: &a [*a]", "more than 100,000 keys and values"),
         (doubling("[ALIAS]") + LEAST, "more than 32 levels"),
     ],
-    ids=["bytes", "nesting", "aliases", "merges", "a-loop", "nesting-by-alias"],
+    ids=["bytes", "nesting", "aliases", "merges", "long-aliases", "a-loop", "nesting-by-alias"],
 )
 def test_a_file_past_a_limit_is_refused(tmp_path, text, message):
     with pytest.raises(InputError, match=f"is too large: .*{message}"):

@@ -12,6 +12,9 @@ from kubeleague_operator.resources import Json
 
 # Time for a healthy kubelet to kill a pod whose grace period is over, and to say so.
 _KILL_TIME = timedelta(seconds=5)
+# The kubelet's reasons for a pod, and for a container.
+_DISRUPTIONS = ("Evicted", "NodeShutdown", "Terminated")
+_REBOOTS = ("Unknown", "ContainerStatusUnknown")
 
 
 class Cause(Enum):
@@ -81,7 +84,12 @@ class LivePod:
 
     @property
     def is_ready(self) -> bool:
-        return self.is_active and self._condition("Ready").get("status") == "True"
+        """Goes by our container: a sidecar that has ended leaves the pod unready for good."""
+        pod, containers = (
+            self._condition(kind).get("status") for kind in ("Ready", "ContainersReady")
+        )
+        has_lost_its_node = (pod, containers) == ("False", "True")
+        return self.is_active and self._container.get("ready", False) and not has_lost_its_node
 
     @property
     def running_since(self) -> datetime | None:
@@ -123,15 +131,18 @@ class LivePod:
         time = datetime.fromisoformat(max(created, ended.get("finishedAt") or created))
         if not has_stopped:
             return Ending(Cause.DISRUPTED, time, f"pod {self.name} stopped answering", "")
-        disruption = self._condition("DisruptionTarget")
-        if disruption.get("status") == "True" or status.get("reason") == "Evicted":
-            message = disruption.get("message") or status.get("message", "")
-            return Ending(Cause.DISRUPTED, time, f"pod {self.name} was evicted", message)
+        disruption, message = self._condition("DisruptionTarget"), status.get("message", "")
+        if disruption.get("status") == "True" or status.get("reason") in _DISRUPTIONS:
+            # The kubelet also evicts a pod that fills its own disk, as its successor would.
+            cause = Cause.CRASHED if not disruption and "limit" in message else Cause.DISRUPTED
+            return Ending(
+                cause, time, f"pod {self.name} was evicted", disruption.get("message") or message
+            )
         if not ended:
             cause = Cause.DISRUPTED if self.is_deleted else Cause.CRASHED
             return Ending(cause, time, f"pod {self.name} could not start", self._why_it_never_ran)
         code = ended["exitCode"]
-        if self.is_deleted or code in (0, LOST_HEAD_STATUS):
+        if self.is_deleted or code in (0, LOST_HEAD_STATUS) or ended.get("reason") in _REBOOTS:
             cause = Cause.DISRUPTED
         else:
             cause = Cause.BAD_INPUT if code == InputError.exit_status else Cause.CRASHED
@@ -150,6 +161,11 @@ class LivePod:
         conditions = self.body["status"].get("conditions", [])
         return next((condition for condition in conditions if condition["type"] == kind), {})
 
-    def _state(self, state: str) -> Json:
+    @property
+    def _container(self) -> Json:
         containers = self.body["status"].get("containerStatuses", [])
-        return next((c["state"].get(state, {}) for c in containers if c["name"] == CONTAINER), {})
+        return next((container for container in containers if container["name"] == CONTAINER), {})
+
+    def _state(self, state: str) -> Json:
+        details: Json = self._container.get("state", {}).get(state, {})
+        return details

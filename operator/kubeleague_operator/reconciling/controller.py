@@ -68,7 +68,10 @@ class RunController:
 
     async def _observe(self, run: LiveRun) -> Observation:
         owner, spec = run.owner, run.spec
-        bodies = await self.api.list("Pod", owner.namespace, owner.selector())
+        if run.status.epoch is None and not run.suspend:
+            # It has no children yet, and this pass makes none.
+            return Observation([], service=None, secret=None, claim=None, token="")
+        bodies = await self.api.list_pods(owner.namespace, owner.selector())
         secret = await self.api.get(owner.key("Secret", owner.secret_name))
         seen = Observation(
             pods=[LivePod(body) for body in bodies],
@@ -80,7 +83,7 @@ class RunController:
             token=token_in(secret) if secret and owner.owns(secret) else secrets.token_hex(32),
         )
         if is_at_rest(run.status) and owner.kind == "League":
-            guests = await self.api.list("Pod", owner.namespace, READS_LABEL_PREFIX + owner.name)
+            guests = await self.api.list_pods(owner.namespace, READS_LABEL_PREFIX + owner.name)
             return replace(seen, guests=[LivePod(body) for body in guests])
         pod = coordinator_to_ask(run, seen.pods)
         if pod is None or pod.ip is None or not isinstance(spec, RunSpec):

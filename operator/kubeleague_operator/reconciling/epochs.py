@@ -23,6 +23,7 @@ _TAKEN_UP_BY_A_LEAGUE = (
     "actors.stallSeconds",
     "learners.replicas",
 )
+_CLEANING_UP = ("ttlSecondsAfterFinished", "store.retain")
 # An edit to any other field, a later release's too, starts a new epoch.
 _TAKEN_UP_WITHIN_AN_EPOCH = (
     "actors.replicas",
@@ -31,9 +32,8 @@ _TAKEN_UP_WITHIN_AN_EPOCH = (
     "learners.resources",
     "learners.podTemplate",
     "suspend",
-    "ttlSecondsAfterFinished",
     "backoffLimit",
-    "store.retain",
+    *_CLEANING_UP,
     "store.volume.size",
     "store.volume.storageClassName",
 )
@@ -46,10 +46,16 @@ def spec_needs_epoch(run: LiveRun, spec: RunSpec) -> bool:
     # Only an edit counts, never an upgrade of the operator.
     if run.generation == status.observed_generation:
         return False
-    if status.phase == "Failed" or status.epoch.digest != _digest(spec):
+    if status.phase == "Failed":
+        return status.epoch.last_spec != spec_digest(spec)
+    if status.epoch.digest != _digest(spec):
         return True
     # Only a coordinator that has got going takes live edits.
     return status.phase != "Running" and status.epoch.settings != settings_digest(spec)
+
+
+def spec_digest(spec: RunSpec) -> str:
+    return digest(spec, _CLEANING_UP)
 
 
 def settings_digest(spec: RunSpec) -> str:

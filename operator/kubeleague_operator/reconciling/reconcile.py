@@ -6,7 +6,7 @@ from datetime import datetime
 from kubeleague.errors import InputError
 from kubeleague_operator.children.live_pod import LivePod
 from kubeleague_operator.children.pods import PodDefaults
-from kubeleague_operator.reconciling.epochs import spec_needs_epoch, start_epoch
+from kubeleague_operator.reconciling.epochs import spec_digest, spec_needs_epoch, start_epoch
 from kubeleague_operator.reconciling.failures import (
     clear_ended_workers,
     fail_on_bad_input,
@@ -64,6 +64,10 @@ def reconcile(run: LiveRun, seen: Observation, defaults: PodDefaults, now: datet
 
     if verdict := _decide(run, seen, defaults, now, plan):
         record(verdict, plan.status, now)
+    if plan.status.epoch:
+        plan.status.epoch.last_spec = (
+            "" if isinstance(run.spec, InputError) else spec_digest(run.spec)
+        )
     if is_at_rest(plan.status) and not is_at_rest(run.status):
         plan.status.steps_per_second = 0
         plan.look_again_in(0)
@@ -78,7 +82,7 @@ def _decide(
         if run.suspend:
             return _SUSPENDED
         # A slip in an edit must not end the training.
-        reason = Reason.EDIT_REFUSED if status.phase == "Running" else Reason.BAD_INPUT
+        reason = Reason.EDIT_REFUSED if status.epoch and not has_ended(status) else Reason.BAD_INPUT
         return Verdict(reason, str(spec))
     update_claim(plan, owner, spec.store, seen.claim)
     if run.suspend and (not has_ended(status) or spec_needs_epoch(run, spec)):

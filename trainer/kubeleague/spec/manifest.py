@@ -88,7 +88,7 @@ def _resources_in(path: Path) -> list[dict[str, Any]]:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except TooLargeError as error:
         raise InputError(f"{path} is too large: {error}") from None
-    except (yaml.YAMLError, ValueError) as error:
+    except yaml.YAMLError as error:
         raise InputError(f"{path} is not valid YAML: {error}") from None
     items = (item for document in documents for item in _items_of(document))
     return [item for item in items if isinstance(item, dict)]
@@ -129,7 +129,7 @@ def _apply(override: str, document: dict[str, Any]) -> None:
         raise InputError(f"--set {override}: expected PATH=VALUE, such as spec.stop.steps=1000")
     try:
         value = next(iter(read_documents(text)), None)
-    except (yaml.YAMLError, ValueError) as error:
+    except yaml.YAMLError as error:
         raise InputError(f"--set {path}: the value is not valid YAML: {error}") from None
     try:
         set_field(document, path, value)

@@ -1,6 +1,6 @@
 """What a user lays over the pods of a role."""
 
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
@@ -46,8 +46,17 @@ class PodTemplate(Section):
             raise FieldError("spec", "restartPolicy", problem="only the operator restarts a pod")
         containers = self.spec.get("containers")
         for index, container in enumerate(containers if isinstance(containers, list) else []):
-            if isinstance(container, dict) and container.get("name") == pods.CONTAINER:
-                for field in sorted(_SET_ELSEWHERE.keys() & container.keys()):
-                    path = "spec", "containers", index, field
-                    raise FieldError(*path, problem=_SET_ELSEWHERE[field])
+            if isinstance(container, dict):
+                _check_container(container, "spec", "containers", index)
         return self
+
+
+def _check_container(container: dict[str, Any], *path: str | int) -> None:
+    if container.get("name") == pods.CONTAINER:
+        if taken := sorted(_SET_ELSEWHERE.keys() & container.keys()):
+            raise FieldError(*path, taken[0], problem=_SET_ELSEWHERE[taken[0]])
+    elif "image" not in container:
+        problem = (
+            f"a sidecar needs an image; KubeLeague's own container is named {pods.CONTAINER!r}"
+        )
+        raise FieldError(*path, problem=problem)

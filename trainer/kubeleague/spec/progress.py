@@ -180,6 +180,10 @@ class Progress(Data):
     @property
     def updates(self) -> int:
         """What shows that a fault is over. Steps would not do: they also rise between the crashes
-        of a learner that never learns."""
-        is_league = self.kind == "League"
-        return sum(learner.updates for learner in self.learners) if is_league else self.matches
+        of a learner that never learns. So would the updates of the other learners."""
+        if self.kind == "Tournament":
+            return self.matches
+        silent = dict.fromkeys(self.snapshot_ages, 0)
+        return min(
+            (silent | {own.player: own.updates for own in self.learners}).values(), default=0
+        )

@@ -44,6 +44,9 @@ class Epoch(Data):
     settings: str
     """Stands for the training settings that the coordinator runs."""
 
+    last_spec: str = ""
+    """Stands for the spec as last seen, but for the fields that only say how to clean up."""
+
     learners: int
     """The learner pods that those settings need."""
 
@@ -97,8 +100,8 @@ class RunStatus(Status):
     """Finished matches, likewise."""
 
     updates: int = 0
-    """The learners' updates, or a Tournament's matches, at their highest: work that is redone after
-    a fault adds none."""
+    """The fewest updates of any learning player, or a Tournament's matches, at their highest: work
+    that is redone after a fault adds none."""
 
     steps_per_second: int = 0
     """The present speed."""

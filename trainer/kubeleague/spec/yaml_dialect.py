@@ -10,6 +10,7 @@ from yaml.constructor import ConstructorError
 from kubeleague.spec.limits import MOST_LEVELS, MOST_VALUES, TOO_DEEP, TOO_MANY_VALUES
 
 _TAG = "tag:yaml.org,2002:"
+_CHARACTERS_THAT_COUNT_AS_A_VALUE = 64
 _PLAIN_SCALARS = {
     "null": r"~|null|Null|NULL|",
     "bool": r"[yYnN]|yes|Yes|YES|no|No|NO|true|True|TRUE|false|False|FALSE|on|On|ON|off|Off|OFF",
@@ -45,7 +46,9 @@ class _KubernetesLoader(yaml.SafeLoader):
         node = super().compose_node(parent, index)
         self._level -= 1
         # One that has no size yet holds its own alias.
-        self._count += self._sizes.get(node, math.inf) if is_alias else 1
+        text = node.value if isinstance(node, yaml.ScalarNode) else ""
+        own = 1 + len(text) // _CHARACTERS_THAT_COUNT_AS_A_VALUE
+        self._count += self._sizes.get(node, math.inf) if is_alias else own
         self._sizes[node] = self._count - before
         if self._count > MOST_VALUES:
             raise TooLargeError(TOO_MANY_VALUES)
@@ -79,4 +82,7 @@ _KubernetesLoader.add_constructor(_TAG + "map", _KubernetesLoader.construct_obje
 def read_documents(source: str | bytes) -> list[Any]:
     """The documents that are not empty. Raises `yaml.YAMLError`."""
     documents = yaml.load_all(source, _KubernetesLoader)
-    return [document for document in documents if document is not None]
+    try:
+        return [document for document in documents if document is not None]
+    except (ValueError, LookupError, AttributeError) as error:  # As for `!!bool maybe`.
+        raise yaml.YAMLError(f"a value does not fit its type: {error}") from None

@@ -15,7 +15,7 @@ from kubeleague.store.backend import StoreError, UnavailableError
 
 _CREATE_ATTEMPTS = 4
 # obstore has one kind of error for a lost connection, a 5xx, and a listing that was refused.
-_REFUSAL = re.compile(r"status code: 4(?!08|09|29)")
+_REFUSAL = re.compile(r"status code: 4(?!08|09|29)|redirect")
 
 
 class Bucket:

@@ -9,7 +9,9 @@ import pytest
 
 import kubeleague
 from kubeleague.runtime.saved import open_league
-from kubeleague.store.record import FORMAT
+from kubeleague.store.reader import open_backend
+from kubeleague.store.record import FORMAT, WriterId
+from kubeleague.store.writer import StoreWriter
 
 RELEASED = Path(__file__).parent / "released"
 
@@ -56,3 +58,11 @@ def test_all_three_go_on_from_it(kubeleague, folder):
     after = open_league(folder / "league")[1].state
     assert before.frozen.keys() < after.frozen.keys()
     assert all(after.learning[name].steps > own.steps for name, own in before.learning.items())
+
+
+def test_a_field_of_a_later_release_is_not_taken_for_damage(kubeleague, folder):
+    writer = StoreWriter(open_backend(folder / "league"), WriterId.of_this_process())
+    writer.previous.content["spec"]["stop"]["euros"] = 5
+    writer.commit(writer.previous.content, writer.previous.files, closed=True)
+    status, _, error = kubeleague("standings", folder / "league")
+    assert (status, "spec.stop.euros, which this release lacks; upgrade" in error) == (2, True)

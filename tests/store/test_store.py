@@ -15,6 +15,7 @@ from kubeleague.store.folder import Folder
 from kubeleague.store.patience import Patient
 from kubeleague.store.reader import StoreReader, open_backend, record_name
 from kubeleague.store.record import WriterId
+from kubeleague.store.verifying import verify
 from kubeleague.store.writer import GRACE_SECONDS, KEPT_RECORDS, FencedError, StoreWriter
 from tests.support.crashes import crash_repeatedly
 
@@ -117,6 +118,23 @@ def test_damage_is_named(backend):
         backend.create(name, b"garbage")
         with pytest.raises(StoreError, match=f"is damaged at {name}"):
             read_back(backend)
+
+
+def last_if_undamaged(reader):
+    findings = verify(reader)
+    return findings.is_whole and not findings.damage and findings.last_whole
+
+
+@pytest.mark.parametrize("read", [StoreReader.newest_record, last_if_undamaged])
+def test_a_record_that_is_listed_only_for_a_moment_is_no_damage(tmp_path, read):
+    phantoms = [record_name(2)]
+
+    class Hasty(Folder):
+        def names(self, folder):
+            return super().names(folder) + ([phantoms.pop()] if phantoms else [])
+
+    record = save(new_writer(Folder(str(tmp_path))), 1)
+    assert read(StoreReader(Hasty(str(tmp_path)))) == record
 
 
 def test_a_record_cannot_name_a_file_outside_the_store(tmp_path):

@@ -77,7 +77,7 @@ def crash_repeatedly(address, keys, seeds):
                 acknowledged = word
         if acknowledged or reader.record_numbers():
             findings = verify(reader)
-            assert (findings.is_whole, findings.damage) == (True, {}), seed
+            assert (findings.is_whole, findings.damage) == (True, {}), (seed, findings.damage)
             content = findings.last_whole.content
             assert content["number"] >= acknowledged, seed
             assert reader.file(content["file"]) == weights_of(content["number"]), seed

@@ -106,6 +106,12 @@ def saved_in(record: Record, store: StoreReader, model: type[SavedT]) -> SavedT:
     try:
         return model.model_validate(record.content)
     except ValidationError as error:
+        if unknown := [own["loc"] for own in error.errors() if own["type"] == "extra_forbidden"]:
+            # Its hash is right, so this is no damage.
+            problem = f"has the field {'.'.join(map(str, unknown[0]))}, which this release lacks"
+            raise InputError(
+                f"the store {store.backend.address} {problem}; upgrade KubeLeague"
+            ) from None
         raise store.damaged(record_name(record.number), str(error)) from None
 
 

@@ -78,8 +78,14 @@ class StoreReader:
         return sorted(int(match[1]) for match in matches if match)
 
     def newest_record(self) -> Record | None:
-        numbers = self.record_numbers()
-        return self.record(numbers[-1]) if numbers else None
+        while numbers := self.record_numbers():
+            try:
+                return self.record(numbers[-1])
+            except DamagedError:
+                # A listing may show one that is just being pruned, or whose write is then undone.
+                if numbers[-1] in self.record_numbers():
+                    raise
+        return None
 
     def present_record(self) -> Record:
         record = self.newest_record()

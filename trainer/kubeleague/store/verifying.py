@@ -36,12 +36,15 @@ def verify(store: StoreReader) -> Findings:
     check = _Check(store, findings := Findings(numbers[-1]))
     # Records first: a running league prunes them sooner than their files.
     records = [check.record(number) for number in numbers]
+    unread = {number for number, record in zip(numbers, records, strict=True) if record is None}
+    gone = unread.difference(store.record_numbers())
+    if findings.present in gone:
+        return verify(store)
+    for number in gone:
+        del findings.damage[record_name(number)]
     for record in filter(None, records):
         if check.is_whole(record):
             findings.last_whole = record
-    pruned = set(numbers[:-1]) - set(store.record_numbers())
-    for number in pruned:
-        findings.damage.pop(record_name(number), None)
     return findings
 
 

@@ -20,11 +20,15 @@ WARM_UP_MINUTES, WINDOW_MINUTES = 12, 3
 
 
 def memory_of(run: psutil.Process) -> dict[str, float]:
-    """Resident MiB, by process."""
+    """Resident MiB. Its own leaves out pages of files and of the object store."""
     sizes = {}
     for process in (run, *run.children(recursive=True)):
         words = [Path(word).name for word in process.cmdline()[:4] if not word.startswith("-")]
-        sizes[f"{process.pid} {' '.join(words[:2])}"] = process.memory_info().rss / 2**20
+        # A Ray actor's title ends in the method that it is running.
+        name = words[0].partition(".")[0] if "::" in words[0] else " ".join(words[:2])
+        memory = process.memory_info()
+        sizes[f"{process.pid} {name}"] = memory.rss / 2**20
+        sizes[f"{process.pid} {name}, its own"] = (memory.rss - memory.shared) / 2**20
     return sizes
 
 

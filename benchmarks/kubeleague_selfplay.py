@@ -10,8 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from kubeleague.runtime.local import LocalRun
-from kubeleague.spec.manifest import read_league
+from kubeleague.runtime.running import prepare
 
 WARM_UP_UPDATES = 8
 WARM_UP_SECONDS = 3
@@ -23,7 +22,7 @@ def main():
     parser.add_argument("overrides", nargs="*", help="as for `kubeleague run --set`")
     options = parser.parse_args()
     overrides = [f"spec.stop.seconds={options.seconds + WARM_UP_SECONDS}", *options.overrides]
-    league = read_league(Path(__file__).with_name("selfplay.yaml"), overrides)
+    manifest = Path(__file__).with_name("selfplay.yaml")
     first_seen = {}
 
     def watch(progress):
@@ -32,7 +31,7 @@ def main():
                 first_seen.setdefault(learner.samples, time.perf_counter())
 
     with tempfile.TemporaryDirectory() as store:
-        LocalRun.of(league, store, take_over=False).train(
+        prepare(manifest, store, False, overrides).train(
             serial=False, metrics_port=None, watch=watch
         )
     (first, start), *_, (last, end) = first_seen.items()

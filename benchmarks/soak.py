@@ -1,4 +1,7 @@
-"""Trains for an hour, and shows how each process's memory and the store grow after a warm-up."""
+"""Trains for an hour, and shows how each process's memory and the store grow after a warm-up.
+
+Then it kills the run with SIGKILL, and times how long its processes outlive it.
+"""
 
 import argparse
 import statistics
@@ -7,6 +10,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -44,6 +48,19 @@ def parts_of(store: Path) -> dict[str, float]:
     return sizes | {"steps, in millions": saved.state.steps / 1e6, "pool": len(saved.state.pool)}
 
 
+def seconds_to_clear_up(run: psutil.Process) -> float:
+    def lives(process: psutil.Process) -> bool:
+        with suppress(psutil.NoSuchProcess):
+            return process.status() != psutil.STATUS_ZOMBIE
+        return False
+
+    processes, killed_at = run.children(recursive=True), time.monotonic()
+    run.kill()
+    while any(map(lives, processes)):
+        time.sleep(0.05)
+    return time.monotonic() - killed_at
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=60)
@@ -62,7 +79,7 @@ def main() -> None:
                 for name, size in sizes.items():
                     samples[name][minute] = size
                 time.sleep(SAMPLE_SECONDS)
-            run.terminate()
+            lingering = seconds_to_clear_up(psutil.Process(run.pid))
     print("| MiB | After the warm-up | At the end | Growth |\n|---|--:|--:|--:|")
     for name, sizes_by_minute in samples.items():
         first, last = (
@@ -72,6 +89,7 @@ def main() -> None:
             for edge in (min(sizes_by_minute), max(sizes_by_minute))
         )
         print(f"| {name} | {first:.1f} | {last:.1f} | {last / first - 1:.1%} |")
+    print(f"\nThe last process ended {lingering:.1f} s after SIGKILL.")
 
 
 if __name__ == "__main__":

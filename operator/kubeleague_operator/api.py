@@ -52,8 +52,9 @@ class Api:
     async def get(self, key: Key) -> Json | None:
         return await self._request("GET", _path(*key), accept=[HTTPStatus.NOT_FOUND])
 
-    async def list(self, kind: str, namespace: str, selector: str) -> list[Json]:
-        found = await self._request("GET", _path(kind, namespace), {"labelSelector": selector})
+    async def list(self, kind: str, namespace: str, selector: str, **options: str) -> list[Json]:
+        query = {"labelSelector": selector, **options}
+        found = await self._request("GET", _path(kind, namespace), query)
         return found["items"] if found else []
 
     async def list_pods(self, namespace: str, selector: str) -> Sequence[Json]:
@@ -61,15 +62,13 @@ class Api:
 
         Otherwise the server may read every pod of the namespace from etcd, for every pass.
         """
-        query, version = {"labelSelector": selector}, self._newest_pod_version
-        if version:
-            query |= {"resourceVersion": str(version), "resourceVersionMatch": "NotOlderThan"}
+        version = self._newest_pod_version
+        cached = {"resourceVersion": str(version), "resourceVersionMatch": "NotOlderThan"}
         try:
-            found = await self._request("GET", _path("Pod", namespace), query)
+            return await self.list("Pod", namespace, selector, **(cached if version else {}))
         except ApiError:
             self._newest_pod_version = 0  # etcd may have been restored from a backup.
             raise
-        return found["items"] if found else []
 
     def note_pod(self, pod: Mapping[str, Any]) -> None:
         version = int(pod["metadata"].get("resourceVersion", 0))

@@ -59,7 +59,8 @@ def test_an_edit_keeps_the_trials_that_it_leaves_be_and_a_slip_deletes_none():
     kept = world.children[1]
     world.body["spec"]["parameters"][0]["values"] = [2, -1]
     status = world.step()
-    assert (status.phase, len(world.children)) == ("Failed", 2)
+    assert (status.phase, len(world.children)) == ("Running", 2)
+    assert status.conditions[0].reason == "EditRefused"
     assert status.conditions[0].message.endswith("got -1 (with stop.steps=-1)")
     world.body["spec"]["parameters"][0]["values"] = [2]
     assert (world.step().phase, world.children) == ("Running", [kept])

@@ -34,7 +34,9 @@ def reconcile_sweep(body: Json, children: list[Json], now: datetime) -> SweepPla
         spec = validate(SweepSpec, body["spec"], ["spec"])
         trials = expand(body["metadata"]["name"], spec)
     except InputError as error:
-        verdict = Verdict(Reason.BAD_INPUT, str(error))
+        # A slip in an edit must not end it, which would start its time to live.
+        is_running = plan.status.phase == "Running"
+        verdict = Verdict(Reason.EDIT_REFUSED if is_running else Reason.BAD_INPUT, str(error))
     else:
         verdict = _Pass(Owner.of(body), spec, trials, children, plan).decide()
     record(verdict, plan.status, now)

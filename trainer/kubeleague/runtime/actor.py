@@ -86,13 +86,15 @@ class Actor:
 
     def _drain(self) -> None:
         """End the matches under way and hand in all that was played, as far as time allows."""
+        if not self._drain_seconds:
+            return
         deadline = self._clock() + self._drain_seconds
         self._arena.wind_down()
         while self._clock() < deadline and not self._arena.is_idle:
             if not self.work():
                 self._wait()
         # The second round sends what the first found the line too busy for.
-        for _ in range(2 if self._drain_seconds else 0):
+        for _ in range(2):
             for uplink in self._uplinks.values():
                 with suppress(PeerLostError):
                     uplink.exchange(everything=True)

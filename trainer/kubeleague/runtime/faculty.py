@@ -21,15 +21,14 @@ class Faculty:
         index: int = 0,
         count: int | None = 1,
         *,
+        in_pod: bool = False,
         waits_for_room: bool = True,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         """The players are dealt in turn to `count` faculties. None means the manifest's pods."""
         self._coordinator, self._index, self._count = coordinator, index, count
         self._changed = threading.Condition()
-        self._workplace = Workplace(
-            name, coordinator, count is None, self._changed, waits_for_room, clock
-        )
+        self._workplace = Workplace(name, coordinator, in_pod, self._changed, waits_for_room, clock)
         self._learners: dict[str, Learner] = {}
         self._revision = -1
         with suppress(SupersededError):  # An edit came in between, which `work` will see.

@@ -113,7 +113,11 @@ class Pod:
             quiet_ray.join_pod_head(
                 head.address, self._name, self._address, settings.cpus, settings.object_store_bytes
             )
-            job = Job("learner", settings.index) if settings.role == "learner" else Job("actor")
+            job = (
+                Job("learner", settings.index, in_pod=True)
+                if settings.role == "learner"
+                else Job("actor", in_pod=True)
+            )
             worker = Worker(self._name, job, settings.cpus)
             with stop_requests() as stop:
                 api.ready = True

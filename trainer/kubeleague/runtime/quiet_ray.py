@@ -40,9 +40,11 @@ _EVERYWHERE = {
     "RAY_task_events_report_interval_ms": "0",
     # Each worker raises this to its own share of the cores.
     "OMP_NUM_THREADS": "1",
-    # glibc then reuses a batch's buffers, rather than mapping and zeroing new ones for each.
-    "MALLOC_MMAP_THRESHOLD_": str(2**25),
-    "MALLOC_TRIM_THRESHOLD_": str(2**28),
+    # Freed memory goes back at once, or else it grows with the worst moment of a week. The first
+    # two are for glibc, and the last for the jemalloc of Ray's daemons.
+    "MALLOC_MMAP_THRESHOLD_": str(2**17),
+    "MALLOC_ARENA_MAX": "2",
+    "MALLOC_CONF": "narenas:1,tcache:false,dirty_decay_ms:0,muzzy_decay_ms:0",
 }
 
 _IN_A_POD = {
@@ -73,7 +75,7 @@ def local_ray(workers: int) -> Iterator[None]:
         Janitor(scratch) as janitor,
     ):
         import ray
-        from ray._private import ray_constants
+        from ray._private import node, ray_constants
 
         if ray.is_initialized():
             raise KubeLeagueError(
@@ -82,8 +84,11 @@ def local_ray(workers: int) -> Iterator[None]:
             )
         try:
             # Ray reads these two as it is imported, which the caller may have done before.
-            with mock.patch.multiple(
-                ray_constants, ENABLE_RAY_CLUSTER=False, RAY_ENABLE_UV_RUN_RUNTIME_ENV=False
+            with (
+                mock.patch.multiple(
+                    ray_constants, ENABLE_RAY_CLUSTER=False, RAY_ENABLE_UV_RUN_RUNTIME_ENV=False
+                ),
+                mock.patch.object(node.Node, "start_log_monitor"),
             ):
                 _start_head(
                     num_cpus=workers,
@@ -142,10 +147,14 @@ def lost_pods() -> list[str]:
 
 def _start_head(**options: Any) -> None:
     import ray
-    from ray._private import services
+    from ray._private import node, services
 
-    # The look-up lives in a process that nothing here needs. `patch` raises if the name is gone.
-    with mock.patch.object(services, "start_api_server", return_value=(None, None)):
+    # The look-up lives in a process that nothing here needs, and the monitor is an autoscaler's.
+    # `patch` raises if a name is gone.
+    with (
+        mock.patch.object(services, "start_api_server", return_value=(None, None)),
+        mock.patch.object(node.Node, "start_monitor"),
+    ):
         ray.init(
             address="local",
             namespace=NAMESPACE,

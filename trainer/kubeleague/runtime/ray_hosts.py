@@ -55,11 +55,10 @@ class _Host:
         return getattr(self._guest.result(), method)(*arguments)
 
     def run(self, build: Callable[[], Any], threads: int) -> None:
-        import torch
+        from kubeleague.runtime.tuning import tune_process  # Only workers import torch.
 
         self.admit(build)
-        torch.set_num_threads(threads)
-        torch.set_flush_denormal(True)  # Adam's moments decay into them, and they are slow.
+        tune_process(threads)
         try:
             self._guest.result().run(self._stop)
         except KubeLeagueError:
@@ -161,7 +160,9 @@ class Job:
     """Among the learner processes, or among the actors of this host."""
 
     learners: int | None = None
-    """How many learner processes a local run has. None in a pod."""
+    """How many learner processes there are. By default, as many as the manifest has pods."""
+
+    in_pod: bool = False
 
 
 class Worker:
@@ -199,14 +200,14 @@ class Worker:
 
 
 def _worker(name: str, job: Job, folder: str) -> "Faculty | Actor":
-    from kubeleague.runtime.actor import Actor  # Only workers import torch.
+    from kubeleague.runtime.actor import Actor
     from kubeleague.runtime.faculty import Faculty
 
     coordinator = _connect(_COORDINATOR)
     _UNTIL_EXIT.enter_context(workspace(coordinator.setup().code, inside=folder))
     if job.role == "learner":
-        return Faculty(name, coordinator, job.index, job.learners)
+        return Faculty(name, coordinator, job.index, job.learners, in_pod=job.in_pod)
     # A thread for the coordinator and one for each learner. They start only as they are needed.
     background = ThreadPoolExecutor(1 + MOST_PLAYERS)
-    drain = _DRAIN_SECONDS_IN_A_POD if job.learners is None else 0
+    drain = _DRAIN_SECONDS_IN_A_POD if job.in_pod else 0
     return Actor(name, coordinator, _connect, background, number=job.index, drain_seconds=drain)

@@ -43,9 +43,10 @@ class StallWatch:
 
     @property
     def stall(self) -> str | None:
-        since, frame = self._since, sys._current_frames().get(self._thread)
+        since = self._since
         if since is None or time.monotonic() - since < self.seconds:
             return None
+        frame = sys._current_frames().get(self._thread)
         place = "".join(traceback.format_stack(frame, _FRAMES_SHOWN)).rstrip()
         return f"{no_progress(self.game, self.seconds)}. It hangs at:\n{place}"
 

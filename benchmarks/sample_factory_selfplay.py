@@ -1,8 +1,7 @@
 """Sample Factory's speed on Connect Four self-play, sampling and learning included.
 
-One policy (a shared 2x256 ReLU MLP) plays both seats and trains once on every move, 16,384 moves an
-iteration in minibatches of 2,048. Only moves that the learner has finished with are counted, and
-the clock starts after the warm-up iterations.
+One policy (a shared 2x256 ReLU MLP) plays both seats and trains once on every move. Only moves that
+the learner has finished with are counted, and the clock starts after the warm-up iterations.
 """
 
 import argparse
@@ -11,6 +10,7 @@ import os
 import sys
 import tempfile
 import time
+from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
@@ -21,7 +21,7 @@ from sample_factory.cfg.arguments import parse_full_cfg, parse_sf_args
 from sample_factory.envs.env_utils import register_env
 from sample_factory.train import make_runner
 
-BATCH, MINIBATCH, WARM_UP_ITERATIONS = 16384, 2048, 8
+WARM_UP_ITERATIONS = 8
 
 
 class ConnectFours(gym.Env):
@@ -58,6 +58,30 @@ class ConnectFours(gym.Env):
         return self.views(), rewards, over, np.zeros_like(over), {}
 
 
+class BitboardConnectFours(ConnectFours):
+    """KubeLeague's vectorised game, so that both step at the same cost."""
+
+    observation_space = gym.spaces.Box(0, 1, (126,), np.uint8)
+
+    def reset(self, *, seed=None, options=None):
+        sys.path.append(str(Path(__file__).parents[1] / "trainer"))
+        from kubeleague.games.connect_four import ConnectFour
+
+        self.boards, self.slots = ConnectFour(self.num_agents), np.arange(self.num_agents)
+        return self.views(), {}
+
+    def views(self):
+        view = self.boards.observe(0, self.boards.movers(self.slots))
+        self.legal = view.masks[""]
+        return view.observations[""].reshape(-1, 126)
+
+    def step(self, actions):
+        moves = np.where(self.legal[self.slots, actions], actions, self.legal.argmax(1))
+        events = self.boards.step(self.slots, [{"": moves.repeat(2)}])
+        self.boards.reset(self.slots[events.ended], None, None)
+        return self.views(), events.rewards.max(1), events.ended, np.zeros_like(events.ended), {}
+
+
 class Stopwatch(AlgoObserver):
     """Reads the learner's own step count after each iteration, and ends the run when time is up."""
 
@@ -81,6 +105,9 @@ def main():
     parser.add_argument("--splits", type=int, default=2)
     parser.add_argument("--games", type=int, default=2048, help="in all, over workers and splits")
     parser.add_argument("--rollout", type=int, default=8)
+    parser.add_argument("--batch", type=int, default=16384)
+    parser.add_argument("--minibatch", type=int, default=2048)
+    parser.add_argument("--bitboards", action="store_true", help="play KubeLeague's built-in game")
     parser.add_argument("overrides", nargs="*", help="Sample Factory's own flags, after --")
     options = parser.parse_args()
     # glibc: the workers keep and reuse freed memory.
@@ -103,8 +130,8 @@ def main():
             "rollout": options.rollout,
             "env_gpu_observations": False,
             "set_workers_cpu_affinity": False,
-            "batch_size": MINIBATCH,
-            "num_batches_per_epoch": BATCH // MINIBATCH,
+            "batch_size": options.minibatch,
+            "num_batches_per_epoch": options.batch // options.minibatch,
             "num_epochs": 1,
             "use_rnn": False,
             "nonlinearity": "relu",
@@ -124,7 +151,7 @@ def main():
         )
         cfg = parse_full_cfg(parse_sf_args(argv)[0], argv)
         cfg.games_per_env = options.games // (options.workers * options.splits)
-        register_env("connect_four", ConnectFours)
+        register_env("connect_four", BitboardConnectFours if options.bitboards else ConnectFours)
         _, runner = make_runner(cfg)
         runner.register_observer(watch := Stopwatch(options.seconds))
         failed = runner.init() or runner.run()

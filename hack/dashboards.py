@@ -29,7 +29,7 @@ def _by_player(title, metric, about, unit="short"):
 
 
 _RESULTS = 'sum by (player) (rate(#results_total{{purpose="training"{}}}[]))'
-_WAITING = "max by (player) (rate(#waiting_seconds_total[]))"
+_WAITING = 'max by (player) (rate(#learner_seconds_total{activity="waiting"}[]))'
 _WARNINGS = "The likely causes are in the League's status.warnings."
 
 _LEAGUE = {
@@ -81,6 +81,11 @@ _LEAGUE = {
             {"{{player}}": _WAITING},
             "Near 0 the learners are the bottleneck. Well above it the actors are: add more.",
             "percentunit",
+        ),
+        Panel(
+            "Where the actors' time goes",
+            {"{{activity}}": "sum by (activity) (rate(#actor_seconds_total[]))"},
+            "In actors.",
         ),
         Panel(
             "Steps a second by actor", {"{{actor}}": "sum by (actor) (rate(#actor_steps_total[]))"}
@@ -146,7 +151,7 @@ _FLEET = {
         _by_league("Pool", "max BY (#pool_size)"),
         _by_league(
             "Learners' time spent waiting",
-            "max BY (rate(#waiting_seconds_total[]))",
+            'max BY (rate(#learner_seconds_total{activity="waiting"}[]))',
             unit="percentunit",
         ),
         _by_league(

@@ -12,8 +12,8 @@ tests:
       - {series: 'kubeleague_last_save_timestamp_seconds{league="well"}', values: 0+60x30}
       - {series: 'kubeleague_last_save_timestamp_seconds{league="ill"}', values: 0+60x5 300x25}
       - {series: 'kubeleague_last_save_timestamp_seconds{league="done"}', values: 0x30}
-      - {series: 'kubeleague_waiting_seconds_total{league="well", player="main"}', values: 0+30x30}
-      - {series: 'kubeleague_waiting_seconds_total{league="ill", player="main"}', values: 0+58x30}
+      - {series: 'kubeleague_learner_seconds_total{activity="waiting", league="well", player="main"}', values: 0+30x30}
+      - {series: 'kubeleague_learner_seconds_total{activity="waiting", league="ill", player="main"}', values: 0+58x30}
       - {series: 'kubeleague_operator_leagues{phase="Running"}', values: 3x30}
       - {series: 'kubeleague_operator_leagues{phase="Failed"}', values: 0x10 1x20}
       - {series: 'kubeleague_operator_tournaments{phase="Failed"}', values: 0x30}

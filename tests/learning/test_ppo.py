@@ -155,9 +155,9 @@ def test_a_league_learns_on_a_gpu(tmp_path):
 def test_changing_the_values_unit_changes_no_prediction():
     (network,) = Networks(BLUEPRINT, Trust())
     features, seats, head = torch.randn(5, 16), torch.zeros(5), network.value
-    before = head.to_returns(head(features, seats))
+    before = head.to_returns(network.heads(features, {}, seats)[1])
     head.rescale(torch.tensor(3.0), torch.tensor(20.0))
-    torch.testing.assert_close(head.to_returns(head(features, seats)), before)
+    torch.testing.assert_close(head.to_returns(network.heads(features, {}, seats)[1]), before)
 
 
 def test_weights_that_are_not_finite_end_the_training():

@@ -6,9 +6,9 @@ import pytest
 from kubeleague.league.results import Matches
 from kubeleague.league.summaries import summarise
 from kubeleague.runtime.coordinator import Coordinator, SupersededError
+from kubeleague.runtime.cores import CoreSplit, split_cores
 from kubeleague.runtime.faculty import Faculty
 from kubeleague.runtime.messages import Bundle, Completed, Report, Results, Rollout
-from kubeleague.runtime.ray_crew import CoreSplit, split_cores
 from kubeleague.spec.progress import LearnerProgress
 from kubeleague.store.record import WriterId
 from kubeleague.store.writer import FencedError
@@ -162,11 +162,11 @@ def test_the_default_batch_grows_with_the_actors(tmp_path):
 @pytest.mark.parametrize(
     ("cores", "players", "on_gpu", "split"),
     [
-        (1, 1, False, (1, 1, 1)),
-        (2, 3, False, (1, 1, 1)),
-        (8, 1, False, (4, 1, 4)),
-        (12, 3, False, (6, 3, 2)),
-        (16, 3, True, (15, 1, 1)),
+        (1, 1, False, (1, 1, 1, 0)),
+        (2, 3, False, (1, 1, 1, 1)),
+        (8, 1, False, (4, 1, 4, 4)),
+        (12, 3, False, (6, 3, 2, 6)),
+        (16, 3, True, (13, 1, 1, 0)),
     ],
 )
 def test_a_local_run_splits_the_cores(cores, players, on_gpu, split):

@@ -26,7 +26,7 @@ groups:
         annotations:
           summary: League {{ $labels.league }} has not been saved for five minutes.
       - alert: KubeLeagueLearnerStarved
-        expr: max by (namespace, league, player) (rate(kubeleague_waiting_seconds_total[5m])) > 0.9
+        expr: max by (namespace, league, player) (rate(kubeleague_learner_seconds_total{activity="waiting"}[5m])) > 0.9
         for: 15m
         labels: {severity: info}
         annotations:

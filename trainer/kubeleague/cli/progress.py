@@ -10,6 +10,7 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 
 from kubeleague.cli.tables import plain_console, standings_table
+from kubeleague.runtime.bottleneck import describe_time
 from kubeleague.runtime.progress_line import ProgressLog, describe_evaluation, describe_progress
 from kubeleague.spec.progress import Progress
 
@@ -31,4 +32,5 @@ def _panel(progress: Progress) -> Group:
         parts += [ProgressBar(total, progress.seconds, width=60), ""]
     parts += map(describe_evaluation, progress.evaluations)
     parts += (f"warning: {warning.message}" for warning in progress.warnings)
+    parts += describe_time(progress)
     return Group(*parts, "", standings_table(progress.leaderboard))

@@ -122,6 +122,7 @@ def resumable(hint: str = "Run it again to resume.") -> Iterator["Watcher"]:
 def _train(local: "LocalRun", serial: bool, metrics_port: int | None, events: Path | None) -> None:
     from kubeleague.cli.tables import print_standings
     from kubeleague.evaluation.report.tensorboard import EventFiles
+    from kubeleague.runtime.bottleneck import describe_time
     from kubeleague.runtime.progress_line import describe_evaluation
     from kubeleague.spec.progress import Progress
 
@@ -132,17 +133,22 @@ def _train(local: "LocalRun", serial: bool, metrics_port: int | None, events: Pa
         say(f"Resuming {name} from {local.steps_before:,} steps in {local.store}.")
     else:
         say(f"Starting {name} in {local.store}.")
+    timing: list[str] = []
     with resumable() as show, ExitStack() as stack:
         files = events and stack.enter_context(closing(EventFiles(local.reader, events)))
 
         def watch(progress: Progress) -> None:
             show(progress)
+            if progress.stage == "training":
+                timing[:] = describe_time(progress)
             if files:
                 files.follow(progress)
 
         result = local.train(serial=serial, metrics_port=metrics_port, watch=watch)
         if files:
             files.catch_up()
+    for line in timing:
+        say(line)
     print_standings(result.league, result.steps, result.matches, result.standings)
     if result.evaluation:
         print(f"{describe_evaluation(result.evaluation)}.")

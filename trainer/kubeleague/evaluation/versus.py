@@ -98,7 +98,7 @@ def _ticket(saved: SavedLeague, player: str, opponent: str | None) -> Ticket:
     if opponent is not None and len(sides) == 1:
         raise InputError(f"{name} has one side, so there is no opponent to name")
     named = {_A: player} if opponent is None else {_A: player, _B: opponent}
-    players = [replace(saved.find(name), name=key) for key, name in named.items()]
+    players = [saved.find(name)._replace(name=key) for key, name in named.items()]
     table = deal(players, len(sides), saved.state.listed)
     if table is None:
         raise InputError(f"the sides of {' and '.join(named.values())} do not make up a match")

@@ -84,14 +84,15 @@ class OpenSpielGame(Game):
 
     def observe(self, kind: int, rows: Indices) -> View:
         slots, seats = np.divmod(rows, len(self.seats))
-        tensors, legal = [], []
-        for slot, seat in zip(slots.tolist(), seats.tolist(), strict=True):
+        are_to_move, tensors, legal = self._to_move[slots] == seats, [], []
+        for slot, seat, is_to_move in zip(
+            slots.tolist(), seats.tolist(), are_to_move.tolist(), strict=True
+        ):
             state, reader = self._states[slot], self._readers[slot]
             reader.fill(state, seat)
-            tensors.append(
-                reader.tensor.tobytes()
-            )  # Several times quicker than a row's assignment.
-            legal.append(state.legal_actions(seat))
+            # Bytes are several times quicker than a row's assignment, and naming no seat ten times.
+            tensors.append(reader.tensor.tobytes())
+            legal.append(state.legal_actions() if is_to_move else state.legal_actions(seat))
         observations = np.frombuffer(bytearray().join(tensors), self._reader.tensor.dtype)
 
         masks = np.zeros((len(rows), self._action_count), bool)

@@ -27,6 +27,9 @@ from kubeleague.league.warnings import note_results
 from kubeleague.spec.league import LeagueSpec
 from kubeleague.spec.summary import Summaries, add_to
 
+# A ticket costs the coordinator a draw and, if the pool is large, its actor an opponent's weights.
+_ACTORS_PER_SCALE, _PLAYERS_PER_SCALE, _MOST_SCALE_FOR_THE_POOL = 8, 128, 8
+
 
 class LeaguePlan:
     def __init__(
@@ -35,6 +38,7 @@ class LeaguePlan:
         state.adopt(spec, rules.tied_sides)
         bound_pool(spec, state, rules.has_winner)
         self.state = state
+        self.actors = 1
         self._spec, self._rules = spec, rules
         self._listed = {player.name for player in spec.players}
         self._ticket_size = ticket_size
@@ -73,7 +77,8 @@ class LeaguePlan:
         if self._evaluation_tickets:
             ticket: Ticket | None = self._evaluation_tickets.popleft()
         else:
-            ticket = self._ratings.order(random) or self._training_ticket(trainable, random)
+            ticket = self._ratings.order(random, self._scale)
+            ticket = ticket or self._training_ticket(trainable, random)
         if ticket is None:
             return None
         self.state.tickets += 1
@@ -113,7 +118,9 @@ class LeaguePlan:
         if self.state.stopped:
             return
         self.state.steps += steps
-        self.state.matches += sum(part.matches for part in tallies)
+        matches = sum(part.matches for part in tallies)
+        self.state.matches += matches
+        self._ratings.earn(matches / self._crowd)
         for player, count in own_steps.items():
             self.state.learning[player].steps += count
         self._happenings.tallies += tallies
@@ -210,6 +217,17 @@ class LeaguePlan:
         )
         return happenings
 
+    @property
+    def _crowd(self) -> int:
+        """Rating matches are fewer by this factor, since one core must rate them all."""
+        return max(1, self.actors // _ACTORS_PER_SCALE)
+
+    @property
+    def _scale(self) -> int:
+        """Tickets are larger by this factor."""
+        for_the_pool = min(len(self.state.frozen) // _PLAYERS_PER_SCALE, _MOST_SCALE_FOR_THE_POOL)
+        return max(self._crowd, for_the_pool)
+
     def _training_ticket(
         self, trainable: Collection[str], random: np.random.Generator
     ) -> Ticket | None:
@@ -221,7 +239,7 @@ class LeaguePlan:
                 "training",
                 table.contenders,
                 tuple(table.lineups[index] for index in random.permutation(len(table.lineups))),
-                self._ticket_size,
+                self._ticket_size * self._scale,
                 draw_first_seed(random),
                 trainees=matchmaker.trainees(table),
             )

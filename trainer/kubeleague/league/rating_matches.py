@@ -14,6 +14,7 @@ from kubeleague.league.tickets import Contender, Ticket, draw_first_seed
 from kubeleague.spec.league import LeagueSpec
 
 _MATCHES_PER_TICKET = 16
+_MOST_SAVED_UP = 1024
 PLAYERS_IN_A_MATCH = 4
 # Even a lopsided pair meets now and then, which ties the far ends of the pool together.
 _LEAST_INTEREST = 0.02
@@ -28,17 +29,21 @@ class RatingMatches:
         )
         self._table_size = min(self._sides, max(PLAYERS_IN_A_MATCH, most_in_training))
         self._awaited: Counter[str] = Counter()
-        self._awaited_matches = 0
+        self._budget = 0.0
 
     @property
     def complete(self) -> bool:
         return all(player.matches >= self._spec.ratings.min_matches for player in self._ratable())
 
-    def order(self, random: np.random.Generator) -> Ticket | None:
+    def earn(self, training_matches: float) -> None:
+        # What cannot be spent, for want of rivals, must not come in a flood later.
+        earned = self._spec.ratings.share * training_matches
+        self._budget = min(self._budget, _MOST_SAVED_UP) + earned
+
+    def order(self, random: np.random.Generator, scale: int) -> Ticket | None:
         """While training goes on, these matches keep to their share."""
         state, ratings = self._state, self._spec.ratings
-        budget = ratings.share * state.matches - state.rating_matches - self._awaited_matches
-        if budget <= 0 and not state.stopped:
+        if self._budget <= 0 and not state.stopped:
             return None
         subject = min(self._ratable(), key=self._evidence, default=None)
         if subject is None:
@@ -48,7 +53,7 @@ class RatingMatches:
             return None
         if self._has_winner:
             table = self._table_with_rivals(subject, random)
-            rounds = min(_MATCHES_PER_TICKET, ratings.min_matches) // len(table.lineups)
+            rounds = min(_MATCHES_PER_TICKET * scale, ratings.min_matches) // len(table.lineups)
             count = min(max(1, rounds) * len(table.lineups), max(ratings.min_matches, 2))
             first_seed = draw_first_seed(random)
         else:
@@ -59,13 +64,12 @@ class RatingMatches:
             first_seed = self._spec.seed % 2**30 + self._evidence(subject)
         ticket = Ticket("rating", table.contenders, table.lineups, count, first_seed)
         self._awaited.update(dict.fromkeys(judged_on(ticket, self._has_winner), count))
-        self._awaited_matches += count
+        self._budget -= count
         return ticket
 
     def record(self, ticket: Ticket, matches: Matches) -> None:
         judged = judged_on(ticket, self._has_winner)
         self._awaited.subtract(dict.fromkeys(judged, ticket.count))
-        self._awaited_matches -= ticket.count
         self._state.rating_matches += ticket.count
         rate_matches(ticket, matches, self._state.frozen, self._has_winner)
 

@@ -1,5 +1,6 @@
 """The leaderboard."""
 
+import heapq
 from collections.abc import Sequence
 
 from kubeleague.league.ratings import shown_rating
@@ -12,22 +13,27 @@ _SNAPSHOTS_SHOWN = 5
 
 def standings(state: LeagueState, rules: Rules) -> list[Standing]:
     """Every player, the strongest first."""
+    return _standings([*state.frozen.values()], state, rules)
+
+
+def leaderboard(state: LeagueState, rules: Rules) -> list[Standing]:
+    """The standings with only the best and the newest snapshots, so that their size is bounded."""
+    snapshots = [player for player in reversed(state.frozen.values()) if player.origin]
+    best = heapq.nlargest(_SNAPSHOTS_SHOWN, snapshots, key=lambda p: p.strength(rules.has_winner))
+    shown = {player.name for player in (*best, *snapshots[:_SNAPSHOTS_SHOWN])}
+    frozen = [p for p in state.frozen.values() if p.name in shown or not p.origin]
+    return _standings(frozen, state, rules)
+
+
+def _standings(frozen: list[FrozenPlayer], state: LeagueState, rules: Rules) -> list[Standing]:
     rows = []
     for name, player in state.learning.items():
         newest = state.newest_snapshot(name)
         figures = _standing(newest, state, rules).model_dump(exclude={"retired"}) if newest else {}
         own = {"name": name, "kind": "learning", "sides": side_names(player.sides, rules)}
         rows.append(Standing.model_validate(figures | own))
-    rows += [_standing(player, state, rules) for player in reversed(state.frozen.values())]
+    rows += [_standing(player, state, rules) for player in reversed(frozen)]
     return sorted(rows, key=strength, reverse=True)
-
-
-def leaderboard(state: LeagueState, rules: Rules) -> list[Standing]:
-    """The standings with only the best and the newest snapshots, so that their size is bounded."""
-    rows = standings(state, rules)
-    best = [row.name for row in rows if row.kind == "snapshot"][:_SNAPSHOTS_SHOWN]
-    newest = [player.name for player in state.frozen.values() if player.origin][-_SNAPSHOTS_SHOWN:]
-    return [row for row in rows if row.kind != "snapshot" or row.name in best + newest]
 
 
 def _standing(player: FrozenPlayer, state: LeagueState, rules: Rules) -> Standing:

@@ -47,7 +47,8 @@ class FrozenPlayer(Data):
 
     @property
     def contender(self) -> Contender:
-        return Contender(self.name, self.script, self.weights, json.dumps(self.params), self.sides)
+        params = json.dumps(self.params) if self.params else "{}"  # A draw makes the whole pool's.
+        return Contender(self.name, self.script, self.weights, params, self.sides)
 
     @property
     def origin(self) -> str | None:

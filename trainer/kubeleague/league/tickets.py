@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,7 @@ Lineup = tuple[str, ...]
 """The name of the player on each side."""
 
 
-@dataclass(frozen=True)
-class Contender:
+class Contender(NamedTuple):
     """How to get hold of a player: by a script, by a weights file, or else from its learner."""
 
     name: str

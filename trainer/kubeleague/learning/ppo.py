@@ -33,8 +33,9 @@ class Ppo:
         # What a schedule moves is a tensor, since a CUDA graph would keep a number as it was.
         learning_rate = torch.tensor(spec.learning_rate, device=device)
         self._entropy_weight = torch.tensor(spec.entropy, device=device)
+        self._parameters = list(network.parameters())
         self._optimiser = torch.optim.Adam(
-            network.parameters(), learning_rate, eps=1e-5, fused=True, capturable=on_gpu
+            self._parameters, learning_rate, eps=1e-5, fused=True, capturable=on_gpu
         )
         self._magnet = Magnet(network, spec.magnet.rate) if spec.magnet else None
         self._step: Step = self._gradient_step
@@ -61,7 +62,9 @@ class Ppo:
         returns = batch.pop("value") + advantages
         self._updates += 1
         self._follow_scale_of(returns)
-        some = torch.from_numpy(random.permutation(count)[:_ROWS_FOR_MOMENTS]).to(self._device)
+        some = torch.from_numpy(
+            random.choice(count, min(count, _ROWS_FOR_MOMENTS), replace=False)
+        ).to(self._device)
         observations = {
             path: column[some] for path, column in subtree("observation", batch).items()
         }
@@ -89,7 +92,7 @@ class Ppo:
     def _gradient_step(self, minibatch: TensorTree) -> Tensor:
         """Nothing in here may wait for the GPU or branch on data: it becomes a CUDA graph."""
         network, spec = self._network, self._spec
-        features, parameters = self._replay(network, minibatch)
+        parameters, values = self._replay(network, minibatch)
         log_probs = network.distribution.log_prob(parameters, subtree("action", minibatch))
         log_ratios = (log_probs - minibatch["log_prob"]).clamp(-20, 20)
         ratios, advantages = log_ratios.exp(), minibatch["advantage"]
@@ -97,20 +100,19 @@ class Ppo:
 
         weights = minibatch["weight"]
         policy_loss = -weights @ torch.min(ratios * advantages, clipped * advantages)
-        errors = network.value(features, minibatch["seat"]) - minibatch["target"]
-        value_loss = weights @ errors.square()
+        value_loss = weights @ (values - minibatch["target"]).square()
         entropy = weights @ network.distribution.entropy(parameters)
         loss = policy_loss + spec.value_weight * value_loss - self._entropy_weight * entropy
         magnet_kl = torch.zeros_like(loss)
         if self._magnet and spec.magnet:
-            _, pull = self._replay(self._magnet.network, minibatch)
+            pull, _ = self._replay(self._magnet.network, minibatch)
             toward = self._magnet.network.distribution
             magnet_kl = weights @ network.distribution.divergence(parameters, toward, pull)
             loss = loss + spec.magnet.weight * magnet_kl
 
         self._optimiser.zero_grad()
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), spec.max_grad_norm, foreach=True)
+        torch.nn.utils.clip_grad_norm_(self._parameters, spec.max_grad_norm, foreach=True)
         self._optimiser.step()
 
         with torch.no_grad():
@@ -118,13 +120,12 @@ class Ppo:
             clip_share = weights @ (ratios != clipped).float()
             return torch.stack([policy_loss, value_loss, entropy, approx_kl, clip_share, magnet_kl])
 
-    def _replay(self, network: Network, minibatch: TensorTree) -> tuple[Tensor, TensorTree]:
-        """The features for the heads, and the parameters of the actions' distribution."""
+    def _replay(self, network: Network, minibatch: TensorTree) -> tuple[TensorTree, Tensor]:
         features = network.features(subtree("observation", minibatch), self._spec.precision)
         if network.memory:
             runs = minibatch[MEMORY], minibatch["run"], minibatch["place"]
             features = network.memory.unroll(features, *runs)
-        return features, network.action_parameters(features, subtree("mask", minibatch))
+        return network.heads(features, subtree("mask", minibatch), minibatch["seat"])
 
     def _follow_scale_of(self, returns: Tensor) -> None:
         head = self._network.value
@@ -145,7 +146,7 @@ class Ppo:
     def restore(self, state: TensorTree) -> None:
         """The settings, such as the learning rate, stay those of the present manifest."""
         self._updates = int(state["updates"])
-        parameters = range(len(list(self._network.parameters())))
+        parameters = range(len(self._parameters))
         moments = {number: found for number in parameters if (found := subtree(str(number), state))}
         self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": moments})
         if self._magnet and (magnet := subtree("magnet", state)):

@@ -6,6 +6,7 @@ import torch
 from kubeleague.games.interface import Array, Events, Game, Indices, Tree, View
 from kubeleague.learning.recorder import Recorder
 from kubeleague.learning.rollout import MEMORY, under
+from kubeleague.policies.distributions import TensorTree
 from kubeleague.policies.network import Network
 from kubeleague.policies.network_controller import NetworkController, as_tensors
 from kubeleague.policies.weights import Networks
@@ -25,8 +26,7 @@ class RecordingController(NetworkController):
     def act(self, rows: Indices, view: View) -> Tree:
         distribution = self._network.distribution
         remembered: Tree = {MEMORY: self._memory[rows], "row": rows} if self.has_state else {}
-        features = self._perceive(rows, view)
-        parameters = self._network.action_parameters(features, as_tensors(view.masks))
+        parameters, values = self._judge(rows, view)
         raw = distribution.sample(parameters, self._generator)
         self.recorder.decide(
             rows,
@@ -36,7 +36,7 @@ class RecordingController(NetworkController):
                 **under("action", {path: action.numpy() for path, action in raw.items()}),
                 "seat": (rows % self._seat_count).astype(np.int16),
                 "log_prob": distribution.log_prob(parameters, raw).numpy(),
-                "value": self._values(features, rows),
+                "value": values,
                 "update": np.full(len(rows), self.update, np.int32),
                 **remembered,
             },
@@ -48,11 +48,13 @@ class RecordingController(NetworkController):
         """A time limit ended these rows' play, so they bootstrap from what they see last."""
         if len(rows := rows[self.recorder.is_playing(rows)]):
             view = game.observe(game.seats[self.seats[0]].kind, rows)
-            self.recorder.end(rows, self._values(self._perceive(rows, view), rows))
+            self.recorder.end(rows, self._judge(rows, view)[1])
 
-    def _values(self, features: torch.Tensor, rows: Indices) -> Array:
-        head = self._network.value
-        return head.to_returns(head(features, torch.from_numpy(rows % self._seat_count))).numpy()
+    def _judge(self, rows: Indices, view: View) -> tuple[TensorTree, Array]:
+        """The action's parameters, and the expected returns."""
+        features, seats = self._perceive(rows, view), torch.from_numpy(rows % self._seat_count)
+        parameters, values = self._network.heads(features, as_tensors(view.masks), seats)
+        return parameters, self._network.value.to_returns(values).numpy()
 
 
 class Trainee:

@@ -1,5 +1,6 @@
 """Bodies turn a tree of observations into one row of features for each seat."""
 
+import itertools
 import math
 
 import torch
@@ -36,10 +37,9 @@ class StandardBody(Body):
         ]
         self.inputs = nn.ModuleList(self._inputs)
         self.width = sum(part.width for part in self._inputs)
-        self.dense = nn.Sequential()
-        for width in blueprint.hidden:
-            self.dense.extend([nn.Linear(self.width, width), nn.ReLU(inplace=True)])
-            self.width = width
+        widths = [self.width, *blueprint.hidden]
+        self._dense = list(itertools.starmap(nn.Linear, itertools.pairwise(widths)))
+        self.dense, self.width = nn.ModuleList(self._dense), widths[-1]
 
     def initialise(self) -> None:
         for layer in self.modules():
@@ -47,8 +47,8 @@ class StandardBody(Body):
                 nn.init.orthogonal_(layer.weight, math.sqrt(2))
                 nn.init.zeros_(layer.bias)
         # An observation that never changes is normalised to zeros, which would leave all units off.
-        if len(self.dense):
-            nn.init.uniform_(self.dense.get_parameter("0.bias"), -0.5, 0.5)
+        if self._dense:
+            nn.init.uniform_(self._dense[0].bias, -0.5, 0.5)
 
     def follow(self, observations: TensorTree, rate: float) -> None:
         for part in self._inputs:
@@ -56,8 +56,11 @@ class StandardBody(Body):
 
     def forward(self, observations: TensorTree) -> Tensor:
         parts = [part(observations) for part in self._inputs]
-        features: Tensor = self.dense(parts[0] if len(parts) == 1 else torch.cat(parts, 1))
-        return features
+        # With a column for each seat, a CPU's products are quicker here and in the narrow heads.
+        columns: Tensor = (parts[0] if len(parts) == 1 else torch.cat(parts, 1)).T
+        for layer in self._dense:
+            columns = torch.addmm(layer.bias[:, None], layer.weight, columns).relu_()
+        return columns.T
 
 
 class UsersBody(Body):

@@ -18,6 +18,8 @@ TensorTree = dict[str, Tensor]
 
 # Its exponential is exactly 0, and unlike -inf it keeps entropy and gradients finite.
 _IMPOSSIBLE = -1e9
+# With fewer choices than this, a softmax is ten times quicker if its vectors run across the rows.
+_VECTOR_WIDTH = 16
 _LOG_SQRT_TAU = math.log(math.tau) / 2
 
 
@@ -49,6 +51,8 @@ class Categorical(nn.Module):
         logits = logits.reshape(-1, *self.source.shape)
         if self._deterministic:
             logits = torch.full_like(logits, _IMPOSSIBLE).scatter(-1, logits.argmax(-1, True), 0)
+        if self.source.shape[1] < _VECTOR_WIDTH:
+            return logits.permute(2, 1, 0).log_softmax(0).permute(2, 1, 0)
         return logits.log_softmax(-1)
 
     def sample(self, log_probs: Tensor, generator: torch.Generator) -> Tensor:

@@ -39,8 +39,8 @@ class ValueHead(nn.Module):
         self.register_buffer("mean", torch.zeros(()))
         self.register_buffer("std", torch.ones(()))
 
-    def forward(self, features: Tensor, seats: Tensor) -> Tensor:
-        outputs: Tensor = self.linear(features)
+    def forward(self, outputs: Tensor, seats: Tensor) -> Tensor:
+        """`outputs` are those of `linear`, which the network computes with its policy's."""
         return outputs.gather(1, self.output_of_seat[seats.long()].unsqueeze(1)).squeeze(1)
 
     @property
@@ -92,5 +92,22 @@ class Network(nn.Module):
         return features.float()
 
     def action_parameters(self, features: Tensor, masks: TensorTree) -> TensorTree:
-        parameters: TensorTree = self.distribution(self.policy(features), masks)
+        parameters: TensorTree = self.distribution(_linear(features, self.policy), masks)
         return parameters
+
+    def heads(
+        self, features: Tensor, masks: TensorTree, seats: Tensor
+    ) -> tuple[TensorTree, Tensor]:
+        """The action's parameters and the standardised values, in one pass over the features."""
+        outputs = _linear(features, self.policy, self.value.linear)
+        policy, values = outputs.split(
+            [self.policy.out_features, self.value.linear.out_features], 1
+        )
+        return self.distribution(policy, masks), self.value(values, seats)
+
+
+def _linear(features: Tensor, *layers: nn.Linear) -> Tensor:
+    """The layers' outputs, side by side."""
+    weight = torch.cat([layer.weight for layer in layers])
+    bias = torch.cat([layer.bias for layer in layers])
+    return torch.addmm(bias[:, None], weight, features.T).T

@@ -27,7 +27,7 @@ class Normaliser(nn.Module):
         self.register_buffer("std", torch.ones(width))
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return (inputs - self.mean).div_(self.std).clamp(-_MOST_DEVIATIONS, _MOST_DEVIATIONS)
+        return (inputs - self.mean).div_(self.std).clamp_(-_MOST_DEVIATIONS, _MOST_DEVIATIONS)
 
     def follow(self, inputs: Tensor, rate: float) -> None:
         mean, std = blend_moments(self.mean, self.std, inputs, rate)

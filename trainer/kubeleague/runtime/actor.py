@@ -23,6 +23,7 @@ from kubeleague.runtime.faculty import Faculty
 from kubeleague.runtime.messages import LearnerAddress, Orders, PeerLostError, Report
 from kubeleague.runtime.setup import Setup
 from kubeleague.runtime.stalls import StallWatch
+from kubeleague.runtime.timesheet import Timesheet
 from kubeleague.runtime.uplink import Uplink
 
 _REPORT_SECONDS = 0.5
@@ -46,6 +47,7 @@ class Actor:
         self._name, self._coordinator, self._connect = name, coordinator, connect
         self._background, self._clock = background, clock
         self._number, self._drain_seconds = number, drain_seconds
+        self._timesheet = Timesheet()
         self._set_up()
         self._trade: Future[Orders] | None = None
         self._traded_at = -math.inf
@@ -53,6 +55,7 @@ class Actor:
         self._was_served_in_full = False
         self._backlog_wanted = _FIRST_BACKLOG
         self._report_after_steps = math.inf
+        self._least_pause = 0.0
 
     def run(self, stop: threading.Event) -> None:
         with closing(self):
@@ -64,6 +67,7 @@ class Actor:
 
     def work(self) -> bool:
         """Do one tick's work without waiting. False if there was nothing to play."""
+        self._timesheet.skip()
         for player, uplink in list(self._uplinks.items()):
             try:
                 uplink.exchange()
@@ -74,6 +78,7 @@ class Actor:
         if self._trade is not None and self._trade.done():
             orders, self._trade = self._trade.result(), None
             self._follow(orders)
+        self._timesheet.book("transfer")
         if self._arena.is_idle or any(uplink.is_backed_up for uplink in self._uplinks.values()):
             return False
         with self._watch:
@@ -112,7 +117,7 @@ class Actor:
             self._game = build_game(setup.game_spec, setup.slots, setup.trust, first_instance)
         scripts = Scripts(self._game, setup.game, setup.trust, self._random)
         fetch_weights = partial(self._watch.excuse, self._coordinator.weights)
-        self._arena = Arena(scripts, setup.game_spec, setup.slots, fetch_weights)
+        self._arena = Arena(scripts, setup.game_spec, setup.slots, fetch_weights, self._timesheet)
         self._uplinks: dict[str, Uplink | CmaesUplink] = {}
 
     def _calls(self) -> list[Future[Any]]:
@@ -125,12 +130,14 @@ class Actor:
             concurrent.futures.wait(pending, _IDLE_SECONDS, concurrent.futures.FIRST_COMPLETED)
         else:
             time.sleep(_IDLE_SECONDS)
+        if self._uplinks:  # Before that, the league has not begun.
+            self._timesheet.book("waiting")
 
     def _should_trade(self) -> bool:
-        arena = self._arena
+        arena, silence = self._arena, self._clock() - self._traded_at
         pause = _IDLE_SECONDS if arena.is_idle else _REPORT_SECONDS
-        return (
-            self._clock() - self._traded_at >= pause
+        return silence >= self._least_pause and (
+            silence >= pause
             or arena.unreported_steps >= self._report_after_steps
             or (self._was_served_in_full and arena.backlog <= self._backlog_wanted // 2)
         )
@@ -139,8 +146,9 @@ class Actor:
         room = self._backlog_wanted - self._arena.backlog if self._arena.takes_tickets else 0
         self._tickets_wanted = max(0, room)
         reached = {player: uplink.address.incarnation for player, uplink in self._uplinks.items()}
+        results, seconds = self._arena.collect(), self._timesheet.take()
         report = Report(
-            self._name, self._arena.collect(), self._tickets_wanted, reached, self._setup.revision
+            self._name, results, self._tickets_wanted, reached, self._setup.revision, seconds
         )
         self._traded_at = self._clock()
         self._trade = self._background.submit(self._trade_and_prefetch, report)
@@ -152,6 +160,7 @@ class Actor:
         return orders
 
     def _follow(self, orders: Orders) -> None:
+        self._least_pause = orders.pause
         if orders.revision != self._setup.revision:
             self.close()
             self._set_up()

@@ -36,14 +36,13 @@ class Archive:
     def __init__(self, setup: Setup, address: str, identity: WriterId, take_over: bool) -> None:
         backend = Patient(open_backend(address))
         take_store(backend, identity, take_over, functools.partial(self._resume, setup))
+        self.add_weights = self._store.add_weights
         self.weights = functools.lru_cache(CACHED_WEIGHTS)(self._store.file)
 
     def prepare(self, setup: Setup) -> Edit:
         """Raises if the store cannot take it. The league is not changed yet."""
         carry_on(setup, self.league, self._store.backend.address)
-        return Edit(
-            setup, import_players(setup, self.league.state.imports, self._store.add_weights)
-        )
+        return Edit(setup, import_players(setup, self.league.state.imports, self.add_weights))
 
     def apply(self, edit: Edit) -> None:
         self.league = carry_on(edit.setup, self.league, self._store.backend.address)
@@ -51,11 +50,10 @@ class Archive:
 
     def keep(self, bundle: Bundle) -> Checkpoint:
         assert bundle.training is not None
-        add = self._store.add_weights
         return Checkpoint(
-            weights=add(bundle.weights),
-            training=add(bundle.training),
-            best=add(bundle.best) if bundle.best else None,
+            weights=self.add_weights(bundle.weights),
+            training=self.add_weights(bundle.training),
+            best=self.add_weights(bundle.best) if bundle.best else None,
         )
 
     def bundle(self, checkpoint: Checkpoint) -> Bundle:

@@ -18,6 +18,7 @@ from kubeleague.policies.scripted import Scripts
 from kubeleague.runtime.messages import Completed, Failure, Results
 from kubeleague.runtime.roster import Roster
 from kubeleague.runtime.scoreboard import Scoreboard
+from kubeleague.runtime.timesheet import Timesheet
 from kubeleague.spec.game import GameSpec
 from kubeleague.spec.summary import Summaries, add_to
 
@@ -38,8 +39,14 @@ class _OpenTicket:
 
 class Arena:
     def __init__(
-        self, scripts: Scripts, spec: GameSpec, slots: int, fetch_weights: Callable[[str], bytes]
+        self,
+        scripts: Scripts,
+        spec: GameSpec,
+        slots: int,
+        fetch_weights: Callable[[str], bytes],
+        timesheet: Timesheet | None = None,
     ) -> None:
+        self._book = (timesheet or Timesheet()).book
         self._game, self._description, self._spec = scripts.game, scripts.description, spec
         self.roster = Roster(scripts, spec, slots, fetch_weights)
         self._scoreboard = Scoreboard(self._description, spec, slots)
@@ -105,6 +112,7 @@ class Arena:
     def tick(self) -> None:
         """Fill the free slots, and advance every match by one step."""
         self._begin_matches()
+        self._book("game")
         slots = np.flatnonzero(self._ticket_of != _FREE)
         if not len(slots):
             return
@@ -114,7 +122,9 @@ class Arena:
                 self._break_off(self._open[ticket_id])
             if not len(slots := np.flatnonzero(self._ticket_of != _FREE)):
                 return
-        events = self._scoreboard.record(slots, self._game.step(slots, self._actions))
+        events = self._game.step(slots, self._actions)
+        self._book("game")
+        events = self._scoreboard.record(slots, events)
         for entry in self._open.values():
             if entry.ticket.purpose == "training":
                 self.unreported_steps += entry.running
@@ -123,6 +133,7 @@ class Arena:
             trainee.witness(self._game, slots, events, self._scoreboard.shares_rewards)
         if events.ended.any():
             self._finish_matches(slots, events)
+        self._book("scoring")
 
     def collect(self) -> Results:
         tallies, training, completed = [], self.roster.take_training_actions(), {}
@@ -156,8 +167,10 @@ class Arena:
             self._ticket_of[slots] = ticket.id
             self._post_of[slots] = entry.posts[numbers % len(ticket.lineups)]
             self._scoreboard.begin(slots, numbers)
-            params = [draw_params(self._spec.drawn_params, seed) for seed in seeds.tolist()]
-            self._game.reset(slots, seeds, [{**drawn, **ticket.params} for drawn in params])
+            params = [ticket.params] * len(slots)
+            if specs := self._spec.drawn_params:
+                params = [{**draw_params(specs, seed), **ticket.params} for seed in seeds.tolist()]
+            self._game.reset(slots, seeds, params)
             for controller, places, rows in self._rows_with_state(slots):
                 controller.begin(rows, seeds[places])
                 if isinstance(controller, CandidateController):
@@ -190,8 +203,10 @@ class Arena:
             numbers = np.where(opening, np.take(self.roster.openers, seats), numbers)
         for number, post in self.roster.posts.items():
             if len(rows := movers[numbers == number]):
+                view = self._game.observe(post.kind, rows)
+                self._book("game")
                 try:
-                    actions = post.controller.act(rows, self._game.observe(post.kind, rows))
+                    actions = post.controller.act(rows, view)
                 except NoAnswerError as error:
                     ticket_id, player = self.roster.holder_of(number)
                     assert ticket_id is not None
@@ -200,6 +215,7 @@ class Arena:
                 post.counts.add(actions)
                 for path, chosen in actions.items():
                     self._actions[post.kind][path][rows] = chosen
+                self._book("inference")
         return failures
 
     def _finish_matches(self, stepped: Indices, events: Events) -> None:

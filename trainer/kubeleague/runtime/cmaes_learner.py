@@ -51,6 +51,7 @@ class CmaesLearner(Learner):
         generation = Generation(
             self._update, self._student.ask(), tickets, self._actors, self._setup.slots
         )
+        self._workplace.timesheet.book("learning")
         with self._changed:
             self._generation = generation
         return True

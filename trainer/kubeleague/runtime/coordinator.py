@@ -5,6 +5,7 @@ so nobody hears of a snapshot that could still be lost.
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -25,7 +26,7 @@ from kubeleague.runtime.messages import (
 )
 from kubeleague.runtime.setup import Setup
 from kubeleague.runtime.speedometer import Speedometer
-from kubeleague.spec.progress import LearnerProgress, Progress, Stage
+from kubeleague.spec.progress import Activity, LearnerProgress, Progress, Stage
 from kubeleague.store.patience import clock_without_outages
 from kubeleague.store.record import WriterId
 
@@ -60,6 +61,7 @@ class Coordinator:
         self._plan = setup.plan(self._archive.league.state)
         self._desk = Desk()
         self._speedometer = Speedometer()
+        self._actor_seconds = Counter[Activity]()
         self._learners: dict[str, _Learner] = {}
         self._saved_at = clock()
         self._counted_until: float | None = None
@@ -79,16 +81,18 @@ class Coordinator:
         now, revision = self._clock(), self._setup.revision
         self._desk.hear_from(report.actor, report.results.steps, now)
         if self._closed or report.revision != revision:
-            return Orders([], {}, math.inf, revision)
+            return Orders([], {}, math.inf, revision, self._desk.pause)
         if report.results.steps and self._counted_until is None:
             self._counted_until = now
+        self._plan.actors = self._desk.actor_count
+        self._actor_seconds.update(report.seconds)
         self._record(report)
 
         learners = self._active_learners() if self._stage() == "training" else {}
         current = {name: address.incarnation for name, address in learners.items()}
         tickets = self._lend(report, [name for name, _ in report.reached.items() & current.items()])
         distance = self._plan.steps_to_next_event() / self._desk.actor_count
-        return Orders(tickets, learners, distance, revision)
+        return Orders(tickets, learners, distance, revision, self._desk.pause)
 
     def weights(self, file: str) -> bytes:
         return self._archive.weights(file)
@@ -189,6 +193,7 @@ class Coordinator:
             recent=ledger.last,
             learners=self._learner_progress(),
             actor_steps=self._desk.actor_steps,
+            actor_seconds=dict(self._actor_seconds),
             saved_at=self._archive.saved_at,
         )
 

@@ -7,6 +7,8 @@ from kubeleague.league.tickets import Ticket
 
 # An actor reports several times a second. A slow one that is given up on costs only spare work.
 _SILENCE_THAT_MEANS_LOSS = 20
+# Of all actors together, so that one core keeps up with a thousand.
+_MOST_REPORTS_PER_SECOND = 150
 
 
 @dataclass
@@ -25,6 +27,11 @@ class Desk:
     @property
     def actor_count(self) -> int:
         return len(self._actors)
+
+    @property
+    def pause(self) -> float:
+        """The least seconds between an actor's reports."""
+        return min(self.actor_count / _MOST_REPORTS_PER_SECOND, _SILENCE_THAT_MEANS_LOSS / 2)
 
     @property
     def actor_steps(self) -> dict[str, int]:

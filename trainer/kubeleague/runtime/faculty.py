@@ -11,6 +11,7 @@ from kubeleague.runtime.coordinator import Coordinator, SupersededError
 from kubeleague.runtime.learner import IDLE_SECONDS, Learner, Workplace
 from kubeleague.runtime.messages import PeerLostError, Receipt, Rollout, Scores
 from kubeleague.runtime.ppo_learner import PpoLearner
+from kubeleague.runtime.timesheet import Timesheet
 
 
 class Faculty:
@@ -27,8 +28,10 @@ class Faculty:
     ) -> None:
         """The players are dealt in turn to `count` faculties. None means the manifest's pods."""
         self._coordinator, self._index, self._count = coordinator, index, count
-        self._changed = threading.Condition()
-        self._workplace = Workplace(name, coordinator, in_pod, self._changed, waits_for_room, clock)
+        self._changed, self._timesheet = threading.Condition(), Timesheet()
+        self._workplace = Workplace(
+            name, coordinator, in_pod, self._changed, waits_for_room, clock, self._timesheet
+        )
         self._learners: dict[str, Learner] = {}
         self._revision = -1
         with suppress(SupersededError):  # An edit came in between, which `work` will see.
@@ -56,11 +59,9 @@ class Faculty:
     def run(self, stop: threading.Event) -> None:
         while not stop.is_set():
             if not self.work():
-                idle_since = time.monotonic()
                 with self._changed:
                     self._changed.wait_for(self._has_batch, IDLE_SECONDS)
-                for learner in self._active():
-                    learner.waiting_seconds += time.monotonic() - idle_since
+                self._timesheet.book("waiting")
         for learner in self._active():
             learner.finish()
 
@@ -69,6 +70,7 @@ class Faculty:
         try:
             if not self._active() and self._coordinator.revision() != self._revision:
                 self._enrol()
+            self._timesheet.skip()
             worked = [self._work_as(learner) for learner in self._active()]
         except SupersededError:
             if self._coordinator.revision() == self._revision:

@@ -16,6 +16,7 @@ from kubeleague.policies.weights import Networks
 from kubeleague.runtime.coordinator import Coordinator
 from kubeleague.runtime.messages import Bundle, Enrolment, PeerLostError, Receipt
 from kubeleague.runtime.setup import Setup
+from kubeleague.runtime.timesheet import Timesheet
 from kubeleague.spec.progress import LearnerProgress
 
 _SAVE_SECONDS = 30
@@ -38,6 +39,7 @@ class Workplace:
     """False where one thread does all the work, and waiting would hang."""
 
     clock: Callable[[], float]
+    timesheet: Timesheet
 
 
 class Learner(ABC):
@@ -55,7 +57,6 @@ class Learner(ABC):
         self._checked_in_update = 0
         self._actors = 1
         self.finished = False
-        self.waiting_seconds = 0.0
 
         enrolment = self._coordinator.enrol(player, workplace.name, setup.revision)
         self._begin(enrolment)
@@ -89,6 +90,7 @@ class Learner(ABC):
         pause = _LEAST_CHECK_IN_SECONDS if has_news else IDLE_SECONDS
         if self._clock() - self._checked_in_at >= pause:
             self._check_in()
+        self._workplace.timesheet.book("transfer")
         return has_learnt
 
     @abstractmethod
@@ -141,7 +143,7 @@ class Learner(ABC):
             updates=self._update,
             samples=self._student.samples,
             dropped_samples=self._dropped_samples,
-            waiting_seconds=self.waiting_seconds,
+            seconds=dict(self._workplace.timesheet.seconds),
             figures=self._figures,
         )
         directions = self._coordinator.check_in(self._incarnation, progress)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from kubeleague.errors import KubeLeagueError
 from kubeleague.league.results import Matches, Tally
 from kubeleague.league.tickets import Ticket
+from kubeleague.spec.progress import Activity
 from kubeleague.spec.summary import Summaries
 
 
@@ -65,6 +66,9 @@ class Report:
     revision: int = 0
     """Of its setup."""
 
+    seconds: dict[Activity, float] = field(default_factory=dict)
+    """Since its last report."""
+
 
 @dataclass(frozen=True)
 class LearnerAddress:
@@ -82,6 +86,9 @@ class Orders:
 
     report_after_steps: float
     revision: int
+
+    pause: float
+    """The least seconds between two reports."""
 
 
 @dataclass(frozen=True)

@@ -108,8 +108,19 @@ def _families(now: Progress) -> Iterator[tuple[str, str, list[str], Samples]]:
         ["player", "cause"],
         [((warning.player, warning.cause), 1) for warning in now.warnings],
     )
+    yield (
+        "actor_seconds_total",
+        "Where the actors' time has gone.",
+        ["activity"],
+        [((activity,), seconds) for activity, seconds in now.actor_seconds.items()],
+    )
+    yield (
+        "learner_seconds_total",
+        "Where the time of a learner's process has gone.",
+        ["player", "activity"],
+        [((own.player, a), seconds) for own in now.learners for a, seconds in own.seconds.items()],
+    )
     for field, text in (
-        ("waiting_seconds", "Time in which the learner had nothing to learn from."),
         ("updates", "Updates of the weights."),
         ("samples", "Samples that were learnt from."),
         ("dropped_samples", "Samples that were older than ppo.maxLag."),

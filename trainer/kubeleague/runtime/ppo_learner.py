@@ -46,7 +46,9 @@ class PpoLearner(Learner):
             batch = self._queue.take(self._batch_size) if self.has_batch() else None
             self._changed.notify_all()
         if batch:
+            self._workplace.timesheet.book("transfer")
             self._figures = self._student.learn(batch, self._steps)
+            self._workplace.timesheet.book("learning")
             self._publish()
             with self._changed:
                 self._queue.drop_stale(self._oldest_update)

@@ -5,9 +5,11 @@ import time
 from collections.abc import Callable
 from datetime import timedelta
 
+from kubeleague.runtime.bottleneck import describe_time
 from kubeleague.spec.progress import Evaluation, Progress
 
 _SECONDS_BETWEEN_LINES = 10
+_SECONDS_TO_FIRST_TIMING, _SECONDS_BETWEEN_TIMINGS = 60, 600
 
 
 def describe_progress(progress: Progress) -> str:
@@ -39,6 +41,7 @@ class ProgressLog:
         self._write = write
         self._last: Progress | None = None
         self._written_at = -math.inf
+        self._next_timing = time.monotonic() + _SECONDS_TO_FIRST_TIMING
 
     def show(self, progress: Progress) -> None:
         last, self._last = self._last, progress
@@ -56,3 +59,7 @@ class ProgressLog:
         ):
             self._write(describe_progress(progress))
             self._written_at = time.monotonic()
+        if progress.stage == "training" and time.monotonic() >= self._next_timing:
+            self._next_timing = time.monotonic() + _SECONDS_BETWEEN_TIMINGS
+            for line in describe_time(progress):
+                self._write(line)

@@ -1,62 +1,32 @@
 """Runs a league or a tournament in processes on this machine, and replaces those that die."""
 
 import logging
-import os
-import sys
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from kubeleague.runtime.bottleneck import busiest_learner, share
+from kubeleague.runtime.cores import CoreSplit, split_this_machine
 from kubeleague.runtime.crew import Dispatcher
 from kubeleague.runtime.messages import PeerLostError
 from kubeleague.runtime.pulse import Vigil
 from kubeleague.runtime.quiet_ray import local_ray
 from kubeleague.spec.code import Code
-from kubeleague.spec.league import LeagueSpec
 from kubeleague.spec.placement import RunSpec
+from kubeleague.spec.progress import Activity
 from kubeleague.store.patience import warn_of
 
 if TYPE_CHECKING:
     from kubeleague.runtime.ray_hosts import Job
 
-# A small network's matrix products gain nothing from more.
-_MOST_LEARNER_THREADS = 8
 _STOP_SECONDS = 5
+_SECONDS_BETWEEN_REVIEWS = 4
+_WAITING_THAT_CALLS_FOR_AN_ACTOR = 0.3
 
 _log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class CoreSplit:
-    actors: int
-    learners: int
-    learner_threads: int
-
-
-def split_cores(cores: int, players: int, *, on_gpu: bool) -> CoreSplit:
-    """On a CPU, learning a sample costs about as much as playing it."""
-    learners = 1 if on_gpu else min(players, max(1, cores // 2))
-    threads = 1 if on_gpu else min(max(1, cores // 2 // learners), _MOST_LEARNER_THREADS)
-    return CoreSplit(max(1, cores - threads * learners), learners, threads)
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
-def _split_this_machine(spec: RunSpec) -> CoreSplit:
-    cores = usable_cores()
-    if not isinstance(spec, LeagueSpec):
-        return CoreSplit(actors=cores, learners=0, learner_threads=0)
-    on_gpu = False
-    if cores > 3:  # With fewer the split is the same, and torch takes seconds to import.
-        from kubeleague.learning.device import choose_device
-
-        on_gpu = choose_device(spec.learners, in_pod=False).type == "cuda"
-    return split_cores(cores, len(spec.learning_players), on_gpu=on_gpu)
 
 
 class RayCrew:
@@ -69,9 +39,10 @@ class RayCrew:
     ) -> None:
         from kubeleague.runtime import ray_hosts  # Ray must be imported after `local_ray`.
 
-        self._new_worker = ray_hosts.Worker
+        self._hosts = ray_hosts
         self._split, self._backoff_limit = split, backoff_limit
-        self._hired = 0
+        self._hired, self._actors = 0, split.actors
+        self._reviewed_at, self._reviewed_seconds = time.monotonic(), Counter[Activity]()
         self._losses, self._most_updates = 0, 0
         self.coordinator = ray_hosts.start_coordinator(
             make_coordinator, code, Vigil(warn_of), str(Path.cwd())
@@ -97,6 +68,9 @@ class RayCrew:
                     raise
                 _log.warning("A worker is replaced. %s", error)
                 self._hire(worker.job)
+        has_room = self._actors < self._split.actors + self._split.spare_actors
+        if has_room and time.monotonic() - self._reviewed_at >= _SECONDS_BETWEEN_REVIEWS:
+            self._hire_if_learners_wait()
 
     def stop(self) -> None:
         """Give the actors time to close their games."""
@@ -108,7 +82,17 @@ class RayCrew:
     def _hire(self, job: "Job") -> None:
         self._hired += 1
         threads = self._split.learner_threads if job.role == "learner" else 1
-        self._workers.append(self._new_worker(f"{job.role}-{self._hired}", job, threads))
+        self._workers.append(self._hosts.Worker(f"{job.role}-{self._hired}", job, threads))
+
+    def _hire_if_learners_wait(self) -> None:
+        progress, self._reviewed_at = self.coordinator.progress(), time.monotonic()
+        if progress.stage != "training" or len(progress.actor_steps) < self._actors:
+            return
+        before, self._reviewed_seconds = self._reviewed_seconds, Counter(busiest_learner(progress))
+        waiting = share("waiting", self._reviewed_seconds - before)
+        if before and waiting > _WAITING_THAT_CALLS_FOR_AN_ACTOR:
+            self._hire(self._hosts.Job("actor", self._actors, self._split.learners))
+            self._actors += 1
 
     def _count_loss(self) -> int:
         """How many workers have been lost with no progress in between."""
@@ -122,7 +106,7 @@ class RayCrew:
 def ray_crew(
     spec: RunSpec, code: Code, make_coordinator: Callable[[], Dispatcher]
 ) -> Iterator[RayCrew]:
-    split = _split_this_machine(spec)
+    split = split_this_machine(spec)
     with local_ray(workers=1 + split.learners + split.actors):
         crew = RayCrew(split, spec.backoff_limit, code, make_coordinator)
         yield crew

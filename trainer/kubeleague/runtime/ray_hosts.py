@@ -126,14 +126,15 @@ def _connect(name: str) -> Any:
         raise PeerLostError(f"{name} is gone") from None
 
 
-def _host(name: str, serving_threads: int) -> Any:
+def _host(name: str, role: str, serving_threads: int) -> Any:
     """On this node, and only for as long as this process lives."""
     here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
     threads: dict[str, Any] = {
         "max_concurrency": serving_threads,
         "concurrency_groups": {"control": _CONTROL_THREADS},
     }
-    host_class = ray.remote(num_cpus=0, **threads)(_Host)
+    # Ray titles the process by its class, so `ps` tells the roles apart.
+    host_class: Any = ray.remote(num_cpus=0, **threads)(type(role, (_Host,), {}))
     return host_class.options(name=name, scheduling_strategy=here).remote()
 
 
@@ -141,7 +142,7 @@ def start_coordinator(
     build: Callable[[], DispatcherT], code: Code, vigil: Vigil, inside: str | None = None
 ) -> DispatcherT:
     """Its scratch folder lies `inside`. Players from elsewhere may need the user's code."""
-    host = _host(_COORDINATOR, serving_threads=1)
+    host = _host(_COORDINATOR, _COORDINATOR, serving_threads=1)
     _control(host.admit, partial(_in_workspace, build, code, inside))
     return cast(DispatcherT, _AttendedRemote(_COORDINATOR, host, vigil))
 
@@ -169,7 +170,7 @@ class Worker:
     def __init__(self, name: str, job: Job, threads: int) -> None:
         """Its scratch folder lies in the working folder, so that whoever made that removes it."""
         self.name, self.job = name, job
-        self._host = _host(name, _SERVING_THREADS)
+        self._host = _host(name, job.role, _SERVING_THREADS)
         self._run = _control(self._host.run, partial(_worker, name, job, str(Path.cwd())), threads)
         self._pulse = Pulse()
         self._ask_for_pulse()

@@ -9,6 +9,7 @@ from kubeleague.spec.summary import ByPurpose
 
 PlayerKind = Literal["learning", "snapshot", "scripted", "imported", "remote"]
 Stage = Literal["training", "playing", "reloading", "finishing", "finished", "halting", "halted"]
+Activity = Literal["game", "inference", "scoring", "learning", "transfer", "waiting"]
 
 
 def _as_plain_list(schema: dict[str, Any]) -> None:
@@ -105,8 +106,8 @@ class LearnerProgress(Data):
     updates: int
     samples: int
     dropped_samples: int
-    waiting_seconds: float = 0
-    """How long its process has had no batch for any of its players."""
+    seconds: dict[Activity, float] = Field(default_factory=dict)
+    """Of its process, which may have other players too."""
 
     figures: dict[str, float]
     """Means over the last update, by the name of their metric."""
@@ -173,6 +174,9 @@ class Progress(Data):
     learners: list[LearnerProgress] = Field(default_factory=list)
     actor_steps: dict[str, int]
     """The training steps of each live actor."""
+
+    actor_seconds: dict[Activity, float] = Field(default_factory=dict)
+    """Of all actors together."""
 
     saved_at: float
     """The Unix time of the newest record."""

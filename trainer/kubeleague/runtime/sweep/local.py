@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from kubeleague.errors import InputError, KubeLeagueError
+from kubeleague.runtime.cores import usable_cores
 from kubeleague.runtime.local import LocalRun
-from kubeleague.runtime.ray_crew import usable_cores
 from kubeleague.runtime.saved import open_league, saved_in
 from kubeleague.runtime.signals import stop_requests
 from kubeleague.runtime.supervision import Interrupted

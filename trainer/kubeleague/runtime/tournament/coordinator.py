@@ -65,7 +65,7 @@ class TournamentCoordinator:
             ):
                 self._desk.lend(ticket, report.actor)
                 tickets.append(ticket)
-        return Orders(tickets, {}, math.inf, self._setup.revision)
+        return Orders(tickets, {}, math.inf, self._setup.revision, self._desk.pause)
 
     def weights(self, file: str) -> bytes:
         return self._weights(file)

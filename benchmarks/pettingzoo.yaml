@@ -1,0 +1,13 @@
+# Self-play on a game in pure Python, with a small network.
+apiVersion: kubeleague.dev/v1alpha1
+kind: League
+metadata:
+  name: pettingzoo
+spec:
+  game:
+    name: pettingzoo:classic/connect_four_v3
+  players:
+    - name: main
+      model: {type: mlp, hidden: [64, 64]}
+      opponents: {strategy: self}
+  learners: {device: cpu}

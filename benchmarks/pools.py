@@ -1,0 +1,26 @@
+"""Makes a store whose league has a pool already."""
+
+import numpy as np
+
+from kubeleague.league.history import Happenings
+from kubeleague.policies.weights import Networks
+from kubeleague.runtime.archive import Archive
+from kubeleague.store.record import WriterId
+
+# As many as 2% of the matches between two snapshots give each.
+RIVALS, MATCHES_PER_RIVAL = 28, 16
+
+
+def fill_pool(setup, store, size):
+    """With snapshots of different untrained weights, which are rated and have payoffs."""
+    archive = Archive(setup, store, WriterId.of_this_process(), take_over=False)
+    state, random = archive.league.state, np.random.default_rng(0)
+    networks = Networks(setup.blueprint("main"), setup.trust, seed=0)
+    for number in range(size):
+        next(iter(networks)).policy.bias.data.normal_(std=0.01)
+        state.take_snapshot("main", archive.add_weights(networks.to_bytes()), steps=0)
+        newest = state.newest_snapshot("main")
+        newest.matches = RIVALS * MATCHES_PER_RIVAL
+        for rival in random.permutation(number)[: RIVALS // 2]:
+            state.payoffs.add(newest.name, f"main@{rival + 1}", 8, MATCHES_PER_RIVAL)
+    archive.save(Happenings(), [], state.files, closed=True)

@@ -1,0 +1,51 @@
+"""Tells where a league's time goes, and what would make it faster."""
+
+from collections.abc import Mapping
+
+from kubeleague.spec.progress import Activity, Progress
+
+Seconds = Mapping[Activity, float]
+
+# Less than this goes in the first batches, which are not like the rest.
+_LEAST_SECONDS = 10
+_MUCH_WAITING = 0.15
+
+
+def share(activity: Activity, seconds: Seconds) -> float:
+    return seconds.get(activity, 0) / (sum(seconds.values()) or 1)
+
+
+def busiest_learner(progress: Progress) -> Seconds:
+    sheets = (learner.seconds for learner in progress.learners)
+    return min(sheets, key=lambda seconds: share("waiting", seconds), default={})
+
+
+def describe_time(progress: Progress) -> list[str]:
+    """Nothing, until there is enough to go by."""
+    actors, learner = progress.actor_seconds, busiest_learner(progress)
+    if progress.seconds < _LEAST_SECONDS or not actors or not learner:
+        return []
+    return [f"Actors: {_shares(actors)}. Learner: {_shares(learner)}.", _advice(actors, learner)]
+
+
+def _shares(seconds: Seconds) -> str:
+    longest_first = sorted(seconds, key=seconds.__getitem__, reverse=True)
+    return ", ".join(f"{activity} {share(activity, seconds):.0%}" for activity in longest_first)
+
+
+def _advice(actors: Seconds, learner: Seconds) -> str:
+    actors_wait, learner_waits = (
+        share("waiting", own) > _MUCH_WAITING for own in (actors, learner)
+    )
+    if actors_wait and (learner_waits or share("transfer", learner) > share("learning", learner)):
+        return "Transfer sets the pace: raise ppo.batchSize, or make the observations smaller."
+    if actors_wait:
+        return (
+            "The learner sets the pace, so more actors will not help: give it a GPU, lower "
+            "ppo.epochs, raise ppo.minibatchSize or use a smaller model."
+        )
+    if not learner_waits:
+        return "Actors and learner keep each other busy: add to both, or use a smaller model."
+    if share("game", actors) > share("inference", actors):
+        return "The game sets the pace: add actors or cores, or batch it as a kubeleague.Game."
+    return "Inference sets the pace: add actors or cores, raise actors.matches or shrink the model."

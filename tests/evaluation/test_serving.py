@@ -116,7 +116,7 @@ def test_it_follows_its_league_and_outlasts_a_store_that_is_away(tmp_path):
     train(store := tmp_path / "store", "spec.stop.steps=3000")
     served = ServedPlayer(store, "main", False)
     before = served.version.file
-    train(store, "spec.stop.steps=6000")
+    train(store, "spec.stop.steps=9000")
     served.refresh()
     assert served.version.file == open_league(store)[1].weights_of("main") != before
     shutil.rmtree(store)

@@ -14,7 +14,7 @@ from kubeleague.runtime.saved import open_league
 from kubeleague.spec.addresses import secret_prefix
 from tests.support.leagues import saved, train, write_manifest
 
-BRIEFLY = "spec.stop.steps=3000"
+BRIEFLY = "spec.stop.steps=5000"
 
 
 def with_guest(fields):

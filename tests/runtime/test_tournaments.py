@@ -102,7 +102,7 @@ def test_it_follows_a_folder_past_a_half_written_file_and_a_league_to_its_end(tm
         assert work_until(is_rated("f/new")).stage == "playing"
         coordinator.halt(0)
 
-    train(league, "spec.stop.steps=6000")
+    train(league, "spec.stop.steps=9000")
     result = play(store, watched[0] | {"watch": True}, "random", matchesPerPlayer=10)
     assert sorted(names(result)) == ["l/main@1", "l/main@2", "random"]
 

@@ -1,5 +1,6 @@
 """The `kubeleague` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
+import gc
 import sys
 from collections.abc import Callable
 
@@ -8,6 +9,9 @@ import typer
 from kubeleague.cli import judging, keeping, running, using, watching
 from kubeleague.cli.options import say
 from kubeleague.errors import KubeLeagueError
+
+# On the default of 700, collections take a tenth of a command's start.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 app = typer.Typer(
     help="Train self-play leagues, here or on Kubernetes.",
@@ -34,6 +38,7 @@ for panel, commands in _PANELS.items():
 
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         app(prog_name="kubeleague")
     except KubeLeagueError as error:

@@ -12,7 +12,6 @@ from kubeleague.errors import InputError, KubeLeagueError
 from kubeleague.evaluation.tabulating import Cells, cell, leaderboard_cells, statistics_cells
 from kubeleague.spec.progress import Standing
 from kubeleague.spec.relations import named_snapshots
-from kubeleague.spec.tournament import TOO_FEW_ENTRANTS
 
 if TYPE_CHECKING:
     from kubeleague.league.tournament.results import TournamentResult
@@ -45,6 +44,8 @@ def print_league(saved: "SavedLeague", form: Form) -> None:
 
 
 def print_tournament(result: "TournamentResult", form: Form = "table") -> None:
+    from kubeleague.spec.tournament import TOO_FEW_ENTRANTS
+
     for warning in result.warnings:
         say(f"warning: {warning}")
     if form == "json":

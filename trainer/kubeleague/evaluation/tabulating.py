@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kubeleague.league.tournament.results import Ranked
-from kubeleague.spec.progress import Standing
+from kubeleague.spec.progress import Ranked, Standing
 
 
 @dataclass(frozen=True)

@@ -106,19 +106,18 @@ class OpenSpielGame(Game):
 
     def step(self, slots: Indices, actions: Sequence[Tree]) -> Events:
         moving = slots[self._to_move[slots] != _TERMINAL]
-        chosen = actions[0][ROOT].reshape(-1, len(self.seats))[moving].tolist()
-        to_move = self._to_move[moving].tolist()
-        for index, slot in enumerate(moving.tolist()):
-            state, by_seat = self._states[slot], chosen[index]
-            if to_move[index] == _ALL_AT_ONCE:
+        chosen, movers = actions[0][ROOT].reshape(-1, len(self.seats)), self._to_move[moving]
+        moves, to_move = chosen[moving, movers.clip(min=0)].tolist(), []
+        for slot, mover, move in zip(moving.tolist(), movers.tolist(), moves, strict=True):
+            state = self._states[slot]
+            if mover == _ALL_AT_ONCE:
                 # A seat with no legal action passes with 0.
-                state.apply_actions(
-                    [a if state.legal_actions(s) else 0 for s, a in enumerate(by_seat)]
-                )
+                by_seat = enumerate(chosen[slot].tolist())
+                state.apply_actions([a if state.legal_actions(s) else 0 for s, a in by_seat])
             else:
-                state.apply_action(by_seat[to_move[index]])
+                state.apply_action(move)
             player = state.current_player()
-            to_move[index] = self._play_chance(slot) if player == _CHANCE else player
+            to_move.append(self._play_chance(slot) if player == _CHANCE else player)
         self._to_move[moving] = to_move
 
         # Differences of returns also catch what is paid at a chance node.

@@ -18,6 +18,7 @@ from kubeleague.league.resets import Resets
 from kubeleague.league.results import Matches, Tally, merge, tally
 from kubeleague.league.retirement import bound_pool
 from kubeleague.league.rules import Rules
+from kubeleague.league.scale import Scale
 from kubeleague.league.state import Checkpoint, LeagueState, Stopped
 from kubeleague.league.stopping import steps_left, stop_reason
 from kubeleague.league.strategies import Ladder
@@ -27,9 +28,6 @@ from kubeleague.league.warnings import note_results
 from kubeleague.spec.league import LeagueSpec
 from kubeleague.spec.summary import Summaries, add_to
 
-# A ticket costs the coordinator a draw and, if the pool is large, its actor an opponent's weights.
-_ACTORS_PER_SCALE, _PLAYERS_PER_SCALE, _MOST_SCALE_FOR_THE_POOL = 8, 128, 8
-
 
 class LeaguePlan:
     def __init__(
@@ -38,10 +36,9 @@ class LeaguePlan:
         state.adopt(spec, rules.tied_sides)
         bound_pool(spec, state, rules.has_winner)
         self.state = state
-        self.actors = 1
+        self.scale = Scale(ticket_size)
         self._spec, self._rules = spec, rules
         self._listed = {player.name for player in spec.players}
-        self._ticket_size = ticket_size
         self._ratings = RatingMatches(spec, state, rules)
         self._matchmakers = {
             player.name: Matchmaker(Outlook(player.name, spec, state, rules))
@@ -77,7 +74,7 @@ class LeaguePlan:
         if self._evaluation_tickets:
             ticket: Ticket | None = self._evaluation_tickets.popleft()
         else:
-            ticket = self._ratings.order(random, self._scale)
+            ticket = self._ratings.order(random, self._factor)
             ticket = ticket or self._training_ticket(trainable, random)
         if ticket is None:
             return None
@@ -120,7 +117,7 @@ class LeaguePlan:
         self.state.steps += steps
         matches = sum(part.matches for part in tallies)
         self.state.matches += matches
-        self._ratings.earn(matches / self._crowd)
+        self._ratings.earn(matches / self.scale.crowd)
         for player, count in own_steps.items():
             self.state.learning[player].steps += count
         self._happenings.tallies += tallies
@@ -218,15 +215,8 @@ class LeaguePlan:
         return happenings
 
     @property
-    def _crowd(self) -> int:
-        """Rating matches are fewer by this factor, since one core must rate them all."""
-        return max(1, self.actors // _ACTORS_PER_SCALE)
-
-    @property
-    def _scale(self) -> int:
-        """Tickets are larger by this factor."""
-        for_the_pool = min(len(self.state.frozen) // _PLAYERS_PER_SCALE, _MOST_SCALE_FOR_THE_POOL)
-        return max(self._crowd, for_the_pool)
+    def _factor(self) -> int:
+        return self.scale.factor(len(self.state.frozen))
 
     def _training_ticket(
         self, trainable: Collection[str], random: np.random.Generator
@@ -239,7 +229,7 @@ class LeaguePlan:
                 "training",
                 table.contenders,
                 tuple(table.lineups[index] for index in random.permutation(len(table.lineups))),
-                self._ticket_size * self._scale,
+                self.scale.least_ticket * self._factor,
                 draw_first_seed(random),
                 trainees=matchmaker.trainees(table),
             )
@@ -305,7 +295,7 @@ class LeaguePlan:
             ladder.rung() if ladder else None,
         )
         for ticket in evaluation.tickets:
-            self._evaluation_tickets.extend(ticket.split(self._ticket_size))
+            self._evaluation_tickets.extend(ticket.split(self.scale.least_ticket))
 
     def _check_stop(self) -> None:
         if not self.state.stopped and (reason := stop_reason(self._spec, self.state)):

@@ -40,7 +40,7 @@ class RatingMatches:
         earned = self._spec.ratings.share * training_matches
         self._budget = min(self._budget, _MOST_SAVED_UP) + earned
 
-    def order(self, random: np.random.Generator, scale: int) -> Ticket | None:
+    def order(self, random: np.random.Generator, factor: int) -> Ticket | None:
         """While training goes on, these matches keep to their share."""
         state, ratings = self._state, self._spec.ratings
         if self._budget <= 0 and not state.stopped:
@@ -53,7 +53,7 @@ class RatingMatches:
             return None
         if self._has_winner:
             table = self._table_with_rivals(subject, random)
-            rounds = min(_MATCHES_PER_TICKET * scale, ratings.min_matches) // len(table.lineups)
+            rounds = min(_MATCHES_PER_TICKET * factor, ratings.min_matches) // len(table.lineups)
             count = min(max(1, rounds) * len(table.lineups), max(ratings.min_matches, 2))
             first_seed = draw_first_seed(random)
         else:

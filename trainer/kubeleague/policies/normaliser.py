@@ -27,7 +27,8 @@ class Normaliser(nn.Module):
         self.register_buffer("std", torch.ones(width))
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return (inputs - self.mean).div_(self.std).clamp_(-_MOST_DEVIATIONS, _MOST_DEVIATIONS)
+        deviations = (inputs - self.mean).div_(self.std)
+        return deviations.clamp_min_(-_MOST_DEVIATIONS).clamp_max_(_MOST_DEVIATIONS)
 
     def follow(self, inputs: Tensor, rate: float) -> None:
         mean, std = blend_moments(self.mean, self.std, inputs, rate)

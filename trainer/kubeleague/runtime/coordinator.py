@@ -5,7 +5,6 @@ so nobody hears of a snapshot that could still be lost.
 """
 
 import math
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -26,7 +25,7 @@ from kubeleague.runtime.messages import (
 )
 from kubeleague.runtime.setup import Setup
 from kubeleague.runtime.speedometer import Speedometer
-from kubeleague.spec.progress import Activity, LearnerProgress, Progress, Stage
+from kubeleague.spec.progress import LearnerProgress, Progress, Stage
 from kubeleague.store.patience import clock_without_outages
 from kubeleague.store.record import WriterId
 
@@ -34,6 +33,8 @@ from kubeleague.store.record import WriterId
 LONGEST_SILENCE = 45
 # An edit waits this long for the learners to save.
 _EDIT_PATIENCE = 60
+# Its tickets are so large that one lasts several reports. More would only flood a start.
+_CROWD, _TICKETS_PER_REPORT_IN_A_CROWD = 100, 1
 
 
 class SupersededError(KubeLeagueError):
@@ -61,7 +62,6 @@ class Coordinator:
         self._plan = setup.plan(self._archive.league.state)
         self._desk = Desk()
         self._speedometer = Speedometer()
-        self._actor_seconds = Counter[Activity]()
         self._learners: dict[str, _Learner] = {}
         self._saved_at = clock()
         self._counted_until: float | None = None
@@ -79,13 +79,12 @@ class Coordinator:
 
     def trade(self, report: Report) -> Orders:
         now, revision = self._clock(), self._setup.revision
-        self._desk.hear_from(report.actor, report.results.steps, now)
+        self._desk.hear_from(report, report.results.steps, now)
         if self._closed or report.revision != revision:
             return Orders([], {}, math.inf, revision, self._desk.pause)
         if report.results.steps and self._counted_until is None:
             self._counted_until = now
-        self._plan.actors = self._desk.actor_count
-        self._actor_seconds.update(report.seconds)
+        self._plan.scale.pace(self._desk.actor_count, self._desk.capacity)
         self._record(report)
 
         learners = self._active_learners() if self._stage() == "training" else {}
@@ -193,7 +192,7 @@ class Coordinator:
             recent=ledger.last,
             learners=self._learner_progress(),
             actor_steps=self._desk.actor_steps,
-            actor_seconds=dict(self._actor_seconds),
+            actor_seconds=dict(self._desk.actor_seconds),
             saved_at=self._archive.saved_at,
         )
 
@@ -224,7 +223,10 @@ class Coordinator:
 
     def _lend(self, report: Report, trainable: list[str]) -> list[Ticket]:
         tickets: list[Ticket] = []
-        while len(tickets) < report.tickets_wanted and self._stage() in ("training", "finishing"):
+        wanted = report.tickets_wanted
+        if self._desk.actor_count >= _CROWD:
+            wanted = min(wanted, _TICKETS_PER_REPORT_IN_A_CROWD)
+        while len(tickets) < wanted and self._stage() in ("training", "finishing"):
             ticket = self._desk.lost_ticket() or self._plan.next_ticket(trainable)
             if ticket is None:
                 break

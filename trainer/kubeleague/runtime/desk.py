@@ -1,14 +1,16 @@
 """Keeps track of the actors, and of the tickets whose results must come exactly once."""
 
-from collections import deque
+from collections import Counter, deque
 from dataclasses import dataclass, field
 
 from kubeleague.league.tickets import Ticket
+from kubeleague.runtime.messages import Report
+from kubeleague.spec.progress import Activity
 
 # An actor reports several times a second. A slow one that is given up on costs only spare work.
 _SILENCE_THAT_MEANS_LOSS = 20
 # Of all actors together, so that one core keeps up with a thousand.
-_MOST_REPORTS_PER_SECOND = 150
+_MOST_REPORTS_PER_SECOND = 100
 
 
 @dataclass
@@ -23,6 +25,8 @@ class Desk:
         self._actors: dict[str, _Actor] = {}
         self._awaited: dict[int, Ticket] = {}
         self._lost: deque[int] = deque()
+        self._matches = 0
+        self.actor_seconds = Counter[Activity]()
 
     @property
     def actor_count(self) -> int:
@@ -31,7 +35,13 @@ class Desk:
     @property
     def pause(self) -> float:
         """The least seconds between an actor's reports."""
-        return min(self.actor_count / _MOST_REPORTS_PER_SECOND, _SILENCE_THAT_MEANS_LOSS / 2)
+        return max(0, self.actor_count - 1) / _MOST_REPORTS_PER_SECOND
+
+    @property
+    def capacity(self) -> float:
+        """The training matches a second that the actors could play, if they never had to wait."""
+        busy = self.actor_seconds.total() - self.actor_seconds["waiting"]
+        return self.actor_count * self._matches / busy if busy > 0 else 0
 
     @property
     def actor_steps(self) -> dict[str, int]:
@@ -46,7 +56,10 @@ class Desk:
     def void_tickets(self) -> None:
         self._awaited.clear()
 
-    def hear_from(self, name: str, steps: int, now: float) -> None:
+    def hear_from(self, report: Report, steps: int, now: float) -> None:
+        name = report.actor
+        self._matches += sum(tally.matches for tally in report.results.tallies)
+        self.actor_seconds.update(report.seconds)
         # Moved to the end, so that the longest silent is always the first.
         actor = self._actors[name] = self._actors.pop(name, _Actor(now))
         actor.last_seen = now
@@ -56,7 +69,7 @@ class Desk:
     def dismiss_silent(self, now: float) -> None:
         while self._actors:
             name, actor = next(iter(self._actors.items()))
-            if now - actor.last_seen < _SILENCE_THAT_MEANS_LOSS:
+            if now - actor.last_seen < _SILENCE_THAT_MEANS_LOSS + 2 * self.pause:
                 return
             self.dismiss(name)
 

@@ -51,6 +51,16 @@ class Standing(Data):
     """In a game that nobody wins: the mean return, on the same seeds for every player."""
 
 
+class Ranked(Standing):
+    """One line of a tournament's results."""
+
+    nash: float | None = None
+    """Its share of the equilibrium mixture, in a game of two sides with a winner."""
+
+    statistics: dict[str, float] = Field(default_factory=dict)
+    voided: int = 0
+
+
 class OpponentResult(Data):
     """How one evaluation went against one opponent."""
 

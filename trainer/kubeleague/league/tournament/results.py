@@ -2,23 +2,13 @@
 
 from collections.abc import Iterator
 
-from pydantic import Field
-
 from kubeleague.league import bradley_terry
 from kubeleague.league.nash import nash_by_sides
 from kubeleague.league.rules import Rules
 from kubeleague.league.standings import side_names, strength
 from kubeleague.league.tournament.state import Entry, TournamentState
 from kubeleague.spec.base import Data
-from kubeleague.spec.progress import Notice, Standing
-
-
-class Ranked(Standing):
-    nash: float | None = None
-    """Its share of the equilibrium mixture, in a game of two sides with a winner."""
-
-    statistics: dict[str, float] = Field(default_factory=dict)
-    voided: int = 0
+from kubeleague.spec.progress import Notice, Ranked
 
 
 class Payoff(Data):

@@ -52,7 +52,7 @@ class TournamentCoordinator:
 
     def trade(self, report: Report) -> Orders:
         now, results, tickets = self._clock(), report.results, list[Ticket]()
-        self._desk.hear_from(report.actor, 0, now)
+        self._desk.hear_from(report, 0, now)
         if self._stage == "playing":
             for ticket_id, completed in results.completed.items():
                 if ticket := self._desk.redeem(ticket_id, report.actor):

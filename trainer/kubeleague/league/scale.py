@@ -1,0 +1,23 @@
+"""Keeps the cost of tickets level as a league grows, by making them larger."""
+
+# A ticket costs the coordinator a draw. With few actors it is never busy, whatever their pace.
+_MOST_TICKETS_PER_SECOND, _ACTORS_PER_FACTOR = 30, 4
+# A ticket from a large pool costs its actor a load of weights. That shows only in a fast game,
+# which is one that plays many matches at once.
+_PLAYERS_PER_FACTOR, _MOST_FOR_THE_POOL, _TICKET_OF_A_FAST_GAME = 128, 8, 256
+
+
+class Scale:
+    def __init__(self, least_ticket: int) -> None:
+        self.least_ticket = least_ticket
+        self.crowd = 1
+        """Rating matches are fewer by this factor, since one core must rate them all."""
+
+    def pace(self, actors: int, matches_per_second: float) -> None:
+        needed = matches_per_second / self.least_ticket / _MOST_TICKETS_PER_SECOND
+        self.crowd = max(1, min(round(needed), actors // _ACTORS_PER_FACTOR))
+
+    def factor(self, players: int) -> int:
+        if self.least_ticket < _TICKET_OF_A_FAST_GAME:
+            return self.crowd
+        return max(self.crowd, min(players // _PLAYERS_PER_FACTOR, _MOST_FOR_THE_POOL))

@@ -1,0 +1,33 @@
+"""Describes a model's fields, in its JSON Schema, by the docstrings under them.
+
+Pydantic can do that as each class is made, but parsing their source doubles a command's start.
+"""
+
+import ast
+import inspect
+import textwrap
+from itertools import pairwise
+from typing import Any
+
+from pydantic import BaseModel
+
+
+def describe_fields(schema: dict[str, Any], model: type[BaseModel]) -> None:
+    docstrings: dict[str, str] = {}
+    for base in reversed(model.mro()):
+        if base.__module__.startswith("kubeleague."):
+            docstrings |= _docstrings_in(base)
+    for name, field in model.model_fields.items():
+        if name in docstrings and field.alias in schema["properties"]:
+            schema["properties"][field.alias]["description"] = docstrings[name]
+
+
+def _docstrings_in(model: type) -> dict[str, str]:
+    (definition,) = ast.parse(textwrap.dedent(inspect.getsource(model))).body
+    assert isinstance(definition, ast.ClassDef)
+    found = {}
+    for pair in pairwise(definition.body):
+        match pair:
+            case ast.AnnAssign(target=ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                found[name] = inspect.cleandoc(text)
+    return found

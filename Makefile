@@ -24,8 +24,8 @@ e2e: $(READY) ## The tests on a real cluster.
 chaos: $(READY) ## Break a running league's pods 50 times, and report what that cost.
 	hack/on-cluster python -m benchmarks.chaos $(CHAOS_FLAGS)
 
-bench: $(READY) ## Compare speed with RLlib and Sample Factory.
-	$(VENV)/bin/python benchmarks/compare.py $(BENCH_FLAGS)
+bench: $(READY) ## Compare speed with RLlib and Sample Factory. BENCH_FLAGS=gpu needs one.
+	$(VENV)/bin/python -m benchmarks.compare $(BENCH_FLAGS)
 
 images: ## Build both images, and push them if REGISTRY is set.
 	hack/images

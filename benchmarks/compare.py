@@ -1,4 +1,4 @@
-"""Runs KubeLeague and its peers in turn on the same work, and prints their median speeds."""
+"""Runs KubeLeague and its yardsticks in turn, and prints their median speeds: `make bench`."""
 
 import argparse
 import json
@@ -10,14 +10,45 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 ENVIRONMENTS = HERE.parent / ".bench"
-TRAINERS = {"kubeleague": "KubeLeague", "rllib": "RLlib", "sample_factory": "Sample Factory"}
+
+OURS = "kubeleague_selfplay"
+GPU_WORK = "--device gpu --bitboards --batch 131072 --minibatch 8192"
+# Each run's module, with its arguments.
+RUNS = {
+    "self-play": OURS,
+    "RLlib": "rllib_selfplay",
+    "Sample Factory": "sample_factory_selfplay",
+    "a pool of 8": f"{OURS} --manifest pool.yaml --pool 8 --warm-up 18",
+    "RLlib with its pool of 8": "rllib_selfplay --pool 8",
+    "a pool of 1,000": f"{OURS} --manifest pool.yaml --pool 1000 --warm-up 18",
+    "PettingZoo": f"{OURS} --manifest pettingzoo.yaml --warm-up 18",
+    "two processes at random": "pettingzoo_random",
+    "PFSP on a GPU": f"{OURS} --manifest gpu.yaml",
+    "self-play on a GPU": f"{OURS} --manifest gpu.yaml spec.players.main.opponents.strategy=self",
+    "Sample Factory on a GPU": f"sample_factory_selfplay {GPU_WORK} --workers 12 --games 24576",
+}
+# Our run, its yardstick, and the ratio that is the goal.
+COMPARISONS = {
+    "cpu": [
+        ("self-play", "RLlib", 25),
+        ("self-play", "Sample Factory", 1.5),
+        ("a pool of 8", "RLlib with its pool of 8", 30),
+        ("a pool of 1,000", "a pool of 8", 0.9),
+        ("PettingZoo", "two processes at random", 0.7),
+    ],
+    "gpu": [
+        ("PFSP on a GPU", "Sample Factory on a GPU", 1.5),
+        ("self-play on a GPU", "Sample Factory on a GPU", 1.5),
+    ],
+}
 
 
-def python_of(trainer):
+def python_for(module):
     """The peers pin libraries that exclude each other, so each gets an environment."""
-    if trainer == "kubeleague":
+    peer = module.removesuffix("_selfplay")
+    folder, requirements = ENVIRONMENTS / peer, HERE / f"{peer}.txt"
+    if not requirements.exists():
         return sys.executable
-    folder, requirements = ENVIRONMENTS / trainer, HERE / f"{trainer}.txt"
     python, installed = folder / "bin" / "python", folder / "installed.txt"
     if not installed.exists() or installed.read_text() != requirements.read_text():
         venv.create(folder, with_pip=True, symlinks=True)
@@ -26,33 +57,44 @@ def python_of(trainer):
     return python
 
 
-def measure(trainer, python, seconds):
-    command = [python, HERE / f"{trainer}_selfplay.py", "--seconds", str(seconds)]
-    run = subprocess.run(command, capture_output=True, text=True, check=False)
+def measure(name, seconds):
+    module, *arguments = RUNS[name].split()
+    command = [python_for(module), "-m", f"benchmarks.{module}", f"--seconds={seconds}", *arguments]
+    run = subprocess.run(command, cwd=HERE.parent, capture_output=True, text=True, check=False)
     if run.returncode:
-        sys.exit(f"{TRAINERS[trainer]} failed:\n{run.stderr[-4000:]}")
+        sys.exit(f"{name} failed:\n{run.stderr[-4000:]}")
     *_, line = (line for line in run.stdout.splitlines() if "steps_per_second" in line)
-    return json.loads(line)["steps_per_second"]
+    print(f"{name}: {line}", file=sys.stderr)
+    return json.loads(line)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("machine", nargs="?", choices=COMPARISONS, default="cpu")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--seconds", type=float, default=30, help="of each measurement")
+    parser.add_argument("--seconds", type=float, default=20, help="of each measurement")
+    parser.add_argument("--only", default="", help="the rows whose work begins like this")
     options = parser.parse_args()
-    pythons = {trainer: python_of(trainer) for trainer in TRAINERS}
-    speeds = {trainer: [] for trainer in TRAINERS}
+    comparisons = [row for row in COMPARISONS[options.machine] if row[0].startswith(options.only)]
+    results = {name: [] for *names, _ in comparisons for name in names}
     for _ in range(options.rounds):
-        for trainer, python in pythons.items():
-            speeds[trainer].append(measure(trainer, python, options.seconds))
-            print(f"{TRAINERS[trainer]}: {speeds[trainer][-1]:,} steps/s", file=sys.stderr)
+        for name, runs in results.items():
+            runs.append(measure(name, options.seconds))
 
-    medians = {trainer: statistics.median(runs) for trainer, runs in speeds.items()}
-    print("| Trainer | Steps/s, median | Range | KubeLeague is |\n|---|--:|--:|--:|")
-    for trainer, runs in speeds.items():
-        ratio = medians["kubeleague"] / medians[trainer]
-        cells = f"{medians[trainer]:,.0f} | {min(runs):,} to {max(runs):,} | {ratio:.2f}x"
-        print(f"| {TRAINERS[trainer]} | {cells} |")
+    def median(name, figure="steps_per_second"):
+        return statistics.median(run[figure] for run in results[name])
+
+    def speed(name):
+        speeds = [run["steps_per_second"] for run in results[name]]
+        return f"{median(name):,.0f} ({min(speeds):,} to {max(speeds):,})"
+
+    print("| Work | Steps/s | Against | Steps/s | Ratio | Goal |\n|---|--:|---|--:|--:|--:|")
+    for ours, other, goal in comparisons:
+        ratio = median(ours) / median(other)
+        print(f"| {ours} | {speed(ours)} | {other} | {speed(other)} | {ratio:.2f} | {goal} |")
+    for name in (name for name in results if name.startswith("a pool")):
+        print(f"\nWith {name}, an actor holds {median(name, 'actor_mib')} MiB.", end="")
+    print()
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import argparse
 import json
 import time
 
-import quiet_ray  # isort: skip
+from benchmarks import quiet_ray  # isort: skip
 import gymnasium as gym
 import numpy as np
 import pyspiel

@@ -18,7 +18,7 @@ import pettingzoo
 import pyspiel
 
 from kubeleague import InputError
-from kubeleague.runtime.local import LocalRun
+from kubeleague.runtime.local.league import LocalRun
 
 BATCH, BATCHES = 16, 3
 

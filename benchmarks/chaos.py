@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import urllib3
-from prometheus_client.parser import text_string_to_metric_families
 
+from benchmarks.scraping import metrics_at
 from tests.e2e.cluster import PATIENCE_SECONDS
 from tests.e2e.faults import ROLES, WAYS, Fault, Saboteur
 from tests.e2e.installation import command_for, installed
@@ -51,11 +51,7 @@ class Gauge:
 
     def _read(self, pods):
         (coordinator,) = self._saboteur.at_work(pods, "coordinator")
-        url = f"{self._pods}/{coordinator['metadata']['name']}:9090/proxy/metrics"
-        if (response := urllib3.request("GET", url)).status != 200:
-            return None
-        families = text_string_to_metric_families(response.data.decode())
-        values = {sample.name: sample.value for family in families for sample in family.samples}
+        values = metrics_at(f"{self._pods}/{coordinator['metadata']['name']}:9090/proxy")
         counts = [values.get(f"kubeleague_{name}_total") for name in ("steps", "updates")]
         return None if None in counts else Reading(time.monotonic(), *counts)
 

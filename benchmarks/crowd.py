@@ -20,11 +20,11 @@ import psutil
 from benchmarks.pools import fill_pool
 from kubeleague.league.results import Matches, Tally, players_of
 from kubeleague.league.summaries import summarise
-from kubeleague.runtime.coordinator import Coordinator
+from kubeleague.runtime.coordinator.coordinator import Coordinator
+from kubeleague.runtime.hosting.pulse import Vigil
+from kubeleague.runtime.hosting.quiet_ray import local_ray
+from kubeleague.runtime.local.running import prepare
 from kubeleague.runtime.messages import Bundle, Completed, Report, Results
-from kubeleague.runtime.pulse import Vigil
-from kubeleague.runtime.quiet_ray import local_ray
-from kubeleague.runtime.running import prepare
 from kubeleague.spec.progress import LearnerProgress
 from kubeleague.spec.summary import Summary, add_to
 from kubeleague.store.record import WriterId
@@ -157,7 +157,7 @@ def main():
     parser.add_argument("--seconds", type=float, default=30)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as store, local_ray(workers=1):
-        from kubeleague.runtime.ray_hosts import start_coordinator
+        from kubeleague.runtime.hosting.ray_hosts import start_coordinator
 
         setup = prepare(Path(__file__).with_name("pool.yaml"), store, False, OVERRIDES).setup
         fill_pool(setup, store, options.pool)

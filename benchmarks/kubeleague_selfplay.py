@@ -14,8 +14,8 @@ from pathlib import Path
 import psutil
 
 from benchmarks.pools import fill_pool
-from kubeleague.runtime.bottleneck import share
-from kubeleague.runtime.running import prepare
+from kubeleague.runtime.local.running import prepare
+from kubeleague.runtime.telemetry.bottleneck import share
 
 HERE = Path(__file__).parent
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from kubeleague.league.history import Happenings
 from kubeleague.policies.weights import Networks
-from kubeleague.runtime.archive import Archive
+from kubeleague.runtime.coordinator.archive import Archive
 from kubeleague.store.record import WriterId
 
 # As many as 2% of the matches between two snapshots give each.

@@ -5,12 +5,9 @@ import subprocess
 import sys
 import tempfile
 import time
-import urllib.request
-from contextlib import suppress
 from pathlib import Path
 
-from prometheus_client.parser import text_string_to_metric_families
-
+from benchmarks.scraping import metrics_at
 from tests.support.waiting import free_port
 
 KUBELEAGUE = [sys.executable, "-m", "kubeleague"]
@@ -30,20 +27,12 @@ def seconds_to_first_step():
         command = ["run", ROOT / "examples/connect-four.yaml", "--store", store]
         command += ["--metrics-port", str(port)]
         with subprocess.Popen([*KUBELEAGUE, *command], stderr=subprocess.DEVNULL) as run:
-            while not steps_at(port):
+            while not metrics_at(f"http://127.0.0.1:{port}").get("kubeleague_steps_total"):
                 assert run.poll() is None, "the run has ended"
                 time.sleep(0.1)
             seconds = time.perf_counter() - began
             run.terminate()
     return seconds
-
-
-def steps_at(port):
-    with suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{port}/metrics") as page:
-        for family in text_string_to_metric_families(page.read().decode()):
-            if family.name == "kubeleague_steps":
-                return family.samples[0].value
-    return 0
 
 
 def measure():

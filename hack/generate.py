@@ -6,7 +6,10 @@ from pathlib import Path
 import yaml
 
 from hack.dashboards import dashboards
-from hack.reference import league_reference, sweep_reference, tournament_reference
+from hack.reference import surface
+from hack.reference.commands import commands_reference
+from hack.reference.metrics import metrics_reference
+from hack.reference.resources import league_reference, sweep_reference, tournament_reference
 from kubeleague.spec.addresses import PLURALS
 from kubeleague.spec.crd import crd_of
 
@@ -16,9 +19,12 @@ _NOTICE = "# Written by `make generate` from trainer/kubeleague/spec. Do not edi
 
 def generated_files() -> dict[Path, str]:
     files = {
-        ROOT / "docs/manifest.md": league_reference(),
-        ROOT / "docs/tournament-manifest.md": tournament_reference(),
-        ROOT / "docs/sweep-manifest.md": sweep_reference(),
+        ROOT / "docs/reference/league.md": league_reference(),
+        ROOT / "docs/reference/tournament.md": tournament_reference(),
+        ROOT / "docs/reference/sweep.md": sweep_reference(),
+        ROOT / "docs/reference/commands.md": commands_reference(),
+        ROOT / "docs/reference/metrics.md": metrics_reference(),
+        surface.LIST: surface.surface_list(),
     }
     for name, dashboard in dashboards().items():
         text = json.dumps(dashboard, indent=1) + "\n"

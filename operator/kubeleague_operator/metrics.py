@@ -25,7 +25,9 @@ class _RunsByPhase(Collector):
         counts = Tally((key.kind, phase) for key, phase in PHASES.copy().items())
         for kind, plural in PLURALS.items():
             family = GaugeMetricFamily(
-                f"kubeleague_operator_{plural}", f"{kind}s.", labels=["phase"]
+                f"kubeleague_operator_{plural}",
+                f"How many {kind}s are in each phase.",
+                labels=["phase"],
             )
             for phase in get_args(Phase):
                 family.add_metric([phase], counts[kind, phase])

@@ -35,5 +35,5 @@ def test_dashboards_and_alerts_use_only_documented_metrics():
     files = (ROOT / "charts/kubeleague/files").glob("**/*")
     texts = [file.read_text() for file in files if file.is_file() and "crds" not in file.parts]
     used = set(re.findall(r"kubeleague_\w+", " ".join(texts).replace("_bucket", "")))
-    docs = (ROOT / "docs/metrics.md").read_text() + (ROOT / "docs/cluster.md").read_text()
+    docs = (ROOT / "docs/reference/metrics.md").read_text()
     assert used <= set(re.findall(r"kubeleague_\w+", docs))

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from kubeleague.runtime.pod_api import PodApi
+from kubeleague.runtime.pod.api import PodApi
 from kubeleague.spec.pods import read_token
 from kubeleague.store.reader import open_backend
 from tests.support.leagues import saved, train

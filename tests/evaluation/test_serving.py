@@ -121,7 +121,7 @@ def test_it_follows_its_league_and_outlasts_a_store_that_is_away(tmp_path):
     assert served.version.file == open_league(store)[1].weights_of("main") != before
     shutil.rmtree(store)
     served.refresh()
-    assert (served.failed_looks, len(served.answer(Requests(requests=[BOARD])).results)) == (1, 1)
+    assert (served.refresh_errors, len(served.answer(Requests(requests=[BOARD])).results)) == (1, 1)
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 import pytest
 
 from kubeleague import InputError
-from kubeleague.runtime.running import prepare
+from kubeleague.runtime.local.running import prepare
 from tests.support.leagues import saved, small
 from tests.support.simulation import Simulation
 

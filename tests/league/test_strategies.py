@@ -1,4 +1,4 @@
-"""Each strategy and role draws its opponents in the proportions that docs/leagues.md states."""
+"""Each strategy and role draws its opponents in the proportions that docs/opponents.md states."""
 
 import math
 from collections import Counter

@@ -12,7 +12,7 @@ from kubeleague.learning.evolution import Evolution
 from kubeleague.learning.genome import genome_of, set_genome
 from kubeleague.policies.network_controller import NetworkController
 from kubeleague.policies.weights import Networks
-from kubeleague.runtime.generation import Generation
+from kubeleague.runtime.learner.generation import Generation
 from kubeleague.runtime.messages import Scores
 from kubeleague.spec.cmaes import CmaesSpec
 from tests.operator.world import World

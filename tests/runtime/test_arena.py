@@ -10,7 +10,7 @@ from kubeleague.learning.trainee import Trainee
 from kubeleague.policies.blueprint import Blueprint
 from kubeleague.policies.scripted import Scripts
 from kubeleague.policies.weights import Networks
-from kubeleague.runtime.arena import Arena
+from kubeleague.runtime.actor.arena import Arena
 from kubeleague.spec.game import GameSpec
 from kubeleague.spec.players import PlayerSpec
 from kubeleague.spec.ppo import PpoSpec

@@ -5,14 +5,14 @@ import pytest
 
 from kubeleague.league.results import Matches
 from kubeleague.league.summaries import summarise
-from kubeleague.runtime.coordinator import Coordinator, SupersededError
-from kubeleague.runtime.cores import CoreSplit, split_cores
-from kubeleague.runtime.faculty import Faculty
+from kubeleague.runtime.coordinator.coordinator import Coordinator, SupersededError
+from kubeleague.runtime.learner.faculty import Faculty
 from kubeleague.runtime.messages import Bundle, Completed, Report, Results, Rollout
 from kubeleague.spec.progress import LearnerProgress
 from kubeleague.store.record import WriterId
 from kubeleague.store.writer import FencedError
 from tests.support.leagues import saved, setup_of
+from tests.support.simulation import tally_of
 from tests.support.waiting import wait_for
 
 IDLE = LearnerProgress(player="main", updates=0, samples=0, dropped_samples=0, figures={})
@@ -159,15 +159,17 @@ def test_the_default_batch_grows_with_the_actors(tmp_path):
     assert learner.work()
 
 
-@pytest.mark.parametrize(
-    ("cores", "players", "on_gpu", "split"),
-    [
-        (1, 1, False, (1, 1, 1, 0)),
-        (2, 3, False, (1, 1, 1, 1)),
-        (8, 1, False, (4, 1, 4, 4)),
-        (12, 3, False, (6, 3, 2, 6)),
-        (16, 3, True, (13, 1, 1, 0)),
-    ],
-)
-def test_a_local_run_splits_the_cores(cores, players, on_gpu, split):
-    assert split_cores(cores, players, on_gpu=on_gpu) == CoreSplit(*split)
+def test_a_crowd_reports_less_often_on_larger_tickets_and_is_not_taken_for_lost(tmp_path):
+    coordinator = start(tmp_path, clock := Clock(), "spec.stop=null")
+    coordinator.enrol("main", "learner")
+    alone = trade(coordinator, "actor-0", wanted=3)
+    tally = tally_of(["main", "main"], [[1, 0]] * 5000)
+    for number in range(1000):
+        results = Results(50_000, {"main": 50_000}, [tally], {}, {})
+        report = Report(f"actor-{number}", results, 3, {"main": 1}, seconds={"game": 1})
+        crowded = coordinator.trade(report)
+    assert (alone.pause, len(alone.tickets)) == (0, 3)
+    assert (round(crowded.pause), len(crowded.tickets)) == (10, 1)
+    assert crowded.tickets[0].count == 250 * alone.tickets[0].count
+    clock.now = 25
+    assert len(coordinator.progress().actor_steps) == 1000

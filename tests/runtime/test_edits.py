@@ -5,10 +5,10 @@ from contextlib import closing
 import pytest
 
 from kubeleague import InputError
-from kubeleague.runtime.coordinator import Coordinator
-from kubeleague.runtime.editor import Editor
-from kubeleague.runtime.faculty import Faculty
-from kubeleague.runtime.serial import SerialCrew
+from kubeleague.runtime.coordinator.coordinator import Coordinator
+from kubeleague.runtime.learner.faculty import Faculty
+from kubeleague.runtime.local.serial import SerialCrew
+from kubeleague.runtime.pod.editor import Editor
 from kubeleague.spec.pods import TrainingSettings
 from kubeleague.store.record import WriterId
 from tests.support.leagues import saved, setup_of, small, train

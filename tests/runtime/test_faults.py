@@ -11,10 +11,10 @@ import torch
 
 from kubeleague.games.user_code import Trust
 from kubeleague.policies.weights import Networks
-from kubeleague.runtime.actor import Actor
-from kubeleague.runtime.coordinator import Coordinator
-from kubeleague.runtime.faculty import Faculty
-from kubeleague.runtime.serial import InlineExecutor
+from kubeleague.runtime.actor.actor import Actor
+from kubeleague.runtime.coordinator.coordinator import Coordinator
+from kubeleague.runtime.learner.faculty import Faculty
+from kubeleague.runtime.local.serial import InlineExecutor
 from kubeleague.runtime.stalls import StallWatch
 from kubeleague.store import patience
 from kubeleague.store.record import WriterId

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import kubeleague
-from kubeleague.runtime.ppo_learner import PpoLearner
+from kubeleague.runtime.learner.ppo import PpoLearner
 from tests.support import games
 from tests.support.leagues import own_game, saved, train
 

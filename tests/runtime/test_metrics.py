@@ -1,15 +1,15 @@
 import re
-from pathlib import Path
 
 from prometheus_client import CollectorRegistry, generate_latest
 
-from kubeleague.runtime.metrics import LeagueMetrics
-from kubeleague.runtime.running import prepare
+from hack.reference.metrics import families
+from kubeleague.runtime.local.running import prepare
+from kubeleague.runtime.telemetry.metrics import LeagueMetrics
 from kubeleague.spec.progress import Notice
 from tests.support.leagues import own_game, small
 
 
-def test_the_docs_list_exactly_the_metrics_that_a_league_serves(tmp_path):
+def test_a_ppo_league_serves_all_the_metrics_of_the_reference_but_cma_ess(tmp_path):
     metrics, registry, seen = LeagueMetrics(), CollectorRegistry(), []
     registry.register(metrics)
     statistic = "{name: bid, histogram: {low: 0, high: 2}}"
@@ -22,6 +22,6 @@ def test_the_docs_list_exactly_the_metrics_that_a_league_serves(tmp_path):
     for name, labels in re.findall(r"^(\w+)\{(.*)\}", generate_latest(registry).decode(), re.M):
         family = re.sub(r"(?<=_values)_(bucket|sum|count)$", "", name)
         served.add((family, frozenset(re.findall(r'(\w+)="', labels)) - {"le"}))
-    page = (Path(__file__).parents[2] / "docs" / "metrics.md").read_text()
-    listed = re.findall(r"^\| `(kubeleague_\w+)\{?([\w,]*)", page, re.M)
-    assert served == {(name, frozenset(["league", *re.findall(r"\w+", on)])) for name, on in listed}
+    of_cmaes = {f"kubeleague_{name}" for name in ("score_mean", "score_best", "sigma")}
+    listed = [family for family in families()["A League"] if family.name not in of_cmaes]
+    assert served == {(family.name, frozenset(family.labels)) for family in listed}

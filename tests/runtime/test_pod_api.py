@@ -5,8 +5,9 @@ import urllib.request
 import pytest
 
 from kubeleague import InputError
-from kubeleague.runtime import pod, pulse
-from kubeleague.runtime.pod_api import Head, PodApi, versions
+from kubeleague.runtime.hosting import pulse
+from kubeleague.runtime.pod import process as pod
+from kubeleague.runtime.pod.api import Head, PodApi, versions
 from tests.support.waiting import free_port
 
 

@@ -217,7 +217,7 @@ def test_a_batch_scripts_mistake_is_named(bare, message):
 
 
 def test_an_endless_match_stops_the_run_rather_than_hang_it(monkeypatch):
-    monkeypatch.setattr("kubeleague.runtime.scoreboard._ENDLESS_STEPS", 20)
+    monkeypatch.setattr("kubeleague.runtime.actor.scoreboard._ENDLESS_STEPS", 20)
     with pytest.raises(InputError, match=r"spec\.game\.maxSteps: a match has run for 20 steps"):
         played(["random"] * 2, own_game("Flawed"), "spec.game.params.flaw=endless")
 

@@ -9,9 +9,9 @@ import pytest
 import kubeleague
 from kubeleague import InputError
 from kubeleague.league.tournament import plan
-from kubeleague.runtime.running import prepare
+from kubeleague.runtime.local.running import prepare
+from kubeleague.runtime.local.serial import SerialCrew
 from kubeleague.runtime.saved import open_league
-from kubeleague.runtime.serial import SerialCrew
 from kubeleague.runtime.tournament import lookout
 from kubeleague.runtime.tournament.coordinator import TournamentCoordinator
 from kubeleague.store.record import WriterId

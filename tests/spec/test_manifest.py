@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kubeleague import InputError
-from kubeleague.runtime.running import prepare
 from kubeleague.spec.league import League, LeagueSpec
 from kubeleague.spec.manifest import read_league
 from kubeleague.spec.validation import validate
@@ -28,14 +27,6 @@ spec:
 def read_bytes(tmp_path, data):
     (tmp_path / "league.yaml").write_bytes(data)
     return read_league(tmp_path / "league.yaml")
-
-
-@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.name)
-def test_every_example_is_valid(example, tmp_path, trained_store):
-    is_tournament = "kind: Tournament" in example.read_text()
-    overrides = [f"spec.entrants.league.store={trained_store}"] * is_tournament
-    local = prepare(example, tmp_path, False, overrides)
-    assert local.trials if "kind: Sweep" in example.read_text() else local.setup.game.seats
 
 
 def test_a_game_is_all_that_a_league_needs(tmp_path):

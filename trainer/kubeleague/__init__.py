@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from kubeleague.games.interface import Events, Game, Kind, Seat, View
     from kubeleague.league.tournament.results import TournamentResult
     from kubeleague.policies.policy import Policy
-    from kubeleague.runtime.local import Result
-    from kubeleague.runtime.running import run
+    from kubeleague.runtime.local.league import Result
+    from kubeleague.runtime.local.running import run
     from kubeleague.spec.league import League
     from kubeleague.spec.sweep import Sweep
     from kubeleague.spec.sweep_results import SweepResult
@@ -44,13 +44,13 @@ _MODULE_OF = {
     **dict.fromkeys(["Events", "Game", "Kind", "Seat", "View"], "games.interface"),
     "League": "spec.league",
     "Policy": "policies.policy",
-    "Result": "runtime.local",
+    "Result": "runtime.local.league",
     "Sweep": "spec.sweep",
     "SweepResult": "spec.sweep_results",
     "Tournament": "spec.tournament",
     "TournamentResult": "league.tournament.results",
     "load": "evaluation.loading",
-    "run": "runtime.running",
+    "run": "runtime.local.running",
 }
 
 

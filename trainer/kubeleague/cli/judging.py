@@ -23,7 +23,13 @@ from kubeleague.errors import InputError
 
 
 def standings(store: Store, as_json: AsJson = False, as_csv: AsCsv = False) -> None:
-    """Print a league's leaderboard, or the results of a tournament or a sweep."""
+    """Print a league's leaderboard, or the results of a tournament or a sweep.
+
+    It works while the league runs. --json prints league, steps, matches and players, each with
+    name, kind (learning, snapshot, scripted or imported), sides, retired, rating, mu, sigma,
+    matches and meanReturn. A player's matches are its rating matches, and its figures are null
+    until it has had one. meanReturn replaces the rating where nobody wins.
+    """
     from kubeleague.cli.results import form_of, print_league, print_sweep, print_tournament
     from kubeleague.evaluation.opening import open_any
     from kubeleague.spec.sweep_results import SweepResult
@@ -47,13 +53,20 @@ def rank(
         ),
     ],
     players: Annotated[
-        list[str] | None, Option(metavar="PATTERN", help="Which of each store's, as in main@*.")
+        list[str] | None,
+        Option(
+            metavar="PATTERN",
+            help="Which of each store's, as in main@*.",
+            show_default="all frozen ones with weights",
+        ),
     ] = None,
     game: Annotated[str | None, Option(help="Needed where no entrant is a store.")] = None,
     matches: Annotated[
         int | None, Option(min=1, help="How many in all.", show_default="400 for each player")
     ] = None,
-    schedule: Annotated[Literal["roundRobin", "adaptive"], Option()] = "roundRobin",
+    schedule: Annotated[
+        Literal["roundRobin", "adaptive"], Option(help="How pairs are chosen.")
+    ] = "roundRobin",
     greedy: Greedy = False,
     seed: Annotated[int, Option(min=0, max=2**30, help="Seeds the pairings and matches.")] = 0,
     store: Annotated[
@@ -65,13 +78,17 @@ def rank(
     as_json: AsJson = False,
     as_csv: AsCsv = False,
 ) -> None:
-    """Play a tournament without writing a manifest."""
+    """Play a tournament without writing a manifest.
+
+    A store's players are named LEAGUE/main@3. For a URL's token, add
+    --set spec.entrants.NAME.remote.secretName=S and set KUBELEAGUE_SECRET_S__token.
+    """
     from kubeleague.cli.results import form_of, print_tournament
     from kubeleague.cli.running import resumable
     from kubeleague.evaluation.exhibition import code_for
     from kubeleague.evaluation.ranking import manifest_for
     from kubeleague.games.user_code import Trust
-    from kubeleague.runtime.tournament.local import LocalTournament
+    from kubeleague.runtime.local.tournament import LocalTournament
     from kubeleague.spec.manifest import read_resource
     from kubeleague.spec.tournament import Tournament
 
@@ -109,7 +126,15 @@ def versus(
     allow_code: AllowCode = False,
     as_json: AsJson = False,
 ) -> None:
-    """Play A against B with sides swapped, and print A's score with a 95% interval."""
+    """Play A against B with sides swapped, and print A's score with a 95% interval.
+
+    The score is the wins and half the ties, from 0 to 1, and the interval is Wilson's. Where nobody
+    wins, the league's listed players take the sides that A cannot. Two greedy networks in a game
+    without chance only repeat one match for each side: give --opening-moves.
+
+    --json prints score, interval, meanReturn, returnInterval, matches, wins, draws, timeouts and
+    losses; the same for each of sides; and A's statistics and actions.
+    """
     from kubeleague.cli.tables import print_versus
     from kubeleague.evaluation.versus import versus
 
@@ -141,7 +166,22 @@ def exploitability(
     allow_code: AllowCode = False,
     as_json: AsJson = False,
 ) -> None:
-    """Print exact NashConv for a small OpenSpiel game, or else a fresh best response's score."""
+    """Print exact NashConv for a small OpenSpiel game, or else a fresh best response's score.
+
+    Of a mixture, one player is drawn for a whole match. The store is only read.
+
+    exact is for an OpenSpiel game of at most 600,000 histories, without teams or scripted seats,
+    and players without memory. It prints NashConv by OpenSpiel's own code: the sum over the seats
+    of what a best response would gain. Divided by the seats, that is OpenSpiel's exploitability. A
+    player that is tied to sides is judged together with the other sides' learners.
+
+    trained is for any game of several sides, and gives a lower bound. The response has the model
+    and ppo of the league's first learner for its sides, with learning rate and entropy falling to
+    0.
+
+    --json prints method and mixture; then nashConv and exploitability, or steps, matches, score,
+    interval and meanReturn.
+    """
     from kubeleague.cli.progress import progress_display
     from kubeleague.cli.tables import print_exploitability
     from kubeleague.evaluation.best_response import Budget
@@ -161,9 +201,12 @@ def exploitability(
 def report(
     store: Store,
     out: Annotated[
-        Path | None, Option("--out", "-o", metavar="FILE", show_default="NAME-report.html")
+        Path | None,
+        Option("--out", "-o", metavar="FILE", help="The page.", show_default="NAME-report.html"),
     ] = None,
-    replays: Annotated[int, Option(min=0, max=20, help="How many matches to show.")] = 3,
+    replays: Annotated[
+        int, Option(min=0, max=20, help="How many matches to show, each of at most 300 steps.")
+    ] = 3,
     tensorboard: Annotated[
         Path | None, Option(metavar="DIR", help="Also write the curves here as event files.")
     ] = None,

@@ -13,18 +13,23 @@ from kubeleague.cli.options import (
 )
 from kubeleague.errors import InputError, KubeLeagueError
 
-Players = Annotated[list[str] | None, Option(metavar="PLAYER", help="May be repeated.")]
-
 
 def pool(
     store: Store,
-    pin: Players = None,
-    unpin: Players = None,
-    retire: Players = None,
+    pin: Annotated[
+        list[str] | None,
+        Option(metavar="PLAYER", help="Never retire it. A retired one comes back."),
+    ] = None,
+    unpin: Annotated[list[str] | None, Option(metavar="PLAYER", help="Undo --pin.")] = None,
+    retire: Annotated[
+        list[str] | None, Option(metavar="PLAYER", help="Draw it no more. It keeps its rating.")
+    ] = None,
     add: Annotated[
         str | None,
         Option(
-            metavar="NAME=SOURCE", help="A script like mcts:100, a .safetensors file or a store."
+            metavar="NAME=SOURCE",
+            help="A script like mcts:100, a .safetensors file that KubeLeague wrote, or a store. "
+            "The next run rates it.",
         ),
     ] = None,
     player: Annotated[
@@ -34,9 +39,13 @@ def pool(
     allow_code: AllowCode = False,
     as_json: AsJson = False,
 ) -> None:
-    """List a league's frozen players, and pin, retire or add some."""
+    """List a league's frozen players, and pin, retire or add some.
+
+    Changes are for a league that is not running, and hold when it goes on. A running league takes
+    them through its manifest: pool.pinned, pool.retired and players.
+    """
     from kubeleague.cli.results import print_pool
-    from kubeleague.runtime.curation import Curator
+    from kubeleague.runtime.coordinator.curation import Curator
     from kubeleague.runtime.saved import open_league
 
     if player and not add:
@@ -65,7 +74,10 @@ def pool(
 def fetch(
     store: Store, folder: Annotated[str, Argument(metavar="DIR", help="A folder or a bucket.")]
 ) -> None:
-    """Copy a store, as from league/NAME. Run again, it fetches what is new."""
+    """Copy a store, as from league/NAME. Run again, it fetches what is new.
+
+    The store may be written meanwhile. The copy can be trained on, and then takes no more fetches.
+    """
     from kubeleague.store.copying import copy_store
     from kubeleague.store.reader import StoreReader, open_backend, writable_address
 
@@ -80,7 +92,10 @@ def verify(
         bool, Option("--roll-back", help="Go on from the last whole record. Nothing is deleted.")
     ] = False,
 ) -> None:
-    """Check every hash of a store, and name each damaged file."""
+    """Check every hash of a store, and name each damaged file.
+
+    It exits with 1 unless the present record is whole.
+    """
     from kubeleague.store import verifying
     from kubeleague.store.reader import StoreReader, open_backend, writable_address
 

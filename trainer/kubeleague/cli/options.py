@@ -18,13 +18,30 @@ Store = Annotated[
 ]
 Overrides = Annotated[
     list[str] | None,
-    Option("--set", metavar="PATH=VALUE", help="Change a field, as in spec.stop.steps=1000."),
+    Option(
+        "--set",
+        metavar="PATH=VALUE",
+        help="Change a field, as in spec.stop.steps=1e6 or spec.players.main.ppo.epochs=2. A "
+        "list's item goes by its name or position, the value is YAML, and null removes the field.",
+    ),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Serial = Annotated[
-    bool, Option("--serial", help="Use one process and give the same result every time.")
+    bool,
+    Option(
+        "--serial",
+        help="Use one process and no Ray, and show a game's own output. On one machine's CPU a "
+        "seed then always gives the same result, unless stop.seconds ends the run.",
+    ),
 ]
-AllowCode = Annotated[bool, Option("--allow-code", help="Import the modules that the store names.")]
+AllowCode = Annotated[
+    bool,
+    Option(
+        "--allow-code",
+        help="Import the game, models and scripts that the store names, from the working folder "
+        "or the environment.",
+    ),
+]
 AsCsv = Annotated[bool, Option("--csv", help="Print CSV.")]
 Greedy = Annotated[bool, Option("--greedy", help="Networks take their likeliest action.")]
 Trained = Annotated[

@@ -10,8 +10,12 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 
 from kubeleague.cli.tables import plain_console, standings_table
-from kubeleague.runtime.bottleneck import describe_time
-from kubeleague.runtime.progress_line import ProgressLog, describe_evaluation, describe_progress
+from kubeleague.runtime.telemetry.bottleneck import describe_time
+from kubeleague.runtime.telemetry.progress_line import (
+    ProgressLog,
+    describe_evaluation,
+    describe_progress,
+)
 from kubeleague.spec.progress import Progress
 
 

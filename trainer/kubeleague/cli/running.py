@@ -20,32 +20,49 @@ from kubeleague.cli.options import (
 from kubeleague.errors import InputError
 
 if TYPE_CHECKING:
-    from kubeleague.runtime.local import LocalRun
-    from kubeleague.runtime.supervision import Watcher
+    from kubeleague.runtime.local.league import LocalRun
+    from kubeleague.runtime.local.supervision import Watcher
 
 
 def run(
     file: File,
     store: Annotated[
-        str | None, Option(metavar="URL", help="A folder or a bucket.", show_default="runs/NAME")
+        str | None,
+        Option(
+            metavar="URL",
+            help="A folder or a bucket.",
+            show_default="runs/NAME, runs/NAME-tournament or runs/NAME-sweep",
+        ),
     ] = None,
     overrides: Overrides = None,
     serial: Serial = False,
     metrics_port: Annotated[
-        int | None, Option(min=1, max=65535, help="Serve /metrics on this port of 127.0.0.1.")
+        int | None,
+        Option(min=1, max=65535, metavar="PORT", help="Serve /metrics on this port of 127.0.0.1."),
     ] = None,
     take_over: Annotated[
-        bool, Option("--take-over", help="Take the store from a run that is still alive.")
+        bool,
+        Option(
+            "--take-over", help="Take the store from a run that is still alive, which then stops."
+        ),
     ] = False,
     tensorboard: Annotated[
         Path | None, Option(metavar="DIR", help="Write a League's curves here as event files.")
     ] = None,
 ) -> None:
-    """Run a League, a Tournament or a Sweep here. Ctrl-C saves; run again to resume."""
+    """Run a League, a Tournament or a Sweep here. Ctrl-C saves; run again to resume.
+
+    It uses this machine's cores and GPU, and ignores spec.store. SIGTERM saves too, and a second
+    Ctrl-C stops at once. A learner or actor that dies is replaced. On a terminal the progress is
+    live, and elsewhere a line every ten seconds.
+
+    It starts a Ray of its own, on loopback and behind a token, which joins no other and sends no
+    usage statistics.
+    """
     from kubeleague.cli.results import print_sweep, print_tournament
-    from kubeleague.runtime.local import LocalRun
-    from kubeleague.runtime.running import prepare
-    from kubeleague.runtime.sweep.local import LocalSweep
+    from kubeleague.runtime.local.league import LocalRun
+    from kubeleague.runtime.local.running import prepare
+    from kubeleague.runtime.local.sweep import LocalSweep
 
     with users_output_to_stderr():
         local = prepare(file, store, take_over, overrides or [])
@@ -70,12 +87,16 @@ def run(
 
 
 def check(file: File, overrides: Overrides = None) -> None:
-    """Validate a manifest, and build its game and players. A League also plays a few matches."""
+    """Validate a manifest, and build its game and players. A League also plays a few matches.
+
+    It names the seat, the step and the value of an observation outside its space, a number that is
+    not finite or an empty mask. For a Tournament it reads every entrant. It makes no store.
+    """
     from kubeleague.cli.tables import print_entrants, print_trial
     from kubeleague.league.tournament.state import TournamentState
+    from kubeleague.runtime.local.sweep import LocalSweep
+    from kubeleague.runtime.local.tournament import try_entrants
     from kubeleague.runtime.setup import Setup
-    from kubeleague.runtime.sweep.local import LocalSweep
-    from kubeleague.runtime.tournament.local import try_entrants
     from kubeleague.runtime.tournament.setup import TournamentSetup
     from kubeleague.runtime.workspace import workspace
     from kubeleague.spec.league import League
@@ -109,7 +130,7 @@ def check(file: File, overrides: Overrides = None) -> None:
 def resumable(hint: str = "Run it again to resume.") -> Iterator["Watcher"]:
     """Shows progress, and ends the command if it is interrupted."""
     from kubeleague.cli.progress import progress_display
-    from kubeleague.runtime.supervision import Interrupted
+    from kubeleague.runtime.local.supervision import Interrupted
 
     try:
         with users_output_to_stderr(), progress_display() as watch:
@@ -122,8 +143,8 @@ def resumable(hint: str = "Run it again to resume.") -> Iterator["Watcher"]:
 def _train(local: "LocalRun", serial: bool, metrics_port: int | None, events: Path | None) -> None:
     from kubeleague.cli.tables import print_standings
     from kubeleague.evaluation.report.tensorboard import EventFiles
-    from kubeleague.runtime.bottleneck import describe_time
-    from kubeleague.runtime.progress_line import describe_evaluation
+    from kubeleague.runtime.telemetry.bottleneck import describe_time
+    from kubeleague.runtime.telemetry.progress_line import describe_evaluation
     from kubeleague.spec.progress import Progress
 
     name = local.setup.league

@@ -21,7 +21,7 @@ def serve(
     store: Store,
     player: Trained = None,
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, Option(min=0, max=65535)] = 8000,
+    port: Annotated[int, Option(min=0, max=65535, help="It speaks plain HTTP.")] = 8000,
     token: Annotated[
         str | None,
         Option(envvar="KUBELEAGUE_SERVE_TOKEN", help="Ask callers for this bearer token."),
@@ -48,7 +48,8 @@ def export(
     store: Store,
     player: Trained = None,
     out: Annotated[
-        Path | None, Option("--out", "-o", metavar="FILE", show_default="PLAYER.onnx")
+        Path | None,
+        Option("--out", "-o", metavar="FILE", help="The model.", show_default="PLAYER.onnx"),
     ] = None,
     seat: Annotated[str | None, Option(help="Needed where seats have different networks.")] = None,
     allow_code: AllowCode = False,

@@ -78,7 +78,9 @@ def play(
     ] = None,
     side: Annotated[str | None, Option(help="Your side.", show_default="the first")] = None,
     greedy: Greedy = False,
-    seed: Annotated[int | None, Option(min=0, max=2**30, show_default="a new one")] = None,
+    seed: Annotated[
+        int | None, Option(min=0, max=2**30, help="The match's seed.", show_default="a new one")
+    ] = None,
     out: Annotated[Path | None, Option("--out", "-o", metavar="FILE", help="Record it.")] = None,
     allow_code: AllowCode = False,
 ) -> None:

@@ -17,9 +17,9 @@ from kubeleague.evaluation.versus import Outcome, versus
 from kubeleague.games.user_code import Trust
 from kubeleague.league.intervals import wilson_interval
 from kubeleague.league.tickets import Contender
-from kubeleague.runtime.local import LocalRun
+from kubeleague.runtime.local.league import LocalRun
+from kubeleague.runtime.local.supervision import Watcher
 from kubeleague.runtime.saved import SavedLeague
-from kubeleague.runtime.supervision import Watcher
 from kubeleague.spec.base import API_VERSION
 from kubeleague.spec.manifest import read_league
 from kubeleague.store.reader import StoreReader

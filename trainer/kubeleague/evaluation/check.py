@@ -15,8 +15,8 @@ from kubeleague.league.state import FrozenPlayer
 from kubeleague.league.tickets import Contender, Ticket
 from kubeleague.policies.scripted import Scripts
 from kubeleague.policies.weights import Networks
-from kubeleague.runtime.imports import imported_weights
-from kubeleague.runtime.resuming import carry_on
+from kubeleague.runtime.coordinator.imports import imported_weights
+from kubeleague.runtime.coordinator.resuming import carry_on
 from kubeleague.runtime.setup import Setup
 
 _MATCHES = 4

@@ -11,7 +11,7 @@ from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust
 from kubeleague.league.tickets import Contender, Ticket
 from kubeleague.policies.scripted import Scripts
-from kubeleague.runtime.arena import Arena
+from kubeleague.runtime.actor.arena import Arena
 from kubeleague.runtime.messages import Completed
 from kubeleague.runtime.saved import SavedLeague
 from kubeleague.runtime.setup import slots_for

@@ -7,8 +7,8 @@ from kubeleague.evaluation.exhibition import code_for, rehearse
 from kubeleague.games.user_code import Trust
 from kubeleague.league.state import FrozenPlayer
 from kubeleague.policies.fitting import reseat
-from kubeleague.runtime.curation import Newcomer
-from kubeleague.runtime.imports import fetch_weights
+from kubeleague.runtime.coordinator.curation import Newcomer
+from kubeleague.runtime.coordinator.imports import fetch_weights
 from kubeleague.runtime.saved import SavedLeague
 from kubeleague.runtime.tournament.sources import WEIGHTS_SUFFIX
 from kubeleague.runtime.workspace import workspace

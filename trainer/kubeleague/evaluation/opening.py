@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from kubeleague.runtime.saved import SavedLeague, kind_of, saved_in
-from kubeleague.runtime.sweep.saved import SavedSweep, on_the_cluster
+from kubeleague.runtime.saved_sweep import SavedSweep, on_the_cluster
 from kubeleague.spec.sweep_results import SweepResult
 from kubeleague.store.reader import StoreReader, open_backend
 

@@ -24,7 +24,7 @@ from kubeleague.games.user_code import Trust, blaming, check_params, unknown_par
 from kubeleague.spec.game import GameSpec
 from kubeleague.spec.scripts import PYTHON, PYTHON_REFERENCE
 
-_BUILT_IN: dict[str, Callable[..., Game]] = {
+BUILT_IN: dict[str, Callable[..., Game]] = {
     "connect-four": ConnectFour,
     "duel": Duel,
     "partner-choice": PartnerChoice,
@@ -85,8 +85,8 @@ def _with_config(factory: Callable[..., Any], name: str, /, **params: Any) -> An
 
 
 def _factory(name: str, trust: Trust) -> Callable[..., Any]:
-    if name in _BUILT_IN:
-        return _BUILT_IN[name]
+    if name in BUILT_IN:
+        return BUILT_IN[name]
     if name.startswith(PETTINGZOO):
         return pettingzoo_factory(name, trust)
     if name.startswith(GYMNASIUM):
@@ -101,5 +101,5 @@ def _factory(name: str, trust: Trust) -> Callable[..., Any]:
     if bare_name in known:
         return lambda **params: load_openspiel(name, params)
     meant = OPENSPIEL + bare_name if OPENSPIEL + bare_name in known else bare_name
-    hint = suggest(meant, [*_BUILT_IN, *_FORMS, *known])
+    hint = suggest(meant, [*BUILT_IN, *_FORMS, *known])
     raise InputError(f"spec.game.name: unknown game {name!r}; {hint}")

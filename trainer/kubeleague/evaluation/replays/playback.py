@@ -16,7 +16,7 @@ from kubeleague.games.mistakes import copy_into
 from kubeleague.games.registry import build_game, takes_param
 from kubeleague.games.user_code import Trust
 from kubeleague.policies.class_scripts import illegal_actions
-from kubeleague.runtime.scoreboard import Scoreboard
+from kubeleague.runtime.actor.scoreboard import Scoreboard
 from kubeleague.spec.game import GameSpec
 
 TEXT, FRAMES = "ansi", "rgb_array"

@@ -15,15 +15,12 @@ from fastapi.responses import JSONResponse, PlainTextResponse
 from fastapi.security import HTTPBearer
 from prometheus_client import (
     CONTENT_TYPE_LATEST,
-    CollectorRegistry,
-    Counter,
-    Gauge,
-    Histogram,
     generate_latest,
 )
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from kubeleague.errors import InputError
+from kubeleague.evaluation.serving.metrics import ServingMetrics
 from kubeleague.evaluation.serving.player import ServedPlayer
 from kubeleague.games.spaces import Space
 from kubeleague.policies.protocol import ACT_PATH, Requests, Results
@@ -51,30 +48,9 @@ class PlayerInfo(Data):
     networks: list[NetworkInfo]
 
 
-class _Metrics:
-    def __init__(self, player: ServedPlayer) -> None:
-        self.registry = registry = CollectorRegistry()
-        self.calls = Counter(
-            "kubeleague_serve_calls", "Calls of /act.", ["code"], registry=registry
-        )
-        self.actions = Counter("kubeleague_serve_actions", "Actions given.", registry=registry)
-        self.seconds = Histogram(
-            "kubeleague_serve_seconds", "The time of a call.", registry=registry
-        )
-        for name, text, read in (
-            (
-                "loaded_timestamp_seconds",
-                "When the weights came.",
-                lambda: player.version.loaded_at,
-            ),
-            ("failed_looks", "Looks at the store that failed.", lambda: player.failed_looks),
-        ):
-            Gauge(f"kubeleague_serve_{name}", text, registry=registry).set_function(read)
-
-
 def build_app(player: ServedPlayer, token: str | None) -> FastAPI:
     app = FastAPI(title="KubeLeague policy", version=version("kubeleague"), redoc_url=None)
-    metrics = _Metrics(player)
+    metrics = ServingMetrics(player)
     app.add_middleware(RequestBodyLimitMiddleware, MOST_BODY_BYTES)
 
     @app.middleware("http")

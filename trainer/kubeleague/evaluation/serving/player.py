@@ -34,7 +34,7 @@ class ServedPlayer:
         self._store, self._player = StoreReader(open_backend(store)), player
         self._allow_code = allow_code
         self.version = self._newest(None)
-        self.failed_looks = 0
+        self.refresh_errors = 0
 
     def follow(self) -> NoReturn:
         while True:
@@ -46,7 +46,7 @@ class ServedPlayer:
         try:
             self.version = self._newest(self.version)
         except KubeLeagueError as error:
-            self.failed_looks += 1
+            self.refresh_errors += 1
             _log.warning("Still serving the last weights: %s", error)
 
     def answer(self, body: Requests) -> Results:

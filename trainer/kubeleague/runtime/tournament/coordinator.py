@@ -7,10 +7,10 @@ from collections.abc import Callable
 from kubeleague.league.tickets import Ticket
 from kubeleague.league.tournament.plan import TournamentPlan
 from kubeleague.league.tournament.results import notices, ranking
-from kubeleague.runtime.archive import CACHED_WEIGHTS
-from kubeleague.runtime.desk import Desk
+from kubeleague.runtime.coordinator.archive import CACHED_WEIGHTS
+from kubeleague.runtime.coordinator.desk import Desk
+from kubeleague.runtime.coordinator.speedometer import Speedometer
 from kubeleague.runtime.messages import Orders, Report
-from kubeleague.runtime.speedometer import Speedometer
 from kubeleague.runtime.tournament.lookout import Lookout
 from kubeleague.runtime.tournament.saved import SavedTournament, admit, resume
 from kubeleague.runtime.tournament.setup import TournamentSetup

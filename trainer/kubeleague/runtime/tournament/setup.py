@@ -9,7 +9,7 @@ from kubeleague.games.description import GameDescription, matching
 from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust
 from kubeleague.league.rules import Rules
-from kubeleague.runtime.imports import locate
+from kubeleague.runtime.coordinator.imports import locate
 from kubeleague.runtime.saved import open_league
 from kubeleague.runtime.stalls import StallWatch
 from kubeleague.runtime.venue import ScriptUse, Venue, check_scripts

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from kubeleague.errors import InputError, KubeLeagueError, suggest
 from kubeleague.league.tournament.state import Entry
 from kubeleague.policies.blueprint import Blueprint
-from kubeleague.runtime.imports import locate
+from kubeleague.runtime.coordinator.imports import locate
 from kubeleague.runtime.saved import SavedLeague, saved_in
 from kubeleague.runtime.tournament.setup import TournamentSetup
 from kubeleague.spec.addresses import keys_of_secret

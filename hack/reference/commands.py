@@ -1,0 +1,61 @@
+"""The commands' page, from their help."""
+
+import inspect
+
+import typer
+
+from hack.reference import NOTICE
+from kubeleague.cli.main import app
+
+_HEAD = """\
+# Commands
+
+Data goes to stdout, and progress and errors to stderr. `kubeleague --version` prints the version.
+
+| Exit status | Meaning |
+|---|---|
+| 0 | Done |
+| 1 | Failed while running |
+| 2 | Bad input. Nothing was written |
+| 130 | Interrupted |
+
+`STORE` is a folder, a bucket or `league/NAME`: see [the store](../store.md). A player is `main`
+(its newest weights), a snapshot such as `main@3`, `best` (the top-rated snapshot or imported
+player), a listed player, or a script such as `mcts:100`.
+"""
+
+
+def commands():
+    return typer.main.get_command(app).commands
+
+
+def commands_reference():
+    return NOTICE + _HEAD + "".join(_section(*command) for command in commands().items())
+
+
+def _section(name, command):
+    arguments = [own.metavar for own in command.params if own.param_type_name == "argument"]
+    rows = "".join(f"| `{_usage(own)}` | {_meaning(own)} |\n" for own in command.params)
+    title, text = " ".join(["kubeleague", name, *arguments]), inspect.cleandoc(command.help)
+    return f"\n## `{title}`\n\n{text}\n\n| | Meaning |\n|---|---|\n{rows}"
+
+
+def _usage(parameter):
+    if parameter.param_type_name == "argument":
+        return parameter.metavar.strip("[].")
+    value = "" if parameter.is_flag else parameter.metavar or parameter.name.upper()
+    return f"{', '.join(parameter.opts)} {value}".strip()
+
+
+def _meaning(parameter):
+    parts = [parameter.help]
+    if choices := parameter.type_descriptor.choices:
+        parts.append(f"One of {', '.join(f'`{choice}`' for choice in choices)}.")
+    if parameter.multiple:
+        parts.append("May be repeated.")
+    if parameter.envvar:
+        parts.append(f"Also `{parameter.envvar}`.")
+    shown = parameter.show_default if isinstance(parameter.show_default, str) else parameter.default
+    if shown is not None and shown is not False:
+        parts.append(f"Default: {shown}.")
+    return " ".join(parts)

@@ -1,0 +1,146 @@
+"""The public surface, a line for each thing that a later release must keep."""
+
+import dataclasses
+import inspect
+import json
+from pathlib import Path
+from unittest import mock
+
+from pydantic import BaseModel
+
+import kubeleague
+from hack.reference.commands import commands
+from hack.reference.metrics import families
+from kubeleague.evaluation.exploitability import Exploitability
+from kubeleague.evaluation.replays.replay import Replay
+from kubeleague.evaluation.serving.app import build_app
+from kubeleague.evaluation.versus import Versus
+from kubeleague.games.registry import BUILT_IN
+from kubeleague.spec.addresses import PLURALS
+from kubeleague.spec.crd import crd_of
+from kubeleague.spec.progress import Evaluation, Standing
+from kubeleague_operator.reconciling.verdict import Reason
+
+ROOT = Path(__file__).parents[2]
+LIST = ROOT / "docs/reference/surface.txt"
+# What `--json` prints, `run` returns or a file holds.
+_DATA = (
+    *(Standing, Evaluation, kubeleague.TournamentResult, kubeleague.SweepResult),
+    *(Versus, Exploitability, Replay),
+)
+
+
+def listed():
+    return set(LIST.read_text().splitlines())
+
+
+def surface_list():
+    """Lines are only ever added, so that a test can tell what has gone."""
+    return "".join(f"{line}\n" for line in sorted(listed() | present()))
+
+
+def present():
+    return {*_resources(), *_commands(), *_python(), *_data(), *_routes(), *_metrics(), *_chart()}
+
+
+def _resources():
+    for kind in PLURALS:
+        (version,) = crd_of(kind)["spec"]["versions"]
+        schema = version["schema"]["openAPIV3Schema"]
+        for part in ("spec", "status"):
+            yield from _fields(f"field {kind}.{part}", schema["properties"][part], {})
+    yield from (f"reason {reason.value}" for reason in Reason)
+    yield from (f"game {name}" for name in BUILT_IN)
+
+
+def _fields(path, schema, definitions):
+    """An optional field says so, since it must never become required."""
+    if reference := schema.get("$ref"):
+        name = reference.rpartition("/")[2]
+        inner = {other: own for other, own in definitions.items() if other != name}  # No cycles.
+        yield from _fields(path, definitions.get(name, {}), inner)
+    for option in schema.get("anyOf", ()):
+        yield from _fields(path, option, definitions)
+    if "enum" in schema:
+        yield from (f"{path} = {choice}" for choice in schema["enum"])
+    elif schema.get("type") not in (None, "null", "object", "array"):
+        yield f"{path}: {schema['type']}"
+    elif schema.get("type") == "object" and "properties" not in schema:
+        yield f"{path}: object"
+    for key in ("items", "additionalProperties"):
+        if isinstance(schema.get(key), dict):
+            yield from _fields(f"{path}[]", schema[key], definitions)
+    for name, field in schema.get("properties", {}).items():
+        is_input = ".spec" in path
+        mark = "?" if is_input and name not in schema.get("required", ()) else ""
+        inner = f"{path}.{name}{mark}"
+        yield from [*_fields(inner, field, definitions)] or [inner]
+
+
+def _commands():
+    for name, command in commands().items():
+        arguments = [own for own in command.params if own.param_type_name == "argument"]
+        yield from (f"command {name} {n}: {own.metavar}" for n, own in enumerate(arguments, 1))
+        for option in (own for own in command.params if own not in arguments):
+            yield from (f"command {name} {flag}" for flag in option.opts)
+            for choice in option.type_descriptor.choices or ():
+                yield f"command {name} {option.opts[0]} = {choice}"
+            if option.envvar:
+                yield f"command {name} ${option.envvar}"
+
+
+def _python():
+    for name in kubeleague.__all__:
+        thing, path = getattr(kubeleague, name), f"python kubeleague.{name}"
+        yield path
+        if inspect.isfunction(thing) or dataclasses.is_dataclass(thing):
+            yield from _parameters(path, thing)
+        elif not issubclass(thing, BaseModel):
+            members = vars(thing) | dict.fromkeys(inspect.get_annotations(thing))
+            for member in (member for member in members if not member.startswith("_")):
+                yield f"{path}.{member}"
+                if inspect.isfunction(members[member]):
+                    yield from _parameters(f"{path}.{member}", members[member])
+
+
+def _parameters(path, function):
+    parameters = [
+        own for own in inspect.signature(function).parameters.values() if own.name != "self"
+    ]
+    for place, parameter in enumerate(parameters, 1):
+        position = "" if parameter.kind == parameter.KEYWORD_ONLY else f"{place}: "
+        mark = "" if parameter.default is parameter.empty else "?"
+        yield f"{path}({position}{parameter.name}{mark})"
+
+
+def _data():
+    for model in _DATA:
+        schema = model.model_json_schema(mode="serialization")
+        # A replay holds a manifest's `game`, whose fields are listed already.
+        definitions = {k: v for k, v in schema.get("$defs", {}).items() if k != "GameSpec"}
+        yield from _fields(f"data {model.__name__}", schema, definitions)
+
+
+def _routes():
+    document = build_app(mock.MagicMock(), token=None).openapi()
+    for path, methods in document["paths"].items():
+        for method, route in methods.items():
+            yield (name := f"route {method.upper()} {path}")
+            bodies = {
+                "request": route.get("requestBody", {}),
+                "response": route["responses"]["200"],
+            }
+            for part, body in bodies.items():
+                schema = body.get("content", {}).get("application/json", {}).get("schema", {})
+                yield from _fields(f"{name} {part}", schema, document["components"]["schemas"])
+
+
+def _metrics():
+    for family in (family for own in families().values() for family in own):
+        yield f"metric {family.name}: {family.type}"
+        yield from (f"metric {family.name}{{{label}}}" for label in family.labels)
+
+
+def _chart():
+    schema = json.loads((ROOT / "charts/kubeleague/values.schema.json").read_text())
+    yield from _fields("chart values", schema, schema.get("definitions", {}))

@@ -1,0 +1,72 @@
+"""An actor's line to one CMA-ES learner: candidates come down, scores go up."""
+
+import itertools
+import math
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from dataclasses import replace
+from functools import partial
+
+from kubeleague.learning.brood import Brood
+from kubeleague.policies.weights import Networks
+from kubeleague.runtime.actor.arena import Arena
+from kubeleague.runtime.learner.faculty import Faculty
+from kubeleague.runtime.messages import LearnerAddress, Receipt, Scores, TrialKey
+from kubeleague.runtime.setup import Setup
+
+_IDLE_SECONDS, _BUSY_SECONDS = 0.01, 0.5
+# The coordinator's tickets count up from 1.
+_TICKET_IDS = itertools.count(-2, -1)
+
+
+class CmaesUplink:
+    """Every method raises `PeerLostError` once the learner is gone."""
+
+    is_backed_up = False
+
+    def __init__(
+        self,
+        address: LearnerAddress,
+        faculty: Faculty,
+        setup: Setup,
+        player: str,
+        actor: str,
+        arena: Arena,
+        background: Executor,
+        clock: Callable[[], float],
+    ) -> None:
+        self.address = address
+        self.sending: Future[Receipt] | None = None
+        self._trade = partial(faculty.trade, player, address.incarnation)
+        self._actor, self._arena, self._background, self._clock = actor, arena, background, clock
+        weights, receipt = faculty.greet(player, address.incarnation)
+        self._update, self._sent_at = receipt.update, -math.inf
+        self._held: dict[int, TrialKey] = {}
+        self.brood = Brood(Networks.from_bytes(weights, setup.trust), setup.slots)
+
+    def exchange(self, *, everything: bool = False) -> None:
+        """Take in the last answer if it has come, and send the scores of the trials that ended."""
+        if self.sending is not None and self.sending.done():
+            receipt, self.sending = self.sending.result(), None
+            self._take_in(receipt)
+        ended = [ticket for ticket in self._held if not self._arena.holds(ticket)]
+        pause = 0 if ended or everything else _BUSY_SECONDS if self._held else _IDLE_SECONDS
+        if self.sending is None and self._clock() - self._sent_at >= pause:
+            returned = {self._held.pop(ticket): self.brood.give_back(ticket) for ticket in ended}
+            totals = {key: own for key, own in returned.items() if own is not None}
+            scores = Scores(self._actor, totals, [*self._held.values()], self._update)
+            self.sending, self._sent_at = (
+                self._background.submit(self._trade, scores),
+                self._clock(),
+            )
+
+    def _take_in(self, receipt: Receipt) -> None:
+        self._update = receipt.update
+        if receipt.weights is not None:
+            self.brood.networks.load_bytes(receipt.weights)
+        for trial in receipt.trials:
+            if all(map(self._arena.roster.has_live, trial.ticket.live_players)):
+                ticket = replace(trial.ticket, id=next(_TICKET_IDS))
+                self._held[ticket.id] = trial.key
+                self.brood.borrow(ticket.id, trial.genomes, ticket.count)
+                self._arena.add(ticket)

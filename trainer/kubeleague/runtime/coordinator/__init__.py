@@ -1,0 +1,1 @@
+"""Owns a league's state, and writes its store."""

@@ -1,0 +1,290 @@
+"""The coordinator owns the league's state and is its store's only writer.
+
+It answers one call at a time. A call that changes the pool writes its record before it returns,
+so nobody hears of a snapshot that could still be lost.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from kubeleague.errors import KubeLeagueError
+from kubeleague.league.standings import leaderboard
+from kubeleague.league.stopping import steps_left
+from kubeleague.league.tickets import Ticket
+from kubeleague.league.warnings import warnings
+from kubeleague.runtime.coordinator.archive import Archive, Edit
+from kubeleague.runtime.coordinator.desk import Desk
+from kubeleague.runtime.coordinator.speedometer import Speedometer
+from kubeleague.runtime.messages import (
+    Bundle,
+    Directions,
+    Enrolment,
+    LearnerAddress,
+    Orders,
+    Report,
+)
+from kubeleague.runtime.setup import Setup
+from kubeleague.spec.progress import LearnerProgress, Progress, Stage
+from kubeleague.store.patience import clock_without_outages
+from kubeleague.store.record import WriterId
+
+# Learners bring a record about more often. Without them, it shows that the writer lives.
+LONGEST_SILENCE = 45
+# An edit waits this long for the learners to save.
+_EDIT_PATIENCE = 60
+# Its tickets are so large that one lasts several reports. More would only flood a start.
+_CROWD, _TICKETS_PER_REPORT_IN_A_CROWD = 100, 1
+
+
+class SupersededError(KubeLeagueError):
+    """Another learner has enrolled for the same player, or the setup has been edited."""
+
+
+@dataclass
+class _Learner:
+    address: LearnerAddress
+    progress: LearnerProgress | None = None
+    active: bool = True
+
+
+class Coordinator:
+    def __init__(
+        self,
+        setup: Setup,
+        store: str,
+        identity: WriterId,
+        take_over: bool,
+        clock: Callable[[], float] = clock_without_outages,
+    ) -> None:
+        self._setup, self._clock = setup, clock
+        self._archive = Archive(setup, store, identity, take_over)
+        self._plan = setup.plan(self._archive.league.state)
+        self._desk = Desk()
+        self._speedometer = Speedometer()
+        self._learners: dict[str, _Learner] = {}
+        self._saved_at = clock()
+        self._counted_until: float | None = None
+        self._halt_by: float | None = None
+        self._edit: tuple[Edit, float] | None = None
+        self._closed = False
+
+    def setup(self) -> Setup:
+        return self._setup
+
+    def revision(self) -> int:
+        return self._setup.revision
+
+    # For actors.
+
+    def trade(self, report: Report) -> Orders:
+        now, revision = self._clock(), self._setup.revision
+        self._desk.hear_from(report, report.results.steps, now)
+        if self._closed or report.revision != revision:
+            return Orders([], {}, math.inf, revision, self._desk.pause)
+        if report.results.steps and self._counted_until is None:
+            self._counted_until = now
+        self._plan.scale.pace(self._desk.actor_count, self._desk.capacity)
+        self._record(report)
+
+        learners = self._active_learners() if self._stage() == "training" else {}
+        current = {name: address.incarnation for name, address in learners.items()}
+        tickets = self._lend(report, [name for name, _ in report.reached.items() & current.items()])
+        distance = self._plan.steps_to_next_event() / self._desk.actor_count
+        return Orders(tickets, learners, distance, revision, self._desk.pause)
+
+    def weights(self, file: str) -> bytes:
+        return self._archive.weights(file)
+
+    def dismiss(self, worker: str) -> None:
+        self._desk.dismiss(worker)
+        self._learners = {p: own for p, own in self._learners.items() if own.address.name != worker}
+
+    # For learners.
+
+    def enrol(self, player: str, name: str, revision: int = 0) -> Enrolment:
+        if revision != self._setup.revision:
+            raise SupersededError("the league has been edited")
+        self._plan.state.learning[player].incarnation += 1
+        return self._enrolment(player, name)
+
+    def check_in(self, incarnation: int, progress: LearnerProgress) -> Directions:
+        learner = self._learner(progress.player, incarnation)
+        learner.progress = progress
+        if "entropy" in progress.figures:
+            self._plan.state.learning[progress.player].entropy = progress.figures["entropy"]
+        return Directions(
+            actors=max(1, self._desk.actor_count),
+            steps=self._plan.state.learning[progress.player].schedule_steps,
+            wants_new_weights=self._plan.wants_weights(progress.player),
+            stop=self._stage() != "training",
+        )
+
+    def tickets_of_a_candidate(self, player: str, incarnation: int) -> list[Ticket]:
+        self._learner(player, incarnation)
+        return self._plan.tickets_of_a_candidate(player)
+
+    def hand_in(
+        self, player: str, incarnation: int, bundle: Bundle, last: bool
+    ) -> Enrolment | None:
+        """Returns what the learner is to go on from, if the player has been reset or replaced."""
+        learner = self._learner(player, incarnation)
+        learner.active = not last
+        if not self._closed:
+            self._plan.receive(player, self._archive.keep(bundle), last=last)
+            self._save()
+        if last or self._plan.state.learning[player].incarnation == incarnation:
+            return None
+        return self._enrolment(player, learner.address.name)
+
+    # For whoever runs the league.
+
+    def edit(self, setup: Setup) -> None:
+        """Take a new manifest up once the learners have saved. Raises if it breaks the store."""
+        self._edit = self._archive.prepare(setup), self._clock() + _EDIT_PATIENCE
+
+    def halt(self, patience: float) -> None:
+        """Stop training. The store closes when the learners have saved, or after `patience`."""
+        if self._halt_by is None:
+            self._halt_by = self._clock() + patience
+
+    def progress(self) -> Progress:
+        now = self._clock()
+        self._count_time(now)
+        self._desk.dismiss_silent(now)
+        self._edit_if_due(now)
+        if not self._closed:
+            self._save_if_due(now)
+
+        stage, state, spec = self._stage(), self._plan.state, self._setup.spec
+        speed = self._speedometer.read(now, state.steps) if stage == "training" else 0.0
+        seconds_left = min(
+            steps_left(spec, state) / speed if speed else math.inf,
+            max(0, spec.stop.seconds - state.seconds) if spec.stop.seconds else math.inf,
+        )
+        board, ledger = leaderboard(state, self._setup.rules), self._plan.ledger()
+        players = [state.learning[player.name] for player in spec.learning_players]
+        return Progress(
+            league=self._setup.league,
+            stage=stage,
+            settings=self._setup.settings,
+            learner_pods=spec.learner_pods,
+            warnings=list(warnings(spec, state, self._setup.rules)),
+            stop_reason=state.stopped.reason if state.stopped else None,
+            steps=state.steps,
+            matches=state.matches,
+            seconds=state.seconds,
+            steps_per_second=speed,
+            seconds_left=seconds_left if stage == "training" and seconds_left < math.inf else None,
+            pool_size=len(state.pool),
+            leaderboard=board,
+            evaluations=[player.evaluation for player in players if player.evaluation],
+            snapshot_ages={player.name: state.snapshot_age(player.name) for player in players},
+            win_rates={
+                player.name: {
+                    row.name: state.payoffs.win_rate(player.name, row.name)
+                    for row in board
+                    if self._setup.game.has_winner and state.payoffs.matches(player.name, row.name)
+                }
+                for player in players
+            },
+            totals=ledger.totals,
+            recent=ledger.last,
+            learners=self._learner_progress(),
+            actor_steps=self._desk.actor_steps,
+            actor_seconds=dict(self._desk.actor_seconds),
+            saved_at=self._archive.saved_at,
+        )
+
+    def _stage(self) -> Stage:
+        if self._closed:
+            return "finished" if self._plan.done else "halted"
+        if self._halt_by is not None:
+            return "halting"
+        if self._edit:
+            return "reloading"
+        return "finishing" if self._plan.state.stopped else "training"
+
+    def _record(self, report: Report) -> None:
+        results, state = report.results, self._plan.state
+        if results.steps:
+            reset = {
+                n for n, own in state.learning.items() if report.reached.get(n) != own.incarnation
+            }
+            self._plan.record_training(
+                results.steps, results.own_steps, results.tallies, results.summaries, reset
+            )
+        frozen_before = len(state.frozen)
+        for ticket_id, completed in results.completed.items():
+            if ticket := self._desk.redeem(ticket_id, report.actor):
+                self._plan.record(ticket, completed.matches, completed.summaries)
+        if len(state.frozen) > frozen_before:
+            self._save()
+
+    def _lend(self, report: Report, trainable: list[str]) -> list[Ticket]:
+        tickets: list[Ticket] = []
+        wanted = report.tickets_wanted
+        if self._desk.actor_count >= _CROWD:
+            wanted = min(wanted, _TICKETS_PER_REPORT_IN_A_CROWD)
+        while len(tickets) < wanted and self._stage() in ("training", "finishing"):
+            ticket = self._desk.lost_ticket() or self._plan.next_ticket(trainable)
+            if ticket is None:
+                break
+            self._desk.lend(ticket, report.actor)
+            tickets.append(ticket)
+        return tickets
+
+    def _enrolment(self, player: str, name: str) -> Enrolment:
+        state, before = self._plan.state.learning[player], self._learners.get(player)
+        address = LearnerAddress(name, state.incarnation)
+        self._learners[player] = _Learner(address, before.progress if before else None)
+        bundle = self._archive.bundle(state.checkpoint) if state.checkpoint else None
+        return Enrolment(state.incarnation, bundle, state.schedule_steps, dict(state.tuned))
+
+    def _learner(self, player: str, incarnation: int) -> _Learner:
+        learner = self._learners.get(player)
+        if learner is None or learner.address.incarnation != incarnation:
+            raise SupersededError(f"another learner has taken over {player}")
+        return learner
+
+    def _active_learners(self) -> dict[str, LearnerAddress]:
+        return {name: learner.address for name, learner in self._learners.items() if learner.active}
+
+    def _learner_progress(self) -> list[LearnerProgress]:
+        return [learner.progress for learner in self._learners.values() if learner.progress]
+
+    def _count_time(self, now: float) -> None:
+        """From the first step on, for as long as there is someone to play and someone to learn."""
+        if self._stage() != "training" or not (self._desk.actor_count and self._active_learners()):
+            self._counted_until = None
+        elif self._counted_until is not None:
+            self._plan.record_time(now - self._counted_until)
+            self._counted_until = now
+
+    def _edit_if_due(self, now: float) -> None:
+        if self._edit is None or self._halt_by is not None:
+            return
+        edit, deadline = self._edit
+        if self._active_learners() and now < deadline:
+            return
+        self._save()
+        self._archive.apply(edit)
+        self._setup = edit.setup.model_copy(update={"revision": self._setup.revision + 1})
+        self._plan = self._setup.plan(self._archive.league.state)
+        self._desk.void_tickets()
+        self._learners, self._edit, self._closed = {}, None, False
+        self._save()
+
+    def _save_if_due(self, now: float) -> None:
+        halted = self._halt_by is not None and (now >= self._halt_by or not self._active_learners())
+        if self._plan.done or halted:
+            self._save(closed=True)
+            self._closed = True
+        elif now - self._saved_at >= LONGEST_SILENCE:
+            self._save()
+
+    def _save(self, *, closed: bool = False) -> None:
+        happenings = self._plan.take_happenings()
+        files = self._plan.files | self._desk.files
+        self._archive.save(happenings, self._learner_progress(), files, closed=closed)
+        self._saved_at = self._clock()

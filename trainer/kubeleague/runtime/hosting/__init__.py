@@ -1,0 +1,1 @@
+"""Runs coordinator, learners and actors as Ray's processes, and watches over them."""

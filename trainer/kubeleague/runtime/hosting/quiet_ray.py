@@ -1,0 +1,166 @@
+"""Starts Ray so that it talks to nobody but its own nodes. Start it in no other way.
+
+Left alone, Ray's head asks cloud metadata addresses where it runs, even with usage statistics off.
+"""
+
+import json
+import logging
+import os
+import secrets
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+from kubeleague.errors import KubeLeagueError
+from kubeleague.runtime.hosting.janitor import Janitor
+from kubeleague.spec.pods import RAY_PORT
+
+NAMESPACE = "kubeleague"
+_JOIN_SECONDS = 120
+
+# Without it, Ray asks Google's metadata address about TPUs.
+_RESOURCES = {"TPU": 0.0}
+
+_EVERYWHERE = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_USAGE_STATS_REPORT_URL": "",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+    "RAY_AUTH_MODE": "token",
+    "RAY_EXPERIMENTAL_NOSET_CUDA_VISIBLE_DEVICES": "1",
+    "RAY_IGNORE_UNHANDLED_ERRORS": "1",
+    "RAY_COLOR_PREFIX": "0",
+    "RAY_DEDUP_LOGS": "0",
+    # Nothing reads Ray's own metrics and task events, and they cost a share of every call.
+    "RAY_enable_metrics_collection": "0",
+    "RAY_task_events_report_interval_ms": "0",
+    # Each worker raises this to its own share of the cores.
+    "OMP_NUM_THREADS": "1",
+    # Freed memory goes back at once, or else it grows with the worst moment of a week. The first
+    # two are for glibc, and the last for the jemalloc of Ray's daemons.
+    "MALLOC_MMAP_THRESHOLD_": str(2**17),
+    "MALLOC_ARENA_MAX": "2",
+    "MALLOC_CONF": "narenas:1,tcache:false,dirty_decay_ms:0,muzzy_decay_ms:0",
+}
+
+_IN_A_POD = {
+    "RAY_GRACEFUL_SHUTDOWN_DRAIN_TIMEOUT_S": "0",
+    # On the defaults, a lost node or head goes unnoticed for a minute.
+    "RAY_health_check_period_ms": "1000",
+    "RAY_health_check_timeout_ms": "2000",
+    "RAY_health_check_failure_threshold": "5",
+    "RAY_gcs_rpc_server_reconnect_timeout_s": "10",
+    # The kubelet judges memory. Ray would kill the worker for what the whole node uses.
+    "RAY_memory_monitor_refresh_ms": "0",
+}
+
+# Ray reads its token once in a process's life, so every local run of this process shares one.
+_LOCAL_TOKEN = secrets.token_hex(32)
+
+
+@contextmanager
+def local_ray(workers: int) -> Iterator[None]:
+    """A Ray of this process's own, on loopback, that leaves no files behind."""
+    variables = {"RAY_AUTH_TOKEN": _LOCAL_TOKEN, "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+    with (
+        mock.patch.dict(os.environ, _EVERYWHERE | variables),
+        # Not the user's TMPDIR: the path of a socket in here must stay short.
+        tempfile.TemporaryDirectory(
+            prefix="kubeleague-", dir="/tmp", ignore_cleanup_errors=True
+        ) as scratch,
+        Janitor(scratch) as janitor,
+    ):
+        import ray
+        from ray._private import node, ray_constants
+
+        if ray.is_initialized():
+            raise KubeLeagueError(
+                "this process is connected to a Ray already, but a league needs its own; "
+                "call ray.shutdown() first, or run with serial=True"
+            )
+        try:
+            # Ray reads these two as it is imported, which the caller may have done before.
+            with (
+                mock.patch.multiple(
+                    ray_constants, ENABLE_RAY_CLUSTER=False, RAY_ENABLE_UV_RUN_RUNTIME_ENV=False
+                ),
+                mock.patch.object(node.Node, "start_log_monitor"),
+            ):
+                _start_head(
+                    num_cpus=workers,
+                    object_store_memory=2**30,
+                    log_to_driver=False,
+                    _temp_dir=scratch,
+                )
+            janitor.adopt_no_more()
+            yield
+        finally:
+            ray.shutdown()
+
+
+def prepare_pod(token: str) -> None:
+    """Call this before anything imports Ray."""
+    os.environ.update(_EVERYWHERE | _IN_A_POD | {"RAY_AUTH_TOKEN": token})
+    # With this file, Ray takes itself to know its cloud.
+    (Path.home() / "ray_bootstrap_config.yaml").write_text("{}")
+
+
+def start_pod_head(address: str, cpus: int, object_store_bytes: int) -> None:
+    os.environ["RAY_GCS_SERVER_PORT"] = str(RAY_PORT)
+    _start_head(num_cpus=cpus, object_store_memory=object_store_bytes, _node_ip_address=address)
+
+
+def join_pod_head(head: str, name: str, address: str, cpus: int, object_store_bytes: int) -> None:
+    import ray
+
+    head_address = f"[{head}]:{RAY_PORT}" if ":" in head else f"{head}:{RAY_PORT}"
+    options: Mapping[str, object] = {
+        "address": head_address,
+        "node-name": name,
+        "node-ip-address": address,
+        "num-cpus": cpus,
+        "num-gpus": 0,
+        "object-store-memory": object_store_bytes,
+        "resources": json.dumps(_RESOURCES),
+    }
+    flags = [f"--{flag}={value}" for flag, value in options.items()]
+    command = [sys.executable, "-m", "ray.scripts.scripts", "start", *flags]
+    # Not a pipe: Ray's daemons would hold it open.
+    started = subprocess.run(command, stdout=subprocess.DEVNULL, timeout=_JOIN_SECONDS, check=False)
+    if started.returncode:
+        raise KubeLeagueError(f"cannot join Ray at {head_address}; the pod's log has the cause")
+    ray.init(
+        head_address, namespace=NAMESPACE, logging_level=logging.ERROR, _node_ip_address=address
+    )
+
+
+def lost_pods() -> list[str]:
+    """Those that joined, and that the head no longer hears from."""
+    import ray
+
+    return sorted(node["NodeName"] for node in ray.nodes() if not node["Alive"])
+
+
+def _start_head(**options: Any) -> None:
+    import ray
+    from ray._private import node, services
+
+    # The look-up lives in a process that nothing here needs, and the monitor is an autoscaler's.
+    # `patch` raises if a name is gone.
+    with (
+        mock.patch.object(services, "start_api_server", return_value=(None, None)),
+        mock.patch.object(node.Node, "start_monitor"),
+    ):
+        ray.init(
+            address="local",
+            namespace=NAMESPACE,
+            include_dashboard=False,
+            num_gpus=0,
+            resources=_RESOURCES,
+            logging_level=logging.ERROR,
+            **options,
+        )

@@ -1,0 +1,214 @@
+"""Runs coordinator, learners and actors as Ray actors. They themselves know nothing of Ray."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
+
+import ray
+from ray.exceptions import RayError, RayTaskError
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+from kubeleague.errors import KubeLeagueError
+from kubeleague.games.user_code import users_traceback
+from kubeleague.runtime.crew import Dispatcher
+from kubeleague.runtime.hosting.pulse import Pulse, Vigil
+from kubeleague.runtime.messages import PeerLostError
+from kubeleague.runtime.workspace import workspace
+from kubeleague.spec.code import Code
+from kubeleague.spec.league import MOST_PLAYERS
+
+if TYPE_CHECKING:
+    from kubeleague.runtime.actor.actor import Actor
+    from kubeleague.runtime.learner.faculty import Faculty
+
+DispatcherT = TypeVar("DispatcherT", bound=Dispatcher)
+
+_COORDINATOR = "coordinator"
+# Threads for actors that wait for room in a learner's queue. Further calls queue inside Ray.
+_SERVING_THREADS = 16
+# One thread each to run, to stop and to answer for the pulse.
+_CONTROL_THREADS = 3
+_PULSE_SECONDS = 1
+_DRAIN_SECONDS_IN_A_POD = 10
+_UNTIL_EXIT = ExitStack()
+
+
+class _Host:
+    def __init__(self) -> None:
+        self._stop = threading.Event()
+        self._guest: Future[Any] = Future()
+
+    def admit(self, build: Callable[[], Any]) -> None:
+        """In the constructor it would have no pulse, and an error would come only as text."""
+        try:
+            self._guest.set_result(build())
+        except Exception as error:
+            self._guest.set_exception(error)
+
+    def call(self, method: str, *arguments: Any) -> Any:
+        return getattr(self._guest.result(), method)(*arguments)
+
+    def run(self, build: Callable[[], Any], threads: int) -> None:
+        from kubeleague.runtime.hosting.tuning import tune_process  # Only workers import torch.
+
+        self.admit(build)
+        tune_process(threads)
+        try:
+            self._guest.result().run(self._stop)
+        except KubeLeagueError:
+            raise
+        except Exception as error:
+            raise KubeLeagueError(users_traceback(error)) from None
+
+    def stop(self) -> None:
+        self._stop.set()
+
+    def pulse(self) -> Pulse:
+        return Pulse.of_this_process()
+
+
+def _control(method: Any, *arguments: Any) -> Any:
+    """It does not queue behind the guest's callers."""
+    return method.options(concurrency_group="control").remote(*arguments)
+
+
+@contextmanager
+def _as_our_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except RayTaskError as error:
+        if isinstance(error.cause, KubeLeagueError):
+            raise type(error.cause)(*error.cause.args) from None
+        raise KubeLeagueError(f"{name} failed:\n{error.traceback_str}") from None
+    except RayError as error:
+        raise PeerLostError(f"{name} is gone: {error}") from None
+
+
+class _Remote:
+    """Calls the methods of what a host holds, and waits for their answers."""
+
+    def __init__(self, name: str, host: Any) -> None:
+        self._name, self._host = name, host
+
+    def __getattr__(self, method: str) -> Callable[..., Any]:
+        return partial(self._call, method)
+
+    def _call(self, method: str, *arguments: Any) -> Any:
+        with _as_our_errors(self._name):
+            return ray.get(self._host.call.remote(method, *arguments))
+
+
+class _AttendedRemote(_Remote):
+    """Takes the host's pulse whenever an answer is slow."""
+
+    def __init__(self, name: str, host: Any, vigil: Vigil) -> None:
+        super().__init__(name, host)
+        self._vigil = vigil
+
+    def _call(self, method: str, *arguments: Any) -> Any:
+        with _as_our_errors(self._name), self._vigil.waiting():
+            answer = self._host.call.remote(method, *arguments)
+            while not ray.wait([answer], timeout=_PULSE_SECONDS)[0]:
+                self._vigil.feel(ray.get(_control(self._host.pulse)))
+            return ray.get(answer)
+
+
+def _connect(name: str) -> Any:
+    try:
+        return _Remote(name, ray.get_actor(name))
+    except ValueError:
+        raise PeerLostError(f"{name} is gone") from None
+
+
+def _host(name: str, role: str, serving_threads: int) -> Any:
+    """On this node, and only for as long as this process lives."""
+    here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
+    threads: dict[str, Any] = {
+        "max_concurrency": serving_threads,
+        "concurrency_groups": {"control": _CONTROL_THREADS},
+    }
+    # Ray titles the process by its class, so `ps` tells the roles apart.
+    host_class: Any = ray.remote(num_cpus=0, **threads)(type(role, (_Host,), {}))
+    return host_class.options(name=name, scheduling_strategy=here).remote()
+
+
+def start_coordinator(
+    build: Callable[[], DispatcherT], code: Code, vigil: Vigil, inside: str | None = None
+) -> DispatcherT:
+    """Its scratch folder lies `inside`. Players from elsewhere may need the user's code."""
+    host = _host(_COORDINATOR, _COORDINATOR, serving_threads=1)
+    _control(host.admit, partial(_in_workspace, build, code, inside))
+    return cast(DispatcherT, _AttendedRemote(_COORDINATOR, host, vigil))
+
+
+def _in_workspace(build: Callable[[], DispatcherT], code: Code, inside: str | None) -> DispatcherT:
+    _UNTIL_EXIT.enter_context(workspace(code, inside))
+    return build()
+
+
+@dataclass(frozen=True)
+class Job:
+    """What a worker is to be."""
+
+    role: Literal["learner", "actor"]
+    index: int = 0
+    """Among the learner processes, or among the actors of this host."""
+
+    learners: int | None = None
+    """How many learner processes there are. By default, as many as the manifest has pods."""
+
+    in_pod: bool = False
+
+
+class Worker:
+    def __init__(self, name: str, job: Job, threads: int) -> None:
+        """Its scratch folder lies in the working folder, so that whoever made that removes it."""
+        self.name, self.job = name, job
+        self._host = _host(name, job.role, _SERVING_THREADS)
+        self._run = _control(self._host.run, partial(_worker, name, job, str(Path.cwd())), threads)
+        self._pulse = Pulse()
+        self._ask_for_pulse()
+
+    def stop(self) -> None:
+        """A learner saves first, and an actor in a pod ends its matches."""
+        _control(self._host.stop)
+
+    def has_ended(self, timeout: float = 0) -> bool:
+        """Raises what ended it, if that was an error. One that hangs is ended."""
+        ended, _ = ray.wait([self._run], timeout=timeout)
+        with _as_our_errors(self.name):
+            ray.get(ended)
+            self._take_pulse()
+        return bool(ended)
+
+    def _ask_for_pulse(self) -> None:
+        self._next_pulse, self._asked_at = _control(self._host.pulse), time.monotonic()
+
+    def _take_pulse(self) -> None:
+        is_due = time.monotonic() - self._asked_at >= _PULSE_SECONDS
+        if is_due and ray.wait([self._next_pulse], timeout=0)[0]:
+            self._pulse = ray.get(self._next_pulse)
+            self._ask_for_pulse()
+        if problem := self._pulse.problem(silence=time.monotonic() - self._asked_at):
+            ray.kill(self._host)
+            raise PeerLostError(f"{self.name}: {problem}")
+
+
+def _worker(name: str, job: Job, folder: str) -> "Faculty | Actor":
+    from kubeleague.runtime.actor.actor import Actor
+    from kubeleague.runtime.learner.faculty import Faculty
+
+    coordinator = _connect(_COORDINATOR)
+    _UNTIL_EXIT.enter_context(workspace(coordinator.setup().code, inside=folder))
+    if job.role == "learner":
+        return Faculty(name, coordinator, job.index, job.learners, in_pod=job.in_pod)
+    # A thread for the coordinator and one for each learner. They start only as they are needed.
+    background = ThreadPoolExecutor(1 + MOST_PLAYERS)
+    drain = _DRAIN_SECONDS_IN_A_POD if job.in_pod else 0
+    return Actor(name, coordinator, _connect, background, number=job.index, drain_seconds=drain)

@@ -1,0 +1,1 @@
+"""Trains players on what the actors send."""

@@ -1,0 +1,166 @@
+"""A learner trains one player, while other threads serve the actors."""
+
+import math
+import threading
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from kubeleague.learning.evolution import Evolution
+from kubeleague.learning.student import Student
+from kubeleague.policies.controllers import draw_seed
+from kubeleague.policies.weights import Networks
+from kubeleague.runtime.coordinator.coordinator import Coordinator
+from kubeleague.runtime.messages import Bundle, Enrolment, PeerLostError, Receipt
+from kubeleague.runtime.setup import Setup
+from kubeleague.runtime.telemetry.timesheet import Timesheet
+from kubeleague.spec.progress import LearnerProgress
+
+_SAVE_SECONDS = 30
+IDLE_SECONDS = 0.2
+# An update on a GPU can be quicker than a call to the coordinator.
+_LEAST_CHECK_IN_SECONDS = 0.02
+
+
+@dataclass(frozen=True)
+class Workplace:
+    """What the learners of one process share."""
+
+    name: str
+    coordinator: Coordinator
+    is_pod: bool
+    changed: threading.Condition
+    """Guards all that the threads which serve actors touch."""
+
+    waits_for_room: bool
+    """False where one thread does all the work, and waiting would hang."""
+
+    clock: Callable[[], float]
+    timesheet: Timesheet
+
+
+class Learner(ABC):
+    """What PPO and CMA-ES have in common: enrolling, checking in and saving."""
+
+    _student: Student | Evolution
+
+    def __init__(self, player: str, setup: Setup, workplace: Workplace) -> None:
+        self._player, self._setup, self._workplace = player, setup, workplace
+        self._coordinator, self._changed = workplace.coordinator, workplace.changed
+        self._clock = workplace.clock
+        self._random = np.random.default_rng([setup.spec.seed, zlib.crc32(player.encode())])
+        self._figures: dict[str, float] = {}
+        self._checked_in_at = -math.inf
+        self._checked_in_update = 0
+        self._actors = 1
+        self.finished = False
+
+        enrolment = self._coordinator.enrol(player, workplace.name, setup.revision)
+        self._begin(enrolment)
+        if not enrolment.bundle:
+            self._hand_in(last=False)
+
+    def greet(self, incarnation: int) -> tuple[bytes, Receipt]:
+        """Any call raises `PeerLostError` at an actor that knows the player from before a reset."""
+        with self._changed:
+            self._refuse_other(incarnation)
+            return self._weights, self._receipt(self._update)
+
+    @abstractmethod
+    def has_batch(self) -> bool:
+        """Whether `work` has something to do."""
+
+    def finish(self) -> None:
+        """Save, and learn no more."""
+        self._hand_in(last=True)
+        self.abandon()
+
+    def abandon(self) -> None:
+        with self._changed:
+            self.finished = True
+            self._changed.notify_all()
+
+    def work(self) -> bool:
+        """Do one update without waiting. False if there was none to do."""
+        has_learnt = self._learn()
+        has_news = self._update != self._checked_in_update
+        pause = _LEAST_CHECK_IN_SECONDS if has_news else IDLE_SECONDS
+        if self._clock() - self._checked_in_at >= pause:
+            self._check_in()
+        self._workplace.timesheet.book("transfer")
+        return has_learnt
+
+    @abstractmethod
+    def _new_student(self, networks: Networks, is_untrained: bool) -> Student | Evolution: ...
+
+    @abstractmethod
+    def _learn(self) -> bool: ...
+
+    @abstractmethod
+    def _drop_pending(self) -> None:
+        """What the actors have sent was played before a reset."""
+
+    @property
+    def _dropped_samples(self) -> int:
+        return 0
+
+    def _begin(self, enrolment: Enrolment, before: Student | Evolution | None = None) -> None:
+        setup, bundle, self._tuned = self._setup, enrolment.bundle, enrolment.tuned
+        if bundle:
+            networks = Networks.from_bytes(bundle.weights, setup.trust)
+        else:
+            networks = Networks(setup.blueprint(self._player), setup.trust, draw_seed(self._random))
+        self._student = student = self._new_student(networks, is_untrained=not bundle)
+        if bundle and bundle.training:
+            student.restore(bundle.training)
+        if before:
+            student.updates, student.samples = before.updates, before.samples
+        with self._changed:
+            self._incarnation, self._steps = enrolment.incarnation, enrolment.steps
+            self._drop_pending()
+            self._publish()
+        self._handed_in_update, self._handed_in_at = self._update, self._clock()
+
+    def _refuse_other(self, incarnation: int) -> None:
+        if incarnation != self._incarnation:
+            raise PeerLostError(f"{self._player} has begun anew")
+
+    def _receipt(self, known_update: int) -> Receipt:
+        return Receipt(self._update, None if known_update == self._update else self._weights)
+
+    def _publish(self) -> None:
+        weights = self._student.weights()
+        with self._changed:
+            self._weights, self._update = weights, self._student.updates
+            self._changed.notify_all()
+
+    def _check_in(self) -> None:
+        progress = LearnerProgress(
+            player=self._player,
+            updates=self._update,
+            samples=self._student.samples,
+            dropped_samples=self._dropped_samples,
+            seconds=dict(self._workplace.timesheet.seconds),
+            figures=self._figures,
+        )
+        directions = self._coordinator.check_in(self._incarnation, progress)
+        self._checked_in_at, self._checked_in_update = self._clock(), self._update
+        with self._changed:
+            self._actors = directions.actors
+        self._steps = directions.steps
+        has_new_weights = self._update != self._handed_in_update
+        is_due = self._clock() - self._handed_in_at >= _SAVE_SECONDS
+        if directions.stop:
+            self.finish()
+        elif is_due or (directions.wants_new_weights and has_new_weights):
+            self._hand_in(last=False)
+
+    def _hand_in(self, *, last: bool) -> None:
+        bundle = Bundle(self._weights, self._student.training_state(), self._student.best_weights())
+        reset = self._coordinator.hand_in(self._player, self._incarnation, bundle, last)
+        self._handed_in_update, self._handed_in_at = self._update, self._clock()
+        if reset:
+            self._begin(reset, before=self._student)

@@ -1,0 +1,79 @@
+"""How a local run shares this machine's cores between actors and learners."""
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from kubeleague.runtime.telemetry.bottleneck import busiest_learner, share
+from kubeleague.spec.league import LeagueSpec
+from kubeleague.spec.placement import RunSpec
+from kubeleague.spec.progress import Activity, Progress
+
+# A small network's matrix products gain nothing from more.
+_MOST_LEARNER_THREADS = 8
+_SECONDS_BETWEEN_REVIEWS = 4
+_WAITING_THAT_CALLS_FOR_ACTORS = 0.3
+
+
+@dataclass(frozen=True)
+class CoreSplit:
+    actors: int
+    learners: int
+    learner_threads: int
+
+    spare_actors: int
+    """They join on the learners' cores, for as long as the learners wait."""
+
+
+def split_cores(cores: int, players: int, *, on_gpu: bool) -> CoreSplit:
+    """On a CPU, learning a sample costs about as much as playing it in a fast game."""
+    if on_gpu:
+        # The learner's threads that take in rollouts need a core beside the one that trains.
+        return CoreSplit(max(1, cores - 1 - cores // 8), 1, 1, spare_actors=0)
+    learners = min(players, max(1, cores // 2))
+    threads = min(max(1, cores // 2 // learners), _MOST_LEARNER_THREADS)
+    actors = max(1, cores - threads * learners)
+    return CoreSplit(actors, learners, threads, spare_actors=cores - actors)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def split_this_machine(spec: RunSpec) -> CoreSplit:
+    cores = usable_cores()
+    if not isinstance(spec, LeagueSpec):
+        return CoreSplit(actors=cores, learners=0, learner_threads=0, spare_actors=0)
+    on_gpu = False
+    if cores > 3:  # With fewer it makes no odds, and torch takes seconds to import.
+        from kubeleague.learning.device import choose_device
+
+        on_gpu = choose_device(spec.learners, in_pod=False).type == "cuda"
+    return split_cores(cores, len(spec.learning_players), on_gpu=on_gpu)
+
+
+class SpareActors:
+    def __init__(self, split: CoreSplit) -> None:
+        self._actors, self._most = split.actors, split.actors + split.spare_actors
+        self._next_review, self._seconds_before = 0.0, Counter[Activity]()
+
+    def call_up(self, ask_progress: Callable[[], Progress], now: float) -> range:
+        """The indices of those that are to join now: half of the rest, if the learners wait."""
+        first = self._actors
+        if first < self._most and now >= self._next_review:
+            self._next_review = now + _SECONDS_BETWEEN_REVIEWS
+            if self._learners_wait(ask_progress()):
+                self._actors += (self._most - first + 1) // 2
+        return range(first, self._actors)
+
+    def _learners_wait(self, progress: Progress) -> bool:
+        """Since the last review, and with every actor at work."""
+        before, self._seconds_before = self._seconds_before, Counter()
+        at_work = sum(steps > 0 for steps in progress.actor_steps.values())
+        if progress.stage != "training" or at_work < self._actors:
+            return False
+        self._seconds_before = Counter(busiest_learner(progress))
+        waiting = share("waiting", self._seconds_before - before)
+        return bool(before) and waiting > _WAITING_THAT_CALLS_FOR_ACTORS

@@ -1,0 +1,105 @@
+"""Runs a League on this machine."""
+
+import os
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from kubeleague.games.user_code import Trust
+from kubeleague.runtime.coordinator.coordinator import Coordinator
+from kubeleague.runtime.coordinator.imports import import_players
+from kubeleague.runtime.coordinator.resuming import resume
+from kubeleague.runtime.local.supervision import Watcher, hire, supervise
+from kubeleague.runtime.saved import open_league
+from kubeleague.runtime.setup import Setup
+from kubeleague.runtime.workspace import workspace
+from kubeleague.spec.code import Code
+from kubeleague.spec.league import League
+from kubeleague.spec.progress import Evaluation, Standing
+from kubeleague.store.reader import Address, StoreReader, open_backend, writable_address
+from kubeleague.store.record import WriterId
+from kubeleague.store.writer import refuse_if_in_use
+
+
+@dataclass(frozen=True)
+class Result:
+    """How a league ended."""
+
+    league: str
+    store: str
+    steps: int
+    matches: int
+    stop_reason: str
+    """The field of `stop` that was met, such as `steps`."""
+
+    standings: list[Standing]
+    """Every player, the strongest first."""
+
+    evaluation: Evaluation | None
+    """The last one of the first learning player."""
+
+
+class LocalRun:
+    def __init__(
+        self,
+        league: League,
+        code: Code,
+        store: Address | None,
+        take_over: bool,
+        trust: Trust | None = None,
+    ) -> None:
+        """Refuses bad input, before anything is started or written."""
+        with workspace(code):
+            self.setup = Setup.of(league.metadata.name, league.spec, code, trust)
+            _try_what_needs_torch(self.setup)
+        self.store = os.fspath(Path("runs", self.setup.league) if store is None else store)
+        self._take_over = take_over
+        self._address = writable_address(store or Path(self.store))
+        self.reader = reader = StoreReader(open_backend(store or Path(self.store)))
+        record = reader.newest_record()
+        self._identity = WriterId.of_this_process()
+        if not take_over:
+            refuse_if_in_use(record, self.store, self._identity)
+        state = resume(self.setup, record, reader).state
+        self.steps_before = state.steps
+        as_stored = state.model_dump()
+        state.imports |= import_players(self.setup, state.imports, keep=lambda _: "a trial")
+        self.is_finished = self.setup.plan(state).done and state.model_dump() == as_stored
+
+    def train(
+        self, *, serial: bool, metrics_port: int | None, watch: Watcher | None = None
+    ) -> Result:
+        if not self.is_finished:
+            coordinator = partial(
+                Coordinator, self.setup, self._address, self._identity, self._take_over
+            )
+            with workspace(self.setup.code):
+                crew = hire(self.setup.spec, self.setup.code, coordinator, serial)
+                supervise(crew, self.store, metrics_port, watch)
+        _, saved = open_league(self._address)
+        state = saved.state
+        assert state.stopped is not None
+        return Result(
+            league=saved.league,
+            store=self.store,
+            steps=state.steps,
+            matches=state.matches,
+            stop_reason=state.stopped.reason,
+            standings=saved.standings(),
+            evaluation=state.learning[self.setup.spec.learning_players[0].name].evaluation,
+        )
+
+
+def _try_what_needs_torch(setup: Setup) -> None:
+    """Only where it could fail, since torch takes seconds to import."""
+    if setup.spec.learners.device == "cuda":
+        from kubeleague.learning.device import choose_device
+
+        choose_device(setup.spec.learners, in_pod=False)
+    for player in setup.spec.learning_players:
+        blueprint = setup.blueprint(player.name)
+        setup.check_genome(player.name)
+        if any(network.model.is_users for network in blueprint.networks):
+            from kubeleague.policies.weights import Networks
+
+            Networks(blueprint, setup.trust)

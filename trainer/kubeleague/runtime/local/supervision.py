@@ -1,0 +1,72 @@
+"""Sees a local run through, to its end or to Ctrl-C."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, suppress
+from functools import partial
+
+from kubeleague.errors import KubeLeagueError
+from kubeleague.runtime.crew import Crew, Dispatcher
+from kubeleague.runtime.local.ray_crew import ray_crew
+from kubeleague.runtime.signals import stop_requests
+from kubeleague.runtime.telemetry.metrics import serve_metrics
+from kubeleague.spec.code import Code
+from kubeleague.spec.placement import RunSpec
+from kubeleague.spec.progress import Progress
+
+_POLL_SECONDS = 0.25
+# For a learner to end its update and save. Whoever will not wait presses Ctrl-C again.
+_HALT_SECONDS = 3600
+
+Watcher = Callable[[Progress], None]
+
+
+class Interrupted(KeyboardInterrupt):
+    """The run was asked to stop, and has saved."""
+
+
+def hire(
+    spec: RunSpec, code: Code, make_coordinator: Callable[[], Dispatcher], serial: bool
+) -> AbstractContextManager[Crew]:
+    if not serial:
+        return ray_crew(spec, code, make_coordinator)
+    from kubeleague.runtime.local.serial import serial_crew  # It imports torch.
+
+    return serial_crew(make_coordinator)
+
+
+def supervise(
+    hiring: AbstractContextManager[Crew],
+    store: str,
+    metrics_port: int | None,
+    watch: Watcher | None,
+) -> None:
+    """Until the run has finished. Ctrl-C saves, and then raises `Interrupted`."""
+    watchers = [watch] if watch else []
+    with ExitStack() as stack:
+        if metrics_port is not None:
+            metrics = stack.enter_context(serve_metrics("127.0.0.1", metrics_port))
+            watchers.append(partial(setattr, metrics, "progress"))
+        crew, stop = stack.enter_context(hiring), stack.enter_context(stop_requests())
+        try:
+            last = _work_until_closed(crew, watchers, stop.is_set)
+        except Exception:
+            # Save what can be saved. It is the first error that the user needs to read.
+            with suppress(KubeLeagueError):
+                _work_until_closed(crew, [], lambda: True)
+            raise
+    if last.stage == "halted":
+        raise Interrupted(f"Saved at {last.steps:,} steps in {store}.")
+
+
+def _work_until_closed(
+    crew: Crew, watchers: list[Watcher], should_halt: Callable[[], bool]
+) -> Progress:
+    while True:
+        if should_halt():
+            crew.coordinator.halt(_HALT_SECONDS)
+        progress = crew.coordinator.progress()
+        for watch in watchers:
+            watch(progress)
+        if progress.stage in ("finished", "halted"):
+            return progress
+        crew.work_for(_POLL_SECONDS)

@@ -1,0 +1,168 @@
+"""Runs a Sweep's trials side by side, and then its tournament."""
+
+import os
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from kubeleague.errors import InputError, KubeLeagueError
+from kubeleague.runtime.local.cores import usable_cores
+from kubeleague.runtime.local.league import LocalRun
+from kubeleague.runtime.local.supervision import Interrupted
+from kubeleague.runtime.local.tournament import LocalTournament
+from kubeleague.runtime.local.trial import Order, TrialProcess
+from kubeleague.runtime.saved import open_league, saved_in
+from kubeleague.runtime.saved_sweep import SavedSweep
+from kubeleague.runtime.signals import stop_requests
+from kubeleague.runtime.tournament.setup import TournamentSetup
+from kubeleague.runtime.workspace import workspace
+from kubeleague.spec.base import API_VERSION
+from kubeleague.spec.code import Code
+from kubeleague.spec.league import League
+from kubeleague.spec.progress import Standing
+from kubeleague.spec.scripts import RANDOM
+from kubeleague.spec.sweep import Sweep
+from kubeleague.spec.sweep_results import SweepResult, TrialResult, judged
+from kubeleague.spec.tournament import Tournament, TournamentSpec
+from kubeleague.spec.trials import Trial, describe, expand, tournament_fields
+from kubeleague.spec.validation import validate
+from kubeleague.store.patience import Patient
+from kubeleague.store.reader import Address, open_backend, writable_address
+from kubeleague.store.record import WriterId
+from kubeleague.store.writer import StoreWriter, refuse_if_in_use
+
+_POLL_SECONDS = 0.1
+# A record shows that the writer lives.
+_LONGEST_SILENCE = 45
+
+
+class LocalSweep:
+    def __init__(self, sweep: Sweep, code: Code, store: Address | None, take_over: bool) -> None:
+        """Refuses bad input, before any trial starts."""
+        self.name, self._spec, self._code = sweep.metadata.name, sweep.spec, code
+        store = store or Path("runs", f"{self.name}-sweep")
+        self.store, self._address = os.fspath(store), writable_address(store).rstrip("/")
+        self._writer = StoreWriter(open_backend(store), identity := WriterId.of_this_process())
+        record = self._writer.previous
+        before = saved_in(record, self._writer, SavedSweep).trials if record else []
+        if not take_over:
+            refuse_if_in_use(record, self.store, identity)
+        self.trials = expand(self.name, sweep.spec)
+        finished = {result.name: result for result in before if result.phase == "Succeeded"}
+        self._results = {trial.name: TrialResult.of(trial) for trial in self.trials}
+        self.waiting = [trial for trial in self.trials if trial.name not in finished]
+        for trial in self.trials:
+            if trial.name in finished:
+                self._results[trial.name] = finished[trial.name].relabelled(trial)
+        for trial in {describe(trial.settings): trial for trial in self.waiting}.values():
+            self._try_trial(trial)
+        if sweep.spec.tournament is not None:
+            self._try_tournament()
+
+    def run(self, *, serial: bool, tell: Callable[[str], None] = lambda _: None) -> SweepResult:
+        self._writer.backend = Patient(self._writer.backend)  # The address has proved good.
+        self._save()
+        ranking: Iterable[Standing] = ()
+        try:
+            self._run_trials(serial, tell)
+            able = [
+                trial for trial in self.trials if self._results[trial.name].phase == "Succeeded"
+            ]
+            if not able:
+                first = self._results[self.trials[0].name]
+                raise KubeLeagueError(f"every trial has failed; the first: {first.message}")
+            if self._spec.tournament is not None:
+                tell(f"Ranking the trials in {self.store}/tournament.")
+                ranking = self._rank(able, serial)
+        finally:
+            result = self._save(ranking, closed=True)
+        return result
+
+    def _try_trial(self, trial: Trial) -> None:
+        try:
+            run = LocalRun(self._league(trial), self._code, self._store_of(trial), take_over=True)
+        except InputError as error:
+            where = f"in the template, with {describe(trial.settings)}"
+            raise InputError(f"{error} ({where})") from None
+        if self._spec.objective.metric == "winRate" and not run.setup.game.has_winner:
+            raise InputError("spec.objective.metric: nobody wins this game; use meanReturn")
+
+    def _try_tournament(self) -> None:
+        """Its game and its own entrants, with a stand-in for the trials."""
+        first = self.trials[0]
+        fields = tournament_fields(self._spec, [], [])
+        fields["game"] = {"name": first.spec.game.name} | fields.get("game", {})
+        fields["entrants"] += [{"name": f"{first.name}-{n}", "scripted": RANDOM} for n in (1, 2)]
+        try:
+            spec = validate(TournamentSpec, fields, ["spec"])
+            with workspace(self._code):
+                TournamentSetup.of(self.name, spec, self._code, stored=first.spec.game)
+        except InputError as error:
+            raise InputError(f"{error} (in spec.tournament)") from None
+
+    def _run_trials(self, serial: bool, tell: Callable[[str], None]) -> None:
+        at_once = min(self._spec.parallelism or usable_cores(), usable_cores())
+        running: dict[str, tuple[Trial, TrialProcess]] = {}
+        try:
+            with stop_requests() as stop:
+                while self.waiting or running:
+                    if stop.wait(_POLL_SECONDS if running else 0):
+                        raise Interrupted(f"Saved in {self.store}.")
+                    while self.waiting and len(running) < at_once:
+                        trial = self.waiting.pop(0)
+                        # One at a time, a trial has all the cores to itself.
+                        order = Order(
+                            league=self._league(trial),
+                            code=self._code,
+                            store=self._store_of(trial),
+                            serial=serial or at_once > 1,
+                        )
+                        running[trial.name] = trial, TrialProcess(order)
+                    for name in [
+                        name for name, (_, process) in running.items() if process.has_ended
+                    ]:
+                        tell(self._record(*running.pop(name)))
+                    if time.monotonic() - self._saved_at > _LONGEST_SILENCE:
+                        self._save()
+        finally:
+            for _, process in running.values():
+                process.stop()
+            for _, process in running.values():
+                process.outcome()
+
+    def _record(self, trial: Trial, process: TrialProcess) -> str:
+        if problem := process.outcome():
+            result = TrialResult.of(trial, "Failed", problem)
+        else:
+            _, saved = open_league(self._store_of(trial))
+            state, last = saved.state, saved.state.learning[saved.first_learner].evaluation
+            result = TrialResult.of_success(trial, state.steps, state.matches, last)
+        self._results[trial.name] = result
+        ended = sum(own.phase != "Pending" for own in self._save().trials)
+        score = "nothing" if result.score is None else f"{result.score:.4g}"
+        outcome = f"failed: {result.message}" if problem else f"scores {score}"
+        return f"{ended}/{len(self.trials)} {trial.name} ({describe(trial.settings)}) {outcome}"
+
+    def _rank(self, trials: list[Trial], serial: bool) -> Iterable[Standing]:
+        fields = tournament_fields(self._spec, trials, [*map(self._store_of, trials)])
+        tournament = validate(Tournament, _manifest("Tournament", self.name, fields))
+        local = LocalTournament(
+            tournament, self._code, f"{self._address}/tournament", take_over=True
+        )
+        return local.play(serial=serial).players
+
+    def _league(self, trial: Trial) -> League:
+        return validate(League, _manifest("League", trial.name, trial.fields))
+
+    def _store_of(self, trial: Trial) -> str:
+        return f"{self._address}/trials/{trial.name}"
+
+    def _save(self, ranking: Iterable[Standing] = (), *, closed: bool = False) -> SweepResult:
+        result = judged(self.name, self._spec.objective, [*self._results.values()], ranking)
+        self._writer.commit(SavedSweep(**dict(result)).model_dump(mode="json"), [], closed=closed)
+        self._saved_at = time.monotonic()
+        return result
+
+
+def _manifest(kind: str, name: str, spec: object) -> dict[str, object]:
+    return {"apiVersion": API_VERSION, "kind": kind, "metadata": {"name": name}, "spec": spec}

@@ -1,0 +1,58 @@
+"""Runs a Tournament on this machine."""
+
+import os
+from functools import partial
+from pathlib import Path
+
+from kubeleague.league.tournament.results import TournamentResult
+from kubeleague.league.tournament.state import TournamentState
+from kubeleague.runtime.local.supervision import Watcher, hire, supervise
+from kubeleague.runtime.saved import saved_in
+from kubeleague.runtime.tournament.coordinator import TournamentCoordinator
+from kubeleague.runtime.tournament.saved import SavedTournament, admit, resume, stored_game
+from kubeleague.runtime.tournament.setup import TournamentSetup
+from kubeleague.runtime.tournament.sources import Source
+from kubeleague.runtime.workspace import workspace
+from kubeleague.spec.addresses import ClusterAddress
+from kubeleague.spec.code import Code
+from kubeleague.spec.tournament import Tournament
+from kubeleague.store.reader import Address, StoreReader, open_backend, writable_address
+from kubeleague.store.record import WriterId
+from kubeleague.store.writer import refuse_if_in_use
+
+
+def try_entrants(setup: TournamentSetup, state: TournamentState) -> None:
+    """Enters them into `state` with no file written. Call it inside the code's `workspace`."""
+    setup.check_tokens()
+    sources = [Source(entrant, setup) for entrant in setup.spec.entrants]
+    admit(setup, state, sources, keep=lambda _: "a trial")
+
+
+class LocalTournament:
+    def __init__(
+        self, tournament: Tournament, code: Code, store: Address | None, take_over: bool
+    ) -> None:
+        """Refuses bad input, before anything is started or written."""
+        name = tournament.metadata.name
+        store = store or Path("runs", ClusterAddress(tournament.kind, name).service_name)
+        self.store, self._address = os.fspath(store), writable_address(store)
+        self._reader, self._take_over = StoreReader(open_backend(store)), take_over
+        self._identity, record = WriterId.of_this_process(), self._reader.newest_record()
+        with workspace(code):
+            self.setup = TournamentSetup.of(name, tournament.spec, code, stored_game(self._reader))
+            state = resume(self.setup, record, self._reader).state
+            if not take_over:
+                refuse_if_in_use(record, self.store, self._identity)
+            try_entrants(self.setup, state)
+        self.matches_before = state.matches
+
+    def play(
+        self, *, serial: bool, metrics_port: int | None = None, watch: Watcher | None = None
+    ) -> TournamentResult:
+        coordinator = partial(
+            TournamentCoordinator, self.setup, self._address, self._identity, self._take_over
+        )
+        with workspace(self.setup.code):
+            crew = hire(self.setup.spec, self.setup.code, coordinator, serial)
+            supervise(crew, self.store, metrics_port, watch)
+        return saved_in(self._reader.present_record(), self._reader, SavedTournament).results()

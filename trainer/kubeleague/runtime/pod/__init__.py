@@ -1,0 +1,1 @@
+"""Runs one role of a manifest in a pod."""

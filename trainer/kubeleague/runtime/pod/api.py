@@ -1,0 +1,134 @@
+"""A pod's HTTP endpoint: probes for the kubelet and, on the coordinator, the operator's routes
+and the store."""
+
+import asyncio
+import hmac
+import platform
+import threading
+from importlib.metadata import version
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+from pydantic import ValidationError
+
+from kubeleague.runtime.hosting.pulse import Vigil
+from kubeleague.spec import pods
+from kubeleague.spec.addresses import READ_TOKEN_HEADER, STORE_PATH
+from kubeleague.spec.base import Data
+from kubeleague.spec.progress import Progress
+from kubeleague.store.backend import Backend, StoreError
+from kubeleague.store.reader import RECORDS, is_part_of_a_store
+
+_OPEN_PATHS = (pods.LIVE_PATH, pods.READY_PATH)
+# A ConfigMap holds 1 MiB, and JSON's escapes can make six of it.
+_MOST_BYTES = 8 * 2**20
+
+
+class Head(Data):
+    """What a worker needs to know before it joins."""
+
+    epoch: int
+    address: str
+    versions: dict[str, str]
+
+
+def versions() -> dict[str, str]:
+    """These must be the same in all of a league's pods."""
+    return {
+        "Python": platform.python_version(),
+        "Ray": version("ray"),
+        "KubeLeague": version("kubeleague"),
+    }
+
+
+class PodApi:
+    """Serves on a thread of its own whatever the main thread has last set."""
+
+    def __init__(self, token: str, head: Head | None, store: Backend | None = None) -> None:
+        """`head` is given on the coordinator alone, and `store` there and on a reader."""
+        self.ready = False
+        self.vigil = Vigil()
+        self.progress: Progress | None = None
+        self.settings: pods.TrainingSettings | None = None
+        """The last that the operator sent."""
+
+        self._authorization, self._head = f"Bearer {token}".encode(), head
+        self._read_token, self._store = pods.read_token(token).encode(), store
+
+    def serve(self, host: str, port: int) -> None:
+        guards = [self._require_token, self._refuse_if_frozen]
+        app = web.Application(middlewares=guards, client_max_size=_MOST_BYTES)
+        app.router.add_get(pods.LIVE_PATH, self._get_live)
+        app.router.add_get(pods.READY_PATH, self._get_ready)
+        if self._head:
+            app.router.add_put(pods.SETTINGS_PATH, self._put_settings)
+            app.router.add_get(pods.PROGRESS_PATH, self._get_progress)
+            app.router.add_get(pods.HEAD_PATH, self._get_head)
+        if self._store:
+            app.router.add_get(STORE_PATH + "/{name:.+}", self._get_from_store)
+        loop, runner = asyncio.new_event_loop(), web.AppRunner(app, access_log=None)
+        loop.run_until_complete(runner.setup())
+        loop.run_until_complete(web.TCPSite(runner, host, port).start())
+        threading.Thread(target=loop.run_forever, daemon=True).start()
+
+    @web.middleware
+    async def _require_token(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        header, wanted = "Authorization", self._authorization
+        if request.path.startswith(f"{STORE_PATH}/"):
+            header, wanted = READ_TOKEN_HEADER, self._read_token
+        given = request.headers.get(header, "").encode(errors="replace")
+        if request.path not in _OPEN_PATHS and not hmac.compare_digest(given, wanted):
+            raise web.HTTPUnauthorized(text="the league's token is needed")
+        return await handler(request)
+
+    @web.middleware
+    async def _refuse_if_frozen(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        if self.vigil.is_frozen:
+            raise web.HTTPInternalServerError(text="the coordinator's process does not answer")
+        return await handler(request)
+
+    async def _get_live(self, request: web.Request) -> web.Response:
+        return web.Response(text="ok")
+
+    async def _get_ready(self, request: web.Request) -> web.Response:
+        self._refuse_until_ready()
+        return web.Response(text="ok")
+
+    async def _get_head(self, request: web.Request) -> web.Response:
+        return self._once_ready(self._head)
+
+    async def _get_progress(self, request: web.Request) -> web.Response:
+        if outage := self.vigil.outage:
+            raise web.HTTPInsufficientStorage(text=outage)
+        return self._once_ready(self.progress)
+
+    async def _get_from_store(self, request: web.Request) -> web.Response:
+        self._refuse_until_ready()  # The first record is written by then.
+        assert self._store is not None
+        name, data = request.match_info["name"], None
+        try:
+            if name == RECORDS:
+                return web.json_response(await asyncio.to_thread(self._store.names, name))
+            if is_part_of_a_store(name):
+                data = await asyncio.to_thread(self._store.read, name)
+        except StoreError as error:
+            raise web.HTTPBadGateway(text=str(error)) from None
+        if data is None:
+            raise web.HTTPGone(text="the store has no such file")
+        return web.Response(body=data)
+
+    async def _put_settings(self, request: web.Request) -> web.Response:
+        try:
+            self.settings = pods.TrainingSettings.model_validate_json(await request.read())
+        except ValidationError as error:
+            raise web.HTTPBadRequest(text=str(error)) from None
+        return web.Response(status=204)
+
+    def _once_ready(self, answer: Data | None) -> web.Response:
+        self._refuse_until_ready()
+        assert answer is not None
+        return web.json_response(text=answer.model_dump_json())
+
+    def _refuse_until_ready(self) -> None:
+        if not self.ready:
+            raise web.HTTPServiceUnavailable(text="starting")

@@ -1,0 +1,60 @@
+"""Starts Ray's head and the coordinator of either kind in a pod."""
+
+from collections.abc import Callable
+from functools import partial
+
+from kubeleague.runtime.coordinator.coordinator import Coordinator
+from kubeleague.runtime.crew import Dispatcher
+from kubeleague.runtime.hosting import quiet_ray
+from kubeleague.runtime.hosting.pulse import Vigil
+from kubeleague.runtime.hosting.ray_hosts import start_coordinator
+from kubeleague.runtime.pod.editor import Editor, code_in_pod
+from kubeleague.runtime.tournament.coordinator import TournamentCoordinator
+from kubeleague.runtime.tournament.saved import stored_game
+from kubeleague.runtime.tournament.setup import TournamentSetup
+from kubeleague.runtime.workspace import workspace
+from kubeleague.spec.pods import PodSettings, TrainingSettings
+from kubeleague.spec.progress import Refusal
+from kubeleague.spec.tournament import TournamentSpec
+from kubeleague.spec.validation import validate
+from kubeleague.store.patience import Patient
+from kubeleague.store.reader import StoreReader, open_backend
+from kubeleague.store.record import WriterId
+
+TakeUp = Callable[[TrainingSettings], Refusal | None]
+
+
+def preside(
+    pod: PodSettings, first: TrainingSettings, address: str, vigil: Vigil
+) -> tuple[Dispatcher, TakeUp]:
+    """The coordinator, and what is to be offered the newest settings again and again."""
+    assert pod.store is not None
+    start_head = partial(quiet_ray.start_pod_head, address, pod.cpus, pod.object_store_bytes)
+    # The operator runs one coordinator at a time, so any other writer is a stale one.
+    store = pod.store, WriterId.of_this_process(), True
+    if pod.kind == "Tournament":
+        setup = _tournament_setup(pod.league, first, pod.store)
+        start_head()
+        # Each edit of a Tournament starts a new epoch.
+        build = partial(TournamentCoordinator, setup, *store)
+        return start_coordinator(build, setup.code, vigil), lambda _: None
+
+    editor = Editor(pod.league, first)
+    start_head()
+    coordinator = start_coordinator(
+        partial(Coordinator, editor.first_setup, *store), code_in_pod(first), vigil
+    )
+
+    def take_up(settings: TrainingSettings) -> Refusal | None:
+        editor.offer(settings, coordinator)
+        return editor.refusal
+
+    return coordinator, take_up
+
+
+def _tournament_setup(name: str, settings: TrainingSettings, store: str) -> TournamentSetup:
+    spec = validate(TournamentSpec, settings.spec, ["spec"])
+    stored = stored_game(StoreReader(Patient(open_backend(store))))
+    with workspace(code := code_in_pod(settings)):
+        setup = TournamentSetup.of(name, spec, code, stored)
+    return setup.model_copy(update={"settings": settings.digest})

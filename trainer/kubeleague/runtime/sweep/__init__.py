@@ -1,1 +1,0 @@
-"""Runs a Sweep on this machine, with a process for each trial."""

@@ -1,0 +1,1 @@
+"""Tells how a run is going, in words and as metrics."""

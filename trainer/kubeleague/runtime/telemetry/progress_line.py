@@ -1,0 +1,65 @@
+"""Progress in words, for a terminal or a log."""
+
+import math
+import time
+from collections.abc import Callable
+from datetime import timedelta
+
+from kubeleague.runtime.telemetry.bottleneck import describe_time
+from kubeleague.spec.progress import Evaluation, Progress
+
+_SECONDS_BETWEEN_LINES = 10
+_SECONDS_TO_FIRST_TIMING, _SECONDS_BETWEEN_TIMINGS = 60, 600
+
+
+def describe_progress(progress: Progress) -> str:
+    parts = [f"{progress.steps:,} steps", f"{progress.matches:,} matches"]
+    size = progress.pool_size
+    parts.append(f"pool {size}" if progress.kind == "League" else f"{size} players")
+    if progress.stage in ("training", "playing"):
+        parts.append(f"{progress.steps_per_second:,.0f} steps/s")
+    if progress.seconds_left is not None:
+        parts.append(f"{timedelta(seconds=round(progress.seconds_left))} left")
+    return f"{progress.league} {progress.stage}: {', '.join(parts)}"
+
+
+def describe_evaluation(evaluation: Evaluation) -> str:
+    if evaluation.win_rate is None:
+        outcome = f"has a mean return of {evaluation.mean_return:.4g}"
+    else:
+        scores = (
+            f"{result.score:.3f} against {result.opponent}" for result in evaluation.opponents
+        )
+        outcome = f"scores {', '.join(scores)}"
+    return f"{evaluation.player} at {evaluation.steps:,} steps {outcome}"
+
+
+class ProgressLog:
+    """A line now and then, at each new stage and for each evaluation."""
+
+    def __init__(self, write: Callable[[str], object]) -> None:
+        self._write = write
+        self._last: Progress | None = None
+        self._written_at = -math.inf
+        self._next_timing = time.monotonic() + _SECONDS_TO_FIRST_TIMING
+
+    def show(self, progress: Progress) -> None:
+        last, self._last = self._last, progress
+        for evaluation in progress.evaluations:
+            if last is not None and evaluation not in last.evaluations:
+                self._write(describe_evaluation(evaluation))
+        for warning in progress.warnings:
+            if last is None or warning not in last.warnings:
+                self._write(f"warning: {warning.message}")
+        is_due = time.monotonic() - self._written_at >= _SECONDS_BETWEEN_LINES
+        if (
+            last is None
+            or last.stage != progress.stage
+            or (is_due and progress.stage != "finished")
+        ):
+            self._write(describe_progress(progress))
+            self._written_at = time.monotonic()
+        if progress.stage == "training" and time.monotonic() >= self._next_timing:
+            self._next_timing = time.monotonic() + _SECONDS_BETWEEN_TIMINGS
+            for line in describe_time(progress):
+                self._write(line)

@@ -36,11 +36,11 @@ class ConnectFours(gym.Env):
         self.num_agents, self.is_multiagent = cfg.games_per_env, True
 
     def views(self):
-        views = np.empty((self.num_agents, 126), np.float32)
-        for i, state in enumerate(self.states):
-            self.observer.set_from(state, state.current_player())
-            views[i] = self.observer.tensor
-        return views
+        observer, views = self.observer, []
+        for state in self.states:
+            observer.set_from(state, state.current_player())
+            views.append(observer.tensor.tobytes())
+        return np.frombuffer(bytearray().join(views), np.float32).reshape(-1, 126)
 
     def reset(self, *, seed=None, options=None):
         self.states = [self.game.new_initial_state() for _ in range(self.num_agents)]

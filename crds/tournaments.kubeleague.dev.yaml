@@ -613,7 +613,7 @@ spec:
                           minLength: 1
                           type: string
                           description: A Secret whose key `token` is sent as a bearer token.
-                        timeout:
+                        timeoutSeconds:
                           description: 'The seconds that it has for each answer. Default: `10`.'
                           exclusiveMinimum: true
                           maximum: 3600
@@ -634,7 +634,7 @@ spec:
                         play.'
                     anchor:
                       description: 'Whether its rating reads 1500. Default: `random`, or else the mean
-                        of all players. Default: `false`.'
+                        of all players.'
                       type: boolean
                   required:
                   - name
@@ -765,8 +765,8 @@ spec:
                     description: Stands for the training settings that the coordinator runs.
                     type: string
                   lastSpec:
-                    description: 'Stands for the spec as last seen, but for the fields that only say how
-                      to clean up. Default: ``.'
+                    description: Stands for the spec as last seen, but for the fields that only say how
+                      to clean up.
                     type: string
                   learners:
                     description: The learner pods that those settings need.

@@ -83,6 +83,8 @@ def _rows(fields: dict[str, Schema], prefix: str = "") -> Iterator[str]:
 
 
 def _type_of(field: Schema) -> str:
+    if field.get("x-kubernetes-int-or-string"):
+        return "integer or string"
     if "enum" in field:
         return ", ".join(f"`{option}`" for option in field["enum"])
     return f"list of {_type_of(field['items'])}" if "items" in field else field.get("type", "any")

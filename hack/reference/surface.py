@@ -3,14 +3,17 @@
 import dataclasses
 import inspect
 import json
+import re
 from pathlib import Path
 from unittest import mock
 
 from pydantic import BaseModel
+from typer.testing import CliRunner
 
 import kubeleague
 from hack.reference.commands import commands
 from hack.reference.metrics import families
+from kubeleague.cli.main import app
 from kubeleague.evaluation.exploitability import Exploitability
 from kubeleague.evaluation.replays.replay import Replay
 from kubeleague.evaluation.serving.app import build_app
@@ -28,6 +31,7 @@ _DATA = (
     *(Standing, Evaluation, kubeleague.TournamentResult, kubeleague.SweepResult),
     *(Versus, Exploitability, Replay),
 )
+_OPERATORS_OWN = re.compile(r"\.status\.epoch\.(?!number|images)")
 
 
 def listed():
@@ -40,7 +44,8 @@ def surface_list():
 
 
 def present():
-    return {*_resources(), *_commands(), *_python(), *_data(), *_routes(), *_metrics(), *_chart()}
+    parts = (_resources, _commands, _python, _data, _printed, _routes, _metrics, _chart)
+    return {line for part in parts for line in part() if not _OPERATORS_OWN.search(line)}
 
 
 def _resources():
@@ -119,6 +124,23 @@ def _data():
         # A replay holds a manifest's `game`, whose fields are listed already.
         definitions = {k: v for k, v in schema.get("$defs", {}).items() if k != "GameSpec"}
         yield from _fields(f"data {model.__name__}", schema, definitions)
+
+
+def _printed():
+    """What has no model, as the commands print it for the first released stores."""
+
+    def printed(command, store, form):
+        folder = ROOT / "tests/store/released/format-1" / store
+        return CliRunner().invoke(app, [command, str(folder), form], catch_exceptions=False).stdout
+
+    for command in ("standings", "pool"):
+        output = json.loads(printed(command, "league", "--json"))
+        keys = [*output, *(f"players[].{key}" for key in output["players"][0])]
+        yield from (f"data {command} --json {key}" for key in keys)
+    for store in ("league", "tournament", "sweep"):
+        titles = printed("standings", store, "--csv").splitlines()[0].split(",")
+        # The others are named for its players, statistics and parameters.
+        yield from (f"data standings --csv {store} {title}" for title in titles if title.isalpha())
 
 
 def _routes():

@@ -74,7 +74,7 @@ def test_it_resumes_with_its_whole_distribution(covariance):
     start = evolve(first, 15)
     second.restore(first.training_state())
     assert evolve(second, 60) == pytest.approx(end := evolve(first, 60))
-    assert end["score_mean"] > start["score_mean"] / 10
+    assert end["cmaes_score_mean"] > start["cmaes_score_mean"] / 10
     assert second.best_weights() == first.best_weights() != first.weights()
 
 

@@ -135,6 +135,11 @@ def test_the_padding_of_a_graphs_buffers_changes_nothing():
     torch.testing.assert_close(tensors(padded), tensors(plain), atol=1e-4, rtol=0)
 
 
+def test_the_padding_lies_within_the_space():
+    padded = FixedInputs(rows=4).fill({"seen": torch.tensor([7, 8]), "weight": torch.ones(2)})
+    assert (padded["seen"].tolist(), padded["weight"].tolist()) == ([7, 8, 7, 7], [1, 1, 0, 0])
+
+
 @pytest.mark.cuda
 @needs_gpu
 def test_the_cuda_graph_computes_what_the_cpu_does():

@@ -164,10 +164,14 @@ def test_a_crowd_reports_less_often_on_larger_tickets_and_is_not_taken_for_lost(
     coordinator.enrol("main", "learner")
     alone = trade(coordinator, "actor-0", wanted=3)
     tally = tally_of(["main", "main"], [[1, 0]] * 5000)
+    coordinator.progress()
     for number in range(1000):
         results = Results(50_000, {"main": 50_000}, [tally], {}, {})
         report = Report(f"actor-{number}", results, 3, {"main": 1}, seconds={"game": 1})
-        crowded = coordinator.trade(report)
+        coordinator.trade(report)
+    clock.now = 1
+    coordinator.progress()
+    crowded = coordinator.trade(report)
     assert (alone.pause, len(alone.tickets)) == (0, 3)
     assert (round(crowded.pause), len(crowded.tickets)) == (10, 1)
     assert crowded.tickets[0].count == 250 * alone.tickets[0].count

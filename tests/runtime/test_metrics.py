@@ -22,6 +22,8 @@ def test_a_ppo_league_serves_all_the_metrics_of_the_reference_but_cma_ess(tmp_pa
     for name, labels in re.findall(r"^(\w+)\{(.*)\}", generate_latest(registry).decode(), re.M):
         family = re.sub(r"(?<=_values)_(bucket|sum|count)$", "", name)
         served.add((family, frozenset(re.findall(r'(\w+)="', labels)) - {"le"}))
-    of_cmaes = {f"kubeleague_{name}" for name in ("score_mean", "score_best", "sigma")}
+    of_cmaes = {
+        f"kubeleague_{name}" for name in ("cmaes_score_mean", "cmaes_score_best", "cmaes_sigma")
+    }
     listed = [family for family in families()["A League"] if family.name not in of_cmaes]
     assert served == {(family.name, frozenset(family.labels)) for family in listed}

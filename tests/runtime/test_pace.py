@@ -29,21 +29,35 @@ def progress_with(actors, *learners, at_work=1, seconds=60):
     [
         ({"game": 8, "inference": 2}, [{"learning": 1, "waiting": 9}], "The game sets"),
         ({"game": 2, "inference": 8}, [{"learning": 1, "waiting": 9}], "Inference sets"),
-        ({"game": 5, "waiting": 5}, [{"learning": 9, "transfer": 1}], "The learner sets"),
-        ({"game": 5, "waiting": 5}, [{"waiting": 10}, {"learning": 10}], "The learner sets"),
+        ({"game": 5, "waiting": 5}, [{"learning": 9, "waiting": 1}], "The learner sets"),
+        (
+            {"game": 5, "waiting": 5},
+            [{"waiting": 10}, {"learning": 10, "waiting": 0}],
+            "The learner sets",
+        ),
         ({"game": 5, "waiting": 5}, [{"learning": 5, "waiting": 5}], "Transfer sets"),
-        ({"game": 5, "waiting": 5}, [{"learning": 2, "transfer": 8}], "Transfer sets"),
-        ({"game": 10}, [{"learning": 10}], "Actors and learner keep"),
+        (
+            {"game": 5, "waiting": 5},
+            [{"learning": 2, "transfer": 8, "waiting": 0}],
+            "Transfer sets",
+        ),
+        ({"game": 8, "waiting": 2}, [{"learning": 9, "waiting": 1}], "Actors and learner are"),
     ],
 )
 def test_the_advice_names_what_sets_the_pace(actors, learners, advice):
     assert describe_time(progress_with(actors, *learners))[1].startswith(advice)
 
 
+def test_an_evolving_player_is_told_nothing_of_ppo():
+    progress = progress_with({"game": 6, "waiting": 4}, {"learning": 4, "waiting": 6})
+    progress.learners[0].figures["cmaes_sigma"] = 1
+    assert describe_time(progress)[1].startswith("The game sets")
+
+
 def test_the_shares_are_told_once_there_is_enough_to_go_by():
     sheets = {"game": 1, "inference": 3}, {"learning": 2}
     assert describe_time(progress_with(*sheets, seconds=1)) == []
-    shares, _ = describe_time(progress_with(*sheets))
+    (shares,) = describe_time(progress_with(*sheets))
     assert shares == "Actors: inference 75%, game 25%. Learner: learning 100%."
 
 
@@ -94,5 +108,10 @@ def test_spare_actors_join_while_the_learner_waits_and_the_others_are_at_work():
 def test_tickets_grow_only_where_they_would_cost(
     ticket, actors, matches_per_second, players, factors
 ):
-    (scale := Scale(ticket)).pace(actors, matches_per_second)
+    (scale := Scale(ticket)).pace(actors, matches_per_second, matches_per_second)
     assert (scale.crowd, scale.factor(players)) == factors
+
+
+def test_actors_that_a_learner_holds_back_keep_small_tickets():
+    (scale := Scale(512)).pace(100, played=5000, possible=500_000)
+    assert scale.crowd == 1

@@ -256,7 +256,7 @@ def test_someone_elses_server_plays_with_its_token_and_its_own_state(tmp_path, m
 )
 def test_a_server_that_fails_is_withdrawn_and_loses_nothing(tmp_path, answer, problem):
     with guest(answer) as url:
-        result, row = against(tmp_path, url, timeout=0.1 if "0.1" in problem else 30)
+        result, row = against(tmp_path, url, timeoutSeconds=0.1 if "0.1" in problem else 30)
     assert (row.matches, row.rating, row.voided > 0) == (0, None, True)
     (warning,) = result.warnings
     assert warning.startswith("guest was withdrawn: ")

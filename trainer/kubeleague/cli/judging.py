@@ -56,7 +56,7 @@ def rank(
         list[str] | None,
         Option(
             metavar="PATTERN",
-            help="Which of each store's, as in main@*.",
+            help="Which of each store's, as in `main@*`.",
             show_default="all frozen ones with weights",
         ),
     ] = None,
@@ -81,7 +81,7 @@ def rank(
     """Play a tournament without writing a manifest.
 
     A store's players are named LEAGUE/main@3. For a URL's token, add
-    --set spec.entrants.NAME.remote.secretName=S and set KUBELEAGUE_SECRET_S__token.
+    `--set spec.entrants.NAME.remote.secretName=S` and set `KUBELEAGUE_SECRET_S__token`.
     """
     from kubeleague.cli.results import form_of, print_tournament
     from kubeleague.cli.running import resumable

@@ -18,6 +18,7 @@ app = typer.Typer(
     help="Train self-play leagues, here or on Kubernetes.",
     no_args_is_help=True,
     add_completion=False,
+    rich_markup_mode="markdown",
     pretty_exceptions_enable=False,
 )
 

@@ -21,8 +21,8 @@ Overrides = Annotated[
     Option(
         "--set",
         metavar="PATH=VALUE",
-        help="Change a field, as in spec.stop.steps=1e6 or spec.players.main.ppo.epochs=2. A "
-        "list's item goes by its name or position, the value is YAML, and null removes the field.",
+        help="Change a field, as in spec.stop.steps=1e6. A list's item goes by its name "
+        "or position, as in spec.players.main, the value is YAML, and null removes the field.",
     ),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]

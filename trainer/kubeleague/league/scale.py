@@ -2,6 +2,7 @@
 
 # A ticket costs the coordinator a draw. With few actors it is never busy, whatever their pace.
 _MOST_TICKETS_PER_SECOND, _ACTORS_PER_FACTOR = 30, 4
+_HEADROOM = 3
 # A ticket from a large pool costs its actor a load of weights. That shows only in a fast game,
 # which is one that plays many matches at once.
 _PLAYERS_PER_FACTOR, _MOST_FOR_THE_POOL, _TICKET_OF_A_FAST_GAME = 128, 8, 256
@@ -13,7 +14,10 @@ class Scale:
         self.crowd = 1
         """Rating matches are fewer by this factor, since one core must rate them all."""
 
-    def pace(self, actors: int, matches_per_second: float) -> None:
+    def pace(self, actors: int, played: float, possible: float) -> None:
+        """The matches a second that the actors play, and that they could if they never waited."""
+        # It may be the tickets that they wait for, so leave them room to speed up.
+        matches_per_second = min(possible, _HEADROOM * played)
         needed = matches_per_second / self.least_ticket / _MOST_TICKETS_PER_SECOND
         self.crowd = max(1, min(round(needed), actors // _ACTORS_PER_FACTOR))
 

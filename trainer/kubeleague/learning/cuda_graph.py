@@ -26,7 +26,8 @@ class FixedInputs:
             if name not in self._buffers:
                 # One batch may come as bytes and the next not, so keep room for either.
                 dtype = torch.bool if values.dtype == torch.bool else torch.float32
-                self._buffers[name] = values.new_zeros((self._rows, *values.shape[1:]), dtype=dtype)
+                # Spare rows begin as copies of a real one, since zeros may lie outside the space.
+                self._buffers[name] = values[:1].to(dtype).repeat_interleave(self._rows, 0)
             self._buffers[name][: len(values)].copy_(values)
         self._buffers["weight"][len(minibatch["weight"]) :].zero_()
         return self._buffers

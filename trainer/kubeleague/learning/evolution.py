@@ -89,9 +89,9 @@ class Evolution:
         self.samples += len(scores)
         self._state_before_asking = self._state()
         figures = {
-            "score_mean": scores.mean(),
-            "score_best": scores.max(),
-            "sigma": self._strategy.stds.mean(),
+            "cmaes_score_mean": scores.mean(),
+            "cmaes_score_best": scores.max(),
+            "cmaes_sigma": self._strategy.stds.mean(),
         }
         return {name: float(value) for name, value in figures.items()}
 

@@ -78,7 +78,7 @@ class RemoteController(Controller):
         except (urllib3.exceptions.NewConnectionError, urllib3.exceptions.ProtocolError):
             raise NoAnswerError("the connection failed") from None
         except (urllib3.exceptions.TimeoutError, TimeoutError):
-            raise NoAnswerError(f"it did not answer in {self._spec.timeout:g} s") from None
+            raise NoAnswerError(f"it did not answer in {self._spec.timeout_seconds:g} s") from None
         except urllib3.exceptions.HTTPError as error:
             raise NoAnswerError(f"the request failed: {error}") from None
         if status != HTTPStatus.OK:
@@ -89,7 +89,7 @@ class RemoteController(Controller):
             raise NoAnswerError(f"its answer is malformed: {error.errors()[0]['msg']}") from None
 
     def _post(self, body: bytes) -> tuple[int, bytes]:
-        url, timeout = self._spec.url.rstrip("/") + ACT_PATH, self._spec.timeout
+        url, timeout = self._spec.url.rstrip("/") + ACT_PATH, self._spec.timeout_seconds
         deadline, content = time.monotonic() + timeout, bytearray()
         with _HTTP.request(
             "POST", url, body, headers=self._headers, timeout=timeout, preload_content=False

@@ -134,7 +134,8 @@ def _convert(schema: Schema, definitions: dict[str, Schema]) -> Schema:
         schema["format"] = "int64"
     if "description" in schema:
         schema["description"] = " ".join(schema["description"].split())
-    if (default := schema.pop("default", None)) is not None:
+    default = schema.pop("default", None)
+    if default not in (None, "") and "Default:" not in schema["description"]:
         shown = default if isinstance(default, str) else json.dumps(default)
         schema["description"] += f" Default: `{shown}`."
     for keyword in ("items", "additionalProperties"):

@@ -72,8 +72,8 @@ class OpponentsSpec(Section):
     otherwise `squared`."""
 
     self_play: Share | None = None
-    """The share of matches against the newest weights. Default: 0.35 for the role `main`, 0.5 for
-    `window`, 0.8 for `quality`, and otherwise 0."""
+    """The share of matches against the newest weights. Default: 0.35 for the role `main` with no
+    `strategy`, 0.5 for `window`, 0.8 for `quality`, and otherwise 0."""
 
     checks: Share = 0.15
     """For the role `main`: the share of matches that look for a weakness."""

@@ -58,7 +58,7 @@ class RemoteSpec(Section):
     secret_name: ShortText | None = None
     """A Secret whose key `token` is sent as a bearer token."""
 
-    timeout: float = Field(10, gt=0, le=3600)
+    timeout_seconds: float = Field(10, gt=0, le=3600)
     """The seconds that it has for each answer."""
 
 

@@ -933,7 +933,8 @@ spec:
                           minimum: 0
                           type: number
                           description: 'The share of matches against the newest weights. Default: 0.35
-                            for the role `main`, 0.5 for `window`, 0.8 for `quality`, and otherwise 0.'
+                            for the role `main` with no `strategy`, 0.5 for `window`, 0.8 for `quality`,
+                            and otherwise 0.'
                         checks:
                           description: 'For the role `main`: the share of matches that look for a weakness.
                             Default: `0.15`.'
@@ -1466,8 +1467,8 @@ spec:
                     description: Stands for the training settings that the coordinator runs.
                     type: string
                   lastSpec:
-                    description: 'Stands for the spec as last seen, but for the fields that only say how
-                      to clean up. Default: ``.'
+                    description: Stands for the spec as last seen, but for the fields that only say how
+                      to clean up.
                     type: string
                   learners:
                     description: The learner pods that those settings need.

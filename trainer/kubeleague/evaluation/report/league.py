@@ -38,8 +38,8 @@ _CURVES = {
     "value_loss": "Value loss",
     "explained_variance": "Explained variance",
     "approx_kl": "KL divergence of an update",
-    "score_best": "Best candidate's score",
-    "sigma": "Spread of the candidates' weights",
+    "cmaes_score_best": "Best candidate's score",
+    "cmaes_sigma": "Spread of the candidates' weights",
 }
 _MOST_ACTIONS = 20
 _MOST_LEVELS = 8

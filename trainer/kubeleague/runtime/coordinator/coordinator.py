@@ -84,7 +84,6 @@ class Coordinator:
             return Orders([], {}, math.inf, revision, self._desk.pause)
         if report.results.steps and self._counted_until is None:
             self._counted_until = now
-        self._plan.scale.pace(self._desk.actor_count, self._desk.capacity)
         self._record(report)
 
         learners = self._active_learners() if self._stage() == "training" else {}
@@ -158,6 +157,8 @@ class Coordinator:
 
         stage, state, spec = self._stage(), self._plan.state, self._setup.spec
         speed = self._speedometer.read(now, state.steps) if stage == "training" else 0.0
+        played = speed * state.matches / max(1, state.steps)
+        self._plan.scale.pace(self._desk.actor_count, played, self._desk.capacity)
         seconds_left = min(
             steps_left(spec, state) / speed if speed else math.inf,
             max(0, spec.stop.seconds - state.seconds) if spec.stop.seconds else math.inf,

@@ -1,10 +1,10 @@
 """How a local run shares this machine's cores between actors and learners."""
 
-import os
-import sys
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+
+import loky
 
 from kubeleague.runtime.telemetry.bottleneck import busiest_learner, share
 from kubeleague.spec.league import LeagueSpec
@@ -24,7 +24,7 @@ class CoreSplit:
     learner_threads: int
 
     spare_actors: int
-    """They join on the learners' cores, for as long as the learners wait."""
+    """They join on the learners' cores, if the learners wait."""
 
 
 def split_cores(cores: int, players: int, *, on_gpu: bool) -> CoreSplit:
@@ -39,7 +39,8 @@ def split_cores(cores: int, players: int, *, on_gpu: bool) -> CoreSplit:
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    """Within this process's affinity, and its container's quota."""
+    return int(loky.cpu_count())
 
 
 def split_this_machine(spec: RunSpec) -> CoreSplit:

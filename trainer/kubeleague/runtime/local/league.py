@@ -21,7 +21,7 @@ from kubeleague.store.record import WriterId
 from kubeleague.store.writer import refuse_if_in_use
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Result:
     """How a league ended."""
 

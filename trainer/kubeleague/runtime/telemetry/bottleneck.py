@@ -8,7 +8,7 @@ Seconds = Mapping[Activity, float]
 
 # Less than this goes in the first batches, which are not like the rest.
 _LEAST_SECONDS = 10
-_MUCH_WAITING = 0.15
+_MUCH_WAITING, _CLEAR_GAP = 0.3, 0.15
 
 
 def share(activity: Activity, seconds: Seconds) -> float:
@@ -25,7 +25,11 @@ def describe_time(progress: Progress) -> list[str]:
     actors, learner = progress.actor_seconds, busiest_learner(progress)
     if progress.seconds < _LEAST_SECONDS or not actors or not learner:
         return []
-    return [f"Actors: {_shares(actors)}. Learner: {_shares(learner)}.", _advice(actors, learner)]
+    shares = f"Actors: {_shares(actors)}. Learner: {_shares(learner)}."
+    if "waiting" not in learner:  # One thread does all the work, so nobody sets another's pace.
+        return [shares]
+    evolves = all("cmaes_sigma" in own.figures for own in progress.learners)
+    return [shares, _advice(actors, learner, evolves)]
 
 
 def _shares(seconds: Seconds) -> str:
@@ -33,19 +37,26 @@ def _shares(seconds: Seconds) -> str:
     return ", ".join(f"{activity} {share(activity, seconds):.0%}" for activity in longest_first)
 
 
-def _advice(actors: Seconds, learner: Seconds) -> str:
-    actors_wait, learner_waits = (
-        share("waiting", own) > _MUCH_WAITING for own in (actors, learner)
-    )
-    if actors_wait and (learner_waits or share("transfer", learner) > share("learning", learner)):
+def _advice(actors: Seconds, learner: Seconds, evolves: bool) -> str:
+    actors_wait, learner_waits = share("waiting", actors), share("waiting", learner)
+    is_learner_slower = actors_wait - learner_waits > _CLEAR_GAP
+    if evolves and is_learner_slower:
+        return "The learner sets the pace: use a smaller model, or a diagonal cmaes.covariance."
+    # A generation's actors and learner take turns, so both wait.
+    if (not evolves and min(actors_wait, learner_waits) > _MUCH_WAITING) or (
+        is_learner_slower and share("transfer", learner) > share("learning", learner)
+    ):
         return "Transfer sets the pace: raise ppo.batchSize, or make the observations smaller."
-    if actors_wait:
+    if is_learner_slower:
         return (
             "The learner sets the pace, so more actors will not help: give it a GPU, lower "
             "ppo.epochs, raise ppo.minibatchSize or use a smaller model."
         )
-    if not learner_waits:
-        return "Actors and learner keep each other busy: add to both, or use a smaller model."
+    if learner_waits - actors_wait <= _CLEAR_GAP:
+        return "Actors and learner are in balance: add to both, or use a smaller model."
     if share("game", actors) > share("inference", actors):
         return "The game sets the pace: add actors or cores, or batch it as a kubeleague.Game."
-    return "Inference sets the pace: add actors or cores, raise actors.matches or shrink the model."
+    return (
+        "Inference sets the pace: add actors or cores, raise actors.matches, or use a smaller "
+        "model or less of any tree search."
+    )

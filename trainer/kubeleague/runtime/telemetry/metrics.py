@@ -28,9 +28,9 @@ _LEARNER_FIGURES = {
     "learning_rate": "Adam's step size, as its schedule has it.",
     "entropy_weight": "The weight of the entropy bonus, as its schedule has it.",
     "magnet_kl": "The KL divergence from the policy to its slowly moving copy, if it has one.",
-    "score_mean": "The mean score of CMA-ES's last generation.",
-    "score_best": "The best score of CMA-ES's last generation.",
-    "sigma": "The mean standard deviation of CMA-ES's weights.",
+    "cmaes_score_mean": "The mean score of CMA-ES's last generation.",
+    "cmaes_score_best": "The best score of CMA-ES's last generation.",
+    "cmaes_sigma": "The mean standard deviation of CMA-ES's weights.",
 }
 
 _RESULTS = "Sides played: win, loss, draw or timeout. Where nobody wins: end or timeout."

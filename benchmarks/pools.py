@@ -7,7 +7,6 @@ from kubeleague.policies.weights import Networks
 from kubeleague.runtime.coordinator.archive import Archive
 from kubeleague.store.record import WriterId
 
-# As many as 2% of the matches between two snapshots give each.
 RIVALS, MATCHES_PER_RIVAL = 28, 16
 
 

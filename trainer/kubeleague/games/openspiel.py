@@ -1,7 +1,6 @@
 """OpenSpiel's games behind the batched interface."""
 
 import functools
-import itertools
 import json
 import random
 from collections.abc import Callable, Sequence
@@ -21,7 +20,7 @@ _TERMINAL = int(pyspiel.PlayerId.TERMINAL)
 _Type = pyspiel.GameType
 
 _MOST_NAMED_ACTIONS = 64
-_CACHED_VARIANTS = 64
+_CACHED_VARIANTS, _CACHED_MASKS = 64, 512
 
 
 class OpenSpielGame(Game):
@@ -37,6 +36,7 @@ class OpenSpielGame(Game):
         self._with_params = with_params
         self._variant = functools.lru_cache(_CACHED_VARIANTS)(self._load_variant)
         self._action_count = game.num_distinct_actions()
+        self._mask_of = functools.lru_cache(_CACHED_MASKS)(self._make_mask)
         self._has_chance_nodes = game_type.chance_mode != _Type.ChanceMode.DETERMINISTIC
         self._draws_its_own_chance = (
             game_type.chance_mode == _Type.ChanceMode.SAMPLED_STOCHASTIC
@@ -84,25 +84,21 @@ class OpenSpielGame(Game):
 
     def observe(self, kind: int, rows: Indices) -> View:
         slots, seats = np.divmod(rows, len(self.seats))
-        are_to_move, tensors, legal = self._to_move[slots] == seats, [], []
+        are_to_move, tensors, masks = self._to_move[slots] == seats, [], []
+        states, readers, mask_of = self._states, self._readers, self._mask_of
         for slot, seat, is_to_move in zip(
             slots.tolist(), seats.tolist(), are_to_move.tolist(), strict=True
         ):
-            state, reader = self._states[slot], self._readers[slot]
+            state, reader = states[slot], readers[slot]
             reader.fill(state, seat)
             # Bytes are several times quicker than a row's assignment, and naming no seat ten times.
             tensors.append(reader.tensor.tobytes())
-            legal.append(state.legal_actions() if is_to_move else state.legal_actions(seat))
+            masks.append(
+                mask_of(*state.legal_actions() if is_to_move else state.legal_actions(seat))
+            )
         observations = np.frombuffer(bytearray().join(tensors), self._reader.tensor.dtype)
-
-        masks = np.zeros((len(rows), self._action_count), bool)
-        owners = np.repeat(np.arange(len(rows)), list(map(len, legal)))
-        actions = np.fromiter(itertools.chain.from_iterable(legal), np.int64)
-        if (highest := actions.max(initial=0)) >= self._action_count:
-            problem = f"offers the action {highest}, but declares only {self._action_count}"
-            raise InputError(f"spec.game.name: {self._game.get_type().short_name} {problem}")
-        masks[owners, actions] = True
-        return View({ROOT: observations.reshape(-1, *self._reader.shape)}, {ROOT: masks})
+        legal = np.frombuffer(bytearray().join(masks), bool).reshape(-1, self._action_count)
+        return View({ROOT: observations.reshape(-1, *self._reader.shape)}, {ROOT: legal})
 
     def step(self, slots: Indices, actions: Sequence[Tree]) -> Events:
         moving = slots[self._to_move[slots] != _TERMINAL]
@@ -133,6 +129,15 @@ class OpenSpielGame(Game):
 
     def render(self, slot: int) -> str:
         return str(self._states[slot]).rstrip()
+
+    def _make_mask(self, *actions: int) -> bytearray:
+        if (highest := max(actions, default=0)) >= self._action_count:
+            problem = f"offers the action {highest}, but declares only {self._action_count}"
+            raise InputError(f"spec.game.name: {self._game.get_type().short_name} {problem}")
+        mask = bytearray(self._action_count)
+        for action in actions:
+            mask[action] = True
+        return mask
 
     def _load_variant(self, drawn: str) -> tuple[Any, TensorReader]:
         game = self._with_params(json.loads(drawn))

@@ -74,7 +74,7 @@ class LeaguePlan:
         if self._evaluation_tickets:
             ticket: Ticket | None = self._evaluation_tickets.popleft()
         else:
-            ticket = self._ratings.order(random, self._factor)
+            ticket = self._ratings.order(random, self._ticket_size)
             ticket = ticket or self._training_ticket(trainable, random)
         if ticket is None:
             return None
@@ -215,8 +215,8 @@ class LeaguePlan:
         return happenings
 
     @property
-    def _factor(self) -> int:
-        return self.scale.factor(len(self.state.frozen))
+    def _ticket_size(self) -> int:
+        return self.scale.least_ticket * self.scale.factor(len(self.state.frozen))
 
     def _training_ticket(
         self, trainable: Collection[str], random: np.random.Generator
@@ -229,7 +229,7 @@ class LeaguePlan:
                 "training",
                 table.contenders,
                 tuple(table.lineups[index] for index in random.permutation(len(table.lineups))),
-                self.scale.least_ticket * self._factor,
+                self._ticket_size,
                 draw_first_seed(random),
                 trainees=matchmaker.trainees(table),
             )

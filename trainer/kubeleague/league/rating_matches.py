@@ -13,7 +13,7 @@ from kubeleague.league.state import FrozenPlayer, LeagueState
 from kubeleague.league.tickets import Contender, Ticket, draw_first_seed
 from kubeleague.spec.league import LeagueSpec
 
-_MATCHES_PER_TICKET = 16
+_MATCHES_PER_TICKET, _TICKETS_IN_A_TRAINING_TICKET = 16, 8
 _MOST_SAVED_UP = 1024
 PLAYERS_IN_A_MATCH = 4
 # Even a lopsided pair meets now and then, which ties the far ends of the pool together.
@@ -40,7 +40,7 @@ class RatingMatches:
         earned = self._spec.ratings.share * training_matches
         self._budget = min(self._budget, _MOST_SAVED_UP) + earned
 
-    def order(self, random: np.random.Generator, factor: int) -> Ticket | None:
+    def order(self, random: np.random.Generator, training_ticket: int) -> Ticket | None:
         """While training goes on, these matches keep to their share."""
         state, ratings = self._state, self._spec.ratings
         if self._budget <= 0 and not state.stopped:
@@ -53,7 +53,9 @@ class RatingMatches:
             return None
         if self._has_winner:
             table = self._table_with_rivals(subject, random)
-            rounds = min(_MATCHES_PER_TICKET * factor, ratings.min_matches) // len(table.lineups)
+            # In a fast game, a ticket's own forward passes would cost more than a few matches.
+            size = max(_MATCHES_PER_TICKET, training_ticket // _TICKETS_IN_A_TRAINING_TICKET)
+            rounds = min(size, ratings.min_matches) // len(table.lineups)
             count = min(max(1, rounds) * len(table.lineups), max(ratings.min_matches, 2))
             first_seed = draw_first_seed(random)
         else:

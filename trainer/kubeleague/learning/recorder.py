@@ -29,7 +29,9 @@ class Recorder:
         indices = np.arange(self._used, self._used + len(rows))
         self._close(rows, indices)
         blank = {"reward": np.zeros(len(rows), np.float32), "successor": np.full(len(rows), OPEN)}
-        self._append(decisions | blank)
+        # Now, while they are in the processor's cache.
+        compacted = {name: compact(values) for name, values in decisions.items() if "/" in name}
+        self._append(decisions | compacted | blank)
         self._open_decision[rows] = indices
 
     def reward(self, rows: Indices, rewards: Array) -> None:
@@ -76,7 +78,7 @@ class Recorder:
             starts = _run_starts(closed, successors, self._ppo.sequence_length)
             runs = {START: starts, MEMORY: recorded[MEMORY][closed[starts]]}
         rollout = {
-            name: compact(values[closed]) if "/" in name else values[closed]
+            name: values[closed]
             for name, values in recorded.items()
             if name not in ("reward", "successor", "row", MEMORY)
         }
@@ -106,6 +108,8 @@ class Recorder:
         start, end = self._used, self._used + len(columns["value"])
         for name, values in columns.items():
             buffer = self._buffers.get(name, values[:0])
+            if not np.can_cast(values.dtype, buffer.dtype):  # It has held only bytes so far.
+                buffer = self._buffers[name] = buffer.astype(values.dtype)
             if len(buffer) < end:
                 buffer = self._buffers[name] = np.resize(buffer, (2 * end, *values.shape[1:]))
             buffer[start:end] = values

@@ -57,8 +57,9 @@ class Categorical(nn.Module):
 
     def sample(self, log_probs: Tensor, generator: torch.Generator) -> Tensor:
         # Gumbel-max. The noise is bounded, so it never lifts an impossible choice.
-        uniform = torch.rand(log_probs.shape, generator=generator).clamp_(min=1e-20)
-        return (log_probs - uniform.log_().neg_().log_()).argmax(-1)
+        uniform = torch.empty_like(log_probs).uniform_(1e-20, 1, generator=generator)
+        # NumPy's argmax is several times quicker over short rows.
+        return torch.from_numpy((log_probs - uniform.log_().neg_().log_()).numpy().argmax(-1))
 
     def mode(self, log_probs: Tensor) -> Tensor:
         return log_probs.argmax(-1)

@@ -4,8 +4,8 @@ import torch
 from gymnasium import spaces
 
 from kubeleague import InputError, KubeLeagueError
+from kubeleague.games.gymnasium_spaces import describe_space
 from kubeleague.games.interface import View
-from kubeleague.games.spaces import describe_space
 from kubeleague.games.user_code import Trust
 from kubeleague.learning.cuda_graph import FixedInputs
 from kubeleague.learning.device import choose_device

@@ -3,8 +3,8 @@ import pytest
 import torch
 from gymnasium import spaces
 
+from kubeleague.games.gymnasium_spaces import describe_space
 from kubeleague.games.interface import View
-from kubeleague.games.spaces import describe_space
 from kubeleague.policies.distributions import ActionDistribution
 from kubeleague.policies.standard_scripts import RandomController
 

@@ -1,5 +1,6 @@
 """The `kubeleague` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
+import atexit
 import gc
 import sys
 from collections.abc import Callable
@@ -11,7 +12,7 @@ from kubeleague.cli import judging, keeping, running, using, watching
 from kubeleague.cli.options import say
 from kubeleague.errors import KubeLeagueError
 
-# On the default of 700, collections take a tenth of a command's start.
+# On the default of 700, collections take a tenth of a short command, and the last another.
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 app = typer.Typer(
@@ -63,6 +64,7 @@ for panel, commands in _PANELS.items():
 
 def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="kubeleague")
     except KubeLeagueError as error:

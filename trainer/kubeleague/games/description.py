@@ -6,7 +6,7 @@ from typing import Any, Protocol, Self
 
 from kubeleague.errors import InputError, suggest
 from kubeleague.games.interface import Game, Kind
-from kubeleague.games.spaces import Space, describe_space
+from kubeleague.games.spaces import Space
 from kubeleague.spec.base import Data
 from kubeleague.spec.game import GameSpec, SideSpec
 
@@ -18,6 +18,9 @@ class KindDescription(Data):
 
     @classmethod
     def of(cls, kind: Kind) -> Self:
+        # Reading a store should not wait for Gymnasium.
+        from kubeleague.games.gymnasium_spaces import describe_space
+
         action = describe_space(kind.action)
         names = {path: list(map(str, names)) for path, names in kind.action_names.items()}
         return cls(

@@ -10,6 +10,7 @@ import numpy as np
 
 from kubeleague.errors import InputError
 from kubeleague.games.environments import Agent, Environment, Tick, TurnBased
+from kubeleague.games.gymnasium_spaces import describe_space
 from kubeleague.games.interface import (
     ROOT,
     Array,
@@ -23,7 +24,6 @@ from kubeleague.games.interface import (
     View,
 )
 from kubeleague.games.mistakes import at, copy_into, mistake
-from kubeleague.games.spaces import describe_space
 from kubeleague.spec.game import GameSpec
 
 # RLlib's key for infos that concern all agents.

@@ -6,9 +6,10 @@ from typing import Any, NoReturn
 import numpy as np
 
 from kubeleague.errors import InputError
+from kubeleague.games.gymnasium_spaces import describe_space
 from kubeleague.games.interface import Array, Events, Game, Indices, Params, Tree, View
 from kubeleague.games.mistakes import at, mistake
-from kubeleague.games.spaces import Space, describe_space
+from kubeleague.games.spaces import Space
 
 
 class InspectedGame(Game):

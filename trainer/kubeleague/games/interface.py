@@ -8,11 +8,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import gymnasium
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:  # Reading a store should not wait for it.
+    import gymnasium
 
 Array = NDArray[Any]
 Indices = NDArray[np.int64]
@@ -29,8 +31,8 @@ ROOT = ""
 class Kind:
     """What the seats of one kind see and do."""
 
-    observation: gymnasium.Space[Any]
-    action: gymnasium.Space[Any]
+    observation: "gymnasium.Space[Any]"
+    action: "gymnasium.Space[Any]"
 
     action_names: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """By the path of a `Discrete` action: the name of each choice."""

@@ -5,11 +5,9 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, Literal
 
-import gymnasium.spaces as gym
 import numpy as np
 from pydantic import Field
 
-from kubeleague.errors import InputError
 from kubeleague.games.interface import ROOT, Array, Tree
 from kubeleague.spec.base import Data
 
@@ -125,61 +123,6 @@ class Space(Data):
         """One row as nested lists and numbers. A leaf that the tree lacks becomes None."""
         return self.nest({path: values[row].tolist() for path, values in tree.items()})
 
-    def to_gymnasium(self) -> gym.Space[Any]:
-        if self.type == "dict":
-            return gym.Dict([(key, part.to_gymnasium()) for key, part in self.parts])  # type: ignore[misc]  # its keys need not be text
-        if self.type == "tuple":
-            return gym.Tuple([part.to_gymnasium() for _, part in self.parts])
-        if self.type == "discrete" and not self.shape:
-            return gym.Discrete(self.sizes[0], start=self.starts[0])
-        if self.type == "discrete":
-            sizes, starts = np.reshape(self.sizes, self.shape), np.reshape(self.starts, self.shape)
-            return gym.MultiDiscrete(sizes, start=starts)
-        dtype = np.dtype(self.dtype)
-        low, high = (bounds.reshape(self.shape) for bounds in self.bounds())
-        if dtype.kind in "iu":  # The widest integers do not survive being floats.
-            limit = min(np.iinfo(dtype).max, 2**53)
-            low, high = low.clip(min=-limit - 1), high.clip(max=limit)
-        return gym.Box(low.astype(dtype), high.astype(dtype), dtype=dtype.type)
-
 
 def join(outer: str | int, inner: str | int) -> str:
     return "/".join(str(key) for key in (outer, inner) if key != ROOT)
-
-
-def describe_space(space: gym.Space[Any]) -> Space:
-    match space:
-        case gym.Dict() | gym.Tuple():
-            keyed = space.items() if isinstance(space, gym.Dict) else enumerate(space.spaces)
-            parts = [(key, describe_space(part)) for key, part in keyed]
-            return Space(type="dict" if isinstance(space, gym.Dict) else "tuple", parts=parts)
-        case gym.Box():
-            low, high = _finite(space.low), _finite(space.high)
-            return Space(
-                type="box", shape=[*space.shape], dtype=str(space.dtype), low=low, high=high
-            )
-        case gym.Discrete():
-            return _discrete(space, space.n, space.start)
-        case gym.MultiDiscrete():
-            return _discrete(space, space.nvec, space.start)
-        case gym.MultiBinary():
-            return _discrete(space, np.full(space.shape, 2), np.zeros(space.shape, int))
-    raise InputError(
-        f"spec.game: the space {space} is not supported; "
-        "use Box, Discrete, MultiDiscrete, MultiBinary, Dict or Tuple"
-    )
-
-
-def _discrete(space: gym.Space[Any], sizes: Any, starts: Any) -> Space:
-    return Space(
-        type="discrete",
-        shape=list(space.shape or ()),
-        dtype=str(space.dtype),
-        sizes=np.ravel(sizes).tolist(),
-        starts=np.ravel(starts).tolist(),
-    )
-
-
-def _finite(bounds: Array) -> list[float | None]:
-    distinct = bounds.ravel()[: 1 if len(np.unique(bounds)) == 1 else None]
-    return [float(bound) if math.isfinite(bound) else None for bound in distinct]

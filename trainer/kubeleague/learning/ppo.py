@@ -4,6 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from kubeleague.learning.adam import Adam
 from kubeleague.learning.cuda_graph import GraphedStep, Step
 from kubeleague.learning.device import upload
 from kubeleague.learning.magnet import Magnet
@@ -31,12 +32,8 @@ class Ppo:
         self._network, self._spec, self._device = network, spec, device
         on_gpu = device.type == "cuda"
         # What a schedule moves is a tensor, since a CUDA graph would keep a number as it was.
-        learning_rate = torch.tensor(spec.learning_rate, device=device)
         self._entropy_weight = torch.tensor(spec.entropy, device=device)
-        self._parameters = list(network.parameters())
-        self._optimiser = torch.optim.Adam(
-            self._parameters, learning_rate, eps=1e-5, fused=True, capturable=on_gpu
-        )
+        self._adam = Adam(network.parameters(), spec.max_grad_norm)
         self._magnet = Magnet(network, spec.magnet.rate) if spec.magnet else None
         self._step: Step = self._gradient_step
         # A graph needs shapes that never change, which runs lack and a user's module may.
@@ -53,7 +50,7 @@ class Ppo:
             "learning_rate": self._spec.learning_rate_at(steps),
             "entropy_weight": self._spec.entropy_at(steps),
         }
-        self._optimiser.param_groups[0]["lr"].fill_(scheduled["learning_rate"])
+        self._adam.learning_rate.fill_(scheduled["learning_rate"])
         self._entropy_weight.fill_(scheduled["entropy_weight"])
         count = length(samples)
         batch = upload(samples, self._device)
@@ -110,10 +107,7 @@ class Ppo:
             magnet_kl = weights @ network.distribution.divergence(parameters, toward, pull)
             loss = loss + spec.magnet.weight * magnet_kl
 
-        self._optimiser.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(self._parameters, spec.max_grad_norm, foreach=True)
-        self._optimiser.step()
+        self._adam.minimise(loss)
 
         with torch.no_grad():
             approx_kl = weights @ (ratios - 1 - log_ratios)
@@ -135,20 +129,13 @@ class Ppo:
 
     def state(self) -> TensorTree:
         """What resuming needs beside the weights."""
-        moments = {
-            f"{parameter}/{name}": value
-            for parameter, values in self._optimiser.state_dict()["state"].items()
-            for name, value in values.items()
-        }
         magnet = under("magnet", self._magnet.network.state_dict()) if self._magnet else {}
-        return moments | magnet | {"updates": torch.tensor(self._updates)}
+        return self._adam.state() | magnet | {"updates": torch.tensor(self._updates)}
 
     def restore(self, state: TensorTree) -> None:
         """The settings, such as the learning rate, stay those of the present manifest."""
         self._updates = int(state["updates"])
-        parameters = range(len(self._parameters))
-        moments = {number: found for number in parameters if (found := subtree(str(number), state))}
-        self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": moments})
+        self._adam.restore(state)
         if self._magnet and (magnet := subtree("magnet", state)):
             self._magnet.network.load_state_dict(magnet)
 

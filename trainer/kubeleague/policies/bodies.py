@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from kubeleague.errors import InputError
+from kubeleague.games.gymnasium_spaces import to_gymnasium
 from kubeleague.games.spaces import Space
 from kubeleague.games.user_code import Trust, blaming, check_params
 from kubeleague.policies.blueprint import NetworkBlueprint
@@ -72,7 +73,7 @@ class UsersBody(Body):
         build = trust.load(reference, self._where)
         check_params(build, blueprint.model.params, f"{self._where}: params")
         with blaming(self._where):
-            self.module = build(self._space.to_gymnasium(), **blueprint.model.params)
+            self.module = build(to_gymnasium(self._space), **blueprint.model.params)
             if not isinstance(self.module, nn.Module):
                 raise InputError(f"{self._where} is no torch.nn.Module")
             # Dropout and batch statistics would make it another policy in training than in play.

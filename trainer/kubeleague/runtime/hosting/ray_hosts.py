@@ -18,6 +18,7 @@ from kubeleague.errors import KubeLeagueError
 from kubeleague.games.user_code import users_traceback
 from kubeleague.runtime.crew import Dispatcher
 from kubeleague.runtime.hosting.pulse import Pulse, Vigil
+from kubeleague.runtime.hosting.tuning import starting_up, tune_process
 from kubeleague.runtime.messages import PeerLostError
 from kubeleague.runtime.workspace import workspace
 from kubeleague.spec.code import Code
@@ -47,7 +48,8 @@ class _Host:
     def admit(self, build: Callable[[], Any]) -> None:
         """In the constructor it would have no pulse, and an error would come only as text."""
         try:
-            self._guest.set_result(build())
+            with starting_up():
+                self._guest.set_result(build())
         except Exception as error:
             self._guest.set_exception(error)
 
@@ -55,8 +57,6 @@ class _Host:
         return getattr(self._guest.result(), method)(*arguments)
 
     def run(self, build: Callable[[], Any], threads: int) -> None:
-        from kubeleague.runtime.hosting.tuning import tune_process  # Only workers import torch.
-
         self.admit(build)
         tune_process(threads)
         try:
@@ -201,7 +201,7 @@ class Worker:
 
 
 def _worker(name: str, job: Job, folder: str) -> "Faculty | Actor":
-    from kubeleague.runtime.actor.actor import Actor
+    from kubeleague.runtime.actor.actor import Actor  # Only workers import torch.
     from kubeleague.runtime.learner.faculty import Faculty
 
     coordinator = _connect(_COORDINATOR)

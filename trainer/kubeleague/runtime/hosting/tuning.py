@@ -3,16 +3,28 @@
 import ctypes
 import gc
 import platform
-
-import torch
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
+@contextmanager
+def starting_up() -> Iterator[None]:
+    """What is made meanwhile stays for good, so the collector need not search it, now or later."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def tune_process(threads: int) -> None:
+    import torch  # Only workers need it.
+
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)  # Adam's moments decay into them, and they are slow.
-    gc.freeze()  # The collector need not search the libraries' objects again and again.
     if platform.libc_ver()[0] == "glibc":
         # It then reuses a batch's buffers, rather than mapping and zeroing new ones for each.
         mallopt = ctypes.CDLL(None).mallopt

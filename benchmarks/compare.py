@@ -17,7 +17,8 @@ GPU_WORK = "--device gpu --bitboards --batch 131072 --minibatch 8192"
 RUNS = {
     "self-play": OURS,
     "RLlib": "rllib_selfplay",
-    "Sample Factory": "sample_factory_selfplay",
+    "Sample Factory, one worker": "sample_factory_selfplay --workers 1",
+    "Sample Factory, two workers": "sample_factory_selfplay --workers 2",
     "a pool of 8": f"{OURS} --manifest pool.yaml --pool 8 --warm-up 18",
     "RLlib with its pool of 8": "rllib_selfplay --pool 8",
     "a pool of 1,000": f"{OURS} --manifest pool.yaml --pool 1000 --warm-up 18",
@@ -31,7 +32,8 @@ RUNS = {
 COMPARISONS = {
     "cpu": [
         ("self-play", "RLlib", 25),
-        ("self-play", "Sample Factory", 1.5),
+        ("self-play", "Sample Factory, one worker", 1.5),
+        ("self-play", "Sample Factory, two workers", 1.5),
         ("a pool of 8", "RLlib with its pool of 8", 30),
         ("a pool of 1,000", "a pool of 8", 0.9),
         ("PettingZoo", "two processes at random", 0.7),

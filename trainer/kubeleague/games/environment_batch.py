@@ -31,8 +31,6 @@ _COMMON = "__common__"
 
 
 class EnvironmentBatch(Game):
-    most_slots = 64
-
     def __init__(
         self,
         first: Environment,
@@ -48,6 +46,8 @@ class EnvironmentBatch(Game):
         self._seat_of = {agent: seat for seat, agent in enumerate(self._agents)}
         self.kinds, self.seats = self._sort_into_kinds(first)
         self.turn_based = first.turn_based
+        # An environment may be heavy, but one of turns is mostly a board or some cards.
+        self.most_slots = 128 if isinstance(first, TurnBased) else 64
         self.scripted_players = first.attribute("scripted_players") or {}
         self.render_modes = (first.attribute("metadata") or {}).get("render_modes", ())
 
@@ -153,11 +153,11 @@ class EnvironmentBatch(Game):
         """A match that is cut short needs the view of the seats that wait, too."""
         for row in rows.tolist():
             slot, seat = divmod(row, len(self.seats))
+            if self._movers[slot] in ([], [row]):
+                continue
             environment = self._environments[slot][0]
-            waits = self._movers[slot] not in ([], [row])
             if (
-                waits
-                and isinstance(environment, TurnBased)
+                isinstance(environment, TurnBased)
                 and self._agents[seat] in environment.native.agents
             ):
                 self._write(slot, seat, environment.native.observe(self._agents[seat]), None)

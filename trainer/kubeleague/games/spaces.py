@@ -110,6 +110,8 @@ class Space(Data):
 
     def value_at(self, tree: Tree, row: int) -> Any:
         """A copy of one row, as the original space describes it."""
+        if self.type == "discrete" and not self.shape:  # The usual action, at every step.
+            return int(tree[ROOT][row])
         return self.nest(
             {
                 path: int(tree[path][row])

@@ -73,7 +73,8 @@ class ActorsSpec(PodsSpec):
 
     matches: int | None = Field(None, ge=1, le=65536)
     """The most matches that one actor plays at once, in a local run too. Default: 1024 for a
-    batched game, and 64 for others and in a Tournament; fewer where there are many seats or the
+    batched game, 128 for a PettingZoo game of turns, and 64 for others and in a Tournament; fewer
+    where there are many seats or the
     batch is small."""
 
     stall_seconds: int = Field(STALL_SECONDS, ge=1, le=86400)

@@ -193,8 +193,8 @@ spec:
                     minimum: 1
                     type: integer
                     description: 'The most matches that one actor plays at once, in a local run too. Default:
-                      1024 for a batched game, and 64 for others and in a Tournament; fewer where there
-                      are many seats or the batch is small.'
+                      1024 for a batched game, 128 for a PettingZoo game of turns, and 64 for others and
+                      in a Tournament; fewer where there are many seats or the batch is small.'
                     format: int64
                   stallSeconds:
                     description: 'How long an actor may take to build its games, or to step each of them

@@ -45,12 +45,17 @@ def pettingzoo_factory(reference: str, trust: Trust) -> Callable[..., Any]:
 def _make_pettingzoo(interface: Any, key: str, /, **params: Any) -> Any:
     import pettingzoo
     from pettingzoo.env_registry.exceptions import FailedToImport
+    from pettingzoo.utils.wrappers import AssertOutOfBoundsWrapper, OrderEnforcingWrapper
 
     try:
-        return pettingzoo.make(interface, key, **params)
+        environment = pettingzoo.make(interface, key, **params)
     except FailedToImport as error:
         command = f"pip install 'pettingzoo[{key.partition('/')[0]}]'"
         raise InputError(f"{_NAME}: {error.__cause__}; run `{command}`") from None
+    # Like Gymnasium's checker, these two only check their caller. They take a third of a step.
+    while type(environment) in (OrderEnforcingWrapper, AssertOutOfBoundsWrapper):
+        environment = environment.env
+    return environment
 
 
 def _spellings(key: str) -> set[str]:

@@ -1,6 +1,6 @@
 """Trains every game of some libraries for a few batches, and lists what came of each.
 
-    python benchmarks/all_games.py [openspiel] [classic] [mpe2] [magent2] [gymnasium]
+    python -m benchmarks.all_games [openspiel] [classic] [mpe2] [magent2] [gymnasium]
 
 It fails if a game neither trains nor is refused with a reason.
 """
@@ -18,7 +18,7 @@ import pettingzoo
 import pyspiel
 
 from kubeleague import InputError
-from kubeleague.runtime.local.league import LocalRun
+from kubeleague.runtime.local.running import prepare
 
 BATCH, BATCHES = 16, 3
 
@@ -67,9 +67,9 @@ def updates_after_a_short_run(game):
     manifest["metadata"] = {"name": "trial"}
     seen = []
     with tempfile.TemporaryDirectory() as store:
-        run = LocalRun.of(manifest, store, take_over=False)
+        run = prepare(manifest, store, take_over=False)
         if len(run.setup.game.seats) > 20:  # One step of a crowd is many batches.
-            run = LocalRun.of(manifest, store, False, ["spec.stop.steps=5", "spec.game.maxSteps=3"])
+            run = prepare(manifest, store, False, ["spec.stop.steps=5", "spec.game.maxSteps=3"])
         run.train(serial=True, metrics_port=None, watch=seen.append)
     return seen[-1].learners[0].updates
 

@@ -42,7 +42,7 @@ def test_an_heir_trains_on_with_its_parents_rate_and_the_report_draws_it(kubelea
         members(1e-9, 0.01),
         "spec.population={settings: [{name: learningRate}], probability: 0}",
     )
-    seen, league = [], small(*overrides, "spec.evaluation.everySteps=8000", "spec.stop.steps=30000")
+    seen, league = [], small(*overrides, "spec.evaluation.everySteps=8000", "spec.stop.steps=60000")
     prepare(league, tmp_path / "store", False).train(
         serial=True, metrics_port=None, watch=seen.append
     )

@@ -58,8 +58,8 @@ class Categorical(nn.Module):
     def sample(self, log_probs: Tensor, generator: torch.Generator) -> Tensor:
         # Gumbel-max. The noise is bounded, so it never lifts an impossible choice.
         uniform = torch.empty_like(log_probs).uniform_(1e-20, 1, generator=generator)
-        # NumPy's argmax is several times quicker over short rows.
-        return torch.from_numpy((log_probs - uniform.log_().neg_().log_()).numpy().argmax(-1))
+        noisy = log_probs.detach() - uniform.log_().neg_().log_()
+        return torch.from_numpy(noisy.numpy().argmax(-1))  # Quicker than torch's over short rows.
 
     def mode(self, log_probs: Tensor) -> Tensor:
         return log_probs.argmax(-1)

@@ -6,6 +6,9 @@ from concurrent.futures import ProcessPoolExecutor
 
 import torch
 
+from kubeleague.policies import dense
+from kubeleague.runtime.hosting.tuning import tune_process
+
 CORES, ROWS, SECONDS = 2, 2048, 5
 WIDTHS = (126, 256, 256, 7 + 2)
 
@@ -16,12 +19,14 @@ def operations_per_step():
     return sum(products), 3 * sum(products) - products[0]
 
 
+@torch.inference_mode()
 def matrix_rate(_):
-    torch.set_num_threads(1)
-    rows, weights, out = torch.randn(ROWS, 256), torch.randn(256, 256), torch.empty(ROWS, 256)
+    """Of one layer, by the kernel that KubeLeague takes on this processor."""
+    tune_process(1)
+    rows, layers = torch.randn(ROWS, 256), [torch.nn.Linear(256, 256)]
     count, began = 0, time.perf_counter()
     while (elapsed := time.perf_counter() - began) < SECONDS:
-        torch.mm(rows, weights, out=out)
+        dense.through(layers, rows)
         count += 1
     return count * 2 * ROWS * 256 * 256 / elapsed
 

@@ -10,6 +10,7 @@ from kubeleague.errors import InputError
 from kubeleague.games.gymnasium_spaces import to_gymnasium
 from kubeleague.games.spaces import Space
 from kubeleague.games.user_code import Trust, blaming, check_params
+from kubeleague.policies import dense
 from kubeleague.policies.blueprint import NetworkBlueprint
 from kubeleague.policies.distributions import TensorTree
 from kubeleague.policies.inputs import FlatInputs, Planes
@@ -57,11 +58,7 @@ class StandardBody(Body):
 
     def forward(self, observations: TensorTree) -> Tensor:
         parts = [part(observations) for part in self._inputs]
-        # With a column for each seat, a CPU's products are quicker here and in the narrow heads.
-        columns: Tensor = (parts[0] if len(parts) == 1 else torch.cat(parts, 1)).T
-        for layer in self._dense:
-            columns = torch.addmm(layer.bias[:, None], layer.weight, columns).relu_()
-        return columns.T
+        return dense.through(self._dense, parts[0] if len(parts) == 1 else torch.cat(parts, 1))
 
 
 class UsersBody(Body):

@@ -1,0 +1,44 @@
+"""Dense layers with ReLU, by whichever of torch's kernels is quickest here."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+# Matrix products go to MKL, which uses AVX-512 only on Intel's processors. Convolutions go to
+# oneDNN, which uses it on AMD's too, and is twice as quick there. SSE4a marks them.
+CONVOLUTIONS_ARE_QUICKER = all(map(torch.cpu.get_capabilities().get, ("avx512_f", "sse4a")))
+# Below either, what a convolution costs to set up outweighs that.
+_LEAST_ROWS, _LEAST_PRODUCTS = 256, 2**23
+# torch hands a 1x1 convolution to oneDNN only in a batch of so many images.
+_IMAGES = 16
+
+
+def through(layers: Sequence[nn.Linear], rows: Tensor) -> Tensor:
+    if (
+        CONVOLUTIONS_ARE_QUICKER
+        and rows.is_cpu
+        and not torch.compiler.is_exporting()
+        and len(rows) >= _LEAST_ROWS
+        and len(rows) * sum(layer.weight.numel() for layer in layers) >= _LEAST_PRODUCTS
+    ):
+        return _as_convolutions(layers, rows)
+    # With a column for each seat, a CPU's products are quicker here and in the narrow heads.
+    columns = rows.T
+    for layer in layers:
+        columns = torch.addmm(layer.bias[:, None], layer.weight, columns).relu_()
+    return columns.T
+
+
+def _as_convolutions(layers: Sequence[nn.Linear], rows: Tensor) -> Tensor:
+    """Each row is a pixel."""
+    count, width = rows.shape
+    # oneDNN compiles and keeps a kernel for each size, so allow only 16 sizes to an octave.
+    spare = -count % max(_IMAGES, 2 ** count.bit_length() // 32)
+    padded = functional.pad(rows, (0, 0, 0, spare)) if spare else rows
+    images = padded.reshape(_IMAGES, 1, -1, width).permute(0, 3, 1, 2)
+    for layer in layers:
+        images = functional.conv2d(images, layer.weight[..., None, None], layer.bias).relu_()
+    outputs = images.permute(0, 2, 3, 1).flatten(0, 2)
+    return outputs[:count] if spare else outputs

@@ -31,9 +31,9 @@ def test_either_route_gives_the_outputs_and_gradients_of_plain_layers(convolved,
 
     torch.testing.assert_close(results(dense.through(layers, rows)), results(plain(rows)))
     assert bool(convolved) == (count >= 256)
-    torch.testing.assert_close(
-        dense.through([*plain.float()[::2]], rows.float()), plain(rows.float())
-    )
+    # In float32 it is oneDNN that runs.
+    plain, rows = plain.float(), rows.float()
+    torch.testing.assert_close(dense.through(layers, rows), plain(rows))
 
 
 @torch.no_grad()

@@ -18,7 +18,7 @@ from kubeleague.errors import KubeLeagueError
 from kubeleague.games.user_code import users_traceback
 from kubeleague.runtime.crew import Dispatcher
 from kubeleague.runtime.hosting.pulse import Pulse, Vigil
-from kubeleague.runtime.hosting.tuning import starting_up, tune_process
+from kubeleague.runtime.hosting.tuning import starting_up, tune_process, yield_to_learners
 from kubeleague.runtime.messages import PeerLostError
 from kubeleague.runtime.workspace import workspace
 from kubeleague.spec.code import Code
@@ -208,6 +208,7 @@ def _worker(name: str, job: Job, folder: str) -> "Faculty | Actor":
     _UNTIL_EXIT.enter_context(workspace(coordinator.setup().code, inside=folder))
     if job.role == "learner":
         return Faculty(name, coordinator, job.index, job.learners, in_pod=job.in_pod)
+    yield_to_learners()
     # A thread for the coordinator and one for each learner. They start only as they are needed.
     background = ThreadPoolExecutor(1 + MOST_PLAYERS)
     drain = _DRAIN_SECONDS_IN_A_POD if job.in_pod else 0

@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import os
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,6 +19,11 @@ def starting_up() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
+
+
+def yield_to_learners() -> None:
+    """On a shared core, whatever holds a learner up holds all of its actors up too."""
+    os.nice(4)  # Ray's workers begin at 15, so this is as low as it goes.
 
 
 def tune_process(threads: int) -> None:

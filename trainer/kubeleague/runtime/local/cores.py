@@ -14,7 +14,7 @@ from kubeleague.spec.progress import Activity, Progress
 # A small network's matrix products gain nothing from more.
 _MOST_LEARNER_THREADS = 8
 _SECONDS_BETWEEN_REVIEWS = 4
-_WAITING_THAT_CALLS_FOR_ACTORS = 0.25
+_WAITING_THAT_CALLS_FOR_ACTORS = 0.15
 
 
 @dataclass(frozen=True)

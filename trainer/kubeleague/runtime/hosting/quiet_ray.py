@@ -38,6 +38,8 @@ _EVERYWHERE = {
     # Nothing reads Ray's own metrics and task events, and they cost a share of every call.
     "RAY_enable_metrics_collection": "0",
     "RAY_task_events_report_interval_ms": "0",
+    # Most rollouts and weights then travel inside their call, which is cheaper than shared memory.
+    "RAY_max_direct_call_object_size": str(4 * 2**20),
     # Each worker raises this to its own share of the cores.
     "OMP_NUM_THREADS": "1",
     # Freed memory goes back at once, or else it grows with the worst moment of a week. The first

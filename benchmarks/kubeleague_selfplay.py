@@ -68,7 +68,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--manifest", default="selfplay.yaml", help="in this folder")
     parser.add_argument("--seconds", type=float, default=30)
-    parser.add_argument("--warm-up", type=float, default=4, help="in seconds")
+    parser.add_argument("--warm-up", type=float, default=18, help="seconds: spare actors join")
     parser.add_argument("--pool", type=int, default=0, help="begin with this many snapshots")
     parser.add_argument("overrides", nargs="*", help="as for `kubeleague run --set`")
     options = parser.parse_args()

@@ -298,6 +298,17 @@ class Features(torch.nn.Module):
         return features.ravel() if self.flat else features
 
 
+class Reader(torch.nn.Module):
+    """It takes an observation's numbers in one by one."""
+
+    def __init__(self, space):
+        super().__init__()
+        self.layer = torch.nn.GRU(1, 8, num_layers=2, dropout=0.5, batch_first=True)
+
+    def forward(self, observations):
+        return self.layer(observations.flatten(1).unsqueeze(2))[0][:, -1]
+
+
 class Diarist(Aim):
     """It writes replays of its own."""
 

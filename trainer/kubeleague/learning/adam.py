@@ -34,7 +34,8 @@ class Adam:
         with torch.no_grad():
             norm = torch.nn.utils.get_total_norm(gradients, foreach=True)
             torch._foreach_add_(steps, 1)
-            torch.ops.aten._fused_adam_(
+            # The other overload would read the rate back as a number, which a graph forbids.
+            torch.ops.aten._fused_adam_.tensor_lr(
                 *(parameters, gradients, means, squares, [], steps),
                 lr=self.learning_rate,
                 grad_scale=(norm / self._max_grad_norm).clamp(min=1),

@@ -75,6 +75,9 @@ class UsersBody(Body):
                 raise InputError(f"{self._where} is no torch.nn.Module")
             # Dropout and batch statistics would make it another policy in training than in play.
             self.module.eval()
+            for layer in self.module.modules():
+                if isinstance(layer, nn.RNNBase):  # cuDNN has their gradients only in this mode.
+                    layer.train().dropout = 0.0
             with torch.no_grad():
                 self.width = self(self._example()).shape[1]
 

@@ -1,0 +1,72 @@
+"""What a GPU demands of a gradient step, as far as a CPU can check it."""
+
+import pytest
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_map_only
+
+from kubeleague.games.user_code import Trust
+from kubeleague.learning.cuda_graph import FixedInputs
+from kubeleague.learning.ppo import Ppo
+from kubeleague.policies.weights import Networks
+from tests.support.leagues import own_game, setup_of, train
+
+# They read a tensor back, or make one from Python's numbers. Neither can be captured.
+THROUGH_THE_HOST = {"_local_scalar_dense", "nonzero", "masked_select", "equal", "lift_fresh"}
+
+
+class Trace(TorchDispatchMode):
+    """Each operation with all that a graph would fix: its tensors' forms and other arguments."""
+
+    def __init__(self):
+        super().__init__()
+        self.calls = []
+
+    def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
+        fixed = tree_map_only(torch.Tensor, lambda t: f"{t.dtype}{list(t.shape)}", (args, kwargs))
+        self.calls.append((operation.overloadpacket.__name__, repr(fixed)))
+        return operation(*args, **kwargs or {})
+
+
+@pytest.mark.parametrize(
+    "variety",
+    [
+        "spec.players.main.ppo.precision=bfloat16",
+        *map(own_game, ["Aim", "Order", "Bright"]),
+    ],
+)
+def test_every_gradient_step_is_the_same_graph_and_stays_off_the_host(
+    variety, tmp_path, monkeypatch
+):
+    step, inputs, traces = Ppo._gradient_step, FixedInputs(rows=64), []
+
+    def traced(ppo, minibatch):
+        filled = inputs.fill(minibatch)
+        # A tensor that is made with no regard for the network's device then clashes with it.
+        with torch.device("meta"), Trace() as trace:
+            figures = step(ppo, filled)
+        traces.append(tuple(trace.calls))
+        return figures
+
+    monkeypatch.setattr(Ppo, "_gradient_step", traced)
+    schedule = "{to: 0.0001, steps: 5000}"
+    train(
+        tmp_path,
+        "spec.players.main.ppo={batchSize: 100, minibatchSize: 64, magnet: {}, "
+        f"learningRateSchedule: {schedule}, entropySchedule: {schedule}}}",
+        "spec.stop.steps=1500",
+        variety,
+    )
+    assert len(traces) > 4
+    (graph,) = set(traces)
+    operations = {name for name, _ in graph}
+    assert "_fused_adam_" in operations
+    assert not operations & THROUGH_THE_HOST
+
+
+def test_a_users_recurrent_layer_is_in_the_mode_that_cudnn_needs_and_drops_nothing():
+    setup = setup_of("spec.players.main.model={type: 'python:tests.support.games:Reader'}")
+    (network,) = Networks(setup.blueprint("main"), Trust(everything=True), seed=0)
+    assert network.body.module.layer.training
+    boards = {"": torch.ones(2, *network.blueprint.observation.shape)}
+    assert network.features(boards).equal(network.features(boards))

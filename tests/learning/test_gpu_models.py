@@ -1,0 +1,58 @@
+"""Each kind of model and of space learns on a GPU as it does on a CPU."""
+
+import numpy as np
+import pytest
+import torch
+
+from kubeleague.games.user_code import Trust
+from kubeleague.learning.student import Student
+from kubeleague.policies.weights import Networks
+from tests.support.leagues import own_game, setup_of, train
+
+pytestmark = [
+    pytest.mark.cuda,
+    pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU"),
+]
+
+MODEL = "spec.players.main.model="
+
+
+@pytest.mark.parametrize(
+    "variety",
+    [
+        MODEL + "{type: cnn}",
+        MODEL + "{memory: lstm}",
+        MODEL + "{memory: gru}",
+        MODEL + "{type: 'python:tests.support.games:Reader'}",
+        *map(own_game, ["Aim", "Order", "Bright"]),
+    ],
+)
+def test_the_same_batches_give_the_same_figures(variety, tmp_path, monkeypatch):
+    overrides = [
+        "spec.players.main.ppo={batchSize: 200, minibatchSize: 64, magnet: {}}",
+        "spec.stop.steps=3000",
+        "spec.learners.device=cuda",
+        variety,
+    ]
+    learn, batches = Student.learn, []
+
+    def recording(student, batch, steps):
+        batches.append(batch)
+        return learn(student, batch, steps)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Student, "learn", recording)
+        train(tmp_path, *overrides)
+    setup = setup_of(*overrides)
+    on_cpu, on_gpu = (
+        Student(
+            Networks(setup.blueprint("main"), Trust(everything=True), seed=0),
+            setup.spec.player("main").ppo,
+            torch.device(device),
+            np.random.default_rng(0),
+        )
+        for device in ("cpu", "cuda")
+    )
+    assert len(batches) >= 3  # Past a graph's warm-up and capture.
+    for batch in batches[:3]:
+        assert on_gpu.learn(batch) == pytest.approx(on_cpu.learn(batch), rel=0.02, abs=0.01)

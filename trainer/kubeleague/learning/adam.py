@@ -18,31 +18,34 @@ class Adam:
 
     def __init__(self, parameters: Iterable[Tensor], max_grad_norm: float) -> None:
         self._parameters, self._max_grad_norm = list(parameters), max_grad_norm
-        self.learning_rate = self._parameters[0].new_zeros(())
+        self.learning_rate = self._parameters[0].new_zeros((), dtype=torch.float32)
         self._means = [torch.zeros_like(own) for own in self._parameters]
         self._squares = [torch.zeros_like(own) for own in self._parameters]
-        self._steps = [own.new_zeros(()) for own in self._parameters]
+        self._steps = [torch.zeros_like(self.learning_rate) for _ in self._parameters]
 
     def minimise(self, loss: Tensor) -> None:
         for parameter in self._parameters:
             parameter.grad = None
         loss.backward()
-        # A user's module may have parameters that are frozen or unused.
+        # A user's module may have parameters that are frozen, unused or of several types.
         rows = zip(self._parameters, self._means, self._squares, self._steps, strict=True)
         moving = [(own, own.grad, *rest) for own, *rest in rows if own.grad is not None]
-        parameters, gradients, means, squares, steps = map(list, zip(*moving, strict=True))
         with torch.no_grad():
-            norm = torch.nn.utils.get_total_norm(gradients, foreach=True)
-            torch._foreach_add_(steps, 1)
-            # The other overload would read the rate back as a number, which a graph forbids.
-            torch.ops.aten._fused_adam_.tensor_lr(
-                *(parameters, gradients, means, squares, [], steps),
-                lr=self.learning_rate,
-                grad_scale=(norm / self._max_grad_norm).clamp(min=1),
-                amsgrad=False,
-                maximize=False,
-                **_SETTINGS,
-            )
+            norm = torch.nn.utils.get_total_norm([row[1] for row in moving], foreach=True)
+            excess = (norm / self._max_grad_norm).clamp(min=1).float()
+            for dtype in dict.fromkeys(row[0].dtype for row in moving):
+                alike = (row for row in moving if row[0].dtype == dtype)
+                parameters, gradients, means, squares, steps = map(list, zip(*alike, strict=True))
+                torch._foreach_add_(steps, 1)
+                # The other overload would read the rate back as a number, which a graph forbids.
+                torch.ops.aten._fused_adam_.tensor_lr(
+                    *(parameters, gradients, means, squares, [], steps),
+                    lr=self.learning_rate,
+                    grad_scale=excess,
+                    amsgrad=False,
+                    maximize=False,
+                    **_SETTINGS,
+                )
 
     def state(self) -> TensorTree:
         """The tensors themselves, by the number of their parameter."""

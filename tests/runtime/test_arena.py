@@ -85,6 +85,21 @@ def test_seats_join_late_die_early_or_never_act_and_a_time_out_bootstraps(arena)
     assert returns_by_seat(arena) == {0: [410, 409, 407, 404], 1: [3, 2], 2: [407]}
 
 
+def test_a_game_may_use_up_the_params_of_each_match(arena):
+    reset, seen = arena._game.reset, []
+
+    def popping(slots, seeds, params):
+        seen.extend(own.pop("level") for own in params)
+        reset(slots, seeds, params)
+
+    arena._game.reset = popping
+    lineups = (("main",) * 4,)
+    arena.add(Ticket("evaluation", (Contender("main"),), lineups, 6, 0, params={"level": 3}))
+    while not arena.is_idle:
+        arena.tick()
+    assert seen == [3] * 6
+
+
 def test_a_player_learns_from_its_own_moves_alone(arena):
     play(arena, ("random", "main", "random", "random"))
     assert returns_by_seat(arena) == {1: [3, 2]}

@@ -167,7 +167,7 @@ class Arena:
             self._ticket_of[slots] = ticket.id
             self._post_of[slots] = entry.posts[numbers % len(ticket.lineups)]
             self._scoreboard.begin(slots, numbers)
-            params = [ticket.params] * len(slots)
+            params = [{**ticket.params} for _ in range(len(slots))]  # A game may change them.
             if specs := self._spec.drawn_params:
                 params = [{**draw_params(specs, seed), **ticket.params} for seed in seeds.tolist()]
             self._game.reset(slots, seeds, params)

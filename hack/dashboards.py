@@ -29,7 +29,7 @@ def _by_player(title, metric, about, unit="short"):
 
 
 _RESULTS = 'sum by (player) (rate(#results_total{{purpose="training"{}}}[]))'
-_WAITING = 'max by (player) (rate(#learner_seconds_total{activity="waiting"}[]))'
+_WAITING = 'max by (learner) (rate(#learner_seconds_total{activity="waiting"}[]))'
 _WARNINGS = "The likely causes are in the League's status.warnings."
 
 _LEAGUE = {
@@ -78,7 +78,7 @@ _LEAGUE = {
         ),
         Panel(
             "Bottleneck: the learners' time spent waiting",
-            {"{{player}}": _WAITING},
+            {"{{learner}}": _WAITING},
             "Near 0 the learners are the bottleneck. Well above it the actors are: add more.",
             "percentunit",
         ),

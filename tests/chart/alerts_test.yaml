@@ -12,8 +12,8 @@ tests:
       - {series: 'kubeleague_last_save_timestamp_seconds{league="well"}', values: 0+60x30}
       - {series: 'kubeleague_last_save_timestamp_seconds{league="ill"}', values: 0+60x5 300x25}
       - {series: 'kubeleague_last_save_timestamp_seconds{league="done"}', values: 0x30}
-      - {series: 'kubeleague_learner_seconds_total{activity="waiting", league="well", player="main"}', values: 0+30x30}
-      - {series: 'kubeleague_learner_seconds_total{activity="waiting", league="ill", player="main"}', values: 0+58x30}
+      - {series: 'kubeleague_learner_seconds_total{activity="waiting", league="well", learner="l-0"}', values: 0+30x30}
+      - {series: 'kubeleague_learner_seconds_total{activity="waiting", league="ill", learner="l-0"}', values: 0+58x30}
       - {series: 'kubeleague_operator_leagues{phase="Running"}', values: 3x30}
       - {series: 'kubeleague_operator_leagues{phase="Failed"}', values: 0x10 1x20}
       - {series: 'kubeleague_operator_tournaments{phase="Failed"}', values: 0x30}
@@ -33,8 +33,8 @@ tests:
       - alertname: KubeLeagueLearnerStarved
         eval_time: 25m
         exp_alerts:
-          - exp_labels: {league: ill, player: main, severity: info}
-            exp_annotations: {summary: The learner of main in ill mostly waits. Add actors.}
+          - exp_labels: {league: ill, learner: l-0, severity: info}
+            exp_annotations: {summary: Learner l-0 of ill mostly waits. Add actors.}
       - alertname: KubeLeagueFailed
         eval_time: 25m
         exp_alerts:

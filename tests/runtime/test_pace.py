@@ -6,16 +6,17 @@ from kubeleague.league.scale import Scale
 from kubeleague.runtime.local.cores import CoreSplit, SpareActors, split_cores
 from kubeleague.runtime.local.running import prepare
 from kubeleague.runtime.telemetry.bottleneck import describe_time
+from kubeleague.runtime.telemetry.metrics import LeagueMetrics
 from kubeleague.spec.progress import LearnerProgress, Progress
 from tests.support.leagues import small
 
 
-def progress_with(actors, *learners, at_work=1, seconds=60):
+def progress_with(actors, *learners, at_work=1):
     zeros = dict.fromkeys(["updates", "samples", "dropped_samples"], 0)
     return Progress(
         league="l",
         stage="training",
-        seconds=seconds,
+        seconds=3600,
         leaderboard=[],
         actor_steps={str(number): 1 for number in range(at_work)},
         actor_seconds=actors,
@@ -55,10 +56,21 @@ def test_an_evolving_player_is_told_nothing_of_ppo():
 
 
 def test_the_shares_are_told_once_there_is_enough_to_go_by():
-    sheets = {"game": 1, "inference": 3}, {"learning": 2}
-    assert describe_time(progress_with(*sheets, seconds=1)) == []
-    (shares,) = describe_time(progress_with(*sheets))
+    """An old league that has just resumed has too little, however many actors it has."""
+    assert describe_time(progress_with({"game": 50}, {"learning": 1, "waiting": 1})) == []
+    assert describe_time(progress_with({"game": 1, "inference": 3}, {"learning": 2})) == []
+    (shares,) = describe_time(progress_with({"game": 2, "inference": 6}, {"learning": 4}))
     assert shares == "Actors: inference 75%, game 25%. Learner: learning 100%."
+
+
+def test_a_learners_time_counts_once_however_many_players_it_has():
+    metrics = LeagueMetrics()
+    metrics.progress = progress_with({}, {"learning": 7}, {"learning": 6}, {"learning": 2})
+    for learner, process in zip(metrics.progress.learners, "aab", strict=True):
+        learner.process = process
+    (family,) = (own for own in metrics.collect() if own.name == "kubeleague_learner_seconds")
+    assert {own.labels["learner"]: own.value for own in family.samples} == {"a": 7, "b": 2}
+    assert len(family.samples) == 2
 
 
 def test_a_run_books_each_activity_and_in_one_thread_nobody_waits(tmp_path):
@@ -66,6 +78,7 @@ def test_a_run_books_each_activity_and_in_one_thread_nobody_waits(tmp_path):
     prepare(league, tmp_path, False).train(serial=True, metrics_port=None, watch=seen.append)
     assert seen[-1].actor_seconds.keys() == {"game", "inference", "scoring", "transfer"}
     assert seen[-1].learners[0].seconds.keys() == {"learning", "transfer"}
+    assert seen[-1].learners[0].process
 
 
 @pytest.mark.parametrize(

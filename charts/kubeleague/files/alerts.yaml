@@ -26,8 +26,8 @@ groups:
         annotations:
           summary: League {{ $labels.league }} has not been saved for five minutes.
       - alert: KubeLeagueLearnerStarved
-        expr: max by (namespace, league, player) (rate(kubeleague_learner_seconds_total{activity="waiting"}[5m])) > 0.9
+        expr: max by (namespace, league, learner) (rate(kubeleague_learner_seconds_total{activity="waiting"}[5m])) > 0.9
         for: 15m
         labels: {severity: info}
         annotations:
-          summary: The learner of {{ $labels.player }} in {{ $labels.league }} mostly waits. Add actors.
+          summary: Learner {{ $labels.learner }} of {{ $labels.league }} mostly waits. Add actors.

@@ -116,8 +116,11 @@ class LearnerProgress(Data):
     updates: int
     samples: int
     dropped_samples: int
+    process: str = ""
+    """The learner that trains it, which may have other players too."""
+
     seconds: dict[Activity, float] = Field(default_factory=dict)
-    """Of its process, which may have other players too."""
+    """Of that process."""
 
     figures: dict[str, float]
     """Means over the last update, by the name of their metric."""

@@ -143,6 +143,7 @@ class Learner(ABC):
             updates=self._update,
             samples=self._student.samples,
             dropped_samples=self._dropped_samples,
+            process=self._workplace.name,
             seconds=dict(self._workplace.timesheet.seconds),
             figures=self._figures,
         )

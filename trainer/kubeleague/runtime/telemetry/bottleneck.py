@@ -23,10 +23,13 @@ def busiest_learner(progress: Progress) -> Seconds:
 def describe_time(progress: Progress) -> list[str]:
     """Nothing, until there is enough to go by."""
     actors, learner = progress.actor_seconds, busiest_learner(progress)
-    if progress.seconds < _LEAST_SECONDS or not actors or not learner:
+    is_one_thread = "waiting" not in learner
+    # The league's own clock would not do: it goes on after a resume, while these begin anew.
+    booked = sum(learner.values()) + (sum(actors.values()) if is_one_thread else 0)
+    if booked < _LEAST_SECONDS or not actors or not learner:
         return []
     shares = f"Actors: {_shares(actors)}. Learner: {_shares(learner)}."
-    if "waiting" not in learner:  # One thread does all the work, so nobody sets another's pace.
+    if is_one_thread:  # Nobody sets another's pace.
         return [shares]
     evolves = all("cmaes_sigma" in own.figures for own in progress.learners)
     return [shares, _advice(actors, learner, evolves)]

@@ -116,11 +116,14 @@ def _families(now: Progress) -> Iterator[tuple[str, str, list[str], Samples]]:
         ["activity"],
         [((activity,), seconds) for activity, seconds in now.actor_seconds.items()],
     )
+    # Each player of a process reports all of its time, so the newest report counts.
+    oldest_first = sorted(now.learners, key=lambda own: sum(own.seconds.values()))
+    sheets = {own.process: own.seconds for own in oldest_first}
     yield (
         "learner_seconds_total",
-        "The time of a learner's process: learning, transfer or waiting.",
-        ["player", "activity"],
-        [((own.player, a), seconds) for own in now.learners for a, seconds in own.seconds.items()],
+        "The time of each learner, for all of its players: learning, transfer or waiting.",
+        ["learner", "activity"],
+        [((name, a), seconds) for name, sheet in sheets.items() for a, seconds in sheet.items()],
     )
     for field, text in (
         ("updates", "Updates of the weights, or CMA-ES's generations."),

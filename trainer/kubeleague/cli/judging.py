@@ -47,7 +47,7 @@ def rank(
     entrants: Annotated[
         list[str],
         Argument(
-            metavar="STORE...",
+            metavar="ENTRANT",
             help="Stores, folders of weights, scripts like mcts:100 and served policies' URLs. "
             "NAME=STORE gives one a name.",
         ),

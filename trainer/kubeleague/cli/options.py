@@ -21,7 +21,7 @@ Overrides = Annotated[
     Option(
         "--set",
         metavar="PATH=VALUE",
-        help="Change a field, as in spec.stop.steps=1e6. A list's item goes by its name "
+        help="Change a field, as in spec.stop.seconds=60. A list's item goes by its name "
         "or position, as in spec.players.main, the value is YAML, and null removes the field.",
     ),
 ]

@@ -72,10 +72,9 @@ class ActorsSpec(PodsSpec):
     """The number of pods, which `kubectl scale` sets. A local run goes by its cores instead."""
 
     matches: int | None = Field(None, ge=1, le=65536)
-    """The most matches that one actor plays at once, in a local run too. Default: 1024 for a
-    batched game, 128 for a PettingZoo game of turns, and 64 for others and in a Tournament; fewer
-    where there are many seats or the
-    batch is small."""
+    """The most matches that one actor plays at once, in a local run too. Default: for a
+    batched game 512, or 1024 with a larger `ppo.batchSize`; 128 for a PettingZoo game of turns;
+    and 64 for others and in a Tournament. Fewer where many seats move or the batch is small."""
 
     stall_seconds: int = Field(STALL_SECONDS, ge=1, le=86400)
     """How long an actor may take to build its games, or to step each of them once. It is then taken

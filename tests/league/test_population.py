@@ -2,7 +2,7 @@ import pytest
 
 from kubeleague import InputError
 from kubeleague.runtime.local.running import prepare
-from tests.support.leagues import saved, small
+from tests.support.leagues import MANY_AT_ONCE, saved, small
 from tests.support.simulation import Simulation
 
 SETTINGS = "[{name: learningRate, high: 0.45}, {name: discount}]"
@@ -40,9 +40,13 @@ def test_the_weak_copy_the_strong_and_perturb_within_the_bounds(by):
 def test_an_heir_trains_on_with_its_parents_rate_and_the_report_draws_it(kubeleague, tmp_path):
     overrides = (
         members(1e-9, 0.01),
+        MANY_AT_ONCE,
         "spec.population={settings: [{name: learningRate}], probability: 0}",
     )
-    seen, league = [], small(*overrides, "spec.evaluation.everySteps=8000", "spec.stop.steps=60000")
+    seen, league = (
+        [],
+        small(*overrides, "spec.evaluation.everySteps=15000", "spec.stop.steps=60000"),
+    )
     prepare(league, tmp_path / "store", False).train(
         serial=True, metrics_port=None, watch=seen.append
     )

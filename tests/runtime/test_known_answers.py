@@ -6,14 +6,14 @@ import pytest
 import kubeleague
 from kubeleague.runtime.learner.ppo import PpoLearner
 from tests.support import games
-from tests.support.leagues import own_game, saved, train
+from tests.support.leagues import MANY_AT_ONCE, own_game, saved, train
 
 QUICK = "spec.players.0.ppo={batchSize: 512, minibatchSize: 128, learningRate: 0.005, entropy: 0}"
 
 
 def learn(store, game, steps, *overrides):
     settings = [own_game(game), QUICK, f"spec.stop.steps={steps}", "spec.evaluation.greedy=true"]
-    return train(store, *settings, *overrides).evaluation.mean_return
+    return train(store, *settings, MANY_AT_ONCE, *overrides).evaluation.mean_return
 
 
 @pytest.mark.parametrize(("memory", "best"), [("lstm", 1), ("gru", 1), ("null", 0.5)])
@@ -81,6 +81,7 @@ def test_players_of_different_architectures_meet_and_are_rated(tmp_path):
     players = (
         f"[{{name: a, model: {{type: cnn}}, {ppo}}}, {{name: b, model: {{memory: lstm}}, {ppo}}}]"
     )
-    train(tmp_path, f"spec.players={players}", "spec.stop.steps=8000", "spec.ratings.minMatches=32")
+    short = "spec.stop.steps=8000", "spec.ratings.minMatches=32"
+    train(tmp_path, f"spec.players={players}", MANY_AT_ONCE, *short)
     payoffs = saved(tmp_path).state.payoffs
     assert any(payoffs.matches(a, b) for a in ("a", "a@1") for b in ("b", "b@1"))

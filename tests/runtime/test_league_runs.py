@@ -9,7 +9,7 @@ from kubeleague.runtime.saved import Segment, open_league
 from kubeleague.store.folder import Folder
 from kubeleague.store.record import WriterId
 from kubeleague.store.writer import StoreWriter
-from tests.support.leagues import cli, saved, small, train, write_manifest
+from tests.support.leagues import MANY_AT_ONCE, cli, saved, small, train, write_manifest
 
 
 def test_a_league_learns_and_rates_its_snapshots_above_the_anchor(trained_store):
@@ -128,7 +128,7 @@ def test_a_league_of_three_roles_resets_its_exploiter_and_keeps_its_pool_bounded
     roles = {"main": "main", "mx": "mainExploiter", "lx": "leagueExploiter"}
     players = ", ".join(f"{{name: {name}, role: {role}, {own}}}" for name, role in roles.items())
     pool = "spec.pool={maxSize: 6, retainWeights: false}"
-    train(tmp_path, f"spec.players=[{players}]", pool, "spec.stop.steps=45000")
+    train(tmp_path, f"spec.players=[{players}]", pool, MANY_AT_ONCE, "spec.stop.steps=45000")
     store, league = open_league(tmp_path)
     main, exploiter, _ = league.state.learning.values()
     assert (main.incarnation, len(league.state.pool)) == (1, 6)

@@ -6,7 +6,7 @@ import pytest
 from kubeleague import InputError
 from kubeleague.policies.network_controller import NetworkController
 from kubeleague.runtime.saved import Segment, open_league
-from tests.support.leagues import own_game, played, saved, setup_of, train
+from tests.support.leagues import MANY_AT_ONCE, own_game, played, saved, setup_of, train
 
 AUCTION = own_game("Auction")
 ESCALATING = "python:tests.support.games:Escalating"
@@ -107,6 +107,7 @@ def test_players_tied_to_sides_keep_to_them_and_figures_reach_the_store(tmp_path
         "spec.game.statistics=[{name: prize, reduce: last}]",
         f"spec.players=[{{name: a, sides: [early], {quick}}}, {{name: b, sides: [l*], {quick}}}]",
         "spec.stop.steps=6000",
+        MANY_AT_ONCE,
     )
     store, league = open_league(tmp_path)
     name, lineups, wins = league.history, set(), 0

@@ -36,6 +36,9 @@ SMALL = {
     },
 }
 
+# A small batch gets few matches at once by default, and each tick costs about the same.
+MANY_AT_ONCE = "spec.actors.matches=64"
+
 
 def small(*overrides):
     return read_league(SMALL, overrides)

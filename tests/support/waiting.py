@@ -4,10 +4,11 @@ import time
 
 def wait_for(condition, seconds=120):
     """The first true result. The limit only keeps a broken test from hanging."""
-    deadline = time.monotonic() + seconds
+    start = time.monotonic()
     while not (result := condition()):
-        assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.05)
+        waited = time.monotonic() - start
+        assert waited < seconds, "gave up waiting"
+        time.sleep(min(0.05 + waited / 10, 0.3))  # Asking costs the cores that the answer needs.
     return result
 
 

@@ -38,15 +38,14 @@ def test_the_weak_copy_the_strong_and_perturb_within_the_bounds(by):
 
 
 def test_an_heir_trains_on_with_its_parents_rate_and_the_report_draws_it(kubeleague, tmp_path):
-    overrides = (
+    league = small(
         members(1e-9, 0.01),
         MANY_AT_ONCE,
         "spec.population={settings: [{name: learningRate}], probability: 0}",
+        "spec.evaluation.everySteps=15000",
+        "spec.stop.steps=60000",
     )
-    seen, league = (
-        [],
-        small(*overrides, "spec.evaluation.everySteps=15000", "spec.stop.steps=60000"),
-    )
+    seen = []
     prepare(league, tmp_path / "store", False).train(
         serial=True, metrics_port=None, watch=seen.append
     )

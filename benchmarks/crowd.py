@@ -32,6 +32,8 @@ from kubeleague.store.record import WriterId
 STEPS_PER_SECOND, STEPS_PER_MATCH = 100_000, 22
 BACKLOG, CALLERS, WARM_UP_SECONDS = 4, 16, 80
 OVERRIDES = [f"spec.{field}.everySteps=1e9" for field in ("players.main.snapshot", "evaluation")]
+# A smaller batch would leave most of the actors without training matches.
+OVERRIDES.append(f"spec.players.main.ppo.batchSize={2**24}")
 
 
 class SimulatedActor:

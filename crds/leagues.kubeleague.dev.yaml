@@ -765,23 +765,25 @@ spec:
                           - steps
                           type: object
                         epochs:
-                          description: 'Passes over each batch. Default: `1`.'
                           maximum: 100
                           minimum: 1
                           type: integer
+                          description: 'Passes over each batch. Default: 4 at first, and fewer as the
+                            player''s samples add up.'
                           format: int64
                         batchSize:
                           maximum: 16777216
                           minimum: 16
                           type: integer
-                          description: 'Samples in one update. Default: 8192 for each actor, so that policy
-                            lag stays level.'
+                          description: 'Samples in one update. Default: about ten times the square root
+                            of the player''s samples so far, from 512 to 262,144.'
                           format: int64
                         minibatchSize:
-                          description: 'The most samples in one gradient step. Default: `1024`.'
                           maximum: 16777216
                           minimum: 1
                           type: integer
+                          description: 'The most samples in one gradient step. Default: an eighth of the
+                            batch, from 128 to 4,096.'
                           format: int64
                         discount:
                           description: 'The discount from one of a seat''s decisions to its next. Default:

@@ -47,7 +47,7 @@ def test_the_same_batches_give_the_same_figures(variety, tmp_path, monkeypatch):
     on_cpu, on_gpu = (
         Student(
             Networks(setup.blueprint("main"), Trust(everything=True), seed=0),
-            setup.spec.player("main").ppo,
+            setup.batch_schedules["main"],
             torch.device(device),
             np.random.default_rng(0),
         )

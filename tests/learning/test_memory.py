@@ -3,6 +3,7 @@ import pytest
 import torch
 
 from kubeleague.games.interface import View
+from kubeleague.learning.batch_schedule import BatchSchedule
 from kubeleague.learning.rollout import length, played_since, select, split
 from kubeleague.learning.student import Student
 from kubeleague.learning.trainee import Trainee
@@ -10,7 +11,7 @@ from kubeleague.policies.weights import Networks
 from kubeleague.spec.ppo import PpoSpec
 from tests.support.leagues import own_game, setup_of
 
-PPO = PpoSpec(sequenceLength=3, learningRate=1e-12, minibatchSize=20)
+PPO = PpoSpec(epochs=1, sequenceLength=3, learningRate=1e-12, minibatchSize=20)
 
 
 def networks_with(memory):
@@ -38,7 +39,7 @@ def rollouts_of(networks):
 @pytest.mark.parametrize("memory", ["lstm", "gru"])
 def test_the_memory_is_the_same_in_training_as_in_play(memory):
     networks = networks_with(memory)
-    student = Student(networks, PPO, torch.device("cpu"), np.random.default_rng(0))
+    student = Student(networks, BatchSchedule(PPO), torch.device("cpu"), np.random.default_rng(0))
     for rollout in list(rollouts_of(networks)):
         assert np.diff(np.flatnonzero(rollout["start"]), append=length(rollout)).max() == 3
         for part in split(rollout, 10):

@@ -7,6 +7,7 @@ from kubeleague import InputError, KubeLeagueError
 from kubeleague.games.gymnasium_spaces import describe_space
 from kubeleague.games.interface import View
 from kubeleague.games.user_code import Trust
+from kubeleague.learning.batch_schedule import BatchSchedule
 from kubeleague.learning.cuda_graph import FixedInputs
 from kubeleague.learning.device import choose_device
 from kubeleague.learning.student import Student
@@ -29,9 +30,14 @@ BLUEPRINT = Blueprint(
 
 
 def new_student(device="cpu", seed=0, **settings):
-    ppo = PpoSpec(**{"learningRate": 0.02, "minibatchSize": 64, "entropy": 0.01} | settings)
+    ppo = PpoSpec(
+        **{"learningRate": 0.02, "epochs": 1, "minibatchSize": 64, "entropy": 0.01} | settings
+    )
     return Student(
-        Networks(BLUEPRINT, Trust(), seed), ppo, torch.device(device), np.random.default_rng(seed)
+        Networks(BLUEPRINT, Trust(), seed),
+        BatchSchedule(ppo),
+        torch.device(device),
+        np.random.default_rng(seed),
     )
 
 

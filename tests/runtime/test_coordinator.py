@@ -117,13 +117,34 @@ def test_a_learner_saves_every_30_seconds(tmp_path):
         assert (saved(tmp_path).state.learning["main"].checkpoint != first) == is_saved
 
 
-@pytest.mark.parametrize(("actors", "size"), [(1, 1024), (4, 1024), (16, 256)])
-def test_more_actors_on_a_fixed_batch_keep_their_rollouts_long(tmp_path, actors, size):
-    learner = Faculty("learner", coordinator := start(tmp_path))
-    for number in range(actors):
-        trade(coordinator, f"actor-{number}")
-    learner.work()
-    assert learner.greet("main", 1)[1].rollout_size == size
+@pytest.mark.parametrize("actors", [1, 3, 16, 256])
+def test_the_batch_and_the_matches_that_fill_it_do_not_depend_on_the_actors(tmp_path, actors):
+    coordinator = start(tmp_path, None, "spec.players.0.ppo={}")
+    learner = Faculty("learner", coordinator, waits_for_room=False)
+    names = [f"actor-{number}" for number in range(actors)]
+    for batch, matches in ((512, 32), (16384, 1024)):
+        for name in names:
+            trade(coordinator, name, wanted=0)
+        learner._learners["main"]._check_in()
+        orders = [trade(coordinator, name) for name in names]
+        assert sum(own.training_matches for own in orders) == matches
+        assert all(bool(own.tickets) == bool(own.training_matches) for own in orders)
+        unsent = learner.greet("main", 1)[1].rollout_size * sum(bool(o.tickets) for o in orders)
+        assert unsent == pytest.approx(batch / 2, rel=0.01)
+
+        learner.submit("main", 1, [rollout(batch - 1)], 0)
+        assert not learner.work()
+        learner.submit("main", 1, [rollout(1)], 0)
+        assert learner.work()
+        learner._learners["main"]._student.samples = 3_000_000
+
+
+def test_the_share_of_a_lost_actor_goes_to_one_that_had_none(tmp_path):
+    coordinator = start(tmp_path, None, "spec.players.0.ppo={}")
+    shares = [trade(coordinator, f"actor-{number}").training_matches for number in range(9)]
+    assert shares[-1] == 0
+    coordinator.dismiss("actor-2")
+    assert trade(coordinator, "actor-8").training_matches == 4
 
 
 def rollout(count):
@@ -147,20 +168,9 @@ def test_an_actor_waits_while_the_learners_queue_is_full(tmp_path):
     assert learner.submit("main", 1, [], known_update=0).weights == learner.greet("main", 1)[0]
 
 
-def test_the_default_batch_grows_with_the_actors(tmp_path):
-    coordinator = start(tmp_path, None, "spec.players.0.ppo.batchSize=null")
-    learner = Faculty("learner", coordinator, waits_for_room=False)
-    trade(coordinator, "one")
-    trade(coordinator, "two")
-    learner.work()
-    learner.submit("main", 1, [rollout(8192)], 0)
-    assert not learner.work()
-    learner.submit("main", 1, [rollout(8192)], 0)
-    assert learner.work()
-
-
 def test_a_crowd_reports_less_often_on_larger_tickets_and_is_not_taken_for_lost(tmp_path):
-    coordinator = start(tmp_path, clock := Clock(), "spec.stop=null")
+    room_for_all = f"spec.players.0.ppo.batchSize={2**24}"
+    coordinator = start(tmp_path, clock := Clock(), "spec.stop=null", room_for_all)
     coordinator.enrol("main", "learner")
     alone = trade(coordinator, "actor-0", wanted=3)
     tally = tally_of(["main", "main"], [[1, 0]] * 5000)

@@ -27,7 +27,12 @@ SMALL = {
             {
                 "name": "main",
                 "model": {"hidden": [64]},
-                "ppo": {"batchSize": 2048, "minibatchSize": 256, "learningRate": 0.003},
+                "ppo": {
+                    "epochs": 1,
+                    "batchSize": 2048,
+                    "minibatchSize": 256,
+                    "learningRate": 0.003,
+                },
                 "snapshot": {"everySteps": 10_000},
             }
         ],

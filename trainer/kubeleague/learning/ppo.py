@@ -5,6 +5,7 @@ import torch
 from torch import Tensor
 
 from kubeleague.learning.adam import Adam
+from kubeleague.learning.batch_schedule import BatchSchedule
 from kubeleague.learning.cuda_graph import GraphedStep, Step
 from kubeleague.learning.device import upload
 from kubeleague.learning.magnet import Magnet
@@ -13,7 +14,6 @@ from kubeleague.learning.rollout import MEMORY, START, Columns, length, subtree,
 from kubeleague.policies.distributions import TensorTree
 from kubeleague.policies.network import Network
 from kubeleague.policies.normaliser import blend_moments
-from kubeleague.spec.ppo import PpoSpec
 
 _STEP_FIGURES = ("policy_loss", "value_loss", "entropy", "approx_kl", "clip_share", "magnet_kl")
 
@@ -27,9 +27,10 @@ _UPDATES_BEHIND_TRAINED_WEIGHTS = 1000
 
 
 class Ppo:
-    def __init__(self, network: Network, spec: PpoSpec, device: torch.device) -> None:
+    def __init__(self, network: Network, schedule: BatchSchedule, device: torch.device) -> None:
         """`network` is on `device` already."""
-        self._network, self._spec, self._device = network, spec, device
+        self._network, self._schedule, self._device = network, schedule, device
+        self._spec = spec = schedule.ppo
         on_gpu = device.type == "cuda"
         # What a schedule moves is a tensor, since a CUDA graph would keep a number as it was.
         self._entropy_weight = torch.tensor(spec.entropy, device=device)
@@ -38,10 +39,12 @@ class Ppo:
         self._step: Step = self._gradient_step
         # A graph needs shapes that never change, which runs lack and a user's module may.
         if on_gpu and not network.memory and not network.blueprint.model.is_users:
-            self._step = GraphedStep(self._gradient_step, spec.minibatch_size)
+            self._step = GraphedStep(self._gradient_step, schedule.largest_minibatch)
         self._updates = _UPDATES_BEHIND_TRAINED_WEIGHTS if network.value.has_unit else 0
 
-    def update(self, samples: Columns, steps: int, random: np.random.Generator) -> dict[str, float]:
+    def update(
+        self, samples: Columns, steps: int, learnt: int, random: np.random.Generator
+    ) -> dict[str, float]:
         """Train on one batch, and return the means of what is worth watching.
 
         `steps` is where the schedules stand.
@@ -69,9 +72,9 @@ class Ppo:
         batch["target"] = (returns - self._network.value.mean) / self._network.value.std
         batch["advantage"] = (advantages - advantages.mean()) / (_std(advantages) + 1e-8)
 
-        size = self._spec.minibatch_size
+        size = self._schedule.minibatch_size(learnt)
         totals, minibatches = torch.zeros(len(_STEP_FIGURES), device=self._device), 0
-        for _ in range(self._spec.epochs):
+        for _ in range(self._schedule.epochs(learnt)):
             for minibatch in (
                 shuffled_runs(batch, samples[START], size, random)
                 if self._network.memory

@@ -8,21 +8,25 @@ import numpy as np
 import torch
 
 from kubeleague.errors import KubeLeagueError
+from kubeleague.learning.batch_schedule import BatchSchedule
 from kubeleague.learning.ppo import Ppo
 from kubeleague.learning.rollout import Columns, length, subtree, under
 from kubeleague.policies.weights import Networks, pack_tensors, unpack_tensors
-from kubeleague.spec.ppo import PpoSpec
 
 
 class Student:
     def __init__(
-        self, networks: Networks, ppo: PpoSpec, device: torch.device, random: np.random.Generator
+        self,
+        networks: Networks,
+        schedule: BatchSchedule,
+        device: torch.device,
+        random: np.random.Generator,
     ) -> None:
         self.updates = 0
         self.samples = 0
         self._random = random
         self._networks = networks.to(device)
-        self._trainers = [Ppo(network, ppo, device) for network in self._networks]
+        self._trainers = [Ppo(network, schedule, device) for network in self._networks]
 
     def learn(self, batch: dict[int, Columns], steps: int = 0) -> dict[str, float]:
         """One update, from samples by network, with the schedules at `steps`.
@@ -32,7 +36,7 @@ class Student:
         total = sum(length(samples) for samples in batch.values())
         figures: dict[str, float] = defaultdict(float)
         for network, samples in batch.items():
-            own = self._trainers[network].update(samples, steps, self._random)
+            own = self._trainers[network].update(samples, steps, self.samples, self._random)
             own["policy_lag"] = self.updates - float(samples["update"].mean())
             for name, value in own.items():
                 figures[name] += value * length(samples) / total

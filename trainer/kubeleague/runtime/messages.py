@@ -90,6 +90,9 @@ class Orders:
     pause: float
     """The least seconds between two reports."""
 
+    training_matches: int = 0
+    """The most training matches that the actor is to play at once."""
+
 
 @dataclass(frozen=True)
 class Rollout:
@@ -165,6 +168,8 @@ class Directions:
     """The coordinator's answer to a learner that checks in."""
 
     actors: int
+    """How many play training matches."""
+
     steps: int
     """Where its schedules stand."""
 

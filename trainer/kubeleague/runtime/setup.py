@@ -1,7 +1,7 @@
 """What every part of a running league is told."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from typing import Self
 
@@ -17,27 +17,24 @@ from kubeleague.league.feasibility import check_feasible
 from kubeleague.league.plan import LeaguePlan
 from kubeleague.league.rules import Rules
 from kubeleague.league.state import LeagueState
+from kubeleague.learning.batch_schedule import BatchSchedule
 from kubeleague.policies.blueprint import Blueprint
 from kubeleague.runtime.stalls import StallWatch
 from kubeleague.runtime.venue import ScriptUse, Venue, check_scripts
 from kubeleague.spec.code import Code
 from kubeleague.spec.league import LeagueSpec
-from kubeleague.spec.ppo import PpoSpec
 
-_SAMPLES_PER_ACTOR = 8192
-# Fewer ticks in a batch would cut the advantage traces, and a memory's runs, too short.
-_LEAST_TICKS_PER_BATCH = 16
-_LEAST_RUNS_PER_BATCH = 4
-
-
-def batch_size(ppo: PpoSpec, actors: int) -> int:
-    return ppo.batch_size or _SAMPLES_PER_ACTOR * actors
+# An actor's arrays have room for this many decisions in a step, unless a batch size asks for more.
+_DECISIONS_PER_STEP = 1024
 
 
 class Setup(Venue):
     league: str
     spec: LeagueSpec
     tied_sides: dict[str, tuple[int, ...]]
+
+    batch_schedules: dict[str, BatchSchedule]
+    """By PPO player."""
 
     @classmethod
     def of(cls, league: str, spec: LeagueSpec, code: Code, trust: Trust | None = None) -> Self:
@@ -58,6 +55,7 @@ class Setup(Venue):
                 trust=trust,
                 game=description,
                 tied_sides=_tied_sides(spec, description),
+                batch_schedules=_batch_schedules(spec, game),
                 slots=slots_for(spec, game),
                 stall_seconds=watch.seconds,
             )
@@ -80,6 +78,15 @@ class Setup(Venue):
     def blueprint(self, player: str) -> Blueprint:
         spec, sides = self.spec.player(player), self.tied_sides.get(player)
         return Blueprint.of(spec, self.game, sides, self.spec.game.mask_key, self.path(player))
+
+    def training_matches(self, samples: Mapping[str, int]) -> int | None:
+        """How many all actors together play at once, given each player's samples so far.
+
+        Without a PPO player there is no limit.
+        """
+        schedules = self.batch_schedules.items()
+        total = sum(schedule.matches(samples.get(player, 0)) for player, schedule in schedules)
+        return max(total, self.spec.actors.matches or 0) if schedules else None
 
     def check_genome(self, player: str) -> None:
         """Before its networks are built. It imports torch, if the player evolves."""
@@ -125,17 +132,19 @@ def _try_evaluations_params(game: Game, spec: LeagueSpec) -> None:
 
 
 def slots_for(spec: LeagueSpec, game: Game) -> int:
-    samples_per_tick = [game.most_slots * len(game.seats)]
-    for player in spec.learning_players:
-        if player.cmaes:
-            continue
-        models = [player.model, *(network.model for network in player.networks if network.model)]
-        ticks = _LEAST_TICKS_PER_BATCH
-        if any(model.memory for model in models):
-            ticks = max(ticks, _LEAST_RUNS_PER_BATCH * player.ppo.sequence_length)
-        samples_per_tick.append(batch_size(player.ppo, 1) // ticks)
-    fitting = min(samples_per_tick) // (1 if game.turn_based else len(game.seats))
-    return spec.actors.matches or max(1, min(game.most_slots, fitting))
+    """The most matches that one actor plays at once."""
+    fitting = [
+        schedule.matches(0)
+        if schedule.ppo.batch_size
+        else max(1, _DECISIONS_PER_STEP // schedule.decisions_per_step)
+        for schedule in _batch_schedules(spec, game).values()
+    ]
+    return spec.actors.matches or min([game.most_slots, *fitting])
+
+
+def _batch_schedules(spec: LeagueSpec, game: Game) -> dict[str, BatchSchedule]:
+    players = (player for player in spec.learning_players if not player.cmaes)
+    return {player.name: BatchSchedule.of(player, game) for player in players}
 
 
 def _tied_sides(spec: LeagueSpec, game: GameDescription) -> dict[str, tuple[int, ...]]:

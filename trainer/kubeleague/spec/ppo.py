@@ -52,14 +52,15 @@ class PpoSpec(Section):
 
     learning_rate_schedule: ScheduleSpec | None = None
 
-    epochs: int = Field(1, ge=1, le=100)
-    """Passes over each batch."""
+    epochs: int | None = Field(None, ge=1, le=100)
+    """Passes over each batch. Default: 4 at first, and fewer as the player's samples add up."""
 
     batch_size: int | None = Field(None, ge=16, le=2**24)
-    """Samples in one update. Default: 8192 for each actor, so that policy lag stays level."""
+    """Samples in one update. Default: about ten times the square root of the player's samples so
+    far, from 512 to 262,144."""
 
-    minibatch_size: int = Field(1024, ge=1, le=2**24)
-    """The most samples in one gradient step."""
+    minibatch_size: int | None = Field(None, ge=1, le=2**24)
+    """The most samples in one gradient step. Default: an eighth of the batch, from 128 to 4,096."""
 
     discount: Share = 0.99
     """The discount from one of a seat's decisions to its next."""

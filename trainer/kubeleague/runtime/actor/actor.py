@@ -170,6 +170,7 @@ class Actor:
         self._was_served_in_full = (
             len(orders.tickets) == self._tickets_wanted and self._arena.takes_tickets
         )
+        self._arena.training_limit = orders.training_matches
         self._report_after_steps = max(1, orders.report_after_steps)
         for player, uplink in list(self._uplinks.items()):
             if orders.learners.get(player) != uplink.address:

@@ -37,6 +37,10 @@ class _OpenTicket:
     actions: Summaries = field(default_factory=dict)
 
 
+def _is_limited(ticket: Ticket) -> bool:
+    return ticket.purpose == "training" and not ticket.period
+
+
 class Arena:
     def __init__(
         self,
@@ -61,6 +65,9 @@ class Arena:
 
         self._voided: dict[int, Failure] = {}
 
+        self.training_limit = slots
+        """The most training matches to play at once. CMA-ES's candidates do not count."""
+
         self.takes_tickets = True
         self.unreported_steps = 0
         self._own_steps: Counter[str] = Counter()
@@ -72,13 +79,19 @@ class Arena:
 
     @property
     def is_idle(self) -> bool:
-        return not self._waiting and not self._open
+        """Whether no match is running and none can begin."""
+        tickets = (*self._waiting, *(entry.ticket for entry in self._open.values()))
+        return not any(entry.running for entry in self._open.values()) and not any(
+            self.training_limit or not _is_limited(ticket) for ticket in tickets
+        )
 
     @property
     def is_starved(self) -> bool:
         """Whether slots stand empty for want of a ticket."""
         unbegun = sum(entry.ticket.count - entry.begun for entry in self._open.values())
-        return not self._waiting and int((self._ticket_of == _FREE).sum()) > unbegun
+        free = int((self._ticket_of == _FREE).sum())
+        room = min(free, self._training_room) if self.training_limit else free
+        return not self._waiting and room > unbegun
 
     def holds(self, ticket_id: int) -> bool:
         return ticket_id in self._open or any(ticket.id == ticket_id for ticket in self._waiting)
@@ -104,7 +117,7 @@ class Arena:
         self.takes_tickets = False
         self._waiting.clear()
         for entry in list(self._open.values()):
-            if entry.ticket.purpose == "training" and not entry.ticket.period:
+            if _is_limited(entry.ticket):
                 entry.ticket = replace(entry.ticket, count=entry.begun)
                 if not entry.running:
                     self._close(entry)
@@ -158,7 +171,7 @@ class Arena:
         free = np.flatnonzero(self._ticket_of == _FREE)
         while len(free) and (entry := self._ticket_to_begin()):
             ticket = entry.ticket
-            slots, free = np.split(free, [ticket.count - entry.begun])
+            slots, free = np.split(free, [self._may_begin(ticket, entry.begun)])
             numbers = entry.begun + np.arange(len(slots))
             candidates, turns = np.divmod(numbers, ticket.period or ticket.count)
             seeds = ticket.first_seed + turns
@@ -178,13 +191,24 @@ class Arena:
 
     def _ticket_to_begin(self) -> _OpenTicket | None:
         for entry in self._open.values():
-            if entry.begun < entry.ticket.count:
+            if self._may_begin(entry.ticket, entry.begun):
                 return entry
-        if not self._waiting:
+        ticket = next((own for own in self._waiting if self._may_begin(own, 0)), None)
+        if ticket is None:
             return None
-        ticket = self._waiting.popleft()
+        self._waiting.remove(ticket)
         self._open[ticket.id] = _OpenTicket(ticket, np.array(self.roster.engage(ticket)))
         return self._open[ticket.id]
+
+    def _may_begin(self, ticket: Ticket, begun: int) -> int:
+        """How many more of the ticket's matches may begin now, if there are slots for them."""
+        left = ticket.count - begun
+        return min(left, self._training_room) if left and _is_limited(ticket) else left
+
+    @property
+    def _training_room(self) -> int:
+        running = sum(e.running for e in self._open.values() if _is_limited(e.ticket))
+        return max(0, self.training_limit - running)
 
     def _rows_with_state(self, slots: Indices) -> Iterator[tuple[Controller, Indices, Indices]]:
         """For each controller with state: the places of its slots among these, and its rows."""

@@ -6,7 +6,7 @@ so nobody hears of a snapshot that could still be lost.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kubeleague.errors import KubeLeagueError
 from kubeleague.league.standings import leaderboard
@@ -14,7 +14,8 @@ from kubeleague.league.stopping import steps_left
 from kubeleague.league.tickets import Ticket
 from kubeleague.league.warnings import warnings
 from kubeleague.runtime.coordinator.archive import Archive, Edit
-from kubeleague.runtime.coordinator.desk import Desk
+from kubeleague.runtime.coordinator.desk import Desk, report_pause
+from kubeleague.runtime.coordinator.match_shares import MatchShares
 from kubeleague.runtime.coordinator.speedometer import Speedometer
 from kubeleague.runtime.messages import (
     Bundle,
@@ -88,9 +89,18 @@ class Coordinator:
 
         learners = self._active_learners() if self._stage() == "training" else {}
         current = {name: address.incarnation for name, address in learners.items()}
-        tickets = self._lend(report, [name for name, _ in report.reached.items() & current.items()])
-        distance = self._plan.steps_to_next_event() / self._desk.actor_count
-        return Orders(tickets, learners, distance, revision, self._desk.pause)
+        trainable = [name for name, _ in report.reached.items() & current.items()]
+        shares = self._match_shares()
+        share = shares.of(self._desk.rank(report.actor))
+        reporting = shares.training_actors if share else shares.actors
+        return Orders(
+            self._lend(report, trainable if share else [], share, reporting),
+            learners,
+            self._plan.steps_to_next_event() / shares.training_actors,
+            revision,
+            report_pause(reporting),
+            training_matches=share,
+        )
 
     def weights(self, file: str) -> bytes:
         return self._archive.weights(file)
@@ -113,7 +123,7 @@ class Coordinator:
         if "entropy" in progress.figures:
             self._plan.state.learning[progress.player].entropy = progress.figures["entropy"]
         return Directions(
-            actors=max(1, self._desk.actor_count),
+            actors=self._match_shares().training_actors,
             steps=self._plan.state.learning[progress.player].schedule_steps,
             wants_new_weights=self._plan.wants_weights(progress.player),
             stop=self._stage() != "training",
@@ -158,7 +168,7 @@ class Coordinator:
         stage, state, spec = self._stage(), self._plan.state, self._setup.spec
         speed = self._speedometer.read(now, state.steps) if stage == "training" else 0.0
         played = speed * state.matches / max(1, state.steps)
-        self._plan.scale.pace(self._desk.actor_count, played, self._desk.capacity)
+        self._plan.scale.pace(self._match_shares().training_actors, played, self._desk.capacity)
         seconds_left = min(
             steps_left(spec, state) / speed if speed else math.inf,
             max(0, spec.stop.seconds - state.seconds) if spec.stop.seconds else math.inf,
@@ -222,15 +232,27 @@ class Coordinator:
         if len(state.frozen) > frozen_before:
             self._save()
 
-    def _lend(self, report: Report, trainable: list[str]) -> list[Ticket]:
+    def _match_shares(self) -> MatchShares:
+        samples = {progress.player: progress.samples for progress in self._learner_progress()}
+        actors, slots = self._desk.actor_count, self._setup.slots
+        return MatchShares(self._setup.training_matches(samples) or actors * slots, actors, slots)
+
+    def _lend(
+        self, report: Report, trainable: list[str], share: int, reporting: int
+    ) -> list[Ticket]:
+        """The actor plays `share` training matches at once, and is one of `reporting` like it."""
         tickets: list[Ticket] = []
         wanted = report.tickets_wanted
-        if self._desk.actor_count >= _CROWD:
+        if reporting >= _CROWD:
             wanted = min(wanted, _TICKETS_PER_REPORT_IN_A_CROWD)
         while len(tickets) < wanted and self._stage() in ("training", "finishing"):
             ticket = self._desk.lost_ticket() or self._plan.next_ticket(trainable)
             if ticket is None:
                 break
+            if ticket.purpose == "training":
+                # With a small share, a full ticket would keep the actor with old opponents.
+                count = max(len(ticket.lineups), ticket.count * share // self._setup.slots)
+                ticket = replace(ticket, count=min(ticket.count, count))
             self._desk.lend(ticket, report.actor)
             tickets.append(ticket)
         return tickets

@@ -1,5 +1,7 @@
 """Keeps track of the actors, and of the tickets whose results must come exactly once."""
 
+import bisect
+import itertools
 from collections import Counter, deque
 from dataclasses import dataclass, field
 
@@ -13,8 +15,14 @@ _SILENCE_THAT_MEANS_LOSS = 20
 _MOST_REPORTS_PER_SECOND = 100
 
 
+def report_pause(actors: int) -> float:
+    """The least seconds between two reports of each of so many actors."""
+    return max(0, actors - 1) / _MOST_REPORTS_PER_SECOND
+
+
 @dataclass
 class _Actor:
+    number: int
     last_seen: float
     steps: int = 0
     held: set[int] = field(default_factory=set)
@@ -23,6 +31,10 @@ class _Actor:
 class Desk:
     def __init__(self) -> None:
         self._actors: dict[str, _Actor] = {}
+        self._new_numbers = itertools.count()
+        self._numbers: list[int] = []
+        """The present actors' numbers, in the order in which they joined."""
+
         self._awaited: dict[int, Ticket] = {}
         self._lost: deque[int] = deque()
         self._matches = 0
@@ -35,7 +47,7 @@ class Desk:
     @property
     def pause(self) -> float:
         """The least seconds between an actor's reports."""
-        return max(0, self.actor_count - 1) / _MOST_REPORTS_PER_SECOND
+        return report_pause(self.actor_count)
 
     @property
     def capacity(self) -> float:
@@ -53,6 +65,10 @@ class Desk:
         players = (player for ticket in self._awaited.values() for player in ticket.contenders)
         return {player.weights for player in players if player.weights}
 
+    def rank(self, name: str) -> int:
+        """How many of the present actors joined before this one."""
+        return bisect.bisect_left(self._numbers, self._actors[name].number)
+
     def void_tickets(self) -> None:
         self._awaited.clear()
 
@@ -60,8 +76,11 @@ class Desk:
         name = report.actor
         self._matches += sum(tally.matches for tally in report.results.tallies)
         self.actor_seconds.update(report.seconds)
+        if name not in self._actors:
+            self._numbers.append(next(self._new_numbers))
+            self._actors[name] = _Actor(self._numbers[-1], now)
         # Moved to the end, so that the longest silent is always the first.
-        actor = self._actors[name] = self._actors.pop(name, _Actor(now))
+        actor = self._actors[name] = self._actors.pop(name)
         actor.last_seen = now
         actor.steps += steps
         self.dismiss_silent(now)
@@ -75,6 +94,7 @@ class Desk:
 
     def dismiss(self, name: str) -> None:
         if actor := self._actors.pop(name, None):
+            self._numbers.remove(actor.number)
             self._lost.extend(sorted(actor.held))
 
     def lost_ticket(self) -> Ticket | None:

@@ -99,6 +99,10 @@ class Learner(ABC):
     @abstractmethod
     def _learn(self) -> bool: ...
 
+    def _learn_the_rest(self) -> bool:
+        """Training is ending, so use what has not filled a batch. False if there was no update."""
+        return False
+
     @abstractmethod
     def _drop_pending(self) -> None:
         """What the actors have sent was played before a reset."""
@@ -137,8 +141,8 @@ class Learner(ABC):
             self._weights, self._update = weights, self._student.updates
             self._changed.notify_all()
 
-    def _check_in(self) -> None:
-        progress = LearnerProgress(
+    def _progress(self) -> LearnerProgress:
+        return LearnerProgress(
             player=self._player,
             updates=self._update,
             samples=self._student.samples,
@@ -147,7 +151,9 @@ class Learner(ABC):
             seconds=dict(self._workplace.timesheet.seconds),
             figures=self._figures,
         )
-        directions = self._coordinator.check_in(self._incarnation, progress)
+
+    def _check_in(self) -> None:
+        directions = self._coordinator.check_in(self._incarnation, self._progress())
         self._checked_in_at, self._checked_in_update = self._clock(), self._update
         with self._changed:
             self._actors = directions.actors
@@ -155,6 +161,8 @@ class Learner(ABC):
         has_new_weights = self._update != self._handed_in_update
         is_due = self._clock() - self._handed_in_at >= _SAVE_SECONDS
         if directions.stop:
+            if self._learn_the_rest():
+                self._coordinator.check_in(self._incarnation, self._progress())
             self.finish()
         elif is_due or (directions.wants_new_weights and has_new_weights):
             self._hand_in(last=False)

@@ -4,15 +4,21 @@ import math
 from dataclasses import replace
 
 from kubeleague.learning.device import choose_device
+from kubeleague.learning.rollout import Columns
 from kubeleague.learning.sample_queue import SampleQueue
 from kubeleague.learning.student import Student
 from kubeleague.policies.weights import Networks
 from kubeleague.runtime.learner.learner import Learner, Workplace
 from kubeleague.runtime.messages import Receipt, Rollout
-from kubeleague.runtime.setup import Setup, batch_size
+from kubeleague.runtime.setup import Setup
 
-# A lone actor sends this many rollouts for a batch, and so hears of new weights as often.
+# Each actor sends this many rollouts for a batch, and so hears of new weights as often.
 _ROLLOUTS_PER_BATCH = 2
+# What the actors have not sent when training ends is lost, so it stays below this share of all
+# samples even if a batch is larger than that.
+_MOST_UNSENT, _ALWAYS_UNSENT = 1 / 8, 2048
+# A last batch below this share of all samples would add more noise than it is worth.
+_SMALLEST_LAST_BATCH = 0.02
 
 
 class PpoLearner(Learner):
@@ -20,6 +26,7 @@ class PpoLearner(Learner):
 
     def __init__(self, player: str, setup: Setup, workplace: Workplace) -> None:
         self._ppo, self._queue = setup.spec.player(player).ppo, SampleQueue()
+        self._schedule = setup.batch_schedules[player]
         self._device = choose_device(setup.spec.learners, in_pod=workplace.is_pod)
         super().__init__(player, setup, workplace)
 
@@ -39,21 +46,33 @@ class PpoLearner(Learner):
         return not self.finished and self._queue.size >= self._batch_size
 
     def _new_student(self, networks: Networks, is_untrained: bool) -> Student:
-        return Student(networks, self._ppo.tuned(self._tuned), self._device, self._random)
+        schedule = replace(self._schedule, ppo=self._ppo.tuned(self._tuned))
+        return Student(networks, schedule, self._device, self._random)
 
     def _learn(self) -> bool:
         with self._changed:
             batch = self._queue.take(self._batch_size) if self.has_batch() else None
             self._changed.notify_all()
         if batch:
-            self._workplace.timesheet.book("transfer")
-            self._figures = self._student.learn(batch, self._steps)
-            self._workplace.timesheet.book("learning")
-            self._publish()
-            with self._changed:
-                self._queue.drop_stale(self._oldest_update)
-                self._changed.notify_all()
+            self._learn_from(batch)
         return batch is not None
+
+    def _learn_the_rest(self) -> bool:
+        with self._changed:
+            is_enough = self._queue.size > _SMALLEST_LAST_BATCH * self._student.samples
+            batch = self._queue.take(self._queue.size) if is_enough else None
+        if batch:
+            self._learn_from(batch)
+        return batch is not None
+
+    def _learn_from(self, batch: dict[int, Columns]) -> None:
+        self._workplace.timesheet.book("transfer")
+        self._figures = self._student.learn(batch, self._steps)
+        self._workplace.timesheet.book("learning")
+        self._publish()
+        with self._changed:
+            self._queue.drop_stale(self._oldest_update)
+            self._changed.notify_all()
 
     def _drop_pending(self) -> None:
         self._queue.take(self._queue.size)
@@ -64,15 +83,14 @@ class PpoLearner(Learner):
 
     @property
     def _batch_size(self) -> int:
-        return batch_size(self._ppo, self._actors)
+        return self._schedule.batch_size(self._student.samples)
 
     @property
     def _oldest_update(self) -> int:
         return self._update - self._ppo.max_lag
 
     def _receipt(self, known_update: int) -> Receipt:
-        # A rollout's end cuts its advantage traces, so many actors on a fixed batch spend up to
-        # half of the allowed lag on keeping their rollouts long.
-        share = self._batch_size / self._actors * max(1, self._ppo.max_lag / 2)
-        rollout_size = math.ceil(min(share, batch_size(self._ppo, 1)) / _ROLLOUTS_PER_BATCH)
+        received = self._student.samples + self._queue.size
+        unsent = max(_ALWAYS_UNSENT, _MOST_UNSENT * received)
+        rollout_size = math.ceil(min(self._batch_size / _ROLLOUTS_PER_BATCH, unsent) / self._actors)
         return replace(super()._receipt(known_update), rollout_size=rollout_size, tuned=self._tuned)

@@ -1,14 +1,19 @@
 """Tries a manifest out without training it or making a store."""
 
+import math
+import time
+from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from kubeleague.errors import InputError, suggest
 from kubeleague.evaluation.exhibition import play
 from kubeleague.games.inspection import InspectedGame
+from kubeleague.games.interface import Events, Game, Indices, Params, Tree, View
 from kubeleague.games.registry import build_game
+from kubeleague.games.repeatability import repeatability_problem
 from kubeleague.games.user_code import blaming
 from kubeleague.league.lineups import deal
 from kubeleague.league.state import FrozenPlayer
@@ -18,10 +23,11 @@ from kubeleague.policies.weights import Networks
 from kubeleague.runtime.coordinator.imports import imported_weights
 from kubeleague.runtime.coordinator.resuming import carry_on
 from kubeleague.runtime.setup import Setup
+from kubeleague.runtime.stalls import StallWatch, raising_on_stall
 
 _MATCHES = 4
-# A game that never ends by itself must not hang the check.
-_MOST_STEPS = 2000
+# A game that is slow, or never ends by itself, must not hang the check.
+_MOST_STEPS, _MOST_SECONDS = 2000, 20
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,42 @@ class Trial:
     matches: int
     steps: int
     warnings: list[str]
+
+
+class _CheckedGame(InspectedGame):
+    """Inspects every value, times every call, and ends all matches at a deadline."""
+
+    def __init__(self, game: Game, slots: int, watch: StallWatch) -> None:
+        super().__init__(game, slots)
+        self._watch, self.deadline = watch, math.inf
+        self.infos_seen: set[str] = set()
+        self.has_paid = self.was_too_slow = False
+
+    def reset(self, slots: Indices, seeds: Indices, params: Sequence[Params]) -> None:
+        with self._watch:
+            super().reset(slots, seeds, params)
+
+    def movers(self, slots: Indices) -> Indices:
+        with self._watch:
+            return super().movers(slots)
+
+    def observe(self, kind: int, rows: Indices) -> View:
+        with self._watch:
+            return super().observe(kind, rows)
+
+    def step(self, slots: Indices, actions: Sequence[Tree]) -> Events:
+        with self._watch:
+            events = super().step(slots, actions)
+        self.infos_seen |= {key for key, v in events.infos.items() if not np.isnan(v).all()}
+        self.has_paid |= bool(events.rewards.any())
+        if time.monotonic() < self.deadline or events.ended.all():
+            return events
+        self.was_too_slow = True
+        return replace(events, ended=np.ones(len(slots), bool), timed_out=~events.ended)
+
+    def close(self) -> None:
+        with self._watch:
+            super().close()
 
 
 def try_out(setup: Setup) -> Trial:
@@ -50,20 +92,33 @@ def try_out(setup: Setup) -> Trial:
     most_steps = min(spec.game.max_steps or _MOST_STEPS, _MOST_STEPS)
     capped = spec.game.model_copy(update={"max_steps": most_steps})
     slots = min(_MATCHES, setup.slots)
-    with closing(build_game(spec.game, slots, setup.trust)) as built, blaming("a trial match"):
-        game = InspectedGame(built, slots)
-        scripts = Scripts(game, setup.game, setup.trust, np.random.default_rng(spec.seed))
-        played = play(scripts, capped, slots, _tickets(setup), lambda n: networks[n].to_bytes())
+    warnings: list[str] = []
+    watch = StallWatch(spec.game.name, setup.stall_seconds)
+    with raising_on_stall(), blaming("a trial match"):
+        with watch:
+            built = build_game(spec.game, slots, setup.trust, warn=warnings.append)
+        with closing(_CheckedGame(built, slots, watch)) as game:
+            warnings += filter(None, [repeatability_problem(game, spec.game, slots)])
+            scripts = Scripts(game, setup.game, setup.trust, np.random.default_rng(spec.seed))
+            game.deadline = time.monotonic() + _MOST_SECONDS
+            played = play(scripts, capped, slots, _tickets(setup), lambda n: networks[n].to_bytes())
     steps = np.concatenate([completed.matches.steps for completed in played])
 
-    warnings = []
-    if most_steps != spec.game.max_steps and (steps == most_steps).any():
+    if game.was_too_slow:
+        warnings.append(f"the matches were cut short, since they took over {_MOST_SECONDS} s")
+    elif most_steps != spec.game.max_steps and (steps == most_steps).any():
         warnings.append(f"a match was not over after {most_steps} steps; see spec.game.maxSteps")
+    if not game.has_paid:
+        warnings.append("every reward in these matches was 0, so there was nothing to learn from")
     for key in spec.game.info_keys:
         if key not in game.infos_seen:
             hint = f"; {suggest(key, game.infos_seen)}" if game.infos_seen else ""
             warnings.append(f"no info held {key!r} in these matches{hint}")
-            if key == spec.game.outcome_key and (steps < most_steps).all():
+            if (
+                key == spec.game.outcome_key
+                and (steps < most_steps).all()
+                and not game.was_too_slow
+            ):
                 raise InputError(f"spec.game.outcome: {warnings[-1]}")
     return Trial(networks, len(steps), int(steps.sum()), warnings)
 

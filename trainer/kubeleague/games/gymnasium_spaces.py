@@ -1,4 +1,4 @@
-"""From Gymnasium's spaces to ours, and back."""
+"""From the spaces of Gymnasium and Gym to ours, and back."""
 
 import math
 from typing import Any
@@ -29,8 +29,29 @@ def to_gymnasium(space: Space) -> gym.Space[Any]:
     return gym.Box(low.astype(dtype), high.astype(dtype), dtype=dtype.type)
 
 
+def as_gymnasium(space: Any) -> gym.Space[Any]:
+    """Gymnasium's equal of one of Gym's spaces, or of a plain dict or list of spaces."""
+    if isinstance(space, gym.Space):
+        return space
+    in_gym = {base.__name__ for base in type(space).__mro__ if base.__module__.startswith("gym.")}
+    if isinstance(space, dict) or "Dict" in in_gym:
+        parts = getattr(space, "spaces", space).items()
+        return gym.Dict([(key, as_gymnasium(part)) for key, part in parts])
+    if isinstance(space, list | tuple) or "Tuple" in in_gym:
+        return gym.Tuple([as_gymnasium(part) for part in getattr(space, "spaces", space)])
+    if "Box" in in_gym:
+        return gym.Box(space.low, space.high, space.shape, space.dtype)
+    if "Discrete" in in_gym:
+        return gym.Discrete(space.n, start=getattr(space, "start", 0))
+    if "MultiDiscrete" in in_gym:
+        return gym.MultiDiscrete(space.nvec, space.dtype)
+    if "MultiBinary" in in_gym:
+        return gym.MultiBinary(space.n)
+    raise _unsupported(space)
+
+
 def describe_space(space: gym.Space[Any]) -> Space:
-    match space:
+    match space := as_gymnasium(space):
         case gym.Dict() | gym.Tuple():
             keyed = space.items() if isinstance(space, gym.Dict) else enumerate(space.spaces)
             parts = [(key, describe_space(part)) for key, part in keyed]
@@ -46,9 +67,14 @@ def describe_space(space: gym.Space[Any]) -> Space:
             return _discrete(space, space.nvec, space.start)
         case gym.MultiBinary():
             return _discrete(space, np.full(space.shape, 2), np.zeros(space.shape, int))
-    raise InputError(
-        f"spec.game: the space {space} is not supported; "
-        "use Box, Discrete, MultiDiscrete, MultiBinary, Dict or Tuple"
+    raise _unsupported(space)
+
+
+def _unsupported(space: Any) -> InputError:
+    name = f"{type(space).__module__}.{type(space).__name__}"
+    return InputError(
+        f"spec.game: the space {space} ({name}) is not supported; "
+        "use Gymnasium's Box, Discrete, MultiDiscrete, MultiBinary, Dict or Tuple"
     )
 
 

@@ -1,4 +1,4 @@
-"""A game under inspection: slower, but it names any value that breaks the interface."""
+"""Wraps a game, and names the seat, the step and the value of whatever breaks the interface."""
 
 from collections.abc import Sequence
 from typing import Any, NoReturn
@@ -8,81 +8,146 @@ import numpy as np
 from kubeleague.errors import InputError
 from kubeleague.games.gymnasium_spaces import describe_space
 from kubeleague.games.interface import Array, Events, Game, Indices, Params, Tree, View
-from kubeleague.games.mistakes import at, mistake
+from kubeleague.games.mistakes import Warnings, at, mistake
 from kubeleague.games.spaces import Space
+
+# Checking a Box's bounds takes two passes over it, so a run checks one view in this many.
+_VIEWS_BETWEEN_BOUNDS = 64
+_FIRST_VIEWS_WITH_BOUNDS = 16
+_NO_ROWS = np.zeros(0, np.int64)
 
 
 class InspectedGame(Game):
-    def __init__(self, game: Game, slots: int) -> None:
-        self._game = game
-        self.seats, self.kinds = game.seats, game.kinds
+    """With `warnings`, a value outside a Box's bounds is only warned of: many games have such
+    values, and a network can learn from them. Without, it is a mistake like any other."""
+
+    def __init__(self, game: Game, slots: int, warnings: Warnings | None = None) -> None:
+        for name in ("seats", "kinds"):
+            if not getattr(game, name, None):
+                raise InputError(f"spec.game.name: the game has no `{name}`")
+        for seat in game.seats:
+            if not 0 <= seat.kind < len(game.kinds):
+                raise InputError(f"spec.game.name: `kinds` lacks the kind of {seat}")
+        self._game, self._warnings = game, warnings
+        self.seats, self.kinds, self.sides = game.seats, game.kinds, game.sides
+        self.competitive, self.turn_based = game.competitive, game.turn_based
+        self.most_slots, self.render_modes = game.most_slots, game.render_modes
         self.scripted_players = game.scripted_players
-        self.infos_seen: set[str] = set()
-        self._seen = [describe_space(kind.observation) for kind in game.kinds]
-        self._done = [describe_space(kind.action) for kind in game.kinds]
+        self._observation_spaces = [describe_space(kind.observation) for kind in game.kinds]
+        self._action_spaces = [describe_space(kind.action) for kind in game.kinds]
+        self._bounds = [
+            {path: _bounds(leaf) for path, leaf in space.leaves.items()}
+            for space in self._observation_spaces
+        ]
+        self._views = [0] * len(game.kinds)
         self._seeds, self._steps = np.zeros(slots, np.int64), np.zeros(slots, np.int64)
-        self._movers = np.zeros(0, np.int64)
+        self._movers = _NO_ROWS
 
     def reset(self, slots: Indices, seeds: Indices, params: Sequence[Params]) -> None:
         self._seeds[slots], self._steps[slots] = seeds, 0
         self._game.reset(slots, seeds, params)
 
     def movers(self, slots: Indices) -> Indices:
-        self._movers = rows = self._game.movers(slots)
-        if len(set(rows.tolist())) < len(rows) or not np.isin(rows // len(self.seats), slots).all():
+        rows = self._game.movers(slots)
+        if not isinstance(rows, np.ndarray) or (len(rows) and rows.dtype.kind not in "iu"):
+            raise InputError(f"spec.game: movers() must return an array of integers, not {rows!r}")
+        # The rows that are left once each mover's is taken from those of these slots.
+        free = np.zeros((len(self._steps), len(self.seats)), bool)
+        free[slots] = True
+        is_in_range = rows.ndim == 1 and (
+            not len(rows) or 0 <= rows.min() <= rows.max() < free.size
+        )
+        if is_in_range and len(rows):
+            free.ravel()[rows] = False
+        if not is_in_range or np.count_nonzero(free) != len(slots) * len(self.seats) - len(rows):
             raise InputError(f"spec.game: movers({slots.tolist()}) gave the rows {rows.tolist()}")
+        self._movers = rows
         return rows
 
     def observe(self, kind: int, rows: Indices) -> View:
         view = self._game.observe(kind, rows)
-        originals = self._seen[kind].flatten(self.kinds[kind].observation)
-        for path, leaf in self._seen[kind].leaves.items():
+        if not isinstance(view, View) or not isinstance(view.observations, dict):
+            wanted = "a kubeleague.View of a dict of arrays by path"
+            self._fail(rows[0], f"observe() must return {wanted}, such as View({{'': array}})")
+        self._views[kind] = count = self._views[kind] + 1
+        is_sampled = count <= _FIRST_VIEWS_WITH_BOUNDS or count % _VIEWS_BETWEEN_BOUNDS == 0
+        for path, leaf in self._observation_spaces[kind].leaves.items():
             what = at("the observation", path)
             values = self._shaped(view.observations.get(path), rows, leaf.shape, what)
-            self._refuse(rows, values, ~np.isfinite(values), what, "which is not finite")
-            low, high = _bounds(leaf)
-            outside = (values < low) | (values > high)
-            self._refuse(rows, values, outside, what, f"outside its space {originals[path]}")
+            if values.dtype.kind == "f" and not np.isfinite(values).all():
+                raise self._odd_value(
+                    rows, values, ~np.isfinite(values), what, "which is not finite"
+                )
+            if leaf.sizes or is_sampled or not self._warnings:
+                self._inspect_bounds(kind, path, rows, values)
         for path, mask in view.masks.items():
-            self._inspect_mask(rows, self._done[kind].leaves.get(path), mask, at("the mask", path))
+            leaf_of_mask = self._action_spaces[kind].leaves.get(path)
+            self._inspect_mask(rows, leaf_of_mask, mask, at("the mask", path))
         return view
 
     def step(self, slots: Indices, actions: Sequence[Tree]) -> Events:
         self._steps[slots] += 1
+        self._movers = _NO_ROWS
         events = self._game.step(slots, actions)
-        rows = slots[:, None] * len(self.seats) + np.arange(len(self.seats))
-        seats = [len(self.seats)]
-        for name, values in {"rewards": events.rewards, **events.infos}.items():
-            self._shaped(values, rows[:, 0], seats, f"the array {name!r}")
-        for name, shape in {"ended": [], "timed_out": [], "left": seats, "cut": seats}.items():
-            if (flags := getattr(events, name)) is not None:
-                self._flags(flags, rows[:, 0], shape, f"the array {name!r}")
-        rewards = np.ravel(events.rewards)
-        self._refuse(
-            rows.ravel(), rewards, ~np.isfinite(rewards), "the reward", "which is not finite"
-        )
-        self.infos_seen |= {key for key, v in events.infos.items() if not np.isnan(v).all()}
+        rows, seats = slots * len(self.seats), [len(self.seats)]
+        if not isinstance(events, Events):
+            self._fail(
+                rows[0], f"step() must return kubeleague.Events, not {type(events).__name__}"
+            )
+        for name, values in (("rewards", events.rewards), *events.infos.items()):
+            self._shaped(values, rows, seats, f"the array {name!r}")
+        for name, shape in (("ended", []), ("timed_out", []), ("left", seats), ("cut", seats)):
+            if (flags := getattr(events, name)) is not None or name == "ended":
+                self._flags(flags, rows, shape, f"the array {name!r}")
+        if not np.isfinite(events.rewards).all():
+            every_row, rewards = np.add.outer(rows, range(*seats)).ravel(), events.rewards.ravel()
+            bad = ~np.isfinite(rewards)
+            raise self._odd_value(every_row, rewards, bad, "the reward", "which is not finite")
+        if events.timed_out is not None and (unended := events.timed_out > events.ended).any():
+            self._fail(rows[unended][0], "`timed_out` is true, so `ended` must be true too")
         return events
 
     def openspiel_state(self, slot: int) -> Any:
         return self._game.openspiel_state(slot)
 
+    def render(self, slot: int) -> str | Array | None:
+        return self._game.render(slot)
+
+    def close(self) -> None:
+        self._game.close()
+
+    def _inspect_bounds(self, kind: int, path: str, rows: Indices, values: Array) -> None:
+        (low, high), space = self._bounds[kind][path], self._observation_spaces[kind]
+        outside = (values < low) | (values > high)
+        if outside.any():
+            why = f"outside its space {space.flatten(self.kinds[kind].observation)[path]}"
+            error = self._odd_value(rows, values, outside, at("the observation", path), why)
+            if space.leaves[path].sizes or not self._warnings:
+                raise error
+            self._warnings.add("bounds", str(error))
+
     def _inspect_mask(self, rows: Indices, leaf: Space | None, mask: Array, what: str) -> None:
         if leaf is None or not leaf.sizes:
             self._fail(rows[0], f"{what} belongs to no discrete action")
         mask = self._flags(mask, rows, [sum(leaf.sizes)], what)
-        starts = np.cumsum([0, *leaf.sizes[:-1]])
+        starts = np.cumsum([0, *leaf.sizes[:-1]]) if leaf.shape else [0]
+        has_choice = np.logical_or.reduceat(mask, starts, axis=1)
+        if has_choice.all():
+            return
         # A seat that is only being looked at, as time runs out, need have no move.
-        empty = ~np.logical_or.reduceat(mask, starts, axis=1).all(1) & np.isin(rows, self._movers)
+        empty = ~has_choice.all(1) & np.isin(rows, self._movers)
         if empty.any():
             shown = np.array2string(mask[empty][0].astype(int), threshold=20)
-            self._fail(rows[empty][0], f"{what} leaves no legal action: {shown}")
+            remedy = "a seat that must wait or pass needs an action for that"
+            self._fail(rows[empty][0], f"{what} leaves no legal action: {shown}; {remedy}")
 
     def _shaped(self, values: Any, rows: Indices, shape: list[int], what: str) -> Array:
         if not isinstance(values, np.ndarray):
             self._fail(rows[0], f"{what} should be an array, not {type(values).__name__}")
         if values.shape != (len(rows), *shape):
             self._fail(rows[0], f"{what} has the shape {values.shape}, not {(len(rows), *shape)}")
+        if values.dtype.kind not in "biuf":
+            self._fail(rows[0], f"{what} should hold numbers, not {values.dtype}")
         return values
 
     def _flags(self, values: Any, rows: Indices, shape: list[int], what: str) -> Array:
@@ -91,15 +156,19 @@ class InspectedGame(Game):
             self._fail(rows[0], f"{what} should hold booleans, not {flags.dtype}")
         return flags
 
-    def _refuse(self, rows: Indices, values: Array, bad: Array, what: str, why: str) -> None:
-        if bad.any():
-            row, *place = np.argwhere(bad)[0].tolist()
-            where = f" at {place}" if place else ""
-            self._fail(rows[row], f"{what} holds {values[row, *place]}{where}, {why}")
+    def _odd_value(
+        self, rows: Indices, values: Array, bad: Array, what: str, why: str
+    ) -> InputError:
+        row, *place = np.argwhere(bad)[0].tolist()
+        where = f" at {place}" if place else ""
+        return self._mistake(rows[row], f"{what} holds {values[row, *place]}{where}, {why}")
 
     def _fail(self, row: int, problem: str) -> NoReturn:
+        raise self._mistake(row, problem)
+
+    def _mistake(self, row: int, problem: str) -> InputError:
         slot, seat = divmod(row, len(self.seats))
-        raise mistake(self.seats[seat].name, self._steps[slot], self._seeds[slot], problem)
+        return mistake(self.seats[seat].name, self._steps[slot], self._seeds[slot], problem)
 
 
 def _bounds(leaf: Space) -> tuple[Array, Array]:

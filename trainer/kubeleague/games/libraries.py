@@ -3,6 +3,7 @@
 import importlib
 import importlib.util
 import re
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -69,7 +70,12 @@ def gymnasium_factory(reference: str, trust: Trust) -> Callable[..., Any]:
     module, _, name = reference.removeprefix(GYMNASIUM).rpartition(":")
     if module:
         trust.import_module(module, reference, _NAME)
-    if name not in gymnasium.registry:
-        hint = suggest(name, gymnasium.registry)
-        raise InputError(f"{_NAME}: Gymnasium has no game {name!r}; {hint}")
-    return partial(gymnasium.make, name, disable_env_checker=True)
+    if name in gymnasium.registry:
+        return partial(gymnasium.make, name, disable_env_checker=True)
+    gym = sys.modules.get("gym")  # An older module registers its games there.
+    if module and gym and name in gym.envs.registry:
+        return partial(gym.make, name, disable_env_checker=True)
+    hint = suggest(name, gymnasium.registry)
+    if not module:
+        hint += f" (for another package's game, write {GYMNASIUM}MODULE:{name})"
+    raise InputError(f"{_NAME}: Gymnasium has no game {name!r}; {hint}")

@@ -1,12 +1,26 @@
 """How a game's own mistakes are reported."""
 
 import reprlib
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from kubeleague.errors import InputError
 from kubeleague.games.interface import Array
+
+
+class Warnings:
+    """Reports what is doubtful in a game but can be played, once for each topic."""
+
+    def __init__(self, report: Callable[[str], None] | None = None) -> None:
+        self._report = report
+        self._topics: set[str] = set()
+
+    def add(self, topic: str, message: str) -> None:
+        if self._report and topic not in self._topics:
+            self._topics.add(topic)
+            self._report(message)
 
 
 def mistake(seat: str, step: int, seed: int, problem: str) -> InputError:

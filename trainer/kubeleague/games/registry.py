@@ -10,13 +10,14 @@ from typing import Any
 import pyspiel
 
 from kubeleague.errors import InputError, suggest
+from kubeleague.games.adapters.batch import EnvironmentBatch
 from kubeleague.games.connect_four import ConnectFour
 from kubeleague.games.drawing import draw_params
 from kubeleague.games.duel import Duel
-from kubeleague.games.environment_batch import EnvironmentBatch
-from kubeleague.games.environments import as_environment
+from kubeleague.games.inspection import InspectedGame
 from kubeleague.games.interface import Game, Params
 from kubeleague.games.libraries import GYMNASIUM, PETTINGZOO, gymnasium_factory, pettingzoo_factory
+from kubeleague.games.mistakes import Warnings
 from kubeleague.games.openspiel import OpenSpielGame
 from kubeleague.games.openspiel_loading import OPENSPIEL, load_openspiel, openspiel_names
 from kubeleague.games.partner_choice import PartnerChoice
@@ -40,9 +41,27 @@ def build_game(
     trust: Trust,
     first_instance: int = 0,
     replay_folder: str | None = None,
+    warn: Callable[[str], None] | None = None,
 ) -> Game:
     """Instances are numbered from `first_instance`, for games that need a port or the like.
-    `replay_folder` is for a game that writes replays of its own."""
+    `replay_folder` is for a game that writes replays of its own. `warn` is told what is doubtful
+    in the game, but can be played."""
+    warnings = Warnings(warn)
+    game = _build(spec, slots, trust, first_instance, replay_folder, warnings)
+    if spec.name in BUILT_IN or spec.name.startswith(OPENSPIEL):
+        return game
+    with blaming("spec.game"):
+        return InspectedGame(game, slots, warnings)
+
+
+def _build(
+    spec: GameSpec,
+    slots: int,
+    trust: Trust,
+    first_instance: int,
+    replay_folder: str | None,
+    warnings: Warnings,
+) -> Game:
     factory = _factory(spec.name, trust)
     parameters = inspect.signature(factory).parameters
     if len(parameters) == 1 and (name := next(iter(parameters))) in _CONFIGS - spec.params.keys():
@@ -67,13 +86,7 @@ def build_game(
         check_params(factory, first_params, "spec.game.drawnParams")
         if isinstance(first, pyspiel.Game):
             return OpenSpielGame(first, partial(make, 0), slots)
-        return EnvironmentBatch(
-            as_environment(first),
-            lambda slot, drawn: as_environment(make(slot, drawn)),
-            first_params,
-            spec,
-            slots,
-        )
+        return EnvironmentBatch(first, make, first_params, spec, slots, warnings)
 
 
 def takes_param(spec: GameSpec, name: str, trust: Trust) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from kubeleague.games.interface import ROOT, Array, Tree
+from kubeleague.games.mask_forms import flatten_mask
 from kubeleague.spec.base import Data
 
 
@@ -83,23 +84,9 @@ class Space(Data):
             for path, leaf in part.flatten(value[key]).items()
         }
 
-    def flatten_mask(self, mask: Any) -> dict[str, Any]:
+    def flatten_mask(self, mask: Any) -> Tree:
         """A mask that is nested like this action space, by path. It may leave parts out."""
-        if mask is None or self.type == "box":
-            return {}
-        if self.type == "discrete":
-            # Gymnasium gives a MultiDiscrete one mask for each element.
-            return {ROOT: np.concatenate(mask, axis=None) if self.shape else mask}
-        if isinstance(mask, np.ndarray):
-            ends = np.cumsum([sum(leaf.sizes) for leaf in self.leaves.values()])
-            parts = zip(self.leaves, np.split(mask, ends[:-1]), strict=True)
-            return {path: part for path, part in parts if self.leaves[path].sizes}
-        given = mask if isinstance(mask, Mapping) else dict(enumerate(mask))
-        return {
-            join(key, path): leaf
-            for key, part in self.parts
-            for path, leaf in part.flatten_mask(given.get(key)).items()
-        }
+        return flatten_mask(self, mask)
 
     def nest(self, by_path: Mapping[str, Any], path: str = ROOT) -> Any:
         """The opposite of `flatten`. What is absent becomes None."""

@@ -1,6 +1,7 @@
 """An actor plays tickets in its arena, while it trades reports and rollouts in the background."""
 
 import concurrent.futures
+import logging
 import math
 import threading
 import time
@@ -25,6 +26,8 @@ from kubeleague.runtime.messages import LearnerAddress, Orders, PeerLostError, R
 from kubeleague.runtime.setup import Setup
 from kubeleague.runtime.stalls import StallWatch
 from kubeleague.runtime.telemetry.timesheet import Timesheet
+
+_log = logging.getLogger(__name__)
 
 _REPORT_SECONDS = 0.5
 _IDLE_SECONDS = 0.05
@@ -114,7 +117,9 @@ class Actor:
         first_instance = self._number * setup.slots
         self._watch = StallWatch(setup.game_spec.name, setup.stall_seconds)
         with self._watch:
-            self._game = build_game(setup.game_spec, setup.slots, setup.trust, first_instance)
+            self._game = build_game(
+                setup.game_spec, setup.slots, setup.trust, first_instance, warn=_log.warning
+            )
         scripts = Scripts(self._game, setup.game, setup.trust, self._random)
         fetch_weights = partial(self._watch.excuse, self._coordinator.weights)
         self._arena = Arena(scripts, setup.game_spec, setup.slots, fetch_weights, self._timesheet)

@@ -1,0 +1,275 @@
+"""Makes a batched game of as many single environments as it has slots."""
+
+import re
+import reprlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from kubeleague.errors import InputError
+from kubeleague.games.adapters.answers import FIVE_VALUES
+from kubeleague.games.adapters.detection import choose_adapter
+from kubeleague.games.adapters.environment import COMMON, Agent, Environment, SeatError, Tick
+from kubeleague.games.adapters.mask_sources import MaskSources
+from kubeleague.games.adapters.turn_based import TurnBased
+from kubeleague.games.adapters.views import ViewBuffer
+from kubeleague.games.interface import (
+    ROOT,
+    Array,
+    Events,
+    Game,
+    Indices,
+    Kind,
+    Params,
+    Seat,
+    Tree,
+    View,
+)
+from kubeleague.games.mask_forms import MaskError
+from kubeleague.games.mistakes import Warnings, mistake
+from kubeleague.spec.game import GameSpec
+
+# What Python says when a wrapper for Gymnasium's interface is put around a game with Gym's.
+_OLD_UNDER_NEW = re.compile(r"expected 5, got 4|reset\(\) got an unexpected keyword argument")
+
+
+@dataclass
+class _Slot:
+    environment: Environment
+    masks: MaskSources
+    params: Params
+
+
+class EnvironmentBatch(Game):
+    def __init__(
+        self,
+        first: Any,
+        make: Callable[[int, Params], Any],
+        first_params: Params,
+        spec: GameSpec,
+        slots: int,
+        warnings: Warnings,
+    ) -> None:
+        """`make(slot, params)` builds the others when needed, and again when the params change."""
+        self._make, self._spec, self._warnings = make, spec, warnings
+        self._mask_key, self._info_keys = spec.mask_key, spec.info_keys
+        self._adapter = choose_adapter(first, spec.mask_key)
+        self._slots = {0: self._adapt(first, first_params)}
+        environment = self._slots[0].environment
+        self._agents = environment.agents
+        self._seat_of = {agent: seat for seat, agent in enumerate(self._agents)}
+        self.kinds, self.seats = self._sort_into_kinds(environment)
+        self.turn_based = environment.turn_based
+        # An environment may be heavy, but one of turns is mostly a board or some cards.
+        self.most_slots = 128 if isinstance(environment, TurnBased) else 64
+        self.scripted_players = environment.attribute("scripted_players") or {}
+        self.render_modes = (environment.attribute("metadata") or {}).get("render_modes", ())
+
+        self._views = [ViewBuffer(kind, slots * len(self.seats), warnings) for kind in self.kinds]
+        self._view_of = [self._views[seat.kind] for seat in self.seats]
+        self._has_nested_observations = any(
+            view.observation.type in ("dict", "tuple") for view in self._views
+        )
+        self._has_had_masks = self._has_looked_for_unused_masks = False
+        self._movers: list[list[int]] = [[] for _ in range(slots)]
+        self._seeds, self._steps = [0] * slots, [0] * slots
+        self._current_slot = 0
+
+    def reset(self, slots: Indices, seeds: Indices, params: Sequence[Params]) -> None:
+        with self._naming_mistakes():
+            for slot, seed, drawn in zip(slots.tolist(), seeds.tolist(), params, strict=True):
+                self._current_slot, self._seeds[slot], self._steps[slot] = slot, seed, 0
+                self._store(slot, tick := self._environment(slot, drawn).reset(seed))
+                if not (self._has_had_masks or self._has_looked_for_unused_masks) and tick.movers:
+                    self._has_looked_for_unused_masks = True
+                    agent, sources = tick.movers[0], self._slots[slot].masks
+                    action = self._view_of[self._seat_of[agent]].action
+                    sources.warn_of_unused(action, tick.observations[agent], tick.infos.get(agent))
+
+    def movers(self, slots: Indices) -> Indices:
+        return np.array([row for slot in slots.tolist() for row in self._movers[slot]], np.int64)
+
+    def observe(self, kind: int, rows: Indices) -> View:
+        if self.turn_based and len(self.seats) > 1:
+            with self._naming_mistakes():
+                self._observe_off_turn(rows)
+        return self._views[kind].read(rows)
+
+    def step(self, slots: Indices, actions: Sequence[Tree]) -> Events:
+        shape = len(slots), len(self.seats)
+        rewards, left, cut = np.zeros(shape), np.zeros(shape, bool), np.zeros(shape, bool)
+        ended, timed_out = np.zeros(len(slots), bool), np.zeros(len(slots), bool)
+        infos = {key: np.full(shape, np.nan) for key in self._info_keys}
+        with self._naming_mistakes():
+            for index, slot in enumerate(slots.tolist()):
+                tick = self._step_slot(slot, actions)
+                for agent, reward in tick.rewards.items():
+                    rewards[index, self._seat(agent)] = reward
+                for agent in tick.terminated:
+                    left[index, self._seat(agent)] = True
+                for agent in tick.truncated:
+                    cut[index, self._seat(agent)] = True
+                if tick.over:
+                    ended[index], timed_out[index] = True, tick.timed_out
+                for key, values in infos.items():
+                    self._read_infos(tick, key, values[index])
+        return Events(rewards, ended, timed_out, left, cut, infos)
+
+    def render(self, slot: int) -> Any:
+        environment = self._slots[slot].environment
+        is_silent = environment.attribute("render_mode") in ("ansi", "rgb_array")
+        return environment.native.render() if is_silent else None
+
+    def close(self) -> None:
+        for view in self._views:
+            view.report_precision()
+        with ExitStack() as stack:  # One that fails must not keep the others open.
+            for slot in self._slots.values():
+                stack.callback(slot.environment.close)
+
+    def _step_slot(self, slot: int, actions: Sequence[Tree]) -> Tick:
+        self._current_slot, environment, chosen = slot, self._slots[slot].environment, {}
+        for row in self._movers[slot]:
+            seat = row % len(self._agents)
+            own = actions[self.seats[seat].kind]
+            chosen[self._agents[seat]] = self._view_of[seat].action.value_at(own, row)
+        self._steps[slot] += 1
+        tick = environment.step(chosen)
+        if self._steps[slot] == self._spec.max_steps and not tick.over:
+            environment.cut_short(tick)
+        self._store(slot, tick)
+        return tick
+
+    def _sort_into_kinds(self, environment: Environment) -> tuple[list[Kind], list[Seat]]:
+        meanings = environment.attribute("get_action_meanings")
+        names = environment.attribute("action_names") or (meanings() if meanings else {})
+        names = names if isinstance(names, Mapping) else {ROOT: names}
+        kinds: list[Kind] = []
+        seats = []
+        for agent in self._agents:
+            observation, action = environment.spaces(agent)
+            if isinstance(observation, gymnasium.spaces.Dict):
+                parts = observation.spaces.items()
+                observation = gymnasium.spaces.Dict([p for p in parts if p[0] != self._mask_key])
+            if (kind := Kind(observation, action, names)) not in kinds:
+                kinds.append(kind)
+            seats.append(Seat(str(agent), kinds.index(kind)))
+        return kinds, seats
+
+    def _adapt(self, native: Any, params: Params) -> _Slot:
+        environment = self._adapter(native, self._warnings)
+        return _Slot(environment, MaskSources(environment, self._mask_key), params)
+
+    def _environment(self, slot: int, drawn: Params) -> Environment:
+        if slot in self._slots and self._slots[slot].params != drawn:
+            self._slots.pop(slot).environment.close()
+        if slot not in self._slots:
+            made = self._adapt(self._make(slot, drawn), drawn)
+            core = made.environment.layers[-1]
+            if any(core is other.environment.layers[-1] for other in self._slots.values()):
+                raise InputError(
+                    "spec.game.name: it returned the same environment twice, but each match needs "
+                    "its own; make a new one at every call, or set actors.matches to 1"
+                )
+            self._slots[slot] = made
+            if drawn and not self._has_the_same_actions(made.environment):
+                problem = f"{dict(drawn)} changes the game's seats or spaces"
+                raise InputError(f"spec.game.drawnParams: {problem}")
+        return self._slots[slot].environment
+
+    def _has_the_same_actions(self, environment: Environment) -> bool:
+        """Observations are checked as they come."""
+        actions = [(agent, environment.spaces(agent)[1]) for agent in environment.agents]
+        expected = (self.kinds[seat.kind].action for seat in self.seats)
+        return actions == list(zip(self._agents, expected, strict=True))
+
+    def _store(self, slot: int, tick: Tick) -> None:
+        """Keep a tick's observations, and the masks of those who are to act."""
+        first_row, sources = slot * len(self._agents), self._slots[slot].masks
+        for agent, observation in tick.observations.items():
+            seat = self._seat(agent)
+            self._view_of[seat].write_observation(first_row + seat, agent, observation)
+        self._movers[slot] = movers = []
+        if tick.over:
+            return
+        for agent in tick.movers:
+            movers.append(first_row + self._seat_of[agent])
+        if (
+            self._has_had_masks
+            or self._has_nested_observations
+            or sources.may_have_masks(tick.infos)
+        ):
+            self._store_masks(first_row, tick, sources)
+
+    def _store_masks(self, first_row: int, tick: Tick, sources: MaskSources) -> None:
+        for agent in tick.movers:
+            seat, observation = self._seat_of[agent], tick.observations[agent]
+            view = self._view_of[seat]
+            try:
+                masks = sources.find(agent, view.observation, view.action, observation, tick.infos)
+            except MaskError as error:
+                raise SeatError(agent, str(error)) from None
+            self._has_had_masks |= bool(masks)
+            view.write_masks(first_row + seat, masks)
+
+    def _observe_off_turn(self, rows: Indices) -> None:
+        """A match that is cut short needs the view of the seats that wait, too."""
+        for row in rows.tolist():
+            slot, seat = divmod(row, len(self._agents))
+            if self._movers[slot] in ([], [row]):
+                continue
+            self._current_slot, agent = slot, self._agents[seat]
+            native = self._slots[slot].environment.native
+            if agent in native.agents:
+                self._view_of[seat].write_observation(row, agent, native.observe(agent))
+
+    def _read_infos(self, tick: Tick, key: str, by_seat: Array) -> None:
+        # What is common comes first, so that a seat's own value replaces it.
+        infos = tick.infos if tick.reported is None else tick.reported
+        for agent in sorted(infos, key=lambda agent: agent != COMMON):
+            if (value := _look_up(infos[agent], key)) is None:
+                continue
+            try:
+                if agent == COMMON:  # It may be a list, with a number for each seat.
+                    by_seat[:] = np.asarray(value, float)
+                else:
+                    by_seat[self._seat(agent)] = float(value)
+            except (TypeError, ValueError):
+                problem = f"the info {key!r} is no number: {reprlib.repr(value)}"
+                raise SeatError(self._agents[0] if agent == COMMON else agent, problem) from None
+
+    def _seat(self, agent: Agent) -> int:
+        if (seat := self._seat_of.get(agent)) is None:
+            raise SeatError(agent, "it is not among the environment's possible_agents")
+        return seat
+
+    @contextmanager
+    def _naming_mistakes(self) -> Iterator[None]:
+        try:
+            yield
+        except SeatError as error:
+            raise self._mistake(error.agent, str(error)) from None
+        except (TypeError, ValueError) as error:
+            if not _OLD_UNDER_NEW.search(str(error)):
+                raise
+            problem = (
+                f"the game has Gym's old interface, but a wrapper expects the new one ({error}); "
+                "name the game without wrappers as python:MODULE:CLASS, or have reset() take "
+                f"`seed` and `options`, and step() return ({FIVE_VALUES})"
+            )
+            raise self._mistake(self._agents[0], problem) from None
+
+    def _mistake(self, agent: Agent, problem: str) -> InputError:
+        slot = self._current_slot
+        return mistake(str(agent), self._steps[slot], self._seeds[slot], problem)
+
+
+def _look_up(info: Any, key: str) -> Any:
+    if not isinstance(info, Mapping):
+        return None
+    outer, dot, inner = key.partition(".")
+    return info[key] if key in info else _look_up(info.get(outer), inner) if dot else None

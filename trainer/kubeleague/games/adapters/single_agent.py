@@ -1,0 +1,59 @@
+"""Gymnasium's interface, and Gym's older one."""
+
+from functools import cached_property
+from typing import Any
+
+from gymnasium.spaces import Tuple
+
+from kubeleague.games.adapters.answers import (
+    is_sequence,
+    read_ending,
+    read_reward,
+    split_reset,
+    split_step,
+)
+from kubeleague.games.adapters.environment import Agent, Environment, Tick
+
+_AGENT = "agent"
+
+
+class SingleAgent(Environment):
+    turn_based = True
+
+    @cached_property
+    def agents(self) -> list[Agent]:
+        return [_AGENT]
+
+    def space(self, layer: Any, name: str, agent: Agent) -> Any:
+        return getattr(layer, name)
+
+    def reset(self, seed: int) -> Tick:
+        observation, info = split_reset(self._reset_native(seed), _AGENT, self._second_space)
+        return Tick({_AGENT: observation}, {_AGENT: info}, self.agents)
+
+    def step(self, actions: dict[Agent, Any]) -> Tick:
+        action = actions[_AGENT]
+        observation, reward, terminated, truncated, info = split_step(
+            self.native.step(action), _AGENT
+        )
+        if isinstance(action, tuple):
+            # The one seat controls a team, and each of its members may have a flag.
+            terminated, truncated = (
+                all(flag) if is_sequence(flag) and len(flag) == len(action) else flag
+                for flag in (terminated, truncated)
+            )
+        terminated, truncated = read_ending(terminated, truncated, info, _AGENT)
+        over = terminated or truncated
+        return Tick(
+            {} if terminated else {_AGENT: observation},
+            {_AGENT: info},
+            movers=[] if over else self.agents,
+            rewards={_AGENT: read_reward(reward, _AGENT)},
+            over=over,
+            timed_out=truncated,
+        )
+
+    @cached_property
+    def _second_space(self) -> Any:
+        space = self.spaces(_AGENT)[0]
+        return space[1] if isinstance(space, Tuple) and len(space) == 2 else None

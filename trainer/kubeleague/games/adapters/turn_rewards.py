@@ -1,0 +1,93 @@
+"""The rewards of one match of a turn-based PettingZoo game.
+
+A seat earns what `last()` reports at its turns. But `last()` reports late, and teams and time
+limits need a reward at the step that caused it. So each step's `rewards` are paid in advance, and
+any difference from `last()` is paid at the seat's next turn. A correct game has no difference.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+from kubeleague.games.adapters.answers import read_reward
+from kubeleague.games.adapters.environment import Agent
+from kubeleague.games.mistakes import Warnings
+
+# A game may add its rewards up in float32.
+_TOLERANCE = 1e-5
+
+
+class TurnRewards:
+    def __init__(self, native: Any, warnings: Warnings) -> None:
+        self._native, self._warnings = native, warnings
+        self._due: dict[Agent, float] = {}
+        self._advanced: defaultdict[Agent, float] = defaultdict(float)
+        self._totals: defaultdict[Agent, float] = defaultdict(float)
+        self._repeated: defaultdict[Agent, float] = defaultdict(float)
+        self._latest: dict[Agent, float] = {}
+        self._last_reported: dict[Agent, float] = {}
+        self._last_is_used = self._has_corrected = False
+
+    def add_step(self) -> None:
+        self._latest = self._step_rewards()
+        for agent, reward in self._latest.items():
+            self._due[agent] = self._due.get(agent, 0) + reward
+            self._advanced[agent] += reward
+            self._totals[agent] += reward
+
+    def add_dead_step(self) -> None:
+        """Some games, such as Shimmy's, add the latest rewards up again at each step(None)."""
+        for agent, reward in self._step_rewards().items():
+            if reward == self._latest.get(agent):
+                self._repeated[agent] += reward
+
+    def report(self, agent: Agent, given: Any) -> None:
+        """Take the reward that `last()` gives an agent at its turn."""
+        reported = self._last_reported[agent] = read_reward(given, agent)
+        advanced, repeated = self._advanced.pop(agent, 0), self._repeated.pop(agent, 0)
+        self._last_is_used |= reported != 0
+        if math.isclose(reported, advanced, rel_tol=_TOLERANCE):
+            return
+        self._last_is_used |= any(self._cumulative().values())
+        is_total = math.isclose(reported, self._totals[agent], rel_tol=_TOLERANCE)
+        if not self._last_is_used:
+            self._advanced[agent] = advanced
+            outcome = "`rewards` counts, since last() has reported nothing"
+            remedy = "call `self._accumulate_rewards()` at the end of step()"
+        elif math.isclose(reported, advanced + repeated, rel_tol=_TOLERANCE):
+            outcome = "step(None) repeats the latest rewards, and each counts once"
+            remedy = "have step() call `self._was_dead_step(action)` for a finished agent"
+        elif is_total and not self._has_corrected:
+            outcome = "last() repeats earlier rewards, and each counts once"
+            remedy = "set the mover's `_cumulative_rewards` to 0 at the start of step()"
+        else:
+            self._due[agent] = self._due.get(agent, 0) + (reported - advanced)
+            self._has_corrected = True
+            if not advanced:
+                return
+            outcome, remedy = "last() counts", "set all of `rewards` at every step"
+        problem = f"last() gave {agent} {reported:g}, but `rewards` added up to {advanced:g}"
+        self._warnings.add("last()", f"{problem}: {outcome}. To make them agree, {remedy}")
+
+    def settle(self, agent: Agent) -> None:
+        """For an agent that gets no further turn: take what `last()` would have reported."""
+        pending = self._cumulative().get(agent)
+        # Some correct games leave a reported reward in place until the round ends.
+        is_new = pending and pending != self._last_reported.get(agent)
+        if pending is not None and (is_new or self._has_corrected):
+            self.report(agent, pending)
+
+    def take(self) -> dict[Agent, float]:
+        """The rewards that are due. Those of the reset wait for the first step."""
+        due, self._due = self._due, {}
+        return due
+
+    def _step_rewards(self) -> dict[Agent, float]:
+        """Those that are not 0."""
+        rewards = getattr(self._native, "rewards", None)
+        given = rewards.items() if isinstance(rewards, (dict, Mapping)) else ()
+        return {agent: reward for agent, value in given if (reward := read_reward(value, agent))}
+
+    def _cumulative(self) -> Mapping[Agent, Any]:
+        return getattr(self._native, "_cumulative_rewards", None) or {}

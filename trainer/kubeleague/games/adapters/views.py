@@ -1,0 +1,62 @@
+"""The latest observations and masks of one kind of seat, in arrays with a row for each seat."""
+
+import reprlib
+from typing import Any
+
+from kubeleague.games.adapters.environment import Agent, SeatError
+from kubeleague.games.adapters.precision import PrecisionWatch
+from kubeleague.games.gymnasium_spaces import describe_space
+from kubeleague.games.interface import Indices, Kind, Tree, View
+from kubeleague.games.mask_forms import allow_first_where_empty
+from kubeleague.games.mistakes import Warnings, at, copy_into
+
+_PRECISION_SAMPLES = 2048
+
+
+class ViewBuffer:
+    """It holds copies, since an environment may reuse its arrays."""
+
+    def __init__(self, kind: Kind, rows: int, warnings: Warnings) -> None:
+        self.observation = describe_space(kind.observation)
+        self.action = describe_space(kind.action)
+        self._observations, self._masks = self.observation.zeros(rows), self.action.all_legal(rows)
+        self._has_parts = sum(len(leaf.sizes) for leaf in self.action.leaves.values()) > 1
+        self._warnings, self._samples = warnings, 0
+        self._precision = {
+            path: PrecisionWatch(path, values.dtype)
+            for path, values in self._observations.items()
+            if values.dtype.kind == "f" and values.itemsize < 8
+        }
+
+    def write_observation(self, row: int, agent: Agent, observation: Any) -> None:
+        try:
+            values = self.observation.flatten(observation)
+        except (LookupError, TypeError, ValueError) as error:
+            problem = f"the observation or its mask is not nested as its space is ({error!r})"
+            raise SeatError(agent, f"{problem}: {reprlib.repr(observation)}") from None
+        for path, value in values.items():
+            if unfit := copy_into(self._observations[path], row, value):
+                raise SeatError(agent, f"{at('the observation', path)} {unfit}")
+        if self._precision:
+            for path, watch in self._precision.items():
+                watch.add(values[path])
+            self._samples += 1
+            if self._samples == _PRECISION_SAMPLES:
+                self.report_precision()
+
+    def report_precision(self) -> None:
+        """Warn of what the observations so far have lost, and watch no further ones."""
+        for watch in self._precision.values():
+            if problem := watch.problem():
+                self._warnings.add("precision", problem)
+        self._precision = {}
+
+    def write_masks(self, row: int, masks: Tree) -> None:
+        for path, buffer in self._masks.items():
+            buffer[row] = masks.get(path, True)
+
+    def read(self, rows: Indices) -> View:
+        masks = {path: values[rows] for path, values in self._masks.items()}
+        if self._has_parts:
+            allow_first_where_empty(self.action, masks)
+        return View({path: values[rows] for path, values in self._observations.items()}, masks)

@@ -1,0 +1,55 @@
+"""Looks inside the wrappers of Gymnasium, Gym and PettingZoo."""
+
+from typing import Any
+
+_INNER_NAMES = ("env", "aec_env")
+
+
+def layers_of(native: Any) -> list[Any]:
+    """The outermost wrapper first, and the environment itself last."""
+    core, layers = getattr(native, "unwrapped", native), [native]
+    while layers[-1] is not core:
+        name = _inner_name(layers[-1])
+        layers.append(vars(layers[-1])[name] if name else core)
+    return layers
+
+
+class ObservationRecorder:
+    """Sits under a wrapper, and keeps the last observation before the wrapper transforms it."""
+
+    last_answer: Any
+
+    def __init__(self, env: Any) -> None:
+        vars(self).update(env=env, last_answer=None)
+
+    @classmethod
+    def under(cls, wrapper: Any) -> "ObservationRecorder | None":
+        if (name := _inner_name(wrapper)) is None:
+            return None
+        vars(wrapper)[name] = recorder = cls(vars(wrapper)[name])
+        return recorder
+
+    @property
+    def observation(self) -> Any:
+        return self.last_answer[0] if isinstance(self.last_answer, tuple) else self.last_answer
+
+    def reset(self, *args: Any, **kwargs: Any) -> Any:
+        vars(self)["last_answer"] = self.env.reset(*args, **kwargs)
+        return self.last_answer
+
+    def step(self, *args: Any, **kwargs: Any) -> Any:
+        vars(self)["last_answer"] = self.env.step(*args, **kwargs)
+        return self.last_answer
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "env":  # A copy is asked for attributes before it has any.
+            raise AttributeError(name)
+        return getattr(self.env, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        setattr(self.env, name, value)
+
+
+def _inner_name(wrapper: Any) -> str | None:
+    own = getattr(wrapper, "__dict__", {})
+    return next((name for name in _INNER_NAMES if hasattr(own.get(name), "reset")), None)

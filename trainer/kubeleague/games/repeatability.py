@@ -1,0 +1,79 @@
+"""Plays one match several times over, to find state or chance that its seed does not decide."""
+
+import hashlib
+import time
+from collections.abc import Iterator
+from itertools import chain, islice, repeat
+
+import numpy as np
+
+from kubeleague.games.drawing import draw_params
+from kubeleague.games.gymnasium_spaces import describe_space
+from kubeleague.games.interface import Game
+from kubeleague.games.random_actions import random_actions
+from kubeleague.spec.game import GameSpec
+
+_MOST_STEPS, _MOST_SECONDS = 200, 2
+
+_SAME_MATCH = "with the same seed and actions, a match differs"
+_NOT_SEEDED = (
+    f"{_SAME_MATCH} in another instance of the game, from step {{}} on, so replays will not play "
+    "back; draw all chance from the seed that reset() gets"
+)
+_NOT_RESET = (
+    f"{_SAME_MATCH} when it is played again, from step {{}} on; reset() must restore everything "
+    "that a match changes"
+)
+_SHARED = (
+    f"{_SAME_MATCH} while another is played beside it, from step {{}} on; instances of the game "
+    "share something, such as a class attribute or a global random generator"
+)
+
+
+def repeatability_problem(game: Game, spec: GameSpec, slots: int) -> str | None:
+    """`game` must not have played yet."""
+
+    def play(slot: int, seed: int = 0) -> Iterator[bytes]:
+        return islice(
+            _digests(game, spec, slots, slot, seed), min(_MOST_STEPS, spec.max_steps or _MOST_STEPS)
+        )
+
+    deadline, first = time.monotonic() + _MOST_SECONDS, []
+    for digest in play(0):
+        first.append(digest)
+        if time.monotonic() > deadline:
+            break
+    repeats = {_NOT_RESET: play(0)}
+    if slots > 1:
+        # At twice the pace, since two matches that keep step can hide a shared counter.
+        other = chain(play(1, seed=1), repeat(b""))
+        beside = zip(play(0), other, other, strict=False)
+        repeats = {_NOT_SEEDED: play(1), **repeats, _SHARED: (own for own, _, _ in beside)}
+    for problem, digests in repeats.items():
+        for step, (expected, digest) in enumerate(zip(first, digests, strict=False), 1):
+            if digest != expected:
+                return problem.format(step)
+    return None
+
+
+def _digests(game: Game, spec: GameSpec, slots: int, slot: int, seed: int) -> Iterator[bytes]:
+    """Plays at random. For each step, a hash of what the movers saw and of what it paid."""
+    own, random = np.array([slot]), np.random.default_rng(seed)
+    spaces = [describe_space(kind.action) for kind in game.kinds]
+    actions = [space.zeros(slots * len(game.seats)) for space in spaces]
+    kind_of = np.array([seat.kind for seat in game.seats])
+    game.reset(own, np.array([seed]), [draw_params(spec.drawn_params, seed)])
+    digest, is_over = hashlib.sha256(), False
+    while not is_over:
+        movers = game.movers(own)
+        for kind, space in enumerate(spaces):
+            if len(rows := movers[kind_of[movers % len(kind_of)] == kind]):
+                view = game.observe(kind, rows)
+                for values in (rows % len(kind_of), *view.observations.values()):
+                    digest.update(values.tobytes())
+                for path, values in random_actions(space, view.masks, len(rows), random).items():
+                    actions[kind][path][rows] = values
+        events = game.step(own, actions)
+        digest.update(events.rewards.tobytes() + events.ended.tobytes())
+        is_over = bool(events.ended[0])
+        yield digest.digest()

@@ -97,7 +97,8 @@ def even_tally(ticket, lineup, matches):
 def complete(ticket):
     returns, count = np.random.default_rng(ticket.id).random((ticket.count, 2)), ticket.count
     lengths, never = np.full(count, STEPS_PER_MATCH), np.zeros(count, bool)
-    matches = Matches(np.arange(count), returns, returns, never, lengths, np.empty((count, 2, 0)))
+    no_statistics, digests = np.empty((count, 2, 0)), returns[:, 0].copy().view(np.uint64)
+    matches = Matches(np.arange(count), returns, returns, never, lengths, no_statistics, digests)
     return Completed(matches, summarise(ticket, matches, [], has_winner=True))
 
 

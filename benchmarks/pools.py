@@ -1,5 +1,7 @@
 """Makes a store whose league has a pool already."""
 
+import itertools
+
 import numpy as np
 
 from kubeleague.league.history import Happenings
@@ -22,4 +24,7 @@ def fill_pool(setup, store, size):
         newest.matches = RIVALS * MATCHES_PER_RIVAL
         for rival in random.permutation(number)[: RIVALS // 2]:
             state.payoffs.add(newest.name, f"main@{rival + 1}", 8, MATCHES_PER_RIVAL)
+            for pair in itertools.permutations([newest.name, f"main@{rival + 1}"]):
+                state.counts.add_pair(*pair, 4, MATCHES_PER_RIVAL // 2, MATCHES_PER_RIVAL // 2)
+    state.refit(len(setup.game.sides))
     archive.save(Happenings(), [], state.files, closed=True)

@@ -276,6 +276,11 @@ spec:
                   rating:
                     type: number
                     description: In the Sweep's tournament.
+                  interval:
+                    items:
+                      type: number
+                    type: array
+                    description: The 95% interval of that rating.
                   steps:
                     description: 'Training steps, once it has ended. Default: `0`.'
                     type: integer
@@ -329,6 +334,11 @@ spec:
                     rating:
                       type: number
                       description: In the Sweep's tournament.
+                    interval:
+                      items:
+                        type: number
+                      type: array
+                      description: The 95% interval of that rating.
                     steps:
                       description: 'Training steps, once it has ended. Default: `0`.'
                       type: integer

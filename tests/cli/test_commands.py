@@ -60,7 +60,20 @@ def test_check_builds_the_models_and_plays(kubeleague, tmp_path):
 
 def test_standings_as_json(kubeleague, trained_store):
     standings = json.loads(kubeleague("standings", trained_store, "--json")[1])
-    assert list(standings) == ["league", "steps", "matches", "players"]
+    assert list(standings) == [
+        "league",
+        "steps",
+        "matches",
+        "variedMatches",
+        "best",
+        "warnings",
+        "players",
+    ]
+    assert (standings["best"], standings["warnings"]) == (
+        saved(trained_store).find("best").name,
+        [],
+    )
+    assert all(p["interval"][0] < p["rating"] < p["interval"][1] for p in standings["players"])
     players = {player["name"]: player for player in standings["players"]}
     assert {"name", "kind", "rating", "mu", "sigma", "matches"} <= set(players["main"])
     kinds = [players[name]["kind"] for name in ("main", "main@1", "random")]
@@ -74,7 +87,7 @@ def test_standings_imports_neither_torch_nor_ray(trained_store):
     log = subprocess.run(arguments, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "pydantic" in imported
-    assert not imported & {"torch", "ray"}
+    assert not imported & {"torch", "ray", "scipy"}
 
 
 def test_versus_swaps_sides_and_takes_scripted_players(kubeleague, trained_store):

@@ -3,7 +3,9 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
+from safetensors.numpy import save_file
 
 from kubeleague.runtime.pod.api import PodApi
 from kubeleague.spec.pods import read_token
@@ -123,3 +125,22 @@ def test_rank_names_stores_for_their_leagues_and_prints_the_payoffs(
     table = kubeleague("rank", store, "random", *flags)[1]
     assert "95% interval" in table
     assert "Score against" in table
+
+
+def test_rank_needs_each_of_its_players_in_only_one_store(kubeleague, trained_store, store):
+    train(store, *LONGER)
+    arguments = "rank", f"a={trained_store}", f"b={store}", "random", "--matches=8", "--serial"
+    status, shown, log = kubeleague(*arguments, "--players=main@4", "--json")
+    assert (status, "a has no player that --players names" in log) == (0, True)
+    assert {row["name"] for row in json.loads(shown)["players"]} == {"b/main@4", "random"}
+    shown = kubeleague(*arguments, "--players=main@4", "--players=main@1", "--json")[1]
+    names = {row["name"] for row in json.loads(shown)["players"]}
+    assert names == {"a/main@1", "b/main@1", "b/main@4", "random"}
+    status, _, log = kubeleague(*arguments, "--players=main@44")
+    assert (status, "'main@44' fits no player with weights; did you" in log) == (2, True)
+
+
+def test_adding_a_file_from_elsewhere_points_to_the_manifest(kubeleague, store, tmp_path):
+    save_file({"weight": np.zeros(3)}, tmp_path / "cloned.safetensors")
+    status, _, error = kubeleague("pool", store, "--add=x=cloned.safetensors")
+    assert (status, "list it under the manifest's `players`" in error) == (2, True)

@@ -217,6 +217,8 @@ def test_it_succeeds_with_its_last_snapshot_well_above_the_anchor(cluster, leagu
     last = f"main@{status['poolSize'] - 1}"  # The pool is the anchor and every snapshot.
     assert rating(status, "random") == 1500
     assert rating(status, last) > 1700
+    best = next(row for row in status["leaderboard"] if row["name"] == status["best"])
+    assert best["interval"][0] < best["rating"] < best["interval"][1]
     assert status["evaluation"]["winRate"] > 0.8
     until(lambda: not league.pods(), "all pods to be freed")
     assert {"EpochStarted", "PodsCreated", "Training", "StopConditionMet"} <= set(league.events())

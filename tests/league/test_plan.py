@@ -35,7 +35,9 @@ def test_only_training_counts_and_ratings_keep_to_their_share():
     training = league.of_purpose("training")
     assert {ticket.count for ticket in training} == {TICKET_SIZE}
     assert league.state.matches == len(training) * TICKET_SIZE == 20_000
-    assert league.state.rating_matches == pytest.approx(2000, abs=20)
+    playoff = league.state.playoff.matches
+    assert league.state.rating_matches - playoff == pytest.approx(2000, abs=20)
+    assert 0 < playoff <= 4000
     assert not any(ticket.trainees for ticket in league.tickets if ticket not in training)
 
 
@@ -85,7 +87,11 @@ def test_an_evaluation_opponent_stays_out_of_the_pool():
 
 def test_where_nobody_wins_players_are_compared_by_return_on_the_same_seeds():
     league = Simulation(has_winner=False).run()
-    assert len({(ticket.first_seed, ticket.count) for ticket in league.of_purpose("rating")}) == 1
+    seeds = {}
+    for ticket in league.of_purpose("rating"):
+        own = seeds.setdefault(ticket.contenders[0].name, [])
+        own += range(ticket.first_seed, ticket.first_seed + ticket.count)
+    assert all(own == [*range(max(100, len(own)))] for own in seeds.values())
     rows = standings(league.state, league.rules)
     assert [row.name for row in rows] == ["main", "main@2", "main@1", "random"]
     assert {row.rating for row in rows} == {None}

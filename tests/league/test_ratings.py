@@ -4,9 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
-from kubeleague.league.ratings import Skill, rate, shown_rating, win_chance
+from kubeleague.league.bradley_terry import PairCounts
+from kubeleague.league.ratings import Skill, rate, win_chance
 from kubeleague.league.standings import standings
-from kubeleague.league.state import Stopped
+from kubeleague.league.state import LeagueState, Stopped
+from kubeleague.league.upgrade import upgrade_ratings
 from tests.support.simulation import Simulation
 
 SKILLS = st.builds(Skill, mu=st.floats(0, 60), sigma=st.floats(0.3, 8))
@@ -39,15 +41,11 @@ def test_sides_tied_for_first_end_above_the_third():
     assert skills[1].mu > skills[2].mu
 
 
-def test_400_points_are_odds_of_ten_to_one_and_sigma_keeps_shrinking():
-    strong, anchor, random = Skill(), Skill(), np.random.default_rng(0)
-    ratings = []
+def test_openskill_finds_the_chance_of_a_win_and_sigma_keeps_shrinking():
+    strong, weak, random = Skill(), Skill(), np.random.default_rng(0)
     for won in random.random(12_000) < 10 / 11:
-        rate([strong, anchor], [int(won), int(not won)])
-        ratings.append(shown_rating(strong, anchor))
-    assert shown_rating(anchor, anchor) == 1500
-    assert np.mean(ratings[2000:]) == pytest.approx(1900, abs=20)
-    assert win_chance(strong, anchor) == pytest.approx(10 / 11, abs=0.03)
+        rate([strong, weak], [int(won), int(not won)])
+    assert win_chance(strong, weak) == pytest.approx(10 / 11, abs=0.03)
     assert strong.sigma < 0.8
 
 
@@ -69,3 +67,50 @@ def test_50_players_of_known_strength_are_ranked_and_the_anchor_never_moves(seed
         ratings = {row.name: row.rating for row in standings(simulation.state, simulation.rules)}
         assert ratings["p9"] == 1500
     assert spearmanr([*truth.values()], [ratings[name] for name in truth]).statistic >= 0.95
+
+
+DRAWN = "spec.game.drawnParams=[{name: size, values: [3, 4]}]"
+
+
+@pytest.mark.parametrize("edit", [DRAWN, "spec.game.maxSteps=5", "spec.game.openingMoves=2"])
+def test_an_edit_of_the_game_starts_the_ratings_over(edit):
+    before = Simulation().run()
+    assert before.state.best(True).name == "main@2"
+    # In the edited game, training has made the player worse.
+    after = Simulation(edit, state=LeagueState.model_validate(before.state.model_dump()))
+    assert after.state.best(True) is None
+    after.strength = lambda player: -before.strength(player)
+    state = after.run().state
+    assert state.best(True).name == "main@1"
+    assert state.frozen["main@2"].rating == pytest.approx(1500 - 347, abs=80)
+    assert state.learning["main"].evaluation.win_rate < 0.5
+
+
+def test_an_edit_that_leaves_the_matches_as_they_are_keeps_the_ratings():
+    state = Simulation(DRAWN).run().state
+    stored = state.model_dump_json()
+    edited = Simulation(DRAWN, "spec.game.statistics=[{name: moves}]", state=state)
+    assert edited.plan.done
+    assert edited.state.model_dump_json() == stored
+
+
+def test_a_new_anchor_reads_1500_at_once():
+    players = "spec.players=[{name: main}, {name: old, scripted: 'mcts:1'}]"
+    first = Simulation(players)
+    first.strength = lambda player: 2 * (player.name == "old")
+    frozen = first.run().state.frozen
+    lead = frozen["old"].rating - frozen["random"].rating
+    Simulation(players, "spec.players.old.anchor=true", state=first.state)
+    assert (frozen["old"].rating, frozen["random"].rating) == pytest.approx(
+        (1500, 1500 - lead), abs=2
+    )
+
+
+def test_a_retired_player_of_a_store_without_fitted_ratings_keeps_its_place():
+    league = Simulation("spec.stop.steps=30000").run()
+    state, fitted = league.state, league.state.frozen["main@1"].rating
+    state.counts = PairCounts()
+    state.payoffs.forget(["main@1"])
+    upgrade_ratings(state, league.spec.game, league.rules)
+    assert state.frozen["main@1"].rating == pytest.approx(fitted, abs=80)
+    assert state.frozen["main@1"].rating != fitted

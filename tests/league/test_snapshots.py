@@ -186,13 +186,15 @@ def test_the_pool_never_outgrows_its_bound_nor_is_a_retired_player_drawn(size, p
         "spec.players.b.snapshot.everySteps=900",
         f"spec.seed={seed}",
         "spec.stop.steps=12000",
+        "spec.evaluation.matches=2",
     )
     play = simulation.play
 
     def checked(ticket):
         pool = {player.name for player in simulation.state.pool}
         assert len(pool) <= size
-        assert {player.name for player in ticket.contenders} <= pool | {"main", "b"}
+        finalists = simulation.state.playoff.finalists if simulation.state.playoff else []
+        assert {player.name for player in ticket.contenders} <= pool | {"main", "b", *finalists}
         play(ticket)
 
     simulation.play = checked

@@ -40,7 +40,7 @@ def all_won(ticket):
     returns = np.array([[name == "main" for name in lineup] for lineup in ticket.lineups], float)
     returns = returns[numbers % 2]
     matches = Matches(
-        numbers, returns, returns, numbers < 0, numbers, np.empty((ticket.count, 2, 0))
+        numbers, returns, returns, numbers < 0, numbers, np.empty((ticket.count, 2, 0)), numbers
     )
     return {ticket.id: Completed(matches, summarise(ticket, matches, [], True))}
 

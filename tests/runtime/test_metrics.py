@@ -9,7 +9,7 @@ from kubeleague.spec.progress import Notice
 from tests.support.leagues import own_game, small
 
 
-def test_a_ppo_league_serves_all_the_metrics_of_the_reference_but_cma_ess(tmp_path):
+def test_a_ppo_league_serves_all_the_metrics_of_the_reference_that_apply_to_it(tmp_path):
     metrics, registry, seen = LeagueMetrics(), CollectorRegistry(), []
     registry.register(metrics)
     statistic = "{name: bid, histogram: {low: 0, high: 2}}"
@@ -22,8 +22,7 @@ def test_a_ppo_league_serves_all_the_metrics_of_the_reference_but_cma_ess(tmp_pa
     for name, labels in re.findall(r"^(\w+)\{(.*)\}", generate_latest(registry).decode(), re.M):
         family = re.sub(r"(?<=_values)_(bucket|sum|count)$", "", name)
         served.add((family, frozenset(re.findall(r'(\w+)="', labels)) - {"le"}))
-    of_cmaes = {
-        f"kubeleague_{name}" for name in ("cmaes_score_mean", "cmaes_score_best", "cmaes_sigma")
-    }
-    listed = [family for family in families()["A League"] if family.name not in of_cmaes]
+    absent = {"cmaes_score_mean", "cmaes_score_best", "cmaes_sigma", "action_std"}
+    absent = {f"kubeleague_{name}" for name in absent}
+    listed = [family for family in families()["A League"] if family.name not in absent]
     assert served == {(family.name, frozenset(family.labels)) for family in listed}

@@ -238,7 +238,7 @@ def test_someone_elses_server_plays_with_its_token_and_its_own_state(tmp_path, m
     with guest(answer, token="sesame") as url:
         result, row = against(tmp_path, url, secretName="guest-token")
     assert (row.kind, row.voided, result.warnings) == ("remote", 0, [])
-    # The two play alike, and whoever begins wins.
+    # The two play alike, and each gets every opening from both sides.
     assert result.payoffs["guest"]["constant:0"].score == 0.5
     assert "sesame" not in "".join(path.read_text() for path in tmp_path.rglob("*.json"))
 

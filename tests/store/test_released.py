@@ -14,13 +14,17 @@ from kubeleague.store.record import FORMAT, WriterId
 from kubeleague.store.writer import StoreWriter
 
 RELEASED = Path(__file__).parent / "released"
+POINTS_PER_MU = 29.4809
 
 
 def answers_of(folder):
     """What the league's players do on some boards, and how it has rated them."""
     boards, answers = np.random.default_rng(0).integers(2, size=(12, 3, 3, 3)), {}
-    for row in open_league(folder / "league")[1].standings():
-        answers[row.name] = {"rating": round(row.rating), "matches": row.matches, "moves": ""}
+    rows = {row.name: row for row in open_league(folder / "league")[1].standings()}
+    for row in rows.values():
+        # The answers hold OpenSkill's estimate, on the scale of ratings.
+        rating = 1500 + POINTS_PER_MU * (row.mu - rows["random"].mu)
+        answers[row.name] = {"rating": round(rating), "matches": row.matches, "moves": ""}
         if row.kind != "scripted":
             policy, state = kubeleague.load(folder / "league", row.name), None
             for board in boards:
@@ -36,6 +40,13 @@ def folder(request, tmp_path):
 
 def test_its_players_play_and_are_rated_as_they_were(folder):
     assert answers_of(folder) == json.loads((folder / "answers.json").read_text())
+
+
+def test_its_league_has_ratings_with_intervals_and_is_still_finished(kubeleague, folder):
+    shown = json.loads(kubeleague("standings", folder / "league", "--json")[1])
+    assert shown["best"] == "evolved@1"
+    assert all(row["interval"][0] < row["rating"] < row["interval"][1] for row in shown["players"])
+    assert "stop condition already" in kubeleague("run", "league.json", "--store=league")[2]
 
 
 @pytest.mark.parametrize("kind", ["league", "tournament", "sweep"])

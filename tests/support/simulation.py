@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from kubeleague.league.bradley_terry import POINTS_PER_LOG_ODDS
 from kubeleague.league.plan import LeaguePlan
 from kubeleague.league.results import Matches, Tally, tally
 from kubeleague.league.rules import Rules
@@ -13,11 +14,13 @@ TICKET_SIZE, STEPS_PER_MATCH = 50, 10
 SIDES = ["first", "second"]
 
 
-def matches_of(returns, timed_out=None):
+def matches_of(returns, timed_out=None, first_digest=0):
+    """No two of them have the same moves."""
     returns, count = np.array(returns, float), len(returns)
     timed_out, steps = np.array(timed_out or [False] * count), np.full(count, STEPS_PER_MATCH)
     no_statistics = np.empty((*returns.shape, 0))
-    return Matches(np.arange(count), returns, returns, timed_out, steps, no_statistics)
+    digests = first_digest + np.arange(count, dtype=np.uint64)
+    return Matches(np.arange(count), returns, returns, timed_out, steps, no_statistics, digests)
 
 
 def tally_of(lineup, returns, timed_out=None):
@@ -58,11 +61,15 @@ class Simulation:
         file = file or str(self.state.learning[name].steps)
         self.plan.receive(name, Checkpoint(weights=file, training="-"), last=last)
 
-    def play(self, ticket):
-        self.tickets.append(ticket)
+    def matches(self, ticket):
         players = {player.name: player for player in ticket.contenders}
         lineups = [[players[name] for name in lineup] for lineup in ticket.lineups]
-        matches = matches_of([self.returns(lineups[n % len(lineups)]) for n in range(ticket.count)])
+        returns = [self.returns(lineups[n % len(lineups)]) for n in range(ticket.count)]
+        return matches_of(returns, first_digest=len(self.tickets) << 32)
+
+    def play(self, ticket):
+        self.tickets.append(ticket)
+        matches = self.matches(ticket)
         summaries = summarise(ticket, matches, [], self.rules.has_winner)
         if ticket.purpose == "training":
             steps = int(matches.steps.sum())
@@ -71,6 +78,12 @@ class Simulation:
             self.plan.record_time(1)
         else:
             self.plan.record(ticket, matches, summaries)
+
+    def covered(self):
+        """For each frozen player, whether its interval holds its true distance from the mean."""
+        players = self.state.frozen.values()
+        misses = np.array([p.rating - POINTS_PER_LOG_ODDS * self.strength(p) for p in players])
+        return abs(misses - misses.mean()) < [p.interval[1] - p.rating for p in players]
 
     def of_purpose(self, purpose):
         return [ticket for ticket in self.tickets if ticket.purpose == purpose]

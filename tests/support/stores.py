@@ -4,6 +4,7 @@ import shutil
 
 import numpy as np
 
+from kubeleague.league.bradley_terry import PairCounts
 from kubeleague.league.ratings import Skill
 from kubeleague.runtime.saved import Segment, open_league
 from kubeleague.store.record import WriterId
@@ -20,6 +21,7 @@ def large_league(source, target, snapshots):
     )
     state, weights, saved.history = saved.state, saved.weights_of("main"), None
     state.frozen, state.learning["main"].snapshots = {"random": state.frozen["random"]}, 0
+    state.counts = PairCounts()
     strengths, tallies = {"random": 0, "main": 0}, []
 
     def met(*lineup):
@@ -35,6 +37,7 @@ def large_league(source, target, snapshots):
                 met(*pair).model_copy(update={"purpose": "rating"})
                 for pair in ((name, rival), (rival, name))
             ]
+            state.counts.add(tallies[-2:])
             tallies.append(met("main", rival).model_copy(update={"trainees": ("main",)}))
         if number % 20 == 0:
             segment = Segment(
@@ -46,4 +49,5 @@ def large_league(source, target, snapshots):
                 learners=[],
             )
             saved.history, tallies = writer.add_history(segment.model_dump_json().encode()), []
+    state.refit(sides=2)
     writer.commit(saved.model_dump(mode="json"), state.files, closed=True)

@@ -45,7 +45,7 @@ class SimulatedTournament:
 
     def play(self, until=np.inf):
         while self.state.matches < until and (ticket := self.plan.next_ticket(now=0)):
-            matches = matches_of(self.returns(ticket))
+            matches = matches_of(self.returns(ticket), first_digest=ticket.id << 32)
             self.plan.record(ticket, matches, summarise(ticket, matches, [], True))
         return self
 

@@ -37,7 +37,7 @@ def record_progress(this: Pass) -> Verdict | None:
     status.steps_per_second = round(progress.steps_per_second)
     status.pool_size = progress.pool_size
     status.evaluation = next(iter(progress.evaluations), None)
-    status.leaderboard = progress.leaderboard
+    status.leaderboard, status.best = progress.leaderboard, progress.best
     if progress.updates > status.updates:
         status.updates, status.failures = progress.updates, 0
     if progress.stage == "finished" and is_settled:

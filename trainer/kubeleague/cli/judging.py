@@ -16,6 +16,7 @@ from kubeleague.cli.options import (
     Serial,
     Store,
     default_file,
+    say,
     users_output_to_stderr,
     write_file,
 )
@@ -25,10 +26,11 @@ from kubeleague.errors import InputError
 def standings(store: Store, as_json: AsJson = False, as_csv: AsCsv = False) -> None:
     """Print a league's leaderboard, or the results of a tournament or a sweep.
 
-    It works while the league runs. --json prints league, steps, matches and players, each with
-    name, kind (learning, snapshot, scripted or imported), sides, retired, rating, mu, sigma,
-    matches and meanReturn. A player's matches are its rating matches, and its figures are null
-    until it has had one. meanReturn replaces the rating where nobody wins.
+    It works while the league runs. --json prints league, steps, matches, variedMatches, best,
+    warnings and players, each with name, kind (learning, snapshot, scripted or imported), sides,
+    retired, rating, interval (at 95%), mu, sigma, matches and meanReturn. A player's matches are
+    those against other frozen players, and its figures are null until it has had one. meanReturn
+    replaces the rating where nobody wins.
     """
     from kubeleague.cli.results import form_of, print_league, print_sweep, print_tournament
     from kubeleague.evaluation.opening import open_any
@@ -56,7 +58,7 @@ def rank(
         list[str] | None,
         Option(
             metavar="PATTERN",
-            help="Which of each store's, as in `main@*`.",
+            help="Which of the stores' players, as in `main@*`. It need not fit in every store.",
             show_default="all frozen ones with weights",
         ),
     ] = None,
@@ -95,7 +97,9 @@ def rank(
     form = form_of(as_json, as_csv)
     spec = {"seed": seed, "schedule": schedule, "greedy": greedy, "allowCode": allow_code}
     more = {"game": {"name": game}, "stop": {"matches": matches}}
-    tournament = read_resource(manifest_for(entrants, players or [], spec | more), overrides or [])
+    tournament = read_resource(
+        manifest_for(entrants, players or [], spec | more, say), overrides or []
+    )
     assert isinstance(tournament, Tournament)
     code = code_for(Trust(tournament.spec.code_references, allow_code))
     hint = "Run it again to resume." if store else "With no --store, that is thrown away."
@@ -120,7 +124,11 @@ def versus(
     greedy: Greedy = False,
     opening_moves: Annotated[
         int | None,
-        Option(min=0, help="Begin each match with random moves.", show_default="as in training"),
+        Option(
+            min=0,
+            help="Begin each match with random moves, the same from both sides.",
+            show_default="as in training, or up to 4 if the players only repeat themselves",
+        ),
     ] = None,
     seed: Annotated[int, Option(min=0, max=2**30, help="The first match's seed.")] = 0,
     allow_code: AllowCode = False,
@@ -128,12 +136,14 @@ def versus(
 ) -> None:
     """Play A against B with sides swapped, and print A's score with a 95% interval.
 
-    The score is the wins and half the ties, from 0 to 1, and the interval is Wilson's. Where nobody
-    wins, the league's listed players take the sides that A cannot. Two greedy networks in a game
-    without chance only repeat one match for each side: give --opening-moves.
+    The score is the wins and half the ties, from 0 to 1, and the interval is Wilson's for the
+    number of distinct matches. Two players that only repeat themselves, as greedy networks do, get
+    random openings unless --opening-moves is given. Where nobody wins, the league's listed players
+    take the sides that A cannot.
 
-    --json prints score, interval, meanReturn, returnInterval, matches, wins, draws, timeouts and
-    losses; the same for each of sides; and A's statistics and actions.
+    --json prints score, interval, meanReturn, returnInterval, matches, distinctMatches, wins,
+    draws, timeouts and losses; the same for each of sides; variedOpeningMoves; and A's statistics
+    and actions.
     """
     from kubeleague.cli.tables import print_versus
     from kubeleague.evaluation.versus import versus

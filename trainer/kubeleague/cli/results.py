@@ -7,9 +7,17 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from kubeleague.cli.options import say
-from kubeleague.cli.tables import print_cells, print_standings
+from kubeleague.cli.tables import print_cells
 from kubeleague.errors import InputError, KubeLeagueError
-from kubeleague.evaluation.tabulating import Cells, cell, leaderboard_cells, statistics_cells
+from kubeleague.evaluation.tabulating import (
+    Cells,
+    cell,
+    interval_cell,
+    leaderboard_cells,
+    league_notes,
+    statistics_cells,
+    varied_note,
+)
 from kubeleague.spec.progress import Standing
 from kubeleague.spec.relations import named_snapshots
 
@@ -31,16 +39,28 @@ def form_of(as_json: bool, as_csv: bool) -> Form:
     return "json" if as_json else "csv" if as_csv else "table"
 
 
-def print_league(saved: "SavedLeague", form: Form) -> None:
-    steps, matches, rows = saved.state.steps, saved.state.matches, saved.standings()
+def print_league(saved: "SavedLeague", form: Form = "table") -> None:
+    state, rows, warnings = saved.state, saved.standings(), saved.warnings()
     if form == "json":
-        players = [row.model_dump(exclude={"interval"}) for row in rows]
-        fields = {"league": saved.league, "steps": steps, "matches": matches, "players": players}
+        fields = {
+            "league": saved.league,
+            "steps": state.steps,
+            "matches": state.matches,
+            "variedMatches": state.varied_matches,
+            "best": saved.best,
+            "warnings": warnings,
+            "players": [row.model_dump() for row in rows],
+        }
         print(json.dumps(fields, indent=2))
     elif form == "csv":
         _print_csv([_columns(row) for row in rows])
+        for warning in warnings:
+            say(f"warning: {warning}")
     else:
-        print_standings(saved.league, steps, matches, rows)
+        print(f"{saved.league}: {state.steps:,} steps, {state.matches:,} matches")
+        print_cells(leaderboard_cells(rows))
+        for line in (*league_notes(saved), *(f"warning: {warning}" for warning in warnings)):
+            print(line)
 
 
 def print_tournament(result: "TournamentResult", form: Form = "table") -> None:
@@ -53,8 +73,7 @@ def print_tournament(result: "TournamentResult", form: Form = "table") -> None:
     elif form == "csv":
         rows = []
         for row in result.players:
-            low, high = row.interval or (None, None)
-            rows.append(_columns(row) | {"low": low, "high": high})
+            rows.append(_columns(row))
             rows[-1] |= {f"statistic:{name}": mean for name, mean in row.statistics.items()}
             rows[-1] |= {
                 f"against:{o}": payoff.score for o, payoff in result.payoffs[row.name].items()
@@ -65,6 +84,8 @@ def print_tournament(result: "TournamentResult", form: Form = "table") -> None:
         for side, player in result.company.items():
             print(f"Those who cannot take {side} play beside {player}.")
         print_cells(leaderboard_cells(result.players))
+        if result.varied_matches:
+            print(varied_note(result.varied_matches))
         for more in filter(None, [_payoff_cells(result), statistics_cells(result.players)]):
             print()
             print_cells(more)
@@ -91,7 +112,8 @@ def print_sweep(result: "SweepResult", form: Form = "table") -> None:
                     path: v if isinstance(v, int | float) else value_text(v)
                     for path, v in trial.settings.items()
                 }
-                | trial.model_dump(exclude={"settings", "statistics"})
+                | trial.model_dump(exclude={"settings", "statistics", "interval"})
+                | _ends(trial.interval)
                 | {f"statistic:{name}": mean for name, mean in trial.statistics.items()}
                 for trial in result.trials
             ]
@@ -109,7 +131,7 @@ def print_pool(saved: "SavedLeague", as_json: bool) -> None:
     named = dict(named_snapshots(saved.spec.players, saved.spec.pool))
     standing = {row.name: row for row in saved.standings()}
     rows: list[dict[str, Any]] = [
-        standing[name].model_dump(exclude={"interval"})
+        standing[name].model_dump()
         | {"steps": player.steps, "pinned": player.pinned or name in named}
         for name, player in saved.state.frozen.items()
     ]
@@ -128,11 +150,16 @@ def print_pool(saved: "SavedLeague", as_json: bool) -> None:
             "retired" if row["retired"] else "pinned" if row["pinned"] else "in the pool",
             cell(row["steps"] or None, ","),
             cell(row[key], form),
+            interval_cell(row["interval"], form),
             cell(row["matches"], ","),
         ]
         for row in rows
     ]
-    print_cells(Cells(["Player", "Kind", "State", "Steps", title, "Matches"], cells, texts=3))
+    print_cells(
+        Cells(
+            ["Player", "Kind", "State", "Steps", title, "95% interval", "Matches"], cells, texts=3
+        )
+    )
 
 
 def _payoff_cells(result: "TournamentResult") -> Cells | None:
@@ -146,7 +173,12 @@ def _payoff_cells(result: "TournamentResult") -> Cells | None:
 
 
 def _columns(row: Standing) -> dict[str, Any]:
-    return row.model_dump(exclude={"interval", "statistics"}) | {"sides": " ".join(row.sides or [])}
+    fields = row.model_dump(exclude={"interval", "statistics"})
+    return fields | {"sides": " ".join(row.sides or [])} | _ends(row.interval)
+
+
+def _ends(interval: Sequence[float] | None) -> dict[str, float | None]:
+    return dict(zip(("low", "high"), interval or (None, None), strict=True))
 
 
 def _print_csv(rows: Sequence[Mapping[str, Any]]) -> None:

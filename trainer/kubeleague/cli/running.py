@@ -141,8 +141,9 @@ def resumable(hint: str = "Run it again to resume.") -> Iterator["Watcher"]:
 
 
 def _train(local: "LocalRun", serial: bool, metrics_port: int | None, events: Path | None) -> None:
-    from kubeleague.cli.tables import print_standings
+    from kubeleague.cli.results import print_league
     from kubeleague.evaluation.report.tensorboard import EventFiles
+    from kubeleague.runtime.saved import open_league
     from kubeleague.runtime.telemetry.bottleneck import describe_time
     from kubeleague.runtime.telemetry.progress_line import describe_evaluation
     from kubeleague.spec.progress import Progress
@@ -154,6 +155,8 @@ def _train(local: "LocalRun", serial: bool, metrics_port: int | None, events: Pa
         say(f"Resuming {name} from {local.steps_before:,} steps in {local.store}.")
     else:
         say(f"Starting {name} in {local.store}.")
+    if local.restarts_ratings:
+        say("spec.game has changed, so the ratings start over.")
     timing: list[str] = []
     with resumable() as show, ExitStack() as stack:
         files = events and stack.enter_context(closing(EventFiles(local.reader, events)))
@@ -170,6 +173,6 @@ def _train(local: "LocalRun", serial: bool, metrics_port: int | None, events: Pa
             files.catch_up()
     for line in timing:
         say(line)
-    print_standings(result.league, result.steps, result.matches, result.standings)
+    print_league(open_league(local.store)[1])
     if result.evaluation:
         print(f"{describe_evaluation(result.evaluation)}.")

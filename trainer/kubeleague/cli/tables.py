@@ -37,11 +37,6 @@ def print_cells(cells: Cells) -> None:
     console.print(_table(cells))
 
 
-def print_standings(league: str, steps: int, matches: int, rows: Sequence[Standing]) -> None:
-    print(f"{league}: {steps:,} steps, {matches:,} matches")
-    print_cells(leaderboard_cells(rows))
-
-
 def print_versus(result: "Versus") -> None:
     against = f" against {result.opponent}" if result.opponent else ""
     if result.interval is None:
@@ -51,7 +46,16 @@ def print_versus(result: "Versus") -> None:
     else:
         low, high = result.interval
         print(f"{result.player}{against}: {result.score:.3f} (95%: {low:.3f} to {high:.3f})")
-    figures = {"Matches": ("matches", ","), "Mean return": ("mean_return", ".4g")}
+    if moves := result.varied_opening_moves:
+        print(
+            f"The two only repeated themselves, so the openings were varied: {moves} random moves, "
+            "the same from both sides. --opening-moves 0 turns that off."
+        )
+    figures = {
+        "Matches": ("matches", ","),
+        "Distinct": ("distinct_matches", ","),
+        "Mean return": ("mean_return", ".4g"),
+    }
     if result.score is not None:
         counts = ("wins", "draws", "timeouts", "losses")
         figures |= {count.title(): (count, ",") for count in counts} | {"Score": ("score", ".3f")}

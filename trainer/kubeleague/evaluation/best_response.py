@@ -79,8 +79,16 @@ def best_response(
         outcomes: dict[Contender, Outcome] = {}
         for member, share in mixture.items():
             matches = 2 * math.ceil(share * budget.matches / 2)
+            # Varied openings would hide the very lines that the response has learnt to exploit.
             outcomes[member] = versus(
-                scratch, _RESPONSE, names[member], matches, False, budget.seed, trust.everything
+                scratch,
+                _RESPONSE,
+                names[member],
+                matches,
+                False,
+                budget.seed,
+                trust.everything,
+                saved.spec.game.opening_moves,
             )
     return _mixed(outcomes, mixture)
 
@@ -131,10 +139,13 @@ def _frozen(
 def _mixed(outcomes: dict[Contender, Outcome], shares: Mapping[Contender, float]) -> Outcome:
     matches = sum(outcome.matches for outcome in outcomes.values())
     mean_return = sum(shares[member] * own.mean_return for member, own in outcomes.items())
-    mixed = Outcome(matches=matches, mean_return=mean_return, return_interval=None)
+    distinct = sum(outcome.distinct_matches for outcome in outcomes.values())
+    mixed = Outcome(
+        matches=matches, distinct_matches=distinct, mean_return=mean_return, return_interval=None
+    )
     if all(own.score is not None for own in outcomes.values()):
         mixed.score = min(
             1, sum(shares[member] * (own.score or 0) for member, own in outcomes.items())
         )
-        mixed.interval = wilson_interval(mixed.score, matches)
+        mixed.interval = wilson_interval(mixed.score, distinct)
     return mixed

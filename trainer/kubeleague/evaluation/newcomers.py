@@ -2,11 +2,14 @@
 
 from pathlib import Path
 
+from safetensors import SafetensorError
+
 from kubeleague.errors import InputError
 from kubeleague.evaluation.exhibition import code_for, rehearse
 from kubeleague.games.user_code import Trust
 from kubeleague.league.state import FrozenPlayer
 from kubeleague.policies.fitting import reseat
+from kubeleague.policies.weights import unpack_tensors
 from kubeleague.runtime.coordinator.curation import Newcomer
 from kubeleague.runtime.coordinator.imports import fetch_weights
 from kubeleague.runtime.saved import SavedLeague
@@ -32,8 +35,21 @@ def newcomer(
             raise InputError(f"--add: {source} is no folder, nor a script; {hint}")
         place = "weights" if source.endswith(WEIGHTS_SUFFIX) else "store"
         checkpoint = validate(CheckpointSpec, {place: source, "player": player}, ["--add"])
-        weights, seats = reseat(fetch_weights(checkpoint, [here]), saved.game, trust)
+        data = fetch_weights(checkpoint, [here])
+        if _lacks_its_model(data):
+            raise InputError(
+                f"--add: KubeLeague did not write {source}, so its networks' shape is unknown; "
+                "list it under the manifest's `players`, with `checkpoint.weights` and `model`"
+            )
+        weights, seats = reseat(data, saved.game, trust)
     if not (sides := saved.game.sides_within(seats)):
         raise InputError(f"{source} has no networks for all the seats of any side")
     tie = tuple(sides) if len(sides) < len(saved.game.sides) else None
     return Newcomer(FrozenPlayer(name=name, sides=tie), checkpoint.source, weights)
+
+
+def _lacks_its_model(data: bytes) -> bool:
+    try:
+        return not unpack_tensors(data)[1]
+    except (SafetensorError, ValueError):
+        return False  # `reseat` says what is wrong with the file.

@@ -1,11 +1,12 @@
 """The Tournament that the arguments of `kubeleague rank` stand for."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from kubeleague.errors import InputError
+from kubeleague.errors import InputError, suggest
 from kubeleague.runtime.saved import open_league
 from kubeleague.runtime.tournament.sources import WEIGHTS_SUFFIX
 from kubeleague.spec.addresses import ClusterAddress
@@ -15,7 +16,10 @@ from kubeleague.store.reader import RECORDS, open_backend
 
 
 def manifest_for(
-    arguments: Sequence[str], players: Sequence[str], spec: dict[str, Any]
+    arguments: Sequence[str],
+    players: Sequence[str],
+    spec: dict[str, Any],
+    tell: Callable[[str], object],
 ) -> dict[str, Any]:
     """Each argument is a store, a folder of weights, a script or a URL, with any `NAME=` first."""
     entrants: dict[str, dict[str, Any]] = {}
@@ -26,10 +30,36 @@ def manifest_for(
         name = stem = alias or re.sub(r"[^A-Za-z0-9_:.-]|^(?![A-Za-z])", "x", usual_name)[:90]
         while name in entrants:
             name = f"{stem}-{len(entrants) + 1}" if name == stem else f"{name}x"
-        entrants[name] = fields | ({"players": [*players]} if players and "store" in fields else {})
+        entrants[name] = fields
+    if players:
+        _choose_players(entrants, players, tell)
     listed = [{"name": name} | fields for name, fields in entrants.items()]
     head = {"apiVersion": API_VERSION, "kind": "Tournament", "metadata": {"name": "rank"}}
     return head | {"spec": spec | {"entrants": listed}}
+
+
+def _choose_players(
+    entrants: dict[str, dict[str, Any]], patterns: Sequence[str], tell: Callable[[str], object]
+) -> None:
+    """Each store gets the patterns that fit one of its players, and is left out if none does."""
+    offered = {
+        name: [*open_league(fields["store"])[1].files_by_player(patterns)]
+        for name, fields in entrants.items()
+        if "store" in fields
+    }
+    fitting = {
+        name: [p for p in patterns if any(fnmatchcase(player, p) for player in own)]
+        for name, own in offered.items()
+    }
+    for pattern in patterns if offered else ():
+        if not any(pattern in own for own in fitting.values()):
+            hint = suggest(pattern, [player for own in offered.values() for player in own])
+            raise InputError(f"--players: {pattern!r} fits no player with weights; {hint}")
+    for name, own in fitting.items():
+        entrants[name]["players"] = own
+        if not own:
+            tell(f"{name} has no player that --players names, so it is left out.")
+            del entrants[name]
 
 
 def _entrant(source: str, has_game: bool) -> tuple[str, dict[str, Any]]:

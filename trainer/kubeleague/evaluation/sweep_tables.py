@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from kubeleague.evaluation.tabulating import Cells, cell
+from kubeleague.evaluation.tabulating import Cells, cell, interval_cell
 from kubeleague.spec.sweep_results import SweepResult, TrialResult
 
 _MOST_FAILURES = 10
@@ -38,11 +38,19 @@ def trial_cells(trials: Sequence[TrialResult]) -> Cells:
             cell(trial.repeat, "d"),
             cell(trial.steps, ","),
             cell(trial.score, ".4g"),
-            *[cell(trial.rating, ".0f")] * is_rated,
+            *[cell(trial.rating, ".0f"), interval_cell(trial.interval, ".0f")] * is_rated,
         ]
         for trial in trials
     ]
-    titles = ["Trial", *paths, "Phase", "Repeat", "Steps", "Score", *["Rating"] * is_rated]
+    titles = [
+        "Trial",
+        *paths,
+        "Phase",
+        "Repeat",
+        "Steps",
+        "Score",
+        *["Rating", "95% interval"] * is_rated,
+    ]
     return Cells(titles, rows, texts=len(paths) + 2)
 
 

@@ -2,8 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from kubeleague.spec.progress import Ranked, Standing
+
+if TYPE_CHECKING:
+    from kubeleague.runtime.saved import SavedLeague
 
 
 @dataclass(frozen=True)
@@ -31,8 +35,7 @@ def leaderboard_cells(players: Sequence[Standing]) -> Cells:
     else:
         columns["Mean return"] = [cell(row.mean_return, form) for row in players]
     if any(row.interval for row in players):
-        ends = ((format(end, form) for end in row.interval or ()) for row in players)
-        columns["95% interval"] = [" to ".join(pair) or "-" for pair in ends]
+        columns["95% interval"] = [interval_cell(row.interval, form) for row in players]
     if is_rated:
         columns["Mu"] = [cell(row.mu, ".2f") for row in players]
         columns["Sigma"] = [cell(row.sigma, ".2f") for row in players]
@@ -53,9 +56,31 @@ def statistics_cells(players: Sequence[Ranked]) -> Cells | None:
     return Cells(["Player", *names], rows, texts=1) if names else None
 
 
+def varied_note(matches: int) -> str:
+    return (
+        f"Some players only repeated themselves, so {matches:,} of the rated matches began with "
+        "random moves, the same from both sides."
+    )
+
+
+def league_notes(saved: "SavedLeague") -> list[str]:
+    """The sentences that go with a league's leaderboard."""
+    state, best = saved.state, saved.best
+    notes = [varied_note(state.varied_matches)] if state.varied_matches else []
+    if best and state.playoff and state.playoff.winner == best and state.playoff.matches:
+        notes.append(f"best is {best}, which won a playoff of {state.playoff.matches:,} matches.")
+    elif best:
+        notes.append(f"best is {best}.")
+    return notes
+
+
 def some(names: Sequence[str]) -> str:
     more = f" and {len(names) - 4} more" if len(names) > 5 else ""
     return ", ".join(names[: 4 if more else 5]) + more
+
+
+def interval_cell(interval: Sequence[float] | None, form: str) -> str:
+    return " to ".join(format(end, form) for end in interval or ()) or "-"
 
 
 def cell(value: float | None, form: str) -> str:

@@ -13,6 +13,7 @@ from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust
 from kubeleague.league.intervals import mean_interval, wilson_interval
 from kubeleague.league.lineups import deal
+from kubeleague.league.repeats import Repeats
 from kubeleague.league.results import Matches, record_of, tally
 from kubeleague.league.tickets import Ticket
 from kubeleague.policies.scripted import Scripts
@@ -31,6 +32,10 @@ class Outcome(Data):
     """For the first player. Where nobody wins, only the matches and the return are set."""
 
     matches: int
+    distinct_matches: int
+    """Those that did not just repeat an earlier one. Where someone wins, the intervals are as wide
+    as this many matches make them."""
+
     mean_return: float
     return_interval: tuple[float, float] | None
     score: float | None = None
@@ -48,6 +53,9 @@ class SideOutcome(Outcome):
 class Versus(Outcome):
     player: str
     opponent: str | None
+    varied_opening_moves: int
+    """The random moves that began each match, because the two players only repeated themselves."""
+
     sides: list[SideOutcome] = Field(default_factory=list)
     statistics: dict[str, float]
     actions: dict[str, int]
@@ -63,31 +71,45 @@ def versus(
     allow_code: bool = False,
     opening_moves: int | None = None,
 ) -> Versus:
+    """With no `opening_moves`, two players that only repeat themselves get random openings."""
     reader, saved = open_league(store)
-    rules = saved.spec.game
-    if opening_moves is not None:
-        rules = rules.model_copy(update={"opening_moves": opening_moves})
+    rules, has_winner = saved.spec.game, saved.game.has_winner
     ticket = replace(
-        _ticket(saved, player, opponent), count=matches, first_seed=seed, greedy=greedy
+        _ticket(saved, player, opponent),
+        count=matches,
+        first_seed=seed,
+        greedy=greedy,
+        opening_moves=opening_moves,
     )
+    if opening_moves is not None:
+        rules = rules.model_copy(update={"opening_moves": 0})
     trust = Trust(frozenset(filter(None, [player, opponent])), everything=allow_code)
     with workspace(code_for(trust)):
-        completed = _play(saved, rules, reader, ticket, trust)
+        repeats, distinct = Repeats(rules.opening_moves), None
+        while distinct is None:
+            ticket = repeats.varied(ticket)
+            completed = _play(saved, rules, reader, ticket, trust)
+            played = completed.matches
+            distinct = (
+                repeats.distinct(ticket, played) if has_winner else played.are_distinct(ticket)
+            )
 
-    played, has_winner = completed.matches, saved.game.has_winner
     held = np.array(ticket.lineups)[played.numbers % len(ticket.lineups)] == _A
     by_side = []
     for index, side in enumerate(saved.game.sides):
         if len(saved.game.sides) > 1 and (own := held[:, index]).any():
-            outcome = _outcome(ticket, played.select(own), played.returns[own, index], has_winner)
+            outcome = _outcome(
+                ticket, played.select(own), played.returns[own, index], distinct[own], has_winner
+            )
             by_side.append(SideOutcome(side=side, **dict(outcome)))
     return Versus(
         player=player,
         opponent=opponent,
+        varied_opening_moves=(ticket.opening_moves or 0) if opening_moves is None else 0,
         sides=by_side,
         statistics=completed.summaries[_A].means,
         actions=completed.summaries[_A].actions,
-        **dict(_outcome(ticket, played, played.returns.mean(1, where=held), has_winner)),
+        **dict(_outcome(ticket, played, played.returns.mean(1, where=held), distinct, has_winner)),
     )
 
 
@@ -114,12 +136,18 @@ def _play(
         return play(scripts, rules, slots, [ticket], store.file)[0]
 
 
-def _outcome(ticket: Ticket, matches: Matches, returns: Array, has_winner: bool) -> Outcome:
-    count, mean = len(matches), float(returns.mean())
-    interval = mean_interval(float(returns.sum()), float(returns @ returns), count)
-    outcome = Outcome(matches=count, mean_return=mean, return_interval=interval)
+def _outcome(
+    ticket: Ticket, matches: Matches, returns: Array, is_distinct: Array, has_winner: bool
+) -> Outcome:
+    count, distinct, mean = len(matches), int(is_distinct.sum()), float(returns.mean())
+    # Where nobody wins, a repeated match is what the player really earns against the game.
+    evidence = distinct if has_winner else count
+    interval = mean_interval(float(returns.sum()), float(returns @ returns), count, evidence)
+    outcome = Outcome(
+        matches=count, distinct_matches=distinct, mean_return=mean, return_interval=interval
+    )
     if not has_winner:
         return outcome
     record = record_of(_A, _B, tally(ticket, matches))
-    figures = {"score": record.score, "interval": wilson_interval(record.score, count)}
+    figures = {"score": record.score, "interval": wilson_interval(record.score, distinct)}
     return outcome.model_copy(update=vars(record) | figures)

@@ -1,9 +1,11 @@
 """One evaluation of a learning player, from its tickets to its result."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from kubeleague.league.lineups import deal
-from kubeleague.league.results import Tally, mean_return, record_of
+from kubeleague.league.repeats import Repeats
+from kubeleague.league.results import Array, Matches, mean_return, record_of, tally
 from kubeleague.league.rules import Rules
 from kubeleague.league.tickets import Contender, Ticket
 from kubeleague.spec.league import LeagueSpec
@@ -19,15 +21,20 @@ class EvaluationRound:
         subject: Contender,
         steps: int,
         frozen: Sequence[Contender],
+        repeats: Repeats,
         rung: Contender | None = None,
     ) -> None:
         """`frozen` are the manifest's. A ladder's rung is met too, but is no yardstick."""
         self.subject = subject
-        self.speaks_for_the_player = not (spec.evaluation.greedy or spec.evaluation.params)
+        self.is_as_in_training = not (spec.evaluation.greedy or spec.evaluation.params)
+        self.speaks_for_the_player = self.is_as_in_training
         """Whether its results tell how the player fares in training."""
 
         self.summaries: Summaries = {}
-        self._steps, self._has_winner = steps, rules.has_winner
+        self.played: dict[tuple[Contender, ...], tuple[Ticket, Matches, Array]] = {}
+        """By players, once all their matches are in: those, and which of them were distinct."""
+
+        self._steps, self._has_winner, self._repeats = steps, rules.has_winner, repeats
         listed = {player.name: player for player in (*frozen, rung) if player}
         names = spec.evaluation.opponents or ([spec.anchor.name] if rules.has_winner else [])
         self._yardsticks = names
@@ -43,7 +50,7 @@ class EvaluationRound:
             )
         }
         self._opponents = list(tables)
-        self.tickets = [
+        tickets = [
             Ticket(
                 "evaluation",
                 table.contenders,
@@ -57,21 +64,41 @@ class EvaluationRound:
             for table in tables.values() or [deal([subject], len(rules.sides), frozen)]
             if table
         ]
-        self._tallies: dict[tuple[Contender, ...], list[Tally]] = {
-            ticket.contenders: [] for ticket in self.tickets
-        }
+        self.tickets = {ticket.contenders: ticket for ticket in tickets}
+        self._parts: dict[tuple[Contender, ...], list[tuple[Matches, Summaries]]] = {}
 
-    def record(
-        self, ticket: Ticket, tallies: list[Tally], summaries: Summaries
-    ) -> Evaluation | None:
-        """The result, once every match is in. Stopping sooner would favour short matches."""
-        self._tallies[ticket.contenders] += tallies
-        add_to(self.summaries, summaries)
-        everything = [part for parts in self._tallies.values() for part in parts]
-        matches = sum(part.matches for part in everything)
-        if matches < sum(ordered.count for ordered in self.tickets):
+    def record(self, part: Ticket, matches: Matches, summaries: Summaries) -> Ticket | None:
+        """Takes in a part of one of the `tickets`. Returns a ticket that is to be played again with
+        random openings, if its players only repeated themselves."""
+        ticket, parts = self.tickets[part.contenders], self._parts.setdefault(part.contenders, [])
+        numbers = matches.numbers + part.first_seed - ticket.first_seed
+        parts.append((replace(matches, numbers=numbers), summaries))
+        if sum(len(own) for own, _ in parts) < ticket.count:
             return None
-        results = list(map(self._against, self._opponents, self._tallies.values()))
+        del self._parts[part.contenders]
+        whole = Matches.join([own for own, _ in parts])
+        distinct = (
+            self._repeats.distinct(ticket, whole)
+            if self._has_winner
+            else whole.are_distinct(ticket)
+        )
+        if distinct is None:
+            self.tickets[part.contenders] = self._repeats.varied(ticket)
+            return self.tickets[part.contenders]
+        self.played[part.contenders] = ticket, whole, distinct
+        for _, sums in parts:
+            add_to(self.summaries, sums)
+        return None
+
+    def result(self) -> Evaluation | None:
+        """None until every match is in. Stopping sooner would favour short matches."""
+        if len(self.played) < len(self.tickets):
+            return None
+        played = [self.played[players] for players in self.tickets]
+        everything = [part for ticket, matches, _ in played for part in tally(ticket, matches)]
+        results = [
+            self._against(name, *own) for name, own in zip(self._opponents, played, strict=False)
+        ]
         scores = [
             result.score
             for result in results
@@ -80,14 +107,17 @@ class EvaluationRound:
         return Evaluation(
             player=self.subject.name,
             steps=self._steps,
-            matches=matches,
+            matches=sum(part.matches for part in everything),
             win_rate=min(scores, default=None),
             mean_return=mean_return(self.subject.name, everything),
             opponents=results,
             statistics=self.summaries[self.subject.name].means,
         )
 
-    def _against(self, opponent: str, tallies: list[Tally]) -> OpponentResult:
+    def _against(
+        self, opponent: str, ticket: Ticket, matches: Matches, distinct: Array
+    ) -> OpponentResult:
+        tallies = tally(ticket, matches)
         record = record_of(self.subject.name, opponent, tallies)
         return OpponentResult(
             opponent=opponent,
@@ -97,4 +127,6 @@ class EvaluationRound:
             losses=record.losses,
             score=record.score,
             mean_return=mean_return(self.subject.name, tallies),
+            distinct_matches=int(distinct.sum()),
+            varied_opening_moves=ticket.opening_moves or 0,
         )

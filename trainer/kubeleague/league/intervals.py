@@ -14,9 +14,13 @@ def wilson_interval(score: float, matches: int) -> tuple[float, float]:
     return max(0.0, centre - radius), min(1.0, centre + radius)
 
 
-def mean_interval(total: float, total_of_squares: float, count: int) -> tuple[float, float] | None:
-    if count < 2:
+def mean_interval(
+    total: float, total_of_squares: float, count: int, distinct: int | None = None
+) -> tuple[float, float] | None:
+    """Where some values are repeats, the interval is as wide as `distinct` values would make it."""
+    distinct = count if distinct is None else distinct
+    if distinct < 2:
         return None
     mean = total / count
-    radius = Z_95 * math.sqrt(max(0, total_of_squares - total * mean) / (count - 1) / count)
+    radius = Z_95 * math.sqrt(max(0, total_of_squares - total * mean) / (count - 1) / distinct)
     return mean - radius, mean + radius

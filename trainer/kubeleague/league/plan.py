@@ -6,12 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from kubeleague.league.bradley_terry import ANCHOR_RATING
 from kubeleague.league.evaluation import EvaluationRound
 from kubeleague.league.gates import snapshot_is_due, steps_to_gate
 from kubeleague.league.history import Happenings
 from kubeleague.league.lineups import Table
 from kubeleague.league.matchmaking import Matchmaker
 from kubeleague.league.outlook import Outlook
+from kubeleague.league.playoff import Playoff
 from kubeleague.league.population import Population
 from kubeleague.league.rating_matches import RatingMatches
 from kubeleague.league.resets import Resets
@@ -19,7 +21,7 @@ from kubeleague.league.results import Matches, Tally, merge, tally
 from kubeleague.league.retirement import bound_pool
 from kubeleague.league.rules import Rules
 from kubeleague.league.scale import Scale
-from kubeleague.league.state import Checkpoint, LeagueState, Stopped
+from kubeleague.league.state import Checkpoint, LeagueState
 from kubeleague.league.stopping import steps_left, stop_reason
 from kubeleague.league.strategies import Ladder
 from kubeleague.league.summaries import Ledger
@@ -28,18 +30,24 @@ from kubeleague.league.warnings import note_results
 from kubeleague.spec.league import LeagueSpec
 from kubeleague.spec.summary import Summaries, add_to
 
+# Repeats show only among several matches of one lineup.
+_LEAST_SPLIT = 16
+
 
 class LeaguePlan:
     def __init__(
         self, spec: LeagueSpec, state: LeagueState, rules: Rules, ticket_size: int
     ) -> None:
         state.adopt(spec, rules.tied_sides)
+        if rules.has_winner and state.frozen[state.anchor].rating not in (None, ANCHOR_RATING):
+            state.refit(len(rules.sides))  # Another player has become the anchor.
         bound_pool(spec, state, rules.has_winner)
         self.state = state
         self.scale = Scale(ticket_size)
         self._spec, self._rules = spec, rules
         self._listed = {player.name for player in spec.players}
         self._ratings = RatingMatches(spec, state, rules)
+        self._playoff = Playoff(spec, state, rules, self._ratings)
         self._matchmakers = {
             player.name: Matchmaker(Outlook(player.name, spec, state, rules))
             for player in spec.learning_players
@@ -47,7 +55,9 @@ class LeaguePlan:
         self._resets = Resets(spec)
         self._population = Population(spec, state, rules.has_winner)
         self._evaluations: dict[str, EvaluationRound] = {}
-        self._evaluation_tickets: deque[Ticket] = deque()
+        self._queued: deque[Ticket] = deque()
+        """The tickets of evaluations and of the playoff, which go before all others."""
+
         self._happenings = Happenings()
         self._still_learning = set(self._matchmakers)
         self._turns = deque(m for m in self._matchmakers.values() if not m.outlook.spec.cmaes)
@@ -59,8 +69,7 @@ class LeaguePlan:
 
     @property
     def done(self) -> bool:
-        waiting = self._still_learning or self._evaluations or not self._ratings.complete
-        return self.state.stopped is not None and not waiting
+        return self._is_ready_for_playoff and self._playoff.is_over
 
     @property
     def files(self) -> set[str]:
@@ -71,8 +80,8 @@ class LeaguePlan:
     def next_ticket(self, trainable: Collection[str]) -> Ticket | None:
         """The most urgent one for an actor that can reach the learners of `trainable`."""
         random = np.random.default_rng([self._spec.seed, self.state.tickets])
-        if self._evaluation_tickets:
-            ticket: Ticket | None = self._evaluation_tickets.popleft()
+        if self._queued:
+            ticket: Ticket | None = self._queued.popleft()
         else:
             ticket = self._ratings.order(random, self._ticket_size)
             ticket = ticket or self._training_ticket(trainable, random)
@@ -142,28 +151,11 @@ class LeaguePlan:
         tallies = tally(ticket, matches)
         self._happenings.tallies += tallies
         if ticket.purpose == "rating":
-            # Frozen players do not change, so what is known of a pair does not age.
-            self.state.payoffs.record(tallies, decay=1)
-            self._ratings.record(ticket, matches)
+            self._ratings.record(ticket, matches, tallies)
             self._population.judge(self._dice(ticket.id))
-            return
-        player = self.state.learning[ticket.contenders[0].name]
-        if self._evaluations[player.name].speaks_for_the_player:
-            self.state.payoffs.record(tallies, self._spec.pool.decay)
-        if evaluation := self._evaluations[player.name].record(ticket, tallies, summaries):
-            finished = self._evaluations.pop(player.name)
-            player.evaluation, player.evaluated_weights = evaluation, finished.subject.weights
-            self.state.ledger.enter({"evaluation": finished.summaries}, self._listed)
-            add_to(self._happenings.summaries.setdefault("evaluation", {}), finished.summaries)
-            self._happenings.evaluations.append(evaluation)
-            ladder = self._ladder(player.name)
-            if ladder and not self.state.stopped and ladder.climb(evaluation):
-                assert finished.subject.weights is not None
-                self._take_snapshot(player.name, finished.subject.weights, evaluation.steps)
-            self._check_stop()
-            self._population.judge(self._dice(ticket.id))
-            if player.name not in self._still_learning:
-                self._evaluate(player.name)
+        else:
+            self._record_evaluation(ticket, matches, summaries)
+        self._advance_playoff()
 
     def wants_weights(self, player: str) -> bool:
         return (
@@ -190,6 +182,7 @@ class LeaguePlan:
             self._evaluate(name)
         if not self.state.stopped:
             self._begin_anew_if_due(name, was_frozen)
+        self._advance_playoff()
 
     def steps_to_next_event(self) -> float:
         """How far training may run unreported before a snapshot, evaluation or stop is late."""
@@ -217,6 +210,45 @@ class LeaguePlan:
     @property
     def _ticket_size(self) -> int:
         return self.scale.least_ticket * self.scale.factor(len(self.state.frozen))
+
+    @property
+    def _is_ready_for_playoff(self) -> bool:
+        if not self.state.stopped or self._still_learning or self._evaluations:
+            return False
+        return self._ratings.complete
+
+    def _advance_playoff(self) -> None:
+        if not self._is_ready_for_playoff:
+            return
+        self._ratings.refit_if_stale()
+        if not self._playoff.is_over:
+            for ticket in self._playoff.next_round(self._dice(0)):
+                self._queued.extend(ticket.split(max(self.scale.least_ticket, _LEAST_SPLIT)))
+
+    def _record_evaluation(self, ticket: Ticket, matches: Matches, summaries: Summaries) -> None:
+        player = self.state.learning[ticket.contenders[0].name]
+        played = self._evaluations[player.name]
+        if again := played.record(ticket, matches, summaries):
+            self._queued.extend(again.split(self.scale.least_ticket))
+        if (evaluation := played.result()) is None:
+            return
+        del self._evaluations[player.name]
+        for whole, results, _ in played.played.values() if played.speaks_for_the_player else ():
+            self.state.payoffs.record(tally(whole, results), self._spec.pool.decay)
+        player.evaluation, player.evaluated_weights = evaluation, played.subject.weights
+        self.state.ledger.enter({"evaluation": played.summaries}, self._listed)
+        add_to(self._happenings.summaries.setdefault("evaluation", {}), played.summaries)
+        self._happenings.evaluations.append(evaluation)
+        ladder = self._ladder(player.name)
+        if ladder and not self.state.stopped and ladder.climb(evaluation):
+            assert played.subject.weights is not None
+            self._take_snapshot(player.name, played.subject.weights, evaluation.steps)
+        if played.is_as_in_training and self._rules.has_winner:
+            self._ratings.record_evaluation(played.played.values())
+        self._check_stop()
+        self._population.judge(self._dice(ticket.id))
+        if player.name not in self._still_learning:
+            self._evaluate(player.name)
 
     def _training_ticket(
         self, trainable: Collection[str], random: np.random.Generator
@@ -292,11 +324,12 @@ class LeaguePlan:
             subject,
             player.steps,
             self.state.listed,
+            self._ratings.repeats,
             ladder.rung() if ladder else None,
         )
-        for ticket in evaluation.tickets:
-            self._evaluation_tickets.extend(ticket.split(self.scale.least_ticket))
+        for ticket in evaluation.tickets.values():
+            self._queued.extend(ticket.split(self.scale.least_ticket))
 
     def _check_stop(self) -> None:
         if not self.state.stopped and (reason := stop_reason(self._spec, self.state)):
-            self.state.stopped = Stopped(reason=reason, under=self._spec.stop)
+            self.state.stop(reason, self._spec.stop)

@@ -66,7 +66,7 @@ class Population:
             if (
                 newest
                 and newest.steps > member.judged_at
-                and newest.matches >= self._league.ratings.min_matches
+                and newest.rating_matches >= self._league.ratings.min_matches
             ):
                 return newest.strength(self._has_winner)
         elif (last := member.evaluation) and last.steps > member.judged_at:

@@ -1,4 +1,4 @@
-"""OpenSkill ratings, and the scale on which they are shown."""
+"""OpenSkill's running estimates of skill, which guide the choice of matches."""
 
 import math
 from collections.abc import Sequence
@@ -10,11 +10,9 @@ from kubeleague.spec.base import Data
 # Frozen players do not drift. With the default tau, sigma would stop shrinking.
 _MODEL = PlackettLuce(tau=0)
 
-ANCHOR_RATING = 1500
 _SUCCESSOR_SIGMA = 2.5
 # Between two well-known players the model's log-odds are their difference in mu over this unit.
 _MU_PER_LOG_ODDS = math.sqrt(2) * _MODEL.beta
-_POINTS_PER_MU = 400 / math.log(10) / _MU_PER_LOG_ODDS
 
 
 class Skill(Data):
@@ -33,11 +31,6 @@ def rate(skills: Sequence[Skill], results: Sequence[float]) -> None:
     teams = [[_MODEL.rating(skill.mu, skill.sigma)] for skill in skills]
     for skill, (rated,) in zip(skills, _MODEL.rate(teams, ranks=ranks), strict=True):
         skill.mu, skill.sigma = rated.mu, rated.sigma
-
-
-def shown_rating(skill: Skill, anchor: Skill) -> float:
-    """As in Elo's system, 400 points are odds of ten to one."""
-    return ANCHOR_RATING + _POINTS_PER_MU * (skill.mu - anchor.mu)
 
 
 def win_chance(skill: Skill, opponent: Skill) -> float:

@@ -32,12 +32,22 @@ class Matches:
     statistics: Array
     """[matches, sides, the manifest's statistics]. NaN where a side had no value."""
 
+    digests: Array
+    """A hash of each match's moves. Training matches have none, and read 0."""
+
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
 
     def select(self, rows: Array) -> Self:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def are_distinct(self, ticket: Ticket) -> Array:
+        """True for the first match of each lineup, moves and returns."""
+        returns = np.ascontiguousarray(self.returns, np.float64).view(np.uint64)
+        turns = (self.numbers % len(ticket.lineups)).astype(np.uint64)
+        keys = np.column_stack([turns, self.digests, returns])
+        return np.isin(np.arange(len(self)), np.unique(keys, axis=0, return_index=True)[1])
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -128,6 +138,12 @@ def tally(ticket: Ticket, matches: Matches) -> list[Tally]:
         )
         for turn in np.unique(turns)
     ]
+
+
+def count_by_lineup(ticket: Ticket, matches: Matches, chosen: Array) -> list[int]:
+    """How many of the matches are chosen, in the order of `tally`."""
+    turns = matches.numbers % len(ticket.lineups)
+    return [int(chosen[turns == turn].sum()) for turn in np.unique(turns)]
 
 
 def merge(tallies: Iterable[Tally]) -> list[Tally]:

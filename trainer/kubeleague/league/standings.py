@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Sequence
 
-from kubeleague.league.ratings import shown_rating
+from kubeleague.league.bradley_terry import ANCHOR_RATING
 from kubeleague.league.rules import Rules
 from kubeleague.league.state import FrozenPlayer, LeagueState
 from kubeleague.spec.progress import Standing
@@ -20,6 +20,8 @@ def leaderboard(state: LeagueState, rules: Rules) -> list[Standing]:
     """The standings with only the best and the newest snapshots, so that their size is bounded."""
     snapshots = [player for player in reversed(state.frozen.values()) if player.origin]
     best = heapq.nlargest(_SNAPSHOTS_SHOWN, snapshots, key=lambda p: p.strength(rules.has_winner))
+    if (chosen := state.best(rules.has_winner)) and chosen.origin and chosen not in best:
+        best[-1] = chosen
     shown = {player.name for player in (*best, *snapshots[:_SNAPSHOTS_SHOWN])}
     frozen = [p for p in state.frozen.values() if p.name in shown or not p.origin]
     return _standings(frozen, state, rules)
@@ -46,8 +48,10 @@ def _standing(player: FrozenPlayer, state: LeagueState, rules: Rules) -> Standin
     )
     if not rules.has_winner:
         row.mean_return = player.total_return / player.matches if player.matches else None
-    elif player.matches or player.name == state.anchor:
-        row.rating = shown_rating(player.skill, state.frozen[state.anchor].skill)
+        row.interval = player.return_interval
+    elif player.interval or player.name == state.anchor:
+        row.rating = ANCHOR_RATING if player.name == state.anchor else player.rating
+        row.interval = player.interval
         row.mu, row.sigma = player.skill.mu, player.skill.sigma
     return row
 

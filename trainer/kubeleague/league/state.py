@@ -7,12 +7,14 @@ from typing import Any
 
 from pydantic import Field
 
+from kubeleague.league.bradley_terry import Fit, PairCounts, fit
 from kubeleague.league.intervals import mean_interval
 from kubeleague.league.payoffs import Payoffs
 from kubeleague.league.ratings import Skill, successor_of
 from kubeleague.league.summaries import Ledger
 from kubeleague.league.tickets import Contender
 from kubeleague.spec.base import Data
+from kubeleague.spec.game import GameSpec
 from kubeleague.spec.league import EvaluationSpec, LeagueSpec, StopSpec
 from kubeleague.spec.progress import Evaluation, PlayerKind
 from kubeleague.spec.scripts import REMOTE
@@ -39,11 +41,22 @@ class FrozenPlayer(Data):
 
     skill: Skill = Field(default_factory=Skill)
     matches: int = 0
-    """Its rating matches."""
+    """Those behind its rating or mean return."""
+
+    evaluation_matches: int = 0
+    """How many of those were an evaluation's."""
 
     total_return: float = 0
     total_squared_return: float = 0
-    """Over those matches."""
+    """Over all its matches."""
+
+    rating: float | None = None
+    interval: tuple[float, float] | None = None
+    """From a league's last fit. Both are saved, so that a reader of the store need not fit."""
+
+    @property
+    def rating_matches(self) -> int:
+        return self.matches - self.evaluation_matches
 
     @property
     def contender(self) -> Contender:
@@ -66,9 +79,19 @@ class FrozenPlayer(Data):
         return mean_interval(self.total_return, self.total_squared_return, self.matches)
 
     def strength(self, has_winner: bool) -> float:
-        if not self.matches:
+        if not self.matches or (has_winner and self.rating is None):
             return -math.inf
-        return self.skill.mu if has_winner else self.total_return / self.matches
+        return self.total_return / self.matches if self.rating is None else self.rating
+
+    def bounds(self, has_winner: bool) -> tuple[float, float]:
+        """The 95% interval of its strength. Both ends are the strength itself if it has none."""
+        interval = self.interval if has_winner else self.return_interval
+        return interval or (self.strength(has_winner),) * 2
+
+    def forget_results(self) -> None:
+        self.skill, self.rating, self.interval = Skill(), None, None
+        self.matches = self.evaluation_matches = 0
+        self.total_return = self.total_squared_return = 0
 
 
 class Import(Data):
@@ -106,7 +129,8 @@ class LearningPlayer(Data):
     """Its wins, draws and so on in training, as decayed counts."""
 
     entropy: float | None = None
-    """Of its last update."""
+    normalized_entropy: float | None = None
+    """Of its last update: in nats, and as a share of the uniform policy's."""
 
     tuned: dict[str, float] = Field(default_factory=dict)
     """The fields of `ppo` that it has inherited in a population."""
@@ -141,21 +165,42 @@ class Stopped(Data):
     under: StopSpec
 
 
+class PlayoffState(Data):
+    finalists: list[str] = Field(default_factory=list)
+    matches: int = 0
+    is_over: bool = False
+    winner: str | None = None
+    """Absent where nobody wins a match: the finalists' mean returns then decide."""
+
+
 class LeagueState(Data):
     steps: int = 0
     matches: int = 0
     seconds: float = 0
     rating_matches: int = 0
+    varied_matches: int = 0
+    """The matches behind the ratings that got random openings, as their players only repeated."""
+
     tickets: int = 0
     """How many have been written. It numbers the next one, and seeds its draws."""
 
     stopped: Stopped | None = None
+    playoff: PlayoffState | None = None
+    """From the end of training until training goes on."""
+
     evaluated_under: EvaluationSpec | None = None
+    rated_under: dict[str, Any] | None = None
+    """The `game_version` that all ratings refer to."""
+
     anchor: str = ""
     learning: dict[str, LearningPlayer] = Field(default_factory=dict)
     frozen: dict[str, FrozenPlayer] = Field(default_factory=dict)
     imports: dict[str, Import] = Field(default_factory=dict)
     payoffs: Payoffs = Field(default_factory=Payoffs)
+    counts: PairCounts = Field(default_factory=PairCounts)
+    """The results between frozen players, to which the ratings are fitted."""
+
+    tickets_since_fit: int = 0
     ledger: Ledger = Field(default_factory=Ledger)
 
     @property
@@ -177,6 +222,39 @@ class LeagueState(Data):
                 files |= {player.start, *player.checkpoint.model_dump().values()}
         return {file for file in files if file}
 
+    def candidates(self, has_winner: bool) -> list[FrozenPlayer]:
+        """The players that `best` may stand for, the newest first."""
+        trained = (player for player in reversed(self.frozen.values()) if player.weights)
+        return [player for player in trained if player.strength(has_winner) > -math.inf]
+
+    def best(self, has_winner: bool) -> FrozenPlayer | None:
+        """The playoff's winner or, without one, the candidate with the highest lower bound."""
+        candidates, winner = (
+            self.candidates(has_winner),
+            self.playoff.winner if self.playoff else None,
+        )
+        return max(
+            candidates, key=lambda p: (p.name == winner, p.bounds(has_winner)[0]), default=None
+        )
+
+    def refit(self, sides: int, start: Fit | None = None) -> Fit:
+        """Sets the rating and interval of every player that has played."""
+        fitted = fit(self.counts, [*self.frozen], by_side=sides == 2, start=start)
+        self.tickets_since_fit = 0
+        for player in self.frozen.values():
+            if player.matches:
+                player.rating, player.interval = fitted.rating(player.name, self.anchor)
+        return fitted
+
+    def add_frozen(self, player: FrozenPlayer) -> None:
+        """A player that could be the best calls for a new playoff, if training has ended."""
+        self.frozen[player.name] = player
+        if self.stopped and player.weights:
+            self.playoff = PlayoffState()
+
+    def stop(self, reason: str, under: StopSpec) -> None:
+        self.stopped, self.playoff = Stopped(reason=reason, under=under), PlayoffState()
+
     def newest_snapshot(self, player: str) -> FrozenPlayer | None:
         return self.frozen.get(f"{player}@{self.learning[player].snapshots}")
 
@@ -197,7 +275,7 @@ class LeagueState(Data):
             if previous
             else Skill(mu=self.frozen[self.anchor].skill.mu),
         )
-        self.frozen[snapshot.name] = snapshot
+        self.add_frozen(snapshot)
 
     def reset(self, name: str, weights: str) -> None:
         self.go_on_from(name, Checkpoint(weights=weights))
@@ -209,6 +287,9 @@ class LeagueState(Data):
         player.incarnation += 1
         player.qualities, player.recent_results = {}, {}
         self.payoffs.forget([name])
+
+    def is_rated_in_another_game(self, game: GameSpec) -> bool:
+        return self.rated_under not in (None, game_version(game))
 
     def adopt(self, spec: LeagueSpec, tied_sides: Mapping[str, tuple[int, ...]]) -> None:
         """Bring the players in line with a manifest. Those that it no longer lists are kept."""
@@ -222,19 +303,26 @@ class LeagueState(Data):
                 )
                 self.learning.setdefault(name, learner)
             else:
-                new = FrozenPlayer(
-                    name=name, script=player.scripted, params=player.params, weights=weights
-                )
-                self.frozen.setdefault(name, new).sides = sides
+                if name not in self.frozen:
+                    script, params = player.scripted, player.params
+                    self.add_frozen(
+                        FrozenPlayer(name=name, script=script, params=params, weights=weights)
+                    )
+                self.frozen[name].sides = sides
         listed = {player.name for player in spec.players}
         for frozen in self.frozen.values():
             frozen.added &= frozen.name not in listed
             if not frozen.origin and not frozen.added:
                 frozen.retired = frozen.name not in listed
         self.anchor = spec.anchor.name
+        is_other_game = self.is_rated_in_another_game(spec.game)
+        if is_other_game:
+            self._forget_results()
+        self.rated_under = game_version(spec.game)
         measure = spec.evaluation.model_copy(update={"every_steps": 1})
-        if self.evaluated_under and self.evaluated_under.model_dump() != measure.model_dump():
-            # A score against other opponents must not meet a stop condition.
+        last_measure = self.evaluated_under or measure
+        if is_other_game or last_measure.model_dump() != measure.model_dump():
+            # A score in another game, or against other opponents, must not meet a stop condition.
             for learner in self.learning.values():
                 learner.evaluation = learner.evaluated_weights = None
             if self.stopped and self.stopped.reason in ("winRate", "meanReturn"):
@@ -242,3 +330,20 @@ class LeagueState(Data):
         self.evaluated_under = measure
         if self.stopped and self.stopped.under.model_dump() != spec.stop.model_dump():
             self.stopped = None
+        if not self.stopped:
+            self.playoff = None
+
+    def _forget_results(self) -> None:
+        for player in self.frozen.values():
+            player.forget_results()
+        self.counts, self.payoffs, self.playoff = PairCounts(), Payoffs(), PlayoffState()
+        self.rating_matches = self.varied_matches = 0
+
+
+def game_version(game: GameSpec) -> dict[str, Any]:
+    """The fields of the game that an edit may change, and that a match's result depends on."""
+    fields = {"max_steps", "opening_moves", "mask_key"}
+    drawn = {
+        param.name: param.model_dump(mode="json", exclude_none=True) for param in game.drawn_params
+    }
+    return game.model_dump(mode="json", include=fields) | {"drawnParams": drawn}

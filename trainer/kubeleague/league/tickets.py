@@ -56,6 +56,9 @@ class Ticket:
     period: int | None = None
     """For CMA-ES: each candidate plays this many, and then the seeds begin again."""
 
+    opening_moves: int | None = None
+    """Random first steps in place of the game's. Each opening is played once in every lineup."""
+
     @property
     def live_players(self) -> set[str]:
         """Those that play with their learners' newest weights, whether they train or not."""

@@ -1,11 +1,11 @@
 """What keeps a league from learning, although it runs."""
 
+import math
 import statistics
 from collections.abc import Iterator
 from itertools import pairwise
 
 from kubeleague.league.outlook import Outlook
-from kubeleague.league.ratings import shown_rating
 from kubeleague.league.rules import Rules
 from kubeleague.league.state import LeagueState, LearningPlayer
 from kubeleague.spec.league import LeagueSpec
@@ -18,6 +18,8 @@ _OVERRUN = 1.05
 _FLAT_SNAPSHOTS, _FLAT_POINTS = 3, 75
 _CLOSED_AFTER_USUAL_GAPS = 5
 _COLLAPSED_ENTROPY = 0.05
+# A policy starts uniform, so that is worth a warning only after some steps, or once it has ended.
+_UNIFORM_ENTROPY, _STEPS_TO_LEAVE_UNIFORM = 0.98, 200_000
 _NEARLY_ALL = 0.9
 _RECENT_MATCHES, _LEAST_MATCHES = 1000, 100
 
@@ -35,20 +37,31 @@ def note_results(player: LearningPlayer, summary: Summary) -> None:
 def warnings(spec: LeagueSpec, state: LeagueState, rules: Rules) -> Iterator[Notice]:
     for player in spec.learning_players:
         outlook = Outlook(player.name, spec, state, rules)
-        for cause, problem in (*_spent_schedule(outlook), *_closed_gate(outlook, spec)):
+        causes = *_spent_schedule(outlook, spec), *_closed_gate(outlook, spec), *_uniform(outlook)
+        for cause, problem in causes:
             yield Notice(player=player.name, cause=cause, message=f"{player.name} {problem}")
         for cause, problem in _flat_causes(outlook) if _is_flat(outlook) else ():
             message = f"{player.name}'s rating is flat, probably because {problem}"
             yield Notice(player=player.name, cause=cause, message=message)
 
 
-def _spent_schedule(outlook: Outlook) -> Causes:
+def _spent_schedule(outlook: Outlook, spec: LeagueSpec) -> Causes:
     schedule = outlook.spec.ppo.learning_rate_schedule
-    if outlook.state.stopped or schedule is None or schedule.to:
+    if schedule is None or schedule.to or (spec.stop.steps or math.inf) <= schedule.steps:
         return
     if outlook.learner.schedule_steps > _OVERRUN * schedule.steps:
         problem = f"learns nothing, since its learning rate reached 0 at {schedule.steps:,} steps"
         yield "spentSchedule", f"{problem}; raise ppo.learningRateSchedule.steps"
+
+
+def _uniform(outlook: Outlook) -> Causes:
+    learner = outlook.learner
+    is_due = outlook.state.stopped or learner.schedule_steps >= _STEPS_TO_LEAVE_UNIFORM
+    if is_due and (learner.normalized_entropy or 0) > _UNIFORM_ENTROPY:
+        hint = "train for longer" if outlook.spec.ppo.entropy is None else "lower ppo.entropy"
+        problem = "still chooses among its actions almost uniformly"
+        advice = f"check that the rewards depend on its actions, and {hint}"
+        yield "uniformPolicy", f"{problem}; unless that is right for this game, {advice}"
 
 
 def _closed_gate(outlook: Outlook, spec: LeagueSpec) -> Causes:
@@ -70,21 +83,20 @@ def _closed_gate(outlook: Outlook, spec: LeagueSpec) -> Causes:
 
 def _is_flat(outlook: Outlook) -> bool:
     state = outlook.state
-    line = [p for p in state.frozen.values() if p.origin == outlook.name and p.matches]
-    if not outlook.rules.has_winner or len(line) <= _FLAT_SNAPSHOTS:
+    own = (player for player in state.frozen.values() if player.origin == outlook.name)
+    line = [player.rating for player in own if player.rating is not None]
+    if len(line) <= _FLAT_SNAPSHOTS:
         return False
     before, *recent = line[-_FLAT_SNAPSHOTS - 1 :]
-    ratings = [shown_rating(snapshot.skill, before.skill) for snapshot in recent]
-    return statistics.mean(ratings) - shown_rating(before.skill, before.skill) < _FLAT_POINTS
+    return statistics.mean(recent) - before < _FLAT_POINTS
 
 
 def _flat_causes(outlook: Outlook) -> Causes:
     entropy, results = outlook.learner.entropy, outlook.learner.recent_results
     if outlook.rules.discrete and entropy is not None and entropy < _COLLAPSED_ENTROPY:
-        yield (
-            "collapsedEntropy",
-            "its entropy has collapsed, so it tries nothing new; raise ppo.entropy",
-        )
+        is_adaptive = outlook.spec.ppo.entropy is None
+        hint = "try game.openingMoves" if is_adaptive else "raise ppo.entropy, or leave it out"
+        yield "collapsedEntropy", f"its entropy has collapsed, so it tries nothing new; {hint}"
     if (matches := sum(results.values())) < _LEAST_MATCHES:
         return
     if results.get("draw", 0) + results.get("timeout", 0) > _NEARLY_ALL * matches:

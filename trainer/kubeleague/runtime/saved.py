@@ -1,9 +1,9 @@
 """A league as its store keeps it."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, Literal, TypeVar
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any, Literal, Self, TypeVar
 
-from pydantic import ValidationError
+from pydantic import ValidationError, model_validator
 
 from kubeleague.errors import InputError
 from kubeleague.games.description import GameDescription
@@ -12,6 +12,8 @@ from kubeleague.league.rules import Rules
 from kubeleague.league.standings import standings
 from kubeleague.league.state import LeagueState
 from kubeleague.league.tickets import Contender
+from kubeleague.league.upgrade import upgrade_ratings
+from kubeleague.league.warnings import warnings
 from kubeleague.spec.base import Data
 from kubeleague.spec.league import LeagueSpec
 from kubeleague.spec.players import BEST
@@ -53,19 +55,36 @@ class SavedLeague(Data):
             raise InputError(f"{found.name} is scripted, so it has no weights")
         return found.weights
 
+    def files_by_player(self, asked_for: Collection[str]) -> dict[str, str]:
+        """The frozen players' weights, and those of `best` and the learners if asked for."""
+        files = {name: p.weights for name, p in self.state.frozen.items() if p.weights}
+        others = sorted({BEST, *self.state.learning}.intersection(asked_for))
+        return files | {name: self.weights_of(name) for name in others}
+
     def standings(self) -> list[Standing]:
         return standings(self.state, self.rules)
 
+    @property
+    def best(self) -> str | None:
+        player = self.state.best(self.game.has_winner)
+        return player.name if player else None
+
+    def warnings(self) -> list[str]:
+        return [notice.message for notice in warnings(self.spec, self.state, self.rules)]
+
+    @model_validator(mode="after")
+    def _has_fitted_ratings(self) -> Self:
+        if self.state.frozen and self.state.rated_under is None:
+            upgrade_ratings(self.state, self.spec.game, self.rules)
+        return self
+
     def find(self, name: str) -> Contender:
-        """`main` is its newest weights, `best` the top trained one, and a script needs no entry."""
+        """`main` is its newest weights, `best` the strongest, and a script needs no entry."""
         state = self.state
         if name == BEST:
-            rated = [
-                player for player in state.frozen.values() if player.weights and player.matches
-            ]
-            if not rated:
+            if (best := state.best(self.game.has_winner)) is None:
                 raise InputError(f"{self.league} has no rated snapshot yet, so there is no {BEST}")
-            return max(rated[::-1], key=lambda p: p.strength(self.game.has_winner)).contender
+            return best.contender
         if frozen := state.frozen.get(name):
             if not (frozen.script or frozen.weights):
                 raise InputError(f"{name} was retired, and pool.retainWeights is false")

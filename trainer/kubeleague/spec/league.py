@@ -50,7 +50,7 @@ class RatingsSpec(Section):
     """Matches between frozen players, from which their ratings come."""
 
     share: Share = 0.02
-    """Rating matches for each training match."""
+    """Rating matches for each training match. The playoff at the end plays up to twice as many."""
 
     min_matches: int = Field(100, ge=1, le=1_000_000)
     """Every frozen player has played this many before the league ends."""

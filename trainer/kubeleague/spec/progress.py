@@ -1,6 +1,6 @@
 """What a coordinator tells of its progress: to the terminal, the operator and Prometheus."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -15,6 +15,9 @@ Activity = Literal["game", "inference", "scoring", "learning", "transfer", "wait
 def _as_plain_list(schema: dict[str, Any]) -> None:
     """A CRD knows no tuples."""
     schema["anyOf"][0] = {"type": "array", "items": {"type": "number"}}
+
+
+Interval = Annotated[tuple[float, float] | None, Field(json_schema_extra=_as_plain_list)]
 
 
 class Standing(Data):
@@ -35,8 +38,8 @@ class Standing(Data):
     rating: float | None = None
     """The anchor reads 1500, and 400 points are odds of ten to one. Absent until it has played."""
 
-    interval: tuple[float, float] | None = Field(None, json_schema_extra=_as_plain_list)
-    """In a Tournament: the 95% interval of the rating or, where nobody wins, of the mean return."""
+    interval: Interval = None
+    """The 95% interval of the rating or, where nobody wins, of the mean return."""
 
     mu: float | None = None
     """OpenSkill's estimate of skill."""
@@ -84,6 +87,12 @@ class OpponentResult(Data):
 
     mean_return: float
     """The player's mean return."""
+
+    distinct_matches: int | None = None
+    """The matches that did not just repeat an earlier one."""
+
+    varied_opening_moves: int = 0
+    """The random moves that began each match, because the two players only repeated themselves."""
 
 
 class Evaluation(Data):
@@ -148,7 +157,7 @@ class Progress(Data):
     league: str
     stage: Stage
     """`playing` is a Tournament's. `reloading` saves before an edit, and `halting` before a
-    shutdown. `finishing` plays the last evaluation and ratings."""
+    shutdown. `finishing` plays the last evaluation, ratings and the playoff."""
 
     settings: str = ""
     """On a cluster: the digest of the settings that it runs."""
@@ -170,6 +179,7 @@ class Progress(Data):
     seconds_left: float | None = None
     pool_size: int
     leaderboard: list[Standing]
+    best: str | None = None
     evaluations: list[Evaluation] = Field(default_factory=list)
     """The last one of each learning player that has had one, in the manifest's order."""
 

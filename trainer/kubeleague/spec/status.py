@@ -114,5 +114,8 @@ class RunStatus(Status):
 
     evaluation: Evaluation | None = None
 
+    best: str | None = None
+    """In a League: the player that the name `best` stands for."""
+
     leaderboard: list[Standing] = Field(default_factory=list)
     """The listed players, with the best and the newest snapshots. In a Tournament, the best 20."""

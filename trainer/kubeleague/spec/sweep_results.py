@@ -6,7 +6,7 @@ from typing import Self
 from pydantic import Field
 
 from kubeleague.spec.base import Data, FreeForm
-from kubeleague.spec.progress import Evaluation, Standing
+from kubeleague.spec.progress import Evaluation, Interval, Standing
 from kubeleague.spec.status import Phase, Status
 from kubeleague.spec.sweep import STATISTIC, ObjectiveSpec
 from kubeleague.spec.trials import Trial
@@ -34,6 +34,9 @@ class TrialResult(Data):
 
     rating: float | None = None
     """In the Sweep's tournament."""
+
+    interval: Interval = None
+    """The 95% interval of that rating."""
 
     steps: int = 0
     """Training steps, once it has ended."""
@@ -121,10 +124,11 @@ def judged(
     ranking: Iterable[Standing] = (),
 ) -> SweepResult:
     """With scores, and any ratings from the tournament."""
-    ratings = {row.name.partition("/")[0]: row.rating for row in ranking}
+    rated = {row.name.partition("/")[0]: row for row in ranking if row.rating is not None}
     for trial in trials:
         trial.score = trial.metric(objective.metric) if trial.phase == "Succeeded" else None
-        trial.rating = ratings.get(trial.name)
+        row = rated.get(trial.name)
+        trial.rating, trial.interval = (row.rating, row.interval) if row else (None, None)
     sign, scored = (
         1 if objective.goal == "maximize" else -1,
         [t for t in trials if t.score is not None],

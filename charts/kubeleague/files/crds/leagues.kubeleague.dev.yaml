@@ -1272,7 +1272,8 @@ spec:
                 description: Matches between frozen players, from which their ratings come.
                 properties:
                   share:
-                    description: 'Rating matches for each training match. Default: `0.02`.'
+                    description: 'Rating matches for each training match. The playoff at the end plays
+                      up to twice as many. Default: `0.02`.'
                     maximum: 1
                     minimum: 0
                     type: number
@@ -1589,6 +1590,15 @@ spec:
                         meanReturn:
                           description: The player's mean return.
                           type: number
+                        distinctMatches:
+                          type: integer
+                          description: The matches that did not just repeat an earlier one.
+                          format: int64
+                        variedOpeningMoves:
+                          description: 'The random moves that began each match, because the two players
+                            only repeated themselves. Default: `0`.'
+                          type: integer
+                          format: int64
                       required:
                       - opponent
                       - wins
@@ -1609,6 +1619,9 @@ spec:
                 - matches
                 - meanReturn
                 type: object
+              best:
+                type: string
+                description: 'In a League: the player that the name `best` stands for.'
               leaderboard:
                 description: The listed players, with the best and the newest snapshots. In a Tournament,
                   the best 20.
@@ -1644,8 +1657,7 @@ spec:
                       items:
                         type: number
                       type: array
-                      description: 'In a Tournament: the 95% interval of the rating or, where nobody wins,
-                        of the mean return.'
+                      description: The 95% interval of the rating or, where nobody wins, of the mean return.
                     mu:
                       type: number
                       description: OpenSkill's estimate of skill.

@@ -885,6 +885,15 @@ spec:
                         meanReturn:
                           description: The player's mean return.
                           type: number
+                        distinctMatches:
+                          type: integer
+                          description: The matches that did not just repeat an earlier one.
+                          format: int64
+                        variedOpeningMoves:
+                          description: 'The random moves that began each match, because the two players
+                            only repeated themselves. Default: `0`.'
+                          type: integer
+                          format: int64
                       required:
                       - opponent
                       - wins
@@ -905,6 +914,9 @@ spec:
                 - matches
                 - meanReturn
                 type: object
+              best:
+                type: string
+                description: 'In a League: the player that the name `best` stands for.'
               leaderboard:
                 description: The listed players, with the best and the newest snapshots. In a Tournament,
                   the best 20.
@@ -940,8 +952,7 @@ spec:
                       items:
                         type: number
                       type: array
-                      description: 'In a Tournament: the 95% interval of the rating or, where nobody wins,
-                        of the mean return.'
+                      description: The 95% interval of the rating or, where nobody wins, of the mean return.
                     mu:
                       type: number
                       description: OpenSkill's estimate of skill.

@@ -11,7 +11,7 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.colors import qualitative
 
-from kubeleague.evaluation.report.chronicle import Counts, Curve
+from kubeleague.evaluation.report.chronicle import Counts, Curve, Points
 
 Chart = Any
 Estimate = tuple[float, tuple[float, float]]
@@ -23,14 +23,22 @@ _MOST_MARKERS = 40
 
 
 def lines(curves: Mapping[str, Curve]) -> Chart:
+    return _lines({name: sorted(curve.items()) for name, curve in curves.items()}, "steps")
+
+
+def lines_by_own_steps(curves: Mapping[str, Points]) -> Chart:
+    return _lines(curves, "the player's own steps")
+
+
+def _lines(curves: Mapping[str, Points], x_title: str) -> Chart:
     traces = []
     for name, curve in sorted(curves.items()):
-        points = np.array(sorted(curve.items()))
+        points = np.array(curve)
         x, y = np.transpose(
             [part.mean(0) for part in np.array_split(points, min(len(points), _MOST_POINTS))]
         )
         traces.append(go.Scatter(x=x, y=y, name=_text(name), mode=_mode(len(x))))
-    return _chart(traces, 260, xaxis_title="steps", showlegend=True)
+    return _chart(traces, 260, xaxis_title=x_title, showlegend=True)
 
 
 def stairs(curves: Mapping[str, Curve], end: int) -> Chart:

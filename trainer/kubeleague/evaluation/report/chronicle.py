@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Self
 
-from kubeleague.league.bradley_terry import PairCounts
 from kubeleague.league.history import Succession
 from kubeleague.league.results import Tally, players_of
 from kubeleague.league.tournament.state import SideRecord
@@ -20,16 +19,24 @@ Curve = dict[int, float]
 Counts = dict[int, Counter[str]]
 """Likewise."""
 
+Points = list[tuple[int, float]]
+"""Steps and values, the oldest first. Two may have the same steps."""
+
+
+def evaluations_of(segment: Segment) -> Iterator[tuple[str, str, int, float]]:
+    """Each figure's name, whose it is, the player's own steps when it was frozen, and the value."""
+    for evaluation in segment.evaluations:
+        player, steps = evaluation.player, evaluation.steps
+        yield "evaluation_return", player, steps, evaluation.mean_return
+        for result in evaluation.opponents if evaluation.win_rate is not None else []:
+            yield "evaluation_score", f"{player} against {result.opponent}", steps, result.score
+
 
 def figures_of(segment: Segment) -> Iterator[tuple[str, str, float]]:
     """Each one's name, whose it is, and its value."""
     for row in segment.leaderboard:
         if row.kind == "learning" and row.rating is not None:
             yield "rating", row.name, row.rating
-    for evaluation in segment.evaluations:
-        yield "evaluation_return", evaluation.player, evaluation.mean_return
-        for result in evaluation.opponents if evaluation.win_rate is not None else []:
-            yield "evaluation_score", f"{evaluation.player} against {result.opponent}", result.score
     for learner in segment.learners:
         for name, value in learner.figures.items():
             yield name, learner.player, value
@@ -45,9 +52,9 @@ def figures_of(segment: Segment) -> Iterator[tuple[str, str, float]]:
 
 @dataclass
 class Chronicle:
-    ratings: PairCounts = field(default_factory=PairCounts)
     curves: dict[str, dict[str, Curve]] = field(default_factory=lambda: defaultdict(dict))
-    """By figure and then by whose it is."""
+    evaluations: dict[str, dict[str, Points]] = field(default_factory=lambda: defaultdict(dict))
+    """Both by figure and then by whose it is."""
 
     opponents: dict[str, Counts] = field(default_factory=lambda: defaultdict(dict))
     actions: dict[str, Counts] = field(default_factory=lambda: defaultdict(dict))
@@ -61,7 +68,8 @@ class Chronicle:
     def of(cls, store: StoreReader, saved: SavedLeague) -> Self:
         chronicle = cls()
         for segment in read_history(store, saved.history):
-            chronicle.ratings.add(part for part in segment.tallies if part.purpose == "rating")
+            for name, owner, steps, value in reversed([*evaluations_of(segment)]):
+                chronicle.evaluations[name].setdefault(owner, []).insert(0, (steps, value))
             chronicle.successions[:0] = segment.successions
             for name, owner, value in figures_of(segment):
                 # The newest comes first, of several segments at the same step.

@@ -1,5 +1,6 @@
 """The report of a league."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -19,22 +20,22 @@ from kubeleague.evaluation.report.sections import (
     page,
     payoff_chart,
 )
-from kubeleague.evaluation.tabulating import leaderboard_cells
+from kubeleague.evaluation.tabulating import leaderboard_cells, league_notes
 from kubeleague.games.user_code import Trust
-from kubeleague.league import bradley_terry
-from kubeleague.league.state import FrozenPlayer
-from kubeleague.league.warnings import warnings
 from kubeleague.runtime.saved import SavedLeague
 from kubeleague.runtime.workspace import workspace
 from kubeleague.store.reader import StoreReader
 
-_CURVES = {
+_EVALUATION_CURVES = {
     "evaluation_score": "Evaluation score",
     "evaluation_return": "Mean return in evaluation",
+}
+_CURVES = {
     "return_mean": "Mean return in training",
     "match_steps": "Match length",
     "draw_share": "Share of draws and time-outs",
     "entropy": "Entropy",
+    "action_std": "Standard deviation of the actions",
     "value_loss": "Value loss",
     "explained_variance": "Explained variance",
     "approx_kl": "KL divergence of an update",
@@ -48,7 +49,7 @@ _MOST_SCENES = 300
 
 def league_report(store: StoreReader, saved: SavedLeague, replays: int, trust: Trust) -> str:
     chronicle, state = Chronicle.of(store, saved), saved.state
-    notes = [notice.message for notice in warnings(saved.spec, state, saved.rules)]
+    notes = saved.warnings()
     watched = Section("Replays", "Played for this report, with drawn actions.")
     try:
         with workspace(code_for(trust)):
@@ -59,13 +60,14 @@ def league_report(store: StoreReader, saved: SavedLeague, replays: int, trust: T
                 watched.replays.append(for_a_page(replay, scenes))
     except KubeLeagueError as error:
         notes.append(f"Replays are missing: {error}")
-    curves = {title: chronicle.curves[name] for name, title in _CURVES.items()}
     sections = [
-        Section("Leaderboard", table=leaderboard_cells(saved.standings())),
-        _strength(saved, chronicle),
+        Section(
+            "Leaderboard", " ".join(league_notes(saved)), table=leaderboard_cells(saved.standings())
+        ),
+        _strength(saved),
         _opponents(saved, chronicle),
         _lineage(saved, chronicle),
-        Section("Learning curves", charts={t: charts.lines(c) for t, c in curves.items() if c}),
+        _learning_curves(chronicle),
         by_side(chronicle.sides, chronicle.matches, saved.game.has_winner, "In training."),
         _actions(chronicle),
         _statistics(saved, chronicle),
@@ -78,19 +80,12 @@ def league_report(store: StoreReader, saved: SavedLeague, replays: int, trust: T
     return page(saved.league, summary, notes, sections)
 
 
-def _strength(saved: SavedLeague, chronicle: Chronicle) -> Section:
-    rated = [player for player in saved.state.frozen.values() if player.matches]
-    if saved.game.has_winner:
-        names = [player.name for player in rated]
-        fit = bradley_terry.fit(chronicle.ratings, names, by_side=len(saved.game.sides) == 2)
-        estimates = {name: fit.rating(name, saved.state.anchor) for name in names}
-        title, note = (
-            "Ratings",
-            "Fitted to all rating matches at once, so they differ from the leaderboard's.",
-        )
-    else:
-        estimates = {player.name: _mean_return(player) for player in rated}
-        title, note = "Mean returns", "Every player has had the same seeds."
+def _strength(saved: SavedLeague) -> Section:
+    has_winner, frozen = saved.game.has_winner, saved.state.frozen.values()
+    rated = [player for player in frozen if math.isfinite(player.strength(has_winner))]
+    estimates = {p.name: (p.strength(has_winner), p.bounds(has_winner)) for p in rated}
+    title = "Ratings" if has_winner else "Mean returns"
+    note = "" if has_winner else "Every player has begun with the same seeds."
     lines: dict[str, dict[int, charts.Estimate]] = {}
     for player in rated:
         if player.origin:
@@ -102,14 +97,19 @@ def _strength(saved: SavedLeague, chronicle: Chronicle) -> Section:
         section.charts[f"{title} of the snapshots, with 95% intervals"] = charts.bands(
             lines, levels
         )
-    if saved.game.has_winner:
-        section.charts |= payoff_chart(chronicle.ratings, rated)
+    section.charts |= payoff_chart(saved.state.counts, rated)
     return section
 
 
-def _mean_return(player: FrozenPlayer) -> charts.Estimate:
-    mean = player.total_return / player.matches
-    return mean, player.return_interval or (mean, mean)
+def _learning_curves(chronicle: Chronicle) -> Section:
+    section = Section("Learning curves")
+    for name, title in _EVALUATION_CURVES.items():
+        if points := chronicle.evaluations[name]:
+            section.charts[title] = charts.lines_by_own_steps(points)
+    for name, title in _CURVES.items():
+        if curves := chronicle.curves[name]:
+            section.charts[title] = charts.lines(curves)
+    return section
 
 
 def _opponents(saved: SavedLeague, chronicle: Chronicle) -> Section:

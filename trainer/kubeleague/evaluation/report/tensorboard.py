@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from kubeleague.errors import InputError, needing_extra
-from kubeleague.evaluation.report.chronicle import figures_of
+from kubeleague.evaluation.report.chronicle import evaluations_of, figures_of
 from kubeleague.runtime.saved import SavedLeague, read_history, saved_in
 from kubeleague.spec.progress import Progress
 from kubeleague.store.reader import StoreReader
@@ -30,9 +30,12 @@ class EventFiles:
     def catch_up(self) -> None:
         newest = saved_in(self._store.present_record(), self._store, SavedLeague).history
         segments = read_history(self._store, newest, until=self._written)
-        points = [(s.steps, s.time, [*figures_of(s)]) for s in segments]
-        for steps, time, figures in reversed(points):
-            for name, owner, value in figures:
+        points = [
+            (s.time, [*((n, o, s.steps, v) for n, o, v in figures_of(s)), *evaluations_of(s)])
+            for s in segments
+        ]
+        for time, figures in reversed(points):
+            for name, owner, steps, value in figures:
                 self._writer.add_scalar(f"{name}/{owner.replace(' ', '_')}", value, steps, time)
         self._writer.flush()
         self._written = newest

@@ -2,7 +2,7 @@
 
 from kubeleague.evaluation.report import charts
 from kubeleague.evaluation.report.sections import Section, by_side, histograms, page, payoff_chart
-from kubeleague.evaluation.tabulating import leaderboard_cells, statistics_cells
+from kubeleague.evaluation.tabulating import leaderboard_cells, statistics_cells, varied_note
 from kubeleague.runtime.tournament.saved import SavedTournament
 
 _BEST_SHOWN = 6
@@ -25,8 +25,9 @@ def tournament_report(saved: SavedTournament) -> str:
         if own.actions
     }
     use = {"The best players": charts.bars(actions, are_shares=True)} if actions else {}
+    note = varied_note(result.varied_matches) if result.varied_matches else ""
     sections = [
-        Section("Leaderboard", table=leaderboard_cells(result.players)),
+        Section("Leaderboard", note, table=leaderboard_cells(result.players)),
         Section("Strength", charts=strength | payoff_chart(state.counts, state.listed)),
         by_side(state.sides, state.matches, saved.game.has_winner, ""),
         Section("Action use", charts=use),

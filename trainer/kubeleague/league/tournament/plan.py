@@ -1,13 +1,14 @@
 """A tournament as a plan: it writes tickets, records their results, and knows when it is done."""
 
-from collections import Counter
+from collections import Counter, deque
 from dataclasses import replace
 
 import numpy as np
 
 from kubeleague.league import bradley_terry
 from kubeleague.league.rating_matches import judged_on, rate_matches
-from kubeleague.league.results import Matches, tally
+from kubeleague.league.repeats import Repeats
+from kubeleague.league.results import Matches, count_by_lineup, tally
 from kubeleague.league.rules import Rules
 from kubeleague.league.tickets import Ticket
 from kubeleague.league.tournament.schedule import Schedule
@@ -23,12 +24,16 @@ _PAUSE_SECONDS_PER_FAILURE = 2
 
 
 class TournamentPlan:
-    def __init__(self, spec: TournamentSpec, state: TournamentState, rules: Rules) -> None:
+    def __init__(
+        self, spec: TournamentSpec, state: TournamentState, rules: Rules, opening_moves: int = 0
+    ) -> None:
+        """`opening_moves` are the game's."""
         self.state, self._spec, self._rules = state, spec, rules
         self.is_watching = False
         """Whether more players may come."""
 
         self._awaited: dict[int, Ticket] = {}
+        self._repeats, self._to_play_again = Repeats(opening_moves), deque[Ticket]()
         self._failures: Counter[str] = Counter()
         self._resting_until: dict[str, float] = {}
         self._fit: tuple[int, bradley_terry.Fit] | None = None
@@ -66,6 +71,8 @@ class TournamentPlan:
 
     def next_ticket(self, now: float) -> Ticket | None:
         state, spec = self.state, self._spec
+        if self._to_play_again:
+            return self._to_play_again.popleft()
         ordered = state.matches + sum(ticket.count for ticket in self._awaited.values())
         if spec.stop.matches and ordered >= spec.stop.matches:
             return None
@@ -80,18 +87,28 @@ class TournamentPlan:
         count = (
             min(ticket.count, spec.stop.matches - ordered) if spec.stop.matches else ticket.count
         )
-        ticket = self._awaited[state.tickets] = replace(ticket, id=state.tickets, count=count)
+        ticket = self._repeats.varied(replace(ticket, id=state.tickets, count=count))
+        self._awaited[ticket.id] = ticket
         self._scheduled().count(ticket)
         return ticket
 
     def record(self, ticket: Ticket, matches: Matches, summaries: Summaries) -> None:
         state, tallies = self.state, tally(ticket, matches)
         del self._awaited[ticket.id]
-        state.matches += len(matches)
-        state.steps += int(matches.steps.sum())
-        rate_matches(ticket, matches, state.players, self._rules.has_winner)
+        distinct = None
         if self._rules.has_winner:
-            state.counts.add(tallies)
+            if (distinct := self._repeats.distinct(ticket, matches)) is None:
+                state.tickets += 1
+                self._awaited[state.tickets] = replace(
+                    self._repeats.varied(ticket), id=state.tickets
+                )
+                self._to_play_again.append(self._awaited[state.tickets])
+                return
+            state.counts.add(tallies, count_by_lineup(ticket, matches, distinct))
+        state.matches += len(matches)
+        state.varied_matches += len(matches) if ticket.opening_moves else 0
+        state.steps += int(matches.steps.sum())
+        rate_matches(ticket, matches, state.players, distinct)
         for part in tallies:
             for side, firsts, total in zip(
                 self._rules.sides, part.firsts, part.returns, strict=True

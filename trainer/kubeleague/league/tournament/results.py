@@ -23,6 +23,8 @@ class TournamentResult(Data):
     game: str
     steps: int
     matches: int
+    varied_matches: int
+    """How many of the matches got random openings, because their players only repeated."""
 
     stop_reason: str | None
     """The field that was met, such as `stop.matches`. None while it has not ended."""
@@ -52,6 +54,7 @@ def results(name: str, game: str, state: TournamentState, rules: Rules) -> Tourn
         game=game,
         steps=state.steps,
         matches=state.matches,
+        varied_matches=state.varied_matches,
         stop_reason=state.stop_reason,
         players=rows,
         payoffs={

@@ -103,8 +103,8 @@ class Schedule:
     def _interest(self, subject: int, fit: Fit) -> Array:
         """It grows with the doubt about a pair's difference, and with how even their match is."""
         places = np.array([fit.places[player.name] for player in self._players])
-        own, covariance = places[subject], fit.covariance
-        doubt = covariance[own, own] + covariance[places, places] - 2 * covariance[own, places]
+        own = places[subject]
+        doubt = fit.variances_from(own)[places]
         evenness = 1 - np.tanh((fit.strengths[own] - fit.strengths[places]) / 2) ** 2
         return np.asarray(doubt.clip(min=1e-9) * (evenness**2 + _LEAST_INTEREST))
 

@@ -36,6 +36,7 @@ class SideRecord(Data):
 class TournamentState(Data):
     steps: int = 0
     matches: int = 0
+    varied_matches: int = 0
     seconds: float = 0
     tickets: int = 0
     stop_reason: str | None = None

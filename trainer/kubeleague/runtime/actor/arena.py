@@ -15,6 +15,7 @@ from kubeleague.learning.brood import CandidateController
 from kubeleague.policies.controllers import Controller
 from kubeleague.policies.remote import NoAnswerError
 from kubeleague.policies.scripted import Scripts
+from kubeleague.runtime.actor.openings import SeededOpenings
 from kubeleague.runtime.actor.roster import Roster
 from kubeleague.runtime.actor.scoreboard import Scoreboard
 from kubeleague.runtime.messages import Completed, Failure, Results
@@ -54,6 +55,7 @@ class Arena:
         self._game, self._description, self._spec = scripts.game, scripts.description, spec
         self.roster = Roster(scripts, spec, slots, fetch_weights)
         self._scoreboard = Scoreboard(self._description, spec, slots)
+        self._openings = SeededOpenings(self._game, self._description, slots)
         seats = len(self._description.seats)
         self._actions = [kind.action.zeros(slots * seats) for kind in self._description.kinds]
 
@@ -129,12 +131,15 @@ class Arena:
         slots = np.flatnonzero(self._ticket_of != _FREE)
         if not len(slots):
             return
-        if failures := self._choose_actions(self._game.movers(slots)):
+        movers, steps = self._game.movers(slots), self._scoreboard.steps
+        if failures := self._choose_actions(movers):
             self._voided |= failures
             for ticket_id in failures:
                 self._break_off(self._open[ticket_id])
             if not len(slots := np.flatnonzero(self._ticket_of != _FREE)):
                 return
+        self._openings.replace_actions(movers, self._actions, steps)
+        self._scoreboard.digests.add(movers, self._actions, steps)
         events = self._game.step(slots, self._actions)
         self._book("game")
         events = self._scoreboard.record(slots, events)
@@ -174,12 +179,15 @@ class Arena:
             slots, free = np.split(free, [self._may_begin(ticket, entry.begun)])
             numbers = entry.begun + np.arange(len(slots))
             candidates, turns = np.divmod(numbers, ticket.period or ticket.count)
+            if ticket.opening_moves:  # The lineups of one round share their opening and chance.
+                turns -= turns % len(ticket.lineups)
             seeds = ticket.first_seed + turns
             entry.begun += len(slots)
             entry.running += len(slots)
             self._ticket_of[slots] = ticket.id
             self._post_of[slots] = entry.posts[numbers % len(ticket.lineups)]
-            self._scoreboard.begin(slots, numbers)
+            self._scoreboard.begin(slots, numbers, is_hashed=ticket.purpose != "training")
+            self._openings.begin(slots, seeds, ticket.opening_moves or 0)
             params = [{**ticket.params} for _ in range(len(slots))]  # A game may change them.
             if specs := self._spec.drawn_params:
                 params = [{**draw_params(specs, seed), **ticket.params} for seed in seeds.tolist()]

@@ -9,6 +9,7 @@ from kubeleague.errors import InputError
 from kubeleague.games.description import GameDescription
 from kubeleague.games.interface import Array, Events, Indices
 from kubeleague.league.results import Matches
+from kubeleague.runtime.actor.digests import MoveDigests
 from kubeleague.spec.game import GameSpec
 
 _ENDLESS_STEPS = 100_000
@@ -55,11 +56,13 @@ class Scoreboard:
         shape = slots, len(game.seats)
         self._numbers, self.steps = np.zeros(slots, np.int64), np.zeros(slots, np.int64)
         self._returns = np.zeros(shape)
+        self.digests = MoveDigests(game, slots)
         self._statistics = [_InfoFigure(s.name, s.reduce, shape) for s in spec.statistics]
         self._outcome = _InfoFigure(key, "last", shape) if (key := spec.outcome_key) else None
         self._figures = [*self._statistics, *filter(None, [self._outcome])]
 
-    def begin(self, slots: Indices, numbers: Indices) -> None:
+    def begin(self, slots: Indices, numbers: Indices, *, is_hashed: bool) -> None:
+        self.digests.begin(slots, is_hashed=is_hashed)
         self._numbers[slots], self.steps[slots], self._returns[slots] = numbers, 0, 0
         for figure in self._figures:
             figure.clear(slots)
@@ -101,6 +104,7 @@ class Scoreboard:
             timed_out=timed_out[events.ended],
             steps=self.steps[slots],
             statistics=statistics,
+            digests=self.digests.by_slot[slots],
         )
 
     def _scores(self, slots: Indices, returns: Array) -> Array:

@@ -121,7 +121,9 @@ class Coordinator:
         learner = self._learner(progress.player, incarnation)
         learner.progress = progress
         if "entropy" in progress.figures:
-            self._plan.state.learning[progress.player].entropy = progress.figures["entropy"]
+            player = self._plan.state.learning[progress.player]
+            player.entropy = progress.figures["entropy"]
+            player.normalized_entropy = progress.figures.get("normalized_entropy")
         return Directions(
             actors=self._match_shares().training_actors,
             steps=self._plan.state.learning[progress.player].schedule_steps,
@@ -189,6 +191,7 @@ class Coordinator:
             seconds_left=seconds_left if stage == "training" and seconds_left < math.inf else None,
             pool_size=len(state.pool),
             leaderboard=board,
+            best=best.name if (best := state.best(self._setup.game.has_winner)) else None,
             evaluations=[player.evaluation for player in players if player.evaluation],
             snapshot_ages={player.name: state.snapshot_age(player.name) for player in players},
             win_rates={

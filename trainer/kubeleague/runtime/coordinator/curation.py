@@ -68,11 +68,12 @@ class Curator:
     def save(self) -> None:
         state = self.saved.state
         for newcomer in self._newcomers:
-            player = state.frozen[newcomer.player.name] = newcomer.player
+            player = newcomer.player
             player.added = True
             if newcomer.weights:
                 player.weights = self._store.add_weights(newcomer.weights)
                 state.imports[player.name] = Import(source=newcomer.source, weights=player.weights)
+            state.add_frozen(player)
         self._store.commit(self.saved.model_dump(mode="json"), state.files, closed=True)
 
     def _changeable(self, name: str) -> FrozenPlayer:

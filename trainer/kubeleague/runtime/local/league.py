@@ -1,7 +1,7 @@
 """Runs a League on this machine."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -38,6 +38,11 @@ class Result:
     evaluation: Evaluation | None
     """The last one of the first learning player."""
 
+    best: str | None = None
+    """The player that the name `best` stands for."""
+
+    warnings: list[str] = field(default_factory=list)
+
 
 class LocalRun:
     def __init__(
@@ -62,6 +67,7 @@ class LocalRun:
             refuse_if_in_use(record, self.store, self._identity)
         state = resume(self.setup, record, reader).state
         self.steps_before = state.steps
+        self.restarts_ratings = state.is_rated_in_another_game(league.spec.game)
         as_stored = state.model_dump()
         state.imports |= import_players(self.setup, state.imports, keep=lambda _: "a trial")
         self.is_finished = self.setup.plan(state).done and state.model_dump() == as_stored
@@ -86,6 +92,8 @@ class LocalRun:
             matches=state.matches,
             stop_reason=state.stopped.reason,
             standings=saved.standings(),
+            best=saved.best,
+            warnings=saved.warnings(),
             evaluation=state.learning[self.setup.spec.learning_players[0].name].evaluation,
         )
 

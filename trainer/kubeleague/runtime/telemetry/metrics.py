@@ -21,18 +21,22 @@ _LEARNER_FIGURES = {
     "policy_loss": "PPO's clipped policy loss.",
     "value_loss": "The squared error of the value, in variances of the return.",
     "entropy": "The policy's entropy, in nats.",
+    "normalized_entropy": "That entropy over the uniform policy's on the legal actions, 0 to 1.",
+    "action_std": "The standard deviation of continuous actions, as a share of half their range.",
+    "batch_size": "The samples in the last update.",
     "approx_kl": "The KL divergence from the policy that played to the one that learnt.",
     "clip_share": "The share of samples whose probability ratio was clipped.",
     "explained_variance": "The share of the returns' variance that the value explains.",
     "policy_lag": "Updates between playing a sample and learning from it.",
     "learning_rate": "Adam's step size, as its schedule has it.",
-    "entropy_weight": "The weight of the entropy bonus, as its schedule has it.",
+    "entropy_weight": "The weight of the entropy bonus, as scheduled or adapted.",
     "magnet_kl": "The KL divergence from the policy to its slowly moving copy, if it has one.",
     "cmaes_score_mean": "The mean score of CMA-ES's last generation.",
     "cmaes_score_best": "The best score of CMA-ES's last generation.",
     "cmaes_sigma": "The mean standard deviation of CMA-ES's weights.",
 }
 
+_INTERVAL = "The low and the high end of that rating's 95% interval."
 _RESULTS = "Sides played: win, loss, draw or timeout. Where nobody wins: end or timeout."
 
 Samples = Iterable[tuple[tuple[str, ...], float | None]]
@@ -63,6 +67,14 @@ def _tournament(now: Progress) -> Iterator[tuple[str, str, list[str], Samples]]:
     yield "tournament_players", "Players that have entered.", [], [((), now.pool_size)]
     ratings = [((row.name,), row.rating) for row in now.leaderboard]
     yield "tournament_rating", "The rating of each of the best 20.", ["player"], ratings
+    yield "tournament_rating_interval", _INTERVAL, ["player", "bound"], _interval_ends(now)
+
+
+def _interval_ends(now: Progress) -> Samples:
+    for row in now.leaderboard:
+        if row.rating is not None and row.interval:
+            yield (row.name, "low"), row.interval[0]
+            yield (row.name, "high"), row.interval[1]
 
 
 def _families(now: Progress) -> Iterator[tuple[str, str, list[str], Samples]]:
@@ -86,6 +98,7 @@ def _families(now: Progress) -> Iterator[tuple[str, str, list[str], Samples]]:
         ["player"],
         [((row.name,), row.rating) for row in now.leaderboard],
     )
+    yield "rating_interval", _INTERVAL, ["player", "bound"], _interval_ends(now)
     yield (
         "win_rate",
         "A learning player's recent score against a player on the leaderboard.",
@@ -106,7 +119,7 @@ def _families(now: Progress) -> Iterator[tuple[str, str, list[str], Samples]]:
     )
     yield (
         "warning",
-        "1 for each likely cause of a flat rating.",
+        "1 for each thing that seems to keep a player from learning.",
         ["player", "cause"],
         [((warning.player, warning.cause), 1) for warning in now.warnings],
     )

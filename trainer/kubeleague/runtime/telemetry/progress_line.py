@@ -28,7 +28,9 @@ def describe_evaluation(evaluation: Evaluation) -> str:
         outcome = f"has a mean return of {evaluation.mean_return:.4g}"
     else:
         scores = (
-            f"{result.score:.3f} against {result.opponent}" for result in evaluation.opponents
+            f"{result.score:.3f} against {result.opponent}"
+            + (" from varied openings" if result.varied_opening_moves else "")
+            for result in evaluation.opponents
         )
         outcome = f"scores {', '.join(scores)}"
     return f"{evaluation.player} at {evaluation.steps:,} steps {outcome}"

@@ -42,7 +42,9 @@ class TournamentCoordinator:
         self._stage: Stage = "playing"
         take_store(Patient(open_backend(store)), identity, take_over, self._resume)
         self._weights = functools.lru_cache(CACHED_WEIGHTS)(self._store.file)
-        self._plan = TournamentPlan(setup.spec, self._saved.state, setup.rules)
+        self._plan = TournamentPlan(
+            setup.spec, self._saved.state, setup.rules, setup.game_spec.opening_moves
+        )
         self._lookout = Lookout(self._sources, self._saved.state.players)
         self._desk, self._speedometer = Desk(), Speedometer()
         self._counted_until = clock()

@@ -12,7 +12,7 @@ from kubeleague.runtime.coordinator.imports import locate
 from kubeleague.runtime.saved import SavedLeague, saved_in
 from kubeleague.runtime.tournament.setup import TournamentSetup
 from kubeleague.spec.addresses import keys_of_secret
-from kubeleague.spec.players import BEST, PlayerSpec
+from kubeleague.spec.players import PlayerSpec
 from kubeleague.spec.tournament import EntrantSpec
 from kubeleague.store.backend import Backend
 from kubeleague.store.reader import StoreReader, open_backend
@@ -89,11 +89,9 @@ class Source:
     def _in_store(self) -> _Look:
         store = StoreReader(self._backend)
         saved = saved_in(record := store.present_record(), store, SavedLeague)
-        files = {name: player.weights for name, player in saved.state.frozen.items()}
-        for name in sorted({BEST, *saved.state.learning}.intersection(self.entrant.players or ())):
-            files[name] = saved.weights_of(name)
+        files = saved.files_by_player(self.entrant.players or ())
         is_final = record.closed and saved.state.stopped is not None
-        offers = {name: partial(store.file, file) for name, file in files.items() if file}
+        offers = {name: partial(store.file, file) for name, file in files.items()}
         return _Look(offers, is_final, is_idle=not (is_final or record.writer_is_alive()))
 
     def _in_folder(self) -> _Look:

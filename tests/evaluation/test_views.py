@@ -1,0 +1,88 @@
+"""Every view of a league shows the same ratings, evaluations and warnings."""
+
+import csv
+import io
+import json
+import re
+
+import pytest
+from prometheus_client import CollectorRegistry
+
+from kubeleague.evaluation.report.chronicle import Chronicle
+from kubeleague.evaluation.report.league import _strength
+from kubeleague.league.history import Happenings
+from kubeleague.league.state import LeagueState
+from kubeleague.league.warnings import warnings
+from kubeleague.runtime.coordinator.archive import Archive
+from kubeleague.runtime.local.running import prepare
+from kubeleague.runtime.saved import open_league
+from kubeleague.runtime.telemetry.metrics import LeagueMetrics
+from kubeleague.spec.progress import Evaluation
+from kubeleague.store.record import WriterId
+from tests.support.leagues import setup_of, small, write_manifest
+from tests.support.simulation import Simulation, tally_of
+
+
+def test_terminal_json_csv_progress_metrics_and_report_agree(kubeleague, tmp_path):
+    seen, metrics, registry = [], LeagueMetrics(), CollectorRegistry()
+    local = prepare(small(), tmp_path / "store", False)
+    result = local.train(serial=True, metrics_port=None, watch=seen.append)
+    registry.register(metrics)
+    metrics.progress = seen[-1]
+    shown = json.loads(kubeleague("standings", "store", "--json")[1])
+    assert shown["best"] == result.best == seen[-1].best
+
+    row = next(row for row in shown["players"] if row["name"] == "main@2")
+    rating, low, high = figures = row["rating"], *row["interval"]
+    table = kubeleague("standings", "store")[1]
+    assert re.search(rf"main@2 +snapshot +{rating:.0f} +{low:.0f} to {high:.0f} ", table)
+    assert f"best is {result.best}" in table
+    lines = csv.DictReader(io.StringIO(kubeleague("standings", "store", "--csv")[1]))
+    line = next(line for line in lines if line["name"] == "main@2")
+    assert tuple(float(line[title]) for title in ("rating", "low", "high")) == figures
+    labels = {"league": "small", "player": "main@2"}
+    assert figures == (
+        registry.get_sample_value("kubeleague_rating", labels),
+        registry.get_sample_value("kubeleague_rating_interval", labels | {"bound": "low"}),
+        registry.get_sample_value("kubeleague_rating_interval", labels | {"bound": "high"}),
+    )
+    band, curve = next(iter(_strength(open_league("store")[1]).charts.values())).data
+    assert (curve.y[1], band.y[-2], band.y[1]) == figures
+
+
+def test_each_evaluation_is_drawn_where_its_player_was_frozen(tmp_path):
+    archive = Archive(setup_of(), str(tmp_path), WriterId.of_this_process(), take_over=False)
+    # An evaluation's result is saved later than it began, and the last two may be saved together.
+    for saved_at, frozen_at in ((20, [10]), (30, [20, 30, 30])):
+        archive.league.state.steps = saved_at
+        happenings = Happenings(
+            tallies=[tally_of(["main", "random"], [[1, 0]])],
+            evaluations=[
+                Evaluation(player="main", steps=steps, matches=1, mean_return=number)
+                for number, steps in enumerate(frozen_at)
+            ],
+        )
+        archive.save(happenings, [], set(), closed=False)
+    curves = Chronicle.of(*open_league(tmp_path)).evaluations["evaluation_return"]
+    assert curves == {"main": [(10, 0), (20, 0), (30, 1), (30, 2)]}
+
+
+def test_a_warning_is_in_the_last_summary_and_in_the_standings(kubeleague, tmp_path):
+    schedule = "spec.players.0.ppo.learningRateSchedule={to: 0, steps: 3000}"
+    manifest = write_manifest(tmp_path, schedule, "spec.stop.steps=6000")
+    summary = kubeleague("run", manifest, "--serial")[1]
+    warning = json.loads(kubeleague("standings", "runs/small", "--json")[1])["warnings"][0]
+    assert "its learning rate reached 0" in warning
+    assert f"warning: {warning}" in summary
+    assert f"warning: {warning}" in kubeleague("standings", "runs/small")[1]
+
+
+@pytest.mark.parametrize(
+    ("steps", "entropy", "causes"),
+    [(500_000, 0.99, ["uniformPolicy"]), (500_000, 0.9, []), (500_000, None, []), (9000, 1, [])],
+)
+def test_a_policy_that_stays_uniform_gets_a_warning(steps, entropy, causes):
+    league = Simulation(state=LeagueState())
+    player = league.state.learning["main"]
+    player.steps, player.normalized_entropy = steps, entropy
+    assert [notice.cause for notice in warnings(league.spec, league.state, league.rules)] == causes

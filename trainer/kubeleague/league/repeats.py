@@ -1,0 +1,106 @@
+"""Tells new matches from repeats, and gives players that only repeat themselves random openings.
+
+Two greedy players play the same match again and again. Its result is one piece of evidence, however
+often it is played, and says little about who is the stronger.
+"""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from kubeleague.league.results import Array, Matches
+from kubeleague.league.tickets import Contender, Lineup, Ticket
+
+# Players only repeat themselves if this share of the pairs of matches in one lineup is identical.
+_REPEATING_SHARE, _LEAST_IDENTICAL_PAIRS = 0.2, 2
+# An opening takes at most half of a match, and a shorter match leaves no room for one.
+_LONGEST_OPENING, _LEAST_STEPS_FOR_AN_OPENING = 4, 4
+_MATCHUPS_REMEMBERED, _MATCHES_REMEMBERED_OF_EACH = 512, 2048
+
+
+@dataclass
+class _Matchup:
+    """The matches that one set of players has played."""
+
+    opening_moves: int | None = None
+    """Set once the players are known to repeat themselves."""
+
+    played: dict[tuple[Lineup, int], tuple[int, bytes]] = field(default_factory=dict)
+    """By lineup and digest of the moves: how often they were played, and the sides' ranks."""
+
+    matches: Counter[Lineup] = field(default_factory=Counter)
+    identical_pairs: int = 0
+
+    @property
+    def is_repeating(self) -> bool:
+        pairs = sum(count * (count - 1) // 2 for count in self.matches.values())
+        return self.identical_pairs >= max(_LEAST_IDENTICAL_PAIRS, _REPEATING_SHARE * pairs)
+
+
+class Repeats:
+    """For a game that someone wins. What it remembers is not saved, so a restart may count a
+    repeated match once more."""
+
+    def __init__(self, opening_moves: int) -> None:
+        """`opening_moves` are those that the game has anyway."""
+        self._opening_moves = opening_moves
+        self._matchups: dict[tuple[frozenset[Contender], bool], _Matchup] = {}
+        self._chance_decides = False
+        """Whether the same moves have had different winners, as they do in a card game."""
+
+        self._short_matches_vary = False
+        """Whether players have drawn their moves in matches that are too short for an opening."""
+
+    def varied(self, ticket: Ticket) -> Ticket:
+        """The ticket with random openings, if its players are known to need them."""
+        matchup = self._matchups.get((frozenset(ticket.contenders), ticket.greedy))
+        if matchup is None or ticket.opening_moves is not None or self._chance_decides:
+            return ticket
+        return replace(ticket, opening_moves=matchup.opening_moves)
+
+    def distinct(self, ticket: Ticket, matches: Matches) -> Array | None:
+        """True for each match that is new evidence. None if the matches only repeat each other:
+        they then do not count, and `varied(ticket)` is to be played in their place."""
+        matchup = self._matchup(ticket)
+        is_new = self._remember(matchup, ticket, matches)
+        if self._chance_decides:
+            return np.ones(len(matches), bool)
+        is_short = matches.steps < _LEAST_STEPS_FOR_AN_OPENING
+        if is_short.all() and len(matchup.played) > len(matchup.matches):
+            self._short_matches_vary |= ticket.opening_moves is None
+        if ticket.opening_moves is None:
+            steps = int(matches.steps.mean())
+            length = min(_LONGEST_OPENING, steps // 2)
+            has_room = steps >= _LEAST_STEPS_FOR_AN_OPENING and length > self._opening_moves
+            if matchup.opening_moves is None and has_room and matchup.is_repeating:
+                matchup.opening_moves = length
+            if matchup.opening_moves is not None:
+                return None
+        return np.asarray(is_new | (is_short & self._short_matches_vary))
+
+    def _matchup(self, ticket: Ticket) -> _Matchup:
+        key = frozenset(ticket.contenders), ticket.greedy
+        # Moved to the end, so that the first is the one that has not played for the longest.
+        matchup = self._matchups[key] = self._matchups.pop(key, _Matchup())
+        if len(self._matchups) > _MATCHUPS_REMEMBERED:
+            del self._matchups[next(iter(self._matchups))]
+        return matchup
+
+    def _remember(self, matchup: _Matchup, ticket: Ticket, matches: Matches) -> Array:
+        ranks = (matches.scores[:, None, :] > matches.scores[:, :, None]).sum(2)
+        room = _MATCHES_REMEMBERED_OF_EACH - len(matchup.played)
+        recent: dict[tuple[Lineup, int], tuple[int, bytes]] = {}
+        is_new: list[bool] = []
+        for number, digest, order in zip(
+            matches.numbers.tolist(), matches.digests.tolist(), map(bytes, ranks), strict=True
+        ):
+            key = ticket.lineups[number % len(ticket.lineups)], digest
+            known = matchup.played if key in matchup.played or len(is_new) < room else recent
+            count, first_order = known.get(key, (0, order))
+            known[key] = count + 1, first_order
+            self._chance_decides |= order != first_order
+            matchup.matches[key[0]] += 1
+            matchup.identical_pairs += count
+            is_new.append(not count)
+        return np.array(is_new)

@@ -182,6 +182,7 @@ class FewerActions(gymnasium.ActionWrapper):
         (masked(Solo.action_space, ROWS[0], "allowed"), "'allowed' is not obeyed"),
         (vary(Solo, compute_action_mask=legal), "'compute_action_mask' is not obeyed"),
         (lambda: FewerActions(Sb3()), "'action_masks' is not obeyed"),
+        (vary(Solo, legal_actions=lambda env: 1 / 0), "'legal_actions' is not used as a mask"),
         (vary(Solo, legal_actions=(0, 3, 4)), "'legal_actions' is not used as a mask: it lists"),
     ],
 )

@@ -33,10 +33,15 @@ def flatten_mask(space: "Space", mask: Any, path: str = ROOT) -> Tree:
     return masks
 
 
+def is_binary(mask: Array) -> bool:
+    """Whether it holds single bytes that are all 0 or 1. It is much quicker than a comparison."""
+    return mask.itemsize == 1 and not mask.tobytes().strip(b"\0\1")
+
+
 def refuse_odd_values(masks: Tree) -> None:
     """Any positive number is legal, as in a mask of probabilities."""
     for path, mask in masks.items():
-        if mask.itemsize == 1 and not mask.tobytes().strip(b"\0\1"):  # The usual case, quickly.
+        if is_binary(mask):
             continue
         is_list = len(mask) > 2 and mask[-1] > 1 and (mask == np.arange(len(mask))).all()
         if is_list or not mask.min() >= 0:

@@ -38,17 +38,19 @@ def repeatability_problem(game: Game, spec: GameSpec, slots: int) -> str | None:
             _digests(game, spec, slots, slot, seed), min(_MOST_STEPS, spec.max_steps or _MOST_STEPS)
         )
 
+    # The last slots, since the choice of an adapter may have played a step in the first.
+    slot, other_slot = slots - 1, slots - 2
     deadline, first = time.monotonic() + _MOST_SECONDS, []
-    for digest in play(0):
+    for digest in play(slot):
         first.append(digest)
         if time.monotonic() > deadline:
             break
-    repeats = {_NOT_RESET: play(0)}
+    repeats = {_NOT_RESET: play(slot)}
     if slots > 1:
         # At twice the pace, since two matches that keep step can hide a shared counter.
-        other = chain(play(1, seed=1), repeat(b""))
-        beside = zip(play(0), other, other, strict=False)
-        repeats = {_NOT_SEEDED: play(1), **repeats, _SHARED: (own for own, _, _ in beside)}
+        other = chain(play(other_slot, seed=1), repeat(b""))
+        beside = zip(play(slot), other, other, strict=False)
+        repeats = {_NOT_SEEDED: play(other_slot), **repeats, _SHARED: (own for own, _, _ in beside)}
     for problem, digests in repeats.items():
         for step, (expected, digest) in enumerate(zip(first, digests, strict=False), 1):
             if digest != expected:

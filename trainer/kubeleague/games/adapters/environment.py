@@ -36,6 +36,8 @@ class Tick:
     observations: ByAgent
     infos: ByAgent
     movers: list[Agent]
+    """Those who act next, unless the match is over."""
+
     rewards: dict[Agent, float] = field(default_factory=dict)
     terminated: list[Agent] = field(default_factory=list)
     truncated: list[Agent] = field(default_factory=list)

@@ -13,8 +13,8 @@ import numpy as np
 from kubeleague.games.adapters.answers import is_sequence
 from kubeleague.games.adapters.environment import COMMON, Agent, ByAgent, Environment
 from kubeleague.games.adapters.wrappers import ObservationRecorder
-from kubeleague.games.interface import Tree
-from kubeleague.games.mask_forms import MaskError, flatten_mask, refuse_odd_values
+from kubeleague.games.interface import ROOT, Tree
+from kubeleague.games.mask_forms import MaskError, flatten_mask, is_binary, refuse_odd_values
 from kubeleague.games.mask_names import (
     DEFAULT_KEY,
     Place,
@@ -58,14 +58,18 @@ class MaskSources:
 
     def may_have_masks(self, infos: ByAgent) -> bool:
         """False if only an observation can hold one now. It saves most games the search."""
-        if self._under_wrapper or self._readers or self._has_key(infos):
+        if self._under_wrapper or self._readers:
             return True
-        return any(map(self._has_key, infos.values()))
+        return bool(infos) and (self._has_key(infos) or any(map(self._has_key, infos.values())))
 
     def find(
         self, agent: Agent, seen: Space, action: Space, observation: Any, infos: ByAgent
     ) -> Tree:
         """The masks of an agent that is to act. It raises MaskError."""
+        if type(observation) is dict and action.type == "discrete" and not self._under_wrapper:
+            mask = observation.get(self._key)
+            if type(mask) is np.ndarray and mask.shape == (sum(action.sizes),) and is_binary(mask):
+                return {ROOT: mask}  # The usual mask of a board game, quickly.
         for name, value, is_sure in self._candidates(agent, seen, observation, infos):
             if value is None or (not is_sure and name in self._unfit):
                 continue
@@ -76,8 +80,7 @@ class MaskSources:
             try:
                 return read_possible_mask(name, value, action)
             except MaskError as error:
-                self._unfit.add(name)
-                self._environment.warnings.add(name, f"{name!r} is not used as a mask: {error}")
+                self._give_up(name, str(error))
         return {}
 
     def warn_of_unused(self, action: Space, observation: Any, info: Any) -> None:
@@ -117,10 +120,11 @@ class MaskSources:
         has_info = self._has_key(info)
         if has_info:
             yield key, info.get(key), True
-        if self._readers:
-            for name, read in self._readers.items():
-                if name not in self._unfit:
-                    yield name, read(agent), self._is_named or name == _SB3
+        for name, read in self._readers.items():
+            if self._is_named or name == _SB3:
+                yield name, read(agent), True
+            elif name not in self._unfit:
+                yield name, self._read_possible(name, read, agent), False
         if is_nested and seen.parts:
             if agent not in self._nested:
                 self._nested[agent] = nested_places(seen, key)
@@ -132,6 +136,17 @@ class MaskSources:
             if shared and self._has_key(shared):
                 for name in self._keys:
                     yield name, self._share_of(shared.get(name), agent), name == key
+
+    def _read_possible(self, name: str, read: Reader, agent: Agent) -> Any:
+        try:
+            return read(agent)
+        except Exception as error:  # The method may be meant for something else, or be abstract.
+            self._give_up(name, f"it raised {error!r}")
+            return None
+
+    def _give_up(self, name: str, problem: str) -> None:
+        self._unfit.add(name)
+        self._environment.warnings.add(name, f"{name!r} is not used as a mask: {problem}")
 
     def _has_key(self, info: Any) -> bool:
         return isinstance(info, (dict, Mapping)) and not info.keys().isdisjoint(self._key_set)
@@ -148,8 +163,9 @@ class MaskSources:
         return readers
 
     def _reader_of(self, layer: Any, name: str) -> dict[str, Reader]:
-        environment, member = self._environment, getattr(layer, name)
-        if not callable(member):
+        environment = self._environment
+        is_property = isinstance(getattr(type(layer), name, None), property)
+        if is_property or not callable(member := getattr(layer, name)):
             return {name: lambda agent: self._share_of(getattr(layer, name), agent)}
         parameters = [
             parameter

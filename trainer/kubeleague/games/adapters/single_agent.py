@@ -14,7 +14,7 @@ from kubeleague.games.adapters.answers import (
 )
 from kubeleague.games.adapters.environment import Agent, Environment, Tick
 
-_AGENT = "agent"
+_AGENT: Agent = "agent"
 
 
 class SingleAgent(Environment):
@@ -44,14 +44,10 @@ class SingleAgent(Environment):
             )
         terminated, truncated = read_ending(terminated, truncated, info, _AGENT)
         over = terminated or truncated
-        return Tick(
-            {} if terminated else {_AGENT: observation},
-            {_AGENT: info},
-            movers=[] if over else self.agents,
-            rewards={_AGENT: read_reward(reward, _AGENT)},
-            over=over,
-            timed_out=truncated,
-        )
+        observations = {} if terminated else {_AGENT: observation}
+        infos = {_AGENT: info} if info else {}
+        rewards = {_AGENT: read_reward(reward, _AGENT)}
+        return Tick(observations, infos, self.agents, rewards, [], [], over, truncated)
 
     @cached_property
     def _second_space(self) -> Any:

@@ -45,6 +45,8 @@ class TurnRewards:
     def report(self, agent: Agent, given: Any) -> None:
         """Take the reward that `last()` gives an agent at its turn."""
         reported = self._last_reported[agent] = read_reward(given, agent)
+        if not reported and agent not in self._advanced:  # The usual turn, quickly.
+            return
         advanced, repeated = self._advanced.pop(agent, 0), self._repeated.pop(agent, 0)
         self._last_is_used |= reported != 0
         if math.isclose(reported, advanced, rel_tol=_TOLERANCE):

@@ -3,10 +3,12 @@
 import reprlib
 from typing import Any
 
+import numpy as np
+
 from kubeleague.games.adapters.environment import Agent, SeatError
 from kubeleague.games.adapters.precision import PrecisionWatch
 from kubeleague.games.gymnasium_spaces import describe_space
-from kubeleague.games.interface import Indices, Kind, Tree, View
+from kubeleague.games.interface import ROOT, Indices, Kind, Tree, View
 from kubeleague.games.mask_forms import allow_first_where_empty
 from kubeleague.games.mistakes import Warnings, at, copy_into
 
@@ -21,6 +23,8 @@ class ViewBuffer:
         self.action = describe_space(kind.action)
         self._observations, self._masks = self.observation.zeros(rows), self.action.all_legal(rows)
         self._has_parts = sum(len(leaf.sizes) for leaf in self.action.leaves.values()) > 1
+        lone = self._observations.get(ROOT)
+        self._form = None if lone is None else (lone.shape[1:], lone.dtype)
         self._warnings, self._samples = warnings, 0
         self._precision = {
             path: PrecisionWatch(path, values.dtype)
@@ -29,6 +33,11 @@ class ViewBuffer:
         }
 
     def write_observation(self, row: int, agent: Agent, observation: Any) -> None:
+        if type(observation) is np.ndarray and (observation.shape, observation.dtype) == self._form:
+            self._observations[ROOT][row] = (
+                observation  # The usual case needs no conversion and no check.
+            )
+            return
         try:
             values = self.observation.flatten(observation)
         except (LookupError, TypeError, ValueError) as error:

@@ -23,7 +23,7 @@ _NARROWEST_PRIOR, _WIDEST_PRIOR, _PRIOR_PER_SPREAD = 1.0, 8.0, 1.5
 _MOST_ITERATIONS, _LONGEST_STEP, _NEAR, _TOLERANCE = 100, 2, 1, 1e-2
 # Inverting a matrix costs the cube of its size, so beyond so many players, those of similar
 # strength share a row. That does not change the ratings, but makes the intervals a little narrow.
-_MOST_GROUPS_IN_AN_ITERATION, _MOST_GROUPS_FOR_INTERVALS = 128, 2048
+_MOST_GROUPS_IN_AN_ITERATION, _MOST_GROUPS_FOR_INTERVALS = 128, 1200
 # A player that has only drawn so far may yet win or lose.
 _LEAST_VARIANCE_SHARE = 0.1
 

@@ -33,6 +33,7 @@ _LEAST_INTEREST = 0.02
 _SHARE_FOR_THE_TOP = 0.5
 # A fit's cost grows with the pool, so it is spread over one ticket for every so many players.
 _LEAST_TICKETS_BETWEEN_FITS, _PLAYERS_PER_TICKET_BETWEEN_FITS = 8, 4
+_PLAYERS_OF_A_QUICK_FIT = 256
 
 
 class RatingMatches:
@@ -144,7 +145,8 @@ class RatingMatches:
             self._count(renamed, matches, tally(renamed, matches), distinct)
             for name in state.frozen.keys() & names.values():
                 state.frozen[name].evaluation_matches += len(matches)
-        self.refit_if_stale()
+        if len(state.frozen) <= _PLAYERS_OF_A_QUICK_FIT:
+            self.refit_if_stale()
 
     def refit_if_stale(self) -> None:
         if self._state.tickets_since_fit:

@@ -50,7 +50,7 @@ def simulate(curve, seed):
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=30)
+    parser.add_argument("--seeds", type=int, default=80)
     seeds = range(parser.parse_args().seeds)
     print("| The player improves | Coverage | `best` scores 0.47 | Its worst score | Playoff |")
     print("|---|--:|--:|--:|--:|")

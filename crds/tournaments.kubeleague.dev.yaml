@@ -332,8 +332,9 @@ spec:
                     - name
                     x-kubernetes-list-type: map
                   sides:
-                    description: 'Default: the game''s own, or else each seat that is not scripted is
-                      a side.'
+                    description: 'Default: the game''s own. Otherwise each seat that is not scripted is
+                      a side, unless the seats'' returns rise and fall together: then they are one side,
+                      `team`.'
                     items:
                       description: Seats that one player controls together. The side's return is their
                         mean.
@@ -401,7 +402,7 @@ spec:
                     type: string
                     description: 'What ranks the sides, the highest first: their `return`, or the last
                       value of `info:KEY`. With `none` nobody wins, and players are compared by return.
-                      Default: `return`, but `none` for one side or a cooperative OpenSpiel game.'
+                      Default: `return`, but `none` for one side or a cooperative game.'
                   maxSteps:
                     maximum: 9007199254740991
                     minimum: 1
@@ -417,8 +418,8 @@ spec:
                     type: integer
                     format: int64
                   maskKey:
-                    description: 'The key under which an observation or an info holds the legal actions.
-                      Default: `action_mask`.'
+                    description: 'The key, method or attribute that holds the legal actions. By default,
+                      the names that other libraries use are obeyed too. Default: `action_mask`.'
                     maxLength: 253
                     minLength: 1
                     type: string
@@ -573,6 +574,10 @@ spec:
                           description: 'Whether `mlp` and `cnn` scale each input, or each channel, by
                             its running mean and deviation. Default: `true`.'
                           type: boolean
+                        seatInput:
+                          type: boolean
+                          description: 'Whether the policy is told which seat it plays. Default: wherever
+                            seats share the network and their observations do not tell them apart.'
                         params:
                           description: Passed to a module of your own.
                           type: object

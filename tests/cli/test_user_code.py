@@ -63,10 +63,18 @@ def test_a_model_with_the_wrong_output_is_named_before_a_store_is_made(kubeleagu
 
 
 @pytest.mark.parametrize(
-    ("arguments", "expected"), [(["check"], 2), (["run", "--serial"], 1), (["run"], 1)]
+    ("arguments", "flaw", "expected"),
+    [
+        (["check"], "raises", 2),
+        (["run"], "raises", 2),
+        (["run", "--serial"], "raises later", 1),
+        (["run"], "raises later", 1),
+    ],
 )
-def test_an_exception_shows_the_users_traceback_alone(kubeleague, tmp_path, arguments, expected):
-    manifest = write_manifest(tmp_path, own_game("Flawed"), "spec.game.params.flaw=raises")
+def test_an_exception_shows_the_users_traceback_alone(
+    kubeleague, tmp_path, arguments, flaw, expected
+):
+    manifest = write_manifest(tmp_path, own_game("Flawed"), f"spec.game.params.flaw={flaw}")
     status, _, log = kubeleague(*arguments, manifest)
     assert status == expected
     assert log.count('File "') == 1

@@ -49,7 +49,7 @@ def as_stored(network, seen, masks, state):
     features, expected = network.features(as_tensors(seen)), {}
     if network.memory:
         features, expected["next_state"] = network.memory.step(features, torch.from_numpy(state))
-    parameters = network.action_parameters(features, as_tensors(masks))
+    parameters = network.action_parameters(features, as_tensors(masks), torch.zeros(len(features)))
     likeliest = network.distribution.to_game(network.distribution.mode(parameters))
     for (path, leaf), part in zip(
         network.blueprint.action.leaves.items(), network.distribution.leaves, strict=True

@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from kubeleague.games.user_code import Trust
+from kubeleague.learning.ppo_defaults import EntropyTarget
 from kubeleague.learning.student import Student
 from kubeleague.policies.weights import Networks
 from tests.support.leagues import own_game, setup_of, train
@@ -48,6 +49,7 @@ def test_the_same_batches_give_the_same_figures(variety, tmp_path, monkeypatch):
         Student(
             Networks(setup.blueprint("main"), Trust(everything=True), seed=0),
             setup.batch_schedules["main"],
+            EntropyTarget(),
             torch.device(device),
             np.random.default_rng(0),
         )

@@ -4,6 +4,7 @@ import torch
 
 from kubeleague.games.interface import View
 from kubeleague.learning.batch_schedule import BatchSchedule
+from kubeleague.learning.ppo_defaults import EntropyTarget
 from kubeleague.learning.rollout import length, played_since, select, split
 from kubeleague.learning.student import Student
 from kubeleague.learning.trainee import Trainee
@@ -39,7 +40,9 @@ def rollouts_of(networks):
 @pytest.mark.parametrize("memory", ["lstm", "gru"])
 def test_the_memory_is_the_same_in_training_as_in_play(memory):
     networks = networks_with(memory)
-    student = Student(networks, BatchSchedule(PPO), torch.device("cpu"), np.random.default_rng(0))
+    student = Student(
+        networks, BatchSchedule(PPO), EntropyTarget(), torch.device("cpu"), np.random.default_rng(0)
+    )
     for rollout in list(rollouts_of(networks)):
         assert np.diff(np.flatnonzero(rollout["start"]), append=length(rollout)).max() == 3
         for part in split(rollout, 10):

@@ -10,6 +10,7 @@ from kubeleague.games.user_code import Trust
 from kubeleague.learning.batch_schedule import BatchSchedule
 from kubeleague.learning.cuda_graph import FixedInputs
 from kubeleague.learning.device import choose_device
+from kubeleague.learning.ppo_defaults import EntropyTarget
 from kubeleague.learning.student import Student
 from kubeleague.learning.trainee import Trainee
 from kubeleague.policies.blueprint import Blueprint
@@ -36,6 +37,7 @@ def new_student(device="cpu", seed=0, **settings):
     return Student(
         Networks(BLUEPRINT, Trust(), seed),
         BatchSchedule(ppo),
+        EntropyTarget(),
         torch.device(device),
         np.random.default_rng(seed),
     )
@@ -167,7 +169,7 @@ def test_changing_the_values_unit_changes_no_prediction():
     (network,) = Networks(BLUEPRINT, Trust())
     features, seats, head = torch.randn(5, 16), torch.zeros(5), network.value
     before = head.to_returns(network.heads(features, {}, seats)[1])
-    head.rescale(torch.tensor(3.0), torch.tensor(20.0))
+    head.rescale(torch.tensor(20.0))
     torch.testing.assert_close(head.to_returns(network.heads(features, {}, seats)[1]), before)
 
 

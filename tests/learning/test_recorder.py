@@ -115,7 +115,7 @@ def test_every_decision_ships_once_with_exactly_its_own_rewards(script):
 
 @pytest.mark.parametrize(
     ("values", "dtype"),
-    [([0.0, 255.0], "uint8"), ([0.5], "float32"), ([256.0], "float32"), ([-1], "int64")],
+    [([0.0, 255.0], "uint8"), ([0.5], "float64"), ([256.0], "float64"), ([-1], "int64")],
 )
 def test_columns_shrink_only_where_nothing_is_lost(values, dtype):
     shrunk = compact(np.array(values))

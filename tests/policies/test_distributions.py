@@ -27,8 +27,10 @@ def test_masked_actions_have_no_chance_and_everything_stays_finite():
 
     shares = torch.bincount(raw[""].ravel(), minlength=4) / 20_000
     assert shares.tolist() == [0, pytest.approx(0.25, abs=0.01), pytest.approx(0.75, abs=0.01), 0]
-    entropy = distribution.entropy(parameters)
-    assert entropy[0].item() == pytest.approx(-0.25 * np.log(0.25) - 0.75 * np.log(0.75))
+    weights = torch.full((20_000,), 1 / 20_000, dtype=outputs.dtype)
+    _, entropy = distribution.mean_entropies(parameters, weights)
+    assert distribution.uniform_entropy({"": mask}) == pytest.approx(np.log(2))
+    assert entropy.item() == pytest.approx(-0.25 * np.log(0.25) - 0.75 * np.log(0.75), 1e-4)
     (distribution.log_prob(parameters, raw) + entropy).sum().backward()
     assert outputs.grad.isfinite().all()
     assert not outputs.grad[:, [0, 3]].any()
@@ -48,7 +50,9 @@ def test_a_nested_action_agrees_with_torchs_own_distributions():
     log_prob += sum(part.log_prob(made) for part, made in zip(categoricals, choices, strict=True))
     entropy = normal.entropy().sum(1) + sum(part.entropy() for part in categoricals)
     torch.testing.assert_close(distribution.log_prob(parameters, raw), log_prob)
-    torch.testing.assert_close(distribution.entropy(parameters), entropy)
+    of_choices, of_all = distribution.mean_entropies(parameters, torch.full((50,), 1 / 50))
+    torch.testing.assert_close(of_all, entropy.mean())
+    torch.testing.assert_close(of_all - of_choices, normal.entropy().sum(1).mean())
 
     other = distribution_of(NESTED)
     torch.nn.init.zeros_(*other.parameters())

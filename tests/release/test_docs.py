@@ -8,7 +8,7 @@ from hack.reference.commands import commands
 from kubeleague.runtime.local.running import prepare
 from kubeleague.spec.manifest import read_resource
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
 MANIFESTS = sorted([*ROOT.glob("examples/**/*.yaml"), *ROOT.glob("benchmarks/*.yaml")])
 
 

@@ -150,9 +150,8 @@ def test_the_share_of_a_lost_actor_goes_to_one_that_had_none(tmp_path):
 def rollout(count):
     columns = {name: np.zeros(count, np.float32) for name in ("log_prob", "value", "advantage")}
     columns |= {"seat": np.zeros(count, int), "update": np.zeros(count, int)}
-    return Rollout(
-        0, columns | {"observation/": np.zeros((count, 27)), "action/": np.zeros((count, 1))}
-    )
+    columns |= {"observation/": np.zeros((count, 27)), "action/": np.zeros((count, 1))}
+    return Rollout(0, columns | {"mask/": np.ones((count, 9), bool)})
 
 
 def test_an_actor_waits_while_the_learners_queue_is_full(tmp_path):

@@ -108,7 +108,7 @@ def test_a_dict_means_what_a_file_would():
 
 def test_overrides_leave_the_callers_dict_alone():
     assert small("spec.players[main].ppo.epochs=3").spec.players[0].ppo.epochs == 3
-    assert "epochs" not in SMALL["spec"]["players"][0]["ppo"]
+    assert SMALL["spec"]["players"][0]["ppo"]["epochs"] == 1
 
 
 @pytest.mark.parametrize(

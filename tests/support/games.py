@@ -151,13 +151,13 @@ class Flawed(ParallelEnv):
         return spaces.Discrete(2)
 
     def reset(self, seed=None, options=None):
-        self.agents, self.steps = list(self.possible_agents), 0
+        self.agents, self.steps, self.seed = list(self.possible_agents), 0, seed
         return {agent: {"x": [0, 0], "pixel": [0]} for agent in self.agents}, {}
 
     def step(self, actions):
         self.steps += 1
         flaw = self.flaw if self.steps == 2 else None
-        if flaw == "raises":
+        if flaw == "raises" or (flaw == "raises later" and self.seed > 10_000):
             raise ZeroDivisionError("the user's own bug")
         x = {"range": [0, 7.5], "nan": [np.nan, 0], "shape": 0.5}.get(flaw, [0, 0])
         seen = {"a": {"x": [0, 0], "pixel": [0]}, "b": {"x": x, "pixel": [300 * (flaw == "wraps")]}}

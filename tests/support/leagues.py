@@ -90,3 +90,10 @@ def played(scripts, *overrides, count=2, params=None):
     game = build_game(setup.spec.game, 3, setup.trust)
     cast = Scripts(game, setup.game, Trust(everything=True), np.random.default_rng(0))
     return play(cast, setup.spec.game, 3, [ticket], None)[0]
+
+
+def on_defaults(game, steps, *overrides, **params):
+    """A manifest with only `game` and `stop`. A bare name is one of `tests.support.small_games`."""
+    name = f"python:tests.support.small_games:{game}" if game[0].isupper() else game
+    spec = {"game": {"name": name, "params": params}, "stop": {"steps": steps}}
+    return read_league(SMALL | {"spec": spec}, overrides)

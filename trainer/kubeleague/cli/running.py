@@ -89,14 +89,16 @@ def run(
 def check(file: File, overrides: Overrides = None) -> None:
     """Validate a manifest, and build its game and players. A League also plays a few matches.
 
-    It names the seat, the step and the value of an observation outside its space, a number that is
-    not finite or an empty mask. For a Tournament it reads every entrant. It makes no store.
+    It says whether the seats are rivals or a team, and which networks are told their seat. It names
+    the seat, the step and the value of an observation outside its space, a number that is not
+    finite or an empty mask. For a Tournament it reads every entrant. It makes no store.
     """
     from kubeleague.cli.tables import print_entrants, print_trial
     from kubeleague.league.tournament.state import TournamentState
     from kubeleague.runtime.local.sweep import LocalSweep
     from kubeleague.runtime.local.tournament import try_entrants
     from kubeleague.runtime.setup import Setup
+    from kubeleague.runtime.stalls import raising_on_stall
     from kubeleague.runtime.tournament.setup import TournamentSetup
     from kubeleague.runtime.workspace import workspace
     from kubeleague.spec.league import League
@@ -117,7 +119,8 @@ def check(file: File, overrides: Overrides = None) -> None:
         print_entrants(tournament, state.listed)
         return
     with workspace(code), users_output_to_stderr():
-        setup = Setup.of(name, resource.spec, code)
+        with raising_on_stall():
+            setup = Setup.of(name, resource.spec, code)
         from kubeleague.evaluation.check import try_out  # A mistake need not wait for torch.
 
         trial = try_out(setup)
@@ -155,6 +158,11 @@ def _train(local: "LocalRun", serial: bool, metrics_port: int | None, events: Pa
         say(f"Resuming {name} from {local.steps_before:,} steps in {local.store}.")
     else:
         say(f"Starting {name} in {local.store}.")
+    if local.setup.reading:
+        say(local.setup.reading)
+    # An actor in this process logs these itself.
+    for warning in [] if serial else local.setup.game_warnings:
+        say(f"warning: {warning}")
     if local.restarts_ratings:
         say("spec.game has changed, so the ratings start over.")
     timing: list[str] = []

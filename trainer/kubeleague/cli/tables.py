@@ -87,6 +87,8 @@ def print_trial(setup: "Setup", trial: "Trial") -> None:
     for number, kind in enumerate(game.kinds):
         seats = some([seat.name for seat in game.seats if seat.kind == number])
         print(f"  {seats}: observation {kind.observation}, action {kind.action}")
+    if setup.reading:
+        print(setup.reading)
     for player in setup.spec.players:
         anchor = ", the anchor" if player.anchor else ""
         nature = "learning" if player.learns else player.scripted or "frozen"
@@ -97,7 +99,8 @@ def print_trial(setup: "Setup", trial: "Trial") -> None:
             body = shape.model.type or ("cnn" if shape.planes else "mlp")
             memory = f" and {shape.model.memory}" if shape.model.memory else ""
             seats = some([game.seats[seat].name for seat in shape.seats])
-            print(f"  {shape.name}: {body}{memory} with {size:,} parameters, for {seats}")
+            told = ", and is told the seat" if shape.seat_input else ""
+            print(f"  {shape.name}: {body}{memory} with {size:,} parameters, for {seats}{told}")
     print(f"Played {trial.matches} matches of {trial.steps / trial.matches:.1f} steps on average.")
 
 

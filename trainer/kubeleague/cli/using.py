@@ -51,7 +51,10 @@ def export(
         Path | None,
         Option("--out", "-o", metavar="FILE", help="The model.", show_default="PLAYER.onnx"),
     ] = None,
-    seat: Annotated[str | None, Option(help="Needed where seats have different networks.")] = None,
+    seat: Annotated[
+        str | None,
+        Option(help="Needed where seats have different networks, or a network is told its seat."),
+    ] = None,
     allow_code: AllowCode = False,
 ) -> None:
     """Write a player as an ONNX model, with normalisation, masks and memory inside."""

@@ -43,7 +43,8 @@ class Space(Data):
     def leaves(self) -> dict[str, "Space"]:
         """The boxes and discrete spaces inside, by path."""
         if self.type in ("box", "discrete"):
-            return {ROOT: self}
+            # A copy, since `==` also compares this cache, and would never end on a cycle.
+            return {ROOT: self.model_copy()}
         return {
             join(key, path): leaf for key, part in self.parts for path, leaf in part.leaves.items()
         }

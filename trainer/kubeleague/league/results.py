@@ -12,6 +12,8 @@ from kubeleague.spec.base import Data
 
 Array = NDArray[Any]
 
+_ROUNDING = 1e-13
+
 
 @dataclass(frozen=True)
 class Matches:
@@ -62,7 +64,18 @@ def by_player(lineup: Lineup, by_side: Array) -> Array:
     holders = np.array(lineup)
     means = np.stack([by_side[..., holders == name].mean(-1) for name in players_of(lineup)], -1)
     # Means of the same score over different numbers of sides must still tie.
-    return means.round(9)
+    return with_ties(means)
+
+
+def with_ties(scores: Array, largest_term: float = 0) -> Array:
+    """Makes scores equal along the last axis where they differ only by rounding.
+
+    The tolerance is relative, since rewards may have any size. `largest_term` is the size of
+    what was summed, which a sum near 0 does not show.
+    """
+    size = np.abs(scores).max(-1, initial=largest_term)[..., None, None]
+    own, others = scores[..., :, None], scores[..., None, :]
+    return np.asarray(np.where(others - own <= _ROUNDING * size, others, own).max(-1))
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 `torch.optim` imports torch's compiler, which adds a second or more to every learner's start.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import torch
 from torch import Tensor
@@ -23,10 +23,11 @@ class Adam:
         self._squares = [torch.zeros_like(own) for own in self._parameters]
         self._steps = [torch.zeros_like(self.learning_rate) for _ in self._parameters]
 
-    def minimise(self, loss: Tensor) -> None:
+    def minimise(self, loss: Tensor, only: Sequence[Tensor] | None = None) -> None:
+        """One step for all parameters, or for `only` some."""
         for parameter in self._parameters:
             parameter.grad = None
-        loss.backward()
+        loss.backward(inputs=only)
         # A user's module may have parameters that are frozen, unused or of several types.
         rows = zip(self._parameters, self._means, self._squares, self._steps, strict=True)
         moving = [(own, own.grad, *rest) for own, *rest in rows if own.grad is not None]

@@ -27,7 +27,7 @@ def estimate_advantages(
     from one of `tick_starts` to the next, and none of them follows another of the same tick.
     """
     # ENDED and OPEN index the two zeros at the end.
-    padding = np.zeros(2, np.float32)
+    padding = np.zeros(2)
     errors = rewards + discount * np.append(values, padding)[successors] - values
     advantages = np.append(np.where(successors == OPEN, 0, errors), padding)
     for start, end in reversed(list(itertools.pairwise([*tick_starts, len(values)]))):

@@ -10,19 +10,19 @@ from typing import Self
 
 from kubeleague.games.gymnasium_spaces import describe_space
 from kubeleague.games.interface import Game
+from kubeleague.learning.ppo_defaults import FOR_BOARD_GAMES, GameDefaults, defaults_for
 from kubeleague.spec.players import PlayerSpec
 from kubeleague.spec.ppo import PpoSpec
 
-_SMALLEST_BATCH, _LARGEST_BATCH = 512, 2**18
 _GROWTH = 10
-_MINIBATCHES = 8
+_SMALLEST_BATCH, _LARGEST_BATCH, _MOST_BATCH_BYTES = 512, 2**18, 2**30
 _SMALLEST_MINIBATCH, _LARGEST_MINIBATCH = 128, 4096
-# A batch is passed over until this many samples have been trained on, up to the most epochs.
-_SAMPLES_TRAINED_ON, _MOST_EPOCHS = 16384, 4
-_MOST_BATCH_BYTES = 2**30
-# Fewer consecutive steps of a match would cut the advantage traces, and a memory's runs, too short.
-_STEPS_PER_BATCH, _STEPS_PER_BATCH_OF_LONG_MATCHES = 16, 64
+_MOST_EPOCHS = 4
+# A batch holds this many of a memory's runs from each match.
 _RUNS_PER_BATCH = 4
+# Small batches are too noisy for a policy that is good already. So once a warm start has had the
+# samples that fit its value, it is treated as a player with this many more.
+_SAMPLES_TO_FIT_A_VALUE, _HEAD_START = 8192, 1_000_000
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,8 @@ class BatchSchedule:
     """Each method takes the number of samples that the player has learnt from so far."""
 
     ppo: PpoSpec
+    defaults: GameDefaults = FOR_BOARD_GAMES
+    is_warm_start: bool = False
 
     decisions_per_step: int = 1
     """How many seats of one match act at the same time."""
@@ -41,28 +43,29 @@ class BatchSchedule:
 
     @classmethod
     def of(cls, player: PlayerSpec, game: Game) -> Self:
-        # Board and card games have short matches. A batch of a given size keeps many matches too.
-        is_board_game = game.turn_based and len(game.seats) > 1
-        is_short = is_board_game or player.ppo.batch_size
-        steps = _STEPS_PER_BATCH if is_short else _STEPS_PER_BATCH_OF_LONG_MATCHES
+        defaults, ppo = defaults_for(game), player.ppo
+        # A batch size that is given may be small, and few matches at once would make actors slow.
+        steps = (FOR_BOARD_GAMES if ppo.batch_size else defaults).steps_per_batch
         models = [player.model, *(network.model for network in player.networks if network.model)]
         if any(model.memory for model in models):
-            steps = max(steps, _RUNS_PER_BATCH * player.ppo.sequence_length)
-        observations = [describe_space(kind.observation).zeros(1) for kind in game.kinds]
+            steps = max(steps, _RUNS_PER_BATCH * ppo.sequence_length)
+        rows = [describe_space(kind.observation).zeros(1).values() for kind in game.kinds]
         return cls(
-            player.ppo,
+            ppo,
+            defaults,
+            is_warm_start=player.checkpoint is not None,
             decisions_per_step=1 if game.turn_based else len(game.seats),
             steps_per_batch=steps,
-            observation_bytes=max(
-                sum(part.nbytes for part in own.values()) for own in observations
-            ),
+            observation_bytes=max(1, *(sum(part.nbytes for part in row) for row in rows)),
         )
 
     def batch_size(self, samples: int) -> int:
-        return self.ppo.batch_size or self._default_batch_size(samples)
+        of_one_match = self.steps_per_batch * self.decisions_per_step
+        fitting = max(_SMALLEST_BATCH, _MOST_BATCH_BYTES // self.observation_bytes)
+        return self.ppo.batch_size or min(max(self._grown(samples), of_one_match), fitting)
 
     def minibatch_size(self, samples: int) -> int:
-        size = self.batch_size(samples) // _MINIBATCHES
+        size = self.batch_size(samples) // self.defaults.minibatches
         return self.ppo.minibatch_size or min(max(size, _SMALLEST_MINIBATCH), _LARGEST_MINIBATCH)
 
     @property
@@ -70,19 +73,16 @@ class BatchSchedule:
         return self.ppo.minibatch_size or _LARGEST_MINIBATCH
 
     def epochs(self, samples: int) -> int:
-        return self.ppo.epochs or min(max(1, _SAMPLES_TRAINED_ON // _grown(samples)), _MOST_EPOCHS)
+        passes = self.defaults.one_epoch_batch // self._grown(samples)
+        return self.ppo.epochs or min(max(1, passes), _MOST_EPOCHS)
 
     def matches(self, samples: int) -> int:
         """How many training matches all actors together should play at once."""
         return max(1, self.batch_size(samples) // (self.steps_per_batch * self.decisions_per_step))
 
-    def _default_batch_size(self, samples: int) -> int:
-        of_one_match = self.steps_per_batch * self.decisions_per_step
-        fitting = max(_SMALLEST_BATCH, _MOST_BATCH_BYTES // max(1, self.observation_bytes))
-        return min(max(_grown(samples), of_one_match), fitting)
-
-
-def _grown(samples: int) -> int:
-    """The power of two that is nearest to `_GROWTH` times the square root of the samples."""
-    size = min(max(_GROWTH * math.sqrt(samples), _SMALLEST_BATCH), _LARGEST_BATCH)
-    return 1 << round(math.log2(size))
+    def _grown(self, samples: int) -> int:
+        """The power of two that is nearest to `_GROWTH` times the square root of the samples."""
+        if self.is_warm_start and samples >= _SAMPLES_TO_FIT_A_VALUE:
+            samples += _HEAD_START
+        size = min(max(_GROWTH * math.sqrt(samples), _SMALLEST_BATCH), _LARGEST_BATCH)
+        return 1 << round(math.log2(size))

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from kubeleague.games.interface import Array, Indices, Tree, View
-from kubeleague.learning.genome import acting_part, by_network
+from kubeleague.learning.genome import ActingPart, by_network
 from kubeleague.policies.controllers import Controller
 from kubeleague.policies.distributions import TensorTree
 from kubeleague.policies.network import Network
@@ -25,18 +25,21 @@ class CandidateController(Controller):
 
     def __init__(self, network: Network, genomes: Tensor, rows: int) -> None:
         self.seats, self._network = network.blueprint.seats, network
-        self._module, self._genomes = acting_part(network), genomes
+        self._module, self._genomes = ActingPart(network), genomes
         self._shapes = {name: weights.shape for name, weights in self._module.named_parameters()}
         self.candidate_of = np.zeros(rows, np.int64)
 
     @torch.no_grad()
     def act(self, rows: Indices, view: View) -> Tree:
         candidates, seen = torch.from_numpy(self.candidate_of[rows]), as_tensors(view.observations)
+        seats = torch.from_numpy(rows % self._network.seat_count)
         size = max(1, _MOST_GENES_IN_A_PASS // self._genomes.shape[1])
         parts = (slice(start, start + size) for start in range(0, len(rows), size))
         outputs = [
             torch.vmap(self._outputs)(
-                self._weights(candidates[part]), {p: v[part, None] for p, v in seen.items()}
+                self._weights(candidates[part]),
+                {p: v[part, None] for p, v in seen.items()},
+                seats[part, None],
             )
             for part in parts
         ]
@@ -51,8 +54,8 @@ class CandidateController(Controller):
         shaped = zip(self._shapes.items(), columns, strict=True)
         return {name: values.reshape(-1, *shape) for (name, shape), values in shaped}
 
-    def _outputs(self, weights: TensorTree, observations: TensorTree) -> Tensor:
-        outputs: Tensor = torch.func.functional_call(self._module, weights, (observations,))
+    def _outputs(self, weights: TensorTree, observations: TensorTree, seats: Tensor) -> Tensor:
+        outputs: Tensor = torch.func.functional_call(self._module, weights, (observations, seats))
         return outputs
 
 

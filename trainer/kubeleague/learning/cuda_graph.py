@@ -1,7 +1,7 @@
 """Replays a gradient step as one CUDA graph: launching a small network's kernels costs more than
 running them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 import torch
 from torch import Tensor
@@ -17,8 +17,9 @@ _WARM_UP_STEPS = 3
 class FixedInputs:
     """Buffers of one size and address, as a graph needs. Spare rows get a `weight` of zero."""
 
-    def __init__(self, rows: int) -> None:
-        self._rows = rows
+    def __init__(self, rows: int, wide: Container[str] = ()) -> None:
+        """The `wide` columns are kept as float64, and other numbers as float32."""
+        self._rows, self._wide = rows, wide
         self._buffers: TensorTree = {}
 
     def fill(self, minibatch: TensorTree) -> TensorTree:
@@ -26,6 +27,7 @@ class FixedInputs:
             if name not in self._buffers:
                 # One batch may come as bytes and the next not, so keep room for either.
                 dtype = torch.bool if values.dtype == torch.bool else torch.float32
+                dtype = torch.float64 if name in self._wide else dtype
                 # Spare rows begin as copies of a real one, since zeros may lie outside the space.
                 self._buffers[name] = values[:1].to(dtype).repeat_interleave(self._rows, 0)
             self._buffers[name][: len(values)].copy_(values)
@@ -34,9 +36,9 @@ class FixedInputs:
 
 
 class GraphedStep:
-    def __init__(self, step: Step, rows: int) -> None:
+    def __init__(self, step: Step, inputs: FixedInputs) -> None:
         self._step = step
-        self._inputs = FixedInputs(rows)
+        self._inputs = inputs
         self._stream = torch.cuda.Stream()
         self._warm_ups_left = _WARM_UP_STEPS
         self._graph = torch.cuda.CUDAGraph()

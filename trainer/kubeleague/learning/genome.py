@@ -4,18 +4,27 @@ from itertools import pairwise
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from kubeleague.games.interface import Array
 from kubeleague.games.user_code import Trust
 from kubeleague.policies.blueprint import Blueprint
+from kubeleague.policies.distributions import TensorTree
 from kubeleague.policies.network import Network
 from kubeleague.policies.weights import Networks
 
 
-def acting_part(network: Network) -> nn.Module:
+class ActingPart(nn.Module):
     """From observations to the policy's outputs: no value head, and no spread of the actions."""
-    return nn.Sequential(network.body, network.policy)
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.body, self.policy, self.seat_policy = network.body, network.policy, network.seat_policy
+
+    def forward(self, observations: TensorTree, seats: Tensor) -> Tensor:
+        features = self.body(observations)
+        outputs: Tensor = self.policy(features)
+        return outputs + self.seat_policy(features, seats) if self.seat_policy else outputs
 
 
 def genome_of(networks: Networks) -> Array:
@@ -26,8 +35,11 @@ def count_genes(blueprint: Blueprint, trust: Trust) -> int:
     """The dense layers are not built for this, since they may not fit in memory."""
     genes = 0
     for planned in blueprint.networks:
-        network = Network(planned.model_copy(update={"hidden": []}), trust)
-        widths = [network.body.width, *planned.hidden, network.policy.out_features]
+        network = Network(
+            planned.model_copy(update={"hidden": []}), len(blueprint.seat_names), trust
+        )
+        heads = 1 + planned.seat_input * len(planned.seats)
+        widths = [network.body.width, *planned.hidden, heads * network.policy.out_features]
         genes += sum(parameter.numel() for parameter in network.body.parameters())
         genes += sum((inputs + 1) * outputs for inputs, outputs in pairwise(widths))
     return genes
@@ -39,9 +51,9 @@ def set_genome(networks: Networks, genome: Array) -> None:
 
 def by_network(networks: Networks, genomes: Array) -> list[torch.Tensor]:
     """[candidates, genes], cut into each network's columns."""
-    sizes = [sum(p.numel() for p in acting_part(network).parameters()) for network in networks]
+    sizes = [sum(p.numel() for p in ActingPart(network).parameters()) for network in networks]
     return list(torch.tensor(genomes, dtype=torch.float32).split(sizes, 1))
 
 
 def _genes(networks: Networks) -> list[nn.Parameter]:
-    return [parameter for network in networks for parameter in acting_part(network).parameters()]
+    return [parameter for network in networks for parameter in ActingPart(network).parameters()]

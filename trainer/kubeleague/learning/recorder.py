@@ -18,7 +18,7 @@ class Recorder:
         self._lingering = np.zeros(rows, bool)
         self._worth = np.ones(rows, np.float32)
         self._open_decision = np.full(rows, _NONE)
-        self._unclaimed = np.zeros(rows, np.float32)
+        self._unclaimed = np.zeros(rows)
         self._buffers: Columns = {}
         self._used = 0
         self._tick_starts: list[int] = []
@@ -28,7 +28,7 @@ class Recorder:
         """Copy one decision for each row. `decisions` has the columns `value` and `update`."""
         indices = np.arange(self._used, self._used + len(rows))
         self._close(rows, indices)
-        blank = {"reward": np.zeros(len(rows), np.float32), "successor": np.full(len(rows), OPEN)}
+        blank = {"reward": np.zeros(len(rows)), "successor": np.full(len(rows), OPEN)}
         # Now, while they are in the processor's cache.
         compacted = {name: compact(values) for name, values in decisions.items() if "/" in name}
         self._append(decisions | compacted | blank)
@@ -69,7 +69,7 @@ class Recorder:
             successors,
             self._tick_starts,
             self._ppo.discount,
-            self._ppo.gae_lambda,
+            self._ppo.trace_decay,
         )
         closed = np.flatnonzero(successors != OPEN)
         runs = {}

@@ -71,11 +71,11 @@ def concatenate(parts: Sequence[Columns]) -> Columns:
 
 
 def compact(values: Array) -> Array:
-    """Bytes where that loses nothing, as for most boards and actions, and else at most float32."""
+    """Bytes where that loses nothing, as for most boards and actions."""
     if values.dtype.itemsize == 1:
         return values
     with np.errstate(invalid="ignore"):
         as_bytes = values.astype(np.uint8)
     if np.array_equal(as_bytes, values):
         return as_bytes
-    return values.astype(np.float32 if values.dtype.kind == "f" else np.int64, copy=False)
+    return values if values.dtype.kind == "f" else values.astype(np.int64, copy=False)

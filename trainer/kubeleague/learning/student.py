@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import numpy as np
 import torch
@@ -10,6 +10,7 @@ import torch
 from kubeleague.errors import KubeLeagueError
 from kubeleague.learning.batch_schedule import BatchSchedule
 from kubeleague.learning.ppo import Ppo
+from kubeleague.learning.ppo_defaults import EntropyTarget
 from kubeleague.learning.rollout import Columns, length, subtree, under
 from kubeleague.policies.weights import Networks, pack_tensors, unpack_tensors
 
@@ -19,6 +20,7 @@ class Student:
         self,
         networks: Networks,
         schedule: BatchSchedule,
+        target: EntropyTarget,
         device: torch.device,
         random: np.random.Generator,
     ) -> None:
@@ -26,7 +28,7 @@ class Student:
         self.samples = 0
         self._random = random
         self._networks = networks.to(device)
-        self._trainers = [Ppo(network, schedule, device) for network in self._networks]
+        self._trainers = [Ppo(network, schedule, target, device) for network in self._networks]
 
     def learn(self, batch: dict[int, Columns], steps: int = 0) -> dict[str, float]:
         """One update, from samples by network, with the schedules at `steps`.
@@ -34,12 +36,15 @@ class Student:
         Returns figures that are means over the samples.
         """
         total = sum(length(samples) for samples in batch.values())
-        figures: dict[str, float] = defaultdict(float)
+        sums: dict[str, float] = defaultdict(float)
+        counts = Counter[str]()  # A network has only the figures that suit its actions.
         for network, samples in batch.items():
             own = self._trainers[network].update(samples, steps, self.samples, self._random)
             own["policy_lag"] = self.updates - float(samples["update"].mean())
             for name, value in own.items():
-                figures[name] += value * length(samples) / total
+                sums[name] += value * length(samples)
+                counts[name] += length(samples)
+        figures = {name: sums[name] / counts[name] for name in sums} | {"batch_size": total}
         self.updates += 1
         self.samples += total
         if not (self._networks.is_finite() and all(map(math.isfinite, figures.values()))):
@@ -47,7 +52,7 @@ class Student:
                 f"training has diverged in update {self.updates}: look for a reward or an "
                 "observation that is not finite, or lower ppo.learningRate"
             )
-        return dict(figures)
+        return figures
 
     def weights(self) -> bytes:
         return self._networks.to_bytes()

@@ -1,10 +1,13 @@
 """The controller of a learning player: it plays, and records what it did."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 
 from kubeleague.games.interface import Array, Events, Game, Indices, Tree, View
 from kubeleague.learning.recorder import Recorder
+from kubeleague.learning.reward_centring import RewardCentring
 from kubeleague.learning.rollout import MEMORY, under
 from kubeleague.policies.distributions import TensorTree
 from kubeleague.policies.network import Network
@@ -18,7 +21,6 @@ class RecordingController(NetworkController):
         super().__init__(network, slots * seats, seed)
         self.recorder = Recorder(slots * seats, ppo)
         self.update = 0
-        self._seat_count = seats
         # A game may give a mask at one step and none at the next, but a column has no gaps.
         self._all_legal = network.blueprint.action.all_legal(1)
 
@@ -34,7 +36,7 @@ class RecordingController(NetworkController):
                 **under("observation", view.observations),
                 **under("mask", self._all_legal | view.masks),
                 **under("action", {path: action.numpy() for path, action in raw.items()}),
-                "seat": (rows % self._seat_count).astype(np.int16),
+                "seat": (rows % self._network.seat_count).astype(np.int16),
                 "log_prob": distribution.log_prob(parameters, raw).numpy(),
                 "value": values,
                 "update": np.full(len(rows), self.update, np.int32),
@@ -52,7 +54,7 @@ class RecordingController(NetworkController):
 
     def _judge(self, rows: Indices, view: View) -> tuple[TensorTree, Array]:
         """The action's parameters, and the expected returns."""
-        features, seats = self._perceive(rows, view), torch.from_numpy(rows % self._seat_count)
+        features, seats = self._perceive(rows, view), self._seats(rows)
         parameters, values = self._network.heads(features, as_tensors(view.masks), seats)
         return parameters, self._network.value.to_returns(values).numpy()
 
@@ -60,8 +62,16 @@ class RecordingController(NetworkController):
 class Trainee:
     """An actor's copy of a learning player: its newest known weights, and its controllers."""
 
-    def __init__(self, networks: Networks, ppo: PpoSpec, slots: int, seed: int) -> None:
+    def __init__(
+        self,
+        networks: Networks,
+        ppo: PpoSpec,
+        slots: int,
+        seed: int,
+        reward_offsets: Sequence[Sequence[float]] = (),
+    ) -> None:
         self.networks = networks
+        self._centring = RewardCentring(np.array(reward_offsets), slots) if reward_offsets else None
         seats = len(networks.blueprint.seat_names)
         self.controllers = [
             RecordingController(network, ppo, slots, seats, seed + number)
@@ -78,6 +88,8 @@ class Trainee:
             controller.update = update
 
     def discard(self, slots: Indices) -> None:
+        if self._centring:
+            self._centring.restart(slots)
         seats = len(self.networks.blueprint.seat_names)
         for controller in self.controllers:
             controller.recorder.discard((slots[:, None] * seats + np.arange(seats)).ravel())
@@ -87,6 +99,8 @@ class Trainee:
 
         `shares` is true for each seat that its side goes on rewarding after it has left.
         """
+        if self._centring:
+            events = self._centring.centred(slots, events, shares)
         rows = slots[:, None] * len(game.seats) + np.arange(len(game.seats))
         paid = events.rewards != 0
         for controller in self.controllers:

@@ -3,12 +3,15 @@
 It travels inside the weights, so that they load alone and outlive any change of the defaults.
 """
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Self
+
+from pydantic import Field
 
 from kubeleague.errors import InputError
 from kubeleague.games.description import GameDescription, assign_seats
 from kubeleague.games.spaces import Space
+from kubeleague.policies.action_scale import ActionScale, bounded_scale, fitting_scale
 from kubeleague.spec.base import Data
 from kubeleague.spec.model import ConvolutionSpec, ModelSpec
 from kubeleague.spec.players import PlayerSpec
@@ -45,6 +48,12 @@ class NetworkBlueprint(Data):
     deterministic: bool = False
     """Whether it always takes its likeliest action."""
 
+    seat_input: bool = False
+    """Whether the policy depends on the seat."""
+
+    action_scales: dict[str, ActionScale] = Field(default_factory=dict)
+    """By path, for the continuous actions whose scale does not follow from two bounds."""
+
 
 class Blueprint(Data):
     seat_names: list[str]
@@ -59,8 +68,12 @@ class Blueprint(Data):
         sides: Sequence[int] | None,
         mask_key: str,
         path: str,
+        kinds_hiding_seat: Container[int] = (),
     ) -> Self:
-        """`path` is the player's place in the manifest."""
+        """`path` is the player's place in the manifest.
+
+        `kinds_hiding_seat` are the kinds of seat whose observations do not tell the seat.
+        """
         names = [seat.name for seat in game.seats]
         named = assign_seats(names, player.networks, f"{path}.networks")
         groups: dict[tuple[int | None, int], list[int]] = {}
@@ -84,6 +97,7 @@ class Blueprint(Data):
                 model = model.model_copy(update={"normalize": False})
             observation = game.kinds[kind].observation
             planes = _planes(model, observation, at)
+            wants_seat = kind in kinds_hiding_seat if model.seat_input is None else model.seat_input
             networks.append(
                 NetworkBlueprint(
                     name=name,
@@ -94,6 +108,8 @@ class Blueprint(Data):
                     planes=planes,
                     deterministic=player.cmaes is not None,
                     hidden=_hidden(model, observation, planes),
+                    seat_input=wants_seat and len(seats) > 1,
+                    action_scales=_action_scales(game.kinds[kind].action),
                 )
             )
         return cls(seat_names=names, mask_key=mask_key, networks=networks)
@@ -101,6 +117,12 @@ class Blueprint(Data):
 
 def plane_sides(shape: Sequence[int], channels_last: bool) -> list[int]:
     return list(shape[:2] if channels_last else shape[1:])
+
+
+def _action_scales(action: Space) -> dict[str, ActionScale]:
+    boxes = {path: leaf for path, leaf in action.leaves.items() if leaf.type == "box"}
+    scales = {path: fitting_scale(leaf) for path, leaf in boxes.items()}
+    return {path: scale for path, scale in scales.items() if scale != bounded_scale(boxes[path])}
 
 
 def _planes(model: ModelSpec, observation: Space, path: str) -> dict[str, PlaneBlueprint]:

@@ -1,10 +1,12 @@
 """Distributions over actions, from a network's outputs and the game's masks.
 
 A *raw* action is what a distribution draws and PPO trains on: choices counted from 0, or unclipped
-numbers for which -1 and 1 are the game's bounds. Its shape is [rows, elements].
+numbers on an `ActionScale`, where -1 and 1 are the game's bounds if it has both. Its shape is
+[rows, elements].
 """
 
 import math
+from collections.abc import Iterator, Mapping
 from typing import Self
 
 import numpy as np
@@ -13,6 +15,7 @@ from torch import Tensor, nn
 
 from kubeleague.games.interface import Array, Tree
 from kubeleague.games.spaces import Space
+from kubeleague.policies.action_scale import ActionScale, bounded_scale, real_bounds
 
 TensorTree = dict[str, Tensor]
 
@@ -21,6 +24,10 @@ _IMPOSSIBLE = -1e9
 # With fewer choices than this, a softmax is ten times quicker if its vectors run across the rows.
 _VECTOR_WIDTH = 16
 _LOG_SQRT_TAU = math.log(math.tau) / 2
+# Of a raw action. With more than half its range, a bounded action is mostly clipped.
+_SMALLEST_STD, _LARGEST_STD, _LARGEST_UNBOUNDED_STD = 1e-4, 1.0, 100.0
+# A mean may pass a bound by this much before it is pulled back, so that it can rest on the bound.
+_FREE_EXCESS = 0.5
 
 
 class Categorical(nn.Module):
@@ -73,6 +80,11 @@ class Categorical(nn.Module):
     def divergence(self, log_probs: Tensor, other: Self, others_log_probs: Tensor) -> Tensor:
         return (log_probs.exp() * (log_probs - others_log_probs)).sum((1, 2))
 
+    def uniform_entropy(self, masks: Tensor) -> float:
+        """The mean over the rows, for equal chances among the legal choices."""
+        legal = (masks[:, self.source] & self.exists).sum(-1)
+        return float(legal.clamp(min=1).log().sum(1).mean())
+
     def describe(self, log_probs: Tensor) -> TensorTree:
         likeliest = self.mode(log_probs) + torch.from_numpy(self._starts)
         return {
@@ -87,15 +99,27 @@ class Categorical(nn.Module):
 class Gaussian(nn.Module):
     """Independent normals with a learnt spread. Its parameters are the means, [rows, elements]."""
 
-    def __init__(self, space: Space, deterministic: bool) -> None:
+    lowest_mean: Tensor
+    highest_mean: Tensor
+    largest_log_std: Tensor
+
+    def __init__(self, space: Space, deterministic: bool, scale: ActionScale) -> None:
         super().__init__()
         self._deterministic = deterministic
         self.space, self.width = space, space.elements
         self.log_std = nn.Parameter(torch.full((self.width,), -0.5))
         self._low, self._high = space.bounds()
-        bounded = np.isfinite(self._low) & np.isfinite(self._high)
-        low, high = np.where(bounded, self._low, -1), np.where(bounded, self._high, 1)
-        self._centre, self._radius = (high + low) / 2, (high - low) / 2
+        self._centre, self._radius = np.array(scale.centre), np.array(scale.radius)
+        # Bounds that are equal give a radius of 0.
+        low, high = (real_bounds(space) - self._centre) / np.where(self._radius, self._radius, 1)
+        largest_std = np.where(np.isfinite(high - low), _LARGEST_STD, _LARGEST_UNBOUNDED_STD)
+        limits = {
+            "lowest_mean": low - _FREE_EXCESS,
+            "highest_mean": high + _FREE_EXCESS,
+            "largest_log_std": np.log(largest_std),
+        }
+        for name, limit in limits.items():
+            self.register_buffer(name, torch.from_numpy(limit).float(), persistent=False)
 
     def forward(self, outputs: Tensor, mask: Tensor | None) -> Tensor:
         return outputs
@@ -117,6 +141,14 @@ class Gaussian(nn.Module):
         log_ratio = self.log_std - other.log_std
         shift = (means - others_means) / other.log_std.exp()
         return ((shift.square() + (2 * log_ratio).exp() - 1) / 2 - log_ratio).sum(1)
+
+    def excess_over_bounds(self, means: Tensor) -> Tensor:
+        """A mean far beyond a bound gives one clipped action, so no reward could bring it back."""
+        return (means - means.detach().clamp(self.lowest_mean, self.highest_mean)).square().sum(1)
+
+    @torch.no_grad()
+    def bound_std(self) -> None:
+        self.log_std.clamp_min_(math.log(_SMALLEST_STD)).clamp_max_(self.largest_log_std)
 
     def describe(self, means: Tensor) -> TensorTree:
         low, high, centre, radius = (
@@ -142,12 +174,22 @@ class Gaussian(nn.Module):
 class ActionDistribution(nn.Module):
     """One independent distribution for each leaf of an action space."""
 
-    def __init__(self, space: Space, deterministic: bool = False) -> None:
+    def __init__(
+        self,
+        space: Space,
+        deterministic: bool = False,
+        scales: Mapping[str, ActionScale] | None = None,
+    ) -> None:
         super().__init__()
+        scales = scales or {}
         self._parts: dict[str, Categorical | Gaussian] = {
-            path: (Gaussian if leaf.type == "box" else Categorical)(leaf, deterministic)
+            path: Gaussian(leaf, deterministic, scales.get(path) or bounded_scale(leaf))
+            if leaf.type == "box"
+            else Categorical(leaf, deterministic)
             for path, leaf in space.leaves.items()
         }
+        self._gaussians = {p: own for p, own in self._parts.items() if isinstance(own, Gaussian)}
+        self._choices = {p: own for p, own in self._parts.items() if isinstance(own, Categorical)}
         self.leaves = nn.ModuleList(self._parts.values())
         self._widths = [part.width for part in self._parts.values()]
         self.width = sum(self._widths)
@@ -167,9 +209,28 @@ class ActionDistribution(nn.Module):
         first, *rest = (p.log_prob(parameters[path], raw[path]) for path, p in self._parts.items())
         return sum(rest, first)
 
-    def entropy(self, parameters: TensorTree) -> Tensor:
-        first, *rest = (part.entropy(parameters[path]) for path, part in self._parts.items())
-        return sum(rest, first)
+    def mean_entropies(self, parameters: TensorTree, weights: Tensor) -> tuple[Tensor, Tensor]:
+        """The weighted means over the rows: of the discrete parts alone, and of all parts."""
+        means = {path: weights @ own.entropy(parameters[path]) for path, own in self._parts.items()}
+        of_choices = sum((means[path] for path in self._choices), weights.new_zeros(()))
+        return of_choices, sum((means[path] for path in self._gaussians), of_choices)
+
+    def uniform_entropy(self, masks: TensorTree) -> float:
+        """The most that the mean entropy of the discrete parts can be under these masks."""
+        return sum(part.uniform_entropy(masks[path]) for path, part in self._choices.items())
+
+    def mean_std(self) -> float | None:
+        """Of the raw continuous actions, if there are any."""
+        log_stds = [part.log_std.detach() for part in self._gaussians.values()]
+        return float(torch.cat(log_stds).exp().mean()) if log_stds else None
+
+    def excess_over_bounds(self, parameters: TensorTree) -> Iterator[Tensor]:
+        """A penalty of shape [rows] for each continuous part."""
+        return (own.excess_over_bounds(parameters[path]) for path, own in self._gaussians.items())
+
+    def bound_std(self) -> None:
+        for part in self._gaussians.values():
+            part.bound_std()
 
     def divergence(self, parameters: TensorTree, other: Self, others: TensorTree) -> Tensor:
         """KL(this || other), for a distribution over the same space."""

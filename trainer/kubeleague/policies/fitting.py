@@ -1,5 +1,6 @@
 """Checks that weights from elsewhere fit a player, and says where they do not."""
 
+import torch
 from safetensors import SafetensorError
 from torch import Tensor
 
@@ -10,21 +11,23 @@ from kubeleague.policies.blueprint import Blueprint, NetworkBlueprint
 from kubeleague.policies.weights import Networks, unpack_tensors
 
 # A policy that was cloned from recorded play has learnt no values.
-_MAY_BE_ABSENT = ".value."
+_VALUE = ".value."
+# Without this, all seats play alike.
+_SEAT_POLICY = ".seat_policy."
 
 
 def fit_weights(data: bytes, wanted: Blueprint, trust: Trust, *, any_model: bool) -> bytes:
     """The same weights as a file of this league. With `any_model`, the file's own model will do."""
     tensors, theirs = _unpacked(data)
     if theirs is None:
-        return _loaded(tensors, wanted, trust)
+        networks = [own.model_copy(update={"action_scales": {}}) for own in wanted.networks]
+        return _loaded(tensors, wanted.model_copy(update={"networks": networks}), trust)
     places = [_place_in(theirs, network, wanted) for network in wanted.networks]
-    if any_model:
-        adopted = [
-            theirs.networks[place].model_copy(update={"name": own.name, "seats": own.seats})
-            for own, place in zip(wanted.networks, places, strict=True)
-        ]
-        wanted = wanted.model_copy(update={"networks": adopted})
+    networks = [
+        _adopted(own, theirs.networks[place], any_model=any_model)
+        for own, place in zip(wanted.networks, places, strict=True)
+    ]
+    wanted = wanted.model_copy(update={"networks": networks})
     try:
         return _loaded(_renumbered(tensors, theirs, places, wanted), wanted, trust)
     except InputError as error:
@@ -65,6 +68,16 @@ def reseat(data: bytes, game: GameDescription, trust: Trust) -> tuple[bytes, lis
     return weights, sorted(seat for seats in seats_of.values() for seat in seats)
 
 
+def _adopted(
+    own: NetworkBlueprint, source: NetworkBlueprint, *, any_model: bool
+) -> NetworkBlueprint:
+    """`own`, with all that it must take from `source` to play as that did."""
+    if any_model:
+        return source.model_copy(update={"name": own.name, "seats": own.seats})
+    seat_input = own.seat_input or (source.seat_input and own.model.seat_input is None)
+    return own.model_copy(update={"seat_input": seat_input, "action_scales": source.action_scales})
+
+
 def _unpacked(data: bytes) -> tuple[dict[str, Tensor], Blueprint | None]:
     try:
         tensors, note = unpack_tensors(data)
@@ -83,8 +96,17 @@ def _renumbered(
         keeps_value, prefix = own.seats == theirs.networks[place].seats, f"networks.{place}."
         for name, tensor in tensors.items():
             if name.startswith(prefix) and (keeps_value or not name.startswith(f"{prefix}value.")):
+                if _SEAT_POLICY in name:
+                    before = [theirs.seat_names[seat] for seat in theirs.networks[place].seats]
+                    tensor = _for_seats(tensor, before, [wanted.seat_names[s] for s in own.seats])
                 renumbered[f"networks.{number}.{name.removeprefix(prefix)}"] = tensor
     return renumbered
+
+
+def _for_seats(tensor: Tensor, before: list[str], seats: list[str]) -> Tensor:
+    """Rearranges the rows of a `SeatPolicy`. A seat with a new name gets the others' mean."""
+    by_seat = tensor.unflatten(0, (len(before), -1))
+    return torch.cat([by_seat[before.index(s)] if s in before else by_seat.mean(0) for s in seats])
 
 
 def _loaded(tensors: dict[str, Tensor], blueprint: Blueprint, trust: Trust) -> bytes:
@@ -116,7 +138,7 @@ def _check_tensors(found: dict[str, Tensor], wanted: dict[str, Tensor]) -> None:
         if name in found and found[name].shape != tensor.shape:
             shapes = f"{list(found[name].shape)}, but the model needs {list(tensor.shape)}"
             raise InputError(f"its tensor {name} has the shape {shapes}")
-        if name not in found and _MAY_BE_ABSENT not in name:
+        if name not in found and _VALUE not in name and _SEAT_POLICY not in name:
             hint = "; see model.normalize" if ".normaliser." in name else ""
             raise InputError(
                 f"it lacks the model's tensor {name} of shape {list(tensor.shape)}{hint}"

@@ -1,7 +1,9 @@
 """The first stage of a standard body: from observations to scaled rows of numbers."""
 
 import math
+from collections.abc import Iterable
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -10,14 +12,29 @@ from kubeleague.policies.blueprint import PlaneBlueprint, plane_sides
 from kubeleague.policies.distributions import TensorTree
 from kubeleague.policies.normaliser import Normaliser
 
+_LARGEST_WHOLE_FLOAT32 = 2**24
+
+
+def needs_float64(space: Space) -> bool:
+    """Whether float32 could round away the differences between the numbers of a box."""
+    dtype = np.dtype(space.dtype)
+    if space.type != "box" or np.can_cast(dtype, np.float32):
+        return False
+    return dtype.kind == "f" or np.abs(space.bounds()).max() > _LARGEST_WHOLE_FLOAT32
+
+
+def _input_dtype(spaces: Iterable[Space], normalize: bool) -> torch.dtype:
+    """Wide numbers stay wide until the normaliser has taken their mean off."""
+    return torch.float64 if normalize and any(map(needs_float64, spaces)) else torch.float32
+
 
 class _Numbers(nn.Module):
-    def __init__(self, space: Space) -> None:
+    def __init__(self, space: Space, dtype: torch.dtype) -> None:
         super().__init__()
-        self.width = space.elements
+        self.width, self._dtype = space.elements, dtype
 
     def forward(self, values: Tensor) -> Tensor:
-        return values.reshape(-1, self.width).float()
+        return values.reshape(-1, self.width).to(self._dtype)
 
 
 class _OneHot(nn.Module):
@@ -41,13 +58,14 @@ class FlatInputs(nn.Module):
 
     def __init__(self, leaves: dict[str, Space], normalize: bool) -> None:
         super().__init__()
+        dtype = _input_dtype(leaves.values(), normalize)
         self._parts = {
-            path: _Numbers(leaf) if leaf.type == "box" else _OneHot(leaf)
+            path: _Numbers(leaf, dtype) if leaf.type == "box" else _OneHot(leaf)
             for path, leaf in leaves.items()
         }
         self.leaves = nn.ModuleList(self._parts.values())
         self.width = sum(part.width for part in self._parts.values())
-        self.normaliser = Normaliser(self.width) if normalize else None
+        self.normaliser = Normaliser(self.width, dtype) if normalize else None
 
     def follow(self, observations: TensorTree, rate: float) -> None:
         if self.normaliser:
@@ -70,7 +88,8 @@ class Planes(nn.Module):
         self._path, self._channels_last = path, blueprint.channels_last
         sides = plane_sides(space.shape, blueprint.channels_last)
         channels = space.elements // math.prod(sides)
-        self.normaliser = Normaliser(channels) if normalize else None
+        self._dtype = _input_dtype([space], normalize)
+        self.normaliser = Normaliser(channels, self._dtype) if normalize else None
         self.layers = nn.Sequential()
         for layer in blueprint.convolutions:
             convolution = nn.Conv2d(channels, layer.filters, layer.size, layer.stride)
@@ -94,4 +113,5 @@ class Planes(nn.Module):
     def _pixels(self, observations: TensorTree) -> Tensor:
         """[rows, height, width, channels]"""
         values = observations[self._path]
-        return (values if self._channels_last else values.permute(0, 2, 3, 1)).contiguous().float()
+        pixels = values if self._channels_last else values.permute(0, 2, 3, 1)
+        return pixels.contiguous().to(self._dtype)

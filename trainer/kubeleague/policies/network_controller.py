@@ -34,10 +34,15 @@ class NetworkController(Controller):
     def act(self, rows: Indices, view: View) -> Tree:
         distribution = self._network.distribution
         features = self._perceive(rows, view)
-        parameters = self._network.action_parameters(features, as_tensors(view.masks))
+        parameters = self._network.action_parameters(
+            features, as_tensors(view.masks), self._seats(rows)
+        )
         if self._greedy:
             return distribution.to_game(distribution.mode(parameters))
         return distribution.to_game(distribution.sample(parameters, self._generator))
+
+    def _seats(self, rows: Indices) -> Tensor:
+        return torch.from_numpy(rows % self._network.seat_count)
 
     def _perceive(self, rows: Indices, view: View) -> Tensor:
         """The features for the heads. The rows' memory moves on."""

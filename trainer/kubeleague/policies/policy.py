@@ -27,9 +27,9 @@ class Policy:
         """Choose the action for one observation. Returns it, and the state for the next call.
 
         `mask` is true for each legal action, and defaults to the one that the observation holds.
-        `seat`, a name or a number, is needed only where seats have different networks. `state` is
-        a recurrent policy's memory: None as a match begins, and then what the seat's last call
-        returned. Draws follow `torch.manual_seed`.
+        `seat`, a name or a number, is needed where seats have different networks, or where the
+        observation does not tell the seat. `state` is a recurrent policy's memory: None as a match
+        begins, and then what the seat's last call returned. Draws follow `torch.manual_seed`.
         """
         question = pose(self._networks, observation, mask, seat, state)
         (parameters, states), network = consider([question]), question.network

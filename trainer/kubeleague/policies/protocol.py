@@ -22,7 +22,7 @@ class Request(Data):
     """True for each legal choice. Default: the one inside the observation, or else all."""
 
     seat: str | int | None = None
-    """Needed where seats have different networks."""
+    """Needed where seats have different networks, or the observation does not tell the seat."""
 
     state: Any = None
     """Null as a match begins, and then that of the seat's last result."""

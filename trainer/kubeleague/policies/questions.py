@@ -10,6 +10,8 @@ import torch
 
 from kubeleague.errors import InputError, suggest
 from kubeleague.games.interface import Array, Tree
+from kubeleague.games.mask_forms import MaskError, allow_first_where_empty
+from kubeleague.games.mask_names import mask_in
 from kubeleague.games.mistakes import at, copy_into
 from kubeleague.policies.distributions import TensorTree
 from kubeleague.policies.network import Network
@@ -22,42 +24,51 @@ class Question:
     """Each array has one row."""
 
     network: Network
+    seat: int
     observations: Tree
     masks: Tree
     state: Array
 
 
-def network_of(networks: Networks, seat: int | str | None) -> Network:
+def find_seat(networks: Networks, seat: int | str | None) -> tuple[Network, int]:
+    """The network that plays a seat, and the seat's number."""
     every, names = list(networks), networks.blueprint.seat_names
     if seat is None:
         if len(every) > 1:
             raise InputError(f"seat: this player has several networks; {suggest('', names)}")
-        return every[0]
+        if every[0].blueprint.seat_input:
+            own = [names[number] for number in every[0].blueprint.seats]
+            raise InputError(
+                f"seat: this player plays each seat in its own way; {suggest('', own)}"
+            )
+        return every[0], every[0].blueprint.seats[0]
     # An environment's own ids may be numbers that do not start at 0.
     number = names.index(str(seat)) if str(seat) in names else seat
     for network in every:
         if number in network.blueprint.seats:
-            return network
+            return network, int(number)
     raise InputError(f"seat: this player has no seat {seat!r}; {suggest(str(seat), names)}")
 
 
 def pose(
     networks: Networks, observation: Any, mask: Any, seat: int | str | None, state: Any
 ) -> Question:
-    network = network_of(networks, seat)
+    network, number = find_seat(networks, seat)
     seen, done = network.blueprint.observation, network.blueprint.action
-    if isinstance(observation, Mapping):
-        mask = observation.get(networks.blueprint.mask_key) if mask is None else mask
-    elif seen.type == "dict" and len(seen.parts) == 1:
+    if seen.type == "dict" and len(seen.parts) == 1 and not isinstance(observation, Mapping):
         observation = {seen.parts[0][0]: observation}  # What stood beside the mask.
     try:
+        if mask is None:
+            mask = mask_in(observation, seen, done, networks.blueprint.mask_key)
         values, legal = seen.flatten(observation), done.flatten_mask(mask)
+    except MaskError as error:
+        raise InputError(str(error).removeprefix("the ")) from None
     except (LookupError, TypeError, ValueError) as error:
         problem = f"expected {seen}, and a mask for {done}: {error!r}"
         raise InputError(f"observation: {problem}") from None
 
     memory = np.zeros((1, network.state_width), np.float32)
-    question = Question(network, seen.zeros(1), done.all_legal(1), memory)
+    question = Question(network, number, seen.zeros(1), done.all_legal(1), memory)
     for path, leaf in seen.leaves.items():
         _fill(question.observations[path], values[path], at("observation", path))
         choices = question.observations[path].ravel()[: len(leaf.sizes)] - np.array(leaf.starts)
@@ -67,8 +78,9 @@ def pose(
         _fill(question.masks[path], value, at("mask", path))
         if not np.isin(value, (0, 1)).all():
             raise InputError("mask: expected true or false for each choice, not the legal ones")
-        if not question.masks[path].any():
-            raise InputError("mask: no action is legal")
+    allow_first_where_empty(done, question.masks)
+    if not all(mask.any() for mask in question.masks.values()):
+        raise InputError("mask: no action is legal")
     if network.memory and state is not None:
         _fill(question.state, state, "state")
     return question
@@ -83,7 +95,8 @@ def consider(questions: Sequence[Question]) -> tuple[TensorTree, Array | None]:
         before = torch.from_numpy(np.concatenate([question.state for question in questions]))
         features, after = network.memory.step(features, before)
         state = after.numpy()
-    parameters = network.action_parameters(features, _joined([q.masks for q in questions]))
+    masks, seats = _joined([q.masks for q in questions]), torch.tensor([q.seat for q in questions])
+    parameters = network.action_parameters(features, masks, seats)
     if not all(part.isfinite().all() for part in parameters.values()):
         raise InputError("observation: its numbers are too large for the network")
     return parameters, state

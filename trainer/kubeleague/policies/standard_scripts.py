@@ -8,6 +8,7 @@ from kubeleague.errors import InputError, suggest
 from kubeleague.games.description import KindDescription
 from kubeleague.games.interface import ROOT, Array, Game, Indices, Tree, View
 from kubeleague.games.spaces import Space
+from kubeleague.policies.action_scale import fitting_scale, real_bounds
 from kubeleague.policies.controllers import Controller
 from kubeleague.spec.yaml_dialect import read_documents
 
@@ -41,13 +42,15 @@ class RandomController(Controller):
         return choices
 
     def _numbers(self, leaf: Space, count: int) -> Array:
-        low, high = leaf.bounds()
+        low, high = real_bounds(leaf)
         whole = np.dtype(leaf.dtype).kind != "f"
         bounded = np.isfinite(low) & np.isfinite(high)
         shape = (count, leaf.elements)
         within = np.where(bounded, low, 0), np.where(bounded, high + whole, 0)
         values = np.where(
-            bounded, self._random.uniform(*within, shape), self._random.standard_normal(shape)
+            bounded,
+            self._random.uniform(*within, shape),
+            self._random.normal(fitting_scale(leaf).centre, 1, shape),
         )
         return np.asarray(np.clip(np.floor(values) if whole else values, low, high))
 

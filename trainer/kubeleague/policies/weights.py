@@ -1,6 +1,7 @@
 """All of a player's networks, and their form as one safetensors file."""
 
 import json
+import math
 from collections.abc import Iterator
 from typing import Self
 
@@ -11,6 +12,7 @@ from torch import Tensor, nn
 from kubeleague.games.user_code import Trust
 from kubeleague.policies.blueprint import Blueprint
 from kubeleague.policies.network import Network
+from kubeleague.policies.private_generator import PrivateGenerator
 
 
 def pack_tensors(tensors: dict[str, Tensor], note: str) -> bytes:
@@ -36,9 +38,9 @@ class Networks(nn.Module):
         super().__init__()
         self.blueprint = blueprint
         self._blueprint_json = blueprint.model_dump_json()
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(seed or 0)
-            self._networks = [Network(network, trust) for network in blueprint.networks]
+        seats = len(blueprint.seat_names)
+        with PrivateGenerator(seed or 0):
+            self._networks = [Network(own, seats, trust) for own in blueprint.networks]
             if seed is not None:
                 for network in self._networks:
                     network.initialise()
@@ -60,7 +62,7 @@ class Networks(nn.Module):
     def is_finite(self) -> bool:
         """Running statistics count too."""
         tensors = [tensor for tensor in self.state_dict().values() if tensor.is_floating_point()]
-        return bool(torch.nn.utils.get_total_norm(tensors).isfinite())
+        return bool(torch.nn.utils.get_total_norm(tensors, norm_type=math.inf).isfinite())
 
     def __iter__(self) -> Iterator[Network]:
         return iter(self._networks)

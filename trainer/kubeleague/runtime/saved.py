@@ -15,6 +15,7 @@ from kubeleague.league.tickets import Contender
 from kubeleague.league.upgrade import upgrade_ratings
 from kubeleague.league.warnings import warnings
 from kubeleague.spec.base import Data
+from kubeleague.spec.game import GameSpec
 from kubeleague.spec.league import LeagueSpec
 from kubeleague.spec.players import BEST
 from kubeleague.spec.progress import LearnerProgress, Standing
@@ -143,6 +144,11 @@ def open_league(
 ) -> tuple[StoreReader, SavedLeague]:
     store = StoreReader(open_backend(address, keys))
     return store, saved_in(store.present_record(), store, SavedLeague)
+
+
+def game_in(record: Record | None, store: StoreReader) -> GameSpec | None:
+    """The game of the league in this record, with the sides that were chosen for it."""
+    return saved_in(record, store, SavedLeague).spec.game if record else None
 
 
 def read_history(

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import closing
+from functools import partial
 from typing import Self
 
 import numpy as np
+from pydantic import Field
 
 from kubeleague.errors import InputError
-from kubeleague.games.description import GameDescription, matching
+from kubeleague.games.description import GameDescription
 from kubeleague.games.drawing import draw_params
 from kubeleague.games.interface import Game
 from kubeleague.games.registry import build_game
@@ -18,10 +20,16 @@ from kubeleague.league.plan import LeaguePlan
 from kubeleague.league.rules import Rules
 from kubeleague.league.state import LeagueState
 from kubeleague.learning.batch_schedule import BatchSchedule
+from kubeleague.learning.ppo_defaults import with_ppo_defaults
 from kubeleague.policies.blueprint import Blueprint
+from kubeleague.probe.random_play import RandomPlay
+from kubeleague.probe.reward_offsets import find_reward_offsets
+from kubeleague.probe.seats import kinds_hiding_seat
+from kubeleague.runtime.sides import read_sides, suits_league, tied_sides
 from kubeleague.runtime.stalls import StallWatch
 from kubeleague.runtime.venue import ScriptUse, Venue, check_scripts
 from kubeleague.spec.code import Code
+from kubeleague.spec.game import GameSpec
 from kubeleague.spec.league import LeagueSpec
 
 # An actor's arrays have room for this many decisions in a step, unless a batch size asks for more.
@@ -36,16 +44,42 @@ class Setup(Venue):
     batch_schedules: dict[str, BatchSchedule]
     """By PPO player."""
 
+    kinds_hiding_seat: list[int]
+    """The kinds of seat whose observations do not tell the seat."""
+
+    reward_offsets: list[list[float]]
+    """By step and seat: what is taken off the rewards that PPO learns from, if anything."""
+
+    reading: str | None
+    """Says whether the seats were taken for rivals or for a team, where that was open."""
+
+    game_warnings: list[str] = Field(default_factory=list)
+    """What was doubtful in the game's first matches."""
+
     @classmethod
-    def of(cls, league: str, spec: LeagueSpec, code: Code, trust: Trust | None = None) -> Self:
-        """Build the game once, and refuse what the manifest asks of it but it cannot do.
+    def of(
+        cls,
+        league: str,
+        spec: LeagueSpec,
+        code: Code,
+        trust: Trust | None = None,
+        stored: GameSpec | None = None,
+    ) -> Self:
+        """Build the game once, settle the defaults that depend on it, and refuse what it cannot do.
 
         Call it inside the code's `workspace`. By default, all code that the spec names is trusted.
+        `stored` is the game of a league that resumes.
         """
         trust = trust or Trust(spec.code_references)
-        watch = StallWatch(spec.game.name, spec.actors.stall_seconds)
-        with watch, closing(build_game(spec.game, 1, trust)) as game:
+        watch, game_warnings = StallWatch(spec.game.name, spec.actors.stall_seconds), list[str]()
+        with watch, closing(build_game(spec.game, 1, trust, warn=game_warnings.append)) as game:
+            play = RandomPlay(game, spec.game, on_step=watch.restart)
+            reading = read_sides(spec.game, game, play, stored, partial(suits_league, spec))
+            spec = spec.model_copy(update={"game": reading.game})
             description = GameDescription.of(game, spec.game)
+            # It plays at least one match, which the defaults need.
+            reward_offsets = find_reward_offsets(play, description, spec.game)
+            spec = with_ppo_defaults(spec, game, description.has_winner)
             setup = cls(
                 league=league,
                 spec=spec.without_pod_templates(),
@@ -54,13 +88,17 @@ class Setup(Venue):
                 code=code,
                 trust=trust,
                 game=description,
-                tied_sides=_tied_sides(spec, description),
+                tied_sides=tied_sides(spec, description),
                 batch_schedules=_batch_schedules(spec, game),
+                kinds_hiding_seat=kinds_hiding_seat(play, description, spec.game),
+                reward_offsets=reward_offsets,
+                reading=reading.explanation,
                 slots=slots_for(spec, game),
                 stall_seconds=watch.seconds,
             )
             _try_evaluations_params(game, spec)
             check_scripts(game, spec.game, trust, setup._scripts())
+        setup.game_warnings = game_warnings
         for player in spec.players:
             if not player.scripted:
                 if not description.seats_of(setup.tied_sides.get(player.name)):
@@ -77,7 +115,14 @@ class Setup(Venue):
 
     def blueprint(self, player: str) -> Blueprint:
         spec, sides = self.spec.player(player), self.tied_sides.get(player)
-        return Blueprint.of(spec, self.game, sides, self.spec.game.mask_key, self.path(player))
+        return Blueprint.of(
+            spec,
+            self.game,
+            sides,
+            self.spec.game.mask_key,
+            self.path(player),
+            self.kinds_hiding_seat,
+        )
 
     def training_matches(self, samples: Mapping[str, int]) -> int | None:
         """How many all actors together play at once, given each player's samples so far.
@@ -145,12 +190,3 @@ def slots_for(spec: LeagueSpec, game: Game) -> int:
 def _batch_schedules(spec: LeagueSpec, game: Game) -> dict[str, BatchSchedule]:
     players = (player for player in spec.learning_players if not player.cmaes)
     return {player.name: BatchSchedule.of(player, game) for player in players}
-
-
-def _tied_sides(spec: LeagueSpec, game: GameDescription) -> dict[str, tuple[int, ...]]:
-    sides = {
-        player.name: tuple(matching(game.sides, player.sides, f"spec.players[{index}].sides"))
-        for index, player in enumerate(spec.players)
-        if player.sides
-    }
-    return {player: own for player, own in sides.items() if len(own) < len(game.sides)}

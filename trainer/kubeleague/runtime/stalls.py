@@ -39,6 +39,10 @@ class StallWatch:
     def __exit__(self, *_: object) -> None:
         self._since = None
 
+    def restart(self) -> None:
+        """The game has made progress in a long `with`."""
+        self._since = time.monotonic()
+
     def excuse(self, wait: Callable[[str], T], argument: str) -> T:
         """A call whose time is not the game's fault."""
         if self._since is None or threading.get_ident() != self._thread:

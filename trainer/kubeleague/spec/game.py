@@ -130,7 +130,8 @@ class GameSpec(Section):
     sides: list[SideSpec] = Field(
         default_factory=list, max_length=1024, json_schema_extra=KEYED_BY_NAME
     )
-    """Default: the game's own, or else each seat that is not scripted is a side."""
+    """Default: the game's own. Otherwise each seat that is not scripted is a side, unless the
+    seats' returns rise and fall together: then they are one side, `team`."""
 
     scripted_seats: list[ScriptedSeatsSpec] = Field(default_factory=list, max_length=64)
     """Seats that are part of the scenery."""
@@ -138,7 +139,7 @@ class GameSpec(Section):
     outcome: str | None = Field(None, pattern=r"^(return|none|info:.+)$", max_length=253)
     """What ranks the sides, the highest first: their `return`, or the last value of `info:KEY`.
     With `none` nobody wins, and players are compared by return. Default: `return`, but `none` for
-    one side or a cooperative OpenSpiel game."""
+    one side or a cooperative game."""
 
     max_steps: Count | None = None
     """A match that reaches this many steps is cut short, and counts as timed out."""
@@ -148,7 +149,8 @@ class GameSpec(Section):
     the matches of a game without chance."""
 
     mask_key: ShortText = "action_mask"
-    """The key under which an observation or an info holds the legal actions."""
+    """The key, method or attribute that holds the legal actions. By default, the names that other
+    libraries use are obeyed too."""
 
     statistics: list[StatisticSpec] = Field(
         default_factory=list, max_length=32, json_schema_extra=KEYED_BY_NAME

@@ -48,6 +48,10 @@ class ModelSpec(Section):
     """Whether `mlp` and `cnn` scale each input, or each channel, by its running mean and
     deviation."""
 
+    seat_input: bool | None = None
+    """Whether the policy is told which seat it plays. Default: wherever seats share the network
+    and their observations do not tell them apart."""
+
     params: FreeForm = Field(default_factory=dict)
     """Passed to a module of your own."""
 

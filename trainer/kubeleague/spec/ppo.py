@@ -7,6 +7,9 @@ from pydantic import Field, model_validator
 
 from kubeleague.spec.base import Count, FieldError, Section, Share
 
+LEARNING_RATE, GAE_LAMBDA = 5e-4, 0.95
+_USUAL_ENTROPY = 0.1
+
 
 class ScheduleSpec(Section):
     """Moves a setting from its own value to another, where it then stays."""
@@ -47,10 +50,15 @@ class MagnetSpec(Section):
 class PpoSpec(Section):
     """Proximal policy optimisation. A sample is one decision of this player."""
 
-    learning_rate: float = Field(2e-3, gt=0)
-    """Adam's step size."""
+    learning_rate: float | None = Field(None, gt=0)
+    """Adam's step size. Default: 0.002 where several seats take turns. Otherwise 0.0005, or up to
+    0.002 for hidden layers narrower than 256."""
 
-    learning_rate_schedule: ScheduleSpec | None = None
+    learning_rate_schedule: ScheduleSpec | None = Field(
+        None,
+        description="Default: none if `learningRate` is given. Otherwise, in a game with a winner, "
+        "the rate falls to 15% by `stop.steps`.",
+    )
 
     epochs: int | None = Field(None, ge=1, le=100)
     """Passes over each batch. Default: 4 at first, and fewer as the player's samples add up."""
@@ -60,22 +68,29 @@ class PpoSpec(Section):
     far, from 512 to 262,144."""
 
     minibatch_size: int | None = Field(None, ge=1, le=2**24)
-    """The most samples in one gradient step. Default: an eighth of the batch, from 128 to 4,096."""
+    """The most samples in one gradient step. Default: a share of the batch, from 128 to 4,096."""
 
     discount: Share = 0.99
     """The discount from one of a seat's decisions to its next."""
 
-    gae_lambda: Share = 0.8
-    """The decay of the advantage trace."""
+    gae_lambda: Share | None = None
+    """The decay of the advantage trace. Default: 0.8 where several seats take turns, and otherwise
+    0.95."""
 
     clip: float = Field(0.2, gt=0)
     """How far the probability ratio may leave 1 before its gradient is cut."""
 
-    entropy: float = Field(0.1, ge=0)
-    """The weight of the entropy bonus. With too little, self-play learns only a few lines."""
+    entropy: float | None = Field(None, ge=0)
+    """The weight of the entropy bonus. Default: a weight that adapts, to keep choices from
+    narrowing down too soon. With `entropySchedule`, or if a population tunes it, 0.1."""
 
     entropy_schedule: ScheduleSpec | None = None
-    magnet: MagnetSpec | None = None
+
+    magnet: MagnetSpec | None = Field(
+        None,
+        description="Default: none, but `{weight: 0.3, rate: 0.02}` in an OpenSpiel contest that "
+        "hides information, unless `entropy` or its schedule is given.",
+    )
 
     value_weight: float = Field(0.5, ge=0)
     """The weight of the value loss."""
@@ -96,16 +111,30 @@ class PpoSpec(Section):
         return self.model_validate(self.model_dump() | dict(settings))
 
     def learning_rate_at(self, steps: int) -> float:
-        schedule = self.learning_rate_schedule
-        return schedule.value(self.learning_rate, steps) if schedule else self.learning_rate
+        schedule, first = self.learning_rate_schedule, self.learning_rate or LEARNING_RATE
+        return schedule.value(first, steps) if schedule else first
 
-    def entropy_at(self, steps: int) -> float:
+    @property
+    def trace_decay(self) -> float:
+        return GAE_LAMBDA if self.gae_lambda is None else self.gae_lambda
+
+    @property
+    def adapts_entropy(self) -> bool:
+        return self.entropy is None and self.entropy_schedule is None
+
+    @property
+    def first_entropy(self) -> float:
+        """The weight that a schedule or a population starts from."""
+        return _USUAL_ENTROPY if self.entropy is None else self.entropy
+
+    def entropy_at(self, steps: int) -> float | None:
+        """None where the weight adapts."""
         schedule = self.entropy_schedule
-        return schedule.value(self.entropy, steps) if schedule else self.entropy
+        return schedule.value(self.first_entropy, steps) if schedule else self.entropy
 
     @model_validator(mode="after")
     def _can_follow_its_schedules(self) -> Self:
         schedule = self.entropy_schedule
-        if schedule and schedule.shape == "geometric" and not self.entropy:
+        if schedule and schedule.shape == "geometric" and self.entropy == 0:
             raise FieldError("entropy", problem="a geometric schedule cannot start at 0")
         return self

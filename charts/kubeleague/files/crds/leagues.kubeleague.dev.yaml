@@ -338,8 +338,9 @@ spec:
                     - name
                     x-kubernetes-list-type: map
                   sides:
-                    description: 'Default: the game''s own, or else each seat that is not scripted is
-                      a side.'
+                    description: 'Default: the game''s own. Otherwise each seat that is not scripted is
+                      a side, unless the seats'' returns rise and fall together: then they are one side,
+                      `team`.'
                     items:
                       description: Seats that one player controls together. The side's return is their
                         mean.
@@ -407,7 +408,7 @@ spec:
                     type: string
                     description: 'What ranks the sides, the highest first: their `return`, or the last
                       value of `info:KEY`. With `none` nobody wins, and players are compared by return.
-                      Default: `return`, but `none` for one side or a cooperative OpenSpiel game.'
+                      Default: `return`, but `none` for one side or a cooperative game.'
                   maxSteps:
                     maximum: 9007199254740991
                     minimum: 1
@@ -423,8 +424,8 @@ spec:
                     type: integer
                     format: int64
                   maskKey:
-                    description: 'The key under which an observation or an info holds the legal actions.
-                      Default: `action_mask`.'
+                    description: 'The key, method or attribute that holds the legal actions. By default,
+                      the names that other libraries use are obeyed too. Default: `action_mask`.'
                     maxLength: 253
                     minLength: 1
                     type: string
@@ -613,6 +614,10 @@ spec:
                           description: 'Whether `mlp` and `cnn` scale each input, or each channel, by
                             its running mean and deviation. Default: `true`.'
                           type: boolean
+                        seatInput:
+                          type: boolean
+                          description: 'Whether the policy is told which seat it plays. Default: wherever
+                            seats share the network and their observations do not tell them apart.'
                         params:
                           description: Passed to a module of your own.
                           type: object
@@ -707,6 +712,11 @@ spec:
                                 description: 'Whether `mlp` and `cnn` scale each input, or each channel,
                                   by its running mean and deviation. Default: `true`.'
                                 type: boolean
+                              seatInput:
+                                type: boolean
+                                description: 'Whether the policy is told which seat it plays. Default:
+                                  wherever seats share the network and their observations do not tell
+                                  them apart.'
                               params:
                                 description: Passed to a module of your own.
                                 type: object
@@ -736,12 +746,14 @@ spec:
                       description: Proximal policy optimisation. A sample is one decision of this player.
                       properties:
                         learningRate:
-                          description: 'Adam''s step size. Default: `0.002`.'
                           exclusiveMinimum: true
                           type: number
+                          description: 'Adam''s step size. Default: 0.002 where several seats take turns.
+                            Otherwise 0.0005, or up to 0.002 for hidden layers narrower than 256.'
                           minimum: 0
                         learningRateSchedule:
-                          description: Moves a setting from its own value to another, where it then stays.
+                          description: 'Default: none if `learningRate` is given. Otherwise, in a game
+                            with a winner, the rate falls to 15% by `stop.steps`.'
                           properties:
                             to:
                               description: The last value.
@@ -782,7 +794,7 @@ spec:
                           maximum: 16777216
                           minimum: 1
                           type: integer
-                          description: 'The most samples in one gradient step. Default: an eighth of the
+                          description: 'The most samples in one gradient step. Default: a share of the
                             batch, from 128 to 4,096.'
                           format: int64
                         discount:
@@ -792,10 +804,11 @@ spec:
                           minimum: 0
                           type: number
                         gaeLambda:
-                          description: 'The decay of the advantage trace. Default: `0.8`.'
                           maximum: 1
                           minimum: 0
                           type: number
+                          description: 'The decay of the advantage trace. Default: 0.8 where several seats
+                            take turns, and otherwise 0.95.'
                         clip:
                           description: 'How far the probability ratio may leave 1 before its gradient
                             is cut. Default: `0.2`.'
@@ -803,10 +816,11 @@ spec:
                           type: number
                           minimum: 0
                         entropy:
-                          description: 'The weight of the entropy bonus. With too little, self-play learns
-                            only a few lines. Default: `0.1`.'
                           minimum: 0
                           type: number
+                          description: 'The weight of the entropy bonus. Default: a weight that adapts,
+                            to keep choices from narrowing down too soon. With `entropySchedule`, or if
+                            a population tunes it, 0.1.'
                         entropySchedule:
                           description: Moves a setting from its own value to another, where it then stays.
                           properties:
@@ -828,8 +842,8 @@ spec:
                           required: *id005
                           type: object
                         magnet:
-                          description: A KL term toward a slowly moving copy of the policy. Where information
-                            is hidden, it keeps self-play from circling the equilibrium.
+                          description: 'Default: none, but `{weight: 0.3, rate: 0.02}` in an OpenSpiel
+                            contest that hides information, unless `entropy` or its schedule is given.'
                           properties:
                             weight:
                               description: 'The weight of the KL divergence. Default: `0.3`.'

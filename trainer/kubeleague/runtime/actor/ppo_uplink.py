@@ -29,7 +29,7 @@ class PpoUplink:
         weights, self._receipt = faculty.greet(player, address.incarnation)
         networks = Networks.from_bytes(weights, setup.trust)
         ppo = setup.spec.player(player).ppo.tuned(self._receipt.tuned)
-        self.trainee = Trainee(networks, ppo, setup.slots, seed)
+        self.trainee = Trainee(networks, ppo, setup.slots, seed, setup.reward_offsets)
         self.trainee.load(weights, self._receipt.update)
 
     @property

@@ -8,7 +8,7 @@ import numpy as np
 from kubeleague.errors import InputError
 from kubeleague.games.description import GameDescription
 from kubeleague.games.interface import Array, Events, Indices
-from kubeleague.league.results import Matches
+from kubeleague.league.results import Matches, with_ties
 from kubeleague.runtime.actor.digests import MoveDigests
 from kubeleague.spec.game import GameSpec
 
@@ -55,7 +55,7 @@ class Scoreboard:
 
         shape = slots, len(game.seats)
         self._numbers, self.steps = np.zeros(slots, np.int64), np.zeros(slots, np.int64)
-        self._returns = np.zeros(shape)
+        self._returns, self._largest_reward = np.zeros(shape), 0.0
         self.digests = MoveDigests(game, slots)
         self._statistics = [_InfoFigure(s.name, s.reduce, shape) for s in spec.statistics]
         self._outcome = _InfoFigure(key, "last", shape) if (key := spec.outcome_key) else None
@@ -71,6 +71,7 @@ class Scoreboard:
         """Returns the events as the players are to learn from them."""
         self.steps[slots] += 1
         self._returns[slots] += events.rewards
+        self._largest_reward = float(np.abs(events.rewards).max(initial=self._largest_reward))
         for figure in self._figures:
             if figure.key in events.infos:
                 figure.add(slots, events.infos[figure.key])
@@ -99,8 +100,7 @@ class Scoreboard:
         return Matches(
             numbers=self._numbers[slots],
             returns=returns,
-            # Sides of different sizes with the same reward for every seat must tie.
-            scores=self._scores(slots, returns).round(9),
+            scores=self._scores(slots, returns),
             timed_out=timed_out[events.ended],
             steps=self.steps[slots],
             statistics=statistics,
@@ -111,11 +111,12 @@ class Scoreboard:
         if not self._has_winner:
             return np.zeros_like(returns)
         if self._outcome is None:
-            return returns
+            # Sides of different sizes with the same reward for every seat must tie.
+            return with_ties(returns, self._largest_reward)
         scores = self._by_side(self._outcome, slots)
         # A side that never reported the key ranks last.
         lowest = np.nan_to_num(np.fmin.reduce(scores, axis=1, keepdims=True))
-        return np.where(np.isnan(scores), lowest - 1, scores)
+        return with_ties(np.where(np.isnan(scores), lowest - 1, scores))
 
     def _by_side(self, figure: _InfoFigure, slots: Indices) -> Array:
         """The mean over the seats that reported it."""

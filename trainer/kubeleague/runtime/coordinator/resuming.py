@@ -7,6 +7,7 @@ from kubeleague.errors import InputError, suggest
 from kubeleague.league.state import LeagueState
 from kubeleague.runtime.saved import SavedLeague, saved_in
 from kubeleague.runtime.setup import Setup
+from kubeleague.spec.model import NetworkSpec
 from kubeleague.spec.players import PlayerSpec
 from kubeleague.spec.relations import named_snapshots
 from kubeleague.store.reader import StoreReader
@@ -85,8 +86,17 @@ def _fixed_parts(saved: SavedLeague, setup: Setup) -> Iterator[tuple[str, object
                 player.checkpoint.source,
             )
         if shape:
+            stored = _with_later_fields(shape)
             for field, value in _shape(player).items():
-                yield f"{path}.{field}", shape.get(field, value), value
+                yield f"{path}.{field}", stored[field], value
+
+
+def _with_later_fields(shape: dict[str, Any]) -> dict[str, Any]:
+    """A field that was added after the store was written had its default there."""
+    networks = [
+        NetworkSpec.model_validate(own).model_dump(mode="json") for own in shape["networks"]
+    ]
+    return _shape(PlayerSpec(name="any")) | shape | {"networks": networks}
 
 
 def _nature(*, learns: bool) -> str:

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 from kubeleague.learning.device import choose_device
+from kubeleague.learning.ppo_defaults import entropy_target
 from kubeleague.learning.rollout import Columns
 from kubeleague.learning.sample_queue import SampleQueue
 from kubeleague.learning.student import Student
@@ -47,7 +48,9 @@ class PpoLearner(Learner):
 
     def _new_student(self, networks: Networks, is_untrained: bool) -> Student:
         schedule = replace(self._schedule, ppo=self._ppo.tuned(self._tuned))
-        return Student(networks, schedule, self._device, self._random)
+        spec, has_winner = self._setup.spec, self._setup.game.has_winner
+        target = entropy_target(spec, schedule.ppo, schedule.defaults, has_winner)
+        return Student(networks, schedule, target, self._device, self._random)
 
     def _learn(self) -> bool:
         with self._changed:

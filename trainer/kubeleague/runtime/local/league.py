@@ -10,8 +10,9 @@ from kubeleague.runtime.coordinator.coordinator import Coordinator
 from kubeleague.runtime.coordinator.imports import import_players
 from kubeleague.runtime.coordinator.resuming import resume
 from kubeleague.runtime.local.supervision import Watcher, hire, supervise
-from kubeleague.runtime.saved import open_league
+from kubeleague.runtime.saved import game_in, open_league
 from kubeleague.runtime.setup import Setup
+from kubeleague.runtime.stalls import raising_on_stall
 from kubeleague.runtime.workspace import workspace
 from kubeleague.spec.code import Code
 from kubeleague.spec.league import League
@@ -54,20 +55,21 @@ class LocalRun:
         trust: Trust | None = None,
     ) -> None:
         """Refuses bad input, before anything is started or written."""
-        with workspace(code):
-            self.setup = Setup.of(league.metadata.name, league.spec, code, trust)
-            _try_what_needs_torch(self.setup)
-        self.store = os.fspath(Path("runs", self.setup.league) if store is None else store)
+        name = league.metadata.name
+        self.store = os.fspath(Path("runs", name) if store is None else store)
         self._take_over = take_over
         self._address = writable_address(store or Path(self.store))
         self.reader = reader = StoreReader(open_backend(store or Path(self.store)))
         record = reader.newest_record()
+        with workspace(code), raising_on_stall():
+            self.setup = Setup.of(name, league.spec, code, trust, game_in(record, reader))
+            _try_what_needs_torch(self.setup)
         self._identity = WriterId.of_this_process()
         if not take_over:
             refuse_if_in_use(record, self.store, self._identity)
         state = resume(self.setup, record, reader).state
         self.steps_before = state.steps
-        self.restarts_ratings = state.is_rated_in_another_game(league.spec.game)
+        self.restarts_ratings = state.is_rated_in_another_game(self.setup.spec.game)
         as_stored = state.model_dump()
         state.imports |= import_players(self.setup, state.imports, keep=lambda _: "a trial")
         self.is_finished = self.setup.plan(state).done and state.model_dump() == as_stored

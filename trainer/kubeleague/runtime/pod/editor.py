@@ -11,6 +11,7 @@ from kubeleague.runtime.messages import PeerLostError
 from kubeleague.runtime.setup import Setup
 from kubeleague.runtime.workspace import workspace
 from kubeleague.spec.code import Code
+from kubeleague.spec.game import GameSpec
 from kubeleague.spec.league import LeagueSpec
 from kubeleague.spec.pods import TrainingSettings
 from kubeleague.spec.progress import Refusal
@@ -28,11 +29,16 @@ def code_in_pod(settings: TrainingSettings) -> Code:
 
 class Editor:
     def __init__(
-        self, league: str, first: TrainingSettings, clock: Callable[[], float] = time.monotonic
+        self,
+        league: str,
+        first: TrainingSettings,
+        stored: GameSpec | None = None,
+        clock: Callable[[], float] = time.monotonic,
     ) -> None:
+        """`stored` is the game of a league that resumes."""
         self._league, self._clock = league, clock
         self._code = code_in_pod(first)
-        self.first_setup = self._setup_for(first)
+        self.first_setup = self._setup_for(first, stored)
         self.refusal: Refusal | None = None
         self._accepted, self._retry_at = first.digest, -math.inf
 
@@ -46,7 +52,7 @@ class Editor:
             return
         try:
             with blaming("spec.game"):
-                setup = self._setup_for(settings)
+                setup = self._setup_for(settings, self.first_setup.game_spec)
             coordinator.edit(setup)
             self._accepted = settings.digest
         except PeerLostError:
@@ -55,9 +61,8 @@ class Editor:
             self.refusal = Refusal(settings=settings.digest, message=without_secrets(str(error)))
             self._retry_at = self._clock() + _RETRY_SECONDS
 
-    def _setup_for(self, settings: TrainingSettings) -> Setup:
+    def _setup_for(self, settings: TrainingSettings, stored: GameSpec | None) -> Setup:
         with workspace(self._code):
-            setup = Setup.of(
-                self._league, validate(LeagueSpec, settings.spec, ["spec"]), self._code
-            )
+            spec = validate(LeagueSpec, settings.spec, ["spec"])
+            setup = Setup.of(self._league, spec, self._code, stored=stored)
         return setup.model_copy(update={"settings": settings.digest})

@@ -9,10 +9,12 @@ from kubeleague.runtime.hosting import quiet_ray
 from kubeleague.runtime.hosting.pulse import Vigil
 from kubeleague.runtime.hosting.ray_hosts import start_coordinator
 from kubeleague.runtime.pod.editor import Editor, code_in_pod
+from kubeleague.runtime.saved import game_in
 from kubeleague.runtime.tournament.coordinator import TournamentCoordinator
 from kubeleague.runtime.tournament.saved import stored_game
 from kubeleague.runtime.tournament.setup import TournamentSetup
 from kubeleague.runtime.workspace import workspace
+from kubeleague.spec.game import GameSpec
 from kubeleague.spec.pods import PodSettings, TrainingSettings
 from kubeleague.spec.progress import Refusal
 from kubeleague.spec.tournament import TournamentSpec
@@ -39,7 +41,7 @@ def preside(
         build = partial(TournamentCoordinator, setup, *store)
         return start_coordinator(build, setup.code, vigil), lambda _: None
 
-    editor = Editor(pod.league, first)
+    editor = Editor(pod.league, first, _stored_league_game(pod.store))
     start_head()
     coordinator = start_coordinator(
         partial(Coordinator, editor.first_setup, *store), code_in_pod(first), vigil
@@ -50,6 +52,11 @@ def preside(
         return editor.refusal
 
     return coordinator, take_up
+
+
+def _stored_league_game(address: str) -> GameSpec | None:
+    store = StoreReader(Patient(open_backend(address)))
+    return game_in(store.newest_record(), store)
 
 
 def _tournament_setup(name: str, settings: TrainingSettings, store: str) -> TournamentSetup:

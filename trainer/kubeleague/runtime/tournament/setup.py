@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from typing import Any, Self
 
 from kubeleague.errors import InputError, KubeLeagueError
@@ -9,8 +10,10 @@ from kubeleague.games.description import GameDescription, matching
 from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust
 from kubeleague.league.rules import Rules
+from kubeleague.probe.random_play import RandomPlay
 from kubeleague.runtime.coordinator.imports import locate
 from kubeleague.runtime.saved import open_league
+from kubeleague.runtime.sides import read_sides
 from kubeleague.runtime.stalls import StallWatch
 from kubeleague.runtime.venue import ScriptUse, Venue, check_scripts
 from kubeleague.spec.addresses import keys_of_secret, secret_prefix
@@ -36,6 +39,10 @@ class TournamentSetup(Venue):
         trust = Trust(spec.code_references, spec.allow_code)
         watch = StallWatch(game_spec.name, spec.actors.stall_seconds)
         with watch, closing(build_game(game_spec, 1, trust)) as game:
+            # A store has settled the sides already.
+            if not (stored or any(entrant.store for entrant in spec.entrants)):
+                play = RandomPlay(game, game_spec, on_step=watch.restart)
+                game_spec = read_sides(game_spec, game, play, None, partial(_suits, spec)).game
             setup = cls(
                 name=name,
                 spec=spec.without_pod_templates(),
@@ -76,6 +83,12 @@ class TournamentSetup(Venue):
             if entrant.scripted:
                 seats, path = self.game.seats_of(self.sides_of(entrant)), self.path(entrant)
                 yield ScriptUse(entrant.scripted, entrant.params, seats, f"{path}.scripted")
+
+
+def _suits(spec: TournamentSpec, game: GameDescription) -> bool:
+    """One team leaves no sides to tie entrants to, or to share out in a match."""
+    shares_sides = isinstance(spec.players_per_match, int)
+    return len(game.sides) > 1 or not (shares_sides or any(own.sides for own in spec.entrants))
 
 
 def _game_of(spec: TournamentSpec, code: Code, stored: GameSpec | None) -> GameSpec:

@@ -1,0 +1,43 @@
+"""Where a network's continuous actions lie in the game's own units."""
+
+import numpy as np
+
+from kubeleague.games.interface import Array
+from kubeleague.games.spaces import Space
+from kubeleague.spec.base import Data
+
+# People write the largest number of a type where they mean no bound.
+_LARGEST_REAL_BOUND, _LARGEST_WHOLE_BOUND = 1e18, 2**31 - 1
+
+
+class ActionScale(Data):
+    """A raw action x reaches the game as `centre + radius * x`, element by element."""
+
+    centre: list[float]
+    radius: list[float]
+
+
+def bounded_scale(space: Space) -> ActionScale:
+    """From bound to bound where an element has both, and otherwise from -1 to 1."""
+    low, high = space.bounds()
+    is_bounded = np.isfinite(low) & np.isfinite(high)
+    return _between(np.where(is_bounded, low, -1), np.where(is_bounded, high, 1))
+
+
+def fitting_scale(space: Space) -> ActionScale:
+    """Like `bounded_scale`, but an element with one bound starts on the right side of it."""
+    low, high = real_bounds(space)
+    is_bounded = np.isfinite(low) & np.isfinite(high)
+    centre = np.minimum(np.maximum(0, low + 1), high - 1)
+    return _between(np.where(is_bounded, low, centre - 1), np.where(is_bounded, high, centre + 1))
+
+
+def real_bounds(space: Space) -> tuple[Array, Array]:
+    """Each element's bounds, with infinity for those that only stand for it."""
+    largest = _LARGEST_REAL_BOUND if np.dtype(space.dtype).kind == "f" else _LARGEST_WHOLE_BOUND
+    low, high = space.bounds()
+    return np.where(low <= -largest, -np.inf, low), np.where(high >= largest, np.inf, high)
+
+
+def _between(low: Array, high: Array) -> ActionScale:
+    return ActionScale(centre=(high / 2 + low / 2).tolist(), radius=(high / 2 - low / 2).tolist())

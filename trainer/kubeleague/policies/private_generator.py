@@ -1,0 +1,44 @@
+"""Makes torch draw from a private generator while modules are built.
+
+A module's constructor draws its weights from torch's global generator, which a game may be using
+in another thread. Seeding or restoring that generator would make the game repeat its draws.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import torch
+from torch.overrides import TorchFunctionMode
+
+_FUNCTIONS = (
+    *("rand", "randn", "randint", "randperm", "rand_like", "randn_like", "randint_like"),
+    *("normal", "bernoulli", "multinomial", "poisson"),
+)
+_METHODS = (
+    *("uniform_", "normal_", "random_", "bernoulli_", "exponential_", "geometric_", "cauchy_"),
+    *("log_normal_", "bernoulli", "multinomial"),
+)
+_RANDOM_OPERATIONS = {getattr(torch, name) for name in _FUNCTIONS} | {
+    getattr(torch.Tensor, name) for name in _METHODS
+}
+
+
+class PrivateGenerator(TorchFunctionMode):
+    """A context manager. It acts only on the thread that enters it."""
+
+    def __init__(self, seed: int) -> None:
+        self._generator = torch.Generator().manual_seed(seed)
+
+    def __torch_function__(
+        self,
+        func: Callable[..., Any],
+        types: Any,
+        args: Sequence[Any] = (),
+        kwargs: Mapping[str, Any] | None = None,
+    ) -> Any:
+        kwargs = dict(kwargs or {})
+        # The functions of `torch.nn.init` always name their generator.
+        is_random = func in _RANDOM_OPERATIONS or "generator" in kwargs
+        if is_random and kwargs.get("generator") is None:
+            kwargs["generator"] = self._generator
+        return func(*args, **kwargs)

@@ -1,0 +1,114 @@
+"""Plays a game at random, one match at a time and always with the same seeds."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from kubeleague.games.drawing import draw_params
+from kubeleague.games.gymnasium_spaces import describe_space
+from kubeleague.games.interface import Array, Events, Game, Tree
+from kubeleague.games.user_code import blaming
+from kubeleague.policies.controllers import draw_seed
+from kubeleague.policies.standard_scripts import RandomController
+from kubeleague.spec.game import GameSpec
+
+_LONGEST_MATCH = 1000
+# No match is begun after so many steps or decisions. Counts, unlike time, are the same everywhere.
+_MOST_STEPS, _MOST_DECISIONS = 6000, 20_000
+_OBSERVATIONS_KEPT = 64
+MOST_DISTINCT_SEATS = 8
+"""More seats of one kind are a crowd, whose members are taken to be interchangeable."""
+
+_SLOT = np.zeros(1, np.int64)
+
+
+@dataclass
+class RandomMatch:
+    rewards: Array
+    """[steps, seats]"""
+
+    is_finished: bool
+    """False if it was too long to be played to its end."""
+
+    observations: dict[int, list[Tree]]
+    """By seat: an even sample of what it saw when it acted. Each array has one row."""
+
+    shared_views: dict[int, list[bool]]
+    """By kind, for each step in which several of its seats acted: whether they all saw the same."""
+
+
+class RandomPlay:
+    def __init__(self, game: Game, spec: GameSpec, on_step: Callable[[], None]) -> None:
+        self._game, self._spec, self._on_step = game, spec, on_step
+        self._actions = [describe_space(kind.action) for kind in game.kinds]
+        self._kind_of_seat = np.array([seat.kind for seat in game.seats])
+        self._played: dict[tuple[int, int], RandomMatch] = {}
+        self._steps = self._decisions = 0
+
+    def matches(self, count: int, repeats: int = 1) -> Iterator[RandomMatch]:
+        """Up to `count` seeds, each played `repeats` times with other actions.
+
+        Each match is played only when it is asked for, and only once.
+        """
+        for key in np.ndindex(count, repeats):
+            if key not in self._played:
+                if self._steps >= _MOST_STEPS or self._decisions >= _MOST_DECISIONS:
+                    return
+                with blaming("spec.game"):
+                    self._played[key] = self._play(*key)
+            yield self._played[key]
+
+    def _play(self, seed: int, repeat: int) -> RandomMatch:
+        random = np.random.default_rng([seed, repeat])
+        players = [RandomController(space, draw_seed(random)) for space in self._actions]
+        sample = _ObservationSample(random)
+        self._game.reset(_SLOT, _SLOT + seed, [draw_params(self._spec.drawn_params, seed)])
+        rewards: list[Array] = []
+        is_finished = False
+        while not is_finished and len(rewards) < _LONGEST_MATCH:
+            events = self._step(players, sample)
+            self._on_step()
+            rewards.append(np.array(events.rewards[0], float))
+            is_finished = bool(events.ended[0]) or len(rewards) == self._spec.max_steps
+        self._steps += len(rewards)
+        return RandomMatch(np.array(rewards), is_finished, sample.kept, sample.shared_views)
+
+    def _step(self, players: list[RandomController], sample: "_ObservationSample") -> Events:
+        movers = self._game.movers(_SLOT)
+        self._decisions += len(movers)
+        actions = [space.zeros(len(self._kind_of_seat)) for space in self._actions]
+        for kind, player in enumerate(players):
+            if len(rows := movers[self._kind_of_seat[movers] == kind]):
+                view = self._game.observe(kind, rows)
+                sample.add(kind, rows.tolist(), view.observations)
+                for path, chosen in player.act(rows, view).items():
+                    actions[kind][path][rows] = chosen
+        return self._game.step(_SLOT, actions)
+
+
+class _ObservationSample:
+    """A reservoir sample of each seat's observations."""
+
+    def __init__(self, random: np.random.Generator) -> None:
+        self.kept: dict[int, list[Tree]] = defaultdict(list)
+        self.shared_views: dict[int, list[bool]] = defaultdict(list)
+        self._counts: dict[int, int] = defaultdict(int)
+        self._random = random
+
+    def add(self, kind: int, seats: list[int], observations: Tree) -> None:
+        if len(seats) > 1:
+            are_alike = all((values == values[0]).all() for values in observations.values())
+            self.shared_views[kind].append(are_alike)
+        if len(seats) > MOST_DISTINCT_SEATS:
+            return
+        for row, seat in enumerate(seats):
+            self._counts[seat] += 1
+            kept = self.kept[seat]
+            is_full = len(kept) == _OBSERVATIONS_KEPT
+            place = self._random.integers(self._counts[seat]) if is_full else len(kept)
+            if place < _OBSERVATIONS_KEPT:
+                kept[place : place + 1] = [
+                    {path: values[row : row + 1].copy() for path, values in observations.items()}
+                ]

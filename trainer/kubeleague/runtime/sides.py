@@ -1,0 +1,83 @@
+"""Decides whether the seats are rivals or one team, where neither manifest nor game says so."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from kubeleague.errors import InputError
+from kubeleague.games.description import GameDescription, matching
+from kubeleague.games.interface import Game
+from kubeleague.games.openspiel_loading import OPENSPIEL
+from kubeleague.league.feasibility import check_feasible
+from kubeleague.league.rules import Rules
+from kubeleague.probe.cooperation import is_cooperative
+from kubeleague.probe.random_play import RandomPlay
+from kubeleague.spec.game import GameSpec, SideSpec
+from kubeleague.spec.league import LeagueSpec
+
+Suits = Callable[[GameDescription], bool]
+"""Whether the rest of the manifest works with these sides and this outcome."""
+
+_TEAM = "team"
+_ONE_TEAM = "are one team, with no ratings"
+_NO_RIVALS = "cooperate, so nobody wins and there are no ratings"
+_TOGETHER = "their returns rise and fall together"
+
+
+class Reading(NamedTuple):
+    game: GameSpec
+    """With the choice written into `sides` or `outcome`."""
+
+    explanation: str | None = None
+    """For the user. None where there was nothing to choose."""
+
+
+def read_sides(
+    spec: GameSpec, game: Game, play: RandomPlay, stored: GameSpec | None, suits: Suits
+) -> Reading:
+    """`stored` is the game of a league that resumes, which keeps the reading that it has."""
+    description = GameDescription.of(game, spec)
+    if spec.sides or spec.outcome or game.sides or len(description.sides) == 1:
+        return Reading(spec)
+    if not game.competitive:
+        return Reading(spec, f"The seats {_NO_RIVALS}: the game says so.")
+    if spec.name.startswith(OPENSPIEL):
+        return Reading(spec, "The seats are rivals: the game says so.")
+    seats = description.seats_of(None)
+    names = [game.seats[seat].name for seat in seats] if spec.scripted_seats else ["*"]
+    cooperative = {
+        _ONE_TEAM: spec.model_copy(update={"sides": [SideSpec(name=_TEAM, seats=names)]}),
+        # Players that are tied to sides, or named as opponents, need the seats to stay apart.
+        _NO_RIVALS: spec.model_copy(update={"outcome": "none"}),
+    }
+    if stored:
+        for words, candidate in cooperative.items():
+            if (candidate.sides, candidate.outcome) == (stored.sides, stored.outcome):
+                return Reading(candidate, f"As in the store, the seats {words}.")
+        return Reading(spec, "As in the store, the seats are rivals.")
+
+    if not is_cooperative(play, seats):
+        reason = "random play shows no sign that they cooperate"
+        return Reading(spec, f"The seats are rivals: {reason}. spec.game.sides can join them.")
+    for words, candidate in cooperative.items():
+        if suits(GameDescription.of(game, candidate)):
+            override = "For a contest, set spec.game.outcome to return."
+            return Reading(candidate, f"The seats {words}: {_TOGETHER}. {override}")
+    return Reading(spec, f"The seats are rivals: {_TOGETHER}, but the manifest goes by win rates.")
+
+
+def tied_sides(spec: LeagueSpec, game: GameDescription) -> dict[str, tuple[int, ...]]:
+    """For each player that may not take every side, those that it may."""
+    sides = {
+        player.name: tuple(matching(game.sides, player.sides, f"spec.players[{index}].sides"))
+        for index, player in enumerate(spec.players)
+        if player.sides
+    }
+    return {player: own for player, own in sides.items() if len(own) < len(game.sides)}
+
+
+def suits_league(spec: LeagueSpec, game: GameDescription) -> bool:
+    try:
+        check_feasible(spec, Rules(game.sides, game.has_winner, tied_sides(spec, game)))
+    except InputError:
+        return False
+    return True

@@ -5,7 +5,7 @@ export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 # The tests start many Pythons, and each would compile the package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint e2e chaos bench images generate
+.PHONY: demo test lint e2e chaos bench bench-defaults images generate
 
 demo: $(READY) ## Train a Connect Four league, then let it play random.
 	$(VENV)/bin/kubeleague run examples/connect-four.yaml
@@ -28,6 +28,9 @@ chaos: $(READY) ## Break a running league's pods 50 times, and report what that 
 
 bench: $(READY) ## Compare speed with RLlib and Sample Factory. BENCH_FLAGS=gpu needs one.
 	$(VENV)/bin/python -m benchmarks.compare $(BENCH_FLAGS)
+
+bench-defaults: $(READY) ## Train ten games on default settings, and compare each with its goal.
+	$(VENV)/bin/python -m benchmarks.defaults $(BENCH_FLAGS)
 
 images: ## Build both images, and push them if REGISTRY is set.
 	hack/images

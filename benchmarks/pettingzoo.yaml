@@ -9,5 +9,6 @@ spec:
   players:
     - name: main
       model: {type: mlp, hidden: [64, 64]}
+      ppo: {epochs: 1, batchSize: 16384, minibatchSize: 1024}
       opponents: {strategy: self}
   learners: {device: cpu}

@@ -14,7 +14,6 @@ spec:
   players:
     - name: main
       model: {hidden: [128, 128]}
-      ppo: {learningRate: 1e-3, entropy: 0.01}
       snapshot: {everySteps: 20000}
   evaluation: {everySteps: 20000, matches: 20}
   ratings: {minMatches: 16}

@@ -8,10 +8,7 @@ spec:
     name: gymnasium:CartPole-v1
   players:
     - name: main
-      model: {hidden: [64, 64]}
-      ppo: {batchSize: 2048, minibatchSize: 256, epochs: 4, learningRate: 1e-3, gaeLambda: 0.95, entropy: 0}
       snapshot: {everySteps: 50000}
   evaluation: {everySteps: 50000, matches: 50}
   ratings: {minMatches: 20}
   stop: {meanReturn: 490, steps: 1000000}
-  actors: {matches: 32}

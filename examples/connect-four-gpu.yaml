@@ -9,7 +9,7 @@ spec:
   players:
     - name: main
       model: {hidden: [512, 512]}
-      ppo: {minibatchSize: 8192, precision: bfloat16}
+      ppo: {precision: bfloat16}
       snapshot: {everySteps: 5000000}
   evaluation: {everySteps: 5000000}
   stop: {steps: 200000000}

@@ -17,6 +17,7 @@ spec:
         convolutions: [{filters: 64, size: 4}]
         hidden: [128, 128]
       ppo:
+        batchSize: 8192
         gaeLambda: 0.6
         learningRate: 1.5e-3
         learningRateSchedule: {to: 0, steps: 80000000}

@@ -11,7 +11,6 @@ spec:
   players:
     - name: main
       model: {hidden: [128, 128]}
-      ppo: {entropy: 0.03}
       opponents:
         strategy: ladder
         ladder: {rungs: [noop, back], winRate: 0.7}

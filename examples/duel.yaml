@@ -15,7 +15,6 @@ spec:
   players:
     - name: main
       model: {hidden: [128, 128]}
-      ppo: {entropy: 0.03}
       snapshot: {everySteps: 1000000}
     - {name: random, scripted: random, anchor: true}
     - {name: aggressor, scripted: aggressor}

@@ -1,4 +1,5 @@
-# Self-play that settles at the equilibrium. Judge it with `kubeleague exploitability STORE main`.
+# Tuned to settle closer to the equilibrium than the defaults do.
+# Judge it with `kubeleague exploitability STORE main`.
 apiVersion: kubeleague.dev/v1alpha1
 kind: League
 metadata:
@@ -11,6 +12,7 @@ spec:
       model: {hidden: [64, 64], normalize: false}
       ppo:
         batchSize: 2048
+        minibatchSize: 1024
         discount: 1
         gaeLambda: 0.9
         learningRate: 3e-3

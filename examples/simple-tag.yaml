@@ -16,14 +16,11 @@ spec:
     - name: hunter
       sides: [predators]
       model: {hidden: [64, 64]}
-      ppo: {batchSize: 2048, minibatchSize: 256, epochs: 4, learningRate: 1e-3, discount: 0.9, entropy: 0.01}
       opponents: {strategy: uniform}
       snapshot: {everySteps: 40000}
     - name: runner
       sides: [prey]
       model: {hidden: [64, 64]}
-      # With one seat against three, it gets a third of the samples.
-      ppo: {batchSize: 768, minibatchSize: 256, epochs: 4, learningRate: 1e-3, discount: 0.9, entropy: 0.01}
       opponents: {strategy: uniform}
       snapshot: {everySteps: 40000}
   evaluation: {everySteps: 80000, matches: 100}

@@ -19,7 +19,6 @@ spec:
   players:
     - name: main
       model: {type: "python:mmo:Network"}
-      ppo: {batchSize: 1024, minibatchSize: 256, learningRate: 1e-3, entropy: 0.003, epochs: 2}
       opponents: {strategy: pfsp, share: 0.25, distinct: 3}
       snapshot: {everySteps: 1500}
   evaluation: {everySteps: 3000, matches: 4}

@@ -12,8 +12,9 @@ from pathlib import Path
 import kubeleague.store
 from kubeleague.store.reader import StoreReader, open_backend
 from kubeleague.store.record import WriterId
+from kubeleague.store.taking import take_store
 from kubeleague.store.verifying import verify
-from kubeleague.store.writer import GRACE_SECONDS, take_store
+from kubeleague.store.writer import GRACE_SECONDS
 
 # The tests' own process has threads, which a fork would lose.
 PROCESSES = multiprocessing.get_context("forkserver")

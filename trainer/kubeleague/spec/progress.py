@@ -204,6 +204,15 @@ class Progress(Data):
     saved_at: float
     """The Unix time of the newest record."""
 
+    store_id: str = ""
+    """It tells this store from another at the same address."""
+
+    resumed_from_steps: int | None = None
+    """The steps that the store held when this coordinator took it. Absent if it made the store."""
+
+    store_warning: str | None = None
+    """Says that the store's disk is getting full."""
+
     @property
     def updates(self) -> int:
         """What shows that a fault is over. Steps would not do: they also rise between the crashes

@@ -56,29 +56,31 @@ class Patient:
         self.address, self._backend = backend.address, backend
 
     def read(self, name: str) -> bytes | None:
-        return self._insist(partial(self._backend.read, name))
+        return insist(self.address, partial(self._backend.read, name))
 
     def create(self, name: str, data: bytes) -> bool:
-        return self._insist(partial(self._backend.create, name, data))
+        return insist(self.address, partial(self._backend.create, name, data))
 
     def names(self, folder: str) -> list[str]:
-        return self._insist(partial(self._backend.names, folder))
+        return insist(self.address, partial(self._backend.names, folder))
 
     def delete(self, name: str) -> None:
-        self._insist(partial(self._backend.delete, name))
+        insist(self.address, partial(self._backend.delete, name))
 
-    def _insist(self, attempt: Callable[[], T]) -> T:
-        global _seconds_lost
-        _under_way.add(call := _Call(self.address, time.monotonic()))
-        try:
-            while True:
-                try:
-                    return attempt()
-                except UnavailableError as error:
-                    if call.cause is None:  # Later ones differ only in names and times.
-                        call.cause = str(error)
-                        warn_of(call.cause)
-                time.sleep(_RETRY_SECONDS)
-        finally:
-            _seconds_lost += time.monotonic() - call.began if call.outage else 0
-            _under_way.remove(call)
+
+def insist(address: str, attempt: Callable[[], T]) -> T:
+    """Calls `attempt` again for as long as it raises `UnavailableError`."""
+    global _seconds_lost
+    _under_way.add(call := _Call(address, time.monotonic()))
+    try:
+        while True:
+            try:
+                return attempt()
+            except UnavailableError as error:
+                if call.cause is None:  # Later ones differ only in names and times.
+                    call.cause = str(error)
+                    warn_of(call.cause)
+            time.sleep(_RETRY_SECONDS)
+    finally:
+        _seconds_lost += time.monotonic() - call.began if call.outage else 0
+        _under_way.remove(call)

@@ -16,7 +16,7 @@ FORMAT = 1
 _SEAL = b',"sha256":"'
 
 # A running league writes a record every 30 seconds.
-_SILENCE_THAT_MEANS_DEATH = 120
+SILENCE_THAT_MEANS_DEATH = 120
 
 
 class WriterId(Data):
@@ -26,10 +26,24 @@ class WriterId(Data):
     started: float
     """When the process began, in seconds since boot. Process ids get reused."""
 
+    owner: str | None = None
+    """The resource that a pod writes for, as in `League team-a/demo`. A local run has none."""
+
+    owner_uid: str | None = None
+
     @classmethod
-    def of_this_process(cls) -> Self:
-        pid = os.getpid()
-        return cls(id=uuid.uuid4().hex, host=socket.gethostname(), pid=pid, started=_start_of(pid))
+    def of_this_process(cls, owner: str | None = None, owner_uid: str | None = None) -> Self:
+        return cls(
+            id=uuid.uuid4().hex,
+            host=socket.gethostname(),
+            pid=os.getpid(),
+            started=_start_of(os.getpid()),
+            owner=owner,
+            owner_uid=owner_uid,
+        )
+
+    def __str__(self) -> str:
+        return self.owner or f"process {self.pid} on {self.host}"
 
 
 class Record(Data):
@@ -58,8 +72,9 @@ class Record(Data):
     def writer_is_alive(self) -> bool:
         if self.closed:
             return False
-        if self.writer.host != socket.gethostname():
-            return time.time() - self.time < _SILENCE_THAT_MEANS_DEATH
+        # Pods of two namespaces can have one host name, and do not see each other's processes.
+        if self.writer.owner or self.writer.host != socket.gethostname():
+            return time.time() - self.time < SILENCE_THAT_MEANS_DEATH
         try:
             is_zombie = psutil.Process(self.writer.pid).status() == psutil.STATUS_ZOMBIE
             return not is_zombie and abs(_start_of(self.writer.pid) - self.writer.started) < 2

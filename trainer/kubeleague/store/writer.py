@@ -20,42 +20,10 @@ from kubeleague.store.record import Record, WriterId
 KEPT_RECORDS = 10
 # A reader that has just read a record can still fetch the files that it names.
 GRACE_SECONDS = 600
-_TAKE_OVER_ATTEMPTS = 5
 
 
 class FencedError(StoreError):
     """Another writer has taken the store."""
-
-
-def refuse_if_in_use(record: Record | None, address: str, asker: WriterId) -> None:
-    """A process is not locked out by an earlier run of its own that could not close the store."""
-    if record is None or (record.writer.host, record.writer.pid) == (asker.host, asker.pid):
-        return
-    if record.writer_is_alive():
-        raise InputError(
-            f"the store {address} is in use by process {record.writer.pid} on "
-            f"{record.writer.host}; stop that run, or give --take-over"
-        )
-
-
-def take_store(
-    backend: Backend,
-    identity: WriterId,
-    take_over: bool,
-    first_commit: Callable[["StoreWriter"], None],
-) -> None:
-    """Has `first_commit` write at once, which fences any earlier writer. That one may get in
-    another record first, and then it is called again."""
-    for attempt in range(1, _TAKE_OVER_ATTEMPTS + 1):
-        writer = StoreWriter(backend, identity)
-        if not take_over:
-            refuse_if_in_use(writer.previous, backend.address, identity)
-        try:
-            first_commit(writer)
-            break
-        except FencedError:
-            if attempt == _TAKE_OVER_ATTEMPTS:
-                raise
 
 
 class StoreWriter(StoreReader):

@@ -16,7 +16,8 @@ from kubeleague.spec.progress import LearnerProgress
 from kubeleague.store.patience import Patient
 from kubeleague.store.reader import open_backend
 from kubeleague.store.record import WriterId
-from kubeleague.store.writer import StoreWriter, take_store
+from kubeleague.store.taking import take_store
+from kubeleague.store.writer import StoreWriter
 
 CACHED_WEIGHTS = 16
 
@@ -33,9 +34,19 @@ class Archive:
     league: SavedLeague
     _store: StoreWriter
 
-    def __init__(self, setup: Setup, address: str, identity: WriterId, take_over: bool) -> None:
-        backend = Patient(open_backend(address))
-        take_store(backend, identity, take_over, functools.partial(self._resume, setup))
+    def __init__(
+        self,
+        setup: Setup,
+        address: str,
+        identity: WriterId,
+        take_over: bool,
+        expected_store: str | None = None,
+    ) -> None:
+        backend, first_commit = (
+            Patient(open_backend(address)),
+            functools.partial(self._resume, setup),
+        )
+        take_store(backend, identity, take_over, first_commit, expected_store)
         self.add_weights = self._store.add_weights
         self.weights = functools.lru_cache(CACHED_WEIGHTS)(self._store.file)
 
@@ -87,10 +98,12 @@ class Archive:
     def _resume(self, setup: Setup, store: StoreWriter) -> None:
         self._store, self.league = store, resume(setup, store.previous, store)
         state = self.league.state
+        self.resumed_from_steps = state.steps if store.previous else None
         state.imports |= import_players(setup, state.imports, store.add_weights)
         state.adopt(setup.spec, setup.tied_sides)
         self._commit(state.files, closed=False)
 
     def _commit(self, files: set[str], *, closed: bool) -> None:
         content = self.league.model_dump(mode="json")
-        self.saved_at = self._store.commit(content, files, closed=closed).time
+        record = self._store.commit(content, files, closed=closed)
+        self.saved_at, self.store_id = record.time, record.store

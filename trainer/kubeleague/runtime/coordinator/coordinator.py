@@ -57,9 +57,10 @@ class Coordinator:
         identity: WriterId,
         take_over: bool,
         clock: Callable[[], float] = clock_without_outages,
+        expected_store: str | None = None,
     ) -> None:
         self._setup, self._clock = setup, clock
-        self._archive = Archive(setup, store, identity, take_over)
+        self._archive = Archive(setup, store, identity, take_over, expected_store)
         self._plan = setup.plan(self._archive.league.state)
         self._desk = Desk()
         self._speedometer = Speedometer()
@@ -208,6 +209,8 @@ class Coordinator:
             actor_steps=self._desk.actor_steps,
             actor_seconds=dict(self._desk.actor_seconds),
             saved_at=self._archive.saved_at,
+            store_id=self._archive.store_id,
+            resumed_from_steps=self._archive.resumed_from_steps,
         )
 
     def _stage(self) -> Stage:

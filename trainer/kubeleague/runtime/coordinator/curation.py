@@ -13,7 +13,8 @@ from kubeleague.spec.players import BEST
 from kubeleague.spec.relations import named_snapshots
 from kubeleague.store.reader import Address, open_backend, writable_address
 from kubeleague.store.record import WriterId
-from kubeleague.store.writer import StoreWriter, refuse_if_in_use
+from kubeleague.store.taking import refuse_if_in_use
+from kubeleague.store.writer import StoreWriter
 
 
 @dataclass(frozen=True)

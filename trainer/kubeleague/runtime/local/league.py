@@ -19,7 +19,7 @@ from kubeleague.spec.league import League
 from kubeleague.spec.progress import Evaluation, Standing
 from kubeleague.store.reader import Address, StoreReader, open_backend, writable_address
 from kubeleague.store.record import WriterId
-from kubeleague.store.writer import refuse_if_in_use
+from kubeleague.store.taking import refuse_if_in_use
 
 
 @dataclass(frozen=True, kw_only=True)

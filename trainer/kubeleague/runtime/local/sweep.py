@@ -29,7 +29,8 @@ from kubeleague.spec.validation import validate
 from kubeleague.store.patience import Patient
 from kubeleague.store.reader import Address, open_backend, writable_address
 from kubeleague.store.record import WriterId
-from kubeleague.store.writer import StoreWriter, refuse_if_in_use
+from kubeleague.store.taking import refuse_if_in_use
+from kubeleague.store.writer import StoreWriter
 
 _POLL_SECONDS = 0.1
 # A record shows that the writer lives.

@@ -18,7 +18,7 @@ from kubeleague.spec.code import Code
 from kubeleague.spec.tournament import Tournament
 from kubeleague.store.reader import Address, StoreReader, open_backend, writable_address
 from kubeleague.store.record import WriterId
-from kubeleague.store.writer import refuse_if_in_use
+from kubeleague.store.taking import refuse_if_in_use
 
 
 def try_entrants(setup: TournamentSetup, state: TournamentState) -> None:

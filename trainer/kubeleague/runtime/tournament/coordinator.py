@@ -19,7 +19,8 @@ from kubeleague.spec.progress import Progress, Stage, Standing
 from kubeleague.store.patience import Patient, clock_without_outages
 from kubeleague.store.reader import open_backend
 from kubeleague.store.record import WriterId
-from kubeleague.store.writer import StoreWriter, take_store
+from kubeleague.store.taking import take_store
+from kubeleague.store.writer import StoreWriter
 
 _SAVE_SECONDS = 15
 _PLAYERS_SHOWN = 20
@@ -36,11 +37,12 @@ class TournamentCoordinator:
         identity: WriterId,
         take_over: bool,
         clock: Callable[[], float] = clock_without_outages,
+        expected_store: str | None = None,
     ) -> None:
         self._setup, self._clock = setup, clock
         self._sources = [Source(entrant, setup) for entrant in setup.spec.entrants]
         self._stage: Stage = "playing"
-        take_store(Patient(open_backend(store)), identity, take_over, self._resume)
+        take_store(Patient(open_backend(store)), identity, take_over, self._resume, expected_store)
         self._weights = functools.lru_cache(CACHED_WEIGHTS)(self._store.file)
         self._plan = TournamentPlan(
             setup.spec, self._saved.state, setup.rules, setup.game_spec.opening_moves
@@ -99,11 +101,14 @@ class TournamentCoordinator:
             pool_size=len(state.listed),
             leaderboard=[Standing.model_validate(row.model_dump()) for row in best],
             actor_steps={},
-            saved_at=self._record_time,
+            saved_at=self._record.time,
+            store_id=self._record.store,
+            resumed_from_steps=self._resumed_from_steps,
         )
 
     def _resume(self, store: StoreWriter) -> None:
         self._store, self._saved = store, resume(self._setup, store.previous, store)
+        self._resumed_from_steps = self._saved.state.steps if store.previous else None
         self._saved.state.stop_reason = None
         admit(self._setup, self._saved.state, self._sources, store.add_weights)
         self._save()
@@ -133,5 +138,5 @@ class TournamentCoordinator:
 
     def _save(self) -> None:
         content, files = self._saved.model_dump(mode="json"), self._saved.state.files
-        self._record_time = self._store.commit(content, files, closed=self._stage != "playing").time
+        self._record = self._store.commit(content, files, closed=self._stage != "playing")
         self._saved_at = self._clock()

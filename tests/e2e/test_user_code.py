@@ -16,7 +16,9 @@ import gymnasium, os, time
 class Broken(gymnasium.Wrapper):
     def step(self, action):
         time.sleep(int(os.environ.get("HANG", 0)))
-        raise ZeroDivisionError(os.environ["KUBELEAGUE_TOKEN"])
+        if "-actor-" in os.environ["POD_NAME"]:
+            raise ZeroDivisionError(os.environ["KUBELEAGUE_TOKEN"])
+        return super().step(action)
 
 def make():
     return Broken(gymnasium.make("CartPole-v1"))
@@ -41,7 +43,7 @@ def test_a_games_exception_or_hang_is_named(cluster, league):
     assert "'broken'" in ready(league.await_reason("ConfigMapMissing"))["message"]
     cluster.kubectl("create", "configmap", "broken", f"--from-literal=broken.py={BROKEN}")
     message = ready(league.await_phase("Failed"))["message"]
-    assert 'broken.py", line 7, in step' in message
+    assert 'broken.py", line 8, in step' in message
     assert "ZeroDivisionError: $KUBELEAGUE_TOKEN" in message
 
     container = {"name": "kubeleague", "env": [{"name": "HANG", "value": "3600"}]}

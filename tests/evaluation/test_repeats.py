@@ -70,6 +70,13 @@ def test_where_chance_decides_every_match_counts(tmp_path, game, players, distin
     assert (result.distinct_matches, result.varied_opening_moves) == (distinct, 0)
 
 
+def test_an_evaluation_that_is_not_greedy_meets_a_script_from_the_start(tmp_path):
+    player = "spec.players.0={name: main, model: {hidden: []}, cmaes: {}}"  # It never varies.
+    evaluation = "spec.evaluation={opponents: [left], matches: 100}"
+    (left,) = train(tmp_path, *COLUMNS, player, *BRIEFLY, evaluation).evaluation.opponents
+    assert (left.varied_opening_moves, left.distinct_matches) == (0, 2)
+
+
 def test_an_evaluation_varies_the_openings_only_against_an_opponent_that_repeats(columns):
     left, random = saved(columns).state.learning["main"].evaluation.opponents
     assert (left.varied_opening_moves > 0, random.varied_opening_moves) == (True, 0)

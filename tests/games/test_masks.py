@@ -58,6 +58,9 @@ ONE_AGENT = {
     "sb3 on a wrapper": lambda: wrappers.TimeLimit(ActionMasker(Solo()), 9),
     "property": vary(Solo, action_mask=property(legal)),
     "muzero": vary(Solo, legal_actions=listed),
+    "legal_moves()": vary(Solo, legal_moves=listed),
+    "get_legal_actions()": vary(Solo, get_legal_actions=listed),
+    "valid_actions": vary(Solo, valid_actions=property(listed)),
     "flattened": lambda: wrappers.FlattenObservation(Observing()),
     "filtered": lambda: wrappers.FilterObservation(Observing(), ["obs"]),
     "stacked": lambda: wrappers.FrameStackObservation(Observing(), 2),
@@ -181,6 +184,8 @@ class FewerActions(gymnasium.ActionWrapper):
         (observing("mask", beside="enemies"), "'mask' is not obeyed; if it holds"),
         (masked(Solo.action_space, ROWS[0], "allowed"), "'allowed' is not obeyed"),
         (vary(Solo, compute_action_mask=legal), "'compute_action_mask' is not obeyed"),
+        (vary(Solo, get_mask=legal), "'get_mask' is not obeyed"),
+        (vary(Solo, find_legal_moves=listed), "'find_legal_moves' is not obeyed"),
         (lambda: FewerActions(Sb3()), "'action_masks' is not obeyed"),
         (vary(Solo, legal_actions=lambda env: 1 / 0), "'legal_actions' is not used as a mask"),
         (vary(Solo, legal_actions=(0, 3, 4)), "'legal_actions' is not used as a mask: it lists"),
@@ -190,6 +195,20 @@ def test_what_only_looks_like_a_mask_is_named_and_not_obeyed(make, warning):
     match = play(make)
     assert match.masks == [{"": FREE}] * 3
     assert [text[: len(warning)] for text in match.warnings] == [warning]
+
+
+@pytest.mark.parametrize(
+    ("given", "masks"),
+    [
+        ([[1, 0], [0, 1], [1, 1]], [[1, 0], [0, 1], [1, 1]]),
+        ([[0], [0, 1], [1]], [[1, 0], [1, 1], [0, 1]]),
+    ],
+    ids=["masks", "lists"],
+)
+def test_with_two_choices_earlier_values_tell_a_mask_from_a_list(given, masks):
+    values = iter(given)
+    game = vary(Solo, action_space=spaces.Discrete(2), legal_actions=lambda env: next(values))
+    assert [own[""] for own in play(game).masks] == masks
 
 
 def test_a_mask_for_a_continuous_action_is_named():

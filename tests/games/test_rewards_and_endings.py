@@ -198,6 +198,7 @@ def test_a_lone_number_may_come_in_an_array(wrap):
         (np.nan, False, "the reward holds nan, which is not finite"),
         (0, [False, False], r"`terminated` is \[False, False\], but it must be true or false"),
         (0, {"agent": False}, "`terminated` is {'agent': False}"),
+        (0, print, "terminated is a function, which has not been called"),
         (False, 0.5, "`terminated` is 0.5"),
     ],
 )
@@ -206,6 +207,11 @@ def test_a_value_that_could_be_misread_is_refused(reward, terminated, message):
         InputError, match=f"seat agent, step 1 of the match with seed 0: .*{message}"
     ):
         play(answering(Solo, lambda o, r, done, no, i: (o, reward, terminated, no, i)))
+
+
+def test_an_info_in_the_place_of_truncated_is_refused():
+    with pytest.raises(InputError, match="returned False as its info; it must return"):
+        play(answering(Solo, lambda o, r, done, no, info: (o, r, done, info, no)))
 
 
 @pytest.mark.parametrize("reward", [1e-300, 1e15 + 0.5])

@@ -146,6 +146,13 @@ def test_rewards_of_any_size_and_offset(tmp_path, prize, wage):
     assert (earned - 5 * wage) / prize > 4.5
 
 
+@pytest.mark.parametrize("offset", [{"wage": 1000}, {"bonus": 1000}])
+def test_an_offset_in_matches_of_different_lengths(tmp_path, offset):
+    train(tmp_path, "Cue", 4000, extra=4, **offset)
+    policy = kubeleague.load(tmp_path)
+    assert np.mean([policy.act(cue)[0] == cue for cue in [0, 1] * 100]) > 0.85
+
+
 @pytest.mark.parametrize(
     ("seen", "dtype"),
     [

@@ -5,6 +5,7 @@ import pytest
 
 from kubeleague.games.interface import Events
 from kubeleague.learning.reward_centring import RewardCentring
+from kubeleague.probe.reward_offsets import RewardOffsets
 from kubeleague.runtime.setup import Setup
 from kubeleague.runtime.tournament.setup import TournamentSetup
 from kubeleague.spec.code import Code
@@ -51,6 +52,9 @@ def test_only_an_exact_function_of_the_observation_tells_the_seat(view, needs_se
     [
         ("joint", True),
         ("mostly joint", True),
+        ("rare joint", True),
+        ("lopsided", False),
+        ("undecided", False),
         ("own", False),
         ("opposite", False),
         ("shared luck", False),
@@ -64,8 +68,18 @@ def test_seats_are_a_team_only_if_their_play_moves_their_returns_together(pay, i
     assert ("one team" if is_team else "rivals") in setup.reading
 
 
-def test_simple_spread_is_a_team():
-    assert setup_for("pettingzoo:mpe2.simple_spread_v4").game.sides == ["team"]
+@pytest.mark.parametrize(
+    ("game", "is_team"),
+    [
+        ("pettingzoo:mpe2.simple_spread_v4", True),
+        ("pettingzoo:mpe2.simple_reference_v3", True),
+        ("gymnasium:lbforaging:Foraging-5x5-2p-1f-coop-v3", True),
+        ("pettingzoo:mpe2.simple_adversary_v3", False),
+        ("pettingzoo:mpe2.simple_tag_v4", False),
+    ],
+)
+def test_other_peoples_teams_and_contests(game, is_team):
+    assert (setup_for(game).game.sides == ["team"]) == is_team
 
 
 @pytest.mark.parametrize(
@@ -122,14 +136,16 @@ def test_only_hidden_information_gets_a_magnet(game, ppo, has_magnet):
 
 
 def test_only_an_offset_that_drowns_the_rest_of_the_reward_is_taken_off():
-    assert setup_for("Cue", wage=1).reward_offsets == []
-    assert setup_for("gymnasium:CartPole-v1").reward_offsets == []
-    assert np.ravel(setup_for("Cue", wage=1000).reward_offsets) == pytest.approx([1000.5] * 5, 1e-3)
+    assert setup_for("Cue", wage=1).reward_offsets is None
+    assert setup_for("gymnasium:CartPole-v1").reward_offsets is None
+    offsets = setup_for("Cue", wage=1000).reward_offsets
+    assert np.ravel(offsets.by_step) == pytest.approx([1000.5] * 5, 1e-3)
 
 
 @pytest.mark.parametrize("length", [1, 3, 5])
 def test_centring_takes_the_same_total_from_a_match_of_any_length(length):
-    centring, slot = RewardCentring(np.array([[10.0], [20.0], [30.0]]), slots=1), np.zeros(1, int)
+    offsets = RewardOffsets(by_step=[[10], [20], [30]], before_the_end=[0], at_the_end=[0])
+    centring, slot = RewardCentring(offsets, slots=1), np.zeros(1, int)
     for _ in range(2):
         steps = [Events(np.ones((1, 1)), np.array([n == length - 1])) for n in range(length)]
         rewards = [centring.centred(slot, step, np.zeros(1, bool)).rewards for step in steps]

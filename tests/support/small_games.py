@@ -14,8 +14,12 @@ class Cue(gymnasium.Env):
     observation_space = spaces.Discrete(2)
     action_space = spaces.Discrete(2)
 
-    def __init__(self, rounds=5, prize=1, wage=0, seen=None, dtype="float64", bounds=None, aim=0):
-        self.rounds, self.prize, self.wage, self.seen, self.aim = rounds, prize, wage, seen, aim
+    def __init__(
+        self, prize=1, wage=0, bonus=0, extra=0, seen=None, dtype="float64", bounds=None, aim=0
+    ):
+        """A match has five rounds and up to `extra` more, and ends with the `bonus`."""
+        self.prize, self.wage, self.seen, self.aim = prize, wage, seen, aim
+        self.bonus, self.extra = bonus, extra
         if seen:
             limits = np.iinfo(dtype) if "int" in dtype else np.finfo(dtype)
             self.observation_space = spaces.Box(limits.min, limits.max, (1,), dtype)
@@ -24,14 +28,15 @@ class Cue(gymnasium.Env):
 
     def reset(self, seed=None, options=None):
         super().reset(seed=seed)
-        self.round = 0
+        self.round, self.rounds = 0, 5 + seed % (1 + self.extra)
         return self.show(), {}
 
     def step(self, action):
         self.round += 1
         miss = abs(float(np.ravel(action)[0]) - self.aim - self.cue)
         reward = self.wage + self.prize * (1 - miss)
-        return self.show(), reward, self.round == self.rounds, False, {}
+        is_over = self.round == self.rounds
+        return self.show(), reward + self.bonus * is_over, is_over, False, {}
 
     def show(self):
         self.cue = int(self.np_random.integers(2))
@@ -77,6 +82,13 @@ class TwoSeats(kubeleague.Game):
         together, ended = right.sum(1, keepdims=True) + np.zeros(2), self.steps[slots] >= 3
         if self.pay == "survival":  # The match goes on while neither errs.
             return kubeleague.Events(right * 1.0, ~right.all(1))
+        if self.pay == "lopsided":  # Both pay for each step, and the left seat always wins.
+            return kubeleague.Events(~right.all(1)[:, None] * [1, -1] - 0.01, ~right.all(1))
+        if self.pay == "undecided":
+            return kubeleague.Events(np.full((len(slots), 2), -0.01), ended)
+        if self.pay == "rare joint":  # A success ends the match early.
+            won = right.all(1) & (self.noise[slots, 0] < 0.2)
+            return kubeleague.Events(won[:, None] + np.full(2, -0.01), ended | won)
         rewards = {
             "opposite": right == [True, False],
             "own": right,

@@ -16,7 +16,10 @@ from kubeleague.spec.game import GameSpec
 DEFAULT_KEY: str = GameSpec.model_fields["mask_key"].default
 
 # Under these names, some games list the legal actions and others give a mask.
-_LIST_NAMES = ("legal_actions", "legal_moves", "available_actions", "valid_actions")
+LIST_NAMES = (
+    *("legal_actions", "legal_moves", "valid_actions", "valid_moves"),
+    *("available_actions", "allowed_actions"),
+)
 _TIANSHOU = "mask"
 _USUAL_KEYS = (
     DEFAULT_KEY,
@@ -25,7 +28,7 @@ _USUAL_KEYS = (
     "legal_actions_mask",
     "valid_action_mask",
     "avail_actions",
-    *_LIST_NAMES,
+    *LIST_NAMES,
     _TIANSHOU,
 )
 # In an observation, `mask` often hides entities. It is about actions only beside one of these.
@@ -64,9 +67,15 @@ def observed_masks(
         yield key, values if len(places) > 1 else values[places[0][0]]
 
 
+def proves_a_mask_of_two(value: Any, action: Space) -> bool:
+    """With two choices, [0, 1] may be a mask or a list. These two values are no sorted list."""
+    is_pair = action.sizes == [2] and isinstance(value, (list, tuple, np.ndarray))
+    return is_pair and np.shape(value) == (2,) and list(value) in ([1, 0], [1, 1])
+
+
 def as_mask(name: str, value: Any, action: Space) -> Any:
     """Turns a list of the legal actions into a mask, and leaves anything else as it is."""
-    if name not in _LIST_NAMES or action.type != "discrete" or action.shape:
+    if name.removeprefix("get_") not in LIST_NAMES or action.type != "discrete" or action.shape:
         return value
     listed = np.zeros(0, bool)
     with suppress(TypeError, ValueError):
@@ -74,6 +83,8 @@ def as_mask(name: str, value: Any, action: Space) -> Any:
     if listed.ndim != 1 or listed.dtype.kind not in "iu" or len(np.unique(listed)) < len(listed):
         return value
     if listed.itemsize == 1 and len(listed) == action.sizes[0] <= 2:  # Gymnasium's masks are int8.
+        return value
+    if proves_a_mask_of_two(listed, action):
         return value
     choices = listed.astype(int) - action.starts[0]
     if ((choices < 0) | (choices >= action.sizes[0])).any():

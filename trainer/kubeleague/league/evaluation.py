@@ -60,6 +60,7 @@ class EvaluationRound:
                 first_seed=spec.seed % 2**30,
                 greedy=spec.evaluation.greedy,
                 params=spec.evaluation.params,
+                opening_moves=_opening_moves(spec, table.contenders),
             )
             for table in tables.values() or [deal([subject], len(rules.sides), frozen)]
             if table
@@ -130,3 +131,13 @@ class EvaluationRound:
             distinct_matches=int(distinct.sum()),
             varied_opening_moves=ticket.opening_moves or 0,
         )
+
+
+def _opening_moves(spec: LeagueSpec, players: Sequence[Contender]) -> int | None:
+    """None lets the openings be varied once the players only repeat themselves.
+
+    A player comes to repeat itself against a fixed script just as it learns
+    to beat it. Random openings would then make the yardstick harder in the middle of a run.
+    """
+    is_fixed = not spec.evaluation.greedy and all(player.script for player in players[1:])
+    return 0 if is_fixed and not spec.game.opening_moves else None

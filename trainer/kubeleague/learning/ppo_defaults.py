@@ -32,7 +32,7 @@ class GameDefaults:
     """The size from which a growing batch is passed over only once."""
 
     steps_per_batch: int
-    """Consecutive steps of each match in a batch. Fewer would cut the advantage traces short."""
+    """The fewest steps of each match in a batch. An advantage trace spans half of them."""
 
     largest_entropy_weight: float
     """In a game with a winner."""

@@ -1,7 +1,5 @@
 """The controller of a learning player: it plays, and records what it did."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import torch
 
@@ -13,6 +11,7 @@ from kubeleague.policies.distributions import TensorTree
 from kubeleague.policies.network import Network
 from kubeleague.policies.network_controller import NetworkController, as_tensors
 from kubeleague.policies.weights import Networks
+from kubeleague.probe.reward_offsets import RewardOffsets
 from kubeleague.spec.ppo import PpoSpec
 
 
@@ -68,10 +67,10 @@ class Trainee:
         ppo: PpoSpec,
         slots: int,
         seed: int,
-        reward_offsets: Sequence[Sequence[float]] = (),
+        reward_offsets: RewardOffsets | None = None,
     ) -> None:
         self.networks = networks
-        self._centring = RewardCentring(np.array(reward_offsets), slots) if reward_offsets else None
+        self._centring = RewardCentring(reward_offsets, slots) if reward_offsets else None
         seats = len(networks.blueprint.seat_names)
         self.controllers = [
             RecordingController(network, ppo, slots, seats, seed + number)

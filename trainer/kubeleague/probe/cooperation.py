@@ -1,5 +1,6 @@
 """Whether the seats' returns rise and fall together."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,11 +8,13 @@ import numpy as np
 from kubeleague.games.interface import Array
 from kubeleague.probe.random_play import RandomPlay
 
-_SEEDS = 16
-# Counted are the seeds whose two matches ended with different returns.
-_ENOUGH_IF_IDENTICAL, _ENOUGH = 3, 6
-# Two independent seats reach it by chance about once in 10,000 times, with all the seeds.
-_LEAST_CORRELATION = 0.8
+_SEEDS = 32
+_LEAST_CORRELATION = 0.6
+# In standard errors. Two independent seats pass it about once in 4,000 times.
+_LEAST_SIGNIFICANCE = 3.5
+_FEWEST_CHANGES = 4
+# Where few matches pay anything, seats that do not depend on each other are not paid together.
+_RARE_SHARE = 0.25
 _ROUNDING = 1e-6
 
 
@@ -20,28 +23,36 @@ def is_cooperative(play: RandomPlay, seats: Sequence[int]) -> bool:
 
     Luck that all seats share is the same in both matches, so only the effect of play is left.
     """
-    changes, longer = [], []
-    matches = play.matches(_SEEDS, repeats=2)
-    for first, second in zip(matches, matches, strict=False):
-        returns = np.array([match.rewards.sum(0)[list(seats)] for match in (first, second)])
-        if not np.isfinite(returns).all() or any(map(_is_zero_sum, returns)):
+    rewards: list[Array] = []
+    for match in play.matches(_SEEDS, repeats=2):
+        rewards.append(match.rewards[:, list(seats)])
+        if not np.isfinite(rewards[-1]).all() or _is_zero_sum(rewards[-1].sum(0)):
             return False
-        if (change := returns[1] - returns[0]).any():
-            changes.append(change)
-            longer.append(len(second.rewards) - len(first.rewards))
-        if len(changes) == _ENOUGH_IF_IDENTICAL and _are_identical(np.array(changes)):
-            return True
-    if len(changes) < _ENOUGH:
+    returns, lengths = np.array([own.sum(0) for own in rewards]), np.array([*map(len, rewards)])
+    if np.ptp(returns, axis=1).max() <= _ROUNDING * np.abs(returns).max():
+        # If all matches also end alike, random play may only never have decided a contest.
+        return bool(np.ptp(returns[:, 0]) > _ROUNDING * np.abs(returns).max())
+    if 0 < returns.any(1).mean() <= _RARE_SHARE and all(map(_pays_all_or_none, rewards)):
+        return True
+    if np.mean([own[-1].min() < 0 < own[-1].max() for own in rewards]) >= 0.5:
+        return False  # Most matches end by paying one seat and charging another.
+
+    pairs = len(rewards) // 2
+    changes, longer = (own[1::2] - own[::2][:pairs] for own in (returns, lengths))
+    has_changed = changes.any(1)
+    if (count := int(has_changed.sum())) < _FEWEST_CHANGES:
         return False
-    return _least_correlation(np.array(changes), np.array(longer)) >= _LEAST_CORRELATION
+    needed = math.tanh(_LEAST_SIGNIFICANCE / math.sqrt(count - 3))
+    correlation = _least_correlation(changes[has_changed], longer[has_changed])
+    return correlation >= max(needed, _LEAST_CORRELATION)
+
+
+def _pays_all_or_none(rewards: Array) -> bool:
+    return bool(((rewards > 0).all(1) | (rewards == 0).all(1)).all())
 
 
 def _is_zero_sum(returns: Array) -> bool:
     return bool(abs(returns.sum()) < _ROUNDING * np.abs(returns).sum())
-
-
-def _are_identical(changes: Array) -> bool:
-    return bool(np.ptp(changes, axis=1).max() <= _ROUNDING * np.abs(changes).max())
 
 
 def _least_correlation(changes: Array, longer: Array) -> float:

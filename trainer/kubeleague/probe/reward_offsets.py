@@ -1,43 +1,70 @@
 """The part of a game's rewards that no action changes, where it drowns out the rest."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from kubeleague.games.description import GameDescription
 from kubeleague.games.interface import Array
 from kubeleague.probe.random_play import RandomPlay
+from kubeleague.spec.base import Data
 from kubeleague.spec.game import GameSpec
 
-_MATCHES = 8
+_SEEDS = 8
 # How many times larger than the rest an offset must be.
 _LEAST_RATIO = 10
 
 
+class RewardOffsets(Data):
+    """Each innermost list has a number for each seat."""
+
+    by_step: list[list[float]]
+    """For a game whose matches are equally long. A shorter match loses the rest at its end."""
+
+    before_the_end: list[float]
+    at_the_end: list[float]
+    """For each step of a game whose matches are as long as chance makes them."""
+
+
 def find_reward_offsets(
     play: RandomPlay, game: GameDescription, spec: GameSpec
-) -> list[list[float]]:
-    """By step and seat, for the rewards as the seats learn from them. Empty if there are none."""
-    if (offsets := _offsets(play)) is None:
-        return []
+) -> RewardOffsets | None:
+    """For the rewards as the seats learn from them.
+
+    Where the actions change a match's length, a reward for each step is no offset: it pays for the
+    length. So each seed is played twice, and both matches must be equally long.
+    """
+    rewards: list[Array] = []
+    for match in play.matches(_SEEDS, repeats=2):
+        if not match.is_finished or (len(rewards) % 2 and len(match.rewards) != len(rewards[-1])):
+            return None
+        rewards.append(_as_learnt(match.rewards, game, spec))
+        offsets, size, rest = _split(rewards)
+        if not size > _LEAST_RATIO * rest:
+            return None
+    return offsets if rewards and rest else None
+
+
+def _split(rewards: Sequence[Array]) -> tuple[RewardOffsets, float, float]:
+    """The offsets, their total size in a match, and the total range of what is left."""
+    zeros = np.zeros(rewards[0].shape[1]).tolist()
+    if len({len(own) for own in rewards}) == 1:
+        mean = np.mean(rewards, 0)
+        offsets = RewardOffsets(by_step=mean.tolist(), before_the_end=zeros, at_the_end=zeros)
+        return offsets, np.abs(mean).sum(), np.ptp(rewards, axis=0).sum()
+    earlier = np.concatenate([own[:-1] for own in rewards])
+    last, steps = np.array([own[-1] for own in rewards]), len(earlier) / len(rewards)
+    offsets = RewardOffsets(
+        by_step=[], before_the_end=earlier.mean(0).tolist(), at_the_end=last.mean(0).tolist()
+    )
+    size = steps * np.abs(earlier.mean(0)).sum() + np.abs(last.mean(0)).sum()
+    return offsets, size, steps * np.ptp(earlier, axis=0).sum() + np.ptp(last, axis=0).sum()
+
+
+def _as_learnt(rewards: Array, game: GameDescription, spec: GameSpec) -> Array:
+    rewards = rewards.copy()
     for number, side in enumerate(spec.sides):
         if side.share_rewards:
             seats = [index for index, seat in enumerate(game.seats) if seat.side == number]
-            offsets[:, seats] = offsets[:, seats].mean(1, keepdims=True)
-    return list(offsets.tolist())
-
-
-def _offsets(play: RandomPlay) -> Array | None:
-    """Each step's mean reward, of shape [steps, seats], or None if the game has no such offset.
-
-    Where matches differ in length, a reward for each step is no offset: it pays for the length.
-    """
-    rewards: list[Array] = []
-    offsets = None
-    for match in play.matches(_MATCHES):
-        if not match.is_finished or (rewards and len(match.rewards) != len(rewards[0])):
-            return None
-        rewards.append(match.rewards)
-        mean, rest = np.mean(rewards, 0), np.ptp(rewards, axis=0)
-        if not np.abs(mean).sum() > _LEAST_RATIO * rest.sum():
-            return None
-        offsets = mean if rest.any() else None
-    return offsets
+            rewards[:, seats] = rewards[:, seats].mean(1, keepdims=True)
+    return rewards

@@ -23,7 +23,7 @@ from kubeleague.learning.batch_schedule import BatchSchedule
 from kubeleague.learning.ppo_defaults import with_ppo_defaults
 from kubeleague.policies.blueprint import Blueprint
 from kubeleague.probe.random_play import RandomPlay
-from kubeleague.probe.reward_offsets import find_reward_offsets
+from kubeleague.probe.reward_offsets import RewardOffsets, find_reward_offsets
 from kubeleague.probe.seats import kinds_hiding_seat
 from kubeleague.runtime.sides import read_sides, suits_league, tied_sides
 from kubeleague.runtime.stalls import StallWatch
@@ -47,8 +47,8 @@ class Setup(Venue):
     kinds_hiding_seat: list[int]
     """The kinds of seat whose observations do not tell the seat."""
 
-    reward_offsets: list[list[float]]
-    """By step and seat: what is taken off the rewards that PPO learns from, if anything."""
+    reward_offsets: RewardOffsets | None
+    """What is taken off the rewards that PPO learns from."""
 
     reading: str | None
     """Says whether the seats were taken for rivals or for a team, where that was open."""

@@ -56,11 +56,11 @@ def read_sides(
         return Reading(spec, "As in the store, the seats are rivals.")
 
     if not is_cooperative(play, seats):
-        reason = "random play shows no sign that they cooperate"
+        reason = "random play does not show that they cooperate"
         return Reading(spec, f"The seats are rivals: {reason}. spec.game.sides can join them.")
     for words, candidate in cooperative.items():
         if suits(GameDescription.of(game, candidate)):
-            override = "For a contest, set spec.game.outcome to return."
+            override = "For a contest, set spec.game.outcome to return before the first run."
             return Reading(candidate, f"The seats {words}: {_TOGETHER}. {override}")
     return Reading(spec, f"The seats are rivals: {_TOGETHER}, but the manifest goes by win rates.")
 

@@ -40,6 +40,9 @@ def split_step(answer: Any, agent: Agent) -> Sequence[Any]:
     """Gymnasium's five values. Where the answer has Gym's four, `truncated` is None."""
     count = len(answer) if isinstance(answer, (tuple, list)) else None
     if count == 5:
+        if isinstance(answer[4], (bool, np.bool_)):
+            problem = f"step() returned {answer[4]} as its info"
+            raise SeatError(agent, f"{problem}; it must return ({FIVE_VALUES})")
         return answer  # type: ignore[no-any-return]
     if count == 4:
         return *answer[:3], None, answer[3]
@@ -73,6 +76,8 @@ def read_flag(value: Any, agent: Agent, name: str) -> bool:
     is_several = is_sequence(value) or isinstance(value, Mapping)
     if is_sequence(value) and len(value) == 1:
         return read_flag(value[0], agent, name)
+    if callable(value):
+        raise SeatError(agent, f"{name} is a function, which has not been called")
     if (is_several and len(value)) or (isinstance(value, float) and value not in (0, 1)):
         raise SeatError(agent, f"`{name}` is {reprlib.repr(value)}, but it must be true or false")
     return False if is_several else bool(value)

@@ -17,11 +17,13 @@ from kubeleague.games.interface import ROOT, Tree
 from kubeleague.games.mask_forms import MaskError, flatten_mask, is_binary, refuse_odd_values
 from kubeleague.games.mask_names import (
     DEFAULT_KEY,
+    LIST_NAMES,
     Place,
     as_mask,
     keys_for,
     nested_places,
     observed_masks,
+    proves_a_mask_of_two,
     read_possible_mask,
 )
 from kubeleague.games.spaces import Space
@@ -35,10 +37,16 @@ _USUAL_ATTRIBUTES = (
     "get_action_masks",
     _SMAC_BY_INDEX,
     "get_avail_actions",
-    "legal_actions",
+    "legal_action_mask",
+    "legal_actions_mask",
+    *LIST_NAMES,
+    *(f"get_{name}" for name in LIST_NAMES),
 )
 _AGENT_PARAMETER = re.compile("agent|player|seat")
 _LIKE_A_MASK = re.compile("mask|legal|valid|avail|allowed", re.IGNORECASE)
+_MEMBER_LIKE_A_MASK = re.compile(
+    r"mask.*act|act.*mask|^(get_)?masks?$|(^|_)(legal|valid|available|allowed)_(actions|moves)$"
+)
 
 Reader = Callable[[Agent], Any]
 Candidate = tuple[str, Any, bool]
@@ -54,6 +62,7 @@ class MaskSources:
         self._key_set = frozenset(self._keys)
         self._nested: dict[Agent, dict[str, list[Place]]] = {}
         self._unfit: set[str] = set()
+        self._never_lists: set[str] = set()
         self._under_wrapper = self._find_under_wrapper()
 
     def may_have_masks(self, infos: ByAgent) -> bool:
@@ -73,12 +82,15 @@ class MaskSources:
         for name, value, is_sure in self._candidates(agent, seen, observation, infos):
             if value is None or (not is_sure and name in self._unfit):
                 continue
+            if proves_a_mask_of_two(value, action):
+                self._never_lists.add(name)
+            read_as = DEFAULT_KEY if name in self._never_lists else name
             if is_sure:
-                masks = flatten_mask(action, as_mask(name, value, action))
+                masks = flatten_mask(action, as_mask(read_as, value, action))
                 refuse_odd_values(masks)
                 return masks
             try:
-                return read_possible_mask(name, value, action)
+                return read_possible_mask(read_as, value, action)
             except MaskError as error:
                 self._give_up(name, str(error))
         return {}
@@ -102,7 +114,7 @@ class MaskSources:
                     names.append(key)
         for layer in self._environment.layers:
             public = [name for name in dir(layer) if not name.startswith("_")]
-            names += [name for name in public if "mask" in name and "act" in name]
+            names += [name for name in public if _MEMBER_LIKE_A_MASK.search(name)]
         known = self._unfit.union(self._readers)
         if unused := [name for name in names if name not in known]:
             remedy = "if it holds this action's legal choices, name it in spec.game.maskKey"

@@ -106,6 +106,10 @@ spec:
                       - low
                       - high
                       type: object
+                      x-kubernetes-validations: &id002
+                      - rule: '!(self.high <= self.low)'
+                        message: must be above low
+                        fieldPath: .high
                     logUniform:
                       description: Likewise, evenly in its logarithm.
                       properties:
@@ -117,7 +121,11 @@ spec:
                           type: number
                       required: *id001
                       type: object
+                      x-kubernetes-validations: *id002
                   type: object
+                  x-kubernetes-validations:
+                  - rule: '!(![has(self.path), has(self.paths)].exists_one(given, given))'
+                    message: give one of path and paths
                 maxItems: 32
                 type: array
               samples:
@@ -179,6 +187,11 @@ spec:
             required:
             - template
             type: object
+            x-kubernetes-validations:
+            - rule: '!(!has(self.samples) && (has(self.parameters) && self.parameters .exists(p, (has(p.uniform)
+                || has(p.logUniform)))))'
+              message: a range needs `samples`
+              fieldPath: .parameters
           status:
             description: What the operator last saw.
             properties:
@@ -192,12 +205,12 @@ spec:
                 - Failed
                 type: string
               conditions:
-                description: '`Ready`, `Suspended`, `Complete` and `Failed`.'
+                description: '`Ready` is always there, and each of the others while it holds.'
                 items:
                   description: One aspect of its state.
                   properties:
                     type:
-                      description: '`Ready`, `Suspended`, `Complete` or `Failed`.'
+                      description: '`Ready`, `Suspended`, `Complete`, `Failed`, `EditRefused` or `StoreAtRisk`.'
                       type: string
                     status:
                       description: Whether it holds.
@@ -263,7 +276,7 @@ spec:
                     format: int64
                   phase:
                     description: 'The League''s. Default: `Pending`.'
-                    enum: &id002
+                    enum: &id003
                     - Pending
                     - Running
                     - Suspended
@@ -303,7 +316,7 @@ spec:
                   message:
                     type: string
                     description: Why it failed.
-                required: &id003
+                required: &id004
                 - name
                 - settings
                 - repeat
@@ -326,7 +339,7 @@ spec:
                       format: int64
                     phase:
                       description: 'The League''s. Default: `Pending`.'
-                      enum: *id002
+                      enum: *id003
                       type: string
                     score:
                       type: number
@@ -361,7 +374,7 @@ spec:
                     message:
                       type: string
                       description: Why it failed.
-                  required: *id003
+                  required: *id004
                   type: object
                 type: array
             type: object

@@ -236,10 +236,21 @@ spec:
                     type: string
                     description: A Secret whose keys become the coordinator's environment, such as `AWS_ACCESS_KEY_ID`.
                   retain:
-                    description: 'Whether the claim that the operator made outlives this resource. Default:
-                      `true`.'
+                    description: 'Whether the claim that the operator made for this resource outlives
+                      it. A claim that was there before always does. Default: `true`.'
                     type: boolean
                 type: object
+                x-kubernetes-validations:
+                - rule: '!(has(self.url) && has(self.volume))'
+                  message: give either a url or a volume, not both
+                  fieldPath: .url
+                - rule: '!(has(self.secretName) && !has(self.url))'
+                  message: a Secret is for a bucket; give its url too
+                  fieldPath: .secretName
+                - rule: '!((has(self.retain) && self.retain == false) && (has(self.url) || has(self.volume)
+                    && has(self.volume.claimName)))'
+                  message: only a claim that the operator made can be deleted
+                  fieldPath: .retain
               suspend:
                 description: 'Saves and frees all pods, until it is false again. Default: `false`.'
                 type: boolean
@@ -301,6 +312,10 @@ spec:
                           - low
                           - high
                           type: object
+                          x-kubernetes-validations: &id001
+                          - rule: '!(self.high <= self.low)'
+                            message: must be above low
+                            fieldPath: .high
                         normal:
                           description: A normal distribution.
                           properties:
@@ -462,6 +477,7 @@ spec:
                           - low
                           - high
                           type: object
+                          x-kubernetes-validations: *id001
                       required:
                       - name
                       type: object
@@ -595,6 +611,17 @@ spec:
                           type: integer
                           format: int64
                       type: object
+                      x-kubernetes-validations:
+                      - rule: '!(has(self.type) && !(self.type in [''mlp'', ''cnn'']) && !(has(self.type)
+                          && self.type .startsWith(''python:'')))'
+                        message: give mlp, cnn or python:MODULE:CLASS
+                        fieldPath: .type
+                      - rule: '!(has(self.hidden) && (has(self.type) && self.type .startsWith(''python:'')))'
+                        message: a module of your own brings its own layers
+                        fieldPath: .hidden
+                      - rule: '!((has(self.convolutions) || has(self.channels)) && !(has(self.type) &&
+                          self.type == ''cnn''))'
+                        message: 'convolutions and channels need `type: cnn`'
                     scripted:
                       maxLength: 253
                       minLength: 1
@@ -645,6 +672,25 @@ spec:
                   required:
                   - name
                   type: object
+                  x-kubernetes-validations:
+                  - rule: '!(![has(self.store), has(self.weights), has(self.scripted), has(self.remote)].exists_one(given,
+                      given))'
+                    message: give one of store, weights, scripted and remote
+                  - rule: '!(has(self.players) && !(has(self.store) || has(self.weights)))'
+                    message: this needs store or weights
+                    fieldPath: .players
+                  - rule: '!((has(self.watch) && self.watch) && !(has(self.store) || has(self.weights)))'
+                    message: this needs store or weights
+                    fieldPath: .watch
+                  - rule: '!(has(self.secretName) && !(has(self.store) || has(self.weights)))'
+                    message: this needs store or weights
+                    fieldPath: .secretName
+                  - rule: '!(has(self.model) && !(has(self.weights)))'
+                    message: this needs weights
+                    fieldPath: .model
+                  - rule: '!((has(self.anchor) && self.anchor) && !(has(self.scripted) || has(self.remote)))'
+                    message: this needs scripted or remote
+                    fieldPath: .anchor
                 maxItems: 256
                 minItems: 1
                 type: array
@@ -696,6 +742,13 @@ spec:
             required:
             - entrants
             type: object
+            x-kubernetes-validations:
+            - rule: '!(self.entrants.filter(p, (has(p.anchor) && p.anchor)).size() > 1)'
+              message: there can be only one anchor
+              fieldPath: .entrants
+            - rule: '!(!(has(self.game) && has(self.game.name)) && !self.entrants.exists(p, has(p.store)))'
+              message: its name is needed, since no entrant is a store
+              fieldPath: .game
           status:
             description: What the operator last saw.
             properties:
@@ -709,12 +762,12 @@ spec:
                 - Failed
                 type: string
               conditions:
-                description: '`Ready`, `Suspended`, `Complete` and `Failed`.'
+                description: '`Ready` is always there, and each of the others while it holds.'
                 items:
                   description: One aspect of its state.
                   properties:
                     type:
-                      description: '`Ready`, `Suspended`, `Complete` or `Failed`.'
+                      description: '`Ready`, `Suspended`, `Complete`, `Failed`, `EditRefused` or `StoreAtRisk`.'
                       type: string
                     status:
                       description: Whether it holds.
@@ -764,18 +817,50 @@ spec:
                     description: Counts from 1.
                     type: integer
                     format: int64
-                  digest:
-                    description: Stands for the part of the spec that cannot change within an epoch.
+                  spec:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    description: The last accepted spec, from which the operator reconciles.
+                  fallback:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    description: The spec to go back to, until the epoch of an edit has made progress.
+                  refused:
+                    description: An edit that the game or the store could not take, or whose epoch failed.
+                    properties:
+                      digest:
+                        description: Stands for the edited spec.
+                        type: string
+                      message:
+                        description: Why it was refused.
+                        type: string
+                    required:
+                    - digest
+                    - message
+                    type: object
+                  store:
+                    description: The store that a coordinator has opened. Every later one must find it
+                      again.
+                    properties:
+                      location:
+                        description: Its claim or its URL.
+                        type: string
+                      id:
+                        description: Tells it from another store in the same place.
+                        type: string
+                      stepsFound:
+                        description: 'The steps that it held when this resource first opened it. Default:
+                          `0`.'
+                        type: integer
+                        format: int64
+                    required:
+                    - location
+                    type: object
+                  code:
                     type: string
-                  settings:
-                    description: Stands for the training settings that the coordinator runs.
-                    type: string
-                  lastSpec:
-                    description: Stands for the spec as last seen, but for the fields that only say how
-                      to clean up.
-                    type: string
+                    description: Stands for the files of `code.configMap` that the epoch began with.
                   learners:
-                    description: The learner pods that those settings need.
+                    description: The learner pods that the coordinator's settings need.
                     type: integer
                     format: int64
                   images:
@@ -795,8 +880,6 @@ spec:
                     format: int64
                 required:
                 - number
-                - digest
-                - settings
                 - learners
                 - images
                 type: object

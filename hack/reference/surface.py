@@ -26,6 +26,7 @@ from kubeleague_operator.reconciling.verdict import Reason
 
 ROOT = Path(__file__).parents[2]
 LIST = ROOT / "docs/reference/surface.txt"
+CHANGELOG = ROOT / "CHANGELOG.md"
 # What `--json` prints, `run` returns or a file holds.
 _DATA = (
     *(Standing, Evaluation, kubeleague.TournamentResult, kubeleague.SweepResult),
@@ -39,8 +40,10 @@ def listed():
 
 
 def surface_list():
-    """Lines are only ever added, so that a test can tell what has gone."""
-    return "".join(f"{line}\n" for line in sorted(listed() | present()))
+    """A line leaves only once the changelog quotes it, so that a test can tell what has gone."""
+    changelog = CHANGELOG.read_text(encoding="utf-8")
+    kept = {line for line in listed() if f"`{line}`" not in changelog}
+    return "".join(f"{line}\n" for line in sorted(kept | present()))
 
 
 def present():

@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import logging
+import signal
 import sys
 
 import aiohttp
@@ -13,7 +14,7 @@ from kubeleague_operator.api import Api
 from kubeleague_operator.children.pods import PodDefaults
 from kubeleague_operator.reconciling.controller import RunController
 from kubeleague_operator.sweeps.controller import sync_sweep
-from kubeleague_operator.watches import watch
+from kubeleague_operator.watches import wait_for_crds, watch
 from kubeleague_operator.workqueue import WorkQueue
 
 # Each worker has one request open at a time, so this also caps the load on the API server.
@@ -50,6 +51,7 @@ async def _operate(arguments: argparse.Namespace) -> None:
         )
         metrics.QUEUE_DEPTH.set_function(lambda: queue.depth)
         workers = [tasks.create_task(queue.work()) for _ in range(_WORKERS)]
+        await wait_for_crds(api)
         await watch(queue.add, api, arguments.namespace, arguments.health_port)
         for worker in workers:
             worker.cancel()
@@ -62,6 +64,8 @@ def main() -> None:
         logging.getLogger(chatty).setLevel(logging.WARNING)
     # The API server takes JSON 10,000 levels deep, and kopf copies it with two frames for each.
     sys.setrecursionlimit(_MOST_FRAMES)
+    # PID 1 ignores a signal that has no handler, and kopf sets its own only once it runs.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     prometheus_client.start_http_server(arguments.metrics_port)
     asyncio.run(_operate(arguments))
 

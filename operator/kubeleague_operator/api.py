@@ -49,6 +49,11 @@ class Api:
         async with client.ApiClient(configuration) as connection:
             yield Api(connection)
 
+    async def served_kinds(self) -> set[str]:
+        """Those of KubeLeague's group that have a CRD. Any service account may ask."""
+        found = await self._request("GET", f"/apis/{API_VERSION}", accept=[HTTPStatus.NOT_FOUND])
+        return {resource["kind"] for resource in found["resources"]} if found else set()
+
     async def get(self, key: Key) -> Json | None:
         return await self._request("GET", _path(*key), accept=[HTTPStatus.NOT_FOUND])
 

@@ -39,13 +39,27 @@ class Outage:
 Report = Progress | Outage | NoProgress
 
 
+def next_settings(
+    progress: Progress, accepted: TrainingSettings, edit: TrainingSettings | None
+) -> TrainingSettings | None:
+    """What a running coordinator is to be sent, if anything."""
+    wanted = edit or accepted
+    is_refused = progress.refusal is not None and progress.refusal.settings == wanted.digest
+    if is_refused and progress.settings != accepted.digest:
+        return accepted  # It took up an edit that was replaced before the operator saw the answer.
+    # A refused edit is tried again until the coordinator hears that it was taken back.
+    return wanted if progress.settings != wanted.digest or progress.refusal else None
+
+
 async def ask(
     http: aiohttp.ClientSession,
     host: str,
     token: str,
     settings: TrainingSettings,
+    edit: TrainingSettings | None = None,
     port: int = API_PORT,
 ) -> Report:
+    """A coordinator starts with the accepted `settings`, and is then offered any `edit`."""
     root = URL.build(scheme="http", host=host, port=port)
 
     async def send(method: str, path: str, body: object = None) -> tuple[int, bytes]:
@@ -66,9 +80,8 @@ async def ask(
         status, content = await send("GET", PROGRESS_PATH)
         if status == HTTPStatus.OK:
             progress = Progress.model_validate_json(content)
-            # A refused edit is tried again until the coordinator hears that it was taken back.
-            if progress.settings != settings.digest or progress.refusal:
-                await send("PUT", SETTINGS_PATH, settings.model_dump(mode="json"))
+            if wanted := next_settings(progress, settings, edit):
+                await send("PUT", SETTINGS_PATH, wanted.model_dump(mode="json"))
             return progress
         if status == HTTPStatus.INSUFFICIENT_STORAGE:
             return Outage(content.decode(errors="replace")[:_MOST_CHARACTERS_OF_A_CAUSE])

@@ -3,6 +3,8 @@
 Only `on.event` handlers are used: the other kinds put finalizers or annotations on objects.
 """
 
+import asyncio
+import logging
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +15,21 @@ from kubeleague.spec.base import GROUP, VERSION
 from kubeleague_operator.api import Api
 from kubeleague_operator.children.owner import ROLE_LABEL, owner_label
 from kubeleague_operator.resources import Key
+
+_CRD_POLL_SECONDS = 2
+
+_log = logging.getLogger(__name__)
+
+
+async def wait_for_crds(api: Api) -> None:
+    """kopf looks for them only once, and would then stay idle. Until this returns, the operator
+    has no health endpoint, so its pod is not ready."""
+    told: set[str] = set()
+    while missing := PLURALS.keys() - await api.served_kinds():
+        if missing != told:
+            _log.warning("Waiting for the CRDs of %s. Apply crds/.", ", ".join(sorted(missing)))
+            told = missing
+        await asyncio.sleep(_CRD_POLL_SECONDS)
 
 
 async def watch(

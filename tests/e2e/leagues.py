@@ -22,8 +22,12 @@ def words_of_check(resource, folder):
     return done.stderr
 
 
+def condition(status, kind):
+    return next((own for own in status["conditions"] if own["type"] == kind), None)
+
+
 def ready(status):
-    return next(condition for condition in status["conditions"] if condition["type"] == "Ready")
+    return condition(status, "Ready")
 
 
 def rating(status, player):

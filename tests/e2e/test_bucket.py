@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.e2e.cluster import run, until
+from tests.e2e.cluster import Cluster, run, until
 from tests.e2e.installation import image
 from tests.e2e.leagues import League, manifest, ready, words_of_check
 
@@ -101,6 +101,20 @@ def test_an_edit_mends_it_and_it_waits_while_its_bucket_is_away(cluster, league)
     cluster.kubectl(*in_minio, "mv /tmp/away /tmp/minio")
     later = league.await_status(lambda now: now["steps"] > held["steps"] + 50_000, "more steps")
     assert (league.pods(), later["failures"]) == (pods, 0)
+
+
+def test_a_league_of_the_same_name_elsewhere_fails_and_names_the_first(cluster, league):
+    elsewhere = Cluster(cluster.context, f"{cluster.namespace}-other")
+    cluster.kubectl("create", "namespace", elsewhere.namespace)
+    try:
+        elsewhere.apply(cluster.get("secret", "s3") | {"metadata": {"name": "s3"}})
+        pods, second = league.pods(), League(elsewhere, league.name)
+        second.apply(**cluster.get("league", league.name)["spec"] | {"actors": {"replicas": 0}})
+        message = ready(second.await_phase("Failed"))["message"]
+    finally:
+        cluster.kubectl("delete", "namespace", elsewhere.namespace, "--wait=false")
+    assert f"in use by League {cluster.namespace}/{league.name}" in message
+    assert (league.pods(), league.await_reason("Training")["failures"]) == (pods, 0)
 
 
 def test_the_key_is_in_nothing_that_others_can_read(cluster, league):

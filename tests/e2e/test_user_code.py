@@ -4,6 +4,7 @@ import contextlib
 
 import pytest
 
+from tests.e2e.cluster import until
 from tests.e2e.installation import image
 from tests.e2e.leagues import League, ready
 from tests.support.pages import commands_of, write_files_of
@@ -41,7 +42,11 @@ def test_the_page_on_bringing_a_game_works_as_written(cluster, tmp_path):
 def test_a_games_exception_or_hang_is_named(cluster, league):
     league.apply(game={"name": "python:broken:make"}, code={"configMap": "broken"}, backoffLimit=0)
     assert "'broken'" in ready(league.await_reason("ConfigMapMissing"))["message"]
-    cluster.kubectl("create", "configmap", "broken", f"--from-literal=broken.py={BROKEN}")
+    config_map = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "broken"}}
+    cluster.apply(config_map | {"data": {"broken.py": "import nothing_like_it"}})
+    assert "nothing_like_it" in ready(league.await_phase("Failed"))["message"]
+    cluster.apply(config_map | {"data": {"broken.py": BROKEN}})
+    until(lambda: league.status()["epoch"]["number"] == 2, "the fixed code to start an epoch")
     message = ready(league.await_phase("Failed"))["message"]
     assert 'broken.py", line 8, in step' in message
     assert "ZeroDivisionError: $KUBELEAGUE_TOKEN" in message

@@ -15,7 +15,7 @@ from tests.operator.world import progress
 SETTINGS = TrainingSettings(spec={"seed": 7}, code={"data": {"game.py": "pass"}})
 
 
-def ask_server(*answers):
+def ask_server(*answers, edit=None):
     """Returns the report, and the requests that the server had."""
     requests = []
 
@@ -26,7 +26,7 @@ def ask_server(*answers):
 
     async def main():
         async with RawTestServer(answer) as server, aiohttp.ClientSession() as http:
-            return await ask(http, server.host, "key", SETTINGS, server.port)
+            return await ask(http, server.host, "key", SETTINGS, edit, server.port)
 
     return asyncio.run(main()), requests
 
@@ -42,6 +42,13 @@ def test_a_coordinator_that_runs_other_settings_is_sent_the_edit():
     outdated = web.Response(text=progress(settings="old").model_dump_json())
     report, requests = ask_server(outdated, web.Response(status=204))
     assert (report.settings, requests[1][:2]) == ("old", ("PUT", "/settings"))
+
+
+def test_a_coordinator_starts_with_the_accepted_settings_and_is_then_offered_the_edit():
+    edit, current = TrainingSettings(spec={"seed": 8}), progress(settings=SETTINGS.digest)
+    answers = web.Response(status=503), web.Response(text=current.model_dump_json())
+    sent = [ask_server(own, web.Response(status=204), edit=edit)[1][1][3] for own in answers]
+    assert [json.loads(text)["spec"]["seed"] for text in sent] == [7, 8]
 
 
 @pytest.mark.parametrize(("status", "report"), [(204, "STARTING"), (403, "REFUSED")])

@@ -37,7 +37,8 @@ def test_progress_reaches_the_status():
     assert (status.steps, status.matches, status.steps_per_second) == (1000, 50, 1000)
     assert (status.pool_size, status.replicas, status.applied_generation) == (2, 2, 1)
     assert status.selector == "kubeleague.dev/league=c4,kubeleague.dev/role=actor"
-    assert [event.reason for event in world.events] == ["EpochStarted", "PodsCreated", "Training"]
+    reasons = [event.reason for event in world.events]
+    assert reasons == ["EpochStarted", "PodsCreated", "StoreCreated", "Training"]
 
 
 def test_time_alone_changes_nothing():
@@ -126,10 +127,11 @@ def test_a_finished_league_trains_on_when_its_stop_is_raised():
 def test_a_new_operator_restarts_nothing_and_keeps_the_image_for_the_epoch():
     world = World().train()
     world.defaults = PodDefaults("trainer:2")
-    world.league["status"]["epoch"]["digest"] = "reckoned otherwise"
+    for note in ("spec", "store"):  # The last release kept neither.
+        del world.league["status"]["epoch"][note]
     world.delete("c4-actor-1-0-0").train()
     assert {pod["spec"]["containers"][0]["image"] for pod in world.pods.values()} == {"trainer:1"}
-    assert world.status.epoch.number == 1
+    assert (world.status.epoch.number, world.status.epoch.store.id) == (1, "store-1")
 
 
 def test_an_invalid_spec_fails_with_its_path_until_it_is_mended():

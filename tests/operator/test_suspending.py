@@ -15,7 +15,8 @@ def conditions(world):
 def test_suspending_frees_the_pods_and_resuming_starts_an_epoch(slip):
     world = World().train().edit(suspend=True, **slip).settle()
     assert (world.status.phase, world.live_pods, world.status.steps) == ("Suspended", [], 1000)
-    assert conditions(world) == {"Ready": "False", "Suspended": "True"}
+    refused = {"EditRefused": "True"} if slip else {}
+    assert conditions(world) == {"Ready": "False", "Suspended": "True"} | refused
     assert world.wait(3600).plan().status == world.status
 
     world.edit(suspend=False, stop={}).settle()
@@ -80,4 +81,4 @@ def test_a_failed_league_starts_again_on_any_edit_but_one_that_cleans_up():
 def test_a_slip_while_a_league_recovers_does_not_start_its_time_to_live():
     world = World(ttlSecondsAfterFinished=0).train()
     world.delete(world.pod_of("coordinator")).settle().edit(stop={"winRate": 7}).settle()
-    assert (world.status.phase, world.ready.reason) == ("Pending", "EditRefused")
+    assert (world.status.phase, [*world.conditions]) == ("Pending", ["EditRefused"])

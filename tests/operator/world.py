@@ -9,14 +9,14 @@ from kubeleague_operator.children.live_pod import LivePod
 from kubeleague_operator.children.pods import PodDefaults
 from kubeleague_operator.coordinator import NoProgress
 from kubeleague_operator.events import timestamp
-from kubeleague_operator.reconciling.epochs import settings_digest
+from kubeleague_operator.reconciling.edits import live_edit, settings_of
 from kubeleague_operator.reconciling.reconcile import (
     after_failed_request,
     coordinator_to_ask,
     reconcile,
 )
 from kubeleague_operator.reconciling.state import LiveRun, Observation
-from kubeleague_operator.reconciling.verdict import transition
+from kubeleague_operator.reconciling.verdict import transitions
 
 
 def progress(steps=1000, updates=1, **fields):
@@ -37,6 +37,7 @@ def progress(steps=1000, updates=1, **fields):
         "learners": [learner],
         "actor_steps": {},
         "saved_at": 0,
+        "store_id": "store-1",
     }
     return Progress(**usual | fields)
 
@@ -51,6 +52,7 @@ class World:
         self.pods = {}
         self.others = {}
         self.guests = []
+        self.code = None
         self.report = NoProgress.STARTING
         self.takes_edits = True
         self.defaults = PodDefaults("trainer:1")
@@ -64,26 +66,39 @@ class World:
 
     @property
     def settings(self):
-        return settings_digest(LiveRun.of(self.league).spec)
+        return settings_of(LiveRun.of(self.league).spec).digest
 
     @property
     def ready(self):
         return self.status.conditions[0]
 
     @property
+    def conditions(self):
+        """The reasons of those that are true, by type."""
+        return {own.type: own.reason for own in self.status.conditions if own.status == "True"}
+
+    @property
     def live_pods(self):
         return sorted(name for name, pod in self.pods.items() if not LivePod(pod).is_deleted)
 
+    def answer(self, league, pod):
+        if isinstance(self.report, Progress) and self.takes_edits:
+            spec = live_edit(league) or league.accepted
+            self.report.settings = settings_of(spec).digest
+            self.report.learner_pods = spec.learner_pods
+        return self.report
+
     def plan(self):
         league, pods = LiveRun.of(self.league), [LivePod(pod) for pod in self.pods.values()]
-        report = self.report if coordinator_to_ask(league, pods) else NoProgress.STARTING
-        if isinstance(report, Progress) and self.takes_edits:
-            report.settings, report.learner_pods = self.settings, league.spec.learner_pods
+        pod = coordinator_to_ask(league, pods)
+        report = self.answer(league, pod) if pod else NoProgress.STARTING
         seen = Observation(
             pods,
             service=self.others.get("Service"),
             secret=self.others.get("Secret"),
             claim=self.others.get("PersistentVolumeClaim"),
+            users_claim=self.others.get("the user's claim"),
+            code=self.code,
             token="token",
             lacks_network_policy="NetworkPolicy" not in self.others,
             report=report,
@@ -113,7 +128,7 @@ class World:
                 self.pods.setdefault(child["metadata"]["name"], child | {"status": {}})
                 self.created.append(child["metadata"]["name"])
         self.league["status"] = plan.status.model_dump(mode="json", exclude_none=True)
-        self.events += filter(None, [*plan.events, transition(league.status, plan.status)])
+        self.events += [*plan.events, *transitions(league.status, plan.status)]
         return plan
 
     def settle(self):

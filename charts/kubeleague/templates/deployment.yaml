@@ -61,7 +61,7 @@ spec:
           startupProbe:
             httpGet: {path: /healthz, port: health}
             periodSeconds: 2
-            failureThreshold: 60
+            failureThreshold: 1800  # It starts only once the CRDs are there.
           livenessProbe:
             httpGet: {path: /healthz, port: health}
             periodSeconds: 5

@@ -1,10 +1,14 @@
-"""The claim that holds a store."""
+"""Where a store is, and the claim that holds it."""
 
 from kubernetes.utils.quantity import parse_quantity
 
+from kubeleague.spec.base import GROUP
 from kubeleague.spec.placement import StoreSpec, VolumeSpec
+from kubeleague.spec.status import Epoch, KnownStore
 from kubeleague_operator.children.owner import Owner
 from kubeleague_operator.resources import Json
+
+_MADE_FOR_ANNOTATION = f"{GROUP}/made-for"
 
 
 def managed_volume(store: StoreSpec) -> VolumeSpec | None:
@@ -13,9 +17,24 @@ def managed_volume(store: StoreSpec) -> VolumeSpec | None:
     return None if store.url or volume.claim_name else volume
 
 
-def build_claim(owner: Owner, volume: VolumeSpec, retain: bool) -> Json:
+def claim_name(owner: Owner, store: StoreSpec) -> str:
+    return (store.volume and store.volume.claim_name) or owner.claim_name
+
+
+def location_of(owner: Owner, store: StoreSpec) -> str:
+    return store.url or f"the claim {claim_name(owner, store)}"
+
+
+def known_store(owner: Owner, store: StoreSpec, epoch: Epoch | None) -> KnownStore | None:
+    """The store that the run has had at this location, and must find there again."""
+    known = epoch.store if epoch else None
+    return known if known and known.location == location_of(owner, store) else None
+
+
+def build_claim(owner: Owner, volume: VolumeSpec, goes_with_owner: bool) -> Json:
     metadata = owner.child_metadata(owner.claim_name)
-    if retain:
+    metadata["annotations"] = {_MADE_FOR_ANNOTATION: owner.uid}
+    if not goes_with_owner:
         del metadata["ownerReferences"]
     spec: Json = {
         "accessModes": ["ReadWriteOnce"],
@@ -34,11 +53,15 @@ def may_use_claim(owner: Owner, claim: Json) -> bool:
     return is_labelled and is_free and "deletionTimestamp" not in metadata
 
 
-def claim_changes(owner: Owner, claim: Json, size: str, retain: bool) -> Json:
+def claim_changes(owner: Owner, claim: Json, size: str, goes_with_owner: bool) -> Json:
     """New values by JSON pointer. A claim cannot shrink, nor change its class."""
     changes: Json = {}
-    if owner.owns(claim) == retain:
-        changes["/metadata/ownerReferences"] = [] if retain else [owner.reference]
+    # A claim that an earlier resource of this name retained is never this one's to delete.
+    is_own = claim["metadata"].get("annotations", {}).get(_MADE_FOR_ANNOTATION) == owner.uid
+    if owner.owns(claim) and not goes_with_owner:
+        changes["/metadata/ownerReferences"] = []
+    elif is_own and goes_with_owner and not owner.owns(claim):
+        changes["/metadata/ownerReferences"] = [owner.reference]
     present = claim["spec"]["resources"]["requests"]["storage"]
     if parse_quantity(size) > parse_quantity(present):  # type: ignore[no-untyped-call]
         changes["/spec/resources/requests/storage"] = size

@@ -16,6 +16,7 @@ from kubeleague.spec.base import GROUP
 from kubeleague.spec.placement import PodsSpec, StoreSpec
 from kubeleague.spec.pods import PodSettings, Role
 from kubeleague.spec.status import Epoch
+from kubeleague_operator.children.claim import claim_name
 from kubeleague_operator.children.overlay import overlaid
 from kubeleague_operator.children.owner import Owner
 from kubeleague_operator.children.service import service_host
@@ -58,6 +59,7 @@ class Slot:
     section: PodsSpec
     gpus: int = 0
     store: StoreSpec | None = None
+    expected_store: str | None = None
     secrets: Sequence[str] = ()
     leagues: Sequence[ClusterAddress] = ()
     """Whose stores it reads."""
@@ -122,11 +124,14 @@ def _container(owner: Owner, slot: Slot, epoch: Epoch, defaults: PodDefaults) ->
         role=slot.role,
         kind=owner.kind,
         league=owner.name,
+        namespace=owner.namespace,
+        uid=owner.uid,
         epoch=epoch.number,
         head=service_host(owner),
         cpus=max(1, int(parse_quantity(cpu))),  # type: ignore[no-untyped-call]
         object_store_bytes=_OBJECT_STORE_MIB * 2**20,
         store=(slot.store.url or f"{_STORE_MOUNT}/{owner.service_name}") if slot.store else None,
+        expected_store=slot.expected_store,
         index=slot.index,
     )
     return {
@@ -202,8 +207,8 @@ def _attach_store(spec: Json, owner: Owner, store: StoreSpec) -> None:
     if store.secret_name:
         spec["containers"][0]["envFrom"] = [{"secretRef": {"name": store.secret_name}}]
     if not store.url:
-        claim = (store.volume and store.volume.claim_name) or owner.claim_name
-        _mount(spec, "store", _STORE_MOUNT, {"persistentVolumeClaim": {"claimName": claim}})
+        source = {"persistentVolumeClaim": {"claimName": claim_name(owner, store)}}
+        _mount(spec, "store", _STORE_MOUNT, source)
 
 
 def _mount(spec: Json, name: str, path: str, source: Json) -> None:

@@ -10,12 +10,13 @@ import aiohttp
 from kubeleague.spec.addresses import READS_LABEL_PREFIX
 from kubeleague.spec.code import Code
 from kubeleague.spec.placement import RunSpec
-from kubeleague.spec.pods import TrainingSettings
 from kubeleague_operator import coordinator, metrics
 from kubeleague_operator.api import Api, ApiError
 from kubeleague_operator.children.live_pod import LivePod
 from kubeleague_operator.children.pods import PodDefaults
 from kubeleague_operator.children.token import token_in
+from kubeleague_operator.digest import digest_of
+from kubeleague_operator.reconciling.edits import live_edit, settings_of
 from kubeleague_operator.reconciling.expiry import expire
 from kubeleague_operator.reconciling.publishing import publish
 from kubeleague_operator.reconciling.reconcile import (
@@ -63,11 +64,12 @@ class RunController:
             plan = after_failed_request(run, plan, str(errors[0]), datetime.now(UTC))
         await publish(self.api, run.owner, run.status, plan.status, plan.events)
         metrics.PHASES[key] = plan.status.phase
-        plan.look_again_in(await expire(self.api, key, body, plan.status, datetime.now(UTC)))
+        if not errors:  # The request that failed may be the one that retains the claim.
+            plan.look_again_in(await expire(self.api, key, body, plan.status, datetime.now(UTC)))
         return Requeue(plan.next_pass_seconds, failed=bool(errors))
 
     async def _observe(self, run: LiveRun) -> Observation:
-        owner, spec = run.owner, run.spec
+        owner, spec = run.owner, run.accepted
         if run.status.epoch is None and not run.suspend:
             # It has no children yet, and this pass makes none.
             return Observation([], service=None, secret=None, claim=None, token="")
@@ -82,20 +84,28 @@ class RunController:
             and not await self.api.get(owner.key("NetworkPolicy", owner.service_name)),
             token=token_in(secret) if secret and owner.owns(secret) else secrets.token_hex(32),
         )
+        if spec and spec.store.volume and (name := spec.store.volume.claim_name):
+            claim = await self.api.get(owner.key("PersistentVolumeClaim", name))
+            seen = replace(seen, users_claim=claim)
         if is_at_rest(run.status) and owner.kind == "League":
             guests = await self.api.list_pods(owner.namespace, READS_LABEL_PREFIX + owner.name)
-            return replace(seen, guests=[LivePod(body) for body in guests])
-        pod = coordinator_to_ask(run, seen.pods)
-        if pod is None or pod.ip is None or not isinstance(spec, RunSpec):
-            return seen
-        settings = TrainingSettings(spec=spec.training_settings())
+            seen = replace(seen, guests=[LivePod(body) for body in guests])
+        return await self._ask_coordinator(run, spec, seen) if spec else seen
+
+    async def _ask_coordinator(self, run: LiveRun, spec: RunSpec, seen: Observation) -> Observation:
+        pod, settings = coordinator_to_ask(run, seen.pods), settings_of(spec)
         # A coordinator that is ready has its code, and keeps it for the epoch.
-        if spec.code.config_map and not pod.is_ready:
-            config_map = await self.api.get(owner.key("ConfigMap", spec.code.config_map))
+        if spec.code.config_map and (run.status.phase == "Failed" or (pod and not pod.is_ready)):
+            config_map = await self.api.get(run.owner.key("ConfigMap", spec.code.config_map))
             if config_map is None:
                 return replace(seen, report=coordinator.NoProgress.NO_CODE)
             settings.code = Code.model_validate(config_map)
-        return replace(seen, report=await coordinator.ask(self.http, pod.ip, seen.token, settings))
+            seen = replace(seen, code=digest_of(settings.code.model_dump(mode="json")))
+        if pod is None or pod.ip is None:
+            return seen
+        edit = settings_of(edited) if (edited := live_edit(run)) else None
+        report = await coordinator.ask(self.http, pod.ip, seen.token, settings, edit)
+        return replace(seen, report=report)
 
     async def _change_and_create(self, run: LiveRun, plan: Plan) -> list[ApiError]:
         """A refused change, such as a claim that cannot grow, holds up nothing else."""

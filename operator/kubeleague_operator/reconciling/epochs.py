@@ -1,79 +1,27 @@
-"""When a run needs a new epoch, and what is fixed for one."""
+"""Starts an epoch: under the same spec, under an edit, or under the spec before a failed edit."""
 
-from kubeleague.spec.league import LeagueSpec
 from kubeleague.spec.placement import RunSpec
-from kubeleague.spec.pods import TrainingSettings
 from kubeleague.spec.status import Epoch
 from kubeleague_operator.children.pods import PodDefaults
-from kubeleague_operator.digest import digest
 from kubeleague_operator.events import Event
-from kubeleague_operator.reconciling.state import LiveRun, Plan
+from kubeleague_operator.reconciling.edits import refused_edit
+from kubeleague_operator.reconciling.state import LiveRun, Pass, Plan
 from kubeleague_operator.reconciling.verdict import Reason, Verdict
-
-_TAKEN_UP_BY_A_LEAGUE = (
-    "seed",
-    "game",
-    "players",
-    "pool",
-    "population",
-    "evaluation",
-    "ratings",
-    "stop",
-    "actors.matches",
-    "actors.stallSeconds",
-    "learners.replicas",
-)
-_CLEANING_UP = ("ttlSecondsAfterFinished", "store.retain")
-# An edit to any other field, a later release's too, starts a new epoch.
-_TAKEN_UP_WITHIN_AN_EPOCH = (
-    "actors.replicas",
-    "actors.resources",
-    "actors.podTemplate",
-    "learners.resources",
-    "learners.podTemplate",
-    "suspend",
-    "backoffLimit",
-    *_CLEANING_UP,
-    "store.volume.size",
-    "store.volume.storageClassName",
-)
-
-
-def spec_needs_epoch(run: LiveRun, spec: RunSpec) -> bool:
-    status = run.status
-    if status.epoch is None:
-        return True
-    # Only an edit counts, never an upgrade of the operator.
-    if run.generation == status.observed_generation:
-        return False
-    if status.phase == "Failed":
-        return status.epoch.last_spec != spec_digest(spec)
-    if status.epoch.digest != _digest(spec):
-        return True
-    # Only a coordinator that has got going takes live edits.
-    return status.phase != "Running" and status.epoch.settings != settings_digest(spec)
-
-
-def spec_digest(spec: RunSpec) -> str:
-    return digest(spec, _CLEANING_UP)
-
-
-def settings_digest(spec: RunSpec) -> str:
-    return TrainingSettings(spec=spec.training_settings()).digest
 
 
 def start_epoch(plan: Plan, spec: RunSpec, defaults: PodDefaults, why: str) -> Verdict:
     """Changes the status alone. Pods follow in the next pass, once it is safely written."""
-    status = plan.status
+    status, last = plan.status, plan.status.epoch
     status.epoch = Epoch(
-        number=status.epoch.number + 1 if status.epoch else 1,
-        digest=_digest(spec),
-        settings=settings_digest(spec),
+        number=last.number + 1 if last else 1,
         learners=spec.learner_pods,
         images={
             role: pods.image or spec.image or defaults.image for role, pods in spec.sections.items()
         },
     )
+    if last:
+        status.epoch.spec, status.epoch.fallback = last.spec, last.fallback
+        status.epoch.refused, status.epoch.store = last.refused, last.store
     status.phase = "Pending"
     status.steps_per_second = 0
     message = f"epoch {status.epoch.number} starts: {why}"
@@ -82,15 +30,33 @@ def start_epoch(plan: Plan, spec: RunSpec, defaults: PodDefaults, why: str) -> V
     return Verdict(Reason.STARTING, message)
 
 
-def _digest(spec: RunSpec) -> str:
-    # What players from elsewhere need is part of the coordinator's pod.
-    needs = [*spec.source_secrets, *(league.name for league in spec.source_leagues)]
-    if isinstance(spec, LeagueSpec):
-        # A live edit must not deal a player that needs a GPU to a pod that has none.
-        needs += [
-            f"cpu-{i}"
-            for i in range(spec.learner_pods)
-            if spec.gpus_of_learner(i) < spec.learners.gpus
-        ]
-        return ",".join([digest(spec, _TAKEN_UP_WITHIN_AN_EPOCH + _TAKEN_UP_BY_A_LEAGUE), *needs])
-    return ",".join([digest(spec, _TAKEN_UP_WITHIN_AN_EPOCH), settings_digest(spec)])
+def restart(plan: Plan, spec: RunSpec, defaults: PodDefaults, why: str) -> Verdict:
+    """An epoch that owes nothing to earlier failures."""
+    plan.status.failures = plan.status.updates = 0
+    return start_epoch(plan, spec, defaults, why)
+
+
+def try_users_spec(
+    run: LiveRun, spec: RunSpec, plan: Plan, defaults: PodDefaults, why: str
+) -> Verdict:
+    verdict = restart(plan, spec, defaults, why)
+    epoch = plan.status.epoch
+    assert epoch is not None
+    # There is nothing to go back to if the last spec has failed, or has never run.
+    has_run = run.status.phase != "Failed" and run.status.applied_generation is not None
+    if has_run and run.accepted and epoch.spec != run.fields:
+        epoch.fallback = epoch.fallback or epoch.spec
+    epoch.spec, epoch.refused = run.fields, None
+    if epoch.fallback == epoch.spec:
+        epoch.fallback = None
+    return verdict
+
+
+def fall_back(this: Pass, fallback: RunSpec, failure: Verdict) -> Verdict:
+    epoch = this.epoch
+    assert epoch.fallback is not None
+    epoch.spec, epoch.fallback = epoch.fallback, None
+    refused = refused_edit(this.spec, failure.message)
+    # Where the two differ only in fields that cause no failure, the edit is not to blame.
+    epoch.refused = None if refused == refused_edit(fallback, failure.message) else refused
+    return restart(this.plan, fallback, this.defaults, "the edit is refused")

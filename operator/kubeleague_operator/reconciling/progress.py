@@ -3,8 +3,9 @@
 from kubeleague.spec.progress import Progress
 from kubeleague.spec.tournament import TOO_FEW_ENTRANTS
 from kubeleague_operator.events import Event
-from kubeleague_operator.reconciling.epochs import settings_digest
+from kubeleague_operator.reconciling.edits import live_edit, refused_edit, settings_of
 from kubeleague_operator.reconciling.state import Pass
+from kubeleague_operator.reconciling.store import remember_store
 from kubeleague_operator.reconciling.verdict import Reason, Verdict
 
 _POLL_SECONDS = 5
@@ -18,19 +19,16 @@ def record_progress(this: Pass) -> Verdict | None:
         if this.coordinator and this.coordinator.running_since:
             this.plan.look_again_in(_POLL_SECONDS_IN_FLUX)
         return None
-    is_applied = progress.settings == settings_digest(this.spec)
-    if is_applied:
-        status.applied_generation = status.observed_generation
-    is_settled = is_applied or refusal(this) is not None
+    is_settled = _follow_edit(this, progress)
+    remember_store(this, progress)
+    if progress.steps_per_second or progress.stage == "finished":
+        this.epoch.fallback = None
     # A pod that runs but is not ready may be about to be reported lost.
     is_calm = is_settled and all(
         pod.is_ready for pod in this.pods if pod.running_since and pod.is_active
     )
     this.plan.look_again_in(_POLL_SECONDS if is_calm else _POLL_SECONDS_IN_FLUX)
-    if progress.settings != this.epoch.settings:
-        this.plan.events.append(Event("EditApplied", "the coordinator runs the edited spec"))
-        status.updates = 0  # A player may have left, and its updates with it.
-    this.epoch.settings, this.epoch.learners = progress.settings, progress.learner_pods
+    this.epoch.learners = progress.learner_pods
     status.warnings = [warning.message for warning in progress.warnings]
     status.steps = progress.steps
     status.matches = progress.matches
@@ -47,13 +45,28 @@ def record_progress(this: Pass) -> Verdict | None:
             )
         is_league = progress.kind == "League"
         field = f"stop.{progress.stop_reason}" if is_league else progress.stop_reason
-        return Verdict(Reason.STOP_CONDITION_MET, f"{field} was met")
+        known = this.epoch.store
+        is_idle = is_league and known and known.steps_found == progress.steps > 0
+        note = " by the store that it resumed, so nothing was trained" if is_idle else ""
+        return Verdict(Reason.STOP_CONDITION_MET, f"{field} was met{note}")
     return None
 
 
-def refusal(this: Pass) -> Verdict | None:
-    """Why the coordinator goes on with an earlier spec, if it does."""
-    refused = this.seen.report.refusal if isinstance(this.seen.report, Progress) else None
-    if refused and refused.settings == settings_digest(this.spec):
-        return Verdict(Reason.EDIT_REFUSED, refused.message)
-    return None
+def _follow_edit(this: Pass, progress: Progress) -> bool:
+    """Notes the coordinator's answer to a live edit. False while that is still awaited."""
+    run, epoch, status = this.run, this.epoch, this.plan.status
+    edit = live_edit(run)
+    offered = edit or this.spec
+    digest = settings_of(offered).digest
+    if progress.refusal and progress.refusal.settings == digest:
+        epoch.refused = refused_edit(offered, progress.refusal.message)
+        return True
+    if progress.settings != digest:
+        return False
+    if edit:
+        this.spec, epoch.spec, epoch.refused = edit, run.fields, None
+        this.plan.events.append(Event("EditApplied", "the coordinator runs the edited spec"))
+        status.updates = 0  # A player may have left, and its updates with it.
+    if epoch.spec == run.fields:
+        status.applied_generation = status.observed_generation
+    return True

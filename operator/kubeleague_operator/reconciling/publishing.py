@@ -8,7 +8,7 @@ from kubeleague.spec.status import Status
 from kubeleague_operator.api import Api, ApiError
 from kubeleague_operator.children.owner import Owner
 from kubeleague_operator.events import Event, build_event
-from kubeleague_operator.reconciling.verdict import transition
+from kubeleague_operator.reconciling.verdict import transitions
 
 _log = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ async def publish(
     )
     if status != before.model_dump(mode="json", exclude_none=True):
         await api.set_field(key, owner.uid, "/status", status)
-    for event in filter(None, [*events, transition(before, after)]):
+    for event in (*events, *transitions(before, after)):
         _log.info("%s: %s: %s", key, event.reason, event.message)
         try:
             await api.create(build_event(owner, event, datetime.now(UTC)))

@@ -6,7 +6,7 @@ from kubeleague.spec.pods import API_PORT
 from kubeleague.spec.progress import Progress
 from kubeleague_operator.children.live_pod import LivePod
 from kubeleague_operator.coordinator import NoProgress, Outage
-from kubeleague_operator.reconciling.progress import refusal
+from kubeleague_operator.reconciling.edits import refusal
 from kubeleague_operator.reconciling.state import Pass
 from kubeleague_operator.reconciling.verdict import Reason, Verdict, last_verdict
 
@@ -25,8 +25,8 @@ def judge_readiness(this: Pass) -> Verdict:
 
     if isinstance(this.seen.report, Outage):
         return Verdict(Reason.STORE_UNAVAILABLE, this.seen.report.cause)
-    if verdict := this.backing_off or refusal(this):
-        return verdict
+    if this.backing_off:
+        return this.backing_off
     by_place = {(pod.role, pod.index): pod for pod in kept}
     for place in this.slots:
         if place in by_place and (problem := _problem_of(this, by_place[place])):
@@ -35,6 +35,8 @@ def judge_readiness(this: Pass) -> Verdict:
         return _without_progress(this)
     if awaited:
         return Verdict(Reason.STARTING, f"waiting for {awaited[0]} pods")
+    if message := refusal(this.run, this.epoch):
+        return Verdict(Reason.EDIT_REFUSED, message)
     reason = Reason.TRAINING if this.owner.kind == "League" else Reason.PLAYING
     return Verdict(reason, "all pods are ready")
 

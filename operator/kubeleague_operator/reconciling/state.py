@@ -13,6 +13,7 @@ from kubeleague.spec.league import LeagueSpec
 from kubeleague.spec.placement import RunSpec
 from kubeleague.spec.status import Epoch, RunStatus
 from kubeleague.spec.validation import validate
+from kubeleague_operator.children.claim import known_store
 from kubeleague_operator.children.live_pod import LivePod
 from kubeleague_operator.children.owner import Owner
 from kubeleague_operator.children.pods import PodDefaults, Slot
@@ -27,29 +28,52 @@ from kubeleague_operator.workqueue import RESYNC_SECONDS
 class LiveRun:
     owner: Owner
     generation: int
-    spec: RunSpec | InputError
     status: RunStatus
-    read_until: str | None = None
-    """Someone outside the cluster wants to read the store."""
 
-    suspend: bool = False
-    """From the raw spec, so that an invalid one can be suspended too."""
+    fields: Json
+    """The user's present spec as it is written, but for `suspend`."""
+
+    suspend: bool
+    """It holds even while the rest of the spec is refused."""
+
+    read_until: str | None
+    """Someone outside the cluster wants to read the store."""
 
     @classmethod
     def of(cls, body: Json) -> Self:
-        spec: RunSpec | InputError
-        try:
-            spec = validate(SPECS[body["kind"]], body["spec"], at=["spec"])
-        except InputError as error:
-            spec = error
+        metadata, fields = body["metadata"], dict(body["spec"])
+        suspend = fields.pop("suspend", False)
         status = RunStatus.model_validate(body.get("status", {}))
-        read_until = body["metadata"].get("annotations", {}).get(READ_UNTIL_ANNOTATION)
-        generation, suspend = body["metadata"]["generation"], body["spec"].get("suspend", False)
-        return cls(Owner.of(body), generation, spec, status, read_until, suspend)
+        read_until = metadata.get("annotations", {}).get(READ_UNTIL_ANNOTATION)
+        return cls(Owner.of(body), metadata["generation"], status, fields, suspend, read_until)
+
+    @cached_property
+    def spec(self) -> RunSpec | InputError:
+        """The user's present spec."""
+        return self._validated(self.fields)
+
+    @cached_property
+    def accepted(self) -> RunSpec | None:
+        """The spec to reconcile from."""
+        return self._kept(self.status.epoch.spec if self.status.epoch else None)
+
+    @cached_property
+    def fallback(self) -> RunSpec | None:
+        return self._kept(self.status.epoch.fallback if self.status.epoch else None)
 
     def pods_of_epoch(self, pods: list[LivePod]) -> list[LivePod]:
         number = self.status.epoch.number if self.status.epoch else None
         return [pod for pod in pods if self.owner.owns(pod.body) and pod.epoch == number]
+
+    def _kept(self, fields: Json | None) -> RunSpec | None:
+        spec = fields and (self.spec if fields == self.fields else self._validated(fields))
+        return spec if isinstance(spec, RunSpec) else None
+
+    def _validated(self, fields: Json) -> RunSpec | InputError:
+        try:
+            return validate(SPECS[self.owner.kind], fields, at=["spec"])
+        except InputError as error:
+            return error
 
 
 @dataclass(frozen=True)
@@ -62,6 +86,12 @@ class Observation:
     claim: Json | None
     token: str
     """The Secret's, or a fresh one where there is none."""
+
+    users_claim: Json | None = None
+    """The one that `store.volume.claimName` names."""
+
+    code: str | None = None
+    """Stands for the files of `code.configMap`, where they were looked at."""
 
     lacks_network_policy: bool = False
     report: Report = NoProgress.STARTING
@@ -107,11 +137,12 @@ class Plan:
 
 @dataclass
 class Pass:
-    """What the steps share, for a run with a valid spec and an epoch under way."""
+    """What the steps share, for a run with an epoch under way."""
 
-    owner: Owner
+    run: LiveRun
     spec: RunSpec
-    before: RunStatus
+    """The accepted one."""
+
     epoch: Epoch
     """Part of the plan's status."""
 
@@ -125,6 +156,14 @@ class Pass:
     backing_off: Verdict | None = None
     """Why a worker that has crashed is not replaced yet. It holds up no other."""
 
+    @property
+    def owner(self) -> Owner:
+        return self.run.owner
+
+    @property
+    def before(self) -> RunStatus:
+        return self.run.status
+
     @cached_property
     def coordinator(self) -> LivePod | None:
         return next((pod for pod in self.pods if pod.role == "coordinator"), None)
@@ -132,13 +171,14 @@ class Pass:
     @cached_property
     def slots(self) -> dict[tuple[str, int], Slot]:
         """By role and index, in the order in which they are to be filled."""
-        spec = self.spec
+        spec, known = self.spec, known_store(self.owner, self.spec.store, self.epoch)
         slots = [
             Slot(
                 "coordinator",
                 0,
                 spec.coordinator,
                 store=spec.store,
+                expected_store=known.id or None if known else None,
                 secrets=spec.source_secrets,
                 leagues=spec.source_leagues,
                 # Weights are copied, so a run that has got going outlives their source.

@@ -1,31 +1,16 @@
 """Keeps the children that pods depend on: token, Service, NetworkPolicy and claim."""
 
-from kubeleague.spec.placement import StoreSpec
-from kubeleague_operator.children.claim import (
-    build_claim,
-    claim_changes,
-    managed_volume,
-    may_use_claim,
-)
+from kubeleague_operator.children.claim import build_claim, managed_volume, may_use_claim
 from kubeleague_operator.children.network_policy import build_network_policy
-from kubeleague_operator.children.owner import Owner
 from kubeleague_operator.children.service import build_service
 from kubeleague_operator.children.token import build_secret
 from kubeleague_operator.reconciling.state import Change, Pass, Plan
+from kubeleague_operator.reconciling.store import may_delete_store
 from kubeleague_operator.reconciling.verdict import Reason, Verdict
 from kubeleague_operator.resources import Json
 
 # These children are not watched, so a name that comes free is found by looking.
 _NAME_POLL_SECONDS = 5
-
-
-def update_claim(plan: Plan, owner: Owner, store: StoreSpec, claim: Json | None) -> None:
-    """Needs no pod: a full volume must be able to grow, and a finished store to be retained."""
-    volume = managed_volume(store)
-    if claim and may_use_claim(owner, claim):
-        # A store that the League has moved away from keeps its size, and is retained.
-        changes = claim_changes(owner, claim, volume.size if volume else "0", store.retain)
-        plan.changes += [Change(claim, pointer, value) for pointer, value in changes.items()]
 
 
 def point_service(plan: Plan, wanted: Json, live: Json | None) -> None:
@@ -55,5 +40,5 @@ def keep_support(this: Pass) -> Verdict | None:
     if seen.lacks_network_policy:
         plan.creates.append(build_network_policy(owner))
     if volume and seen.claim is None:
-        plan.creates.append(build_claim(owner, volume, this.spec.store.retain))
+        plan.creates.append(build_claim(owner, volume, may_delete_store(this.run, this.epoch)))
     return None

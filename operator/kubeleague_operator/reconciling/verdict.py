@@ -26,15 +26,22 @@ class Reason(StrEnum):
     REQUEST_FAILED = "RequestFailed"
     BACK_OFF = "BackOff"
     EDIT_REFUSED = "EditRefused"
+    CLAIM_DELETED = "ClaimDeleted"
+    DISK_FILLING = "DiskFilling"
+    STORE_LOST = "StoreLost"
     BAD_INPUT = "BadInput"
     BACKOFF_LIMIT_EXCEEDED = "BackoffLimitExceeded"
 
+
+# The types of the conditions that stand beside any phase, and change nothing else.
+EDIT_REFUSED, STORE_AT_RISK = _WARNINGS = "EditRefused", "StoreAtRisk"
 
 _READY = (Reason.TRAINING, Reason.PLAYING)
 _NORMAL = (Reason.STARTING, *_READY, Reason.SUSPENDED, Reason.STOP_CONDITION_MET)
 _OUTCOMES: dict[Reason, tuple[Phase, str]] = {
     Reason.SUSPENDED: ("Suspended", "Suspended"),
     Reason.STOP_CONDITION_MET: ("Succeeded", "Complete"),
+    Reason.STORE_LOST: ("Failed", "Failed"),
     Reason.BAD_INPUT: ("Failed", "Failed"),
     Reason.BACKOFF_LIMIT_EXCEEDED: ("Failed", "Failed"),
 }
@@ -44,6 +51,10 @@ _OUTCOMES: dict[Reason, tuple[Phase, str]] = {
 class Verdict:
     reason: Reason
     message: str
+
+    @property
+    def is_failure(self) -> bool:
+        return _OUTCOMES.get(self.reason) == ("Failed", "Failed")
 
 
 def has_ended(status: Status) -> bool:
@@ -56,8 +67,12 @@ def is_at_rest(status: Status) -> bool:
 
 
 def last_verdict(status: Status) -> Verdict | None:
-    ready = next((condition for condition in status.conditions if condition.type == "Ready"), None)
-    return Verdict(Reason(ready.reason), ready.message) if ready else None
+    return verdict_of(status, "Ready")
+
+
+def verdict_of(status: Status, kind: str) -> Verdict | None:
+    found = next((condition for condition in status.conditions if condition.type == kind), None)
+    return Verdict(Reason(found.reason), found.message) if found else None
 
 
 def record(verdict: Verdict, status: Status, now: datetime) -> None:
@@ -66,28 +81,47 @@ def record(verdict: Verdict, status: Status, now: datetime) -> None:
     if verdict.reason in _OUTCOMES:
         status.phase, outcome = _OUTCOMES[verdict.reason]
         holds[outcome] = True
-    since = {
-        (old.type, old.status == "True"): old.last_transition_time for old in status.conditions
-    }
     status.conditions = [
-        Condition(
-            type=kind,
-            status="True" if is_true else "False",
-            reason=verdict.reason.value,
-            message=verdict.message,
-            last_transition_time=since.get((kind, is_true), timestamp(now)),
-            observed_generation=status.observed_generation,
-        )
-        for kind, is_true in holds.items()
+        *(_condition(kind, is_true, verdict, status, now) for kind, is_true in holds.items()),
+        *(condition for condition in status.conditions if condition.type in _WARNINGS),
     ]
 
 
-def transition(before: Status, after: Status) -> Event | None:
-    old, new = last_verdict(before), last_verdict(after)
-    # The Events of epochs and pods already tell of a start.
-    if new is None or new == old or new.reason == Reason.STARTING:
-        return None
-    is_news = has_ended(after) or new.reason == Reason.EDIT_REFUSED
-    if old and old.reason == new.reason and not is_news:
-        return None
-    return Event(new.reason.value, new.message, is_warning=new.reason not in _NORMAL)
+def record_warning(kind: str, verdict: Verdict | None, status: Status, now: datetime) -> None:
+    own = [_condition(kind, True, verdict, status, now)] if verdict else []
+    status.conditions = [*(old for old in status.conditions if old.type != kind), *own]
+
+
+def record_refusal(message: str | None, status: Status, now: datetime) -> None:
+    verdict = Verdict(Reason.EDIT_REFUSED, message) if message else None
+    record_warning(EDIT_REFUSED, verdict, status, now)
+
+
+def transitions(before: Status, after: Status) -> list[Event]:
+    events: list[Event] = []
+    for kind in ("Ready", *_WARNINGS):
+        old, new = verdict_of(before, kind), verdict_of(after, kind)
+        # The Events of epochs and pods already tell of a start.
+        if new is None or new == old or new.reason == Reason.STARTING:
+            continue
+        # The condition `EditRefused` has an Event of its own.
+        if kind == "Ready" and new.reason == Reason.EDIT_REFUSED:
+            continue
+        is_news = kind == EDIT_REFUSED or (kind == "Ready" and has_ended(after))
+        if is_news or old is None or old.reason != new.reason:
+            events.append(Event(new.reason.value, new.message, new.reason not in _NORMAL))
+    return list(dict.fromkeys(events))
+
+
+def _condition(
+    kind: str, is_true: bool, verdict: Verdict, status: Status, now: datetime
+) -> Condition:
+    same = (old for old in status.conditions if (old.type, old.status) == (kind, str(is_true)))
+    return Condition(
+        type=kind,
+        status="True" if is_true else "False",
+        reason=verdict.reason.value,
+        message=verdict.message,
+        last_transition_time=next((old.last_transition_time for old in same), timestamp(now)),
+        observed_generation=status.observed_generation,
+    )

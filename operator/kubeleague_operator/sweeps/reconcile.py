@@ -13,7 +13,14 @@ from kubeleague.spec.trials import Trial, expand, tournament_fields
 from kubeleague.spec.validation import validate
 from kubeleague_operator.children.owner import Owner
 from kubeleague_operator.digest import digest_of
-from kubeleague_operator.reconciling.verdict import Reason, Verdict, has_ended, last_verdict, record
+from kubeleague_operator.reconciling.verdict import (
+    Reason,
+    Verdict,
+    has_ended,
+    last_verdict,
+    record,
+    record_refusal,
+)
 from kubeleague_operator.resources import Json
 
 _PARALLELISM = 2
@@ -34,11 +41,14 @@ def reconcile_sweep(body: Json, children: list[Json], now: datetime) -> SweepPla
         spec = validate(SweepSpec, body["spec"], ["spec"])
         trials = expand(body["metadata"]["name"], spec)
     except InputError as error:
-        # A slip in an edit must not end it, which would start its time to live.
-        is_running = plan.status.phase == "Running"
-        verdict = Verdict(Reason.EDIT_REFUSED if is_running else Reason.BAD_INPUT, str(error))
+        # An invalid edit must not end it, nor change how it has ended.
+        refusal = str(error) if plan.status.total else None
+        verdict = Verdict(Reason.EDIT_REFUSED if refusal else Reason.BAD_INPUT, str(error))
+        if refusal and has_ended(plan.status):
+            verdict = last_verdict(plan.status) or verdict
     else:
-        verdict = _Pass(Owner.of(body), spec, trials, children, plan).decide()
+        refusal, verdict = None, _Pass(Owner.of(body), spec, trials, children, plan).decide()
+    record_refusal(refusal, plan.status, now)
     record(verdict, plan.status, now)
     return plan
 

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from kubeleague.spec.addresses import PLURALS
 from kubeleague.spec.base import GROUP, VERSION
+from kubeleague.spec.cel_rules import RULES
 from kubeleague.spec.league import League, LeagueSpec, Metadata
 from kubeleague.spec.placement import RunSpec
 from kubeleague.spec.status import RunStatus
@@ -112,7 +113,11 @@ def crd_of(kind: str) -> Schema:
 def structural_schema(model: type[BaseModel]) -> Schema:
     """The model's JSON Schema in the dialect that a CRD allows, with defaults as description."""
     schema = model.model_json_schema()
-    return _convert(schema, schema.pop("$defs", {}))
+    definitions = schema.pop("$defs", {})
+    for name, own in (definitions | {model.__name__: schema}).items():
+        if name in RULES:
+            own["x-kubernetes-validations"] = RULES[name]
+    return _convert(schema, definitions)
 
 
 def _convert(schema: Schema, definitions: dict[str, Schema]) -> Schema:

@@ -24,7 +24,7 @@ PlayerOrSnapshot = Annotated[
 ]
 
 # The strategies that read each field. None stands for the role's own matchmaking.
-_READ_BY: dict[str, tuple[Strategy | None, ...]] = {
+READ_BY: dict[str, tuple[Strategy | None, ...]] = {
     "weighting": (None, "pfsp"),
     "self_play": (None, "pfsp", "uniform", "window", "quality", "nash"),
     "checks": (None,),
@@ -112,7 +112,7 @@ class OpponentsSpec(Section):
 
     @model_validator(mode="after")
     def _has_what_its_strategy_reads_and_no_more(self) -> Self:
-        for field, readers in _READ_BY.items():
+        for field, readers in READ_BY.items():
             if self.strategy not in readers:
                 named = " or ".join(f"`strategy: {name}`" for name in readers if name)
                 self.refuse_unless_default(field, f"this needs {named or 'no `strategy`'}")

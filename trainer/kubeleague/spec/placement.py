@@ -129,7 +129,8 @@ class StoreSpec(Section):
     """A Secret whose keys become the coordinator's environment, such as `AWS_ACCESS_KEY_ID`."""
 
     retain: bool = True
-    """Whether the claim that the operator made outlives this resource."""
+    """Whether the claim that the operator made for this resource outlives it. A claim that was
+    there before always does."""
 
     @model_validator(mode="after")
     def _is_in_one_place(self) -> Self:

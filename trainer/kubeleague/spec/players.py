@@ -31,8 +31,8 @@ BEST = "best"
 
 Role = Literal["main", "mainExploiter", "leagueExploiter"]
 
-_MODEL_FIELDS = ("model", "networks")
-_TRAINING_FIELDS = ("role", "ppo", "cmaes", "opponents", "snapshot", "reset")
+MODEL_FIELDS = ("model", "networks")
+TRAINING_FIELDS = ("role", "ppo", "cmaes", "opponents", "snapshot", "reset")
 _RESET_CHANCES: dict[Role, float] = {"main": 0, "mainExploiter": 1, "leagueExploiter": 0.25}
 _SELF_PLAY_SHARES: dict[Strategy | None, float] = {"window": 0.5, "quality": 0.8}
 _SELF_PLAY_SHARE_OF_MAIN = 0.35
@@ -78,7 +78,7 @@ class PlayerSpec(Section):
     @property
     def learns(self) -> bool:
         if self.checkpoint:
-            return not self.model_fields_set.isdisjoint(_TRAINING_FIELDS)
+            return not self.model_fields_set.isdisjoint(TRAINING_FIELDS)
         return self.scripted is None
 
     @property
@@ -101,7 +101,7 @@ class PlayerSpec(Section):
     def has_the_shape_of(self, other: "PlayerSpec") -> bool:
         is_alike = (self.cmaes is None) == (other.cmaes is None)
         return is_alike and all(
-            getattr(self, f) == getattr(other, f) for f in ("sides", *_MODEL_FIELDS)
+            getattr(self, f) == getattr(other, f) for f in ("sides", *MODEL_FIELDS)
         )
 
     @field_validator("name")
@@ -120,7 +120,7 @@ class PlayerSpec(Section):
         if self.params and not self.scripted:
             raise FieldError("params", problem="these are for a script; a module's go in its model")
         refuse_duplicates(self.networks, "network", "networks")
-        for field in (*_MODEL_FIELDS, *_TRAINING_FIELDS):
+        for field in (*MODEL_FIELDS, *TRAINING_FIELDS):
             if self.scripted and field in self.model_fields_set:
                 raise FieldError(field, problem="a scripted player does not learn; remove this")
         return self
@@ -159,8 +159,8 @@ class PlayerSpec(Section):
     def _leave_out_what_does_not_apply(self, dump: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]  # an annotation would replace the schema
         fields: dict[str, Any] = dump(self)
         idle = (
-            *(() if self.learns else _TRAINING_FIELDS),
-            *(_MODEL_FIELDS if self.scripted else ()),
+            *(() if self.learns else TRAINING_FIELDS),
+            *(MODEL_FIELDS if self.scripted else ()),
             *(["ppo"] if self.cmaes else []),
         )
         return {key: value for key, value in fields.items() if key not in idle}

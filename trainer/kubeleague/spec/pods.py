@@ -49,6 +49,8 @@ class PodSettings(Data):
     role: Role
     kind: str = "League"
     league: str
+    namespace: str = ""
+    uid: str = ""
     epoch: int
     head: str
     """The DNS name of the league's Service."""
@@ -57,6 +59,9 @@ class PodSettings(Data):
     object_store_bytes: int
     store: str | None = None
     """For the coordinator and the reader: a folder or a bucket's URL."""
+
+    expected_store: str | None = None
+    """For the coordinator: the id of the store that it must find there."""
 
     index: int = 0
     """Among the pods of its role. It tells a learner whom it trains."""

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from kubeleague.spec.base import Data
+from kubeleague.spec.base import Data, FreeForm
 from kubeleague.spec.progress import Evaluation, Standing
 
 Phase = Literal["Pending", "Running", "Suspended", "Succeeded", "Failed"]
@@ -14,7 +14,7 @@ class Condition(Data):
     """One aspect of its state."""
 
     type: str
-    """`Ready`, `Suspended`, `Complete` or `Failed`."""
+    """`Ready`, `Suspended`, `Complete`, `Failed`, `EditRefused` or `StoreAtRisk`."""
 
     status: Literal["True", "False", "Unknown"]
     """Whether it holds."""
@@ -32,23 +32,49 @@ class Condition(Data):
     """The generation that it describes."""
 
 
+class RefusedEdit(Data):
+    """An edit that the game or the store could not take, or whose epoch failed."""
+
+    digest: str
+    """Stands for the edited spec."""
+
+    message: str
+    """Why it was refused."""
+
+
+class KnownStore(Data):
+    """The store that a coordinator has opened. Every later one must find it again."""
+
+    location: str
+    """Its claim or its URL."""
+
+    id: str = ""
+    """Tells it from another store in the same place."""
+
+    steps_found: int = 0
+    """The steps that it held when this resource first opened it."""
+
+
 class Epoch(Data):
     """The life of one coordinator pod. Each epoch has its own pods and resumes from the store."""
 
     number: int
     """Counts from 1."""
 
-    digest: str
-    """Stands for the part of the spec that cannot change within an epoch."""
+    spec: FreeForm | None = None
+    """The last accepted spec, from which the operator reconciles."""
 
-    settings: str
-    """Stands for the training settings that the coordinator runs."""
+    fallback: FreeForm | None = None
+    """The spec to go back to, until the epoch of an edit has made progress."""
 
-    last_spec: str = ""
-    """Stands for the spec as last seen, but for the fields that only say how to clean up."""
+    refused: RefusedEdit | None = None
+    store: KnownStore | None = None
+
+    code: str | None = None
+    """Stands for the files of `code.configMap` that the epoch began with."""
 
     learners: int
-    """The learner pods that those settings need."""
+    """The learner pods that the coordinator's settings need."""
 
     images: dict[str, str]
     """The image of each role, fixed for the epoch."""
@@ -70,7 +96,7 @@ class Status(Data):
         default_factory=list,
         json_schema_extra={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"]},
     )
-    """`Ready`, `Suspended`, `Complete` and `Failed`."""
+    """`Ready` is always there, and each of the others while it holds."""
 
     observed_generation: int | None = None
     """The generation that the operator has seen."""

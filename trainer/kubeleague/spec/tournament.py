@@ -26,9 +26,9 @@ MATCHES_PER_PLAYER = 400
 TOO_FEW_ENTRANTS = "entrants"
 """The stop reason of a tournament whose players can no longer make up a match."""
 
-_KINDS = ("store", "weights", "scripted", "remote")
+ENTRANT_KINDS = ("store", "weights", "scripted", "remote")
 # The kinds of entrant that read each field.
-_READ_BY = {
+READ_BY = {
     "players": ("store", "weights"),
     "watch": ("store", "weights"),
     "secret_name": ("store", "weights"),
@@ -110,10 +110,10 @@ class EntrantSpec(Section):
 
     @model_validator(mode="after")
     def _is_of_one_kind(self) -> Self:
-        kinds = [kind for kind in _KINDS if getattr(self, kind)]
+        kinds = [kind for kind in ENTRANT_KINDS if getattr(self, kind)]
         if len(kinds) != 1:
             raise ValueError("give one of store, weights, scripted and remote")
-        for field, readers in _READ_BY.items():
+        for field, readers in READ_BY.items():
             if getattr(self, field) and kinds[0] not in readers:
                 alias = type(self).model_fields[field].alias or field
                 raise FieldError(alias, problem=f"this needs {' or '.join(readers)}")

@@ -242,10 +242,21 @@ spec:
                     type: string
                     description: A Secret whose keys become the coordinator's environment, such as `AWS_ACCESS_KEY_ID`.
                   retain:
-                    description: 'Whether the claim that the operator made outlives this resource. Default:
-                      `true`.'
+                    description: 'Whether the claim that the operator made for this resource outlives
+                      it. A claim that was there before always does. Default: `true`.'
                     type: boolean
                 type: object
+                x-kubernetes-validations:
+                - rule: '!(has(self.url) && has(self.volume))'
+                  message: give either a url or a volume, not both
+                  fieldPath: .url
+                - rule: '!(has(self.secretName) && !has(self.url))'
+                  message: a Secret is for a bucket; give its url too
+                  fieldPath: .secretName
+                - rule: '!((has(self.retain) && self.retain == false) && (has(self.url) || has(self.volume)
+                    && has(self.volume.claimName)))'
+                  message: only a claim that the operator made can be deleted
+                  fieldPath: .retain
               suspend:
                 description: 'Saves and frees all pods, until it is false again. Default: `false`.'
                 type: boolean
@@ -307,6 +318,10 @@ spec:
                           - low
                           - high
                           type: object
+                          x-kubernetes-validations: &id001
+                          - rule: '!(self.high <= self.low)'
+                            message: must be above low
+                            fieldPath: .high
                         normal:
                           description: A normal distribution.
                           properties:
@@ -468,6 +483,7 @@ spec:
                           - low
                           - high
                           type: object
+                          x-kubernetes-validations: *id001
                       required:
                       - name
                       type: object
@@ -540,6 +556,12 @@ spec:
                           description: 'On a cluster: a Secret with the bucket''s keys, as for `store`.
                             Default: the league''s own.'
                       type: object
+                      x-kubernetes-validations:
+                      - rule: '!(![has(self.store), has(self.weights)].exists_one(given, given))'
+                        message: give one of store and weights
+                      - rule: '!(has(self.player) && has(self.weights))'
+                        message: a weights file holds only one player
+                        fieldPath: .player
                     anchor:
                       description: 'Whether this frozen player''s rating reads 1500. With no anchor, `random`
                         is added. Default: `false`.'
@@ -595,7 +617,7 @@ spec:
                                 minimum: 1
                                 type: integer
                                 format: int64
-                            required: &id001
+                            required: &id002
                             - filters
                             type: object
                           maxItems: 16
@@ -604,7 +626,7 @@ spec:
                           description: 'For `cnn`: what each box with three axes goes through first. Default:
                             by its size.'
                         channels:
-                          enum: &id002
+                          enum: &id003
                           - first
                           - last
                           type: string
@@ -623,7 +645,7 @@ spec:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                         memory:
-                          enum: &id003
+                          enum: &id004
                           - lstm
                           - gru
                           type: string
@@ -635,6 +657,17 @@ spec:
                           type: integer
                           format: int64
                       type: object
+                      x-kubernetes-validations: &id005
+                      - rule: '!(has(self.type) && !(self.type in [''mlp'', ''cnn'']) && !(has(self.type)
+                          && self.type .startsWith(''python:'')))'
+                        message: give mlp, cnn or python:MODULE:CLASS
+                        fieldPath: .type
+                      - rule: '!(has(self.hidden) && (has(self.type) && self.type .startsWith(''python:'')))'
+                        message: a module of your own brings its own layers
+                        fieldPath: .hidden
+                      - rule: '!((has(self.convolutions) || has(self.channels)) && !(has(self.type) &&
+                          self.type == ''cnn''))'
+                        message: 'convolutions and channels need `type: cnn`'
                     networks:
                       description: Seats that are not named here share one network for each pair of spaces.
                       items:
@@ -696,7 +729,7 @@ spec:
                                       minimum: 1
                                       type: integer
                                       format: int64
-                                  required: *id001
+                                  required: *id002
                                   type: object
                                 maxItems: 16
                                 minItems: 1
@@ -704,7 +737,7 @@ spec:
                                 description: 'For `cnn`: what each box with three axes goes through first.
                                   Default: by its size.'
                               channels:
-                                enum: *id002
+                                enum: *id003
                                 type: string
                                 description: 'For `cnn`: which axis holds the channels. Default: the one
                                   that leaves the squarer plane.'
@@ -722,7 +755,7 @@ spec:
                                 type: object
                                 x-kubernetes-preserve-unknown-fields: true
                               memory:
-                                enum: *id003
+                                enum: *id004
                                 type: string
                                 description: A recurrent layer, whose state is kept for each match and
                                   seat.
@@ -733,6 +766,7 @@ spec:
                                 type: integer
                                 format: int64
                             type: object
+                            x-kubernetes-validations: *id005
                         required:
                         - name
                         - seats
@@ -768,14 +802,18 @@ spec:
                               format: int64
                             shape:
                               description: 'By equal amounts, or by equal factors. Default: `linear`.'
-                              enum: &id004
+                              enum: &id006
                               - linear
                               - geometric
                               type: string
-                          required: &id005
+                          required: &id007
                           - to
                           - steps
                           type: object
+                          x-kubernetes-validations: &id008
+                          - rule: '!(self.to == 0.0 && (has(self.shape) && self.shape == ''geometric''))'
+                            message: a geometric schedule never reaches 0
+                            fieldPath: .to
                         epochs:
                           maximum: 100
                           minimum: 1
@@ -837,10 +875,11 @@ spec:
                               format: int64
                             shape:
                               description: 'By equal amounts, or by equal factors. Default: `linear`.'
-                              enum: *id004
+                              enum: *id006
                               type: string
-                          required: *id005
+                          required: *id007
                           type: object
+                          x-kubernetes-validations: *id008
                         magnet:
                           description: 'Default: none, but `{weight: 0.3, rate: 0.02}` in an OpenSpiel
                             contest that hides information, unless `entropy` or its schedule is given.'
@@ -888,6 +927,11 @@ spec:
                           - bfloat16
                           type: string
                       type: object
+                      x-kubernetes-validations:
+                      - rule: '!((has(self.entropy) && self.entropy == 0.0) && (has(self.entropySchedule)
+                          && has(self.entropySchedule.shape) && self.entropySchedule.shape == ''geometric''))'
+                        message: a geometric schedule cannot start at 0
+                        fieldPath: .entropy
                     cmaes:
                       description: The evolution strategy CMA-ES, in place of PPO. It needs no gradient,
                         so rare rewards do not harm it, but it suits only small networks.
@@ -1056,6 +1100,47 @@ spec:
                             and for `live` all.'
                           format: int64
                       type: object
+                      x-kubernetes-validations:
+                      - rule: '!(has(self.weighting) && !(!has(self.strategy) || (has(self.strategy) &&
+                          self.strategy == ''pfsp'')))'
+                        message: this strategy does not use it
+                        fieldPath: .weighting
+                      - rule: '!(has(self.selfPlay) && !(!has(self.strategy) || (has(self.strategy) &&
+                          self.strategy == ''pfsp'') || (has(self.strategy) && self.strategy == ''uniform'')
+                          || (has(self.strategy) && self.strategy == ''window'') || (has(self.strategy)
+                          && self.strategy == ''quality'') || (has(self.strategy) && self.strategy ==
+                          ''nash'')))'
+                        message: this strategy does not use it
+                        fieldPath: .selfPlay
+                      - rule: '!((has(self.checks) && self.checks != 0.15) && !(!has(self.strategy)))'
+                        message: this strategy does not use it
+                        fieldPath: .checks
+                      - rule: '!(has(self.tooStrong) && !(!has(self.strategy)))'
+                        message: this strategy does not use it
+                        fieldPath: .tooStrong
+                      - rule: '!((has(self.forgotten) && self.forgotten != 0.7) && !(!has(self.strategy)))'
+                        message: this strategy does not use it
+                        fieldPath: .forgotten
+                      - rule: '!((has(self.window) && self.window != 10) && !((has(self.strategy) && self.strategy
+                          == ''window'')))'
+                        message: this strategy does not use it
+                        fieldPath: .window
+                      - rule: '!((has(self.qualityStep) && self.qualityStep != 0.01) && !((has(self.strategy)
+                          && self.strategy == ''quality'')))'
+                        message: this strategy does not use it
+                        fieldPath: .qualityStep
+                      - rule: '!(has(self.fixed) && !((has(self.strategy) && self.strategy == ''fixed'')))'
+                        message: this strategy does not use it
+                        fieldPath: .fixed
+                      - rule: '!(has(self.ladder) && !((has(self.strategy) && self.strategy == ''ladder'')))'
+                        message: this strategy does not use it
+                        fieldPath: .ladder
+                      - rule: '!((has(self.strategy) && self.strategy == ''fixed'') && !has(self.fixed))'
+                        message: '`strategy: fixed` needs this field'
+                        fieldPath: .fixed
+                      - rule: '!((has(self.strategy) && self.strategy == ''ladder'') && !has(self.ladder))'
+                        message: '`strategy: ladder` needs this field'
+                        fieldPath: .ladder
                     snapshot:
                       description: 'When a frozen copy of the player joins the pool. One is also taken
                         when training ends. Default: `minSteps: 250000`.'
@@ -1087,6 +1172,13 @@ spec:
                           type: integer
                           format: int64
                       type: object
+                      x-kubernetes-validations:
+                      - rule: '!(has(self.everySteps) && (has(self.minSteps) && self.minSteps > self.everySteps))'
+                        message: must not be above everySteps
+                        fieldPath: .minSteps
+                      - rule: '!((has(self.winRate) && self.winRate == 1.0))'
+                        message: no win rate passes 1
+                        fieldPath: .winRate
                     reset:
                       description: Whether the player begins anew after a snapshot, so that it finds another
                         strategy.
@@ -1118,9 +1210,38 @@ spec:
                           minimum: 0
                           type: number
                       type: object
+                      x-kubernetes-validations:
+                      - rule: '!((has(self.minWinRate) ? self.minWinRate : 0.2) > (has(self.maxWinRate)
+                          ? self.maxWinRate : 0.5))'
+                        message: must not be above maxWinRate
+                        fieldPath: .minWinRate
                   required:
                   - name
                   type: object
+                  x-kubernetes-validations:
+                  - rule: '!(self.name == ''best'')'
+                    message: '''best'' stands for the top-rated player'
+                    fieldPath: .name
+                  - rule: '!((has(self.anchor) && self.anchor) && (!has(self.scripted) && (!has(self.checkpoint)
+                      || (has(self.role) || has(self.ppo) || has(self.cmaes) || has(self.opponents) ||
+                      has(self.snapshot) || has(self.reset)))))'
+                    message: a learning player moves, so it cannot be an anchor
+                    fieldPath: .anchor
+                  - rule: '!(has(self.scripted) && (has(self.checkpoint) || has(self.model) || has(self.networks)
+                      || has(self.role) || has(self.ppo) || has(self.cmaes) || has(self.opponents) ||
+                      has(self.snapshot) || has(self.reset)))'
+                    message: a scripted player has no weights and does not learn; remove those fields
+                    fieldPath: .scripted
+                  - rule: '!(has(self.cmaes) && has(self.ppo))'
+                    message: give either ppo or cmaes, not both
+                    fieldPath: .cmaes
+                  - rule: '!(has(self.cmaes) && has(self.model) && has(self.model.memory))'
+                    message: it cannot train a model with memory
+                    fieldPath: .cmaes
+                  - rule: '!((has(self.opponents) && has(self.opponents.strategy) && self.opponents.strategy
+                      == ''self'') && has(self.snapshot) && has(self.snapshot.winRate))'
+                    message: under `self` there is nobody to beat
+                    fieldPath: .snapshot.winRate
                 maxItems: 64
                 type: array
                 x-kubernetes-list-map-keys:
@@ -1165,6 +1286,13 @@ spec:
                     type: number
                     minimum: 0
                 type: object
+                x-kubernetes-validations:
+                - rule: '!((has(self.pinned) && self.pinned .exists(name, !name.contains(''@''))))'
+                  message: name a snapshot, such as main@3
+                  fieldPath: .pinned
+                - rule: '!((has(self.retired) && self.retired .exists(name, !name.contains(''@''))))'
+                  message: name a snapshot, such as main@3
+                  fieldPath: .retired
               population:
                 description: Population-based training. Whenever all members have been judged anew, the
                   weak copy a strong one's weights, optimiser and listed settings, and perturb those settings.
@@ -1208,6 +1336,10 @@ spec:
                       required:
                       - name
                       type: object
+                      x-kubernetes-validations:
+                      - rule: '!(has(self.high) && (has(self.low) && self.low > self.high))'
+                        message: must not be above high
+                        fieldPath: .low
                     maxItems: 16
                     minItems: 1
                     type: array
@@ -1245,6 +1377,11 @@ spec:
                 required:
                 - settings
                 type: object
+                x-kubernetes-validations:
+                - rule: '!((has(self.minFactor) ? self.minFactor : 1.1) > (has(self.maxFactor) ? self.maxFactor
+                    : 1.5))'
+                  message: must not be above maxFactor
+                  fieldPath: .minFactor
               evaluation:
                 description: Matches that measure a frozen copy of each learning player, and train nobody.
                 properties:
@@ -1410,6 +1547,51 @@ spec:
             required:
             - game
             type: object
+            x-kubernetes-validations:
+            - rule: '!(has(self.players) && !self.players.exists(p, (!has(p.scripted) && (!has(p.checkpoint)
+                || (has(p.role) || has(p.ppo) || has(p.cmaes) || has(p.opponents) || has(p.snapshot) ||
+                has(p.reset))))))'
+              message: 'a league needs a learning player, such as {name: main}'
+              fieldPath: .players
+            - rule: '!(has(self.players) && self.players.filter(p, (has(p.anchor) && p.anchor)).size()
+                > 1)'
+              message: only one player can be the anchor
+              fieldPath: .players
+            - rule: '!(has(self.players) && !self.players.exists(p, (!has(p.scripted) && (!has(p.checkpoint)
+                || (has(p.role) || has(p.ppo) || has(p.cmaes) || has(p.opponents) || has(p.snapshot) ||
+                has(p.reset)))) && !(has(p.role) && p.role != ''main'')) && self.players.exists(p, (has(p.role)
+                && p.role == ''mainExploiter'')))'
+              message: there is no main player to exploit
+              fieldPath: .players
+            - rule: '!(has(self.players) && has(self.evaluation) && has(self.evaluation.opponents) &&
+                self.players.exists(p, (!has(p.scripted) && (!has(p.checkpoint) || (has(p.role) || has(p.ppo)
+                || has(p.cmaes) || has(p.opponents) || has(p.snapshot) || has(p.reset)))) && p.name in
+                self.evaluation.opponents))'
+              message: an opponent must be frozen, and one of these learns
+              fieldPath: .evaluation.opponents
+            - rule: '!((has(self.evaluation) && has(self.evaluation.matches) && self.evaluation.matches
+                == 0) && has(self.stop) && (has(self.stop.winRate) || has(self.stop.meanReturn)))'
+              message: must be above 0, or stop.winRate and stop.meanReturn are never met
+              fieldPath: .evaluation.matches
+            - rule: '!((has(self.evaluation) && has(self.evaluation.matches) && self.evaluation.matches
+                == 0) && has(self.population) && !(has(self.population) && has(self.population.by) &&
+                self.population.by == ''rating''))'
+              message: must be above 0 to judge a population
+              fieldPath: .evaluation.matches
+            - rule: '!(has(self.population) && (!has(self.players) || self.players.filter(p, (!has(p.scripted)
+                && (!has(p.checkpoint) || (has(p.role) || has(p.ppo) || has(p.cmaes) || has(p.opponents)
+                || has(p.snapshot) || has(p.reset)))) && !has(p.cmaes)).size() < 2))'
+              message: it needs at least two PPO players
+              fieldPath: .population
+            - rule: '!((has(self.pool) && has(self.pool.maxSize) && self.pool.maxSize < (has(self.players)
+                ? self.players.size() + (self.players.exists(p, (has(p.anchor) && p.anchor) || (has(p.scripted)
+                && p.scripted == ''random'')) ? 0 : 1) : 2)))'
+              message: must leave room for the anchor, the frozen players and each learning player's newest
+              fieldPath: .pool.maxSize
+            - rule: '!(has(self.pool) && has(self.pool.maxSize) && (has(self.stop) && has(self.stop.poolSize)
+                && self.stop.poolSize > self.pool.maxSize))'
+              message: the pool never grows past pool.maxSize
+              fieldPath: .stop.poolSize
           status:
             description: What the operator last saw.
             properties:
@@ -1423,12 +1605,12 @@ spec:
                 - Failed
                 type: string
               conditions:
-                description: '`Ready`, `Suspended`, `Complete` and `Failed`.'
+                description: '`Ready` is always there, and each of the others while it holds.'
                 items:
                   description: One aspect of its state.
                   properties:
                     type:
-                      description: '`Ready`, `Suspended`, `Complete` or `Failed`.'
+                      description: '`Ready`, `Suspended`, `Complete`, `Failed`, `EditRefused` or `StoreAtRisk`.'
                       type: string
                     status:
                       description: Whether it holds.
@@ -1478,18 +1660,50 @@ spec:
                     description: Counts from 1.
                     type: integer
                     format: int64
-                  digest:
-                    description: Stands for the part of the spec that cannot change within an epoch.
+                  spec:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    description: The last accepted spec, from which the operator reconciles.
+                  fallback:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    description: The spec to go back to, until the epoch of an edit has made progress.
+                  refused:
+                    description: An edit that the game or the store could not take, or whose epoch failed.
+                    properties:
+                      digest:
+                        description: Stands for the edited spec.
+                        type: string
+                      message:
+                        description: Why it was refused.
+                        type: string
+                    required:
+                    - digest
+                    - message
+                    type: object
+                  store:
+                    description: The store that a coordinator has opened. Every later one must find it
+                      again.
+                    properties:
+                      location:
+                        description: Its claim or its URL.
+                        type: string
+                      id:
+                        description: Tells it from another store in the same place.
+                        type: string
+                      stepsFound:
+                        description: 'The steps that it held when this resource first opened it. Default:
+                          `0`.'
+                        type: integer
+                        format: int64
+                    required:
+                    - location
+                    type: object
+                  code:
                     type: string
-                  settings:
-                    description: Stands for the training settings that the coordinator runs.
-                    type: string
-                  lastSpec:
-                    description: Stands for the spec as last seen, but for the fields that only say how
-                      to clean up.
-                    type: string
+                    description: Stands for the files of `code.configMap` that the epoch began with.
                   learners:
-                    description: The learner pods that those settings need.
+                    description: The learner pods that the coordinator's settings need.
                     type: integer
                     format: int64
                   images:
@@ -1509,8 +1723,6 @@ spec:
                     format: int64
                 required:
                 - number
-                - digest
-                - settings
                 - learners
                 - images
                 type: object

@@ -32,20 +32,20 @@ def preside(
     """The coordinator, and what is to be offered the newest settings again and again."""
     assert pod.store is not None
     start_head = partial(quiet_ray.start_pod_head, address, pod.cpus, pod.object_store_bytes)
-    # The operator runs one coordinator at a time, so any other writer is a stale one.
-    store = pod.store, WriterId.of_this_process(), True
+    # The operator runs one coordinator at a time, so another writer of this owner is a stale one.
+    identity = WriterId.of_this_process(f"{pod.kind} {pod.namespace}/{pod.league}", pod.uid)
+    store, expected = (pod.store, identity, True), pod.expected_store
     if pod.kind == "Tournament":
         setup = _tournament_setup(pod.league, first, pod.store)
         start_head()
         # Each edit of a Tournament starts a new epoch.
-        build = partial(TournamentCoordinator, setup, *store)
+        build = partial(TournamentCoordinator, setup, *store, expected_store=expected)
         return start_coordinator(build, setup.code, vigil), lambda _: None
 
     editor = Editor(pod.league, first, _stored_league_game(pod.store))
     start_head()
-    coordinator = start_coordinator(
-        partial(Coordinator, editor.first_setup, *store), code_in_pod(first), vigil
-    )
+    league = partial(Coordinator, editor.first_setup, *store, expected_store=expected)
+    coordinator = start_coordinator(league, code_in_pod(first), vigil)
 
     def take_up(settings: TrainingSettings) -> Refusal | None:
         editor.offer(settings, coordinator)

@@ -1,0 +1,121 @@
+"""How an edit is taken up: at once, by the running coordinator, or by a new epoch.
+
+A run is always reconciled from the spec in `status.epoch`. An edit replaces that spec only once it
+is accepted, so one that is refused changes nothing but a condition.
+"""
+
+from enum import Enum, auto
+
+from kubeleague.errors import InputError
+from kubeleague.spec.league import LeagueSpec
+from kubeleague.spec.placement import RunSpec
+from kubeleague.spec.pods import TrainingSettings
+from kubeleague.spec.status import Epoch, Phase, RefusedEdit
+from kubeleague_operator.digest import digest
+from kubeleague_operator.reconciling.state import LiveRun
+
+_TAKEN_UP_BY_A_LEAGUE = (
+    "seed",
+    "game",
+    "players",
+    "pool",
+    "population",
+    "evaluation",
+    "ratings",
+    "stop",
+    "actors.matches",
+    "actors.stallSeconds",
+    "learners.replicas",
+)
+_NO_CURE_FOR_A_FAILURE = ("suspend", "ttlSecondsAfterFinished", "store.retain")
+# A refused edit is not tried again for these, or an autoscaler would keep restarting the pods.
+_NO_CURE_FOR_A_REFUSAL = (*_NO_CURE_FOR_A_FAILURE, "actors.replicas")
+# An edit to any other field, a later release's too, starts a new epoch.
+_TAKEN_UP_WITHIN_AN_EPOCH = (
+    *_NO_CURE_FOR_A_REFUSAL,
+    "actors.resources",
+    "actors.podTemplate",
+    "learners.resources",
+    "learners.podTemplate",
+    "backoffLimit",
+    "store.volume.size",
+    "store.volume.storageClassName",
+)
+
+
+class Edit(Enum):
+    AT_ONCE = auto()
+    """It concerns only the operator."""
+
+    LIVE = auto()
+    """The running coordinator accepts or refuses it."""
+
+    NEW_EPOCH = auto()
+    """A new epoch tries it. If that fails, the run goes back to the spec that it had."""
+
+
+def waiting_edit(run: LiveRun) -> Edit | None:
+    """None if the user's spec is the accepted one, or is not to be tried."""
+    spec, accepted, epoch = run.spec, run.accepted, run.status.epoch
+    if isinstance(spec, InputError) or (epoch and epoch.spec == run.fields):
+        return None
+    if accepted is None:
+        # An epoch that lacks its spec was started by an operator that kept none.
+        is_seen = epoch and run.generation == run.status.observed_generation
+        return Edit.AT_ONCE if is_seen else Edit.NEW_EPOCH
+    edit = _edit_between(accepted, spec, run.status.phase)
+    # A coordinator keeps trying a live edit at no cost, and what it lacked may turn up.
+    return edit if edit is Edit.LIVE or not refusal(run, epoch) else None
+
+
+def live_edit(run: LiveRun) -> RunSpec | None:
+    """The spec that the coordinator is to be offered."""
+    is_live = waiting_edit(run) is Edit.LIVE
+    return run.spec if is_live and isinstance(run.spec, RunSpec) else None
+
+
+def refusal(run: LiveRun, epoch: Epoch | None) -> str | None:
+    """Why the user's spec is not the one that the run goes by."""
+    if epoch is None:
+        return None
+    if isinstance(run.spec, InputError):
+        return str(run.spec)
+    refused = epoch.refused
+    return refused.message if refused and refused.digest == _refusal_digest(run.spec) else None
+
+
+def refused_edit(spec: RunSpec, message: str) -> RefusedEdit:
+    return RefusedEdit(digest=_refusal_digest(spec), message=message)
+
+
+def settings_of(spec: RunSpec) -> TrainingSettings:
+    return TrainingSettings(spec=spec.training_settings())
+
+
+def _edit_between(accepted: RunSpec, spec: RunSpec, phase: Phase) -> Edit:
+    if phase == "Failed":
+        before, after = (digest(own, _NO_CURE_FOR_A_FAILURE) for own in (accepted, spec))
+        return Edit.AT_ONCE if before == after else Edit.NEW_EPOCH
+    if _fixed_for_an_epoch(accepted) != _fixed_for_an_epoch(spec):
+        return Edit.NEW_EPOCH
+    if accepted.training_settings() == spec.training_settings():
+        return Edit.AT_ONCE
+    # Only a coordinator that has got going takes live edits.
+    return Edit.LIVE if phase == "Running" else Edit.NEW_EPOCH
+
+
+def _refusal_digest(spec: RunSpec) -> str:
+    return digest(spec, _NO_CURE_FOR_A_REFUSAL)
+
+
+def _fixed_for_an_epoch(spec: RunSpec) -> list[object]:
+    if not isinstance(spec, LeagueSpec):
+        return [digest(spec, _TAKEN_UP_WITHIN_AN_EPOCH), spec.training_settings()]
+    return [
+        digest(spec, _TAKEN_UP_WITHIN_AN_EPOCH + _TAKEN_UP_BY_A_LEAGUE),
+        # What players from elsewhere need is part of the coordinator's pod.
+        spec.source_secrets,
+        spec.source_leagues,
+        # A live edit must not deal a player that needs a GPU to a pod that has none.
+        [i for i in range(spec.learner_pods) if spec.gpus_of_learner(i) < spec.learners.gpus],
+    ]

@@ -1543,6 +1543,13 @@ spec:
                     - cpu
                     - cuda
                     type: string
+                  stallSeconds:
+                    description: 'How long a learner may take to build a player''s model, or for one gradient
+                      step. It is then taken for hung and replaced, in a local run too. Default: `300`.'
+                    maximum: 86400
+                    minimum: 1
+                    type: integer
+                    format: int64
                 type: object
             required:
             - game

@@ -10,7 +10,6 @@ import kubeleague
 from kubeleague import InputError, KubeLeagueError
 from kubeleague.evaluation import check
 from kubeleague.games.repeatability import repeatability_problem
-from kubeleague.runtime import stalls
 from kubeleague.spec.game import GameSpec
 from tests.games.environments import Pair, Solo, Turns, answering, vary
 from tests.games.playing import SLOT, build, play
@@ -177,7 +176,6 @@ def test_check_shows_where_a_game_hangs(monkeypatch, caplog, is_busy):
 
     setup = setup_of(f"spec.game.name=python:{__name__}:Solo", "spec.actors.stallSeconds=1")
     monkeypatch.setattr(Solo, "step", hang)
-    monkeypatch.setattr(stalls, "_NOTICE_SECONDS", 0.1)
     with pytest.raises(KubeLeagueError, match=r"(?s)no progress in 1 s.* in hang"):
         check.try_out(setup)
     assert "Waiting up to 1 s" in caplog.text

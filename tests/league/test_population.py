@@ -1,8 +1,8 @@
 import pytest
 
-from kubeleague import InputError
+from kubeleague import InputError, KubeLeagueError
 from kubeleague.runtime.local.running import prepare
-from tests.support.leagues import MANY_AT_ONCE, saved, small
+from tests.support.leagues import MANY_AT_ONCE, saved, small, train
 from tests.support.simulation import Simulation
 
 SETTINGS = "[{name: learningRate, high: 0.45}, {name: discount}]"
@@ -55,6 +55,17 @@ def test_an_heir_trains_on_with_its_parents_rate_and_the_report_draws_it(kubelea
     assert saved(tmp_path / "store").state.learning["p0"].evaluation.win_rate > 0.6
     assert kubeleague("report", "store", "--replays=0")[0] == 0
     assert "s learningRate" in (tmp_path / "small-report.html").read_text()
+
+
+def test_a_member_that_diverges_goes_on_from_a_sound_one(tmp_path):
+    tuned = "spec.population={settings: [{name: learningRate}], probability: 0}"
+    quick = tuned, MANY_AT_ONCE, "spec.stop.steps=6000", "spec.ratings.minMatches=1"
+    quick += ("spec.evaluation.matches=2",)
+    assert train(tmp_path / "a", members(1e30, 1e30, 0.01), *quick).stop_reason == "steps"
+    learning = saved(tmp_path / "a").state.learning
+    assert [own.tuned for own in learning.values()] == [{"learningRate": 0.01}] * 2 + [{}]
+    with pytest.raises(KubeLeagueError, match=r"p\d: training has diverged"):
+        train(tmp_path / "b", members(1e30, 1e30), *quick)
 
 
 @pytest.mark.parametrize(

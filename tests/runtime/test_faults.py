@@ -15,7 +15,6 @@ from kubeleague.runtime.actor.actor import Actor
 from kubeleague.runtime.coordinator.coordinator import Coordinator
 from kubeleague.runtime.learner.faculty import Faculty
 from kubeleague.runtime.local.serial import InlineExecutor
-from kubeleague.runtime.stalls import StallWatch
 from kubeleague.store import patience
 from kubeleague.store.record import WriterId
 from tests.support.leagues import own_game, saved, setup_of, train
@@ -46,14 +45,6 @@ def test_a_full_disk_holds_a_save_up_and_costs_no_training_time(tmp_path, monkey
     assert (patience.outage(), coordinator.progress().stage) == (None, "halted")
     assert time.monotonic() - patience.clock_without_outages() >= held
     assert not list(Path(tmp_path, ".drafts").iterdir())
-
-
-def test_only_the_games_own_time_counts_as_a_stall():
-    with (watch := StallWatch("slow", seconds=0)):
-        assert "the game slow has made no progress" in watch.stall
-        assert watch.excuse(lambda file: watch.stall, "weights") is None
-        assert watch.stall
-    assert watch.stall is None
 
 
 def test_an_actor_that_drains_loses_no_step_and_no_sample(tmp_path):

@@ -140,6 +140,26 @@ def test_a_hung_game_is_named_and_replaced_until_that_helps_no_more(tmp_path):
     assert saved(tmp_path / "runs" / "small").state.steps > 0
 
 
+def test_a_hung_learner_is_replaced_and_a_hung_game_ends_the_run_at_its_time_limit(tmp_path):
+    port, spell, curse = free_port(), tmp_path / "spell", tmp_path / "curse"
+    model = f"{{type: 'python:tests.support.hangs:Moody', params: {{spell: {spell}}}}}"
+    overrides = own_game("Sticky"), f"spec.game.params.curse={curse}", "spec.stop={seconds: 9}"
+    spell.write_text("hang")
+    with running(
+        tmp_path, port, *overrides, f"spec.players.0.model={model}", "spec.learners.stallSeconds=3"
+    ) as run:
+        wait_for(lambda: updates_at(port))
+        curse.touch()
+        _, log = run.communicate(timeout=200)  # Less than the default actors.stallSeconds.
+    replaced, _, ended = log.partition("error: ")
+    assert "the learner of main has made no progress in 3 s" in replaced
+    assert "time.sleep(1800)" in replaced
+    assert (run.returncode, ended.startswith("stop.seconds has passed")) == (1, True), log
+    assert "time.sleep(3600)" in ended
+    state = saved(tmp_path / "runs" / "small").state
+    assert (state.stopped.reason, state.learning["main"].snapshots > 0) == ("seconds", True)
+
+
 @pytest.mark.s3
 def test_a_run_waits_for_its_bucket_and_leaves_no_process_when_it_is_killed(tmp_path, monkeypatch):
     port, overrides = free_port(), (own_game("Hosted"), "spec.actors.stallSeconds=5")

@@ -26,6 +26,7 @@ _TAKEN_UP_BY_A_LEAGUE = (
     "actors.matches",
     "actors.stallSeconds",
     "learners.replicas",
+    "learners.stallSeconds",
 )
 _NO_CURE_FOR_A_FAILURE = ("suspend", "ttlSecondsAfterFinished", "store.retain")
 # A refused edit is not tried again for these, or an autoscaler would keep restarting the pods.

@@ -98,8 +98,8 @@ def check(file: File, overrides: Overrides = None) -> None:
     from kubeleague.runtime.local.sweep import LocalSweep
     from kubeleague.runtime.local.tournament import try_entrants
     from kubeleague.runtime.setup import Setup
-    from kubeleague.runtime.stalls import raising_on_stall
     from kubeleague.runtime.tournament.setup import TournamentSetup
+    from kubeleague.runtime.watchdog import raising_on_stall
     from kubeleague.runtime.workspace import workspace
     from kubeleague.spec.league import League
     from kubeleague.spec.manifest import read_code, read_resource
@@ -113,7 +113,7 @@ def check(file: File, overrides: Overrides = None) -> None:
         print(f"{name} is valid, with {len(trials):,} trials.")
         return
     if not isinstance(resource, League):
-        with workspace(code), users_output_to_stderr():
+        with workspace(code), users_output_to_stderr(), raising_on_stall():
             tournament = TournamentSetup.of(name, resource.spec, code)
             try_entrants(tournament, state := TournamentState())
         print_entrants(tournament, state.listed)

@@ -23,7 +23,8 @@ from kubeleague.policies.weights import Networks
 from kubeleague.runtime.coordinator.imports import imported_weights
 from kubeleague.runtime.coordinator.resuming import carry_on
 from kubeleague.runtime.setup import Setup
-from kubeleague.runtime.stalls import StallWatch, raising_on_stall
+from kubeleague.runtime.stalls import StallWatch
+from kubeleague.runtime.watchdog import raising_on_stall
 
 _MATCHES = 4
 # A game that is slow, or never ends by itself, must not hang the check.

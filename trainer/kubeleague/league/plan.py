@@ -184,6 +184,15 @@ class LeaguePlan:
             self._begin_anew_if_due(name, was_frozen)
         self._advance_playoff()
 
+    def replace_diverged(self, name: str) -> bool:
+        """Whether another member of its population has taken its place."""
+        random = self._dice(self.state.learning[name].incarnation)
+        if succession := self._population.replace_diverged(name, random):
+            self._happenings.successions.append(succession)
+            if evaluation := self._evaluations.get(name):
+                evaluation.speaks_for_the_player = False
+        return succession is not None
+
     def steps_to_next_event(self) -> float:
         """How far training may run unreported before a snapshot, evaluation or stop is late."""
         distances, period = [steps_left(self._spec, self.state)], self._spec.evaluation.every_steps

@@ -1,6 +1,6 @@
 """Proximal policy optimisation of one network."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import torch
@@ -66,7 +66,12 @@ class Ppo:
         self._warm_up_left = _WARM_UP_UPDATES * is_trained
 
     def update(
-        self, samples: Columns, steps: int, earlier_samples: int, random: np.random.Generator
+        self,
+        samples: Columns,
+        steps: int,
+        earlier_samples: int,
+        random: np.random.Generator,
+        on_step: Callable[[], None] = lambda: None,
     ) -> dict[str, float]:
         """Train on one batch, and return the means of what is worth watching.
 
@@ -80,6 +85,7 @@ class Ppo:
         for minibatch in self._minibatches(batch, samples, earlier_samples, random):
             totals += step(minibatch)
             count += 1
+            on_step()
         figures = dict(zip(_STEP_FIGURES, (totals / count).tolist(), strict=True))
         figures |= self._exploration(figures.pop("choice_entropy"), batch)
         self._end_update(figures.get("normalized_entropy"), steps)

@@ -3,6 +3,7 @@
 import json
 import math
 from collections import Counter, defaultdict
+from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -13,6 +14,10 @@ from kubeleague.learning.ppo import Ppo
 from kubeleague.learning.ppo_defaults import EntropyTarget
 from kubeleague.learning.rollout import Columns, length, subtree, under
 from kubeleague.policies.weights import Networks, pack_tensors, unpack_tensors
+
+
+class DivergedError(KubeLeagueError):
+    """An update has left weights or figures that are not finite."""
 
 
 class Student:
@@ -30,16 +35,20 @@ class Student:
         self._networks = networks.to(device)
         self._trainers = [Ppo(network, schedule, target, device) for network in self._networks]
 
-    def learn(self, batch: dict[int, Columns], steps: int = 0) -> dict[str, float]:
+    def learn(
+        self, batch: dict[int, Columns], steps: int = 0, on_step: Callable[[], None] = lambda: None
+    ) -> dict[str, float]:
         """One update, from samples by network, with the schedules at `steps`.
 
-        Returns figures that are means over the samples.
+        Calls `on_step` after each gradient step. Returns figures that are means over the samples.
         """
         total = sum(length(samples) for samples in batch.values())
         sums: dict[str, float] = defaultdict(float)
         counts = Counter[str]()  # A network has only the figures that suit its actions.
         for network, samples in batch.items():
-            own = self._trainers[network].update(samples, steps, self.samples, self._random)
+            own = self._trainers[network].update(
+                samples, steps, self.samples, self._random, on_step
+            )
             own["policy_lag"] = self.updates - float(samples["update"].mean())
             for name, value in own.items():
                 sums[name] += value * length(samples)
@@ -48,7 +57,7 @@ class Student:
         self.updates += 1
         self.samples += total
         if not (self._networks.is_finite() and all(map(math.isfinite, figures.values()))):
-            raise KubeLeagueError(
+            raise DivergedError(
                 f"training has diverged in update {self.updates}: look for a reward or an "
                 "observation that is not finite, or lower ppo.learningRate"
             )

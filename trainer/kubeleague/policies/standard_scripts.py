@@ -116,7 +116,12 @@ class SearchController(Controller):
                 seed=self._seed,
                 verbose=False,
             )
-        return {ROOT: np.array([self._bot.step(state) for state in states])}
+        return {ROOT: np.array([self._search(state) for state in states])}
+
+    def _search(self, state: pyspiel.State) -> int:
+        """A call for each move, by which a `StallWatch` tells a long tick from a hang."""
+        assert self._bot is not None
+        return int(self._bot.step(state))
 
 
 def check_searchable(game: Game, script: str, path: str) -> None:

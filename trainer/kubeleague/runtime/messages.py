@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from numpy.typing import NDArray
 
@@ -11,6 +11,10 @@ from kubeleague.league.results import Matches, Tally
 from kubeleague.league.tickets import Ticket
 from kubeleague.spec.progress import Activity
 from kubeleague.spec.summary import Summaries
+
+HangResponse = Literal["wait", "replace", "end"]
+"""What to do about a worker that seems to hang: wait for its `stallSeconds`, replace it now, or
+end the run, whose time is up and whose last matches nobody else plays."""
 
 
 class PeerLostError(KubeLeagueError):

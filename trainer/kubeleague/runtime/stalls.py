@@ -1,122 +1,185 @@
-"""Notices a game that hangs. Its thread can tell nobody, so any other may ask."""
+"""Notices a game or a learner that hangs. Its thread can tell nobody, so any other may ask."""
 
-import logging
-import signal
 import sys
 import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import ClassVar, NoReturn, TypeVar
+from dataclasses import dataclass
+from pathlib import Path
+from types import FrameType
+from typing import ClassVar, NoReturn, Self, TypeVar
 
 from kubeleague.errors import KubeLeagueError
 
 T = TypeVar("T")
 
-_log = logging.getLogger(__name__)
-
+POLL_SECONDS = 0.5
 _FRAMES_SHOWN = 5
-_POLL_SECONDS = 0.5
-_NOTICE_SECONDS = 10
+_LEAST_PATIENCE = 10
+_OUR_FOLDER = Path(__file__).parents[1]
+
+
+class HangError(KubeLeagueError):
+    """A game or a learner has been given up."""
+
+
+@dataclass(frozen=True)
+class Limit:
+    """How long a game or a learner may make no progress."""
+
+    subject: str
+    setting: str
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Stall:
+    """A hang or, below the limit, a call that has taken so long that it may be one."""
+
+    limit: Limit
+    seconds: float
+    place: str | None
+    """The top of the stack. None if the process does not answer."""
+
+    @property
+    def is_over_limit(self) -> bool:
+        return self.seconds >= self.limit.seconds
+
+    @property
+    def notice(self) -> str:
+        wait = f"Waiting up to {self.limit.seconds:g} s ({self.limit.setting})"
+        where = f"is at:\n{self.place}" if self.place else "does not answer"
+        return f"{wait} for {self.limit.subject}, which {where}"
+
+    def __str__(self) -> str:
+        limit = self.limit
+        span = f"{limit.seconds:g} s ({limit.setting})"
+        span = span if self.is_over_limit else f"{self.seconds:.0f} s"
+        where = f"at:\n{self.place}" if self.place else "in compiled code, or its process is frozen"
+        return f"{limit.subject} has made no progress in {span}. It hangs {where}"
+
+    def at_the_end(self) -> str:
+        """The error of a run whose last matches nobody can play."""
+        advice = "Training is saved: run it again to play the last matches."
+        return f"stop.seconds has passed, and {self}\n{advice}"
 
 
 class StallWatch:
     """Times what is done inside `with`."""
 
     latest: ClassVar["StallWatch | None"] = None
-    """A process plays one game at a time."""
+    """The one that was entered last. A process plays or learns in one thread."""
 
-    def __init__(self, game: str, seconds: float) -> None:
-        self.game, self.seconds = game, seconds
-        self._since: float | None = None
-        self._thread = 0
-        StallWatch.latest = self
+    def __init__(
+        self, game: str, seconds: float, clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        self.limit, self._clock = Limit(f"the game {game}", "actors.stallSeconds", seconds), clock
+        self._thread: int | None = None
+        self._since = self._longest = 0.0
+        self._is_building = False
+        self._call: tuple[object, float] = None, 0
 
-    def __enter__(self) -> None:
-        self._thread, self._since = threading.get_ident(), time.monotonic()
-
-    def __exit__(self, *_: object) -> None:
-        self._since = None
-
-    def restart(self) -> None:
-        """The game has made progress in a long `with`."""
-        self._since = time.monotonic()
-
-    def excuse(self, wait: Callable[[str], T], argument: str) -> T:
-        """A call whose time is not the game's fault."""
-        if self._since is None or threading.get_ident() != self._thread:
-            return wait(argument)
-        self._since = None
-        try:
-            return wait(argument)
-        finally:
-            self._since = time.monotonic()
+    @classmethod
+    def of_learner(cls, player: str, seconds: float) -> Self:
+        watch = cls("", seconds)
+        watch.limit = Limit(f"the learner of {player}", "learners.stallSeconds", seconds)
+        return watch
 
     @property
-    def stall(self) -> str | None:
-        place = self.place_after(self.seconds)
-        return place and f"{no_progress(self.game, self.seconds)}. It hangs at:\n{place}"
+    def seconds(self) -> float:
+        return self.limit.seconds
 
-    def place_after(self, seconds: float) -> str | None:
-        """The top of the game's stack, if its current call has taken this long."""
-        since = self._since
-        if since is None or time.monotonic() - since < seconds:
+    @property
+    def patience(self) -> float:
+        """How long one call may take before it is suspected. A slow game gets more time."""
+        usual = max(_LEAST_PATIENCE, 2 * self._longest)
+        return self.seconds if self._is_building else min(usual, self.seconds)
+
+    @property
+    def since(self) -> float | None:
+        """When it last made progress. None outside `with`."""
+        return None if self._thread is None else self._since
+
+    def __enter__(self) -> None:
+        self._since, self._thread = self._clock(), threading.get_ident()
+        StallWatch.latest = self
+
+    def __exit__(self, *_: object) -> None:
+        self._thread = None
+        self.restart()
+
+    @contextmanager
+    def building(self) -> Iterator[None]:
+        """Imports and maps take long, so only the limit applies to building."""
+        self._is_building = True
+        try:
+            with self:
+                yield
+        finally:
+            self._is_building = False
+
+    def restart(self) -> None:
+        """There has been progress in a long `with`."""
+        now = self._clock()
+        if not self._is_building:
+            self._longest = max(self._longest, now - self._since)
+        self._since = now
+
+    def forgive(self) -> None:
+        """The time so far was not its fault."""
+        self._since = self._clock()
+
+    def excuse(self, wait: Callable[..., T], *arguments: object) -> T:
+        """A call whose time is not the game's fault."""
+        if (thread := self._thread) != threading.get_ident():
+            return wait(*arguments)
+        self._thread = None
+        try:
+            return wait(*arguments)
+        finally:
+            self._since, self._thread = self._clock(), thread
+
+    def look(self) -> Stall | None:
+        """Call it every second or so. A long tick of many short calls is not suspected."""
+        frame, since = sys._current_frames().get(self._thread or 0), self._since
+        now = self._clock()
+        if frame is None or self._thread is None:
+            self._call = None, now
             return None
-        frame = sys._current_frames().get(self._thread)
-        return "".join(traceback.format_stack(frame, _FRAMES_SHOWN)).rstrip()
+        if (call := (since, _call_out(frame))) != self._call[0]:
+            self._call = call, now
+        seconds = now - (since if now - since >= self.seconds else self._call[1])
+        if seconds < self.patience or _is_in_a_debugger(frame):
+            return None
+        place = "".join(traceback.format_stack(frame, _FRAMES_SHOWN)).rstrip()
+        return Stall(self.limit, seconds, place)
 
 
-def no_progress(game: str, seconds: float) -> str:
-    return f"the game {game} has made no progress in {seconds:g} s (actors.stallSeconds)"
+def _call_out(top: FrameType) -> FrameType:
+    """The frame of KubeLeague's innermost call to other code. Each call has a new one."""
+    callee = top
+    for frame, _ in traceback.walk_stack(top):
+        if Path(frame.f_code.co_filename).is_relative_to(_OUR_FOLDER):
+            break
+        callee = frame
+    return callee
+
+
+def _is_in_a_debugger(top: FrameType) -> bool:
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(top))
+    return any(module in ("bdb", "pdb") or "pydevd" in module for module in modules)
 
 
 def end_on_stall(end: Callable[[str], NoReturn]) -> None:
     """For a process whose pulse nobody takes."""
 
     def watch() -> None:
-        while not (stall := StallWatch.latest and StallWatch.latest.stall):
-            time.sleep(_POLL_SECONDS)
-        end(stall)
+        while not (
+            (stall := StallWatch.latest and StallWatch.latest.look()) and stall.is_over_limit
+        ):
+            time.sleep(POLL_SECONDS)
+        end(str(stall))
 
     threading.Thread(target=watch, daemon=True).start()
-
-
-@contextmanager
-def raising_on_stall() -> Iterator[None]:
-    """For a game that is played in the main thread: a stall becomes an error in that thread.
-
-    Someone is waiting at the terminal, so it says much sooner where a slow game is.
-    """
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    ended, stalls = threading.Event(), list[str]()
-
-    def watch() -> None:
-        has_told = False
-        while not ended.wait(_POLL_SECONDS):
-            if not (latest := StallWatch.latest):
-                continue
-            if stall := latest.stall:
-                stalls.append(stall)
-                # Unlike an exception that is set on a thread, a signal also ends a blocked call.
-                signal.pthread_kill(main_thread, signal.SIGUSR1)
-            elif not has_told and (place := latest.place_after(_NOTICE_SECONDS)):
-                has_told = True
-                wait = f"Waiting up to {latest.seconds:g} s (actors.stallSeconds)"
-                _log.warning("%s for the game, which is at:\n%s", wait, place)
-
-    def give_up(*_: object) -> None:
-        if stalls and not ended.is_set():
-            raise KubeLeagueError(stalls[-1])
-
-    main_thread, previous = threading.get_ident(), signal.signal(signal.SIGUSR1, give_up)
-    watcher = threading.Thread(target=watch, daemon=True)
-    watcher.start()
-    try:
-        yield
-    finally:
-        ended.set()
-        watcher.join()
-        signal.signal(signal.SIGUSR1, previous)

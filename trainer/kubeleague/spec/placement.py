@@ -14,7 +14,7 @@ _QUANTITY = r"^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]
 _BucketUrl = Annotated[str, Field(pattern=r"^(s3|gs|az)://\S+$", max_length=1024), NO_KEYS]
 _TRAINING_FIELDS_OF_PODS = {
     "actors": ("matches", "stallSeconds"),
-    "learners": ("replicas", "gpus", "device"),
+    "learners": ("replicas", "gpus", "device", "stallSeconds"),
 }
 _ONLY_FOR_THE_OPERATOR = {
     "image",
@@ -94,6 +94,10 @@ class LearnersSpec(PodsSpec):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """Where to train, in a local run too. `auto` means CUDA in a pod with `gpus: 1`, and locally
     where there is a GPU. A learner that is to use CUDA and cannot says so and stops."""
+
+    stall_seconds: int = Field(STALL_SECONDS, ge=1, le=86400)
+    """How long a learner may take to build a player's model, or for one gradient step. It is then
+    taken for hung and replaced, in a local run too."""
 
 
 class CodeSpec(Section):

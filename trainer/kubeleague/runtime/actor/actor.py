@@ -116,13 +116,13 @@ class Actor:
         self._random = np.random.default_rng(entropy)
         first_instance = self._number * setup.slots
         self._watch = StallWatch(setup.game_spec.name, setup.stall_seconds)
-        with self._watch:
+        with self._watch.building():
             self._game = build_game(
                 setup.game_spec, setup.slots, setup.trust, first_instance, warn=_log.warning
             )
-        scripts = Scripts(self._game, setup.game, setup.trust, self._random)
-        fetch_weights = partial(self._watch.excuse, self._coordinator.weights)
-        self._arena = Arena(scripts, setup.game_spec, setup.slots, fetch_weights, self._timesheet)
+            scripts = Scripts(self._game, setup.game, setup.trust, self._random)
+            fetch = partial(self._watch.excuse, self._coordinator.weights)
+            self._arena = Arena(scripts, setup.game_spec, setup.slots, fetch, self._timesheet)
         self._uplinks: dict[str, PpoUplink | CmaesUplink] = {}
 
     def _calls(self) -> list[Future[Any]]:
@@ -191,13 +191,15 @@ class Actor:
     def _call(self, player: str, address: LearnerAddress) -> None:
         assert isinstance(self._setup, Setup)
         faculty, seed = self._connect(address.name), draw_seed(self._random)
-        line, roster = (address, faculty, self._setup, player), self._arena.roster
-        if self._setup.spec.player(player).cmaes:
-            evolving = CmaesUplink(*line, self._name, self._arena, self._background, self._clock)
-            self._uplinks[player], roster.broods[player] = evolving, evolving.brood
-        else:
-            uplink = PpoUplink(*line, seed, self._background)
-            self._uplinks[player], roster.trainees[player] = uplink, uplink.trainee
+        line = address, faculty, self._setup, player, *faculty.greet(player, address.incarnation)
+        arena, roster = self._arena, self._arena.roster
+        with self._watch.building():  # The user's model is built here.
+            if self._setup.spec.player(player).cmaes:
+                evolving = CmaesUplink(*line, self._name, arena, self._background, self._clock)
+                self._uplinks[player], roster.broods[player] = evolving, evolving.brood
+            else:
+                uplink = PpoUplink(*line, seed, self._background)
+                self._uplinks[player], roster.trainees[player] = uplink, uplink.trainee
 
     def _hang_up(self, player: str) -> None:
         self._arena.abandon(player)

@@ -30,6 +30,8 @@ class CmaesUplink:
         faculty: Faculty,
         setup: Setup,
         player: str,
+        weights: bytes,
+        receipt: Receipt,
         actor: str,
         arena: Arena,
         background: Executor,
@@ -39,7 +41,6 @@ class CmaesUplink:
         self.sending: Future[Receipt] | None = None
         self._trade = partial(faculty.trade, player, address.incarnation)
         self._actor, self._arena, self._background, self._clock = actor, arena, background, clock
-        weights, receipt = faculty.greet(player, address.incarnation)
         self._update, self._sent_at = receipt.update, -math.inf
         self._held: dict[int, TrialKey] = {}
         self.brood = Brood(Networks.from_bytes(weights, setup.trust), setup.slots)

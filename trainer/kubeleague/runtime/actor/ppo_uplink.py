@@ -19,6 +19,8 @@ class PpoUplink:
         faculty: Faculty,
         setup: Setup,
         player: str,
+        weights: bytes,
+        receipt: Receipt,
         seed: int,
         background: Executor,
     ) -> None:
@@ -26,7 +28,7 @@ class PpoUplink:
         self.sending: Future[Receipt] | None = None
         self._submit = partial(faculty.submit, player, address.incarnation)
         self._background = background
-        weights, self._receipt = faculty.greet(player, address.incarnation)
+        self._receipt = receipt
         networks = Networks.from_bytes(weights, setup.trust)
         ppo = setup.spec.player(player).ppo.tuned(self._receipt.tuned)
         self.trainee = Trainee(networks, ppo, setup.slots, seed, setup.reward_offsets)

@@ -21,6 +21,7 @@ from kubeleague.runtime.messages import (
     Bundle,
     Directions,
     Enrolment,
+    HangResponse,
     LearnerAddress,
     Orders,
     Report,
@@ -62,6 +63,7 @@ class Coordinator:
         self._setup, self._clock = setup, clock
         self._archive = Archive(setup, store, identity, take_over, expected_store)
         self._plan = setup.plan(self._archive.league.state)
+        self._began_stopped = self._plan.state.stopped is not None
         self._desk = Desk()
         self._speedometer = Speedometer()
         self._learners: dict[str, _Learner] = {}
@@ -136,6 +138,14 @@ class Coordinator:
         self._learner(player, incarnation)
         return self._plan.tickets_of_a_candidate(player)
 
+    def replace_diverged(self, player: str, incarnation: int) -> Enrolment | None:
+        """What the learner is to go on from, if the player's population has a sound member."""
+        learner = self._learner(player, incarnation)
+        if self._closed or not self._plan.replace_diverged(player):
+            return None
+        self._save()
+        return self._enrolment(player, learner.address.name)
+
     def hand_in(
         self, player: str, incarnation: int, bundle: Bundle, last: bool
     ) -> Enrolment | None:
@@ -154,6 +164,29 @@ class Coordinator:
     def edit(self, setup: Setup) -> None:
         """Take a new manifest up once the learners have saved. Raises if it breaks the store."""
         self._edit = self._archive.prepare(setup), self._clock() + _EDIT_PATIENCE
+
+    def report_hang(self, worker: str, seconds: float) -> HangResponse:
+        now = self._clock()
+        is_learner = any(own.address.name == worker for own in self._learners.values())
+        if not is_learner:
+            self._desk.note_hang(now)
+            if self._counted_until is None:
+                self._counted_until = now
+        if self.time_left():
+            return "wait"
+        has_other_actors = self._desk.silence(now) < seconds / 2 + self._desk.pause
+        is_closing = self._closed or self._halt_by is not None
+        return "replace" if is_learner or has_other_actors or is_closing else "end"
+
+    def time_left(self) -> float:
+        """A run that only plays the last matches of an earlier one has no time limit."""
+        limit, state, since = self._setup.spec.stop.seconds, self._plan.state, self._counted_until
+        if self._halt_by is not None:
+            return 0
+        if state.stopped:
+            return 0 if state.stopped.reason == "seconds" and not self._began_stopped else math.inf
+        uncounted = 0 if since is None else self._clock() - since
+        return max(0, (limit or math.inf) - state.seconds - uncounted)
 
     def halt(self, patience: float) -> None:
         """Stop training. The store closes when the learners have saved, or after `patience`."""
@@ -284,7 +317,8 @@ class Coordinator:
 
     def _count_time(self, now: float) -> None:
         """From the first step on, for as long as there is someone to play and someone to learn."""
-        if self._stage() != "training" or not (self._desk.actor_count and self._active_learners()):
+        is_staffed = self._desk.has_actors(now) and self._active_learners()
+        if self._stage() != "training" or not is_staffed:
             self._counted_until = None
         elif self._counted_until is not None:
             self._plan.record_time(now - self._counted_until)

@@ -2,6 +2,7 @@
 
 import bisect
 import itertools
+import math
 from collections import Counter, deque
 from dataclasses import dataclass, field
 
@@ -11,6 +12,8 @@ from kubeleague.spec.progress import Activity
 
 # An actor reports several times a second. A slow one that is given up on costs only spare work.
 _SILENCE_THAT_MEANS_LOSS = 20
+# A hang is reported about once a second.
+_SECONDS_BETWEEN_HANG_REPORTS = 5
 # Of all actors together, so that one core keeps up with a thousand.
 _MOST_REPORTS_PER_SECOND = 100
 
@@ -38,6 +41,7 @@ class Desk:
         self._awaited: dict[int, Ticket] = {}
         self._lost: deque[int] = deque()
         self._matches = 0
+        self._hang_reported_at = -math.inf
         self.actor_seconds = Counter[Activity]()
 
     @property
@@ -64,6 +68,18 @@ class Desk:
         """Of the awaited tickets, which may have to be played again."""
         players = (player for ticket in self._awaited.values() for player in ticket.contenders)
         return {player.weights for player in players if player.weights}
+
+    def note_hang(self, now: float) -> None:
+        self._hang_reported_at = now
+
+    def has_actors(self, now: float) -> bool:
+        """A hung one counts, so that it cannot keep `stop.seconds` from passing."""
+        return bool(self._actors) or now - self._hang_reported_at < _SECONDS_BETWEEN_HANG_REPORTS
+
+    def silence(self, now: float) -> float:
+        """The seconds since any actor has reported."""
+        newest = next(reversed(self._actors.values()), None)
+        return now - newest.last_seen if newest else math.inf
 
     def rank(self, name: str) -> int:
         """How many of the present actors joined before this one."""

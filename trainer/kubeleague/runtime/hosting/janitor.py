@@ -8,6 +8,7 @@ import select
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Self
@@ -20,8 +21,10 @@ _POLL_SECONDS_WHILE_ADOPTING, _POLL_SECONDS = 0.2, 2
 class Janitor:
     """It adopts the children that this process has from now on, and all their descendants."""
 
-    def __init__(self, scratch: str) -> None:
-        strangers = [str(child.pid) for child in psutil.Process().children()]
+    def __init__(self, scratch: str, earlier: Iterable[psutil.Process] | None = None) -> None:
+        """`earlier` are the children to leave alone. By default, all that there are now."""
+        children = psutil.Process().children() if earlier is None else earlier
+        strangers = [str(child.pid) for child in children]
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, scratch, str(os.getpid()), *strangers],
             stdin=subprocess.PIPE,
@@ -38,6 +41,11 @@ class Janitor:
             self._process.stdin.write(b".")
         self._process.stdout.read(1)
 
+    def dismiss(self) -> None:
+        """It ends nothing."""
+        self._process.kill()
+        self._process.communicate()
+
     def __enter__(self) -> Self:
         return self
 
@@ -45,6 +53,32 @@ class Janitor:
         assert self._process.stdin is not None
         with self._process, suppress(BrokenPipeError):
             self._process.stdin.write(b".")
+
+
+class LazyJanitor:
+    """For a run in one process. Most games start no process, and then it costs none."""
+
+    def __init__(self) -> None:
+        self._earlier, self._next_look = set(psutil.Process().children()), 0.0
+        self._janitor: Janitor | None = None
+
+    def look(self) -> None:
+        if self._janitor is None and time.monotonic() >= self._next_look:
+            self._next_look = time.monotonic() + _POLL_SECONDS
+            self._start_if_needed()
+
+    def close(self, *, end_children: bool) -> None:
+        """A game that was closed has ended its own, so any others are those of the program."""
+        if end_children:
+            self._start_if_needed()
+            if self._janitor:
+                self._janitor.__exit__()
+        elif self._janitor:
+            self._janitor.dismiss()
+
+    def _start_if_needed(self) -> None:
+        if self._janitor is None and set(psutil.Process().children()) - self._earlier:
+            self._janitor = Janitor(scratch="", earlier=self._earlier)
 
 
 def _children(parents: Iterable[psutil.Process], *, recursive: bool) -> set[psutil.Process]:
@@ -72,7 +106,11 @@ def main(scratch: str, run_id: int, strangers: set[int]) -> None:
         adopted |= {
             child for child in _children(run, recursive=False) if child.pid not in strangers
         }
-        family |= _children(adopted, recursive=True)
+        adopted = set(filter(psutil.Process.is_running, adopted))
+        # Each look at a process's children reads all processes, and a game may have hundreds.
+        others = _children(run, recursive=False) - adopted
+        family = set(filter(psutil.Process.is_running, family))
+        family |= _children(run, recursive=True) - others - _children(others, recursive=True)
     with suppress(BrokenPipeError):
         os.write(sys.stdout.fileno(), b".")
     while not _is_told(_POLL_SECONDS):

@@ -6,34 +6,30 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Self
 
-from kubeleague.runtime.stalls import StallWatch, no_progress
+from kubeleague.runtime.stalls import Limit, Stall, StallWatch
 from kubeleague.spec.placement import STALL_SECONDS
 from kubeleague.store import patience
 
 _SILENCE_THAT_MEANS_FROZEN = 10
+_UNTIL_IT_HAS_ITS_OWN = Limit("its process", "the default stallSeconds", STALL_SECONDS)
 
 
 @dataclass(frozen=True)
 class Pulse:
     outage: str | None = None
-    game: str | None = None
-    stall_seconds: float = STALL_SECONDS
-    stall: str | None = None
+    limit: Limit = _UNTIL_IT_HAS_ITS_OWN
+    patience: float = STALL_SECONDS
+    stall: Stall | None = None
 
     @classmethod
     def of_this_process(cls) -> Self:
         if watch := StallWatch.latest:
-            return cls(patience.outage(), watch.game, watch.seconds, watch.stall)
+            return cls(patience.outage(), watch.limit, watch.patience, watch.look())
         return cls(patience.outage())
 
-    def problem(self, silence: float) -> str | None:
-        """Why a worker is to be replaced, if this was its last pulse that many seconds ago."""
-        if self.stall or silence < self.stall_seconds:
-            return self.stall
-        if self.game is None:
-            return f"it has been frozen for {self.stall_seconds:g} s"
-        cause = "It hangs in compiled code, or its process is frozen"
-        return f"{no_progress(self.game, self.stall_seconds)}. {cause}"
+    def stall_after(self, silence: float) -> Stall | None:
+        """How a worker is stuck, if this was its last pulse that many seconds ago."""
+        return self.stall if silence < self.patience else Stall(self.limit, silence, None)
 
 
 class Vigil:

@@ -1,5 +1,6 @@
 """Runs coordinator, learners and actors as Ray actors. They themselves know nothing of Ray."""
 
+import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -19,7 +20,8 @@ from kubeleague.games.user_code import users_traceback
 from kubeleague.runtime.crew import Dispatcher
 from kubeleague.runtime.hosting.pulse import Pulse, Vigil
 from kubeleague.runtime.hosting.tuning import starting_up, tune_process, yield_to_learners
-from kubeleague.runtime.messages import PeerLostError
+from kubeleague.runtime.messages import HangResponse, PeerLostError
+from kubeleague.runtime.stalls import HangError, Stall
 from kubeleague.runtime.workspace import workspace
 from kubeleague.spec.code import Code
 from kubeleague.spec.league import MOST_PLAYERS
@@ -38,6 +40,8 @@ _CONTROL_THREADS = 3
 _PULSE_SECONDS = 1
 _DRAIN_SECONDS_IN_A_POD = 10
 _UNTIL_EXIT = ExitStack()
+
+_log = logging.getLogger(__name__)
 
 
 class _Host:
@@ -120,8 +124,12 @@ class _AttendedRemote(_Remote):
 
 
 def _connect(name: str) -> Any:
+    return _Remote(name, _named(name))
+
+
+def _named(name: str) -> Any:
     try:
-        return _Remote(name, ray.get_actor(name))
+        return ray.get_actor(name)
     except ValueError:
         raise PeerLostError(f"{name} is gone") from None
 
@@ -172,7 +180,9 @@ class Worker:
         self.name, self.job = name, job
         self._host = _host(name, job.role, _SERVING_THREADS)
         self._run = _control(self._host.run, partial(_worker, name, job, str(Path.cwd())), threads)
-        self._pulse = Pulse()
+        self._pulse, self._has_warned = Pulse(), False
+        self._response: Any = None
+        self._reported_at = 0.0
         self._ask_for_pulse()
 
     def stop(self) -> None:
@@ -180,7 +190,10 @@ class Worker:
         _control(self._host.stop)
 
     def has_ended(self, timeout: float = 0) -> bool:
-        """Raises what ended it, if that was an error. One that hangs is ended."""
+        """Raises what ended it, if that was an error.
+
+        One that hangs is ended, with a `PeerLostError`, or a `HangError` if the run is to end too.
+        """
         ended, _ = ray.wait([self._run], timeout=timeout)
         with _as_our_errors(self.name):
             ray.get(ended)
@@ -195,9 +208,31 @@ class Worker:
         if is_due and ray.wait([self._next_pulse], timeout=0)[0]:
             self._pulse = ray.get(self._next_pulse)
             self._ask_for_pulse()
-        if problem := self._pulse.problem(silence=time.monotonic() - self._asked_at):
-            ray.kill(self._host)
-            raise PeerLostError(f"{self.name}: {problem}")
+        stall = self._pulse.stall_after(silence=time.monotonic() - self._asked_at)
+        if stall is None:
+            self._response, self._has_warned = None, False
+            return
+        response = self._report(stall)
+        if response == "wait" and not stall.is_over_limit:
+            if not self._has_warned:
+                _log.warning(stall.notice)
+            self._has_warned = True
+            return
+        ray.kill(self._host)
+        if response == "end" and self.job.role == "actor":
+            raise HangError(stall.at_the_end())
+        raise PeerLostError(f"{self.name}: {stall}")
+
+    def _report(self, stall: Stall) -> HangResponse:
+        """It does not wait for the coordinator, which may be waiting for its store."""
+        response: HangResponse = "wait"
+        if self._response and ray.wait([self._response], timeout=0)[0]:
+            response, self._response = ray.get(self._response), None
+        if not self._response and time.monotonic() - self._reported_at >= _PULSE_SECONDS:
+            call = _named(_COORDINATOR).call
+            self._response = call.remote("report_hang", self.name, stall.seconds)
+            self._reported_at = time.monotonic()
+        return response
 
 
 def _worker(name: str, job: Job, folder: str) -> "Faculty | Actor":

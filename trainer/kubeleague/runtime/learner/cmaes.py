@@ -45,12 +45,13 @@ class CmaesLearner(Learner):
                 return False
             scores = self._generation.scores if self._generation else None
         if scores is not None:
-            self._figures = self._student.tell(scores)
+            with self._watch:
+                self._figures = self._student.tell(scores)
             self._publish()
         tickets = self._coordinator.tickets_of_a_candidate(self._player, self._incarnation)
-        generation = Generation(
-            self._update, self._student.ask(), tickets, self._actors, self._setup.slots
-        )
+        with self._watch:
+            genomes = self._student.ask()
+        generation = Generation(self._update, genomes, tickets, self._actors, self._setup.slots)
         self._workplace.timesheet.book("learning")
         with self._changed:
             self._generation = generation

@@ -16,6 +16,7 @@ from kubeleague.policies.weights import Networks
 from kubeleague.runtime.coordinator.coordinator import Coordinator
 from kubeleague.runtime.messages import Bundle, Enrolment, PeerLostError, Receipt
 from kubeleague.runtime.setup import Setup
+from kubeleague.runtime.stalls import StallWatch
 from kubeleague.runtime.telemetry.timesheet import Timesheet
 from kubeleague.spec.progress import LearnerProgress
 
@@ -51,6 +52,7 @@ class Learner(ABC):
         self._player, self._setup, self._workplace = player, setup, workplace
         self._coordinator, self._changed = workplace.coordinator, workplace.changed
         self._clock = workplace.clock
+        self._watch = StallWatch.of_learner(player, setup.spec.learners.stall_seconds)
         self._random = np.random.default_rng([setup.spec.seed, zlib.crc32(player.encode())])
         self._figures: dict[str, float] = {}
         self._checked_in_at = -math.inf
@@ -113,13 +115,15 @@ class Learner(ABC):
 
     def _begin(self, enrolment: Enrolment, before: Student | Evolution | None = None) -> None:
         setup, bundle, self._tuned = self._setup, enrolment.bundle, enrolment.tuned
-        if bundle:
-            networks = Networks.from_bytes(bundle.weights, setup.trust)
-        else:
-            networks = Networks(setup.blueprint(self._player), setup.trust, draw_seed(self._random))
-        self._student = student = self._new_student(networks, is_untrained=not bundle)
-        if bundle and bundle.training:
-            student.restore(bundle.training)
+        with self._watch.building():
+            if bundle:
+                networks = Networks.from_bytes(bundle.weights, setup.trust)
+            else:
+                blueprint = setup.blueprint(self._player)
+                networks = Networks(blueprint, setup.trust, draw_seed(self._random))
+            self._student = student = self._new_student(networks, is_untrained=not bundle)
+            if bundle and bundle.training:
+                student.restore(bundle.training)
         if before:
             student.updates, student.samples = before.updates, before.samples
         with self._changed:
@@ -136,7 +140,8 @@ class Learner(ABC):
         return Receipt(self._update, None if known_update == self._update else self._weights)
 
     def _publish(self) -> None:
-        weights = self._student.weights()
+        with self._watch:
+            weights = self._student.weights()
         with self._changed:
             self._weights, self._update = weights, self._student.updates
             self._changed.notify_all()

@@ -1,5 +1,6 @@
 """The learner of a PPO player: it queues the actors' rollouts, and learns from each batch."""
 
+import logging
 import math
 from dataclasses import replace
 
@@ -7,7 +8,7 @@ from kubeleague.learning.device import choose_device
 from kubeleague.learning.ppo_defaults import entropy_target
 from kubeleague.learning.rollout import Columns
 from kubeleague.learning.sample_queue import SampleQueue
-from kubeleague.learning.student import Student
+from kubeleague.learning.student import DivergedError, Student
 from kubeleague.policies.weights import Networks
 from kubeleague.runtime.learner.learner import Learner, Workplace
 from kubeleague.runtime.messages import Receipt, Rollout
@@ -20,6 +21,8 @@ _ROLLOUTS_PER_BATCH = 2
 _MOST_UNSENT, _ALWAYS_UNSENT = 1 / 8, 2048
 # A last batch below this share of all samples would add more noise than it is worth.
 _SMALLEST_LAST_BATCH = 0.02
+
+_log = logging.getLogger(__name__)
 
 
 class PpoLearner(Learner):
@@ -70,12 +73,23 @@ class PpoLearner(Learner):
 
     def _learn_from(self, batch: dict[int, Columns]) -> None:
         self._workplace.timesheet.book("transfer")
-        self._figures = self._student.learn(batch, self._steps)
+        try:
+            with self._watch:
+                self._figures = self._student.learn(batch, self._steps, self._watch.restart)
+        except DivergedError as error:
+            self._copy_a_sound_member(error)
         self._workplace.timesheet.book("learning")
         self._publish()
         with self._changed:
             self._queue.drop_stale(self._oldest_update)
             self._changed.notify_all()
+
+    def _copy_a_sound_member(self, error: DivergedError) -> None:
+        enrolment = self._coordinator.replace_diverged(self._player, self._incarnation)
+        if enrolment is None:
+            raise DivergedError(f"{self._player}: {error}") from None
+        _log.warning("%s has diverged, and goes on from another member.", self._player)
+        self._begin(enrolment, before=self._student)
 
     def _drop_pending(self) -> None:
         self._queue.take(self._queue.size)

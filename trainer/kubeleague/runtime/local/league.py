@@ -12,7 +12,8 @@ from kubeleague.runtime.coordinator.resuming import resume
 from kubeleague.runtime.local.supervision import Watcher, hire, supervise
 from kubeleague.runtime.saved import game_in, open_league
 from kubeleague.runtime.setup import Setup
-from kubeleague.runtime.stalls import raising_on_stall
+from kubeleague.runtime.stalls import StallWatch
+from kubeleague.runtime.watchdog import raising_on_stall
 from kubeleague.runtime.workspace import workspace
 from kubeleague.spec.code import Code
 from kubeleague.spec.league import League
@@ -112,4 +113,5 @@ def _try_what_needs_torch(setup: Setup) -> None:
         if any(network.model.is_users for network in blueprint.networks):
             from kubeleague.policies.weights import Networks
 
-            Networks(blueprint, setup.trust)
+            with StallWatch.of_learner(player.name, setup.spec.learners.stall_seconds):
+                Networks(blueprint, setup.trust)

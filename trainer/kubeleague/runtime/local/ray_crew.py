@@ -1,16 +1,18 @@
 """Runs a league or a tournament in processes on this machine, and replaces those that die."""
 
 import logging
+import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kubeleague.runtime.crew import Dispatcher
+from kubeleague.runtime.crew import CLOSING, Dispatcher
 from kubeleague.runtime.hosting.pulse import Vigil
 from kubeleague.runtime.hosting.quiet_ray import local_ray
 from kubeleague.runtime.local.cores import CoreSplit, SpareActors, split_this_machine
+from kubeleague.runtime.local.losses import Losses
 from kubeleague.runtime.messages import PeerLostError
 from kubeleague.spec.code import Code
 from kubeleague.spec.placement import RunSpec
@@ -35,9 +37,8 @@ class RayCrew:
         from kubeleague.runtime.hosting import ray_hosts  # Ray must be imported after `local_ray`.
 
         self._hosts = ray_hosts
-        self._split, self._backoff_limit = split, backoff_limit
+        self._split, self._losses = split, Losses(backoff_limit)
         self._hired, self._spares = 0, SpareActors(split)
-        self._losses, self._most_updates = 0, 0
         self.coordinator = ray_hosts.start_coordinator(
             make_coordinator, code, Vigil(warn_of), str(Path.cwd())
         )
@@ -47,18 +48,22 @@ class RayCrew:
         for index in range(split.actors):
             self._hire(ray_hosts.Job("actor", index, split.learners))
 
-    def work_for(self, seconds: float) -> None:
+    def work_for(self, seconds: float, stop: threading.Event) -> None:
+        """The coordinator is told of `stop`, and then has hung workers ended."""
         time.sleep(seconds)
         for worker in list(self._workers):
             try:
                 worker.has_ended()
             except Exception as error:
                 self._workers.remove(worker)
-                is_retried = (
-                    isinstance(error, PeerLostError) and self._count_loss() <= self._backoff_limit
-                )
+                progress = self.coordinator.progress()
                 self.coordinator.dismiss(worker.name)
-                if not is_retried:
+                if not isinstance(error, PeerLostError):
+                    raise
+                if stop.is_set() or progress.stage in CLOSING:
+                    _log.warning("A worker is given up. %s", error)
+                    continue
+                if not self._losses.allow_another(progress.updates):
                     raise
                 _log.warning("A worker is replaced. %s", error)
                 self._hire(worker.job)
@@ -69,20 +74,15 @@ class RayCrew:
         """Give the actors time to close their games."""
         for worker in self._workers:
             worker.stop()
+        deadline = time.monotonic() + _STOP_SECONDS
         for worker in self._workers:
-            worker.has_ended(_STOP_SECONDS)
+            with suppress(PeerLostError):  # Everything is saved by now.
+                worker.has_ended(max(0, deadline - time.monotonic()))
 
     def _hire(self, job: "Job") -> None:
         self._hired += 1
         threads = self._split.learner_threads if job.role == "learner" else 1
         self._workers.append(self._hosts.Worker(f"{job.role}-{self._hired}", job, threads))
-
-    def _count_loss(self) -> int:
-        """How many workers have been lost with no progress in between."""
-        updates = self.coordinator.progress().updates
-        self._losses = 1 if updates > self._most_updates else self._losses + 1
-        self._most_updates = max(updates, self._most_updates)
-        return self._losses
 
 
 @contextmanager

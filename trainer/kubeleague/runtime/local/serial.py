@@ -1,5 +1,7 @@
 """Runs a whole league or tournament in one thread, bit-reproducibly, for debugging."""
 
+import logging
+import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
@@ -10,13 +12,19 @@ import torch
 
 from kubeleague.runtime.actor.actor import Actor
 from kubeleague.runtime.coordinator.coordinator import Coordinator
-from kubeleague.runtime.crew import Dispatcher
+from kubeleague.runtime.crew import CLOSING, Dispatcher
+from kubeleague.runtime.hosting.janitor import LazyJanitor
 from kubeleague.runtime.learner.faculty import Faculty
+from kubeleague.runtime.local.losses import Losses
+from kubeleague.runtime.stalls import HangError, Stall
+from kubeleague.runtime.watchdog import raising_on_stall
 
 T = TypeVar("T")
 
 _SECONDS_PER_ROUND = 0.01
 _FACULTY = "learners"
+
+_log = logging.getLogger(__name__)
 
 
 class InlineExecutor(Executor):
@@ -27,40 +35,104 @@ class InlineExecutor(Executor):
 
 
 class SerialCrew:
-    def __init__(self, coordinator: Dispatcher) -> None:
+    def __init__(self, coordinator: Dispatcher, backoff_limit: int = 0) -> None:
         self.coordinator = coordinator
-        self._rounds = 0
-        self._faculties = {}
-        if isinstance(coordinator, Coordinator):
-            faculty = Faculty(_FACULTY, coordinator, waits_for_room=False, clock=self._clock)
-            self._faculties[_FACULTY] = faculty
-        self._actor = Actor(
-            "actor", coordinator, self._faculties.__getitem__, InlineExecutor(), self._clock
-        )
-        self._actor_has_failed = False
+        self._losses, self._janitor = Losses(backoff_limit), LazyJanitor()
+        self._stop = threading.Event()
+        self._rounds = self._hangs = 0
+        self._faculties: dict[str, Faculty] = {}
+        self._actor: Actor | None = None
+        self._actor_name = self._at_work = "actor"
+        self._actor_has_failed = self._faculty_has_failed = False
 
-    def work_for(self, seconds: float) -> None:
-        deadline = time.monotonic() + seconds
-        self.work()
-        while time.monotonic() < deadline:
+    def work_for(self, seconds: float, stop: threading.Event) -> None:
+        self._stop, deadline = stop, time.monotonic() + seconds
+        try:
             self.work()
+            while time.monotonic() < deadline:
+                self.work()
+        except HangError as error:
+            self._replace(error.args[0])
+        self._janitor.look()
 
     def work(self) -> None:
+        self._at_work = _FACULTY
+        if isinstance(self.coordinator, Coordinator) and not self._faculties:
+            with self._as_the_faculty():
+                self._enrol(self.coordinator)
         self._rounds += 1
+        self._at_work = self._actor_name
         if not self._actor_has_failed:
             self._actor_has_failed = True
-            if not self._actor.work() and not self._faculties:
-                time.sleep(_SECONDS_PER_ROUND)  # A tournament may wait long for new players.
+            self._play()
             self._actor_has_failed = False
-        try:
+        self._at_work = _FACULTY
+        with self._as_the_faculty():
             while any(faculty.work() for faculty in self._faculties.values()):
                 pass
+
+    def close(self) -> None:
+        self._at_work = self._actor_name
+        try:
+            if self._actor:
+                self._actor.close()
+        except HangError as error:  # Everything is saved by now.
+            self._hangs += 1
+            _log.warning("The game could not be closed: %s", error)
+        finally:
+            self._janitor.close(end_children=self._hangs > 0)
+
+    def is_urgent(self, stall: Stall) -> bool:
+        """For the watchdog's thread, while the main one hangs outside the coordinator."""
+        response = self.coordinator.report_hang(self._at_work, stall.seconds)
+        return response != "wait" or self._stop.is_set()
+
+    def _enrol(self, coordinator: Coordinator) -> None:
+        if not self._faculty_has_failed:
+            faculty = Faculty(_FACULTY, coordinator, waits_for_room=False, clock=self._clock)
+            self._faculties[_FACULTY] = faculty
+
+    def _play(self) -> None:
+        if self._actor is None:
+            connect, name = self._faculties.__getitem__, self._actor_name
+            self._actor = Actor(name, self.coordinator, connect, InlineExecutor(), self._clock)
+        if not self._actor.work() and not self._faculties:
+            time.sleep(_SECONDS_PER_ROUND)  # A tournament may wait long for new players.
+
+    @contextmanager
+    def _as_the_faculty(self) -> Iterator[None]:
+        try:
+            yield
         except Exception:
+            self._faculty_has_failed = True
+            self.coordinator.progress()  # It counts the time of a hang only before the dismissal.
             self.coordinator.dismiss(_FACULTY)
             raise
 
-    def close(self) -> None:
-        self._actor.close()
+    def _replace(self, stall: Stall) -> None:
+        """The hung game is not closed, since that may well hang too."""
+        self._hangs += 1
+        self._janitor.look()
+        worker = self._at_work
+        if worker != _FACULTY:
+            self._actor = None
+        response = self.coordinator.report_hang(worker, stall.seconds)
+        progress = self.coordinator.progress()
+        self.coordinator.dismiss(worker)
+        if self._stop.is_set() or progress.stage in CLOSING:
+            _log.warning("A worker is given up: %s", stall)
+            return
+        if worker != _FACULTY and response == "end":
+            raise HangError(stall.at_the_end())
+        if not self._losses.allow_another(progress.updates):
+            raise HangError(str(stall))
+        _log.warning("A worker is replaced: %s", stall)
+        if worker == _FACULTY:
+            self._faculties.clear()
+            self._faculty_has_failed = False
+        else:
+            # Its seeds follow from its name, and the same ones would lead to the same hang.
+            self._actor_name, self._actor_has_failed = f"actor-{self._hangs}", False
 
     def _clock(self) -> float:
         """Time by the count of rounds, so that the machine's speed decides nothing."""
@@ -68,11 +140,14 @@ class SerialCrew:
 
 
 @contextmanager
-def serial_crew(make_coordinator: Callable[[], Dispatcher]) -> Iterator[SerialCrew]:
+def serial_crew(
+    make_coordinator: Callable[[], Dispatcher], backoff_limit: int
+) -> Iterator[SerialCrew]:
     threads = torch.get_num_threads()
     torch.set_num_threads(1)  # The order of a sum depends on the number of threads.
     try:
-        with closing(SerialCrew(make_coordinator())) as crew:
+        crew = SerialCrew(make_coordinator(), backoff_limit)
+        with raising_on_stall(crew.is_urgent, crew.coordinator.time_left), closing(crew):
             yield crew
     finally:
         torch.set_num_threads(threads)

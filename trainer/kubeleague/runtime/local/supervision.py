@@ -1,5 +1,6 @@
 """Sees a local run through, to its end or to Ctrl-C."""
 
+import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, suppress
 from functools import partial
@@ -31,7 +32,7 @@ def hire(
         return ray_crew(spec, code, make_coordinator)
     from kubeleague.runtime.local.serial import serial_crew  # It imports torch.
 
-    return serial_crew(make_coordinator)
+    return serial_crew(make_coordinator, spec.backoff_limit)
 
 
 def supervise(
@@ -48,25 +49,24 @@ def supervise(
             watchers.append(partial(setattr, metrics, "progress"))
         crew, stop = stack.enter_context(hiring), stack.enter_context(stop_requests())
         try:
-            last = _work_until_closed(crew, watchers, stop.is_set)
+            last = _work_until_closed(crew, watchers, stop)
         except Exception:
             # Save what can be saved. It is the first error that the user needs to read.
+            (failed := threading.Event()).set()
             with suppress(KubeLeagueError):
-                _work_until_closed(crew, [], lambda: True)
+                _work_until_closed(crew, [], failed)
             raise
     if last.stage == "halted":
         raise Interrupted(f"Saved at {last.steps:,} steps in {store}.")
 
 
-def _work_until_closed(
-    crew: Crew, watchers: list[Watcher], should_halt: Callable[[], bool]
-) -> Progress:
+def _work_until_closed(crew: Crew, watchers: list[Watcher], stop: threading.Event) -> Progress:
     while True:
-        if should_halt():
+        if stop.is_set():
             crew.coordinator.halt(_HALT_SECONDS)
         progress = crew.coordinator.progress()
         for watch in watchers:
             watch(progress)
         if progress.stage in ("finished", "halted"):
             return progress
-        crew.work_for(_POLL_SECONDS)
+        crew.work_for(_POLL_SECONDS, stop)

@@ -15,6 +15,7 @@ from kubeleague.runtime.saved import open_league, saved_in
 from kubeleague.runtime.saved_sweep import SavedSweep
 from kubeleague.runtime.signals import stop_requests
 from kubeleague.runtime.tournament.setup import TournamentSetup
+from kubeleague.runtime.watchdog import raising_on_stall
 from kubeleague.runtime.workspace import workspace
 from kubeleague.spec.base import API_VERSION
 from kubeleague.spec.code import Code
@@ -96,7 +97,7 @@ class LocalSweep:
         fields["entrants"] += [{"name": f"{first.name}-{n}", "scripted": RANDOM} for n in (1, 2)]
         try:
             spec = validate(TournamentSpec, fields, ["spec"])
-            with workspace(self._code):
+            with workspace(self._code), raising_on_stall():
                 TournamentSetup.of(self.name, spec, self._code, stored=first.spec.game)
         except InputError as error:
             raise InputError(f"{error} (in spec.tournament)") from None

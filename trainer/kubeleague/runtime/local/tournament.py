@@ -12,6 +12,7 @@ from kubeleague.runtime.tournament.coordinator import TournamentCoordinator
 from kubeleague.runtime.tournament.saved import SavedTournament, admit, resume, stored_game
 from kubeleague.runtime.tournament.setup import TournamentSetup
 from kubeleague.runtime.tournament.sources import Source
+from kubeleague.runtime.watchdog import raising_on_stall
 from kubeleague.runtime.workspace import workspace
 from kubeleague.spec.addresses import ClusterAddress
 from kubeleague.spec.code import Code
@@ -38,7 +39,7 @@ class LocalTournament:
         self.store, self._address = os.fspath(store), writable_address(store)
         self._reader, self._take_over = StoreReader(open_backend(store)), take_over
         self._identity, record = WriterId.of_this_process(), self._reader.newest_record()
-        with workspace(code):
+        with workspace(code), raising_on_stall():
             self.setup = TournamentSetup.of(name, tournament.spec, code, stored_game(self._reader))
             state = resume(self.setup, record, self._reader).state
             if not take_over:

@@ -16,7 +16,7 @@ from kubeleague.runtime.coordinator.coordinator import SupersededError
 from kubeleague.runtime.hosting import quiet_ray
 from kubeleague.runtime.pod.api import Head, PodApi, versions
 from kubeleague.runtime.signals import stop_requests
-from kubeleague.runtime.stalls import end_on_stall
+from kubeleague.runtime.stalls import HangError, end_on_stall
 from kubeleague.runtime.telemetry.metrics import serve_metrics
 from kubeleague.runtime.telemetry.progress_line import ProgressLog
 from kubeleague.runtime.workspace import workspace
@@ -126,6 +126,8 @@ class Pod:
                     worker.has_ended()
                 worker.stop()
                 worker.has_ended(_SAVE_SECONDS)
+        except HangError as error:  # Its time is up, so the operator must not try again.
+            raise InputError(str(error)) from None
         except SupersededError as error:
             raise LostHeadError(str(error)) from None
         except (KubeLeagueError, ConnectionError) as error:

@@ -10,7 +10,7 @@ from kubeleague.league.tournament.results import notices, ranking
 from kubeleague.runtime.coordinator.archive import CACHED_WEIGHTS
 from kubeleague.runtime.coordinator.desk import Desk
 from kubeleague.runtime.coordinator.speedometer import Speedometer
-from kubeleague.runtime.messages import Orders, Report
+from kubeleague.runtime.messages import HangResponse, Orders, Report
 from kubeleague.runtime.tournament.lookout import Lookout
 from kubeleague.runtime.tournament.saved import SavedTournament, admit, resume
 from kubeleague.runtime.tournament.setup import TournamentSetup
@@ -77,6 +77,15 @@ class TournamentCoordinator:
     def dismiss(self, worker: str) -> None:
         self._desk.dismiss(worker)
 
+    def report_hang(self, worker: str, seconds: float) -> HangResponse:
+        self._desk.note_hang(self._clock())
+        return "wait" if self.time_left() else "replace"
+
+    def time_left(self) -> float:
+        played = self._saved.state.seconds + self._clock() - self._counted_until
+        left = (self._setup.spec.stop.seconds or math.inf) - played
+        return max(0, left) if self._stage == "playing" else 0
+
     def halt(self, patience: float) -> None:
         if self._stage == "playing":
             self._close("halted")
@@ -115,7 +124,7 @@ class TournamentCoordinator:
 
     def _do_what_is_due(self, now: float) -> None:
         state = self._saved.state
-        if self._desk.actor_count:
+        if self._desk.has_actors(now):
             state.seconds += now - self._counted_until
         self._counted_until = now
         self._desk.dismiss_silent(now)

@@ -35,7 +35,8 @@ alerts:
   enabled: false
   labels: {}
 
-# Policies to serve over HTTP, each with a Deployment and a Service. docs/serving.md has the fields.
+# Policies to serve over HTTP, each with a Deployment, a Service and a token.
+# docs/serving.md has the fields.
 #   - {name: champion, store: league/connect-four, player: best, follow: true}
 servers: []
 

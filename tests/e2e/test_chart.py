@@ -1,3 +1,6 @@
+import base64
+import json
+
 import yaml
 
 from tests.e2e.cluster import ROOT
@@ -20,3 +23,30 @@ def test_the_crds_and_the_network_policies_can_be_left_to_others(cluster):
     assert usual.keys() - bare.keys() == {"CustomResourceDefinition"}
     assert ["networkpolicies" in str(own["ClusterRole"]) for own in (usual, bare)] == [True, False]
     assert "--no-network-policies" in str(bare["Deployment"])
+
+
+def test_every_server_has_a_token_and_the_chart_makes_those_that_are_not_given(cluster):
+    servers = [{"name": name, "store": "league/duel"} for name in "abc"]
+    servers[2]["tokenSecretName"] = "own"
+    options = "--set-json", f"servers={json.dumps(servers)}", "--show-only=templates/servers.yaml"
+    text = cluster.helm("template", "kubeleague", ROOT / "charts/kubeleague", *options).stdout
+    bodies = [body for body in yaml.load_all(text, yaml.CSafeLoader) if body]
+    tokens = {
+        body["metadata"]["name"]: base64.b64decode(body["data"]["token"])
+        for body in bodies
+        if body["kind"] == "Secret"
+    }
+    pods = [body["spec"]["template"] for body in bodies if body["kind"] == "Deployment"]
+    sources = [
+        variable["valueFrom"]["secretKeyRef"]["name"]
+        for pod in pods
+        for variable in pod["spec"]["containers"][0]["env"]
+        if variable["name"] == "KUBELEAGUE_SERVE_TOKEN"
+    ]
+    assert sources == [*tokens, "own"] == ["a-server-token", "b-server-token", "own"]
+    assert [len(token) for token in set(tokens.values())] == [40, 40]
+    assert ["checksum/token" in pod["metadata"]["annotations"] for pod in pods] == [
+        True,
+        True,
+        False,
+    ]

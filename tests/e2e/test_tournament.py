@@ -89,22 +89,18 @@ def test_the_tournament_ends_with_its_league_and_both_can_still_be_read(
 
 
 def test_the_chart_serves_a_player_that_enters_the_tournament(cluster, league, tournament):
-    cluster.kubectl("create", "secret", "generic", "guest", "--from-literal=token=sesame")
-    serve(
-        cluster,
-        [
-            {
-                "name": "champion",
-                "store": "league/duel",
-                "player": "best",
-                "tokenSecretName": "guest",
-            }
-        ],
+    servers, secret = (
+        [{"name": "champion", "store": "league/duel", "player": "best"}],
+        "champion-server-token",
     )
+    serve(cluster, servers)
     try:
+        token = cluster.get("secret", secret)["data"]
+        serve(cluster, servers)
+        assert cluster.get("secret", secret)["data"] == token
         with cluster.tunnel("port-forward", "service/champion", ":8000") as address:
             assert urllib3.request("GET", f"http://{address}/player").status == 401
-        guest = {"name": "guest", "remote": {"url": "http://champion:8000", "secretName": "guest"}}
+        guest = {"name": "guest", "remote": {"url": "http://champion:8000", "secretName": secret}}
         tournament.edit(entrants=[*ENTRANTS, guest])
         status = tournament.await_phase("Succeeded")
         assert ("guest" in rated(status), status["warnings"]) == (True, [])

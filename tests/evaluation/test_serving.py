@@ -1,8 +1,11 @@
 """The served and the exported policy are the stored one."""
 
+import asyncio
+import json
 import re
 import shutil
 import subprocess
+import tracemalloc
 from contextlib import contextmanager
 
 import numpy as np
@@ -10,15 +13,17 @@ import onnxruntime
 import pytest
 import torch
 import urllib3
+from fastapi import HTTPException, Request
 
 import kubeleague as kl
 from kubeleague.evaluation.export import export
-from kubeleague.evaluation.serving.app import MOST_BODY_BYTES
+from kubeleague.evaluation.serving import admission
+from kubeleague.evaluation.serving.admission import MOST_BODY_BYTES
 from kubeleague.evaluation.serving.player import ServedPlayer
 from kubeleague.games.spaces import join
 from kubeleague.games.user_code import Trust
 from kubeleague.policies.network_controller import as_tensors
-from kubeleague.policies.protocol import Requests
+from kubeleague.policies.protocol import Results
 from kubeleague.policies.weights import Networks
 from kubeleague.runtime.saved import open_league
 from tests.support.leagues import command, own_game, train
@@ -30,6 +35,12 @@ MODELS = {
     "nested-recurrent": [own_game("Order"), "spec.players.0.model.memory=lstm"],
 }
 BOARD = {"observation": [0] * 27, "mask": [True] * 9}
+
+
+def ask(served, **body):
+    return Results.model_validate_json(
+        served.answer(json.dumps(body, indent=4).encode())[0]
+    ).results
 
 
 def drawn(space, rows, random):
@@ -101,7 +112,7 @@ def test_export_and_service_give_the_stored_probabilities_step_after_step(model,
                 }
                 for row in range(rows)
             ]
-            results = served.answer(Requests(requests=requests, greedy=True)).results
+            results = ask(served, requests=requests, greedy=True)
             for name, values in expected.items():
                 figure, _, path = name.removeprefix("next_").partition("/")
                 given = [getattr(result, figure) for result in results]
@@ -121,7 +132,49 @@ def test_it_follows_its_league_and_outlasts_a_store_that_is_away(tmp_path):
     assert served.version.file == open_league(store)[1].weights_of("main") != before
     shutil.rmtree(store)
     served.refresh()
-    assert (served.refresh_errors, len(served.answer(Requests(requests=[BOARD])).results)) == (1, 1)
+    assert (served.refresh_errors, len(ask(served, requests=[BOARD]))) == (1, 1)
+
+
+def test_a_large_body_is_answered_in_order_and_within_ten_times_its_size(trained_store):
+    served, board = ServedPlayer(trained_store, "main", False), [[[0] * 3] * 3] * 3
+    requests = [
+        {"observation": board, "mask": np.eye(9, dtype=int)[n % 9].tolist()} for n in range(300)
+    ]
+    assert [own.action for own in ask(served, requests=requests)] == [n % 9 for n in range(300)]
+    for observation in (b"[]," * 10**6, b"{}," * 10**6, b'"%b",' % (b"x" * 10**4) + b"0," * 10**5):
+        body = b'{"requests": [{"observation": [%b0]}]}' % observation
+        body += b" " * (3 * 10**6 - len(body))
+        tracemalloc.start()
+        with pytest.raises(kl.InputError, match=r"requests\[0\]"):
+            served.answer(body)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert peak < 10 * len(body)
+
+
+def test_bodies_wait_for_room_and_one_that_never_comes_gives_its_room_up(monkeypatch):
+    monkeypatch.setattr(admission, "_MOST_WAITING", 1)
+    monkeypatch.setattr(admission, "_SECONDS_TO_SEND", 0.05)
+    gate, outcomes = admission.Admission(), []
+
+    async def call(name, size, delay=0):
+        async def receive():
+            await asyncio.sleep(delay)
+            return {"type": "http.request", "body": b"read"}
+
+        scope = {"type": "http", "headers": [(b"content-length", b"%d" % size)]}
+        try:
+            async with gate.body_of(Request(scope, receive)) as body:
+                outcomes.append((name, body.decode()))
+        except HTTPException as error:
+            outcomes.append((name, error.status_code))
+
+    async def all_at_once():
+        large = [call("silent", MOST_BODY_BYTES, 60), *(call(n, MOST_BODY_BYTES) for n in "ab")]
+        await asyncio.gather(*large, call("small", 100))
+
+    asyncio.run(all_at_once())
+    assert outcomes == [("b", 503), ("small", "read"), ("silent", 408), ("a", "read")]
 
 
 @contextmanager
@@ -136,7 +189,14 @@ def service(store):
 
 REFUSED = [
     (b"{", "must be a JSON object"),
-    (b"[" * 100_000, "parsing the body"),
+    (b'{"requests": ' + b"[" * 100_000, "must be a JSON object"),
+    (b'{"requests": [] } 1', "must be a JSON object"),
+    (b'{"requests": [],}', "must be a JSON object"),
+    (b'{"requests": [], "requests": []}', "requests: it is given twice"),
+    ({"requests": {}}, "requests: Input should be a valid list"),
+    ({"requests": [{"mask": None}]}, "requests[0].observation: Field required"),
+    ({"requests": [{"observation": [[]] * 10**5}]}, "more than this player's spaces need"),
+    ('{"requests": [{"observation": 0, "seat": "é"}]}'.encode(), "no seat 'é'"),
     ({}, "requests: Field required"),
     ({"requests": [BOARD], "gredy": True}, "gredy: Extra inputs"),
     ({"requests": [BOARD] * 4097}, "at most 4096"),

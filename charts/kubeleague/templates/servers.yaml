@@ -4,6 +4,21 @@
 {{- $namespace := .namespace | default $.Values.watchNamespace | default $.Release.Namespace }}
 {{- $league := hasPrefix "league/" .store | ternary (trimPrefix "league/" .store) "" }}
 {{- $labels := dict "app.kubernetes.io/name" "kubeleague-server" "app.kubernetes.io/instance" .name }}
+{{- $tokenSecret := .tokenSecretName | default (printf "%s-server-token" .name) }}
+{{- $token := "" }}
+{{- if not .tokenSecretName }}
+{{- /* An upgrade keeps the token that callers have. */}}
+{{- $token = lookup "v1" "Secret" $namespace $tokenSecret | dig "data" "token" "" | default (randAlphaNum 40 | b64enc) }}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: {{ quote $tokenSecret }}
+  namespace: {{ quote $namespace }}
+  labels: {{- include "kubeleague.labelsWith" (list $ $labels) | nindent 4 }}
+data:
+  token: {{ quote $token }}
+{{- end }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -25,6 +40,10 @@ spec:
       annotations:
         prometheus.io/scrape: "true"
         prometheus.io/port: "8000"
+        {{- with $token }}
+        {{- /* A pod reads its token only as it starts, so a new token needs new pods. */}}
+        checksum/token: {{ sha256sum . | quote }}
+        {{- end }}
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false
@@ -59,10 +78,8 @@ spec:
             - name: KUBELEAGUE_READ_TOKEN_{{ $suffix }}
               valueFrom: {secretKeyRef: {name: {{ . }}-token, key: readToken}}
             {{- end }}
-            {{- with .tokenSecretName }}
             - name: KUBELEAGUE_SERVE_TOKEN
-              valueFrom: {secretKeyRef: {name: {{ quote . }}, key: token}}
-            {{- end }}
+              valueFrom: {secretKeyRef: {name: {{ quote $tokenSecret }}, key: token}}
           {{- with .secretName }}
           envFrom: [{secretRef: {name: {{ quote . }}}}]
           {{- end }}

@@ -41,8 +41,7 @@ class Result(Data):
 
 
 class Requests(Data):
-    # FastAPI warns of a body whose model is built late.
-    model_config = ConfigDict(extra="forbid", defer_build=False)
+    model_config = ConfigDict(extra="forbid")
 
     requests: list[Request] = Field(max_length=MOST_REQUESTS)
 

@@ -1,16 +1,18 @@
 """The HTTP service."""
 
+import asyncio
 import hmac
 import socket
 import threading
 import time
 from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from http import HTTPStatus
 from importlib.metadata import version
+from typing import Any
 
 import uvicorn
 from fastapi import Depends, FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, PlainTextResponse
 from fastapi.security import HTTPBearer
 from prometheus_client import (
@@ -20,6 +22,8 @@ from prometheus_client import (
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from kubeleague.errors import InputError
+from kubeleague.evaluation.serving.admission import MOST_BODY_BYTES, Admission
+from kubeleague.evaluation.serving.body import NO_JSON
 from kubeleague.evaluation.serving.metrics import ServingMetrics
 from kubeleague.evaluation.serving.player import ServedPlayer
 from kubeleague.games.spaces import Space
@@ -27,7 +31,8 @@ from kubeleague.policies.protocol import ACT_PATH, Requests, Results
 from kubeleague.spec.base import Data
 from kubeleague.spec.pods import LIVE_PATH, READY_PATH
 
-MOST_BODY_BYTES = 32 * 2**20
+# Each holds a parsed request or a batch. More would only wait for the interpreter's lock.
+_THREADS = 4
 _PLAYER_PATH = "/player"
 _BEARER = HTTPBearer(auto_error=False)
 
@@ -50,12 +55,12 @@ class PlayerInfo(Data):
 
 def build_app(player: ServedPlayer, token: str | None) -> FastAPI:
     app = FastAPI(title="KubeLeague policy", version=version("kubeleague"), redoc_url=None)
-    metrics = ServingMetrics(player)
+    metrics, admission, threads = ServingMetrics(player), Admission(), ThreadPoolExecutor(_THREADS)
     app.add_middleware(RequestBodyLimitMiddleware, MOST_BODY_BYTES)
 
     @app.middleware("http")
     async def require_token(request: Request, go_on: GoOn) -> Response:
-        """A route's dependency would run only after the body is parsed."""
+        """Before a call can take room from others."""
         if token and request.scope["path"] in (ACT_PATH, _PLAYER_PATH):
             given = await _BEARER(request)
             if not (given and hmac.compare_digest(given.credentials.encode(), token.encode())):
@@ -65,12 +70,24 @@ def build_app(player: ServedPlayer, token: str | None) -> FastAPI:
                 )
         return await go_on(request)
 
-    @app.post(ACT_PATH, dependencies=[Depends(_BEARER)])
-    def act(body: Requests) -> Results:
+    @app.post(
+        ACT_PATH,
+        dependencies=[Depends(_BEARER)],
+        response_model=Results,
+        openapi_extra=_body_docs(),
+    )
+    async def act(request: Request) -> Response:
         """Choose an action for each request."""
-        results = player.answer(body)
-        metrics.actions.inc(len(results.results))
-        return results
+        # A web page may send other types to any address, without asking first.
+        media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+        if not media_type.endswith(("/json", "+json")):
+            raise InputError(NO_JSON)
+        async with admission.body_of(request) as body:
+            answer, actions = await asyncio.wrap_future(threads.submit(_answer, player, body))
+        if isinstance(answer, str):
+            raise InputError(answer)
+        metrics.actions.inc(actions)
+        return Response(answer, media_type="application/json")
 
     @app.get(_PLAYER_PATH, dependencies=[Depends(_BEARER)])
     def describe() -> PlayerInfo:
@@ -110,20 +127,28 @@ def build_app(player: ServedPlayer, token: str | None) -> FastAPI:
         return response
 
     app.add_exception_handler(InputError, _refuse)
-    app.add_exception_handler(RequestValidationError, _refuse)
     return app
 
 
+def _answer(player: ServedPlayer, body: bytearray) -> tuple[bytes | str, int]:
+    """A refusal comes as text: its traceback would hold the body until the collector runs."""
+    try:
+        return player.answer(body)
+    except InputError as error:
+        return str(error), 0
+    finally:
+        body.clear()
+
+
+def _body_docs() -> dict[str, Any]:
+    """The route reads its body itself, so FastAPI cannot tell the schema."""
+    schema = Requests.model_json_schema()
+    schema["properties"]["requests"]["items"] = schema.pop("$defs")["Request"]
+    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
+
+
 def _refuse(request: Request, error: Exception) -> Response:
-    """FastAPI's own answer would echo the input, which may be huge or not be JSON."""
-    detail = str(error) if isinstance(error, InputError) else ""
-    if isinstance(error, RequestValidationError):
-        finding = error.errors()[0]
-        path = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in finding["loc"][1:])
-        detail = f"{path.lstrip('.') or 'body'}: {finding['msg']}"
-        if finding["type"] == "json_invalid" or not path:
-            detail = "the body must be a JSON object, sent with Content-Type: application/json"
-    safe = detail[:1000].encode(errors="replace").decode()
+    safe = str(error)[:1000].encode(errors="replace").decode()
     return JSONResponse({"detail": safe}, HTTPStatus.UNPROCESSABLE_ENTITY)
 
 

@@ -1,21 +1,27 @@
 """The player that is served, and how it follows its league."""
 
+import json
 import logging
 import time
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NoReturn
 
 import torch
 
 from kubeleague.errors import InputError, KubeLeagueError
 from kubeleague.evaluation.loading import networks_in
-from kubeleague.policies.protocol import Requests, Result, Results
+from kubeleague.evaluation.serving.body import Body
+from kubeleague.policies.network import Network
+from kubeleague.policies.protocol import Result
 from kubeleague.policies.questions import Question, choose, consider, pose
 from kubeleague.policies.weights import Networks
 from kubeleague.runtime.saved import SavedLeague, saved_in
 from kubeleague.store.reader import Address, StoreReader, open_backend
 
 _FOLLOW_SECONDS = 5
+# A forward pass takes memory in proportion to its batch.
+_MOST_ROWS, _MOST_NUMBERS = 256, 2**18
 
 _log = logging.getLogger(__name__)
 
@@ -27,6 +33,11 @@ class Version:
     file: str
     networks: Networks
     loaded_at: float
+
+    @cached_property
+    def numbers(self) -> int:
+        """The most that one request has a use for."""
+        return max(map(_numbers_of, self.networks))
 
 
 class ServedPlayer:
@@ -49,11 +60,12 @@ class ServedPlayer:
             self.refresh_errors += 1
             _log.warning("Still serving the last weights: %s", error)
 
-    def answer(self, body: Requests) -> Results:
+    def answer(self, data: bytes | bytearray) -> tuple[bytes, int]:
+        """The JSON of `Results` for that of `Requests`, and how many actions it has."""
         version = self.version
-        results: dict[int, Result] = {}
+        body, results = Body(data, version.numbers), dict[int, bytes]()
         by_network: dict[torch.nn.Module, dict[int, Question]] = {}
-        for index, asked in enumerate(body.requests):
+        for index, asked in enumerate(body.requests()):
             try:
                 question = pose(
                     version.networks, asked.observation, asked.mask, asked.seat, asked.state
@@ -61,11 +73,17 @@ class ServedPlayer:
             except InputError as error:
                 raise InputError(f"requests[{index}].{error}") from None
             by_network.setdefault(question.network, {})[index] = question
+        rows = max(1, min(_MOST_ROWS, _MOST_NUMBERS // version.numbers))
         for questions in by_network.values():
-            results |= dict(
-                zip(questions, _results([*questions.values()], body.greedy), strict=True)
-            )
-        return Results(player=version.player, results=[results[i] for i in sorted(results)])
+            indices = [*questions]
+            for batch in (indices[start : start + rows] for start in range(0, len(indices), rows)):
+                answers = _results([questions.pop(index) for index in batch], body.greedy)
+                results |= zip(
+                    batch, (own.model_dump_json().encode() for own in answers), strict=True
+                )
+        listed = b",".join(results[index] for index in sorted(results))
+        player = json.dumps(version.player).encode()
+        return b'{"player":%b,"results":[%b]}' % (player, listed), len(results)
 
     def _newest(self, present: Version | None) -> Version:
         saved = saved_in(self._store.present_record(), self._store, SavedLeague)
@@ -75,6 +93,14 @@ class ServedPlayer:
             return present
         networks = networks_in(self._store.file(file), self._allow_code)
         return Version(saved.league, name, file, networks, time.time())
+
+
+def _numbers_of(network: Network) -> int:
+    """Of an observation, a state, and a mask both inside the observation and beside it."""
+    observation, action = network.blueprint.observation, network.blueprint.action
+    choices = sum(sum(leaf.sizes) for leaf in action.leaves.values())
+    seen = sum(leaf.elements for leaf in observation.leaves.values())
+    return seen + network.state_width + 2 * choices
 
 
 @torch.inference_mode()

@@ -1,0 +1,61 @@
+"""Bounds the bodies that are in memory at once."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from http import HTTPStatus
+
+from fastapi import HTTPException, Request
+from starlette.requests import ClientDisconnect
+
+MOST_BODY_BYTES = 32 * 2**20
+# One body of the largest size, with room for small ones beside it.
+MOST_BYTES_IN_FLIGHT = 40 * 2**20
+# Until its turn, a call's body waits in the network's buffers, and the server holds only its start.
+_MOST_WAITING = 256
+_SECONDS_TO_SEND = 60
+
+
+class Admission:
+    def __init__(self) -> None:
+        self._free, self._waiting = MOST_BYTES_IN_FLIGHT, 0
+        self._changed = asyncio.Condition()
+
+    @asynccontextmanager
+    async def body_of(self, request: Request) -> AsyncIterator[bytearray]:
+        """It is read once there is room for it. One of unknown length counts as the largest."""
+        size = int(request.headers.get("content-length", MOST_BODY_BYTES))
+        if size > MOST_BODY_BYTES:
+            raise HTTPException(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "Content Too Large")
+        await self._reserve(size)
+        try:
+            yield await _read(request)
+        finally:
+            self._free += size
+            async with self._changed:
+                self._changed.notify_all()
+
+    async def _reserve(self, size: int) -> None:
+        if self._waiting >= _MOST_WAITING and size > self._free:
+            problem = "too many calls are waiting; try again"
+            raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, problem, {"Retry-After": "1"})
+        self._waiting += 1
+        try:
+            async with self._changed:
+                await self._changed.wait_for(lambda: size <= self._free)
+                self._free -= size
+        finally:
+            self._waiting -= 1
+
+
+async def _read(request: Request) -> bytearray:
+    """A caller that stops sending must not keep its room."""
+    body = bytearray()
+    try:
+        async with asyncio.timeout(_SECONDS_TO_SEND):
+            async for chunk in request.stream():
+                body += chunk
+    except (TimeoutError, ClientDisconnect):
+        problem = f"the body has not come within {_SECONDS_TO_SEND} s"
+        raise HTTPException(HTTPStatus.REQUEST_TIMEOUT, problem) from None
+    return body

@@ -917,6 +917,10 @@ spec:
                   all players. Default: `0`.'
                 type: integer
                 format: int64
+              storeBytes:
+                type: integer
+                description: How much of its volume the store takes.
+                format: int64
               warnings:
                 description: What keeps a league from learning, or an entrant from playing.
                 items:

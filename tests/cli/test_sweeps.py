@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import shutil
 import signal
 import subprocess
 
@@ -8,10 +9,17 @@ import psutil
 import pytest
 
 from kubeleague.evaluation.sweep_tables import conclusion
+from kubeleague.runtime.local.running import prepare
+from kubeleague.runtime.local.user_sources import UserSources
+from kubeleague.runtime.workspace import workspace
+from kubeleague.spec.code import Code
 from kubeleague.spec.manifest import read_resource
 from kubeleague.spec.sweep import ObjectiveSpec
 from kubeleague.spec.sweep_results import TrialResult, judged
 from kubeleague.spec.trials import expand
+from kubeleague.store.reader import open_backend
+from kubeleague.store.record import WriterId
+from kubeleague.store.writer import StoreWriter
 from tests.support.leagues import SMALL, command, saved
 
 RATE = "players.main.ppo.learningRate"
@@ -163,3 +171,74 @@ def test_it_outlives_a_kill_and_a_failed_trial_and_ranks_the_rest(kubeleague, tm
     assert '"type":"box"' in (tmp_path / "small-report.html").read_text()[:30_000].replace(
         "&#34;", '"'
     )
+
+
+PAYING = """
+import kubeleague
+from gymnasium import spaces
+import numpy as np
+
+class Paying(kubeleague.Game):
+    seats = (kubeleague.Seat("solo"),)
+    kinds = (kubeleague.Kind(spaces.Box(0, 1, (1,)), spaces.Discrete(2)),)
+    def __init__(self, slots): pass
+    def reset(self, slots, seeds, params): pass
+    def movers(self, slots): return slots
+    def observe(self, kind, rows):
+        return kubeleague.View({"": np.zeros((len(rows), 1), np.float32)})
+    def step(self, slots, actions):
+        from rules.prizes import PRIZE
+        return kubeleague.Events(np.full((len(slots), 1), PRIZE), np.ones(len(slots), bool))
+"""
+
+
+@pytest.fixture
+def prizes(tmp_path):
+    """A module in a namespace package, which the game imports only as it steps."""
+    (tmp_path / "paying.py").write_text(PAYING)
+    (tmp_path / "rules").mkdir()
+    (file := tmp_path / "rules/prizes.py").write_text("PRIZE = 1.0")
+    return file
+
+
+def test_the_digest_follows_what_the_users_modules_do_and_nothing_else(tmp_path, prizes):
+    def digest(name="python:paying:Paying"):
+        with workspace(code := Code.here(tmp_path)):
+            return UserSources(code).digest(frozenset([name, "random"]))
+
+    first = digest()
+    (tmp_path / "plots.py").write_text("import paying")
+    prizes.write_text("# The prize.\nPRIZE = (1.0)\n")
+    assert digest() == first == digest("gymnasium:paying:Paying-v0")
+    prizes.write_text("PRIZE = 2.0")
+    assert digest() not in (first, None)
+    assert digest("duel") is digest("pettingzoo:pettingzoo.classic.connect_four_v3") is None
+
+
+def test_trials_of_different_code_are_never_ranked_together(kubeleague, tmp_path, prizes):
+    template = {"game": {"name": "python:paying:Paying"}, "stop": {"steps": 1}}
+    template |= {"evaluation": {"matches": 2}, "ratings": {"minMatches": 1}}
+    file, store = written(tmp_path, template=template), tmp_path / "runs/small-sweep"
+    begun = prepare(file, store, False)
+    prizes.write_text("PRIZE = 20.0")  # Too late for the sweep that has begun.
+    (old,) = begun.run(serial=True).trials
+    assert old.score == 1
+
+    status, _, log = kubeleague("run", file, "--serial")
+    assert (status, "so 1 finished trials no longer count" in log) == (0, True), log
+    (new,) = json.loads(kubeleague("standings", store, "--json")[1])["trials"]
+    assert (new["score"], new["code"] != old.code) == (20, True)
+    prizes.write_text("PRIZE = 1.0")
+    assert prepare(file, store, False).trials[0].name == old.name
+    assert saved(store / "trials" / old.name).state.stopped
+
+    # A sweep that was stored with no digests is taken to be of the code that it is resumed with.
+    (plain,) = expand("small", read_resource(file).spec)
+    shutil.move(store / "trials" / old.name, store / "trials" / plain.name)
+    writer = StoreWriter(open_backend(store), WriterId.of_this_process())
+    row = old.model_dump(mode="json", exclude={"code"}) | {"name": plain.name}
+    writer.commit(writer.previous.content | {"trials": [row]}, [], closed=True)
+    for _ in range(2):
+        assert "Running 0 of 1 trials" in kubeleague("run", file)[2]
+    prizes.write_text("PRIZE = 300.0")
+    assert len(prepare(file, store, False).waiting) == 1

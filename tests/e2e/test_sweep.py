@@ -36,6 +36,9 @@ def test_four_leagues_run_two_at_a_time_through_an_operator_restart(cluster, com
         until(lambda: has_succeeded(4), "all trials")
         best = sweep.await_phase("Succeeded")["best"]
         assert (most, len(uids), best["settings"]) == (2, 4, {rates["path"]: 3e-3})
+        # Trials that followed one another have shared a claim.
+        sizes = [own["status"]["storeBytes"] for own in sweep.children("leagues")]
+        assert (len(sweep.children("persistentvolumeclaims")), min(sizes) > 0) == (2, True)
         assert (
             json.loads(command("standings", "sweep/rates", "--json").stdout)["best"]["name"]
             == best["name"]

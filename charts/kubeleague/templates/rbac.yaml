@@ -30,10 +30,10 @@ rules:
     verbs: [update]
   - {apiGroups: [""], resources: [pods], verbs: [list, watch, create, delete]}
   - {apiGroups: [""], resources: [services], verbs: [get, create, patch]}
-  - {apiGroups: [""], resources: [configmaps], verbs: [get]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [get, create]}
   - {apiGroups: [""], resources: [secrets], verbs: [get, create]}
   # `delete` is asked of whoever changes an object's owner, as an edit of store.retain does.
-  - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [get, create, patch, delete]}
+  - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [get, list, create, patch, delete]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
   {{- if .Values.networkPolicies.enabled }}
   - {apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [get, create]}

@@ -33,7 +33,7 @@ def record_progress(this: Pass) -> Verdict | None:
     status.steps = progress.steps
     status.matches = progress.matches
     status.steps_per_second = round(progress.steps_per_second)
-    status.pool_size = progress.pool_size
+    status.pool_size, status.store_bytes = progress.pool_size, progress.store_bytes
     status.evaluation = next(iter(progress.evaluations), None)
     status.leaderboard, status.best = progress.leaderboard, progress.best
     if progress.updates > status.updates:

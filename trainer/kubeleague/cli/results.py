@@ -101,9 +101,10 @@ def print_sweep(result: "SweepResult", form: Form = "table") -> None:
         trial_cells,
         value_text,
     )
+    from kubeleague.spec.sweep_results import SweepResult
 
     if form == "json":
-        print(result.model_dump_json(indent=2, exclude={"kind"}))
+        print(result.model_dump_json(indent=2, include=set(SweepResult.model_fields)))
     elif form == "csv":
         _print_csv(
             [

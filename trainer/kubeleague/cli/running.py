@@ -75,6 +75,8 @@ def run(
         if metrics_port:
             raise InputError("--metrics-port: a local Sweep serves no metrics")
         say(f"Running {len(local.waiting)} of {len(local.trials)} trials in {local.store}.")
+        if local.outdated:
+            say(f"Your code has changed, so {local.outdated} finished trials no longer count.")
         with resumable():
             table = local.run(serial=serial, tell=say)
         print_sweep(table)

@@ -12,8 +12,7 @@ import gymnasium
 
 from kubeleague.errors import InputError, suggest
 from kubeleague.games.user_code import Trust
-
-PETTINGZOO, GYMNASIUM = "pettingzoo:", "gymnasium:"
+from kubeleague.spec.scripts import GYMNASIUM, PETTINGZOO
 
 _NAME = "spec.game.name"
 # Libraries of games, whose modules a store may name without --allow-code.

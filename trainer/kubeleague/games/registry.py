@@ -16,14 +16,14 @@ from kubeleague.games.drawing import draw_params
 from kubeleague.games.duel import Duel
 from kubeleague.games.inspection import InspectedGame
 from kubeleague.games.interface import Game, Params
-from kubeleague.games.libraries import GYMNASIUM, PETTINGZOO, gymnasium_factory, pettingzoo_factory
+from kubeleague.games.libraries import gymnasium_factory, pettingzoo_factory
 from kubeleague.games.mistakes import Warnings
 from kubeleague.games.openspiel import OpenSpielGame
 from kubeleague.games.openspiel_loading import OPENSPIEL, load_openspiel, openspiel_names
 from kubeleague.games.partner_choice import PartnerChoice
 from kubeleague.games.user_code import Trust, blaming, check_params, unknown_params
 from kubeleague.spec.game import GameSpec
-from kubeleague.spec.scripts import PYTHON, PYTHON_REFERENCE
+from kubeleague.spec.scripts import GYMNASIUM, PETTINGZOO, PYTHON, PYTHON_REFERENCE
 
 BUILT_IN: dict[str, Callable[..., Game]] = {
     "connect-four": ConnectFour,

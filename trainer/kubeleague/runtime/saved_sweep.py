@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from kubeleague.spec.addresses import ClusterAddress
 from kubeleague.spec.sweep import ObjectiveSpec
 from kubeleague.spec.sweep_results import SweepResult, SweepStatus
@@ -11,6 +13,12 @@ class SavedSweep(SweepResult):
     """The content of a record. Each trial has a store of its own, under `trials/`."""
 
     kind: Literal["Sweep"] = "Sweep"
+
+    adopted: dict[str, str | None] = Field(default_factory=dict)
+    """The trials whose names hold no digest of code, and the code that they are taken to have."""
+
+    tournaments: list[str | None] = Field(default_factory=list)
+    """The digest of the code of each tournament so far. Each has a store of its own."""
 
 
 def on_the_cluster(address: str) -> SweepResult | None:

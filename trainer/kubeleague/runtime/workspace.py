@@ -2,12 +2,36 @@
 
 import base64
 import contextlib
+import importlib.util
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from importlib.abc import MetaPathFinder
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from pathlib import Path
+from types import CodeType
 
-from kubeleague.spec.code import Code
+from kubeleague.spec.code import Code, Source
+
+
+class _FrozenLoader(SourceFileLoader):
+    def __init__(self, name: str, source: Source) -> None:
+        super().__init__(name, source.path)
+        self._text = source.text
+
+    def get_code(self, fullname: str) -> CodeType:
+        return compile(self._text, self.path, "exec", dont_inherit=True)
+
+
+class _FrozenFinder(MetaPathFinder):
+    def __init__(self, sources: Mapping[str, Source]) -> None:
+        self._sources = sources
+
+    def find_spec(self, fullname: str, *_: object, **__: object) -> ModuleSpec | None:
+        if (source := self._sources.get(fullname)) is None:
+            return None
+        loader = _FrozenLoader(fullname, source)
+        return importlib.util.spec_from_file_location(fullname, source.path, loader=loader)
 
 
 @contextlib.contextmanager
@@ -30,11 +54,13 @@ def workspace(code: Code, inside: str | None = None) -> Iterator[None]:
         path_before, modules_before = sys.path[:], set(sys.modules)
         own = [name] if code.data or code.binary_data else []
         sys.path[:] = dict.fromkeys([*own, *code.folders, *sys.path, *code.import_path])
+        sys.meta_path.insert(0, finder := _FrozenFinder(code.sources))
         try:
             with contextlib.chdir(scratch):
                 yield
         finally:
             sys.path[:] = path_before
+            sys.meta_path.remove(finder)
             # The next manifest may have another module of the same name beside it.
             for module in sys.modules.keys() - modules_before:
                 if not module.startswith("kubeleague.") and _lies_in(module, [name, *code.folders]):

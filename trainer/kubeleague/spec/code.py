@@ -12,6 +12,11 @@ from kubeleague.spec.base import Data
 FileName = Annotated[str, Field(pattern=r"^\.?[-\w][-.\w]*$")]
 
 
+class Source(Data):
+    path: str
+    text: str
+
+
 class Code(Data):
     data: dict[FileName, str] = Field(default_factory=dict)
     binary_data: dict[FileName, str] = Field(default_factory=dict)
@@ -20,6 +25,9 @@ class Code(Data):
     folders: list[str] = Field(default_factory=list)
     import_path: list[str] = Field(default_factory=list)
     """That of the program which started the league, for its workers."""
+
+    sources: dict[str, Source] = Field(default_factory=dict)
+    """By module: what is imported in place of its file, which may have been edited since."""
 
     @classmethod
     def here(cls, *folders: Path) -> Self:

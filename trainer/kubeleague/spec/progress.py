@@ -210,6 +210,9 @@ class Progress(Data):
     resumed_from_steps: int | None = None
     """The steps that the store held when this coordinator took it. Absent if it made the store."""
 
+    store_bytes: int | None = None
+    """In a pod whose store is on a volume: how much of that it takes."""
+
     store_warning: str | None = None
     """Says that the store's disk is getting full."""
 

@@ -11,6 +11,7 @@ from kubeleague.spec.base import ShortText
 
 RANDOM = "random"
 PYTHON = "python:"
+PETTINGZOO, GYMNASIUM = "pettingzoo:", "gymnasium:"
 REMOTE = "remote:"
 """Before a served policy's URL. A manifest has a section for it instead."""
 
@@ -27,6 +28,13 @@ _FORMS = {
 def is_script(name: str) -> bool:
     """Whether it is a form that needs nothing of the game. A game may bring further names."""
     return any(re.fullmatch(form, name) for form in _FORMS.values())
+
+
+def module_of(name: str) -> str | None:
+    """The module that the name of a game, a model or a script may import."""
+    if name.startswith(GYMNASIUM):
+        return name.removeprefix(GYMNASIUM).rpartition(":")[0] or None
+    return name.split(":")[1] if name.startswith((PYTHON, PETTINGZOO)) else None
 
 
 def suggest_script(name: str, others: Iterable[str] = ()) -> str:

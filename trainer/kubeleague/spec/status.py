@@ -135,6 +135,9 @@ class RunStatus(Status):
     pool_size: int = 0
     """Frozen players in the pool: snapshots and listed ones. In a Tournament, all players."""
 
+    store_bytes: int | None = None
+    """How much of its volume the store takes."""
+
     warnings: list[str] = Field(default_factory=list)
     """What keeps a league from learning, or an entrant from playing."""
 

@@ -26,6 +26,9 @@ class TrialResult(Data):
     repeat: int
     """Counts from 0."""
 
+    code: str | None = None
+    """A digest of the user's code that it ran, if it has any."""
+
     phase: Phase = "Pending"
     """The League's."""
 
@@ -64,6 +67,7 @@ class TrialResult(Data):
             name=trial.name,
             settings=trial.settings,
             repeat=trial.repeat,
+            code=trial.code,
             phase=phase,
             message=short,
         )
@@ -81,7 +85,9 @@ class TrialResult(Data):
 
     def relabelled(self, trial: Trial) -> Self:
         """An edit may reach the same trial by other paths."""
-        return self.model_copy(update={"settings": trial.settings, "repeat": trial.repeat})
+        return self.model_copy(
+            update={"settings": trial.settings, "repeat": trial.repeat, "code": trial.code}
+        )
 
     def metric(self, name: str | None) -> float | None:
         if name is None:
@@ -90,8 +96,23 @@ class TrialResult(Data):
         return figures.get(name, self.statistics.get(name.removeprefix(STATISTIC)))
 
 
+class CodeCopy(Data):
+    """The copy of `code.configMap` that the trials run."""
+
+    source: str
+    """The ConfigMap that was copied."""
+
+    name: str
+    """The copy, which is named for its files."""
+
+
 class SweepStatus(Status):
     """What the operator last saw."""
+
+    spec: FreeForm | None = None
+    """The last accepted spec, from which the operator reconciles."""
+
+    code: CodeCopy | None = None
 
     succeeded: int = 0
     """Trials that have."""

@@ -1,12 +1,13 @@
 """Expands a Sweep into its Leagues. It is a pure function, the same locally and on a cluster."""
 
 import copy
+import hashlib
 import itertools
 import json
 import math
 import random
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from kubeleague.errors import InputError, suggest
@@ -36,6 +37,9 @@ class Trial:
 
     spec: LeagueSpec
 
+    code: str | None = None
+    """A digest of the user's code, if it has any."""
+
 
 def expand(name: str, sweep: SweepSpec) -> list[Trial]:
     """The first repeat of every setting comes first. Raises if any trial is no valid League."""
@@ -53,6 +57,22 @@ def expand(name: str, sweep: SweepSpec) -> list[Trial]:
     if sweep.tournament is not None:
         _check_tournament(sweep, distinct)
     return distinct
+
+
+def for_code(trial: Trial, code: str | None, adopted: Mapping[str, str | None]) -> Trial:
+    """Other code makes another trial, with a name and a store of its own.
+
+    `adopted` has the trials that were begun with no digest in their names, and the digest that each
+    has been given since. One that has none yet is taken to be of the present code.
+    """
+    if code is None or adopted.get(trial.name, "") in (None, code):
+        return replace(trial, code=code)
+    sweep, _, settings = trial.name.rpartition("-")
+    name = f"{sweep}-{hashlib.sha256(f'{settings} {code}'.encode()).hexdigest()[:8]}"
+    fields = trial.fields
+    if url := fields.get("store", {}).get("url"):
+        fields = fields | {"store": fields["store"] | {"url": url.removesuffix(trial.name) + name}}
+    return replace(trial, name=name, fields=fields, code=code)
 
 
 def tournament_fields(

@@ -248,6 +248,23 @@ spec:
                 type: integer
                 description: The generation that the operator has seen.
                 format: int64
+              spec:
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                description: The last accepted spec, from which the operator reconciles.
+              code:
+                description: The copy of `code.configMap` that the trials run.
+                properties:
+                  source:
+                    description: The ConfigMap that was copied.
+                    type: string
+                  name:
+                    description: The copy, which is named for its files.
+                    type: string
+                required:
+                - source
+                - name
+                type: object
               succeeded:
                 description: 'Trials that have. Default: `0`.'
                 type: integer
@@ -274,6 +291,9 @@ spec:
                     description: Counts from 0.
                     type: integer
                     format: int64
+                  code:
+                    type: string
+                    description: A digest of the user's code that it ran, if it has any.
                   phase:
                     description: 'The League''s. Default: `Pending`.'
                     enum: &id003
@@ -337,6 +357,9 @@ spec:
                       description: Counts from 0.
                       type: integer
                       format: int64
+                    code:
+                      type: string
+                      description: A digest of the user's code that it ran, if it has any.
                     phase:
                       description: 'The League''s. Default: `Pending`.'
                       enum: *id003

@@ -11,6 +11,7 @@ from kubeleague.runtime.local.league import LocalRun
 from kubeleague.runtime.local.supervision import Interrupted
 from kubeleague.runtime.local.tournament import LocalTournament
 from kubeleague.runtime.local.trial import Order, TrialProcess
+from kubeleague.runtime.local.user_sources import UserSources
 from kubeleague.runtime.saved import open_league, saved_in
 from kubeleague.runtime.saved_sweep import SavedSweep
 from kubeleague.runtime.signals import stop_requests
@@ -25,7 +26,7 @@ from kubeleague.spec.scripts import RANDOM
 from kubeleague.spec.sweep import Sweep
 from kubeleague.spec.sweep_results import SweepResult, TrialResult, judged
 from kubeleague.spec.tournament import Tournament, TournamentSpec
-from kubeleague.spec.trials import Trial, describe, expand, tournament_fields
+from kubeleague.spec.trials import Trial, describe, expand, for_code, tournament_fields
 from kubeleague.spec.validation import validate
 from kubeleague.store.patience import Patient
 from kubeleague.store.reader import Address, open_backend, writable_address
@@ -41,18 +42,30 @@ _LONGEST_SILENCE = 45
 class LocalSweep:
     def __init__(self, sweep: Sweep, code: Code, store: Address | None, take_over: bool) -> None:
         """Refuses bad input, before any trial starts."""
-        self.name, self._spec, self._code = sweep.metadata.name, sweep.spec, code
+        self.name, self._spec = sweep.metadata.name, sweep.spec
         store = store or Path("runs", f"{self.name}-sweep")
         self.store, self._address = os.fspath(store), writable_address(store).rstrip("/")
         self._writer = StoreWriter(open_backend(store), identity := WriterId.of_this_process())
         record = self._writer.previous
-        before = saved_in(record, self._writer, SavedSweep).trials if record else []
+        saved = saved_in(record, self._writer, SavedSweep) if record else None
         if not take_over:
             refuse_if_in_use(record, self.store, identity)
-        self.trials = expand(self.name, sweep.spec)
+        before = saved.trials if saved else []
+        self._adopted = {own.name: None for own in before if own.code is None} | (
+            saved.adopted if saved else {}
+        )
+        self._tournaments = saved.tournaments if saved else []
+        self._read_code(code, expand(self.name, sweep.spec))
         finished = {result.name: result for result in before if result.phase == "Succeeded"}
         self._results = {trial.name: TrialResult.of(trial) for trial in self.trials}
         self.waiting = [trial for trial in self.trials if trial.name not in finished]
+        had = {(describe(own.settings), own.repeat): own.code for own in finished.values()}
+        self.outdated = sum(
+            had.get((describe(trial.settings), trial.repeat), trial.code) != trial.code
+            for trial in self.waiting
+        )
+        """How many trials run again because the code has changed."""
+
         for trial in self.trials:
             if trial.name in finished:
                 self._results[trial.name] = finished[trial.name].relabelled(trial)
@@ -74,11 +87,32 @@ class LocalSweep:
                 first = self._results[self.trials[0].name]
                 raise KubeLeagueError(f"every trial has failed; the first: {first.message}")
             if self._spec.tournament is not None:
-                tell(f"Ranking the trials in {self.store}/tournament.")
+                tell(f"Ranking the trials in {self.store}/{self._tournament_folder}.")
                 ranking = self._rank(able, serial)
         finally:
             result = self._save(ranking, closed=True)
         return result
+
+    def _read_code(self, code: Code, trials: list[Trial]) -> None:
+        """Once, so that an edit while the sweep runs reaches no trial."""
+        sources, references = UserSources(code), set[str]()
+        if self._spec.tournament is not None:
+            fields = tournament_fields(self._spec, trials, [trial.name for trial in trials])
+            references |= validate(TournamentSpec, fields, ["spec"]).code_references
+        with workspace(code):
+            self.trials = [
+                for_code(trial, sources.digest(trial.spec.code_references), self._adopted)
+                for trial in trials
+            ]
+            references.update(*(trial.spec.code_references for trial in trials))
+            digest = sources.digest(frozenset(references))
+        self._code = sources.frozen_code
+        self._adopted |= {t.name: t.code for t in self.trials if t.name in self._adopted}
+        self._adopted = {name: own for name, own in self._adopted.items() if own}
+        if self._spec.tournament is not None and digest not in self._tournaments:
+            self._tournaments.append(digest)
+        is_first = self._tournaments[:1] == [digest]
+        self._tournament_folder = "tournament" if is_first else f"tournament-{digest or 'plain'}"
 
     def _try_trial(self, trial: Trial) -> None:
         try:
@@ -149,7 +183,7 @@ class LocalSweep:
         fields = tournament_fields(self._spec, trials, [*map(self._store_of, trials)])
         tournament = validate(Tournament, _manifest("Tournament", self.name, fields))
         local = LocalTournament(
-            tournament, self._code, f"{self._address}/tournament", take_over=True
+            tournament, self._code, f"{self._address}/{self._tournament_folder}", take_over=True
         )
         return local.play(serial=serial).players
 
@@ -161,7 +195,8 @@ class LocalSweep:
 
     def _save(self, ranking: Iterable[Standing] = (), *, closed: bool = False) -> SweepResult:
         result = judged(self.name, self._spec.objective, [*self._results.values()], ranking)
-        self._writer.commit(SavedSweep(**dict(result)).model_dump(mode="json"), [], closed=closed)
+        saved = SavedSweep(**dict(result), adopted=self._adopted, tournaments=self._tournaments)
+        self._writer.commit(saved.model_dump(mode="json"), [], closed=closed)
         self._saved_at = time.monotonic()
         return result
 

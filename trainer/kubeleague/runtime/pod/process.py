@@ -15,6 +15,7 @@ from kubeleague.errors import InputError, KubeLeagueError
 from kubeleague.runtime.coordinator.coordinator import SupersededError
 from kubeleague.runtime.hosting import quiet_ray
 from kubeleague.runtime.pod.api import Head, PodApi, versions
+from kubeleague.runtime.pod.store_size import StoreSize
 from kubeleague.runtime.signals import stop_requests
 from kubeleague.runtime.stalls import HangError, end_on_stall
 from kubeleague.runtime.telemetry.metrics import serve_metrics
@@ -81,6 +82,7 @@ class Pod:
         end_on_stall(partial(_end, KubeLeagueError.exit_status))
         coordinator, take_up = preside(settings, api.settings, self._address, api.vigil)
         progress_log, lost = ProgressLog(log.info), list[str]()
+        size = StoreSize(settings.store)
         with (
             stop_requests() as stop,
             serve_metrics(self._any_address, pods.METRICS_PORT) as metrics,
@@ -95,6 +97,7 @@ class Pod:
                     coordinator.dismiss(name)
                 news = {"refusal": refusal, "lost_pods": lost}
                 progress = coordinator.progress().model_copy(update=news)
+                progress.store_bytes = size.bytes_at(progress.stage)
                 api.progress = metrics.progress = progress
                 api.ready = True
                 progress_log.show(progress)

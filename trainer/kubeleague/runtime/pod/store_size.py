@@ -1,0 +1,29 @@
+"""How much of its volume a store takes, by which a Sweep shares volumes among its trials."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from kubeleague.spec.progress import Stage
+
+_SECONDS_BETWEEN_LOOKS = 60
+_BLOCK_BYTES = 512
+
+
+class StoreSize:
+    def __init__(self, address: str) -> None:
+        self._folder = Path(address)
+        self._bytes: int | None = None
+        self._stage: Stage | None = None
+        self._next_look = 0.0
+
+    def bytes_at(self, stage: Stage) -> int | None:
+        """None for a bucket."""
+        is_due = stage != self._stage or time.monotonic() >= self._next_look
+        if is_due and self._folder.is_dir():
+            self._stage, self._next_look = stage, time.monotonic() + _SECONDS_BETWEEN_LOOKS
+            self._bytes = 0
+            for file in self._folder.rglob("*"):
+                with suppress(OSError):  # The coordinator has just deleted it.
+                    self._bytes += _BLOCK_BYTES * file.stat().st_blocks
+        return self._bytes

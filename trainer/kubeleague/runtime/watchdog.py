@@ -54,7 +54,7 @@ class _Watchdog(threading.Thread):
     def __init__(self, is_urgent: Callable[[Stall], bool], time_left: Callable[[], float]) -> None:
         super().__init__(daemon=True)
         self._is_urgent, self._time_left = is_urgent, time_left
-        self._main_thread = threading.get_ident()
+        self._main_thread, self._process = threading.get_ident(), os.getpid()
         self._ended, self._timer_lock = threading.Event(), threading.Lock()
         self._due: tuple[Stall, float | None] | None = None
         """The stall that is to be ended, and when it began."""
@@ -95,6 +95,9 @@ class _Watchdog(threading.Thread):
 
     def suspend(self, *_: object) -> None:
         """Ctrl-Z. The timer would run on while the process is stopped."""
+        if os.getpid() != self._process:  # A game's fork has this handler, but not the timer.
+            os.kill(os.getpid(), signal.SIGSTOP)
+            return
         with self._timer_lock:
             faulthandler.cancel_dump_traceback_later()
             os.kill(os.getpid(), signal.SIGSTOP)

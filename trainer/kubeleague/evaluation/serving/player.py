@@ -9,7 +9,7 @@ from typing import NoReturn
 
 import torch
 
-from kubeleague.errors import InputError, KubeLeagueError
+from kubeleague.errors import InputError
 from kubeleague.evaluation.loading import networks_in
 from kubeleague.evaluation.serving.body import Body
 from kubeleague.policies.network import Network
@@ -56,7 +56,7 @@ class ServedPlayer:
         """While the store cannot be read, the last weights go on serving."""
         try:
             self.version = self._newest(self.version)
-        except KubeLeagueError as error:
+        except Exception as error:  # Were the thread to end, stale weights would serve for ever.
             self.refresh_errors += 1
             _log.warning("Still serving the last weights: %s", error)
 

@@ -334,6 +334,7 @@ class Coordinator:
         self._archive.apply(edit)
         self._setup = edit.setup.model_copy(update={"revision": self._setup.revision + 1})
         self._plan = self._setup.plan(self._archive.league.state)
+        self._began_stopped &= self._plan.state.stopped is not None
         self._desk.void_tickets()
         self._learners, self._edit, self._closed = {}, None, False
         self._save()

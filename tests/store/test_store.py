@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from obstore.exceptions import GenericError
 
 from kubeleague import InputError
-from kubeleague.store.backend import DRAFTS, StoreError
+from kubeleague.store.backend import DRAFTS, StoreError, new_draft_name
 from kubeleague.store.folder import Folder
 from kubeleague.store.patience import Patient
 from kubeleague.store.reader import StoreReader, open_backend, record_name
@@ -79,8 +79,9 @@ def test_old_records_go_and_unused_weights_follow_after_a_grace_period(backend):
 
 def test_many_short_runs_collect_as_one_long_run_does(tmp_path):
     backend = Folder(str(tmp_path))
+    save(new_writer(backend, clock=lambda: 0), -1)
     new_writer(backend).add_weights(b"of a writer that was killed before its record")
-    backend.create(f"{DRAFTS}/half-written", b"")
+    backend.create(new_draft_name(), b"")
     ticks = iter(range(0, 10**9, GRACE_SECONDS))
     for number in range(2 * KEPT_RECORDS):
         save(new_writer(backend, clock=ticks.__next__), number, closed=True)
@@ -175,15 +176,13 @@ def test_a_write_whose_answer_is_lost_is_not_taken_for_a_lost_race(bucket, arriv
     real, failures = backend._objects, [GenericError("connection reset")]
 
     class Flaky:
-        get = real.get
-
         def put(self, *arguments, **options):
             if arrived or not failures:
                 real.put(*arguments, **options)
             if failures:
                 raise failures.pop()
 
-    backend._objects = Flaky()
+    backend._uploads = Flaky()
     assert backend.create("records/x", b"mine")
     assert backend.read("records/x") == b"mine"
 

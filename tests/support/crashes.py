@@ -10,8 +10,9 @@ from collections import Counter
 from pathlib import Path
 
 import kubeleague.store
+from kubeleague.store.backend import DamagedError
 from kubeleague.store.reader import StoreReader, open_backend
-from kubeleague.store.record import WriterId
+from kubeleague.store.record import Record, WriterId
 from kubeleague.store.taking import take_store
 from kubeleague.store.verifying import verify
 from kubeleague.store.writer import GRACE_SECONDS
@@ -21,7 +22,10 @@ PROCESSES = multiprocessing.get_context("forkserver")
 PROCESSES.set_forkserver_preload([__name__, "kubeleague.store.bucket"])
 STORE_CODE = str(Path(kubeleague.store.__file__).parent)
 # Enough for a takeover and a few commits.
-MOST_LINES = 1500
+MOST_LINES = 2000
+# Each fork would otherwise build the models again.
+Record.model_rebuild()
+WriterId.model_rebuild()
 
 
 def weights_of(number):
@@ -46,7 +50,13 @@ def write_until_killed(address, keys, lines, delay, line):
     backend, countdown = open_backend(address, keys), itertools.count(lines, -1)
 
     def trace(frame, event, argument):
-        if not frame.f_code.co_filename.startswith(STORE_CODE):
+        code = frame.f_code
+        # Most of the lines that open a bucket only look through the environment.
+        if (
+            not code.co_filename.startswith(STORE_CODE)
+            or "_client" in code.co_qualname
+            or "_hidden" in code.co_qualname
+        ):
             return None
         if not next(countdown):
             line.send(frame.f_code.co_qualname)
@@ -61,9 +71,25 @@ def write_until_killed(address, keys, lines, delay, line):
     take_store(backend, WriterId.of_this_process(), True, write)
 
 
-def crash_repeatedly(address, keys, seeds):
+class WatchfulReader(StoreReader):
+    """Notes each record that a listing showed but that could not be read."""
+
+    def __init__(self, backend, fleeting):
+        super().__init__(backend)
+        self._fleeting = fleeting
+
+    def record(self, number):
+        try:
+            return super().record(number)
+        except DamagedError:
+            self._fleeting.append(number)
+            raise
+
+
+def crash_repeatedly(address, keys, seeds, fleeting=None):
     """Returns how often each function was the last to be noted."""
-    reader, places, acknowledged = StoreReader(open_backend(address, keys)), Counter(), 0
+    reader = WatchfulReader(open_backend(address, keys), [] if fleeting is None else fleeting)
+    places, acknowledged = Counter(), 0
     for seed in seeds:
         dice, (ours, theirs) = random.Random(seed), PROCESSES.Pipe(duplex=False)
         fuse = dice.randrange(MOST_LINES), 10 ** dice.uniform(-6, -2)
@@ -76,7 +102,7 @@ def crash_repeatedly(address, keys, seeds):
                 places[word] += 1
             else:
                 acknowledged = word
-        if acknowledged or reader.record_numbers():
+        if acknowledged or reader.newest_record():
             findings = verify(reader)
             assert (findings.is_whole, findings.damage) == (True, {}), (seed, findings.damage)
             content = findings.last_whole.content

@@ -1,11 +1,19 @@
 """The four things that a store asks of the place where it lies."""
 
+import re
+import uuid
 from typing import Protocol
 
 from kubeleague.errors import KubeLeagueError
 
 # Files that are part of no store. A killed writer may leave some behind.
 DRAFTS = ".drafts"
+# The folder may hold the user's own files too.
+DRAFT_NAME = re.compile(rf"{re.escape(DRAFTS)}/kubeleague-[0-9a-f]{{32}}")
+
+
+def new_draft_name() -> str:
+    return f"{DRAFTS}/kubeleague-{uuid.uuid4().hex}"
 
 
 class StoreError(KubeLeagueError):
@@ -13,7 +21,22 @@ class StoreError(KubeLeagueError):
 
 
 class UnavailableError(StoreError):
-    """The cause may pass: a server is away, or a disk is full."""
+    """The cause may pass, as when a server is away."""
+
+
+class FullError(StoreError):
+    """There is no room for a file."""
+
+
+class VanishedError(StoreError):
+    def __init__(self, address: str) -> None:
+        super().__init__(address)
+
+    def __str__(self) -> str:
+        return (
+            f"the store {self.args[0]} was moved, deleted or replaced while it was being written; "
+            "if it was moved, it holds the last save, and a run can resume from it there"
+        )
 
 
 class DamagedError(StoreError):
@@ -33,8 +56,8 @@ class Backend(Protocol):
 
     address: str
 
-    def read(self, name: str) -> bytes | None:
-        """None if there is no such file."""
+    def read(self, name: str, limit: int | None = None) -> bytes | None:
+        """The file, or its first `limit` bytes. None if there is no such file."""
 
     def create(self, name: str, data: bytes) -> bool:
         """Write the file whole and durably, or not at all. False if other data had the name."""

@@ -1,9 +1,11 @@
 """A store in a bucket. Keys, region and endpoint come from the environment."""
 
+import os
 import re
+import threading
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import timedelta
 from typing import Any
 
@@ -11,47 +13,65 @@ import obstore.store
 from obstore.exceptions import AlreadyExistsError, BaseError, GenericError
 
 from kubeleague.spec.secrecy import without_secrets
-from kubeleague.store.backend import StoreError, UnavailableError
+from kubeleague.store.backend import FullError, StoreError, UnavailableError
 
 _CREATE_ATTEMPTS = 4
 # obstore has one kind of error for a lost connection, a 5xx, and a listing that was refused.
 _REFUSAL = re.compile(r"status code: 4(?!08|09|29)|redirect")
+_FULL = re.compile(r"status code: 507|QuotaExceeded")
+TIMEOUT_SECONDS = 30.0
+
+_CLOUD_VARIABLE = re.compile(r"(AWS|GOOGLE|AZURE)_(.+)")
+# These describe the pod and its workload identity, and not a bucket.
+_OF_THE_POD = re.compile(
+    r"AWS_(.*REGION|ROLE_.+|WEB_IDENTITY_.+|CONTAINER_.+)|AZURE_(FEDERATED_.+|AUTHORITY_HOST)"
+)
+# obstore reads these from the environment only if it is given no client options at all.
+_CLIENT_OPTIONS = (
+    "allow_invalid_certificates",
+    "connect_timeout",
+    "proxy_url",
+    "proxy_excludes",
+    "proxy_ca_certificate",
+)
+_environment_lock = threading.Lock()
 
 
 class Bucket:
     def __init__(self, address: str, keys: Mapping[str, str] | None = None) -> None:
-        """`keys` are named like those variables, and go before them."""
-        self.address = address
-        config: Any = {name.lower(): value for name, value in (keys or {}).items()}
+        """`keys` are named like those variables. If there are any, they replace them all."""
+        self.address, self._keys = address, keys or {}
+        self._upload_seconds = TIMEOUT_SECONDS
         with self._explained("open"):
-            self._objects = obstore.store.from_url(
-                address,
-                config=config,
-                client_options={
-                    # It applies only to an endpoint that the user has given as http://.
-                    "allow_http": True,
-                    # MinIO resets the connection after a refused create, failing the next write.
-                    "pool_max_idle_per_host": "0",
-                },
-                retry_config={"max_retries": 6, "retry_timeout": timedelta(seconds=60)},
+            # A download may take any time, as long as bytes keep coming.
+            self._objects = self._client(
+                timeout=timedelta(days=1), read_timeout=timedelta(seconds=TIMEOUT_SECONDS)
             )
+        self._uploads: Any = None
 
-    def read(self, name: str) -> bytes | None:
+    def read(self, name: str, limit: int | None = None) -> bytes | None:
+        options: Any = {"range": (0, limit)} if limit else None
         with self._explained("read"):
             try:
-                return bytes(self._objects.get(name).bytes())
+                return bytes(self._objects.get(name, options=options).bytes())
             except FileNotFoundError:
                 return None
 
     def create(self, name: str, data: bytes) -> bool:
         with self._explained("write to"):
             for attempt in range(1, _CREATE_ATTEMPTS + 1):
+                if self._uploads is None:
+                    self._uploads = self._client(timeout=timedelta(seconds=self._upload_seconds))
+                began = time.monotonic()
                 try:
-                    self._objects.put(name, data, mode="create", use_multipart=False)
+                    self._uploads.put(name, data, mode="create", use_multipart=False)
                 except (AlreadyExistsError, GenericError):
+                    has_timed_out = time.monotonic() - began >= self._upload_seconds
                     # Neither says what happened: a retry may have met this very write.
                     if (present := self.read(name)) is not None:
                         return present == data
+                    if has_timed_out:  # The server answers, so the link is just slow.
+                        self._upload_seconds, self._uploads = 2 * self._upload_seconds, None
                     if attempt == _CREATE_ATTEMPTS:
                         raise
                     time.sleep(attempt / 4)
@@ -67,6 +87,27 @@ class Bucket:
         with self._explained("delete from"), suppress(FileNotFoundError):
             self._objects.delete(name)
 
+    def _client(self, **timeouts: timedelta) -> obstore.store.ObjectStore:
+        config: Any = {name.lower(): value for name, value in self._keys.items()}
+        with _environment_lock, _cloud_variables_hidden() if self._keys else nullcontext():
+            given = {
+                match[2].lower(): value
+                for name, value in {**os.environ, **self._keys}.items()
+                if (match := _CLOUD_VARIABLE.fullmatch(name))
+            }
+            options: Any = {name: given[name] for name in _CLIENT_OPTIONS if name in given} | {
+                # It applies only to an endpoint that the user has given as http://.
+                "allow_http": True,
+                # MinIO resets the connection after a refused create, failing the next write.
+                "pool_max_idle_per_host": "0",
+            }
+            return obstore.store.from_url(
+                self.address,
+                config=config,
+                client_options=options | timeouts,
+                retry_config={"max_retries": 6, "retry_timeout": timedelta(seconds=60)},
+            )
+
     @contextmanager
     def _explained(self, verb: str) -> Iterator[None]:
         try:
@@ -75,4 +116,16 @@ class Bucket:
             cause = without_secrets(str(error).partition("\n\nDebug source")[0])
             may_pass = isinstance(error, GenericError) and not _REFUSAL.search(cause)
             kind = UnavailableError if may_pass else StoreError
-            raise kind(f"cannot {verb} the store {self.address}: {cause}") from None
+            problem = f"cannot {verb} the store {self.address}: {cause}"
+            raise (FullError if _FULL.search(cause) else kind)(problem) from None
+
+
+@contextmanager
+def _cloud_variables_hidden() -> Iterator[None]:
+    """obstore starts from the environment, and has no way to unset an endpoint or a token."""
+    names = [n for n in os.environ if _CLOUD_VARIABLE.fullmatch(n) and not _OF_THE_POD.fullmatch(n)]
+    hidden = {name: os.environ.pop(name) for name in names}
+    try:
+        yield
+    finally:
+        os.environ.update(hidden)

@@ -2,48 +2,66 @@
 
 import errno
 import os
-import uuid
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
-from kubeleague.store.backend import DRAFTS, StoreError, UnavailableError
+from kubeleague.store.backend import (
+    FullError,
+    StoreError,
+    UnavailableError,
+    VanishedError,
+    new_draft_name,
+)
 
-_PASSING = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.ESTALE, errno.ETIMEDOUT)
+_FULL = (errno.ENOSPC, errno.EDQUOT)
+_PASSING = (errno.EIO, errno.ESTALE, errno.ETIMEDOUT)
 _NO_LINKS = (errno.EPERM, errno.ENOTSUP, errno.ENOSYS)
+# A large disk that others share needs no warning while it has room for a default claim.
+_LOW_SHARE, _LOW_BYTES = 0.2, 10 * 2**30
 
 
 class Folder:
     def __init__(self, address: str) -> None:
         self.address = address
         self._root = Path(address).absolute()  # Games run in another working folder.
+        self._has_written = False
 
-    def read(self, name: str) -> bytes | None:
+    def read(self, name: str, limit: int | None = None) -> bytes | None:
         with self._explained("read"):
             try:
-                return (self._root / name).read_bytes()
+                with (self._root / name).open("rb") as file:
+                    return file.read(limit)
             except FileNotFoundError:
                 return None
 
     def create(self, name: str, data: bytes) -> bool:
         path = self._root / name
-        draft = self._root / DRAFTS / uuid.uuid4().hex
+        draft = self._root / new_draft_name()
         with self._explained("write to"):
+            if self._has_written and not self._root.is_dir():
+                raise VanishedError(self.address)
             for folder in (draft.parent, path.parent):
                 if not folder.is_dir():
-                    folder.mkdir(parents=True, exist_ok=True)
+                    folder.mkdir(parents=not self._has_written, exist_ok=True)
                     _sync(self._root)
+            self._has_written = True
             try:
+                if path.exists():  # A full disk has no room for a draft that is not needed.
+                    raise FileExistsError
                 draft.write_bytes(data)
                 _sync(draft)
                 # Unlike a rename, a link never replaces what is there.
                 os.link(draft, path)
             except FileExistsError:
+                _sync(path.parent)  # Its writer may have been killed before that.
                 return path.read_bytes() == data
             except FileNotFoundError:
-                if not draft.parent.is_dir() or draft.exists():
+                if draft.exists():
                     raise
-                return self.create(name, data)  # A new writer has cleared the drafts.
+                # A new writer has cleared the drafts, or the folder has gone.
+                return self.create(name, data)
             finally:
                 draft.unlink(missing_ok=True)
             _sync(path.parent)
@@ -69,7 +87,22 @@ class Folder:
             lacks_links = error.filename2 and error.errno in _NO_LINKS
             hint = "; its file system must support hard links" if lacks_links else ""
             kind = UnavailableError if error.errno in _PASSING else StoreError
-            raise kind(f"cannot {verb} the store {self.address}: {error}{hint}") from None
+            problem = f"cannot {verb} the store {self.address}: {error}{hint}"
+            raise (FullError if error.errno in _FULL else kind)(problem) from None
+
+
+def low_space_warning(address: str) -> str | None:
+    """None for a bucket. The words stay the same while the shortage lasts."""
+    try:
+        disk = shutil.disk_usage(address)
+    except OSError:
+        return None
+    if disk.free >= (least := min(_LOW_SHARE * disk.total, _LOW_BYTES)):
+        return None
+    return (
+        f"the disk of the store {address} has less than {least / 2**20:,.0f} MiB free; "
+        "make room, or on a cluster raise spec.store.volume.size"
+    )
 
 
 def _sync(path: Path) -> None:

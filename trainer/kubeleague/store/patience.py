@@ -55,8 +55,8 @@ class Patient:
     def __init__(self, backend: Backend) -> None:
         self.address, self._backend = backend.address, backend
 
-    def read(self, name: str) -> bytes | None:
-        return insist(self.address, partial(self._backend.read, name))
+    def read(self, name: str, limit: int | None = None) -> bytes | None:
+        return insist(self.address, partial(self._backend.read, name, limit))
 
     def create(self, name: str, data: bytes) -> bool:
         return insist(self.address, partial(self._backend.create, name, data))

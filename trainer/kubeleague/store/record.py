@@ -48,7 +48,7 @@ class WriterId(Data):
 
 class Record(Data):
     format: int = FORMAT
-    store: str = ""
+    store: str
     """The id of the first record's writer. It tells two stores of one name apart."""
 
     number: int
@@ -63,6 +63,9 @@ class Record(Data):
 
     leaving: dict[str, tuple[int, float]] = Field(default_factory=dict)
     """Those that it no longer refers to, with the number and time of the first record without."""
+
+    foreign: list[str] = Field(default_factory=list)
+    """Files that are named like weights but were there before the store. They are never deleted."""
 
     content: dict[str, Any]
 

@@ -56,7 +56,7 @@ class ServedStore:
 
             self._route = ApiRoute(resource)
 
-    def read(self, name: str) -> bytes | None:
+    def read(self, name: str, limit: int | None = None) -> bytes | None:
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while True:
             try:
@@ -65,7 +65,7 @@ class ServedStore:
                 cause = str(error)
             else:
                 if response.status == HTTPStatus.OK:
-                    return response.data
+                    return response.data[:limit]
                 # A proxy answers 404 for a missing Service too, so a missing file is `Gone`.
                 if response.status == HTTPStatus.GONE:
                     return None

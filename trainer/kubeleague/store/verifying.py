@@ -2,16 +2,16 @@
 
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from kubeleague.errors import InputError
 from kubeleague.store.backend import DamagedError
-from kubeleague.store.reader import READS_AT_ONCE, StoreReader, record_name
+from kubeleague.store.reader import HISTORY, READS_AT_ONCE, StoreReader, record_name
 from kubeleague.store.record import Record, WriterId
-from kubeleague.store.writer import append
+from kubeleague.store.writer import confirm_newest
 
 
 @dataclass
@@ -31,15 +31,21 @@ class Findings:
         return self.last_whole is not None and self.last_whole.number == self.present
 
 
-def verify(store: StoreReader) -> Findings:
+def verify(
+    store: StoreReader,
+    read_content: Callable[[Record], object] = lambda _: None,
+    read_segment: Callable[[str, bytes], object] = lambda *_: None,
+) -> Findings:
+    """The two functions read a record's content and a file of history as the commands do, and
+    raise `DamagedError` for what those would refuse."""
     numbers = store.record_numbers() or [store.present_record().number]
-    check = _Check(store, findings := Findings(numbers[-1]))
+    check = _Check(store, findings := Findings(numbers[-1]), read_content, read_segment)
     # Records first: a running league prunes them sooner than their files.
     records = [check.record(number) for number in numbers]
     unread = {number for number, record in zip(numbers, records, strict=True) if record is None}
     gone = unread.difference(store.record_numbers())
     if findings.present in gone:
-        return verify(store)
+        return verify(store, read_content, read_segment)
     for number in gone:
         del findings.damage[record_name(number)]
     for record in filter(None, records):
@@ -55,23 +61,33 @@ def roll_back(store: StoreReader, whole: Record, present: int) -> None:
             raise InputError(f"the store {store.backend.address} is in use; stop its run first")
     # `leaving` is begun anew, since the records in between may name any file.
     changes = {"number": present + 1, "time": time.time(), "closed": True, "leaving": {}}
-    append(store, whole.model_copy(update=changes | {"writer": WriterId.of_this_process()}))
+    record = whole.model_copy(update=changes | {"writer": WriterId.of_this_process()})
+    created = store.backend.create(record_name(record.number), record.to_bytes())
+    confirm_newest(store, record.number, created)
 
 
 class _Check:
     """Reads each file once, however many records name it."""
 
-    def __init__(self, store: StoreReader, findings: Findings) -> None:
+    def __init__(
+        self,
+        store: StoreReader,
+        findings: Findings,
+        read_content: Callable[[Record], object],
+        read_segment: Callable[[str, bytes], object],
+    ) -> None:
         self._store, self._findings = store, findings
+        self._read_content, self._read_segment = read_content, read_segment
         self._before: dict[str, str | None] = {}
 
     def record(self, number: int) -> Record | None:
         self._findings.checked.add(record_name(number))
         try:
-            return self._store.record(number)
+            self._read_content(record := self._store.record(number))
         except DamagedError as error:
             self._findings.damage[error.name] = error.cause
             return None
+        return record
 
     def is_whole(self, record: Record) -> bool:
         with ThreadPoolExecutor(READS_AT_ONCE) as pool:
@@ -91,7 +107,10 @@ class _Check:
     def _file(self, name: str) -> bytes | None:
         self._findings.checked.add(name)
         try:
-            return self._store.file(name)
+            data = self._store.file(name)
+            if name.startswith(HISTORY):
+                self._read_segment(name, data)
         except DamagedError as error:
             self._findings.damage[error.name] = error.cause
             return None
+        return data

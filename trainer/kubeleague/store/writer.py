@@ -1,25 +1,36 @@
 """The one writer of a store. Record N+1 is made only if it is absent, which fences any other."""
 
 import hashlib
+import logging
+import re
 import time
 from collections.abc import Callable, Collection
 from typing import Any
 
 from kubeleague.errors import InputError
-from kubeleague.store.backend import DRAFTS, Backend, StoreError
-from kubeleague.store.reader import (
-    FILE_NAME,
-    HISTORY,
-    WEIGHTS,
-    WRONG_HASH,
-    StoreReader,
-    record_name,
+from kubeleague.store.backend import (
+    DRAFT_NAME,
+    DRAFTS,
+    Backend,
+    FullError,
+    StoreError,
+    UnavailableError,
+    VanishedError,
+    new_draft_name,
 )
+from kubeleague.store.folder import low_space_warning
+from kubeleague.store.patience import insist
+from kubeleague.store.reader import HISTORY, WEIGHTS, WRONG_HASH, StoreReader, record_name
 from kubeleague.store.record import Record, WriterId
 
 KEPT_RECORDS = 10
 # A reader that has just read a record can still fetch the files that it names.
 GRACE_SECONDS = 600
+# A record begins with its store's id, its number and its writer's id, which no other record shares.
+_IDENTIFYING_BYTES = 256
+_WEIGHTS_NAME = re.compile(rf"{WEIGHTS}/[0-9a-f]{{64}}\.safetensors")
+
+_log = logging.getLogger(__name__)
 
 
 class FencedError(StoreError):
@@ -34,25 +45,32 @@ class StoreWriter(StoreReader):
         super().__init__(backend)
         self._identity, self._clock = identity, clock
         self.previous = self.newest_record()
+        self._previous_start = self._start_of_previous()
+        self._foreign = self.previous.foreign if self.previous else self._stored_weights()
         self._added: set[str] = set()
         self._has_committed = False
+        self.warning: str | None = None
+        """Says that the disk was getting full at the last commit."""
 
     def add_weights(self, data: bytes) -> str:
-        name = self._add(WEIGHTS, data, "safetensors")
+        """The file may be deleted unless every commit from now on names it."""
+        name = _name_for(WEIGHTS, data, "safetensors")
         self._added.add(name)
-        return name
+        return self._add(name, data)
 
     def add_history(self, data: bytes) -> str:
-        return self._add(HISTORY, data, "json")
+        return self._add(_name_for(HISTORY, data, "json"), data)
 
     def commit(self, content: dict[str, Any], files: Collection[str], *, closed: bool) -> Record:
+        self._added.update(files)
+        orphans: set[str] = set()
         if not self._has_committed:
             self._probe()
             known = self.previous.leaving if self.previous else {}
             # Those of a writer that was killed.
-            self._added |= set(self.backend.names(WEIGHTS)) - known.keys()
+            orphans = set(self._stored_weights()) - known.keys()
         number, now = self.previous.number + 1 if self.previous else 1, self._clock()
-        leaving = self._leaving(set(files), number, now)
+        leaving = self._leaving(set(files), orphans, number, now)
         spent = [
             name
             for name, (first_without, since) in leaving.items()
@@ -66,32 +84,104 @@ class StoreWriter(StoreReader):
             closed=closed,
             files=sorted(files),
             leaving={name: leaving[name] for name in sorted(leaving.keys() - spent)},
+            foreign=self._foreign,
             content=content,
         )
-        numbers = append(self, record)
-        drafts = [] if self._has_committed else self.backend.names(DRAFTS)
-        self.previous, self._added, self._has_committed = record, set(), True
+        numbers = self._append(number, data := record.to_bytes())
+        drafts = [] if self._has_committed else self._drafts()
+        self.previous, self._previous_start = record, data[:_IDENTIFYING_BYTES]
+        self._added, self._has_committed = set(), True
         for name in (*map(record_name, numbers[:-KEPT_RECORDS]), *spent, *drafts):
             self.backend.delete(name)
+        self._note_free_space()
         return record
 
-    def _leaving(self, files: set[str], number: int, now: float) -> dict[str, tuple[int, float]]:
-        before = self.previous
-        dropped = self._added.union(before.files if before else ())
-        leaving = (before.leaving if before else {}) | dict.fromkeys(dropped, (number, now))
-        # The folder may hold the user's own files too.
-        return {n: since for n, since in leaving.items() if n not in files and _is_weights(n)}
+    def _append(self, number: int, data: bytes) -> list[int]:
+        created = self._create(record_name(number), data)
+        try:
+            self._confirm_store()
+        except VanishedError:
+            if created:  # The store was replaced during the write, so the record is in another.
+                self.backend.delete(record_name(number))
+            raise
+        return confirm_newest(self, number, created)
 
-    def _add(self, folder: str, data: bytes, extension: str) -> str:
-        name = f"{folder}/{hashlib.sha256(data).hexdigest()}.{extension}"
-        if not self.backend.create(name, data):
+    def _leaving(
+        self, files: set[str], orphans: set[str], number: int, now: float
+    ) -> dict[str, tuple[int, float]]:
+        before = self.previous
+        dropped = self._added.union(orphans, before.files if before else ())
+        leaving = (before.leaving if before else {}) | dict.fromkeys(dropped, (number, now))
+        kept = files.union(self._foreign)
+        return {n: at for n, at in leaving.items() if n not in kept and _WEIGHTS_NAME.fullmatch(n)}
+
+    def _add(self, name: str, data: bytes) -> str:
+        if not self._create(name, data):
             raise self.damaged(name, WRONG_HASH)
         return name
 
+    def _create(self, name: str, data: bytes) -> bool:
+        """On a full disk it deletes what it can, and only then waits for room."""
+
+        def attempt() -> bool:
+            while True:
+                self._confirm_store()
+                try:
+                    return self.backend.create(name, data)
+                except FullError as error:
+                    if not self._make_room():
+                        raise UnavailableError(str(error)) from None
+
+        return insist(self.backend.address, attempt)
+
+    def _make_room(self) -> bool:
+        """Deletes the files that no record names or, without any, the oldest record. False if
+        only the present record and its files are left."""
+        numbers = self.record_numbers()
+        if self.previous is None or numbers[-1:] != [self.previous.number]:
+            return False
+        leaving = self.previous.leaving
+        unused = [n for n, (since, _) in leaving.items() if since <= numbers[0]]
+        unused = [name for name in unused if name not in self._added]
+        garbage = [*unused, *self._drafts()] or [*map(record_name, numbers[:-1][:1])]
+        for name in garbage:
+            self.backend.delete(name)
+            leaving.pop(name, None)
+        return bool(garbage)
+
+    def _confirm_store(self) -> None:
+        """Raises unless the record that this writer goes on from is still there."""
+        if self.previous is None:
+            return
+        if (start := self._start_of_previous()) and start == self._previous_start:
+            return
+        newest, own = self.newest_record(), self.previous
+        is_later = newest and newest.store == own.store and newest.number > own.number
+        if newest and is_later and newest.writer.id != self._identity.id:
+            raise _fenced(self)
+        raise VanishedError(self.backend.address)
+
+    def _start_of_previous(self) -> bytes | None:
+        if self.previous is None:
+            return None
+        return self.backend.read(record_name(self.previous.number), _IDENTIFYING_BYTES)
+
+    def _stored_weights(self) -> list[str]:
+        return sorted(filter(_WEIGHTS_NAME.fullmatch, self.backend.names(WEIGHTS)))
+
+    def _drafts(self) -> list[str]:
+        return [*filter(DRAFT_NAME.fullmatch, self.backend.names(DRAFTS))]
+
+    def _note_free_space(self) -> None:
+        before, self.warning = self.warning, low_space_warning(self.backend.address)
+        if self.warning and not before:
+            _log.warning("warning: %s", self.warning)
+
     def _probe(self) -> None:
-        name = f"{DRAFTS}/probe-{self._identity.id}"
-        self.backend.create(name, b"first")
-        overwritten = self.backend.create(name, b"second")
+        name = new_draft_name()
+        self._create(name, b"first")
+        # A rival that starts at the same moment may clear the drafts once, so try twice.
+        overwritten = self._create(name, b"second") and self._create(name, b"third")
         self.backend.delete(name)
         if overwritten:
             raise InputError(
@@ -100,15 +190,19 @@ class StoreWriter(StoreReader):
             )
 
 
-def append(store: StoreReader, record: Record) -> list[int]:
-    """Returns the numbers of all records."""
-    created = store.backend.create(record_name(record.number), record.to_bytes())
-    numbers = store.record_numbers()
+def confirm_newest(store: StoreReader, number: int, created: bool) -> list[int]:
+    """Call it after writing the record with this number. Returns the numbers of all records."""
+    if not (numbers := store.record_numbers()):
+        raise VanishedError(store.backend.address)
     # The number may have been free only because a newer writer has pruned it.
-    if not created or numbers[-1] > record.number:
-        raise FencedError(f"another writer has taken over the store {store.backend.address}")
+    if not created or numbers[-1] > number:
+        raise _fenced(store)
     return numbers
 
 
-def _is_weights(name: str) -> bool:
-    return name.startswith(WEIGHTS) and bool(FILE_NAME.fullmatch(name))
+def _fenced(store: StoreReader) -> FencedError:
+    return FencedError(f"another writer has taken over the store {store.backend.address}")
+
+
+def _name_for(folder: str, data: bytes, extension: str) -> str:
+    return f"{folder}/{hashlib.sha256(data).hexdigest()}.{extension}"

@@ -106,4 +106,4 @@ class Archive:
     def _commit(self, files: set[str], *, closed: bool) -> None:
         content = self.league.model_dump(mode="json")
         record = self._store.commit(content, files, closed=closed)
-        self.saved_at, self.store_id = record.time, record.store
+        self.saved_at, self.store_id, self.warning = record.time, record.store, self._store.warning

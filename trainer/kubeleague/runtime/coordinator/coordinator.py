@@ -243,6 +243,7 @@ class Coordinator:
             actor_seconds=dict(self._desk.actor_seconds),
             saved_at=self._archive.saved_at,
             store_id=self._archive.store_id,
+            store_warning=self._archive.warning,
             resumed_from_steps=self._archive.resumed_from_steps,
         )
 
@@ -350,5 +351,7 @@ class Coordinator:
     def _save(self, *, closed: bool = False) -> None:
         happenings = self._plan.take_happenings()
         files = self._plan.files | self._desk.files
+        if self._edit:
+            files |= {imported.weights for imported in self._edit[0].imports.values()}
         self._archive.save(happenings, self._learner_progress(), files, closed=closed)
         self._saved_at = self._clock()

@@ -112,6 +112,7 @@ class TournamentCoordinator:
             actor_steps={},
             saved_at=self._record.time,
             store_id=self._record.store,
+            store_warning=self._store.warning,
             resumed_from_steps=self._resumed_from_steps,
         )
 

@@ -52,7 +52,7 @@ def score_against_mcts(store, task, seed):
 
 def return_and_deviation(store, task, seed):
     reader, saved = open_league(store)
-    segments = reversed(list(read_history(reader, saved.history)))
+    segments = reversed(list(read_history(reader, saved)))
     stds = [own.figures["action_std"] for s in segments for own in s.learners if own.figures]
     figure = versus(store, "main", matches=1000)["meanReturn"]
     return figure, {"first deviation": stds[0], "last deviation": stds[-1]}

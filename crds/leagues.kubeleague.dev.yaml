@@ -1143,7 +1143,8 @@ spec:
                         fieldPath: .ladder
                     snapshot:
                       description: 'When a frozen copy of the player joins the pool. One is also taken
-                        when training ends. Default: `minSteps: 250000`.'
+                        when training ends. Default: `minSteps: 250000`, and ever more rarely after 50M
+                        steps.'
                       properties:
                         everySteps:
                           maximum: 9007199254740991

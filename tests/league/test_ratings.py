@@ -8,7 +8,7 @@ from kubeleague.league.bradley_terry import PairCounts
 from kubeleague.league.ratings import Skill, rate, win_chance
 from kubeleague.league.standings import standings
 from kubeleague.league.state import LeagueState, Stopped
-from kubeleague.league.upgrade import upgrade_ratings
+from kubeleague.runtime.upgrade import upgrade_ratings
 from tests.support.simulation import Simulation
 
 SKILLS = st.builds(Skill, mu=st.floats(0, 60), sigma=st.floats(0.3, 8))

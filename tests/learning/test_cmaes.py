@@ -11,7 +11,7 @@ from kubeleague.learning.brood import Brood
 from kubeleague.learning.evolution import Evolution
 from kubeleague.learning.genome import genome_of, set_genome
 from kubeleague.policies.network_controller import NetworkController
-from kubeleague.policies.weights import Networks
+from kubeleague.policies.weights import Networks, unpack_tensors
 from kubeleague.runtime.learner.generation import Generation
 from kubeleague.runtime.messages import Scores
 from kubeleague.spec.cmaes import CmaesSpec
@@ -72,7 +72,13 @@ def test_it_resumes_with_its_whole_distribution(covariance):
 
     first, second = begin(0), begin(1)
     start = evolve(first, 15)
-    second.restore(first.training_state())
+    second.restore(state := first.training_state())
+    shape = {"covariance", "eigenvectors", "axis_lengths", "covariance_updates", "decomposed_at"}
+    assert unpack_tensors(state)[0].keys() == {
+        *("mean", "sigma", "scales", "generations", "candidates", "best"),
+        *("sigma_path", "covariance_path", "scales_path"),
+        *(shape if covariance == "full" else ()),
+    }, "these names are part of the store's format"
     assert evolve(second, 60) == pytest.approx(end := evolve(first, 60))
     assert end["cmaes_score_mean"] > start["cmaes_score_mean"] / 10
     assert second.best_weights() == first.best_weights() != first.weights()

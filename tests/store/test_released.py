@@ -4,38 +4,23 @@ import json
 import shutil
 from pathlib import Path
 
-import numpy as np
 import pytest
 
-import kubeleague
-from kubeleague.runtime.saved import open_league
+from kubeleague.evaluation.opening import open_any
+from kubeleague.policies.weights import unpack_tensors
+from kubeleague.runtime.saved import open_league, read_history
 from kubeleague.store.reader import open_backend
 from kubeleague.store.record import FORMAT, WriterId
 from kubeleague.store.writer import StoreWriter
+from tests.store.releasing import answers_of
 
 RELEASED = Path(__file__).parent / "released"
-POINTS_PER_MU = 29.4809
+FOLDERS = ["88c8502", *(f"format-{number}" for number in range(1, FORMAT + 1))]
 
 
-def answers_of(folder):
-    """What the league's players do on some boards, and how it has rated them."""
-    boards, answers = np.random.default_rng(0).integers(2, size=(12, 3, 3, 3)), {}
-    rows = {row.name: row for row in open_league(folder / "league")[1].standings()}
-    for row in rows.values():
-        # The answers hold OpenSkill's estimate, on the scale of ratings.
-        rating = 1500 + POINTS_PER_MU * (row.mu - rows["random"].mu)
-        answers[row.name] = {"rating": round(rating), "matches": row.matches, "moves": ""}
-        if row.kind != "scripted":
-            policy, state = kubeleague.load(folder / "league", row.name), None
-            for board in boards:
-                move, state = policy.act(board, np.ones(9, bool), state=state, greedy=True)
-                answers[row.name]["moves"] += str(move)
-    return answers
-
-
-@pytest.fixture(params=range(1, FORMAT + 1))
+@pytest.fixture(params=FOLDERS)
 def folder(request, tmp_path):
-    return shutil.copytree(RELEASED / f"format-{request.param}", tmp_path, dirs_exist_ok=True)
+    return shutil.copytree(RELEASED / request.param, tmp_path, dirs_exist_ok=True)
 
 
 def test_its_players_play_and_are_rated_as_they_were(folder):
@@ -44,7 +29,8 @@ def test_its_players_play_and_are_rated_as_they_were(folder):
 
 def test_its_league_has_ratings_with_intervals_and_is_still_finished(kubeleague, folder):
     shown = json.loads(kubeleague("standings", folder / "league", "--json")[1])
-    assert shown["best"] == "evolved@1"
+    rated = [row for row in shown["players"] if row["kind"] == "snapshot"]
+    assert shown["best"] == max(rated, key=lambda row: row["rating"])["name"]
     assert all(row["interval"][0] < row["rating"] < row["interval"][1] for row in shown["players"])
     assert "stop condition already" in kubeleague("run", "league.json", "--store=league")[2]
 
@@ -56,19 +42,68 @@ def test_it_is_whole_and_can_be_shown(kubeleague, folder, kind):
         assert status == 0, error
 
 
-def test_all_three_go_on_from_it(kubeleague, folder):
+def test_its_tournament_and_its_sweep_go_on(kubeleague, folder):
     def run(kind, *options):
         status, _, log = kubeleague("run", f"{kind}.json", "--store", kind, "--serial", *options)
         assert status == 0, log
         return log
 
-    before = open_league(folder / "league")[1].state
     assert "Resuming old from 20 matches" in run("tournament", "--set=spec.stop.matches=40")
     assert "Running 0 of 1 trials" in run("sweep")
-    run("league", f"--set=spec.stop.steps={before.steps + 10_000}")
-    after = open_league(folder / "league")[1].state
-    assert before.frozen.keys() < after.frozen.keys()
-    assert all(after.learning[name].steps > own.steps for name, own in before.learning.items())
+
+
+def raw(store):
+    return json.loads(max(store.glob("records/*")).read_text())["content"]
+
+
+def holds(new, old):
+    """Whether every field of `old` has its value in `new`."""
+    if isinstance(old, dict):
+        return all(name in new and holds(new[name], value) for name, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
+@pytest.mark.parametrize("kind", ["league", "tournament", "sweep"])
+def test_every_field_is_read_with_its_value(folder, kind):
+    opened = open_any(str(folder / kind))
+    saved = opened[1] if kind == "league" else opened
+    assert holds(saved.model_dump(mode="json"), raw(folder / kind))
+
+
+def test_its_learners_go_on_with_their_training_state_and_its_history_is_kept(kubeleague, folder):
+    def counts():
+        store, saved = open_league(folder / "league")
+        files = {name: own.checkpoint.training for name, own in saved.state.learning.items()}
+        states = {name: unpack_tensors(store.file(file)) for name, file in files.items()}
+        notes = {name: json.loads(note) for name, (_, note) in states.items()}
+        return saved, notes, states["evolved"][0], [*read_history(store, saved)]
+
+    before, old_notes, _, old_history = counts()
+    more = f"--set=spec.stop.steps={before.state.steps + 8000}"
+    assert kubeleague("run", "league.json", "--store=league", "--serial", more)[0] == 0
+    after, notes, search, history = counts()
+    assert before.state.frozen.keys() < after.state.frozen.keys()
+    assert all(notes[name]["updates"] > old["updates"] > 0 for name, old in old_notes.items())
+    assert search["generations"] == notes["evolved"]["updates"]
+    assert history[-len(old_history) :] == old_history
+    assert after.training[-1].to_steps == after.state.steps
+    assert after.training[0].from_steps == 0
+
+
+@pytest.mark.parametrize("kind", ["training", "rating", "tournament"])
+def test_a_store_that_a_reward_of_nan_has_ruined_goes_on(kubeleague, tmp_path, kind):
+    shutil.copytree(RELEASED / "88c8502-ruined", tmp_path, dirs_exist_ok=True)
+    assert '"totalReturn":null' in max(tmp_path.glob(f"{kind}/records/*")).read_text()
+    for verb in ("verify", "standings"):
+        assert kubeleague(verb, kind)[0] == 0
+    more = "--set=spec.stop.matches=" + ("40" if kind == "tournament" else "700")
+    status, _, error = kubeleague("run", f"{kind}.json", "--store", kind, "--serial", more)
+    assert status == 0, error
+    players = json.loads(kubeleague("standings", kind, "--json")[1])["players"]
+    assert [row["meanReturn"] for row in players] == [10] * len(players)
+    assert kubeleague("verify", kind)[1].startswith("The present record")
 
 
 def test_a_field_of_a_later_release_is_not_taken_for_damage(kubeleague, folder):

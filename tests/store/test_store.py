@@ -14,7 +14,7 @@ from kubeleague.store.backend import DRAFTS, StoreError, new_draft_name
 from kubeleague.store.folder import Folder
 from kubeleague.store.patience import Patient
 from kubeleague.store.reader import StoreReader, open_backend, record_name
-from kubeleague.store.record import WriterId
+from kubeleague.store.record import FORMAT, WriterId
 from kubeleague.store.verifying import verify
 from kubeleague.store.writer import GRACE_SECONDS, KEPT_RECORDS, FencedError, StoreWriter
 from tests.support.crashes import crash_repeatedly
@@ -145,8 +145,8 @@ def test_a_record_cannot_name_a_file_outside_the_store(tmp_path):
 
 def test_a_newer_format_is_refused(tmp_path):
     backend = Folder(str(tmp_path))
-    backend.create(record_name(1), json.dumps({"format": 2}).encode())
-    with pytest.raises(InputError, match="has format 2"):
+    backend.create(record_name(1), json.dumps({"format": FORMAT + 1}).encode())
+    with pytest.raises(InputError, match=f"has format {FORMAT + 1}"):
         read_back(backend)
 
 

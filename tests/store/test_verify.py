@@ -1,23 +1,26 @@
-import json
-
 import pytest
 
+from kubeleague.runtime.coordinator.resuming import carry_on
+from kubeleague.runtime.saved import Segment
 from kubeleague.store.backend import DamagedError
 from kubeleague.store.folder import Folder
 from kubeleague.store.reader import StoreReader, record_name
 from kubeleague.store.record import WriterId
 from kubeleague.store.writer import StoreWriter
+from tests.support.leagues import setup_of
 
 
 @pytest.fixture
 def store(tmp_path):
     """Three records, each with weights and history of its own, and one snapshot in all."""
     writer = StoreWriter(Folder(str(tmp_path / "store")), WriterId.of_this_process())
-    snapshot, history = writer.add_weights(b"a snapshot"), None
+    saved = carry_on(setup_of(), None, "store")
+    snapshot = writer.add_weights(b"a snapshot")
     for steps in (100, 200, 300):
-        history = writer.add_history(json.dumps({"previous": history}).encode())
-        weights = writer.add_weights(b"%d" % steps)
-        content = {"steps": steps, "history": history, "weights": weights, "snapshot": snapshot}
+        segment = Segment(previous=saved.history, time=0, steps=steps, leaderboard=[], learners=[])
+        saved.history = writer.add_history(segment.model_dump_json().encode())
+        saved.state.steps, weights = steps, writer.add_weights(b"%d" % steps)
+        content = saved.model_dump(mode="json") | {"weights": weights, "snapshot": snapshot}
         writer.commit(content, [snapshot, weights], closed=steps == 300)
     return StoreReader(writer.backend)
 
@@ -45,8 +48,24 @@ def test_damage_is_named_and_rolled_back_with_nothing_deleted(kubeleague, store,
     assert files_in(tmp_path / "store") == before
 
     assert kubeleague("verify", store.backend.address, "--roll-back")[0] == 0
-    assert store.present_record().content["steps"] == 200
+    assert store.present_record().content["state"]["steps"] == 200
     assert before.items() < files_in(tmp_path / "store").items()
+    assert kubeleague("verify", store.backend.address)[0] == 0
+
+
+@pytest.mark.parametrize("part", ["record", "history"])
+def test_what_readers_refuse_is_damage_although_its_hash_is_right(kubeleague, store, part):
+    writer = StoreWriter(store.backend, WriterId.of_this_process())
+    content, name = writer.previous.content, record_name(4)
+    if part == "record":
+        content["state"]["seconds"] = None
+    else:
+        segment = store.file(content["history"]).replace(b'"time":0.0', b'"time":null')
+        content["history"] = name = writer.add_history(segment)
+    writer.commit(content, writer.previous.files, closed=True)
+    code, out, _ = kubeleague("verify", store.backend.address)
+    assert (code, out.partition(": ")[0]) == (1, name)
+    assert "from record 4 to 3" in kubeleague("verify", store.backend.address, "--roll-back")[1]
     assert kubeleague("verify", store.backend.address)[0] == 0
 
 

@@ -1,5 +1,6 @@
 """The commands that change, copy or check a store."""
 
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
@@ -92,15 +93,19 @@ def verify(
         bool, Option("--roll-back", help="Go on from the last whole record. Nothing is deleted.")
     ] = False,
 ) -> None:
-    """Check every hash of a store, and name each damaged file.
+    """Read all of a store, check every hash, and name each damaged file.
 
     It exits with 1 unless the present record is whole.
     """
+    from kubeleague.evaluation.opening import saved_of_any_kind
+    from kubeleague.runtime.saved import segment_in
     from kubeleague.store import verifying
     from kubeleague.store.reader import StoreReader, open_backend, writable_address
 
     reader = StoreReader(open_backend(writable_address(store) if roll_back else store))
-    findings = verifying.verify(reader)
+    findings = verifying.verify(
+        reader, partial(saved_of_any_kind, reader), partial(segment_in, reader)
+    )
     for name, cause in sorted(findings.damage.items()):
         print(f"{name}: {cause}")
     whole, checked = findings.last_whole, f"{len(findings.checked):,} files checked"

@@ -18,6 +18,7 @@ from kubeleague.evaluation.tabulating import (
     statistics_cells,
     varied_note,
 )
+from kubeleague.league.training_periods import settings_by_period
 from kubeleague.spec.progress import Standing
 from kubeleague.spec.relations import named_snapshots
 
@@ -50,6 +51,12 @@ def print_league(saved: "SavedLeague", form: Form = "table") -> None:
             "best": saved.best,
             "warnings": warnings,
             "players": [row.model_dump() for row in rows],
+            "training": [
+                {"fromSteps": period.from_steps, "toSteps": period.to_steps, "settings": settings}
+                for period, settings in zip(
+                    saved.training, settings_by_period(saved.training), strict=True
+                )
+            ],
         }
         print(json.dumps(fields, indent=2))
     elif form == "csv":

@@ -156,6 +156,8 @@ def _train(local: "LocalRun", serial: bool, metrics_port: int | None, events: Pa
     name = local.setup.league
     if local.is_finished:
         say(f"{name} has met its stop condition already. Raise spec.stop to train on.")
+        if changed := ", ".join(local.changed_settings):
+            say(f"Its results are from other values of {changed}. To start again, use a new store.")
     elif local.steps_before:
         say(f"Resuming {name} from {local.steps_before:,} steps in {local.store}.")
     else:

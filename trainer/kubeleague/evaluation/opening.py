@@ -2,10 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from kubeleague.runtime.saved import SavedLeague, kind_of, saved_in
+from kubeleague.runtime.saved import SavedLeague, saved_in
 from kubeleague.runtime.saved_sweep import SavedSweep, on_the_cluster
 from kubeleague.spec.sweep_results import SweepResult
 from kubeleague.store.reader import StoreReader, open_backend
+from kubeleague.store.record import Record
 
 if TYPE_CHECKING:
     from kubeleague.runtime.tournament.saved import SavedTournament
@@ -15,10 +16,17 @@ def open_any(address: str) -> "tuple[StoreReader, SavedLeague] | SavedTournament
     if sweep := on_the_cluster(address):
         return sweep
     store = StoreReader(open_backend(address))
-    if (kind := kind_of(record := store.present_record())) == "Sweep":
+    saved = saved_of_any_kind(store, store.present_record())
+    return (store, saved) if isinstance(saved, SavedLeague) else saved
+
+
+def saved_of_any_kind(
+    store: StoreReader, record: Record
+) -> "SavedLeague | SavedTournament | SavedSweep":
+    if (kind := record.content.get("kind")) == "Sweep":
         return saved_in(record, store, SavedSweep)
     if kind == "Tournament":
         from kubeleague.runtime.tournament.saved import SavedTournament  # It imports the games.
 
         return saved_in(record, store, SavedTournament)
-    return store, saved_in(record, store, SavedLeague)
+    return saved_in(record, store, SavedLeague)

@@ -1,11 +1,16 @@
-"""What happened between two records, undecayed."""
+"""What happened between two records, undecayed, and how an old league keeps that small."""
 
 from pydantic import Field
 
-from kubeleague.league.results import Tally
+from kubeleague.league.results import Tally, merge
 from kubeleague.spec.base import Data
 from kubeleague.spec.progress import Evaluation
-from kubeleague.spec.summary import ByPurpose
+from kubeleague.spec.summary import ByPurpose, add_to
+
+# After its first hour, a league sums up each hundredth of its age in one file.
+_SECONDS_IN_FULL, _SHARE_OF_THE_AGE = 3600, 0.01
+# Until then they are a part of every record.
+_MOST_EVALUATIONS = 1000
 
 
 class Succession(Data):
@@ -24,3 +29,29 @@ class Happenings(Data):
     summaries: ByPurpose = Field(default_factory=dict)
     evaluations: list[Evaluation] = Field(default_factory=list)
     successions: list[Succession] = Field(default_factory=list)
+
+
+def merged(earlier: Happenings | None, later: Happenings, seconds: float) -> Happenings:
+    """For a league of that age. An old one leaves out what the ratings and the tallies already
+    hold: the rating matches, and the snapshots' own summaries."""
+    if earlier is None and seconds <= _SECONDS_IN_FULL:
+        return later
+    earlier = earlier or Happenings()
+    summaries = {purpose: dict(sums) for purpose, sums in earlier.summaries.items()}
+    for purpose, sums in later.summaries.items():
+        listed = {player: summary for player, summary in sums.items() if "@" not in player}
+        add_to(summaries.setdefault(purpose, {}), listed)
+    return Happenings(
+        tallies=merge([*earlier.tallies, *(t for t in later.tallies if t.purpose != "rating")]),
+        summaries=summaries,
+        evaluations=earlier.evaluations + later.evaluations,
+        successions=earlier.successions + later.successions,
+    )
+
+
+def is_file_due(unfiled: Happenings, last_file_seconds: float, seconds: float) -> bool:
+    return (
+        seconds <= _SECONDS_IN_FULL
+        or seconds - last_file_seconds >= _SHARE_OF_THE_AGE * seconds
+        or len(unfiled.evaluations) >= _MOST_EVALUATIONS
+    )

@@ -1,6 +1,7 @@
 """The league as one learning player sees it: whom it can meet, and how it fares against them."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from kubeleague.league.lineups import Chances
@@ -31,14 +32,17 @@ class Outlook:
         self.own = self.learner.contender
         self.state, self.rules = state, rules
         self._learners = spec.learning_players
+        self._stops_at_a_pool_size = spec.stop.pool_size is not None
 
     @cached_property
     def gate(self) -> Gate:
         gate = self.spec.snapshot.gate
+        if self._stops_at_a_pool_size:  # It would take for ever to get there.
+            gate = replace(gate, slows_with_age=False)
         if self.spec.opponents.strategy == "ladder":
             return Gate(every_steps=None)
         if self.spec.opponents.strategy == "self" or not self.rules.has_winner:
-            return Gate(gate.every_steps)
+            return Gate(gate.every_steps, slows_with_age=gate.slows_with_age)
         return gate
 
     @cached_property

@@ -34,6 +34,9 @@ _SHARE_FOR_THE_TOP = 0.5
 # A fit's cost grows with the pool, so it is spread over one ticket for every so many players.
 _LEAST_TICKETS_BETWEEN_FITS, _PLAYERS_PER_TICKET_BETWEEN_FITS = 8, 4
 _PLAYERS_OF_A_QUICK_FIT = 256
+# Every pair that has met is a part of every record. So that a long run does not fill in the whole
+# matrix, a player that has met so many rivals chooses among those. Newer players still choose it.
+MOST_RIVALS = 48
 
 
 class RatingMatches:
@@ -111,7 +114,7 @@ class RatingMatches:
         met = np.array([self._state.payoffs.matches(subject.name, other.name) for other in others])
         interest = (chances * (1 - chances) + _LEAST_INTEREST) / (1 + met / _MATCHES_PER_TICKET)
         # Sorting by this key is drawing without replacement, in proportion to the interest.
-        order = np.argsort(random.exponential(size=len(others)) / interest)
+        order = np.lexsort([random.exponential(size=len(others)) / interest, _are_barred(met)])
         rivals = [others[index].contender for index in order]
         return deal_with_rivals(subject.contender, rivals, self._table_size, self._sides)
 
@@ -203,7 +206,14 @@ class RatingMatches:
         if not pool[order[1]].weights:
             return None
         subject, *rivals = (pool[index].contender for index in order)
+        met = np.array([self._state.payoffs.matches(subject.name, rival.name) for rival in rivals])
+        rivals = [rivals[index] for index in np.argsort(_are_barred(met), kind="stable")]
         return deal_with_rivals(subject, rivals, self._table_size, self._sides)
+
+
+def _are_barred(met: Array) -> Array:
+    """By rival, from a player's matches against each: whether it comes after all the others."""
+    return np.asarray((met == 0) & (np.count_nonzero(met) >= MOST_RIVALS))
 
 
 def judged_on(ticket: Ticket, has_winner: bool) -> list[str]:

@@ -3,6 +3,7 @@
 import json
 import math
 import warnings
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -18,10 +19,25 @@ _SIGMA, _SIGMA_WHEN_TRAINED = 1.0, 0.02
 _FULL_BY_DEFAULT, _MOST_GENES_IN_FULL = 1000, 3000
 # The library keeps several copies of a generation, in doubles.
 _MOST_GENES_IN_A_GENERATION = 2**24
-# Those of the library's objects whose numbers make up the distribution and its evolution paths.
-_STATEFUL_PARTS = ("", "sm", "adapt_sigma", "sigma_vec")
-# Restored without the cache that they stand for, they would keep it from being filled.
-_CACHE_KEYS = ("_mueff", "_lam")
+# The saved fields, and where the library keeps each. Only the right side may ever change.
+_FIELDS = {
+    "mean": "mean",
+    "sigma": "sigma",
+    "generations": "countiter",
+    "candidates": "countevals",
+    "sigma_path": "adapt_sigma.ps",
+    "covariance_path": "pc",
+    "scales_path": "pc2",
+    "scales": "sigma_vec.scaling",
+}
+# Candidates are drawn with the last decomposition, which the library renews only now and then.
+_FIELDS_IF_FULL = {
+    "covariance": "sm.C",
+    "eigenvectors": "sm.B",
+    "axis_lengths": "sm.D",
+    "covariance_updates": "sm.count_tell",
+    "decomposed_at": "sm.last_update",
+}
 
 
 def check_genome(genes: int, spec: CmaesSpec, path: str) -> None:
@@ -53,6 +69,7 @@ class Evolution:
         set_genome(networks, mean := genome_of(networks) * (not from_zero))
         usual = "full" if len(mean) <= _FULL_BY_DEFAULT else "diagonal"
         self._form = [spec.covariance or usual, spec.population_size]
+        self._fields = _FIELDS | (_FIELDS_IF_FULL if self._form[0] == "full" else {})
         options = {
             "popsize": spec.population_size,
             "CMA_diagonal": self._form[0] == "diagonal",
@@ -120,34 +137,36 @@ class Evolution:
         tensors, text = unpack_tensors(training_state)
         note = json.loads(text)
         self.updates, self.samples = note["updates"], note["samples"]
-        self._strategy.ask()  # It sets itself up only in its first generation.
-        self._random.bit_generator.state = note["random"]
         if (best := tensors.pop("best", None)) is not None:
             self._best = note["best"], best.numpy()
-        if note["form"] == self._form:
-            arrays = {name: tensor.numpy().copy() for name, tensor in tensors.items()}
-            for name, value in (note["numbers"] | arrays).items():
-                part, _, attribute = name.partition(".")
-                setattr(self._part(part), attribute, value)
-        else:
+        if note["form"] != self._form or not tensors.get("generations"):
             self._strategy.sigma = self._strategy.sigma0 = note["spread"]
+        else:
+            # The library sets itself up only in its first generation.
+            candidates = self._strategy.ask()
+            self._strategy.tell(candidates, list(range(len(candidates))))
+            for name, path in self._fields.items():
+                value = tensors[name].numpy().copy()
+                setattr(*self._place(path), value if value.ndim else value.item())
+            scales = self._strategy.sigma_vec
+            scales.scaling = np.asarray(scales.scaling)
+            scales.is_identity = bool((scales.scaling == 1).all())
+        self._random.bit_generator.state = note["random"]
         self._state_before_asking = self._state()
 
     def _state(self) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
-        tensors, numbers = {}, {}
-        for part in _STATEFUL_PARTS:
-            for attribute, value in vars(self._part(part)).items():
-                if attribute in _CACHE_KEYS:
-                    continue
-                if isinstance(value, np.ndarray) and value.dtype.kind == "f":
-                    tensors[f"{part}.{attribute}"] = torch.from_numpy(value.copy())
-                elif isinstance(value, int | float | np.number):
-                    numbers[f"{part}.{attribute}"] = np.asarray(value).item()
-        note: dict[str, Any] = {"numbers": numbers, "form": self._form}
-        note |= {"random": self._random.bit_generator.state, "spread": self._strategy.stds.mean()}
+        """Before the first generation the library has no distribution yet, beyond the weights."""
+        fields = self._fields if self._strategy.countiter else {}
+        tensors = {
+            name: torch.from_numpy(np.array(getattr(*self._place(path))))
+            for name, path in fields.items()
+        }
+        note: dict[str, Any] = {"form": self._form, "random": self._random.bit_generator.state}
+        note["spread"] = self._strategy.stds.mean()
         if self._best:
             note["best"], tensors["best"] = self._best[0], torch.from_numpy(self._best[1])
         return tensors, note
 
-    def _part(self, name: str) -> Any:
-        return getattr(self._strategy, name) if name else self._strategy
+    def _place(self, path: str) -> tuple[Any, str]:
+        *parts, attribute = path.split(".")
+        return reduce(getattr, parts, self._strategy), attribute

@@ -1,19 +1,22 @@
 """A league as its store keeps it."""
 
 from collections.abc import Collection, Iterator, Mapping
-from typing import Any, Literal, Self, TypeVar
+from contextlib import contextmanager
+from typing import Any, Literal, TypeVar
 
-from pydantic import ValidationError, model_validator
+from pydantic import Field, ValidationError
+from pydantic_core import from_json
 
-from kubeleague.errors import InputError
+from kubeleague.errors import InputError, KubeLeagueError
 from kubeleague.games.description import GameDescription
 from kubeleague.league.history import Happenings
 from kubeleague.league.rules import Rules
 from kubeleague.league.standings import standings
 from kubeleague.league.state import LeagueState
 from kubeleague.league.tickets import Contender
-from kubeleague.league.upgrade import upgrade_ratings
+from kubeleague.league.training_periods import TrainingPeriod
 from kubeleague.league.warnings import warnings
+from kubeleague.runtime.upgrade import upgraded_content, upgraded_segment
 from kubeleague.spec.base import Data
 from kubeleague.spec.game import GameSpec
 from kubeleague.spec.league import LeagueSpec
@@ -21,9 +24,20 @@ from kubeleague.spec.players import BEST
 from kubeleague.spec.progress import LearnerProgress, Standing
 from kubeleague.spec.scripts import is_script, suggest_script
 from kubeleague.store.reader import Address, StoreReader, open_backend, record_name
-from kubeleague.store.record import Record
+from kubeleague.store.record import FORMAT, Record
 
 SavedT = TypeVar("SavedT", bound=Data)
+
+
+class Segment(Happenings):
+    """A file of history. Each names the one before."""
+
+    format: int = FORMAT
+    previous: str | None
+    time: float
+    steps: int
+    leaderboard: list[Standing]
+    learners: list[LearnerProgress]
 
 
 class SavedLeague(Data):
@@ -32,14 +46,24 @@ class SavedLeague(Data):
     kind: Literal["League"] = "League"
     league: str
     spec: LeagueSpec
+    """What the league goes on under. `training` says which settings have trained it."""
+
     game: GameDescription
     state: LeagueState
 
     shapes: dict[str, dict[str, Any]]
     """The fields that the weights depend on, of every player with weights that has been listed."""
 
+    training: list[TrainingPeriod] = Field(default_factory=list)
+
     history: str | None = None
-    """The newest segment."""
+    """The newest file of history."""
+
+    history_seconds: float = 0
+    """The league's `seconds` when that file was written."""
+
+    open_segment: Segment | None = None
+    """What has happened since, in a league that is too old to write a file at every save."""
 
     @property
     def rules(self) -> Rules:
@@ -73,12 +97,6 @@ class SavedLeague(Data):
     def warnings(self) -> list[str]:
         return [notice.message for notice in warnings(self.spec, self.state, self.rules)]
 
-    @model_validator(mode="after")
-    def _has_fitted_ratings(self) -> Self:
-        if self.state.frozen and self.state.rated_under is None:
-            upgrade_ratings(self.state, self.spec.game, self.rules)
-        return self
-
     def find(self, name: str) -> Contender:
         """`main` is its newest weights, `best` the strongest, and a script needs no entry."""
         state = self.state
@@ -109,22 +127,23 @@ class SavedLeague(Data):
         raise InputError(f"{self.league} has no player {name!r}; {hint}")
 
 
-class Segment(Happenings):
-    """A file of history. Each names the one before."""
-
-    previous: str | None
-    time: float
-    steps: int
-    leaderboard: list[Standing]
-    learners: list[LearnerProgress]
-
-
 def saved_in(record: Record, store: StoreReader, model: type[SavedT]) -> SavedT:
     wanted = model.model_fields["kind"].default
-    if (kind := kind_of(record)) != wanted:
-        raise InputError(f"the store {store.backend.address} is a {kind}'s, not a {wanted}'s")
+    with _reading(store, record_name(record.number)):
+        if (kind := record.content["kind"]) != wanted:
+            raise InputError(f"the store {store.backend.address} is a {kind}'s, not a {wanted}'s")
+        return model.model_validate(upgraded_content(record))
+
+
+def segment_in(store: StoreReader, name: str, data: bytes) -> Segment:
+    with _reading(store, name):
+        return Segment.model_validate(upgraded_segment(from_json(data)))
+
+
+@contextmanager
+def _reading(store: StoreReader, name: str) -> Iterator[None]:
     try:
-        return model.model_validate(record.content)
+        yield
     except ValidationError as error:
         if unknown := [own["loc"] for own in error.errors() if own["type"] == "extra_forbidden"]:
             # Its hash is right, so this is no damage.
@@ -132,11 +151,27 @@ def saved_in(record: Record, store: StoreReader, model: type[SavedT]) -> SavedT:
             raise InputError(
                 f"the store {store.backend.address} {problem}; upgrade KubeLeague"
             ) from None
-        raise store.damaged(record_name(record.number), str(error)) from None
+        raise store.damaged(name, _first_problem(error)) from None
+    except KeyError as error:
+        raise store.damaged(name, f"it lacks the field {error}") from None
 
 
-def kind_of(record: Record) -> str:
-    return str(record.content.get("kind", "League"))
+def checked_json(saved: Data) -> Any:
+    """What to write to a store. It is read back first, so nothing is saved that readers refuse."""
+    fields = from_json(saved.model_dump_json())
+    try:
+        type(saved).model_validate(fields)
+    except ValidationError as error:
+        raise KubeLeagueError(
+            f"the store keeps its last save, since this one could not be read: "
+            f"{_first_problem(error)}; look for a number that is not finite"
+        ) from None
+    return fields
+
+
+def _first_problem(error: ValidationError) -> str:
+    first = error.errors()[0]
+    return f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
 
 
 def open_league(
@@ -152,7 +187,10 @@ def game_in(record: Record | None, store: StoreReader) -> GameSpec | None:
 
 
 def read_history(
-    store: StoreReader, newest: str | None, until: str | None = None
+    store: StoreReader, saved: SavedLeague, until: str | None = None
 ) -> Iterator[Segment]:
-    """From the newest back to the one after `until`."""
-    return (Segment.model_validate_json(data) for _, data in store.history(newest, until))
+    """From the newest back to the file after `until`."""
+    if saved.open_segment:
+        yield saved.open_segment
+    for name, data in store.history(saved.history, until):
+        yield segment_in(store, name, data)

@@ -1,6 +1,6 @@
 """The sections about snapshots: when one is taken, what follows it, and how long it stays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -18,11 +18,12 @@ class Gate:
     every_steps: int | None
     win_rate: float | None = None
     min_steps: int = 0
+    slows_with_age: bool = field(default=False, compare=False)
 
 
 class SnapshotSpec(Section):
     """When a frozen copy of the player joins the pool. One is also taken when training ends.
-    Default: `minSteps: 250000`."""
+    Default: `minSteps: 250000`, and ever more rarely after 50M steps."""
 
     every_steps: Count | None = None
     """The player's own steps between snapshots: at most, where there is a `winRate` too. Default:
@@ -44,7 +45,7 @@ class SnapshotSpec(Section):
             return Gate(self.every_steps, self.win_rate)
         min_steps = self.min_steps or _MIN_STEPS
         win_rate = _WIN_RATE if self.win_rate is None else self.win_rate
-        return Gate(self.every_steps or 2 * min_steps, win_rate, min_steps)
+        return Gate(self.every_steps or 2 * min_steps, win_rate, min_steps, not self.min_steps)
 
     @model_validator(mode="after")
     def _can_open(self) -> Self:

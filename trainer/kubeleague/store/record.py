@@ -12,7 +12,7 @@ from pydantic import Field
 
 from kubeleague.spec.base import Data
 
-FORMAT = 1
+FORMAT = 2
 _SEAL = b',"sha256":"'
 
 # A running league writes a record every 30 seconds.

@@ -63,7 +63,7 @@ def play_back(replay: Replay, modes: Sequence[str], trust: Trust) -> Iterator[Sc
         if not [*replay.lineup] == [*replay.returns] == description.sides:
             raise _astray(f"the game's sides are {', '.join(description.sides)}")
         scoreboard, returns = Scoreboard(description, replay.game, 1), None
-        scoreboard.begin(_SLOT, _SLOT, is_hashed=False)
+        scoreboard.begin(_SLOT, _SLOT, _SLOT + replay.seed, is_hashed=False)
         game.reset(_SLOT, _SLOT + replay.seed, [draw_params(replay.game.drawn_params, replay.seed)])
         yield Scene("The start", game.render(0))
         for number, step in enumerate(replay.steps, 1):

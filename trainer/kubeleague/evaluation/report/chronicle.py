@@ -67,9 +67,9 @@ class Chronicle:
     @classmethod
     def of(cls, store: StoreReader, saved: SavedLeague) -> Self:
         chronicle = cls()
-        for segment in read_history(store, saved.history):
+        for segment in read_history(store, saved):
             for name, owner, steps, value in reversed([*evaluations_of(segment)]):
-                chronicle.evaluations[name].setdefault(owner, []).insert(0, (steps, value))
+                chronicle.evaluations[name].setdefault(owner, []).append((steps, value))
             chronicle.successions[:0] = segment.successions
             for name, owner, value in figures_of(segment):
                 # The newest comes first, of several segments at the same step.
@@ -82,6 +82,9 @@ class Chronicle:
             for part in segment.tallies:
                 if part.purpose == "training":
                     chronicle._enter(part, segment.steps, saved)
+        for by_owner in chronicle.evaluations.values():
+            for points in by_owner.values():
+                points.reverse()
         return chronicle
 
     def _enter(self, part: Tally, steps: int, saved: SavedLeague) -> None:

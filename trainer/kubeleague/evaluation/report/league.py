@@ -20,8 +20,9 @@ from kubeleague.evaluation.report.sections import (
     page,
     payoff_chart,
 )
-from kubeleague.evaluation.tabulating import leaderboard_cells, league_notes
+from kubeleague.evaluation.tabulating import Cells, leaderboard_cells, league_notes
 from kubeleague.games.user_code import Trust
+from kubeleague.league.training_periods import settings_by_period
 from kubeleague.runtime.saved import SavedLeague
 from kubeleague.runtime.workspace import workspace
 from kubeleague.store.reader import StoreReader
@@ -65,6 +66,7 @@ def league_report(store: StoreReader, saved: SavedLeague, replays: int, trust: T
             "Leaderboard", " ".join(league_notes(saved)), table=leaderboard_cells(saved.standings())
         ),
         _strength(saved),
+        _settings(saved),
         _opponents(saved, chronicle),
         _lineage(saved, chronicle),
         _learning_curves(chronicle),
@@ -99,6 +101,27 @@ def _strength(saved: SavedLeague) -> Section:
         )
     section.charts |= payoff_chart(saved.state.counts, rated)
     return section
+
+
+def _settings(saved: SavedLeague) -> Section:
+    """The seed, and each setting that was not the same for all steps."""
+    by_period = [*settings_by_period(saved.training)]
+    known = [settings for settings in by_period if settings]
+    paths = dict.fromkeys(path for settings in known for path in settings)
+    shown = [p for p in paths if p == "seed" or any(s.get(p) != known[0].get(p) for s in known)]
+    rows = [
+        [
+            f"{period.from_steps:,} to {period.to_steps:,}",
+            ", ".join(f"{path}: {settings.get(path, 'not set')}" for path in shown)
+            if settings
+            else "Not recorded by the release that trained them",
+        ]
+        for period, settings in zip(saved.training, by_period, strict=True)
+    ]
+    note = "The seed, and the settings that changed. `kubeleague standings --json` has them all."
+    return Section(
+        "Settings", note, Cells(["Steps", "Trained with"], rows, texts=2) if rows else None
+    )
 
 
 def _learning_curves(chronicle: Chronicle) -> Section:

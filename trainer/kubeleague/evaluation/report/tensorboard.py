@@ -4,7 +4,7 @@ from pathlib import Path
 
 from kubeleague.errors import InputError, needing_extra
 from kubeleague.evaluation.report.chronicle import evaluations_of, figures_of
-from kubeleague.runtime.saved import SavedLeague, read_history, saved_in
+from kubeleague.runtime.saved import SavedLeague, Segment, read_history, saved_in
 from kubeleague.spec.progress import Progress
 from kubeleague.store.reader import StoreReader
 
@@ -20,6 +20,7 @@ class EventFiles:
             raise InputError(f"cannot write to {folder}: {error.strerror}") from None
         self._store = store
         self._written: str | None = None
+        self._open: Segment | None = None
         self._saved_at = 0.0
 
     def follow(self, progress: Progress) -> None:
@@ -28,17 +29,20 @@ class EventFiles:
             self.catch_up()
 
     def catch_up(self) -> None:
-        newest = saved_in(self._store.present_record(), self._store, SavedLeague).history
-        segments = read_history(self._store, newest, until=self._written)
-        points = [
-            (s.time, [*((n, o, s.steps, v) for n, o, v in figures_of(s)), *evaluations_of(s)])
-            for s in segments
-        ]
+        saved = saved_in(self._store.present_record(), self._store, SavedLeague)
+        # An open segment is read again at each save, with the evaluations that it had before.
+        known, points = set(evaluations_of(self._open) if self._open else ()), []
+        for s in read_history(self._store, saved, until=self._written):
+            if self._open is None or s.time != self._open.time:
+                evaluations = [own for own in evaluations_of(s) if own not in known]
+                figures = [(name, owner, s.steps, value) for name, owner, value in figures_of(s)]
+                points.append((s.time, [*figures, *evaluations]))
         for time, figures in reversed(points):
             for name, owner, steps, value in figures:
                 self._writer.add_scalar(f"{name}/{owner.replace(' ', '_')}", value, steps, time)
         self._writer.flush()
-        self._written = newest
+        self._written = saved.history
+        self._open = saved.open_segment
 
     def close(self) -> None:
         self._writer.close()

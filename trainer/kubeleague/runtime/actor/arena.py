@@ -186,7 +186,7 @@ class Arena:
             entry.running += len(slots)
             self._ticket_of[slots] = ticket.id
             self._post_of[slots] = entry.posts[numbers % len(ticket.lineups)]
-            self._scoreboard.begin(slots, numbers, is_hashed=ticket.purpose != "training")
+            self._scoreboard.begin(slots, numbers, seeds, is_hashed=ticket.purpose != "training")
             self._openings.begin(slots, seeds, ticket.opening_moves or 0)
             params = [{**ticket.params} for _ in range(len(slots))]  # A game may change them.
             if specs := self._spec.drawn_params:

@@ -8,15 +8,24 @@ import numpy as np
 from kubeleague.errors import InputError
 from kubeleague.games.description import GameDescription
 from kubeleague.games.interface import Array, Events, Indices
+from kubeleague.games.mistakes import mistake
 from kubeleague.league.results import Matches, with_ties
 from kubeleague.runtime.actor.digests import MoveDigests
 from kubeleague.spec.game import GameSpec
 
 _ENDLESS_STEPS = 100_000
+# Learners compute in float32. No sum of such numbers or of their squares overflows a double.
+_LARGEST_VALUE = float(np.finfo(np.float32).max)
+
+
+def _nan_as_zero(values: Array) -> Array:
+    """Unlike `np.nan_to_num`, it leaves an infinity as it is."""
+    return np.where(np.isnan(values), 0, values)
+
 
 # How a seat's figure so far and its new value become one. Each passes over NaN.
 _REDUCTIONS: dict[str, Callable[[Array, Array], Array]] = {
-    "sum": lambda old, new: np.where(np.isnan(old), new, old + np.nan_to_num(new)),
+    "sum": lambda old, new: np.where(np.isnan(old), new, old + _nan_as_zero(new)),
     "last": lambda old, new: np.where(np.isnan(new), old, new),
     "min": np.fmin,
     "max": np.fmax,
@@ -55,23 +64,28 @@ class Scoreboard:
 
         shape = slots, len(game.seats)
         self._numbers, self.steps = np.zeros(slots, np.int64), np.zeros(slots, np.int64)
+        self._seeds, self._seats = np.zeros(slots, np.int64), game.seats
         self._returns, self._largest_reward = np.zeros(shape), 0.0
         self.digests = MoveDigests(game, slots)
         self._statistics = [_InfoFigure(s.name, s.reduce, shape) for s in spec.statistics]
         self._outcome = _InfoFigure(key, "last", shape) if (key := spec.outcome_key) else None
         self._figures = [*self._statistics, *filter(None, [self._outcome])]
 
-    def begin(self, slots: Indices, numbers: Indices, *, is_hashed: bool) -> None:
+    def begin(self, slots: Indices, numbers: Indices, seeds: Indices, *, is_hashed: bool) -> None:
         self.digests.begin(slots, is_hashed=is_hashed)
         self._numbers[slots], self.steps[slots], self._returns[slots] = numbers, 0, 0
+        self._seeds[slots] = seeds
         for figure in self._figures:
             figure.clear(slots)
 
     def record(self, slots: Indices, events: Events) -> Events:
         """Returns the events as the players are to learn from them."""
         self.steps[slots] += 1
+        largest = float(np.abs(events.rewards).max(initial=self._largest_reward))
+        if not largest <= _LARGEST_VALUE:  # Also true of NaN.
+            self._refuse_unusable(slots, events.rewards, "the reward")
         self._returns[slots] += events.rewards
-        self._largest_reward = float(np.abs(events.rewards).max(initial=self._largest_reward))
+        self._largest_reward = largest
         for figure in self._figures:
             if figure.key in events.infos:
                 figure.add(slots, events.infos[figure.key])
@@ -121,7 +135,16 @@ class Scoreboard:
     def _by_side(self, figure: _InfoFigure, slots: Indices) -> Array:
         """The mean over the seats that reported it."""
         values = figure.by_seat(slots)
+        # Not at each step, since a `min` or a `last` may start from an infinity.
+        self._refuse_unusable(slots, _nan_as_zero(values), f"the info {figure.key!r}")
         with np.errstate(invalid="ignore"):
             return np.asarray(
                 np.nan_to_num(values) @ self._members / (~np.isnan(values) @ self._members)
             )
+
+    def _refuse_unusable(self, slots: Indices, values: Array, what: str) -> None:
+        for row, seat in np.argwhere(~(np.abs(values) <= _LARGEST_VALUE)):
+            slot, value = slots[row], values[row, seat]
+            why = "too large" if np.isfinite(value) else "not finite"
+            problem = f"{what} holds {value}, which is {why}"
+            raise mistake(self._seats[seat].name, self.steps[slot], self._seeds[slot], problem)

@@ -4,14 +4,19 @@ import functools
 import time
 from dataclasses import dataclass
 
-from kubeleague.league.history import Happenings
+from pydantic_core import to_json
+
+from kubeleague.league.history import Happenings, is_file_due, merged
+from kubeleague.league.retirement import bound_pool
 from kubeleague.league.standings import leaderboard
 from kubeleague.league.state import Checkpoint, Import
+from kubeleague.league.training_periods import credit_steps
 from kubeleague.runtime.coordinator.imports import import_players
-from kubeleague.runtime.coordinator.resuming import carry_on, resume
+from kubeleague.runtime.coordinator.resuming import carry_on
 from kubeleague.runtime.messages import Bundle
-from kubeleague.runtime.saved import SavedLeague, Segment
+from kubeleague.runtime.saved import SavedLeague, Segment, checked_json, saved_in
 from kubeleague.runtime.setup import Setup
+from kubeleague.runtime.upgrade import upgraded_training_state
 from kubeleague.spec.progress import LearnerProgress
 from kubeleague.store.patience import Patient
 from kubeleague.store.reader import open_backend
@@ -56,8 +61,7 @@ class Archive:
         return Edit(setup, import_players(setup, self.league.state.imports, self.add_weights))
 
     def apply(self, edit: Edit) -> None:
-        self.league = carry_on(edit.setup, self.league, self._store.backend.address)
-        self.league.state.imports |= edit.imports
+        self._adopt(edit.setup, self.league, edit.imports)
 
     def keep(self, bundle: Bundle) -> Checkpoint:
         assert bundle.training is not None
@@ -69,7 +73,9 @@ class Archive:
 
     def bundle(self, checkpoint: Checkpoint) -> Bundle:
         training = self._store.file(checkpoint.training) if checkpoint.training else None
-        return Bundle(self._store.file(checkpoint.weights), training)
+        return Bundle(
+            self._store.file(checkpoint.weights), training and upgraded_training_state(training)
+        )
 
     def save(
         self,
@@ -79,31 +85,42 @@ class Archive:
         *,
         closed: bool,
     ) -> None:
-        league = self.league
+        league, state = self.league, self.league.state
+        credit_steps(league.training, league.spec, state.steps)
         if happenings.tallies or happenings.successions:
-            segment = Segment(
-                tallies=happenings.tallies,
-                summaries=happenings.summaries,
-                evaluations=happenings.evaluations,
-                successions=happenings.successions,
+            league.open_segment = Segment(
+                **dict(merged(league.open_segment, happenings, state.seconds)),
                 previous=league.history,
                 time=time.time(),
-                steps=league.state.steps,
-                leaderboard=leaderboard(league.state, league.rules),
+                steps=state.steps,
+                leaderboard=leaderboard(state, league.rules),
                 learners=learners,
             )
-            league.history = self._store.add_history(segment.model_dump_json().encode())
+        segment = league.open_segment
+        if segment and (closed or is_file_due(segment, league.history_seconds, state.seconds)):
+            league.history = self._store.add_history(to_json(checked_json(segment)))
+            league.history_seconds, league.open_segment = state.seconds, None
         self._commit(files, closed=closed)
 
     def _resume(self, setup: Setup, store: StoreWriter) -> None:
-        self._store, self.league = store, resume(setup, store.previous, store)
+        self._store = store
+        saved = saved_in(store.previous, store, SavedLeague) if store.previous else None
+        self.resumed_from_steps = saved.state.steps if saved else None
+        present = carry_on(setup, saved, store.backend.address).state.imports
+        self._adopt(setup, saved, import_players(setup, present, store.add_weights))
+        self._commit(self.league.state.files, closed=False)
+
+    def _adopt(self, setup: Setup, saved: SavedLeague | None, imports: dict[str, Import]) -> None:
+        self.league = carry_on(setup, saved, self._store.backend.address)
         state = self.league.state
-        self.resumed_from_steps = state.steps if store.previous else None
-        state.imports |= import_players(setup, state.imports, store.add_weights)
+        finished = state.model_dump() if state.stopped else None
+        state.imports |= imports
         state.adopt(setup.spec, setup.tied_sides)
-        self._commit(state.files, closed=False)
+        bound_pool(setup.spec, state, setup.game.has_winner)
+        # A manifest that changes nothing in a finished league must not pass for the one that ran.
+        if saved and finished and finished == state.model_dump():
+            self.league = saved
 
     def _commit(self, files: set[str], *, closed: bool) -> None:
-        content = self.league.model_dump(mode="json")
-        record = self._store.commit(content, files, closed=closed)
+        record = self._store.commit(checked_json(self.league), files, closed=closed)
         self.saved_at, self.store_id, self.warning = record.time, record.store, self._store.warning

@@ -122,6 +122,10 @@ class Coordinator:
 
     def check_in(self, incarnation: int, progress: LearnerProgress) -> Directions:
         learner = self._learner(progress.player, incarnation)
+        # A loss may overflow in an update whose weights are sound, and JSON has no such number.
+        progress.figures = {
+            n: value for n, value in progress.figures.items() if math.isfinite(value)
+        }
         learner.progress = progress
         if "entropy" in progress.figures:
             player = self._plan.state.learning[progress.player]

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from kubeleague.errors import InputError, suggest
 from kubeleague.league.state import FrozenPlayer, Import
-from kubeleague.runtime.saved import SavedLeague, saved_in
+from kubeleague.runtime.saved import SavedLeague, checked_json, saved_in
 from kubeleague.spec.base import Name
 from kubeleague.spec.players import BEST
 from kubeleague.spec.relations import named_snapshots
@@ -75,7 +75,7 @@ class Curator:
                 player.weights = self._store.add_weights(newcomer.weights)
                 state.imports[player.name] = Import(source=newcomer.source, weights=player.weights)
             state.add_frozen(player)
-        self._store.commit(self.saved.model_dump(mode="json"), state.files, closed=True)
+        self._store.commit(checked_json(self.saved), state.files, closed=True)
 
     def _changeable(self, name: str) -> FrozenPlayer:
         frozen = self.saved.state.frozen

@@ -7,7 +7,6 @@ from kubeleague.errors import InputError, suggest
 from kubeleague.league.state import LeagueState
 from kubeleague.runtime.saved import SavedLeague, saved_in
 from kubeleague.runtime.setup import Setup
-from kubeleague.spec.model import NetworkSpec
 from kubeleague.spec.players import PlayerSpec
 from kubeleague.spec.relations import named_snapshots
 from kubeleague.store.reader import StoreReader
@@ -53,8 +52,8 @@ def carry_on(setup: Setup, saved: SavedLeague | None, address: str) -> SavedLeag
     if saved.game.outline() != setup.game.outline():
         problem = "its seats, spaces, sides or outcome are not those in the store"
         raise InputError(f"spec.game: {problem} {address}")
-    kept = {"state": saved.state, "history": saved.history, "shapes": saved.shapes | league.shapes}
-    return league.model_copy(update=kept)
+    new = {"spec": league.spec, "game": league.game, "shapes": saved.shapes | league.shapes}
+    return saved.model_copy(update=new)
 
 
 def _fixed_parts(saved: SavedLeague, setup: Setup) -> Iterator[tuple[str, object, object]]:
@@ -86,17 +85,8 @@ def _fixed_parts(saved: SavedLeague, setup: Setup) -> Iterator[tuple[str, object
                 player.checkpoint.source,
             )
         if shape:
-            stored = _with_later_fields(shape)
             for field, value in _shape(player).items():
-                yield f"{path}.{field}", stored[field], value
-
-
-def _with_later_fields(shape: dict[str, Any]) -> dict[str, Any]:
-    """A field that was added after the store was written had its default there."""
-    networks = [
-        NetworkSpec.model_validate(own).model_dump(mode="json") for own in shape["networks"]
-    ]
-    return _shape(PlayerSpec(name="any")) | shape | {"networks": networks}
+                yield f"{path}.{field}", shape[field], value
 
 
 def _nature(*, learns: bool) -> str:

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from kubeleague.games.user_code import Trust
+from kubeleague.league.training_periods import changes_since
 from kubeleague.runtime.coordinator.coordinator import Coordinator
 from kubeleague.runtime.coordinator.imports import import_players
 from kubeleague.runtime.coordinator.resuming import resume
@@ -68,7 +69,12 @@ class LocalRun:
         self._identity = WriterId.of_this_process()
         if not take_over:
             refuse_if_in_use(record, self.store, self._identity)
-        state = resume(self.setup, record, reader).state
+        saved = resume(self.setup, record, reader)
+        state, periods = saved.state, saved.training
+        is_recorded = periods and periods[-1].changes is not None
+        self.changed_settings = [*changes_since(periods, self.setup.spec)] if is_recorded else []
+        """The paths of those that differ from the last that trained this league."""
+
         self.steps_before = state.steps
         self.restarts_ratings = state.is_rated_in_another_game(self.setup.spec.game)
         as_stored = state.model_dump()

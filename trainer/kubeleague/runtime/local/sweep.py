@@ -12,7 +12,7 @@ from kubeleague.runtime.local.supervision import Interrupted
 from kubeleague.runtime.local.tournament import LocalTournament
 from kubeleague.runtime.local.trial import Order, TrialProcess
 from kubeleague.runtime.local.user_sources import UserSources
-from kubeleague.runtime.saved import open_league, saved_in
+from kubeleague.runtime.saved import checked_json, open_league, saved_in
 from kubeleague.runtime.saved_sweep import SavedSweep
 from kubeleague.runtime.signals import stop_requests
 from kubeleague.runtime.tournament.setup import TournamentSetup
@@ -196,7 +196,7 @@ class LocalSweep:
     def _save(self, ranking: Iterable[Standing] = (), *, closed: bool = False) -> SweepResult:
         result = judged(self.name, self._spec.objective, [*self._results.values()], ranking)
         saved = SavedSweep(**dict(result), adopted=self._adopted, tournaments=self._tournaments)
-        self._writer.commit(saved.model_dump(mode="json"), [], closed=closed)
+        self._writer.commit(checked_json(saved), [], closed=closed)
         self._saved_at = time.monotonic()
         return result
 

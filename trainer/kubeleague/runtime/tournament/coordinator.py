@@ -11,6 +11,7 @@ from kubeleague.runtime.coordinator.archive import CACHED_WEIGHTS
 from kubeleague.runtime.coordinator.desk import Desk
 from kubeleague.runtime.coordinator.speedometer import Speedometer
 from kubeleague.runtime.messages import HangResponse, Orders, Report
+from kubeleague.runtime.saved import checked_json
 from kubeleague.runtime.tournament.lookout import Lookout
 from kubeleague.runtime.tournament.saved import SavedTournament, admit, resume
 from kubeleague.runtime.tournament.setup import TournamentSetup
@@ -147,6 +148,6 @@ class TournamentCoordinator:
         self._save()
 
     def _save(self) -> None:
-        content, files = self._saved.model_dump(mode="json"), self._saved.state.files
+        content, files = checked_json(self._saved), self._saved.state.files
         self._record = self._store.commit(content, files, closed=self._stage != "playing")
         self._saved_at = self._clock()

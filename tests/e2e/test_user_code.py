@@ -57,6 +57,9 @@ def test_a_games_exception_or_hang_is_named(cluster, league):
     assert "the game python:broken:make has made no progress in 5 s" in message
     assert 'broken.py", line 6, in step' in message
 
+    league.edit(actors={"stallSeconds": 3600}, stop={"seconds": 1})
+    assert "stop.seconds has passed" in ready(league.await_phase("Failed"))["message"]
+
 
 def test_an_image_built_on_the_trainers(league):
     league.apply(

@@ -52,6 +52,13 @@ def test_its_tournament_and_its_sweep_go_on(kubeleague, folder):
     assert "Running 0 of 1 trials" in run("sweep")
 
 
+@pytest.mark.parametrize(("told", "status"), [("false", 0), ("true", 2)])
+def test_networks_from_before_seat_input_count_as_not_told(kubeleague, tmp_path, told, status):
+    shutil.copytree(RELEASED / "88c8502", tmp_path, dirs_exist_ok=True)
+    edit = f"--set=spec.players.0.model.seatInput={told}"
+    assert kubeleague("run", "league.json", "--store=league", "--serial", edit)[0] == status
+
+
 def raw(store):
     return json.loads(max(store.glob("records/*")).read_text())["content"]
 

@@ -74,7 +74,7 @@ def _upgrade_league(content: Json) -> None:
     upgrade_ratings(state, GameSpec.model_validate(content["spec"]["game"]), rules)
     content["state"] = state.model_dump(mode="json")
     for shape in content["shapes"].values():
-        shape.setdefault("model.seatInput", None)
+        shape.setdefault("model.seatInput", False)
         for model in filter(None, (network["model"] for network in shape["networks"])):
             model.setdefault("seatInput", None)
     # Its `spec` is the last that was applied, which may have trained nothing.

@@ -52,7 +52,7 @@ def carry_on(setup: Setup, saved: SavedLeague | None, address: str) -> SavedLeag
     if saved.game.outline() != setup.game.outline():
         problem = "its seats, spaces, sides or outcome are not those in the store"
         raise InputError(f"spec.game: {problem} {address}")
-    new = {"spec": league.spec, "game": league.game, "shapes": saved.shapes | league.shapes}
+    new = {"spec": league.spec, "game": league.game, "shapes": league.shapes | saved.shapes}
     return saved.model_copy(update=new)
 
 
@@ -86,7 +86,9 @@ def _fixed_parts(saved: SavedLeague, setup: Setup) -> Iterator[tuple[str, object
             )
         if shape:
             for field, value in _shape(player).items():
-                yield f"{path}.{field}", shape[field], value
+                # By default, a network that exists stays as it is.
+                if not (field == "model.seatInput" and value is None):
+                    yield f"{path}.{field}", shape[field], value
 
 
 def _nature(*, learns: bool) -> str:

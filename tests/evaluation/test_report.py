@@ -32,6 +32,7 @@ def test_a_leagues_report_draws_every_chart_with_no_network(kubeleague, tmp_path
     assert texts(page, "h2") == [
         "Leaderboard",
         "Strength",
+        "Settings",
         "Who trained against whom",
         "Learning curves",
         "Results by side",
@@ -50,7 +51,7 @@ def test_a_thousand_players_are_grouped(kubeleague, trained_store, tmp_path, vis
     large_league(trained_store, tmp_path / "store", snapshots=1000)
     assert kubeleague("report", "store", "--replays=0")[0] == 0
     page = visit(tmp_path / "small-report.html")
-    assert len(texts(page, "tr")) == 1003
+    assert len(texts(page, "tr")) == 1003 + 2  # The leaderboard, and the settings.
     assert all(marks for _, marks in page.execute_script(DRAWN))
     assert "main@1 to 34" in texts(page, ".ytick")
 

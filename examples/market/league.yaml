@@ -17,17 +17,24 @@ spec:
       sides: [seller_0]
       model: {hidden: []}
       ppo:
+        batchSize: 1024
+        minibatchSize: 256
         learningRate: 0.04
         learningRateSchedule: {to: 0, steps: 800000}
+        epochs: 1
       opponents: {strategy: live}
     - name: east
       sides: [seller_1]
       model: {hidden: []}
       ppo:
+        batchSize: 1024
+        minibatchSize: 256
         learningRate: 0.04
         learningRateSchedule: {to: 0, steps: 800000}
+        epochs: 1
       opponents: {strategy: live}
   evaluation: {everySteps: 200000, greedy: true}
   stop: {steps: 800000}
+  actors: {matches: 256}
   # On a cluster: kubectl create configmap market --from-file examples/market/market.py
   code: {configMap: market}

@@ -118,8 +118,9 @@ def test_it_meets_a_ppo_player_is_rated_and_trains_on_in_a_second_run(tmp_path):
     ppo = "{name: ppo, model: {hidden: [8]}, ppo: {batchSize: 512}, opponents: {strategy: live}}"
     players = evolving("{matches: 8}", more="snapshot: {everySteps: 15000}")[:-1] + f", {ppo}]"
     train(tmp_path, players, "spec.evaluation.matches=0", "spec.stop.steps=20000")
-    result = train(tmp_path, players, "spec.evaluation.matches=0", "spec.stop.steps=90000")
-    assert next(row.rating for row in result.standings if row.name == "main") > 1550
+    train(tmp_path, players, "spec.evaluation.matches=0", "spec.stop.steps=90000")
+    assert versus(tmp_path, "main", "random", 2000, greedy=False, seed=0).interval[0] > 0.53
+    assert next(row for row in saved(tmp_path).standings() if row.name == "main").rating
     assert saved(tmp_path).state.payoffs.matches("main", "ppo") > 100
     with pytest.raises(InputError, match=r"players\[0\].cmaes: .* made with CMA-ES"):
         train(tmp_path, "spec.players.0.model={hidden: []}")

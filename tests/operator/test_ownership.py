@@ -36,7 +36,7 @@ def test_a_claim_grows_while_pods_fail_and_never_shrinks():
     world = World(backoffLimit=0).train()
     world.exit(world.pod_of("coordinator"), 1, "No space left on device").settle()
     requests = world.others[CLAIM]["spec"]["resources"]["requests"]
-    world.edit(store={"volume": {"size": "1Ti"}}).settle()
+    world.edit(store={"volume": {"size": "1Ti"}}).step()
     assert requests == {"storage": "1Ti"}
     world.edit(store={"volume": {"size": "900Gi"}}).settle()
     assert requests == {"storage": "1Ti"}

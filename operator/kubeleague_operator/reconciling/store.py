@@ -1,6 +1,6 @@
 """Watches over a run's store: its claim, whether it is still there, and whether it is filling."""
 
-from kubeleague.errors import InputError
+from kubeleague.spec.placement import RunSpec
 from kubeleague.spec.progress import Progress
 from kubeleague.spec.status import Epoch, KnownStore
 from kubeleague_operator.children.claim import (
@@ -42,10 +42,12 @@ def update_claim(run: LiveRun, seen: Observation, plan: Plan) -> None:
         return
     # A claim cannot shrink again, so only an accepted edit grows it. But a coordinator whose disk
     # is full cannot accept any.
-    is_full = isinstance(seen.report, Outage) and not isinstance(run.spec, InputError)
-    spec = run.spec if is_full else run.fallback or run.accepted
-    volume = None if spec is None or isinstance(spec, InputError) else managed_volume(spec.store)
-    deletes = may_delete_store(run, plan.status.epoch)
+    epoch, spec = plan.status.epoch, run.fallback or run.accepted
+    is_accepted = epoch and epoch.spec == run.fields and not epoch.fallback
+    if isinstance(run.spec, RunSpec) and (is_accepted or isinstance(seen.report, Outage)):
+        spec = run.spec
+    volume = managed_volume(spec.store) if spec else None
+    deletes = may_delete_store(run, epoch)
     changes = claim_changes(run.owner, seen.claim, volume.size if volume else "0", deletes)
     plan.changes += [Change(seen.claim, pointer, value) for pointer, value in changes.items()]
 

@@ -68,6 +68,7 @@ def test_standings_as_json(kubeleague, trained_store):
         "best",
         "warnings",
         "players",
+        "training",
     ]
     assert (standings["best"], standings["warnings"]) == (
         saved(trained_store).find("best").name,

@@ -72,9 +72,8 @@ def test_a_guest_may_be_tied_to_one_of_its_sides(trained_store, tmp_path):
 @pytest.mark.s3
 def test_a_bucket_is_read_with_the_keys_of_the_players_own_secret(bucket, tmp_path, monkeypatch):
     train(bucket, BRIEFLY)
-    monkeypatch.setenv(
-        f"{secret_prefix('s')}AWS_SECRET_ACCESS_KEY", os.environ["AWS_SECRET_ACCESS_KEY"]
-    )
+    for name in ("AWS_ENDPOINT", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
+        monkeypatch.setenv(secret_prefix("s") + name, os.environ[name])
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "that of another bucket")
     train(tmp_path, with_guest(f"checkpoint: {{store: '{bucket}', secretName: s}}"), BRIEFLY)
     assert "guest" in saved(tmp_path).state.frozen

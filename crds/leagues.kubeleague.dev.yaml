@@ -1676,6 +1676,10 @@ spec:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                     description: The spec to go back to, until the epoch of an edit has made progress.
+                  isUntried:
+                    description: 'Whether an edit has changed the spec, and nothing has been trained under
+                      it yet. Default: `false`.'
+                    type: boolean
                   refused:
                     description: An edit that the game or the store could not take, or whose epoch failed.
                     properties:

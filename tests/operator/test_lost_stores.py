@@ -51,8 +51,7 @@ def test_a_deleted_claim_is_told_of_and_then_stops_the_league(claim):
     assert (world.conditions["Failed"], world.live_pods) == ("StoreLost", [])
     assert claim not in world.others
 
-    del kept["metadata"]["deletionTimestamp"]
-    world.others[claim] = kept
+    world.others[claim] = kept | {"metadata": {"name": "c4-store"}}
     world.edit(suspend=True).settle().edit(suspend=False).train()
     assert world.conditions == {"Ready": "Training"}
 

@@ -75,6 +75,18 @@ def test_an_edit_whose_epoch_fails_is_taken_back(report, role, status):
     assert "EditRefused" not in world.edit(image="mended:1").settle().conditions
 
 
+@pytest.mark.parametrize(
+    "edit", [{"learners": {"resources": {"limits": {"memory": "50Mi"}}}}, {"seed": 1}]
+)
+@pytest.mark.parametrize("has_trained", [False, True])
+def test_a_league_that_an_edit_fails_does_not_expire(edit, has_trained):
+    world = World(backoffLimit=0, **DISPOSABLE).train().edit(**edit).train()
+    world.train(progress(updates=1 + has_trained))
+    world.exit(world.pod_of("learner"), 137, reason="OOMKilled").settle()
+    assert (world.status.phase, expires(world)) == ("Failed", has_trained)
+    assert expires(world.edit(ttlSecondsAfterFinished=1).settle())
+
+
 def test_resuming_tries_a_refused_edit_again():
     world = World().train().edit(image="new:1").train(progress(steps_per_second=0))
     world.exit(world.pod_of("coordinator"), 2, "a wrong key").train()

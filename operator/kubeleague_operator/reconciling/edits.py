@@ -10,7 +10,7 @@ from kubeleague.errors import InputError
 from kubeleague.spec.league import LeagueSpec
 from kubeleague.spec.placement import RunSpec
 from kubeleague.spec.pods import TrainingSettings
-from kubeleague.spec.status import Epoch, Phase, RefusedEdit
+from kubeleague.spec.status import Epoch, Phase, RefusedEdit, RunStatus
 from kubeleague_operator.digest import digest
 from kubeleague_operator.reconciling.state import LiveRun
 
@@ -83,6 +83,19 @@ def refusal(run: LiveRun, epoch: Epoch | None) -> str | None:
         return str(run.spec)
     refused = epoch.refused
     return refused.message if refused and refused.digest == _refusal_digest(run.spec) else None
+
+
+def is_untried(run: LiveRun, after: RunStatus) -> bool:
+    """Whether a failure would now be an edit's doing. Such a failure must not cost the store."""
+    before, old, new = run.status, run.status.epoch, after.epoch
+    if not (old and new and new.store and run.accepted) or after.phase == "Succeeded":
+        return False
+    if new.spec != old.spec and new.spec == run.fields and isinstance(run.spec, RunSpec):
+        # Whoever edits only the cleaning up of a Failed run wants it cleaned up.
+        is_new = _edit_between(run.accepted, run.spec, "Failed") is Edit.NEW_EPOCH
+        return is_new or (old.is_untried and before.phase != "Failed")
+    is_ready = all(own.conditions[0].status == "True" for own in (before, after))
+    return old.is_untried and not (is_ready and after.updates > before.updates > 0)
 
 
 def refused_edit(spec: RunSpec, message: str) -> RefusedEdit:

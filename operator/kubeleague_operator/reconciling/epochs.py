@@ -22,6 +22,7 @@ def start_epoch(plan: Plan, spec: RunSpec, defaults: PodDefaults, why: str) -> V
     if last:
         status.epoch.spec, status.epoch.fallback = last.spec, last.fallback
         status.epoch.refused, status.epoch.store = last.refused, last.store
+        status.epoch.is_untried = last.is_untried
     status.phase = "Pending"
     status.steps_per_second = 0
     message = f"epoch {status.epoch.number} starts: {why}"
@@ -43,7 +44,7 @@ def try_users_spec(
     epoch = plan.status.epoch
     assert epoch is not None
     # There is nothing to go back to if the last spec has failed, or has never run.
-    has_run = run.status.phase != "Failed" and run.status.applied_generation is not None
+    has_run = run.status.phase != "Failed" and epoch.store is not None
     if has_run and run.accepted and epoch.spec != run.fields:
         epoch.fallback = epoch.fallback or epoch.spec
     epoch.spec, epoch.refused = run.fields, None

@@ -8,7 +8,7 @@ from kubeleague.spec.status import Epoch, KnownStore
 from kubeleague_operator.children.claim import location_of
 from kubeleague_operator.children.live_pod import LivePod
 from kubeleague_operator.children.pods import PodDefaults
-from kubeleague_operator.reconciling.edits import Edit, refusal, waiting_edit
+from kubeleague_operator.reconciling.edits import Edit, is_untried, refusal, waiting_edit
 from kubeleague_operator.reconciling.epochs import fall_back, restart, try_users_spec
 from kubeleague_operator.reconciling.failures import (
     clear_ended_workers,
@@ -74,6 +74,8 @@ def reconcile(run: LiveRun, seen: Observation, defaults: PodDefaults, now: datet
 
     if verdict := _decide(run, seen, defaults, now, plan):
         record(verdict, plan.status, now)
+    if plan.status.epoch:
+        plan.status.epoch.is_untried = is_untried(run, plan.status)
     update_claim(run, seen, plan)
     record_refusal(refusal(run, plan.status.epoch), plan.status, now)
     record_warning(STORE_AT_RISK, risk_to_store(run, seen), plan.status, now)

@@ -1,6 +1,11 @@
 """Keeps the children that pods depend on: token, Service, NetworkPolicy and claim."""
 
-from kubeleague_operator.children.claim import build_claim, managed_volume, may_use_claim
+from kubeleague_operator.children.claim import (
+    build_claim,
+    known_store,
+    managed_volume,
+    may_use_claim,
+)
 from kubeleague_operator.children.network_policy import build_network_policy
 from kubeleague_operator.children.service import build_service
 from kubeleague_operator.children.token import build_secret
@@ -26,7 +31,10 @@ def keep_support(this: Pass) -> Verdict | None:
     taken = [child for child in (seen.secret, seen.service) if child and not owner.owns(child)]
     # A coordinator that has the claim mounted keeps it, even if someone has deleted it.
     if volume and seen.claim and not this.coordinator and not may_use_claim(owner, seen.claim):
-        taken.append(seen.claim)
+        # A claim that was restored lacks the labels. The coordinator checks that it has the store.
+        known = known_store(owner, this.spec.store, this.epoch)
+        if not (known and known.id) or seen.claim["metadata"].get("ownerReferences"):
+            taken.append(seen.claim)
     if taken:
         plan.look_again_in(_NAME_POLL_SECONDS)
         kind, name = taken[0]["kind"], taken[0]["metadata"]["name"]

@@ -67,6 +67,9 @@ class Epoch(Data):
     fallback: FreeForm | None = None
     """The spec to go back to, until the epoch of an edit has made progress."""
 
+    is_untried: bool = False
+    """Whether an edit has changed the spec, and nothing has been trained under it yet."""
+
     refused: RefusedEdit | None = None
     store: KnownStore | None = None
 

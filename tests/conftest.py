@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import torch
 from hypothesis import settings
 
 from kubeleague.cli.main import main
@@ -24,6 +25,12 @@ def pytest_collection_modifyitems(config, items):
 
 def pytest_addoption(parser):
     parser.addoption("--require-servers", action="store_true", help="never skip for a server")
+
+
+@pytest.fixture(autouse=True)
+def seeded_torch():
+    """Otherwise a test's draws would depend on which tests its worker ran before."""
+    torch.manual_seed(0)
 
 
 @pytest.fixture(scope="session")

@@ -170,7 +170,8 @@ def test_changing_the_values_unit_changes_no_prediction():
     features, seats, head = torch.randn(5, 16), torch.zeros(5), network.value
     before = head.to_returns(network.heads(features, {}, seats)[1])
     head.rescale(torch.tensor(20.0))
-    torch.testing.assert_close(head.to_returns(network.heads(features, {}, seats)[1]), before)
+    after = head.to_returns(network.heads(features, {}, seats)[1])
+    torch.testing.assert_close(after.float(), before.float())  # The weights are float32.
 
 
 def test_weights_that_are_not_finite_end_the_training():

@@ -193,9 +193,8 @@ spec:
                     minimum: 1
                     type: integer
                     description: 'The most matches that one actor plays at once, in a local run too. Default:
-                      for a batched game 512, or 1024 with a larger `ppo.batchSize`; 128 for a PettingZoo
-                      game of turns; and 64 for others and in a Tournament. Fewer where many seats move
-                      or the batch is small.'
+                      for a batched game 1024; 128 for a PettingZoo game of turns; and 64 for others and
+                      in a Tournament. Fewer where many seats move or the batch is small.'
                     format: int64
                   stallSeconds:
                     description: 'How long an actor may take to build its games, or to step each of them

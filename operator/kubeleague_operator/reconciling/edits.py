@@ -86,7 +86,7 @@ def refusal(run: LiveRun, epoch: Epoch | None) -> str | None:
 
 
 def is_untried(run: LiveRun, after: RunStatus) -> bool:
-    """Whether a failure would now be an edit's doing. Such a failure must not cost the store."""
+    """Whether the spec was edited and has not trained since. The run then does not expire."""
     before, old, new = run.status, run.status.epoch, after.epoch
     if not (old and new and new.store and run.accepted) or after.phase == "Succeeded":
         return False

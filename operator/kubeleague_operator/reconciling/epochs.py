@@ -32,7 +32,7 @@ def start_epoch(plan: Plan, spec: RunSpec, defaults: PodDefaults, why: str) -> V
 
 
 def restart(plan: Plan, spec: RunSpec, defaults: PodDefaults, why: str) -> Verdict:
-    """An epoch that owes nothing to earlier failures."""
+    """Starts an epoch, and sets the counts of failures and updates back to 0."""
     plan.status.failures = plan.status.updates = 0
     return start_epoch(plan, spec, defaults, why)
 

@@ -30,7 +30,7 @@ def is_cooperative(play: RandomPlay, seats: Sequence[int]) -> bool:
             return False
     returns, lengths = np.array([own.sum(0) for own in rewards]), np.array([*map(len, rewards)])
     if np.ptp(returns, axis=1).max() <= _ROUNDING * np.abs(returns).max():
-        # If all matches also end alike, random play may only never have decided a contest.
+        # Returns that never vary prove nothing: random play may never decide a contest.
         return bool(np.ptp(returns[:, 0]) > _ROUNDING * np.abs(returns).max())
     if 0 < returns.any(1).mean() <= _RARE_SHARE and all(map(_pays_all_or_none, rewards)):
         return True

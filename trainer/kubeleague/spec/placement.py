@@ -73,7 +73,7 @@ class ActorsSpec(PodsSpec):
 
     matches: int | None = Field(None, ge=1, le=65536)
     """The most matches that one actor plays at once, in a local run too. Default: for a
-    batched game 512, or 1024 with a larger `ppo.batchSize`; 128 for a PettingZoo game of turns;
+    batched game 1024; 128 for a PettingZoo game of turns;
     and 64 for others and in a Tournament. Fewer where many seats move or the batch is small."""
 
     stall_seconds: int = Field(STALL_SECONDS, ge=1, le=86400)

@@ -821,15 +821,55 @@ spec:
                     x-kubernetes-preserve-unknown-fields: true
                     description: The last accepted spec, from which the operator reconciles.
                   fallback:
+                    description: What to go back to if an edit fails. It is kept until the edited spec
+                      has trained.
+                    properties:
+                      spec:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The spec before the edit. It is left out if it had failed, or had
+                          never trained.
+                      store:
+                        description: The store that a coordinator has opened. Every later one must find
+                          it again.
+                        properties:
+                          location:
+                            description: Its claim or its URL.
+                            type: string
+                          id:
+                            description: Tells it from another store in the same place.
+                            type: string
+                          stepsFound:
+                            description: 'The steps that it held when this resource first opened it. Default:
+                              `0`.'
+                            type: integer
+                            format: int64
+                        required: &id002
+                        - location
+                        type: object
+                      updates:
+                        description: 'The updates at the last look, if the pods of the edited spec were
+                          ready then. Default: `0`.'
+                        type: integer
+                        format: int64
+                      wait:
+                        description: What keeps the pods of an edit from training.
+                        properties:
+                          reason:
+                            description: That of the condition `Ready`.
+                            type: string
+                          since:
+                            description: When the operator first saw that reason.
+                            format: date-time
+                            type: string
+                        required:
+                        - reason
+                        - since
+                        type: object
                     type: object
-                    x-kubernetes-preserve-unknown-fields: true
-                    description: The spec to go back to, until the epoch of an edit has made progress.
-                  isUntried:
-                    description: 'Whether an edit has changed the spec, and nothing has been trained under
-                      it yet. Default: `false`.'
-                    type: boolean
                   refused:
-                    description: An edit that the game or the store could not take, or whose epoch failed.
+                    description: An edit that the game or the store could not take, or whose pods could
+                      not train.
                     properties:
                       digest:
                         description: Stands for the edited spec.
@@ -837,6 +877,10 @@ spec:
                       message:
                         description: Why it was refused.
                         type: string
+                      wasUndone:
+                        description: 'Whether it had been accepted. The coordinator is then not offered
+                          it again. Default: `false`.'
+                        type: boolean
                     required:
                     - digest
                     - message
@@ -856,8 +900,7 @@ spec:
                           `0`.'
                         type: integer
                         format: int64
-                    required:
-                    - location
+                    required: *id002
                     type: object
                   code:
                     type: string

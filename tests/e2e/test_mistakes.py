@@ -50,6 +50,13 @@ def test_a_lost_actor_is_replaced_while_an_edit_is_invalid(cluster, league):
     assert "mcst:9" in ready(await_more_steps(league))["message"]
 
 
+def test_an_edit_whose_pods_cannot_start_is_undone(league):
+    league.edit(evaluation={"opponents": None}, image="NO:such:image")
+    assert "NO:such:image" in ready(await_more_steps(league))["message"]
+    league.edit(image=None)
+    league.await_reason("Training")
+
+
 def test_a_finished_league_with_an_invalid_edit_can_still_retain_its_store(league):
     league.edit(evaluation={"opponents": None}, stop={"steps": 1}, ttlSecondsAfterFinished=None)
     league.await_phase("Succeeded")

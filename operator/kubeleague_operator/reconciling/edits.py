@@ -1,7 +1,8 @@
 """How an edit is taken up: at once, by the running coordinator, or by a new epoch.
 
 A run is always reconciled from the spec in `status.epoch`. An edit replaces that spec only once it
-is accepted, so one that is refused changes nothing but a condition.
+is accepted, so one that is refused changes nothing but a condition. The spec before an accepted
+edit is kept as a fallback until the edit has trained.
 """
 
 from enum import Enum, auto
@@ -10,7 +11,7 @@ from kubeleague.errors import InputError
 from kubeleague.spec.league import LeagueSpec
 from kubeleague.spec.placement import RunSpec
 from kubeleague.spec.pods import TrainingSettings
-from kubeleague.spec.status import Epoch, Phase, RefusedEdit, RunStatus
+from kubeleague.spec.status import Epoch, Fallback, Phase, RefusedEdit
 from kubeleague_operator.digest import digest
 from kubeleague_operator.reconciling.state import LiveRun
 
@@ -31,16 +32,20 @@ _TAKEN_UP_BY_A_LEAGUE = (
 _NO_CURE_FOR_A_FAILURE = ("suspend", "ttlSecondsAfterFinished", "store.retain")
 # A refused edit is not tried again for these, or an autoscaler would keep restarting the pods.
 _NO_CURE_FOR_A_REFUSAL = (*_NO_CURE_FOR_A_FAILURE, "actors.replicas")
+# These change neither what a pod is nor what it does, so an edit of them needs no fallback.
+_SAFE_TO_EDIT = (
+    *_NO_CURE_FOR_A_REFUSAL,
+    "backoffLimit",
+    "store.volume.size",
+    "store.volume.storageClassName",
+)
 # An edit to any other field, a later release's too, starts a new epoch.
 _TAKEN_UP_WITHIN_AN_EPOCH = (
-    *_NO_CURE_FOR_A_REFUSAL,
+    *_SAFE_TO_EDIT,
     "actors.resources",
     "actors.podTemplate",
     "learners.resources",
     "learners.podTemplate",
-    "backoffLimit",
-    "store.volume.size",
-    "store.volume.storageClassName",
 )
 
 
@@ -52,7 +57,7 @@ class Edit(Enum):
     """The running coordinator accepts or refuses it."""
 
     NEW_EPOCH = auto()
-    """A new epoch tries it. If that fails, the run goes back to the spec that it had."""
+    """A new epoch tries it."""
 
 
 def waiting_edit(run: LiveRun) -> Edit | None:
@@ -65,8 +70,10 @@ def waiting_edit(run: LiveRun) -> Edit | None:
         is_seen = epoch and run.generation == run.status.observed_generation
         return Edit.AT_ONCE if is_seen else Edit.NEW_EPOCH
     edit = _edit_between(accepted, spec, run.status.phase)
+    if not (epoch and epoch.refused and refusal(run, epoch)):
+        return edit
     # A coordinator keeps trying a live edit at no cost, and what it lacked may turn up.
-    return edit if edit is Edit.LIVE or not refusal(run, epoch) else None
+    return edit if edit is Edit.LIVE and not epoch.refused.was_undone else None
 
 
 def live_edit(run: LiveRun) -> RunSpec | None:
@@ -85,25 +92,43 @@ def refusal(run: LiveRun, epoch: Epoch | None) -> str | None:
     return refused.message if refused and refused.digest == _refusal_digest(run.spec) else None
 
 
-def is_untried(run: LiveRun, after: RunStatus) -> bool:
-    """Whether the spec was edited and has not trained since. The run then does not expire."""
-    before, old, new = run.status, run.status.epoch, after.epoch
-    if not (old and new and new.store and run.accepted) or after.phase == "Succeeded":
-        return False
-    if new.spec != old.spec and new.spec == run.fields and isinstance(run.spec, RunSpec):
-        # Whoever edits only the cleaning up of a Failed run wants it cleaned up.
-        is_new = _edit_between(run.accepted, run.spec, "Failed") is Edit.NEW_EPOCH
-        return is_new or (old.is_untried and before.phase != "Failed")
-    is_ready = all(own.conditions[0].status == "True" for own in (before, after))
-    return old.is_untried and not (is_ready and after.updates > before.updates > 0)
+def accept(run: LiveRun, spec: RunSpec, epoch: Epoch) -> None:
+    """Makes the user's `spec` the accepted one, with a fallback if it may cause a failure."""
+    has_store = epoch.store is not None or run.status.steps > 0
+    if has_store and _may_fail(run, spec):
+        epoch.fallback = _fallback_for(run, spec, epoch)
+    epoch.spec, epoch.refused = run.fields, None
 
 
-def refused_edit(spec: RunSpec, message: str) -> RefusedEdit:
-    return RefusedEdit(digest=_refusal_digest(spec), message=message)
+def refused_edit(spec: RunSpec, message: str, *, was_undone: bool = False) -> RefusedEdit:
+    return RefusedEdit(digest=_refusal_digest(spec), message=message, was_undone=was_undone)
 
 
 def settings_of(spec: RunSpec) -> TrainingSettings:
     return TrainingSettings(spec=spec.training_settings())
+
+
+def _may_fail(run: LiveRun, spec: RunSpec) -> bool:
+    if run.accepted is None:
+        return True
+    if run.status.phase in ("Failed", "Succeeded"):
+        # Only a new epoch gives such a run pods again.
+        return _edit_between(run.accepted, spec, run.status.phase) is Edit.NEW_EPOCH
+    return not _run_alike(run.accepted, spec)
+
+
+def _fallback_for(run: LiveRun, spec: RunSpec, epoch: Epoch) -> Fallback | None:
+    """Edits that follow each other share one fallback. None if `spec` undoes them all."""
+    works = run.status.phase != "Failed" and run.status.steps > 0
+    kept = epoch.fallback or Fallback(spec=epoch.spec if works else None, store=epoch.store)
+    earlier = run.validated(kept.spec)
+    if earlier and _run_alike(earlier, spec):
+        return None
+    return Fallback(spec=kept.spec, store=kept.store)
+
+
+def _run_alike(one: RunSpec, other: RunSpec) -> bool:
+    return digest(one, _SAFE_TO_EDIT) == digest(other, _SAFE_TO_EDIT)
 
 
 def _edit_between(accepted: RunSpec, spec: RunSpec, phase: Phase) -> Edit:

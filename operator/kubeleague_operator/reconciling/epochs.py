@@ -1,11 +1,11 @@
-"""Starts an epoch: under the same spec, under an edit, or under the spec before a failed edit."""
+"""Starts an epoch: under the same spec, or under an edit."""
 
 from kubeleague.spec.placement import RunSpec
-from kubeleague.spec.status import Epoch
+from kubeleague.spec.status import Epoch, Fallback
 from kubeleague_operator.children.pods import PodDefaults
 from kubeleague_operator.events import Event
-from kubeleague_operator.reconciling.edits import refused_edit
-from kubeleague_operator.reconciling.state import LiveRun, Pass, Plan
+from kubeleague_operator.reconciling.edits import accept
+from kubeleague_operator.reconciling.state import LiveRun, Plan
 from kubeleague_operator.reconciling.verdict import Reason, Verdict
 
 
@@ -20,9 +20,10 @@ def start_epoch(plan: Plan, spec: RunSpec, defaults: PodDefaults, why: str) -> V
         },
     )
     if last:
-        status.epoch.spec, status.epoch.fallback = last.spec, last.fallback
-        status.epoch.refused, status.epoch.store = last.refused, last.store
-        status.epoch.is_untried = last.is_untried
+        status.epoch.spec, status.epoch.refused = last.spec, last.refused
+        status.epoch.store = last.store
+        if last.fallback:  # What was measured of the last epoch's pods is dropped.
+            status.epoch.fallback = Fallback(spec=last.fallback.spec, store=last.fallback.store)
     status.phase = "Pending"
     status.steps_per_second = 0
     message = f"epoch {status.epoch.number} starts: {why}"
@@ -41,23 +42,6 @@ def try_users_spec(
     run: LiveRun, spec: RunSpec, plan: Plan, defaults: PodDefaults, why: str
 ) -> Verdict:
     verdict = restart(plan, spec, defaults, why)
-    epoch = plan.status.epoch
-    assert epoch is not None
-    # There is nothing to go back to if the last spec has failed, or has never run.
-    has_run = run.status.phase != "Failed" and epoch.store is not None
-    if has_run and run.accepted and epoch.spec != run.fields:
-        epoch.fallback = epoch.fallback or epoch.spec
-    epoch.spec, epoch.refused = run.fields, None
-    if epoch.fallback == epoch.spec:
-        epoch.fallback = None
+    assert plan.status.epoch is not None
+    accept(run, spec, plan.status.epoch)
     return verdict
-
-
-def fall_back(this: Pass, fallback: RunSpec, failure: Verdict) -> Verdict:
-    epoch = this.epoch
-    assert epoch.fallback is not None
-    epoch.spec, epoch.fallback = epoch.fallback, None
-    refused = refused_edit(this.spec, failure.message)
-    # Where the two differ only in fields that cause no failure, the edit is not to blame.
-    epoch.refused = None if refused == refused_edit(fallback, failure.message) else refused
-    return restart(this.plan, fallback, this.defaults, "the edit is refused")

@@ -3,7 +3,7 @@
 import math
 from datetime import datetime
 
-from kubeleague.spec.status import RunStatus, Status
+from kubeleague.spec.status import Status
 from kubeleague_operator.api import Api
 from kubeleague_operator.reconciling.verdict import EDIT_REFUSED, verdict_of
 from kubeleague_operator.resources import Json, Key
@@ -13,8 +13,7 @@ def seconds_to_live(body: Json, status: Status, now: datetime) -> float:
     """Goes by the raw spec, since one that was invalid from the start has ended too."""
     # While an edit is open, the user's wishes are not known.
     is_seen = status.observed_generation == body["metadata"]["generation"]
-    is_untried = isinstance(status, RunStatus) and status.epoch and status.epoch.is_untried
-    if not is_seen or is_untried or verdict_of(status, EDIT_REFUSED):
+    if not is_seen or verdict_of(status, EDIT_REFUSED):
         return math.inf
     allowed: int | None = body["spec"].get("ttlSecondsAfterFinished")
     outcome = next((own for own in status.conditions if own.type in ("Complete", "Failed")), None)

@@ -28,7 +28,8 @@ def with_the_lost_marked(pods: list[LivePod], report: Report, status: RunStatus)
 
 def fail_on_bad_input(this: Pass) -> Verdict | None:
     for pod in sorted(this.pods, key=lambda pod: pod.role != "coordinator"):
-        if (ending := pod.ending) and ending.cause is Cause.BAD_INPUT:
+        is_wanted = pod.name not in this.plan.deletes
+        if is_wanted and (ending := pod.ending) and ending.cause is Cause.BAD_INPUT:
             return Verdict(Reason.BAD_INPUT, ending.message or ending.summary)
     return None
 
@@ -53,9 +54,10 @@ def replace_lost_coordinator(this: Pass) -> Verdict | None:
 
 
 def clear_ended_workers(this: Pass) -> Verdict | None:
-    """A pod is counted in the pass that deletes it, and so only once."""
+    """A pod is counted in the pass that deletes it, and so only once. One that an edit has made
+    outdated is not counted, or its crash would be blamed on that edit."""
     for pod in this.pods:
-        if pod.is_deleted or not (ending := pod.ending):
+        if pod.is_deleted or pod.name in this.plan.deletes or not (ending := pod.ending):
             continue
         if ending.cause is Cause.CRASHED and pod.attempt < this.epoch.counted_attempts:
             # Pods that crash of one cause are one failure, or four would leave no retry.

@@ -3,7 +3,7 @@
 from kubeleague.spec.progress import Progress
 from kubeleague.spec.tournament import TOO_FEW_ENTRANTS
 from kubeleague_operator.events import Event
-from kubeleague_operator.reconciling.edits import live_edit, refused_edit, settings_of
+from kubeleague_operator.reconciling.edits import accept, live_edit, refused_edit, settings_of
 from kubeleague_operator.reconciling.state import Pass
 from kubeleague_operator.reconciling.store import remember_store
 from kubeleague_operator.reconciling.verdict import Reason, Verdict
@@ -21,8 +21,6 @@ def record_progress(this: Pass) -> Verdict | None:
         return None
     is_settled = _follow_edit(this, progress)
     remember_store(this, progress)
-    if progress.steps_per_second or progress.stage == "finished":
-        this.epoch.fallback = None
     # A pod that runs but is not ready may be about to be reported lost.
     is_calm = is_settled and all(
         pod.is_ready for pod in this.pods if pod.running_since and pod.is_active
@@ -64,7 +62,8 @@ def _follow_edit(this: Pass, progress: Progress) -> bool:
     if progress.settings != digest:
         return False
     if edit:
-        this.spec, epoch.spec, epoch.refused = edit, run.fields, None
+        this.spec = edit
+        accept(run, edit, epoch)
         this.plan.events.append(Event("EditApplied", "the coordinator runs the edited spec"))
         status.updates = 0  # A player may have left, and its updates with it.
     if epoch.spec == run.fields:

@@ -4,19 +4,18 @@ from datetime import datetime
 
 from kubeleague.spec.placement import ResourcesSpec, RunSpec
 from kubeleague_operator.children.live_pod import Cause
-from kubeleague_operator.children.pods import PodDefaults, Slot, build_pod
+from kubeleague_operator.children.pods import Slot, build_pod
 from kubeleague_operator.children.service import build_service
 from kubeleague_operator.events import Event
-from kubeleague_operator.reconciling.state import LiveRun, Observation, Plan
+from kubeleague_operator.reconciling.state import Context
 from kubeleague_operator.reconciling.support import point_service
 
 # Before one that has crashed is replaced.
 _PAUSE_SECONDS = 30
 
 
-def keep_reader(
-    run: LiveRun, spec: RunSpec, seen: Observation, defaults: PodDefaults, now: datetime, plan: Plan
-) -> None:
+def keep_reader(this: Context, spec: RunSpec) -> None:
+    run, seen, now, plan = this.run, this.seen, this.now, this.plan
     owner, epoch = run.owner, plan.status.epoch
     assert epoch is not None
     if lease := _seconds_left(run.read_until, now):
@@ -41,7 +40,7 @@ def keep_reader(
             # The coordinator's podTemplate may be what gives access to the store.
             section = spec.coordinator.model_copy(update={"resources": ResourcesSpec()})
             slot = Slot("reader", 0, section, store=spec.store)
-            plan.creates.append(build_pod(owner, slot, epoch, defaults))
+            plan.creates.append(build_pod(owner, slot, epoch, this.defaults))
 
 
 def _seconds_left(until: str | None, now: datetime) -> float:

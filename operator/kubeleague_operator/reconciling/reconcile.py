@@ -4,18 +4,19 @@ from dataclasses import replace
 from datetime import datetime
 
 from kubeleague.spec.placement import RunSpec
-from kubeleague.spec.status import Epoch, KnownStore
+from kubeleague.spec.status import Epoch, Fallback, KnownStore
 from kubeleague_operator.children.claim import location_of
 from kubeleague_operator.children.live_pod import LivePod
 from kubeleague_operator.children.pods import PodDefaults
-from kubeleague_operator.reconciling.edits import Edit, is_untried, refusal, waiting_edit
-from kubeleague_operator.reconciling.epochs import fall_back, restart, try_users_spec
+from kubeleague_operator.reconciling.edits import Edit, accept, refusal, refused_edit, waiting_edit
+from kubeleague_operator.reconciling.epochs import restart, try_users_spec
 from kubeleague_operator.reconciling.failures import (
     clear_ended_workers,
     fail_on_bad_input,
     replace_lost_coordinator,
     with_the_lost_marked,
 )
+from kubeleague_operator.reconciling.fallback import failed_edit, judge_edit
 from kubeleague_operator.reconciling.progress import record_progress
 from kubeleague_operator.reconciling.reader import keep_reader
 from kubeleague_operator.reconciling.readiness import judge_readiness
@@ -25,7 +26,7 @@ from kubeleague_operator.reconciling.scaling import (
     remove_unwanted_pods,
     wait_for_old_coordinator,
 )
-from kubeleague_operator.reconciling.state import LiveRun, Observation, Pass, Plan
+from kubeleague_operator.reconciling.state import Context, LiveRun, Observation, Pass, Plan
 from kubeleague_operator.reconciling.store import risk_to_store, stop_if_store_is_lost, update_claim
 from kubeleague_operator.reconciling.support import keep_support
 from kubeleague_operator.reconciling.verdict import (
@@ -40,13 +41,13 @@ from kubeleague_operator.reconciling.verdict import (
     record_warning,
 )
 
-# The first step that has a verdict ends the pass.
-_STEPS = (
+# The steps for an epoch that is under way. The first that has a verdict ends the pass.
+_EPOCH_STEPS = (
     record_progress,
     stop_if_store_is_lost,
+    remove_unwanted_pods,
     fail_on_bad_input,
     replace_lost_coordinator,
-    remove_unwanted_pods,
     clear_ended_workers,
     keep_support,
     wait_for_old_coordinator,
@@ -72,73 +73,130 @@ def reconcile(run: LiveRun, seen: Observation, defaults: PodDefaults, now: datet
         if is_spent or epoch is None or pod.epoch != epoch.number:
             plan.delete(pod)
 
-    if verdict := _decide(run, seen, defaults, now, plan):
-        record(verdict, plan.status, now)
-    if plan.status.epoch:
-        plan.status.epoch.is_untried = is_untried(run, plan.status)
+    this = Context(run, seen, defaults, now, plan, risk_to_store(run, seen))
+    record(_decide(this), plan.status, now)
     update_claim(run, seen, plan)
-    record_refusal(refusal(run, plan.status.epoch), plan.status, now)
-    record_warning(STORE_AT_RISK, risk_to_store(run, seen), plan.status, now)
+    record_refusal(refusal(run, plan.status.epoch) or failed_edit(plan.status), plan.status, now)
+    record_warning(STORE_AT_RISK, this.store_risk, plan.status, now)
     if is_at_rest(plan.status) and not is_at_rest(run.status):
         plan.status.steps_per_second = 0
         plan.look_again_in(0)
     return plan
 
 
-def _decide(
-    run: LiveRun, seen: Observation, defaults: PodDefaults, now: datetime, plan: Plan
-) -> Verdict | None:
-    status, epoch, kind = plan.status, plan.status.epoch, run.owner.kind
-    users = run.spec if isinstance(run.spec, RunSpec) else None
-    spec, edit = run.accepted, waiting_edit(run)
-    if epoch and users and not refusal(run, epoch):
+def _decide(this: Context) -> Verdict:
+    """The first step that has a verdict ends the pass."""
+    steps = (
+        _take_edit_at_once,
+        _suspend,
+        _start_under_users_spec,
+        _wait_for_a_valid_spec,
+        _resume_under_accepted_spec,
+        _restart_on_new_code,
+        _stay_ended,
+        _run_epoch,
+    )
+    return next(verdict for step in steps if (verdict := step(this)))
+
+
+def _take_edit_at_once(this: Context) -> None:
+    run, status, epoch = this.run, this.plan.status, this.plan.status.epoch
+    if epoch is None or not isinstance(run.spec, RunSpec):
+        return
+    if not refusal(run, epoch):
         epoch.refused = None
-    if epoch and users and edit is Edit.AT_ONCE:
-        spec = _accept(run, users, epoch)
+    if waiting_edit(run) is not Edit.AT_ONCE:
+        return
+    if epoch.spec is None:
+        _adopt(run, run.spec, epoch)
+        return
+    fallback = epoch.fallback
+    accept(run, run.spec, epoch)
+    if epoch.fallback is not fallback:
+        status.failures = 0  # The pods that failed are replaced by those of the edit.
 
-    if run.suspend and (status.phase != "Succeeded" or edit is Edit.NEW_EPOCH):
-        if spec and status.phase == "Suspended":
-            keep_reader(run, spec, seen, defaults, now, plan)
-        return _SUSPENDED
-    # Resuming tries a refused edit again, since its cause may have been outside the spec.
-    is_resumed = status.phase == "Suspended"
-    if users and (is_resumed or edit is Edit.NEW_EPOCH):
-        why = "the spec changed" if epoch else f"the {kind} was applied"
-        why = f"the {kind} is resumed" if is_resumed and epoch else why
-        return try_users_spec(run, users, plan, defaults, why)
-    if epoch is None:
-        return Verdict(Reason.BAD_INPUT, str(run.spec))
-    if spec is None:
-        return last_verdict(status)
-    if is_resumed:
-        return restart(plan, spec, defaults, f"the {kind} is resumed")
 
-    epoch.code = epoch.code or seen.code
-    if status.phase == "Failed" and spec.code.config_map:
-        plan.look_again_in(_CODE_POLL_SECONDS)
-        if seen.code not in (None, epoch.code):
-            return restart(plan, spec, defaults, f"the ConfigMap {spec.code.config_map} changed")
-    if has_ended(status):
-        keep_reader(run, spec, seen, defaults, now, plan)
-        return last_verdict(status)
+def _adopt(run: LiveRun, spec: RunSpec, epoch: Epoch) -> None:
+    """Takes over an epoch from an operator that kept no spec, and no note of the store."""
+    status, last = run.status, last_verdict(run.status)
+    if status.steps:
+        epoch.store = KnownStore(location=location_of(run.owner, spec.store))
+    # Its pods were made from this spec, even if its coordinator has refused the settings.
+    epoch.spec = run.fields
+    if last and last.reason == Reason.EDIT_REFUSED:
+        epoch.refused = refused_edit(spec, last.message)
+    if epoch.refused or (status.phase == "Running" and status.applied_generation != run.generation):
+        epoch.fallback = Fallback()  # No later edit must go back to a spec that has not trained.
 
-    pods = with_the_lost_marked(run.pods_of_epoch(seen.pods), seen.report, status)
+
+def _suspend(this: Context) -> Verdict | None:
+    run, phase = this.run, this.run.status.phase
+    if not run.suspend or (phase == "Succeeded" and waiting_edit(run) is not Edit.NEW_EPOCH):
+        return None
+    if phase == "Suspended" and (spec := this.accepted):
+        keep_reader(this, spec)
+    return _SUSPENDED
+
+
+def _start_under_users_spec(this: Context) -> Verdict | None:
+    """Resuming tries a refused edit again, since its cause may have been outside the spec."""
+    run, kind, is_resumed = this.run, this.run.owner.kind, this.run.status.phase == "Suspended"
+    if not (isinstance(run.spec, RunSpec) and (is_resumed or waiting_edit(run) is Edit.NEW_EPOCH)):
+        return None
+    if run.status.epoch is None:
+        why = f"the {kind} was applied"
+    else:
+        why = f"the {kind} is resumed" if is_resumed else "the spec changed"
+    return try_users_spec(run, run.spec, this.plan, this.defaults, why)
+
+
+def _wait_for_a_valid_spec(this: Context) -> Verdict | None:
+    if this.accepted:
+        return None
+    last = last_verdict(this.run.status) if this.run.status.epoch else None
+    return last or Verdict(Reason.BAD_INPUT, str(this.run.spec))
+
+
+def _resume_under_accepted_spec(this: Context) -> Verdict | None:
+    if this.run.status.phase == "Suspended" and (spec := this.accepted):
+        return restart(this.plan, spec, this.defaults, f"the {this.run.owner.kind} is resumed")
+    return None
+
+
+def _restart_on_new_code(this: Context) -> Verdict | None:
+    spec, epoch = _spec_and_epoch(this)
+    epoch.code = epoch.code or this.seen.code
+    if this.run.status.phase != "Failed" or not (name := spec.code.config_map):
+        return None
+    this.plan.look_again_in(_CODE_POLL_SECONDS)
+    if this.seen.code in (None, epoch.code):
+        return None
+    return restart(this.plan, spec, this.defaults, f"the ConfigMap {name} changed")
+
+
+def _stay_ended(this: Context) -> Verdict | None:
+    if has_ended(this.run.status) and (spec := this.accepted):
+        keep_reader(this, spec)
+        return last_verdict(this.run.status)
+    return None
+
+
+def _run_epoch(context: Context) -> Verdict:
+    run, seen = context.run, context.seen
+    spec, epoch = _spec_and_epoch(context)
+    pods = with_the_lost_marked(run.pods_of_epoch(seen.pods), seen.report, run.status)
     # The status lacks the last attempt if the pass that made those pods was cut short.
     epoch.attempt = max([epoch.attempt, *(pod.attempt + 1 for pod in pods)])
-    this = Pass(run, spec, epoch, pods, seen, defaults, now, plan)
-    verdict = next(verdict for step in _STEPS if (verdict := step(this)))
-    is_edits_fault = verdict.is_failure and verdict.reason != Reason.STORE_LOST
-    if is_edits_fault and epoch.fallback and run.fallback:
-        return fall_back(this, run.fallback, verdict)
-    return verdict
+    this = Pass(**vars(context), spec=spec, epoch=epoch, pods=pods)
+    return judge_edit(this, next(verdict for step in _EPOCH_STEPS if (verdict := step(this))))
 
 
-def _accept(run: LiveRun, spec: RunSpec, epoch: Epoch) -> RunSpec:
-    # An operator that kept no spec kept no note of the store either.
-    if epoch.spec is None and run.status.steps:
-        epoch.store = KnownStore(location=location_of(run.owner, spec.store))
-    epoch.spec = run.fields
-    return spec
+def _spec_and_epoch(this: Context) -> tuple[RunSpec, Epoch]:
+    """For the steps after `_wait_for_a_valid_spec`."""
+    spec, epoch = this.accepted, this.plan.status.epoch
+    assert spec is not None
+    assert epoch is not None
+    return spec, epoch
 
 
 def coordinator_to_ask(run: LiveRun, pods: list[LivePod]) -> LivePod | None:

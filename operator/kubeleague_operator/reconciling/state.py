@@ -55,17 +55,14 @@ class LiveRun:
     @cached_property
     def accepted(self) -> RunSpec | None:
         """The spec to reconcile from."""
-        return self._kept(self.status.epoch.spec if self.status.epoch else None)
-
-    @cached_property
-    def fallback(self) -> RunSpec | None:
-        return self._kept(self.status.epoch.fallback if self.status.epoch else None)
+        return self.validated(self.status.epoch.spec if self.status.epoch else None)
 
     def pods_of_epoch(self, pods: list[LivePod]) -> list[LivePod]:
         number = self.status.epoch.number if self.status.epoch else None
         return [pod for pod in pods if self.owner.owns(pod.body) and pod.epoch == number]
 
-    def _kept(self, fields: Json | None) -> RunSpec | None:
+    def validated(self, fields: Json | None) -> RunSpec | None:
+        """A spec that the status keeps. None if there is none, or if it is no longer valid."""
         spec = fields and (self.spec if fields == self.fields else self._validated(fields))
         return spec if isinstance(spec, RunSpec) else None
 
@@ -136,10 +133,28 @@ class Plan:
 
 
 @dataclass
-class Pass:
-    """What the steps share, for a run with an epoch under way."""
+class Context:
+    """What the steps of a pass share, in any phase."""
 
     run: LiveRun
+    seen: Observation
+    defaults: PodDefaults
+    now: datetime
+    plan: Plan
+    store_risk: Verdict | None
+
+    @property
+    def accepted(self) -> RunSpec | None:
+        """Unlike `run.accepted`, it follows an edit that this pass has accepted."""
+        epoch = self.plan.status.epoch
+        is_edited = epoch is not None and epoch.spec == self.run.fields
+        return self.run.validated(self.run.fields) if is_edited else self.run.accepted
+
+
+@dataclass
+class Pass(Context):
+    """What the steps share, for a run with an epoch under way."""
+
     spec: RunSpec
     """The accepted one."""
 
@@ -149,10 +164,6 @@ class Pass:
     pods: list[LivePod]
     """This epoch's."""
 
-    seen: Observation
-    defaults: PodDefaults
-    now: datetime
-    plan: Plan
     backing_off: Verdict | None = None
     """Why a worker that has crashed is not replaced yet. It holds up no other."""
 

@@ -15,6 +15,7 @@ from kubeleague_operator.coordinator import Outage
 from kubeleague_operator.events import Event
 from kubeleague_operator.reconciling.state import Change, LiveRun, Observation, Pass, Plan
 from kubeleague_operator.reconciling.verdict import STORE_AT_RISK, Reason, Verdict, verdict_of
+from kubeleague_operator.resources import Json
 
 
 def remember_store(this: Pass, progress: Progress) -> None:
@@ -32,7 +33,7 @@ def remember_store(this: Pass, progress: Progress) -> None:
 
 def may_delete_store(run: LiveRun, epoch: Epoch | None) -> bool:
     """The user's present spec must say so, and so must every spec that the run may go by."""
-    specs = [run.fields, *filter(None, [epoch.spec, epoch.fallback] if epoch else [])]
+    specs = [run.fields, *filter(None, [epoch.spec if epoch else None, _fallback_spec(epoch)])]
     return all(spec.get("store", {}).get("retain") is False for spec in specs)
 
 
@@ -40,11 +41,12 @@ def update_claim(run: LiveRun, seen: Observation, plan: Plan) -> None:
     """Needs no pod: a full volume must be able to grow, and a finished store to be retained."""
     if not (seen.claim and may_use_claim(run.owner, seen.claim)):
         return
-    # A claim cannot shrink again, so only an accepted edit grows it. But a coordinator whose disk
-    # is full cannot accept any.
-    epoch, spec = plan.status.epoch, run.fallback or run.accepted
-    is_accepted = epoch and epoch.spec == run.fields and not epoch.fallback
-    if isinstance(run.spec, RunSpec) and (is_accepted or isinstance(seen.report, Outage)):
+    # A claim cannot shrink again, so only an edit that cannot be undone grows it. But a
+    # coordinator whose disk is full cannot train under any.
+    epoch = plan.status.epoch
+    fields = _fallback_spec(epoch) or (epoch.spec if epoch else None)
+    spec = run.validated(fields)
+    if isinstance(run.spec, RunSpec) and isinstance(seen.report, Outage):
         spec = run.spec
     volume = managed_volume(spec.store) if spec else None
     deletes = may_delete_store(run, epoch)
@@ -73,11 +75,15 @@ def risk_to_store(run: LiveRun, seen: Observation) -> Verdict | None:
 
 def stop_if_store_is_lost(this: Pass) -> Verdict | None:
     """Training goes on while a coordinator holds a deleted claim, so that it can be copied."""
-    risk, pod = risk_to_store(this.run, this.seen), this.coordinator
+    risk, pod = this.store_risk, this.coordinator
     if risk and risk.reason == Reason.CLAIM_DELETED:
         is_held = pod and pod.is_active and pod.running_since
         return None if is_held else _lost(this.owner, location_of(this.owner, this.spec.store))
     return risk if risk and risk.reason == Reason.STORE_LOST else None
+
+
+def _fallback_spec(epoch: Epoch | None) -> Json | None:
+    return epoch.fallback.spec if epoch and epoch.fallback else None
 
 
 def _lost(owner: Owner, location: str) -> Verdict:

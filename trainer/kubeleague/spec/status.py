@@ -33,13 +33,16 @@ class Condition(Data):
 
 
 class RefusedEdit(Data):
-    """An edit that the game or the store could not take, or whose epoch failed."""
+    """An edit that the game or the store could not take, or whose pods could not train."""
 
     digest: str
     """Stands for the edited spec."""
 
     message: str
     """Why it was refused."""
+
+    was_undone: bool = False
+    """Whether it had been accepted. The coordinator is then not offered it again."""
 
 
 class KnownStore(Data):
@@ -55,6 +58,30 @@ class KnownStore(Data):
     """The steps that it held when this resource first opened it."""
 
 
+class Wait(Data):
+    """What keeps the pods of an edit from training."""
+
+    reason: str
+    """That of the condition `Ready`."""
+
+    since: str = Field(json_schema_extra={"format": "date-time"})
+    """When the operator first saw that reason."""
+
+
+class Fallback(Data):
+    """What to go back to if an edit fails. It is kept until the edited spec has trained."""
+
+    spec: FreeForm | None = None
+    """The spec before the edit. It is left out if it had failed, or had never trained."""
+
+    store: KnownStore | None = None
+
+    updates: int = 0
+    """The updates at the last look, if the pods of the edited spec were ready then."""
+
+    wait: Wait | None = None
+
+
 class Epoch(Data):
     """The life of one coordinator pod. Each epoch has its own pods and resumes from the store."""
 
@@ -64,12 +91,7 @@ class Epoch(Data):
     spec: FreeForm | None = None
     """The last accepted spec, from which the operator reconciles."""
 
-    fallback: FreeForm | None = None
-    """The spec to go back to, until the epoch of an edit has made progress."""
-
-    is_untried: bool = False
-    """Whether an edit has changed the spec, and nothing has been trained under it yet."""
-
+    fallback: Fallback | None = None
     refused: RefusedEdit | None = None
     store: KnownStore | None = None
 

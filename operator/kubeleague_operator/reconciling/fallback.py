@@ -1,0 +1,118 @@
+"""Judges an accepted edit: it stays once it has trained, and is undone if it fails or is stuck."""
+
+from datetime import datetime, timedelta
+
+from kubeleague.spec.progress import Progress
+from kubeleague.spec.status import Fallback, RunStatus, Wait
+from kubeleague_operator.events import timestamp
+from kubeleague_operator.reconciling.edits import live_edit, refusal, refused_edit, settings_of
+from kubeleague_operator.reconciling.epochs import restart, try_users_spec
+from kubeleague_operator.reconciling.scaling import PODS_CREATED
+from kubeleague_operator.reconciling.state import Pass
+from kubeleague_operator.reconciling.verdict import Reason, Verdict, last_verdict
+
+# How long one cause may keep the pods of an edit from training. docs/cluster.md lists these.
+_DEADLINE_MINUTES = {
+    # A ConfigMap or a Secret may be applied just after the League.
+    Reason.CONFIG_MAP_MISSING: 2,
+    Reason.CONTAINER_NOT_CREATED: 2,
+    # A registry or an admission webhook may be down briefly.
+    Reason.IMAGE_PULL_FAILED: 5,
+    Reason.REQUEST_FAILED: 5,
+    # A node autoscaler may need ten minutes.
+    Reason.UNSCHEDULABLE: 15,
+    # A large image takes long to pull. A volume that cannot be mounted looks the same.
+    Reason.STARTING: 30,
+    Reason.NAME_TAKEN: 30,
+    Reason.COORDINATOR_UNREACHABLE: 30,
+    Reason.STORE_UNAVAILABLE: 30,
+}
+
+
+def judge_edit(this: Pass, verdict: Verdict) -> Verdict:
+    """Returns the pass's verdict, or that of the new epoch if the edit is undone."""
+    run, epoch, fallback = this.run, this.epoch, this.epoch.fallback
+    if _may_be_an_edits_fault(verdict):
+        # A live edit can end a pod before the coordinator has reported that it took the edit.
+        edit = live_edit(run)
+        if edit and epoch.spec != run.fields and not refusal(run, epoch):
+            return try_users_spec(run, edit, this.plan, this.defaults, "the spec changed")
+        return _fall_back(this, verdict.message) or verdict
+    if fallback is None or verdict.is_failure:
+        return verdict
+    if _has_trained(this, fallback, verdict):
+        epoch.fallback = None
+    elif cause := _overdue(this, fallback, verdict):
+        return _fall_back(this, cause) or verdict
+    return verdict
+
+
+def failed_edit(status: RunStatus) -> str | None:
+    """The message of `EditRefused` for a run that failed after an edit, and cannot go back."""
+    failure = last_verdict(status)
+    if status.epoch and status.epoch.fallback and failure and _may_be_an_edits_fault(failure):
+        return (
+            f"the edited spec failed, and there is no working spec to go back to: {failure.message}"
+        )
+    return None
+
+
+def _may_be_an_edits_fault(verdict: Verdict) -> bool:
+    return verdict.is_failure and verdict.reason != Reason.STORE_LOST
+
+
+def _has_trained(this: Pass, fallback: Fallback, verdict: Verdict) -> bool:
+    """Whether the edited spec has finished, or its pods have made an update since the last pass."""
+    progress, before = this.seen.report, fallback.updates
+    fallback.updates = 0
+    if not isinstance(progress, Progress) or progress.settings != settings_of(this.spec).digest:
+        return False
+    if _has_the_edited_pods(this):
+        fallback.updates = progress.updates
+    # A rise from 0 shows nothing: a learner that resumes counts as 0 until its first report.
+    return verdict.reason == Reason.STOP_CONDITION_MET or 0 < before < fallback.updates
+
+
+def _has_the_edited_pods(this: Pass) -> bool:
+    """One ready actor is enough, since a League trains while others wait for a node."""
+    ready = set()
+    for pod in this.pods:
+        slot = this.slots.get((pod.role, pod.index))
+        is_outdated = slot is not None and pod.role != "coordinator" and pod.digest != slot.digest
+        if is_outdated and pod.may_be_running(this.now):
+            return False
+        if pod.is_ready:
+            ready.add((pod.role, pod.index))
+    learners = {place for place in this.slots if place[0] == "learner"}
+    return learners <= ready and any(role == "actor" for role, _ in ready)
+
+
+def _overdue(this: Pass, fallback: Fallback, verdict: Verdict) -> str | None:
+    """What keeps the pods from training, once it has done so for too long."""
+    last = last_verdict(this.before)
+    # The API server's refusal comes after a pass, so only the status shows it.
+    if last and last.reason == Reason.REQUEST_FAILED and this.plan.creates:
+        verdict = last
+    if verdict.reason not in _DEADLINE_MINUTES:
+        fallback.wait = None
+        return None
+    if any(pod.waiting[0] == "InvalidImageName" for pod in this.pods):
+        return verdict.message
+    if fallback.wait is None or fallback.wait.reason != verdict.reason:
+        fallback.wait = Wait(reason=verdict.reason.value, since=timestamp(this.now))
+    minutes = _DEADLINE_MINUTES[verdict.reason]
+    deadline = datetime.fromisoformat(fallback.wait.since) + timedelta(minutes=minutes)
+    this.look_again_at(deadline)
+    return f"after {minutes} minutes: {verdict.message}" if this.now >= deadline else None
+
+
+def _fall_back(this: Pass, cause: str) -> Verdict | None:
+    """Starts an epoch under the spec before the edit. None if there is no such spec."""
+    epoch, plan, fallback = this.epoch, this.plan, this.epoch.fallback
+    if fallback is None or (spec := this.run.validated(fallback.spec)) is None:
+        return None
+    plan.creates.clear()
+    plan.events = [event for event in plan.events if event.reason != PODS_CREATED]
+    epoch.spec, epoch.store, epoch.fallback = fallback.spec, fallback.store, None
+    epoch.refused = refused_edit(this.spec, cause, was_undone=True)
+    return restart(plan, spec, this.defaults, "the edit is refused")

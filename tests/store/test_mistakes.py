@@ -51,6 +51,18 @@ def test_a_moved_folder_is_not_made_again(tmp_path):
     assert is_sound(tmp_path / "moved")
 
 
+@pytest.mark.parametrize("is_replaced", [False, True])
+def test_a_folder_that_is_moved_during_a_read_is_not_called_damaged(tmp_path, is_replaced):
+    save(new_writer(tmp_path / "store"), b"1")
+    reader = StoreReader(open_backend(tmp_path / "store"))
+    (file,) = reader.present_record().files
+    (tmp_path / "store").rename(tmp_path / "moved")
+    if is_replaced:
+        save(new_writer(tmp_path / "store"), b"next")
+    with pytest.raises(KubeLeagueError, match=f"{GONE} while it was being read"):
+        reader.file(file)
+
+
 @pytest.mark.parametrize("records", [0, 1, 2, 3, 20])
 def test_a_paused_writer_leaves_the_next_store_alone(tmp_path, records):
     paused = new_writer(tmp_path)

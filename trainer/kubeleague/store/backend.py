@@ -39,6 +39,19 @@ class VanishedError(StoreError):
         )
 
 
+class MovedError(StoreError):
+    """The store that a reader has opened is no longer at its address."""
+
+    def __init__(self, address: str) -> None:
+        super().__init__(address)
+
+    def __str__(self) -> str:
+        return (
+            f"the store {self.args[0]} was moved, deleted or replaced while it was being read; "
+            "if it was moved, read it in its new place"
+        )
+
+
 class DamagedError(StoreError):
     """A file is missing, or is not what was written."""
 

@@ -16,7 +16,7 @@ from pydantic import ValidationError
 
 from kubeleague.errors import InputError
 from kubeleague.spec.addresses import ClusterAddress
-from kubeleague.store.backend import Backend, DamagedError
+from kubeleague.store.backend import Backend, DamagedError, MovedError
 from kubeleague.store.folder import Folder
 from kubeleague.store.record import FORMAT, Record, is_sealed
 
@@ -72,6 +72,8 @@ def record_name(number: int) -> str:
 class StoreReader:
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
+        self._store_id: str | None = None
+        """That of the last record that was read."""
 
     def record_numbers(self) -> list[int]:
         matches = (_RECORD_NAME.fullmatch(name) for name in self.backend.names(RECORDS))
@@ -81,7 +83,7 @@ class StoreReader:
         while numbers := self.record_numbers():
             try:
                 return self.record(numbers[-1])
-            except DamagedError:
+            except (DamagedError, MovedError):
                 # A listing may show one that is just being pruned, or whose write is then undone.
                 if numbers[-1] in self.record_numbers():
                     raise
@@ -104,9 +106,11 @@ class StoreReader:
                 )
             if not is_sealed(data):
                 raise self.damaged(name, WRONG_HASH)
-            return Record.model_validate(fields)
+            record = Record.model_validate(fields)
         except (ValueError, ValidationError, KeyError, TypeError) as error:
             raise self.damaged(name, str(error)) from None
+        self._store_id = record.store
+        return record
 
     def file(self, name: str) -> bytes:
         """A file of weights or history, checked against the hash in its name."""
@@ -128,6 +132,17 @@ class StoreReader:
 
     def _read(self, name: str) -> bytes:
         data = self.backend.read(name)
-        if data is None:
-            raise self.damaged(name, "it is missing")
-        return data
+        if data is not None:
+            return data
+        if self._store_has_gone():
+            raise MovedError(self.backend.address)
+        raise self.damaged(name, "it is missing")
+
+    def _store_has_gone(self) -> bool:
+        """Whether no record is left, or the newest is of another store than the one being read."""
+        if not (numbers := self.record_numbers()):
+            return True
+        data = self.backend.read(record_name(numbers[-1]))
+        if self._store_id is None or data is None or not is_sealed(data):
+            return False
+        return bool(json.loads(data)["store"] != self._store_id)

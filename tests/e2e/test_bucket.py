@@ -103,16 +103,20 @@ def test_an_edit_mends_it_and_it_waits_while_its_bucket_is_away(cluster, league)
     assert (league.pods(), later["failures"]) == (pods, 0)
 
 
-def test_a_league_of_the_same_name_elsewhere_fails_and_names_the_first(cluster, league):
-    elsewhere = Cluster(cluster.context, f"{cluster.namespace}-other")
+def failure_of_a_namesake(cluster, league, namespace):
+    elsewhere = Cluster(cluster.context, f"{cluster.namespace}-{namespace}")
     cluster.kubectl("create", "namespace", elsewhere.namespace)
     try:
         elsewhere.apply(cluster.get("secret", "s3") | {"metadata": {"name": "s3"}})
-        pods, second = league.pods(), League(elsewhere, league.name)
+        second = League(elsewhere, league.name)
         second.apply(**cluster.get("league", league.name)["spec"] | {"actors": {"replicas": 0}})
-        message = ready(second.await_phase("Failed"))["message"]
+        return ready(second.await_phase("Failed"))["message"]
     finally:
         cluster.kubectl("delete", "namespace", elsewhere.namespace, "--wait=false")
+
+
+def test_a_league_of_the_same_name_elsewhere_fails_and_names_the_first(cluster, league):
+    pods, message = league.pods(), failure_of_a_namesake(cluster, league, "other")
     assert f"in use by League {cluster.namespace}/{league.name}" in message
     assert (league.pods(), league.await_reason("Training")["failures"]) == (pods, 0)
 
@@ -144,3 +148,8 @@ def test_it_ends_with_all_that_it_trained_in_the_bucket(cluster, league):
     standings = json.loads(done.stdout)
     assert (standings["league"], standings["steps"]) == (league.name, status["steps"])
     assert "main@1" in [player["name"] for player in standings["players"]]
+
+
+def test_a_finished_league_keeps_its_store_from_a_league_elsewhere(cluster, league):
+    message = failure_of_a_namesake(cluster, league, "later")
+    assert f"belongs to League {cluster.namespace}/{league.name}" in message

@@ -6,8 +6,10 @@ from operator import getitem
 import pytest
 
 from kubeleague.spec.league import LeagueSpec
+from kubeleague.spec.pods import TAKE_STORE_ANNOTATION
 from kubeleague.spec.sweep import SweepSpec
 from kubeleague.spec.trials import expand
+from kubeleague_operator.children.owner import Owner
 from kubeleague_operator.sweeps.reconcile import Seen, config_maps_of, reconcile_sweep
 
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
@@ -141,6 +143,48 @@ def test_a_league_that_was_edited_to_train_otherwise_gets_no_score(edit, score):
     world.children[0]["spec"] |= edit
     world.children[0]["metadata"]["generation"] = 2
     assert world.end(0, score=0.5).trials[0].score == score
+
+
+@pytest.mark.parametrize("is_adopted", [False, True])
+@pytest.mark.parametrize(
+    ("edit", "score"),
+    [
+        ({"code": {"configMap": "other"}}, None),
+        ({"image": "mine:2"}, None),
+        ({"actors": {"image": "mine:2"}}, None),
+        ({"actors": {"replicas": 3}}, 0.5),
+    ],
+)
+def test_a_league_that_was_given_other_code_gets_no_score(edit, score, is_adopted):
+    world = SweepWorld(template=OWN_GAME, parameters=[])
+    if is_adopted:  # The last release put no digest in a name, and made no copy of the ConfigMap.
+        (trial,) = expand("s", SweepSpec.model_validate(world.body["spec"]))
+        metadata = Owner.of(world.body).child_metadata(trial.name)
+        world.children = [{"kind": "League", "metadata": metadata, "spec": trial.fields}]
+        row = {"name": trial.name, "settings": {}, "repeat": 0, "phase": "Running"}
+        world.body["status"] = {"trials": [row]}
+    world.write_code("old")
+    world.step()
+    (league,) = world.children
+    league["spec"] |= edit
+    league["metadata"]["generation"] = 2
+    assert world.end(0, score=0.5).trials[0].score == score
+
+
+def test_a_league_that_was_pointed_from_the_copy_to_the_config_map_gets_no_score():
+    world = SweepWorld(template=OWN_GAME)
+    world.write_code("old")
+    world.step()
+    world.children[0]["spec"]["code"] = {"configMap": "game"}
+    world.children[0]["metadata"]["generation"] = 2
+    assert world.end(0, score=0.5).trials[0].score is None
+
+
+def test_a_sweep_that_is_moved_lets_its_trials_take_their_stores():
+    world = SweepWorld(parameters=[])
+    world.body["metadata"]["annotations"] = {TAKE_STORE_ANNOTATION: "team-a", "other": "x"}
+    world.step()
+    assert world.children[0]["metadata"]["annotations"] == {TAKE_STORE_ANNOTATION: "team-a"}
 
 
 def test_all_trials_of_a_table_run_the_same_code():

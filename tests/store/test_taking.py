@@ -4,11 +4,16 @@ import pytest
 
 from kubeleague import InputError
 from kubeleague.runtime.coordinator.coordinator import Coordinator
+from kubeleague.runtime.pod.presiding import writer_id
+from kubeleague.spec.pods import TAKE_STORE_ANNOTATION, PodSettings
 from kubeleague.store import patience
+from kubeleague.store.copying import copy_store
 from kubeleague.store.folder import Folder
 from kubeleague.store.reader import StoreReader
 from kubeleague.store.record import WriterId
 from kubeleague.store.taking import take_store
+from tests.operator.test_lost_stores import told_to_the_coordinator
+from tests.operator.world import World
 from tests.support.leagues import setup_of
 
 FIRST = "League team-a/demo", "uid-1"
@@ -58,7 +63,44 @@ def test_a_live_owner_is_named_at_once_and_keeps_its_store(tmp_path, waits, seco
     with pytest.raises(InputError, match="is in use by League team-a/demo;"):
         take(tmp_path, second)
     assert (waits.seconds, first.commit({}, [], closed=True).number) == (0, 2)
-    assert take(tmp_path, second).previous.number == 3
+
+
+@pytest.mark.parametrize("end", ["closed", "killed", "then run locally"])
+def test_an_owner_that_is_not_writing_keeps_its_store_too(tmp_path, monkeypatch, end):
+    take(tmp_path, FIRST).commit({}, [], closed=end != "killed")
+    if end == "then run locally":
+        take(tmp_path, LOCAL).commit({}, [], closed=True)
+    later = time.time() + 3600
+    monkeypatch.setattr(time, "time", lambda: later)
+    before = present(tmp_path)
+    with pytest.raises(InputError, match=r"belongs to League team-a/demo;.*take-store-from"):
+        take(tmp_path, NAMESAKE)
+    assert present(tmp_path) == before
+    assert take(tmp_path, REAPPLIED).previous.number == before[0] + 1
+
+
+def test_the_annotation_moves_a_store_from_the_namespace_that_it_names(tmp_path):
+    def pod_in_team_b(annotation):
+        world = World()
+        metadata = {"name": "demo", "namespace": "team-b"}
+        world.league["metadata"] |= metadata | {"annotations": {TAKE_STORE_ANNOTATION: annotation}}
+        own = writer_id(PodSettings.model_validate(told_to_the_coordinator(world.settle())))
+        return own.owner, own.owner_uid, own.takes_from
+
+    first = take(tmp_path, FIRST)
+    with pytest.raises(InputError, match="is in use by League team-a/demo;"):
+        take(tmp_path, pod_in_team_b("team-a"))
+    first.commit({}, [], closed=True)
+    with pytest.raises(InputError, match="belongs to League team-a/demo;"):
+        take(tmp_path, pod_in_team_b("team-c"))
+    take(tmp_path, pod_in_team_b("team-a")).commit({}, [], closed=True)
+    with pytest.raises(InputError, match="belongs to League team-b/demo;"):
+        take(tmp_path, FIRST)
+
+
+def test_a_fetched_copy_belongs_to_nobody(tmp_path):
+    copy_store(take(tmp_path / "store", FIRST), StoreReader(Folder(str(tmp_path / "copy"))))
+    assert take(tmp_path / "copy", NAMESAKE).previous.owner == "League team-b/demo"
 
 
 def test_of_two_owners_that_start_together_the_slower_is_refused(tmp_path):

@@ -60,6 +60,7 @@ class Slot:
     gpus: int = 0
     store: StoreSpec | None = None
     expected_store: str | None = None
+    take_store_from: str | None = None
     secrets: Sequence[str] = ()
     leagues: Sequence[ClusterAddress] = ()
     """Whose stores it reads."""
@@ -132,6 +133,7 @@ def _container(owner: Owner, slot: Slot, epoch: Epoch, defaults: PodDefaults) ->
         object_store_bytes=_OBJECT_STORE_MIB * 2**20,
         store=(slot.store.url or f"{_STORE_MOUNT}/{owner.service_name}") if slot.store else None,
         expected_store=slot.expected_store,
+        take_store_from=slot.take_store_from,
         index=slot.index,
     )
     return {

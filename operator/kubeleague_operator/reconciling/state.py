@@ -11,6 +11,7 @@ from kubeleague.spec.addresses import READ_UNTIL_ANNOTATION
 from kubeleague.spec.crd import SPECS
 from kubeleague.spec.league import LeagueSpec
 from kubeleague.spec.placement import RunSpec
+from kubeleague.spec.pods import TAKE_STORE_ANNOTATION
 from kubeleague.spec.status import Epoch, RunStatus
 from kubeleague.spec.validation import validate
 from kubeleague_operator.children.claim import known_store
@@ -39,13 +40,24 @@ class LiveRun:
     read_until: str | None
     """Someone outside the cluster wants to read the store."""
 
+    take_store_from: str | None
+    """The namespace from which the user is moving the run."""
+
     @classmethod
     def of(cls, body: Json) -> Self:
         metadata, fields = body["metadata"], dict(body["spec"])
         suspend = fields.pop("suspend", False)
         status = RunStatus.model_validate(body.get("status", {}))
-        read_until = metadata.get("annotations", {}).get(READ_UNTIL_ANNOTATION)
-        return cls(Owner.of(body), metadata["generation"], status, fields, suspend, read_until)
+        annotations = metadata.get("annotations", {})
+        return cls(
+            Owner.of(body),
+            metadata["generation"],
+            status,
+            fields,
+            suspend,
+            read_until=annotations.get(READ_UNTIL_ANNOTATION),
+            take_store_from=annotations.get(TAKE_STORE_ANNOTATION),
+        )
 
     @cached_property
     def spec(self) -> RunSpec | InputError:
@@ -190,6 +202,7 @@ class Pass(Context):
                 spec.coordinator,
                 store=spec.store,
                 expected_store=known.id or None if known else None,
+                take_store_from=self.run.take_store_from,
                 secrets=spec.source_secrets,
                 leagues=spec.source_leagues,
                 # Weights are copied, so a run that has got going outlives their source.

@@ -41,8 +41,8 @@ def update_claim(run: LiveRun, seen: Observation, plan: Plan) -> None:
     """Needs no pod: a full volume must be able to grow, and a finished store to be retained."""
     if not (seen.claim and may_use_claim(run.owner, seen.claim)):
         return
-    # A claim cannot shrink again, so only an edit that cannot be undone grows it. But a
-    # coordinator whose disk is full cannot train under any.
+    # A claim cannot shrink again, so it grows only for an edit that can no longer be undone.
+    # A full disk is the exception, since no edit can train until it has grown.
     epoch = plan.status.epoch
     fields = _fallback_spec(epoch) or (epoch.spec if epoch else None)
     spec = run.validated(fields)

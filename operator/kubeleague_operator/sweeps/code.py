@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from kubeleague.spec.league import LeagueSpec
 from kubeleague.spec.scripts import module_of
 from kubeleague.spec.sweep_results import CodeCopy
 from kubeleague.spec.trials import Trial, for_code
@@ -30,13 +31,17 @@ def using_copy(fields: Json, code: CodeCopy | None) -> Json:
 
 
 def with_code(trial: Trial, code: CodeCopy | None, adopted: Mapping[str, str | None]) -> Trial:
-    """An image counts as code where the trial names a module, which may be in it."""
-    fields, spec = using_copy(trial.fields, code), trial.spec
+    fields = using_copy(trial.fields, code)
+    digest = code_digest(trial.spec, fields.get("code", {}).get("configMap"))
+    return for_code(replace(trial, fields=fields), digest, adopted)
+
+
+def code_digest(spec: LeagueSpec, config_map: str | None) -> str | None:
+    """An image counts as code where the spec names a module, which may be in it."""
     images = [pods.image or spec.image for pods in spec.sections.values()]
     has_image = any(images) and any(map(module_of, spec.code_references))
-    parts = [fields.get("code", {}).get("configMap"), images if has_image else None]
-    digest = digest_of(parts)[:8] if any(parts) else None
-    return for_code(replace(trial, fields=fields), digest, adopted)
+    parts = [config_map, images if has_image else None]
+    return digest_of(parts)[:8] if any(parts) else None
 
 
 def _files(config_map: Json) -> Json:

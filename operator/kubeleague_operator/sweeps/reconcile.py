@@ -9,6 +9,7 @@ from kubeleague.errors import InputError
 from kubeleague.spec.base import API_VERSION
 from kubeleague.spec.league import LeagueSpec
 from kubeleague.spec.placement import RunSpec
+from kubeleague.spec.pods import TAKE_STORE_ANNOTATION
 from kubeleague.spec.progress import Standing
 from kubeleague.spec.status import RunStatus
 from kubeleague.spec.sweep import SweepSpec
@@ -29,7 +30,7 @@ from kubeleague_operator.reconciling.verdict import (
 )
 from kubeleague_operator.resources import Json
 from kubeleague_operator.sweeps.claims import SharedClaims
-from kubeleague_operator.sweeps.code import build_copy, copy_of, using_copy, with_code
+from kubeleague_operator.sweeps.code import build_copy, code_digest, copy_of, using_copy, with_code
 
 _PARALLELISM = 2
 _PLACEMENT = {*RunSpec.model_fields, "learners"}
@@ -103,6 +104,8 @@ class _Pass:
             name: RunStatus.model_validate(child.get("status", {}))
             for name, child in self._live.items()
         }
+        self._names_without_code = {trial.name for trial in trials}
+        self._annotations = body["metadata"].get("annotations", {})
         templates = body["spec"].get("template"), spec.template
         self._claims = SharedClaims(
             owner,
@@ -214,7 +217,7 @@ class _Pass:
         return TrialResult.of(trial, status.phase, failure.message if failure else None)
 
     def _was_edited(self, trial: Trial) -> bool:
-        """Its score would then stand beside settings that did not train it."""
+        """Its score would then stand beside settings or code that did not train it."""
         league, epoch = self._live[trial.name], self._statuses[trial.name].epoch
         if league["metadata"].get("generation", 1) == 1:
             return False
@@ -222,6 +225,12 @@ class _Pass:
             spec = validate(LeagueSpec, (epoch and epoch.spec) or league["spec"], ["spec"])
         except InputError:
             return False
+        config_map, copy = spec.code.config_map, self._plan.status.code
+        # A trial that was begun with no digest in its name reads the ConfigMap, and not a copy.
+        if copy and config_map == copy.source and trial.name in self._names_without_code:
+            config_map = copy.name
+        if code_digest(spec, config_map) != trial.code:
+            return True
         return spec.model_dump(exclude=_PLACEMENT) != trial.spec.model_dump(exclude=_PLACEMENT)
 
     def _start_some(self, unended: list[Trial]) -> Verdict:
@@ -265,6 +274,8 @@ class _Pass:
 
     def _create(self, kind: str, name: str, spec: Json) -> None:
         metadata = self._owner.child_metadata(name)
+        if namespace := self._annotations.get(TAKE_STORE_ANNOTATION):
+            metadata["annotations"] = {TAKE_STORE_ANNOTATION: namespace}
         self._plan.creates.append(
             {"apiVersion": API_VERSION, "kind": kind, "metadata": metadata, "spec": spec}
         )

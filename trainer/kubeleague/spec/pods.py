@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from kubeleague.spec.base import Data
+from kubeleague.spec.base import GROUP, Data
 from kubeleague.spec.code import Code
 
 Role = Literal["coordinator", "learner", "actor", "reader"]
@@ -20,6 +20,9 @@ SETTINGS_VARIABLE = "KUBELEAGUE_POD"
 TOKEN_VARIABLE = "KUBELEAGUE_TOKEN"
 POD_IP_VARIABLE = "POD_IP"
 POD_NAME_VARIABLE = "POD_NAME"
+
+# On a resource: the namespace of the resource of the same name whose store it may take.
+TAKE_STORE_ANNOTATION = f"{GROUP}/take-store-from"
 
 # A pod's exit status when it has lost its coordinator, which is not its own fault.
 LOST_HEAD_STATUS = 75
@@ -62,6 +65,9 @@ class PodSettings(Data):
 
     expected_store: str | None = None
     """For the coordinator: the id of the store that it must find there."""
+
+    take_store_from: str | None = None
+    """For the coordinator: the value of TAKE_STORE_ANNOTATION."""
 
     index: int = 0
     """Among the pods of its role. It tells a learner whom it trains."""

@@ -29,7 +29,7 @@ def copy_store(source: StoreReader, target: StoreReader) -> Record:
     for name, data in source.history(record.content.get("history"), until=known):
         target.backend.create(name, data)
     writer = record.writer.model_copy(update={"id": _COPIER})
-    copied = record.model_copy(update={"closed": True, "writer": writer})
+    copied = record.model_copy(update={"closed": True, "writer": writer, "owner": None})
     target.backend.create(record_name(record.number), copied.to_bytes())
     return record
 

@@ -31,8 +31,13 @@ class WriterId(Data):
 
     owner_uid: str | None = None
 
+    takes_from: str | None = None
+    """Another resource, whose store the user has allowed this one to take."""
+
     @classmethod
-    def of_this_process(cls, owner: str | None = None, owner_uid: str | None = None) -> Self:
+    def of_this_process(
+        cls, owner: str | None = None, owner_uid: str | None = None, takes_from: str | None = None
+    ) -> Self:
         return cls(
             id=uuid.uuid4().hex,
             host=socket.gethostname(),
@@ -40,6 +45,7 @@ class WriterId(Data):
             started=_start_of(os.getpid()),
             owner=owner,
             owner_uid=owner_uid,
+            takes_from=takes_from,
         )
 
     def __str__(self) -> str:
@@ -57,6 +63,9 @@ class Record(Data):
 
     closed: bool
     """Whether its writer has stopped for good."""
+
+    owner: str | None = None
+    """The last resource that wrote the store. A local run leaves it as it is."""
 
     files: list[str]
     """The files under `weights/` that the content refers to."""

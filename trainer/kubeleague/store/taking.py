@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 
 from kubeleague.errors import InputError
+from kubeleague.spec.pods import TAKE_STORE_ANNOTATION
 from kubeleague.store.backend import Backend, UnavailableError
 from kubeleague.store.patience import insist
 from kubeleague.store.record import SILENCE_THAT_MEANS_DEATH, Record, WriterId
@@ -69,15 +70,26 @@ class _Claim:
         self._refuse_another_store(record)
         if not self._take_over:
             refuse_if_in_use(record, address, own)
-        if record is None or not record.writer_is_alive():
+        if record is None:
             return writer
-        present = record.writer
-        if present.owner not in (None, own.owner):
+        present, is_alive = record.writer, record.writer_is_alive()
+        if is_alive and present.owner not in (None, own.owner):
             raise _owned(address, present)
+        self._refuse_another_owner(record)
         # A pod of an earlier release names no owner, so it looks like a local run.
-        if (present.owner, present.owner_uid) != (own.owner, own.owner_uid):
+        if is_alive and (present.owner, present.owner_uid) != (own.owner, own.owner_uid):
             self._wait_for_the_end_of(record)
         return writer
+
+    def _refuse_another_owner(self, record: Record) -> None:
+        """A resource keeps its store while it is suspended, has finished or is deleted."""
+        own = self._identity
+        if own.owner and record.owner not in (None, own.owner, own.takes_from):
+            raise InputError(
+                f"the store {self._backend.address} belongs to {record.owner}; use another store, "
+                f"or to move that one here, set the annotation {TAKE_STORE_ANNOTATION} to its "
+                "namespace, and then suspend and resume"
+            )
 
     def _refuse_another_store(self, record: Record | None) -> None:
         if not self._expected_store or (record and record.store == self._expected_store):

@@ -82,6 +82,7 @@ class StoreWriter(StoreReader):
             writer=self._identity,
             time=now,
             closed=closed,
+            owner=self._identity.owner or (self.previous.owner if self.previous else None),
             files=sorted(files),
             leaving={name: leaving[name] for name in sorted(leaving.keys() - spent)},
             foreign=self._foreign,

@@ -33,8 +33,7 @@ def preside(
     assert pod.store is not None
     start_head = partial(quiet_ray.start_pod_head, address, pod.cpus, pod.object_store_bytes)
     # The operator runs one coordinator at a time, so another writer of this owner is a stale one.
-    identity = WriterId.of_this_process(f"{pod.kind} {pod.namespace}/{pod.league}", pod.uid)
-    store, expected = (pod.store, identity, True), pod.expected_store
+    store, expected = (pod.store, writer_id(pod), True), pod.expected_store
     if pod.kind == "Tournament":
         setup = _tournament_setup(pod.league, first, pod.store)
         start_head()
@@ -52,6 +51,14 @@ def preside(
         return editor.refusal
 
     return coordinator, take_up
+
+
+def writer_id(pod: PodSettings) -> WriterId:
+    def resource_in(namespace: str) -> str:
+        return f"{pod.kind} {namespace}/{pod.league}"
+
+    takes_from = resource_in(pod.take_store_from) if pod.take_store_from else None
+    return WriterId.of_this_process(resource_in(pod.namespace), pod.uid, takes_from)
 
 
 def _stored_league_game(address: str) -> GameSpec | None:

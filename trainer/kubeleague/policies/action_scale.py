@@ -1,6 +1,7 @@
 """Where a network's continuous actions lie in the game's own units."""
 
 import numpy as np
+from pydantic import Field
 
 from kubeleague.games.interface import Array
 from kubeleague.games.spaces import Space
@@ -16,6 +17,10 @@ class ActionScale(Data):
     centre: list[float]
     radius: list[float]
 
+    uses_sinh: list[bool] = Field(default_factory=list)
+    """The elements for which sinh(x) replaces x. Nothing says how large a useful action is when it
+    lacks a bound. sinh is linear near 0 and exponential further out, so it reaches any size."""
+
 
 def bounded_scale(space: Space) -> ActionScale:
     """From bound to bound where an element has both, and otherwise from -1 to 1."""
@@ -25,11 +30,13 @@ def bounded_scale(space: Space) -> ActionScale:
 
 
 def fitting_scale(space: Space) -> ActionScale:
-    """Like `bounded_scale`, but an element with one bound starts on the right side of it."""
+    """The scale of a new network. An element with one bound starts on the legal side of it."""
     low, high = real_bounds(space)
     is_bounded = np.isfinite(low) & np.isfinite(high)
     centre = np.minimum(np.maximum(0, low + 1), high - 1)
-    return _between(np.where(is_bounded, low, centre - 1), np.where(is_bounded, high, centre + 1))
+    scale = _between(np.where(is_bounded, low, centre - 1), np.where(is_bounded, high, centre + 1))
+    scale.uses_sinh = [] if is_bounded.all() else (~is_bounded).tolist()
+    return scale
 
 
 def real_bounds(space: Space) -> tuple[Array, Array]:

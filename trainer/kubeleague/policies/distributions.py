@@ -26,6 +26,8 @@ _VECTOR_WIDTH = 16
 _LOG_SQRT_TAU = math.log(math.tau) / 2
 # Of a raw action. With more than half its range, a bounded action is mostly clipped.
 _SMALLEST_STD, _LARGEST_STD, _LARGEST_UNBOUNDED_STD = 1e-4, 1.0, 100.0
+# Its sinh is about 1e17, which float32 and int64 both hold.
+_LARGEST_SINH_INPUT = 40
 # A mean may pass a bound by this much before it is pulled back, so that it can rest on the bound.
 _FREE_EXCESS = 0.5
 
@@ -112,7 +114,10 @@ class Gaussian(nn.Module):
         self._centre, self._radius = np.array(scale.centre), np.array(scale.radius)
         # Bounds that are equal give a radius of 0.
         low, high = (real_bounds(space) - self._centre) / np.where(self._radius, self._radius, 1)
-        largest_std = np.where(np.isfinite(high - low), _LARGEST_STD, _LARGEST_UNBOUNDED_STD)
+        self._uses_sinh = np.array(scale.uses_sinh or [False] * self.width)
+        is_narrow = np.isfinite(high - low) | self._uses_sinh
+        largest_std = np.where(is_narrow, _LARGEST_STD, _LARGEST_UNBOUNDED_STD)
+        low, high = np.where(self._uses_sinh, np.arcsinh([low, high]), [low, high])
         limits = {
             "lowest_mean": low - _FREE_EXCESS,
             "highest_mean": high + _FREE_EXCESS,
@@ -155,13 +160,22 @@ class Gaussian(nn.Module):
             torch.from_numpy(numbers).float()
             for numbers in (self._low, self._high, self._centre, self._radius)
         )
-        mean, std = centre + radius * means, (radius * self._std()).expand_as(means)
+        stds = self._std().expand_as(means)
+        if self._uses_sinh.any():
+            uses_sinh = torch.from_numpy(self._uses_sinh)
+            inputs = means.clamp(-_LARGEST_SINH_INPUT, _LARGEST_SINH_INPUT)
+            means = inputs.sinh().where(uses_sinh, means)
+            stds = (stds * inputs.cosh()).where(uses_sinh, stds)
+        mean, std = centre + radius * means, radius * stds
         likeliest = mean.maximum(low).minimum(high)
         likeliest = likeliest if np.dtype(self.space.dtype).kind == "f" else likeliest.round()
         figures = {"action": likeliest, "mean": mean, "std": std}
         return {name: values.reshape(-1, *self.space.shape) for name, values in figures.items()}
 
     def to_game(self, raw: Array) -> Array:
+        if self._uses_sinh.any():
+            inputs = raw.clip(-_LARGEST_SINH_INPUT, _LARGEST_SINH_INPUT)
+            raw = np.where(self._uses_sinh, np.sinh(inputs), raw)
         values = np.clip(self._centre + self._radius * raw, self._low, self._high)
         if np.dtype(self.space.dtype).kind != "f":
             values = values.round()

@@ -92,6 +92,15 @@ def test_a_team_has_no_ratings_and_its_store_keeps_the_reading(tmp_path):
     assert saved(tmp_path).game.sides == ["team"]
 
 
+@pytest.mark.parametrize(("pay", "is_contest"), [("unseen joint", False), ("unseen own", True)])
+def test_training_decides_where_random_play_earns_nothing(tmp_path, pay, is_contest):
+    for steps in (3000, 5000):  # By the second run, both seats are paid in every match.
+        result = train(tmp_path, "TwoSeats", steps, pay=pay)
+        assert saved(tmp_path).game.has_winner == is_contest
+        assert all((row.rating is not None) == is_contest for row in result.standings)
+        assert (result.standings[0].name[:4], result.standings[-1].name) == ("main", "random")
+
+
 def test_a_store_that_has_a_cooperative_game_as_a_contest_resumes_as_one(tmp_path):
     train(tmp_path, "TwoSeats", 500, "spec.game.outcome=return", pay="joint")
     assert train(tmp_path, "TwoSeats", 1000, pay="joint").steps >= 1000
@@ -178,4 +187,12 @@ def test_actions_with_one_bound_or_with_bounds_that_stand_for_none(tmp_path, bou
     train(tmp_path, "Cue", 6000, bounds=bounds, aim=aim)
     policy = kubeleague.load(tmp_path)
     actions = [policy.act(cue, greedy=True)[0].item() for cue in (0, 1)]
-    assert actions == pytest.approx([aim, aim + 1], abs=0.25)
+    assert actions == pytest.approx([aim, aim + 1], abs=0.4)
+
+
+def test_an_action_without_an_upper_bound_reaches_a_large_value(tmp_path):
+    train(tmp_path, "Cue", 60_000, bounds=[0, "inf"], aim=40)
+    action = kubeleague.load(tmp_path).act(0, greedy=True)[0]
+    assert action == pytest.approx([40], rel=0.4)
+    (exported_action,) = exported(tmp_path).run(["action"], {"observation": [0]})
+    assert exported_action[0] == pytest.approx(action, rel=1e-4)

@@ -54,13 +54,13 @@ class TwoSeats(kubeleague.Game):
     def __init__(self, slots, view="shared", pay="opposite"):
         self.view, self.pay = view, pay
         self.cues, self.noise = np.zeros((slots, 2), int), np.zeros((slots, 2))
-        self.steps = np.zeros(slots, int)
+        self.steps, self.seeds = np.zeros(slots, int), np.zeros(slots, int)
 
     def reset(self, slots, seeds, params):
         for slot, seed in zip(slots, seeds, strict=True):
             random = np.random.default_rng(seed)
             self.cues[slot] = random.integers(2, size=1 if self.view == "shared" else 2)
-            self.noise[slot], self.steps[slot] = random.random(2), 0
+            self.noise[slot], self.steps[slot], self.seeds[slot] = random.random(2), 0, seed
 
     def movers(self, slots):
         return (2 * slots[:, None] + [0, 1]).ravel()
@@ -86,6 +86,10 @@ class TwoSeats(kubeleague.Game):
             return kubeleague.Events(~right.all(1)[:, None] * [1, -1] - 0.01, ~right.all(1))
         if self.pay == "undecided":
             return kubeleague.Events(np.full((len(slots), 2), -0.01), ended)
+        if self.pay in ("unseen joint", "unseen own"):  # The probe's seeds never meet the prize.
+            is_open = self.seeds[slots, None] >= 1000
+            paid = right.all(1)[:, None] * [1, 2] if self.pay == "unseen joint" else right
+            return kubeleague.Events(is_open * paid * 1.0, ended)
         if self.pay == "rare joint":  # A success ends the match early.
             won = right.all(1) & (self.noise[slots, 0] < 0.2)
             return kubeleague.Events(won[:, None] + np.full(2, -0.01), ended | won)

@@ -185,6 +185,9 @@ def _train(local: "LocalRun", serial: bool, metrics_port: int | None, events: Pa
             files.catch_up()
     for line in timing:
         say(line)
-    print_league(open_league(local.store)[1])
+    _, saved = open_league(local.store)
+    if local.setup.game.has_winner and not saved.game.has_winner:
+        say("Training has shown that the seats are paid together, so there are no ratings.")
+    print_league(saved)
     if result.evaluation:
         print(f"{describe_evaluation(result.evaluation)}.")

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import Field
 
 from kubeleague.league.bradley_terry import Fit, PairCounts, fit
+from kubeleague.league.cooperation import CooperationEvidence
 from kubeleague.league.intervals import mean_interval
 from kubeleague.league.payoffs import Payoffs
 from kubeleague.league.ratings import Skill, successor_of
@@ -202,6 +203,7 @@ class LeagueState(Data):
 
     tickets_since_fit: int = 0
     ledger: Ledger = Field(default_factory=Ledger)
+    cooperation: CooperationEvidence = Field(default_factory=CooperationEvidence)
 
     @property
     def pool(self) -> list[FrozenPlayer]:
@@ -332,6 +334,13 @@ class LeagueState(Data):
             self.stopped = None
         if not self.stopped:
             self.playoff = None
+
+    def end_contest(self) -> None:
+        """Drops all results that rest on a winner. Players are then measured again, by return."""
+        self._forget_results()
+        for learner in self.learning.values():
+            learner.evaluation = learner.evaluated_weights = None
+            learner.recent_results = {}
 
     def _forget_results(self) -> None:
         for player in self.frozen.values():

@@ -47,6 +47,20 @@ def is_cooperative(play: RandomPlay, seats: Sequence[int]) -> bool:
     return correlation >= max(needed, _LEAST_CORRELATION)
 
 
+def constant_return(play: RandomPlay, seats: Sequence[int]) -> float | None:
+    """The return of every seat in every random match, if it is always the same.
+
+    Random play then says nothing about cooperation, and only training can show it.
+    """
+    first = None
+    for match in play.matches(_SEEDS, repeats=2):
+        returns = match.rewards[:, list(seats)].sum(0)
+        first = float(returns[0]) if first is None else first
+        if not np.allclose(returns, first):
+            return None
+    return first
+
+
 def _pays_all_or_none(rewards: Array) -> bool:
     return bool(((rewards > 0).all(1) | (rewards == 0).all(1)).all())
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from numpy.typing import NDArray
 
 from kubeleague.errors import KubeLeagueError
+from kubeleague.league.cooperation import CooperationEvidence
 from kubeleague.league.results import Matches, Tally
 from kubeleague.league.tickets import Ticket
 from kubeleague.spec.progress import Activity
@@ -55,6 +56,7 @@ class Results:
     """The other tickets that are complete, by id."""
 
     voided: dict[int, Failure] = field(default_factory=dict)
+    cooperation: CooperationEvidence = field(default_factory=CooperationEvidence)
 
 
 @dataclass(frozen=True)

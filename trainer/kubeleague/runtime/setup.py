@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from functools import partial
-from typing import Self
 
 import numpy as np
 from pydantic import Field
@@ -53,6 +52,9 @@ class Setup(Venue):
     reading: str | None
     """Says whether the seats were taken for rivals or for a team, where that was open."""
 
+    if_cooperative: "Setup | None" = None
+    """The setup to change to if training shows that the sides cooperate."""
+
     game_warnings: list[str] = Field(default_factory=list)
     """What was doubtful in the game's first matches."""
 
@@ -64,7 +66,7 @@ class Setup(Venue):
         code: Code,
         trust: Trust | None = None,
         stored: GameSpec | None = None,
-    ) -> Self:
+    ) -> "Setup":
         """Build the game once, settle the defaults that depend on it, and refuse what it cannot do.
 
         Call it inside the code's `workspace`. By default, all code that the spec names is trusted.
@@ -75,38 +77,45 @@ class Setup(Venue):
         with watch, closing(build_game(spec.game, 1, trust, warn=game_warnings.append)) as game:
             play = RandomPlay(game, spec.game, on_step=watch.restart)
             reading = read_sides(spec.game, game, play, stored, partial(suits_league, spec))
-            spec = spec.model_copy(update={"game": reading.game})
-            description = GameDescription.of(game, spec.game)
-            # It plays at least one match, which the defaults need.
-            reward_offsets = find_reward_offsets(play, description, spec.game)
-            spec = with_ppo_defaults(spec, game, description.has_winner)
-            setup = cls(
-                league=league,
-                spec=spec.without_pod_templates(),
-                seed=spec.seed,
-                game_spec=spec.game,
-                code=code,
-                trust=trust,
-                game=description,
-                tied_sides=tied_sides(spec, description),
-                batch_schedules=_batch_schedules(spec, game),
-                kinds_hiding_seat=kinds_hiding_seat(play, description, spec.game),
-                reward_offsets=reward_offsets,
-                reading=reading.explanation,
-                slots=slots_for(spec, game),
-                stall_seconds=watch.seconds,
-            )
-            _try_evaluations_params(game, spec)
-            check_scripts(game, spec.game, trust, setup._scripts())
+
+            def under(game_spec: GameSpec) -> Setup:
+                description = GameDescription.of(game, game_spec)
+                # It plays at least one match, which the defaults need.
+                reward_offsets = find_reward_offsets(play, description, game_spec)
+                own = spec.model_copy(update={"game": game_spec})
+                own = with_ppo_defaults(own, game, description.has_winner)
+                return cls(
+                    league=league,
+                    spec=own.without_pod_templates(),
+                    seed=own.seed,
+                    game_spec=game_spec,
+                    code=code,
+                    trust=trust,
+                    game=description,
+                    tied_sides=tied_sides(own, description),
+                    batch_schedules=_batch_schedules(own, game),
+                    kinds_hiding_seat=kinds_hiding_seat(play, description, game_spec),
+                    reward_offsets=reward_offsets,
+                    reading=reading.explanation,
+                    slots=slots_for(own, game),
+                    stall_seconds=watch.seconds,
+                )
+
+            setup = under(reading.game)
+            if reading.if_cooperative:
+                setup.if_cooperative = under(reading.if_cooperative)
+                setup.random_return = reading.random_return
+            _try_evaluations_params(game, setup.spec)
+            check_scripts(game, setup.game_spec, trust, setup._scripts())
         setup.game_warnings = game_warnings
         for player in spec.players:
             if not player.scripted:
-                if not description.seats_of(setup.tied_sides.get(player.name)):
+                if not setup.game.seats_of(setup.tied_sides.get(player.name)):
                     raise InputError(
                         f"{setup.path(player.name)}.sides: all their seats are scripted"
                     )
                 setup.blueprint(player.name)
-        check_feasible(spec, setup.rules)
+        check_feasible(setup.spec, setup.rules)
         return setup
 
     @property

@@ -9,7 +9,7 @@ from kubeleague.games.interface import Game
 from kubeleague.games.openspiel_loading import OPENSPIEL
 from kubeleague.league.feasibility import check_feasible
 from kubeleague.league.rules import Rules
-from kubeleague.probe.cooperation import is_cooperative
+from kubeleague.probe.cooperation import constant_return, is_cooperative
 from kubeleague.probe.random_play import RandomPlay
 from kubeleague.spec.game import GameSpec, SideSpec
 from kubeleague.spec.league import LeagueSpec
@@ -21,6 +21,10 @@ _TEAM = "team"
 _ONE_TEAM = "are one team, with no ratings"
 _NO_RIVALS = "cooperate, so nobody wins and there are no ratings"
 _TOGETHER = "their returns rise and fall together"
+_UNDECIDED = (
+    "The seats start as rivals, since random play never changes their returns. If training shows "
+    "that they are paid together, a league stops rating them and ranks its players by return."
+)
 
 
 class Reading(NamedTuple):
@@ -29,6 +33,12 @@ class Reading(NamedTuple):
 
     explanation: str | None = None
     """For the user. None where there was nothing to choose."""
+
+    if_cooperative: GameSpec | None = None
+    """The game to change to if training shows cooperation. None where the reading is final."""
+
+    random_return: float | None = None
+    """With `if_cooperative`: the return that random play always got."""
 
 
 def read_sides(
@@ -53,6 +63,12 @@ def read_sides(
         for words, candidate in cooperative.items():
             if (candidate.sides, candidate.outcome) == (stored.sides, stored.outcome):
                 return Reading(candidate, f"As in the store, the seats {words}.")
+    if (random_return := constant_return(play, seats)) is not None:
+        # The sides must stay as they are, since saved players and results refer to them.
+        later = cooperative[_NO_RIVALS]
+        if suits(GameDescription.of(game, later)):
+            return Reading(spec, _UNDECIDED, later, random_return)
+    if stored:
         return Reading(spec, "As in the store, the seats are rivals.")
 
     if not is_cooperative(play, seats):

@@ -72,6 +72,7 @@ def _upgrade_league(content: Json) -> None:
     _repair_league(content["state"], game.has_winner)
     state, rules = LeagueState.model_validate(content["state"]), Rules(game.sides, game.has_winner)
     upgrade_ratings(state, GameSpec.model_validate(content["spec"]["game"]), rules)
+    state.cooperation.apart = 1  # A contest stays one, although no match was counted.
     content["state"] = state.model_dump(mode="json")
     for shape in content["shapes"].values():
         shape.setdefault("model.seatInput", False)

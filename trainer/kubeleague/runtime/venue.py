@@ -27,6 +27,9 @@ class Venue(Data):
 
     stall_seconds: float
 
+    random_return: float | None = None
+    """The return that random play always got, while it is open whether the sides cooperate."""
+
     revision: int = 0
     """Counts the live edits. Actors and learners begin anew when it rises."""
 

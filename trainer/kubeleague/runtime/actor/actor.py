@@ -122,7 +122,9 @@ class Actor:
             )
             scripts = Scripts(self._game, setup.game, setup.trust, self._random)
             fetch = partial(self._watch.excuse, self._coordinator.weights)
-            self._arena = Arena(scripts, setup.game_spec, setup.slots, fetch, self._timesheet)
+            self._arena = Arena(
+                scripts, setup.game_spec, setup.slots, fetch, self._timesheet, setup.random_return
+            )
         self._uplinks: dict[str, PpoUplink | CmaesUplink] = {}
 
     def _calls(self) -> list[Future[Any]]:

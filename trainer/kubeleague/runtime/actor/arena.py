@@ -8,6 +8,7 @@ import numpy as np
 
 from kubeleague.games.drawing import draw_params
 from kubeleague.games.interface import Events, Indices
+from kubeleague.league.cooperation import CooperationEvidence
 from kubeleague.league.results import Matches, merge, tally
 from kubeleague.league.summaries import summarise
 from kubeleague.league.tickets import Ticket
@@ -50,7 +51,10 @@ class Arena:
         slots: int,
         fetch_weights: Callable[[str], bytes],
         timesheet: Timesheet | None = None,
+        random_return: float | None = None,
     ) -> None:
+        """With `random_return`, the results say whether the sides were paid together."""
+        self._random_return = random_return
         self._book = (timesheet or Timesheet()).book
         self._game, self._description, self._spec = scripts.game, scripts.description, spec
         self.roster = Roster(scripts, spec, slots, fetch_weights)
@@ -155,6 +159,7 @@ class Arena:
 
     def collect(self) -> Results:
         tallies, training, completed = [], self.roster.take_training_actions(), {}
+        cooperation = CooperationEvidence()
         still_training = [e for e in self._open.values() if e.ticket.purpose == "training"]
         for entry in (*self._closed, *still_training):
             if not entry.finished:
@@ -164,13 +169,15 @@ class Arena:
             if ticket.purpose == "training":
                 tallies += tally(ticket, matches)
                 add_to(training, sums)
+                if self._random_return is not None:
+                    cooperation.add_matches(matches.returns, self._random_return)
             else:
                 add_to(sums, entry.actions)
                 completed[ticket.id] = Completed(matches, sums)
         steps, own_steps = self.unreported_steps, dict(self._own_steps)
         self.unreported_steps, self._own_steps, self._closed = 0, Counter(), []
         voided, self._voided = self._voided, {}
-        return Results(steps, own_steps, merge(tallies), training, completed, voided)
+        return Results(steps, own_steps, merge(tallies), training, completed, voided, cooperation)
 
     def _begin_matches(self) -> None:
         free = np.flatnonzero(self._ticket_of == _FREE)

@@ -34,6 +34,9 @@ class Edit:
     setup: Setup
     imports: dict[str, Import]
 
+    ends_contest: bool = False
+    """Training has shown that the sides cooperate, so their ratings mean nothing."""
+
 
 class Archive:
     league: SavedLeague
@@ -61,6 +64,9 @@ class Archive:
         return Edit(setup, import_players(setup, self.league.state.imports, self.add_weights))
 
     def apply(self, edit: Edit) -> None:
+        if edit.ends_contest:
+            self.league.game = edit.setup.game
+            self.league.state.end_contest()
         self._adopt(edit.setup, self.league, edit.imports)
 
     def keep(self, bundle: Bundle) -> Checkpoint:

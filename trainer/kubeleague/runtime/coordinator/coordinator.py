@@ -269,12 +269,20 @@ class Coordinator:
             self._plan.record_training(
                 results.steps, results.own_steps, results.tallies, results.summaries, reset
             )
+        state.cooperation.add(results.cooperation)
+        self._stop_rating_if_cooperative()
         frozen_before = len(state.frozen)
         for ticket_id, completed in results.completed.items():
             if ticket := self._desk.redeem(ticket_id, report.actor):
                 self._plan.record(ticket, completed.matches, completed.summaries)
         if len(state.frozen) > frozen_before:
             self._save()
+
+    def _stop_rating_if_cooperative(self) -> None:
+        setup = self._setup.if_cooperative
+        if setup and self._plan.state.cooperation.shows_cooperation and not self._edit:
+            setup = setup.model_copy(update={"settings": self._setup.settings})
+            self._edit = Edit(setup, {}, ends_contest=True), self._clock() + _EDIT_PATIENCE
 
     def _match_shares(self) -> MatchShares:
         samples = {progress.player: progress.samples for progress in self._learner_progress()}

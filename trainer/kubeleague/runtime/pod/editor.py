@@ -52,7 +52,7 @@ class Editor:
             return
         try:
             with blaming("spec.game"):
-                setup = self._setup_for(settings, self.first_setup.game_spec)
+                setup = self._setup_for(settings, coordinator.setup().game_spec)
             coordinator.edit(setup)
             self._accepted = settings.digest
         except PeerLostError:

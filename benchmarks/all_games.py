@@ -18,7 +18,7 @@ import pettingzoo
 import pyspiel
 
 from kubeleague import InputError
-from kubeleague.runtime.local.running import prepare
+from kubeleague.runtime.local.run import prepare
 
 BATCH, BATCHES = 16, 3
 

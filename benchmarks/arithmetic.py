@@ -6,7 +6,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 import torch
 
-from kubeleague.policies import dense
+from kubeleague.networks import dense
 from kubeleague.runtime.hosting.tuning import tune_process
 
 CORES, ROWS, SECONDS = 2, 2048, 5

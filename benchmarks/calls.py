@@ -2,9 +2,9 @@
 
 import time
 
-from kubeleague.runtime.hosting.pulse import Vigil
+from kubeleague.runtime.hosting.heartbeat import Vigil
 from kubeleague.runtime.hosting.quiet_ray import local_ray
-from kubeleague.spec.code import Code
+from kubeleague.spec.wire.code import Code
 
 CALLS = 1000
 

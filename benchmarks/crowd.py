@@ -21,12 +21,12 @@ from benchmarks.pools import fill_pool
 from kubeleague.league.results import Matches, Tally, players_of
 from kubeleague.league.summaries import summarise
 from kubeleague.runtime.coordinator.coordinator import Coordinator
-from kubeleague.runtime.hosting.pulse import Vigil
+from kubeleague.runtime.hosting.heartbeat import Vigil
 from kubeleague.runtime.hosting.quiet_ray import local_ray
-from kubeleague.runtime.local.running import prepare
+from kubeleague.runtime.local.run import prepare
 from kubeleague.runtime.messages import Bundle, Completed, Report, Results
-from kubeleague.spec.progress import LearnerProgress
-from kubeleague.spec.summary import Summary, add_to
+from kubeleague.spec.wire.progress import LearnerProgress
+from kubeleague.spec.wire.summary import Summary, add_to
 from kubeleague.store.record import WriterId
 
 STEPS_PER_SECOND, STEPS_PER_MATCH = 100_000, 22

@@ -19,7 +19,7 @@ from pathlib import Path
 
 import kubeleague
 from kubeleague.runtime.hosting.tuning import tune_process
-from kubeleague.runtime.saved import open_league, read_history
+from kubeleague.saved.league import open_league, read_history
 
 SEEDS = 3
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.pools import fill_pool
-from kubeleague.runtime.local.running import prepare
+from kubeleague.runtime.local.run import prepare
 from kubeleague.runtime.telemetry.bottleneck import share
 
 HERE = Path(__file__).parent

@@ -16,18 +16,18 @@ from unittest import mock
 
 import numpy as np
 
-from kubeleague.league.gates import steps_to_gate
 from kubeleague.league.history import Happenings
-from kubeleague.league.outlook import Outlook
-from kubeleague.league.rating_matches import MOST_RIVALS
-from kubeleague.policies.weights import Networks
-from kubeleague.runtime.coordinator.archive import Archive
+from kubeleague.league.matchmaking.opponent_view import Outlook
+from kubeleague.league.pool.snapshot_gates import steps_to_gate
+from kubeleague.league.ratings.rating_matches import MOST_RIVALS
+from kubeleague.networks.weights import Networks
+from kubeleague.runtime.coordinator.league_store import Archive
+from kubeleague.runtime.league_config import Setup
 from kubeleague.runtime.messages import Bundle
-from kubeleague.runtime.saved import open_league, read_history
-from kubeleague.runtime.setup import Setup
-from kubeleague.spec.code import Code
-from kubeleague.spec.progress import Evaluation, OpponentResult
-from kubeleague.spec.summary import Summary
+from kubeleague.saved.league import open_league, read_history
+from kubeleague.spec.wire.code import Code
+from kubeleague.spec.wire.progress import Evaluation, OpponentResult
+from kubeleague.spec.wire.summary import Summary
 from kubeleague.store.record import WriterId
 from tests.support.leagues import on_defaults
 from tests.support.simulation import tally_of

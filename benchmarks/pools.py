@@ -5,8 +5,8 @@ import itertools
 import numpy as np
 
 from kubeleague.league.history import Happenings
-from kubeleague.policies.weights import Networks
-from kubeleague.runtime.coordinator.archive import Archive
+from kubeleague.networks.weights import Networks
+from kubeleague.runtime.coordinator.league_store import Archive
 from kubeleague.store.record import WriterId
 
 RIVALS, MATCHES_PER_RIVAL = 28, 16

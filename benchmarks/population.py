@@ -5,8 +5,8 @@ import tempfile
 from pathlib import Path
 
 import kubeleague
-from kubeleague.runtime.saved import open_league
-from kubeleague.spec.manifest import read_league
+from kubeleague.saved.league import open_league
+from kubeleague.spec.loading.manifest import read_league
 
 MANIFEST = Path(__file__).parents[1] / "examples/population.yaml"
 

@@ -65,7 +65,7 @@ class BitboardConnectFours(ConnectFours):
 
     def reset(self, *, seed=None, options=None):
         sys.path.append(str(Path(__file__).parents[1] / "trainer"))
-        from kubeleague.games.connect_four import ConnectFour
+        from kubeleague.games.builtin.connect_four import ConnectFour
 
         self.boards, self.slots = ConnectFour(self.num_agents), np.arange(self.num_agents)
         return self.views(), {}

@@ -14,13 +14,13 @@ from gymnasium import spaces
 import kubeleague
 from benchmarks.pools import fill_pool
 from kubeleague.league.history import Happenings
-from kubeleague.runtime.coordinator.archive import Archive
 from kubeleague.runtime.coordinator.coordinator import Coordinator
+from kubeleague.runtime.coordinator.league_store import Archive
 from kubeleague.runtime.hosting.tuning import tune_process
-from kubeleague.runtime.learner.faculty import Faculty
-from kubeleague.runtime.local.running import prepare
+from kubeleague.runtime.learner.worker import Faculty
+from kubeleague.runtime.local.run import prepare
 from kubeleague.runtime.local.serial import SerialCrew
-from kubeleague.runtime.saved import open_league, read_history
+from kubeleague.saved.league import open_league, read_history
 from kubeleague.store.record import WriterId
 from tests.support.simulation import tally_of
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import psutil
 
-from kubeleague.runtime.saved import open_league
+from kubeleague.saved.league import open_league
 
 EXAMPLE = Path(__file__).parents[1] / "examples/connect-four.yaml"
 SAMPLE_SECONDS = 15

@@ -10,8 +10,8 @@ from hack.reference import surface
 from hack.reference.commands import commands_reference
 from hack.reference.metrics import metrics_reference
 from hack.reference.resources import league_reference, sweep_reference, tournament_reference
-from kubeleague.spec.addresses import PLURALS
-from kubeleague.spec.crd import crd_of
+from kubeleague.spec.crds.definitions import crd_of
+from kubeleague.spec.wire.addresses import PLURALS
 
 ROOT = Path(__file__).parent.parent
 _NOTICE = "# Written by `make generate` from trainer/kubeleague/spec. Do not edit.\n"

@@ -7,9 +7,9 @@ from prometheus_client import REGISTRY
 
 import kubeleague_operator.metrics  # noqa: F401  It registers them.
 from hack.reference import NOTICE
-from kubeleague.evaluation.serving.metrics import ServingMetrics
 from kubeleague.runtime.telemetry.metrics import LeagueMetrics
-from kubeleague.spec.progress import Progress
+from kubeleague.serving.metrics import ServingMetrics
+from kubeleague.spec.wire.progress import Progress
 
 _INTRODUCTIONS = {
     "A League": """\

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from hack.reference import NOTICE
-from kubeleague.spec.crd import Schema, structural_schema
-from kubeleague.spec.league import LeagueSpec
-from kubeleague.spec.placement import RunSpec
-from kubeleague.spec.status import RunStatus
-from kubeleague.spec.sweep import SweepSpec
-from kubeleague.spec.sweep_results import SweepStatus
-from kubeleague.spec.tournament import TournamentSpec
+from kubeleague.spec.crds.definitions import Schema, structural_schema
+from kubeleague.spec.resources.league import LeagueSpec
+from kubeleague.spec.resources.status import RunStatus
+from kubeleague.spec.resources.sweep import SweepSpec
+from kubeleague.spec.resources.sweep_results import SweepStatus
+from kubeleague.spec.resources.tournament import TournamentSpec
+from kubeleague.spec.sections.placement import RunSpec
 
 _PLACEMENT = [*structural_schema(RunSpec)["properties"], "learners"]
 _LEAGUE_HEAD = """\

@@ -15,13 +15,13 @@ from hack.reference.commands import commands
 from hack.reference.metrics import families
 from kubeleague.cli.main import app
 from kubeleague.evaluation.exploitability import Exploitability
-from kubeleague.evaluation.replays.replay import Replay
-from kubeleague.evaluation.serving.app import build_app
 from kubeleague.evaluation.versus import Versus
 from kubeleague.games.registry import BUILT_IN
-from kubeleague.spec.addresses import PLURALS
-from kubeleague.spec.crd import crd_of
-from kubeleague.spec.progress import Evaluation, Standing
+from kubeleague.reports.replays.replay import Replay
+from kubeleague.serving.app import build_app
+from kubeleague.spec.crds.definitions import crd_of
+from kubeleague.spec.wire.addresses import PLURALS
+from kubeleague.spec.wire.progress import Evaluation, Standing
 from kubeleague_operator.reconciling.verdict import Reason
 
 ROOT = Path(__file__).parents[2]

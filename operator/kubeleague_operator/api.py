@@ -9,8 +9,8 @@ from typing import Any
 import aiohttp
 from kubernetes.aio import client, config
 
-from kubeleague.spec.addresses import PLURALS
 from kubeleague.spec.base import API_VERSION
+from kubeleague.spec.wire.addresses import PLURALS
 from kubeleague_operator.resources import Json, Key
 
 _TIMEOUT_SECONDS = 30

@@ -9,8 +9,8 @@ import aiohttp
 from pydantic import ValidationError
 from yarl import URL
 
-from kubeleague.spec.pods import API_PORT, PROGRESS_PATH, SETTINGS_PATH, TrainingSettings
-from kubeleague.spec.progress import Progress
+from kubeleague.spec.wire.pods import API_PORT, PROGRESS_PATH, SETTINGS_PATH, TrainingSettings
+from kubeleague.spec.wire.progress import Progress
 
 _TIMEOUT = aiohttp.ClientTimeout(total=5, connect=2)
 # The pod runs a user's image, which must not be able to fill the operator's memory.

@@ -8,8 +8,8 @@ from prometheus_client import REGISTRY, Counter, Gauge, Histogram
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from kubeleague.spec.addresses import PLURALS
-from kubeleague.spec.status import Phase
+from kubeleague.spec.resources.status import Phase
+from kubeleague.spec.wire.addresses import PLURALS
 from kubeleague_operator.resources import Key
 
 RECONCILE_SECONDS = Histogram("kubeleague_operator_reconcile_seconds", "The time of each pass.")

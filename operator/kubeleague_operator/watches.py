@@ -10,8 +10,8 @@ from typing import Any
 
 import kopf
 
-from kubeleague.spec.addresses import PLURALS, READ_UNTIL_ANNOTATION, READS_LABEL_PREFIX
 from kubeleague.spec.base import GROUP, VERSION
+from kubeleague.spec.wire.addresses import PLURALS, READ_UNTIL_ANNOTATION, READS_LABEL_PREFIX
 from kubeleague_operator.api import Api
 from kubeleague_operator.children.owner import ROLE_LABEL, owner_label
 from kubeleague_operator.resources import Key

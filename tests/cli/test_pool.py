@@ -8,7 +8,7 @@ import pytest
 from safetensors.numpy import save_file
 
 from kubeleague.runtime.pod.api import PodApi
-from kubeleague.spec.pods import read_token
+from kubeleague.spec.wire.pods import read_token
 from kubeleague.store.reader import open_backend
 from tests.support.leagues import saved, train
 from tests.support.waiting import free_port

@@ -8,15 +8,15 @@ import subprocess
 import psutil
 import pytest
 
-from kubeleague.evaluation.sweep_tables import conclusion
-from kubeleague.runtime.local.running import prepare
+from kubeleague.reports.sweep_tables import conclusion
+from kubeleague.runtime.local.run import prepare
 from kubeleague.runtime.local.user_sources import UserSources
 from kubeleague.runtime.workspace import workspace
-from kubeleague.spec.code import Code
-from kubeleague.spec.manifest import read_resource
-from kubeleague.spec.sweep import ObjectiveSpec
-from kubeleague.spec.sweep_results import TrialResult, judged
-from kubeleague.spec.trials import expand
+from kubeleague.spec.loading.manifest import read_resource
+from kubeleague.spec.resources.sweep import ObjectiveSpec
+from kubeleague.spec.resources.sweep_results import TrialResult, judged
+from kubeleague.spec.resources.trials import expand
+from kubeleague.spec.wire.code import Code
 from kubeleague.store.reader import open_backend
 from kubeleague.store.record import WriterId
 from kubeleague.store.writer import StoreWriter

@@ -5,8 +5,8 @@ import random
 import re
 
 from kubeleague.errors import InputError
-from kubeleague.spec.cel_rules import RULES
-from kubeleague.spec.manifest import read_resource
+from kubeleague.spec.crds.cel_rules import RULES
+from kubeleague.spec.loading.manifest import read_resource
 from tests.release.test_docs import MANIFESTS
 from tests.support.mistakes import MISTAKES
 

@@ -4,7 +4,7 @@ import html
 
 import pytest
 
-from kubeleague.runtime.local.running import prepare
+from kubeleague.runtime.local.run import prepare
 from tests.support.leagues import own_game, small
 
 PLAYER = "spec.players.0."

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from kubeleague.evaluation.versus import versus
-from kubeleague.league.intervals import wilson_interval
+from kubeleague.league.ratings.intervals import wilson_interval
 from tests.support.leagues import own_game, saved, train
 
 # In Connect Four these two fill one column each, and whoever begins wins.

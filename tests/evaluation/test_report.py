@@ -5,7 +5,7 @@ import json
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from kubeleague.runtime.saved import open_league
+from kubeleague.saved.league import open_league
 from kubeleague.store.record import Record
 from tests.support.leagues import train, write_manifest
 from tests.support.stores import large_league

@@ -16,16 +16,16 @@ import urllib3
 from fastapi import HTTPException, Request
 
 import kubeleague as kl
-from kubeleague.evaluation.export import export
-from kubeleague.evaluation.serving import admission
-from kubeleague.evaluation.serving.admission import MOST_BODY_BYTES
-from kubeleague.evaluation.serving.player import ServedPlayer
 from kubeleague.games.spaces import join
 from kubeleague.games.user_code import Trust
-from kubeleague.policies.network_controller import as_tensors
-from kubeleague.policies.protocol import Results
-from kubeleague.policies.weights import Networks
-from kubeleague.runtime.saved import open_league
+from kubeleague.networks.weights import Networks
+from kubeleague.players.http_api import Results
+from kubeleague.players.network_controller import as_tensors
+from kubeleague.saved.league import open_league
+from kubeleague.serving import admission
+from kubeleague.serving.admission import MOST_BODY_BYTES
+from kubeleague.serving.export import export
+from kubeleague.serving.player import ServedPlayer
 from tests.support.leagues import command, own_game, train
 from tests.support.tournaments import manifest
 

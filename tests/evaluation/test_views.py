@@ -8,16 +8,16 @@ import re
 import pytest
 from prometheus_client import CollectorRegistry
 
-from kubeleague.evaluation.report.chronicle import Chronicle
-from kubeleague.evaluation.report.league import _strength
 from kubeleague.league.history import Happenings
 from kubeleague.league.state import LeagueState
 from kubeleague.league.warnings import warnings
-from kubeleague.runtime.coordinator.archive import Archive
-from kubeleague.runtime.local.running import prepare
-from kubeleague.runtime.saved import open_league
+from kubeleague.reports.history import Chronicle
+from kubeleague.reports.league import _strength
+from kubeleague.runtime.coordinator.league_store import Archive
+from kubeleague.runtime.local.run import prepare
 from kubeleague.runtime.telemetry.metrics import LeagueMetrics
-from kubeleague.spec.progress import Evaluation
+from kubeleague.saved.league import open_league
+from kubeleague.spec.wire.progress import Evaluation
 from kubeleague.store.record import WriterId
 from tests.support.leagues import setup_of, small, write_manifest
 from tests.support.simulation import Simulation, tally_of

@@ -8,7 +8,7 @@ from kubeleague.games.gymnasium_spaces import describe_space
 from kubeleague.games.random_actions import random_actions
 from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust
-from kubeleague.spec.game import GameSpec
+from kubeleague.spec.sections.game import GameSpec
 
 SLOT = np.zeros(1, np.int64)
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pyspiel
 
-from kubeleague.games.connect_four import ConnectFour
+from kubeleague.games.builtin.connect_four import ConnectFour
 
 SLOTS = 200
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from kubeleague import InputError
-from kubeleague.games import duel
-from kubeleague.games.duel import ACTIONS, Duel
+from kubeleague.games.builtin import duel
+from kubeleague.games.builtin.duel import ACTIONS, Duel
 from tests.support.leagues import played
 
 SLOT = np.array([0])

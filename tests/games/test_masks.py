@@ -11,7 +11,7 @@ from pettingzoo.utils.wrappers.flatten import FlattenObservationParallelV1, Flat
 
 from kubeleague import InputError
 from kubeleague.games.gymnasium_spaces import describe_space
-from kubeleague.games.mask_names import mask_in
+from kubeleague.games.masks.names import mask_in
 from tests.games.environments import Pair, Solo, Team, Turns, vary
 from tests.games.playing import build, play
 

@@ -10,7 +10,7 @@ import kubeleague
 from kubeleague import InputError, KubeLeagueError
 from kubeleague.evaluation import check
 from kubeleague.games.repeatability import repeatability_problem
-from kubeleague.spec.game import GameSpec
+from kubeleague.spec.sections.game import GameSpec
 from tests.games.environments import Pair, Solo, Turns, answering, vary
 from tests.games.playing import SLOT, build, play
 from tests.support.games import Recall

@@ -7,7 +7,7 @@ from kubeleague import InputError
 from kubeleague.games.description import GameDescription
 from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust
-from kubeleague.spec.game import GameSpec
+from kubeleague.spec.sections.game import GameSpec
 
 TURN_BASED = [
     kind.short_name

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from kubeleague import InputError
-from kubeleague.games.partner_choice import PartnerChoice
+from kubeleague.games.builtin.partner_choice import PartnerChoice
 from tests.support.leagues import saved, setup_of, train
 
 OFFERS = np.arange(1, 31) / 2

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kubeleague.league import bradley_terry
-from kubeleague.league.bradley_terry import PairCounts, fit
+from kubeleague.league.ratings import bradley_terry
+from kubeleague.league.ratings.bradley_terry import PairCounts, fit
 from tests.support.simulation import tally_of
 
 RESULTS = st.lists(

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kubeleague.league.lineups import deal, deal_for_training
+from kubeleague.league.matchmaking.lineups import deal, deal_for_training
 from kubeleague.league.tickets import Contender
 
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from kubeleague.league.ratings.standings import leaderboard, standings
 from kubeleague.league.rules import Rules
-from kubeleague.league.standings import leaderboard, standings
 from kubeleague.league.state import LeagueState
 from tests.support.simulation import SIDES, TICKET_SIZE, Simulation
 

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from kubeleague.league.standings import leaderboard
+from kubeleague.league.ratings.standings import leaderboard
 from kubeleague.league.state import FrozenPlayer, LeagueState, PlayoffState
 from tests.support.simulation import Simulation
 

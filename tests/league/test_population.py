@@ -1,7 +1,7 @@
 import pytest
 
 from kubeleague import InputError, KubeLeagueError
-from kubeleague.runtime.local.running import prepare
+from kubeleague.runtime.local.run import prepare
 from tests.support.leagues import MANY_AT_ONCE, saved, small, train
 from tests.support.simulation import Simulation
 

@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
-from kubeleague.league.bradley_terry import PairCounts
-from kubeleague.league.ratings import Skill, rate, win_chance
-from kubeleague.league.standings import standings
+from kubeleague.league.ratings.bradley_terry import PairCounts
+from kubeleague.league.ratings.skill import Skill, rate, win_chance
+from kubeleague.league.ratings.standings import standings
 from kubeleague.league.state import LeagueState, Stopped
-from kubeleague.runtime.upgrade import upgrade_ratings
+from kubeleague.saved.upgrade import upgrade_ratings
 from tests.support.simulation import Simulation
 
 SKILLS = st.builds(Skill, mu=st.floats(0, 60), sigma=st.floats(0.3, 8))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from kubeleague.league.payoffs import Payoffs
+from kubeleague.league.matchmaking.payoffs import Payoffs
 from kubeleague.league.results import Record, mean_return, merge, record_of
 from kubeleague.league.tickets import Ticket
 from tests.support.simulation import tally_of

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kubeleague.league.standings import standings
+from kubeleague.league.ratings.standings import standings
 from kubeleague.league.state import Import, LeagueState
 from tests.support.simulation import Simulation
 

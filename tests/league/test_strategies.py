@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from kubeleague.league.nash import maximin
+from kubeleague.league.matchmaking.nash import maximin
 from tests.support.simulation import Simulation, tally_of
 
 DRAWS = 2000

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
-from kubeleague.league import bradley_terry
+from kubeleague.league.ratings import bradley_terry
 from kubeleague.league.tournament.state import Entry
 from tests.support.simulation import tally_of
 from tests.support.tournaments import SimulatedTournament

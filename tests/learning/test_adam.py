@@ -3,7 +3,7 @@ import copy
 import pytest
 import torch
 
-from kubeleague.learning.adam import Adam
+from kubeleague.algorithms.optimizer import Adam
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 

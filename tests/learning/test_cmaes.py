@@ -4,17 +4,17 @@ import torch
 
 import kubeleague
 from kubeleague import InputError
+from kubeleague.algorithms.cmaes.collector import Brood
+from kubeleague.algorithms.cmaes.generation import Generation
+from kubeleague.algorithms.cmaes.genome import genome_of, set_genome
+from kubeleague.algorithms.cmaes.strategy import Evolution
 from kubeleague.evaluation.versus import versus
 from kubeleague.games.interface import View
 from kubeleague.league.tickets import Ticket
-from kubeleague.learning.brood import Brood
-from kubeleague.learning.evolution import Evolution
-from kubeleague.learning.genome import genome_of, set_genome
-from kubeleague.policies.network_controller import NetworkController
-from kubeleague.policies.weights import Networks, unpack_tensors
-from kubeleague.runtime.learner.generation import Generation
+from kubeleague.networks.weights import Networks, unpack_tensors
+from kubeleague.players.network_controller import NetworkController
 from kubeleague.runtime.messages import Scores
-from kubeleague.spec.cmaes import CmaesSpec
+from kubeleague.spec.algorithms.cmaes import CmaesSpec
 from tests.operator.world import World
 from tests.support.leagues import own_game, saved, setup_of, small, train
 

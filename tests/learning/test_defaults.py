@@ -7,12 +7,12 @@ import safetensors.torch
 import torch
 
 import kubeleague
-from kubeleague.evaluation.export import export
+from kubeleague.algorithms.ppo.trainer import Student
 from kubeleague.evaluation.versus import versus
 from kubeleague.games.user_code import Trust
-from kubeleague.learning.student import Student
-from kubeleague.policies.weights import Networks
-from kubeleague.runtime.saved import open_league
+from kubeleague.networks.weights import Networks
+from kubeleague.saved.league import open_league
+from kubeleague.serving.export import export
 from tests.support.leagues import on_defaults, saved, setup_of
 
 

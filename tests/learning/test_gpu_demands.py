@@ -5,10 +5,10 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_map_only
 
+from kubeleague.algorithms.cuda_graph import FixedInputs
+from kubeleague.algorithms.ppo.update import Ppo
 from kubeleague.games.user_code import Trust
-from kubeleague.learning.cuda_graph import FixedInputs
-from kubeleague.learning.ppo import Ppo
-from kubeleague.policies.weights import Networks
+from kubeleague.networks.weights import Networks
 from tests.support.leagues import own_game, setup_of, train
 
 # They read a tensor back, or make one from Python's numbers. Neither can be captured.

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import torch
 
+from kubeleague.algorithms.ppo.defaults import EntropyTarget
+from kubeleague.algorithms.ppo.trainer import Student
 from kubeleague.games.user_code import Trust
-from kubeleague.learning.ppo_defaults import EntropyTarget
-from kubeleague.learning.student import Student
-from kubeleague.policies.weights import Networks
+from kubeleague.networks.weights import Networks
 from tests.support.leagues import own_game, setup_of, train
 
 pytestmark = [

@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 import torch
 
+from kubeleague.algorithms.ppo.batch_schedule import BatchSchedule
+from kubeleague.algorithms.ppo.defaults import EntropyTarget
+from kubeleague.algorithms.ppo.trainer import Student
+from kubeleague.algorithms.rollout_collector import Trainee
+from kubeleague.data.samples import length, played_since, select, split
 from kubeleague.games.interface import View
-from kubeleague.learning.batch_schedule import BatchSchedule
-from kubeleague.learning.ppo_defaults import EntropyTarget
-from kubeleague.learning.rollout import length, played_since, select, split
-from kubeleague.learning.student import Student
-from kubeleague.learning.trainee import Trainee
-from kubeleague.policies.weights import Networks
-from kubeleague.spec.ppo import PpoSpec
+from kubeleague.networks.weights import Networks
+from kubeleague.spec.algorithms.ppo import PpoSpec
 from tests.support.leagues import own_game, setup_of
 
 PPO = PpoSpec(epochs=1, sequenceLength=3, learningRate=1e-12, minibatchSize=20)

@@ -4,19 +4,19 @@ import torch
 from gymnasium import spaces
 
 from kubeleague import InputError, KubeLeagueError
+from kubeleague.algorithms.cuda_graph import FixedInputs
+from kubeleague.algorithms.ppo.batch_schedule import BatchSchedule
+from kubeleague.algorithms.ppo.defaults import EntropyTarget
+from kubeleague.algorithms.ppo.trainer import Student
+from kubeleague.algorithms.rollout_collector import Trainee
 from kubeleague.games.gymnasium_spaces import describe_space
 from kubeleague.games.interface import View
 from kubeleague.games.user_code import Trust
-from kubeleague.learning.batch_schedule import BatchSchedule
-from kubeleague.learning.cuda_graph import FixedInputs
-from kubeleague.learning.device import choose_device
-from kubeleague.learning.ppo_defaults import EntropyTarget
-from kubeleague.learning.student import Student
-from kubeleague.learning.trainee import Trainee
-from kubeleague.policies.blueprint import Blueprint
-from kubeleague.policies.weights import Networks
-from kubeleague.spec.placement import LearnersSpec
-from kubeleague.spec.ppo import PpoSpec
+from kubeleague.networks.architecture import Blueprint
+from kubeleague.networks.weights import Networks
+from kubeleague.runtime.learner.device import choose_device
+from kubeleague.spec.algorithms.ppo import PpoSpec
+from kubeleague.spec.sections.placement import LearnersSpec
 from tests.support.leagues import train
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kubeleague.learning.recorder import Recorder
-from kubeleague.learning.rollout import compact
-from kubeleague.learning.sample_queue import SampleQueue
-from kubeleague.spec.ppo import PpoSpec
+from kubeleague.data.recorder import Recorder
+from kubeleague.data.sample_queue import SampleQueue
+from kubeleague.data.samples import compact
+from kubeleague.spec.algorithms.ppo import PpoSpec
 
 DISCOUNT, LAMBDA = 0.5, 0.8
 

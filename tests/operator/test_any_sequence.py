@@ -6,8 +6,8 @@ import random
 
 import pytest
 
-from kubeleague.spec.pods import SETTINGS_VARIABLE
-from kubeleague.spec.progress import Refusal
+from kubeleague.spec.wire.pods import SETTINGS_VARIABLE
+from kubeleague.spec.wire.progress import Refusal
 from kubeleague_operator.children.live_pod import LivePod
 from kubeleague_operator.coordinator import NoProgress, next_settings
 from kubeleague_operator.events import timestamp

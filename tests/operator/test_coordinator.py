@@ -8,7 +8,7 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 
-from kubeleague.spec.pods import TrainingSettings
+from kubeleague.spec.wire.pods import TrainingSettings
 from kubeleague_operator.coordinator import NoProgress, Outage, ask
 from tests.operator.world import progress
 

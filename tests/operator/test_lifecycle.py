@@ -2,7 +2,7 @@
 
 import pytest
 
-from kubeleague.spec.progress import Refusal
+from kubeleague.spec.wire.progress import Refusal
 from kubeleague_operator.children.pods import PodDefaults
 from tests.operator.world import World, progress
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from kubeleague.spec.pods import SETTINGS_VARIABLE
+from kubeleague.spec.wire.pods import SETTINGS_VARIABLE
 from tests.operator.test_ownership import CLAIM, owners_of, successor_of
 from tests.operator.world import World, progress
 

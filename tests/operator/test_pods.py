@@ -1,7 +1,7 @@
 """What the pods are told, and what they ask for."""
 
-from kubeleague.spec.addresses import secret_prefix
-from kubeleague.spec.pods import SETTINGS_VARIABLE, PodSettings
+from kubeleague.spec.wire.addresses import secret_prefix
+from kubeleague.spec.wire.pods import SETTINGS_VARIABLE, PodSettings
 from tests.operator.world import World
 
 

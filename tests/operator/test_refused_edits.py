@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from kubeleague.spec.progress import Refusal
+from kubeleague.spec.wire.progress import Refusal
 from kubeleague_operator.coordinator import NoProgress
 from kubeleague_operator.reconciling.expiry import seconds_to_live
 from tests.operator.test_ownership import CLAIM, owners_of

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kubeleague.spec.pods import LOST_HEAD_STATUS
+from kubeleague.spec.wire.pods import LOST_HEAD_STATUS
 from kubeleague_operator.coordinator import NoProgress, Outage
 from tests.operator.world import World, progress
 

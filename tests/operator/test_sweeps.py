@@ -5,10 +5,10 @@ from operator import getitem
 
 import pytest
 
-from kubeleague.spec.league import LeagueSpec
-from kubeleague.spec.pods import TAKE_STORE_ANNOTATION
-from kubeleague.spec.sweep import SweepSpec
-from kubeleague.spec.trials import expand
+from kubeleague.spec.resources.league import LeagueSpec
+from kubeleague.spec.resources.sweep import SweepSpec
+from kubeleague.spec.resources.trials import expand
+from kubeleague.spec.wire.pods import TAKE_STORE_ANNOTATION
 from kubeleague_operator.children.owner import Owner
 from kubeleague_operator.sweeps.reconcile import Seen, config_maps_of, reconcile_sweep
 

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from kubeleague.spec.addresses import READ_UNTIL_ANNOTATION
+from kubeleague.spec.wire.addresses import READ_UNTIL_ANNOTATION
 from kubeleague_operator.children.live_pod import LivePod
 from tests.operator.world import World, progress
 

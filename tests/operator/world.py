@@ -3,8 +3,8 @@
 import copy
 from datetime import UTC, datetime, timedelta
 
-from kubeleague.spec.pods import CONTAINER
-from kubeleague.spec.progress import LearnerProgress, Progress, Standing
+from kubeleague.spec.wire.pods import CONTAINER
+from kubeleague.spec.wire.progress import LearnerProgress, Progress, Standing
 from kubeleague_operator.children.live_pod import LivePod
 from kubeleague_operator.children.pods import PodDefaults
 from kubeleague_operator.coordinator import NoProgress

@@ -2,7 +2,7 @@ import pytest
 import torch
 from torch import nn
 
-from kubeleague.policies import dense
+from kubeleague.networks import dense
 
 
 @pytest.fixture

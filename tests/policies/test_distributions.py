@@ -5,8 +5,8 @@ from gymnasium import spaces
 
 from kubeleague.games.gymnasium_spaces import describe_space
 from kubeleague.games.interface import View
-from kubeleague.policies.distributions import ActionDistribution
-from kubeleague.policies.standard_scripts import RandomController
+from kubeleague.networks.distributions import ActionDistribution
+from kubeleague.players.standard_scripts import RandomController
 
 NESTED = spaces.Dict(
     aim=spaces.Tuple([spaces.Box(2, 4, (2,)), spaces.MultiDiscrete([2, 5]), spaces.MultiBinary(2)]),

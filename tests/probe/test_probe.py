@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
+from kubeleague.data.reward_centring import RewardCentring
 from kubeleague.games.interface import Events
-from kubeleague.learning.reward_centring import RewardCentring
 from kubeleague.probe.reward_offsets import RewardOffsets
-from kubeleague.runtime.setup import Setup
-from kubeleague.runtime.tournament.setup import TournamentSetup
-from kubeleague.spec.code import Code
-from kubeleague.spec.manifest import read_resource
+from kubeleague.runtime.league_config import Setup
+from kubeleague.runtime.tournament.config import TournamentSetup
+from kubeleague.spec.loading.manifest import read_resource
+from kubeleague.spec.wire.code import Code
 from tests.support.leagues import on_defaults
 from tests.support.tournaments import manifest
 

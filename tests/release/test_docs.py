@@ -5,8 +5,8 @@ import pytest
 
 from hack.generate import ROOT
 from hack.reference.commands import commands
-from kubeleague.runtime.local.running import prepare
-from kubeleague.spec.manifest import read_resource
+from kubeleague.runtime.local.run import prepare
+from kubeleague.spec.loading.manifest import read_resource
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
 MANIFESTS = sorted([*ROOT.glob("examples/**/*.yaml"), *ROOT.glob("benchmarks/*.yaml")])

@@ -4,7 +4,7 @@ import tomllib
 import yaml
 
 from hack.generate import ROOT, generated_files
-from kubeleague.spec.crd import crd_of
+from kubeleague.spec.crds.definitions import crd_of
 
 
 def test_the_generated_files_are_up_to_date():

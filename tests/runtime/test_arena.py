@@ -2,18 +2,18 @@ import numpy as np
 import pytest
 from gymnasium import spaces
 
+from kubeleague.algorithms.rollout_collector import Trainee
 from kubeleague.games.description import GameDescription
 from kubeleague.games.interface import Events, Game, Kind, Seat, View
 from kubeleague.games.user_code import Trust
 from kubeleague.league.tickets import Contender, Ticket
-from kubeleague.learning.trainee import Trainee
-from kubeleague.policies.blueprint import Blueprint
-from kubeleague.policies.scripted import Scripts
-from kubeleague.policies.weights import Networks
-from kubeleague.runtime.actor.arena import Arena
-from kubeleague.spec.game import GameSpec
-from kubeleague.spec.players import PlayerSpec
-from kubeleague.spec.ppo import PpoSpec
+from kubeleague.networks.architecture import Blueprint
+from kubeleague.networks.weights import Networks
+from kubeleague.players.scripted import Scripts
+from kubeleague.runtime.actor.match_runner import Arena
+from kubeleague.spec.algorithms.ppo import PpoSpec
+from kubeleague.spec.sections.game import GameSpec
+from kubeleague.spec.sections.players import PlayerSpec
 
 SLOTS = 4
 SPEC = GameSpec(name="relay")

@@ -6,9 +6,9 @@ import pytest
 from kubeleague.league.results import Matches
 from kubeleague.league.summaries import summarise
 from kubeleague.runtime.coordinator.coordinator import Coordinator, SupersededError
-from kubeleague.runtime.learner.faculty import Faculty
+from kubeleague.runtime.learner.worker import Faculty
 from kubeleague.runtime.messages import Bundle, Completed, Report, Results, Rollout
-from kubeleague.spec.progress import LearnerProgress
+from kubeleague.spec.wire.progress import LearnerProgress
 from kubeleague.store.record import WriterId
 from kubeleague.store.writer import FencedError
 from tests.support.leagues import saved, setup_of

@@ -6,10 +6,10 @@ import pytest
 
 from kubeleague import InputError
 from kubeleague.runtime.coordinator.coordinator import Coordinator
-from kubeleague.runtime.learner.faculty import Faculty
+from kubeleague.runtime.learner.worker import Faculty
 from kubeleague.runtime.local.serial import SerialCrew
-from kubeleague.runtime.pod.editor import Editor
-from kubeleague.spec.pods import TrainingSettings
+from kubeleague.runtime.pod.live_edits import Editor
+from kubeleague.spec.wire.pods import TrainingSettings
 from kubeleague.store.record import WriterId
 from tests.support.leagues import saved, setup_of, small, train
 

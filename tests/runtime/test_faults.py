@@ -10,12 +10,12 @@ import numpy as np
 import torch
 
 from kubeleague.games.user_code import Trust
-from kubeleague.policies.weights import Networks
+from kubeleague.networks.weights import Networks
 from kubeleague.runtime.actor.actor import Actor
 from kubeleague.runtime.coordinator.coordinator import Coordinator
-from kubeleague.runtime.learner.faculty import Faculty
+from kubeleague.runtime.learner.worker import Faculty
 from kubeleague.runtime.local.serial import InlineExecutor
-from kubeleague.store import patience
+from kubeleague.store import retry
 from kubeleague.store.record import WriterId
 from tests.support.leagues import own_game, saved, setup_of, train
 from tests.support.waiting import wait_for
@@ -32,18 +32,18 @@ def test_a_full_disk_holds_a_save_up_and_costs_no_training_time(tmp_path, monkey
     def full(descriptor):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    monkeypatch.setattr(patience, "_RETRY_SECONDS", 0.01)
+    monkeypatch.setattr(retry, "_RETRY_SECONDS", 0.01)
     saving = threading.Thread(target=coordinator.progress)
     with monkeypatch.context() as disk:
         disk.setattr(os, "fsync", full)
         saving.start()
-        assert "No space left on device" in wait_for(patience.outage)
+        assert "No space left on device" in wait_for(retry.outage)
         held_since = time.monotonic()
         saving.join(0.5)
         held = time.monotonic() - held_since
     saving.join()
-    assert (patience.outage(), coordinator.progress().stage) == (None, "halted")
-    assert time.monotonic() - patience.clock_without_outages() >= held
+    assert (retry.outage(), coordinator.progress().stage) == (None, "halted")
+    assert time.monotonic() - retry.clock_without_outages() >= held
     assert not list(Path(tmp_path, ".drafts").iterdir())
 
 

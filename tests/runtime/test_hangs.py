@@ -10,14 +10,14 @@ import psutil
 import pytest
 
 from kubeleague import KubeLeagueError
-from kubeleague.runtime import stalls, watchdog
+from kubeleague.runtime import stall_interrupt, stalls
 from kubeleague.runtime.coordinator.coordinator import Coordinator
 from kubeleague.runtime.local import trial
-from kubeleague.runtime.local.running import prepare
+from kubeleague.runtime.local.run import prepare
 from kubeleague.runtime.local.serial import SerialCrew
 from kubeleague.runtime.local.supervision import Interrupted
 from kubeleague.runtime.stalls import StallWatch
-from kubeleague.spec.code import Code
+from kubeleague.spec.wire.code import Code
 from kubeleague.store.record import WriterId
 from tests.support.leagues import command, own_game, saved, setup_of, small, train, write_manifest
 from tests.support.waiting import wait_for
@@ -35,7 +35,7 @@ class Clock:
 @pytest.fixture
 def impatient(monkeypatch):
     monkeypatch.setattr(stalls, "_LEAST_PATIENCE", 0.3)
-    monkeypatch.setattr(watchdog, "POLL_SECONDS", 0.05)
+    monkeypatch.setattr(stall_interrupt, "POLL_SECONDS", 0.05)
 
 
 def sticky(curse):
@@ -142,11 +142,12 @@ def test_asked_to_stop_a_run_does_not_wait_for_its_hung_game(tmp_path, impatient
 def test_a_hang_that_lets_no_exception_through_ends_the_process_and_names_its_line():
     program = """
 import ctypes, time
-from kubeleague.runtime import stalls, watchdog
-watchdog._GRACE_SECONDS = watchdog._LEAST_SECONDS_TO_EXIT = 0
+from kubeleague.runtime import stalls
+from kubeleague.runtime import stall_interrupt
+stall_interrupt._GRACE_SECONDS = stall_interrupt._LEAST_SECONDS_TO_EXIT = 0
 def step():
     ctypes.PyDLL(None).sleep(3600)
-with watchdog.raising_on_stall(), stalls.StallWatch("g", 1):
+with stall_interrupt.raising_on_stall(), stalls.StallWatch("g", 1):
     time.sleep(0.7)
     step()
 """

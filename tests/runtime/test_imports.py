@@ -10,8 +10,8 @@ import torch
 import kubeleague
 from kubeleague import InputError
 from kubeleague.evaluation.versus import versus
-from kubeleague.runtime.saved import open_league
-from kubeleague.spec.addresses import secret_prefix
+from kubeleague.saved.league import open_league
+from kubeleague.spec.wire.addresses import secret_prefix
 from tests.support.leagues import saved, train, write_manifest
 
 BRIEFLY = "spec.stop.steps=5000"

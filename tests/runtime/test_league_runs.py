@@ -5,7 +5,7 @@ import pytest
 import kubeleague
 from kubeleague import InputError
 from kubeleague.evaluation.versus import versus
-from kubeleague.runtime.saved import Segment, open_league
+from kubeleague.saved.league import Segment, open_league
 from kubeleague.store.folder import Folder
 from kubeleague.store.record import WriterId
 from kubeleague.store.writer import StoreWriter

@@ -3,9 +3,9 @@ import re
 from prometheus_client import CollectorRegistry, generate_latest
 
 from hack.reference.metrics import families
-from kubeleague.runtime.local.running import prepare
+from kubeleague.runtime.local.run import prepare
 from kubeleague.runtime.telemetry.metrics import LeagueMetrics
-from kubeleague.spec.progress import Notice
+from kubeleague.spec.wire.progress import Notice
 from tests.support.leagues import own_game, small
 
 

@@ -2,12 +2,12 @@
 
 import pytest
 
-from kubeleague.league.scale import Scale
+from kubeleague.league.ticket_size import Scale
 from kubeleague.runtime.local.cores import CoreSplit, SpareActors, split_cores
-from kubeleague.runtime.local.running import prepare
+from kubeleague.runtime.local.run import prepare
 from kubeleague.runtime.telemetry.bottleneck import describe_time
 from kubeleague.runtime.telemetry.metrics import LeagueMetrics
-from kubeleague.spec.progress import LearnerProgress, Progress
+from kubeleague.spec.wire.progress import LearnerProgress, Progress
 from tests.support.leagues import small
 
 

@@ -5,7 +5,7 @@ import urllib.request
 import pytest
 
 from kubeleague import InputError
-from kubeleague.runtime.hosting import pulse
+from kubeleague.runtime.hosting import heartbeat
 from kubeleague.runtime.pod import process as pod
 from kubeleague.runtime.pod.api import Head, PodApi, versions
 from tests.support.waiting import free_port
@@ -54,9 +54,9 @@ def test_the_last_settings_that_could_be_read_are_kept(api):
 def test_an_outage_shows_in_the_progress_and_a_frozen_coordinator_everywhere(api, monkeypatch):
     api.ready = True
     with api.vigil.waiting():
-        api.vigil.feel(pulse.Pulse(outage="the disk is full"))
+        api.vigil.feel(heartbeat.Pulse(outage="the disk is full"))
         assert [status(api, path) for path in ("/progress", "/healthz")] == [507, 200]
-        monkeypatch.setattr(pulse, "_SILENCE_THAT_MEANS_FROZEN", 0)
+        monkeypatch.setattr(heartbeat, "_SILENCE_THAT_MEANS_FROZEN", 0)
         assert {status(api, path) for path in ("/progress", "/healthz", "/head")} == {500}
     assert status(api, "/healthz") == 200
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from kubeleague import InputError
-from kubeleague.policies.network_controller import NetworkController
-from kubeleague.runtime.saved import Segment, open_league
+from kubeleague.players.network_controller import NetworkController
+from kubeleague.saved.league import Segment, open_league
 from tests.support.leagues import MANY_AT_ONCE, own_game, played, saved, setup_of, train
 
 AUCTION = own_game("Auction")
@@ -218,7 +218,7 @@ def test_a_batch_scripts_mistake_is_named(bare, message):
 
 
 def test_an_endless_match_stops_the_run_rather_than_hang_it(monkeypatch):
-    monkeypatch.setattr("kubeleague.runtime.actor.scoreboard._ENDLESS_STEPS", 20)
+    monkeypatch.setattr("kubeleague.runtime.actor.match_tracker._ENDLESS_STEPS", 20)
     with pytest.raises(InputError, match=r"spec\.game\.maxSteps: a match has run for 20 steps"):
         played(["random"] * 2, own_game("Flawed"), "spec.game.params.flaw=endless")
 

@@ -9,11 +9,11 @@ import pytest
 import kubeleague
 from kubeleague import InputError
 from kubeleague.league.tournament import plan
-from kubeleague.runtime.local.running import prepare
+from kubeleague.runtime.local.run import prepare
 from kubeleague.runtime.local.serial import SerialCrew
-from kubeleague.runtime.saved import open_league
-from kubeleague.runtime.tournament import lookout
+from kubeleague.runtime.tournament import entrant_watcher
 from kubeleague.runtime.tournament.coordinator import TournamentCoordinator
+from kubeleague.saved.league import open_league
 from kubeleague.store.record import WriterId
 from tests.support.guest import first_legal, guest
 from tests.support.leagues import own_game, train
@@ -42,7 +42,7 @@ def weights_of(store, player="main"):
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
     monkeypatch.setattr(plan, "_PAUSE_SECONDS_PER_FAILURE", 0)
-    monkeypatch.setattr(lookout, "POLL_SECONDS", 0.05)
+    monkeypatch.setattr(entrant_watcher, "POLL_SECONDS", 0.05)
 
 
 def test_deeper_searches_rank_higher_on_rays_actors(tmp_path):

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kubeleague import InputError
-from kubeleague.spec.league import League, LeagueSpec
-from kubeleague.spec.manifest import read_league
-from kubeleague.spec.validation import validate
-from kubeleague.spec.yaml_dialect import read_documents
+from kubeleague.spec.loading.manifest import read_league
+from kubeleague.spec.loading.validation import validate
+from kubeleague.spec.loading.yaml_dialect import read_documents
+from kubeleague.spec.resources.league import League, LeagueSpec
 from tests.support.leagues import SMALL, small
 
 FOLDER = Path(__file__).parents[2] / "examples"

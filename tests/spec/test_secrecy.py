@@ -1,9 +1,9 @@
 import pytest
 from pydantic import ValidationError
 
-from kubeleague.spec.checkpoint import CheckpointSpec
-from kubeleague.spec.placement import StoreSpec
-from kubeleague.spec.secrecy import without_secrets
+from kubeleague.spec.redaction import without_secrets
+from kubeleague.spec.sections.checkpoint import CheckpointSpec
+from kubeleague.spec.sections.placement import StoreSpec
 
 
 @pytest.mark.parametrize("url", ["s3://id:password@bucket/run", "az://bucket/run?sig=abc"])

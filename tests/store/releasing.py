@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 import kubeleague
-from kubeleague.runtime.saved import open_league
+from kubeleague.saved.league import open_league
 
 POINTS_PER_MU = 29.4809
 KINDS = ("league", "tournament", "sweep")

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from tensorboardX import SummaryWriter
 
-from kubeleague.evaluation.report.chronicle import Chronicle
-from kubeleague.evaluation.report.tensorboard import EventFiles
-from kubeleague.league import rating_matches
 from kubeleague.league.history import Happenings
-from kubeleague.runtime.coordinator.archive import Archive
-from kubeleague.runtime.saved import open_league
-from kubeleague.spec.progress import Evaluation
+from kubeleague.league.ratings import rating_matches
+from kubeleague.reports.history import Chronicle
+from kubeleague.reports.tensorboard import EventFiles
+from kubeleague.runtime.coordinator.league_store import Archive
+from kubeleague.saved.league import open_league
+from kubeleague.spec.wire.progress import Evaluation
 from kubeleague.store.record import WriterId
 from tests.support.leagues import setup_of
 from tests.support.simulation import Simulation, tally_of

@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from kubeleague.errors import KubeLeagueError
 from kubeleague.runtime.coordinator.coordinator import Coordinator
 from kubeleague.store.folder import Folder
-from kubeleague.store.patience import Patient
 from kubeleague.store.reader import StoreReader, open_backend
 from kubeleague.store.record import WriterId
+from kubeleague.store.retry import Patient
 from kubeleague.store.verifying import verify
 from kubeleague.store.writer import GRACE_SECONDS, KEPT_RECORDS, StoreWriter
 from tests.support.leagues import setup_of

@@ -8,13 +8,13 @@ import pytest
 
 from kubeleague import InputError
 from kubeleague.errors import KubeLeagueError
-from kubeleague.games.connect_four import ConnectFour
+from kubeleague.games.builtin.connect_four import ConnectFour
 from kubeleague.league.history import Happenings
-from kubeleague.runtime.coordinator.archive import Archive
 from kubeleague.runtime.coordinator.coordinator import Coordinator
+from kubeleague.runtime.coordinator.league_store import Archive
 from kubeleague.runtime.messages import Report, Results
-from kubeleague.runtime.saved import open_league
-from kubeleague.spec.progress import LearnerProgress
+from kubeleague.saved.league import open_league
+from kubeleague.spec.wire.progress import LearnerProgress
 from kubeleague.store.record import WriterId
 from tests.support.leagues import played, saved, setup_of, train
 from tests.support.odd_numbers import OddNumber

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from kubeleague.evaluation.opening import open_any
-from kubeleague.policies.weights import unpack_tensors
-from kubeleague.runtime.saved import open_league, read_history
+from kubeleague.evaluation.open_store import open_any
+from kubeleague.networks.weights import unpack_tensors
+from kubeleague.saved.league import open_league, read_history
 from kubeleague.store.reader import open_backend
 from kubeleague.store.record import FORMAT, WriterId
 from kubeleague.store.writer import StoreWriter

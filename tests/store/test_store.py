@@ -12,9 +12,9 @@ from obstore.exceptions import GenericError
 from kubeleague import InputError
 from kubeleague.store.backend import DRAFTS, StoreError, new_draft_name
 from kubeleague.store.folder import Folder
-from kubeleague.store.patience import Patient
 from kubeleague.store.reader import StoreReader, open_backend, record_name
 from kubeleague.store.record import FORMAT, WriterId
+from kubeleague.store.retry import Patient
 from kubeleague.store.verifying import verify
 from kubeleague.store.writer import GRACE_SECONDS, KEPT_RECORDS, FencedError, StoreWriter
 from tests.support.crashes import crash_repeatedly

@@ -4,14 +4,14 @@ import pytest
 
 from kubeleague import InputError
 from kubeleague.runtime.coordinator.coordinator import Coordinator
-from kubeleague.runtime.pod.presiding import writer_id
-from kubeleague.spec.pods import TAKE_STORE_ANNOTATION, PodSettings
-from kubeleague.store import patience
+from kubeleague.runtime.pod.coordinator import writer_id
+from kubeleague.spec.wire.pods import TAKE_STORE_ANNOTATION, PodSettings
+from kubeleague.store import retry
 from kubeleague.store.copying import copy_store
 from kubeleague.store.folder import Folder
 from kubeleague.store.reader import StoreReader
 from kubeleague.store.record import WriterId
-from kubeleague.store.taking import take_store
+from kubeleague.store.takeover import take_store
 from tests.operator.test_lost_stores import told_to_the_coordinator
 from tests.operator.world import World
 from tests.support.leagues import setup_of
@@ -53,7 +53,7 @@ def waits(monkeypatch):
 
     monkeypatch.setattr(time, "sleep", (own := Waits()).sleep)
     monkeypatch.setattr(time, "monotonic", lambda: own.seconds)
-    monkeypatch.setattr(patience, "_seconds_lost", 0.0)
+    monkeypatch.setattr(retry, "_seconds_lost", 0.0)
     return own
 
 
@@ -123,7 +123,7 @@ class TestAPodThatFindsAnEarlierWriter:
         old, outages = take(tmp_path, earlier), []
 
         def stop_slowly():
-            outages.append(patience.outage())
+            outages.append(retry.outage())
             old.commit({}, [], closed=waits.seconds >= 20)
 
         waits.then = stop_slowly

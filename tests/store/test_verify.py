@@ -1,7 +1,7 @@
 import pytest
 
 from kubeleague.runtime.coordinator.resuming import carry_on
-from kubeleague.runtime.saved import Segment
+from kubeleague.saved.league import Segment
 from kubeleague.store.backend import DamagedError
 from kubeleague.store.folder import Folder
 from kubeleague.store.reader import StoreReader, record_name

@@ -13,7 +13,7 @@ import kubeleague.store
 from kubeleague.store.backend import DamagedError
 from kubeleague.store.reader import StoreReader, open_backend
 from kubeleague.store.record import Record, WriterId
-from kubeleague.store.taking import take_store
+from kubeleague.store.takeover import take_store
 from kubeleague.store.verifying import verify
 from kubeleague.store.writer import GRACE_SECONDS
 

@@ -7,15 +7,15 @@ import sys
 import numpy as np
 
 import kubeleague
-from kubeleague.evaluation.exhibition import play
+from kubeleague.evaluation.local_matches import play
 from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust
 from kubeleague.league.tickets import Contender, Ticket
-from kubeleague.policies.scripted import Scripts
-from kubeleague.runtime.saved import open_league
-from kubeleague.runtime.setup import Setup
-from kubeleague.spec.code import Code
-from kubeleague.spec.manifest import read_league
+from kubeleague.players.scripted import Scripts
+from kubeleague.runtime.league_config import Setup
+from kubeleague.saved.league import open_league
+from kubeleague.spec.loading.manifest import read_league
+from kubeleague.spec.wire.code import Code
 
 SMALL = {
     "apiVersion": "kubeleague.dev/v1alpha1",

@@ -1,6 +1,6 @@
 """Manifests with one mistake each, which the models and the CRDs' rules both refuse."""
 
-from kubeleague.spec.yaml_dialect import read_documents
+from kubeleague.spec.loading.yaml_dialect import read_documents
 
 _TWO = "players: [{name: a}, {name: b}]"
 _RATES = "settings: [{name: learningRate}]"

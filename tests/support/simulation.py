@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from kubeleague.league.bradley_terry import POINTS_PER_LOG_ODDS
 from kubeleague.league.plan import LeaguePlan
+from kubeleague.league.ratings.bradley_terry import POINTS_PER_LOG_ODDS
 from kubeleague.league.results import Matches, Tally, tally
 from kubeleague.league.rules import Rules
 from kubeleague.league.state import Checkpoint, LeagueState

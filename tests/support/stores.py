@@ -4,9 +4,9 @@ import shutil
 
 import numpy as np
 
-from kubeleague.league.bradley_terry import PairCounts
-from kubeleague.league.ratings import Skill
-from kubeleague.runtime.saved import Segment, open_league
+from kubeleague.league.ratings.bradley_terry import PairCounts
+from kubeleague.league.ratings.skill import Skill
+from kubeleague.saved.league import Segment, open_league
 from kubeleague.store.record import WriterId
 from kubeleague.store.writer import StoreWriter
 from tests.support.simulation import tally_of

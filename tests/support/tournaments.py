@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from kubeleague.league import bradley_terry
+from kubeleague.league.ratings import bradley_terry
 from kubeleague.league.rules import Rules
 from kubeleague.league.summaries import summarise
 from kubeleague.league.tournament.plan import TournamentPlan
 from kubeleague.league.tournament.results import ranking, results
 from kubeleague.league.tournament.state import Entry, TournamentState
-from kubeleague.spec.manifest import read_resource
+from kubeleague.spec.loading.manifest import read_resource
 from tests.support.simulation import matches_of
 
 

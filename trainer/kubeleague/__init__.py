@@ -12,13 +12,13 @@ if TYPE_CHECKING:
     from kubeleague.evaluation.loading import load
     from kubeleague.games.interface import Events, Game, Kind, Seat, View
     from kubeleague.league.tournament.results import TournamentResult
-    from kubeleague.policies.policy import Policy
+    from kubeleague.players.policy import Policy
     from kubeleague.runtime.local.league import Result
-    from kubeleague.runtime.local.running import run
-    from kubeleague.spec.league import League
-    from kubeleague.spec.sweep import Sweep
-    from kubeleague.spec.sweep_results import SweepResult
-    from kubeleague.spec.tournament import Tournament
+    from kubeleague.runtime.local.run import run
+    from kubeleague.spec.resources.league import League
+    from kubeleague.spec.resources.sweep import Sweep
+    from kubeleague.spec.resources.sweep_results import SweepResult
+    from kubeleague.spec.resources.tournament import Tournament
 
 __all__ = [
     "Events",
@@ -42,15 +42,15 @@ __all__ = [
 # Imported on first use: the operator has no torch, and `kubeleague --help` should not wait for it.
 _MODULE_OF = {
     **dict.fromkeys(["Events", "Game", "Kind", "Seat", "View"], "games.interface"),
-    "League": "spec.league",
-    "Policy": "policies.policy",
+    "League": "spec.resources.league",
+    "Policy": "players.policy",
     "Result": "runtime.local.league",
-    "Sweep": "spec.sweep",
-    "SweepResult": "spec.sweep_results",
-    "Tournament": "spec.tournament",
+    "Sweep": "spec.resources.sweep",
+    "SweepResult": "spec.resources.sweep_results",
+    "Tournament": "spec.resources.tournament",
     "TournamentResult": "league.tournament.results",
     "load": "evaluation.loading",
-    "run": "runtime.local.running",
+    "run": "runtime.local.run",
 }
 
 

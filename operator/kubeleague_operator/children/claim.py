@@ -3,8 +3,8 @@
 from kubernetes.utils.quantity import parse_quantity
 
 from kubeleague.spec.base import GROUP
-from kubeleague.spec.placement import StoreSpec, VolumeSpec
-from kubeleague.spec.status import Epoch, KnownStore
+from kubeleague.spec.resources.status import Epoch, KnownStore
+from kubeleague.spec.sections.placement import StoreSpec, VolumeSpec
 from kubeleague_operator.children.owner import Owner
 from kubeleague_operator.resources import Json
 

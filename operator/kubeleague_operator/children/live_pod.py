@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from enum import Enum, auto
 
 from kubeleague.errors import InputError
-from kubeleague.spec.pods import CONTAINER, LOST_HEAD_STATUS
+from kubeleague.spec.wire.pods import CONTAINER, LOST_HEAD_STATUS
 from kubeleague_operator.children.owner import EPOCH_LABEL, ROLE_LABEL
 from kubeleague_operator.children.pods import DIGEST_ANNOTATION
 from kubeleague_operator.resources import Json

@@ -1,6 +1,6 @@
 """The NetworkPolicy that keeps everyone else away from Ray's ports."""
 
-from kubeleague.spec.pods import API_PORT, METRICS_PORT
+from kubeleague.spec.wire.pods import API_PORT, METRICS_PORT
 from kubeleague_operator.children.owner import Owner
 from kubeleague_operator.resources import Json
 

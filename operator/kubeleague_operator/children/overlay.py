@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from kubeleague.spec.pod_template import PodTemplate
+from kubeleague.spec.sections.pod_template import PodTemplate
 from kubeleague_operator.resources import Json
 
 # What tells the items of these lists apart. Any other list is added to.

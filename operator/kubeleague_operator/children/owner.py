@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Self
 
-from kubeleague.spec.addresses import ClusterAddress
 from kubeleague.spec.base import API_VERSION, GROUP
-from kubeleague.spec.pods import Role
+from kubeleague.spec.wire.addresses import ClusterAddress
+from kubeleague.spec.wire.pods import Role
 from kubeleague_operator.resources import Json, Key
 
 ROLE_LABEL = f"{GROUP}/role"

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 from kubernetes.utils.quantity import parse_quantity
 
-from kubeleague.spec import pods as contract
-from kubeleague.spec.addresses import (
+from kubeleague.spec.base import GROUP
+from kubeleague.spec.resources.status import Epoch
+from kubeleague.spec.sections.placement import PodsSpec, StoreSpec
+from kubeleague.spec.wire import pods as contract
+from kubeleague.spec.wire.addresses import (
     READ_TOKEN_KEY,
     READS_LABEL_PREFIX,
     ClusterAddress,
     secret_prefix,
 )
-from kubeleague.spec.base import GROUP
-from kubeleague.spec.placement import PodsSpec, StoreSpec
-from kubeleague.spec.pods import PodSettings, Role
-from kubeleague.spec.status import Epoch
+from kubeleague.spec.wire.pods import PodSettings, Role
 from kubeleague_operator.children.claim import claim_name
 from kubeleague_operator.children.overlay import overlaid
 from kubeleague_operator.children.owner import Owner

@@ -1,6 +1,6 @@
 """The Service by which learners and actors find their coordinator, and others the store."""
 
-from kubeleague.spec.pods import API_PORT, RAY_PORT, Role
+from kubeleague.spec.wire.pods import API_PORT, RAY_PORT, Role
 from kubeleague_operator.children.owner import Owner
 from kubeleague_operator.resources import Json
 

@@ -2,8 +2,8 @@
 
 import base64
 
-from kubeleague.spec.addresses import READ_TOKEN_KEY
-from kubeleague.spec.pods import read_token
+from kubeleague.spec.wire.addresses import READ_TOKEN_KEY
+from kubeleague.spec.wire.pods import read_token
 from kubeleague_operator.children.owner import Owner
 from kubeleague_operator.resources import Json
 

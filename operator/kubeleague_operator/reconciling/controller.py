@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 
 import aiohttp
 
-from kubeleague.spec.addresses import READS_LABEL_PREFIX
-from kubeleague.spec.code import Code
-from kubeleague.spec.placement import RunSpec
+from kubeleague.spec.sections.placement import RunSpec
+from kubeleague.spec.wire.addresses import READS_LABEL_PREFIX
+from kubeleague.spec.wire.code import Code
 from kubeleague_operator import coordinator, metrics
 from kubeleague_operator.api import Api, ApiError
 from kubeleague_operator.children.live_pod import LivePod

@@ -8,10 +8,10 @@ edit is kept as a fallback until the edit has trained.
 from enum import Enum, auto
 
 from kubeleague.errors import InputError
-from kubeleague.spec.league import LeagueSpec
-from kubeleague.spec.placement import RunSpec
-from kubeleague.spec.pods import TrainingSettings
-from kubeleague.spec.status import Epoch, Fallback, Phase, RefusedEdit
+from kubeleague.spec.resources.league import LeagueSpec
+from kubeleague.spec.resources.status import Epoch, Fallback, Phase, RefusedEdit
+from kubeleague.spec.sections.placement import RunSpec
+from kubeleague.spec.wire.pods import TrainingSettings
 from kubeleague_operator.digest import digest
 from kubeleague_operator.reconciling.state import LiveRun
 

@@ -1,7 +1,7 @@
 """Starts an epoch: under the same spec, or under an edit."""
 
-from kubeleague.spec.placement import RunSpec
-from kubeleague.spec.status import Epoch, Fallback
+from kubeleague.spec.resources.status import Epoch, Fallback
+from kubeleague.spec.sections.placement import RunSpec
 from kubeleague_operator.children.pods import PodDefaults
 from kubeleague_operator.events import Event
 from kubeleague_operator.reconciling.edits import accept

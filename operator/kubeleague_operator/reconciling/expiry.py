@@ -3,7 +3,7 @@
 import math
 from datetime import datetime
 
-from kubeleague.spec.status import Status
+from kubeleague.spec.resources.status import Status
 from kubeleague_operator.api import Api
 from kubeleague_operator.reconciling.verdict import EDIT_REFUSED, verdict_of
 from kubeleague_operator.resources import Json, Key

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from kubeleague.spec.progress import Progress
-from kubeleague.spec.status import RunStatus
+from kubeleague.spec.resources.status import RunStatus
+from kubeleague.spec.wire.progress import Progress
 from kubeleague_operator.children.live_pod import Cause, Ending, LivePod
 from kubeleague_operator.coordinator import NoProgress, Report
 from kubeleague_operator.events import Event

@@ -2,8 +2,8 @@
 
 from datetime import datetime, timedelta
 
-from kubeleague.spec.progress import Progress
-from kubeleague.spec.status import Fallback, RunStatus, Wait
+from kubeleague.spec.resources.status import Fallback, RunStatus, Wait
+from kubeleague.spec.wire.progress import Progress
 from kubeleague_operator.events import timestamp
 from kubeleague_operator.reconciling.edits import live_edit, refusal, refused_edit, settings_of
 from kubeleague_operator.reconciling.epochs import restart, try_users_spec

@@ -1,7 +1,7 @@
 """Copies the coordinator's progress into the status."""
 
-from kubeleague.spec.progress import Progress
-from kubeleague.spec.tournament import TOO_FEW_ENTRANTS
+from kubeleague.spec.resources.tournament import TOO_FEW_ENTRANTS
+from kubeleague.spec.wire.progress import Progress
 from kubeleague_operator.events import Event
 from kubeleague_operator.reconciling.edits import accept, live_edit, refused_edit, settings_of
 from kubeleague_operator.reconciling.state import Pass

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from kubeleague.spec.status import Status
+from kubeleague.spec.resources.status import Status
 from kubeleague_operator.api import Api, ApiError
 from kubeleague_operator.children.owner import Owner
 from kubeleague_operator.events import Event, build_event

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from kubeleague.spec.placement import ResourcesSpec, RunSpec
+from kubeleague.spec.sections.placement import ResourcesSpec, RunSpec
 from kubeleague_operator.children.live_pod import Cause
 from kubeleague_operator.children.pods import Slot, build_pod
 from kubeleague_operator.children.service import build_service

@@ -2,8 +2,8 @@
 
 from datetime import timedelta
 
-from kubeleague.spec.pods import API_PORT
-from kubeleague.spec.progress import Progress
+from kubeleague.spec.wire.pods import API_PORT
+from kubeleague.spec.wire.progress import Progress
 from kubeleague_operator.children.live_pod import LivePod
 from kubeleague_operator.coordinator import NoProgress, Outage
 from kubeleague_operator.reconciling.edits import refusal

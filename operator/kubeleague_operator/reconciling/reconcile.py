@@ -3,8 +3,8 @@
 from dataclasses import replace
 from datetime import datetime
 
-from kubeleague.spec.placement import RunSpec
-from kubeleague.spec.status import Epoch, Fallback, KnownStore
+from kubeleague.spec.resources.status import Epoch, Fallback, KnownStore
+from kubeleague.spec.sections.placement import RunSpec
 from kubeleague_operator.children.claim import location_of
 from kubeleague_operator.children.live_pod import LivePod
 from kubeleague_operator.children.pods import PodDefaults

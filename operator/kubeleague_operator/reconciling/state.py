@@ -7,13 +7,13 @@ from functools import cached_property
 from typing import Self
 
 from kubeleague.errors import InputError
-from kubeleague.spec.addresses import READ_UNTIL_ANNOTATION
-from kubeleague.spec.crd import SPECS
-from kubeleague.spec.league import LeagueSpec
-from kubeleague.spec.placement import RunSpec
-from kubeleague.spec.pods import TAKE_STORE_ANNOTATION
-from kubeleague.spec.status import Epoch, RunStatus
-from kubeleague.spec.validation import validate
+from kubeleague.spec.crds.definitions import SPECS
+from kubeleague.spec.loading.validation import validate
+from kubeleague.spec.resources.league import LeagueSpec
+from kubeleague.spec.resources.status import Epoch, RunStatus
+from kubeleague.spec.sections.placement import RunSpec
+from kubeleague.spec.wire.addresses import READ_UNTIL_ANNOTATION
+from kubeleague.spec.wire.pods import TAKE_STORE_ANNOTATION
 from kubeleague_operator.children.claim import known_store
 from kubeleague_operator.children.live_pod import LivePod
 from kubeleague_operator.children.owner import Owner

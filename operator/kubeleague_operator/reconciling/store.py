@@ -1,8 +1,8 @@
 """Watches over a run's store: its claim, whether it is still there, and whether it is filling."""
 
-from kubeleague.spec.placement import RunSpec
-from kubeleague.spec.progress import Progress
-from kubeleague.spec.status import Epoch, KnownStore
+from kubeleague.spec.resources.status import Epoch, KnownStore
+from kubeleague.spec.sections.placement import RunSpec
+from kubeleague.spec.wire.progress import Progress
 from kubeleague_operator.children.claim import (
     claim_changes,
     known_store,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from kubeleague.spec.status import Condition, Phase, Status
+from kubeleague.spec.resources.status import Condition, Phase, Status
 from kubeleague_operator.events import Event, timestamp
 
 

@@ -11,9 +11,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from kubernetes.utils.quantity import parse_quantity
 
 from kubeleague.spec.base import GROUP
-from kubeleague.spec.placement import VolumeSpec
-from kubeleague.spec.status import RunStatus
-from kubeleague.spec.trials import Trial
+from kubeleague.spec.resources.status import RunStatus
+from kubeleague.spec.resources.trials import Trial
+from kubeleague.spec.sections.placement import VolumeSpec
 from kubeleague_operator.children.claim import (
     build_claim,
     claim_changes,

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from kubeleague.spec.league import LeagueSpec
-from kubeleague.spec.scripts import module_of
-from kubeleague.spec.sweep_results import CodeCopy
-from kubeleague.spec.trials import Trial, for_code
+from kubeleague.spec.resources.league import LeagueSpec
+from kubeleague.spec.resources.sweep_results import CodeCopy
+from kubeleague.spec.resources.trials import Trial, for_code
+from kubeleague.spec.sections.scripts import module_of
 from kubeleague_operator.children.owner import Owner
 from kubeleague_operator.digest import digest_of
 from kubeleague_operator.resources import Json

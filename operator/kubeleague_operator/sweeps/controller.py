@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime
 
-from kubeleague.spec.crd import SPECS
-from kubeleague.spec.sweep_results import SweepStatus
+from kubeleague.spec.crds.definitions import SPECS
+from kubeleague.spec.resources.sweep_results import SweepStatus
 from kubeleague_operator import metrics
 from kubeleague_operator.api import Api, ApiError
 from kubeleague_operator.children.owner import Owner, owner_label

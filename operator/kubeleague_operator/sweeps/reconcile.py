@@ -7,15 +7,15 @@ from datetime import datetime
 
 from kubeleague.errors import InputError
 from kubeleague.spec.base import API_VERSION
-from kubeleague.spec.league import LeagueSpec
-from kubeleague.spec.placement import RunSpec
-from kubeleague.spec.pods import TAKE_STORE_ANNOTATION
-from kubeleague.spec.progress import Standing
-from kubeleague.spec.status import RunStatus
-from kubeleague.spec.sweep import SweepSpec
-from kubeleague.spec.sweep_results import ENDED, SweepStatus, TrialResult, judged
-from kubeleague.spec.trials import Trial, expand, tournament_fields
-from kubeleague.spec.validation import validate
+from kubeleague.spec.loading.validation import validate
+from kubeleague.spec.resources.league import LeagueSpec
+from kubeleague.spec.resources.status import RunStatus
+from kubeleague.spec.resources.sweep import SweepSpec
+from kubeleague.spec.resources.sweep_results import ENDED, SweepStatus, TrialResult, judged
+from kubeleague.spec.resources.trials import Trial, expand, tournament_fields
+from kubeleague.spec.sections.placement import RunSpec
+from kubeleague.spec.wire.pods import TAKE_STORE_ANNOTATION
+from kubeleague.spec.wire.progress import Standing
 from kubeleague_operator.children.claim import managed_volume
 from kubeleague_operator.children.owner import Owner
 from kubeleague_operator.digest import digest_of

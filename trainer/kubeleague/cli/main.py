@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from kubeleague.cli import judging, keeping, running, using, watching
+from kubeleague.cli import evaluate, replay, run, serve, store
 from kubeleague.cli.options import say
 from kubeleague.errors import KubeLeagueError
 
@@ -24,16 +24,16 @@ app = typer.Typer(
 )
 
 _PANELS: dict[str, list[Callable[..., None]]] = {
-    "Train": [running.run, running.check],
+    "Train": [run.run, run.check],
     "Judge": [
-        judging.standings,
-        judging.versus,
-        judging.rank,
-        judging.exploitability,
-        judging.report,
+        evaluate.standings,
+        evaluate.versus,
+        evaluate.rank,
+        evaluate.exploitability,
+        evaluate.report,
     ],
-    "Watch and use": [watching.replay, watching.play, using.serve, using.export],
-    "Keep": [keeping.pool, keeping.fetch, keeping.verify],
+    "Watch and use": [replay.replay, replay.play, serve.serve, serve.export],
+    "Keep": [store.pool, store.fetch, store.verify],
 }
 
 

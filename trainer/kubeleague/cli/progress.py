@@ -16,7 +16,7 @@ from kubeleague.runtime.telemetry.progress_line import (
     describe_evaluation,
     describe_progress,
 )
-from kubeleague.spec.progress import Progress
+from kubeleague.spec.wire.progress import Progress
 
 
 @contextmanager

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, Literal
 from kubeleague.cli.options import say
 from kubeleague.cli.tables import print_cells
 from kubeleague.errors import InputError, KubeLeagueError
-from kubeleague.evaluation.tabulating import (
+from kubeleague.league.training_periods import settings_by_period
+from kubeleague.reports.tables import (
     Cells,
     cell,
     interval_cell,
@@ -18,14 +19,13 @@ from kubeleague.evaluation.tabulating import (
     statistics_cells,
     varied_note,
 )
-from kubeleague.league.training_periods import settings_by_period
-from kubeleague.spec.progress import Standing
-from kubeleague.spec.relations import named_snapshots
+from kubeleague.spec.sections.relations import named_snapshots
+from kubeleague.spec.wire.progress import Standing
 
 if TYPE_CHECKING:
     from kubeleague.league.tournament.results import TournamentResult
-    from kubeleague.runtime.saved import SavedLeague
-    from kubeleague.spec.sweep_results import SweepResult
+    from kubeleague.saved.league import SavedLeague
+    from kubeleague.spec.resources.sweep_results import SweepResult
 
 Form = Literal["table", "json", "csv"]
 
@@ -71,7 +71,7 @@ def print_league(saved: "SavedLeague", form: Form = "table") -> None:
 
 
 def print_tournament(result: "TournamentResult", form: Form = "table") -> None:
-    from kubeleague.spec.tournament import TOO_FEW_ENTRANTS
+    from kubeleague.spec.resources.tournament import TOO_FEW_ENTRANTS
 
     for warning in result.warnings:
         say(f"warning: {warning}")
@@ -101,14 +101,14 @@ def print_tournament(result: "TournamentResult", form: Form = "table") -> None:
 
 
 def print_sweep(result: "SweepResult", form: Form = "table") -> None:
-    from kubeleague.evaluation.sweep_tables import (
+    from kubeleague.reports.sweep_tables import (
         conclusion,
         failures,
         setting_cells,
         trial_cells,
         value_text,
     )
-    from kubeleague.spec.sweep_results import SweepResult
+    from kubeleague.spec.resources.sweep_results import SweepResult
 
     if form == "json":
         print(result.model_dump_json(indent=2, include=set(SweepResult.model_fields)))

@@ -7,16 +7,16 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
-from kubeleague.evaluation.tabulating import Cells, cell, leaderboard_cells, some
-from kubeleague.spec.progress import Standing
+from kubeleague.reports.tables import Cells, cell, leaderboard_cells, some
+from kubeleague.spec.wire.progress import Standing
 
 if TYPE_CHECKING:
     from kubeleague.evaluation.check import Trial
     from kubeleague.evaluation.exploitability import Exploitability
     from kubeleague.evaluation.versus import Outcome, Versus
     from kubeleague.league.tournament.state import Entry
-    from kubeleague.runtime.setup import Setup
-    from kubeleague.runtime.tournament.setup import TournamentSetup
+    from kubeleague.runtime.league_config import Setup
+    from kubeleague.runtime.tournament.config import TournamentSetup
 
 _WIDTH_OF_A_FILE = 1000
 

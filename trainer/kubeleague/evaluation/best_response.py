@@ -12,16 +12,16 @@ from typing import Any
 import numpy as np
 
 from kubeleague.errors import InputError
-from kubeleague.evaluation.exhibition import code_for
+from kubeleague.evaluation.local_matches import code_for
 from kubeleague.evaluation.versus import Outcome, versus
 from kubeleague.games.user_code import Trust
-from kubeleague.league.intervals import wilson_interval
+from kubeleague.league.ratings.intervals import wilson_interval
 from kubeleague.league.tickets import Contender
 from kubeleague.runtime.local.league import LocalRun
 from kubeleague.runtime.local.supervision import Watcher
-from kubeleague.runtime.saved import SavedLeague
+from kubeleague.saved.league import SavedLeague
 from kubeleague.spec.base import API_VERSION
-from kubeleague.spec.manifest import read_league
+from kubeleague.spec.loading.manifest import read_league
 from kubeleague.store.reader import StoreReader
 
 _RESPONSE = "response"

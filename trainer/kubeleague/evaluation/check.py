@@ -9,22 +9,22 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kubeleague.errors import InputError, suggest
-from kubeleague.evaluation.exhibition import play
+from kubeleague.evaluation.local_matches import play
 from kubeleague.games.inspection import InspectedGame
 from kubeleague.games.interface import Events, Game, Indices, Params, Tree, View
 from kubeleague.games.registry import build_game
 from kubeleague.games.repeatability import repeatability_problem
 from kubeleague.games.user_code import blaming
-from kubeleague.league.lineups import deal
+from kubeleague.league.matchmaking.lineups import deal
 from kubeleague.league.state import FrozenPlayer
 from kubeleague.league.tickets import Contender, Ticket
-from kubeleague.policies.scripted import Scripts
-from kubeleague.policies.weights import Networks
+from kubeleague.networks.weights import Networks
+from kubeleague.players.scripted import Scripts
 from kubeleague.runtime.coordinator.imports import imported_weights
 from kubeleague.runtime.coordinator.resuming import carry_on
-from kubeleague.runtime.setup import Setup
+from kubeleague.runtime.league_config import Setup
+from kubeleague.runtime.stall_interrupt import raising_on_stall
 from kubeleague.runtime.stalls import StallWatch
-from kubeleague.runtime.watchdog import raising_on_stall
 
 _MATCHES = 4
 # A game that is slow, or never ends by itself, must not hang the check.

@@ -3,11 +3,11 @@
 from contextlib import nullcontext
 
 from kubeleague.games.user_code import Trust
-from kubeleague.policies.policy import Policy
-from kubeleague.policies.weights import Networks
-from kubeleague.runtime.saved import open_league
+from kubeleague.networks.weights import Networks
+from kubeleague.players.policy import Policy
 from kubeleague.runtime.workspace import workspace
-from kubeleague.spec.code import Code
+from kubeleague.saved.league import open_league
+from kubeleague.spec.wire.code import Code
 from kubeleague.store.reader import Address
 
 

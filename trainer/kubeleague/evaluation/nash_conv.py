@@ -5,13 +5,13 @@ from typing import Any
 
 import pyspiel
 
-from kubeleague.games.openspiel_loading import OPENSPIEL, load_openspiel
+from kubeleague.games.adapters.openspiel_loading import OPENSPIEL, load_openspiel
 from kubeleague.games.user_code import Trust
 from kubeleague.league.tickets import Contender
-from kubeleague.policies.policy import Policy
-from kubeleague.policies.weights import Networks
-from kubeleague.runtime.saved import SavedLeague
-from kubeleague.spec.scripts import RANDOM
+from kubeleague.networks.weights import Networks
+from kubeleague.players.policy import Policy
+from kubeleague.saved.league import SavedLeague
+from kubeleague.spec.sections.scripts import RANDOM
 from kubeleague.store.reader import StoreReader
 
 # Tic-tac-toe has 549,946, and takes a minute or two.

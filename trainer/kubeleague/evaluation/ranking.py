@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from kubeleague.errors import InputError, suggest
-from kubeleague.runtime.saved import open_league
 from kubeleague.runtime.tournament.sources import WEIGHTS_SUFFIX
-from kubeleague.spec.addresses import ClusterAddress
+from kubeleague.saved.league import open_league
 from kubeleague.spec.base import API_VERSION
-from kubeleague.spec.scripts import is_script
+from kubeleague.spec.sections.scripts import is_script
+from kubeleague.spec.wire.addresses import ClusterAddress
 from kubeleague.store.reader import RECORDS, open_backend
 
 

@@ -7,21 +7,21 @@ import numpy as np
 from pydantic import Field
 
 from kubeleague.errors import InputError
-from kubeleague.evaluation.exhibition import code_for, play, rehearse
+from kubeleague.evaluation.local_matches import code_for, play, rehearse
 from kubeleague.games.interface import Array
 from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust
-from kubeleague.league.intervals import mean_interval, wilson_interval
-from kubeleague.league.lineups import deal
-from kubeleague.league.repeats import Repeats
+from kubeleague.league.matchmaking.lineups import deal
+from kubeleague.league.ratings.intervals import mean_interval, wilson_interval
+from kubeleague.league.ratings.repeats import Repeats
 from kubeleague.league.results import Matches, record_of, tally
 from kubeleague.league.tickets import Ticket
-from kubeleague.policies.scripted import Scripts
+from kubeleague.players.scripted import Scripts
 from kubeleague.runtime.messages import Completed
-from kubeleague.runtime.saved import SavedLeague, open_league
 from kubeleague.runtime.workspace import workspace
+from kubeleague.saved.league import SavedLeague, open_league
 from kubeleague.spec.base import Data
-from kubeleague.spec.game import GameSpec
+from kubeleague.spec.sections.game import GameSpec
 from kubeleague.store.reader import Address, StoreReader
 
 # No player of a store can have these names, and under them one can meet itself.

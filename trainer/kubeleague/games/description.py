@@ -8,7 +8,7 @@ from kubeleague.errors import InputError, suggest
 from kubeleague.games.interface import Game, Kind
 from kubeleague.games.spaces import Space
 from kubeleague.spec.base import Data
-from kubeleague.spec.game import GameSpec, SideSpec
+from kubeleague.spec.sections.game import GameSpec, SideSpec
 
 
 class KindDescription(Data):

@@ -11,19 +11,19 @@ import pyspiel
 
 from kubeleague.errors import InputError, suggest
 from kubeleague.games.adapters.batch import EnvironmentBatch
-from kubeleague.games.connect_four import ConnectFour
-from kubeleague.games.drawing import draw_params
-from kubeleague.games.duel import Duel
+from kubeleague.games.adapters.libraries import gymnasium_factory, pettingzoo_factory
+from kubeleague.games.adapters.openspiel import OpenSpielGame
+from kubeleague.games.adapters.openspiel_loading import OPENSPIEL, load_openspiel, openspiel_names
+from kubeleague.games.builtin.connect_four import ConnectFour
+from kubeleague.games.builtin.duel import Duel
+from kubeleague.games.builtin.partner_choice import PartnerChoice
+from kubeleague.games.drawn_params import draw_params
 from kubeleague.games.inspection import InspectedGame
 from kubeleague.games.interface import Game, Params
-from kubeleague.games.libraries import gymnasium_factory, pettingzoo_factory
 from kubeleague.games.mistakes import Warnings
-from kubeleague.games.openspiel import OpenSpielGame
-from kubeleague.games.openspiel_loading import OPENSPIEL, load_openspiel, openspiel_names
-from kubeleague.games.partner_choice import PartnerChoice
 from kubeleague.games.user_code import Trust, blaming, check_params, unknown_params
-from kubeleague.spec.game import GameSpec
-from kubeleague.spec.scripts import GYMNASIUM, PETTINGZOO, PYTHON, PYTHON_REFERENCE
+from kubeleague.spec.sections.game import GameSpec
+from kubeleague.spec.sections.scripts import GYMNASIUM, PETTINGZOO, PYTHON, PYTHON_REFERENCE
 
 BUILT_IN: dict[str, Callable[..., Game]] = {
     "connect-four": ConnectFour,

@@ -7,11 +7,11 @@ from itertools import chain, islice, repeat
 
 import numpy as np
 
-from kubeleague.games.drawing import draw_params
+from kubeleague.games.drawn_params import draw_params
 from kubeleague.games.gymnasium_spaces import describe_space
 from kubeleague.games.interface import Game
 from kubeleague.games.random_actions import random_actions
-from kubeleague.spec.game import GameSpec
+from kubeleague.spec.sections.game import GameSpec
 
 _MOST_STEPS, _MOST_SECONDS = 200, 2
 

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from kubeleague.games.interface import ROOT, Array, Tree
-from kubeleague.games.mask_forms import flatten_mask
+from kubeleague.games.masks.forms import flatten_mask
 from kubeleague.spec.base import Data
 
 

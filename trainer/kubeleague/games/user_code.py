@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from kubeleague.errors import InputError, KubeLeagueError, suggest
-from kubeleague.spec.scripts import PYTHON
+from kubeleague.spec.sections.scripts import PYTHON
 
 _OUR_FOLDER = Path(__file__).parents[1]
 

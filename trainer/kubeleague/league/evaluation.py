@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kubeleague.league.lineups import deal
-from kubeleague.league.repeats import Repeats
+from kubeleague.league.matchmaking.lineups import deal
+from kubeleague.league.ratings.repeats import Repeats
 from kubeleague.league.results import Array, Matches, mean_return, record_of, tally
 from kubeleague.league.rules import Rules
 from kubeleague.league.tickets import Contender, Ticket
-from kubeleague.spec.league import LeagueSpec
-from kubeleague.spec.progress import Evaluation, OpponentResult
-from kubeleague.spec.summary import Summaries, add_to
+from kubeleague.spec.resources.league import LeagueSpec
+from kubeleague.spec.wire.progress import Evaluation, OpponentResult
+from kubeleague.spec.wire.summary import Summaries, add_to
 
 
 class EvaluationRound:

@@ -4,8 +4,8 @@ from pydantic import Field
 
 from kubeleague.league.results import Tally, merge
 from kubeleague.spec.base import Data
-from kubeleague.spec.progress import Evaluation
-from kubeleague.spec.summary import ByPurpose, add_to
+from kubeleague.spec.wire.progress import Evaluation
+from kubeleague.spec.wire.summary import ByPurpose, add_to
 
 # After its first hour, a league sums up each hundredth of its age in one file.
 _SECONDS_IN_FULL, _SHARE_OF_THE_AGE = 3600, 0.01

@@ -6,29 +6,29 @@ from dataclasses import replace
 
 import numpy as np
 
-from kubeleague.league.bradley_terry import ANCHOR_RATING
 from kubeleague.league.evaluation import EvaluationRound
-from kubeleague.league.gates import snapshot_is_due, steps_to_gate
 from kubeleague.league.history import Happenings
-from kubeleague.league.lineups import Table
-from kubeleague.league.matchmaking import Matchmaker
-from kubeleague.league.outlook import Outlook
-from kubeleague.league.playoff import Playoff
-from kubeleague.league.population import Population
-from kubeleague.league.rating_matches import RatingMatches
-from kubeleague.league.resets import Resets
+from kubeleague.league.matchmaking.lineups import Table
+from kubeleague.league.matchmaking.matchmaker import Matchmaker
+from kubeleague.league.matchmaking.opponent_view import Outlook
+from kubeleague.league.matchmaking.strategies import Ladder
+from kubeleague.league.pool.population import Population
+from kubeleague.league.pool.resets import Resets
+from kubeleague.league.pool.retirement import bound_pool
+from kubeleague.league.pool.snapshot_gates import snapshot_is_due, steps_to_gate
+from kubeleague.league.ratings.bradley_terry import ANCHOR_RATING
+from kubeleague.league.ratings.playoff import Playoff
+from kubeleague.league.ratings.rating_matches import RatingMatches
 from kubeleague.league.results import Matches, Tally, merge, tally
-from kubeleague.league.retirement import bound_pool
 from kubeleague.league.rules import Rules
-from kubeleague.league.scale import Scale
 from kubeleague.league.state import Checkpoint, LeagueState
 from kubeleague.league.stopping import steps_left, stop_reason
-from kubeleague.league.strategies import Ladder
 from kubeleague.league.summaries import Ledger
+from kubeleague.league.ticket_size import Scale
 from kubeleague.league.tickets import Contender, Ticket, draw_first_seed
 from kubeleague.league.warnings import note_results
-from kubeleague.spec.league import LeagueSpec
-from kubeleague.spec.summary import Summaries, add_to
+from kubeleague.spec.resources.league import LeagueSpec
+from kubeleague.spec.wire.summary import Summaries, add_to
 
 # Repeats show only among several matches of one lineup.
 _LEAST_SPLIT = 16

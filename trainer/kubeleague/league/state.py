@@ -7,18 +7,18 @@ from typing import Any
 
 from pydantic import Field
 
-from kubeleague.league.bradley_terry import Fit, PairCounts, fit
 from kubeleague.league.cooperation import CooperationEvidence
-from kubeleague.league.intervals import mean_interval
-from kubeleague.league.payoffs import Payoffs
-from kubeleague.league.ratings import Skill, successor_of
+from kubeleague.league.matchmaking.payoffs import Payoffs
+from kubeleague.league.ratings.bradley_terry import Fit, PairCounts, fit
+from kubeleague.league.ratings.intervals import mean_interval
+from kubeleague.league.ratings.skill import Skill, successor_of
 from kubeleague.league.summaries import Ledger
 from kubeleague.league.tickets import Contender
 from kubeleague.spec.base import Data
-from kubeleague.spec.game import GameSpec
-from kubeleague.spec.league import EvaluationSpec, LeagueSpec, StopSpec
-from kubeleague.spec.progress import Evaluation, PlayerKind
-from kubeleague.spec.scripts import REMOTE
+from kubeleague.spec.resources.league import EvaluationSpec, LeagueSpec, StopSpec
+from kubeleague.spec.sections.game import GameSpec
+from kubeleague.spec.sections.scripts import REMOTE
+from kubeleague.spec.wire.progress import Evaluation, PlayerKind
 
 
 class FrozenPlayer(Data):

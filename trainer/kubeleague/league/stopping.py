@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from kubeleague.league.state import LeagueState
-from kubeleague.spec.league import LeagueSpec
+from kubeleague.spec.resources.league import LeagueSpec
 
 
 def stop_reason(spec: LeagueSpec, state: LeagueState) -> str | None:

@@ -8,8 +8,8 @@ from pydantic import Field
 from kubeleague.league.results import Array, Matches
 from kubeleague.league.tickets import Ticket
 from kubeleague.spec.base import Data
-from kubeleague.spec.game import StatisticSpec
-from kubeleague.spec.summary import ByPurpose, Statistic, Summaries, Summary, add_to
+from kubeleague.spec.sections.game import StatisticSpec
+from kubeleague.spec.wire.summary import ByPurpose, Statistic, Summaries, Summary, add_to
 
 
 def summarise(

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from kubeleague.spec.base import Data
-from kubeleague.spec.league import LeagueSpec
+from kubeleague.spec.resources.league import LeagueSpec
 
 Settings = dict[str, Any]
 """By path, as in `players.main.ppo.learningRate`. Fields that are not set are left out."""

@@ -5,12 +5,12 @@ import statistics
 from collections.abc import Iterator
 from itertools import pairwise
 
-from kubeleague.league.outlook import Outlook
+from kubeleague.league.matchmaking.opponent_view import Outlook
 from kubeleague.league.rules import Rules
 from kubeleague.league.state import LeagueState, LearningPlayer
-from kubeleague.spec.league import LeagueSpec
-from kubeleague.spec.progress import Notice
-from kubeleague.spec.summary import Summary
+from kubeleague.spec.resources.league import LeagueSpec
+from kubeleague.spec.wire.progress import Notice
+from kubeleague.spec.wire.summary import Summary
 
 # A schedule that ends with the training is overrun a little.
 _OVERRUN = 1.05

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kubeleague.games.drawing import draw_params
+from kubeleague.games.drawn_params import draw_params
 from kubeleague.games.gymnasium_spaces import describe_space
 from kubeleague.games.interface import Array, Events, Game, Tree
 from kubeleague.games.user_code import blaming
-from kubeleague.policies.controllers import draw_seed
-from kubeleague.policies.standard_scripts import RandomController
-from kubeleague.spec.game import GameSpec
+from kubeleague.players.controller import draw_seed
+from kubeleague.players.standard_scripts import RandomController
+from kubeleague.spec.sections.game import GameSpec
 
 _LONGEST_MATCH = 1000
 # No match is begun after so many steps or decisions. Counts, unlike time, are the same everywhere.

@@ -8,7 +8,7 @@ from kubeleague.games.description import GameDescription
 from kubeleague.games.interface import Array
 from kubeleague.probe.random_play import RandomPlay
 from kubeleague.spec.base import Data
-from kubeleague.spec.game import GameSpec
+from kubeleague.spec.sections.game import GameSpec
 
 _SEEDS = 8
 # How many times larger than the rest an offset must be.

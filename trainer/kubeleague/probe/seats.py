@@ -8,7 +8,7 @@ from kubeleague.games.description import GameDescription
 from kubeleague.games.interface import Array, Indices, Tree
 from kubeleague.games.spaces import Space
 from kubeleague.probe.random_play import MOST_DISTINCT_SEATS, RandomPlay
-from kubeleague.spec.game import GameSpec
+from kubeleague.spec.sections.game import GameSpec
 
 # The larger number is played only if the smaller leaves the answer open.
 _DECISIONS = (400, 1600)

@@ -10,8 +10,8 @@ from kubeleague.errors import KubeLeagueError
 from kubeleague.league.cooperation import CooperationEvidence
 from kubeleague.league.results import Matches, Tally
 from kubeleague.league.tickets import Ticket
-from kubeleague.spec.progress import Activity
-from kubeleague.spec.summary import Summaries
+from kubeleague.spec.wire.progress import Activity
+from kubeleague.spec.wire.summary import Summaries
 
 HangResponse = Literal["wait", "replace", "end"]
 """What to do about a worker that seems to hang: wait for its `stallSeconds`, replace it now, or

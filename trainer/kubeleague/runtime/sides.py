@@ -4,15 +4,15 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from kubeleague.errors import InputError
+from kubeleague.games.adapters.openspiel_loading import OPENSPIEL
 from kubeleague.games.description import GameDescription, matching
 from kubeleague.games.interface import Game
-from kubeleague.games.openspiel_loading import OPENSPIEL
-from kubeleague.league.feasibility import check_feasible
+from kubeleague.league.matchmaking.feasibility import check_feasible
 from kubeleague.league.rules import Rules
 from kubeleague.probe.cooperation import constant_return, is_cooperative
 from kubeleague.probe.random_play import RandomPlay
-from kubeleague.spec.game import GameSpec, SideSpec
-from kubeleague.spec.league import LeagueSpec
+from kubeleague.spec.resources.league import LeagueSpec
+from kubeleague.spec.sections.game import GameSpec, SideSpec
 
 Suits = Callable[[GameDescription], bool]
 """Whether the rest of the manifest works with these sides and this outcome."""

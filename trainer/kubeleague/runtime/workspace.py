@@ -11,7 +11,7 @@ from importlib.machinery import ModuleSpec, SourceFileLoader
 from pathlib import Path
 from types import CodeType
 
-from kubeleague.spec.code import Code, Source
+from kubeleague.spec.wire.code import Code, Source
 
 
 class _FrozenLoader(SourceFileLoader):

@@ -12,14 +12,14 @@ import urllib3
 from kubernetes import client, config
 
 from kubeleague.errors import InputError, suggest
-from kubeleague.spec.addresses import (
+from kubeleague.spec.base import API_VERSION
+from kubeleague.spec.wire.addresses import (
     PLURALS,
     READ_TOKEN_HEADER,
     READ_TOKEN_KEY,
     READ_UNTIL_ANNOTATION,
     ClusterAddress,
 )
-from kubeleague.spec.base import API_VERSION
 from kubeleague.store.backend import StoreError
 from kubeleague.store.served import REQUEST_SECONDS
 

@@ -12,7 +12,7 @@ from typing import Any
 import obstore.store
 from obstore.exceptions import AlreadyExistsError, BaseError, GenericError
 
-from kubeleague.spec.secrecy import without_secrets
+from kubeleague.spec.redaction import without_secrets
 from kubeleague.store.backend import FullError, StoreError, UnavailableError
 
 _CREATE_ATTEMPTS = 4

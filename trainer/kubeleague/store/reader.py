@@ -15,7 +15,7 @@ from pathlib import Path, PurePosixPath
 from pydantic import ValidationError
 
 from kubeleague.errors import InputError
-from kubeleague.spec.addresses import ClusterAddress
+from kubeleague.spec.wire.addresses import ClusterAddress
 from kubeleague.store.backend import Backend, DamagedError, MovedError
 from kubeleague.store.folder import Folder
 from kubeleague.store.record import FORMAT, Record, is_sealed

@@ -9,7 +9,7 @@ from typing import NoReturn, Protocol
 import urllib3
 
 from kubeleague.errors import InputError
-from kubeleague.spec.addresses import READ_TOKEN_HEADER, STORE_PATH, ClusterAddress
+from kubeleague.spec.wire.addresses import READ_TOKEN_HEADER, STORE_PATH, ClusterAddress
 from kubeleague.store.backend import StoreError
 
 # For a pod to be scheduled, get its volume and start.

@@ -19,9 +19,9 @@ from kubeleague.store.backend import (
     new_draft_name,
 )
 from kubeleague.store.folder import low_space_warning
-from kubeleague.store.patience import insist
 from kubeleague.store.reader import HISTORY, WEIGHTS, WRONG_HASH, StoreReader, record_name
 from kubeleague.store.record import Record, WriterId
+from kubeleague.store.retry import insist
 
 KEPT_RECORDS = 10
 # A reader that has just read a record can still fetch the files that it names.

@@ -11,10 +11,9 @@ import gymnasium
 import numpy as np
 
 from kubeleague.errors import InputError
-from kubeleague.games.adapters.answers import FIVE_VALUES
 from kubeleague.games.adapters.detection import choose_adapter
 from kubeleague.games.adapters.environment import COMMON, Agent, Environment, SeatError, Tick
-from kubeleague.games.adapters.mask_sources import MaskSources
+from kubeleague.games.adapters.step_results import FIVE_VALUES
 from kubeleague.games.adapters.turn_based import TurnBased
 from kubeleague.games.adapters.views import ViewBuffer
 from kubeleague.games.interface import (
@@ -29,9 +28,10 @@ from kubeleague.games.interface import (
     Tree,
     View,
 )
-from kubeleague.games.mask_forms import MaskError
+from kubeleague.games.masks.forms import MaskError
+from kubeleague.games.masks.sources import MaskSources
 from kubeleague.games.mistakes import Warnings, mistake
-from kubeleague.spec.game import GameSpec
+from kubeleague.spec.sections.game import GameSpec
 
 # What Python says when a wrapper for Gymnasium's interface is put around a game with Gym's.
 _OLD_UNDER_NEW = re.compile(r"expected 5, got 4|reset\(\) got an unexpected keyword argument")

@@ -8,15 +8,15 @@ import gymnasium
 import numpy as np
 
 from kubeleague.errors import InputError
-from kubeleague.games.adapters.answers import split_step
 from kubeleague.games.adapters.environment import Environment
 from kubeleague.games.adapters.joint_spaces import JointSpaces, agent_keys
-from kubeleague.games.adapters.mask_sources import MaskSources
 from kubeleague.games.adapters.simultaneous import RllibStyle, Simultaneous
 from kubeleague.games.adapters.single_agent import SingleAgent
 from kubeleague.games.adapters.smac import SmacStyle
+from kubeleague.games.adapters.step_results import split_step
 from kubeleague.games.adapters.turn_based import TurnBased
 from kubeleague.games.gymnasium_spaces import describe_space
+from kubeleague.games.masks.sources import MaskSources
 from kubeleague.games.mistakes import Warnings
 from kubeleague.games.random_actions import random_actions
 

@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from kubeleague.games.adapters.answers import split_reset, split_step
 from kubeleague.games.adapters.environment import COMMON, Agent, ByAgent, Tick
 from kubeleague.games.adapters.simultaneous import Simultaneous
+from kubeleague.games.adapters.step_results import split_reset, split_step
 
 
 def agent_keys(native: Any) -> list[Any]:

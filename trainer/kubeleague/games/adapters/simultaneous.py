@@ -6,13 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from kubeleague.games.adapters.answers import (
-    is_sequence,
-    read_ending,
-    read_reward,
-    split_reset,
-    split_step,
-)
 from kubeleague.games.adapters.environment import (
     ALL,
     COMMON,
@@ -21,6 +14,13 @@ from kubeleague.games.adapters.environment import (
     Environment,
     SeatError,
     Tick,
+)
+from kubeleague.games.adapters.step_results import (
+    is_sequence,
+    read_ending,
+    read_reward,
+    split_reset,
+    split_step,
 )
 
 # By identity, since a flag may be an array. A crowd has hundreds of flags at every step.

@@ -5,14 +5,14 @@ from typing import Any
 
 from gymnasium.spaces import Tuple
 
-from kubeleague.games.adapters.answers import (
+from kubeleague.games.adapters.environment import Agent, Environment, Tick
+from kubeleague.games.adapters.step_results import (
     is_sequence,
     read_ending,
     read_reward,
     split_reset,
     split_step,
 )
-from kubeleague.games.adapters.environment import Agent, Environment, Tick
 
 _AGENT: Agent = "agent"
 

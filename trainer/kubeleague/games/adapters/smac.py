@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from kubeleague.games.adapters.answers import split_step
 from kubeleague.games.adapters.environment import COMMON, Agent, Tick
 from kubeleague.games.adapters.simultaneous import Simultaneous
+from kubeleague.games.adapters.step_results import split_step
 
 
 class SmacStyle(Simultaneous):

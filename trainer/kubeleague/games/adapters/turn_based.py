@@ -4,8 +4,8 @@ import reprlib
 from collections.abc import Mapping
 from typing import Any
 
-from kubeleague.games.adapters.answers import read_ending
 from kubeleague.games.adapters.environment import Agent, Environment, SeatError, Tick
+from kubeleague.games.adapters.step_results import read_ending
 from kubeleague.games.adapters.turn_rewards import TurnRewards
 from kubeleague.games.mistakes import Warnings
 from kubeleague.games.user_code import asked_for

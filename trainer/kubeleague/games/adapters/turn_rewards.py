@@ -10,8 +10,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from kubeleague.games.adapters.answers import read_reward
 from kubeleague.games.adapters.environment import Agent
+from kubeleague.games.adapters.step_results import read_reward
 from kubeleague.games.mistakes import Warnings
 
 # A game may add its rewards up in float32.

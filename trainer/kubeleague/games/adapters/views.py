@@ -9,7 +9,7 @@ from kubeleague.games.adapters.environment import Agent, SeatError
 from kubeleague.games.adapters.precision import PrecisionWatch
 from kubeleague.games.gymnasium_spaces import describe_space
 from kubeleague.games.interface import ROOT, Indices, Kind, Tree, View
-from kubeleague.games.mask_forms import allow_first_where_empty
+from kubeleague.games.masks.forms import allow_first_where_empty
 from kubeleague.games.mistakes import Warnings, at, copy_into
 
 _PRECISION_SAMPLES = 2048

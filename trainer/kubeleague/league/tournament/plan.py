@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from kubeleague.league import bradley_terry
-from kubeleague.league.rating_matches import judged_on, rate_matches
-from kubeleague.league.repeats import Repeats
+from kubeleague.league.ratings import bradley_terry
+from kubeleague.league.ratings.rating_matches import judged_on, rate_matches
+from kubeleague.league.ratings.repeats import Repeats
 from kubeleague.league.results import Matches, count_by_lineup, tally
 from kubeleague.league.rules import Rules
 from kubeleague.league.tickets import Ticket
 from kubeleague.league.tournament.schedule import Schedule
 from kubeleague.league.tournament.state import Entry, SideRecord, TournamentState
-from kubeleague.spec.summary import Summaries
-from kubeleague.spec.tournament import TOO_FEW_ENTRANTS, TournamentSpec
+from kubeleague.spec.resources.tournament import TOO_FEW_ENTRANTS, TournamentSpec
+from kubeleague.spec.wire.summary import Summaries
 
 _GROWTH_BETWEEN_FITS = 1.1
 # An actor stands still while a served player thinks, so one that hangs must not hold many.

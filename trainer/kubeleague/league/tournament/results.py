@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from kubeleague.league import bradley_terry
-from kubeleague.league.nash import nash_by_sides
+from kubeleague.league.matchmaking.nash import nash_by_sides
+from kubeleague.league.ratings import bradley_terry
+from kubeleague.league.ratings.standings import side_names, strength
 from kubeleague.league.rules import Rules
-from kubeleague.league.standings import side_names, strength
 from kubeleague.league.tournament.state import Entry, TournamentState
 from kubeleague.spec.base import Data
-from kubeleague.spec.progress import Notice, Ranked
+from kubeleague.spec.wire.progress import Notice, Ranked
 
 
 class Payoff(Data):

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kubeleague.league.bradley_terry import Fit
-from kubeleague.league.lineups import Table, deal_with_rivals, open_sides
-from kubeleague.league.rating_matches import PLAYERS_IN_A_MATCH, judged_on
+from kubeleague.league.matchmaking.lineups import Table, deal_with_rivals, open_sides
+from kubeleague.league.ratings.bradley_terry import Fit
+from kubeleague.league.ratings.rating_matches import PLAYERS_IN_A_MATCH, judged_on
 from kubeleague.league.results import Array
 from kubeleague.league.rules import Rules
 from kubeleague.league.tickets import Contender, Ticket, draw_first_seed
 from kubeleague.league.tournament.state import Entry, TournamentState
-from kubeleague.spec.tournament import ALL, MATCHES_PER_PLAYER, TournamentSpec
+from kubeleague.spec.resources.tournament import ALL, MATCHES_PER_PLAYER, TournamentSpec
 
 _LARGEST_TICKET = 32
 # Each pair's share comes in this many tickets, so that a tournament which is cut short is fair.

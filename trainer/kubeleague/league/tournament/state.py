@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from kubeleague.league.bradley_terry import PairCounts
+from kubeleague.league.ratings.bradley_terry import PairCounts
 from kubeleague.league.state import FrozenPlayer
 from kubeleague.spec.base import Data
-from kubeleague.spec.summary import Summary
+from kubeleague.spec.wire.summary import Summary
 
 
 class Entry(FrozenPlayer):

@@ -15,17 +15,17 @@ from typing import Any
 import numpy as np
 
 from kubeleague.games.registry import build_game
-from kubeleague.policies.controllers import draw_seed
-from kubeleague.policies.scripted import Scripts
-from kubeleague.runtime.actor.arena import Arena
+from kubeleague.players.controller import draw_seed
+from kubeleague.players.scripted import Scripts
 from kubeleague.runtime.actor.cmaes_uplink import CmaesUplink
-from kubeleague.runtime.actor.ppo_uplink import PpoUplink
-from kubeleague.runtime.crew import Dispatcher
-from kubeleague.runtime.learner.faculty import Faculty
+from kubeleague.runtime.actor.learner_client import PpoUplink
+from kubeleague.runtime.actor.match_runner import Arena
+from kubeleague.runtime.league_config import Setup
+from kubeleague.runtime.learner.worker import Faculty
 from kubeleague.runtime.messages import LearnerAddress, Orders, PeerLostError, Report
-from kubeleague.runtime.setup import Setup
 from kubeleague.runtime.stalls import StallWatch
-from kubeleague.runtime.telemetry.timesheet import Timesheet
+from kubeleague.runtime.telemetry.activity_timer import Timesheet
+from kubeleague.runtime.worker_group import Dispatcher
 
 _log = logging.getLogger(__name__)
 

@@ -7,12 +7,12 @@ from concurrent.futures import Executor, Future
 from dataclasses import replace
 from functools import partial
 
-from kubeleague.learning.brood import Brood
-from kubeleague.policies.weights import Networks
-from kubeleague.runtime.actor.arena import Arena
-from kubeleague.runtime.learner.faculty import Faculty
+from kubeleague.algorithms.cmaes.collector import Brood
+from kubeleague.networks.weights import Networks
+from kubeleague.runtime.actor.match_runner import Arena
+from kubeleague.runtime.league_config import Setup
+from kubeleague.runtime.learner.worker import Faculty
 from kubeleague.runtime.messages import LearnerAddress, Receipt, Scores, TrialKey
-from kubeleague.runtime.setup import Setup
 
 _IDLE_SECONDS, _BUSY_SECONDS = 0.01, 0.5
 # The coordinator's tickets count up from 1.

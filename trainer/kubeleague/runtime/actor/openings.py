@@ -6,7 +6,7 @@ import numpy as np
 
 from kubeleague.games.description import GameDescription
 from kubeleague.games.interface import Game, Indices, Tree
-from kubeleague.policies.standard_scripts import RandomController
+from kubeleague.players.standard_scripts import RandomController
 
 
 class SeededOpenings:

@@ -9,14 +9,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from kubeleague.errors import KubeLeagueError
-from kubeleague.league.standings import leaderboard
+from kubeleague.league.ratings.standings import leaderboard
 from kubeleague.league.stopping import steps_left
 from kubeleague.league.tickets import Ticket
 from kubeleague.league.warnings import warnings
-from kubeleague.runtime.coordinator.archive import Archive, Edit
-from kubeleague.runtime.coordinator.desk import Desk, report_pause
+from kubeleague.runtime.coordinator.actor_registry import Desk, report_pause
+from kubeleague.runtime.coordinator.league_store import Archive, Edit
 from kubeleague.runtime.coordinator.match_shares import MatchShares
-from kubeleague.runtime.coordinator.speedometer import Speedometer
+from kubeleague.runtime.coordinator.step_rate import Speedometer
+from kubeleague.runtime.league_config import Setup
 from kubeleague.runtime.messages import (
     Bundle,
     Directions,
@@ -26,10 +27,9 @@ from kubeleague.runtime.messages import (
     Orders,
     Report,
 )
-from kubeleague.runtime.setup import Setup
-from kubeleague.spec.progress import LearnerProgress, Progress, Stage
-from kubeleague.store.patience import clock_without_outages
+from kubeleague.spec.wire.progress import LearnerProgress, Progress, Stage
 from kubeleague.store.record import WriterId
+from kubeleague.store.retry import clock_without_outages
 
 # Learners bring a record about more often. Without them, it shows that the writer lives.
 LONGEST_SILENCE = 45

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from kubeleague.errors import InputError, KubeLeagueError
 from kubeleague.league.state import Import
-from kubeleague.runtime.saved import open_league
-from kubeleague.runtime.setup import Setup
+from kubeleague.runtime.league_config import Setup
 from kubeleague.runtime.workspace import workspace
-from kubeleague.spec.addresses import ClusterAddress, keys_of_secret
-from kubeleague.spec.checkpoint import CheckpointSpec
-from kubeleague.spec.model import ModelSpec
-from kubeleague.spec.players import PlayerSpec
+from kubeleague.saved.league import open_league
+from kubeleague.spec.sections.checkpoint import CheckpointSpec
+from kubeleague.spec.sections.model import ModelSpec
+from kubeleague.spec.sections.players import PlayerSpec
+from kubeleague.spec.wire.addresses import ClusterAddress, keys_of_secret
 from kubeleague.store.reader import open_backend
 
 
@@ -28,7 +28,7 @@ def import_players(
 
 
 def imported_weights(setup: Setup, player: PlayerSpec) -> bytes:
-    from kubeleague.policies.fitting import fit_weights  # It imports torch.
+    from kubeleague.networks.importing import fit_weights  # It imports torch.
 
     assert player.checkpoint is not None
     blueprint = setup.blueprint(player.name)

@@ -5,10 +5,10 @@ from typing import Any
 
 from kubeleague.errors import InputError, suggest
 from kubeleague.league.state import LeagueState
-from kubeleague.runtime.saved import SavedLeague, saved_in
-from kubeleague.runtime.setup import Setup
-from kubeleague.spec.players import PlayerSpec
-from kubeleague.spec.relations import named_snapshots
+from kubeleague.runtime.league_config import Setup
+from kubeleague.saved.league import SavedLeague, saved_in
+from kubeleague.spec.sections.players import PlayerSpec
+from kubeleague.spec.sections.relations import named_snapshots
 from kubeleague.store.reader import StoreReader
 from kubeleague.store.record import Record
 

@@ -17,8 +17,8 @@ from typing import Any
 from unittest import mock
 
 from kubeleague.errors import KubeLeagueError
-from kubeleague.runtime.hosting.janitor import Janitor
-from kubeleague.spec.pods import RAY_PORT
+from kubeleague.runtime.hosting.reaper import Janitor
+from kubeleague.spec.wire.pods import RAY_PORT
 
 NAMESPACE = "kubeleague"
 _JOIN_SECONDS = 120

@@ -17,18 +17,18 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from kubeleague.errors import KubeLeagueError
 from kubeleague.games.user_code import users_traceback
-from kubeleague.runtime.crew import Dispatcher
-from kubeleague.runtime.hosting.pulse import Pulse, Vigil
+from kubeleague.runtime.hosting.heartbeat import Pulse, Vigil
 from kubeleague.runtime.hosting.tuning import starting_up, tune_process, yield_to_learners
 from kubeleague.runtime.messages import HangResponse, PeerLostError
 from kubeleague.runtime.stalls import HangError, Stall
+from kubeleague.runtime.worker_group import Dispatcher
 from kubeleague.runtime.workspace import workspace
-from kubeleague.spec.code import Code
-from kubeleague.spec.league import MOST_PLAYERS
+from kubeleague.spec.resources.league import MOST_PLAYERS
+from kubeleague.spec.wire.code import Code
 
 if TYPE_CHECKING:
     from kubeleague.runtime.actor.actor import Actor
-    from kubeleague.runtime.learner.faculty import Faculty
+    from kubeleague.runtime.learner.worker import Faculty
 
 DispatcherT = TypeVar("DispatcherT", bound=Dispatcher)
 
@@ -237,7 +237,7 @@ class Worker:
 
 def _worker(name: str, job: Job, folder: str) -> "Faculty | Actor":
     from kubeleague.runtime.actor.actor import Actor  # Only workers import torch.
-    from kubeleague.runtime.learner.faculty import Faculty
+    from kubeleague.runtime.learner.worker import Faculty
 
     coordinator = _connect(_COORDINATOR)
     _UNTIL_EXIT.enter_context(workspace(coordinator.setup().code, inside=folder))

@@ -9,16 +9,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kubeleague.learning.evolution import Evolution
-from kubeleague.learning.student import Student
-from kubeleague.policies.controllers import draw_seed
-from kubeleague.policies.weights import Networks
+from kubeleague.algorithms.cmaes.strategy import Evolution
+from kubeleague.algorithms.ppo.trainer import Student
+from kubeleague.networks.weights import Networks
+from kubeleague.players.controller import draw_seed
 from kubeleague.runtime.coordinator.coordinator import Coordinator
+from kubeleague.runtime.league_config import Setup
 from kubeleague.runtime.messages import Bundle, Enrolment, PeerLostError, Receipt
-from kubeleague.runtime.setup import Setup
 from kubeleague.runtime.stalls import StallWatch
-from kubeleague.runtime.telemetry.timesheet import Timesheet
-from kubeleague.spec.progress import LearnerProgress
+from kubeleague.runtime.telemetry.activity_timer import Timesheet
+from kubeleague.spec.wire.progress import LearnerProgress
 
 _SAVE_SECONDS = 30
 IDLE_SECONDS = 0.2

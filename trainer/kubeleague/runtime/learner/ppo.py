@@ -4,15 +4,15 @@ import logging
 import math
 from dataclasses import replace
 
-from kubeleague.learning.device import choose_device
-from kubeleague.learning.ppo_defaults import entropy_target
-from kubeleague.learning.rollout import Columns
-from kubeleague.learning.sample_queue import SampleQueue
-from kubeleague.learning.student import DivergedError, Student
-from kubeleague.policies.weights import Networks
+from kubeleague.algorithms.ppo.defaults import entropy_target
+from kubeleague.algorithms.ppo.trainer import DivergedError, Student
+from kubeleague.data.sample_queue import SampleQueue
+from kubeleague.data.samples import Columns
+from kubeleague.networks.weights import Networks
+from kubeleague.runtime.league_config import Setup
+from kubeleague.runtime.learner.device import choose_device
 from kubeleague.runtime.learner.learner import Learner, Workplace
 from kubeleague.runtime.messages import Receipt, Rollout
-from kubeleague.runtime.setup import Setup
 
 # Each actor sends this many rollouts for a batch, and so hears of new weights as often.
 _ROLLOUTS_PER_BATCH = 2

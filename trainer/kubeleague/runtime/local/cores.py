@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import loky
 
 from kubeleague.runtime.telemetry.bottleneck import busiest_learner, share
-from kubeleague.spec.league import LeagueSpec
-from kubeleague.spec.placement import RunSpec
-from kubeleague.spec.progress import Activity, Progress
+from kubeleague.spec.resources.league import LeagueSpec
+from kubeleague.spec.sections.placement import RunSpec
+from kubeleague.spec.wire.progress import Activity, Progress
 
 # A small network's matrix products gain nothing from more.
 _MOST_LEARNER_THREADS = 8
@@ -49,7 +49,7 @@ def split_this_machine(spec: RunSpec) -> CoreSplit:
         return CoreSplit(actors=cores, learners=0, learner_threads=0, spare_actors=0)
     on_gpu = False
     if cores > 3:  # With fewer it makes no odds, and torch takes seconds to import.
-        from kubeleague.learning.device import choose_device
+        from kubeleague.runtime.learner.device import choose_device
 
         on_gpu = choose_device(spec.learners, in_pod=False).type == "cuda"
     return split_cores(cores, len(spec.learning_players), on_gpu=on_gpu)

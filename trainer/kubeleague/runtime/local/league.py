@@ -10,18 +10,18 @@ from kubeleague.league.training_periods import changes_since
 from kubeleague.runtime.coordinator.coordinator import Coordinator
 from kubeleague.runtime.coordinator.imports import import_players
 from kubeleague.runtime.coordinator.resuming import resume
+from kubeleague.runtime.league_config import Setup
 from kubeleague.runtime.local.supervision import Watcher, hire, supervise
-from kubeleague.runtime.saved import game_in, open_league
-from kubeleague.runtime.setup import Setup
+from kubeleague.runtime.stall_interrupt import raising_on_stall
 from kubeleague.runtime.stalls import StallWatch
-from kubeleague.runtime.watchdog import raising_on_stall
 from kubeleague.runtime.workspace import workspace
-from kubeleague.spec.code import Code
-from kubeleague.spec.league import League
-from kubeleague.spec.progress import Evaluation, Standing
+from kubeleague.saved.league import game_in, open_league
+from kubeleague.spec.resources.league import League
+from kubeleague.spec.wire.code import Code
+from kubeleague.spec.wire.progress import Evaluation, Standing
 from kubeleague.store.reader import Address, StoreReader, open_backend, writable_address
 from kubeleague.store.record import WriterId
-from kubeleague.store.taking import refuse_if_in_use
+from kubeleague.store.takeover import refuse_if_in_use
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,14 +110,14 @@ class LocalRun:
 def _try_what_needs_torch(setup: Setup) -> None:
     """Only where it could fail, since torch takes seconds to import."""
     if setup.spec.learners.device == "cuda":
-        from kubeleague.learning.device import choose_device
+        from kubeleague.runtime.learner.device import choose_device
 
         choose_device(setup.spec.learners, in_pod=False)
     for player in setup.spec.learning_players:
         blueprint = setup.blueprint(player.name)
         setup.check_genome(player.name)
         if any(network.model.is_users for network in blueprint.networks):
-            from kubeleague.policies.weights import Networks
+            from kubeleague.networks.weights import Networks
 
             with StallWatch.of_learner(player.name, setup.spec.learners.stall_seconds):
                 Networks(blueprint, setup.trust)

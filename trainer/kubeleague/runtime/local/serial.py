@@ -12,12 +12,12 @@ import torch
 
 from kubeleague.runtime.actor.actor import Actor
 from kubeleague.runtime.coordinator.coordinator import Coordinator
-from kubeleague.runtime.crew import CLOSING, Dispatcher
-from kubeleague.runtime.hosting.janitor import LazyJanitor
-from kubeleague.runtime.learner.faculty import Faculty
-from kubeleague.runtime.local.losses import Losses
+from kubeleague.runtime.hosting.reaper import LazyJanitor
+from kubeleague.runtime.learner.worker import Faculty
+from kubeleague.runtime.local.backoff import Losses
+from kubeleague.runtime.stall_interrupt import raising_on_stall
 from kubeleague.runtime.stalls import HangError, Stall
-from kubeleague.runtime.watchdog import raising_on_stall
+from kubeleague.runtime.worker_group import CLOSING, Dispatcher
 
 T = TypeVar("T")
 

@@ -6,13 +6,13 @@ from contextlib import AbstractContextManager, ExitStack, suppress
 from functools import partial
 
 from kubeleague.errors import KubeLeagueError
-from kubeleague.runtime.crew import Crew, Dispatcher
-from kubeleague.runtime.local.ray_crew import ray_crew
+from kubeleague.runtime.local.ray_workers import ray_crew
 from kubeleague.runtime.signals import stop_requests
 from kubeleague.runtime.telemetry.metrics import serve_metrics
-from kubeleague.spec.code import Code
-from kubeleague.spec.placement import RunSpec
-from kubeleague.spec.progress import Progress
+from kubeleague.runtime.worker_group import Crew, Dispatcher
+from kubeleague.spec.sections.placement import RunSpec
+from kubeleague.spec.wire.code import Code
+from kubeleague.spec.wire.progress import Progress
 
 _POLL_SECONDS = 0.25
 # For a learner to end its update and save. Whoever will not wait presses Ctrl-C again.

@@ -12,26 +12,26 @@ from kubeleague.runtime.local.supervision import Interrupted
 from kubeleague.runtime.local.tournament import LocalTournament
 from kubeleague.runtime.local.trial import Order, TrialProcess
 from kubeleague.runtime.local.user_sources import UserSources
-from kubeleague.runtime.saved import checked_json, open_league, saved_in
-from kubeleague.runtime.saved_sweep import SavedSweep
 from kubeleague.runtime.signals import stop_requests
-from kubeleague.runtime.tournament.setup import TournamentSetup
-from kubeleague.runtime.watchdog import raising_on_stall
+from kubeleague.runtime.stall_interrupt import raising_on_stall
+from kubeleague.runtime.tournament.config import TournamentSetup
 from kubeleague.runtime.workspace import workspace
+from kubeleague.saved.league import checked_json, open_league, saved_in
+from kubeleague.saved.sweep import SavedSweep
 from kubeleague.spec.base import API_VERSION
-from kubeleague.spec.code import Code
-from kubeleague.spec.league import League
-from kubeleague.spec.progress import Standing
-from kubeleague.spec.scripts import RANDOM
-from kubeleague.spec.sweep import Sweep
-from kubeleague.spec.sweep_results import SweepResult, TrialResult, judged
-from kubeleague.spec.tournament import Tournament, TournamentSpec
-from kubeleague.spec.trials import Trial, describe, expand, for_code, tournament_fields
-from kubeleague.spec.validation import validate
-from kubeleague.store.patience import Patient
+from kubeleague.spec.loading.validation import validate
+from kubeleague.spec.resources.league import League
+from kubeleague.spec.resources.sweep import Sweep
+from kubeleague.spec.resources.sweep_results import SweepResult, TrialResult, judged
+from kubeleague.spec.resources.tournament import Tournament, TournamentSpec
+from kubeleague.spec.resources.trials import Trial, describe, expand, for_code, tournament_fields
+from kubeleague.spec.sections.scripts import RANDOM
+from kubeleague.spec.wire.code import Code
+from kubeleague.spec.wire.progress import Standing
 from kubeleague.store.reader import Address, open_backend, writable_address
 from kubeleague.store.record import WriterId
-from kubeleague.store.taking import refuse_if_in_use
+from kubeleague.store.retry import Patient
+from kubeleague.store.takeover import refuse_if_in_use
 from kubeleague.store.writer import StoreWriter
 
 _POLL_SECONDS = 0.1

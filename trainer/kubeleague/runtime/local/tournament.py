@@ -7,19 +7,19 @@ from pathlib import Path
 from kubeleague.league.tournament.results import TournamentResult
 from kubeleague.league.tournament.state import TournamentState
 from kubeleague.runtime.local.supervision import Watcher, hire, supervise
-from kubeleague.runtime.saved import saved_in
+from kubeleague.runtime.stall_interrupt import raising_on_stall
+from kubeleague.runtime.tournament.config import TournamentSetup
 from kubeleague.runtime.tournament.coordinator import TournamentCoordinator
 from kubeleague.runtime.tournament.saved import SavedTournament, admit, resume, stored_game
-from kubeleague.runtime.tournament.setup import TournamentSetup
 from kubeleague.runtime.tournament.sources import Source
-from kubeleague.runtime.watchdog import raising_on_stall
 from kubeleague.runtime.workspace import workspace
-from kubeleague.spec.addresses import ClusterAddress
-from kubeleague.spec.code import Code
-from kubeleague.spec.tournament import Tournament
+from kubeleague.saved.league import saved_in
+from kubeleague.spec.resources.tournament import Tournament
+from kubeleague.spec.wire.addresses import ClusterAddress
+from kubeleague.spec.wire.code import Code
 from kubeleague.store.reader import Address, StoreReader, open_backend, writable_address
 from kubeleague.store.record import WriterId
-from kubeleague.store.taking import refuse_if_in_use
+from kubeleague.store.takeover import refuse_if_in_use
 
 
 def try_entrants(setup: TournamentSetup, state: TournamentState) -> None:

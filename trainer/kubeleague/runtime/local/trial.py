@@ -14,8 +14,8 @@ from kubeleague.errors import KubeLeagueError
 from kubeleague.games.user_code import users_traceback
 from kubeleague.runtime.local.league import LocalRun
 from kubeleague.spec.base import Data
-from kubeleague.spec.code import Code
-from kubeleague.spec.league import League
+from kubeleague.spec.resources.league import League
+from kubeleague.spec.wire.code import Code
 
 # A trial that does not even hear a request to stop hangs in compiled code.
 _SECONDS_TO_HEAR = 15

@@ -11,8 +11,8 @@ from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
-from kubeleague.spec.code import Code, Source
-from kubeleague.spec.scripts import PYTHON, module_of
+from kubeleague.spec.sections.scripts import PYTHON, module_of
+from kubeleague.spec.wire.code import Code, Source
 
 _INSTALLED = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
 

@@ -11,11 +11,11 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import ValidationError
 
-from kubeleague.runtime.hosting.pulse import Vigil
-from kubeleague.spec import pods
-from kubeleague.spec.addresses import READ_TOKEN_HEADER, STORE_PATH
+from kubeleague.runtime.hosting.heartbeat import Vigil
 from kubeleague.spec.base import Data
-from kubeleague.spec.progress import Progress
+from kubeleague.spec.wire import pods
+from kubeleague.spec.wire.addresses import READ_TOKEN_HEADER, STORE_PATH
+from kubeleague.spec.wire.progress import Progress
 from kubeleague.store.backend import Backend, StoreError
 from kubeleague.store.reader import RECORDS, is_part_of_a_store
 

@@ -21,9 +21,9 @@ from kubeleague.runtime.stalls import HangError, end_on_stall
 from kubeleague.runtime.telemetry.metrics import serve_metrics
 from kubeleague.runtime.telemetry.progress_line import ProgressLog
 from kubeleague.runtime.workspace import workspace
-from kubeleague.spec import pods
-from kubeleague.spec.code import Code
-from kubeleague.spec.secrecy import without_secrets
+from kubeleague.spec.redaction import without_secrets
+from kubeleague.spec.wire import pods
+from kubeleague.spec.wire.code import Code
 from kubeleague.store.reader import open_backend
 
 _POLL_SECONDS = 0.5
@@ -69,7 +69,7 @@ class Pod:
             signal.pause()
 
     def _coordinate(self) -> None:
-        from kubeleague.runtime.pod.presiding import preside
+        from kubeleague.runtime.pod.coordinator import preside
 
         settings = self._settings
         assert settings.store is not None

@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from kubeleague.spec.progress import Stage
+from kubeleague.spec.wire.progress import Stage
 
 _SECONDS_BETWEEN_LOOKS = 60
 _BLOCK_BYTES = 512

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from kubeleague.spec.progress import Activity, Progress
+from kubeleague.spec.wire.progress import Activity, Progress
 
 Seconds = Mapping[Activity, float]
 

@@ -14,8 +14,8 @@ from prometheus_client.core import (
 from prometheus_client.registry import Collector
 
 from kubeleague.errors import InputError
-from kubeleague.spec.progress import Progress
-from kubeleague.spec.summary import ByPurpose, Summary
+from kubeleague.spec.wire.progress import Progress
+from kubeleague.spec.wire.summary import ByPurpose, Summary
 
 _LEARNER_FIGURES = {
     "policy_loss": "PPO's clipped policy loss.",

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import timedelta
 
 from kubeleague.runtime.telemetry.bottleneck import describe_time
-from kubeleague.spec.progress import Evaluation, Progress
+from kubeleague.spec.wire.progress import Evaluation, Progress
 
 _SECONDS_BETWEEN_LINES = 10
 _SECONDS_TO_FIRST_TIMING, _SECONDS_BETWEEN_TIMINGS = 60, 600

@@ -7,20 +7,20 @@ from collections.abc import Callable
 from kubeleague.league.tickets import Ticket
 from kubeleague.league.tournament.plan import TournamentPlan
 from kubeleague.league.tournament.results import notices, ranking
-from kubeleague.runtime.coordinator.archive import CACHED_WEIGHTS
-from kubeleague.runtime.coordinator.desk import Desk
-from kubeleague.runtime.coordinator.speedometer import Speedometer
+from kubeleague.runtime.coordinator.actor_registry import Desk
+from kubeleague.runtime.coordinator.league_store import CACHED_WEIGHTS
+from kubeleague.runtime.coordinator.step_rate import Speedometer
 from kubeleague.runtime.messages import HangResponse, Orders, Report
-from kubeleague.runtime.saved import checked_json
-from kubeleague.runtime.tournament.lookout import Lookout
+from kubeleague.runtime.tournament.config import TournamentSetup
+from kubeleague.runtime.tournament.entrant_watcher import Lookout
 from kubeleague.runtime.tournament.saved import SavedTournament, admit, resume
-from kubeleague.runtime.tournament.setup import TournamentSetup
 from kubeleague.runtime.tournament.sources import Source
-from kubeleague.spec.progress import Progress, Stage, Standing
-from kubeleague.store.patience import Patient, clock_without_outages
+from kubeleague.saved.league import checked_json
+from kubeleague.spec.wire.progress import Progress, Stage, Standing
 from kubeleague.store.reader import open_backend
 from kubeleague.store.record import WriterId
-from kubeleague.store.taking import take_store
+from kubeleague.store.retry import Patient, clock_without_outages
+from kubeleague.store.takeover import take_store
 from kubeleague.store.writer import StoreWriter
 
 _SAVE_SECONDS = 15

@@ -9,13 +9,13 @@ from kubeleague.league.rules import Rules
 from kubeleague.league.tournament.results import TournamentResult, results
 from kubeleague.league.tournament.schedule import can_fill_a_match
 from kubeleague.league.tournament.state import TournamentState
-from kubeleague.runtime.saved import saved_in
-from kubeleague.runtime.tournament.setup import TournamentSetup
+from kubeleague.runtime.tournament.config import TournamentSetup
 from kubeleague.runtime.tournament.sources import Source
+from kubeleague.saved.league import saved_in
 from kubeleague.spec.base import Data
-from kubeleague.spec.game import GameSpec
-from kubeleague.spec.scripts import RANDOM
-from kubeleague.spec.tournament import ALL, EntrantSpec, TournamentSpec
+from kubeleague.spec.resources.tournament import ALL, EntrantSpec, TournamentSpec
+from kubeleague.spec.sections.game import GameSpec
+from kubeleague.spec.sections.scripts import RANDOM
 from kubeleague.store.reader import StoreReader
 from kubeleague.store.record import Record
 

@@ -7,13 +7,13 @@ from functools import cached_property, partial
 
 from kubeleague.errors import InputError, KubeLeagueError, suggest
 from kubeleague.league.tournament.state import Entry
-from kubeleague.policies.blueprint import Blueprint
+from kubeleague.networks.architecture import Blueprint
 from kubeleague.runtime.coordinator.imports import locate
-from kubeleague.runtime.saved import SavedLeague, saved_in
-from kubeleague.runtime.tournament.setup import TournamentSetup
-from kubeleague.spec.addresses import keys_of_secret
-from kubeleague.spec.players import PlayerSpec
-from kubeleague.spec.tournament import EntrantSpec
+from kubeleague.runtime.tournament.config import TournamentSetup
+from kubeleague.saved.league import SavedLeague, saved_in
+from kubeleague.spec.resources.tournament import EntrantSpec
+from kubeleague.spec.sections.players import PlayerSpec
+from kubeleague.spec.wire.addresses import keys_of_secret
 from kubeleague.store.backend import Backend
 from kubeleague.store.reader import StoreReader, open_backend
 
@@ -122,7 +122,7 @@ class Source:
         )
 
     def _trained(self, name: str, data: bytes) -> Arrival:
-        from kubeleague.policies.fitting import fit_weights, reseat  # They import torch.
+        from kubeleague.networks.importing import fit_weights, reseat  # They import torch.
 
         setup, entrant = self._setup, self.entrant
         sides = setup.sides_of(entrant)

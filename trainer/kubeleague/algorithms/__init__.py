@@ -1,0 +1,1 @@
+"""The learning algorithms, and the interface through which the runtime uses them."""

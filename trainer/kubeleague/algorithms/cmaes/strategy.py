@@ -1,0 +1,172 @@
+"""CMA-ES over a player's networks, and its saved form."""
+
+import json
+import math
+import warnings
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import torch
+
+from kubeleague.algorithms.cmaes.genome import genome_of, set_genome
+from kubeleague.errors import InputError, KubeLeagueError
+from kubeleague.games.interface import Array
+from kubeleague.networks.weights import Networks, pack_tensors, unpack_tensors
+from kubeleague.spec.algorithms.cmaes import CmaesSpec
+
+_SIGMA, _SIGMA_WHEN_TRAINED = 1.0, 0.02
+_FULL_BY_DEFAULT, _MOST_GENES_IN_FULL = 1000, 3000
+# The library keeps several copies of a generation, in doubles.
+_MOST_GENES_IN_A_GENERATION = 2**24
+# The saved fields, and where the library keeps each. Only the right side may ever change.
+_FIELDS = {
+    "mean": "mean",
+    "sigma": "sigma",
+    "generations": "countiter",
+    "candidates": "countevals",
+    "sigma_path": "adapt_sigma.ps",
+    "covariance_path": "pc",
+    "scales_path": "pc2",
+    "scales": "sigma_vec.scaling",
+}
+# Candidates are drawn with the last decomposition, which the library renews only now and then.
+_FIELDS_IF_FULL = {
+    "covariance": "sm.C",
+    "eigenvectors": "sm.B",
+    "axis_lengths": "sm.D",
+    "covariance_updates": "sm.count_tell",
+    "decomposed_at": "sm.last_update",
+}
+
+
+def check_genome(genes: int, spec: CmaesSpec, path: str) -> None:
+    """Refuses what would not fit in memory. `path` is the player's place in the manifest."""
+    if spec.covariance == "full" and genes > _MOST_GENES_IN_FULL:
+        problem = (
+            f"`full` takes at most {_MOST_GENES_IN_FULL:,} weights, but the model has {genes:,}"
+        )
+        raise InputError(f"{path}.cmaes.covariance: {problem}")
+    if genes * spec.population_size > _MOST_GENES_IN_A_GENERATION:
+        raise InputError(
+            f"{path}.cmaes.populationSize: times the model's {genes:,} weights, it may be at most "
+            f"{_MOST_GENES_IN_A_GENERATION:,}; shrink either, or use ppo"
+        )
+
+
+class Evolution:
+    """The networks hold the distribution's mean."""
+
+    def __init__(
+        self, networks: Networks, spec: CmaesSpec, random: np.random.Generator, *, from_zero: bool
+    ) -> None:
+        with warnings.catch_warnings(action="ignore"):  # It misses matplotlib.
+            import cma
+
+        self.updates = self.samples = 0
+        self._networks, self._random = networks, random
+        self._best: tuple[float, Array] | None = None
+        set_genome(networks, mean := genome_of(networks) * (not from_zero))
+        usual = "full" if len(mean) <= _FULL_BY_DEFAULT else "diagonal"
+        self._form = [spec.covariance or usual, spec.population_size]
+        self._fields = _FIELDS | (_FIELDS_IF_FULL if self._form[0] == "full" else {})
+        options = {
+            "popsize": spec.population_size,
+            "CMA_diagonal": self._form[0] == "diagonal",
+            # Mirrors and the other rule for sigma carry candidates over, which no save holds.
+            "AdaptSigma": cma.sigma_adaptation.CMAAdaptSigmaCSA,
+            "CMA_mirrors": 0,
+            "randn": lambda *shape: random.standard_normal(shape),
+            "seed": math.nan,
+            "verbose": -9,
+        }
+        sigma = spec.sigma or (_SIGMA if from_zero else _SIGMA_WHEN_TRAINED)
+        self._strategy = cma.CMAEvolutionStrategy(mean.astype(float), sigma, options)
+        self._state_before_asking = self._state()
+
+    def ask(self) -> Array:
+        """[candidates, genes]"""
+        self._asked = self._strategy.ask()
+        return np.array(self._asked, np.float32)
+
+    def tell(self, scores: Array) -> dict[str, float]:
+        """One for each candidate of the last `ask`. Returns the generation's figures."""
+        if not np.isfinite(scores).all():
+            raise KubeLeagueError(f"a return in generation {self.updates + 1} is not finite")
+        if self._best is None or scores.max() >= self._best[0]:
+            self._best = float(scores.max()), np.array(self._asked[scores.argmax()])
+        with warnings.catch_warnings(action="ignore"):
+            self._strategy.tell(self._asked, (-scores).tolist())
+        set_genome(self._networks, self._strategy.mean)
+        self.updates += 1
+        if not self._networks.is_finite():
+            raise KubeLeagueError(
+                f"training has diverged in generation {self.updates}: lower cmaes.sigma"
+            )
+        self.samples += len(scores)
+        self._state_before_asking = self._state()
+        figures = {
+            "cmaes_score_mean": scores.mean(),
+            "cmaes_score_best": scores.max(),
+            "cmaes_sigma": self._strategy.stds.mean(),
+        }
+        return {name: float(value) for name, value in figures.items()}
+
+    def weights(self) -> bytes:
+        return self._networks.to_bytes()
+
+    def best_weights(self) -> bytes | None:
+        if self._best is None:
+            return None
+        set_genome(self._networks, self._best[1])
+        try:
+            return self._networks.to_bytes()
+        finally:
+            set_genome(self._networks, self._strategy.mean)
+
+    def training_state(self) -> bytes:
+        """As after the last `tell`, so that a generation under way is drawn again."""
+        tensors, note = self._state_before_asking
+        return pack_tensors(
+            tensors, json.dumps(note | {"updates": self.updates, "samples": self.samples})
+        )
+
+    def restore(self, training_state: bytes) -> None:
+        """After an edit of the population's size or the covariance, only the mean and the spread
+        carry over."""
+        tensors, text = unpack_tensors(training_state)
+        note = json.loads(text)
+        self.updates, self.samples = note["updates"], note["samples"]
+        if (best := tensors.pop("best", None)) is not None:
+            self._best = note["best"], best.numpy()
+        if note["form"] != self._form or not tensors.get("generations"):
+            self._strategy.sigma = self._strategy.sigma0 = note["spread"]
+        else:
+            # The library sets itself up only in its first generation.
+            candidates = self._strategy.ask()
+            self._strategy.tell(candidates, list(range(len(candidates))))
+            for name, path in self._fields.items():
+                value = tensors[name].numpy().copy()
+                setattr(*self._place(path), value if value.ndim else value.item())
+            scales = self._strategy.sigma_vec
+            scales.scaling = np.asarray(scales.scaling)
+            scales.is_identity = bool((scales.scaling == 1).all())
+        self._random.bit_generator.state = note["random"]
+        self._state_before_asking = self._state()
+
+    def _state(self) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
+        """Before the first generation the library has no distribution yet, beyond the weights."""
+        fields = self._fields if self._strategy.countiter else {}
+        tensors = {
+            name: torch.from_numpy(np.array(getattr(*self._place(path))))
+            for name, path in fields.items()
+        }
+        note: dict[str, Any] = {"form": self._form, "random": self._random.bit_generator.state}
+        note["spread"] = self._strategy.stds.mean()
+        if self._best:
+            note["best"], tensors["best"] = self._best[0], torch.from_numpy(self._best[1])
+        return tensors, note
+
+    def _place(self, path: str) -> tuple[Any, str]:
+        *parts, attribute = path.split(".")
+        return reduce(getattr, parts, self._strategy), attribute

@@ -1,0 +1,67 @@
+"""Replays a gradient step as one CUDA graph: launching a small network's kernels costs more than
+running them."""
+
+from collections.abc import Callable, Container
+
+import torch
+from torch import Tensor
+
+from kubeleague.networks.distributions import TensorTree
+
+Step = Callable[[TensorTree], Tensor]
+
+# Eager steps that let cuBLAS and the optimiser allocate what they need before the capture.
+_WARM_UP_STEPS = 3
+
+
+class FixedInputs:
+    """Buffers of one size and address, as a graph needs. Spare rows get a `weight` of zero."""
+
+    def __init__(self, rows: int, wide: Container[str] = ()) -> None:
+        """The `wide` columns are kept as float64, and other numbers as float32."""
+        self._rows, self._wide = rows, wide
+        self._buffers: TensorTree = {}
+
+    def fill(self, minibatch: TensorTree) -> TensorTree:
+        for name, values in minibatch.items():
+            if name not in self._buffers:
+                # One batch may come as bytes and the next not, so keep room for either.
+                dtype = torch.bool if values.dtype == torch.bool else torch.float32
+                dtype = torch.float64 if name in self._wide else dtype
+                # Spare rows begin as copies of a real one, since zeros may lie outside the space.
+                self._buffers[name] = values[:1].to(dtype).repeat_interleave(self._rows, 0)
+            self._buffers[name][: len(values)].copy_(values)
+        self._buffers["weight"][len(minibatch["weight"]) :].zero_()
+        return self._buffers
+
+
+class GraphedStep:
+    def __init__(self, step: Step, inputs: FixedInputs) -> None:
+        self._step = step
+        self._inputs = inputs
+        self._stream = torch.cuda.Stream()
+        self._warm_ups_left = _WARM_UP_STEPS
+        self._graph = torch.cuda.CUDAGraph()
+        self._output: Tensor | None = None
+
+    def __call__(self, minibatch: TensorTree) -> Tensor:
+        """The result is valid until the next call."""
+        inputs = self._inputs.fill(minibatch)
+        if self._warm_ups_left:
+            self._warm_ups_left -= 1
+            return self._warm_up(inputs)
+        if self._output is None:
+            # Capturing runs nothing, so this minibatch too is trained on by the replay below.
+            with torch.cuda.graph(
+                self._graph, stream=self._stream, capture_error_mode="thread_local"
+            ):
+                self._output = self._step(inputs)
+        self._graph.replay()
+        return self._output
+
+    def _warm_up(self, inputs: TensorTree) -> Tensor:
+        self._stream.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(self._stream):
+            output = self._step(inputs)
+        torch.cuda.synchronize()
+        return output

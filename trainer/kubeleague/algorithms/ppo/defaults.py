@@ -1,0 +1,146 @@
+"""The defaults of PPO that depend on the kind of game."""
+
+import math
+from dataclasses import dataclass
+
+import pyspiel
+
+from kubeleague.games.interface import Game
+from kubeleague.spec.algorithms.ppo import (
+    GAE_LAMBDA,
+    LEARNING_RATE,
+    MagnetSpec,
+    PpoSpec,
+    ScheduleSpec,
+)
+from kubeleague.spec.resources.league import LeagueSpec
+from kubeleague.spec.sections.players import PlayerSpec
+
+# Against opponents, a policy that narrows down early learns only a few lines of play. So its
+# target starts high, and falls until training ends or the player has had this many steps.
+_FIRST_ENTROPY, _LAST_ENTROPY, _LONGEST_FALL = 0.9, 0.4, 20_000_000
+# Opponents keep changing, so at a constant rate the last policy is as noisy as any before it.
+_LAST_SHARE_OF_LEARNING_RATE = 0.15
+_TUNED_WIDTH, _LARGEST_LEARNING_RATE = 256, 2e-3
+
+
+@dataclass(frozen=True)
+class GameDefaults:
+    learning_rate: float
+    """For a network of `_TUNED_WIDTH`."""
+
+    gae_lambda: float
+
+    minibatches: int
+    """In one pass over a batch."""
+
+    one_epoch_batch: int
+    """The size from which a growing batch is passed over only once."""
+
+    steps_per_batch: int
+    """The fewest steps of each match in a batch. An advantage trace spans half of them."""
+
+    largest_entropy_weight: float
+    """In a game with a winner."""
+
+
+@dataclass(frozen=True)
+class EntropyTarget:
+    """Entropies are shares of that of the uniform policy over the legal choices.
+
+    These defaults are for a game without opponents, which needs only enough noise to explore.
+    """
+
+    first: float = 0.3
+    last: float = 0.3
+    steps: float = _LONGEST_FALL
+
+    largest_weight: float = 0.01
+    """Where one choice is clearly best, the target must not make the policy give it up."""
+
+    def at(self, steps: int) -> float:
+        return self.first + (self.last - self.first) * min(1, steps / self.steps)
+
+
+# Board and card games have short matches with noisy results, and their steps are cheap.
+FOR_BOARD_GAMES = GameDefaults(
+    learning_rate=2e-3,
+    gae_lambda=0.8,
+    minibatches=8,
+    one_epoch_batch=4096,
+    steps_per_batch=16,
+    largest_entropy_weight=0.2,
+)
+# In other games one action changes little, and pays off much later.
+_FOR_OTHER_GAMES = GameDefaults(
+    LEARNING_RATE,
+    GAE_LAMBDA,
+    minibatches=16,
+    one_epoch_batch=65536,
+    steps_per_batch=64,
+    largest_entropy_weight=0.05,
+)
+# Without it, self-play circles the equilibrium of a game that hides information.
+_MAGNET = MagnetSpec(weight=0.3, rate=0.02)
+# A magnet already keeps the policy from narrowing, and a large bonus would shift the equilibrium.
+_LARGEST_WEIGHT_WITH_MAGNET = 0.03
+
+
+def defaults_for(game: Game) -> GameDefaults:
+    seats_take_turns = game.turn_based and len(game.seats) > 1
+    return FOR_BOARD_GAMES if seats_take_turns else _FOR_OTHER_GAMES
+
+
+def entropy_target(
+    spec: LeagueSpec, ppo: PpoSpec, defaults: GameDefaults, has_winner: bool
+) -> EntropyTarget:
+    if not has_winner:
+        return EntropyTarget()
+    steps = min(_own_steps(spec) or _LONGEST_FALL, _LONGEST_FALL)
+    weight = _LARGEST_WEIGHT_WITH_MAGNET if ppo.magnet else defaults.largest_entropy_weight
+    return EntropyTarget(_FIRST_ENTROPY, _LAST_ENTROPY, steps, weight)
+
+
+def with_ppo_defaults(spec: LeagueSpec, game: Game, has_winner: bool) -> LeagueSpec:
+    """The manifest with these defaults written in. Slot 0 must hold a match."""
+    defaults = defaults_for(game)
+    tuned = [setting.name for setting in spec.population.settings] if spec.population else []
+    members = spec.population.members(spec.players) if spec.population else []
+
+    def completed(player: PlayerSpec) -> PlayerSpec:
+        if not player.learns or player.cmaes:
+            return player
+        ppo, rate = player.ppo, _learning_rate(player, defaults)
+        own: dict[str, object] = {"learning_rate": rate, "gae_lambda": defaults.gae_lambda}
+        is_tuned = player in members and "learningRate" in tuned
+        if has_winner and ppo.learning_rate is None and not is_tuned and (end := _own_steps(spec)):
+            last = _LAST_SHARE_OF_LEARNING_RATE * rate
+            own["learning_rate_schedule"] = ScheduleSpec(to=last, steps=end)
+        if player in members and "entropy" in tuned:
+            own["entropy"] = ppo.first_entropy
+        elif has_winner and ppo.adapts_entropy and _hides_information(game):
+            own["magnet"] = _MAGNET
+        missing = {field: value for field, value in own.items() if getattr(ppo, field) is None}
+        return player.model_copy(update={"ppo": ppo.model_copy(update=missing)})
+
+    return spec.model_copy(update={"players": [completed(player) for player in spec.players]})
+
+
+def _learning_rate(player: PlayerSpec, defaults: GameDefaults) -> float:
+    """One step of Adam changes a narrow network's outputs less, so that gets a higher rate."""
+    models = [player.model, *(network.model for network in player.networks if network.model)]
+    width = max(_TUNED_WIDTH if own.hidden is None else max([1, *own.hidden]) for own in models)
+    factor = max(1, math.sqrt(_TUNED_WIDTH / width))
+    return min(defaults.learning_rate * factor, _LARGEST_LEARNING_RATE)
+
+
+def _own_steps(spec: LeagueSpec) -> int | None:
+    """About how many steps each learning player gets, if the manifest limits the steps."""
+    return spec.stop.steps and max(1, spec.stop.steps // len(spec.learning_players))
+
+
+def _hides_information(game: Game) -> bool:
+    """Only OpenSpiel's games say so."""
+    state = game.openspiel_state(0)
+    perfect = pyspiel.GameType.Information.PERFECT_INFORMATION
+    return state is not None and state.get_game().get_type().information != perfect

@@ -1,0 +1,126 @@
+"""The commands about one match."""
+
+import secrets
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from kubeleague.cli.options import (
+    AllowCode,
+    Greedy,
+    Store,
+    default_file,
+    say,
+    users_output_to_stderr,
+    write_file,
+)
+from kubeleague.errors import InputError
+
+if TYPE_CHECKING:
+    from kubeleague.games.user_code import Trust
+    from kubeleague.reports.replays.replay import Replay
+
+
+def replay(
+    source: Annotated[str, Argument(metavar="STORE_OR_FILE", help="A store, or a recorded match.")],
+    players: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[PLAYER]...", help="In the sides' order.", show_default="the first learner"
+        ),
+    ] = None,
+    seed: Annotated[int, Option(min=0, max=2**30, help="The match's seed.")] = 0,
+    greedy: Greedy = False,
+    out: Annotated[
+        Path | None,
+        Option("--out", "-o", metavar="FILE", help="For the record.", show_default="in replays/"),
+    ] = None,
+    page: Annotated[Path | None, Option(metavar="FILE", help="Write a page with a slider.")] = None,
+    video: Annotated[Path | None, Option(metavar="FILE", help="Write an .mp4 or a .webm.")] = None,
+    fps: Annotated[int, Option(min=1, max=240, help="The video's steps a second.")] = 10,
+    allow_code: AllowCode = False,
+) -> None:
+    """Record a match, or play a record back: in the terminal, as a page or as a video."""
+    from kubeleague.evaluation.local_matches import code_for
+    from kubeleague.games.user_code import Trust
+    from kubeleague.reports.replays.playback import FRAMES, TEXT, play_back
+    from kubeleague.reports.replays.rendering import as_page, as_text, as_video
+    from kubeleague.reports.replays.replay import read_replay
+    from kubeleague.runtime.workspace import workspace
+
+    trust = Trust(frozenset(players or []), everything=allow_code)
+    if not (Path(source).is_file() or source.endswith(".json")):
+        match = _record(source, players or [], seed, greedy, out, trust)
+    elif players or out or seed or greedy:
+        raise InputError(
+            f"{source} is recorded already; players, --seed, --greedy and --out need a store"
+        )
+    else:
+        match = read_replay(Path(source))
+    files: dict[Path, str | bytes] = {}
+    with workspace(code_for(trust)), users_output_to_stderr():
+        if video:
+            files[video] = as_video(play_back(match, [FRAMES], trust), video, fps)
+        if page:
+            files[page] = as_page(match, play_back(match, [FRAMES, TEXT], trust))
+        lines = [match.outcome] if files else [*as_text(match, play_back(match, [TEXT], trust))]
+    for path, content in files.items():
+        write_file(path, content)
+    print(*lines, sep="\n")
+
+
+def play(
+    store: Store,
+    player: Annotated[
+        str | None,
+        Argument(metavar="[PLAYER]", help="As for versus.", show_default="the first learner"),
+    ] = None,
+    side: Annotated[str | None, Option(help="Your side.", show_default="the first")] = None,
+    greedy: Greedy = False,
+    seed: Annotated[
+        int | None, Option(min=0, max=2**30, help="The match's seed.", show_default="a new one")
+    ] = None,
+    out: Annotated[Path | None, Option("--out", "-o", metavar="FILE", help="Record it.")] = None,
+    allow_code: AllowCode = False,
+) -> None:
+    """Play a turn-based game against any player, in the terminal."""
+    from kubeleague.evaluation.local_matches import code_for
+    from kubeleague.games.user_code import Trust
+    from kubeleague.reports.replays.human_play import GaveUpError, play_against
+    from kubeleague.runtime.workspace import workspace
+    from kubeleague.saved.league import open_league
+
+    reader, saved = open_league(store)
+    player, seed = player or saved.first_learner, secrets.randbits(30) if seed is None else seed
+    trust = Trust(frozenset([player]), everything=allow_code)
+    try:
+        with workspace(code_for(trust)):
+            match = play_against(reader, saved, player, side, seed, greedy, trust)
+    except GaveUpError:
+        print("\nYou have left the match.")
+        return
+    print(match.outcome)
+    if out:
+        write_file(out, match.model_dump_json())
+
+
+def _record(
+    store: str, players: list[str], seed: int, greedy: bool, out: Path | None, trust: "Trust"
+) -> "Replay":
+    from kubeleague.evaluation.local_matches import code_for
+    from kubeleague.reports.replays.recording import one_match, record
+    from kubeleague.runtime.workspace import workspace
+    from kubeleague.saved.league import open_league
+
+    reader, saved = open_league(store)
+    players = players or [saved.first_learner]
+    ticket = one_match(saved, [*map(saved.find, players)], seed, greedy)
+    out = out or "replays" / default_file(saved.league, *players, f"{seed}.json")
+    folder = out.absolute().with_name(f"{out.stem}-game")
+    with workspace(code_for(trust)), users_output_to_stderr():
+        match = record(reader, saved, ticket, trust, str(folder))
+    write_file(out, match.model_dump_json())
+    if folder.exists():
+        say(f"The game's own replays are in {folder}.")
+    return match

@@ -1,0 +1,193 @@
+"""The commands that run or check a manifest."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+from kubeleague.cli.options import (
+    INTERRUPTED_STATUS,
+    File,
+    Overrides,
+    Serial,
+    say,
+    users_output_to_stderr,
+)
+from kubeleague.errors import InputError
+
+if TYPE_CHECKING:
+    from kubeleague.runtime.local.league import LocalRun
+    from kubeleague.runtime.local.supervision import Watcher
+
+
+def run(
+    file: File,
+    store: Annotated[
+        str | None,
+        Option(
+            metavar="URL",
+            help="A folder or a bucket.",
+            show_default="runs/NAME, runs/NAME-tournament or runs/NAME-sweep",
+        ),
+    ] = None,
+    overrides: Overrides = None,
+    serial: Serial = False,
+    metrics_port: Annotated[
+        int | None,
+        Option(min=1, max=65535, metavar="PORT", help="Serve /metrics on this port of 127.0.0.1."),
+    ] = None,
+    take_over: Annotated[
+        bool,
+        Option(
+            "--take-over", help="Take the store from a run that is still alive, which then stops."
+        ),
+    ] = False,
+    tensorboard: Annotated[
+        Path | None, Option(metavar="DIR", help="Write a League's curves here as event files.")
+    ] = None,
+) -> None:
+    """Run a League, a Tournament or a Sweep here. Ctrl-C saves; run again to resume.
+
+    It uses this machine's cores and GPU, and ignores spec.store. SIGTERM saves too, and a second
+    Ctrl-C stops at once. A learner or actor that dies is replaced. On a terminal the progress is
+    live, and elsewhere a line every ten seconds.
+
+    It starts a Ray of its own, on loopback and behind a token, which joins no other and sends no
+    usage statistics.
+    """
+    from kubeleague.cli.results import print_sweep, print_tournament
+    from kubeleague.runtime.local.league import LocalRun
+    from kubeleague.runtime.local.run import prepare
+    from kubeleague.runtime.local.sweep import LocalSweep
+
+    with users_output_to_stderr():
+        local = prepare(file, store, take_over, overrides or [])
+    if isinstance(local, LocalRun):
+        _train(local, serial, metrics_port, tensorboard)
+        return
+    if tensorboard:
+        raise InputError("--tensorboard: only a League has curves")
+    if isinstance(local, LocalSweep):
+        if metrics_port:
+            raise InputError("--metrics-port: a local Sweep serves no metrics")
+        say(f"Running {len(local.waiting)} of {len(local.trials)} trials in {local.store}.")
+        if local.outdated:
+            say(f"Your code has changed, so {local.outdated} finished trials no longer count.")
+        with resumable():
+            table = local.run(serial=serial, tell=say)
+        print_sweep(table)
+        return
+    before = f" from {local.matches_before:,} matches" if local.matches_before else ""
+    say(f"{'Resuming' if before else 'Starting'} {local.setup.name}{before} in {local.store}.")
+    with resumable() as watch:
+        result = local.play(serial=serial, metrics_port=metrics_port, watch=watch)
+    print_tournament(result)
+
+
+def check(file: File, overrides: Overrides = None) -> None:
+    """Validate a manifest, and build its game and players. A League also plays a few matches.
+
+    It says whether the seats are rivals or a team, and which networks are told their seat. It names
+    the seat, the step and the value of an observation outside its space, a number that is not
+    finite or an empty mask. For a Tournament it reads every entrant. It makes no store.
+    """
+    from kubeleague.cli.tables import print_entrants, print_trial
+    from kubeleague.league.tournament.state import TournamentState
+    from kubeleague.runtime.league_config import Setup
+    from kubeleague.runtime.local.sweep import LocalSweep
+    from kubeleague.runtime.local.tournament import try_entrants
+    from kubeleague.runtime.stall_interrupt import raising_on_stall
+    from kubeleague.runtime.tournament.config import TournamentSetup
+    from kubeleague.runtime.workspace import workspace
+    from kubeleague.spec.loading.manifest import read_code, read_resource
+    from kubeleague.spec.resources.league import League
+    from kubeleague.spec.resources.sweep import Sweep
+
+    resource = read_resource(file, overrides or [])
+    code, name = read_code(file, resource), resource.metadata.name
+    if isinstance(resource, Sweep):
+        with tempfile.TemporaryDirectory() as nowhere, users_output_to_stderr():
+            trials = LocalSweep(resource, code, nowhere, take_over=False).trials
+        print(f"{name} is valid, with {len(trials):,} trials.")
+        return
+    if not isinstance(resource, League):
+        with workspace(code), users_output_to_stderr(), raising_on_stall():
+            tournament = TournamentSetup.of(name, resource.spec, code)
+            try_entrants(tournament, state := TournamentState())
+        print_entrants(tournament, state.listed)
+        return
+    with workspace(code), users_output_to_stderr():
+        with raising_on_stall():
+            setup = Setup.of(name, resource.spec, code)
+        from kubeleague.evaluation.check import try_out  # A mistake need not wait for torch.
+
+        trial = try_out(setup)
+    print_trial(setup, trial)
+    for warning in trial.warnings:
+        say(f"warning: {warning}")
+
+
+@contextmanager
+def resumable(hint: str = "Run it again to resume.") -> Iterator["Watcher"]:
+    """Shows progress, and ends the command if it is interrupted."""
+    from kubeleague.cli.progress import progress_display
+    from kubeleague.runtime.local.supervision import Interrupted
+
+    try:
+        with users_output_to_stderr(), progress_display() as watch:
+            yield watch
+    except Interrupted as interruption:
+        say(f"{interruption} {hint}")
+        raise typer.Exit(INTERRUPTED_STATUS) from None
+
+
+def _train(local: "LocalRun", serial: bool, metrics_port: int | None, events: Path | None) -> None:
+    from kubeleague.cli.results import print_league
+    from kubeleague.reports.tensorboard import EventFiles
+    from kubeleague.runtime.telemetry.bottleneck import describe_time
+    from kubeleague.runtime.telemetry.progress_line import describe_evaluation
+    from kubeleague.saved.league import open_league
+    from kubeleague.spec.wire.progress import Progress
+
+    name = local.setup.league
+    if local.is_finished:
+        say(f"{name} has met its stop condition already. Raise spec.stop to train on.")
+        if changed := ", ".join(local.changed_settings):
+            say(f"Its results are from other values of {changed}. To start again, use a new store.")
+    elif local.steps_before:
+        say(f"Resuming {name} from {local.steps_before:,} steps in {local.store}.")
+    else:
+        say(f"Starting {name} in {local.store}.")
+    if local.setup.reading:
+        say(local.setup.reading)
+    # An actor in this process logs these itself.
+    for warning in [] if serial else local.setup.game_warnings:
+        say(f"warning: {warning}")
+    if local.restarts_ratings:
+        say("spec.game has changed, so the ratings start over.")
+    timing: list[str] = []
+    with resumable() as show, ExitStack() as stack:
+        files = events and stack.enter_context(closing(EventFiles(local.reader, events)))
+
+        def watch(progress: Progress) -> None:
+            show(progress)
+            if progress.stage == "training":
+                timing[:] = describe_time(progress)
+            if files:
+                files.follow(progress)
+
+        result = local.train(serial=serial, metrics_port=metrics_port, watch=watch)
+        if files:
+            files.catch_up()
+    for line in timing:
+        say(line)
+    _, saved = open_league(local.store)
+    if local.setup.game.has_winner and not saved.game.has_winner:
+        say("Training has shown that the seats are paid together, so there are no ratings.")
+    print_league(saved)
+    if result.evaluation:
+        print(f"{describe_evaluation(result.evaluation)}.")

@@ -1,0 +1,1 @@
+"""Training samples: how they are recorded, queued and split into minibatches."""

@@ -1,0 +1,125 @@
+"""Collects one network's decisions, and credits each with the rewards that follow it."""
+
+import numpy as np
+
+from kubeleague.data.advantages import ENDED, OPEN, estimate_advantages
+from kubeleague.data.samples import MEMORY, START, Columns, compact
+from kubeleague.games.interface import Array, Indices
+from kubeleague.spec.algorithms.ppo import PpoSpec
+
+_NONE = -1
+
+
+class Recorder:
+    """Rewards add to a row's open decision, which its next decision or its exit closes."""
+
+    def __init__(self, rows: int, ppo: PpoSpec) -> None:
+        self._ppo = ppo
+        self._lingering = np.zeros(rows, bool)
+        self._worth = np.ones(rows, np.float32)
+        self._open_decision = np.full(rows, _NONE)
+        self._unclaimed = np.zeros(rows)
+        self._buffers: Columns = {}
+        self._used = 0
+        self._tick_starts: list[int] = []
+        self.closed = 0
+
+    def decide(self, rows: Indices, decisions: Columns) -> None:
+        """Copy one decision for each row. `decisions` has the columns `value` and `update`."""
+        indices = np.arange(self._used, self._used + len(rows))
+        self._close(rows, indices)
+        blank = {"reward": np.zeros(len(rows)), "successor": np.full(len(rows), OPEN)}
+        # Now, while they are in the processor's cache.
+        compacted = {name: compact(values) for name, values in decisions.items() if "/" in name}
+        self._append(decisions | compacted | blank)
+        self._open_decision[rows] = indices
+
+    def reward(self, rows: Indices, rewards: Array) -> None:
+        self._unclaimed[rows] += rewards * self._worth[rows]
+
+    def linger(self, rows: Indices) -> None:
+        """These rows have left their match, but are still paid until it ends."""
+        self._lingering[rows] = True
+
+    def pass_time(self, rounds: float) -> None:
+        """Undiscounted, a side's later rewards would make dying look better than playing on."""
+        self._worth[self._lingering] *= self._ppo.discount**rounds
+
+    def is_playing(self, rows: Indices) -> Array:
+        return np.asarray((self._open_decision[rows] != _NONE) & ~self._lingering[rows])
+
+    def end(self, rows: Indices, last_values: Array | None = None) -> None:
+        """These rows decide no more. `last_values` stand for what a time limit kept from them."""
+        if last_values is not None:
+            self._unclaimed[rows] += self._ppo.discount * last_values
+        self._close(rows, np.full(len(rows), ENDED))
+        self._open_decision[rows] = _NONE
+
+    def discard(self, rows: Indices) -> None:
+        """Their matches were broken off, so nothing will come of their open decisions."""
+        self._open_decision[rows] = _NONE
+
+    def take(self) -> Columns:
+        """Hand over the closed decisions with their advantages. The open ones stay."""
+        recorded = {name: buffer[: self._used] for name, buffer in self._buffers.items()}
+        successors = recorded["successor"]
+        advantages = estimate_advantages(
+            recorded["reward"],
+            recorded["value"],
+            successors,
+            self._tick_starts,
+            self._ppo.discount,
+            self._ppo.trace_decay,
+        )
+        closed = np.flatnonzero(successors != OPEN)
+        runs = {}
+        if MEMORY in recorded:
+            closed = closed[np.argsort(recorded["row"][closed], kind="stable")]
+            starts = _run_starts(closed, successors, self._ppo.sequence_length)
+            runs = {START: starts, MEMORY: recorded[MEMORY][closed[starts]]}
+        rollout = {
+            name: values[closed]
+            for name, values in recorded.items()
+            if name not in ("reward", "successor", "row", MEMORY)
+        }
+        self._carry_over(recorded)
+        return rollout | runs | {"advantage": advantages[closed]}
+
+    def _carry_over(self, recorded: Columns) -> None:
+        waiting = np.flatnonzero(self._open_decision != _NONE)
+        carried = {name: values[self._open_decision[waiting]] for name, values in recorded.items()}
+        # Or else the lag cap would drop just the deaths that come long before a match's end.
+        carried["update"][self._lingering[waiting]] = recorded["update"].max()
+        self._used, self._tick_starts, self.closed = 0, [], 0
+        self._append(carried)
+        self._open_decision[waiting] = np.arange(len(waiting))
+
+    def _close(self, rows: Indices, successors: Indices) -> None:
+        is_open = self._open_decision[rows] != _NONE
+        if is_open.any():
+            closing = rows[is_open]
+            decisions = self._open_decision[closing]
+            self._buffers["successor"][decisions] = successors[is_open]
+            self._buffers["reward"][decisions] = self._unclaimed[closing]
+            self.closed += len(closing)
+        self._unclaimed[rows], self._worth[rows], self._lingering[rows] = 0, 1, False
+
+    def _append(self, columns: Columns) -> None:
+        start, end = self._used, self._used + len(columns["value"])
+        for name, values in columns.items():
+            buffer = self._buffers.get(name, values[:0])
+            if not np.can_cast(values.dtype, buffer.dtype):  # It has held only bytes so far.
+                buffer = self._buffers[name] = buffer.astype(values.dtype)
+            if len(buffer) < end:
+                buffer = self._buffers[name] = np.resize(buffer, (2 * end, *values.shape[1:]))
+            buffer[start:end] = values
+        self._tick_starts.append(start)
+        self._used = end
+
+
+def _run_starts(decisions: Indices, successors: Indices, longest: int) -> Array:
+    """For decisions in order of row and then of play: which of them begin a run."""
+    places = np.arange(len(decisions))
+    follows = np.append(False, successors[decisions[:-1]] == decisions[1:])
+    first_of_match = np.maximum.accumulate(np.where(follows, 0, places))
+    return np.asarray((places - first_of_match) % longest == 0)

@@ -1,0 +1,59 @@
+"""Plays tickets in this process, with no league around them."""
+
+import json
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import replace
+
+from kubeleague.errors import InputError
+from kubeleague.games.description import GameDescription
+from kubeleague.games.registry import build_game
+from kubeleague.games.user_code import Trust
+from kubeleague.league.tickets import Contender, Ticket
+from kubeleague.players.scripted import Scripts
+from kubeleague.runtime.actor.match_runner import Arena
+from kubeleague.runtime.actor_config import ScriptUse, check_scripts
+from kubeleague.runtime.league_config import slots_for
+from kubeleague.runtime.messages import Completed
+from kubeleague.saved.league import SavedLeague
+from kubeleague.spec.sections.game import GameSpec
+from kubeleague.spec.sections.scripts import PYTHON
+from kubeleague.spec.wire.code import Code
+
+
+def code_for(trust: Trust) -> Code:
+    """The working folder may be the store itself, and hold a module under a library's name."""
+    wanted = trust.everything or any(name.startswith(PYTHON) for name in trust.references)
+    return Code.here() if wanted else Code()
+
+
+def rehearse(saved: SavedLeague, players: Sequence[Contender], trust: Trust) -> int:
+    """Refuses a game that has changed, or a script that cannot play it. Returns its slots."""
+    spec = saved.spec
+    with closing(build_game(spec.game, 1, trust)) as game:
+        if GameDescription.of(game, spec.game).outline() != saved.game.outline():
+            raise InputError(f"{spec.game.name} no longer has the seats and spaces of the store")
+        uses = [
+            ScriptUse(p.script, json.loads(p.params), saved.game.seats_of(p.sides), "the player")
+            for p in players
+            if p.script
+        ]
+        check_scripts(game, spec.game, trust, uses)
+        return slots_for(spec, game)
+
+
+def play(
+    scripts: Scripts,
+    spec: GameSpec,
+    slots: int,
+    tickets: Sequence[Ticket],
+    fetch_weights: Callable[[str], bytes],
+) -> list[Completed]:
+    """Every match of every ticket, to its end."""
+    arena = Arena(scripts, spec, slots, fetch_weights)
+    for number, ticket in enumerate(tickets):
+        arena.add(replace(ticket, id=number))
+    while not arena.is_idle:
+        arena.tick()
+    completed = arena.collect().completed
+    return [completed[number] for number in range(len(tickets))]

@@ -1,0 +1,32 @@
+"""Opens an address whatever kind of thing it holds."""
+
+from typing import TYPE_CHECKING
+
+from kubeleague.saved.league import SavedLeague, saved_in
+from kubeleague.saved.sweep import SavedSweep, on_the_cluster
+from kubeleague.spec.resources.sweep_results import SweepResult
+from kubeleague.store.reader import StoreReader, open_backend
+from kubeleague.store.record import Record
+
+if TYPE_CHECKING:
+    from kubeleague.runtime.tournament.saved import SavedTournament
+
+
+def open_any(address: str) -> "tuple[StoreReader, SavedLeague] | SavedTournament | SweepResult":
+    if sweep := on_the_cluster(address):
+        return sweep
+    store = StoreReader(open_backend(address))
+    saved = saved_of_any_kind(store, store.present_record())
+    return (store, saved) if isinstance(saved, SavedLeague) else saved
+
+
+def saved_of_any_kind(
+    store: StoreReader, record: Record
+) -> "SavedLeague | SavedTournament | SavedSweep":
+    if (kind := record.content.get("kind")) == "Sweep":
+        return saved_in(record, store, SavedSweep)
+    if kind == "Tournament":
+        from kubeleague.runtime.tournament.saved import SavedTournament  # It imports the games.
+
+        return saved_in(record, store, SavedTournament)
+    return saved_in(record, store, SavedLeague)

@@ -1,0 +1,55 @@
+"""Fetches a player for `kubeleague pool --add`, and checks that it can play the league's game."""
+
+from pathlib import Path
+
+from safetensors import SafetensorError
+
+from kubeleague.errors import InputError
+from kubeleague.evaluation.local_matches import code_for, rehearse
+from kubeleague.games.user_code import Trust
+from kubeleague.league.state import FrozenPlayer
+from kubeleague.networks.importing import reseat
+from kubeleague.networks.weights import unpack_tensors
+from kubeleague.runtime.coordinator.imports import fetch_weights
+from kubeleague.runtime.coordinator.pool_editor import Newcomer
+from kubeleague.runtime.tournament.sources import WEIGHTS_SUFFIX
+from kubeleague.runtime.workspace import workspace
+from kubeleague.saved.league import SavedLeague
+from kubeleague.spec.loading.validation import validate
+from kubeleague.spec.sections.checkpoint import CheckpointSpec
+from kubeleague.spec.sections.scripts import is_script, suggest_script
+
+
+def newcomer(
+    saved: SavedLeague, name: str, source: str, player: str | None, allow_code: bool
+) -> Newcomer:
+    """`source` is a script, a weights file, or the store that `player` is in."""
+    trust, here = Trust(frozenset([source]), everything=allow_code), str(Path.cwd())
+    with workspace(code_for(trust)):
+        if is_script(source) or source in saved.game.scripted_players:
+            scripted = FrozenPlayer(name=name, script=source)
+            rehearse(saved, [scripted.contender], trust)
+            return Newcomer(scripted, source)
+        if "/" not in source and "." not in source and not Path(here, source).exists():
+            hint = suggest_script(source, saved.game.scripted_players)
+            raise InputError(f"--add: {source} is no folder, nor a script; {hint}")
+        place = "weights" if source.endswith(WEIGHTS_SUFFIX) else "store"
+        checkpoint = validate(CheckpointSpec, {place: source, "player": player}, ["--add"])
+        data = fetch_weights(checkpoint, [here])
+        if _lacks_its_model(data):
+            raise InputError(
+                f"--add: KubeLeague did not write {source}, so its networks' shape is unknown; "
+                "list it under the manifest's `players`, with `checkpoint.weights` and `model`"
+            )
+        weights, seats = reseat(data, saved.game, trust)
+    if not (sides := saved.game.sides_within(seats)):
+        raise InputError(f"{source} has no networks for all the seats of any side")
+    tie = tuple(sides) if len(sides) < len(saved.game.sides) else None
+    return Newcomer(FrozenPlayer(name=name, sides=tie), checkpoint.source, weights)
+
+
+def _lacks_its_model(data: bytes) -> bool:
+    try:
+        return not unpack_tensors(data)[1]
+    except (SafetensorError, ValueError):
+        return False  # `reseat` says what is wrong with the file.

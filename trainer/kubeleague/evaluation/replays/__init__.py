@@ -1,1 +1,0 @@
-"""Single matches: recorded, played back, shown, or played by a person."""

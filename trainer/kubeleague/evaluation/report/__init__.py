@@ -1,1 +1,0 @@
-"""`kubeleague report`, and the same curves for TensorBoard."""

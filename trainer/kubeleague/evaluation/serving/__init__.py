@@ -1,1 +1,0 @@
-"""`kubeleague serve`."""

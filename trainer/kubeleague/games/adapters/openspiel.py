@@ -1,0 +1,167 @@
+"""OpenSpiel's games behind the batched interface."""
+
+import functools
+import json
+import random
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pyspiel
+from gymnasium import spaces
+
+from kubeleague.errors import InputError
+from kubeleague.games.adapters.openspiel_loading import TensorReader
+from kubeleague.games.interface import ROOT, Events, Game, Indices, Kind, Params, Seat, Tree, View
+
+_CHANCE = int(pyspiel.PlayerId.CHANCE)
+_ALL_AT_ONCE = int(pyspiel.PlayerId.SIMULTANEOUS)
+_TERMINAL = int(pyspiel.PlayerId.TERMINAL)
+_Type = pyspiel.GameType
+
+_MOST_NAMED_ACTIONS = 64
+_CACHED_VARIANTS, _CACHED_MASKS = 64, 512
+
+
+class OpenSpielGame(Game):
+    def __init__(self, game: Any, with_params: Callable[[Params], Any], slots: int) -> None:
+        """`with_params` loads the game's variant for drawn parameters."""
+        game_type = game.get_type()
+        if game_type.dynamics == _Type.Dynamics.MEAN_FIELD:
+            raise InputError(
+                f"spec.game.name: {game_type.short_name} is a mean-field game, which has a "
+                "population in place of players"
+            )
+        self._game, self._reader = game, TensorReader(game)
+        self._with_params = with_params
+        self._variant = functools.lru_cache(_CACHED_VARIANTS)(self._load_variant)
+        self._action_count = game.num_distinct_actions()
+        self._mask_of = functools.lru_cache(_CACHED_MASKS)(self._make_mask)
+        self._has_chance_nodes = game_type.chance_mode != _Type.ChanceMode.DETERMINISTIC
+        self._draws_its_own_chance = (
+            game_type.chance_mode == _Type.ChanceMode.SAMPLED_STOCHASTIC
+            and "rng_seed" in game_type.parameter_specification
+        )
+        self._rewards_in_play = game_type.reward_model == _Type.RewardModel.REWARDS
+
+        self.seats = [Seat(f"player_{seat}") for seat in range(game.num_players())]
+        observation = spaces.Box(-np.inf, np.inf, self._reader.shape, np.float32)
+        self.kinds = [Kind(observation, spaces.Discrete(self._action_count), _action_names(game))]
+        self.competitive = game_type.utility != _Type.Utility.IDENTICAL
+        self.turn_based = game_type.dynamics == _Type.Dynamics.SEQUENTIAL
+
+        self._states: list[Any] = [None] * slots
+        self._readers = [self._reader] * slots
+        self._dice = [random.Random(0) for _ in range(slots)]
+        self._to_move = np.zeros(slots, np.int64)
+        self._returns = np.zeros((slots, len(self.seats)))
+
+    def reset(self, slots: Indices, seeds: Indices, params: Sequence[Params]) -> None:
+        self._returns[slots] = 0
+        for slot, seed, drawn in zip(slots.tolist(), seeds.tolist(), params, strict=True):
+            game = self._game
+            if drawn:
+                game, self._readers[slot] = self._variant(json.dumps(drawn))
+            if self._draws_its_own_chance:
+                reseeded = game.get_parameters() | {"rng_seed": seed % 2**31}
+                game = pyspiel.load_game(game.get_type().short_name, reseeded)
+            if self._has_chance_nodes:
+                self._dice[slot].seed(seed)
+            self._states[slot] = game.new_initial_state()
+            self._to_move[slot] = self._play_chance(slot)
+
+    def movers(self, slots: Indices) -> Indices:
+        seats, to_move = len(self.seats), self._to_move[slots]
+        # Chance alone can end a match before anyone has moved.
+        rows = np.extract(to_move >= 0, slots * seats + to_move)
+        together = [
+            slot * seats + seat
+            for slot in slots[to_move == _ALL_AT_ONCE].tolist()
+            for seat in range(seats)
+            if self._states[slot].legal_actions(seat)
+        ]
+        return np.append(rows, together) if together else rows
+
+    def observe(self, kind: int, rows: Indices) -> View:
+        slots, seats = np.divmod(rows, len(self.seats))
+        are_to_move, tensors, masks = self._to_move[slots] == seats, [], []
+        states, readers, mask_of = self._states, self._readers, self._mask_of
+        for slot, seat, is_to_move in zip(
+            slots.tolist(), seats.tolist(), are_to_move.tolist(), strict=True
+        ):
+            state, reader = states[slot], readers[slot]
+            reader.fill(state, seat)
+            # Bytes are several times quicker than a row's assignment, and naming no seat ten times.
+            tensors.append(reader.tensor.tobytes())
+            masks.append(
+                mask_of(*state.legal_actions() if is_to_move else state.legal_actions(seat))
+            )
+        observations = np.frombuffer(bytearray().join(tensors), self._reader.tensor.dtype)
+        legal = np.frombuffer(bytearray().join(masks), bool).reshape(-1, self._action_count)
+        return View({ROOT: observations.reshape(-1, *self._reader.shape)}, {ROOT: legal})
+
+    def step(self, slots: Indices, actions: Sequence[Tree]) -> Events:
+        moving = slots[self._to_move[slots] != _TERMINAL]
+        chosen, movers = actions[0][ROOT].reshape(-1, len(self.seats)), self._to_move[moving]
+        moves, to_move = chosen[moving, movers.clip(min=0)].tolist(), []
+        for slot, mover, move in zip(moving.tolist(), movers.tolist(), moves, strict=True):
+            state = self._states[slot]
+            if mover == _ALL_AT_ONCE:
+                # A seat with no legal action passes with 0.
+                by_seat = enumerate(chosen[slot].tolist())
+                state.apply_actions([a if state.legal_actions(s) else 0 for s, a in by_seat])
+            else:
+                state.apply_action(move)
+            player = state.current_player()
+            to_move.append(self._play_chance(slot) if player == _CHANCE else player)
+        self._to_move[moving] = to_move
+
+        # Differences of returns also catch what is paid at a chance node.
+        ended = self._to_move[slots] == _TERMINAL
+        before = self._returns[slots]
+        paid = slots if self._rewards_in_play else slots[ended]
+        if len(paid):
+            self._returns[paid] = [self._states[slot].returns() for slot in paid.tolist()]
+        return Events(self._returns[slots] - before, ended)
+
+    def openspiel_state(self, slot: int) -> Any:
+        return self._states[slot]
+
+    def render(self, slot: int) -> str:
+        return str(self._states[slot]).rstrip()
+
+    def _make_mask(self, *actions: int) -> bytearray:
+        if (highest := max(actions, default=0)) >= self._action_count:
+            problem = f"offers the action {highest}, but declares only {self._action_count}"
+            raise InputError(f"spec.game.name: {self._game.get_type().short_name} {problem}")
+        mask = bytearray(self._action_count)
+        for action in actions:
+            mask[action] = True
+        return mask
+
+    def _load_variant(self, drawn: str) -> tuple[Any, TensorReader]:
+        game = self._with_params(json.loads(drawn))
+        reader = TensorReader(game)
+        outline = game.num_players(), game.num_distinct_actions(), reader.shape
+        if outline != (len(self.seats), self._action_count, self._reader.shape):
+            raise InputError(f"spec.game.drawnParams: {drawn} changes the game's seats or spaces")
+        return game, reader
+
+    def _play_chance(self, slot: int) -> int:
+        """Go on to the next decision or to the end, and say whose turn it is."""
+        state = self._states[slot]
+        while (player := state.current_player()) == _CHANCE:
+            outcome, _ = pyspiel.sample_action(state.chance_outcomes(), self._dice[slot].random())
+            state.apply_action(outcome)
+        return int(player)
+
+
+def _action_names(game: Any) -> dict[str, list[str]]:
+    """The game's own, which need no position, if it has such."""
+    if game.num_distinct_actions() > _MOST_NAMED_ACTIONS:
+        return {}
+    try:
+        names = [game.action_to_string(0, action) for action in range(game.num_distinct_actions())]
+    except pyspiel.SpielError:
+        return {}
+    return {} if names[0].startswith("Action(id=") else {ROOT: names}

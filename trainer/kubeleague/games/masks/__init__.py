@@ -1,0 +1,1 @@
+"""Finds and reads the action masks of other libraries' games."""

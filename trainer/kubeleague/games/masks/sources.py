@@ -1,0 +1,242 @@
+"""Finds an agent's mask: in its observation, in an info, under a wrapper or from a method."""
+
+import inspect
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property, partial
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from kubeleague.games.adapters.environment import COMMON, Agent, ByAgent, Environment
+from kubeleague.games.adapters.step_results import is_sequence
+from kubeleague.games.adapters.wrappers import ObservationRecorder
+from kubeleague.games.interface import ROOT, Tree
+from kubeleague.games.masks.forms import MaskError, flatten_mask, is_binary, refuse_odd_values
+from kubeleague.games.masks.names import (
+    DEFAULT_KEY,
+    LIST_NAMES,
+    Place,
+    as_mask,
+    keys_for,
+    nested_places,
+    observed_masks,
+    proves_a_mask_of_two,
+    read_possible_mask,
+)
+from kubeleague.games.spaces import Space
+
+_SB3, _SMAC_BY_INDEX = "action_masks", "get_avail_agent_actions"
+_USUAL_ATTRIBUTES = (
+    _SB3,
+    "action_mask",
+    "valid_action_mask",
+    "get_action_mask",
+    "get_action_masks",
+    _SMAC_BY_INDEX,
+    "get_avail_actions",
+    "legal_action_mask",
+    "legal_actions_mask",
+    *LIST_NAMES,
+    *(f"get_{name}" for name in LIST_NAMES),
+)
+_AGENT_PARAMETER = re.compile("agent|player|seat")
+_LIKE_A_MASK = re.compile("mask|legal|valid|avail|allowed", re.IGNORECASE)
+_MEMBER_LIKE_A_MASK = re.compile(
+    r"mask.*act|act.*mask|^(get_)?masks?$|(^|_)(legal|valid|available|allowed)_(actions|moves)$"
+)
+
+Reader = Callable[[Agent], Any]
+Candidate = tuple[str, Any, bool]
+"""A name, its value, and whether that is surely meant as the mask."""
+
+
+class MaskSources:
+    """Make it before the environment's first reset, since it may have to watch that."""
+
+    def __init__(self, environment: Environment, mask_key: str) -> None:
+        self._environment, self._key = environment, mask_key
+        self._keys, self._is_named = keys_for(mask_key), mask_key != DEFAULT_KEY
+        self._key_set = frozenset(self._keys)
+        self._nested: dict[Agent, dict[str, list[Place]]] = {}
+        self._unfit: set[str] = set()
+        self._never_lists: set[str] = set()
+        self._under_wrapper = self._find_under_wrapper()
+
+    def may_have_masks(self, infos: ByAgent) -> bool:
+        """False if only an observation can hold one now. It saves most games the search."""
+        if self._under_wrapper or self._readers:
+            return True
+        return bool(infos) and (self._has_key(infos) or any(map(self._has_key, infos.values())))
+
+    def find(
+        self, agent: Agent, seen: Space, action: Space, observation: Any, infos: ByAgent
+    ) -> Tree:
+        """The masks of an agent that is to act. It raises MaskError."""
+        if type(observation) is dict and action.type == "discrete" and not self._under_wrapper:
+            mask = observation.get(self._key)
+            if type(mask) is np.ndarray and mask.shape == (sum(action.sizes),) and is_binary(mask):
+                return {ROOT: mask}  # The usual mask of a board game, quickly.
+        for name, value, is_sure in self._candidates(agent, seen, observation, infos):
+            if value is None or (not is_sure and name in self._unfit):
+                continue
+            if proves_a_mask_of_two(value, action):
+                self._never_lists.add(name)
+            read_as = DEFAULT_KEY if name in self._never_lists else name
+            if is_sure:
+                masks = flatten_mask(action, as_mask(read_as, value, action))
+                refuse_odd_values(masks)
+                return masks
+            try:
+                return read_possible_mask(read_as, value, action)
+            except MaskError as error:
+                self._give_up(name, str(error))
+        return {}
+
+    def warn_of_unused(self, action: Space, observation: Any, info: Any) -> None:
+        """For an agent that has no mask at the start: names whatever looks like one."""
+        warnings = self._environment.warnings
+        if not any(leaf.sizes for leaf in action.leaves.values()):
+            if self._has_key(observation) or self._has_key(info) or self._readers:
+                warnings.add("unused mask", f"a mask is not obeyed, since the action is {action}")
+            return
+        if self._is_named and not (
+            self._has_key(observation) or self._has_key(info) or self._readers
+        ):
+            warnings.add("unused mask", f"spec.game.maskKey: a match starts with no {self._key!r}")
+        entries = [i for d in (observation, info) if isinstance(d, Mapping) for i in d.items()]
+        names = []
+        for key, value in entries:
+            with suppress(MaskError):
+                if _LIKE_A_MASK.search(str(key)) and read_possible_mask(key, value, action):
+                    names.append(key)
+        for layer in self._environment.layers:
+            public = [name for name in dir(layer) if not name.startswith("_")]
+            names += [name for name in public if _MEMBER_LIKE_A_MASK.search(name)]
+        known = self._unfit.union(self._readers)
+        if unused := [name for name in names if name not in known]:
+            remedy = "if it holds this action's legal choices, name it in spec.game.maskKey"
+            warnings.add("unused mask", f"{unused[0]!r} is not obeyed; {remedy}")
+
+    def _candidates(
+        self, agent: Agent, seen: Space, observation: Any, infos: ByAgent
+    ) -> Iterator[Candidate]:
+        key, is_nested = self._key, not isinstance(observation, np.ndarray)
+        info: Any = infos.get(agent)
+        if self._under_wrapper:
+            yield key, self._under_wrapper(agent)[key], True
+        if is_nested and isinstance(observation, (dict, Mapping)) and key in observation:
+            yield key, observation[key], True
+        has_info = self._has_key(info)
+        if has_info:
+            yield key, info.get(key), True
+        for name, read in self._readers.items():
+            if self._is_named or name == _SB3:
+                yield name, read(agent), True
+            elif name not in self._unfit:
+                yield name, self._read_possible(name, read, agent), False
+        if is_nested and seen.parts:
+            if agent not in self._nested:
+                self._nested[agent] = nested_places(seen, key)
+            for name, value in observed_masks(observation, self._nested[agent], key):
+                yield name, value, self._is_named
+        if has_info:
+            yield from ((name, info.get(name), False) for name in self._keys)
+        for shared in (infos, infos.get(COMMON)):
+            if shared and self._has_key(shared):
+                for name in self._keys:
+                    yield name, self._share_of(shared.get(name), agent), name == key
+
+    def _read_possible(self, name: str, read: Reader, agent: Agent) -> Any:
+        try:
+            return read(agent)
+        except Exception as error:  # The method may be meant for something else, or be abstract.
+            self._give_up(name, f"it raised {error!r}")
+            return None
+
+    def _give_up(self, name: str, problem: str) -> None:
+        self._unfit.add(name)
+        self._environment.warnings.add(name, f"{name!r} is not used as a mask: {problem}")
+
+    def _has_key(self, info: Any) -> bool:
+        return isinstance(info, (dict, Mapping)) and not info.keys().isdisjoint(self._key_set)
+
+    @cached_property
+    def _readers(self) -> dict[str, Reader]:
+        """By name, for the methods and attributes that give a mask. A reset may make them."""
+        readers: dict[str, Reader] = {}
+        for layer in self._environment.layers:
+            for name in self._keys if self._is_named else _USUAL_ATTRIBUTES:
+                is_own = name in getattr(layer, "__dict__", ()) or hasattr(type(layer), name)
+                if is_own and name not in readers and self._has_same_actions(layer):
+                    readers |= self._reader_of(layer, name)
+        return readers
+
+    def _reader_of(self, layer: Any, name: str) -> dict[str, Reader]:
+        environment = self._environment
+        is_property = isinstance(getattr(type(layer), name, None), property)
+        if is_property or not callable(member := getattr(layer, name)):
+            return {name: lambda agent: self._share_of(getattr(layer, name), agent)}
+        parameters = [
+            parameter
+            for parameter in inspect.signature(member).parameters.values()
+            if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+        ]
+        required = sum(parameter.default is parameter.empty for parameter in parameters)
+        names_agent = bool(parameters and _AGENT_PARAMETER.search(parameters[0].name))
+        if name == _SMAC_BY_INDEX:
+            return {name: lambda agent: member(environment.agents.index(agent))}
+        if len(environment.agents) > 1 and required <= 1 and (names_agent or required):
+            takes_state = parameters[0].name in ("state", "obs", "observation", "board")
+            return {} if takes_state else {name: lambda agent: member(environment.native_id(agent))}
+        return {} if required else {name: lambda agent: self._share_of(member(), agent)}
+
+    def _share_of(self, value: Any, agent: Agent) -> Any:
+        """An agent's part of a value that may hold the masks of all agents."""
+        agents = self._environment.agents
+        if isinstance(value, Mapping) and not value.keys().isdisjoint(agents):
+            is_lone_part = len(agents) == 1 and len(value) > 1
+            return value if is_lone_part else value.get(agent)
+        is_by_seat = is_sequence(value) and len(value) == len(agents) and is_sequence(value[0])
+        return value[agents.index(agent)] if is_by_seat else value
+
+    def _find_under_wrapper(self) -> Reader | None:
+        """Reads the observation inside a wrapper that flattens, filters or stacks the mask."""
+        layers = self._environment.layers
+        outer = self._mask_space(layers[0]) if len(layers) > 1 else None
+        for wrapper, layer in pairwise(layers):
+            inner = self._mask_space(layer)
+            if inner is None or (outer is not None and outer.shape == inner.shape):
+                continue
+            if not self._has_same_actions(layer):
+                return None
+            if hasattr(layer, "agent_iter"):
+                return layer.observe  # type: ignore[no-any-return]
+            if recorder := ObservationRecorder.under(wrapper):
+                return partial(self._recorded_observation, recorder)
+        return None
+
+    def _recorded_observation(self, recorder: ObservationRecorder, agent: Agent) -> Any:
+        observation = recorder.observation
+        is_own = isinstance(observation, Mapping) and self._key in observation
+        return observation if is_own else observation[self._environment.native_id(agent)]
+
+    def _mask_space(self, layer: Any) -> Any:
+        space = self._first_agents_space(layer, "observation_space")
+        return dict(space.items()).get(self._key) if isinstance(space, Mapping) else None
+
+    def _has_same_actions(self, layer: Any) -> bool:
+        """A mask from inside a wrapper that changes the action space is about other actions."""
+        own, outer = (
+            self._first_agents_space(each, "action_space")
+            for each in (layer, self._environment.native)
+        )
+        return bool(own is outer or own == outer)
+
+    def _first_agents_space(self, layer: Any, name: str) -> Any:
+        # A wrapper may have another interface, and other agents, than the layer inside it.
+        with suppress(Exception):
+            return self._environment.space(layer, name, self._environment.agents[0])
+        return None

@@ -1,0 +1,1 @@
+"""Chooses the opponents of each learning player."""

@@ -1,0 +1,147 @@
+"""Whom a learning player trains against, one class for each `opponents.strategy`."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+
+from kubeleague.league.matchmaking.lineups import Chances
+from kubeleague.league.matchmaking.nash import nash_mixture
+from kubeleague.league.matchmaking.opponent_view import Outlook
+from kubeleague.league.results import Tally, record_of
+from kubeleague.league.tickets import Contender
+from kubeleague.spec.wire.progress import Evaluation
+
+SELF_PLAY: Chances = {}
+"""With nobody to draw, a player meets itself."""
+
+# Wins come in batches, so a rarely drawn snapshot would fall past all hope of being drawn again.
+_LOWEST_QUALITY = -7
+_RATING_MATCHES_PER_EQUILIBRIUM = 128
+
+
+def evenly(players: Sequence[Contender]) -> Chances:
+    return dict.fromkeys(players, 1.0)
+
+
+class Strategy(ABC):
+    def __init__(self, outlook: Outlook) -> None:
+        self._outlook, self._spec = outlook, outlook.spec.opponents
+
+    def draw(self, random: np.random.Generator) -> Chances:
+        """The chances for one ticket's opponents."""
+        return SELF_PLAY if random.random() < self._outlook.spec.self_play_share else self.chances()
+
+    @abstractmethod
+    def chances(self) -> Chances:
+        """Outside self-play."""
+
+    def targets(self) -> list[Contender]:
+        """Whom it must beat to pass its snapshot gate."""
+        return [*self.chances()]
+
+    def witness(self, tallies: Sequence[Tally]) -> None:  # noqa: B027
+        """Training matches have ended, its own or not."""
+
+
+class SelfPlay(Strategy):
+    def chances(self) -> Chances:
+        return SELF_PLAY
+
+
+class Uniform(Strategy):
+    def chances(self) -> Chances:
+        return evenly(self._outlook.pool())
+
+
+class Pfsp(Strategy):
+    def chances(self) -> Chances:
+        return self._outlook.pfsp(self._outlook.pool())
+
+
+class Live(Strategy):
+    def chances(self) -> Chances:
+        outlook = self._outlook
+        tied = outlook.meetable(player for player in outlook.state.listed if player.sides)
+        return evenly([*outlook.others, *tied])
+
+
+class Window(Strategy):
+    def chances(self) -> Chances:
+        return evenly(self._outlook.snapshots_of(self._outlook.kin)[-self._spec.window :])
+
+
+class Quality(Strategy):
+    """Qualities are kept below the highest, which is 0 and so also that of a new snapshot."""
+
+    def chances(self) -> Chances:
+        qualities = self._outlook.learner.qualities
+        snapshots = self._outlook.snapshots_of(self._outlook.kin)
+        return {snapshot: math.exp(qualities.get(snapshot.name, 0)) for snapshot in snapshots}
+
+    def witness(self, tallies: Sequence[Tally]) -> None:
+        learner, chances = self._outlook.learner, self.chances()
+        met = {name for part in tallies if learner.name in part.lineup for name in part.lineup}
+        total, qualities = sum(chances.values()), {}
+        for snapshot, chance in chances.items():
+            wins = (
+                record_of(learner.name, snapshot.name, tallies).wins if snapshot.name in met else 0
+            )
+            step = self._spec.quality_step / (len(chances) * chance / total)
+            qualities[snapshot.name] = math.log(chance) - wins * step
+        top = max(qualities.values(), default=0)
+        learner.qualities = {name: max(q - top, _LOWEST_QUALITY) for name, q in qualities.items()}
+
+
+class Nash(Strategy):
+    _solved_for: object = None
+    _mixture: Chances
+
+    def chances(self) -> Chances:
+        own, state = self._outlook.own, self._outlook.state
+        situation = len(state.frozen), state.rating_matches // _RATING_MATCHES_PER_EQUILIBRIUM
+        if situation != self._solved_for:
+            opponents = [player for player in state.pool if own.can_meet(player.contender)]
+            # The frozen players that could sit where it does.
+            stand_ins = [p for p in state.pool if not own.sides or p.contender.can_take(*own.sides)]
+            mixture = nash_mixture(opponents, stand_ins or opponents, state.payoffs)
+            self._mixture = {state.frozen[name].contender: p for name, p in mixture.items()}
+            self._solved_for = situation
+        return self._mixture
+
+
+class Fixed(Strategy):
+    def chances(self) -> Chances:
+        state = self._outlook.state
+        present = {player.name: player.contender for player in state.pool}
+        present |= {name: player.contender for name, player in state.learning.items()}
+        entries = (entry for entry in self._spec.fixed or [] if entry.name in present)
+        chances = {present[entry.name]: entry.probability for entry in entries}
+        return {player: chances[player] for player in self._outlook.meetable(chances)}
+
+
+class Ladder(Strategy):
+    def chances(self) -> Chances:
+        return evenly([self.rung()])
+
+    def rung(self) -> Contender:
+        outlook, rungs = self._outlook, self._rungs()
+        unbeaten = [rung for rung in rungs if rung.name not in outlook.learner.beaten]
+        return (unbeaten or outlook.snapshots_of(outlook.kin)[-1:] or rungs[-1:])[0]
+
+    def climb(self, evaluation: Evaluation) -> bool:
+        """Move up if the evaluation allows it. True if the next rung is to be a snapshot."""
+        ladder, rung, beaten = self._spec.ladder, self.rung().name, self._outlook.learner.beaten
+        assert ladder is not None
+        result = next((found for found in evaluation.opponents if found.opponent == rung), None)
+        decided = result.wins + result.losses if result else 0
+        if not result or decided < ladder.min_matches or result.wins < ladder.win_rate * decided:
+            return False
+        if rung in ladder.rungs and rung not in beaten:
+            beaten.append(rung)
+        return set(ladder.rungs) <= set(beaten)
+
+    def _rungs(self) -> list[Contender]:
+        assert self._spec.ladder is not None
+        return [self._outlook.state.frozen[name].contender for name in self._spec.ladder.rungs]

@@ -1,0 +1,1 @@
+"""Decides when players enter and leave the pool, and when a learner copies other weights."""

@@ -1,0 +1,111 @@
+"""Population-based training (Jaderberg et al., 2017), with Sample Factory's defaults."""
+
+import math
+
+import numpy as np
+
+from kubeleague.league.history import Succession
+from kubeleague.league.state import Checkpoint, LeagueState, LearningPlayer
+from kubeleague.spec.resources.league import LeagueSpec
+
+
+class Population:
+    def __init__(self, spec: LeagueSpec, state: LeagueState, has_winner: bool) -> None:
+        self._league, self._state, self._has_winner = spec, state, has_winner
+        listed = spec.population.members(spec.players) if spec.population else []
+        self._members = {player.name: state.learning[player.name] for player in listed}
+        self._divergences: dict[str, tuple[int, str]] = {}
+        """By member: how often in a row it has diverged, and the weights that it got last."""
+
+        tuned = {setting.name for setting in spec.population.settings} if spec.population else set()
+        for player in state.learning.values():
+            is_member = player.name in self._members
+            player.tuned = {
+                k: value for k, value in player.tuned.items() if is_member and k in tuned
+            }
+            if not (is_member and player.is_to_copy in self._members):
+                player.is_to_copy = None
+
+    def judge(self, random: np.random.Generator) -> None:
+        """A round, if every member has a score that is newer than the last one."""
+        spec, members = self._league.population, self._members.values()
+        scores = {m.name: score for m in members if (score := self._new_score(m)) is not None}
+        if spec is None or self._state.stopped or len(scores) < len(members):
+            return
+        ranked, count = (
+            sorted(scores, key=scores.__getitem__),
+            max(1, round(spec.share * len(scores))),
+        )
+        for weak in ranked[:count]:
+            parent = ranked[-1 - random.integers(count)]
+            if scores[parent] > scores[weak]:
+                self._members[weak].is_to_copy = parent
+        for member in members:
+            member.judged_at = member.steps
+
+    def copy_into(self, name: str, random: np.random.Generator) -> Succession | None:
+        """If that is due. The parent's last save is at least as new as what was judged."""
+        spec, player = self._league.population, self._state.learning[name]
+        if spec is None or player.is_to_copy is None:
+            return None
+        parent = self._members[player.is_to_copy]
+        inherited = self._league.player(parent.name).ppo.tuned(parent.tuned).model_dump()
+        for setting in spec.settings:
+            factor = random.uniform(spec.min_factor, spec.max_factor) ** random.choice([-1, 1])
+            is_perturbed = random.random() < spec.probability
+            value = inherited[setting.name] * (factor if is_perturbed else 1)
+            player.tuned[setting.name] = setting.bounded(float(value))
+        # The parent's learner may still be starting.
+        self._state.go_on_from(name, parent.checkpoint or self._last_save(name))
+        player.is_to_copy, player.judged_at = None, player.steps
+        return Succession(
+            steps=self._state.steps, player=name, parent=parent.name, settings=player.tuned
+        )
+
+    def replace_diverged(self, name: str, random: np.random.Generator) -> Succession | None:
+        """It copies the strongest of the members that have diverged least.
+
+        None if it has diverged again after as many copies as there are members: the cause is then
+        nothing that it inherits.
+        """
+        if name not in self._members:
+            return None
+        if (count := self._divergences_in_a_row(name) + 1) > len(self._members):
+            return None
+
+        def soundness(other: LearningPlayer) -> tuple[int, float]:
+            score = self._score(other, since=-1)
+            return -self._divergences_in_a_row(other.name), -math.inf if score is None else score
+
+        others = (member for member in self._members.values() if member.name != name)
+        self._members[name].is_to_copy = max(others, key=soundness).name
+        succession = self.copy_into(name, random)
+        self._divergences[name] = count, self._last_save(name).weights
+        return succession
+
+    def _divergences_in_a_row(self, name: str) -> int:
+        """Since it last saved weights that it had trained."""
+        count, weights = self._divergences.get(name, (0, ""))
+        return count if count and weights == self._last_save(name).weights else 0
+
+    def _last_save(self, name: str) -> Checkpoint:
+        checkpoint = self._members[name].checkpoint
+        assert checkpoint is not None
+        return checkpoint
+
+    def _new_score(self, member: LearningPlayer) -> float | None:
+        return None if member.is_to_copy else self._score(member, since=member.judged_at)
+
+    def _score(self, member: LearningPlayer, since: int) -> float | None:
+        assert self._league.population is not None
+        if self._league.population.by == "rating":
+            newest = self._state.newest_snapshot(member.name)
+            if (
+                newest
+                and newest.steps > since
+                and newest.rating_matches >= self._league.ratings.min_matches
+            ):
+                return newest.strength(self._has_winner)
+        elif (last := member.evaluation) and last.steps > since:
+            return last.mean_return if last.win_rate is None else last.win_rate
+        return None

@@ -1,0 +1,53 @@
+"""Where a learning player begins anew after a snapshot."""
+
+import numpy as np
+
+from kubeleague.league.matchmaking.opponent_view import Outlook
+from kubeleague.spec.resources.league import LeagueSpec
+from kubeleague.spec.sections.players import PlayerSpec
+
+
+class Resets:
+    """A player that may go on from a main player has that one save first. Its last save may be
+    half a minute old, or its random first weights."""
+
+    def __init__(self, spec: LeagueSpec) -> None:
+        self._mains = [player for player in spec.learning_players if player.role == "main"]
+        self._awaited: dict[str, set[str]] = {}
+
+    def prepare(self, player: PlayerSpec) -> bool:
+        """Its snapshot is due. True once the saves that it needs have come."""
+        return not self._awaited.setdefault(player.name, set(self._sources(player)))
+
+    def awaits_save_of(self, main: str) -> bool:
+        return any(main in awaited for awaited in self._awaited.values())
+
+    def saved(self, main: str) -> None:
+        for awaited in self._awaited.values():
+            awaited.discard(main)
+
+    def draw(self, outlook: Outlook, random: np.random.Generator) -> str | None:
+        """The weights to begin anew from, or None if the player goes on as it is."""
+        player = outlook.spec
+        self._awaited.pop(player.name, None)
+        if random.random() >= player.reset_chance:
+            return None
+        choices = self._earlier(outlook) if player.reset_target == "earlier" else []
+        saves = (outlook.state.learning[main].checkpoint for main in self._sources(player))
+        choices = choices or [save.weights for save in saves if save]
+        return choices[random.integers(len(choices))] if choices else outlook.learner.start
+
+    def _sources(self, player: PlayerSpec) -> list[str]:
+        if not player.reset_chance or player.reset_target == "start":
+            return []
+        return [m.name for m in self._mains if m is not player and player.has_the_shape_of(m)]
+
+    def _earlier(self, outlook: Outlook) -> list[str | None]:
+        reset, payoffs, fit = outlook.spec.reset, outlook.state.payoffs, []
+        mains = [main.name for main in self._mains if main is not outlook.spec]
+        for snapshot in outlook.snapshots_of([outlook.own]):
+            met = [main for main in mains if payoffs.matches(snapshot.name, main)]
+            rates = [payoffs.win_rate(snapshot.name, main) for main in met]
+            if rates and reset.min_win_rate <= np.mean(rates) <= reset.max_win_rate:
+                fit.append(snapshot.weights)
+        return fit

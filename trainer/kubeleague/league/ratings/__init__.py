@@ -1,0 +1,1 @@
+"""Rates the frozen players, and chooses the matches that are played for that."""

@@ -1,0 +1,220 @@
+"""Ratings with 95% intervals, from a Bradley-Terry fit of all results at once."""
+
+import itertools
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import Field
+
+from kubeleague.league.matchmaking.payoffs import Payoffs
+from kubeleague.league.ratings.intervals import Z_95
+from kubeleague.league.results import Array, Tally, players_of, record_of
+from kubeleague.spec.base import Data
+
+ANCHOR_RATING = 1500
+POINTS_PER_LOG_ODDS = 400 / math.log(10)
+
+# In log-odds. The prior keeps a player that has never lost finite. It is a little wider than the
+# players are found to be spread. In simulations, a narrower one pulls the ends of the scale out of
+# their intervals, and a wider one lets lucky results stretch it.
+_NARROWEST_PRIOR, _WIDEST_PRIOR, _PRIOR_PER_SPREAD = 1.0, 8.0, 1.5
+_MOST_ITERATIONS, _LONGEST_STEP, _NEAR, _TOLERANCE = 100, 2, 1, 1e-2
+# Inverting a matrix costs the cube of its size, so beyond so many players, those of similar
+# strength share a row. That does not change the ratings, but makes the intervals a little narrow.
+_MOST_GROUPS_IN_AN_ITERATION, _MOST_GROUPS_FOR_INTERVALS = 128, 1200
+# A player that has only drawn so far may yet win or lose.
+_LEAST_VARIANCE_SHARE = 0.1
+
+
+class PairCounts(Data):
+    pairs: dict[str, dict[str, tuple[float, int, float]]] = Field(default_factory=dict)
+    """For a player against one that sat after it: its points, their matches, and the number of
+    independent matches that those are worth."""
+
+    draws: dict[str, float] = Field(default_factory=dict)
+    """By player: how much of that worth was drawn."""
+
+    def add(self, tallies: Iterable[Tally], distinct: Iterable[int] | None = None) -> None:
+        """`distinct` has each tally's number of matches that were no repeats. Default: all."""
+        for part, count in itertools.zip_longest(tallies, distinct or ()):
+            players = players_of(part.lineup)
+            worth = (part.matches if count is None else count) * worth_of_a_pair(len(players))
+            for first, second in itertools.combinations(players, 2):
+                record = record_of(first, second, [part])
+                self.add_pair(first, second, record.score * part.matches, part.matches, worth)
+                if drawn := worth * (record.draws + record.timeouts) / part.matches:
+                    for name in (first, second):
+                        self.draws[name] = self.draws.get(name, 0) + drawn
+
+    def add_pair(self, first: str, second: str, points: float, matches: int, worth: float) -> None:
+        row = self.pairs.setdefault(first, {})
+        before = row.get(second, (0, 0, 0))
+        row[second] = before[0] + points, before[1] + matches, before[2] + worth
+
+    def head_to_head(self, player: str, opponent: str) -> tuple[float, float]:
+        """The player's score from both sides, and the number of matches that it is worth."""
+        won, first, first_worth = self.pairs.get(player, {}).get(opponent, (0, 0, 0))
+        lost, second, second_worth = self.pairs.get(opponent, {}).get(player, (0, 0, 0))
+        return (won + second - lost) / max(1, first + second), first_worth + second_worth
+
+    def payoffs(self) -> Payoffs:
+        payoffs = Payoffs()
+        for first, row in self.pairs.items():
+            for second, (points, matches, _) in row.items():
+                payoffs.add(first, second, points, matches)
+        return payoffs
+
+
+def worth_of_a_pair(players: int) -> float:
+    """The pairs of one match are not independent. Among k equal players, a rank varies (k + 1) / 3
+    times as much as the sum of k - 1 separate matches would."""
+    return 3 / (players + 1)
+
+
+@dataclass(frozen=True)
+class _Covariance:
+    """The inverse of the fit's Hessian: a matrix over groups, and a part within each group. It is
+    exact where every group has one member."""
+
+    groups: Array
+    of_groups: Array
+    curvatures: Array
+    """The Hessian's diagonal."""
+
+    def times(self, vector: Array) -> Array:
+        sums = np.bincount(self.groups, vector)
+        shared = self.of_groups @ sums - sums / np.bincount(self.groups, self.curvatures)
+        return np.asarray(shared[self.groups] + vector / self.curvatures)
+
+    def diagonal(self) -> Array:
+        shared = self.of_groups.diagonal() - 1 / np.bincount(self.groups, self.curvatures)
+        return np.asarray(shared[self.groups] + 1 / self.curvatures)
+
+    def of_differences(self, weights: Array) -> Array:
+        """The variance of each value's distance from the weighted sum of all values."""
+        row = self.times(weights)
+        return np.asarray(self.diagonal() - 2 * row + weights @ row).clip(min=0)
+
+
+@dataclass(frozen=True)
+class Fit:
+    places: dict[str, int]
+    strengths: Array
+    """In log-odds, around their mean."""
+
+    errors: Array
+    """The standard errors of those."""
+
+    first_side: float
+    """What the first of two sides is worth, in log-odds."""
+
+    prior_deviation: float
+    covariance: _Covariance
+
+    def rating(self, player: str, anchor: str | None) -> tuple[float, tuple[float, float]]:
+        """The rating and its 95% interval. The interval is measured from the mean of all players:
+        measured from a far weaker anchor, every interval would show only the anchor's error."""
+        place = self.places[player]
+        zero = self.strengths[self.places[anchor]] if anchor in self.places else 0
+        rating = ANCHOR_RATING + POINTS_PER_LOG_ODDS * float(self.strengths[place] - zero)
+        radius = POINTS_PER_LOG_ODDS * Z_95 * float(self.errors[place])
+        return rating, (rating - radius, rating + radius)
+
+    def variances_from(self, place: int) -> Array:
+        """The variance of each player's distance from the player at this place."""
+        return self.covariance.of_differences(np.eye(1, len(self.places) + 1, place)[0])[:-1]
+
+
+def fit(
+    counts: PairCounts, players: Sequence[str], *, by_side: bool, start: Fit | None = None
+) -> Fit:
+    """The Bradley-Terry model with a normal prior, by Newton's method.
+
+    `by_side` adds a term for the first of two sides. An earlier fit as the `start` saves
+    iterations. Opponents outside `players` are fitted too, but do not count toward the mean.
+    """
+    names = dict.fromkeys(itertools.chain(players, counts.pairs, *counts.pairs.values()))
+    places, count = {name: place for place, name in enumerate(names)}, len(names)
+    rows = [
+        (places[first], places[second], points / matches, worth)
+        for first, row in counts.pairs.items()
+        for second, (points, matches, worth) in row.items()
+    ]
+    *pair, scores, worths = np.reshape(rows, (-1, 4)).T
+    # Each result involves three terms: two players, and the side, which comes last.
+    terms = np.stack([*pair, np.full(len(rows), count)], 1).astype(int)
+    # Where nobody has had both sides, a side's worth cannot be told from its players'.
+    signs = np.array([1, -1, by_side and bool(np.intersect1d(*pair).size)])
+
+    # The error of a player without results must not reach the mean, and so every interval.
+    counted = np.isin(np.arange(count + 1), terms[:, :2]) & (np.arange(count + 1) < len(players))
+    mean = counted / max(1, counted.sum())
+    values, deviation = np.zeros(count + 1), _WIDEST_PRIOR
+    if start:
+        values[:count] = [
+            start.strengths[start.places[n]] if n in start.places else 0 for n in names
+        ]
+        values[count], deviation = start.first_side, start.prior_deviation
+    for _ in range(_MOST_ITERATIONS):
+        prior = np.append(np.full(count, deviation), _WIDEST_PRIOR) ** -2.0
+        chances = (1 + np.tanh(values[terms] @ signs / 2)) / 2
+        slope = _sum_by_term(terms, signs, worths * (scores - chances), count) - prior * values
+        hessian = _Hessian(terms, signs, worths * chances * (1 - chances), prior)
+        covariance = hessian.inverse(values, _MOST_GROUPS_IN_AN_ITERATION)
+        longest = np.abs(step := hessian.solve(slope, covariance)).max()
+        values += step / max(1, longest / _LONGEST_STEP)
+        if longest < _NEAR:
+            wanted = _PRIOR_PER_SPREAD * math.sqrt(mean @ (values**2 + covariance.diagonal()))
+            before, deviation = deviation, min(max(wanted, _NARROWEST_PRIOR), _WIDEST_PRIOR)
+            if max(longest, abs(deviation / before - 1)) < _TOLERANCE:
+                break
+    if count > _MOST_GROUPS_IN_AN_ITERATION:
+        covariance = hessian.inverse(values, _MOST_GROUPS_FOR_INTERVALS)
+    # The model expects a score to vary by p(1 - p). Each draw takes a quarter off that.
+    draws = np.array([counts.draws.get(name, 0) for name in names])
+    shares = (1 - draws / 4 / covariance.curvatures[:count]).clip(min=_LEAST_VARIANCE_SHARE)
+    errors = np.sqrt(covariance.of_differences(mean)[:count] * shares)
+    return Fit(
+        places, values[:count] - mean @ values, errors, float(values[count]), deviation, covariance
+    )
+
+
+@dataclass(frozen=True)
+class _Hessian:
+    """The curvature of the negative log-posterior, kept as a weight for each pair's results."""
+
+    terms: Array
+    signs: Array
+    weights: Array
+    prior: Array
+
+    def inverse(self, values: Array, most_groups: int) -> _Covariance:
+        count = len(values) - 1
+        side = min(count, most_groups)
+        groups = np.append(values[:count].argsort().argsort() * side // max(1, count), side)
+        cells = groups[self.terms][:, :, None] * (side + 1) + groups[self.terms][:, None, :]
+        entries = self.weights[:, None, None] * np.outer(self.signs, self.signs)
+        matrix = np.bincount(cells.ravel(), entries.ravel(), (side + 1) ** 2).reshape(side + 1, -1)
+        inverse = np.linalg.inv(matrix + np.diag(np.bincount(groups, self.prior)))
+        diagonal = _sum_by_term(self.terms, self.signs**2, self.weights, count) + self.prior
+        return _Covariance(groups, inverse, diagonal)
+
+    def solve(self, slope: Array, inverse: _Covariance) -> Array:
+        if len(inverse.of_groups) == len(slope):
+            return inverse.times(slope)
+        from scipy.sparse.linalg import LinearOperator, cg  # Slow to import.
+
+        shape = len(slope), len(slope)
+        hessian, guess = (LinearOperator(shape, times) for times in (self._times, inverse.times))
+        return np.asarray(cg(hessian, slope, rtol=_TOLERANCE, M=guess)[0])
+
+    def _times(self, vector: Array) -> Array:
+        leads = self.weights * (vector[self.terms] @ self.signs)
+        summed = _sum_by_term(self.terms, self.signs, leads, len(vector) - 1)
+        return np.asarray(summed + self.prior * vector)
+
+
+def _sum_by_term(terms: Array, signs: Array, by_pair: Array, players: int) -> Array:
+    return np.bincount(terms.ravel(), np.outer(by_pair, signs).ravel(), players + 1)

@@ -1,0 +1,256 @@
+"""Chooses the matches between frozen players, and rates them."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from kubeleague.league.matchmaking.lineups import Table, deal, deal_with_rivals, open_sides
+from kubeleague.league.ratings.bradley_terry import Fit
+from kubeleague.league.ratings.repeats import Repeats
+from kubeleague.league.ratings.skill import rate, win_chance
+from kubeleague.league.results import (
+    Array,
+    Matches,
+    Tally,
+    by_player,
+    count_by_lineup,
+    players_of,
+    tally,
+)
+from kubeleague.league.rules import Rules
+from kubeleague.league.state import FrozenPlayer, LeagueState
+from kubeleague.league.tickets import Contender, Ticket, draw_first_seed
+from kubeleague.spec.resources.league import LeagueSpec
+
+_MATCHES_PER_TICKET, _TICKETS_IN_A_TRAINING_TICKET = 16, 8
+_MOST_SAVED_UP = 1024
+PLAYERS_IN_A_MATCH = 4
+# Even a lopsided pair meets now and then, which ties the far ends of the pool together.
+_LEAST_INTEREST = 0.02
+# Of the tickets that are left once every player has `ratings.minMatches`.
+_SHARE_FOR_THE_TOP = 0.5
+# A fit's cost grows with the pool, so it is spread over one ticket for every so many players.
+_LEAST_TICKETS_BETWEEN_FITS, _PLAYERS_PER_TICKET_BETWEEN_FITS = 8, 4
+_PLAYERS_OF_A_QUICK_FIT = 256
+# Every pair that has met is a part of every record. So that a long run does not fill in the whole
+# matrix, a player that has met so many rivals chooses among those. Newer players still choose it.
+MOST_RIVALS = 48
+
+
+class RatingMatches:
+    def __init__(self, spec: LeagueSpec, state: LeagueState, rules: Rules) -> None:
+        self._spec, self._state, self._rules = spec, state, rules
+        self._sides, self._has_winner = len(rules.sides), rules.has_winner
+        most_in_training = 1 + max(
+            player.opponents.distinct or 1 for player in spec.learning_players
+        )
+        self._table_size = min(self._sides, max(PLAYERS_IN_A_MATCH, most_in_training))
+        self._awaited: Counter[str] = Counter()
+        self._budget = 0.0
+        self.repeats = Repeats(spec.game.opening_moves)
+        self._fit: Fit | None = None
+
+    @property
+    def complete(self) -> bool:
+        """Whether every player has had its matches, and none is still being played."""
+        least = self._spec.ratings.min_matches
+        has_had_them = all(player.rating_matches >= least for player in self._ratable())
+        return has_had_them and not any(self._awaited.values())
+
+    def earn(self, training_matches: float) -> None:
+        # What cannot be spent, for want of rivals, must not come in a flood later.
+        earned = self._spec.ratings.share * training_matches
+        self._budget = min(self._budget, _MOST_SAVED_UP) + earned
+
+    def order(self, random: np.random.Generator, training_ticket: int) -> Ticket | None:
+        """While training goes on, these matches keep to their share."""
+        state, ratings = self._state, self._spec.ratings
+        if self._budget <= 0 and not state.stopped:
+            return None
+        # Among equals the newest goes first, as it is the likeliest to be the best.
+        pool = self._ratable()[::-1]
+        subject = min(pool, key=self._evidence, default=None)
+        if subject is None:
+            return None
+        lacking = ratings.min_matches - self._evidence(subject)
+        if lacking <= 0 and (state.stopped or not self._has_winner):
+            return None
+        if not self._has_winner:
+            return self.solo_ticket(subject, lacking)
+        is_for_the_top = lacking <= 0 and random.random() < _SHARE_FOR_THE_TOP
+        table = self._table_of_the_top(pool, random) if is_for_the_top else None
+        table = table or self.table_with_rivals(subject, random)
+        assert table is not None
+        # In a fast game, a ticket's own forward passes would cost more than a few matches.
+        size = max(_MATCHES_PER_TICKET, training_ticket // _TICKETS_IN_A_TRAINING_TICKET)
+        return self.ticket(table, min(size, ratings.min_matches), random)
+
+    def ticket(self, table: Table, size: int, random: np.random.Generator) -> Ticket:
+        """Orders whole rounds of the lineups, unless one round is far more than `size`."""
+        rounds = size // len(table.lineups)
+        count = rounds * len(table.lineups) or min(
+            len(table.lineups), max(self._spec.ratings.min_matches, 2)
+        )
+        ticket = Ticket("rating", table.contenders, table.lineups, count, draw_first_seed(random))
+        return self._await(self.repeats.varied(ticket))
+
+    def solo_ticket(self, subject: FrozenPlayer, count: int) -> Ticket | None:
+        """Where nobody wins, returns are comparable only in the same company and on the same seeds.
+        None if the listed players cannot fill the other sides."""
+        if (table := deal([subject.contender], self._sides, self._state.listed)) is None:
+            return None
+        first_seed = self._spec.seed % 2**30 + self._evidence(subject)
+        return self._await(Ticket("rating", table.contenders, table.lineups, count, first_seed))
+
+    def table_with_rivals(self, subject: FrozenPlayer, random: np.random.Generator) -> Table | None:
+        """An even match tells the most, and one of a pair that has seldom met. None if the pool
+        cannot fill a match."""
+        others = [player for player in self._ratable() if player is not subject]
+        if not others:
+            return None
+        chances = np.array([win_chance(subject.skill, other.skill) for other in others])
+        met = np.array([self._state.payoffs.matches(subject.name, other.name) for other in others])
+        interest = (chances * (1 - chances) + _LEAST_INTEREST) / (1 + met / _MATCHES_PER_TICKET)
+        # Sorting by this key is drawing without replacement, in proportion to the interest.
+        order = np.lexsort([random.exponential(size=len(others)) / interest, _are_barred(met)])
+        rivals = [others[index].contender for index in order]
+        return deal_with_rivals(subject.contender, rivals, self._table_size, self._sides)
+
+    def record(self, ticket: Ticket, matches: Matches, tallies: list[Tally]) -> None:
+        state, judged = self._state, judged_on(ticket, self._has_winner)
+        self._awaited.subtract(dict.fromkeys(judged, ticket.count))
+        if not self._has_winner:
+            rate_matches(ticket, matches, state.frozen, None)
+        elif (distinct := self.repeats.distinct(ticket, matches)) is not None:
+            self._count(ticket, matches, tallies, distinct)
+            if self._fit_is_due(judged, ticket.count):
+                self.refit_if_stale()
+        else:
+            return  # The players still lack these matches, and their next ticket is varied.
+        state.rating_matches += ticket.count
+
+    def record_evaluation(self, rounds: Iterable[tuple[Ticket, Matches, Array]]) -> None:
+        """Counts an evaluation for the snapshot that has the evaluated weights, if there is one."""
+        state = self._state
+        for ticket, matches, distinct in rounds:
+            subject, *opponents = ticket.contenders
+            line = (p for p in reversed(state.frozen.values()) if p.origin == subject.name)
+            if not (snapshot := next((p for p in line if p.weights == subject.weights), None)):
+                return
+            # No player's name has a colon, so one that is listed later cannot inherit results.
+            names = {p.name: p.name if p.name in state.frozen else f":{p.name}" for p in opponents}
+            names[subject.name] = snapshot.name
+            contenders = tuple(p._replace(name=names[p.name]) for p in ticket.contenders)
+            lineups = tuple(tuple(names[name] for name in lineup) for lineup in ticket.lineups)
+            renamed = replace(ticket, contenders=contenders, lineups=lineups)
+            self._count(renamed, matches, tally(renamed, matches), distinct)
+            for name in state.frozen.keys() & names.values():
+                state.frozen[name].evaluation_matches += len(matches)
+        if len(state.frozen) <= _PLAYERS_OF_A_QUICK_FIT:
+            self.refit_if_stale()
+
+    def refit_if_stale(self) -> None:
+        if self._state.tickets_since_fit:
+            self._fit = self._state.refit(self._sides, self._fit)
+
+    def _count(
+        self, ticket: Ticket, matches: Matches, tallies: list[Tally], distinct: Array
+    ) -> None:
+        state = self._state
+        if all(player.name in state.frozen for player in ticket.contenders):
+            # Frozen players do not change, so what is known of a pair does not age.
+            state.payoffs.record(tallies, decay=1)
+        state.tickets_since_fit += 1
+        state.varied_matches += len(matches) if ticket.opening_moves else 0
+        rate_matches(ticket, matches, state.frozen, distinct)
+        state.counts.add(tallies, count_by_lineup(ticket, matches, distinct))
+
+    def _fit_is_due(self, judged: list[str], count: int) -> bool:
+        """A learning player shows its newest snapshot's rating, so that one may not lag: it is
+        fitted after its first ticket, and when it reaches `ratings.minMatches`."""
+        state = self._state
+        newest = filter(None, map(state.newest_snapshot, state.learning))
+        period = _LEAST_TICKETS_BETWEEN_FITS + len(state.frozen) // _PLAYERS_PER_TICKET_BETWEEN_FITS
+        return state.tickets_since_fit > period or any(
+            player.rating_matches - count < mark <= player.rating_matches
+            for player in newest
+            if player.name in judged
+            for mark in (1, self._spec.ratings.min_matches)
+        )
+
+    def _await(self, ticket: Ticket) -> Ticket:
+        self._awaited.update(dict.fromkeys(judged_on(ticket, self._has_winner), ticket.count))
+        self._budget -= ticket.count
+        return ticket
+
+    def _ratable(self) -> list[FrozenPlayer]:
+        pool = self._state.pool
+        if self._has_winner:
+            fills_a_match = len(pool) > 1 and not open_sides(_contenders(pool), self._sides)
+            return pool if fills_a_match else []
+        lacking = set(open_sides(self._state.listed, self._sides))
+        return [player for player in pool if player.sides is None or lacking <= set(player.sides)]
+
+    def _evidence(self, player: FrozenPlayer) -> int:
+        return player.rating_matches + self._awaited[player.name]
+
+    def _table_of_the_top(
+        self, pool: list[FrozenPlayer], random: np.random.Generator
+    ) -> Table | None:
+        """Thompson sampling: each skill is drawn from OpenSkill's belief, and the highest meet."""
+        draws = random.normal([p.skill.mu for p in pool], [p.skill.sigma for p in pool])
+        # Only a player with weights can be `best`.
+        order = np.lexsort(np.array([-draws, [not player.weights for player in pool]]))
+        if not pool[order[1]].weights:
+            return None
+        subject, *rivals = (pool[index].contender for index in order)
+        met = np.array([self._state.payoffs.matches(subject.name, rival.name) for rival in rivals])
+        rivals = [rivals[index] for index in np.argsort(_are_barred(met), kind="stable")]
+        return deal_with_rivals(subject, rivals, self._table_size, self._sides)
+
+
+def _are_barred(met: Array) -> Array:
+    """By rival, from a player's matches against each: whether it comes after all the others."""
+    return np.asarray((met == 0) & (np.count_nonzero(met) >= MOST_RIVALS))
+
+
+def judged_on(ticket: Ticket, has_winner: bool) -> list[str]:
+    """Where nobody wins, the other players only keep the first one company."""
+    return [player.name for player in ticket.contenders[: None if has_winner else 1]]
+
+
+def rate_matches(
+    ticket: Ticket, matches: Matches, frozen: Mapping[str, FrozenPlayer], distinct: Array | None
+) -> None:
+    """Updates the players' totals, and their OpenSkill beliefs by the matches that are `distinct`.
+    That is None where nobody wins."""
+    judged = [name for name in judged_on(ticket, distinct is not None) if name in frozen]
+    by_side, turns = (
+        np.stack([matches.scores, matches.returns], 1),
+        matches.numbers % len(ticket.lineups),
+    )
+    results: dict[int, list[list[float]]] = {}
+    for turn in np.unique(turns).tolist():
+        rows = np.flatnonzero(turns == turn)
+        own = by_player(ticket.lineups[turn], by_side[rows]).tolist()
+        results |= dict(zip(matches.numbers[rows].tolist(), own, strict=True))
+    # OpenSkill has no belief about an evaluation opponent from outside the pool.
+    is_rated = distinct is not None and len(judged) == len(ticket.contenders)
+    rated = set(matches.numbers[distinct].tolist()) if is_rated else set()
+    # In the ticket's order: the order of finishing would put all quick wins first.
+    for number, (scores, returns) in sorted(results.items()):
+        names = players_of(ticket.lineups[number % len(ticket.lineups)])
+        if number in rated:
+            rate([frozen[name].skill for name in names], scores)
+        for name, player_return in zip(names, returns, strict=True):
+            if name in judged:
+                frozen[name].matches += 1
+                frozen[name].total_return += player_return
+                frozen[name].total_squared_return += player_return**2
+
+
+def _contenders(players: list[FrozenPlayer]) -> list[Contender]:
+    """One for each distinct tie to sides."""
+    return [player.contender for player in {player.sides: player for player in players}.values()]

@@ -1,1 +1,0 @@
-"""From decisions to rollouts, and from rollouts to better weights."""

@@ -1,0 +1,1 @@
+"""The neural networks: bodies, heads, action distributions and weight files."""

@@ -1,0 +1,168 @@
+"""The shape of a player's networks, with every default settled.
+
+It travels inside the weights, so that they load alone and outlive any change of the defaults.
+"""
+
+from collections.abc import Container, Sequence
+from typing import Self
+
+from pydantic import Field
+
+from kubeleague.errors import InputError
+from kubeleague.games.description import GameDescription, assign_seats
+from kubeleague.games.spaces import Space
+from kubeleague.networks.action_scale import ActionScale, bounded_scale, fitting_scale
+from kubeleague.spec.base import Data
+from kubeleague.spec.sections.model import ConvolutionSpec, ModelSpec
+from kubeleague.spec.sections.players import PlayerSpec
+
+# A plane whose sides are all this long is an image, and a smaller one a board.
+_IMAGE_SIDE = 36
+# Filters, size and stride, by the least side that they need.
+_CONVOLUTIONS = {
+    _IMAGE_SIDE: [(32, 8, 4), (64, 4, 2), (64, 3, 1)],
+    9: [(32, 3, 1), (32, 3, 2)],
+    6: [(64, 4, 1)],
+    3: [(64, 2, 1)],
+}
+
+
+class PlaneBlueprint(Data):
+    """How one box with three axes goes through convolutions."""
+
+    channels_last: bool
+    convolutions: list[ConvolutionSpec]
+
+
+class NetworkBlueprint(Data):
+    name: str
+    seats: list[int]
+    """The game's seats that this network plays. They are all of one kind."""
+
+    observation: Space
+    action: Space
+    model: ModelSpec
+    planes: dict[str, PlaneBlueprint]
+    hidden: list[int]
+
+    deterministic: bool = False
+    """Whether it always takes its likeliest action."""
+
+    seat_input: bool = False
+    """Whether the policy depends on the seat."""
+
+    action_scales: dict[str, ActionScale] = Field(default_factory=dict)
+    """By path, for the continuous actions whose scale does not follow from two bounds."""
+
+
+class Blueprint(Data):
+    seat_names: list[str]
+    mask_key: str
+    networks: list[NetworkBlueprint]
+
+    @classmethod
+    def of(
+        cls,
+        player: PlayerSpec,
+        game: GameDescription,
+        sides: Sequence[int] | None,
+        mask_key: str,
+        path: str,
+        kinds_hiding_seat: Container[int] = (),
+    ) -> Self:
+        """`path` is the player's place in the manifest.
+
+        `kinds_hiding_seat` are the kinds of seat whose observations do not tell the seat.
+        """
+        names = [seat.name for seat in game.seats]
+        named = assign_seats(names, player.networks, f"{path}.networks")
+        groups: dict[tuple[int | None, int], list[int]] = {}
+        for seat in game.seats_of(sides):
+            groups.setdefault((named.get(seat), game.seats[seat].kind), []).append(seat)
+        for index in range(len(player.networks)):
+            firsts = [names[seats[0]] for (owner, _), seats in groups.items() if owner == index]
+            if len(firsts) != 1:
+                problem = f"{' and '.join(firsts[:2])} have different spaces"
+                problem = problem if firsts else f"{player.name} plays none of them"
+                raise InputError(f"{path}.networks[{index}].seats: {problem}")
+
+        networks = []
+        for (owner, kind), seats in groups.items():
+            name, model, at = names[seats[0]], player.model, f"{path}.model"
+            if owner is not None:
+                name = player.networks[owner].name
+                if own_model := player.networks[owner].model:
+                    model, at = own_model, f"{path}.networks[{owner}].model"
+            if player.cmaes and not player.checkpoint:  # It sees no samples to take moments of.
+                model = model.model_copy(update={"normalize": False})
+            observation = game.kinds[kind].observation
+            planes = _planes(model, observation, at)
+            wants_seat = kind in kinds_hiding_seat if model.seat_input is None else model.seat_input
+            networks.append(
+                NetworkBlueprint(
+                    name=name,
+                    seats=seats,
+                    observation=observation,
+                    action=game.kinds[kind].action,
+                    model=model,
+                    planes=planes,
+                    deterministic=player.cmaes is not None,
+                    hidden=_hidden(model, observation, planes),
+                    seat_input=wants_seat and len(seats) > 1,
+                    action_scales=_action_scales(game.kinds[kind].action),
+                )
+            )
+        return cls(seat_names=names, mask_key=mask_key, networks=networks)
+
+
+def plane_sides(shape: Sequence[int], channels_last: bool) -> list[int]:
+    return list(shape[:2] if channels_last else shape[1:])
+
+
+def _action_scales(action: Space) -> dict[str, ActionScale]:
+    boxes = {path: leaf for path, leaf in action.leaves.items() if leaf.type == "box"}
+    scales = {path: fitting_scale(leaf) for path, leaf in boxes.items()}
+    return {path: scale for path, scale in scales.items() if scale != bounded_scale(boxes[path])}
+
+
+def _planes(model: ModelSpec, observation: Space, path: str) -> dict[str, PlaneBlueprint]:
+    planes = {}
+    for leaf_path, leaf in observation.leaves.items():
+        if leaf.type != "box" or len(leaf.shape) != 3 or model.type not in ("cnn", None):
+            continue
+        last = model.channels == "last" if model.channels else _has_channels_last(leaf.shape)
+        side = min(plane_sides(leaf.shape, last))
+        layers = model.convolutions or _default_convolutions(side)
+        if layers and (model.type == "cnn" or side >= _IMAGE_SIDE):
+            _check_fit(layers, side, leaf.shape, path)
+            planes[leaf_path] = PlaneBlueprint(channels_last=last, convolutions=layers)
+    if model.type == "cnn" and not planes:
+        raise InputError(f"{path}.type: cnn needs a box with three axes, but sees {observation}")
+    return planes
+
+
+def _has_channels_last(shape: Sequence[int]) -> bool:
+    first, middle, last = shape
+    return max(first, middle) / min(first, middle) < max(middle, last) / min(middle, last)
+
+
+def _default_convolutions(side: int) -> list[ConvolutionSpec]:
+    layers = next((layers for least, layers in _CONVOLUTIONS.items() if side >= least), [])
+    return [ConvolutionSpec(filters=f, size=size, stride=stride) for f, size, stride in layers]
+
+
+def _check_fit(layers: list[ConvolutionSpec], side: int, shape: list[int], path: str) -> None:
+    for index, layer in enumerate(layers):
+        if layer.size > side:
+            problem = f"{layer.size} is more than the {side} that is left of {shape} by then"
+            raise InputError(f"{path}.convolutions[{index}].size: {problem}")
+        side = (side - layer.size) // layer.stride + 1
+
+
+def _hidden(model: ModelSpec, observation: Space, planes: dict[str, PlaneBlueprint]) -> list[int]:
+    if model.hidden is not None or model.is_users:
+        return model.hidden or []
+    if not planes:
+        return [256, 256]
+    sides = (plane_sides(observation.leaves[p].shape, b.channels_last) for p, b in planes.items())
+    return [512] if max(map(min, sides)) >= _IMAGE_SIDE else [128]

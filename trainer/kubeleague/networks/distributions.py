@@ -1,0 +1,268 @@
+"""Distributions over actions, from a network's outputs and the game's masks.
+
+A *raw* action is what a distribution draws and PPO trains on: choices counted from 0, or unclipped
+numbers on an `ActionScale`, where -1 and 1 are the game's bounds if it has both. Its shape is
+[rows, elements].
+"""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from kubeleague.games.interface import Array, Tree
+from kubeleague.games.spaces import Space
+from kubeleague.networks.action_scale import ActionScale, bounded_scale, real_bounds
+
+TensorTree = dict[str, Tensor]
+
+# Its exponential is exactly 0, and unlike -inf it keeps entropy and gradients finite.
+_IMPOSSIBLE = -1e9
+# With fewer choices than this, a softmax is ten times quicker if its vectors run across the rows.
+_VECTOR_WIDTH = 16
+_LOG_SQRT_TAU = math.log(math.tau) / 2
+# Of a raw action. With more than half its range, a bounded action is mostly clipped.
+_SMALLEST_STD, _LARGEST_STD, _LARGEST_UNBOUNDED_STD = 1e-4, 1.0, 100.0
+# Its sinh is about 1e17, which float32 and int64 both hold.
+_LARGEST_SINH_INPUT = 40
+# A mean may pass a bound by this much before it is pulled back, so that it can rest on the bound.
+_FREE_EXCESS = 0.5
+
+
+class Categorical(nn.Module):
+    """Independent choices. Its parameters are log-probabilities, [rows, elements, most choices]."""
+
+    source: Tensor
+    exists: Tensor
+    real_choices: Tensor
+
+    def __init__(self, space: Space, deterministic: bool) -> None:
+        super().__init__()
+        self._deterministic = deterministic
+        self.space, self.width = space, sum(space.sizes)
+        self._is_ragged = len(set(space.sizes)) > 1
+        self._starts = np.array(space.starts)
+        sizes = torch.tensor(space.sizes)[:, None]
+        choices = torch.arange(max(space.sizes))
+        source = (sizes.cumsum(0) - sizes + choices).clamp(max=self.width - 1)
+        self.register_buffer("source", source, persistent=False)
+        self.register_buffer("exists", choices < sizes, persistent=False)
+        self.register_buffer("real_choices", self.exists.ravel().nonzero()[:, 0], persistent=False)
+
+    def forward(self, outputs: Tensor, mask: Tensor | None) -> Tensor:
+        logits = outputs if mask is None else torch.where(mask, outputs, _IMPOSSIBLE)
+        if self._is_ragged:
+            # Below even a masked choice, so that an element with no legal choice stays in range.
+            logits = torch.where(self.exists, logits[:, self.source], 2 * _IMPOSSIBLE)
+        logits = logits.reshape(-1, *self.source.shape)
+        if self._deterministic:
+            logits = torch.full_like(logits, _IMPOSSIBLE).scatter(-1, logits.argmax(-1, True), 0)
+        if self.source.shape[1] < _VECTOR_WIDTH:
+            return logits.permute(2, 1, 0).log_softmax(0).permute(2, 1, 0)
+        return logits.log_softmax(-1)
+
+    def sample(self, log_probs: Tensor, generator: torch.Generator) -> Tensor:
+        # Gumbel-max. The noise is bounded, so it never lifts an impossible choice.
+        uniform = torch.empty_like(log_probs).uniform_(1e-20, 1, generator=generator)
+        noisy = log_probs.detach() - uniform.log_().neg_().log_()
+        return torch.from_numpy(noisy.numpy().argmax(-1))  # Quicker than torch's over short rows.
+
+    def mode(self, log_probs: Tensor) -> Tensor:
+        return log_probs.argmax(-1)
+
+    def log_prob(self, log_probs: Tensor, raw: Tensor) -> Tensor:
+        return log_probs.gather(-1, raw.long().unsqueeze(-1)).sum((1, 2))
+
+    def entropy(self, log_probs: Tensor) -> Tensor:
+        return -(log_probs.exp() * log_probs).sum((1, 2))
+
+    def divergence(self, log_probs: Tensor, other: Self, others_log_probs: Tensor) -> Tensor:
+        return (log_probs.exp() * (log_probs - others_log_probs)).sum((1, 2))
+
+    def uniform_entropy(self, masks: Tensor) -> float:
+        """The mean over the rows, for equal chances among the legal choices."""
+        legal = (masks[:, self.source] & self.exists).sum(-1)
+        return float(legal.clamp(min=1).log().sum(1).mean())
+
+    def describe(self, log_probs: Tensor) -> TensorTree:
+        likeliest = self.mode(log_probs) + torch.from_numpy(self._starts)
+        return {
+            "action": likeliest.reshape(-1, *self.space.shape),
+            "probabilities": log_probs.exp().flatten(1).index_select(1, self.real_choices),
+        }
+
+    def to_game(self, raw: Array) -> Array:
+        return np.asarray(raw + self._starts, self.space.dtype).reshape(-1, *self.space.shape)
+
+
+class Gaussian(nn.Module):
+    """Independent normals with a learnt spread. Its parameters are the means, [rows, elements]."""
+
+    lowest_mean: Tensor
+    highest_mean: Tensor
+    largest_log_std: Tensor
+
+    def __init__(self, space: Space, deterministic: bool, scale: ActionScale) -> None:
+        super().__init__()
+        self._deterministic = deterministic
+        self.space, self.width = space, space.elements
+        self.log_std = nn.Parameter(torch.full((self.width,), -0.5))
+        self._low, self._high = space.bounds()
+        self._centre, self._radius = np.array(scale.centre), np.array(scale.radius)
+        # Bounds that are equal give a radius of 0.
+        low, high = (real_bounds(space) - self._centre) / np.where(self._radius, self._radius, 1)
+        self._uses_sinh = np.array(scale.uses_sinh or [False] * self.width)
+        is_narrow = np.isfinite(high - low) | self._uses_sinh
+        largest_std = np.where(is_narrow, _LARGEST_STD, _LARGEST_UNBOUNDED_STD)
+        low, high = np.where(self._uses_sinh, np.arcsinh([low, high]), [low, high])
+        limits = {
+            "lowest_mean": low - _FREE_EXCESS,
+            "highest_mean": high + _FREE_EXCESS,
+            "largest_log_std": np.log(largest_std),
+        }
+        for name, limit in limits.items():
+            self.register_buffer(name, torch.from_numpy(limit).float(), persistent=False)
+
+    def forward(self, outputs: Tensor, mask: Tensor | None) -> Tensor:
+        return outputs
+
+    def sample(self, means: Tensor, generator: torch.Generator) -> Tensor:
+        return means + self._std() * torch.randn(means.shape, generator=generator)
+
+    def mode(self, means: Tensor) -> Tensor:
+        return means
+
+    def log_prob(self, means: Tensor, raw: Tensor) -> Tensor:
+        deviations = (raw - means) / self.log_std.exp()
+        return (-deviations.square() / 2 - self.log_std - _LOG_SQRT_TAU).sum(1)
+
+    def entropy(self, means: Tensor) -> Tensor:
+        return (self.log_std + _LOG_SQRT_TAU + 0.5).sum().expand(len(means))
+
+    def divergence(self, means: Tensor, other: Self, others_means: Tensor) -> Tensor:
+        log_ratio = self.log_std - other.log_std
+        shift = (means - others_means) / other.log_std.exp()
+        return ((shift.square() + (2 * log_ratio).exp() - 1) / 2 - log_ratio).sum(1)
+
+    def excess_over_bounds(self, means: Tensor) -> Tensor:
+        """A mean far beyond a bound gives one clipped action, so no reward could bring it back."""
+        return (means - means.detach().clamp(self.lowest_mean, self.highest_mean)).square().sum(1)
+
+    @torch.no_grad()
+    def bound_std(self) -> None:
+        self.log_std.clamp_min_(math.log(_SMALLEST_STD)).clamp_max_(self.largest_log_std)
+
+    def describe(self, means: Tensor) -> TensorTree:
+        low, high, centre, radius = (
+            torch.from_numpy(numbers).float()
+            for numbers in (self._low, self._high, self._centre, self._radius)
+        )
+        stds = self._std().expand_as(means)
+        if self._uses_sinh.any():
+            uses_sinh = torch.from_numpy(self._uses_sinh)
+            inputs = means.clamp(-_LARGEST_SINH_INPUT, _LARGEST_SINH_INPUT)
+            means = inputs.sinh().where(uses_sinh, means)
+            stds = (stds * inputs.cosh()).where(uses_sinh, stds)
+        mean, std = centre + radius * means, radius * stds
+        likeliest = mean.maximum(low).minimum(high)
+        likeliest = likeliest if np.dtype(self.space.dtype).kind == "f" else likeliest.round()
+        figures = {"action": likeliest, "mean": mean, "std": std}
+        return {name: values.reshape(-1, *self.space.shape) for name, values in figures.items()}
+
+    def to_game(self, raw: Array) -> Array:
+        if self._uses_sinh.any():
+            inputs = raw.clip(-_LARGEST_SINH_INPUT, _LARGEST_SINH_INPUT)
+            raw = np.where(self._uses_sinh, np.sinh(inputs), raw)
+        values = np.clip(self._centre + self._radius * raw, self._low, self._high)
+        if np.dtype(self.space.dtype).kind != "f":
+            values = values.round()
+        return np.asarray(values, self.space.dtype).reshape(-1, *self.space.shape)
+
+    def _std(self) -> Tensor:
+        return torch.zeros_like(self.log_std) if self._deterministic else self.log_std.exp()
+
+
+class ActionDistribution(nn.Module):
+    """One independent distribution for each leaf of an action space."""
+
+    def __init__(
+        self,
+        space: Space,
+        deterministic: bool = False,
+        scales: Mapping[str, ActionScale] | None = None,
+    ) -> None:
+        super().__init__()
+        scales = scales or {}
+        self._parts: dict[str, Categorical | Gaussian] = {
+            path: Gaussian(leaf, deterministic, scales.get(path) or bounded_scale(leaf))
+            if leaf.type == "box"
+            else Categorical(leaf, deterministic)
+            for path, leaf in space.leaves.items()
+        }
+        self._gaussians = {p: own for p, own in self._parts.items() if isinstance(own, Gaussian)}
+        self._choices = {p: own for p, own in self._parts.items() if isinstance(own, Categorical)}
+        self.leaves = nn.ModuleList(self._parts.values())
+        self._widths = [part.width for part in self._parts.values()]
+        self.width = sum(self._widths)
+
+    def forward(self, outputs: Tensor, masks: TensorTree) -> TensorTree:
+        """The parameters that the other methods take, from outputs of shape [rows, width]."""
+        shares = zip(self._parts.items(), outputs.split(self._widths, 1), strict=True)
+        return {path: part(share, masks.get(path)) for (path, part), share in shares}
+
+    def sample(self, parameters: TensorTree, generator: torch.Generator) -> TensorTree:
+        return {path: p.sample(parameters[path], generator) for path, p in self._parts.items()}
+
+    def mode(self, parameters: TensorTree) -> TensorTree:
+        return {path: part.mode(parameters[path]) for path, part in self._parts.items()}
+
+    def log_prob(self, parameters: TensorTree, raw: TensorTree) -> Tensor:
+        first, *rest = (p.log_prob(parameters[path], raw[path]) for path, p in self._parts.items())
+        return sum(rest, first)
+
+    def mean_entropies(self, parameters: TensorTree, weights: Tensor) -> tuple[Tensor, Tensor]:
+        """The weighted means over the rows: of the discrete parts alone, and of all parts."""
+        means = {path: weights @ own.entropy(parameters[path]) for path, own in self._parts.items()}
+        of_choices = sum((means[path] for path in self._choices), weights.new_zeros(()))
+        return of_choices, sum((means[path] for path in self._gaussians), of_choices)
+
+    def uniform_entropy(self, masks: TensorTree) -> float:
+        """The most that the mean entropy of the discrete parts can be under these masks."""
+        return sum(part.uniform_entropy(masks[path]) for path, part in self._choices.items())
+
+    def mean_std(self) -> float | None:
+        """Of the raw continuous actions, if there are any."""
+        log_stds = [part.log_std.detach() for part in self._gaussians.values()]
+        return float(torch.cat(log_stds).exp().mean()) if log_stds else None
+
+    def excess_over_bounds(self, parameters: TensorTree) -> Iterator[Tensor]:
+        """A penalty of shape [rows] for each continuous part."""
+        return (own.excess_over_bounds(parameters[path]) for path, own in self._gaussians.items())
+
+    def bound_std(self) -> None:
+        for part in self._gaussians.values():
+            part.bound_std()
+
+    def divergence(self, parameters: TensorTree, other: Self, others: TensorTree) -> Tensor:
+        """KL(this || other), for a distribution over the same space."""
+        pairs = zip(self._parts.items(), other.leaves, strict=True)
+        first, *rest = (
+            part.divergence(parameters[path], twin, others[path])  # type: ignore[arg-type]
+            for (path, part), twin in pairs
+        )
+        return sum(rest, first)
+
+    def describe(self, parameters: TensorTree) -> dict[str, TensorTree]:
+        """In the game's own terms: the likeliest `action`, the `probabilities` of choices, and the
+        `mean` and `std` of numbers."""
+        figures: dict[str, TensorTree] = {}
+        for path, part in self._parts.items():
+            for name, values in part.describe(parameters[path]).items():
+                figures.setdefault(name, {})[path] = values
+        return figures
+
+    def to_game(self, raw: TensorTree) -> Tree:
+        return {path: part.to_game(raw[path].numpy()) for path, part in self._parts.items()}

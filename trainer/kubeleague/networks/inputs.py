@@ -1,0 +1,117 @@
+"""The first stage of a standard body: from observations to scaled rows of numbers."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from kubeleague.games.spaces import Space
+from kubeleague.networks.architecture import PlaneBlueprint, plane_sides
+from kubeleague.networks.distributions import TensorTree
+from kubeleague.networks.normaliser import Normaliser
+
+_LARGEST_WHOLE_FLOAT32 = 2**24
+
+
+def needs_float64(space: Space) -> bool:
+    """Whether float32 could round away the differences between the numbers of a box."""
+    dtype = np.dtype(space.dtype)
+    if space.type != "box" or np.can_cast(dtype, np.float32):
+        return False
+    return dtype.kind == "f" or np.abs(space.bounds()).max() > _LARGEST_WHOLE_FLOAT32
+
+
+def _input_dtype(spaces: Iterable[Space], normalize: bool) -> torch.dtype:
+    """Wide numbers stay wide until the normaliser has taken their mean off."""
+    return torch.float64 if normalize and any(map(needs_float64, spaces)) else torch.float32
+
+
+class _Numbers(nn.Module):
+    def __init__(self, space: Space, dtype: torch.dtype) -> None:
+        super().__init__()
+        self.width, self._dtype = space.elements, dtype
+
+    def forward(self, values: Tensor) -> Tensor:
+        return values.reshape(-1, self.width).to(self._dtype)
+
+
+class _OneHot(nn.Module):
+    offsets: Tensor
+
+    def __init__(self, space: Space) -> None:
+        super().__init__()
+        self.width = sum(space.sizes)
+        sizes = torch.tensor(space.sizes)
+        offsets = sizes.cumsum(0) - sizes - torch.tensor(space.starts)
+        self.register_buffer("offsets", offsets, persistent=False)
+
+    def forward(self, choices: Tensor) -> Tensor:
+        positions = choices.reshape(-1, len(self.offsets)).long() + self.offsets
+        zeros = torch.zeros(positions.shape[0], self.width, device=positions.device)
+        return zeros.scatter(1, positions, 1.0)
+
+
+class FlatInputs(nn.Module):
+    """Boxes as they are and choices one-hot, side by side."""
+
+    def __init__(self, leaves: dict[str, Space], normalize: bool) -> None:
+        super().__init__()
+        dtype = _input_dtype(leaves.values(), normalize)
+        self._parts = {
+            path: _Numbers(leaf, dtype) if leaf.type == "box" else _OneHot(leaf)
+            for path, leaf in leaves.items()
+        }
+        self.leaves = nn.ModuleList(self._parts.values())
+        self.width = sum(part.width for part in self._parts.values())
+        self.normaliser = Normaliser(self.width, dtype) if normalize else None
+
+    def follow(self, observations: TensorTree, rate: float) -> None:
+        if self.normaliser:
+            self.normaliser.follow(self._rows(observations), rate)
+
+    def forward(self, observations: TensorTree) -> Tensor:
+        rows = self._rows(observations)
+        return self.normaliser.forward(rows) if self.normaliser else rows
+
+    def _rows(self, observations: TensorTree) -> Tensor:
+        parts = [part.forward(observations[path]) for path, part in self._parts.items()]
+        return parts[0] if len(parts) == 1 else torch.cat(parts, 1)
+
+
+class Planes(nn.Module):
+    """A board or an image, through its convolutions."""
+
+    def __init__(self, path: str, space: Space, blueprint: PlaneBlueprint, normalize: bool) -> None:
+        super().__init__()
+        self._path, self._channels_last = path, blueprint.channels_last
+        sides = plane_sides(space.shape, blueprint.channels_last)
+        channels = space.elements // math.prod(sides)
+        self._dtype = _input_dtype([space], normalize)
+        self.normaliser = Normaliser(channels, self._dtype) if normalize else None
+        self.layers = nn.Sequential()
+        for layer in blueprint.convolutions:
+            convolution = nn.Conv2d(channels, layer.filters, layer.size, layer.stride)
+            self.layers.extend([convolution, nn.ReLU(inplace=True)])
+            channels = layer.filters
+            sides = [(side - layer.size) // layer.stride + 1 for side in sides]
+        self.width = channels * math.prod(sides)
+
+    def follow(self, observations: TensorTree, rate: float) -> None:
+        if self.normaliser:
+            self.normaliser.follow(self._pixels(observations).flatten(0, 2), rate)
+
+    def forward(self, observations: TensorTree) -> Tensor:
+        pixels = self._pixels(observations)
+        if self.normaliser:
+            pixels = self.normaliser(pixels)
+        # Channels stay last in memory throughout, which is the quicker layout on any device.
+        features: Tensor = self.layers(pixels.permute(0, 3, 1, 2))
+        return features.permute(0, 2, 3, 1).flatten(1)
+
+    def _pixels(self, observations: TensorTree) -> Tensor:
+        """[rows, height, width, channels]"""
+        values = observations[self._path]
+        pixels = values if self._channels_last else values.permute(0, 2, 3, 1)
+        return pixels.contiguous().to(self._dtype)

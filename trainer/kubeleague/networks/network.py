@@ -1,0 +1,153 @@
+"""One network: a body, any memory, and heads for the policy and the value."""
+
+from contextlib import nullcontext
+from typing import Literal
+
+import torch
+from torch import Tensor, nn
+
+from kubeleague.games.user_code import Trust
+from kubeleague.networks.architecture import NetworkBlueprint
+from kubeleague.networks.bodies import StandardBody, UsersBody
+from kubeleague.networks.distributions import ActionDistribution, TensorTree
+from kubeleague.networks.memory import Memory
+
+Precision = Literal["float32", "bfloat16"]
+
+# Crowds of like seats are symmetric, and would only thin each other's data out.
+_MOST_VALUE_HEADS = 8
+
+
+class ValueHead(nn.Module):
+    """Predicts returns in standard deviations, so that one setting suits rewards of any size.
+
+    Each seat has its own output: many games show every seat the same board, which is good for one
+    and bad for the other.
+    """
+
+    output_of_seat: Tensor
+    mean: Tensor
+    std: Tensor
+
+    def __init__(self, width: int, seats: list[int]) -> None:
+        super().__init__()
+        outputs = len(seats) if len(seats) <= _MOST_VALUE_HEADS else 1
+        self.linear = nn.Linear(width, outputs)
+        output_of_seat = torch.zeros(max(seats) + 1, dtype=torch.long)
+        output_of_seat[seats] = torch.arange(len(seats)) % outputs
+        self.register_buffer("output_of_seat", output_of_seat, persistent=False)
+        # In float32, a large mean would round away the differences between returns.
+        self.register_buffer("mean", torch.zeros((), dtype=torch.float64))
+        self.register_buffer("std", torch.ones((), dtype=torch.float64))
+
+    def forward(self, outputs: Tensor, seats: Tensor) -> Tensor:
+        """`outputs` are those of `linear`, which the network computes with its policy's."""
+        return outputs.gather(1, self.output_of_seat[seats.long()].unsqueeze(1)).squeeze(1)
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it has learnt nothing, and so predicts `mean` everywhere."""
+        return not (self.linear.weight.any() or self.linear.bias.any())
+
+    def to_returns(self, standardised: Tensor) -> Tensor:
+        return standardised.double() * self.std + self.mean
+
+    @torch.no_grad()
+    def rescale(self, std: Tensor) -> None:
+        """Change the unit while every predicted return stays as it is (PopArt)."""
+        if not self.is_blank:
+            self.linear.weight.mul_(self.std / std)
+            self.linear.bias.mul_(self.std / std)
+        self.std.copy_(std)
+
+
+class SeatPolicy(nn.Module):
+    """Each seat's own addition to the policy's outputs, which is how a network knows its seat.
+
+    It follows the body, so it works with any body. It starts at zero, so the seats start alike.
+    """
+
+    place_of_seat: Tensor
+
+    def __init__(self, width: int, outputs: int, seats: list[int]) -> None:
+        super().__init__()
+        self._outputs = outputs
+        self.linear = nn.Linear(width, len(seats) * outputs)
+        place_of_seat = torch.zeros(max(seats) + 1, dtype=torch.long)
+        place_of_seat[seats] = torch.arange(len(seats))
+        self.register_buffer("place_of_seat", place_of_seat, persistent=False)
+
+    def forward(self, features: Tensor, seats: Tensor) -> Tensor:
+        by_seat = self.linear(features).unflatten(1, (-1, self._outputs))
+        places = self.place_of_seat[seats.long()].reshape(-1, 1, 1).expand(-1, 1, self._outputs)
+        own: Tensor = by_seat.gather(1, places).squeeze(1)
+        return own
+
+
+class Network(nn.Module):
+    def __init__(self, blueprint: NetworkBlueprint, seat_count: int, trust: Trust) -> None:
+        """`seat_count` is the game's, which may have seats that this network does not play."""
+        super().__init__()
+        self.seat_count = seat_count
+        self.blueprint, model = blueprint, blueprint.model
+        self.body = UsersBody(blueprint, trust) if model.is_users else StandardBody(blueprint)
+        width = self.body.width
+        self.memory = Memory(model.memory, width, model.memory_size) if model.memory else None
+        self.state_width = self.memory.state_width if self.memory else 0
+        width = self.memory.width if self.memory else width
+        self.distribution = ActionDistribution(
+            blueprint.action, blueprint.deterministic, blueprint.action_scales
+        )
+        self.policy = nn.Linear(width, self.distribution.width)
+        self.value = ValueHead(width, blueprint.seats)
+        self.seat_policy = None
+        if blueprint.seat_input:
+            self.seat_policy = SeatPolicy(width, self.distribution.width, blueprint.seats)
+
+    def initialise(self) -> None:
+        """Start from a nearly uniform policy and a value of zero."""
+        self.body.initialise()
+        for head, gain in ((self.policy, 0.01), (self.value.linear, 0.0)):
+            nn.init.orthogonal_(head.weight, gain)
+            nn.init.zeros_(head.bias)
+        for parameter in self.seat_policy.parameters() if self.seat_policy else ():
+            nn.init.zeros_(parameter)
+
+    def features(self, observations: TensorTree, precision: Precision = "float32") -> Tensor:
+        """The body's output, before any memory."""
+        # A CUDA graph cannot replay autocast's cache.
+        with (
+            torch.autocast(self.policy.weight.device.type, torch.bfloat16, cache_enabled=False)
+            if precision == "bfloat16"
+            else nullcontext()
+        ):
+            features: Tensor = self.body(observations)
+        return features.float()
+
+    def action_parameters(self, features: Tensor, masks: TensorTree, seats: Tensor) -> TensorTree:
+        return self._parameters_from(_linear(features, self.policy), features, masks, seats)
+
+    def heads(
+        self, features: Tensor, masks: TensorTree, seats: Tensor
+    ) -> tuple[TensorTree, Tensor]:
+        """The action's parameters and the standardised values, in one pass over the features."""
+        outputs = _linear(features, self.policy, self.value.linear)
+        policy, values = outputs.split(
+            [self.policy.out_features, self.value.linear.out_features], 1
+        )
+        return self._parameters_from(policy, features, masks, seats), self.value(values, seats)
+
+    def _parameters_from(
+        self, outputs: Tensor, features: Tensor, masks: TensorTree, seats: Tensor
+    ) -> TensorTree:
+        if self.seat_policy:
+            outputs = outputs + self.seat_policy(features, seats)
+        parameters: TensorTree = self.distribution(outputs, masks)
+        return parameters
+
+
+def _linear(features: Tensor, *layers: nn.Linear) -> Tensor:
+    """The layers' outputs, side by side."""
+    weight = torch.cat([layer.weight for layer in layers])
+    bias = torch.cat([layer.bias for layer in layers])
+    return torch.addmm(bias[:, None], weight, features.T).T

@@ -1,0 +1,68 @@
+"""All of a player's networks, and their form as one safetensors file."""
+
+import json
+import math
+from collections.abc import Iterator
+from typing import Self
+
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+
+from kubeleague.games.user_code import Trust
+from kubeleague.networks.architecture import Blueprint
+from kubeleague.networks.network import Network
+from kubeleague.networks.private_generator import PrivateGenerator
+
+
+def pack_tensors(tensors: dict[str, Tensor], note: str) -> bytes:
+    # Copies, since safetensors refuses tensors that share memory, as tied weights do.
+    on_cpu = {
+        name: tensor.detach().to("cpu", memory_format=torch.contiguous_format, copy=True)
+        for name, tensor in tensors.items()
+    }
+    return safetensors.torch.save(on_cpu, metadata={"kubeleague": note})
+
+
+def unpack_tensors(data: bytes) -> tuple[dict[str, Tensor], str]:
+    """The note is empty in a file that KubeLeague did not write."""
+    tensors = safetensors.torch.load(data)
+    # safetensors reads metadata only from a file, so take it from the length-prefixed header.
+    header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
+    return tensors, header.get("__metadata__", {}).get("kubeleague", "")
+
+
+class Networks(nn.Module):
+    def __init__(self, blueprint: Blueprint, trust: Trust, seed: int | None = None) -> None:
+        """With a seed, the weights are ready to learn. Without, they are to be loaded."""
+        super().__init__()
+        self.blueprint = blueprint
+        self._blueprint_json = blueprint.model_dump_json()
+        seats = len(blueprint.seat_names)
+        with PrivateGenerator(seed or 0):
+            self._networks = [Network(own, seats, trust) for own in blueprint.networks]
+            if seed is not None:
+                for network in self._networks:
+                    network.initialise()
+        self.networks = nn.ModuleList(self._networks)
+
+    @classmethod
+    def from_bytes(cls, data: bytes, trust: Trust) -> Self:
+        tensors, blueprint = unpack_tensors(data)
+        networks = cls(Blueprint.model_validate_json(blueprint), trust)
+        networks.load_state_dict(tensors)
+        return networks
+
+    def load_bytes(self, data: bytes) -> None:
+        self.load_state_dict(safetensors.torch.load(data))
+
+    def to_bytes(self) -> bytes:
+        return pack_tensors(self.state_dict(), self._blueprint_json)
+
+    def is_finite(self) -> bool:
+        """Running statistics count too."""
+        tensors = [tensor for tensor in self.state_dict().values() if tensor.is_floating_point()]
+        return bool(torch.nn.utils.get_total_norm(tensors, norm_type=math.inf).isfinite())
+
+    def __iter__(self) -> Iterator[Network]:
+        return iter(self._networks)

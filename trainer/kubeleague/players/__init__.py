@@ -1,0 +1,1 @@
+"""The controllers that choose actions: networks, scripts and remote players."""

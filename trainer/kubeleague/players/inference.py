@@ -1,0 +1,130 @@
+"""Puts observations from outside, one by one and unchecked, to a player's networks."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+
+from kubeleague.errors import InputError, suggest
+from kubeleague.games.interface import Array, Tree
+from kubeleague.games.masks.forms import MaskError, allow_first_where_empty
+from kubeleague.games.masks.names import mask_in
+from kubeleague.games.mistakes import at, copy_into
+from kubeleague.networks.distributions import TensorTree
+from kubeleague.networks.network import Network
+from kubeleague.networks.weights import Networks
+from kubeleague.players.network_controller import as_tensors
+
+
+@dataclass(frozen=True)
+class Question:
+    """Each array has one row."""
+
+    network: Network
+    seat: int
+    observations: Tree
+    masks: Tree
+    state: Array
+
+
+def find_seat(networks: Networks, seat: int | str | None) -> tuple[Network, int]:
+    """The network that plays a seat, and the seat's number."""
+    every, names = list(networks), networks.blueprint.seat_names
+    if seat is None:
+        if len(every) > 1:
+            raise InputError(f"seat: this player has several networks; {suggest('', names)}")
+        if every[0].blueprint.seat_input:
+            own = [names[number] for number in every[0].blueprint.seats]
+            raise InputError(
+                f"seat: this player plays each seat in its own way; {suggest('', own)}"
+            )
+        return every[0], every[0].blueprint.seats[0]
+    # An environment's own ids may be numbers that do not start at 0.
+    number = names.index(str(seat)) if str(seat) in names else seat
+    for network in every:
+        if number in network.blueprint.seats:
+            return network, int(number)
+    raise InputError(f"seat: this player has no seat {seat!r}; {suggest(str(seat), names)}")
+
+
+def pose(
+    networks: Networks, observation: Any, mask: Any, seat: int | str | None, state: Any
+) -> Question:
+    network, number = find_seat(networks, seat)
+    seen, done = network.blueprint.observation, network.blueprint.action
+    if seen.type == "dict" and len(seen.parts) == 1 and not isinstance(observation, Mapping):
+        observation = {seen.parts[0][0]: observation}  # What stood beside the mask.
+    try:
+        if mask is None:
+            mask = mask_in(observation, seen, done, networks.blueprint.mask_key)
+        values, legal = seen.flatten(observation), done.flatten_mask(mask)
+    except MaskError as error:
+        raise InputError(str(error).removeprefix("the ")) from None
+    except (LookupError, TypeError, ValueError) as error:
+        problem = f"expected {seen}, and a mask for {done}: {error!r}"
+        raise InputError(f"observation: {problem}") from None
+
+    memory = np.zeros((1, network.state_width), np.float32)
+    question = Question(network, number, seen.zeros(1), done.all_legal(1), memory)
+    for path, leaf in seen.leaves.items():
+        _fill(question.observations[path], values[path], at("observation", path))
+        choices = question.observations[path].ravel()[: len(leaf.sizes)] - np.array(leaf.starts)
+        if ((choices < 0) | (choices >= leaf.sizes)).any():
+            raise InputError(f"{at('observation', path)}: expected {leaf}, got {values[path]}")
+    for path, value in legal.items():
+        _fill(question.masks[path], value, at("mask", path))
+        if not np.isin(value, (0, 1)).all():
+            raise InputError("mask: expected true or false for each choice, not the legal ones")
+    allow_first_where_empty(done, question.masks)
+    if not all(mask.any() for mask in question.masks.values()):
+        raise InputError("mask: no action is legal")
+    if network.memory and state is not None:
+        _fill(question.state, state, "state")
+    return question
+
+
+@torch.inference_mode()
+def consider(questions: Sequence[Question]) -> tuple[TensorTree, Array | None]:
+    """The parameters of the actions, and any new memory. All are for one network."""
+    network = questions[0].network
+    features, state = network.features(_joined([q.observations for q in questions])), None
+    if network.memory:
+        before = torch.from_numpy(np.concatenate([question.state for question in questions]))
+        features, after = network.memory.step(features, before)
+        state = after.numpy()
+    masks, seats = _joined([q.masks for q in questions]), torch.tensor([q.seat for q in questions])
+    parameters = network.action_parameters(features, masks, seats)
+    if not all(part.isfinite().all() for part in parameters.values()):
+        raise InputError("observation: its numbers are too large for the network")
+    return parameters, state
+
+
+@torch.inference_mode()
+def choose(network: Network, parameters: TensorTree, greedy: bool) -> Tree:
+    """Draws follow `torch.manual_seed`."""
+    distribution = network.distribution
+    if greedy:
+        return distribution.to_game(distribution.mode(parameters))
+    return distribution.to_game(distribution.sample(parameters, torch.default_generator))
+
+
+def _joined(trees: list[Tree]) -> TensorTree:
+    return as_tensors({path: np.concatenate([tree[path] for tree in trees]) for path in trees[0]})
+
+
+def _fill(row: Array, value: Any, what: str) -> None:
+    """Flat values are welcome, as OpenSpiel's tensors are lists."""
+    shape = row.shape[1:]
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        raise InputError(f"{what}: expected the shape {shape}, got uneven lists") from None
+    if array.shape not in (shape, (math.prod(shape),)):
+        raise InputError(f"{what}: expected the shape {shape}, got {array.shape}")
+    with np.errstate(over="ignore"):
+        problem = copy_into(row, 0, array.reshape(shape))
+    if problem or not np.isfinite(row).all():
+        raise InputError(f"{what}: it {problem or 'holds a number that is not finite'}")

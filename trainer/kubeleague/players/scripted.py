@@ -1,0 +1,98 @@
+"""Finds the controllers of the scripted player that a manifest names."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kubeleague.errors import InputError
+from kubeleague.games.description import GameDescription, KindDescription
+from kubeleague.games.interface import Game
+from kubeleague.games.user_code import Trust, blaming, check_params
+from kubeleague.players.class_scripts import BatchScript, PerMatchScript
+from kubeleague.players.controller import Controller, draw_seed
+from kubeleague.players.remote import RemoteController
+from kubeleague.players.standard_scripts import (
+    ConstantController,
+    RandomController,
+    SearchController,
+    check_searchable,
+)
+from kubeleague.spec.resources.tournament import RemoteSpec
+from kubeleague.spec.sections.scripts import PYTHON, RANDOM, REMOTE, is_script, suggest_script
+
+
+@dataclass(frozen=True)
+class Scripts:
+    game: Game
+    description: GameDescription
+    trust: Trust
+    random: np.random.Generator
+
+    def controllers(
+        self,
+        script: str,
+        params: Mapping[str, Any],
+        seats: Sequence[int],
+        path: str = "scripted",
+        greedy: bool = False,
+    ) -> list[Controller]:
+        """One for each kind of these seats. `path` is the field to blame."""
+        controllers = []
+        for number, kind in enumerate(self.description.kinds):
+            if own := [seat for seat in seats if self.description.seats[seat].kind == number]:
+                controllers.append(
+                    self._remote(script, params, kind, greedy)
+                    if script.startswith(REMOTE)
+                    else self._controller(script, params, kind, path)
+                )
+                controllers[-1].seats = own
+        return controllers
+
+    def check(
+        self, script: str, params: Mapping[str, Any], seats: Sequence[int], path: str
+    ) -> None:
+        """Refuse a script that cannot play these seats. Slot 0 must hold a match."""
+        if script.startswith("mcts:"):
+            check_searchable(self.game, script, path)
+        with blaming(path):
+            for controller in self.controllers(script, params, seats, path):
+                if controller.has_state:
+                    controller.begin(np.array(controller.seats[:1]), np.zeros(1, np.int64))
+
+    def _remote(
+        self, script: str, params: Mapping[str, Any], kind: KindDescription, greedy: bool
+    ) -> Controller:
+        if script not in self.trust.references:
+            raise InputError(f"only a Tournament's own manifest can name {script}")
+        spec = RemoteSpec.model_validate({**params, "url": script.removeprefix(REMOTE)})
+        return RemoteController(spec, self.game, kind, greedy)
+
+    def _controller(
+        self, script: str, params: Mapping[str, Any], kind: KindDescription, path: str
+    ) -> Controller:
+        seed, (form, _, argument) = draw_seed(self.random), script.partition(":")
+        params_path = f"{path.rpartition('.')[0]}.params"
+        if is_script(script) and not script.startswith(PYTHON):
+            if params:
+                raise InputError(f"{params_path}: {script} takes none")
+            if script == RANDOM:
+                return RandomController(kind.action, seed)
+            if form == "constant":
+                return ConstantController(kind, argument, path)
+            return SearchController(self.game, int(argument), seed)
+
+        if is_script(script):
+            build = self.trust.load(script, path)
+        elif script in self.game.scripted_players:
+            build = self.game.scripted_players[script]
+        else:
+            hint = suggest_script(script, self.game.scripted_players)
+            raise InputError(f"{path}: unknown scripted player {script!r}; {hint}")
+        check_params(build, params, params_path)
+        if hasattr(build, "act_batch"):
+            return BatchScript(script, build, params, self.game, kind, seed)
+        if not hasattr(build, "act"):
+            raise InputError(f"{path}: {script} needs a method act(observation, mask)")
+        return PerMatchScript(script, build, params, self.game, kind)

@@ -1,1 +1,0 @@
-"""Networks, action distributions, and the controllers that turn what seats see into actions."""

@@ -1,0 +1,1 @@
+"""Reports and tables about a run, and replays of its matches."""

@@ -1,0 +1,205 @@
+"""The report of a league."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from kubeleague.errors import KubeLeagueError
+from kubeleague.evaluation.local_matches import code_for
+from kubeleague.games.user_code import Trust
+from kubeleague.league.training_periods import settings_by_period
+from kubeleague.reports import charts
+from kubeleague.reports.history import STATISTIC, Chronicle
+from kubeleague.reports.replays.playback import FRAMES, TEXT, play_back
+from kubeleague.reports.replays.recording import one_match, record
+from kubeleague.reports.replays.rendering import for_a_page
+from kubeleague.reports.sections import (
+    Section,
+    by_side,
+    grouped,
+    histograms,
+    page,
+    payoff_chart,
+)
+from kubeleague.reports.tables import Cells, leaderboard_cells, league_notes
+from kubeleague.runtime.workspace import workspace
+from kubeleague.saved.league import SavedLeague
+from kubeleague.store.reader import StoreReader
+
+_EVALUATION_CURVES = {
+    "evaluation_score": "Evaluation score",
+    "evaluation_return": "Mean return in evaluation",
+}
+_CURVES = {
+    "return_mean": "Mean return in training",
+    "match_steps": "Match length",
+    "draw_share": "Share of draws and time-outs",
+    "entropy": "Entropy",
+    "action_std": "Standard deviation of the actions",
+    "value_loss": "Value loss",
+    "explained_variance": "Explained variance",
+    "approx_kl": "KL divergence of an update",
+    "cmaes_score_best": "Best candidate's score",
+    "cmaes_sigma": "Spread of the candidates' weights",
+}
+_MOST_ACTIONS = 20
+_MOST_LEVELS = 8
+_MOST_SCENES = 300
+
+
+def league_report(store: StoreReader, saved: SavedLeague, replays: int, trust: Trust) -> str:
+    chronicle, state = Chronicle.of(store, saved), saved.state
+    notes = saved.warnings()
+    watched = Section("Replays", "Played for this report, with drawn actions.")
+    try:
+        with workspace(code_for(trust)):
+            for seed, players in enumerate(islice(_lineups(saved), replays)):
+                ticket = one_match(saved, [*map(saved.find, players)], seed, greedy=False)
+                replay = record(store, saved, ticket, trust)
+                scenes = islice(play_back(replay, [TEXT, FRAMES], trust), _MOST_SCENES)
+                watched.replays.append(for_a_page(replay, scenes))
+    except KubeLeagueError as error:
+        notes.append(f"Replays are missing: {error}")
+    sections = [
+        Section(
+            "Leaderboard", " ".join(league_notes(saved)), table=leaderboard_cells(saved.standings())
+        ),
+        _strength(saved),
+        _settings(saved),
+        _opponents(saved, chronicle),
+        _lineage(saved, chronicle),
+        _learning_curves(chronicle),
+        by_side(chronicle.sides, chronicle.matches, saved.game.has_winner, "In training."),
+        _actions(chronicle),
+        _statistics(saved, chronicle),
+        watched,
+    ]
+    summary = (
+        f"{saved.spec.game.name}: {state.steps:,} steps, {state.matches:,} training matches and "
+        f"{state.rating_matches:,} rating matches. The pool holds {len(state.pool):,} players."
+    )
+    return page(saved.league, summary, notes, sections)
+
+
+def _strength(saved: SavedLeague) -> Section:
+    has_winner, frozen = saved.game.has_winner, saved.state.frozen.values()
+    rated = [player for player in frozen if math.isfinite(player.strength(has_winner))]
+    estimates = {p.name: (p.strength(has_winner), p.bounds(has_winner)) for p in rated}
+    title = "Ratings" if has_winner else "Mean returns"
+    note = "" if has_winner else "Every player has begun with the same seeds."
+    lines: dict[str, dict[int, charts.Estimate]] = {}
+    for player in rated:
+        if player.origin:
+            lines.setdefault(player.origin, {})[player.steps] = estimates[player.name]
+    listed = [player.name for player in rated if not player.origin][:_MOST_LEVELS]
+    section = Section("Strength", note)
+    if lines:
+        levels = {name: estimates[name][0] for name in listed}
+        section.charts[f"{title} of the snapshots, with 95% intervals"] = charts.bands(
+            lines, levels
+        )
+    section.charts |= payoff_chart(saved.state.counts, rated)
+    return section
+
+
+def _settings(saved: SavedLeague) -> Section:
+    """The seed, and each setting that was not the same for all steps."""
+    by_period = [*settings_by_period(saved.training)]
+    known = [settings for settings in by_period if settings]
+    paths = dict.fromkeys(path for settings in known for path in settings)
+    shown = [p for p in paths if p == "seed" or any(s.get(p) != known[0].get(p) for s in known)]
+    rows = [
+        [
+            f"{period.from_steps:,} to {period.to_steps:,}",
+            ", ".join(f"{path}: {settings.get(path, 'not set')}" for path in shown)
+            if settings
+            else "Not recorded by the release that trained them",
+        ]
+        for period, settings in zip(saved.training, by_period, strict=True)
+    ]
+    note = "The seed, and the settings that changed. `kubeleague standings --json` has them all."
+    return Section(
+        "Settings", note, Cells(["Steps", "Trained with"], rows, texts=2) if rows else None
+    )
+
+
+def _learning_curves(chronicle: Chronicle) -> Section:
+    section = Section("Learning curves")
+    for name, title in _EVALUATION_CURVES.items():
+        if points := chronicle.evaluations[name]:
+            section.charts[title] = charts.lines_by_own_steps(points)
+    for name, title in _CURVES.items():
+        if curves := chronicle.curves[name]:
+            section.charts[title] = charts.lines(curves)
+    return section
+
+
+def _opponents(saved: SavedLeague, chronicle: Chronicle) -> Section:
+    section = Section("Who trained against whom", "Shares of a player's training matches.")
+    labels = {name: f"{name} (live)" for name in saved.state.learning}
+    labels |= grouped([*saved.state.frozen.values()])
+    for player, counts in sorted(chronicle.opponents.items()) if len(saved.game.sides) > 1 else ():
+        by_group: dict[int, Counter[str]] = {steps: Counter() for steps in counts}
+        for steps, met in counts.items():
+            for opponent, matches in met.items():
+                by_group[steps][labels.get(opponent, opponent)] += matches
+        present = set().union(*by_group.values())
+        order = [label for label in dict.fromkeys(labels.values()) if label in present]
+        section.charts[player] = charts.shares_over_time(by_group, order)
+    return section
+
+
+def _lineage(saved: SavedLeague, chronicle: Chronicle) -> Section:
+    section = Section("Lineage", "An arrow leads from a strong member to the one that copied it.")
+    if copies := [(own.steps, own.parent, own.player) for own in chronicle.successions]:
+        listed = saved.spec.population.members(saved.spec.players) if saved.spec.population else []
+        first = {player.name: player.ppo.model_dump() for player in listed}
+        members = [n for n in saved.state.learning if n in first or any(n in c for c in copies)]
+        section.charts["Copies"] = charts.lineage(members, copies, saved.state.steps)
+        settings: dict[str, dict[str, dict[int, float]]] = {}
+        for own in chronicle.successions:
+            for name, value in own.settings.items():
+                settings.setdefault(name, {}).setdefault(own.player, {})[own.steps] = value
+        for name, curves in settings.items():
+            for member, ppo in first.items():
+                curves.setdefault(member, {}).setdefault(0, ppo[name])
+            section.charts[f"Each member's {name}"] = charts.stairs(curves, saved.state.steps)
+    return section
+
+
+def _actions(chronicle: Chronicle) -> Section:
+    section = Section("Action use", f"Shares in training, of the {_MOST_ACTIONS} most used.")
+    for player, counts in sorted(chronicle.actions.items()):
+        total: Counter[str] = Counter()
+        for stretch in counts.values():
+            total.update(stretch)
+        order = sorted(action for action, _ in total.most_common(_MOST_ACTIONS))
+        section.charts[player] = charts.shares_over_time(counts, order)
+    return section
+
+
+def _statistics(saved: SavedLeague, chronicle: Chronicle) -> Section:
+    means = {
+        name.removeprefix(STATISTIC): charts.lines(curves)
+        for name, curves in sorted(chronicle.curves.items())
+        if name.startswith(STATISTIC)
+    }
+    ledger, learners = saved.state.ledger, saved.state.learning
+    last = {p: own for p, own in ledger.last.get("evaluation", {}).items() if p in learners}
+    note = "Means are of training, histograms of the last evaluation." if last else "In training."
+    spreads = histograms(last or ledger.totals.get("training", {}))
+    return Section("The game's statistics", note, charts=means | spreads)
+
+
+def _lineups(saved: SavedLeague) -> Iterator[list[str]]:
+    """The newest weights against the anchor, against earlier ones and against themselves."""
+    state, player = saved.state, saved.first_learner
+    own = saved.find(player)
+    earlier = [p for p in state.pool if p.origin and p.weights != own.weights]
+    rivals = [state.frozen[state.anchor], *earlier[len(earlier) // 2 :][:1]]
+    while True:
+        for rival in rivals if len(saved.game.sides) > 1 else ():
+            if own.can_meet(rival.contender):
+                yield [player, rival.name]
+        yield [player]

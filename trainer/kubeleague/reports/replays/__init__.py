@@ -1,0 +1,1 @@
+"""Records single matches, and plays them back."""

@@ -1,0 +1,134 @@
+"""A person plays a turn-based game in the terminal."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from typing import Any
+
+import numpy as np
+import pyspiel
+
+from kubeleague.errors import InputError, suggest
+from kubeleague.evaluation.local_matches import rehearse
+from kubeleague.games.description import GameDescription
+from kubeleague.games.interface import ROOT, Array, Events, Game, Indices, Tree
+from kubeleague.games.user_code import Trust
+from kubeleague.league.tickets import Contender
+from kubeleague.reports.replays.playback import TEXT, build_rendering, describe_action
+from kubeleague.reports.replays.recording import Recording, one_match, play_through
+from kubeleague.reports.replays.replay import Replay
+from kubeleague.saved.league import SavedLeague
+from kubeleague.spec.sections.scripts import RANDOM
+from kubeleague.store.reader import StoreReader
+
+# No player of a store can have this name.
+YOU = "(you)"
+
+
+class GaveUpError(Exception):
+    """The person has left the match."""
+
+
+def play_against(
+    store: StoreReader,
+    saved: SavedLeague,
+    opponent: str,
+    side: str | None,
+    seed: int,
+    greedy: bool,
+    trust: Trust,
+) -> Replay:
+    """Call it inside a `workspace`."""
+    rules, sides = saved.spec.game.model_copy(update={"opening_moves": 0}), saved.game.sides
+    rival = saved.find(opponent)
+    if side is not None and side not in sides:
+        raise InputError(f"--side: there is no side {side!r}; {suggest(side, sides)}")
+    # By default the first side that leaves the opponent one of its own.
+    own = sides.index(side) if side else int(rival.sides == (0,))
+    you = Contender(YOU, script=YOU, sides=(own,))
+    others = [rival, *saved.state.listed, Contender(RANDOM, script=RANDOM)]
+    seating = [
+        you if s == own else next(p for p in others if p.can_take(s)) for s in range(len(sides))
+    ]
+    if len(sides) > 1 and rival not in seating:
+        raise InputError(f"--side: {opponent} can take no other side than {sides[own]}")
+    ticket = one_match(saved, seating, seed, greedy)
+    rehearse(saved, [rival], trust)
+    with closing(build_rendering(rules, [TEXT], trust)) as game:
+        _refuse_unplayable(game, saved.game, own, rules.name)
+        table = _Table(game, saved.game, own)
+        replay = play_through(table, rules, store, saved, ticket, trust)
+        table.show()
+    return replay
+
+
+def _refuse_unplayable(game: Game, description: GameDescription, side: int, name: str) -> None:
+    if not game.turn_based:
+        raise InputError(f"{name} is not turn-based; watch it with `kubeleague replay`")
+    for seat in description.seats_of([side]):
+        action = description.kinds[game.seats[seat].kind].action
+        if action.type != "discrete" or action.shape:
+            raise InputError(
+                f"an action of {name} is {action}, but a person can type only one choice"
+            )
+
+
+class _Table(Recording):
+    """Tells the person what happens, and asks for moves."""
+
+    def __init__(self, game: Game, description: GameDescription, side: int) -> None:
+        table = self
+
+        class Person:
+            def __init__(self, seat: str) -> None:
+                self._seat = [known.name for known in game.seats].index(seat)
+
+            def act(self, observation: Any, mask: Array) -> int:
+                return table.ask(self._seat, observation, mask)
+
+        super().__init__(game, {YOU: Person})
+        self._description, self._own_seats = description, description.seats_of([side])
+
+    def step(self, slots: Indices, actions: Sequence[Tree]) -> Events:
+        for seat in self.movers(slots).tolist():
+            if seat not in self._own_seats:
+                own = actions[self.seats[seat].kind]
+                words = self._words(seat, {path: part[seat] for path, part in own.items()})
+                print(f"{self.seats[seat].name} {'moves' if self._hides() else f'plays {words}'}.")
+        return super().step(slots, actions)
+
+    def show(self, seat: int | None = None, observation: Any = None) -> None:
+        """Only what the seat may know. With no seat, the match is over."""
+        picture = self._game.render(0)
+        if seat is not None and self._hides():
+            state = self.openspiel_state(0)
+            recalls = state.get_game().get_type().provides_information_state_string
+            picture = (
+                state.information_state_string(seat) if recalls else state.observation_string(seat)
+            )
+        if isinstance(picture, str) or observation is not None:
+            print(f"\n{picture if isinstance(picture, str) else observation}")
+
+    def ask(self, seat: int, observation: Any, mask: Array) -> int:
+        self.show(seat, observation)
+        start = self._description.kinds[self.seats[seat].kind].action.starts[0]
+        names = {n: self._words(seat, {ROOT: n}) for n in (np.flatnonzero(mask) + start).tolist()}
+        print("  ".join(str(n) if name == str(n) else f"{n}: {name}" for n, name in names.items()))
+        # A number goes before a name that reads like one.
+        choices = {name.lower(): n for n, name in names.items()} | {str(n): n for n in names}
+        while True:
+            try:
+                typed = input(f"Your move as {self.seats[seat].name}: ").strip().lower()
+            except EOFError:
+                raise GaveUpError from None
+            if typed in choices:
+                return choices[typed]
+            if typed in ("q", "quit"):
+                raise GaveUpError
+            print(f"{typed!r} is no legal move. Type one of those above, or q to leave.")
+
+    def _words(self, seat: int, action: dict[str, Any]) -> str:
+        return describe_action(self._game, self._description, seat, action)
+
+    def _hides(self) -> bool:
+        state, hidden = self.openspiel_state(0), pyspiel.GameType.Information.IMPERFECT_INFORMATION
+        return state is not None and state.get_game().get_type().information == hidden

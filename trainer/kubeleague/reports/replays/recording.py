@@ -1,0 +1,93 @@
+"""Plays one match of a league's players, and notes its actions."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from typing import Any
+
+import numpy as np
+
+from kubeleague.errors import InputError
+from kubeleague.evaluation.local_matches import play, rehearse
+from kubeleague.games.interface import Events, Game, Indices, Params, Tree, View
+from kubeleague.games.registry import build_game
+from kubeleague.games.user_code import Trust
+from kubeleague.league.matchmaking.lineups import deal
+from kubeleague.league.tickets import Contender, Ticket
+from kubeleague.players.scripted import Scripts
+from kubeleague.reports.replays.replay import Replay
+from kubeleague.saved.league import SavedLeague
+from kubeleague.spec.sections.game import GameSpec
+from kubeleague.store.reader import StoreReader
+
+
+class Recording(Game):
+    """Stands in front of a game of one slot."""
+
+    def __init__(
+        self, game: Game, more_scripts: Mapping[str, Callable[..., Any]] | None = None
+    ) -> None:
+        self._game, self.seats, self.kinds = game, game.seats, game.kinds
+        self.scripted_players = {**game.scripted_players, **(more_scripts or {})}
+        self.steps: list[dict[str, dict[str, Any]]] = []
+
+    def step(self, slots: Indices, actions: Sequence[Tree]) -> Events:
+        self.steps.append({})
+        for row in self.movers(slots).tolist():
+            own = actions[self.seats[row].kind].items()
+            self.steps[-1][self.seats[row].name] = {path: part[row].tolist() for path, part in own}
+        return self._game.step(slots, actions)
+
+    def reset(self, slots: Indices, seeds: Indices, params: Sequence[Params]) -> None:
+        self._game.reset(slots, seeds, params)
+
+    def movers(self, slots: Indices) -> Indices:
+        return self._game.movers(slots)
+
+    def observe(self, kind: int, rows: Indices) -> View:
+        return self._game.observe(kind, rows)
+
+    def openspiel_state(self, slot: int) -> Any:
+        return self._game.openspiel_state(slot)
+
+
+def one_match(saved: SavedLeague, players: Sequence[Contender], seed: int, greedy: bool) -> Ticket:
+    """The players take the sides in order, as far as their ties allow."""
+    sides, distinct = len(saved.game.sides), list(dict.fromkeys(players))
+    if len(players) > sides:
+        raise InputError(f"{saved.spec.game.name} has only {sides} side{'s' * (sides > 1)}")
+    if len(players) == sides and all(player.can_take(side) for side, player in enumerate(players)):
+        contenders, lineup = tuple(distinct), tuple(player.name for player in players)
+    elif table := deal(distinct, sides, saved.state.listed):
+        contenders, lineup = table.contenders, table.lineups[0]
+    else:
+        names = " and ".join(player.name for player in distinct)
+        raise InputError(f"the sides of {names} do not make up a match")
+    return Ticket("exhibition", contenders, (lineup,), 1, seed, greedy)
+
+
+def record(
+    store: StoreReader, saved: SavedLeague, ticket: Ticket, trust: Trust, folder: str | None = None
+) -> Replay:
+    """`folder` is for the game's own replays. Call it inside a `workspace`."""
+    rehearse(saved, ticket.contenders, trust)
+    with closing(build_game(saved.spec.game, 1, trust, replay_folder=folder)) as game:
+        return play_through(Recording(game), saved.spec.game, store, saved, ticket, trust)
+
+
+def play_through(
+    game: Recording,
+    rules: GameSpec,
+    store: StoreReader,
+    saved: SavedLeague,
+    ticket: Ticket,
+    trust: Trust,
+) -> Replay:
+    scripts = Scripts(game, saved.game, trust, np.random.default_rng(ticket.first_seed))
+    (completed,), sides = play(scripts, rules, 1, [ticket], store.file), saved.game.sides
+    return Replay(
+        game=rules,
+        seed=ticket.first_seed,
+        lineup=dict(zip(sides, ticket.lineups[0], strict=True)),
+        returns=dict(zip(sides, completed.matches.returns[0].tolist(), strict=True)),
+        steps=game.steps,
+    )

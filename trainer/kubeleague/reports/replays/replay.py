@@ -1,0 +1,47 @@
+"""A match as a file."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, ValidationError
+
+from kubeleague.errors import InputError
+from kubeleague.spec.base import Data
+from kubeleague.spec.sections.game import GameSpec
+
+
+class Replay(Data):
+    format: Literal[1] = 1
+    game: GameSpec
+    seed: int = Field(ge=0, lt=2**32)
+
+    lineup: dict[str, str]
+    returns: dict[str, float]
+    """Both by side."""
+
+    steps: list[dict[str, dict[str, Any]]]
+    """Each one's actions, by seat and then by their path in the action space."""
+
+    @property
+    def title(self) -> str:
+        return ", ".join(f"{player} as {side}" for side, player in self.lineup.items())
+
+    @property
+    def outcome(self) -> str:
+        figures = (
+            f"{self.lineup[side]} ({side}) {total:g}" for side, total in self.returns.items()
+        )
+        return f"Returns: {', '.join(figures)}"
+
+
+def read_replay(path: Path) -> Replay:
+    try:
+        return Replay.model_validate_json(path.read_text("utf-8-sig"))
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"cannot read {path}: {error}") from None
+    except ValidationError as error:
+        finding = error.errors()[0]
+        where = ".".join(map(str, finding["loc"]))
+        raise InputError(
+            f"{path} is no replay: {where}{': ' * bool(where)}{finding['msg']}"
+        ) from None

@@ -1,0 +1,89 @@
+"""A sweep's trials, one by one and by setting."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from kubeleague.reports.tables import Cells, cell, interval_cell
+from kubeleague.spec.resources.sweep_results import SweepResult, TrialResult
+
+_MOST_FAILURES = 10
+_QUANTILES = [0.5, 0.25, 0.75, 0, 1]
+
+
+def value_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def scores_by(
+    trials: Sequence[TrialResult], paths: Sequence[str]
+) -> dict[tuple[str, ...], list[float]]:
+    """By the values of these fields."""
+    groups: dict[tuple[str, ...], list[float]] = {}
+    for trial in trials:
+        scores = groups.setdefault(tuple(value_text(trial.settings[path]) for path in paths), [])
+        scores += [] if trial.score is None else [trial.score]
+    return groups
+
+
+def trial_cells(trials: Sequence[TrialResult]) -> Cells:
+    paths, is_rated = _paths(trials), any(trial.rating is not None for trial in trials)
+    rows = [
+        [
+            trial.name,
+            *(value_text(trial.settings[path]) for path in paths),
+            trial.phase,
+            cell(trial.repeat, "d"),
+            cell(trial.steps, ","),
+            cell(trial.score, ".4g"),
+            *[cell(trial.rating, ".0f"), interval_cell(trial.interval, ".0f")] * is_rated,
+        ]
+        for trial in trials
+    ]
+    titles = [
+        "Trial",
+        *paths,
+        "Phase",
+        "Repeat",
+        "Steps",
+        "Score",
+        *["Rating", "95% interval"] * is_rated,
+    ]
+    return Cells(titles, rows, texts=len(paths) + 2)
+
+
+def setting_cells(trials: Sequence[TrialResult]) -> Cells:
+    paths, rows = _paths(trials), []
+    for values, scores in scores_by(trials, paths).items():
+        # The method is that of the report's boxes.
+        figures = np.quantile(scores, _QUANTILES, method="hazen").tolist() if scores else [None] * 5
+        rows.append([*values, str(len(scores)), *(cell(figure, ".4g") for figure in figures)])
+    return Cells(
+        [*paths, "Trials", "Median", "25%", "75%", "Least", "Most"], rows, texts=len(paths)
+    )
+
+
+def conclusion(result: SweepResult) -> str:
+    """Nothing, until a trial has a score."""
+    if (best := result.best) is None:
+        return ""
+    metric = result.objective.metric or ("meanReturn" if best.win_rate is None else "winRate")
+    pick, way = (max, "higher") if result.objective.goal == "maximize" else (min, "lower")
+    words = f"The score is {metric}, and {way} is better."
+    if best.settings and any(trial.repeat for trial in result.trials):
+        groups = scores_by(result.trials, paths := _paths(result.trials))
+        values = pick(filter(groups.get, groups), key=lambda own: float(np.median(groups[own])))
+        setting = ", ".join(f"{path}={value}" for path, value in zip(paths, values, strict=True))
+        words += f" The best median is that of {setting}."
+    return f"{words} The best trial is {best.name}."
+
+
+def failures(result: SweepResult) -> list[str]:
+    failed = [trial for trial in result.trials if trial.message][:_MOST_FAILURES]
+    return [f"{trial.name} has failed: {trial.message}" for trial in failed]
+
+
+def _paths(trials: Sequence[TrialResult]) -> list[str]:
+    return [*trials[0].settings] if trials else []

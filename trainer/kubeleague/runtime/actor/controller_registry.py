@@ -1,0 +1,162 @@
+"""The controllers of the players that an arena's open tickets name."""
+
+import functools
+import itertools
+import json
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from kubeleague.algorithms.cmaes.collector import Brood
+from kubeleague.algorithms.rollout_collector import Trainee
+from kubeleague.league.tickets import Contender, Ticket
+from kubeleague.networks.weights import Networks
+from kubeleague.players.controller import Controller, draw_seed
+from kubeleague.players.network_controller import NetworkController
+from kubeleague.players.scripted import Scripts
+from kubeleague.runtime.actor.action_counts import ActionCounts
+from kubeleague.spec.sections.game import GameSpec
+from kubeleague.spec.sections.scripts import RANDOM
+from kubeleague.spec.wire.summary import Summaries, Summary, add_to
+
+# However large the pool, an actor holds only so many of its players.
+_CACHED_PLAYERS = 16
+
+
+class _Key(NamedTuple):
+    contender: Contender
+    trains: bool
+    ticket: int | None
+    """None for those that PPO's training tickets share."""
+
+
+@dataclass(frozen=True)
+class Post:
+    """A controller at work."""
+
+    controller: Controller
+    kind: int
+    counts: ActionCounts
+
+
+class Roster:
+    """Training tickets share a player's controllers, so that its rows go through together. Any
+    other ticket has its own, since its actions count only once its results do."""
+
+    def __init__(
+        self, scripts: Scripts, spec: GameSpec, slots: int, fetch_weights: Callable[[str], bytes]
+    ) -> None:
+        self.trainees: dict[str, Trainee] = {}
+        self.broods: dict[str, Brood] = {}
+        self.posts: dict[int, Post] = {}
+        self._scripts, self._game = scripts, scripts.description
+        self._rows = slots * len(self._game.seats)
+        self._networks = functools.lru_cache(_CACHED_PLAYERS)(
+            lambda file: Networks.from_bytes(fetch_weights(file), scripts.trust)
+        )
+        self._numbers = itertools.count()
+        self._posts_of: dict[_Key, list[int]] = {}
+        self._training_actions: Summaries = {}
+        scenery = []
+        for index, entry in enumerate(spec.scripted_seats):
+            seats = self._game.scripted_seats(index)
+            scenery += self._appoint(scripts.controllers(entry.scripted, entry.params, seats))
+        self._scenery = self._by_seat(scenery)
+        self.openers: list[int] = []
+        """For each seat, the post that plays its opening moves, if there are any."""
+        if spec.opening_moves:
+            chance = self._appoint(scripts.controllers(RANDOM, {}, self._game.seats_of(None)))
+            by_seat = self._by_seat(chance) | self._scenery
+            self.openers = [by_seat[seat] for seat in sorted(by_seat)]
+
+    def has_live(self, player: str) -> bool:
+        return player in self.trainees or player in self.broods
+
+    def forget_live(self, player: str) -> None:
+        self.trainees.pop(player, None)
+        self.broods.pop(player, None)
+
+    def prefetch(self, ticket: Ticket) -> None:
+        """May be called from another thread, so that play need not wait for the weights."""
+        for contender in ticket.contenders:
+            if contender.weights:
+                self._networks(contender.weights)
+
+    def engage(self, ticket: Ticket) -> list[list[int]]:
+        """For each lineup, the number of each seat's post."""
+        by_player = {}
+        for key in _keys(ticket):
+            if key not in self._posts_of:
+                self._posts_of[key] = self._appoint(self._controllers(key, ticket.greedy))
+            by_player[key.contender.name] = self._by_seat(self._posts_of[key])
+        return [
+            [
+                self._scenery[index]
+                if seat.script is not None or seat.side is None
+                else by_player[lineup[seat.side]][index]
+                for index, seat in enumerate(self._game.seats)
+            ]
+            for lineup in ticket.lineups
+        ]
+
+    def release(self, ticket: Ticket, still_open: Iterable[Ticket]) -> Summaries:
+        """Returns the ticket's own action counts, unless it was for training."""
+        needed = {key for other in still_open for key in _keys(other)}
+        actions = self._training_actions if ticket.purpose == "training" else {}
+        for key in _keys(ticket):
+            if key not in needed:
+                self._count(key, actions)
+                for number in self._posts_of.pop(key):
+                    del self.posts[number]
+        return {} if ticket.purpose == "training" else actions
+
+    def holder_of(self, post: int) -> tuple[int | None, str]:
+        """The ticket that has the post to itself, and the player."""
+        key = next(key for key, numbers in self._posts_of.items() if post in numbers)
+        return key.ticket, key.contender.name
+
+    def take_training_actions(self) -> Summaries:
+        actions, self._training_actions = self._training_actions, {}
+        for key in self._posts_of:
+            if key.ticket is None:
+                self._count(key, actions)
+        return actions
+
+    def _count(self, key: _Key, into: Summaries) -> None:
+        for number in self._posts_of[key]:
+            add_to(into, {key.contender.name: Summary(actions=self.posts[number].counts.take())})
+
+    def _controllers(self, key: _Key, greedy: bool) -> Sequence[Controller]:
+        contender = key.contender
+        if key.trains and key.ticket is not None and contender.name in self.broods:
+            return self.broods[contender.name].controllers(key.ticket)
+        if key.trains:
+            return self.trainees[contender.name].controllers
+        if contender.script:
+            seats = self._game.seats_of(contender.sides)
+            params = json.loads(contender.params)
+            return self._scripts.controllers(contender.script, params, seats, greedy=greedy)
+        if contender.weights:
+            networks = self._networks(contender.weights)
+        else:
+            networks = (self.broods.get(contender.name) or self.trainees[contender.name]).networks
+        return [
+            NetworkController(network, self._rows, draw_seed(self._scripts.random), greedy)
+            for network in networks
+        ]
+
+    def _appoint(self, controllers: Sequence[Controller]) -> list[int]:
+        numbers = []
+        for controller, number in zip(controllers, self._numbers, strict=False):
+            kind = self._game.seats[controller.seats[0]].kind
+            self.posts[number] = Post(controller, kind, ActionCounts(self._game, kind))
+            numbers.append(number)
+        return numbers
+
+    def _by_seat(self, numbers: list[int]) -> dict[int, int]:
+        return {seat: number for number in numbers for seat in self.posts[number].controller.seats}
+
+
+def _keys(ticket: Ticket) -> list[_Key]:
+    owner = None if ticket.purpose == "training" and not ticket.period else ticket.id
+    return [_Key(player, player.name in ticket.trainees, owner) for player in ticket.contenders]

@@ -1,0 +1,294 @@
+"""Plays the matches of tickets side by side, with one forward pass per controller and tick."""
+
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from kubeleague.algorithms.cmaes.collector import CandidateController
+from kubeleague.games.drawn_params import draw_params
+from kubeleague.games.interface import Events, Indices
+from kubeleague.league.cooperation import CooperationEvidence
+from kubeleague.league.results import Matches, merge, tally
+from kubeleague.league.summaries import summarise
+from kubeleague.league.tickets import Ticket
+from kubeleague.players.controller import Controller
+from kubeleague.players.remote import NoAnswerError
+from kubeleague.players.scripted import Scripts
+from kubeleague.runtime.actor.controller_registry import Roster
+from kubeleague.runtime.actor.match_tracker import Scoreboard
+from kubeleague.runtime.actor.openings import SeededOpenings
+from kubeleague.runtime.messages import Completed, Failure, Results
+from kubeleague.runtime.telemetry.activity_timer import Timesheet
+from kubeleague.spec.sections.game import GameSpec
+from kubeleague.spec.wire.summary import Summaries, add_to
+
+_FREE = -1
+
+
+@dataclass
+class _OpenTicket:
+    ticket: Ticket
+    posts: Indices
+    """[lineups, seats]: the number of each seat's post in the roster."""
+
+    begun: int = 0
+    running: int = 0
+    finished: list[Matches] = field(default_factory=list)
+    actions: Summaries = field(default_factory=dict)
+
+
+def _is_limited(ticket: Ticket) -> bool:
+    return ticket.purpose == "training" and not ticket.period
+
+
+class Arena:
+    def __init__(
+        self,
+        scripts: Scripts,
+        spec: GameSpec,
+        slots: int,
+        fetch_weights: Callable[[str], bytes],
+        timesheet: Timesheet | None = None,
+        random_return: float | None = None,
+    ) -> None:
+        """With `random_return`, the results say whether the sides were paid together."""
+        self._random_return = random_return
+        self._book = (timesheet or Timesheet()).book
+        self._game, self._description, self._spec = scripts.game, scripts.description, spec
+        self.roster = Roster(scripts, spec, slots, fetch_weights)
+        self._scoreboard = Scoreboard(self._description, spec, slots)
+        self._openings = SeededOpenings(self._game, self._description, slots)
+        seats = len(self._description.seats)
+        self._actions = [kind.action.zeros(slots * seats) for kind in self._description.kinds]
+
+        self._waiting: deque[Ticket] = deque()
+        self._open: dict[int, _OpenTicket] = {}
+        self._closed: list[_OpenTicket] = []
+        self._ticket_of = np.full(slots, _FREE)
+        self._post_of = np.zeros((slots, seats), np.int64)
+
+        self._voided: dict[int, Failure] = {}
+
+        self.training_limit = slots
+        """The most training matches to play at once. CMA-ES's candidates do not count."""
+
+        self.takes_tickets = True
+        self.unreported_steps = 0
+        self._own_steps: Counter[str] = Counter()
+
+    @property
+    def backlog(self) -> int:
+        """The tickets that have not been begun."""
+        return len(self._waiting)
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether no match is running and none can begin."""
+        tickets = (*self._waiting, *(entry.ticket for entry in self._open.values()))
+        return not any(entry.running for entry in self._open.values()) and not any(
+            self.training_limit or not _is_limited(ticket) for ticket in tickets
+        )
+
+    @property
+    def is_starved(self) -> bool:
+        """Whether slots stand empty for want of a ticket."""
+        unbegun = sum(entry.ticket.count - entry.begun for entry in self._open.values())
+        free = int((self._ticket_of == _FREE).sum())
+        room = min(free, self._training_room) if self.training_limit else free
+        return not self._waiting and room > unbegun
+
+    def holds(self, ticket_id: int) -> bool:
+        return ticket_id in self._open or any(ticket.id == ticket_id for ticket in self._waiting)
+
+    def add(self, ticket: Ticket) -> None:
+        # A ticket that was taken for lost may come back to the actor that still has it.
+        if self.holds(ticket.id) or not self.takes_tickets:
+            return
+        # Someone is waiting for the result of any ticket but a training one.
+        ahead = sum(waiting.purpose != "training" for waiting in self._waiting)
+        self._waiting.insert(len(self._waiting) if ticket.purpose == "training" else ahead, ticket)
+
+    def abandon(self, player: str) -> None:
+        """Drop all matches with this player's live weights, also the unreported ones."""
+        self._waiting = deque(t for t in self._waiting if player not in t.live_players)
+        for entry in list(self._open.values()):
+            if player in entry.ticket.live_players:
+                self._break_off(entry)
+        self._closed = [entry for entry in self._closed if player not in entry.ticket.live_players]
+
+    def wind_down(self) -> None:
+        """Begin no more matches, but those that an open ticket's result needs."""
+        self.takes_tickets = False
+        self._waiting.clear()
+        for entry in list(self._open.values()):
+            if _is_limited(entry.ticket):
+                entry.ticket = replace(entry.ticket, count=entry.begun)
+                if not entry.running:
+                    self._close(entry)
+
+    def tick(self) -> None:
+        """Fill the free slots, and advance every match by one step."""
+        self._begin_matches()
+        self._book("game")
+        slots = np.flatnonzero(self._ticket_of != _FREE)
+        if not len(slots):
+            return
+        movers, steps = self._game.movers(slots), self._scoreboard.steps
+        if failures := self._choose_actions(movers):
+            self._voided |= failures
+            for ticket_id in failures:
+                self._break_off(self._open[ticket_id])
+            if not len(slots := np.flatnonzero(self._ticket_of != _FREE)):
+                return
+        self._openings.replace_actions(movers, self._actions, steps)
+        self._scoreboard.digests.add(movers, self._actions, steps)
+        events = self._game.step(slots, self._actions)
+        self._book("game")
+        events = self._scoreboard.record(slots, events)
+        for entry in self._open.values():
+            if entry.ticket.purpose == "training":
+                self.unreported_steps += entry.running
+                self._own_steps.update(dict.fromkeys(entry.ticket.trainees, entry.running))
+        for trainee in self.roster.trainees.values():
+            trainee.witness(self._game, slots, events, self._scoreboard.shares_rewards)
+        if events.ended.any():
+            self._finish_matches(slots, events)
+        self._book("scoring")
+
+    def collect(self) -> Results:
+        tallies, training, completed = [], self.roster.take_training_actions(), {}
+        cooperation = CooperationEvidence()
+        still_training = [e for e in self._open.values() if e.ticket.purpose == "training"]
+        for entry in (*self._closed, *still_training):
+            if not entry.finished:
+                continue
+            ticket, matches, entry.finished = entry.ticket, Matches.join(entry.finished), []
+            sums = summarise(ticket, matches, self._spec.statistics, self._description.has_winner)
+            if ticket.purpose == "training":
+                tallies += tally(ticket, matches)
+                add_to(training, sums)
+                if self._random_return is not None:
+                    cooperation.add_matches(matches.returns, self._random_return)
+            else:
+                add_to(sums, entry.actions)
+                completed[ticket.id] = Completed(matches, sums)
+        steps, own_steps = self.unreported_steps, dict(self._own_steps)
+        self.unreported_steps, self._own_steps, self._closed = 0, Counter(), []
+        voided, self._voided = self._voided, {}
+        return Results(steps, own_steps, merge(tallies), training, completed, voided, cooperation)
+
+    def _begin_matches(self) -> None:
+        free = np.flatnonzero(self._ticket_of == _FREE)
+        while len(free) and (entry := self._ticket_to_begin()):
+            ticket = entry.ticket
+            slots, free = np.split(free, [self._may_begin(ticket, entry.begun)])
+            numbers = entry.begun + np.arange(len(slots))
+            candidates, turns = np.divmod(numbers, ticket.period or ticket.count)
+            if ticket.opening_moves:  # The lineups of one round share their opening and chance.
+                turns -= turns % len(ticket.lineups)
+            seeds = ticket.first_seed + turns
+            entry.begun += len(slots)
+            entry.running += len(slots)
+            self._ticket_of[slots] = ticket.id
+            self._post_of[slots] = entry.posts[numbers % len(ticket.lineups)]
+            self._scoreboard.begin(slots, numbers, seeds, is_hashed=ticket.purpose != "training")
+            self._openings.begin(slots, seeds, ticket.opening_moves or 0)
+            params = [{**ticket.params} for _ in range(len(slots))]  # A game may change them.
+            if specs := self._spec.drawn_params:
+                params = [{**draw_params(specs, seed), **ticket.params} for seed in seeds.tolist()]
+            self._game.reset(slots, seeds, params)
+            for controller, places, rows in self._rows_with_state(slots):
+                controller.begin(rows, seeds[places])
+                if isinstance(controller, CandidateController):
+                    controller.candidate_of[rows] = candidates[places]
+
+    def _ticket_to_begin(self) -> _OpenTicket | None:
+        for entry in self._open.values():
+            if self._may_begin(entry.ticket, entry.begun):
+                return entry
+        ticket = next((own for own in self._waiting if self._may_begin(own, 0)), None)
+        if ticket is None:
+            return None
+        self._waiting.remove(ticket)
+        self._open[ticket.id] = _OpenTicket(ticket, np.array(self.roster.engage(ticket)))
+        return self._open[ticket.id]
+
+    def _may_begin(self, ticket: Ticket, begun: int) -> int:
+        """How many more of the ticket's matches may begin now, if there are slots for them."""
+        left = ticket.count - begun
+        return min(left, self._training_room) if left and _is_limited(ticket) else left
+
+    @property
+    def _training_room(self) -> int:
+        running = sum(e.running for e in self._open.values() if _is_limited(e.ticket))
+        return max(0, self.training_limit - running)
+
+    def _rows_with_state(self, slots: Indices) -> Iterator[tuple[Controller, Indices, Indices]]:
+        """For each controller with state: the places of its slots among these, and its rows."""
+        for number, post in self.roster.posts.items():
+            if post.controller.has_state:
+                places, seats = np.nonzero(self._post_of[slots] == number)
+                if len(places):
+                    yield post.controller, places, slots[places] * self._post_of.shape[1] + seats
+
+    def _choose_actions(self, movers: Indices) -> dict[int, Failure]:
+        """Returns the tickets that cannot go on."""
+        numbers, failures = self._post_of.ravel()[movers], {}
+        if self.roster.openers:
+            slots, seats = np.divmod(movers, len(self.roster.openers))
+            opening = self._scoreboard.steps[slots] < self._spec.opening_moves
+            numbers = np.where(opening, np.take(self.roster.openers, seats), numbers)
+        for number, post in self.roster.posts.items():
+            if len(rows := movers[numbers == number]):
+                view = self._game.observe(post.kind, rows)
+                self._book("game")
+                try:
+                    actions = post.controller.act(rows, view)
+                except NoAnswerError as error:
+                    ticket_id, player = self.roster.holder_of(number)
+                    assert ticket_id is not None
+                    failures[ticket_id] = Failure(player, str(error))
+                    continue
+                post.counts.add(actions)
+                for path, chosen in actions.items():
+                    self._actions[post.kind][path][rows] = chosen
+                self._book("inference")
+        return failures
+
+    def _finish_matches(self, stepped: Indices, events: Events) -> None:
+        matches, slots = self._scoreboard.matches(stepped, events), stepped[events.ended]
+        tickets = self._ticket_of[slots]
+        self._free(slots)
+        for ticket_id in sorted(set(tickets.tolist())):
+            entry = self._open[ticket_id]
+            entry.finished.append(matches.select(tickets == ticket_id))
+            entry.running -= len(entry.finished[-1])
+            if entry.ticket.period:
+                self._credit_candidates(entry.ticket, entry.finished[-1])
+            if not entry.running and entry.begun == entry.ticket.count:
+                self._close(entry)
+
+    def _credit_candidates(self, ticket: Ticket, matches: Matches) -> None:
+        assert ticket.period is not None
+        (player,) = ticket.trainees
+        held = np.array(ticket.lineups)[matches.numbers % len(ticket.lineups)] == player
+        returns = matches.returns.mean(1, where=held)
+        self.roster.broods[player].credit(ticket.id, matches.numbers // ticket.period, returns)
+
+    def _break_off(self, entry: _OpenTicket) -> None:
+        slots, entry.finished = np.flatnonzero(self._ticket_of == entry.ticket.id), []
+        self._free(slots)
+        for trainee in self.roster.trainees.values():
+            trainee.discard(slots)
+        self._close(entry)
+
+    def _free(self, slots: Indices) -> None:
+        self._ticket_of[slots] = _FREE
+        for controller, _, rows in self._rows_with_state(slots):
+            controller.finish(rows)
+
+    def _close(self, entry: _OpenTicket) -> None:
+        self._closed.append(self._open.pop(entry.ticket.id))
+        entry.actions = self.roster.release(entry.ticket, (e.ticket for e in self._open.values()))

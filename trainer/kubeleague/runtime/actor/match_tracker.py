@@ -1,0 +1,150 @@
+"""Applies the manifest's rules to a game's events, and keeps each running match's figures."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from kubeleague.errors import InputError
+from kubeleague.games.description import GameDescription
+from kubeleague.games.interface import Array, Events, Indices
+from kubeleague.games.mistakes import mistake
+from kubeleague.league.results import Matches, with_ties
+from kubeleague.runtime.actor.digests import MoveDigests
+from kubeleague.spec.sections.game import GameSpec
+
+_ENDLESS_STEPS = 100_000
+# Learners compute in float32. No sum of such numbers or of their squares overflows a double.
+_LARGEST_VALUE = float(np.finfo(np.float32).max)
+
+
+def _nan_as_zero(values: Array) -> Array:
+    """Unlike `np.nan_to_num`, it leaves an infinity as it is."""
+    return np.where(np.isnan(values), 0, values)
+
+
+# How a seat's figure so far and its new value become one. Each passes over NaN.
+_REDUCTIONS: dict[str, Callable[[Array, Array], Array]] = {
+    "sum": lambda old, new: np.where(np.isnan(old), new, old + _nan_as_zero(new)),
+    "last": lambda old, new: np.where(np.isnan(new), old, new),
+    "min": np.fmin,
+    "max": np.fmax,
+}
+
+
+class _InfoFigure:
+    def __init__(self, key: str, reduce: str, shape: tuple[int, int]) -> None:
+        self.key, self._is_mean = key, reduce == "mean"
+        self._reduce = _REDUCTIONS["sum" if self._is_mean else reduce]
+        self._values, self._counts = np.full(shape, np.nan), np.zeros(shape)
+
+    def add(self, slots: Indices, values: Array) -> None:
+        values = np.asarray(values, float)
+        self._values[slots] = self._reduce(self._values[slots], values)
+        self._counts[slots] += ~np.isnan(values)
+
+    def clear(self, slots: Indices) -> None:
+        self._values[slots], self._counts[slots] = np.nan, 0
+
+    def by_seat(self, slots: Indices) -> Array:
+        divisor = np.maximum(self._counts[slots], 1) if self._is_mean else 1
+        return np.asarray(self._values[slots] / divisor)
+
+
+class Scoreboard:
+    def __init__(self, game: GameDescription, spec: GameSpec, slots: int) -> None:
+        self._has_winner, self._max_steps = game.has_winner, spec.max_steps
+        self._members = np.array(
+            [[seat.side == side for side in range(len(game.sides))] for seat in game.seats], float
+        )
+        self._means = self._members / self._members.sum(0)
+        sharing = [index for index, side in enumerate(spec.sides) if side.share_rewards]
+        self.shares_rewards = np.array([seat.side in sharing for seat in game.seats])
+        """By seat."""
+
+        shape = slots, len(game.seats)
+        self._numbers, self.steps = np.zeros(slots, np.int64), np.zeros(slots, np.int64)
+        self._seeds, self._seats = np.zeros(slots, np.int64), game.seats
+        self._returns, self._largest_reward = np.zeros(shape), 0.0
+        self.digests = MoveDigests(game, slots)
+        self._statistics = [_InfoFigure(s.name, s.reduce, shape) for s in spec.statistics]
+        self._outcome = _InfoFigure(key, "last", shape) if (key := spec.outcome_key) else None
+        self._figures = [*self._statistics, *filter(None, [self._outcome])]
+
+    def begin(self, slots: Indices, numbers: Indices, seeds: Indices, *, is_hashed: bool) -> None:
+        self.digests.begin(slots, is_hashed=is_hashed)
+        self._numbers[slots], self.steps[slots], self._returns[slots] = numbers, 0, 0
+        self._seeds[slots] = seeds
+        for figure in self._figures:
+            figure.clear(slots)
+
+    def record(self, slots: Indices, events: Events) -> Events:
+        """Returns the events as the players are to learn from them."""
+        self.steps[slots] += 1
+        largest = float(np.abs(events.rewards).max(initial=self._largest_reward))
+        if not largest <= _LARGEST_VALUE:  # Also true of NaN.
+            self._refuse_unusable(slots, events.rewards, "the reward")
+        self._returns[slots] += events.rewards
+        self._largest_reward = largest
+        for figure in self._figures:
+            if figure.key in events.infos:
+                figure.add(slots, events.infos[figure.key])
+        if self.shares_rewards.any():
+            shared = events.rewards @ self._means @ self._members.T
+            events = replace(events, rewards=np.where(self.shares_rewards, shared, events.rewards))
+        if self._max_steps:
+            cut = ~events.ended & (self.steps[slots] >= self._max_steps)
+            timed_out = cut if events.timed_out is None else cut | events.timed_out
+            events = replace(events, ended=events.ended | cut, timed_out=timed_out)
+        elif self.steps[slots].max() >= _ENDLESS_STEPS:
+            raise InputError(
+                f"spec.game.maxSteps: a match has run for {_ENDLESS_STEPS:,} steps, and a league "
+                "cannot finish before its matches do; set a limit, as high as you like"
+            )
+        return events
+
+    def matches(self, stepped: Indices, events: Events) -> Matches:
+        """Those that these events have ended."""
+        slots = stepped[events.ended]
+        returns = self._returns[slots] @ self._means
+        statistics = np.empty((*returns.shape, len(self._statistics)))
+        for index, figure in enumerate(self._statistics):
+            statistics[..., index] = self._by_side(figure, slots)
+        timed_out = np.zeros(len(stepped), bool) if events.timed_out is None else events.timed_out
+        return Matches(
+            numbers=self._numbers[slots],
+            returns=returns,
+            scores=self._scores(slots, returns),
+            timed_out=timed_out[events.ended],
+            steps=self.steps[slots],
+            statistics=statistics,
+            digests=self.digests.by_slot[slots],
+        )
+
+    def _scores(self, slots: Indices, returns: Array) -> Array:
+        if not self._has_winner:
+            return np.zeros_like(returns)
+        if self._outcome is None:
+            # Sides of different sizes with the same reward for every seat must tie.
+            return with_ties(returns, self._largest_reward)
+        scores = self._by_side(self._outcome, slots)
+        # A side that never reported the key ranks last.
+        lowest = np.nan_to_num(np.fmin.reduce(scores, axis=1, keepdims=True))
+        return with_ties(np.where(np.isnan(scores), lowest - 1, scores))
+
+    def _by_side(self, figure: _InfoFigure, slots: Indices) -> Array:
+        """The mean over the seats that reported it."""
+        values = figure.by_seat(slots)
+        # Not at each step, since a `min` or a `last` may start from an infinity.
+        self._refuse_unusable(slots, _nan_as_zero(values), f"the info {figure.key!r}")
+        with np.errstate(invalid="ignore"):
+            return np.asarray(
+                np.nan_to_num(values) @ self._members / (~np.isnan(values) @ self._members)
+            )
+
+    def _refuse_unusable(self, slots: Indices, values: Array, what: str) -> None:
+        for row, seat in np.argwhere(~(np.abs(values) <= _LARGEST_VALUE)):
+            slot, value = slots[row], values[row, seat]
+            why = "too large" if np.isfinite(value) else "not finite"
+            problem = f"{what} holds {value}, which is {why}"
+            raise mistake(self._seats[seat].name, self.steps[slot], self._seeds[slot], problem)

@@ -1,0 +1,61 @@
+"""What an actor is told, in a league and in a tournament alike."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from kubeleague.games.description import GameDescription
+from kubeleague.games.drawn_params import draw_params
+from kubeleague.games.interface import Game
+from kubeleague.games.user_code import Trust, blaming
+from kubeleague.players.scripted import Scripts
+from kubeleague.spec.base import Data
+from kubeleague.spec.sections.game import GameSpec
+from kubeleague.spec.wire.code import Code
+
+
+class Venue(Data):
+    seed: int
+    game_spec: GameSpec
+    game: GameDescription
+    code: Code
+    trust: Trust
+
+    slots: int
+    """How many matches an actor plays at once."""
+
+    stall_seconds: float
+
+    random_return: float | None = None
+    """The return that random play always got, while it is open whether the sides cooperate."""
+
+    revision: int = 0
+    """Counts the live edits. Actors and learners begin anew when it rises."""
+
+    settings: str = ""
+    """On a cluster: the digest of what the operator sent."""
+
+
+class ScriptUse(NamedTuple):
+    script: str
+    params: dict[str, Any]
+    seats: list[int]
+    path: str
+    """The field to blame."""
+
+
+def check_scripts(game: Game, spec: GameSpec, trust: Trust, uses: Iterable[ScriptUse]) -> None:
+    """These, and those of the scripted seats."""
+    description, first = GameDescription.of(game, spec), np.zeros(1, np.int64)
+    with blaming("spec.game"):
+        game.reset(first, first, [draw_params(spec.drawn_params, seed=0)])
+    scripts = Scripts(game, description, trust, np.random.default_rng(0))
+    for use in (*_of_scripted_seats(spec, description), *uses):
+        scripts.check(*use)
+
+
+def _of_scripted_seats(spec: GameSpec, game: GameDescription) -> Iterator[ScriptUse]:
+    for index, entry in enumerate(spec.scripted_seats):
+        path = f"spec.game.scriptedSeats[{index}].scripted"
+        yield ScriptUse(entry.scripted, entry.params, game.scripted_seats(index), path)

@@ -1,0 +1,131 @@
+"""Keeps track of the actors, and of the tickets whose results must come exactly once."""
+
+import bisect
+import itertools
+import math
+from collections import Counter, deque
+from dataclasses import dataclass, field
+
+from kubeleague.league.tickets import Ticket
+from kubeleague.runtime.messages import Report
+from kubeleague.spec.wire.progress import Activity
+
+# An actor reports several times a second. A slow one that is given up on costs only spare work.
+_SILENCE_THAT_MEANS_LOSS = 20
+# A hang is reported about once a second.
+_SECONDS_BETWEEN_HANG_REPORTS = 5
+# Of all actors together, so that one core keeps up with a thousand.
+_MOST_REPORTS_PER_SECOND = 100
+
+
+def report_pause(actors: int) -> float:
+    """The least seconds between two reports of each of so many actors."""
+    return max(0, actors - 1) / _MOST_REPORTS_PER_SECOND
+
+
+@dataclass
+class _Actor:
+    number: int
+    last_seen: float
+    steps: int = 0
+    held: set[int] = field(default_factory=set)
+
+
+class Desk:
+    def __init__(self) -> None:
+        self._actors: dict[str, _Actor] = {}
+        self._new_numbers = itertools.count()
+        self._numbers: list[int] = []
+        """The present actors' numbers, in the order in which they joined."""
+
+        self._awaited: dict[int, Ticket] = {}
+        self._lost: deque[int] = deque()
+        self._matches = 0
+        self._hang_reported_at = -math.inf
+        self.actor_seconds = Counter[Activity]()
+
+    @property
+    def actor_count(self) -> int:
+        return len(self._actors)
+
+    @property
+    def pause(self) -> float:
+        """The least seconds between an actor's reports."""
+        return report_pause(self.actor_count)
+
+    @property
+    def capacity(self) -> float:
+        """The training matches a second that the actors could play, if they never had to wait."""
+        busy = self.actor_seconds.total() - self.actor_seconds["waiting"]
+        return self.actor_count * self._matches / busy if busy > 0 else 0
+
+    @property
+    def actor_steps(self) -> dict[str, int]:
+        return {name: actor.steps for name, actor in self._actors.items()}
+
+    @property
+    def files(self) -> set[str]:
+        """Of the awaited tickets, which may have to be played again."""
+        players = (player for ticket in self._awaited.values() for player in ticket.contenders)
+        return {player.weights for player in players if player.weights}
+
+    def note_hang(self, now: float) -> None:
+        self._hang_reported_at = now
+
+    def has_actors(self, now: float) -> bool:
+        """A hung one counts, so that it cannot keep `stop.seconds` from passing."""
+        return bool(self._actors) or now - self._hang_reported_at < _SECONDS_BETWEEN_HANG_REPORTS
+
+    def silence(self, now: float) -> float:
+        """The seconds since any actor has reported."""
+        newest = next(reversed(self._actors.values()), None)
+        return now - newest.last_seen if newest else math.inf
+
+    def rank(self, name: str) -> int:
+        """How many of the present actors joined before this one."""
+        return bisect.bisect_left(self._numbers, self._actors[name].number)
+
+    def void_tickets(self) -> None:
+        self._awaited.clear()
+
+    def hear_from(self, report: Report, steps: int, now: float) -> None:
+        name = report.actor
+        self._matches += sum(tally.matches for tally in report.results.tallies)
+        self.actor_seconds.update(report.seconds)
+        if name not in self._actors:
+            self._numbers.append(next(self._new_numbers))
+            self._actors[name] = _Actor(self._numbers[-1], now)
+        # Moved to the end, so that the longest silent is always the first.
+        actor = self._actors[name] = self._actors.pop(name)
+        actor.last_seen = now
+        actor.steps += steps
+        self.dismiss_silent(now)
+
+    def dismiss_silent(self, now: float) -> None:
+        while self._actors:
+            name, actor = next(iter(self._actors.items()))
+            if now - actor.last_seen < _SILENCE_THAT_MEANS_LOSS + 2 * self.pause:
+                return
+            self.dismiss(name)
+
+    def dismiss(self, name: str) -> None:
+        if actor := self._actors.pop(name, None):
+            self._numbers.remove(actor.number)
+            self._lost.extend(sorted(actor.held))
+
+    def lost_ticket(self) -> Ticket | None:
+        while self._lost:
+            if ticket := self._awaited.get(self._lost.popleft()):
+                return ticket
+        return None
+
+    def lend(self, ticket: Ticket, actor: str) -> None:
+        """Training tickets are not tracked: any other will do in place of a lost one."""
+        if ticket.purpose != "training":
+            self._awaited[ticket.id] = ticket
+            self._actors[actor].held.add(ticket.id)
+
+    def redeem(self, ticket_id: int, actor: str) -> Ticket | None:
+        """None if its results have come already."""
+        self._actors[actor].held.discard(ticket_id)
+        return self._awaited.pop(ticket_id, None)

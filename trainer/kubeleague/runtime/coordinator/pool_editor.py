@@ -1,0 +1,93 @@
+"""Changes the pool of a league that is not running."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic import TypeAdapter, ValidationError
+
+from kubeleague.errors import InputError, suggest
+from kubeleague.league.state import FrozenPlayer, Import
+from kubeleague.saved.league import SavedLeague, checked_json, saved_in
+from kubeleague.spec.base import Name
+from kubeleague.spec.sections.players import BEST
+from kubeleague.spec.sections.relations import named_snapshots
+from kubeleague.store.reader import Address, open_backend, writable_address
+from kubeleague.store.record import WriterId
+from kubeleague.store.takeover import refuse_if_in_use
+from kubeleague.store.writer import StoreWriter
+
+
+@dataclass(frozen=True)
+class Newcomer:
+    player: FrozenPlayer
+    source: str
+    weights: bytes | None = None
+
+
+class Curator:
+    """It is the store's writer, and writes nothing until `save`."""
+
+    def __init__(self, store: Address) -> None:
+        identity = WriterId.of_this_process()
+        self._store = StoreWriter(open_backend(writable_address(store)), identity)
+        record = self._store.previous or self._store.present_record()
+        self.saved = saved_in(record, self._store, SavedLeague)
+        try:
+            refuse_if_in_use(record, self._store.backend.address, identity)
+        except InputError:
+            fields = "pool.pinned, pool.retired and players"
+            raise InputError(
+                f"{self.saved.league} is running; edit its manifest's {fields}"
+            ) from None
+        self._newcomers: list[Newcomer] = []
+
+    def pin(self, names: Sequence[str]) -> None:
+        for player in map(self._changeable, names):
+            if player.name in self.saved.spec.pool.retired:
+                raise InputError(f"spec.pool.retired names {player.name}; change the manifest")
+            self.saved.find(player.name)  # Its weights may be gone.
+            player.pinned, player.retired = True, False
+
+    def unpin(self, names: Sequence[str]) -> None:
+        for player in map(self._unnamed, names):
+            player.pinned = False
+
+    def retire(self, names: Sequence[str]) -> None:
+        for player in map(self._unnamed, names):
+            player.pinned, player.retired = False, True
+
+    def add(self, newcomer: Newcomer) -> None:
+        name, state = newcomer.player.name, self.saved.state
+        try:
+            TypeAdapter(Name).validate_python(name)
+        except ValidationError:
+            raise InputError(f"{name!r} is no name: use letters, digits, - and _") from None
+        if name in {BEST, *state.frozen, *state.learning}:
+            raise InputError(f"the name {name} is taken")
+        self._newcomers.append(newcomer)
+
+    def save(self) -> None:
+        state = self.saved.state
+        for newcomer in self._newcomers:
+            player = newcomer.player
+            player.added = True
+            if newcomer.weights:
+                player.weights = self._store.add_weights(newcomer.weights)
+                state.imports[player.name] = Import(source=newcomer.source, weights=player.weights)
+            state.add_frozen(player)
+        self._store.commit(checked_json(self.saved), state.files, closed=True)
+
+    def _changeable(self, name: str) -> FrozenPlayer:
+        frozen = self.saved.state.frozen
+        name = self.saved.find(name).name if name == BEST else name
+        if name not in frozen:
+            raise InputError(f"the pool has no player {name!r}; {suggest(name, frozen)}")
+        if not (frozen[name].origin or frozen[name].added):
+            raise InputError(f"whether {name} is in the pool goes by the manifest's `players`")
+        return frozen[name]
+
+    def _unnamed(self, name: str) -> FrozenPlayer:
+        player, spec = self._changeable(name), self.saved.spec
+        if path := dict(named_snapshots(spec.players, spec.pool)).get(player.name):
+            raise InputError(f"{path} keeps {player.name} in the pool; change the manifest")
+        return player

@@ -1,0 +1,34 @@
+"""Chooses where a learner trains, and moves batches there."""
+
+import torch
+
+from kubeleague.data.samples import Columns
+from kubeleague.errors import InputError
+from kubeleague.networks.distributions import TensorTree
+from kubeleague.spec.sections.placement import LearnersSpec
+
+
+def choose_device(learners: LearnersSpec, *, in_pod: bool) -> torch.device:
+    """`gpus` is a request to the cluster, so a local run goes by the machine instead."""
+    if learners.device == "cuda":
+        demand = "spec.learners.device: cuda asks for a GPU"
+    elif learners.device == "auto" and in_pod and learners.gpus:
+        demand = "spec.learners.gpus: this learner asked for a GPU"
+    else:
+        may_look = learners.device == "auto" and not in_pod
+        return torch.device("cuda" if may_look and torch.cuda.is_available() else "cpu")
+    if not torch.cuda.is_available():
+        cause = "finds none" if torch.version.cuda else "was built without CUDA"
+        raise InputError(
+            f"{demand}, but torch {torch.__version__} {cause}; "
+            "to train without one, set spec.learners.device to cpu"
+        )
+    return torch.device("cuda")
+
+
+def upload(columns: Columns, device: torch.device) -> TensorTree:
+    tensors = {name: torch.from_numpy(values) for name, values in columns.items()}
+    if device.type == "cpu":
+        return tensors
+    # From pinned memory the copies run while the next column is being staged.
+    return {name: t.pin_memory().to(device, non_blocking=True) for name, t in tensors.items()}

@@ -1,0 +1,115 @@
+"""The learners of one process. They take turns on its device, and begin anew after an edit."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from kubeleague.algorithms.cmaes.trainer import CmaesLearner
+from kubeleague.errors import KubeLeagueError
+from kubeleague.runtime.coordinator.coordinator import Coordinator, SupersededError
+from kubeleague.runtime.learner.learner import IDLE_SECONDS, Learner, Workplace
+from kubeleague.runtime.learner.ppo import PpoLearner
+from kubeleague.runtime.messages import PeerLostError, Receipt, Rollout, Scores
+from kubeleague.runtime.telemetry.activity_timer import Timesheet
+
+
+class Faculty:
+    def __init__(
+        self,
+        name: str,
+        coordinator: Coordinator,
+        index: int = 0,
+        count: int | None = 1,
+        *,
+        in_pod: bool = False,
+        waits_for_room: bool = True,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        """The players are dealt in turn to `count` faculties. None means the manifest's pods."""
+        self._coordinator, self._index, self._count = coordinator, index, count
+        self._changed, self._timesheet = threading.Condition(), Timesheet()
+        self._workplace = Workplace(
+            name, coordinator, in_pod, self._changed, waits_for_room, clock, self._timesheet
+        )
+        self._learners: dict[str, Learner] = {}
+        self._revision = -1
+        with suppress(SupersededError):  # An edit came in between, which `work` will see.
+            self._enrol()
+
+    # For actors.
+
+    def greet(self, player: str, incarnation: int) -> tuple[bytes, Receipt]:
+        return self._learner(player).greet(incarnation)
+
+    def submit(
+        self, player: str, incarnation: int, rollouts: list[Rollout], known_update: int
+    ) -> Receipt:
+        learner = self._learner(player)
+        assert isinstance(learner, PpoLearner)
+        return learner.submit(incarnation, rollouts, known_update)
+
+    def trade(self, player: str, incarnation: int, scores: Scores) -> Receipt:
+        learner = self._learner(player)
+        assert isinstance(learner, CmaesLearner)
+        return learner.trade(incarnation, scores)
+
+    # For whoever runs it.
+
+    def run(self, stop: threading.Event) -> None:
+        while not stop.is_set():
+            if not self.work():
+                with self._changed:
+                    self._changed.wait_for(self._has_batch, IDLE_SECONDS)
+                self._timesheet.book("waiting")
+        for learner in self._active():
+            learner.finish()
+
+    def work(self) -> bool:
+        """One update for each learner that has a batch. False if none had."""
+        try:
+            if not self._active() and self._coordinator.revision() != self._revision:
+                self._enrol()
+            self._timesheet.skip()
+            worked = [self._work_as(learner) for learner in self._active()]
+        except SupersededError:
+            if self._coordinator.revision() == self._revision:
+                raise
+            for learner in self._active():  # An edit has given up waiting for them.
+                learner.abandon()
+            return False
+        return any(worked)
+
+    def _enrol(self) -> None:
+        setup = self._coordinator.setup()
+        self._revision, self._learners = setup.revision, {}
+        count = self._count or setup.spec.learner_pods
+        for player in (
+            setup.spec.learning_players[self._index :: count] if self._index < count else []
+        ):
+            kind = CmaesLearner if player.cmaes else PpoLearner
+            self._learners[player.name] = kind(player.name, setup, self._workplace)
+
+    def _work_as(self, learner: Learner) -> bool:
+        try:
+            return learner.work()
+        except SupersededError:
+            raise
+        except Exception:
+            # This process is about to end, and the others have done nothing wrong.
+            learner.abandon()
+            for other in self._active():
+                with suppress(KubeLeagueError):
+                    other.finish()
+            raise
+
+    def _learner(self, player: str) -> Learner:
+        if learner := self._learners.get(player):
+            return learner
+        raise PeerLostError(f"{self._workplace.name} does not train {player}")
+
+    def _active(self) -> list[Learner]:
+        return [learner for learner in self._learners.values() if not learner.finished]
+
+    def _has_batch(self) -> bool:
+        return any(learner.has_batch() for learner in self._learners.values())

@@ -1,0 +1,96 @@
+"""Runs a league or a tournament in processes on this machine, and replaces those that die."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from kubeleague.runtime.hosting.heartbeat import Vigil
+from kubeleague.runtime.hosting.quiet_ray import local_ray
+from kubeleague.runtime.local.backoff import Losses
+from kubeleague.runtime.local.cores import CoreSplit, SpareActors, split_this_machine
+from kubeleague.runtime.messages import PeerLostError
+from kubeleague.runtime.worker_group import CLOSING, Dispatcher
+from kubeleague.spec.sections.placement import RunSpec
+from kubeleague.spec.wire.code import Code
+from kubeleague.store.retry import warn_of
+
+if TYPE_CHECKING:
+    from kubeleague.runtime.hosting.ray_hosts import Job
+
+_STOP_SECONDS = 5
+
+_log = logging.getLogger(__name__)
+
+
+class RayCrew:
+    def __init__(
+        self,
+        split: CoreSplit,
+        backoff_limit: int,
+        code: Code,
+        make_coordinator: Callable[[], Dispatcher],
+    ) -> None:
+        from kubeleague.runtime.hosting import ray_hosts  # Ray must be imported after `local_ray`.
+
+        self._hosts = ray_hosts
+        self._split, self._losses = split, Losses(backoff_limit)
+        self._hired, self._spares = 0, SpareActors(split)
+        self.coordinator = ray_hosts.start_coordinator(
+            make_coordinator, code, Vigil(warn_of), str(Path.cwd())
+        )
+        self._workers: list[ray_hosts.Worker] = []
+        for index in range(split.learners):
+            self._hire(ray_hosts.Job("learner", index, split.learners))
+        for index in range(split.actors):
+            self._hire(ray_hosts.Job("actor", index, split.learners))
+
+    def work_for(self, seconds: float, stop: threading.Event) -> None:
+        """The coordinator is told of `stop`, and then has hung workers ended."""
+        time.sleep(seconds)
+        for worker in list(self._workers):
+            try:
+                worker.has_ended()
+            except Exception as error:
+                self._workers.remove(worker)
+                progress = self.coordinator.progress()
+                self.coordinator.dismiss(worker.name)
+                if not isinstance(error, PeerLostError):
+                    raise
+                if stop.is_set() or progress.stage in CLOSING:
+                    _log.warning("A worker is given up. %s", error)
+                    continue
+                if not self._losses.allow_another(progress.updates):
+                    raise
+                _log.warning("A worker is replaced. %s", error)
+                self._hire(worker.job)
+        for index in self._spares.call_up(self.coordinator.progress, time.monotonic()):
+            self._hire(self._hosts.Job("actor", index, self._split.learners))
+
+    def stop(self) -> None:
+        """Give the actors time to close their games."""
+        for worker in self._workers:
+            worker.stop()
+        deadline = time.monotonic() + _STOP_SECONDS
+        for worker in self._workers:
+            with suppress(PeerLostError):  # Everything is saved by now.
+                worker.has_ended(max(0, deadline - time.monotonic()))
+
+    def _hire(self, job: "Job") -> None:
+        self._hired += 1
+        threads = self._split.learner_threads if job.role == "learner" else 1
+        self._workers.append(self._hosts.Worker(f"{job.role}-{self._hired}", job, threads))
+
+
+@contextmanager
+def ray_crew(
+    spec: RunSpec, code: Code, make_coordinator: Callable[[], Dispatcher]
+) -> Iterator[RayCrew]:
+    split = split_this_machine(spec)
+    with local_ray(workers=1 + split.learners + split.actors):
+        crew = RayCrew(split, spec.backoff_limit, code, make_coordinator)
+        yield crew
+        crew.stop()

@@ -1,0 +1,74 @@
+"""Starts Ray's head and the coordinator of either kind in a pod."""
+
+from collections.abc import Callable
+from functools import partial
+
+from kubeleague.runtime.coordinator.coordinator import Coordinator
+from kubeleague.runtime.hosting import quiet_ray
+from kubeleague.runtime.hosting.heartbeat import Vigil
+from kubeleague.runtime.hosting.ray_hosts import start_coordinator
+from kubeleague.runtime.pod.live_edits import Editor, code_in_pod
+from kubeleague.runtime.tournament.config import TournamentSetup
+from kubeleague.runtime.tournament.coordinator import TournamentCoordinator
+from kubeleague.runtime.tournament.saved import stored_game
+from kubeleague.runtime.worker_group import Dispatcher
+from kubeleague.runtime.workspace import workspace
+from kubeleague.saved.league import game_in
+from kubeleague.spec.loading.validation import validate
+from kubeleague.spec.resources.tournament import TournamentSpec
+from kubeleague.spec.sections.game import GameSpec
+from kubeleague.spec.wire.pods import PodSettings, TrainingSettings
+from kubeleague.spec.wire.progress import Refusal
+from kubeleague.store.reader import StoreReader, open_backend
+from kubeleague.store.record import WriterId
+from kubeleague.store.retry import Patient
+
+TakeUp = Callable[[TrainingSettings], Refusal | None]
+
+
+def preside(
+    pod: PodSettings, first: TrainingSettings, address: str, vigil: Vigil
+) -> tuple[Dispatcher, TakeUp]:
+    """The coordinator, and what is to be offered the newest settings again and again."""
+    assert pod.store is not None
+    start_head = partial(quiet_ray.start_pod_head, address, pod.cpus, pod.object_store_bytes)
+    # The operator runs one coordinator at a time, so another writer of this owner is a stale one.
+    store, expected = (pod.store, writer_id(pod), True), pod.expected_store
+    if pod.kind == "Tournament":
+        setup = _tournament_setup(pod.league, first, pod.store)
+        start_head()
+        # Each edit of a Tournament starts a new epoch.
+        build = partial(TournamentCoordinator, setup, *store, expected_store=expected)
+        return start_coordinator(build, setup.code, vigil), lambda _: None
+
+    editor = Editor(pod.league, first, _stored_league_game(pod.store))
+    start_head()
+    league = partial(Coordinator, editor.first_setup, *store, expected_store=expected)
+    coordinator = start_coordinator(league, code_in_pod(first), vigil)
+
+    def take_up(settings: TrainingSettings) -> Refusal | None:
+        editor.offer(settings, coordinator)
+        return editor.refusal
+
+    return coordinator, take_up
+
+
+def writer_id(pod: PodSettings) -> WriterId:
+    def resource_in(namespace: str) -> str:
+        return f"{pod.kind} {namespace}/{pod.league}"
+
+    takes_from = resource_in(pod.take_store_from) if pod.take_store_from else None
+    return WriterId.of_this_process(resource_in(pod.namespace), pod.uid, takes_from)
+
+
+def _stored_league_game(address: str) -> GameSpec | None:
+    store = StoreReader(Patient(open_backend(address)))
+    return game_in(store.newest_record(), store)
+
+
+def _tournament_setup(name: str, settings: TrainingSettings, store: str) -> TournamentSetup:
+    spec = validate(TournamentSpec, settings.spec, ["spec"])
+    stored = stored_game(StoreReader(Patient(open_backend(store))))
+    with workspace(code := code_in_pod(settings)):
+        setup = TournamentSetup.of(name, spec, code, stored)
+    return setup.model_copy(update={"settings": settings.digest})

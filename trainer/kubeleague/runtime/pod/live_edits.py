@@ -1,0 +1,68 @@
+"""Turns the settings that the operator sends into a setup, and later ones into live edits."""
+
+import math
+import time
+from collections.abc import Callable
+
+from kubeleague.errors import KubeLeagueError
+from kubeleague.games.user_code import blaming
+from kubeleague.runtime.coordinator.coordinator import Coordinator
+from kubeleague.runtime.league_config import Setup
+from kubeleague.runtime.messages import PeerLostError
+from kubeleague.runtime.workspace import workspace
+from kubeleague.spec.loading.validation import validate
+from kubeleague.spec.redaction import without_secrets
+from kubeleague.spec.resources.league import LeagueSpec
+from kubeleague.spec.sections.game import GameSpec
+from kubeleague.spec.wire.code import Code
+from kubeleague.spec.wire.pods import TrainingSettings
+from kubeleague.spec.wire.progress import Refusal
+
+# The cause of a refusal may pass, as when a bucket to import from was away.
+_RETRY_SECONDS = 60
+
+
+def code_in_pod(settings: TrainingSettings) -> Code:
+    """An image may bring modules in its working folder."""
+    return settings.code.model_copy(update={"folders": Code.here().folders})
+
+
+class Editor:
+    def __init__(
+        self,
+        league: str,
+        first: TrainingSettings,
+        stored: GameSpec | None = None,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        """`stored` is the game of a league that resumes."""
+        self._league, self._clock = league, clock
+        self._code = code_in_pod(first)
+        self.first_setup = self._setup_for(first, stored)
+        self.refusal: Refusal | None = None
+        self._accepted, self._retry_at = first.digest, -math.inf
+
+    def offer(self, settings: TrainingSettings, coordinator: Coordinator) -> None:
+        """The same settings may be offered again and again."""
+        was_refused = self.refusal is not None and self.refusal.settings == settings.digest
+        if was_refused and self._clock() < self._retry_at:
+            return
+        self.refusal = None
+        if settings.digest == self._accepted:
+            return
+        try:
+            with blaming("spec.game"):
+                setup = self._setup_for(settings, coordinator.setup().game_spec)
+            coordinator.edit(setup)
+            self._accepted = settings.digest
+        except PeerLostError:
+            raise
+        except KubeLeagueError as error:
+            self.refusal = Refusal(settings=settings.digest, message=without_secrets(str(error)))
+            self._retry_at = self._clock() + _RETRY_SECONDS
+
+    def _setup_for(self, settings: TrainingSettings, stored: GameSpec | None) -> Setup:
+        with workspace(self._code):
+            spec = validate(LeagueSpec, settings.spec, ["spec"])
+            setup = Setup.of(self._league, spec, self._code, stored=stored)
+        return setup.model_copy(update={"settings": settings.digest})

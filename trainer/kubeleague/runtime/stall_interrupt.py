@@ -1,0 +1,113 @@
+"""Ends a hang in the main thread, where there is no other process to replace the worker."""
+
+import faulthandler
+import logging
+import math
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+from kubeleague.runtime.stalls import POLL_SECONDS, HangError, Stall, StallWatch
+from kubeleague.spec.sections.placement import STALL_SECONDS
+
+_log = logging.getLogger(__name__)
+
+_STDERR = 2
+# The process is ended only if an exception has not ended the hang so many seconds after it was due.
+_GRACE_SECONDS = 5
+# Loading a large library also keeps other threads from running.
+_LEAST_SECONDS_TO_EXIT = 15
+
+
+@contextmanager
+def raising_on_stall(
+    is_urgent: Callable[[Stall], bool] = lambda _: False,
+    time_left: Callable[[], float] = lambda: math.inf,
+) -> Iterator[None]:
+    """A stall in the main thread becomes a `HangError` there: at its limit, or once it is urgent.
+
+    Compiled code may let no exception through. The process then prints its stack and exits, at the
+    limit or when no time is left.
+    """
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    watchdog = _Watchdog(is_urgent, time_left)
+    handlers = {
+        signal.SIGUSR1: watchdog.give_up,
+        signal.SIGTSTP: watchdog.suspend,
+        signal.SIGCONT: watchdog.resume,
+    }
+    StallWatch.latest = None
+    with ExitStack() as stack:
+        for number, handler in handlers.items():
+            stack.callback(signal.signal, number, signal.signal(number, handler))
+        watchdog.start()
+        stack.callback(watchdog.stop)
+        yield
+
+
+class _Watchdog(threading.Thread):
+    def __init__(self, is_urgent: Callable[[Stall], bool], time_left: Callable[[], float]) -> None:
+        super().__init__(daemon=True)
+        self._is_urgent, self._time_left = is_urgent, time_left
+        self._main_thread, self._process = threading.get_ident(), os.getpid()
+        self._ended, self._timer_lock = threading.Event(), threading.Lock()
+        self._due: tuple[Stall, float | None] | None = None
+        """The stall that is to be ended, and when it began."""
+
+    def run(self) -> None:
+        was_stalled = False
+        self._exit_after(STALL_SECONDS)
+        while not self._ended.wait(POLL_SECONDS):
+            if not (watch := StallWatch.latest):
+                self._exit_after(STALL_SECONDS)
+                continue
+            since, stall, is_timer_set = watch.since, watch.look(), self._due is not None
+            if stall and not was_stalled:
+                _log.warning(stall.notice)
+            # Only at the second look, so that `resume` has run after a Ctrl-Z.
+            is_due = stall and (self._is_urgent(stall) or stall.is_over_limit) and was_stalled
+            self._due = (stall, since) if stall and is_due else None
+            was_stalled = stall is not None
+            if self._due is None:
+                allowed = min(watch.seconds, max(watch.patience, self._time_left()))
+                self._exit_after(max(allowed + _GRACE_SECONDS, _LEAST_SECONDS_TO_EXIT))
+                continue
+            if not is_timer_set:
+                self._exit_after(_GRACE_SECONDS)
+            # Unlike an exception that is set on a thread, a signal also ends a blocked call.
+            signal.pthread_kill(self._main_thread, signal.SIGUSR1)
+
+    def stop(self) -> None:
+        self._ended.set()
+        self.join()
+        faulthandler.cancel_dump_traceback_later()
+
+    def give_up(self, *_: object) -> None:
+        """The call may have returned since the signal was sent."""
+        due, watch = self._due, StallWatch.latest
+        if due and watch and watch.since is not None and watch.since == due[1]:
+            raise HangError(due[0])
+
+    def suspend(self, *_: object) -> None:
+        """Ctrl-Z. The timer would run on while the process is stopped."""
+        if os.getpid() != self._process:  # A game's fork has this handler, but not the timer.
+            os.kill(os.getpid(), signal.SIGSTOP)
+            return
+        with self._timer_lock:
+            faulthandler.cancel_dump_traceback_later()
+            os.kill(os.getpid(), signal.SIGSTOP)
+
+    def resume(self, *_: object) -> None:
+        if watch := StallWatch.latest:
+            watch.forgive()
+
+    def _exit_after(self, seconds: float) -> None:
+        """This timer fires even while compiled code holds the interpreter's lock."""
+        if "pydevd" not in sys.modules:  # That debugger stops this thread too.
+            with self._timer_lock:
+                faulthandler.dump_traceback_later(seconds, file=_STDERR, exit=True)

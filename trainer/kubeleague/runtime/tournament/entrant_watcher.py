@@ -1,0 +1,49 @@
+"""Watches entrants for new players on a thread of its own, so that a slow store holds nobody up."""
+
+import itertools
+import queue
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+
+from kubeleague.runtime.tournament.sources import Arrival, Source
+from kubeleague.spec.wire.progress import Notice
+
+POLL_SECONDS = 3.0
+_MOST_WAITING = 16
+_MOST_NOTICES = 10
+
+
+class Lookout:
+    def __init__(self, sources: Sequence[Source], known: Iterable[str]) -> None:
+        self._sources, self._known = sources, set(known)
+        self._waiting: queue.Queue[Arrival] = queue.Queue(_MOST_WAITING)
+        self._stop = threading.Event()
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    @property
+    def expects_more(self) -> bool:
+        return any(source.may_grow for source in self._sources) or not self._waiting.empty()
+
+    def arrivals(self) -> Iterator[Arrival]:
+        for _ in range(self._waiting.qsize()):
+            yield self._waiting.get()
+
+    def notices(self) -> Iterator[Notice]:
+        problems = (problem for source in self._sources for problem in source.problems.items())
+        for name, problem in itertools.islice(problems, _MOST_NOTICES):
+            yield Notice(player=name, cause="source", message=f"{name} {problem}")
+
+    def close(self) -> None:
+        self._stop.set()
+
+    def _watch(self) -> None:
+        while (growing := [s for s in self._sources if s.may_grow]) and not self._stop.wait(
+            POLL_SECONDS
+        ):
+            for source in growing:
+                try:
+                    for arrival in source.arrivals(self._known):
+                        self._known.add(arrival.entry.name)
+                        self._waiting.put(arrival)
+                except Exception as error:  # Were this thread to end, nobody would learn why.
+                    source.problems = {source.entrant.name: f"cannot be read: {error}"}

@@ -1,0 +1,1 @@
+"""What leagues and sweeps write to a store, and the upgrades from earlier formats."""

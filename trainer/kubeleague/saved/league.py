@@ -1,0 +1,196 @@
+"""A league as its store keeps it."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, Literal, TypeVar
+
+from pydantic import Field, ValidationError
+from pydantic_core import from_json
+
+from kubeleague.errors import InputError, KubeLeagueError
+from kubeleague.games.description import GameDescription
+from kubeleague.league.history import Happenings
+from kubeleague.league.ratings.standings import standings
+from kubeleague.league.rules import Rules
+from kubeleague.league.state import LeagueState
+from kubeleague.league.tickets import Contender
+from kubeleague.league.training_periods import TrainingPeriod
+from kubeleague.league.warnings import warnings
+from kubeleague.saved.upgrade import upgraded_content, upgraded_segment
+from kubeleague.spec.base import Data
+from kubeleague.spec.resources.league import LeagueSpec
+from kubeleague.spec.sections.game import GameSpec
+from kubeleague.spec.sections.players import BEST
+from kubeleague.spec.sections.scripts import is_script, suggest_script
+from kubeleague.spec.wire.progress import LearnerProgress, Standing
+from kubeleague.store.reader import Address, StoreReader, open_backend, record_name
+from kubeleague.store.record import FORMAT, Record
+
+SavedT = TypeVar("SavedT", bound=Data)
+
+
+class Segment(Happenings):
+    """A file of history. Each names the one before."""
+
+    format: int = FORMAT
+    previous: str | None
+    time: float
+    steps: int
+    leaderboard: list[Standing]
+    learners: list[LearnerProgress]
+
+
+class SavedLeague(Data):
+    """The content of a record."""
+
+    kind: Literal["League"] = "League"
+    league: str
+    spec: LeagueSpec
+    """What the league goes on under. `training` says which settings have trained it."""
+
+    game: GameDescription
+    state: LeagueState
+
+    shapes: dict[str, dict[str, Any]]
+    """The fields that the weights depend on, of every player with weights that has been listed."""
+
+    training: list[TrainingPeriod] = Field(default_factory=list)
+
+    history: str | None = None
+    """The newest file of history."""
+
+    history_seconds: float = 0
+    """The league's `seconds` when that file was written."""
+
+    open_segment: Segment | None = None
+    """What has happened since, in a league that is too old to write a file at every save."""
+
+    @property
+    def rules(self) -> Rules:
+        return Rules(self.game.sides, self.game.has_winner, discrete=self.game.is_discrete)
+
+    @property
+    def first_learner(self) -> str:
+        return self.spec.learning_players[0].name
+
+    def weights_of(self, player: str | None) -> str:
+        """The file, by default of the first learning player."""
+        found = self.find(player or self.first_learner)
+        if found.weights is None:
+            raise InputError(f"{found.name} is scripted, so it has no weights")
+        return found.weights
+
+    def files_by_player(self, asked_for: Collection[str]) -> dict[str, str]:
+        """The frozen players' weights, and those of `best` and the learners if asked for."""
+        files = {name: p.weights for name, p in self.state.frozen.items() if p.weights}
+        others = sorted({BEST, *self.state.learning}.intersection(asked_for))
+        return files | {name: self.weights_of(name) for name in others}
+
+    def standings(self) -> list[Standing]:
+        return standings(self.state, self.rules)
+
+    @property
+    def best(self) -> str | None:
+        player = self.state.best(self.game.has_winner)
+        return player.name if player else None
+
+    def warnings(self) -> list[str]:
+        return [notice.message for notice in warnings(self.spec, self.state, self.rules)]
+
+    def find(self, name: str) -> Contender:
+        """`main` is its newest weights, `best` the strongest, and a script needs no entry."""
+        state = self.state
+        if name == BEST:
+            if (best := state.best(self.game.has_winner)) is None:
+                raise InputError(f"{self.league} has no rated snapshot yet, so there is no {BEST}")
+            return best.contender
+        if frozen := state.frozen.get(name):
+            if not (frozen.script or frozen.weights):
+                raise InputError(f"{name} was retired, and pool.retainWeights is false")
+            return frozen.contender
+        if learner := state.learning.get(name):
+            if learner.checkpoint is None:
+                raise InputError(f"{name} has no saved weights yet")
+            return Contender(name, weights=learner.checkpoint.weights, sides=learner.sides)
+        origin, _, suffix = name.partition("@")
+        if suffix == BEST and (learner := state.learning.get(origin)):
+            if not (learner.checkpoint and learner.checkpoint.best):
+                raise InputError(
+                    f"{origin} has no best candidate; only CMA-ES has, after a generation"
+                )
+            return Contender(name, weights=learner.checkpoint.best, sides=learner.sides)
+        if is_script(name) or name in self.game.scripted_players:
+            return Contender(name, script=name)
+        hint = suggest_script(
+            name, [BEST, *state.learning, *state.frozen, *self.game.scripted_players]
+        )
+        raise InputError(f"{self.league} has no player {name!r}; {hint}")
+
+
+def saved_in(record: Record, store: StoreReader, model: type[SavedT]) -> SavedT:
+    wanted = model.model_fields["kind"].default
+    with _reading(store, record_name(record.number)):
+        if (kind := record.content["kind"]) != wanted:
+            raise InputError(f"the store {store.backend.address} is a {kind}'s, not a {wanted}'s")
+        return model.model_validate(upgraded_content(record))
+
+
+def segment_in(store: StoreReader, name: str, data: bytes) -> Segment:
+    with _reading(store, name):
+        return Segment.model_validate(upgraded_segment(from_json(data)))
+
+
+@contextmanager
+def _reading(store: StoreReader, name: str) -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        if unknown := [own["loc"] for own in error.errors() if own["type"] == "extra_forbidden"]:
+            # Its hash is right, so this is no damage.
+            problem = f"has the field {'.'.join(map(str, unknown[0]))}, which this release lacks"
+            raise InputError(
+                f"the store {store.backend.address} {problem}; upgrade KubeLeague"
+            ) from None
+        raise store.damaged(name, _first_problem(error)) from None
+    except KeyError as error:
+        raise store.damaged(name, f"it lacks the field {error}") from None
+
+
+def checked_json(saved: Data) -> Any:
+    """What to write to a store. It is read back first, so nothing is saved that readers refuse."""
+    fields = from_json(saved.model_dump_json())
+    try:
+        type(saved).model_validate(fields)
+    except ValidationError as error:
+        raise KubeLeagueError(
+            f"the store keeps its last save, since this one could not be read: "
+            f"{_first_problem(error)}; look for a number that is not finite"
+        ) from None
+    return fields
+
+
+def _first_problem(error: ValidationError) -> str:
+    first = error.errors()[0]
+    return f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+
+
+def open_league(
+    address: Address, keys: Mapping[str, str] | None = None
+) -> tuple[StoreReader, SavedLeague]:
+    store = StoreReader(open_backend(address, keys))
+    return store, saved_in(store.present_record(), store, SavedLeague)
+
+
+def game_in(record: Record | None, store: StoreReader) -> GameSpec | None:
+    """The game of the league in this record, with the sides that were chosen for it."""
+    return saved_in(record, store, SavedLeague).spec.game if record else None
+
+
+def read_history(
+    store: StoreReader, saved: SavedLeague, until: str | None = None
+) -> Iterator[Segment]:
+    """From the newest back to the file after `until`."""
+    if saved.open_segment:
+        yield saved.open_segment
+    for name, data in store.history(saved.history, until):
+        yield segment_in(store, name, data)

@@ -1,0 +1,168 @@
+"""The HTTP service."""
+
+import asyncio
+import hmac
+import socket
+import threading
+import time
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from http import HTTPStatus
+from importlib.metadata import version
+from typing import Any
+
+import uvicorn
+from fastapi import Depends, FastAPI, Request, Response
+from fastapi.responses import JSONResponse, PlainTextResponse
+from fastapi.security import HTTPBearer
+from prometheus_client import (
+    CONTENT_TYPE_LATEST,
+    generate_latest,
+)
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+
+from kubeleague.errors import InputError
+from kubeleague.games.spaces import Space
+from kubeleague.players.http_api import ACT_PATH, Requests, Results
+from kubeleague.serving.admission import MOST_BODY_BYTES, Admission
+from kubeleague.serving.body import NO_JSON
+from kubeleague.serving.metrics import ServingMetrics
+from kubeleague.serving.player import ServedPlayer
+from kubeleague.spec.base import Data
+from kubeleague.spec.wire.pods import LIVE_PATH, READY_PATH
+
+# Each holds a parsed request or a batch. More would only wait for the interpreter's lock.
+_THREADS = 4
+_PLAYER_PATH = "/player"
+_BEARER = HTTPBearer(auto_error=False)
+
+GoOn = Callable[[Request], Awaitable[Response]]
+
+
+class NetworkInfo(Data):
+    seats: list[str]
+    observation: Space
+    action: Space
+    state_size: int
+
+
+class PlayerInfo(Data):
+    league: str
+    player: str
+    weights: str
+    networks: list[NetworkInfo]
+
+
+def build_app(player: ServedPlayer, token: str | None) -> FastAPI:
+    app = FastAPI(title="KubeLeague policy", version=version("kubeleague"), redoc_url=None)
+    metrics, admission, threads = ServingMetrics(player), Admission(), ThreadPoolExecutor(_THREADS)
+    app.add_middleware(RequestBodyLimitMiddleware, MOST_BODY_BYTES)
+
+    @app.middleware("http")
+    async def require_token(request: Request, go_on: GoOn) -> Response:
+        """Before a call can take room from others."""
+        if token and request.scope["path"] in (ACT_PATH, _PLAYER_PATH):
+            given = await _BEARER(request)
+            if not (given and hmac.compare_digest(given.credentials.encode(), token.encode())):
+                problem = {"detail": "the bearer token is needed"}
+                return JSONResponse(
+                    problem, HTTPStatus.UNAUTHORIZED, {"WWW-Authenticate": "Bearer"}
+                )
+        return await go_on(request)
+
+    @app.post(
+        ACT_PATH,
+        dependencies=[Depends(_BEARER)],
+        response_model=Results,
+        openapi_extra=_body_docs(),
+    )
+    async def act(request: Request) -> Response:
+        """Choose an action for each request."""
+        # A web page may send other types to any address, without asking first.
+        media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+        if not media_type.endswith(("/json", "+json")):
+            raise InputError(NO_JSON)
+        async with admission.body_of(request) as body:
+            answer, actions = await asyncio.wrap_future(threads.submit(_answer, player, body))
+        if isinstance(answer, str):
+            raise InputError(answer)
+        metrics.actions.inc(actions)
+        return Response(answer, media_type="application/json")
+
+    @app.get(_PLAYER_PATH, dependencies=[Depends(_BEARER)])
+    def describe() -> PlayerInfo:
+        """Who is served, and its spaces."""
+        served = player.version
+        networks = [
+            NetworkInfo(
+                seats=[
+                    served.networks.blueprint.seat_names[seat] for seat in network.blueprint.seats
+                ],
+                observation=network.blueprint.observation,
+                action=network.blueprint.action,
+                state_size=network.state_width,
+            )
+            for network in served.networks
+        ]
+        return PlayerInfo(
+            league=served.league, player=served.player, weights=served.file, networks=networks
+        )
+
+    @app.get(LIVE_PATH, response_class=PlainTextResponse)
+    @app.get(READY_PATH, response_class=PlainTextResponse)
+    async def probe() -> str:
+        """The port opens only once there are weights."""
+        return "ok"
+
+    @app.get("/metrics", response_class=PlainTextResponse)
+    async def scrape() -> Response:
+        return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
+
+    @app.middleware("http")
+    async def count(request: Request, go_on: GoOn) -> Response:
+        began, response = time.monotonic(), await go_on(request)
+        if request.url.path == ACT_PATH:
+            metrics.calls.labels(response.status_code).inc()
+            metrics.seconds.observe(time.monotonic() - began)
+        return response
+
+    app.add_exception_handler(InputError, _refuse)
+    return app
+
+
+def _answer(player: ServedPlayer, body: bytearray) -> tuple[bytes | str, int]:
+    """A refusal comes as text: its traceback would hold the body until the collector runs."""
+    try:
+        return player.answer(body)
+    except InputError as error:
+        return str(error), 0
+    finally:
+        body.clear()
+
+
+def _body_docs() -> dict[str, Any]:
+    """The route reads its body itself, so FastAPI cannot tell the schema."""
+    schema = Requests.model_json_schema()
+    schema["properties"]["requests"]["items"] = schema.pop("$defs")["Request"]
+    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
+
+
+def _refuse(request: Request, error: Exception) -> Response:
+    safe = str(error)[:1000].encode(errors="replace").decode()
+    return JSONResponse({"detail": safe}, HTTPStatus.UNPROCESSABLE_ENTITY)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise InputError(f"cannot listen on {host}:{port}: {error.strerror}") from None
+
+
+def serve(player: ServedPlayer, listener: socket.socket, token: str | None, follow: bool) -> None:
+    """Until Ctrl-C or SIGTERM."""
+    if follow:
+        threading.Thread(target=player.follow, daemon=True).start()
+    config = uvicorn.Config(build_app(player, token), log_level="warning", timeout_keep_alive=120)
+    uvicorn.Server(config).run([listener])

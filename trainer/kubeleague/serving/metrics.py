@@ -1,0 +1,30 @@
+"""What the service tells Prometheus."""
+
+from collections.abc import Iterator
+
+from prometheus_client import CollectorRegistry, Counter, Histogram
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from kubeleague.serving.player import ServedPlayer
+
+_PREFIX = "kubeleague_serve_"
+
+
+class ServingMetrics(Collector):
+    def __init__(self, player: ServedPlayer) -> None:
+        self._player = player
+        self.registry = own = CollectorRegistry()
+        self.calls = Counter(f"{_PREFIX}calls", "Calls of /act.", ["code"], registry=own)
+        self.actions = Counter(f"{_PREFIX}actions", "Actions given.", registry=own)
+        self.seconds = Histogram(f"{_PREFIX}call_seconds", "The time of a call.", registry=own)
+        own.register(self)
+
+    def collect(self) -> Iterator[Metric]:
+        loaded_at, errors = self._player.version.loaded_at, self._player.refresh_errors
+        yield GaugeMetricFamily(
+            f"{_PREFIX}loaded_timestamp_seconds", "When the weights came.", loaded_at
+        )
+        yield CounterMetricFamily(
+            f"{_PREFIX}refresh_errors", "Looks at the store that failed.", errors
+        )

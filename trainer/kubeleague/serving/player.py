@@ -1,0 +1,120 @@
+"""The player that is served, and how it follows its league."""
+
+import json
+import logging
+import time
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NoReturn
+
+import torch
+
+from kubeleague.errors import InputError
+from kubeleague.evaluation.loading import networks_in
+from kubeleague.networks.network import Network
+from kubeleague.networks.weights import Networks
+from kubeleague.players.http_api import Result
+from kubeleague.players.inference import Question, choose, consider, pose
+from kubeleague.saved.league import SavedLeague, saved_in
+from kubeleague.serving.body import Body
+from kubeleague.store.reader import Address, StoreReader, open_backend
+
+_FOLLOW_SECONDS = 5
+# A forward pass takes memory in proportion to its batch.
+_MOST_ROWS, _MOST_NUMBERS = 256, 2**18
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Version:
+    league: str
+    player: str
+    file: str
+    networks: Networks
+    loaded_at: float
+
+    @cached_property
+    def numbers(self) -> int:
+        """The most that one request has a use for."""
+        return max(map(_numbers_of, self.networks))
+
+
+class ServedPlayer:
+    def __init__(self, store: Address, player: str | None, allow_code: bool) -> None:
+        self._store, self._player = StoreReader(open_backend(store)), player
+        self._allow_code = allow_code
+        self.version = self._newest(None)
+        self.refresh_errors = 0
+
+    def follow(self) -> NoReturn:
+        while True:
+            time.sleep(_FOLLOW_SECONDS)
+            self.refresh()
+
+    def refresh(self) -> None:
+        """While the store cannot be read, the last weights go on serving."""
+        try:
+            self.version = self._newest(self.version)
+        except Exception as error:  # Were the thread to end, stale weights would serve for ever.
+            self.refresh_errors += 1
+            _log.warning("Still serving the last weights: %s", error)
+
+    def answer(self, data: bytes | bytearray) -> tuple[bytes, int]:
+        """The JSON of `Results` for that of `Requests`, and how many actions it has."""
+        version = self.version
+        body, results = Body(data, version.numbers), dict[int, bytes]()
+        by_network: dict[torch.nn.Module, dict[int, Question]] = {}
+        for index, asked in enumerate(body.requests()):
+            try:
+                question = pose(
+                    version.networks, asked.observation, asked.mask, asked.seat, asked.state
+                )
+            except InputError as error:
+                raise InputError(f"requests[{index}].{error}") from None
+            by_network.setdefault(question.network, {})[index] = question
+        rows = max(1, min(_MOST_ROWS, _MOST_NUMBERS // version.numbers))
+        for questions in by_network.values():
+            indices = [*questions]
+            for batch in (indices[start : start + rows] for start in range(0, len(indices), rows)):
+                answers = _results([questions.pop(index) for index in batch], body.greedy)
+                results |= zip(
+                    batch, (own.model_dump_json().encode() for own in answers), strict=True
+                )
+        listed = b",".join(results[index] for index in sorted(results))
+        player = json.dumps(version.player).encode()
+        return b'{"player":%b,"results":[%b]}' % (player, listed), len(results)
+
+    def _newest(self, present: Version | None) -> Version:
+        saved = saved_in(self._store.present_record(), self._store, SavedLeague)
+        name = saved.find(self._player or saved.first_learner).name
+        file = saved.weights_of(name)
+        if present and (present.player, present.file) == (name, file):
+            return present
+        networks = networks_in(self._store.file(file), self._allow_code)
+        return Version(saved.league, name, file, networks, time.time())
+
+
+def _numbers_of(network: Network) -> int:
+    """Of an observation, a state, and a mask both inside the observation and beside it."""
+    observation, action = network.blueprint.observation, network.blueprint.action
+    choices = sum(sum(leaf.sizes) for leaf in action.leaves.values())
+    seen = sum(leaf.elements for leaf in observation.leaves.values())
+    return seen + network.state_width + 2 * choices
+
+
+@torch.inference_mode()
+def _results(questions: list[Question], greedy: bool) -> list[Result]:
+    (parameters, states), network = consider(questions), questions[0].network
+    figures = {
+        name: {path: values.numpy() for path, values in by_path.items()}
+        for name, by_path in network.distribution.describe(parameters).items()
+    }
+    figures["action"], space = choose(network, parameters, greedy), network.blueprint.action
+    return [
+        Result(
+            state=None if states is None else states[row].tolist(),
+            **{name: space.json_at(tree, row) for name, tree in figures.items()},
+        )
+        for row in range(len(questions))
+    ]

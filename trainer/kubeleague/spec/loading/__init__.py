@@ -1,0 +1,1 @@
+"""Reads manifests: YAML, `--set` overrides, size limits and validation errors."""

@@ -1,0 +1,1 @@
+"""The resources League, Tournament and Sweep, and their statuses."""

@@ -1,0 +1,215 @@
+"""The League resource."""
+
+from typing import Literal, Self
+
+from pydantic import ConfigDict, Field, field_validator, model_validator
+
+from kubeleague.spec.base import (
+    KEYED_BY_NAME,
+    LARGEST_INTEGER,
+    Count,
+    FieldError,
+    FreeForm,
+    Section,
+    Share,
+    refuse_duplicates,
+)
+from kubeleague.spec.sections.game import GameSpec
+from kubeleague.spec.sections.placement import LearnersSpec, PodsSpec, RunSpec
+from kubeleague.spec.sections.players import PlayerSpec
+from kubeleague.spec.sections.population import PopulationSpec
+from kubeleague.spec.sections.relations import check_pool, check_relations
+from kubeleague.spec.sections.scripts import RANDOM, Script
+from kubeleague.spec.sections.snapshots import PoolSpec
+
+MOST_PLAYERS = 64
+
+
+class EvaluationSpec(Section):
+    """Matches that measure a frozen copy of each learning player, and train nobody."""
+
+    every_steps: Count = 500_000
+    """The player's own steps between evaluations. There is also one when training ends."""
+
+    matches: int = Field(200, ge=0, le=1_000_000)
+    """Matches against each opponent, with sides swapped. 0 turns evaluation off."""
+
+    opponents: list[Script] | None = Field(None, min_length=1, max_length=16)
+    """Frozen players from `players`, or scripted forms such as `mcts:100`, which stay out of the
+    pool. Default: the anchor."""
+
+    greedy: bool = False
+    """Whether the player takes its likeliest action rather than a drawn one."""
+
+    params: FreeForm = Field(default_factory=dict)
+    """Laid over `game.params` in these matches. Like drawn ones, they may not change the seats or
+    spaces."""
+
+
+class RatingsSpec(Section):
+    """Matches between frozen players, from which their ratings come."""
+
+    share: Share = 0.02
+    """Rating matches for each training match. The playoff at the end plays up to twice as many."""
+
+    min_matches: int = Field(100, ge=1, le=1_000_000)
+    """Every frozen player has played this many before the league ends."""
+
+
+class StopSpec(Section):
+    """The first condition that is met ends training. With none, it goes on until you stop it."""
+
+    steps: Count | None = None
+    """Training steps: moves of a turn-based game, whoever made them."""
+
+    matches: Count | None = None
+    """Finished training matches."""
+
+    seconds: float | None = Field(None, gt=0)
+    """Time spent training, over all runs."""
+
+    pool_size: Count | None = None
+    """Frozen players in the pool: snapshots and listed ones."""
+
+    win_rate: Share | None = None
+    """The first learning player's lowest score against the opponents of one evaluation."""
+
+    mean_return: float | None = None
+    """The first learning player's mean return in one evaluation."""
+
+
+class LeagueSpec(RunSpec):
+    """What to train, and where."""
+
+    seed: int = Field(0, ge=0, le=LARGEST_INTEGER)
+    """Seeds the first weights, the matchmaking and every match."""
+
+    game: GameSpec
+
+    players: list[PlayerSpec] = Field(
+        default_factory=lambda: [PlayerSpec(name="main")],
+        validate_default=True,
+        max_length=MOST_PLAYERS,
+        json_schema_extra=KEYED_BY_NAME,
+    )
+    """Default: one learning player, `main`, and `random` as the anchor."""
+
+    pool: PoolSpec = Field(default_factory=PoolSpec)
+    population: PopulationSpec | None = None
+    evaluation: EvaluationSpec = Field(default_factory=EvaluationSpec)
+    ratings: RatingsSpec = Field(default_factory=RatingsSpec)
+    stop: StopSpec = Field(default_factory=StopSpec)
+    learners: LearnersSpec = Field(default_factory=LearnersSpec)
+
+    @property
+    def sections(self) -> dict[str, PodsSpec]:
+        return super().sections | {"learner": self.learners}
+
+    @property
+    def learning_players(self) -> list[PlayerSpec]:
+        return [player for player in self.players if player.learns]
+
+    @property
+    def learner_pods(self) -> int:
+        return min(self.learners.replicas or MOST_PLAYERS, len(self.learning_players))
+
+    def gpus_of_learner(self, index: int) -> int:
+        """A pod that is dealt only CMA-ES players needs none."""
+        players = self.learning_players[index :: self.learner_pods]
+        return 0 if players and all(player.cmaes for player in players) else self.learners.gpus
+
+    @property
+    def sources(self) -> list[tuple[str | None, str | None]]:
+        checkpoints = filter(None, (player.checkpoint for player in self.players))
+        return [(checkpoint.store, checkpoint.secret_name) for checkpoint in checkpoints]
+
+    @property
+    def anchor(self) -> PlayerSpec:
+        return next(player for player in self.players if player.anchor)
+
+    def player(self, name: str) -> PlayerSpec:
+        return next(player for player in self.players if player.name == name)
+
+    @property
+    def code_references(self) -> frozenset[str]:
+        """Every name in the manifest that may import a module."""
+        models = [player.model for player in self.players]
+        models += [n.model for player in self.players for n in player.networks if n.model]
+        names = [
+            self.game.name,
+            *(model.type for model in models),
+            *(entry.scripted for entry in self.game.scripted_seats),
+            *(player.scripted for player in self.players),
+            *(self.evaluation.opponents or []),
+        ]
+        return frozenset(name for name in names if name)
+
+    @field_validator("players")
+    @classmethod
+    def _make_a_league(cls, players: list[PlayerSpec]) -> list[PlayerSpec]:
+        refuse_duplicates(players, "player")
+        if not any(player.learns for player in players):
+            warm = any(player.checkpoint for player in players)
+            hint = "; add `role: main` to learn on from a checkpoint" if warm else ""
+            raise ValueError(f"a league needs a learning player, such as {{name: main}}{hint}")
+        anchors = [index for index, player in enumerate(players) if player.anchor]
+        if len(anchors) > 1:
+            raise FieldError(anchors[1], "anchor", problem="only one player can be the anchor")
+        return players if anchors else _with_random_anchor(players)
+
+    @model_validator(mode="after")
+    def _can_evaluate(self) -> Self:
+        learning = [player.name for player in self.learning_players]
+        opponents = self.evaluation.opponents or []
+        for index, name in enumerate(opponents):
+            if name in opponents[:index]:
+                problem = f"duplicate opponent {name!r}"
+            elif name in learning:
+                problem = f"{name!r} learns, but an opponent must be frozen"
+            else:
+                continue
+            raise FieldError("evaluation", "opponents", index, problem=problem)
+        needs_evaluation = self.stop.win_rate is not None or self.stop.mean_return is not None
+        if needs_evaluation and not self.evaluation.matches:
+            problem = "must be above 0, or stop.winRate and stop.meanReturn are never met"
+            raise FieldError("evaluation", "matches", problem=problem)
+        return self
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        check_relations(self.players, self.evaluation.matches)
+        if self.population:
+            self.population.check(self.players, self.evaluation.matches)
+        check_pool(self.players, self.pool, self.stop.pool_size)
+        return self
+
+
+def _with_random_anchor(players: list[PlayerSpec]) -> list[PlayerSpec]:
+    for index, player in enumerate(players):
+        if player.scripted == RANDOM:
+            anchor = player.model_copy(update={"anchor": True})
+            return [*players[:index], anchor, *players[index + 1 :]]
+    for index, player in enumerate(players):
+        if player.name == RANDOM:
+            problem = f"{RANDOM!r} is the default anchor's name; add `scripted: {RANDOM}` or rename"
+            raise FieldError(index, "name", problem=problem)
+    return [*players, PlayerSpec(name=RANDOM, scripted=RANDOM, anchor=True)]
+
+
+class Metadata(Section):
+    """Kubernetes' object metadata, of which only the name matters here."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    # A Service bears this name, and pods add their role, epoch, index and attempt to it.
+    name: str = Field(pattern=r"^[a-z]([-a-z0-9]*[a-z0-9])?$", max_length=40)
+    """Lowercase letters, digits and `-`, starting with a letter."""
+
+
+class League(Section):
+    """A self-play league: a game, the players that learn it and the pool that they meet."""
+
+    api_version: Literal["kubeleague.dev/v1alpha1"]
+    kind: Literal["League"]
+    metadata: Metadata
+    spec: LeagueSpec

@@ -1,0 +1,213 @@
+"""The Tournament resource."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
+
+from kubeleague.spec.base import (
+    KEYED_BY_NAME,
+    LARGEST_INTEGER,
+    Count,
+    FieldError,
+    FreeForm,
+    Section,
+    ShortText,
+    refuse_duplicates,
+)
+from kubeleague.spec.redaction import Location
+from kubeleague.spec.resources.league import Metadata
+from kubeleague.spec.sections.game import GameSpec
+from kubeleague.spec.sections.model import ModelSpec
+from kubeleague.spec.sections.placement import RunSpec
+from kubeleague.spec.sections.scripts import REMOTE, Script
+
+ALL = "all"
+MATCHES_PER_PLAYER = 400
+TOO_FEW_ENTRANTS = "entrants"
+"""The stop reason of a tournament whose players can no longer make up a match."""
+
+ENTRANT_KINDS = ("store", "weights", "scripted", "remote")
+# The kinds of entrant that read each field.
+READ_BY = {
+    "players": ("store", "weights"),
+    "watch": ("store", "weights"),
+    "secret_name": ("store", "weights"),
+    "model": ("weights",),
+    "params": ("scripted",),
+    "anchor": ("scripted", "remote"),
+}
+
+
+def _check_table_size(size: Any) -> Any:
+    if size != ALL and not (type(size) is int and size >= 2):
+        raise ValueError(f"should be a number from 2 on, or `{ALL}`; got {size!r}")
+    return size
+
+
+TableSize = Annotated[
+    Any, AfterValidator(_check_table_size), WithJsonSchema({"x-kubernetes-int-or-string": True})
+]
+
+
+class RemoteSpec(Section):
+    """A policy that is served over HTTP, by `kubeleague serve` or by a server of your own."""
+
+    url: str = Field(pattern=r"^https?://[^\s@?#/]+(/[^\s?#]*)?$", max_length=1024)
+    """Its address, without `/act` and without a password."""
+
+    secret_name: ShortText | None = None
+    """A Secret whose key `token` is sent as a bearer token."""
+
+    timeout_seconds: float = Field(10, gt=0, le=3600)
+    """The seconds that it has for each answer."""
+
+
+class EntrantSpec(Section):
+    """One or more players, from one of `store`, `weights`, `scripted` and `remote`."""
+
+    name: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_:.-]*$", max_length=100)
+    """The player's name. Those of a store or a folder are named NAME/PLAYER."""
+
+    store: Location | None = None
+    """A league's store: a folder, from the manifest's, a bucket's URL or `league/NAME`."""
+
+    weights: Location | None = None
+    """A folder of `.safetensors` files, or a bucket's prefix. Each file is a player."""
+
+    players: list[ShortText] | None = Field(None, min_length=1, max_length=1024)
+    """Which of them, with wildcards: `main@*`. `main` and `best` are taken as they are when first
+    seen. Default: every frozen player with weights, or every file."""
+
+    watch: bool = False
+    """Whether to go on looking for new players: in a store until its league has ended, and in a
+    folder for ever."""
+
+    secret_name: ShortText | None = None
+    """A Secret with the bucket's keys. Default: those of `spec.store`."""
+
+    model: ModelSpec | None = Field(
+        None, description="As for a player, for files that KubeLeague did not write."
+    )
+
+    scripted: Script | None = None
+    """`random`, `constant:ACTION`, `mcts:N`, `python:MODULE:CLASS`, or a name that the game
+    brings."""
+
+    params: FreeForm = Field(default_factory=dict)
+    """Passed to the script."""
+
+    remote: RemoteSpec | None = None
+
+    sides: list[ShortText] | None = Field(None, min_length=1, max_length=1024)
+    """The sides that it may take, with wildcards. Default: all that it can play."""
+
+    anchor: bool = False
+    """Whether its rating reads 1500. Default: `random`, or else the mean of all players."""
+
+    @property
+    def script(self) -> str | None:
+        return f"{REMOTE}{self.remote.url}" if self.remote else self.scripted
+
+    @model_validator(mode="after")
+    def _is_of_one_kind(self) -> Self:
+        kinds = [kind for kind in ENTRANT_KINDS if getattr(self, kind)]
+        if len(kinds) != 1:
+            raise ValueError("give one of store, weights, scripted and remote")
+        for field, readers in READ_BY.items():
+            if getattr(self, field) and kinds[0] not in readers:
+                alias = type(self).model_fields[field].alias or field
+                raise FieldError(alias, problem=f"this needs {' or '.join(readers)}")
+        return self
+
+
+class TournamentGameSpec(GameSpec):
+    """The game, with the fields of a League's. They are laid over those of the entrants' stores,
+    and `params` key by key."""
+
+    name: ShortText | None = None  # type: ignore[assignment]
+    """Needed where no entrant is a store."""
+
+
+class TournamentStopSpec(Section):
+    """The first condition that is met ends the tournament."""
+
+    matches: Count | None = None
+    """Matches that counted."""
+
+    seconds: float | None = Field(None, gt=0)
+    """Time, over all runs."""
+
+
+class TournamentSpec(RunSpec):
+    """Who plays, and where."""
+
+    seed: int = Field(0, ge=0, le=LARGEST_INTEGER)
+    """Seeds the pairings and every match."""
+
+    game: TournamentGameSpec = Field(default_factory=TournamentGameSpec)
+
+    entrants: list[EntrantSpec] = Field(
+        min_length=1, max_length=256, json_schema_extra=KEYED_BY_NAME
+    )
+    """Each brings one or more players."""
+
+    schedule: Literal["roundRobin", "adaptive"] = "roundRobin"
+    """`roundRobin` has all pairs meet equally often. `adaptive` picks the matches that most reduce
+    doubt about the order."""
+
+    players_per_match: TableSize | None = None
+    """How many players share a match's sides: a number, or `all`. Default: up to 4."""
+
+    matches_per_player: Count | None = None
+    """Play rests once every player has had this many. Default: no limit where `stop` is given and
+    nothing is watched. Otherwise 400, and in a round robin until all pairs have met."""
+
+    greedy: bool = False
+    """Whether players take their likeliest action rather than a drawn one."""
+
+    allow_code: bool = False
+    """Whether to import the game and the models that the entrants' stores name."""
+
+    stop: TournamentStopSpec = Field(default_factory=TournamentStopSpec)
+
+    @property
+    def quota(self) -> int | None:
+        """The matches that each player is to have."""
+        watches = any(entrant.watch for entrant in self.entrants)
+        is_open = (self.stop.matches or self.stop.seconds) and not watches
+        return self.matches_per_player or (None if is_open else MATCHES_PER_PLAYER)
+
+    @property
+    def sources(self) -> list[tuple[str | None, str | None]]:
+        return [(entrant.store, entrant.secret_name) for entrant in self.entrants]
+
+    @property
+    def actor_secrets(self) -> list[str]:
+        remotes = filter(None, (entrant.remote for entrant in self.entrants))
+        return sorted({remote.secret_name for remote in remotes if remote.secret_name})
+
+    @property
+    def code_references(self) -> frozenset[str]:
+        names = [self.game.name, *(entry.scripted for entry in self.game.scripted_seats)]
+        for entrant in self.entrants:
+            names += [entrant.script, entrant.model.type if entrant.model else None]
+        return frozenset(name for name in names if name)
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        refuse_duplicates(self.entrants, "entrant", "entrants")
+        anchors = [index for index, entrant in enumerate(self.entrants) if entrant.anchor]
+        if len(anchors) > 1:
+            raise FieldError("entrants", anchors[1], "anchor", problem="there can be only one")
+        if not self.game.name and not any(entrant.store for entrant in self.entrants):
+            raise FieldError("game", "name", problem="this is needed, since no entrant is a store")
+        return self
+
+
+class Tournament(Section):
+    """Matches among frozen players from anywhere, which rate them on one scale."""
+
+    api_version: Literal["kubeleague.dev/v1alpha1"]
+    kind: Literal["Tournament"]
+    metadata: Metadata
+    spec: TournamentSpec

@@ -1,0 +1,189 @@
+"""Expands a Sweep into its Leagues. It is a pure function, the same locally and on a cluster."""
+
+import copy
+import hashlib
+import itertools
+import json
+import math
+import random
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from kubeleague.errors import InputError, suggest
+from kubeleague.spec.loading.overrides import set_field
+from kubeleague.spec.loading.validation import validate
+from kubeleague.spec.resources.league import LeagueSpec
+from kubeleague.spec.resources.sweep import MOST_TRIALS, STATISTIC, ParameterSpec, SweepSpec
+from kubeleague.spec.resources.tournament import TournamentSpec
+from kubeleague.spec.wire.pods import TrainingSettings
+
+Settings = dict[str, Any]
+"""By path."""
+
+# The operator expands a Sweep in every pass.
+_MOST_BYTES = 4_000_000
+
+
+@dataclass(frozen=True)
+class Trial:
+    name: str
+    """It follows from what is trained, so an edit keeps the trials that it leaves be."""
+
+    settings: Settings
+    repeat: int
+    fields: dict[str, Any]
+    """The League's spec, as a user would write it."""
+
+    spec: LeagueSpec
+
+    code: str | None = None
+    """A digest of the user's code, if it has any."""
+
+
+def expand(name: str, sweep: SweepSpec) -> list[Trial]:
+    """The first repeat of every setting comes first. Raises if any trial is no valid League."""
+    count = sweep.samples or math.prod(
+        len(parameter.values or []) for parameter in sweep.parameters
+    )
+    if count * sweep.repeats > MOST_TRIALS:
+        problem = (
+            f"{count:,} settings with {sweep.repeats} repeats are more than {MOST_TRIALS:,} trials"
+        )
+        raise InputError(f"spec.parameters: {problem}; use fewer values, or `samples`")
+    every = [*_settings(sweep)]
+    trials = (_trial(name, sweep, own, repeat) for repeat in range(sweep.repeats) for own in every)
+    distinct = _distinct(trials)
+    if sweep.tournament is not None:
+        _check_tournament(sweep, distinct)
+    return distinct
+
+
+def for_code(trial: Trial, code: str | None, adopted: Mapping[str, str | None]) -> Trial:
+    """Other code makes another trial, with a name and a store of its own.
+
+    `adopted` has the trials that were begun with no digest in their names, and the digest that each
+    has been given since. One that has none yet is taken to be of the present code.
+    """
+    if code is None or adopted.get(trial.name, "") in (None, code):
+        return replace(trial, code=code)
+    sweep, _, settings = trial.name.rpartition("-")
+    name = f"{sweep}-{hashlib.sha256(f'{settings} {code}'.encode()).hexdigest()[:8]}"
+    fields = trial.fields
+    if url := fields.get("store", {}).get("url"):
+        fields = fields | {"store": fields["store"] | {"url": url.removesuffix(trial.name) + name}}
+    return replace(trial, name=name, fields=fields, code=code)
+
+
+def tournament_fields(
+    sweep: SweepSpec, trials: Sequence[Trial], stores: Sequence[str]
+) -> dict[str, Any]:
+    """The spec of the Tournament among these trials."""
+    template, given = sweep.template, sweep.tournament or {}
+    entrants = [
+        {"name": trial.name, "store": store, "players": [trial.spec.learning_players[0].name]}
+        for trial, store in zip(trials, stores, strict=True)
+    ]
+    # The stores name no code but the template's.
+    usual = {"allowCode": True} | {
+        key: template[key] for key in ("image", "code") if key in template
+    }
+    return usual | given | {"entrants": [*given.get("entrants", []), *entrants]}
+
+
+def describe(settings: Settings) -> str:
+    return ", ".join(
+        f"{path}={json.dumps(value, ensure_ascii=False)}" for path, value in settings.items()
+    )
+
+
+def _distinct(trials: Iterable[Trial]) -> list[Trial]:
+    by_name, size = dict[str, Trial](), 0
+    for trial in trials:
+        if (size := size + len(json.dumps(trial.fields))) > _MOST_BYTES:
+            raise InputError(
+                f"spec.template: the trials' specs add up to more than {_MOST_BYTES:,} bytes"
+            )
+        twin = by_name.setdefault(trial.name, trial)
+        if twin.settings != trial.settings:
+            both = f"{describe(twin.settings)} and {describe(trial.settings)}"
+            raise InputError(
+                f"spec.parameters: {both} train the same; where a League runs cannot vary"
+            )
+    return [*by_name.values()]
+
+
+def _filled(template: dict[str, Any], settings: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    fields = copy.deepcopy(template)
+    for path, value in settings:
+        set_field({"spec": fields}, f"spec.{path.removeprefix('spec.')}", copy.deepcopy(value))
+    return fields
+
+
+def _settings(sweep: SweepSpec) -> Iterator[Settings]:
+    dice, parameters = random.Random(sweep.seed), sweep.parameters
+    choices: Any = itertools.product(*(parameter.values or [] for parameter in parameters))
+    if sweep.samples:
+        choices = (
+            [_draw(parameter, dice) for parameter in parameters] for _ in range(sweep.samples)
+        )
+    for choice in choices:
+        yield {
+            field: own
+            for parameter, value in zip(parameters, choice, strict=True)
+            for field, own in zip(
+                parameter.fields, value if parameter.paths else [value], strict=True
+            )
+        }
+
+
+def _draw(parameter: ParameterSpec, dice: random.Random) -> Any:
+    # Only `random()` is sure to give the same in every release of Python.
+    share = dice.random()
+    if parameter.values:
+        return parameter.values[int(share * len(parameter.values))]
+    if span := parameter.log_uniform:
+        return float(f"{span.low * (span.high / span.low) ** share:.6g}")
+    span = parameter.uniform
+    assert span is not None
+    return float(f"{span.low + share * (span.high - span.low):.6g}")
+
+
+def _trial(name: str, sweep: SweepSpec, settings: Settings, repeat: int) -> Trial:
+    try:
+        fields = _filled(sweep.template, settings.items())
+        if fields != _filled(sweep.template, reversed(settings.items())):
+            raise InputError("spec.parameters: one path overwrites another")
+        fields["seed"] = validate(LeagueSpec, fields, ["spec", "template"]).seed + repeat
+        spec = validate(LeagueSpec, fields, ["spec", "template"])
+        _check_objective(sweep, spec)
+    except InputError as error:
+        raise InputError(
+            f"{error} (with {describe(settings)})" if settings else str(error)
+        ) from None
+    name = f"{name}-{TrainingSettings(spec=spec.training_settings()).digest[:8]}"
+    if spec.store.url:
+        fields["store"]["url"] = f"{spec.store.url.rstrip('/')}/{name}"
+    return Trial(name, settings, repeat, fields, spec)
+
+
+def _check_objective(sweep: SweepSpec, spec: LeagueSpec) -> None:
+    metric, known = sweep.objective.metric or "", [own.name for own in spec.game.statistics]
+    if not spec.stop.model_dump(exclude_none=True):
+        raise InputError("spec.template.stop: a trial needs a condition, or it never ends")
+    if metric != "steps" and not spec.evaluation.matches:
+        raise InputError("spec.template.evaluation.matches: must be above 0 for the objective")
+    if metric.startswith(STATISTIC) and (wanted := metric.removeprefix(STATISTIC)) not in known:
+        hint = f"; {suggest(wanted, known)}" if known else ""
+        raise InputError(f"spec.objective.metric: game.statistics has no {wanted!r}{hint}")
+
+
+def _check_tournament(sweep: SweepSpec, trials: list[Trial]) -> None:
+    if not isinstance((sweep.tournament or {}).get("entrants", []), list):
+        raise InputError("spec.tournament.entrants: should be a list")
+    fields = tournament_fields(sweep, trials, [trial.name for trial in trials])
+    settled = validate(TournamentSpec, fields, ["spec", "tournament"]).game.params
+    games = [(trial.spec.game.name, trial.spec.game.params | settled) for trial in trials]
+    if other := next((game for game in games if game != games[0]), None):
+        problem = f"the trials play {games[0]} and {other}, but a tournament has one game"
+        raise InputError(f"spec.tournament.game.params: {problem}")

@@ -1,0 +1,1 @@
+"""The sections that the resources' manifests are made of."""

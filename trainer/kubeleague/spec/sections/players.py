@@ -1,0 +1,166 @@
+"""The `players` section of a manifest."""
+
+from typing import Any, Literal, Self
+
+from pydantic import (
+    Field,
+    SerializerFunctionWrapHandler,
+    field_validator,
+    model_serializer,
+    model_validator,
+)
+
+from kubeleague.spec.algorithms.cmaes import CmaesSpec
+from kubeleague.spec.algorithms.ppo import PpoSpec
+from kubeleague.spec.base import (
+    KEYED_BY_NAME,
+    FieldError,
+    FreeForm,
+    Name,
+    Section,
+    ShortText,
+    refuse_duplicates,
+)
+from kubeleague.spec.sections.checkpoint import CheckpointSpec
+from kubeleague.spec.sections.model import ModelSpec, NetworkSpec
+from kubeleague.spec.sections.opponents import OpponentsSpec, Strategy
+from kubeleague.spec.sections.scripts import Script
+from kubeleague.spec.sections.snapshots import ResetSpec, SnapshotSpec
+
+BEST = "best"
+
+Role = Literal["main", "mainExploiter", "leagueExploiter"]
+
+MODEL_FIELDS = ("model", "networks")
+TRAINING_FIELDS = ("role", "ppo", "cmaes", "opponents", "snapshot", "reset")
+_RESET_CHANCES: dict[Role, float] = {"main": 0, "mainExploiter": 1, "leagueExploiter": 0.25}
+_SELF_PLAY_SHARES: dict[Strategy | None, float] = {"window": 0.5, "quality": 0.8}
+_SELF_PLAY_SHARE_OF_MAIN = 0.35
+
+
+class PlayerSpec(Section):
+    """A learning player or, with `scripted` or `checkpoint`, a frozen one."""
+
+    name: Name
+    """Letters, digits, `-` and `_`, starting with a letter. Snapshots are named NAME@1 and on."""
+
+    sides: list[ShortText] | None = Field(None, min_length=1, max_length=1024)
+    """The sides that it and its snapshots may take, with wildcards. Default: any."""
+
+    scripted: Script | None = None
+    """`random`, `constant:ACTION`, `mcts:N`, `python:MODULE:CLASS`, or a name that the game
+    brings. It joins the pool."""
+
+    params: FreeForm = Field(default_factory=dict)
+    """Passed to the script."""
+
+    checkpoint: CheckpointSpec | None = None
+
+    anchor: bool = False
+    """Whether this frozen player's rating reads 1500. With no anchor, `random` is added."""
+
+    role: Role = "main"
+    """The player's part in the league, which settles its opponents, snapshots and resets."""
+
+    model: ModelSpec = Field(default_factory=ModelSpec)
+
+    networks: list[NetworkSpec] = Field(
+        default_factory=list, max_length=64, json_schema_extra=KEYED_BY_NAME
+    )
+    """Seats that are not named here share one network for each pair of spaces."""
+
+    ppo: PpoSpec = Field(default_factory=PpoSpec)
+    cmaes: CmaesSpec | None = None
+    opponents: OpponentsSpec = Field(default_factory=OpponentsSpec)
+    snapshot: SnapshotSpec = Field(default_factory=SnapshotSpec)
+    reset: ResetSpec = Field(default_factory=ResetSpec)
+
+    @property
+    def learns(self) -> bool:
+        if self.checkpoint:
+            return not self.model_fields_set.isdisjoint(TRAINING_FIELDS)
+        return self.scripted is None
+
+    @property
+    def reset_chance(self) -> float:
+        given = self.reset.probability
+        return _RESET_CHANCES[self.role] if given is None else given
+
+    @property
+    def reset_target(self) -> str:
+        return self.reset.to or ("start" if self.checkpoint else "earlier")
+
+    @property
+    def self_play_share(self) -> float:
+        if self.opponents.self_play is not None:
+            return self.opponents.self_play
+        if self.opponents.strategy is None and self.role == "main":
+            return _SELF_PLAY_SHARE_OF_MAIN
+        return _SELF_PLAY_SHARES.get(self.opponents.strategy, 0)
+
+    def has_the_shape_of(self, other: "PlayerSpec") -> bool:
+        is_alike = (self.cmaes is None) == (other.cmaes is None)
+        return is_alike and all(
+            getattr(self, f) == getattr(other, f) for f in ("sides", *MODEL_FIELDS)
+        )
+
+    @field_validator("name")
+    @classmethod
+    def _is_not_reserved(cls, name: str) -> str:
+        if name == BEST:
+            raise ValueError(f"{BEST!r} stands for the top-rated player; choose another name")
+        return name
+
+    @model_validator(mode="after")
+    def _is_of_one_kind(self) -> Self:
+        if self.learns and self.anchor:
+            raise FieldError("anchor", problem="a learning player moves, so it cannot be an anchor")
+        if self.scripted and self.checkpoint:
+            raise FieldError("checkpoint", problem="a scripted player has no weights")
+        if self.params and not self.scripted:
+            raise FieldError("params", problem="these are for a script; a module's go in its model")
+        refuse_duplicates(self.networks, "network", "networks")
+        for field in (*MODEL_FIELDS, *TRAINING_FIELDS):
+            if self.scripted and field in self.model_fields_set:
+                raise FieldError(field, problem="a scripted player does not learn; remove this")
+        return self
+
+    @model_validator(mode="after")
+    def _can_evolve(self) -> Self:
+        if self.cmaes and "ppo" in self.model_fields_set:
+            raise FieldError("cmaes", problem="give either ppo or cmaes, not both")
+        models = [self.model, *(network.model for network in self.networks if network.model)]
+        if self.cmaes and any(model.memory for model in models):
+            raise FieldError("cmaes", problem="it cannot train a model with memory")
+        return self
+
+    @model_validator(mode="after")
+    def _has_nothing_that_would_be_ignored(self) -> Self:
+        opponents, strategy = self.opponents, self.opponents.strategy
+        if strategy is None and self.role != "main":
+            unread = "weighting" if self.role == "mainExploiter" else "too_strong"
+            for field in ("checks", "forgotten", unread):
+                opponents.refuse_unless_default(
+                    field, f"a {self.role} has no use for it", "opponents"
+                )
+        elif strategy is None and self.self_play_share + opponents.checks > 1:
+            raise FieldError("opponents", problem="selfPlay and checks add up to more than 1")
+        if strategy == "self" and self.snapshot.win_rate is not None:
+            raise FieldError("snapshot", "winRate", problem="under `self` there is nobody to beat")
+        if strategy == "ladder" and self.snapshot.gate != SnapshotSpec().gate:
+            raise FieldError("snapshot", problem="a ladder takes its snapshots as it is climbed")
+        if strategy == "ladder" and self.reset_chance:
+            raise FieldError("reset", "probability", problem="must be 0 for a player on a ladder")
+        if self.reset.to and not self.reset_chance:
+            raise FieldError("reset", "to", problem="it never resets; give reset.probability too")
+        return self
+
+    @model_serializer(mode="wrap")
+    def _leave_out_what_does_not_apply(self, dump: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]  # an annotation would replace the schema
+        fields: dict[str, Any] = dump(self)
+        idle = (
+            *(() if self.learns else TRAINING_FIELDS),
+            *(MODEL_FIELDS if self.scripted else ()),
+            *(["ppo"] if self.cmaes else []),
+        )
+        return {key: value for key, value in fields.items() if key not in idle}

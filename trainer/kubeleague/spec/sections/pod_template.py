@@ -1,0 +1,62 @@
+"""What a user lays over the pods of a role."""
+
+from typing import Any, Self
+
+from pydantic import Field, model_validator
+
+from kubeleague.spec.base import GROUP, FieldError, FreeForm, Section
+from kubeleague.spec.wire import pods
+
+_SET_ELSEWHERE = {
+    "image": "use `image` beside podTemplate",
+    "resources": "use `resources` beside podTemplate",
+    "command": "it is KubeLeague's to set",
+    "args": "it is KubeLeague's to set",
+}
+
+
+class PodMetadata(Section):
+    """No name can be given."""
+
+    labels: dict[str, str] = Field(default_factory=dict, max_length=64)
+    """Any but those under `kubeleague.dev`."""
+
+    annotations: dict[str, str] = Field(default_factory=dict, max_length=64)
+    """Likewise."""
+
+    @model_validator(mode="after")
+    def _leaves_ours_alone(self) -> Self:
+        for field, keys in (("labels", self.labels), ("annotations", self.annotations)):
+            if ours := next((key for key in keys if f".{GROUP}/" in f".{key}"), None):
+                raise FieldError(field, problem=f"{ours} is the operator's to set")
+        return self
+
+
+class PodTemplate(Section):
+    """Laid over each pod: tolerations, selectors, volumes, sidecars, a service account."""
+
+    metadata: PodMetadata = Field(default_factory=PodMetadata)
+
+    spec: FreeForm = Field(default_factory=dict)
+    """Any fields of a Pod's `spec`. KubeLeague's own container is named `kubeleague`."""
+
+    @model_validator(mode="after")
+    def _leaves_ours_alone(self) -> Self:
+        if self.spec.get("restartPolicy", "Never") != "Never":
+            raise FieldError("spec", "restartPolicy", problem="only the operator restarts a pod")
+        containers = self.spec.get("containers")
+        for index, container in enumerate(containers if isinstance(containers, list) else []):
+            if isinstance(container, dict):
+                _check_container(container, "spec", "containers", index)
+        return self
+
+
+def _check_container(container: dict[str, Any], *path: str | int) -> None:
+    if container.get("name") == pods.CONTAINER:
+        if taken := sorted(_SET_ELSEWHERE.keys() & container.keys()):
+            raise FieldError(*path, taken[0], problem=_SET_ELSEWHERE[taken[0]])
+    elif "image" not in container:
+        problem = (
+            f"a sidecar needs an image; KubeLeague's own container is named {pods.CONTAINER!r}"
+        )
+        raise FieldError(*path, problem=problem)

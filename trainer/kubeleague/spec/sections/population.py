@@ -1,0 +1,97 @@
+"""The `population` section of a manifest."""
+
+from collections.abc import Sequence
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from kubeleague.errors import suggest
+from kubeleague.spec.base import KEYED_BY_NAME, FieldError, Name, Section, Share, refuse_duplicates
+from kubeleague.spec.sections.players import PlayerSpec
+
+_SHARES = ("discount", "gaeLambda")
+
+
+class TunedSpec(Section):
+    """A field of `ppo` that is inherited and perturbed."""
+
+    name: Literal[
+        "learningRate", "entropy", "clip", "valueWeight", "maxGradNorm", "discount", "gaeLambda"
+    ]
+    """The field."""
+
+    low: float | None = Field(None, gt=0)
+    """The least that it may become."""
+
+    high: float | None = Field(None, gt=0)
+    """The most."""
+
+    def bounded(self, value: float) -> float:
+        limits = [value, self.high, 1 if self.name in _SHARES else None]
+        return max(self.low or 0, min(limit for limit in limits if limit is not None))
+
+    @model_validator(mode="after")
+    def _leaves_a_range(self) -> Self:
+        if self.low and self.low > min(
+            self.high or self.low, 1 if self.name in _SHARES else self.low
+        ):
+            raise FieldError("low", problem="must not be above high, nor a share's above 1")
+        return self
+
+
+class PopulationSpec(Section):
+    """Population-based training. Whenever all members have been judged anew, the weak copy a strong
+    one's weights, optimiser and listed settings, and perturb those settings."""
+
+    players: list[Name] | None = Field(None, min_length=2, max_length=64)
+    """The members, which must have the same model. Default: the PPO players of the role `main`."""
+
+    settings: list[TunedSpec] = Field(min_length=1, max_length=16, json_schema_extra=KEYED_BY_NAME)
+    """What is tuned. A member starts with the values of its own `ppo`."""
+
+    by: Literal["evaluation", "rating"] = "evaluation"
+    """What judges a member: its last evaluation, or its newest snapshot's rating."""
+
+    share: float = Field(0.3, gt=0, le=0.5)
+    """The share of the members that counts as weak, and as strong: rounded, and at least one."""
+
+    probability: Share = 0.15
+    """The chance that a copied setting is multiplied or divided by a factor."""
+
+    min_factor: float = Field(1.1, ge=1)
+    """The least such factor."""
+
+    max_factor: float = Field(1.5, ge=1)
+    """The greatest."""
+
+    def members(self, players: Sequence[PlayerSpec]) -> list[PlayerSpec]:
+        able = [player for player in players if player.learns and not player.cmaes]
+        if self.players is None:
+            return [player for player in able if player.role == "main"]
+        return [player for player in able if player.name in self.players]
+
+    def check(self, players: Sequence[PlayerSpec], evaluation_matches: int) -> None:
+        members, able = self.members(players), [p.name for p in players if p.learns and not p.cmaes]
+        for index, name in enumerate(self.players or []):
+            if name not in able:
+                hint = f"; {suggest(name, able)}" if able else ""
+                raise FieldError(
+                    "population", "players", index, problem=f"no PPO player is {name!r}{hint}"
+                )
+        if len(members) < 2:
+            raise FieldError("population", problem="it needs at least two PPO players")
+        for member in members:
+            if not member.has_the_shape_of(members[0]):
+                problem = f"{member.name} and {members[0].name} differ in model, networks or sides"
+                raise FieldError("population", "players", problem=problem)
+        if self.by == "evaluation" and not evaluation_matches:
+            raise FieldError(
+                "evaluation", "matches", problem="must be above 0 to judge a population"
+            )
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        refuse_duplicates(self.settings, "setting", "settings")
+        if self.min_factor > self.max_factor:
+            raise FieldError("minFactor", problem="must not be above maxFactor")
+        return self

@@ -1,0 +1,77 @@
+"""Checks what a manifest's players say of each other, and what the pool must hold for them."""
+
+from collections.abc import Iterator, Sequence
+
+from kubeleague.errors import suggest
+from kubeleague.spec.base import FieldError
+from kubeleague.spec.sections.players import PlayerSpec
+from kubeleague.spec.sections.scripts import is_script
+from kubeleague.spec.sections.snapshots import PoolSpec
+
+
+def check_relations(players: Sequence[PlayerSpec], evaluation_matches: int) -> None:
+    mains = [player for player in players if player.learns and player.role == "main"]
+    frozen = [player.name for player in players if not player.learns]
+    for index, player in enumerate(players):
+        if player.learns and player.role == "mainExploiter" and not mains:
+            raise FieldError("players", index, "role", problem="there is no main player to exploit")
+        others = (main for main in mains if main is not player)
+        if player.reset.to == "main" and not any(map(player.has_the_shape_of, others)):
+            problem = "no other main player has the same model, networks and sides"
+            raise FieldError("players", index, "reset", "to", problem=problem)
+        path = "players", index, "opponents"
+        for place, opponent in enumerate(player.opponents.fixed or []):
+            # A snapshot may be of a player that has left the manifest, so the store has the say.
+            if "@" not in opponent.name:
+                _refuse_unknown(opponent.name, [p.name for p in players], *path, "fixed", place)
+        if ladder := player.opponents.ladder:
+            for place, rung in enumerate(ladder.rungs):
+                field = *path, "ladder", "rungs", place
+                if rung not in frozen and is_script(rung):
+                    problem = f"list a player with `scripted: {rung}`, and give its name here"
+                    raise FieldError(*field, problem=problem)
+                _refuse_unknown(rung, frozen, *field, what="frozen player")
+                if rung in ladder.rungs[:place]:
+                    raise FieldError(*field, problem=f"{rung} is on the ladder already")
+            if evaluation_matches < ladder.min_matches:
+                problem = f"{player.name}'s ladder needs at least {ladder.min_matches}"
+                raise FieldError("evaluation", "matches", problem=problem)
+
+
+def named_snapshots(players: Sequence[PlayerSpec], pool: PoolSpec) -> Iterator[tuple[str, str]]:
+    """Each one that must stay in the pool, and the field that names it."""
+    for place, name in enumerate(pool.pinned):
+        yield name, f"spec.pool.pinned[{place}]"
+    for index, player in enumerate(players):
+        for place, opponent in enumerate(player.opponents.fixed or []):
+            if "@" in opponent.name:
+                yield opponent.name, f"spec.players[{index}].opponents.fixed[{place}]"
+
+
+def check_pool(players: Sequence[PlayerSpec], pool: PoolSpec, final_size: int | None) -> None:
+    for place, name in enumerate(pool.pinned):
+        if "@" not in name:
+            problem = "name a snapshot, such as main@3; listed players are never retired"
+            raise FieldError("pool", "pinned", place, problem=problem)
+    kept_by = dict(named_snapshots(players, pool))
+    for place, name in enumerate(pool.retired):
+        if "@" not in name or name in kept_by:
+            problem = "name a snapshot; to retire a listed player, take it off the list"
+            problem = f"{kept_by[name]} keeps it in the pool" if name in kept_by else problem
+            raise FieldError("pool", "retired", place, problem=problem)
+    if pool.max_size is None:
+        return
+    kept = len(players) + len(kept_by)
+    if pool.max_size < kept:
+        problem = (
+            f"must be at least {kept}, for the listed frozen players, the snapshots that the "
+            "manifest names and each learning player's newest"
+        )
+        raise FieldError("pool", "maxSize", problem=problem)
+    if final_size and final_size > pool.max_size:
+        raise FieldError("stop", "poolSize", problem="the pool never grows past pool.maxSize")
+
+
+def _refuse_unknown(name: str, known: list[str], *path: str | int, what: str = "player") -> None:
+    if name not in known:
+        raise FieldError(*path, problem=f"no {what} {name!r} is listed; {suggest(name, known)}")

@@ -1,0 +1,1 @@
+"""The messages between the operator and the pods."""

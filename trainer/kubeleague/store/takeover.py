@@ -1,0 +1,111 @@
+"""Decides whether a writer may take a store from the writer of its present record."""
+
+import time
+from collections.abc import Callable
+
+from kubeleague.errors import InputError
+from kubeleague.spec.wire.pods import TAKE_STORE_ANNOTATION
+from kubeleague.store.backend import Backend, UnavailableError
+from kubeleague.store.record import SILENCE_THAT_MEANS_DEATH, Record, WriterId
+from kubeleague.store.retry import insist
+from kubeleague.store.writer import FencedError, StoreWriter
+
+_TAKE_OVER_ATTEMPTS = 5
+# A pod that is told to stop has saved and gone by then.
+STOPPING_SECONDS = 60
+
+
+def take_store(
+    backend: Backend,
+    identity: WriterId,
+    take_over: bool,
+    first_commit: Callable[[StoreWriter], None],
+    expected_store: str | None = None,
+) -> None:
+    """Has `first_commit` write at once, which fences any earlier writer. That one may get in
+    another record first, and then everything is decided again."""
+    claim = _Claim(backend, identity, take_over, expected_store)
+    for attempt in range(1, _TAKE_OVER_ATTEMPTS + 1):
+        writer = insist(backend.address, claim.writer)
+        try:
+            first_commit(writer)
+            break
+        except FencedError:
+            if attempt == _TAKE_OVER_ATTEMPTS:
+                raise
+
+
+def refuse_if_in_use(record: Record | None, address: str, asker: WriterId) -> None:
+    """A process is not locked out by an earlier run of its own that could not close the store."""
+    if record is None or not record.writer_is_alive():
+        return
+    writer = record.writer
+    if writer.owner:
+        raise _owned(address, writer)
+    if (writer.host, writer.pid) != (asker.host, asker.pid):
+        raise InputError(
+            f"the store {address} is in use by {writer}; stop that run, or give --take-over"
+        )
+
+
+def _owned(address: str, writer: WriterId, whose: str = "") -> InputError:
+    return InputError(
+        f"the store {address} is in use by {whose}{writer}; stop that one, or use another store"
+    )
+
+
+class _Claim:
+    def __init__(
+        self, backend: Backend, identity: WriterId, take_over: bool, expected_store: str | None
+    ) -> None:
+        self._backend, self._identity = backend, identity
+        self._take_over, self._expected_store = take_over, expected_store
+        self._first_seen: dict[int, float] = {}
+        """When each record of a live writer was first seen, by its number."""
+
+    def writer(self) -> StoreWriter:
+        """Raises `UnavailableError` while the present writer may be about to stop."""
+        writer, address = StoreWriter(self._backend, self._identity), self._backend.address
+        record, own = writer.previous, self._identity
+        self._refuse_another_store(record)
+        if not self._take_over:
+            refuse_if_in_use(record, address, own)
+        if record is None:
+            return writer
+        present, is_alive = record.writer, record.writer_is_alive()
+        if is_alive and present.owner not in (None, own.owner):
+            raise _owned(address, present)
+        self._refuse_another_owner(record)
+        # A pod of an earlier release names no owner, so it looks like a local run.
+        if is_alive and (present.owner, present.owner_uid) != (own.owner, own.owner_uid):
+            self._wait_for_the_end_of(record)
+        return writer
+
+    def _refuse_another_owner(self, record: Record) -> None:
+        """A resource keeps its store while it is suspended, has finished or is deleted."""
+        own = self._identity
+        if own.owner and record.owner not in (None, own.owner, own.takes_from):
+            raise InputError(
+                f"the store {self._backend.address} belongs to {record.owner}; use another store, "
+                f"or to move that one here, set the annotation {TAKE_STORE_ANNOTATION} to its "
+                "namespace, and then suspend and resume"
+            )
+
+    def _refuse_another_store(self, record: Record | None) -> None:
+        if not self._expected_store or (record and record.store == self._expected_store):
+            return
+        what = "was replaced by another store" if record else "has vanished"
+        raise InputError(
+            f"the store {self._backend.address} {what}; restore it, or delete the "
+            "resource and apply it again to start with what is there"
+        )
+
+    def _wait_for_the_end_of(self, record: Record) -> None:
+        """It goes by this host's clock, since the writer's may be ahead."""
+        now, address = time.monotonic(), self._backend.address
+        seen = self._first_seen.setdefault(record.number, now)
+        whose = "another " if record.writer.owner else ""
+        if seen - min(self._first_seen.values()) > STOPPING_SECONDS:
+            raise _owned(address, record.writer, whose)
+        if now - seen < SILENCE_THAT_MEANS_DEATH:
+            raise UnavailableError(f"{whose}{record.writer} has not closed the store {address} yet")

@@ -68,7 +68,7 @@ def updates_after_a_short_run(game):
     seen = []
     with tempfile.TemporaryDirectory() as store:
         run = prepare(manifest, store, take_over=False)
-        if len(run.setup.game.seats) > 20:  # One step of a crowd is many batches.
+        if len(run.config.game.seats) > 20:  # One step of a crowd is many batches.
             run = prepare(manifest, store, False, ["spec.stop.steps=5", "spec.game.maxSteps=3"])
         run.train(serial=True, metrics_port=None, watch=seen.append)
     return seen[-1].learners[0].updates

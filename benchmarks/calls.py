@@ -2,7 +2,7 @@
 
 import time
 
-from kubeleague.runtime.hosting.heartbeat import Vigil
+from kubeleague.runtime.hosting.heartbeat import Watchdog
 from kubeleague.runtime.hosting.quiet_ray import local_ray
 from kubeleague.spec.wire.code import Code
 
@@ -21,7 +21,7 @@ if __name__ == "__main__":
     with local_ray(workers=1):
         from kubeleague.runtime.hosting.ray_hosts import start_coordinator
 
-        answerer = start_coordinator(Answerer, Code(), Vigil())
+        answerer = start_coordinator(Answerer, Code(), Watchdog())
         for size in (10, 400_000):
             before = answerer.cpu_seconds()
             for _ in range(CALLS):

@@ -26,7 +26,7 @@ STRETCH_SECONDS, SHARE_OF_THE_PACE = 4, 0.8
 LEAST_SCORE = 0.45
 
 
-class Reading(NamedTuple):
+class SidesChoice(NamedTuple):
     time: float
     steps: float
     updates: float
@@ -53,7 +53,7 @@ class Gauge:
         (coordinator,) = self._saboteur.at_work(pods, "coordinator")
         values = metrics_at(f"{self._pods}/{coordinator['metadata']['name']}:9090/proxy")
         counts = [values.get(f"kubeleague_{name}_total") for name in ("steps", "updates")]
-        return None if None in counts else Reading(time.monotonic(), *counts)
+        return None if None in counts else SidesChoice(time.monotonic(), *counts)
 
 
 def pace(first, last, of="steps"):

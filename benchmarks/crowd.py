@@ -21,10 +21,10 @@ from benchmarks.pools import fill_pool
 from kubeleague.league.results import Matches, Tally, players_of
 from kubeleague.league.summaries import summarise
 from kubeleague.runtime.coordinator.coordinator import Coordinator
-from kubeleague.runtime.hosting.heartbeat import Vigil
+from kubeleague.runtime.hosting.heartbeat import Watchdog
 from kubeleague.runtime.hosting.quiet_ray import local_ray
 from kubeleague.runtime.local.run import prepare
-from kubeleague.runtime.messages import Bundle, Completed, Report, Results
+from kubeleague.runtime.messages import ActorReport, ActorResults, CheckpointData, CompletedTicket
 from kubeleague.spec.wire.progress import LearnerProgress
 from kubeleague.spec.wire.summary import Summary, add_to
 from kubeleague.store.record import WriterId
@@ -49,12 +49,12 @@ class SimulatedActor:
         results = self._play(possible)
         wanted, asked_at = max(0, BACKLOG - len(self._tickets)), time.monotonic()
         busy = {"game": results.steps / STEPS_PER_SECOND}
-        orders = self._coordinator.trade(
-            Report(self._name, results, wanted, self._reached, 0, busy)
+        orders = self._coordinator.report(
+            ActorReport(self._name, results, wanted, self._reached, 0, busy)
         )
         latency = time.monotonic() - asked_at
         self._tickets += orders.tickets
-        for player in (player for ticket in orders.tickets for player in ticket.contenders):
+        for player in (player for ticket in orders.tickets for player in ticket.player_refs):
             if player.weights:
                 self._fetch(player.weights)
         return orders.pause, latency, results.steps, possible * STEPS_PER_MATCH
@@ -71,12 +71,12 @@ class SimulatedActor:
             share = max(1, count // len(ticket.lineups))
             tallies += [even_tally(ticket, lineup, share) for lineup in ticket.lineups]
             summary = Summary(results={"win": count}, actions=dict.fromkeys("0123456", count))
-            add_to(summaries, {player.name: summary for player in ticket.contenders})
+            add_to(summaries, {player.name: summary for player in ticket.player_refs})
             if self._played == ticket.count:
                 self._tickets.popleft()
                 self._played = 0
         steps = sum(tally.steps for tally in tallies)
-        return Results(steps, {"main": steps}, tallies, summaries, completed)
+        return ActorResults(steps, {"main": steps}, tallies, summaries, completed)
 
 
 def even_tally(ticket, lineup, matches):
@@ -99,11 +99,11 @@ def complete(ticket):
     lengths, never = np.full(count, STEPS_PER_MATCH), np.zeros(count, bool)
     no_statistics, digests = np.empty((count, 2, 0)), returns[:, 0].copy().view(np.uint64)
     matches = Matches(np.arange(count), returns, returns, never, lengths, no_statistics, digests)
-    return Completed(matches, summarise(ticket, matches, [], has_winner=True))
+    return CompletedTicket(matches, summarise(ticket, matches, [], has_winner=True))
 
 
 def measure(coordinator, actors, seconds):
-    incarnation = coordinator.enrol("main", "learner").incarnation
+    incarnation = coordinator.register("main", "learner").incarnation
     due, reports, over = queue.PriorityQueue(), [], threading.Event()
     for number in range(actors):
         actor = SimulatedActor(f"actor-{number}", coordinator, incarnation)
@@ -123,9 +123,9 @@ def measure(coordinator, actors, seconds):
         until, random = time.monotonic() + seconds, np.random.default_rng()
         while time.monotonic() < until:
             for _ in range(5):
-                if coordinator.check_in(incarnation, idle).wants_new_weights:
-                    bundle = Bundle(random.bytes(400_000), random.bytes(800_000))
-                    coordinator.hand_in("main", incarnation, bundle, False)
+                if coordinator.report_progress(incarnation, idle).wants_new_weights:
+                    bundle = CheckpointData(random.bytes(400_000), random.bytes(800_000))
+                    coordinator.save_checkpoint("main", incarnation, bundle, False)
                 time.sleep(0.1)
             coordinator.progress()
 
@@ -162,10 +162,10 @@ def main():
     with tempfile.TemporaryDirectory() as store, local_ray(workers=1):
         from kubeleague.runtime.hosting.ray_hosts import start_coordinator
 
-        setup = prepare(Path(__file__).with_name("pool.yaml"), store, False, OVERRIDES).setup
-        fill_pool(setup, store, options.pool)
-        build = functools.partial(Coordinator, setup, store, WriterId.of_this_process(), False)
-        coordinator = start_coordinator(build, setup.code, Vigil())
+        config = prepare(Path(__file__).with_name("pool.yaml"), store, False, OVERRIDES).config
+        fill_pool(config, store, options.pool)
+        build = functools.partial(Coordinator, config, store, WriterId.of_this_process(), False)
+        coordinator = start_coordinator(build, config.code, Watchdog())
         print(measure(coordinator, options.actors, options.seconds))
 
 

@@ -33,7 +33,7 @@ def measure(manifest, overrides, pool, warm_up, seconds):
 
     with tempfile.TemporaryDirectory() as store:
         if pool:
-            fill_pool(prepare(manifest, store, False, overrides).setup, store, pool)
+            fill_pool(prepare(manifest, store, False, overrides).config, store, pool)
         prepare(manifest, store, False, overrides).train(
             serial=False, metrics_port=None, watch=watch
         )

@@ -16,14 +16,14 @@ from unittest import mock
 
 import numpy as np
 
-from kubeleague.league.history import Happenings
-from kubeleague.league.matchmaking.opponent_view import Outlook
+from kubeleague.league.history import HistoryEvents
+from kubeleague.league.matchmaking.opponent_view import OpponentView
 from kubeleague.league.pool.snapshot_gates import steps_to_gate
 from kubeleague.league.ratings.rating_matches import MOST_RIVALS
 from kubeleague.networks.weights import Networks
-from kubeleague.runtime.coordinator.league_store import Archive
-from kubeleague.runtime.league_config import Setup
-from kubeleague.runtime.messages import Bundle
+from kubeleague.runtime.coordinator.league_store import LeagueStore
+from kubeleague.runtime.league_config import LeagueConfig
+from kubeleague.runtime.messages import CheckpointData
 from kubeleague.saved.league import open_league, read_history
 from kubeleague.spec.wire.code import Code
 from kubeleague.spec.wire.progress import Evaluation, OpponentResult
@@ -47,44 +47,46 @@ RESULT = OpponentResult(
 
 class Month:
     def __init__(self, store, speed):
-        self._setup = setup = Setup.of("month", on_defaults("connect-four", 2**50).spec, Code())
-        self._archive = Archive(setup, store, WriterId.of_this_process(), take_over=False)
-        self.state, self._speed = self._archive.league.state, speed
-        self._archive._store._clock = lambda: self.state.seconds
-        self._outlook = Outlook("main", setup.spec, self.state, setup.rules)
-        self._size = len(Networks(setup.blueprint("main"), setup.trust, seed=0).to_bytes())
+        self._config = config = LeagueConfig.of(
+            "month", on_defaults("connect-four", 2**50).spec, Code()
+        )
+        self._store = LeagueStore(config, store, WriterId.of_this_process(), take_over=False)
+        self.state, self._speed = self._store.league.state, speed
+        self._store._store._clock = lambda: self.state.seconds
+        self._view = OpponentView("main", config.spec, self.state, config.rules)
+        self._size = len(Networks(config.architecture("main"), config.trust, seed=0).to_bytes())
         self._random = np.random.default_rng(0)
-        self.save_period = setup.spec.evaluation.every_steps / speed
+        self.save_period = config.spec.evaluation.every_steps / speed
 
     def skip_to(self, seconds):
         """Writes the snapshots and the files of history, but no records."""
-        with mock.patch.object(Archive, "_commit"):
+        with mock.patch.object(LeagueStore, "_commit"):
             while (age := self.state.seconds) < seconds:
                 span = min(age / 99, EVALUATIONS_IN_A_FILE * self.save_period) if age > HOUR else 0
                 self._save(self._train(min(max(span, self.save_period), seconds - age)))
 
     def save_once(self):
         """Returns the CPU seconds that the save took."""
-        happenings = self._train(self.save_period)
+        events = self._train(self.save_period)
         weights = self._random.bytes(self._size)
-        bundle = Bundle(weights, TRAINING_STATE_PER_WEIGHTS * weights)
+        bundle = CheckpointData(weights, TRAINING_STATE_PER_WEIGHTS * weights)
         began = time.process_time()
-        self.state.learning["main"].checkpoint = self._archive.keep(bundle)
-        self._save(happenings)
+        self.state.learning["main"].checkpoint = self._store.add_checkpoint(bundle)
+        self._save(events)
         return time.process_time() - began
 
-    def _save(self, happenings):
-        self._archive.save(happenings, [], self.state.files, closed=False)
+    def _save(self, events):
+        self._store.save(events, [], self.state.files, closed=False)
 
     def _train(self, seconds):
         state, main = self.state, self.state.learning["main"]
         first, last = state.steps, state.steps + round(seconds * self._speed)
         # The player keeps the steps of its last snapshot, so the gate tells its earliest mark.
-        while (mark := main.steps + int(np.ceil(steps_to_gate(self._outlook)))) <= last:
+        while (mark := main.steps + int(np.ceil(steps_to_gate(self._view)))) <= last:
             main.steps = mark
             self._take_snapshot()
         state.steps, state.seconds = last, state.seconds + seconds
-        period = self._setup.spec.evaluation.every_steps
+        period = self._config.spec.evaluation.every_steps
         evaluations = [
             Evaluation(
                 player="main", steps=n * period, matches=200, mean_return=0.99, opponents=[RESULT]
@@ -100,12 +102,12 @@ class Month:
             for lineup in ((own, name), (name, own))
         ]
         summaries = {"training": dict.fromkeys(["main", *met], SUMMARY)}
-        return Happenings(tallies=tallies, summaries=summaries, evaluations=evaluations)
+        return HistoryEvents(tallies=tallies, summaries=summaries, evaluations=evaluations)
 
     def _take_snapshot(self):
         state = self.state
         rivals = self._random.permutation([*state.frozen])[:MOST_RIVALS].tolist()
-        weights = self._archive.add_weights(self._random.bytes(self._size))
+        weights = self._store.add_weights(self._random.bytes(self._size))
         state.take_snapshot("main", weights, state.learning["main"].steps)
         newest = state.newest_snapshot("main")
         newest.matches = 10_000 * len(rivals)

@@ -13,13 +13,13 @@ from gymnasium import spaces
 
 import kubeleague
 from benchmarks.pools import fill_pool
-from kubeleague.league.history import Happenings
+from kubeleague.league.history import HistoryEvents
 from kubeleague.runtime.coordinator.coordinator import Coordinator
-from kubeleague.runtime.coordinator.league_store import Archive
+from kubeleague.runtime.coordinator.league_store import LeagueStore
 from kubeleague.runtime.hosting.tuning import tune_process
-from kubeleague.runtime.learner.worker import Faculty
+from kubeleague.runtime.learner.worker import LearnerWorker
 from kubeleague.runtime.local.run import prepare
-from kubeleague.runtime.local.serial import SerialCrew
+from kubeleague.runtime.local.serial import SerialWorkers
 from kubeleague.saved.league import open_league, read_history
 from kubeleague.store.record import WriterId
 from tests.support.simulation import tally_of
@@ -54,18 +54,21 @@ class Noise(kubeleague.Game):
 
 def cost_of_a_sample(*overrides):
     with tempfile.TemporaryDirectory() as store:
-        setup = prepare(HERE / "selfplay.yaml", store, False, overrides).setup
-        coordinator = Coordinator(setup, store, WriterId.of_this_process(), False)
-        sent, submit = Counter(), Faculty.submit
+        config = prepare(HERE / "selfplay.yaml", store, False, overrides).config
+        coordinator = Coordinator(config, store, WriterId.of_this_process(), False)
+        sent, submit = Counter(), LearnerWorker.submit
 
-        def weigh(faculty, player, incarnation, rollouts, update):
+        def weigh(learner_worker, player, incarnation, rollouts, update):
             sent.update(bytes=sum(c.nbytes for own in rollouts for c in own.columns.values()))
             sent.update(samples=sum(len(own.columns["seat"]) for own in rollouts), calls=1)
-            return submit(faculty, player, incarnation, rollouts, update)
+            return submit(learner_worker, player, incarnation, rollouts, update)
 
-        with mock.patch.object(Faculty, "submit", weigh), closing(SerialCrew(coordinator)) as crew:
+        with (
+            mock.patch.object(LearnerWorker, "submit", weigh),
+            closing(SerialWorkers(coordinator)) as workers,
+        ):
             while sent["samples"] < SAMPLES:
-                crew.work()
+                workers.work()
         progress, weights = coordinator.progress(), len(newest_weights(store))
     learner = progress.learners[0]
     playing = sum(progress.actor_seconds.values()) / sent["samples"]
@@ -93,18 +96,20 @@ def milliseconds(action):
 
 def cost_of_a_store(pool, saves):
     with tempfile.TemporaryDirectory() as store:
-        setup = prepare(HERE / "pool.yaml", store, False).setup
-        fill_pool(setup, store, pool)
-        archive = Archive(setup, store, WriterId.of_this_process(), take_over=False)
+        config = prepare(HERE / "pool.yaml", store, False).config
+        fill_pool(config, store, pool)
+        archive = LeagueStore(config, store, WriterId.of_this_process(), take_over=False)
         tallies = [tally_of(["main", f"main@{n + 1}"], [[1, 0]]) for n in range(50)]
 
         def save():
-            archive.save(Happenings(tallies=tallies), [], archive.league.state.files, closed=True)
+            archive.save(
+                HistoryEvents(tallies=tallies), [], archive.league.state.files, closed=True
+            )
 
         for _ in range(saves):
             save()
         reader, saved = open_league(store)
-        plan = setup.plan(saved.state)
+        plan = config.plan(saved.state)
         return (
             f"a ticket {milliseconds(lambda: plan.next_ticket(['main']))}, "
             f"opening {milliseconds(lambda: open_league(store))}, "

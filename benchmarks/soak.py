@@ -79,7 +79,7 @@ def main() -> None:
                 for name, size in sizes.items():
                     samples[name][minute] = size
                 time.sleep(SAMPLE_SECONDS)
-            lingering = seconds_to_clear_up(psutil.Process(run.pid))
+            dead_but_rewarded = seconds_to_clear_up(psutil.Process(run.pid))
     print("| MiB | After the warm-up | At the end | Growth |\n|---|--:|--:|--:|")
     for name, sizes_by_minute in samples.items():
         first, last = (
@@ -89,7 +89,7 @@ def main() -> None:
             for edge in (min(sizes_by_minute), max(sizes_by_minute))
         )
         print(f"| {name} | {first:.1f} | {last:.1f} | {last / first - 1:.1%} |")
-    print(f"\nThe last process ended {lingering:.1f} s after SIGKILL.")
+    print(f"\nThe last process ended {dead_but_rewarded:.1f} s after SIGKILL.")
 
 
 if __name__ == "__main__":

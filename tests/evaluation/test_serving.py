@@ -19,7 +19,7 @@ import kubeleague as kl
 from kubeleague.games.spaces import join
 from kubeleague.games.user_code import Trust
 from kubeleague.networks.weights import Networks
-from kubeleague.players.http_api import Results
+from kubeleague.players.http_api import ActResults
 from kubeleague.players.network_controller import as_tensors
 from kubeleague.saved.league import open_league
 from kubeleague.serving import admission
@@ -38,7 +38,7 @@ BOARD = {"observation": [0] * 27, "mask": [True] * 9}
 
 
 def ask(served, **body):
-    return Results.model_validate_json(
+    return ActResults.model_validate_json(
         served.answer(json.dumps(body, indent=4).encode())[0]
     ).results
 
@@ -63,7 +63,7 @@ def as_stored(network, seen, masks, state):
     parameters = network.action_parameters(features, as_tensors(masks), torch.zeros(len(features)))
     likeliest = network.distribution.to_game(network.distribution.mode(parameters))
     for (path, leaf), part in zip(
-        network.blueprint.action.leaves.items(), network.distribution.leaves, strict=True
+        network.architecture.action.leaves.items(), network.distribution.leaves, strict=True
     ):
         expected[join("action", path)] = likeliest[path]
         if leaf.sizes:
@@ -89,7 +89,7 @@ def test_export_and_service_give_the_stored_probabilities_step_after_step(model,
     weights = reader.file(saved.weights_of("main"))
     (network,), random = Networks.from_bytes(weights, Trust()), np.random.default_rng(0)
     session = onnxruntime.InferenceSession(export(weights, None, False))
-    served, spaces = ServedPlayer(tmp_path, "main", False), network.blueprint
+    served, spaces = ServedPlayer(tmp_path, "main", False), network.architecture
     for rows in (1, 5):
         state = np.zeros((rows, network.state_width), np.float32)
         for _ in range(3):
@@ -155,7 +155,7 @@ def test_a_large_body_is_answered_in_order_and_within_ten_times_its_size(trained
 def test_bodies_wait_for_room_and_one_that_never_comes_gives_its_room_up(monkeypatch):
     monkeypatch.setattr(admission, "_MOST_WAITING", 1)
     monkeypatch.setattr(admission, "_SECONDS_TO_SEND", 0.05)
-    gate, outcomes = admission.Admission(), []
+    gate, outcomes = admission.BodyLimiter(), []
 
     async def call(name, size, delay=0):
         async def receive():

@@ -8,18 +8,18 @@ import re
 import pytest
 from prometheus_client import CollectorRegistry
 
-from kubeleague.league.history import Happenings
+from kubeleague.league.history import HistoryEvents
 from kubeleague.league.state import LeagueState
 from kubeleague.league.warnings import warnings
-from kubeleague.reports.history import Chronicle
+from kubeleague.reports.history import HistorySummary
 from kubeleague.reports.league import _strength
-from kubeleague.runtime.coordinator.league_store import Archive
+from kubeleague.runtime.coordinator.league_store import LeagueStore
 from kubeleague.runtime.local.run import prepare
 from kubeleague.runtime.telemetry.metrics import LeagueMetrics
 from kubeleague.saved.league import open_league
 from kubeleague.spec.wire.progress import Evaluation
 from kubeleague.store.record import WriterId
-from tests.support.leagues import setup_of, small, write_manifest
+from tests.support.leagues import config_of, small, write_manifest
 from tests.support.simulation import Simulation, tally_of
 
 
@@ -51,19 +51,19 @@ def test_terminal_json_csv_progress_metrics_and_report_agree(kubeleague, tmp_pat
 
 
 def test_each_evaluation_is_drawn_where_its_player_was_frozen(tmp_path):
-    archive = Archive(setup_of(), str(tmp_path), WriterId.of_this_process(), take_over=False)
+    archive = LeagueStore(config_of(), str(tmp_path), WriterId.of_this_process(), take_over=False)
     # An evaluation's result is saved later than it began, and the last two may be saved together.
     for saved_at, frozen_at in ((20, [10]), (30, [20, 30, 30])):
         archive.league.state.steps = saved_at
-        happenings = Happenings(
+        events = HistoryEvents(
             tallies=[tally_of(["main", "random"], [[1, 0]])],
             evaluations=[
                 Evaluation(player="main", steps=steps, matches=1, mean_return=number)
                 for number, steps in enumerate(frozen_at)
             ],
         )
-        archive.save(happenings, [], set(), closed=False)
-    curves = Chronicle.of(*open_league(tmp_path)).evaluations["evaluation_return"]
+        archive.save(events, [], set(), closed=False)
+    curves = HistorySummary.of(*open_league(tmp_path)).evaluations["evaluation_return"]
     assert curves == {"main": [(10, 0), (20, 0), (30, 1), (30, 2)]}
 
 

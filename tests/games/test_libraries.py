@@ -6,12 +6,12 @@ import pytest
 
 import kubeleague
 from kubeleague.games.registry import build_game
-from tests.support.leagues import own_game, played, setup_of, train
+from tests.support.leagues import config_of, own_game, played, train
 
 
 def test_a_turn_based_pettingzoo_game_is_seen_as_its_own_loop_sees_it():
-    setup = setup_of("spec.game.name=pettingzoo:classic/texas_holdem_v4")
-    game, slot = build_game(setup.spec.game, 1, setup.trust), np.array([0])
+    config = config_of("spec.game.name=pettingzoo:classic/texas_holdem_v4")
+    game, slot = build_game(config.spec.game, 1, config.trust), np.array([0])
     reference, random = pettingzoo.make("aec", "classic/texas_holdem_v4"), np.random.default_rng(0)
     for seed in range(20):
         game.reset(slot, np.array([seed]), [{}])

@@ -14,7 +14,7 @@ from kubeleague.spec.sections.game import GameSpec
 from tests.games.environments import Pair, Solo, Turns, answering, vary
 from tests.games.playing import SLOT, build, play
 from tests.support.games import Recall
-from tests.support.leagues import own_game, setup_of, train
+from tests.support.leagues import config_of, own_game, train
 
 LONE = "spec.actors.matches=1"
 
@@ -140,8 +140,8 @@ class Shared(Seeded):
     ],
 )
 def test_check_finds_state_that_the_seed_does_not_decide(make, remedy):
-    (warning,) = check.try_out(
-        setup_of(f"spec.game.name=python:{__name__}:{make.__name__}")
+    (warning,) = check.check_league(
+        config_of(f"spec.game.name=python:{__name__}:{make.__name__}")
     ).warnings
     assert remedy in warning
 
@@ -155,14 +155,14 @@ Unpaid = answering(Solo, lambda o, r, *rest: (o, 0, *rest))
 
 
 def test_check_says_when_nothing_was_paid():
-    (warning,) = check.try_out(setup_of(f"spec.game.name=python:{__name__}:Unpaid")).warnings
+    (warning,) = check.check_league(config_of(f"spec.game.name=python:{__name__}:Unpaid")).warnings
     assert "every reward in these matches was 0" in warning
 
 
 def test_check_cuts_slow_matches_short(monkeypatch):
-    setup = setup_of(own_game("Flawed"), "spec.game.params.flaw=endless")
+    config = config_of(own_game("Flawed"), "spec.game.params.flaw=endless")
     monkeypatch.setattr(check, "_MOST_SECONDS", 0)
-    trial = check.try_out(setup)
+    trial = check.check_league(config)
     assert trial.steps == trial.matches
     assert "the matches were cut short" in trial.warnings[0]
 
@@ -174,8 +174,8 @@ def test_check_shows_where_a_game_hangs(monkeypatch, caplog, is_busy):
             pass
         time.sleep(60)
 
-    setup = setup_of(f"spec.game.name=python:{__name__}:Solo", "spec.actors.stallSeconds=1")
+    config = config_of(f"spec.game.name=python:{__name__}:Solo", "spec.actors.stallSeconds=1")
     monkeypatch.setattr(Solo, "step", hang)
     with pytest.raises(KubeLeagueError, match=r"(?s)no progress in 1 s.* in hang"):
-        check.try_out(setup)
+        check.check_league(config)
     assert "Waiting up to 1 s" in caplog.text

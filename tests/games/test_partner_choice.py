@@ -3,7 +3,7 @@ import pytest
 
 from kubeleague import InputError
 from kubeleague.games.builtin.partner_choice import PartnerChoice
-from tests.support.leagues import saved, setup_of, train
+from tests.support.leagues import config_of, saved, train
 
 OFFERS = np.arange(1, 31) / 2
 
@@ -71,4 +71,4 @@ def test_evaluation_has_its_own_params(tmp_path):
 )
 def test_params_that_the_game_cannot_take_are_named(game, params, message):
     with pytest.raises(InputError, match=message):
-        setup_of(f"spec.game.name={game}", f"spec.evaluation.params={params}")
+        config_of(f"spec.game.name={game}", f"spec.evaluation.params={params}")

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kubeleague.league.matchmaking.lineups import deal, deal_for_training
-from kubeleague.league.tickets import Contender
+from kubeleague.league.tickets import PlayerRef
 
 
 def tied(name, *sides):
-    return Contender(name, sides=sides or None)
+    return PlayerRef(name, sides=sides or None)
 
 
 def for_training(trainee, held, distinct, sides, pool, seed=0):
@@ -50,9 +50,9 @@ TIES = st.none() | st.sets(st.integers(0, 4), min_size=1).map(sorted).map(tuple)
 
 @given(TIES, st.lists(TIES, max_size=4), st.integers(1, 5), st.integers(1, 3))
 def test_a_training_lineup_is_always_legal(own, others, held, distinct):
-    pool = [Contender(f"p{i}", sides=sides) for i, sides in enumerate([*others, None])]
-    table = for_training(Contender("main", sides=own), held, distinct, 5, pool)
-    players = {player.name: player for player in table.contenders}
+    pool = [PlayerRef(f"p{i}", sides=sides) for i, sides in enumerate([*others, None])]
+    table = for_training(PlayerRef("main", sides=own), held, distinct, 5, pool)
+    players = {player.name: player for player in table.player_refs}
     for lineup in table.lineups:
         assert set(lineup) == set(players) >= {"main"}
         assert all(players[name].can_take(side) for side, name in enumerate(lineup))

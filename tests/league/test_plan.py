@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from kubeleague.league.ratings.standings import leaderboard, standings
-from kubeleague.league.rules import Rules
+from kubeleague.league.rules import GameRules
 from kubeleague.league.state import LeagueState
 from tests.support.simulation import SIDES, TICKET_SIZE, Simulation
 
@@ -12,7 +12,7 @@ def test_snapshots_come_on_schedule_and_at_the_end_and_all_get_rated():
     taken_at = {player.name: player.steps for player in league.state.pool if player.weights}
     assert taken_at == {"main@1": 10_000, "main@2": 20_000, "main@3": 30_000, "main@4": 35_000}
 
-    rows = {row.name: row for row in standings(league.state, Rules(SIDES, True))}
+    rows = {row.name: row for row in standings(league.state, GameRules(SIDES, True))}
     assert rows["random"].rating == 1500
     assert rows["main"].rating == rows["main@4"].rating
     assert min(row.matches for row in rows.values()) >= 400
@@ -89,7 +89,7 @@ def test_where_nobody_wins_players_are_compared_by_return_on_the_same_seeds():
     league = Simulation(has_winner=False).run()
     seeds = {}
     for ticket in league.of_purpose("rating"):
-        own = seeds.setdefault(ticket.contenders[0].name, [])
+        own = seeds.setdefault(ticket.player_refs[0].name, [])
         own += range(ticket.first_seed, ticket.first_seed + ticket.count)
     assert all(own == [*range(max(100, len(own)))] for own in seeds.values())
     rows = standings(league.state, league.rules)
@@ -103,7 +103,7 @@ def test_learning_players_take_turns_and_a_dropped_player_is_kept():
     assert [player.steps for player in state.learning.values()] == [10_000, 10_000]
     state = Simulation("spec.players=[{name: a}]", state=state).state
     assert [player.name for player in state.pool] == ["random", "a@1", "b@1"]
-    assert {"b", "old"} <= {row.name for row in standings(state, Rules(SIDES, True))}
+    assert {"b", "old"} <= {row.name for row in standings(state, GameRules(SIDES, True))}
 
 
 def test_the_leaderboard_is_bounded():
@@ -112,7 +112,7 @@ def test_the_leaderboard_is_bounded():
         .run()
         .state
     )
-    names = [row.name for row in leaderboard(state, Rules(SIDES, True))]
+    names = [row.name for row in leaderboard(state, GameRules(SIDES, True))]
     assert len(state.pool) == 41
     assert len(names) <= 12
     assert {"main", "random", "main@40"} <= set(names)

@@ -26,7 +26,7 @@ def test_the_weak_copy_the_strong_and_perturb_within_the_bounds(by):
         members(0.1, 0.2, 0.3, 0.4), TUNED, *often, *more, "spec.stop.steps=60000"
     )
     simulation.strength = lambda player: 0 if player.script else 2 * int(player.name[1]) - 3
-    successions = simulation.run().plan.take_happenings().successions
+    successions = simulation.run().plan.take_events().successions
     assert {(own.player, own.parent) for own in successions} == {("p0", "p3")}
     assert simulation.state.learning["p0"].incarnation == len(successions) > 1
     for own in successions:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from kubeleague.league.matchmaking.payoffs import Payoffs
-from kubeleague.league.results import Record, mean_return, merge, record_of
+from kubeleague.league.results import WinRecord, mean_return, merge, record_of
 from kubeleague.league.tickets import Ticket
 from tests.support.simulation import tally_of
 
@@ -10,14 +10,14 @@ from tests.support.simulation import tally_of
 def test_wins_losses_draws_and_timeouts_are_counted_apart():
     returns = [[1, -1], [1, -1], [-1, 1], [0, 0], [0, 0], [3, 2]]
     tally = tally_of("ab", returns, timed_out=[False] * 4 + [True] * 2)
-    assert record_of("a", "b", [tally]) == Record(wins=3, losses=1, draws=1, timeouts=1)
+    assert record_of("a", "b", [tally]) == WinRecord(wins=3, losses=1, draws=1, timeouts=1)
     assert record_of("b", "a", [tally]).score == pytest.approx(2 / 6)
     assert tally.firsts == [3, 1]
 
 
 def test_a_player_on_several_sides_gets_their_mean():
     tally = tally_of("aba", [[4, 1, 0], [0.1, 0.1, 0.1], [3, 2, 0]])
-    assert record_of("a", "b", [tally]) == Record(wins=1, losses=1, draws=1)
+    assert record_of("a", "b", [tally]) == WinRecord(wins=1, losses=1, draws=1)
     assert mean_return("a", [tally]) == pytest.approx((2 + 0.1 + 1.5) / 3)
 
 

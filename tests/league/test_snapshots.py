@@ -48,7 +48,7 @@ def test_the_gate(snapshot, steps, rates, matches, is_due):
 def test_a_main_exploiter_need_only_beat_the_live_main_player_and_only_once():
     players = "{name: main}, {name: mx, role: mainExploiter, reset: {probability: 0}, snapshot: %s}"
     simulation, _ = gated("{winRate: 0.7}", 5, {"main": 0.8, "random": 0}, player=players)
-    simulation.hand_in("mx")
+    simulation.save_checkpoint("mx")
     assert "mx@1" in simulation.state.frozen
     assert not simulation.plan.wants_weights("mx")
 
@@ -56,8 +56,8 @@ def test_a_main_exploiter_need_only_beat_the_live_main_player_and_only_once():
 def exploiting(fields="", role="mainExploiter", state=None):
     exploiter = f"{{name: x, role: {role}, snapshot: {{everySteps: 1}}, {fields}}}"
     simulation = Simulation(f"spec.players=[{{name: main}}, {exploiter}]", *QUIET, state=state)
-    simulation.hand_in("main", "main's first")
-    simulation.hand_in("x", "its first")
+    simulation.save_checkpoint("main", "main's first")
+    simulation.save_checkpoint("x", "its first")
     return simulation
 
 
@@ -65,8 +65,8 @@ def after_a_snapshot(simulation):
     learner = simulation.state.learning["x"]
     learner.steps += 1
     simulation.plan.wants_weights("x")
-    simulation.hand_in("main", "main's newest")
-    simulation.hand_in("x", f"trained {learner.steps}")
+    simulation.save_checkpoint("main", "main's newest")
+    simulation.save_checkpoint("x", f"trained {learner.steps}")
     return learner
 
 
@@ -74,7 +74,7 @@ def test_a_main_player_saves_before_an_exploiter_goes_on_from_its_weights():
     simulation = exploiting()
     simulation.state.learning["x"].steps += 1
     assert [*map(simulation.plan.wants_weights, ["x", "main"])] == [False, True]
-    simulation.hand_in("main")
+    simulation.save_checkpoint("main")
     assert [*map(simulation.plan.wants_weights, ["x", "main"])] == [True, False]
 
 
@@ -82,7 +82,7 @@ def test_an_evaluation_from_before_a_reset_leaves_the_win_rates_alone():
     exploiter = "{name: x, role: mainExploiter, snapshot: {everySteps: 9}, reset: {to: start}}"
     simulation = Simulation(f"spec.players=[{{name: main}}, {exploiter}]")
     simulation.state.learning["x"].steps = 10_000
-    simulation.hand_in("x")
+    simulation.save_checkpoint("x")
     while not simulation.state.learning["x"].evaluation:
         simulation.play(simulation.plan.next_ticket([]))
     assert simulation.state.payoffs.matches("x", "random") == 0
@@ -162,7 +162,7 @@ def test_a_bounded_pool_keeps_the_anchor_the_pinned_the_best_and_a_spread_of_age
     retired = [row for row in standings(state, simulation.rules) if row.retired]
     assert len(retired) == 49
     assert all(row.rating and state.frozen[row.name].weights in state.files for row in retired)
-    simulation.plan.take_happenings()
+    simulation.plan.take_events()
     assert {name for row in state.payoffs.pairs.values() for name in row} <= set(kept)
 
 
@@ -194,7 +194,7 @@ def test_the_pool_never_outgrows_its_bound_nor_is_a_retired_player_drawn(size, p
         pool = {player.name for player in simulation.state.pool}
         assert len(pool) <= size
         finalists = simulation.state.playoff.finalists if simulation.state.playoff else []
-        assert {player.name for player in ticket.contenders} <= pool | {"main", "b", *finalists}
+        assert {player.name for player in ticket.player_refs} <= pool | {"main", "b", *finalists}
         play(ticket)
 
     simulation.play = checked

@@ -30,7 +30,7 @@ def tickets(simulation, player, count=DRAWS):
 
 def assert_draws(simulation, weights, player="main"):
     """Self-play counts under the player's own name."""
-    drawn = Counter(ticket.contenders[-1].name for ticket in tickets(simulation, player))
+    drawn = Counter(ticket.player_refs[-1].name for ticket in tickets(simulation, player))
     total = sum(weights.values())
     expected = {name: weight / total for name, weight in weights.items() if weight}
     assert {name: n / DRAWS for name, n in drawn.items()} == pytest.approx(expected, abs=0.033)
@@ -208,7 +208,7 @@ def test_a_ladder_is_climbed_in_order_and_ends_at_its_pool_size():
     simulation = with_opponents(LADDER, "spec.stop={poolSize: 6}", others=RUNGS)
     by_steps = simulation.strength
     simulation.strength = lambda player: 2.5 if player.name == "hard" else by_steps(player)
-    met = [ticket.contenders[1].name for ticket in simulation.run().of_purpose("training")]
+    met = [ticket.player_refs[1].name for ticket in simulation.run().of_purpose("training")]
     assert sorted(set(met), key=met.index) == ["easy", "hard", "main@1", "main@2"]
     assert met == sorted(met, key=met.index)
     # Odds of 0.7 take a lead of 0.85, which the first evaluation after 33,500 steps shows.

@@ -4,10 +4,10 @@ import torch
 
 import kubeleague
 from kubeleague import InputError
-from kubeleague.algorithms.cmaes.collector import Brood
+from kubeleague.algorithms.cmaes.collector import CmaesCollector
 from kubeleague.algorithms.cmaes.generation import Generation
 from kubeleague.algorithms.cmaes.genome import genome_of, set_genome
-from kubeleague.algorithms.cmaes.strategy import Evolution
+from kubeleague.algorithms.cmaes.strategy import CmaesStrategy
 from kubeleague.evaluation.versus import versus
 from kubeleague.games.interface import View
 from kubeleague.league.tickets import Ticket
@@ -16,7 +16,7 @@ from kubeleague.players.network_controller import NetworkController
 from kubeleague.runtime.messages import Scores
 from kubeleague.spec.algorithms.cmaes import CmaesSpec
 from tests.operator.world import World
-from tests.support.leagues import own_game, saved, setup_of, small, train
+from tests.support.leagues import config_of, own_game, saved, small, train
 
 
 def evolving(cmaes="{}", model="{hidden: []}", more=""):
@@ -24,8 +24,8 @@ def evolving(cmaes="{}", model="{hidden: []}", more=""):
 
 
 def networks_of(*overrides):
-    setup = setup_of(*overrides)
-    return Networks(setup.blueprint("main"), setup.trust, seed=0)
+    config = config_of(*overrides)
+    return Networks(config.architecture("main"), config.trust, seed=0)
 
 
 @pytest.mark.parametrize(
@@ -41,12 +41,12 @@ def test_one_pass_gives_each_row_the_action_of_its_own_candidate(overrides):
     networks, random = networks_of(*overrides), np.random.default_rng(0)
     (network,), rows = networks, np.arange(12)
     genomes = random.normal(size=(5, len(genome_of(networks))))
-    seen = network.blueprint.observation.zeros(len(rows))
-    for path, leaf in network.blueprint.observation.leaves.items():
+    seen = network.architecture.observation.zeros(len(rows))
+    for path, leaf in network.architecture.observation.leaves.items():
         seen[path][:] = (
             np.reshape(leaf.starts, leaf.shape) if leaf.sizes else random.random(seen[path].shape)
         )
-    brood = Brood(networks, slots=len(rows))
+    brood = CmaesCollector(networks, slots=len(rows))
     brood.borrow(1, genomes, matches=0)
     (controller,) = brood.controllers(1)
     controller.candidate_of[rows] = rows % 5
@@ -63,7 +63,7 @@ def test_it_resumes_with_its_whole_distribution(covariance):
     def begin(seed):
         spec = CmaesSpec(populationSize=12, covariance=covariance)
         networks = networks_of(evolving(), "spec.game.name=gymnasium:CartPole-v1")
-        return Evolution(networks, spec, np.random.default_rng(seed), from_zero=True)
+        return CmaesStrategy(networks, spec, np.random.default_rng(seed), from_zero=True)
 
     def evolve(evolution, generations):
         for _ in range(generations):

@@ -7,13 +7,13 @@ import safetensors.torch
 import torch
 
 import kubeleague
-from kubeleague.algorithms.ppo.trainer import Student
+from kubeleague.algorithms.ppo.trainer import PpoTrainer
 from kubeleague.evaluation.versus import versus
 from kubeleague.games.user_code import Trust
 from kubeleague.networks.weights import Networks
 from kubeleague.saved.league import open_league
 from kubeleague.serving.export import export
-from tests.support.leagues import on_defaults, saved, setup_of
+from tests.support.leagues import config_of, on_defaults, saved
 
 
 def train(store, *arguments, **params):
@@ -32,13 +32,13 @@ def exported(store, seat=None):
 @pytest.fixture
 def updates(monkeypatch):
     """The figures of each update."""
-    learn, seen = Student.learn, []
+    learn, seen = PpoTrainer.learn, []
 
     def noting(student, *arguments):
         seen.append(learn(student, *arguments))
         return seen[-1]
 
-    monkeypatch.setattr(Student, "learn", noting)
+    monkeypatch.setattr(PpoTrainer, "learn", noting)
     return seen
 
 
@@ -133,7 +133,10 @@ def test_a_warm_start_keeps_its_normaliser_and_fits_a_missing_value_first(traine
     ["{memory: lstm, type: cnn}", "{type: 'python:tests.support.small_games:RandomWeights'}"],
 )
 def test_building_a_network_never_touches_the_global_generator(model, monkeypatch):
-    blueprint, trust = setup_of(f"spec.players.0.model={model}").blueprint("main"), Trust((), True)
+    architecture, trust = (
+        config_of(f"spec.players.0.model={model}").architecture("main"),
+        Trust((), True),
+    )
     build, states = torch.nn.Linear.reset_parameters, {torch.get_rng_state().numpy().tobytes()}
 
     def noting(layer):  # What another thread would find in the meantime.
@@ -141,7 +144,7 @@ def test_building_a_network_never_touches_the_global_generator(model, monkeypatc
         states.add(torch.get_rng_state().numpy().tobytes())
 
     monkeypatch.setattr(torch.nn.Linear, "reset_parameters", noting)
-    first, again, other = (Networks(blueprint, trust, seed).to_bytes() for seed in (1, 1, 2))
+    first, again, other = (Networks(architecture, trust, seed).to_bytes() for seed in (1, 1, 2))
     Networks.from_bytes(first, trust)
     assert len(states) == 1
     assert first == again != other

@@ -9,7 +9,7 @@ from kubeleague.algorithms.cuda_graph import FixedInputs
 from kubeleague.algorithms.ppo.update import Ppo
 from kubeleague.games.user_code import Trust
 from kubeleague.networks.weights import Networks
-from tests.support.leagues import own_game, setup_of, train
+from tests.support.leagues import config_of, own_game, train
 
 # They read a tensor back, or make one from Python's numbers. Neither can be captured.
 THROUGH_THE_HOST = {"_local_scalar_dense", "nonzero", "masked_select", "equal", "lift_fresh"}
@@ -65,8 +65,8 @@ def test_every_gradient_step_is_the_same_graph_and_stays_off_the_host(
 
 
 def test_a_users_recurrent_layer_is_in_the_mode_that_cudnn_needs_and_drops_nothing():
-    setup = setup_of("spec.players.main.model={type: 'python:tests.support.games:Reader'}")
-    (network,) = Networks(setup.blueprint("main"), Trust(everything=True), seed=0)
+    config = config_of("spec.players.main.model={type: 'python:tests.support.games:Reader'}")
+    (network,) = Networks(config.architecture("main"), Trust(everything=True), seed=0)
     assert network.body.module.layer.training
-    boards = {"": torch.ones(2, *network.blueprint.observation.shape)}
+    boards = {"": torch.ones(2, *network.architecture.observation.shape)}
     assert network.features(boards).equal(network.features(boards))

@@ -5,10 +5,10 @@ import pytest
 import torch
 
 from kubeleague.algorithms.ppo.defaults import EntropyTarget
-from kubeleague.algorithms.ppo.trainer import Student
+from kubeleague.algorithms.ppo.trainer import PpoTrainer
 from kubeleague.games.user_code import Trust
 from kubeleague.networks.weights import Networks
-from tests.support.leagues import own_game, setup_of, train
+from tests.support.leagues import config_of, own_game, train
 
 pytestmark = [
     pytest.mark.cuda,
@@ -35,20 +35,20 @@ def test_the_same_batches_give_the_same_figures(variety, tmp_path, monkeypatch):
         "spec.learners.device=cuda",
         variety,
     ]
-    learn, batches = Student.learn, []
+    learn, batches = PpoTrainer.learn, []
 
     def recording(student, batch, steps):
         batches.append(batch)
         return learn(student, batch, steps)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Student, "learn", recording)
+        patch.setattr(PpoTrainer, "learn", recording)
         train(tmp_path, *overrides)
-    setup = setup_of(*overrides)
+    config = config_of(*overrides)
     on_cpu, on_gpu = (
-        Student(
-            Networks(setup.blueprint("main"), Trust(everything=True), seed=0),
-            setup.batch_schedules["main"],
+        PpoTrainer(
+            Networks(config.architecture("main"), Trust(everything=True), seed=0),
+            config.batch_schedules["main"],
             EntropyTarget(),
             torch.device(device),
             np.random.default_rng(0),

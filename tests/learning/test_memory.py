@@ -4,28 +4,31 @@ import torch
 
 from kubeleague.algorithms.ppo.batch_schedule import BatchSchedule
 from kubeleague.algorithms.ppo.defaults import EntropyTarget
-from kubeleague.algorithms.ppo.trainer import Student
-from kubeleague.algorithms.rollout_collector import Trainee
+from kubeleague.algorithms.ppo.trainer import PpoTrainer
+from kubeleague.algorithms.rollout_collector import RolloutCollector
 from kubeleague.data.samples import length, played_since, select, split
 from kubeleague.games.interface import View
 from kubeleague.networks.weights import Networks
 from kubeleague.spec.algorithms.ppo import PpoSpec
-from tests.support.leagues import own_game, setup_of
+from tests.support.leagues import config_of, own_game
 
 PPO = PpoSpec(epochs=1, sequenceLength=3, learningRate=1e-12, minibatchSize=20)
 
 
 def networks_with(memory):
     model = f"spec.players.0.model={{hidden: [8], memory: {memory}, normalize: false}}"
-    setup = setup_of(own_game("Recall"), model)
-    networks = Networks(setup.blueprint("main"), setup.trust, seed=0)
+    config = config_of(own_game("Recall"), model)
+    networks = Networks(config.architecture("main"), config.trust, seed=0)
     next(iter(networks)).policy.weight.data *= 300  # So that the memory sways the policy.
     return networks
 
 
 def rollouts_of(networks):
     """Six rows act at odd times, and their matches end at odd times."""
-    (controller,), random = Trainee(networks, PPO, 6, seed=0).controllers, np.random.default_rng(0)
+    (controller,), random = (
+        RolloutCollector(networks, PPO, 6, seed=0).controllers,
+        np.random.default_rng(0),
+    )
     for tick in range(1, 41):
         rows = np.flatnonzero(random.random(6) < 0.7)
         controller.act(rows, View({"": random.normal(size=(len(rows), 2)).astype(np.float32)}))
@@ -40,7 +43,7 @@ def rollouts_of(networks):
 @pytest.mark.parametrize("memory", ["lstm", "gru"])
 def test_the_memory_is_the_same_in_training_as_in_play(memory):
     networks = networks_with(memory)
-    student = Student(
+    student = PpoTrainer(
         networks, BatchSchedule(PPO), EntropyTarget(), torch.device("cpu"), np.random.default_rng(0)
     )
     for rollout in list(rollouts_of(networks)):
@@ -52,7 +55,7 @@ def test_the_memory_is_the_same_in_training_as_in_play(memory):
 
 
 def test_the_memory_is_wiped_when_a_match_begins():
-    (controller,) = Trainee(networks_with("lstm"), PPO, 2, seed=0).controllers
+    (controller,) = RolloutCollector(networks_with("lstm"), PPO, 2, seed=0).controllers
     rows = np.arange(2)
     for _ in range(2):
         controller.act(rows, View({"": np.ones((2, 2), np.float32)}))

@@ -7,12 +7,12 @@ from kubeleague import InputError, KubeLeagueError
 from kubeleague.algorithms.cuda_graph import FixedInputs
 from kubeleague.algorithms.ppo.batch_schedule import BatchSchedule
 from kubeleague.algorithms.ppo.defaults import EntropyTarget
-from kubeleague.algorithms.ppo.trainer import Student
-from kubeleague.algorithms.rollout_collector import Trainee
+from kubeleague.algorithms.ppo.trainer import PpoTrainer
+from kubeleague.algorithms.rollout_collector import RolloutCollector
 from kubeleague.games.gymnasium_spaces import describe_space
 from kubeleague.games.interface import View
 from kubeleague.games.user_code import Trust
-from kubeleague.networks.architecture import Blueprint
+from kubeleague.networks.architecture import Architecture
 from kubeleague.networks.weights import Networks
 from kubeleague.runtime.learner.device import choose_device
 from kubeleague.spec.algorithms.ppo import PpoSpec
@@ -25,7 +25,7 @@ DEVICES = ["cpu", pytest.param("cuda", marks=[pytest.mark.cuda, needs_gpu])]
 ROWS = 250  # Minibatches of 64 then differ in size.
 THREE = describe_space(spaces.Discrete(3))
 NETWORK = {"observation": THREE, "action": THREE, "model": {}, "planes": {}, "hidden": [16]}
-BLUEPRINT = Blueprint(
+BLUEPRINT = Architecture(
     seat_names=["only"], mask_key="-", networks=[NETWORK | {"name": "only", "seats": [0]}]
 )
 
@@ -34,7 +34,7 @@ def new_student(device="cpu", seed=0, **settings):
     ppo = PpoSpec(
         **{"learningRate": 0.02, "epochs": 1, "minibatchSize": 64, "entropy": 0.01} | settings
     )
-    return Student(
+    return PpoTrainer(
         Networks(BLUEPRINT, Trust(), seed),
         BatchSchedule(ppo),
         EntropyTarget(),
@@ -45,7 +45,7 @@ def new_student(device="cpu", seed=0, **settings):
 
 def play(student, prize=1.0):
     """One decision a row: repeating what is shown wins the prize, but action 2 is masked."""
-    trainee = Trainee(
+    trainee = RolloutCollector(
         Networks.from_bytes(student.weights(), Trust()), PpoSpec(), ROWS, student.updates
     )
     (controller,), rows = trainee.controllers, np.arange(ROWS)

@@ -73,7 +73,7 @@ def test_a_time_limit_bootstraps_and_nothing_leaks_into_the_next_match(recorder)
 
 def test_a_seat_that_has_left_gets_later_rewards_discounted_and_no_bootstrap(recorder):
     decide(recorder, 0, value=1)
-    recorder.linger(np.array([0]))
+    recorder.mark_dead_but_rewarded(np.array([0]))
     for _ in range(2):
         recorder.pass_time(rounds=1)
         pay(recorder, 0, 8)

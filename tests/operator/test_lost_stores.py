@@ -5,7 +5,7 @@ import json
 import pytest
 
 from kubeleague.spec.wire.pods import SETTINGS_VARIABLE
-from tests.operator.test_ownership import CLAIM, owners_of, successor_of
+from tests.operator.test_ownership import CLAIM, inherited_skill, owners_of
 from tests.operator.world import World, progress
 
 
@@ -15,13 +15,13 @@ def told_to_the_coordinator(world):
 
 
 def test_a_claim_of_an_earlier_league_is_never_deleted():
-    new = successor_of(World().train(), CLAIM).edit(store={"retain": False})
+    new = inherited_skill(World().train(), CLAIM).edit(store={"retain": False})
     assert (new.train().status.phase, owners_of(new.others[CLAIM])) == ("Running", [])
 
 
 def test_a_league_says_that_it_resumed_a_store_and_trained_nothing():
     found = progress(steps=5000, resumed_from_steps=5000, stage="finished", stop_reason="steps")
-    new = successor_of(World().train(), CLAIM).train(found)
+    new = inherited_skill(World().train(), CLAIM).train(found)
     assert "by the store that it resumed, so nothing was trained" in new.ready.message
     (resumed,) = (event.message for event in new.events if event.reason.startswith("Store"))
     assert resumed == "the claim c4-store already held 5,000 steps, and the League resumes them"

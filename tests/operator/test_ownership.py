@@ -11,7 +11,7 @@ def owners_of(child):
     return [reference["uid"] for reference in child["metadata"].get("ownerReferences", [])]
 
 
-def successor_of(old, *kinds):
+def inherited_skill(old, *kinds):
     new = World()
     new.league["metadata"]["uid"] = "uid-2"
     new.others = {kind: old.others[kind] for kind in kinds}
@@ -48,13 +48,13 @@ def test_no_claim_is_made_for_a_store_elsewhere(store):
 
 
 def test_a_new_league_of_the_same_name_resumes_on_the_retained_claim():
-    new = successor_of(World().train(), CLAIM)
+    new = inherited_skill(World().train(), CLAIM)
     assert new.train().status.phase == "Running"
 
 
 @pytest.mark.parametrize("kind", ["Secret", "Service", CLAIM])
 def test_a_child_of_an_earlier_league_is_waited_out(kind):
-    new = successor_of(World(store={"retain": False}).train(), kind).settle()
+    new = inherited_skill(World(store={"retain": False}).train(), kind).settle()
     assert (new.ready.reason, new.pods) == ("NameTaken", {})
     assert kind in new.ready.message
     del new.others[kind]
@@ -70,7 +70,7 @@ def test_a_claim_that_the_operator_did_not_make_is_left_alone():
 
 def test_the_pods_of_an_earlier_league_are_neither_used_nor_deleted():
     old = World().train()
-    new = successor_of(old, CLAIM)
+    new = inherited_skill(old, CLAIM)
     new.pods = old.pods
     new.settle()
     assert (new.created, len(new.live_pods), new.status.replicas) == ([], 3, 0)

@@ -6,20 +6,20 @@ import pytest
 from kubeleague.data.reward_centring import RewardCentring
 from kubeleague.games.interface import Events
 from kubeleague.probe.reward_offsets import RewardOffsets
-from kubeleague.runtime.league_config import Setup
-from kubeleague.runtime.tournament.config import TournamentSetup
+from kubeleague.runtime.league_config import LeagueConfig
+from kubeleague.runtime.tournament.config import TournamentConfig
 from kubeleague.spec.loading.manifest import read_resource
 from kubeleague.spec.wire.code import Code
 from tests.support.leagues import on_defaults
 from tests.support.tournaments import manifest
 
 
-def setup_for(game, *overrides, **params):
-    return Setup.of("probed", on_defaults(game, 1, *overrides, **params).spec, Code())
+def config_for(game, *overrides, **params):
+    return LeagueConfig.of("probed", on_defaults(game, 1, *overrides, **params).spec, Code())
 
 
-def has_seat_input(setup):
-    (network,) = setup.blueprint("main").networks
+def has_seat_input(config):
+    (network,) = config.architecture("main").networks
     return network.seat_input
 
 
@@ -34,7 +34,7 @@ def has_seat_input(setup):
     ],
 )
 def test_other_peoples_games_get_the_seat_only_where_they_hide_it(game, needs_seat):
-    assert has_seat_input(setup_for(game)) == needs_seat
+    assert has_seat_input(config_for(game)) == needs_seat
 
 
 @pytest.mark.parametrize(
@@ -42,9 +42,9 @@ def test_other_peoples_games_get_the_seat_only_where_they_hide_it(game, needs_se
     [("shared", True), ("private", True), ("mostly apart", True), ("flag", False), ("sum", False)],
 )
 def test_only_an_exact_function_of_the_observation_tells_the_seat(view, needs_seat):
-    assert has_seat_input(setup_for("TwoSeats", view=view)) == needs_seat
+    assert has_seat_input(config_for("TwoSeats", view=view)) == needs_seat
     opposite = f"spec.players=[{{name: main, model: {{seatInput: {not needs_seat}}}}}]"
-    assert has_seat_input(setup_for("TwoSeats", opposite, view=view)) != needs_seat
+    assert has_seat_input(config_for("TwoSeats", opposite, view=view)) != needs_seat
 
 
 @pytest.mark.parametrize(
@@ -62,10 +62,10 @@ def test_only_an_exact_function_of_the_observation_tells_the_seat(view, needs_se
     ],
 )
 def test_seats_are_a_team_only_if_their_play_moves_their_returns_together(pay, is_team):
-    setup = setup_for("TwoSeats", pay=pay)
-    assert setup.game.sides == (["team"] if is_team else ["left", "right"])
-    assert setup.game.has_winner != is_team
-    assert ("one team" if is_team else "rivals") in setup.reading
+    config = config_for("TwoSeats", pay=pay)
+    assert config.game.sides == (["team"] if is_team else ["left", "right"])
+    assert config.game.has_winner != is_team
+    assert ("one team" if is_team else "rivals") in config.reading
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_seats_are_a_team_only_if_their_play_moves_their_returns_together(pay, i
     ],
 )
 def test_other_peoples_teams_and_contests(game, is_team):
-    assert (setup_for(game).game.sides == ["team"]) == is_team
+    assert (config_for(game).game.sides == ["team"]) == is_team
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_other_peoples_teams_and_contests(game, is_team):
     ],
 )
 def test_a_manifest_that_needs_sides_or_a_winner_keeps_them(override, has_winner):
-    game = setup_for("TwoSeats", override, pay="joint").game
+    game = config_for("TwoSeats", override, pay="joint").game
     assert (game.sides, game.has_winner) == (["left", "right"], has_winner)
 
 
@@ -102,9 +102,9 @@ def test_a_manifest_that_needs_sides_or_a_winner_keeps_them(override, has_winner
 def test_a_tournament_without_a_store_reads_the_seats_as_a_league_does(fields, sides):
     game = {"name": "python:tests.support.small_games:TwoSeats", "params": {"pay": "joint"}}
     spec = read_resource(manifest("random", "constant:0", game=game, **fields)).spec
-    new = TournamentSetup.of("probed", spec, Code())
+    new = TournamentConfig.of("probed", spec, Code())
     assert (new.game.sides, new.game.has_winner) == (sides, False)
-    assert TournamentSetup.of("probed", spec, Code(), stored=new.game_spec).game == new.game
+    assert TournamentConfig.of("probed", spec, Code(), stored=new.game_spec).game == new.game
 
 
 @pytest.mark.parametrize(
@@ -122,7 +122,7 @@ def test_the_learning_rate_suits_the_game_and_the_model_unless_it_is_given(
     game, player, first, last
 ):
     overrides = f"spec.players=[{{name: main, {player}}}]", "spec.stop.steps=1000"
-    ppo = setup_for(game, *overrides).spec.player("main").ppo
+    ppo = config_for(game, *overrides).spec.player("main").ppo
     assert [ppo.learning_rate_at(steps) for steps in (0, 1000)] == pytest.approx([first, last])
 
 
@@ -131,14 +131,14 @@ def test_the_learning_rate_suits_the_game_and_the_model_unless_it_is_given(
     [("kuhn_poker", "{}", True), ("kuhn_poker", "{entropy: 0}", False), ("pig", "{}", False)],
 )
 def test_only_hidden_information_gets_a_magnet(game, ppo, has_magnet):
-    setup = setup_for(f"openspiel:{game}", f"spec.players=[{{name: main, ppo: {ppo}}}]")
-    assert bool(setup.spec.player("main").ppo.magnet) == has_magnet
+    config = config_for(f"openspiel:{game}", f"spec.players=[{{name: main, ppo: {ppo}}}]")
+    assert bool(config.spec.player("main").ppo.magnet) == has_magnet
 
 
 def test_only_an_offset_that_drowns_the_rest_of_the_reward_is_taken_off():
-    assert setup_for("Cue", wage=1).reward_offsets is None
-    assert setup_for("gymnasium:CartPole-v1").reward_offsets is None
-    offsets = setup_for("Cue", wage=1000).reward_offsets
+    assert config_for("Cue", wage=1).reward_offsets is None
+    assert config_for("gymnasium:CartPole-v1").reward_offsets is None
+    offsets = config_for("Cue", wage=1000).reward_offsets
     assert np.ravel(offsets.by_step) == pytest.approx([1000.5] * 5, 1e-3)
 
 

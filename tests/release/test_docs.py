@@ -36,7 +36,7 @@ def test_every_example_is_valid(manifest, tmp_path, trained_store):
         "League": ["spec.learners.device=cpu"],
     }
     local = prepare(manifest, tmp_path, False, overrides.get(resource.kind, []))
-    assert local.trials if resource.kind == "Sweep" else local.setup.game.seats
+    assert local.trials if resource.kind == "Sweep" else local.config.game.seats
 
 
 def test_every_whole_manifest_on_a_page_is_valid(tmp_path):

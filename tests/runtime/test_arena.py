@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 from gymnasium import spaces
 
-from kubeleague.algorithms.rollout_collector import Trainee
+from kubeleague.algorithms.rollout_collector import RolloutCollector
 from kubeleague.games.description import GameDescription
 from kubeleague.games.interface import Events, Game, Kind, Seat, View
 from kubeleague.games.user_code import Trust
-from kubeleague.league.tickets import Contender, Ticket
-from kubeleague.networks.architecture import Blueprint
+from kubeleague.league.tickets import PlayerRef, Ticket
+from kubeleague.networks.architecture import Architecture
 from kubeleague.networks.weights import Networks
 from kubeleague.players.scripted import Scripts
-from kubeleague.runtime.actor.match_runner import Arena
+from kubeleague.runtime.actor.match_runner import MatchRunner
 from kubeleague.spec.algorithms.ppo import PpoSpec
 from kubeleague.spec.sections.game import GameSpec
 from kubeleague.spec.sections.players import PlayerSpec
@@ -51,83 +51,87 @@ class Relay(Game):
 
 
 @pytest.fixture
-def arena():
+def runner():
     """With a learning player whose value is a hundred times the tick that it sees."""
     game = Relay()
     description = GameDescription.of(game, SPEC)
     player = PlayerSpec(name="main", model={"hidden": []})
-    networks = Networks(Blueprint.of(player, description, None, "", ""), Trust(), seed=0)
+    networks = Networks(Architecture.of(player, description, None, "", ""), Trust(), seed=0)
     for network in networks:
         network.value.linear.weight.data[:] = 100
-    arena = Arena(Scripts(game, description, Trust(), np.random.default_rng(0)), SPEC, SLOTS, None)
-    arena.roster.trainees["main"] = Trainee(networks, PpoSpec(discount=1, gaeLambda=1), SLOTS, 0)
-    return arena
+    runner = MatchRunner(
+        Scripts(game, description, Trust(), np.random.default_rng(0)), SPEC, SLOTS, None
+    )
+    runner.controllers.trainees["main"] = RolloutCollector(
+        networks, PpoSpec(discount=1, gaeLambda=1), SLOTS, 0
+    )
+    return runner
 
 
-def play(arena, lineup, count=1, purpose="training", trainees=("main",)):
-    contenders = (Contender("main"), Contender("random", script="random"))
-    arena.add(Ticket(purpose, contenders, (lineup,), count, first_seed=10, trainees=trainees))
-    while not arena.is_idle:
-        arena.tick()
+def play(runner, lineup, count=1, purpose="training", trainees=("main",)):
+    player_refs = (PlayerRef("main"), PlayerRef("random", script="random"))
+    runner.add(Ticket(purpose, player_refs, (lineup,), count, first_seed=10, trainees=trainees))
+    while not runner.is_idle:
+        runner.tick()
 
 
-def returns_by_seat(arena):
+def returns_by_seat(runner):
     found = {}
-    for controller in arena.roster.trainees["main"].controllers:
+    for controller in runner.controllers.trainees["main"].controllers:
         rollout = controller.recorder.take() if controller.recorder.closed else {"seat": []}
         for row, seat in enumerate(rollout["seat"]):
             found.setdefault(seat, []).append(rollout["value"][row] + rollout["advantage"][row])
     return found
 
 
-def test_seats_join_late_die_early_or_never_act_and_a_time_out_bootstraps(arena):
-    play(arena, ("main",) * 4)
-    assert returns_by_seat(arena) == {0: [410, 409, 407, 404], 1: [3, 2], 2: [407]}
+def test_seats_join_late_die_early_or_never_act_and_a_time_out_bootstraps(runner):
+    play(runner, ("main",) * 4)
+    assert returns_by_seat(runner) == {0: [410, 409, 407, 404], 1: [3, 2], 2: [407]}
 
 
-def test_a_game_may_use_up_the_params_of_each_match(arena):
-    reset, seen = arena._game.reset, []
+def test_a_game_may_use_up_the_params_of_each_match(runner):
+    reset, seen = runner._game.reset, []
 
     def popping(slots, seeds, params):
         seen.extend(own.pop("level") for own in params)
         reset(slots, seeds, params)
 
-    arena._game.reset = popping
+    runner._game.reset = popping
     lineups = (("main",) * 4,)
-    arena.add(Ticket("evaluation", (Contender("main"),), lineups, 6, 0, params={"level": 3}))
-    while not arena.is_idle:
-        arena.tick()
+    runner.add(Ticket("evaluation", (PlayerRef("main"),), lineups, 6, 0, params={"level": 3}))
+    while not runner.is_idle:
+        runner.tick()
     assert seen == [3] * 6
 
 
-def test_a_player_learns_from_its_own_moves_alone(arena):
-    play(arena, ("random", "main", "random", "random"))
-    assert returns_by_seat(arena) == {1: [3, 2]}
+def test_a_player_learns_from_its_own_moves_alone(runner):
+    play(runner, ("random", "main", "random", "random"))
+    assert returns_by_seat(runner) == {1: [3, 2]}
 
 
-def test_a_live_opponent_records_nothing_and_gains_no_steps(arena):
-    play(arena, ("main",) * 4, trainees=())
-    assert (returns_by_seat(arena), arena.collect().own_steps) == ({}, {})
+def test_a_live_opponent_records_nothing_and_gains_no_steps(runner):
+    play(runner, ("main",) * 4, trainees=())
+    assert (returns_by_seat(runner), runner.collect().own_steps) == ({}, {})
 
 
-def test_an_abandoned_players_unreported_matches_are_dropped(arena):
-    play(arena, ("main", "random") * 2)
-    arena.abandon("main")
-    assert arena.collect().tallies == []
+def test_an_abandoned_players_unreported_matches_are_dropped(runner):
+    play(runner, ("main", "random") * 2)
+    runner.abandon("main")
+    assert runner.collect().tallies == []
 
 
-def test_every_match_of_a_ticket_is_played_once_and_then_forgotten(arena):
-    play(arena, ("main", "random") * 2, count=10)
-    results = arena.collect()
-    assert sorted(arena._game.seeds) == list(range(10, 20))
+def test_every_match_of_a_ticket_is_played_once_and_then_forgotten(runner):
+    play(runner, ("main", "random") * 2, count=10)
+    results = runner.collect()
+    assert sorted(runner._game.seeds) == list(range(10, 20))
     assert (results.steps, results.own_steps) == (40, {"main": 40})
     assert [(tally.matches, tally.timeouts[0][1]) for tally in results.tallies] == [(10, 10)]
-    assert not arena.roster.posts
-    assert arena.collect().tallies == []
+    assert not runner.controllers.posts
+    assert runner.collect().tallies == []
 
 
-def test_other_matches_come_back_one_by_one_and_count_no_steps(arena):
-    play(arena, ("random",) * 4, count=6, purpose="evaluation")
-    results = arena.collect()
+def test_other_matches_come_back_one_by_one_and_count_no_steps(runner):
+    play(runner, ("random",) * 4, count=6, purpose="evaluation")
+    results = runner.collect()
     assert results.steps == 0
     assert sorted(results.completed[0].matches.numbers) == list(range(6))

@@ -6,12 +6,18 @@ import pytest
 from kubeleague.league.results import Matches
 from kubeleague.league.summaries import summarise
 from kubeleague.runtime.coordinator.coordinator import Coordinator, SupersededError
-from kubeleague.runtime.learner.worker import Faculty
-from kubeleague.runtime.messages import Bundle, Completed, Report, Results, Rollout
+from kubeleague.runtime.learner.worker import LearnerWorker
+from kubeleague.runtime.messages import (
+    ActorReport,
+    ActorResults,
+    CheckpointData,
+    CompletedTicket,
+    Rollout,
+)
 from kubeleague.spec.wire.progress import LearnerProgress
 from kubeleague.store.record import WriterId
 from kubeleague.store.writer import FencedError
-from tests.support.leagues import saved, setup_of
+from tests.support.leagues import config_of, saved
 from tests.support.simulation import tally_of
 from tests.support.waiting import wait_for
 
@@ -26,13 +32,13 @@ class Clock:
 
 
 def start(store, clock=None, *overrides):
-    setup = setup_of("spec.evaluation.matches=10", *overrides)
-    return Coordinator(setup, str(store), WriterId.of_this_process(), True, clock or Clock())
+    config = config_of("spec.evaluation.matches=10", *overrides)
+    return Coordinator(config, str(store), WriterId.of_this_process(), True, clock or Clock())
 
 
-def trade(coordinator, actor="actor", steps=0, completed=None, wanted=1):
-    results = Results(steps, {"main": steps}, [], {}, completed or {})
-    return coordinator.trade(Report(actor, results, wanted, {"main": 1}))
+def report(coordinator, actor="actor", steps=0, completed=None, wanted=1):
+    results = ActorResults(steps, {"main": steps}, [], {}, completed or {})
+    return coordinator.report(ActorReport(actor, results, wanted, {"main": 1}))
 
 
 def all_won(ticket):
@@ -42,66 +48,66 @@ def all_won(ticket):
     matches = Matches(
         numbers, returns, returns, numbers < 0, numbers, np.empty((ticket.count, 2, 0)), numbers
     )
-    return {ticket.id: Completed(matches, summarise(ticket, matches, [], True))}
+    return {ticket.id: CompletedTicket(matches, summarise(ticket, matches, [], True))}
 
 
 def test_a_snapshot_is_in_the_store_before_anyone_hears_of_it(tmp_path):
     coordinator = start(tmp_path)
-    incarnation = coordinator.enrol("main", "learner").incarnation
-    assert not coordinator.check_in(incarnation, IDLE).wants_new_weights
-    trade(coordinator, steps=10_000)
-    assert coordinator.check_in(incarnation, IDLE).wants_new_weights
-    coordinator.hand_in("main", incarnation, Bundle(b"weights", b"moments"), False)
+    incarnation = coordinator.register("main", "learner").incarnation
+    assert not coordinator.report_progress(incarnation, IDLE).wants_new_weights
+    report(coordinator, steps=10_000)
+    assert coordinator.report_progress(incarnation, IDLE).wants_new_weights
+    coordinator.save_checkpoint("main", incarnation, CheckpointData(b"weights", b"moments"), False)
     assert coordinator.weights(saved(tmp_path).state.frozen["main@1"].weights) == b"weights"
 
 
 def test_a_lost_actors_evaluation_is_ordered_again_and_counts_once(tmp_path):
     clock = Clock()
     coordinator = start(tmp_path, clock)
-    incarnation = coordinator.enrol("main", "learner").incarnation
-    trade(coordinator, steps=10_000)
-    coordinator.hand_in("main", incarnation, Bundle(b"weights", b"moments"), False)
-    (ticket,) = trade(coordinator, "slow").tickets
+    incarnation = coordinator.register("main", "learner").incarnation
+    report(coordinator, steps=10_000)
+    coordinator.save_checkpoint("main", incarnation, CheckpointData(b"weights", b"moments"), False)
+    (ticket,) = report(coordinator, "slow").tickets
     assert ticket.purpose == "evaluation"
-    assert ticket not in trade(coordinator, "quick").tickets
+    assert ticket not in report(coordinator, "quick").tickets
 
     clock.now = 25
-    assert trade(coordinator, "quick").tickets == [ticket]
+    assert report(coordinator, "quick").tickets == [ticket]
     for actor in ("quick", "slow"):
-        trade(coordinator, actor, completed=all_won(ticket))
+        report(coordinator, actor, completed=all_won(ticket))
     (evaluation,) = coordinator.progress().evaluations
     assert (evaluation.matches, evaluation.win_rate) == (10, 1)
 
 
 def test_a_new_learner_gets_the_last_bundle_and_supersedes_the_old(tmp_path):
-    coordinator, bundle = start(tmp_path), Bundle(b"weights", b"moments")
-    old = coordinator.enrol("main", "old").incarnation
-    coordinator.hand_in("main", old, bundle, False)
-    assert coordinator.enrol("main", "new").bundle == bundle
-    assert trade(coordinator).learners["main"].name == "new"
+    coordinator, bundle = start(tmp_path), CheckpointData(b"weights", b"moments")
+    old = coordinator.register("main", "old").incarnation
+    coordinator.save_checkpoint("main", old, bundle, False)
+    assert coordinator.register("main", "new").bundle == bundle
+    assert report(coordinator).learners["main"].name == "new"
     with pytest.raises(SupersededError):
-        coordinator.hand_in("main", old, Bundle(b"stale", b"stale"), False)
+        coordinator.save_checkpoint("main", old, CheckpointData(b"stale", b"stale"), False)
 
 
 def test_a_new_coordinator_fences_the_old_at_once(tmp_path):
     old = start(tmp_path)
-    incarnation = old.enrol("main", "learner").incarnation
+    incarnation = old.register("main", "learner").incarnation
     start(tmp_path)
     with pytest.raises(FencedError):
-        old.hand_in("main", incarnation, Bundle(b"weights", b"moments"), False)
+        old.save_checkpoint("main", incarnation, CheckpointData(b"weights", b"moments"), False)
 
 
 def test_a_slow_update_counts_as_training_and_a_halt_waits_only_as_long_as_told(tmp_path):
     clock = Clock()
     coordinator = start(tmp_path, clock)
-    coordinator.enrol("main", "learner")
+    coordinator.register("main", "learner")
     clock.now = 100
-    trade(coordinator, steps=123)
+    report(coordinator, steps=123)
     clock.now = 115
     assert coordinator.progress().seconds == 15
-    coordinator.halt(patience=60)
+    coordinator.halt(timeout=60)
     clock.now = 174
-    assert (coordinator.progress().stage, trade(coordinator).tickets) == ("halting", [])
+    assert (coordinator.progress().stage, report(coordinator).tickets) == ("halting", [])
     clock.now = 175
     assert coordinator.progress().stage == "halted"
     assert saved(tmp_path).state.steps == 123
@@ -109,7 +115,7 @@ def test_a_slow_update_counts_as_training_and_a_halt_waits_only_as_long_as_told(
 
 def test_a_learner_saves_every_30_seconds(tmp_path):
     clock = Clock()
-    learner = Faculty("learner", start(tmp_path), waits_for_room=False, clock=clock)
+    learner = LearnerWorker("learner", start(tmp_path), waits_for_room=False, clock=clock)
     first = saved(tmp_path).state.learning["main"].checkpoint
     learner.submit("main", 1, [rollout(2048)], 0)
     for clock.now, is_saved in ((29, False), (30, True)):
@@ -120,16 +126,16 @@ def test_a_learner_saves_every_30_seconds(tmp_path):
 @pytest.mark.parametrize("actors", [1, 3, 16, 256])
 def test_the_batch_and_the_matches_that_fill_it_do_not_depend_on_the_actors(tmp_path, actors):
     coordinator = start(tmp_path, None, "spec.players.0.ppo={}")
-    learner = Faculty("learner", coordinator, waits_for_room=False)
+    learner = LearnerWorker("learner", coordinator, waits_for_room=False)
     names = [f"actor-{number}" for number in range(actors)]
     for batch, matches in ((512, 32), (16384, 1024)):
         for name in names:
-            trade(coordinator, name, wanted=0)
-        learner._learners["main"]._check_in()
-        orders = [trade(coordinator, name) for name in names]
+            report(coordinator, name, wanted=0)
+        learner._learners["main"]._report_progress()
+        orders = [report(coordinator, name) for name in names]
         assert sum(own.training_matches for own in orders) == matches
         assert all(bool(own.tickets) == bool(own.training_matches) for own in orders)
-        unsent = learner.greet("main", 1)[1].rollout_size * sum(bool(o.tickets) for o in orders)
+        unsent = learner.connect("main", 1)[1].rollout_size * sum(bool(o.tickets) for o in orders)
         assert unsent == pytest.approx(batch / 2, rel=0.01)
 
         learner.submit("main", 1, [rollout(batch - 1)], 0)
@@ -141,10 +147,10 @@ def test_the_batch_and_the_matches_that_fill_it_do_not_depend_on_the_actors(tmp_
 
 def test_the_share_of_a_lost_actor_goes_to_one_that_had_none(tmp_path):
     coordinator = start(tmp_path, None, "spec.players.0.ppo={}")
-    shares = [trade(coordinator, f"actor-{number}").training_matches for number in range(9)]
+    shares = [report(coordinator, f"actor-{number}").training_matches for number in range(9)]
     assert shares[-1] == 0
-    coordinator.dismiss("actor-2")
-    assert trade(coordinator, "actor-8").training_matches == 4
+    coordinator.remove_worker("actor-2")
+    assert report(coordinator, "actor-8").training_matches == 4
 
 
 def rollout(count):
@@ -155,7 +161,7 @@ def rollout(count):
 
 
 def test_an_actor_waits_while_the_learners_queue_is_full(tmp_path):
-    learner = Faculty("learner", start(tmp_path))
+    learner = LearnerWorker("learner", start(tmp_path))
     assert learner.submit("main", 1, [rollout(2047)], known_update=0).weights is None
     actor = threading.Thread(target=learner.submit, args=("main", 1, [rollout(1)], 0))
     actor.start()
@@ -164,23 +170,23 @@ def test_an_actor_waits_while_the_learners_queue_is_full(tmp_path):
     assert actor.is_alive()
     assert learner.work()
     actor.join()
-    assert learner.submit("main", 1, [], known_update=0).weights == learner.greet("main", 1)[0]
+    assert learner.submit("main", 1, [], known_update=0).weights == learner.connect("main", 1)[0]
 
 
 def test_a_crowd_reports_less_often_on_larger_tickets_and_is_not_taken_for_lost(tmp_path):
     room_for_all = f"spec.players.0.ppo.batchSize={2**24}"
     coordinator = start(tmp_path, clock := Clock(), "spec.stop=null", room_for_all)
-    coordinator.enrol("main", "learner")
-    alone = trade(coordinator, "actor-0", wanted=3)
+    coordinator.register("main", "learner")
+    alone = report(coordinator, "actor-0", wanted=3)
     tally = tally_of(["main", "main"], [[1, 0]] * 5000)
     coordinator.progress()
     for number in range(1000):
-        results = Results(50_000, {"main": 50_000}, [tally], {}, {})
-        report = Report(f"actor-{number}", results, 3, {"main": 1}, seconds={"game": 1})
-        coordinator.trade(report)
+        results = ActorResults(50_000, {"main": 50_000}, [tally], {}, {})
+        sent = ActorReport(f"actor-{number}", results, 3, {"main": 1}, seconds={"game": 1})
+        coordinator.report(sent)
     clock.now = 1
     coordinator.progress()
-    crowded = coordinator.trade(report)
+    crowded = coordinator.report(sent)
     assert (alone.pause, len(alone.tickets)) == (0, 3)
     assert (round(crowded.pause), len(crowded.tickets)) == (10, 1)
     assert crowded.tickets[0].count == 250 * alone.tickets[0].count

@@ -6,12 +6,12 @@ import pytest
 
 from kubeleague import InputError
 from kubeleague.runtime.coordinator.coordinator import Coordinator
-from kubeleague.runtime.learner.worker import Faculty
-from kubeleague.runtime.local.serial import SerialCrew
-from kubeleague.runtime.pod.live_edits import Editor
+from kubeleague.runtime.learner.worker import LearnerWorker
+from kubeleague.runtime.local.serial import SerialWorkers
+from kubeleague.runtime.pod.live_edits import LiveEditor
 from kubeleague.spec.wire.pods import TrainingSettings
 from kubeleague.store.record import WriterId
-from tests.support.leagues import saved, setup_of, small, train
+from tests.support.leagues import config_of, saved, small, train
 
 QUICK = "model: {hidden: [64]}, ppo: {batchSize: 256}"
 ENDLESS = "spec.stop={}"
@@ -23,15 +23,15 @@ def players(*names):
 
 def start(store, *overrides, **options):
     return Coordinator(
-        setup_of(*overrides), str(store), WriterId.of_this_process(), True, **options
+        config_of(*overrides), str(store), WriterId.of_this_process(), True, **options
     )
 
 
-def work_until(crew, holds):
+def work_until(workers, holds):
     for _ in range(20_000):
-        if holds(progress := crew.coordinator.progress()):
+        if holds(progress := workers.coordinator.progress()):
             return progress
-        crew.work()
+        workers.work()
     raise AssertionError(f"it never came to that: {progress}")
 
 
@@ -40,15 +40,15 @@ def updates(progress):
 
 
 def test_players_come_and_go_and_settings_change_with_no_update_lost(tmp_path):
-    with closing(SerialCrew(start(tmp_path, players("a", "b"), ENDLESS))) as crew:
-        before = work_until(crew, lambda now: updates(now).get("b", 0) >= 3)
+    with closing(SerialWorkers(start(tmp_path, players("a", "b"), ENDLESS))) as workers:
+        before = work_until(workers, lambda now: updates(now).get("b", 0) >= 3)
         edit = players("c", "a"), ENDLESS, "spec.players.a.ppo.learningRate=0.0005"
-        crew.coordinator.edit(setup_of(*edit, "spec.players.c.role=mainExploiter"))
-        assert crew.coordinator.progress().stage == "reloading"
-        resumed = work_until(crew, lambda now: "c" in updates(now))
+        workers.coordinator.edit(config_of(*edit, "spec.players.c.role=mainExploiter"))
+        assert workers.coordinator.progress().stage == "reloading"
+        resumed = work_until(workers, lambda now: "c" in updates(now))
         assert updates(resumed).keys() == {"a", "c"}
         assert updates(resumed)["a"] >= updates(before)["a"]
-        after = work_until(crew, lambda now: min(updates(now).values()) > updates(resumed)["a"])
+        after = work_until(workers, lambda now: min(updates(now).values()) > updates(resumed)["a"])
     assert after.learners[1].figures["learning_rate"] == pytest.approx(0.0005)
     dropped = saved(tmp_path).state.learning["b"]
     assert dropped.checkpoint.weights != dropped.start
@@ -56,17 +56,17 @@ def test_players_come_and_go_and_settings_change_with_no_update_lost(tmp_path):
 
 
 def test_a_finished_league_trains_on_when_its_stop_is_raised(tmp_path):
-    with closing(SerialCrew(start(tmp_path, "spec.stop.steps=3000"))) as crew:
-        work_until(crew, lambda now: now.stage == "finished")
-        crew.coordinator.edit(setup_of("spec.stop.steps=9000"))
-        last = work_until(crew, lambda now: now.stage == "finished")
+    with closing(SerialWorkers(start(tmp_path, "spec.stop.steps=3000"))) as workers:
+        work_until(workers, lambda now: now.stage == "finished")
+        workers.coordinator.edit(config_of("spec.stop.steps=9000"))
+        last = work_until(workers, lambda now: now.stage == "finished")
     assert (last.steps >= 9000, last.pool_size) == (True, 3)
 
 
 def test_a_refused_edit_changes_nothing(tmp_path):
     coordinator = start(tmp_path)
     with pytest.raises(InputError, match=r"spec.players\[0\].model.hidden: "):
-        coordinator.edit(setup_of("spec.players.0.model.hidden=[9]"))
+        coordinator.edit(config_of("spec.players.0.model.hidden=[9]"))
     assert (coordinator.progress().stage, coordinator.revision()) == ("training", 0)
 
 
@@ -79,19 +79,21 @@ def test_a_snapshot_whose_weights_are_gone_cannot_be_pinned(tmp_path):
 def test_an_edit_waits_only_so_long_for_a_learner_which_then_begins_anew(tmp_path):
     now = [0]
     coordinator = start(tmp_path, clock=lambda: now[0])
-    faculty = Faculty("stuck", coordinator)
-    coordinator.edit(setup_of("spec.seed=1"))
+    learner_worker = LearnerWorker("stuck", coordinator)
+    coordinator.edit(config_of("spec.seed=1"))
     for now[0], stage in ((59, "reloading"), (60, "training")):
         assert coordinator.progress().stage == stage
     for _ in range(2):
-        faculty.work()
-    assert faculty.greet("main", incarnation=2)
+        learner_worker.work()
+    assert learner_worker.connect("main", incarnation=2)
 
 
 def test_learner_pods_are_dealt_the_players_in_turn(tmp_path):
     coordinator = start(tmp_path, players("a", "b", "c"), "spec.learners.replicas=2")
-    faculties = [Faculty(f"pod-{index}", coordinator, index, count=None) for index in range(3)]
-    assert [[*faculty._learners] for faculty in faculties] == [["a", "c"], ["b"], []]
+    faculties = [
+        LearnerWorker(f"pod-{index}", coordinator, index, count=None) for index in range(3)
+    ]
+    assert [[*learner_worker._learners] for learner_worker in faculties] == [["a", "c"], ["b"], []]
     assert coordinator.progress().learner_pods == 2
 
 
@@ -99,8 +101,8 @@ def test_a_pod_reports_a_refusal_until_other_settings_come(tmp_path):
     def settings(*overrides):
         return TrainingSettings(spec=small(*overrides).spec.training_settings())
 
-    editor = Editor("small", settings())
-    coordinator = Coordinator(editor.first_setup, str(tmp_path), WriterId.of_this_process(), True)
+    editor = LiveEditor("small", settings())
+    coordinator = Coordinator(editor.first_config, str(tmp_path), WriterId.of_this_process(), True)
     editor.offer(wrong := settings("spec.game.name=duel"), coordinator)
     assert editor.refusal.settings == wrong.digest
     assert editor.refusal.message.startswith("spec.game.name: the store")

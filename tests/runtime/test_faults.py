@@ -13,16 +13,16 @@ from kubeleague.games.user_code import Trust
 from kubeleague.networks.weights import Networks
 from kubeleague.runtime.actor.actor import Actor
 from kubeleague.runtime.coordinator.coordinator import Coordinator
-from kubeleague.runtime.learner.worker import Faculty
+from kubeleague.runtime.learner.worker import LearnerWorker
 from kubeleague.runtime.local.serial import InlineExecutor
 from kubeleague.store import retry
 from kubeleague.store.record import WriterId
-from tests.support.leagues import own_game, saved, setup_of, train
+from tests.support.leagues import config_of, own_game, saved, train
 from tests.support.waiting import wait_for
 
 
 def coordinator_of(store, *overrides):
-    return Coordinator(setup_of(*overrides), str(store), WriterId.of_this_process(), True)
+    return Coordinator(config_of(*overrides), str(store), WriterId.of_this_process(), True)
 
 
 def test_a_full_disk_holds_a_save_up_and_costs_no_training_time(tmp_path, monkeypatch):
@@ -49,18 +49,23 @@ def test_a_full_disk_holds_a_save_up_and_costs_no_training_time(tmp_path, monkey
 
 def test_an_actor_that_drains_loses_no_step_and_no_sample(tmp_path):
     coordinator = coordinator_of(tmp_path, own_game("Recall"))
-    faculty, stop = Faculty("learner", coordinator, waits_for_room=False), threading.Event()
-    actor = Actor("actor", coordinator, lambda _: faculty, InlineExecutor(), drain_seconds=60)
+    learner_worker, stop = (
+        LearnerWorker("learner", coordinator, waits_for_room=False),
+        threading.Event(),
+    )
+    actor = Actor(
+        "actor", coordinator, lambda _: learner_worker, InlineExecutor(), drain_seconds=60
+    )
     wait_for(actor.work)
     stop.set()
     actor.run(stop)
     progress = coordinator.progress()
-    assert progress.steps == 4 * progress.matches == faculty._learner("main")._queue.size > 0
+    assert progress.steps == 4 * progress.matches == learner_worker._learner("main")._queue.size > 0
     assert progress.actor_steps == {}
 
 
 def test_running_statistics_that_are_not_finite_are_noticed():
-    networks = Networks(setup_of().blueprint("main"), Trust(), seed=0)
+    networks = Networks(config_of().architecture("main"), Trust(), seed=0)
     assert networks.is_finite()
     next(b for b in networks.buffers() if b.dtype == torch.float32).view(-1)[0] = np.inf
     assert not networks.is_finite()

@@ -14,12 +14,12 @@ from kubeleague.runtime import stall_interrupt, stalls
 from kubeleague.runtime.coordinator.coordinator import Coordinator
 from kubeleague.runtime.local import trial
 from kubeleague.runtime.local.run import prepare
-from kubeleague.runtime.local.serial import SerialCrew
+from kubeleague.runtime.local.serial import SerialWorkers
 from kubeleague.runtime.local.supervision import Interrupted
 from kubeleague.runtime.stalls import StallWatch
 from kubeleague.spec.wire.code import Code
 from kubeleague.store.record import WriterId
-from tests.support.leagues import command, own_game, saved, setup_of, small, train, write_manifest
+from tests.support.leagues import command, config_of, own_game, saved, small, train, write_manifest
 from tests.support.waiting import wait_for
 
 QUICK = "spec.ratings.minMatches=1", "spec.evaluation.matches=2"
@@ -34,7 +34,7 @@ class Clock:
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(stalls, "_LEAST_PATIENCE", 0.3)
+    monkeypatch.setattr(stalls, "_LEAST_SUSPECT_AFTER", 0.3)
     monkeypatch.setattr(stall_interrupt, "POLL_SECONDS", 0.05)
 
 
@@ -50,7 +50,7 @@ def moody(spell):
 def test_only_the_games_own_time_counts_as_a_stall():
     with (watch := StallWatch("slow", seconds=0)):
         assert "the game slow has made no progress" in str(watch.look())
-        assert watch.excuse(watch.look) is None
+        assert watch.untimed(watch.look) is None
         assert watch.look().is_over_limit
     assert watch.look() is None
 
@@ -62,19 +62,19 @@ def test_one_long_call_is_suspected_but_not_many_short_ones_nor_a_game_that_is_a
         for _ in range(30):  # Each look is a call of its own.
             clock.now += 1
             assert watch.look() is None
-    assert watch.patience == 60
+    assert watch.suspect_after == 60
     with watch.building():
-        assert watch.patience == 300
+        assert watch.suspect_after == 300
         clock.now += 200
-    assert watch.patience == 60
+    assert watch.suspect_after == 60
 
 
 def test_the_time_of_a_hang_counts_and_past_the_limit_the_last_actor_ends_the_run(tmp_path):
-    clock, setup = Clock(), setup_of("spec.stop={seconds: 100}")
-    coordinator = Coordinator(setup, str(tmp_path), WriterId.of_this_process(), True, clock)
-    with closing(SerialCrew(coordinator)) as crew:
+    clock, config = Clock(), config_of("spec.stop={seconds: 100}")
+    coordinator = Coordinator(config, str(tmp_path), WriterId.of_this_process(), True, clock)
+    with closing(SerialWorkers(coordinator)) as workers:
         while not coordinator.progress().steps:
-            crew.work()
+            workers.work()
         responses = []
         for clock.now in range(10, 101):
             responses.append(coordinator.report_hang("actor", clock.now))
@@ -82,9 +82,9 @@ def test_the_time_of_a_hang_counts_and_past_the_limit_the_last_actor_ends_the_ru
         assert (responses, stage) == (["wait"] * 90 + ["end"], "finishing")
         assert coordinator.report_hang("learners", 10) == "replace"
         for _ in range(60):
-            crew.work()
+            workers.work()
         assert coordinator.report_hang("another", 10) == "replace"
-    resumed = Coordinator(setup, str(tmp_path), WriterId.of_this_process(), True, clock)
+    resumed = Coordinator(config, str(tmp_path), WriterId.of_this_process(), True, clock)
     assert resumed.report_hang("actor", 100) == "wait"
 
 

@@ -64,7 +64,7 @@ def test_an_image_travels_as_bytes_and_gets_a_cnn_by_default(tmp_path, monkeypat
     small_batches = "spec.players.0.ppo={batchSize: 256, minibatchSize: 64, learningRate: 3e-4}"
     assert learn(tmp_path, "Bright", 2500, small_batches, "spec.evaluation.matches=40") == 1
     (network,) = kubeleague.load(tmp_path)._networks
-    assert network.blueprint.planes[""].channels_last
+    assert network.architecture.planes[""].channels_last
     assert dtypes == {"uint8"}
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from kubeleague.league.ticket_size import Scale
-from kubeleague.runtime.local.cores import CoreSplit, SpareActors, split_cores
+from kubeleague.league.ticket_size import TicketSize
+from kubeleague.runtime.local.cores import ActorScaler, CoreSplit, split_cores
 from kubeleague.runtime.local.run import prepare
 from kubeleague.runtime.telemetry.bottleneck import describe_time
 from kubeleague.runtime.telemetry.metrics import LeagueMetrics
@@ -96,11 +96,13 @@ def test_a_local_run_splits_the_cores(cores, players, on_gpu, split):
 
 
 def test_spare_actors_join_while_the_learner_waits_and_the_others_are_at_work():
-    spares, sheet, clock = SpareActors(CoreSplit(4, 1, 4, 4)), {"learning": 0, "waiting": 5}, [0]
+    spares, sheet, clock = ActorScaler(CoreSplit(4, 1, 4, 4)), {"learning": 0, "waiting": 5}, [0]
 
     def after(activity, at_work):
         sheet[activity], clock[0] = sheet[activity] + 5, clock[0] + 5
-        return [*spares.call_up(lambda: progress_with({}, sheet, at_work=at_work), clock[0])]
+        return [
+            *spares.should_add_actor(lambda: progress_with({}, sheet, at_work=at_work), clock[0])
+        ]
 
     assert after("waiting", 4) == after("learning", 4) == []  # The start does not count.
     assert after("waiting", 4) == [4, 5]
@@ -121,10 +123,10 @@ def test_spare_actors_join_while_the_learner_waits_and_the_others_are_at_work():
 def test_tickets_grow_only_where_they_would_cost(
     ticket, actors, matches_per_second, players, factors
 ):
-    (scale := Scale(ticket)).pace(actors, matches_per_second, matches_per_second)
+    (scale := TicketSize(ticket)).pace(actors, matches_per_second, matches_per_second)
     assert (scale.crowd, scale.factor(players)) == factors
 
 
 def test_actors_that_a_learner_holds_back_keep_small_tickets():
-    (scale := Scale(512)).pace(100, played=5000, possible=500_000)
+    (scale := TicketSize(512)).pace(100, played=5000, possible=500_000)
     assert scale.crowd == 1

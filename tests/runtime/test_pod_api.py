@@ -53,8 +53,8 @@ def test_the_last_settings_that_could_be_read_are_kept(api):
 
 def test_an_outage_shows_in_the_progress_and_a_frozen_coordinator_everywhere(api, monkeypatch):
     api.ready = True
-    with api.vigil.waiting():
-        api.vigil.feel(heartbeat.Pulse(outage="the disk is full"))
+    with api.watchdog.waiting():
+        api.watchdog.record(heartbeat.Heartbeat(outage="the disk is full"))
         assert [status(api, path) for path in ("/progress", "/healthz")] == [507, 200]
         monkeypatch.setattr(heartbeat, "_SILENCE_THAT_MEANS_FROZEN", 0)
         assert {status(api, path) for path in ("/progress", "/healthz", "/head")} == {500}

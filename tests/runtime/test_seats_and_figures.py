@@ -6,7 +6,7 @@ import pytest
 from kubeleague import InputError
 from kubeleague.players.network_controller import NetworkController
 from kubeleague.saved.league import Segment, open_league
-from tests.support.leagues import MANY_AT_ONCE, own_game, played, saved, setup_of, train
+from tests.support.leagues import MANY_AT_ONCE, config_of, own_game, played, saved, train
 
 AUCTION = own_game("Auction")
 ESCALATING = "python:tests.support.games:Escalating"
@@ -154,18 +154,18 @@ def test_players_tied_to_sides_keep_to_them_and_figures_reach_the_store(tmp_path
 )
 def test_a_mistake_about_seats_or_code_is_named(override, message):
     with pytest.raises(InputError, match=message):
-        setup_of(AUCTION, f"spec.{override}")
+        config_of(AUCTION, f"spec.{override}")
 
 
 def test_seats_map_to_networks_by_pattern():
     networks = "spec.players.0.networks=[{name: odd, seats: ['[13]'], model: {hidden: [5]}}]"
-    blueprint = setup_of(AUCTION, networks).blueprint("main")
-    assert [(n.name, n.seats, n.hidden) for n in blueprint.networks] == [
+    architecture = config_of(AUCTION, networks).architecture("main")
+    assert [(n.name, n.seats, n.hidden) for n in architecture.networks] == [
         ("odd", [0, 2], [5]),
         ("2", [1, 3], [64]),
     ]
     with pytest.raises(InputError, match="scout and runner have different spaces"):
-        setup_of(own_game("Sacrifice"), "spec.players.0.networks=[{name: all, seats: ['*']}]")
+        config_of(own_game("Sacrifice"), "spec.players.0.networks=[{name: all, seats: ['*']}]")
 
 
 @pytest.mark.parametrize(("game", "coins"), [("Crowd", (1 + 2 + 3) / 3), ("crowd_in_turns", 5)])
@@ -196,8 +196,8 @@ def test_a_frozen_player_stays_as_it_is_while_its_learner_moves_on(tmp_path, mon
 
 def test_a_factory_gets_only_what_it_asks_for():
     assert len(played(["random"], own_game("Inventory")).matches) == 2
-    setup = setup_of(own_game("ConfiguredAuction"), "spec.game.params.bidders=2")
-    assert setup.game.sides == ["1", "2"]
+    config = config_of(own_game("ConfiguredAuction"), "spec.game.params.bidders=2")
+    assert config.game.sides == ["1", "2"]
 
 
 def test_a_batched_game_gets_drawn_parameters_as_it_resets():
@@ -228,4 +228,4 @@ def test_an_evaluation_that_could_never_be_played_is_refused(field):
     same = "{name: same, scripted: random, anchor: true, sides: ['1']}"
     players = f"[{{name: main, sides: ['1']}}, {same}, {{name: rest, scripted: random}}]"
     with pytest.raises(InputError, match=f"spec.{field.partition('=')[0]}.*meet"):
-        setup_of(AUCTION, f"spec.players={players}", f"spec.{field}")
+        config_of(AUCTION, f"spec.players={players}", f"spec.{field}")

@@ -10,7 +10,7 @@ import kubeleague
 from kubeleague import InputError
 from kubeleague.league.tournament import plan
 from kubeleague.runtime.local.run import prepare
-from kubeleague.runtime.local.serial import SerialCrew
+from kubeleague.runtime.local.serial import SerialWorkers
 from kubeleague.runtime.tournament import entrant_watcher
 from kubeleague.runtime.tournament.coordinator import TournamentCoordinator
 from kubeleague.saved.league import open_league
@@ -82,18 +82,18 @@ def test_it_follows_a_folder_past_a_half_written_file_and_a_league_to_its_end(tm
     train(league, "spec.stop.steps=3000")
     watched = [{"name": "l", "store": str(league)}, {"name": "f", "weights": str(folder)}]
     tournament = manifest(*(e | {"watch": True} for e in watched), "random", matchesPerPlayer=10)
-    setup, store = prepare(tournament, tmp_path / "t", False).setup, str(tmp_path / "t")
-    coordinator = TournamentCoordinator(setup, store, WriterId.of_this_process(), False)
+    config, store = prepare(tournament, tmp_path / "t", False).config, str(tmp_path / "t")
+    coordinator = TournamentCoordinator(config, store, WriterId.of_this_process(), False)
 
     def work_until(holds):
         while not holds(progress := coordinator.progress()):
-            crew.work()
+            workers.work()
         return progress
 
     def is_rated(name):
         return lambda now: any(r.name == name and r.matches >= 10 for r in now.leaderboard)
 
-    with closing(SerialCrew(coordinator)) as crew:
+    with closing(SerialWorkers(coordinator)) as workers:
         work_until(is_rated("l/main@1"))
         folder.mkdir()
         (file := folder / "new.safetensors").write_bytes(weights_of(league)[:99])

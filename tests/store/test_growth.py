@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 from tensorboardX import SummaryWriter
 
-from kubeleague.league.history import Happenings
+from kubeleague.league.history import HistoryEvents
 from kubeleague.league.ratings import rating_matches
-from kubeleague.reports.history import Chronicle
-from kubeleague.reports.tensorboard import EventFiles
-from kubeleague.runtime.coordinator.league_store import Archive
+from kubeleague.reports.history import HistorySummary
+from kubeleague.reports.tensorboard import TensorBoardWriter
+from kubeleague.runtime.coordinator.league_store import LeagueStore
 from kubeleague.saved.league import open_league
 from kubeleague.spec.wire.progress import Evaluation
 from kubeleague.store.record import WriterId
-from tests.support.leagues import setup_of
+from tests.support.leagues import config_of
 from tests.support.simulation import Simulation, tally_of
 
 MONTH = 200 * 10**9
@@ -24,7 +24,7 @@ def gap_after(steps, snapshot, *overrides):
     league.state.take_snapshot("main", "last", steps)
     for gap in np.unique(np.geomspace(1e5, 1e10, 501).round(-4)):
         league.state.learning["main"].steps = steps + int(gap)
-        league.hand_in("main")
+        league.save_checkpoint("main")
         if league.state.learning["main"].snapshots > 1:
             return gap
     return None
@@ -59,22 +59,24 @@ def test_the_pairs_that_have_met_grow_with_the_pool_and_not_with_its_square(monk
 def test_an_old_league_sums_its_history_up_and_loses_no_result(tmp_path, monkeypatch):
     points = []
     monkeypatch.setattr(SummaryWriter, "add_scalar", lambda _, *point: points.append(point[:3]))
-    setup, store = setup_of(), tmp_path / "store"
+    config, store = config_of(), tmp_path / "store"
     for save in range(30):
         if save % 15 == 0:  # The second coordinator follows a crash.
-            archive = Archive(setup, str(store), WriterId.of_this_process(), take_over=True)
+            archive = LeagueStore(config, str(store), WriterId.of_this_process(), take_over=True)
         state = archive.league.state
         state.steps, state.seconds = 100 * (save + 1), 24 * 3600 + 100 * save
         evaluation = Evaluation(player="main", steps=state.steps, matches=1, mean_return=save)
         tally = tally_of(["main", "random"], [[1, 0]])
-        archive.save(Happenings(tallies=[tally], evaluations=[evaluation]), [], set(), closed=False)
+        archive.save(
+            HistoryEvents(tallies=[tally], evaluations=[evaluation]), [], set(), closed=False
+        )
         if save == 0:
-            events = EventFiles(open_league(store)[0], tmp_path / "events")
+            events = TensorBoardWriter(open_league(store)[0], tmp_path / "events")
         events.catch_up()
     events.close()
-    chronicle = Chronicle.of(*open_league(store))
+    history = HistorySummary.of(*open_league(store))
     assert len([*store.glob("history/*")]) == 4
-    assert chronicle.matches == 30
+    assert history.matches == 30
     expected = [(100 * (save + 1), save) for save in range(30)]
-    assert chronicle.evaluations["evaluation_return"]["main"] == expected
+    assert history.evaluations["evaluation_return"]["main"] == expected
     assert [(steps, value) for _, value, steps in points] == expected

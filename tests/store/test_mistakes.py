@@ -16,16 +16,16 @@ from kubeleague.runtime.coordinator.coordinator import Coordinator
 from kubeleague.store.folder import Folder
 from kubeleague.store.reader import StoreReader, open_backend
 from kubeleague.store.record import WriterId
-from kubeleague.store.retry import Patient
+from kubeleague.store.retry import RetryingBackend
 from kubeleague.store.verifying import verify
 from kubeleague.store.writer import GRACE_SECONDS, KEPT_RECORDS, StoreWriter
-from tests.support.leagues import setup_of
+from tests.support.leagues import config_of
 
 GONE = "was moved, deleted or replaced"
 
 
 def new_writer(folder, **options):
-    return StoreWriter(Patient(open_backend(folder)), WriterId.of_this_process(), **options)
+    return StoreWriter(RetryingBackend(open_backend(folder)), WriterId.of_this_process(), **options)
 
 
 def save(writer, data, kept=()):
@@ -164,6 +164,6 @@ def test_a_writer_waits_once_only_the_present_record_is_left(tmp_path, monkeypat
 def test_a_disk_that_is_getting_full_is_reported(tmp_path, monkeypatch, total, free, warns):
     usage = shutil.disk_usage(tmp_path)._replace(total=total * 2**30, free=free * 2**30)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
-    coordinator = Coordinator(setup_of(), str(tmp_path), WriterId.of_this_process(), False)
+    coordinator = Coordinator(config_of(), str(tmp_path), WriterId.of_this_process(), False)
     expected = f"the disk of the store {tmp_path} has less than 2,048 MiB free"
     assert (coordinator.progress().store_warning or "").startswith(expected) == warns

@@ -9,14 +9,14 @@ import pytest
 from kubeleague import InputError
 from kubeleague.errors import KubeLeagueError
 from kubeleague.games.builtin.connect_four import ConnectFour
-from kubeleague.league.history import Happenings
+from kubeleague.league.history import HistoryEvents
 from kubeleague.runtime.coordinator.coordinator import Coordinator
-from kubeleague.runtime.coordinator.league_store import Archive
-from kubeleague.runtime.messages import Report, Results
+from kubeleague.runtime.coordinator.league_store import LeagueStore
+from kubeleague.runtime.messages import ActorReport, ActorResults
 from kubeleague.saved.league import open_league
 from kubeleague.spec.wire.progress import LearnerProgress
 from kubeleague.store.record import WriterId
-from tests.support.leagues import played, saved, setup_of, train
+from tests.support.leagues import config_of, played, saved, train
 from tests.support.odd_numbers import OddNumber
 from tests.support.simulation import tally_of
 
@@ -51,7 +51,7 @@ def test_a_run_stops_at_the_value_and_the_next_goes_on(tmp_path, monkeypatch, wh
 
 @pytest.mark.parametrize(("value", "why"), [(math.nan, "not finite"), (1e200, "too large")])
 def test_the_rewards_of_a_game_that_is_not_inspected_are_checked_too(monkeypatch, value, why):
-    setup, step = "spec.game.name=connect-four", ConnectFour.step
+    config, step = "spec.game.name=connect-four", ConnectFour.step
 
     def odd_step(game, slots, actions):
         events = step(game, slots, actions)
@@ -60,26 +60,26 @@ def test_the_rewards_of_a_game_that_is_not_inspected_are_checked_too(monkeypatch
 
     monkeypatch.setattr(ConnectFour, "step", odd_step)
     with pytest.raises(InputError, match=f"step 1 of the match with seed 0: the reward .* {why}"):
-        played(["random", "random"], setup)
+        played(["random", "random"], config)
 
 
 def test_a_learners_figure_that_is_not_finite_is_left_out(tmp_path):
-    coordinator = Coordinator(setup_of(), str(tmp_path), WriterId.of_this_process(), False)
+    coordinator = Coordinator(config_of(), str(tmp_path), WriterId.of_this_process(), False)
     figures = {"value_loss": math.inf, "entropy": 1.0}
     progress = LearnerProgress(
         player="main", updates=1, samples=1, dropped_samples=0, figures=figures
     )
-    coordinator.check_in(coordinator.enrol("main", "learner").incarnation, progress)
-    results = Results(10, {"main": 10}, [tally_of(["main", "random"], [[1, 0]])], {}, {})
-    coordinator.trade(Report("actor", results, 0, {"main": 1}))
+    coordinator.report_progress(coordinator.register("main", "learner").incarnation, progress)
+    results = ActorResults(10, {"main": 10}, [tally_of(["main", "random"], [[1, 0]])], {}, {})
+    coordinator.trade(ActorReport("actor", results, 0, {"main": 1}))
     coordinator.halt(0), coordinator.progress()
     store, league = open_league(tmp_path)
     assert b'"figures":{"entropy":1.0}' in store.file(league.history)
 
 
 def test_a_record_that_readers_would_refuse_is_not_written(tmp_path):
-    archive = Archive(setup_of(), str(tmp_path), WriterId.of_this_process(), take_over=False)
+    archive = LeagueStore(config_of(), str(tmp_path), WriterId.of_this_process(), take_over=False)
     archive.league.state.frozen["random"].total_return = math.inf
     with pytest.raises(KubeLeagueError, match=r"state\.frozen\.random\.totalReturn"):
-        archive.save(Happenings(), [], set(), closed=True)
+        archive.save(HistoryEvents(), [], set(), closed=True)
     assert saved(tmp_path).state.frozen["random"].total_return == 0

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from kubeleague.evaluation.open_store import open_any
+from kubeleague.evaluation.open_store import open_store_of_any_kind
 from kubeleague.networks.weights import unpack_tensors
 from kubeleague.saved.league import open_league, read_history
 from kubeleague.store.reader import open_backend
@@ -74,7 +74,7 @@ def holds(new, old):
 
 @pytest.mark.parametrize("kind", ["league", "tournament", "sweep"])
 def test_every_field_is_read_with_its_value(folder, kind):
-    opened = open_any(str(folder / kind))
+    opened = open_store_of_any_kind(str(folder / kind))
     saved = opened[1] if kind == "league" else opened
     assert holds(saved.model_dump(mode="json"), raw(folder / kind))
 

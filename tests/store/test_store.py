@@ -14,7 +14,7 @@ from kubeleague.store.backend import DRAFTS, StoreError, new_draft_name
 from kubeleague.store.folder import Folder
 from kubeleague.store.reader import StoreReader, open_backend, record_name
 from kubeleague.store.record import FORMAT, WriterId
-from kubeleague.store.retry import Patient
+from kubeleague.store.retry import RetryingBackend
 from kubeleague.store.verifying import verify
 from kubeleague.store.writer import GRACE_SECONDS, KEPT_RECORDS, FencedError, StoreWriter
 from tests.support.crashes import crash_repeatedly
@@ -191,7 +191,7 @@ def test_a_write_whose_answer_is_lost_is_not_taken_for_a_lost_race(bucket, arriv
 def test_wrong_keys_are_named(bucket, monkeypatch):
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "not-the-secret")
     with pytest.raises(StoreError, match=r"(?s)cannot list the store.*SignatureDoesNotMatch"):
-        read_back(Patient(open_backend(bucket)))  # They are nothing to wait out.
+        read_back(RetryingBackend(open_backend(bucket)))  # They are nothing to wait out.
 
 
 def test_a_writer_is_alive_until_it_closes_or_its_process_ends(tmp_path):

@@ -14,7 +14,7 @@ from kubeleague.store.record import WriterId
 from kubeleague.store.takeover import take_store
 from tests.operator.test_lost_stores import told_to_the_coordinator
 from tests.operator.world import World
-from tests.support.leagues import setup_of
+from tests.support.leagues import config_of
 
 FIRST = "League team-a/demo", "uid-1"
 REAPPLIED = "League team-a/demo", "uid-2"
@@ -145,12 +145,12 @@ class TestAPodThatFindsAnEarlierWriter:
 
 
 def test_a_coordinator_takes_only_the_store_that_it_expects(tmp_path):
-    setup = setup_of()
+    config = config_of()
 
     def start(folder, expected=None):
         identity = WriterId.of_this_process(*FIRST)
         address = str(tmp_path / folder)
-        return Coordinator(setup, address, identity, True, expected_store=expected).progress()
+        return Coordinator(config, address, identity, True, expected_store=expected).progress()
 
     made = start("store")
     again = start("store", made.store_id)

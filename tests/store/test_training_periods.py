@@ -2,7 +2,7 @@ import json
 
 from kubeleague.runtime.coordinator.coordinator import Coordinator
 from kubeleague.store.record import WriterId
-from tests.support.leagues import saved, setup_of, train, write_manifest
+from tests.support.leagues import config_of, saved, train, write_manifest
 
 QUICK = "spec.evaluation.matches=0", "spec.ratings.minMatches=2"
 OTHER = "spec.seed=7", "spec.players.main.ppo.learningRate=0.5e-3"
@@ -23,7 +23,7 @@ def test_a_store_says_which_settings_trained_which_steps(kubeleague, tmp_path):
     unused = *QUICK, *OTHER, "spec.stop.steps=1000"
     log = kubeleague("run", write_manifest(tmp_path, *unused), "--store=store")[2]
     assert f"Its results are from other values of seed, {RATE}." in log
-    in_a_pod = Coordinator(setup_of(*unused), "store", WriterId.of_this_process(), True).progress()
+    in_a_pod = Coordinator(config_of(*unused), "store", WriterId.of_this_process(), True).progress()
     assert (in_a_pod.stage, in_a_pod.resumed_from_steps) == ("finished", first)
     assert (saved("store").spec.seed, periods()) == (0, [(0, first, 0, 0.003)])
 

@@ -1,20 +1,20 @@
 import pytest
 
-from kubeleague.runtime.coordinator.resuming import carry_on
+from kubeleague.runtime.coordinator.resuming import resume_under
 from kubeleague.saved.league import Segment
 from kubeleague.store.backend import DamagedError
 from kubeleague.store.folder import Folder
 from kubeleague.store.reader import StoreReader, record_name
 from kubeleague.store.record import WriterId
 from kubeleague.store.writer import StoreWriter
-from tests.support.leagues import setup_of
+from tests.support.leagues import config_of
 
 
 @pytest.fixture
 def store(tmp_path):
     """Three records, each with weights and history of its own, and one snapshot in all."""
     writer = StoreWriter(Folder(str(tmp_path / "store")), WriterId.of_this_process())
-    saved = carry_on(setup_of(), None, "store")
+    saved = resume_under(config_of(), None, "store")
     snapshot = writer.add_weights(b"a snapshot")
     for steps in (100, 200, 300):
         segment = Segment(previous=saved.history, time=0, steps=steps, leaderboard=[], learners=[])

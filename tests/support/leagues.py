@@ -10,9 +10,9 @@ import kubeleague
 from kubeleague.evaluation.local_matches import play
 from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust
-from kubeleague.league.tickets import Contender, Ticket
+from kubeleague.league.tickets import PlayerRef, Ticket
 from kubeleague.players.scripted import Scripts
-from kubeleague.runtime.league_config import Setup
+from kubeleague.runtime.league_config import LeagueConfig
 from kubeleague.saved.league import open_league
 from kubeleague.spec.loading.manifest import read_league
 from kubeleague.spec.wire.code import Code
@@ -76,20 +76,20 @@ def own_game(name):
     return f"spec.game.name=python:tests.support.games:{name}"
 
 
-def setup_of(*overrides):
-    return Setup.of("small", small(*overrides).spec, Code())
+def config_of(*overrides):
+    return LeagueConfig.of("small", small(*overrides).spec, Code())
 
 
 def played(scripts, *overrides, count=2, params=None):
     """Side i goes to `scripts[i]`, and the players are named for their scripts."""
-    setup = setup_of(*overrides)
-    contenders = tuple(
-        Contender(s, s, params=json.dumps(params or {})) for s in dict.fromkeys(scripts)
+    config = config_of(*overrides)
+    player_refs = tuple(
+        PlayerRef(s, s, params=json.dumps(params or {})) for s in dict.fromkeys(scripts)
     )
-    ticket = Ticket("evaluation", contenders, (tuple(scripts),), count, first_seed=0)
-    game = build_game(setup.spec.game, 3, setup.trust)
-    cast = Scripts(game, setup.game, Trust(everything=True), np.random.default_rng(0))
-    return play(cast, setup.spec.game, 3, [ticket], None)[0]
+    ticket = Ticket("evaluation", player_refs, (tuple(scripts),), count, first_seed=0)
+    game = build_game(config.spec.game, 3, config.trust)
+    cast = Scripts(game, config.game, Trust(everything=True), np.random.default_rng(0))
+    return play(cast, config.spec.game, 3, [ticket], None)[0]
 
 
 def on_defaults(game, steps, *overrides, **params):

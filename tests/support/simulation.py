@@ -5,7 +5,7 @@ import numpy as np
 from kubeleague.league.plan import LeaguePlan
 from kubeleague.league.ratings.bradley_terry import POINTS_PER_LOG_ODDS
 from kubeleague.league.results import Matches, Tally, tally
-from kubeleague.league.rules import Rules
+from kubeleague.league.rules import GameRules
 from kubeleague.league.state import Checkpoint, LeagueState
 from kubeleague.league.summaries import summarise
 from tests.support.leagues import small
@@ -33,7 +33,7 @@ class Simulation:
     def __init__(self, *overrides, state=None, has_winner=True, sides=SIDES):
         self.spec = small(*overrides).spec
         tied = {p.name: tuple(map(sides.index, p.sides)) for p in self.spec.players if p.sides}
-        self.rules = Rules(sides, has_winner, tied)
+        self.rules = GameRules(sides, has_winner, tied)
         self.plan = LeaguePlan(self.spec, state or LeagueState(), self.rules, TICKET_SIZE)
         self.state = self.plan.state
         self.tickets = []
@@ -51,18 +51,18 @@ class Simulation:
         while not self.plan.done:
             for name in sorted(learning):
                 if (last := bool(self.state.stopped)) or self.plan.wants_weights(name):
-                    self.hand_in(name, last=last)
+                    self.save_checkpoint(name, last=last)
                     learning -= {name} if last else set()
             if ticket := self.plan.next_ticket(learning):
                 self.play(ticket)
         return self
 
-    def hand_in(self, name, file=None, last=False):
+    def save_checkpoint(self, name, file=None, last=False):
         file = file or str(self.state.learning[name].steps)
         self.plan.receive(name, Checkpoint(weights=file, training="-"), last=last)
 
     def matches(self, ticket):
-        players = {player.name: player for player in ticket.contenders}
+        players = {player.name: player for player in ticket.player_refs}
         lineups = [[players[name] for name in lineup] for lineup in ticket.lineups]
         returns = [self.returns(lineups[n % len(lineups)]) for n in range(ticket.count)]
         return matches_of(returns, first_digest=len(self.tickets) << 32)

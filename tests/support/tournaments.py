@@ -3,11 +3,11 @@
 import numpy as np
 
 from kubeleague.league.ratings import bradley_terry
-from kubeleague.league.rules import Rules
+from kubeleague.league.rules import GameRules
 from kubeleague.league.summaries import summarise
 from kubeleague.league.tournament.plan import TournamentPlan
 from kubeleague.league.tournament.results import ranking, results
-from kubeleague.league.tournament.state import Entry, TournamentState
+from kubeleague.league.tournament.state import TournamentPlayer, TournamentState
 from kubeleague.spec.loading.manifest import read_resource
 from tests.support.simulation import matches_of
 
@@ -31,10 +31,10 @@ class SimulatedTournament:
         ratings = self._random.normal(0, spread, players)
         self.truth = {f"p{i}": 1500 + rating for i, rating in enumerate(ratings - ratings.mean())}
         self.spec = read_resource(manifest("random", game={"name": "duel"}, seed=seed, **spec)).spec
-        self.rules, self.state = Rules([f"s{i}" for i in range(sides)], True), TournamentState()
+        self.rules, self.state = GameRules([f"s{i}" for i in range(sides)], True), TournamentState()
         self.plan = TournamentPlan(self.spec, self.state, self.rules)
         for name in self.truth:
-            self.plan.enter(Entry(name=name, entrant=name, script="random"))
+            self.plan.enter(TournamentPlayer(name=name, entrant=name, script="random"))
 
     def returns(self, ticket):
         """As the Plackett-Luce model has them."""

@@ -5,7 +5,7 @@ from typing import Self
 
 from kubeleague.spec.base import API_VERSION, GROUP
 from kubeleague.spec.wire.addresses import ClusterAddress
-from kubeleague.spec.wire.pods import Role
+from kubeleague.spec.wire.pods import PodRole
 from kubeleague_operator.resources import Json, Key
 
 ROLE_LABEL = f"{GROUP}/role"
@@ -55,14 +55,16 @@ class Owner:
     def key(self, kind: str, name: str) -> Key:
         return Key(kind, self.namespace, name)
 
-    def labels(self, role: Role | None = None, epoch: int | None = None) -> dict[str, str]:
+    def labels(self, role: PodRole | None = None, epoch: int | None = None) -> dict[str, str]:
         labels = {owner_label(self.kind): self.name, ROLE_LABEL: role, EPOCH_LABEL: epoch}
         return {label: str(value) for label, value in labels.items() if value is not None}
 
-    def selector(self, role: Role | None = None) -> str:
+    def selector(self, role: PodRole | None = None) -> str:
         return ",".join(f"{label}={value}" for label, value in self.labels(role).items())
 
-    def child_metadata(self, name: str, role: Role | None = None, epoch: int | None = None) -> Json:
+    def child_metadata(
+        self, name: str, role: PodRole | None = None, epoch: int | None = None
+    ) -> Json:
         return {
             "name": name,
             "namespace": self.namespace,

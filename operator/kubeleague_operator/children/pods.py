@@ -15,7 +15,7 @@ from kubeleague.spec.wire.addresses import (
     ClusterAddress,
     secret_prefix,
 )
-from kubeleague.spec.wire.pods import PodSettings, Role
+from kubeleague.spec.wire.pods import PodRole, PodSettings
 from kubeleague_operator.children.claim import claim_name
 from kubeleague_operator.children.overlay import overlaid
 from kubeleague_operator.children.owner import Owner
@@ -32,7 +32,7 @@ _HOME = "/home/kubeleague"
 _STORE_MOUNT = "/store"
 _OBJECT_STORE_MIB = 256
 # Small enough for a laptop's cluster. With no limit, a pod still uses the cores that are idle.
-_DEFAULT_REQUESTS: dict[Role, dict[str, str]] = {
+_DEFAULT_REQUESTS: dict[PodRole, dict[str, str]] = {
     "coordinator": {"cpu": "100m", "memory": "1Gi"},
     "learner": {"cpu": "500m", "memory": "1Gi"},
     "actor": {"cpu": "250m", "memory": "1Gi"},
@@ -54,7 +54,7 @@ class PodDefaults:
 class Slot:
     """A place that one pod at a time fills."""
 
-    role: Role
+    role: PodRole
     index: int
     section: PodsSpec
     gpus: int = 0

@@ -1,11 +1,11 @@
 """The Service by which learners and actors find their coordinator, and others the store."""
 
-from kubeleague.spec.wire.pods import API_PORT, RAY_PORT, Role
+from kubeleague.spec.wire.pods import API_PORT, RAY_PORT, PodRole
 from kubeleague_operator.children.owner import Owner
 from kubeleague_operator.resources import Json
 
 
-def build_service(owner: Owner, role: Role, epoch: int) -> Json:
+def build_service(owner: Owner, role: PodRole, epoch: int) -> Json:
     return {
         "apiVersion": "v1",
         "kind": "Service",

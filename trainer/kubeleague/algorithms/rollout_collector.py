@@ -21,7 +21,7 @@ class RecordingController(NetworkController):
         self.recorder = Recorder(slots * seats, ppo)
         self.update = 0
         # A game may give a mask at one step and none at the next, but a column has no gaps.
-        self._all_legal = network.blueprint.action.all_legal(1)
+        self._all_legal = network.architecture.action.all_legal(1)
 
     @torch.inference_mode()
     def act(self, rows: Indices, view: View) -> Tree:
@@ -58,7 +58,7 @@ class RecordingController(NetworkController):
         return parameters, self._network.value.to_returns(values).numpy()
 
 
-class Trainee:
+class RolloutCollector:
     """An actor's copy of a learning player: its newest known weights, and its controllers."""
 
     def __init__(
@@ -71,7 +71,7 @@ class Trainee:
     ) -> None:
         self.networks = networks
         self._centring = RewardCentring(reward_offsets, slots) if reward_offsets else None
-        seats = len(networks.blueprint.seat_names)
+        seats = len(networks.architecture.seat_names)
         self.controllers = [
             RecordingController(network, ppo, slots, seats, seed + number)
             for number, network in enumerate(networks)
@@ -89,11 +89,11 @@ class Trainee:
     def discard(self, slots: Indices) -> None:
         if self._centring:
             self._centring.restart(slots)
-        seats = len(self.networks.blueprint.seat_names)
+        seats = len(self.networks.architecture.seat_names)
         for controller in self.controllers:
             controller.recorder.discard((slots[:, None] * seats + np.arange(seats)).ravel())
 
-    def witness(self, game: Game, slots: Indices, events: Events, shares: Array) -> None:
+    def record_results(self, game: Game, slots: Indices, events: Events, shares: Array) -> None:
         """Credit a step's rewards, and close the decisions of the seats whose play is over.
 
         `shares` is true for each seat that its side goes on rewarding after it has left.
@@ -107,7 +107,7 @@ class Trainee:
             recorder.reward(rows[paid], events.rewards[paid])
             if events.left is not None:
                 recorder.end(rows[events.left & ~shares])
-                recorder.linger(rows[events.left & shares])
+                recorder.mark_dead_but_rewarded(rows[events.left & shares])
             recorder.pass_time(1 / len(game.seats) if game.turn_based else 1)
             if events.cut is not None:
                 controller.cut_short(rows[events.cut], game)

@@ -33,10 +33,10 @@ def standings(store: Store, as_json: AsJson = False, as_csv: AsCsv = False) -> N
     replaces the rating where nobody wins.
     """
     from kubeleague.cli.results import form_of, print_league, print_sweep, print_tournament
-    from kubeleague.evaluation.open_store import open_any
+    from kubeleague.evaluation.open_store import open_store_of_any_kind
     from kubeleague.spec.resources.sweep_results import SweepResult
 
-    form, found = form_of(as_json, as_csv), open_any(store)
+    form, found = form_of(as_json, as_csv), open_store_of_any_kind(store)
     if isinstance(found, tuple):
         print_league(found[1], form)
     elif isinstance(found, SweepResult):
@@ -194,12 +194,12 @@ def exploitability(
     """
     from kubeleague.cli.progress import progress_display
     from kubeleague.cli.tables import print_exploitability
-    from kubeleague.evaluation.best_response import Budget
+    from kubeleague.evaluation.best_response import TrainingBudget
     from kubeleague.evaluation.exploitability import exploitability
 
     if player and mixture:
         raise InputError("--mixture is for the pool; give either it or PLAYER")
-    mixture, budget = mixture or "uniform", Budget(steps, matches, seed, serial)
+    mixture, budget = mixture or "uniform", TrainingBudget(steps, matches, seed, serial)
     with users_output_to_stderr(), progress_display() as watch:
         result = exploitability(store, player, mixture, method, budget, allow_code, watch)
     if as_json:
@@ -223,18 +223,18 @@ def report(
     allow_code: AllowCode = False,
 ) -> None:
     """Write one HTML page about a league, a tournament or a sweep. It needs no network."""
-    from kubeleague.evaluation.open_store import open_any
+    from kubeleague.evaluation.open_store import open_store_of_any_kind
     from kubeleague.games.user_code import Trust
     from kubeleague.reports.league import league_report
     from kubeleague.reports.sweep import sweep_report
-    from kubeleague.reports.tensorboard import EventFiles
+    from kubeleague.reports.tensorboard import TensorBoardWriter
     from kubeleague.reports.tournament import tournament_report
     from kubeleague.spec.resources.sweep_results import SweepResult
 
-    if isinstance(found := open_any(store), tuple):
+    if isinstance(found := open_store_of_any_kind(store), tuple):
         reader, league = found
         if tensorboard:
-            with closing(EventFiles(reader, tensorboard)) as files:
+            with closing(TensorBoardWriter(reader, tensorboard)) as files:
                 files.catch_up()
         with users_output_to_stderr():
             name, page = (

@@ -87,7 +87,7 @@ def play(
     """Play a turn-based game against any player, in the terminal."""
     from kubeleague.evaluation.local_matches import code_for
     from kubeleague.games.user_code import Trust
-    from kubeleague.reports.replays.human_play import GaveUpError, play_against
+    from kubeleague.reports.replays.human_play import ResignedError, play_against
     from kubeleague.runtime.workspace import workspace
     from kubeleague.saved.league import open_league
 
@@ -97,7 +97,7 @@ def play(
     try:
         with workspace(code_for(trust)):
             match = play_against(reader, saved, player, side, seed, greedy, trust)
-    except GaveUpError:
+    except ResignedError:
         print("\nYou have left the match.")
         return
     print(match.outcome)

@@ -82,7 +82,7 @@ def run(
         print_sweep(table)
         return
     before = f" from {local.matches_before:,} matches" if local.matches_before else ""
-    say(f"{'Resuming' if before else 'Starting'} {local.setup.name}{before} in {local.store}.")
+    say(f"{'Resuming' if before else 'Starting'} {local.config.name}{before} in {local.store}.")
     with resumable() as watch:
         result = local.play(serial=serial, metrics_port=metrics_port, watch=watch)
     print_tournament(result)
@@ -95,13 +95,13 @@ def check(file: File, overrides: Overrides = None) -> None:
     the seat, the step and the value of an observation outside its space, a number that is not
     finite or an empty mask. For a Tournament it reads every entrant. It makes no store.
     """
-    from kubeleague.cli.tables import print_entrants, print_trial
+    from kubeleague.cli.tables import print_check, print_entrants
     from kubeleague.league.tournament.state import TournamentState
-    from kubeleague.runtime.league_config import Setup
+    from kubeleague.runtime.league_config import LeagueConfig
     from kubeleague.runtime.local.sweep import LocalSweep
     from kubeleague.runtime.local.tournament import try_entrants
     from kubeleague.runtime.stall_interrupt import raising_on_stall
-    from kubeleague.runtime.tournament.config import TournamentSetup
+    from kubeleague.runtime.tournament.config import TournamentConfig
     from kubeleague.runtime.workspace import workspace
     from kubeleague.spec.loading.manifest import read_code, read_resource
     from kubeleague.spec.resources.league import League
@@ -116,17 +116,17 @@ def check(file: File, overrides: Overrides = None) -> None:
         return
     if not isinstance(resource, League):
         with workspace(code), users_output_to_stderr(), raising_on_stall():
-            tournament = TournamentSetup.of(name, resource.spec, code)
+            tournament = TournamentConfig.of(name, resource.spec, code)
             try_entrants(tournament, state := TournamentState())
         print_entrants(tournament, state.listed)
         return
     with workspace(code), users_output_to_stderr():
         with raising_on_stall():
-            setup = Setup.of(name, resource.spec, code)
-        from kubeleague.evaluation.check import try_out  # A mistake need not wait for torch.
+            config = LeagueConfig.of(name, resource.spec, code)
+        from kubeleague.evaluation.check import check_league  # A mistake need not wait for torch.
 
-        trial = try_out(setup)
-    print_trial(setup, trial)
+        trial = check_league(config)
+    print_check(config, trial)
     for warning in trial.warnings:
         say(f"warning: {warning}")
 
@@ -147,13 +147,13 @@ def resumable(hint: str = "Run it again to resume.") -> Iterator["Watcher"]:
 
 def _train(local: "LocalRun", serial: bool, metrics_port: int | None, events: Path | None) -> None:
     from kubeleague.cli.results import print_league
-    from kubeleague.reports.tensorboard import EventFiles
+    from kubeleague.reports.tensorboard import TensorBoardWriter
     from kubeleague.runtime.telemetry.bottleneck import describe_time
     from kubeleague.runtime.telemetry.progress_line import describe_evaluation
     from kubeleague.saved.league import open_league
     from kubeleague.spec.wire.progress import Progress
 
-    name = local.setup.league
+    name = local.config.league
     if local.is_finished:
         say(f"{name} has met its stop condition already. Raise spec.stop to train on.")
         if changed := ", ".join(local.changed_settings):
@@ -162,16 +162,16 @@ def _train(local: "LocalRun", serial: bool, metrics_port: int | None, events: Pa
         say(f"Resuming {name} from {local.steps_before:,} steps in {local.store}.")
     else:
         say(f"Starting {name} in {local.store}.")
-    if local.setup.reading:
-        say(local.setup.reading)
+    if local.config.reading:
+        say(local.config.reading)
     # An actor in this process logs these itself.
-    for warning in [] if serial else local.setup.game_warnings:
+    for warning in [] if serial else local.config.game_warnings:
         say(f"warning: {warning}")
     if local.restarts_ratings:
         say("spec.game has changed, so the ratings start over.")
     timing: list[str] = []
     with resumable() as show, ExitStack() as stack:
-        files = events and stack.enter_context(closing(EventFiles(local.reader, events)))
+        files = events and stack.enter_context(closing(TensorBoardWriter(local.reader, events)))
 
         def watch(progress: Progress) -> None:
             show(progress)
@@ -186,7 +186,7 @@ def _train(local: "LocalRun", serial: bool, metrics_port: int | None, events: Pa
     for line in timing:
         say(line)
     _, saved = open_league(local.store)
-    if local.setup.game.has_winner and not saved.game.has_winner:
+    if local.config.game.has_winner and not saved.game.has_winner:
         say("Training has shown that the seats are paid together, so there are no ratings.")
     print_league(saved)
     if result.evaluation:

@@ -46,7 +46,7 @@ def pool(
     them through its manifest: pool.pinned, pool.retired and players.
     """
     from kubeleague.cli.results import print_pool
-    from kubeleague.runtime.coordinator.pool_editor import Curator
+    from kubeleague.runtime.coordinator.pool_editor import PoolEditor
     from kubeleague.saved.league import open_league
 
     if player and not add:
@@ -56,20 +56,20 @@ def pool(
         return
     if both := set(pin or []) & {*(unpin or []), *(retire or [])}:
         raise InputError(f"{min(both)} cannot be both pinned and let go")
-    curator = Curator(store)
-    curator.pin(pin or [])
-    curator.unpin(unpin or [])
-    curator.retire(retire or [])
+    editor = PoolEditor(store)
+    editor.pin(pin or [])
+    editor.unpin(unpin or [])
+    editor.retire(retire or [])
     if add:
-        from kubeleague.evaluation.pool_import import newcomer
+        from kubeleague.evaluation.pool_import import import_player
 
         name, _, source = add.partition("=")
         if not source:
             raise InputError(f"--add {add}: expected NAME=SOURCE, such as search=mcts:100")
         with users_output_to_stderr():
-            curator.add(newcomer(curator.saved, name, source, player, allow_code))
-    curator.save()
-    print_pool(curator.saved, as_json)
+            editor.add(import_player(editor.saved, name, source, player, allow_code))
+    editor.save()
+    print_pool(editor.saved, as_json)
 
 
 def fetch(

@@ -11,12 +11,12 @@ from kubeleague.reports.tables import Cells, cell, leaderboard_cells, some
 from kubeleague.spec.wire.progress import Standing
 
 if TYPE_CHECKING:
-    from kubeleague.evaluation.check import Trial
+    from kubeleague.evaluation.check import CheckResult
     from kubeleague.evaluation.exploitability import Exploitability
-    from kubeleague.evaluation.versus import Outcome, Versus
-    from kubeleague.league.tournament.state import Entry
-    from kubeleague.runtime.league_config import Setup
-    from kubeleague.runtime.tournament.config import TournamentSetup
+    from kubeleague.evaluation.versus import Versus, VersusScore
+    from kubeleague.league.tournament.state import TournamentPlayer
+    from kubeleague.runtime.league_config import LeagueConfig
+    from kubeleague.runtime.tournament.config import TournamentConfig
 
 _WIDTH_OF_A_FILE = 1000
 
@@ -59,7 +59,10 @@ def print_versus(result: "Versus") -> None:
     if result.score is not None:
         counts = ("wins", "draws", "timeouts", "losses")
         figures |= {count.title(): (count, ",") for count in counts} | {"Score": ("score", ".3f")}
-    outcomes: list[tuple[str, Outcome]] = [*((o.side, o) for o in result.sides), ("all", result)]
+    outcomes: list[tuple[str, VersusScore]] = [
+        *((o.side, o) for o in result.sides),
+        ("all", result),
+    ]
     cells = (
         [side, *(cell(getattr(outcome, field), form) for field, form in figures.values())]
         for side, outcome in outcomes
@@ -80,22 +83,22 @@ def print_exploitability(subject: str, result: "Exploitability") -> None:
     print(f"{subject}: a best response of {result.steps:,} steps {figures}")
 
 
-def print_trial(setup: "Setup", trial: "Trial") -> None:
-    game = setup.game
-    print(f"{setup.league} is valid.")
-    print(f"Game: {setup.spec.game.name}, with the sides {some(game.sides)}")
+def print_check(config: "LeagueConfig", trial: "CheckResult") -> None:
+    game = config.game
+    print(f"{config.league} is valid.")
+    print(f"Game: {config.spec.game.name}, with the sides {some(game.sides)}")
     for number, kind in enumerate(game.kinds):
         seats = some([seat.name for seat in game.seats if seat.kind == number])
         print(f"  {seats}: observation {kind.observation}, action {kind.action}")
-    if setup.reading:
-        print(setup.reading)
-    for player in setup.spec.players:
+    if config.reading:
+        print(config.reading)
+    for player in config.spec.players:
         anchor = ", the anchor" if player.anchor else ""
         nature = "learning" if player.learns else player.scripted or "frozen"
         source = f", from {player.checkpoint.source}" if player.checkpoint else ""
         print(f"Player {player.name}: {nature}{source}{anchor}")
         for network in trial.networks.get(player.name, ()):
-            shape, size = network.blueprint, sum(p.numel() for p in network.parameters())
+            shape, size = network.architecture, sum(p.numel() for p in network.parameters())
             body = shape.model.type or ("cnn" if shape.planes else "mlp")
             memory = f" and {shape.model.memory}" if shape.model.memory else ""
             seats = some([game.seats[seat].name for seat in shape.seats])
@@ -104,10 +107,10 @@ def print_trial(setup: "Setup", trial: "Trial") -> None:
     print(f"Played {trial.matches} matches of {trial.steps / trial.matches:.1f} steps on average.")
 
 
-def print_entrants(setup: "TournamentSetup", players: Sequence["Entry"]) -> None:
-    print(f"{setup.name} is valid.")
-    print(f"Game: {setup.game_spec.name}, with the sides {some(setup.game.sides)}")
-    for entrant in setup.spec.entrants:
+def print_entrants(config: "TournamentConfig", players: Sequence["TournamentPlayer"]) -> None:
+    print(f"{config.name} is valid.")
+    print(f"Game: {config.game_spec.name}, with the sides {some(config.game.sides)}")
+    for entrant in config.spec.entrants:
         names = [player.name for player in players if player.entrant == entrant.name]
         print(f"Entrant {entrant.name}: {some(names) or 'nobody yet'}")
 

@@ -21,7 +21,7 @@ def shuffled_samples(
         yield _gather(batch, rows)
 
 
-def shuffled_runs(
+def shuffled_sequences(
     batch: TensorTree, starts: Array, size: int, random: np.random.Generator
 ) -> Iterator[TensorTree]:
     """Whole runs, with the columns `run` and `place` that `Memory.unroll` takes."""

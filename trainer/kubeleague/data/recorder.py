@@ -15,7 +15,7 @@ class Recorder:
 
     def __init__(self, rows: int, ppo: PpoSpec) -> None:
         self._ppo = ppo
-        self._lingering = np.zeros(rows, bool)
+        self._dead_but_rewarded = np.zeros(rows, bool)
         self._worth = np.ones(rows, np.float32)
         self._open_decision = np.full(rows, _NONE)
         self._unclaimed = np.zeros(rows)
@@ -37,16 +37,16 @@ class Recorder:
     def reward(self, rows: Indices, rewards: Array) -> None:
         self._unclaimed[rows] += rewards * self._worth[rows]
 
-    def linger(self, rows: Indices) -> None:
+    def mark_dead_but_rewarded(self, rows: Indices) -> None:
         """These rows have left their match, but are still paid until it ends."""
-        self._lingering[rows] = True
+        self._dead_but_rewarded[rows] = True
 
     def pass_time(self, rounds: float) -> None:
         """Undiscounted, a side's later rewards would make dying look better than playing on."""
-        self._worth[self._lingering] *= self._ppo.discount**rounds
+        self._worth[self._dead_but_rewarded] *= self._ppo.discount**rounds
 
     def is_playing(self, rows: Indices) -> Array:
-        return np.asarray((self._open_decision[rows] != _NONE) & ~self._lingering[rows])
+        return np.asarray((self._open_decision[rows] != _NONE) & ~self._dead_but_rewarded[rows])
 
     def end(self, rows: Indices, last_values: Array | None = None) -> None:
         """These rows decide no more. `last_values` stand for what a time limit kept from them."""
@@ -75,7 +75,7 @@ class Recorder:
         runs = {}
         if MEMORY in recorded:
             closed = closed[np.argsort(recorded["row"][closed], kind="stable")]
-            starts = _run_starts(closed, successors, self._ppo.sequence_length)
+            starts = _sequence_starts(closed, successors, self._ppo.sequence_length)
             runs = {START: starts, MEMORY: recorded[MEMORY][closed[starts]]}
         rollout = {
             name: values[closed]
@@ -89,7 +89,7 @@ class Recorder:
         waiting = np.flatnonzero(self._open_decision != _NONE)
         carried = {name: values[self._open_decision[waiting]] for name, values in recorded.items()}
         # Or else the lag cap would drop just the deaths that come long before a match's end.
-        carried["update"][self._lingering[waiting]] = recorded["update"].max()
+        carried["update"][self._dead_but_rewarded[waiting]] = recorded["update"].max()
         self._used, self._tick_starts, self.closed = 0, [], 0
         self._append(carried)
         self._open_decision[waiting] = np.arange(len(waiting))
@@ -102,7 +102,7 @@ class Recorder:
             self._buffers["successor"][decisions] = successors[is_open]
             self._buffers["reward"][decisions] = self._unclaimed[closing]
             self.closed += len(closing)
-        self._unclaimed[rows], self._worth[rows], self._lingering[rows] = 0, 1, False
+        self._unclaimed[rows], self._worth[rows], self._dead_but_rewarded[rows] = 0, 1, False
 
     def _append(self, columns: Columns) -> None:
         start, end = self._used, self._used + len(columns["value"])
@@ -117,7 +117,7 @@ class Recorder:
         self._used = end
 
 
-def _run_starts(decisions: Indices, successors: Indices, longest: int) -> Array:
+def _sequence_starts(decisions: Indices, successors: Indices, longest: int) -> Array:
     """For decisions in order of row and then of play: which of them begin a run."""
     places = np.arange(len(decisions))
     follows = np.append(False, successors[decisions[:-1]] == decisions[1:])

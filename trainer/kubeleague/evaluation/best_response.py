@@ -13,10 +13,10 @@ import numpy as np
 
 from kubeleague.errors import InputError
 from kubeleague.evaluation.local_matches import code_for
-from kubeleague.evaluation.versus import Outcome, versus
+from kubeleague.evaluation.versus import VersusScore, versus
 from kubeleague.games.user_code import Trust
 from kubeleague.league.ratings.intervals import wilson_interval
-from kubeleague.league.tickets import Contender
+from kubeleague.league.tickets import PlayerRef
 from kubeleague.runtime.local.league import LocalRun
 from kubeleague.runtime.local.supervision import Watcher
 from kubeleague.saved.league import SavedLeague
@@ -30,7 +30,7 @@ _MOST_MEMBERS = 48
 
 
 @dataclass(frozen=True)
-class Budget:
+class TrainingBudget:
     steps: int
     matches: int
     seed: int
@@ -40,11 +40,11 @@ class Budget:
 def best_response(
     store: StoreReader,
     saved: SavedLeague,
-    mixture: Mapping[Contender, float],
-    budget: Budget,
+    mixture: Mapping[PlayerRef, float],
+    budget: TrainingBudget,
     trust: Trust,
     watch: Watcher | None,
-) -> Outcome:
+) -> VersusScore:
     """How the response then does against the mixture."""
     if len(saved.game.sides) == 1:
         raise InputError(f"{saved.spec.game.name} has one side, so there is nobody to exploit")
@@ -76,7 +76,7 @@ def best_response(
         local = LocalRun(league, code_for(trust), scratch, take_over=False, trust=trust)
         local.train(serial=budget.serial, metrics_port=None, watch=watch)
 
-        outcomes: dict[Contender, Outcome] = {}
+        outcomes: dict[PlayerRef, VersusScore] = {}
         for member, share in mixture.items():
             matches = 2 * math.ceil(share * budget.matches / 2)
             # Varied openings would hide the very lines that the response has learnt to exploit.
@@ -93,7 +93,7 @@ def best_response(
     return _mixed(outcomes, mixture)
 
 
-def _thinned(mixture: Mapping[Contender, float]) -> Mapping[Contender, float]:
+def _thinned(mixture: Mapping[PlayerRef, float]) -> Mapping[PlayerRef, float]:
     if len(mixture) <= _MOST_MEMBERS:
         return mixture
     members, marks = [*mixture], (np.arange(_MOST_MEMBERS) + 0.5) / _MOST_MEMBERS
@@ -101,13 +101,13 @@ def _thinned(mixture: Mapping[Contender, float]) -> Mapping[Contender, float]:
     return {member: count / _MOST_MEMBERS for member, count in picks.items()}
 
 
-def _responder(saved: SavedLeague, targets: list[Contender], steps: int) -> dict[str, Any]:
+def _responder(saved: SavedLeague, targets: list[PlayerRef], steps: int) -> dict[str, Any]:
     """It has the model and settings of the learner that is used to those sides."""
     sides = range(len(saved.game.sides))
     tied_to = {side for target in targets for side in target.sides or sides}
     own = [side for side in sides if side not in tied_to] or sides
     learners = saved.spec.learning_players
-    able = (p for p in learners if all(map(saved.state.learning[p.name].contender.can_take, own)))
+    able = (p for p in learners if all(map(saved.state.learning[p.name].ref.can_take, own)))
     like = next(able, learners[0]).model_dump(mode="json")
     # A best response has nothing to hide and nothing to stay near, so it ends up greedy.
     falling = {"to": 0, "steps": steps}
@@ -127,7 +127,7 @@ def _responder(saved: SavedLeague, targets: list[Contender], steps: int) -> dict
 
 
 def _frozen(
-    member: Contender, saved: SavedLeague, store: StoreReader, file: Path
+    member: PlayerRef, saved: SavedLeague, store: StoreReader, file: Path
 ) -> dict[str, Any]:
     sides = member.sides and [saved.game.sides[side] for side in member.sides]
     if member.weights is None:
@@ -136,11 +136,13 @@ def _frozen(
     return {"sides": sides, "checkpoint": {"weights": str(file)}}
 
 
-def _mixed(outcomes: dict[Contender, Outcome], shares: Mapping[Contender, float]) -> Outcome:
+def _mixed(
+    outcomes: dict[PlayerRef, VersusScore], shares: Mapping[PlayerRef, float]
+) -> VersusScore:
     matches = sum(outcome.matches for outcome in outcomes.values())
     mean_return = sum(shares[member] * own.mean_return for member, own in outcomes.items())
     distinct = sum(outcome.distinct_matches for outcome in outcomes.values())
-    mixed = Outcome(
+    mixed = VersusScore(
         matches=matches, distinct_matches=distinct, mean_return=mean_return, return_interval=None
     )
     if all(own.score is not None for own in outcomes.values()):

@@ -14,15 +14,15 @@ from kubeleague.games.inspection import InspectedGame
 from kubeleague.games.interface import Events, Game, Indices, Params, Tree, View
 from kubeleague.games.registry import build_game
 from kubeleague.games.repeatability import repeatability_problem
-from kubeleague.games.user_code import blaming
+from kubeleague.games.user_code import as_input_error
 from kubeleague.league.matchmaking.lineups import deal
 from kubeleague.league.state import FrozenPlayer
-from kubeleague.league.tickets import Contender, Ticket
+from kubeleague.league.tickets import PlayerRef, Ticket
 from kubeleague.networks.weights import Networks
 from kubeleague.players.scripted import Scripts
 from kubeleague.runtime.coordinator.imports import imported_weights
-from kubeleague.runtime.coordinator.resuming import carry_on
-from kubeleague.runtime.league_config import Setup
+from kubeleague.runtime.coordinator.resuming import resume_under
+from kubeleague.runtime.league_config import LeagueConfig
 from kubeleague.runtime.stall_interrupt import raising_on_stall
 from kubeleague.runtime.stalls import StallWatch
 
@@ -32,7 +32,7 @@ _MOST_STEPS, _MOST_SECONDS = 2000, 20
 
 
 @dataclass(frozen=True)
-class Trial:
+class CheckResult:
     networks: dict[str, Networks]
     """By player, of those that are not scripted."""
 
@@ -77,32 +77,34 @@ class _CheckedGame(InspectedGame):
             super().close()
 
 
-def try_out(setup: Setup) -> Trial:
+def check_league(config: LeagueConfig) -> CheckResult:
     """Build every model, and let every player play under inspection."""
-    spec = setup.spec
-    carry_on(setup, saved=None, address="")
+    spec = config.spec
+    resume_under(config, saved=None, address="")
     for player in spec.players:
-        setup.check_genome(player.name)
+        config.check_genome(player.name)
     networks = {
-        player.name: Networks.from_bytes(imported_weights(setup, player), setup.trust)
+        player.name: Networks.from_bytes(imported_weights(config, player), config.trust)
         if player.checkpoint
-        else Networks(setup.blueprint(player.name), setup.trust, spec.seed)
+        else Networks(config.architecture(player.name), config.trust, spec.seed)
         for player in spec.players
         if not player.scripted
     }
     most_steps = min(spec.game.max_steps or _MOST_STEPS, _MOST_STEPS)
     capped = spec.game.model_copy(update={"max_steps": most_steps})
-    slots = min(_MATCHES, setup.slots)
+    slots = min(_MATCHES, config.slots)
     warnings: list[str] = []
-    watch = StallWatch(spec.game.name, setup.stall_seconds)
-    with raising_on_stall(), blaming("a trial match"):
+    watch = StallWatch(spec.game.name, config.stall_seconds)
+    with raising_on_stall(), as_input_error("a trial match"):
         with watch:
-            built = build_game(spec.game, slots, setup.trust, warn=warnings.append)
+            built = build_game(spec.game, slots, config.trust, warn=warnings.append)
         with closing(_CheckedGame(built, slots, watch)) as game:
             warnings += filter(None, [repeatability_problem(game, spec.game, slots)])
-            scripts = Scripts(game, setup.game, setup.trust, np.random.default_rng(spec.seed))
+            scripts = Scripts(game, config.game, config.trust, np.random.default_rng(spec.seed))
             game.deadline = time.monotonic() + _MOST_SECONDS
-            played = play(scripts, capped, slots, _tickets(setup), lambda n: networks[n].to_bytes())
+            played = play(
+                scripts, capped, slots, _tickets(config), lambda n: networks[n].to_bytes()
+            )
     steps = np.concatenate([completed.matches.steps for completed in played])
 
     if game.was_too_slow:
@@ -121,31 +123,31 @@ def try_out(setup: Setup) -> Trial:
                 and not game.was_too_slow
             ):
                 raise InputError(f"spec.game.outcome: {warnings[-1]}")
-    return Trial(networks, len(steps), int(steps.sum()), warnings)
+    return CheckResult(networks, len(steps), int(steps.sum()), warnings)
 
 
-def _tickets(setup: Setup) -> list[Ticket]:
+def _tickets(config: LeagueConfig) -> list[Ticket]:
     """Each player meets the first one of the other kind, network or script, that it can."""
-    trained: list[Contender] = []
-    scripted: list[Contender] = []
-    for player in setup.spec.players:
+    trained: list[PlayerRef] = []
+    scripted: list[PlayerRef] = []
+    for player in config.spec.players:
         frozen = FrozenPlayer(
             name=player.name,
             script=player.scripted,
             params=player.params,
             weights=None if player.scripted else player.name,
-            sides=setup.tied_sides.get(player.name),
+            sides=config.tied_sides.get(player.name),
         )
-        (scripted if player.scripted else trained).append(frozen.contender)
+        (scripted if player.scripted else trained).append(frozen.ref)
     tickets: list[Ticket] = []
     for players, others in ((trained, scripted), (scripted, trained)):
         for subject in players:
-            if any(subject in ticket.contenders for ticket in tickets):
+            if any(subject in ticket.player_refs for ticket in tickets):
                 continue
             for company in [*([subject, other] for other in others), [subject]]:
-                if table := deal(company, len(setup.game.sides), [*scripted, *trained]):
+                if matchup := deal(company, len(config.game.sides), [*scripted, *trained]):
                     tickets.append(
-                        Ticket("exhibition", table.contenders, table.lineups, _MATCHES, 0)
+                        Ticket("exhibition", matchup.player_refs, matchup.lineups, _MATCHES, 0)
                     )
                     break
     return tickets

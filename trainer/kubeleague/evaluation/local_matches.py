@@ -9,12 +9,12 @@ from kubeleague.errors import InputError
 from kubeleague.games.description import GameDescription
 from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust
-from kubeleague.league.tickets import Contender, Ticket
+from kubeleague.league.tickets import PlayerRef, Ticket
 from kubeleague.players.scripted import Scripts
-from kubeleague.runtime.actor.match_runner import Arena
+from kubeleague.runtime.actor.match_runner import MatchRunner
 from kubeleague.runtime.actor_config import ScriptUse, check_scripts
 from kubeleague.runtime.league_config import slots_for
-from kubeleague.runtime.messages import Completed
+from kubeleague.runtime.messages import CompletedTicket
 from kubeleague.saved.league import SavedLeague
 from kubeleague.spec.sections.game import GameSpec
 from kubeleague.spec.sections.scripts import PYTHON
@@ -27,7 +27,7 @@ def code_for(trust: Trust) -> Code:
     return Code.here() if wanted else Code()
 
 
-def rehearse(saved: SavedLeague, players: Sequence[Contender], trust: Trust) -> int:
+def play_trial_matches(saved: SavedLeague, players: Sequence[PlayerRef], trust: Trust) -> int:
     """Refuses a game that has changed, or a script that cannot play it. Returns its slots."""
     spec = saved.spec
     with closing(build_game(spec.game, 1, trust)) as game:
@@ -48,12 +48,12 @@ def play(
     slots: int,
     tickets: Sequence[Ticket],
     fetch_weights: Callable[[str], bytes],
-) -> list[Completed]:
+) -> list[CompletedTicket]:
     """Every match of every ticket, to its end."""
-    arena = Arena(scripts, spec, slots, fetch_weights)
+    runner = MatchRunner(scripts, spec, slots, fetch_weights)
     for number, ticket in enumerate(tickets):
-        arena.add(replace(ticket, id=number))
-    while not arena.is_idle:
-        arena.tick()
-    completed = arena.collect().completed
+        runner.add(replace(ticket, id=number))
+    while not runner.is_idle:
+        runner.tick()
+    completed = runner.collect().completed
     return [completed[number] for number in range(len(tickets))]

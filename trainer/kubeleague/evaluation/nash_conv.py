@@ -7,7 +7,7 @@ import pyspiel
 
 from kubeleague.games.adapters.openspiel_loading import OPENSPIEL, load_openspiel
 from kubeleague.games.user_code import Trust
-from kubeleague.league.tickets import Contender
+from kubeleague.league.tickets import PlayerRef
 from kubeleague.networks.weights import Networks
 from kubeleague.players.policy import Policy
 from kubeleague.saved.league import SavedLeague
@@ -23,7 +23,7 @@ class NotExactError(Exception):
 
 
 def nash_conv(
-    store: StoreReader, saved: SavedLeague, mixture: Mapping[Contender, float], trust: Trust
+    store: StoreReader, saved: SavedLeague, mixture: Mapping[PlayerRef, float], trust: Trust
 ) -> float:
     """Each seat draws its member of the mixture once for a match, on its own."""
     game = _small_game(saved)
@@ -71,8 +71,8 @@ def _small_game(saved: SavedLeague) -> Any:
 
 
 def _members_for(
-    seat: int, saved: SavedLeague, mixture: Mapping[Contender, float]
-) -> dict[Contender, float]:
+    seat: int, saved: SavedLeague, mixture: Mapping[PlayerRef, float]
+) -> dict[PlayerRef, float]:
     side = saved.game.seats[seat].side
     assert side is not None
     if able := {member: share for member, share in mixture.items() if member.can_take(side)}:
@@ -85,7 +85,7 @@ def _members_for(
 
 
 def _policy(
-    member: Contender, game: Any, store: StoreReader, saved: SavedLeague, trust: Trust
+    member: PlayerRef, game: Any, store: StoreReader, saved: SavedLeague, trust: Trust
 ) -> Any:
     from open_spiel.python.policy import UniformRandomPolicy
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from kubeleague.saved.league import SavedLeague, saved_in
-from kubeleague.saved.sweep import SavedSweep, on_the_cluster
+from kubeleague.saved.sweep import SavedSweep, sweep_on_cluster
 from kubeleague.spec.resources.sweep_results import SweepResult
 from kubeleague.store.reader import StoreReader, open_backend
 from kubeleague.store.record import Record
@@ -12,8 +12,10 @@ if TYPE_CHECKING:
     from kubeleague.runtime.tournament.saved import SavedTournament
 
 
-def open_any(address: str) -> "tuple[StoreReader, SavedLeague] | SavedTournament | SweepResult":
-    if sweep := on_the_cluster(address):
+def open_store_of_any_kind(
+    address: str,
+) -> "tuple[StoreReader, SavedLeague] | SavedTournament | SweepResult":
+    if sweep := sweep_on_cluster(address):
         return sweep
     store = StoreReader(open_backend(address))
     saved = saved_of_any_kind(store, store.present_record())

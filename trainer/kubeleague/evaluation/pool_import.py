@@ -5,13 +5,13 @@ from pathlib import Path
 from safetensors import SafetensorError
 
 from kubeleague.errors import InputError
-from kubeleague.evaluation.local_matches import code_for, rehearse
+from kubeleague.evaluation.local_matches import code_for, play_trial_matches
 from kubeleague.games.user_code import Trust
 from kubeleague.league.state import FrozenPlayer
-from kubeleague.networks.importing import reseat
+from kubeleague.networks.importing import adapt_to_seats
 from kubeleague.networks.weights import unpack_tensors
 from kubeleague.runtime.coordinator.imports import fetch_weights
-from kubeleague.runtime.coordinator.pool_editor import Newcomer
+from kubeleague.runtime.coordinator.pool_editor import ImportedPlayer
 from kubeleague.runtime.tournament.sources import WEIGHTS_SUFFIX
 from kubeleague.runtime.workspace import workspace
 from kubeleague.saved.league import SavedLeague
@@ -20,16 +20,16 @@ from kubeleague.spec.sections.checkpoint import CheckpointSpec
 from kubeleague.spec.sections.scripts import is_script, suggest_script
 
 
-def newcomer(
+def import_player(
     saved: SavedLeague, name: str, source: str, player: str | None, allow_code: bool
-) -> Newcomer:
+) -> ImportedPlayer:
     """`source` is a script, a weights file, or the store that `player` is in."""
     trust, here = Trust(frozenset([source]), everything=allow_code), str(Path.cwd())
     with workspace(code_for(trust)):
         if is_script(source) or source in saved.game.scripted_players:
             scripted = FrozenPlayer(name=name, script=source)
-            rehearse(saved, [scripted.contender], trust)
-            return Newcomer(scripted, source)
+            play_trial_matches(saved, [scripted.ref], trust)
+            return ImportedPlayer(scripted, source)
         if "/" not in source and "." not in source and not Path(here, source).exists():
             hint = suggest_script(source, saved.game.scripted_players)
             raise InputError(f"--add: {source} is no folder, nor a script; {hint}")
@@ -41,15 +41,15 @@ def newcomer(
                 f"--add: KubeLeague did not write {source}, so its networks' shape is unknown; "
                 "list it under the manifest's `players`, with `checkpoint.weights` and `model`"
             )
-        weights, seats = reseat(data, saved.game, trust)
+        weights, seats = adapt_to_seats(data, saved.game, trust)
     if not (sides := saved.game.sides_within(seats)):
         raise InputError(f"{source} has no networks for all the seats of any side")
     tie = tuple(sides) if len(sides) < len(saved.game.sides) else None
-    return Newcomer(FrozenPlayer(name=name, sides=tie), checkpoint.source, weights)
+    return ImportedPlayer(FrozenPlayer(name=name, sides=tie), checkpoint.source, weights)
 
 
 def _lacks_its_model(data: bytes) -> bool:
     try:
         return not unpack_tensors(data)[1]
     except (SafetensorError, ValueError):
-        return False  # `reseat` says what is wrong with the file.
+        return False  # `adapt_to_seats` says what is wrong with the file.

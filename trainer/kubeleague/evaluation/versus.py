@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from kubeleague.errors import InputError
-from kubeleague.evaluation.local_matches import code_for, play, rehearse
+from kubeleague.evaluation.local_matches import code_for, play, play_trial_matches
 from kubeleague.games.interface import Array
 from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust
@@ -17,7 +17,7 @@ from kubeleague.league.ratings.repeats import Repeats
 from kubeleague.league.results import Matches, record_of, tally
 from kubeleague.league.tickets import Ticket
 from kubeleague.players.scripted import Scripts
-from kubeleague.runtime.messages import Completed
+from kubeleague.runtime.messages import CompletedTicket
 from kubeleague.runtime.workspace import workspace
 from kubeleague.saved.league import SavedLeague, open_league
 from kubeleague.spec.base import Data
@@ -28,7 +28,7 @@ from kubeleague.store.reader import Address, StoreReader
 _A, _B = "(A)", "(B)"
 
 
-class Outcome(Data):
+class VersusScore(Data):
     """For the first player. Where nobody wins, only the matches and the return are set."""
 
     matches: int
@@ -46,17 +46,17 @@ class Outcome(Data):
     losses: int | None = None
 
 
-class SideOutcome(Outcome):
+class SideScore(VersusScore):
     side: str
 
 
-class Versus(Outcome):
+class Versus(VersusScore):
     player: str
     opponent: str | None
     varied_opening_moves: int
     """The random moves that began each match, because the two players only repeated themselves."""
 
-    sides: list[SideOutcome] = Field(default_factory=list)
+    sides: list[SideScore] = Field(default_factory=list)
     statistics: dict[str, float]
     actions: dict[str, int]
 
@@ -101,7 +101,7 @@ def versus(
             outcome = _outcome(
                 ticket, played.select(own), played.returns[own, index], distinct[own], has_winner
             )
-            by_side.append(SideOutcome(side=side, **dict(outcome)))
+            by_side.append(SideScore(side=side, **dict(outcome)))
     return Versus(
         player=player,
         opponent=opponent,
@@ -124,13 +124,13 @@ def _ticket(saved: SavedLeague, player: str, opponent: str | None) -> Ticket:
     table = deal(players, len(sides), saved.state.listed)
     if table is None:
         raise InputError(f"the sides of {' and '.join(named.values())} do not make up a match")
-    return Ticket("exhibition", table.contenders, table.lineups, count=0, first_seed=0)
+    return Ticket("exhibition", table.player_refs, table.lineups, count=0, first_seed=0)
 
 
 def _play(
     saved: SavedLeague, rules: GameSpec, store: StoreReader, ticket: Ticket, trust: Trust
-) -> Completed:
-    slots = min(ticket.count, rehearse(saved, ticket.contenders, trust))
+) -> CompletedTicket:
+    slots = min(ticket.count, play_trial_matches(saved, ticket.player_refs, trust))
     with closing(build_game(rules, slots, trust)) as game:
         scripts = Scripts(game, saved.game, trust, np.random.default_rng(ticket.first_seed))
         return play(scripts, rules, slots, [ticket], store.file)[0]
@@ -138,12 +138,12 @@ def _play(
 
 def _outcome(
     ticket: Ticket, matches: Matches, returns: Array, is_distinct: Array, has_winner: bool
-) -> Outcome:
+) -> VersusScore:
     count, distinct, mean = len(matches), int(is_distinct.sum()), float(returns.mean())
     # Where nobody wins, a repeated match is what the player really earns against the game.
     evidence = distinct if has_winner else count
     interval = mean_interval(float(returns.sum()), float(returns @ returns), count, evidence)
-    outcome = Outcome(
+    outcome = VersusScore(
         matches=count, distinct_matches=distinct, mean_return=mean, return_interval=interval
     )
     if not has_winner:

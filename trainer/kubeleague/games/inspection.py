@@ -8,7 +8,7 @@ import numpy as np
 from kubeleague.errors import InputError
 from kubeleague.games.gymnasium_spaces import describe_space
 from kubeleague.games.interface import Array, Events, Game, Indices, Params, Tree, View
-from kubeleague.games.mistakes import Warnings, at, mistake
+from kubeleague.games.mistakes import WarnOnce, at, mistake
 from kubeleague.games.spaces import Space
 
 # Checking a Box's bounds takes two passes over it, so a run checks one view in this many.
@@ -21,7 +21,7 @@ class InspectedGame(Game):
     """With `warnings`, a value outside a Box's bounds is only warned of: many games have such
     values, and a network can learn from them. Without, it is a mistake like any other."""
 
-    def __init__(self, game: Game, slots: int, warnings: Warnings | None = None) -> None:
+    def __init__(self, game: Game, slots: int, warnings: WarnOnce | None = None) -> None:
         for name in ("seats", "kinds"):
             if not getattr(game, name, None):
                 raise InputError(f"spec.game.name: the game has no `{name}`")

@@ -10,7 +10,7 @@ from kubeleague.errors import InputError
 from kubeleague.games.interface import Array
 
 
-class Warnings:
+class WarnOnce:
     """Reports what is doubtful in a game but can be played, once for each topic."""
 
     def __init__(self, report: Callable[[str], None] | None = None) -> None:

@@ -20,8 +20,8 @@ from kubeleague.games.builtin.partner_choice import PartnerChoice
 from kubeleague.games.drawn_params import draw_params
 from kubeleague.games.inspection import InspectedGame
 from kubeleague.games.interface import Game, Params
-from kubeleague.games.mistakes import Warnings
-from kubeleague.games.user_code import Trust, blaming, check_params, unknown_params
+from kubeleague.games.mistakes import WarnOnce
+from kubeleague.games.user_code import Trust, as_input_error, check_params, unknown_params
 from kubeleague.spec.sections.game import GameSpec
 from kubeleague.spec.sections.scripts import GYMNASIUM, PETTINGZOO, PYTHON, PYTHON_REFERENCE
 
@@ -46,11 +46,11 @@ def build_game(
     """Instances are numbered from `first_instance`, for games that need a port or the like.
     `replay_folder` is for a game that writes replays of its own. `warn` is told what is doubtful
     in the game, but can be played."""
-    warnings = Warnings(warn)
+    warnings = WarnOnce(warn)
     game = _build(spec, slots, trust, first_instance, replay_folder, warnings)
     if spec.name in BUILT_IN or spec.name.startswith(OPENSPIEL):
         return game
-    with blaming("spec.game"):
+    with as_input_error("spec.game"):
         return InspectedGame(game, slots, warnings)
 
 
@@ -60,7 +60,7 @@ def _build(
     trust: Trust,
     first_instance: int,
     replay_folder: str | None,
-    warnings: Warnings,
+    warnings: WarnOnce,
 ) -> Game:
     factory = _factory(spec.name, trust)
     parameters = inspect.signature(factory).parameters
@@ -79,7 +79,7 @@ def _build(
 
     first_params = draw_params(spec.drawn_params, seed=0)
     unknown = unknown_params(factory, first_params)
-    with blaming("spec.game"):
+    with as_input_error("spec.game"):
         first = make(0, {key: value for key, value in first_params.items() if key not in unknown})
         if isinstance(first, Game):  # It gets drawn parameters in `reset`.
             return first

@@ -34,7 +34,7 @@ class Trust:
                 f"the store names the code {reference}, and importing it would run it; "
                 "if you trust it, give --allow-code (in Python, allow_code=True)"
             )
-        with blaming(path):
+        with as_input_error(path):
             try:
                 return importlib.import_module(module)
             except ModuleNotFoundError as error:
@@ -87,7 +87,7 @@ def users_traceback(error: BaseException) -> str:
 
 
 @contextmanager
-def blaming(path: str) -> Iterator[None]:
+def as_input_error(path: str) -> Iterator[None]:
     """An exception while the user's code is being set up is bad input at `path`."""
     try:
         yield

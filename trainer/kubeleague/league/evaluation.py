@@ -6,8 +6,8 @@ from dataclasses import replace
 from kubeleague.league.matchmaking.lineups import deal
 from kubeleague.league.ratings.repeats import Repeats
 from kubeleague.league.results import Array, Matches, mean_return, record_of, tally
-from kubeleague.league.rules import Rules
-from kubeleague.league.tickets import Contender, Ticket
+from kubeleague.league.rules import GameRules
+from kubeleague.league.tickets import PlayerRef, Ticket
 from kubeleague.spec.resources.league import LeagueSpec
 from kubeleague.spec.wire.progress import Evaluation, OpponentResult
 from kubeleague.spec.wire.summary import Summaries, add_to
@@ -17,21 +17,21 @@ class EvaluationRound:
     def __init__(
         self,
         spec: LeagueSpec,
-        rules: Rules,
-        subject: Contender,
+        rules: GameRules,
+        subject: PlayerRef,
         steps: int,
-        frozen: Sequence[Contender],
+        frozen: Sequence[PlayerRef],
         repeats: Repeats,
-        rung: Contender | None = None,
+        rung: PlayerRef | None = None,
     ) -> None:
         """`frozen` are the manifest's. A ladder's rung is met too, but is no yardstick."""
         self.subject = subject
         self.is_as_in_training = not (spec.evaluation.greedy or spec.evaluation.params)
-        self.speaks_for_the_player = self.is_as_in_training
+        self.is_current = self.is_as_in_training
         """Whether its results tell how the player fares in training."""
 
         self.summaries: Summaries = {}
-        self.played: dict[tuple[Contender, ...], tuple[Ticket, Matches, Array]] = {}
+        self.played: dict[tuple[PlayerRef, ...], tuple[Ticket, Matches, Array]] = {}
         """By players, once all their matches are in: those, and which of them were distinct."""
 
         self._steps, self._has_winner, self._repeats = steps, rules.has_winner, repeats
@@ -39,44 +39,44 @@ class EvaluationRound:
         names = spec.evaluation.opponents or ([spec.anchor.name] if rules.has_winner else [])
         self._yardsticks = names
         names = [*names, rung.name] if rung else names
-        tables = {
-            name: table
+        matchups = {
+            name: matchup
             for name in names
             # An opponent that is tied to the player's only side cannot meet it.
             if (
-                table := deal(
-                    [subject, listed.get(name, Contender(name, name))], len(rules.sides), frozen
+                matchup := deal(
+                    [subject, listed.get(name, PlayerRef(name, name))], len(rules.sides), frozen
                 )
             )
         }
-        self._opponents = list(tables)
+        self._opponents = list(matchups)
         tickets = [
             Ticket(
                 "evaluation",
-                table.contenders,
-                table.lineups,
+                matchup.player_refs,
+                matchup.lineups,
                 spec.evaluation.matches,
                 # The same for every evaluation, so that two of them differ by the player alone.
                 first_seed=spec.seed % 2**30,
                 greedy=spec.evaluation.greedy,
                 params=spec.evaluation.params,
-                opening_moves=_opening_moves(spec, table.contenders),
+                opening_moves=_opening_moves(spec, matchup.player_refs),
             )
-            for table in tables.values() or [deal([subject], len(rules.sides), frozen)]
-            if table
+            for matchup in matchups.values() or [deal([subject], len(rules.sides), frozen)]
+            if matchup
         ]
-        self.tickets = {ticket.contenders: ticket for ticket in tickets}
-        self._parts: dict[tuple[Contender, ...], list[tuple[Matches, Summaries]]] = {}
+        self.tickets = {ticket.player_refs: ticket for ticket in tickets}
+        self._parts: dict[tuple[PlayerRef, ...], list[tuple[Matches, Summaries]]] = {}
 
     def record(self, part: Ticket, matches: Matches, summaries: Summaries) -> Ticket | None:
         """Takes in a part of one of the `tickets`. Returns a ticket that is to be played again with
         random openings, if its players only repeated themselves."""
-        ticket, parts = self.tickets[part.contenders], self._parts.setdefault(part.contenders, [])
+        ticket, parts = self.tickets[part.player_refs], self._parts.setdefault(part.player_refs, [])
         numbers = matches.numbers + part.first_seed - ticket.first_seed
         parts.append((replace(matches, numbers=numbers), summaries))
         if sum(len(own) for own, _ in parts) < ticket.count:
             return None
-        del self._parts[part.contenders]
+        del self._parts[part.player_refs]
         whole = Matches.join([own for own, _ in parts])
         distinct = (
             self._repeats.distinct(ticket, whole)
@@ -84,9 +84,9 @@ class EvaluationRound:
             else whole.are_distinct(ticket)
         )
         if distinct is None:
-            self.tickets[part.contenders] = self._repeats.varied(ticket)
-            return self.tickets[part.contenders]
-        self.played[part.contenders] = ticket, whole, distinct
+            self.tickets[part.player_refs] = self._repeats.varied(ticket)
+            return self.tickets[part.player_refs]
+        self.played[part.player_refs] = ticket, whole, distinct
         for _, sums in parts:
             add_to(self.summaries, sums)
         return None
@@ -133,7 +133,7 @@ class EvaluationRound:
         )
 
 
-def _opening_moves(spec: LeagueSpec, players: Sequence[Contender]) -> int | None:
+def _opening_moves(spec: LeagueSpec, players: Sequence[PlayerRef]) -> int | None:
     """None lets the openings be varied once the players only repeat themselves.
 
     A player comes to repeat itself against a fixed script just as it learns

@@ -13,7 +13,7 @@ _SECONDS_IN_FULL, _SHARE_OF_THE_AGE = 3600, 0.01
 _MOST_EVALUATIONS = 1000
 
 
-class Succession(Data):
+class WeightCopy(Data):
     """A member of a population has gone on from another."""
 
     steps: int
@@ -24,24 +24,24 @@ class Succession(Data):
     settings: dict[str, float]
 
 
-class Happenings(Data):
+class HistoryEvents(Data):
     tallies: list[Tally] = Field(default_factory=list)
     summaries: ByPurpose = Field(default_factory=dict)
     evaluations: list[Evaluation] = Field(default_factory=list)
-    successions: list[Succession] = Field(default_factory=list)
+    successions: list[WeightCopy] = Field(default_factory=list)
 
 
-def merged(earlier: Happenings | None, later: Happenings, seconds: float) -> Happenings:
+def merged(earlier: HistoryEvents | None, later: HistoryEvents, seconds: float) -> HistoryEvents:
     """For a league of that age. An old one leaves out what the ratings and the tallies already
     hold: the rating matches, and the snapshots' own summaries."""
     if earlier is None and seconds <= _SECONDS_IN_FULL:
         return later
-    earlier = earlier or Happenings()
+    earlier = earlier or HistoryEvents()
     summaries = {purpose: dict(sums) for purpose, sums in earlier.summaries.items()}
     for purpose, sums in later.summaries.items():
         listed = {player: summary for player, summary in sums.items() if "@" not in player}
         add_to(summaries.setdefault(purpose, {}), listed)
-    return Happenings(
+    return HistoryEvents(
         tallies=merge([*earlier.tallies, *(t for t in later.tallies if t.purpose != "rating")]),
         summaries=summaries,
         evaluations=earlier.evaluations + later.evaluations,
@@ -49,7 +49,7 @@ def merged(earlier: Happenings | None, later: Happenings, seconds: float) -> Hap
     )
 
 
-def is_file_due(unfiled: Happenings, last_file_seconds: float, seconds: float) -> bool:
+def is_file_due(unfiled: HistoryEvents, last_file_seconds: float, seconds: float) -> bool:
     return (
         seconds <= _SECONDS_IN_FULL
         or seconds - last_file_seconds >= _SHARE_OF_THE_AGE * seconds

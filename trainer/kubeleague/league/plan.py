@@ -7,25 +7,25 @@ from dataclasses import replace
 import numpy as np
 
 from kubeleague.league.evaluation import EvaluationRound
-from kubeleague.league.history import Happenings
-from kubeleague.league.matchmaking.lineups import Table
+from kubeleague.league.history import HistoryEvents
+from kubeleague.league.matchmaking.lineups import Matchup
 from kubeleague.league.matchmaking.matchmaker import Matchmaker
-from kubeleague.league.matchmaking.opponent_view import Outlook
+from kubeleague.league.matchmaking.opponent_view import OpponentView
 from kubeleague.league.matchmaking.strategies import Ladder
 from kubeleague.league.pool.population import Population
 from kubeleague.league.pool.resets import Resets
-from kubeleague.league.pool.retirement import bound_pool
+from kubeleague.league.pool.retirement import trim_pool
 from kubeleague.league.pool.snapshot_gates import snapshot_is_due, steps_to_gate
 from kubeleague.league.ratings.bradley_terry import ANCHOR_RATING
 from kubeleague.league.ratings.playoff import Playoff
 from kubeleague.league.ratings.rating_matches import RatingMatches
 from kubeleague.league.results import Matches, Tally, merge, tally
-from kubeleague.league.rules import Rules
+from kubeleague.league.rules import GameRules
 from kubeleague.league.state import Checkpoint, LeagueState
 from kubeleague.league.stopping import steps_left, stop_reason
-from kubeleague.league.summaries import Ledger
-from kubeleague.league.ticket_size import Scale
-from kubeleague.league.tickets import Contender, Ticket, draw_first_seed
+from kubeleague.league.summaries import SummaryTotals
+from kubeleague.league.ticket_size import TicketSize
+from kubeleague.league.tickets import PlayerRef, Ticket, draw_first_seed
 from kubeleague.league.warnings import note_results
 from kubeleague.spec.resources.league import LeagueSpec
 from kubeleague.spec.wire.summary import Summaries, add_to
@@ -36,20 +36,20 @@ _LEAST_SPLIT = 16
 
 class LeaguePlan:
     def __init__(
-        self, spec: LeagueSpec, state: LeagueState, rules: Rules, ticket_size: int
+        self, spec: LeagueSpec, state: LeagueState, rules: GameRules, ticket_size: int
     ) -> None:
-        state.adopt(spec, rules.tied_sides)
+        state.apply_spec(spec, rules.tied_sides)
         if rules.has_winner and state.frozen[state.anchor].rating not in (None, ANCHOR_RATING):
             state.refit(len(rules.sides))  # Another player has become the anchor.
-        bound_pool(spec, state, rules.has_winner)
+        trim_pool(spec, state, rules.has_winner)
         self.state = state
-        self.scale = Scale(ticket_size)
+        self.scale = TicketSize(ticket_size)
         self._spec, self._rules = spec, rules
         self._listed = {player.name for player in spec.players}
         self._ratings = RatingMatches(spec, state, rules)
         self._playoff = Playoff(spec, state, rules, self._ratings)
         self._matchmakers = {
-            player.name: Matchmaker(Outlook(player.name, spec, state, rules))
+            player.name: Matchmaker(OpponentView(player.name, spec, state, rules))
             for player in spec.learning_players
         }
         self._resets = Resets(spec)
@@ -58,9 +58,9 @@ class LeaguePlan:
         self._queued: deque[Ticket] = deque()
         """The tickets of evaluations and of the playoff, which go before all others."""
 
-        self._happenings = Happenings()
+        self._events = HistoryEvents()
         self._still_learning = set(self._matchmakers)
-        self._turns = deque(m for m in self._matchmakers.values() if not m.outlook.spec.cmaes)
+        self._turns = deque(m for m in self._matchmakers.values() if not m.view.spec.cmaes)
         self._check_stop()
         if state.stopped:
             for player in spec.learning_players:
@@ -83,33 +83,33 @@ class LeaguePlan:
         if self._queued:
             ticket: Ticket | None = self._queued.popleft()
         else:
-            ticket = self._ratings.order(random, self._ticket_size)
+            ticket = self._ratings.next_ticket(random, self._ticket_size)
             ticket = ticket or self._training_ticket(trainable, random)
         if ticket is None:
             return None
         self.state.tickets += 1
         return replace(ticket, id=self.state.tickets)
 
-    def tickets_of_a_candidate(self, name: str) -> list[Ticket]:
+    def draw_tickets(self, name: str) -> list[Ticket]:
         """The matches that every candidate of a CMA-ES player's next generation is to play."""
-        matchmaker, counts = self._matchmakers[name], Counter[Table]()
-        assert matchmaker.outlook.spec.cmaes is not None
+        matchmaker, counts = self._matchmakers[name], Counter[Matchup]()
+        assert matchmaker.view.spec.cmaes is not None
         random = np.random.default_rng([self._spec.seed, self.state.tickets])
         self.state.tickets += 1
-        while counts.total() < matchmaker.outlook.spec.cmaes.matches:
-            table = matchmaker.table(random)
-            table = replace(table, lineups=tuple(sorted(table.lineups)))
-            counts[table] += len(table.lineups)
+        while counts.total() < matchmaker.view.spec.cmaes.matches:
+            matchup = matchmaker.matchup(random)
+            matchup = replace(matchup, lineups=tuple(sorted(matchup.lineups)))
+            counts[matchup] += len(matchup.lineups)
         return [
             Ticket(
                 "training",
-                table.contenders,
-                table.lineups,
+                matchup.player_refs,
+                matchup.lineups,
                 count,
                 draw_first_seed(random),
                 trainees=(name,),
             )
-            for table, count in counts.items()
+            for matchup, count in counts.items()
         ]
 
     def record_training(
@@ -126,19 +126,19 @@ class LeaguePlan:
         self.state.steps += steps
         matches = sum(part.matches for part in tallies)
         self.state.matches += matches
-        self._ratings.earn(matches / self.scale.crowd)
+        self._ratings.add_budget(matches / self.scale.crowd)
         for player, count in own_steps.items():
             self.state.learning[player].steps += count
-        self._happenings.tallies += tallies
+        self._events.tallies += tallies
         tallies = [part for part in tallies if not any(p in begun_anew for p in part.lineup)]
         self.state.payoffs.record(tallies, self._spec.pool.decay)
         for name, matchmaker in self._matchmakers.items():
             if own := [part for part in tallies if name in part.lineup]:
                 self.state.learning[name].matches_since_snapshot += sum(t.matches for t in own)
-                matchmaker.strategy.witness(own)
+                matchmaker.strategy.record_results(own)
             if name in summaries and name not in begun_anew:
                 note_results(self.state.learning[name], summaries[name])
-        add_to(self._happenings.summaries.setdefault("training", {}), summaries)
+        add_to(self._events.summaries.setdefault("training", {}), summaries)
         self._check_stop()
 
     def record_time(self, seconds: float) -> None:
@@ -149,10 +149,10 @@ class LeaguePlan:
     def record(self, ticket: Ticket, matches: Matches, summaries: Summaries) -> None:
         """Take in all the matches of a ticket that was not for training, once."""
         tallies = tally(ticket, matches)
-        self._happenings.tallies += tallies
+        self._events.tallies += tallies
         if ticket.purpose == "rating":
             self._ratings.record(ticket, matches, tallies)
-            self._population.judge(self._dice(ticket.id))
+            self._population.rank_members(self._random_for(ticket.id))
         else:
             self._record_evaluation(ticket, matches, summaries)
         self._advance_playoff()
@@ -186,35 +186,33 @@ class LeaguePlan:
 
     def replace_diverged(self, name: str) -> bool:
         """Whether another member of its population has taken its place."""
-        random = self._dice(self.state.learning[name].incarnation)
-        if succession := self._population.replace_diverged(name, random):
-            self._happenings.successions.append(succession)
+        random = self._random_for(self.state.learning[name].incarnation)
+        if weight_copy := self._population.replace_diverged(name, random):
+            self._events.successions.append(weight_copy)
             if evaluation := self._evaluations.get(name):
-                evaluation.speaks_for_the_player = False
-        return succession is not None
+                evaluation.is_current = False
+        return weight_copy is not None
 
     def steps_to_next_event(self) -> float:
         """How far training may run unreported before a snapshot, evaluation or stop is late."""
         distances, period = [steps_left(self._spec, self.state)], self._spec.evaluation.every_steps
         for matchmaker in self._matchmakers.values():
-            outlook = matchmaker.outlook
-            distances += [steps_to_gate(outlook), period - outlook.learner.steps % period]
+            view = matchmaker.view
+            distances += [steps_to_gate(view), period - view.learner.steps % period]
         return min(distances)
 
-    def ledger(self) -> Ledger:
+    def ledger(self) -> SummaryTotals:
         """Up to this moment."""
-        unsaved = self._happenings.summaries.get("training", {})
+        unsaved = self._events.summaries.get("training", {})
         return self.state.ledger.including(unsaved, self._listed)
 
-    def take_happenings(self) -> Happenings:
-        happenings, self._happenings = self._happenings, Happenings()
-        happenings.tallies = merge(happenings.tallies)
+    def take_events(self) -> HistoryEvents:
+        events, self._events = self._events, HistoryEvents()
+        events.tallies = merge(events.tallies)
         # Here, since the results of a retired player's last matches come in after it has gone.
         self.state.payoffs.forget({p.name for p in self.state.frozen.values() if p.retired})
-        self.state.ledger.enter(
-            {"training": happenings.summaries.get("training", {})}, self._listed
-        )
-        return happenings
+        self.state.ledger.enter({"training": events.summaries.get("training", {})}, self._listed)
+        return events
 
     @property
     def _ticket_size(self) -> int:
@@ -231,23 +229,23 @@ class LeaguePlan:
             return
         self._ratings.refit_if_stale()
         if not self._playoff.is_over:
-            for ticket in self._playoff.next_round(self._dice(0)):
+            for ticket in self._playoff.next_round(self._random_for(0)):
                 self._queued.extend(ticket.split(max(self.scale.least_ticket, _LEAST_SPLIT)))
 
     def _record_evaluation(self, ticket: Ticket, matches: Matches, summaries: Summaries) -> None:
-        player = self.state.learning[ticket.contenders[0].name]
+        player = self.state.learning[ticket.player_refs[0].name]
         played = self._evaluations[player.name]
         if again := played.record(ticket, matches, summaries):
             self._queued.extend(again.split(self.scale.least_ticket))
         if (evaluation := played.result()) is None:
             return
         del self._evaluations[player.name]
-        for whole, results, _ in played.played.values() if played.speaks_for_the_player else ():
+        for whole, results, _ in played.played.values() if played.is_current else ():
             self.state.payoffs.record(tally(whole, results), self._spec.pool.decay)
         player.evaluation, player.evaluated_weights = evaluation, played.subject.weights
         self.state.ledger.enter({"evaluation": played.summaries}, self._listed)
-        add_to(self._happenings.summaries.setdefault("evaluation", {}), played.summaries)
-        self._happenings.evaluations.append(evaluation)
+        add_to(self._events.summaries.setdefault("evaluation", {}), played.summaries)
+        self._events.evaluations.append(evaluation)
         ladder = self._ladder(player.name)
         if ladder and not self.state.stopped and ladder.climb(evaluation):
             assert played.subject.weights is not None
@@ -255,7 +253,7 @@ class LeaguePlan:
         if played.is_as_in_training and self._rules.has_winner:
             self._ratings.record_evaluation(played.played.values())
         self._check_stop()
-        self._population.judge(self._dice(ticket.id))
+        self._population.rank_members(self._random_for(ticket.id))
         if player.name not in self._still_learning:
             self._evaluate(player.name)
 
@@ -265,38 +263,38 @@ class LeaguePlan:
         for _ in range(0 if self.state.stopped else len(self._turns)):
             self._turns.rotate(-1)
             matchmaker = self._turns[0]
-            table = matchmaker.table(random)
+            matchup = matchmaker.matchup(random)
             ticket = Ticket(
                 "training",
-                table.contenders,
-                tuple(table.lineups[index] for index in random.permutation(len(table.lineups))),
+                matchup.player_refs,
+                tuple(matchup.lineups[index] for index in random.permutation(len(matchup.lineups))),
                 self._ticket_size,
                 draw_first_seed(random),
-                trainees=matchmaker.trainees(table),
+                trainees=matchmaker.trainees(matchup),
             )
             if ticket.live_players <= set(trainable):
                 return ticket
         return None
 
     def _begin_anew_if_due(self, name: str, was_frozen: bool) -> None:
-        random, outlook = (
-            self._dice(self.state.learning[name].steps),
-            self._matchmakers[name].outlook,
+        random, view = (
+            self._random_for(self.state.learning[name].steps),
+            self._matchmakers[name].view,
         )
-        weights = self._resets.draw(outlook, random) if was_frozen else None
-        if succession := self._population.copy_into(name, random):
-            self._happenings.successions.append(succession)
+        weights = self._resets.draw(view, random) if was_frozen else None
+        if weight_copy := self._population.copy_into(name, random):
+            self._events.successions.append(weight_copy)
         elif weights:
             self.state.reset(name, weights)
-        if (succession or weights) and (evaluation := self._evaluations.get(name)):
-            evaluation.speaks_for_the_player = False
+        if (weight_copy or weights) and (evaluation := self._evaluations.get(name)):
+            evaluation.is_current = False
 
-    def _dice(self, occasion: int) -> np.random.Generator:
+    def _random_for(self, occasion: int) -> np.random.Generator:
         return np.random.default_rng([self._spec.seed, self.state.tickets, occasion])
 
     def _snapshot_is_due(self, name: str) -> bool:
         matchmaker = self._matchmakers[name]
-        return snapshot_is_due(matchmaker) and self._resets.prepare(matchmaker.outlook.spec)
+        return snapshot_is_due(matchmaker) and self._resets.prepare(matchmaker.view.spec)
 
     def _take_snapshot(self, name: str, weights: str, steps: int) -> bool:
         newest = self.state.newest_snapshot(name)
@@ -304,7 +302,7 @@ class LeaguePlan:
         if pool_is_full or (newest and newest.weights == weights):
             return False
         self.state.take_snapshot(name, weights, steps)
-        bound_pool(self._spec, self.state, self._rules.has_winner)
+        trim_pool(self._spec, self.state, self._rules.has_winner)
         self._check_stop()
         return True
 
@@ -325,7 +323,7 @@ class LeaguePlan:
             return
         if player.checkpoint.weights == player.evaluated_weights:
             return
-        subject = Contender(name, weights=player.checkpoint.weights, sides=player.sides)
+        subject = PlayerRef(name, weights=player.checkpoint.weights, sides=player.sides)
         ladder = self._ladder(name)
         self._evaluations[name] = evaluation = EvaluationRound(
             self._spec,

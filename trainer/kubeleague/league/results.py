@@ -79,7 +79,7 @@ def with_ties(scores: Array, largest_term: float = 0) -> Array:
 
 
 @dataclass(frozen=True)
-class Record:
+class WinRecord:
     """One player's results against another. A time-out is a match left undecided by the clock."""
 
     wins: int = 0
@@ -95,8 +95,8 @@ class Record:
     def score(self) -> float:
         return (self.wins + (self.draws + self.timeouts) / 2) / self.matches
 
-    def __add__(self, other: "Record") -> "Record":
-        return Record(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
+    def __add__(self, other: "WinRecord") -> "WinRecord":
+        return WinRecord(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
 
 
 class Tally(Data):
@@ -168,15 +168,15 @@ def merge(tallies: Iterable[Tally]) -> list[Tally]:
     return list(merged.values())
 
 
-def record_of(player: str, opponent: str, tallies: Iterable[Tally]) -> Record:
-    total = Record()
+def record_of(player: str, opponent: str, tallies: Iterable[Tally]) -> WinRecord:
+    total = WinRecord()
     for part in tallies:
         players = players_of(part.lineup)
         if player in players and opponent in players:
             own, other = players.index(player), players.index(opponent)
             wins, losses = part.wins[own][other], part.wins[other][own]
             timeouts = part.timeouts[own][other]
-            total += Record(wins, losses, part.matches - wins - losses - timeouts, timeouts)
+            total += WinRecord(wins, losses, part.matches - wins - losses - timeouts, timeouts)
     return total
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
-class Rules:
+class GameRules:
     sides: Sequence[str]
     has_winner: bool
     tied_sides: Mapping[str, tuple[int, ...]] = field(default_factory=dict)

@@ -11,9 +11,9 @@ from kubeleague.league.cooperation import CooperationEvidence
 from kubeleague.league.matchmaking.payoffs import Payoffs
 from kubeleague.league.ratings.bradley_terry import Fit, PairCounts, fit
 from kubeleague.league.ratings.intervals import mean_interval
-from kubeleague.league.ratings.skill import Skill, successor_of
-from kubeleague.league.summaries import Ledger
-from kubeleague.league.tickets import Contender
+from kubeleague.league.ratings.skill import Skill, inherited_skill
+from kubeleague.league.summaries import SummaryTotals
+from kubeleague.league.tickets import PlayerRef
 from kubeleague.spec.base import Data
 from kubeleague.spec.resources.league import EvaluationSpec, LeagueSpec, StopSpec
 from kubeleague.spec.sections.game import GameSpec
@@ -60,9 +60,9 @@ class FrozenPlayer(Data):
         return self.matches - self.evaluation_matches
 
     @property
-    def contender(self) -> Contender:
+    def ref(self) -> PlayerRef:
         params = json.dumps(self.params) if self.params else "{}"  # A draw makes the whole pool's.
-        return Contender(self.name, self.script, self.weights, params, self.sides)
+        return PlayerRef(self.name, self.script, self.weights, params, self.sides)
 
     @property
     def origin(self) -> str | None:
@@ -153,8 +153,8 @@ class LearningPlayer(Data):
     """The name of the file that `evaluation` measured. The file itself may be gone."""
 
     @property
-    def contender(self) -> Contender:
-        return Contender(self.name, sides=self.sides)
+    def ref(self) -> PlayerRef:
+        return PlayerRef(self.name, sides=self.sides)
 
     @property
     def schedule_steps(self) -> int:
@@ -202,7 +202,7 @@ class LeagueState(Data):
     """The results between frozen players, to which the ratings are fitted."""
 
     tickets_since_fit: int = 0
-    ledger: Ledger = Field(default_factory=Ledger)
+    ledger: SummaryTotals = Field(default_factory=SummaryTotals)
     cooperation: CooperationEvidence = Field(default_factory=CooperationEvidence)
 
     @property
@@ -210,10 +210,10 @@ class LeagueState(Data):
         return [player for player in self.frozen.values() if not player.retired]
 
     @property
-    def listed(self) -> list[Contender]:
+    def listed(self) -> list[PlayerRef]:
         """The manifest's frozen players, the anchor first. They fill the sides that nobody else in
         a match can take."""
-        listed = (player.contender for player in self.pool if not player.origin)
+        listed = (player.ref for player in self.pool if not player.origin)
         return sorted(listed, key=lambda player: player.name != self.anchor)
 
     @property
@@ -273,17 +273,17 @@ class LeagueState(Data):
             weights=weights,
             sides=player.sides,
             steps=steps,
-            skill=successor_of(previous.skill)
+            skill=inherited_skill(previous.skill)
             if previous
             else Skill(mu=self.frozen[self.anchor].skill.mu),
         )
         self.add_frozen(snapshot)
 
     def reset(self, name: str, weights: str) -> None:
-        self.go_on_from(name, Checkpoint(weights=weights))
+        self.restart_from(name, Checkpoint(weights=weights))
         self.learning[name].steps_at_reset = self.learning[name].steps
 
-    def go_on_from(self, name: str, checkpoint: Checkpoint) -> None:
+    def restart_from(self, name: str, checkpoint: Checkpoint) -> None:
         player = self.learning[name]
         player.checkpoint = checkpoint
         player.incarnation += 1
@@ -293,7 +293,7 @@ class LeagueState(Data):
     def is_rated_in_another_game(self, game: GameSpec) -> bool:
         return self.rated_under not in (None, game_version(game))
 
-    def adopt(self, spec: LeagueSpec, tied_sides: Mapping[str, tuple[int, ...]]) -> None:
+    def apply_spec(self, spec: LeagueSpec, tied_sides: Mapping[str, tuple[int, ...]]) -> None:
         """Bring the players in line with a manifest. Those that it no longer lists are kept."""
         for player in spec.players:
             name, sides = player.name, tied_sides.get(player.name)

@@ -18,7 +18,7 @@ def summarise(
     holders = np.array(ticket.lineups)[matches.numbers % len(ticket.lineups)]
     results = _results_by_side(matches, has_winner)
     summaries = {}
-    for player in ticket.contenders:
+    for player in ticket.player_refs:
         if not (held := holders == player.name).any():
             continue
         returns, values = matches.returns[held], matches.statistics[held].T
@@ -60,7 +60,7 @@ def _statistic(spec: StatisticSpec, values: Array) -> Statistic:
     return statistic
 
 
-class Ledger(Data):
+class SummaryTotals(Data):
     """It holds only the players that a manifest lists, so it does not grow with the pool."""
 
     totals: ByPurpose = Field(default_factory=dict)
@@ -73,9 +73,9 @@ class Ledger(Data):
             add_to(self.totals.setdefault(purpose, {}), kept)
             self.last.setdefault(purpose, {}).update(kept)
 
-    def including(self, training: Summaries, listed: Collection[str]) -> "Ledger":
+    def including(self, training: Summaries, listed: Collection[str]) -> "SummaryTotals":
         """A copy that also counts the training since the last record."""
-        ledger = Ledger(
+        ledger = SummaryTotals(
             totals={purpose: dict(sums) for purpose, sums in self.totals.items()},
             last={purpose: dict(sums) for purpose, sums in self.last.items()},
         )

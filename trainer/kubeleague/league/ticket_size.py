@@ -8,7 +8,7 @@ _HEADROOM = 3
 _PLAYERS_PER_FACTOR, _MOST_FOR_THE_POOL, _TICKET_OF_A_FAST_GAME = 128, 8, 256
 
 
-class Scale:
+class TicketSize:
     def __init__(self, least_ticket: int) -> None:
         self.least_ticket = least_ticket
         self.crowd = 1

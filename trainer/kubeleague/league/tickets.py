@@ -11,7 +11,7 @@ Lineup = tuple[str, ...]
 """The name of the player on each side."""
 
 
-class Contender(NamedTuple):
+class PlayerRef(NamedTuple):
     """How to get hold of a player: by a script, by a weights file, or else from its learner."""
 
     name: str
@@ -26,7 +26,7 @@ class Contender(NamedTuple):
     def can_take(self, side: int) -> bool:
         return self.sides is None or side in self.sides
 
-    def can_meet(self, other: "Contender") -> bool:
+    def can_meet(self, other: "PlayerRef") -> bool:
         """In a game of several sides. Two that are tied to the same single side never do."""
         return self.sides is None or other.sides is None or len({*self.sides, *other.sides}) > 1
 
@@ -40,7 +40,7 @@ class Ticket:
     """Match i has the seed `first_seed + i`, and the lineups take turns."""
 
     purpose: Purpose
-    contenders: tuple[Contender, ...]
+    player_refs: tuple[PlayerRef, ...]
     lineups: tuple[Lineup, ...]
     count: int
     first_seed: int
@@ -62,7 +62,7 @@ class Ticket:
     @property
     def live_players(self) -> set[str]:
         """Those that play with their learners' newest weights, whether they train or not."""
-        return {player.name for player in self.contenders if player.is_live}
+        return {player.name for player in self.player_refs if player.is_live}
 
     def split(self, most: int) -> list["Ticket"]:
         """The same matches on smaller tickets, each of whole rounds of the lineups."""

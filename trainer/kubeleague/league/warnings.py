@@ -5,8 +5,8 @@ import statistics
 from collections.abc import Iterator
 from itertools import pairwise
 
-from kubeleague.league.matchmaking.opponent_view import Outlook
-from kubeleague.league.rules import Rules
+from kubeleague.league.matchmaking.opponent_view import OpponentView
+from kubeleague.league.rules import GameRules
 from kubeleague.league.state import LeagueState, LearningPlayer
 from kubeleague.spec.resources.league import LeagueSpec
 from kubeleague.spec.wire.progress import Notice
@@ -34,46 +34,46 @@ def note_results(player: LearningPlayer, summary: Summary) -> None:
     }
 
 
-def warnings(spec: LeagueSpec, state: LeagueState, rules: Rules) -> Iterator[Notice]:
+def warnings(spec: LeagueSpec, state: LeagueState, rules: GameRules) -> Iterator[Notice]:
     for player in spec.learning_players:
-        outlook = Outlook(player.name, spec, state, rules)
-        causes = *_spent_schedule(outlook, spec), *_closed_gate(outlook, spec), *_uniform(outlook)
+        view = OpponentView(player.name, spec, state, rules)
+        causes = *_spent_schedule(view, spec), *_closed_gate(view, spec), *_uniform(view)
         for cause, problem in causes:
             yield Notice(player=player.name, cause=cause, message=f"{player.name} {problem}")
-        for cause, problem in _flat_causes(outlook) if _is_flat(outlook) else ():
+        for cause, problem in _flat_causes(view) if _is_flat(view) else ():
             message = f"{player.name}'s rating is flat, probably because {problem}"
             yield Notice(player=player.name, cause=cause, message=message)
 
 
-def _spent_schedule(outlook: Outlook, spec: LeagueSpec) -> Causes:
-    schedule = outlook.spec.ppo.learning_rate_schedule
+def _spent_schedule(view: OpponentView, spec: LeagueSpec) -> Causes:
+    schedule = view.spec.ppo.learning_rate_schedule
     if schedule is None or schedule.to or (spec.stop.steps or math.inf) <= schedule.steps:
         return
-    if outlook.learner.schedule_steps > _OVERRUN * schedule.steps:
+    if view.learner.schedule_steps > _OVERRUN * schedule.steps:
         problem = f"learns nothing, since its learning rate reached 0 at {schedule.steps:,} steps"
         yield "spentSchedule", f"{problem}; raise ppo.learningRateSchedule.steps"
 
 
-def _uniform(outlook: Outlook) -> Causes:
-    learner = outlook.learner
-    is_due = outlook.state.stopped or learner.schedule_steps >= _STEPS_TO_LEAVE_UNIFORM
+def _uniform(view: OpponentView) -> Causes:
+    learner = view.learner
+    is_due = view.state.stopped or learner.schedule_steps >= _STEPS_TO_LEAVE_UNIFORM
     if is_due and (learner.normalized_entropy or 0) > _UNIFORM_ENTROPY:
-        hint = "train for longer" if outlook.spec.ppo.entropy is None else "lower ppo.entropy"
+        hint = "train for longer" if view.spec.ppo.entropy is None else "lower ppo.entropy"
         problem = "still chooses among its actions almost uniformly"
         advice = f"check that the rewards depend on its actions, and {hint}"
         yield "uniformPolicy", f"{problem}; unless that is right for this game, {advice}"
 
 
-def _closed_gate(outlook: Outlook, spec: LeagueSpec) -> Causes:
-    if outlook.gate.every_steps:
+def _closed_gate(view: OpponentView, spec: LeagueSpec) -> Causes:
+    if view.gate.every_steps:
         return
-    taken = [0, *(p.steps for p in outlook.state.frozen.values() if p.origin == outlook.name)]
-    if outlook.state.stopped and len(taken) > 1 and taken[-1] == outlook.learner.steps:
+    taken = [0, *(p.steps for p in view.state.frozen.values() if p.origin == view.name)]
+    if view.state.stopped and len(taken) > 1 and taken[-1] == view.learner.steps:
         taken.pop()  # It was taken because training ended, and did not pass the gate.
     usual_gap = statistics.median([after - before for before, after in pairwise(taken)] or [0])
     overdue = _CLOSED_AFTER_USUAL_GAPS * max(usual_gap, spec.evaluation.every_steps)
-    if outlook.learner.steps - taken[-1] > overdue:
-        on_ladder = outlook.spec.opponents.ladder
+    if view.learner.steps - taken[-1] > overdue:
+        on_ladder = view.spec.opponents.ladder
         hint = "opponents.ladder.winRate" if on_ladder else "snapshot.winRate, or give everySteps"
         yield (
             "closedGate",
@@ -81,9 +81,9 @@ def _closed_gate(outlook: Outlook, spec: LeagueSpec) -> Causes:
         )
 
 
-def _is_flat(outlook: Outlook) -> bool:
-    state = outlook.state
-    own = (player for player in state.frozen.values() if player.origin == outlook.name)
+def _is_flat(view: OpponentView) -> bool:
+    state = view.state
+    own = (player for player in state.frozen.values() if player.origin == view.name)
     line = [player.rating for player in own if player.rating is not None]
     if len(line) <= _FLAT_SNAPSHOTS:
         return False
@@ -91,10 +91,10 @@ def _is_flat(outlook: Outlook) -> bool:
     return statistics.mean(recent) - before < _FLAT_POINTS
 
 
-def _flat_causes(outlook: Outlook) -> Causes:
-    entropy, results = outlook.learner.entropy, outlook.learner.recent_results
-    if outlook.rules.discrete and entropy is not None and entropy < _COLLAPSED_ENTROPY:
-        is_adaptive = outlook.spec.ppo.entropy is None
+def _flat_causes(view: OpponentView) -> Causes:
+    entropy, results = view.learner.entropy, view.learner.recent_results
+    if view.rules.discrete and entropy is not None and entropy < _COLLAPSED_ENTROPY:
+        is_adaptive = view.spec.ppo.entropy is None
         hint = "try game.openingMoves" if is_adaptive else "raise ppo.entropy, or leave it out"
         yield "collapsedEntropy", f"its entropy has collapsed, so it tries nothing new; {hint}"
     if (matches := sum(results.values())) < _LEAST_MATCHES:

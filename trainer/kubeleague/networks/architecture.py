@@ -27,14 +27,14 @@ _CONVOLUTIONS = {
 }
 
 
-class PlaneBlueprint(Data):
+class ConvArchitecture(Data):
     """How one box with three axes goes through convolutions."""
 
     channels_last: bool
     convolutions: list[ConvolutionSpec]
 
 
-class NetworkBlueprint(Data):
+class NetworkArchitecture(Data):
     name: str
     seats: list[int]
     """The game's seats that this network plays. They are all of one kind."""
@@ -42,7 +42,7 @@ class NetworkBlueprint(Data):
     observation: Space
     action: Space
     model: ModelSpec
-    planes: dict[str, PlaneBlueprint]
+    planes: dict[str, ConvArchitecture]
     hidden: list[int]
 
     deterministic: bool = False
@@ -55,10 +55,10 @@ class NetworkBlueprint(Data):
     """By path, for the continuous actions whose scale does not follow from two bounds."""
 
 
-class Blueprint(Data):
+class Architecture(Data):
     seat_names: list[str]
     mask_key: str
-    networks: list[NetworkBlueprint]
+    networks: list[NetworkArchitecture]
 
     @classmethod
     def of(
@@ -99,7 +99,7 @@ class Blueprint(Data):
             planes = _planes(model, observation, at)
             wants_seat = kind in kinds_hiding_seat if model.seat_input is None else model.seat_input
             networks.append(
-                NetworkBlueprint(
+                NetworkArchitecture(
                     name=name,
                     seats=seats,
                     observation=observation,
@@ -125,7 +125,7 @@ def _action_scales(action: Space) -> dict[str, ActionScale]:
     return {path: scale for path, scale in scales.items() if scale != bounded_scale(boxes[path])}
 
 
-def _planes(model: ModelSpec, observation: Space, path: str) -> dict[str, PlaneBlueprint]:
+def _planes(model: ModelSpec, observation: Space, path: str) -> dict[str, ConvArchitecture]:
     planes = {}
     for leaf_path, leaf in observation.leaves.items():
         if leaf.type != "box" or len(leaf.shape) != 3 or model.type not in ("cnn", None):
@@ -135,7 +135,7 @@ def _planes(model: ModelSpec, observation: Space, path: str) -> dict[str, PlaneB
         layers = model.convolutions or _default_convolutions(side)
         if layers and (model.type == "cnn" or side >= _IMAGE_SIDE):
             _check_fit(layers, side, leaf.shape, path)
-            planes[leaf_path] = PlaneBlueprint(channels_last=last, convolutions=layers)
+            planes[leaf_path] = ConvArchitecture(channels_last=last, convolutions=layers)
     if model.type == "cnn" and not planes:
         raise InputError(f"{path}.type: cnn needs a box with three axes, but sees {observation}")
     return planes
@@ -159,7 +159,7 @@ def _check_fit(layers: list[ConvolutionSpec], side: int, shape: list[int], path:
         side = (side - layer.size) // layer.stride + 1
 
 
-def _hidden(model: ModelSpec, observation: Space, planes: dict[str, PlaneBlueprint]) -> list[int]:
+def _hidden(model: ModelSpec, observation: Space, planes: dict[str, ConvArchitecture]) -> list[int]:
     if model.hidden is not None or model.is_users:
         return model.hidden or []
     if not planes:

@@ -9,9 +9,9 @@ from torch import Tensor, nn
 from kubeleague.errors import InputError
 from kubeleague.games.gymnasium_spaces import to_gymnasium
 from kubeleague.games.spaces import Space
-from kubeleague.games.user_code import Trust, blaming, check_params
+from kubeleague.games.user_code import Trust, as_input_error, check_params
 from kubeleague.networks import dense
-from kubeleague.networks.architecture import NetworkBlueprint
+from kubeleague.networks.architecture import NetworkArchitecture
 from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.inputs import FlatInputs, Planes
 
@@ -29,17 +29,18 @@ class Body(nn.Module):
 class StandardBody(Body):
     """Convolutions for planes, and dense layers over their outputs and all the rest."""
 
-    def __init__(self, blueprint: NetworkBlueprint) -> None:
+    def __init__(self, architecture: NetworkArchitecture) -> None:
         super().__init__()
-        leaves, normalize = blueprint.observation.leaves, blueprint.model.normalize
-        flat = {path: leaf for path, leaf in leaves.items() if path not in blueprint.planes}
+        leaves, normalize = architecture.observation.leaves, architecture.model.normalize
+        flat = {path: leaf for path, leaf in leaves.items() if path not in architecture.planes}
         self._inputs: list[FlatInputs | Planes] = [FlatInputs(flat, normalize)] if flat else []
         self._inputs += [
-            Planes(path, leaves[path], plane, normalize) for path, plane in blueprint.planes.items()
+            Planes(path, leaves[path], plane, normalize)
+            for path, plane in architecture.planes.items()
         ]
         self.inputs = nn.ModuleList(self._inputs)
         self.width = sum(part.width for part in self._inputs)
-        widths = [self.width, *blueprint.hidden]
+        widths = [self.width, *architecture.hidden]
         self._dense = list(itertools.starmap(nn.Linear, itertools.pairwise(widths)))
         self.dense, self.width = nn.ModuleList(self._dense), widths[-1]
 
@@ -62,15 +63,15 @@ class StandardBody(Body):
 
 
 class UsersBody(Body):
-    def __init__(self, blueprint: NetworkBlueprint, trust: Trust) -> None:
+    def __init__(self, architecture: NetworkArchitecture, trust: Trust) -> None:
         super().__init__()
-        self._space: Space = blueprint.observation
-        reference = str(blueprint.model.type)
+        self._space: Space = architecture.observation
+        reference = str(architecture.model.type)
         self._where = f"the model {reference}"
         build = trust.load(reference, self._where)
-        check_params(build, blueprint.model.params, f"{self._where}: params")
-        with blaming(self._where):
-            self.module = build(to_gymnasium(self._space), **blueprint.model.params)
+        check_params(build, architecture.model.params, f"{self._where}: params")
+        with as_input_error(self._where):
+            self.module = build(to_gymnasium(self._space), **architecture.model.params)
             if not isinstance(self.module, nn.Module):
                 raise InputError(f"{self._where} is no torch.nn.Module")
             # Dropout and batch statistics would make it another policy in training than in play.

@@ -7,7 +7,7 @@ from torch import Tensor
 from kubeleague.errors import InputError
 from kubeleague.games.description import GameDescription, KindDescription
 from kubeleague.games.user_code import Trust
-from kubeleague.networks.architecture import Blueprint, NetworkBlueprint
+from kubeleague.networks.architecture import Architecture, NetworkArchitecture
 from kubeleague.networks.weights import Networks, unpack_tensors
 
 # A policy that was cloned from recorded play has learnt no values.
@@ -16,7 +16,7 @@ _VALUE = ".value."
 _SEAT_POLICY = ".seat_policy."
 
 
-def fit_weights(data: bytes, wanted: Blueprint, trust: Trust, *, any_model: bool) -> bytes:
+def import_weights(data: bytes, wanted: Architecture, trust: Trust, *, any_model: bool) -> bytes:
     """The same weights as a file of this league. With `any_model`, the file's own model will do."""
     tensors, theirs = _unpacked(data)
     if theirs is None:
@@ -35,7 +35,7 @@ def fit_weights(data: bytes, wanted: Blueprint, trust: Trust, *, any_model: bool
         raise InputError(f"{error}; it was made with `model: {model}`") from None
 
 
-def reseat(data: bytes, game: GameDescription, trust: Trust) -> tuple[bytes, list[int]]:
+def adapt_to_seats(data: bytes, game: GameDescription, trust: Trust) -> tuple[bytes, list[int]]:
     """KubeLeague's weights for a game whose seats may be others, and the seats that they play.
 
     A seat goes to the network that had its name and, if that name is new, to one of its spaces.
@@ -59,18 +59,18 @@ def reseat(data: bytes, game: GameDescription, trust: Trust) -> tuple[bytes, lis
             raise InputError(_other_space(theirs.networks[able[0]], kind))
     if not seats_of:
         raise InputError("none of its networks has the spaces of one of the game's seats")
-    blueprint = Blueprint(
+    architecture = Architecture(
         seat_names=[seat.name for seat in game.seats],
         mask_key=theirs.mask_key,
         networks=[theirs.networks[p].model_copy(update={"seats": s}) for p, s in seats_of.items()],
     )
-    weights = _loaded(_renumbered(tensors, theirs, [*seats_of], blueprint), blueprint, trust)
+    weights = _loaded(_renumbered(tensors, theirs, [*seats_of], architecture), architecture, trust)
     return weights, sorted(seat for seats in seats_of.values() for seat in seats)
 
 
 def _adopted(
-    own: NetworkBlueprint, source: NetworkBlueprint, *, any_model: bool
-) -> NetworkBlueprint:
+    own: NetworkArchitecture, source: NetworkArchitecture, *, any_model: bool
+) -> NetworkArchitecture:
     """`own`, with all that it must take from `source` to play as that did."""
     if any_model:
         return source.model_copy(update={"name": own.name, "seats": own.seats})
@@ -78,16 +78,16 @@ def _adopted(
     return own.model_copy(update={"seat_input": seat_input, "action_scales": source.action_scales})
 
 
-def _unpacked(data: bytes) -> tuple[dict[str, Tensor], Blueprint | None]:
+def _unpacked(data: bytes) -> tuple[dict[str, Tensor], Architecture | None]:
     try:
         tensors, note = unpack_tensors(data)
-        return tensors, Blueprint.model_validate_json(note) if note else None
+        return tensors, Architecture.model_validate_json(note) if note else None
     except (SafetensorError, ValueError):
         raise InputError("this is no safetensors file of a player's weights") from None
 
 
 def _renumbered(
-    tensors: dict[str, Tensor], theirs: Blueprint, places: list[int], wanted: Blueprint
+    tensors: dict[str, Tensor], theirs: Architecture, places: list[int], wanted: Architecture
 ) -> dict[str, Tensor]:
     """`places` has the source of each wanted network."""
     renumbered = {}
@@ -109,14 +109,14 @@ def _for_seats(tensor: Tensor, before: list[str], seats: list[str]) -> Tensor:
     return torch.cat([by_seat[before.index(s)] if s in before else by_seat.mean(0) for s in seats])
 
 
-def _loaded(tensors: dict[str, Tensor], blueprint: Blueprint, trust: Trust) -> bytes:
-    networks = Networks(blueprint, trust, seed=0)
+def _loaded(tensors: dict[str, Tensor], architecture: Architecture, trust: Trust) -> bytes:
+    networks = Networks(architecture, trust, seed=0)
     _check_tensors(tensors, networks.state_dict())
     networks.load_state_dict(tensors, strict=False)
     return networks.to_bytes()
 
 
-def _place_in(theirs: Blueprint, network: NetworkBlueprint, wanted: Blueprint) -> int:
+def _place_in(theirs: Architecture, network: NetworkArchitecture, wanted: Architecture) -> int:
     for place, other in enumerate(theirs.networks):
         if set(network.seats) <= set(other.seats):
             if problem := _other_space(other, network):
@@ -126,7 +126,9 @@ def _place_in(theirs: Blueprint, network: NetworkBlueprint, wanted: Blueprint) -
     raise InputError(f"none of its networks plays all of the seats {names}; see `sides`")
 
 
-def _other_space(found: NetworkBlueprint, wanted: NetworkBlueprint | KindDescription) -> str | None:
+def _other_space(
+    found: NetworkArchitecture, wanted: NetworkArchitecture | KindDescription
+) -> str | None:
     for what in ("observation", "action"):
         if (own := getattr(wanted, what)) != (other := getattr(found, what)):
             return f"its {what} space is {other}, but the game's is {own}"

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from kubeleague.games.spaces import Space
-from kubeleague.networks.architecture import PlaneBlueprint, plane_sides
+from kubeleague.networks.architecture import ConvArchitecture, plane_sides
 from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.normaliser import Normaliser
 
@@ -83,15 +83,17 @@ class FlatInputs(nn.Module):
 class Planes(nn.Module):
     """A board or an image, through its convolutions."""
 
-    def __init__(self, path: str, space: Space, blueprint: PlaneBlueprint, normalize: bool) -> None:
+    def __init__(
+        self, path: str, space: Space, architecture: ConvArchitecture, normalize: bool
+    ) -> None:
         super().__init__()
-        self._path, self._channels_last = path, blueprint.channels_last
-        sides = plane_sides(space.shape, blueprint.channels_last)
+        self._path, self._channels_last = path, architecture.channels_last
+        sides = plane_sides(space.shape, architecture.channels_last)
         channels = space.elements // math.prod(sides)
         self._dtype = _input_dtype([space], normalize)
         self.normaliser = Normaliser(channels, self._dtype) if normalize else None
         self.layers = nn.Sequential()
-        for layer in blueprint.convolutions:
+        for layer in architecture.convolutions:
             convolution = nn.Conv2d(channels, layer.filters, layer.size, layer.stride)
             self.layers.extend([convolution, nn.ReLU(inplace=True)])
             channels = layer.filters

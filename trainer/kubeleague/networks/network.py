@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from kubeleague.games.user_code import Trust
-from kubeleague.networks.architecture import NetworkBlueprint
+from kubeleague.networks.architecture import NetworkArchitecture
 from kubeleague.networks.bodies import StandardBody, UsersBody
 from kubeleague.networks.distributions import ActionDistribution, TensorTree
 from kubeleague.networks.memory import Memory
@@ -85,24 +85,24 @@ class SeatPolicy(nn.Module):
 
 
 class Network(nn.Module):
-    def __init__(self, blueprint: NetworkBlueprint, seat_count: int, trust: Trust) -> None:
+    def __init__(self, architecture: NetworkArchitecture, seat_count: int, trust: Trust) -> None:
         """`seat_count` is the game's, which may have seats that this network does not play."""
         super().__init__()
         self.seat_count = seat_count
-        self.blueprint, model = blueprint, blueprint.model
-        self.body = UsersBody(blueprint, trust) if model.is_users else StandardBody(blueprint)
+        self.architecture, model = architecture, architecture.model
+        self.body = UsersBody(architecture, trust) if model.is_users else StandardBody(architecture)
         width = self.body.width
         self.memory = Memory(model.memory, width, model.memory_size) if model.memory else None
         self.state_width = self.memory.state_width if self.memory else 0
         width = self.memory.width if self.memory else width
         self.distribution = ActionDistribution(
-            blueprint.action, blueprint.deterministic, blueprint.action_scales
+            architecture.action, architecture.deterministic, architecture.action_scales
         )
         self.policy = nn.Linear(width, self.distribution.width)
-        self.value = ValueHead(width, blueprint.seats)
+        self.value = ValueHead(width, architecture.seats)
         self.seat_policy = None
-        if blueprint.seat_input:
-            self.seat_policy = SeatPolicy(width, self.distribution.width, blueprint.seats)
+        if architecture.seat_input:
+            self.seat_policy = SeatPolicy(width, self.distribution.width, architecture.seats)
 
     def initialise(self) -> None:
         """Start from a nearly uniform policy and a value of zero."""

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from kubeleague.games.user_code import Trust
-from kubeleague.networks.architecture import Blueprint
+from kubeleague.networks.architecture import Architecture
 from kubeleague.networks.network import Network
 from kubeleague.networks.private_generator import PrivateGenerator
 
@@ -33,14 +33,14 @@ def unpack_tensors(data: bytes) -> tuple[dict[str, Tensor], str]:
 
 
 class Networks(nn.Module):
-    def __init__(self, blueprint: Blueprint, trust: Trust, seed: int | None = None) -> None:
+    def __init__(self, architecture: Architecture, trust: Trust, seed: int | None = None) -> None:
         """With a seed, the weights are ready to learn. Without, they are to be loaded."""
         super().__init__()
-        self.blueprint = blueprint
-        self._blueprint_json = blueprint.model_dump_json()
-        seats = len(blueprint.seat_names)
+        self.architecture = architecture
+        self._architecture_json = architecture.model_dump_json()
+        seats = len(architecture.seat_names)
         with PrivateGenerator(seed or 0):
-            self._networks = [Network(own, seats, trust) for own in blueprint.networks]
+            self._networks = [Network(own, seats, trust) for own in architecture.networks]
             if seed is not None:
                 for network in self._networks:
                     network.initialise()
@@ -48,8 +48,8 @@ class Networks(nn.Module):
 
     @classmethod
     def from_bytes(cls, data: bytes, trust: Trust) -> Self:
-        tensors, blueprint = unpack_tensors(data)
-        networks = cls(Blueprint.model_validate_json(blueprint), trust)
+        tensors, architecture = unpack_tensors(data)
+        networks = cls(Architecture.model_validate_json(architecture), trust)
         networks.load_state_dict(tensors)
         return networks
 
@@ -57,7 +57,7 @@ class Networks(nn.Module):
         self.load_state_dict(safetensors.torch.load(data))
 
     def to_bytes(self) -> bytes:
-        return pack_tensors(self.state_dict(), self._blueprint_json)
+        return pack_tensors(self.state_dict(), self._architecture_json)
 
     def is_finite(self) -> bool:
         """Running statistics count too."""

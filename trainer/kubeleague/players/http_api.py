@@ -10,7 +10,7 @@ ACT_PATH = "/act"
 MOST_REQUESTS = 4096
 
 
-class Request(Data):
+class ActRequest(Data):
     """One decision that is to be made."""
 
     model_config = ConfigDict(extra="forbid")
@@ -28,7 +28,7 @@ class Request(Data):
     """Null as a match begins, and then that of the seat's last result."""
 
 
-class Result(Data):
+class ActResult(Data):
     action: Any
     state: Any = None
 
@@ -40,18 +40,18 @@ class Result(Data):
     """Of each real number, before it is clipped to its bounds."""
 
 
-class Requests(Data):
+class ActRequests(Data):
     model_config = ConfigDict(extra="forbid")
 
-    requests: list[Request] = Field(max_length=MOST_REQUESTS)
+    requests: list[ActRequest] = Field(max_length=MOST_REQUESTS)
 
     greedy: bool = False
     """Whether to take the likeliest action rather than a drawn one."""
 
 
-class Results(Data):
+class ActResults(Data):
     player: str | None = None
     """Who has answered."""
 
-    results: list[Result]
+    results: list[ActResult]
     """One for each request, in order."""

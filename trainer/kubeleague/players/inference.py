@@ -20,7 +20,7 @@ from kubeleague.players.network_controller import as_tensors
 
 
 @dataclass(frozen=True)
-class Question:
+class Query:
     """Each array has one row."""
 
     network: Network
@@ -32,34 +32,34 @@ class Question:
 
 def find_seat(networks: Networks, seat: int | str | None) -> tuple[Network, int]:
     """The network that plays a seat, and the seat's number."""
-    every, names = list(networks), networks.blueprint.seat_names
+    every, names = list(networks), networks.architecture.seat_names
     if seat is None:
         if len(every) > 1:
             raise InputError(f"seat: this player has several networks; {suggest('', names)}")
-        if every[0].blueprint.seat_input:
-            own = [names[number] for number in every[0].blueprint.seats]
+        if every[0].architecture.seat_input:
+            own = [names[number] for number in every[0].architecture.seats]
             raise InputError(
                 f"seat: this player plays each seat in its own way; {suggest('', own)}"
             )
-        return every[0], every[0].blueprint.seats[0]
+        return every[0], every[0].architecture.seats[0]
     # An environment's own ids may be numbers that do not start at 0.
     number = names.index(str(seat)) if str(seat) in names else seat
     for network in every:
-        if number in network.blueprint.seats:
+        if number in network.architecture.seats:
             return network, int(number)
     raise InputError(f"seat: this player has no seat {seat!r}; {suggest(str(seat), names)}")
 
 
-def pose(
+def parse_query(
     networks: Networks, observation: Any, mask: Any, seat: int | str | None, state: Any
-) -> Question:
+) -> Query:
     network, number = find_seat(networks, seat)
-    seen, done = network.blueprint.observation, network.blueprint.action
+    seen, done = network.architecture.observation, network.architecture.action
     if seen.type == "dict" and len(seen.parts) == 1 and not isinstance(observation, Mapping):
         observation = {seen.parts[0][0]: observation}  # What stood beside the mask.
     try:
         if mask is None:
-            mask = mask_in(observation, seen, done, networks.blueprint.mask_key)
+            mask = mask_in(observation, seen, done, networks.architecture.mask_key)
         values, legal = seen.flatten(observation), done.flatten_mask(mask)
     except MaskError as error:
         raise InputError(str(error).removeprefix("the ")) from None
@@ -68,7 +68,7 @@ def pose(
         raise InputError(f"observation: {problem}") from None
 
     memory = np.zeros((1, network.state_width), np.float32)
-    question = Question(network, number, seen.zeros(1), done.all_legal(1), memory)
+    question = Query(network, number, seen.zeros(1), done.all_legal(1), memory)
     for path, leaf in seen.leaves.items():
         _fill(question.observations[path], values[path], at("observation", path))
         choices = question.observations[path].ravel()[: len(leaf.sizes)] - np.array(leaf.starts)
@@ -87,7 +87,7 @@ def pose(
 
 
 @torch.inference_mode()
-def consider(questions: Sequence[Question]) -> tuple[TensorTree, Array | None]:
+def evaluate_queries(questions: Sequence[Query]) -> tuple[TensorTree, Array | None]:
     """The parameters of the actions, and any new memory. All are for one network."""
     network = questions[0].network
     features, state = network.features(_joined([q.observations for q in questions])), None

@@ -20,7 +20,7 @@ def as_tensors(tree: Tree) -> TensorTree:
 
 class NetworkController(Controller):
     def __init__(self, network: Network, rows: int, seed: int, greedy: bool = False) -> None:
-        self.seats = network.blueprint.seats
+        self.seats = network.architecture.seats
         self.has_state = network.memory is not None
         self._network = network
         self._memory = np.zeros((rows, network.state_width), np.float32)

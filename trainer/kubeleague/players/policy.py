@@ -6,7 +6,7 @@ from kubeleague.errors import InputError
 from kubeleague.games.adapters.openspiel_loading import OPENSPIEL
 from kubeleague.games.interface import ROOT, Array
 from kubeleague.networks.weights import Networks
-from kubeleague.players.inference import choose, consider, pose
+from kubeleague.players.inference import choose, evaluate_queries, parse_query
 from kubeleague.spec.sections.game import GameSpec
 
 
@@ -31,9 +31,9 @@ class Policy:
         observation does not tell the seat. `state` is a recurrent policy's memory: None as a match
         begins, and then what the seat's last call returned. Draws follow `torch.manual_seed`.
         """
-        question = pose(self._networks, observation, mask, seat, state)
-        (parameters, states), network = consider([question]), question.network
-        action = network.blueprint.action.value_at(choose(network, parameters, greedy), 0)
+        question = parse_query(self._networks, observation, mask, seat, state)
+        (parameters, states), network = evaluate_queries([question]), question.network
+        action = network.architecture.action.value_at(choose(network, parameters, greedy), 0)
         return action, None if states is None else states[0]
 
     def as_openspiel(self) -> Any:
@@ -50,5 +50,7 @@ class Policy:
         return OpenSpielPolicy(self._game, self._probabilities)
 
     def _probabilities(self, observation: Array, mask: Array, seat: int) -> Array:
-        parameters, _ = consider([pose(self._networks, observation, mask, seat, None)])
+        parameters, _ = evaluate_queries(
+            [parse_query(self._networks, observation, mask, seat, None)]
+        )
         return parameters[ROOT][0, 0].double().softmax(0).numpy()

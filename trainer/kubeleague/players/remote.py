@@ -13,7 +13,7 @@ from kubeleague.games.description import KindDescription
 from kubeleague.games.interface import Game, Indices, Tree, View
 from kubeleague.players.class_scripts import copy_action, illegal_actions
 from kubeleague.players.controller import Controller
-from kubeleague.players.http_api import ACT_PATH, MOST_REQUESTS, Request, Requests, Results
+from kubeleague.players.http_api import ACT_PATH, MOST_REQUESTS, ActRequest, ActRequests, ActResults
 from kubeleague.spec.resources.tournament import RemoteSpec
 from kubeleague.spec.wire.addresses import keys_of_secret
 
@@ -45,7 +45,7 @@ class RemoteController(Controller):
         space, seats = self._kind.action, self._game.seats
         masks = space.all_legal(len(rows)) | view.masks
         requests = [
-            Request(
+            ActRequest(
                 observation=self._kind.observation.json_at(view.observations, index),
                 mask=space.json_at(masks, index),
                 seat=seats[row % len(seats)].name,
@@ -71,8 +71,8 @@ class RemoteController(Controller):
             raise NoAnswerError("the action holds a number that is not finite")
         return space.clip(actions)
 
-    def _ask(self, requests: list[Request]) -> Results:
-        body = Requests(requests=requests, greedy=self._greedy).model_dump_json()
+    def _ask(self, requests: list[ActRequest]) -> ActResults:
+        body = ActRequests(requests=requests, greedy=self._greedy).model_dump_json()
         try:
             status, content = self._post(body.encode())
         except (urllib3.exceptions.NewConnectionError, urllib3.exceptions.ProtocolError):
@@ -84,7 +84,7 @@ class RemoteController(Controller):
         if status != HTTPStatus.OK:
             raise NoAnswerError(f"it answered {status} {content[:200].decode(errors='replace')!r}")
         try:
-            return Results.model_validate_json(content)
+            return ActResults.model_validate_json(content)
         except ValidationError as error:
             raise NoAnswerError(f"its answer is malformed: {error.errors()[0]['msg']}") from None
 

@@ -9,7 +9,7 @@ import numpy as np
 from kubeleague.errors import InputError
 from kubeleague.games.description import GameDescription, KindDescription
 from kubeleague.games.interface import Game
-from kubeleague.games.user_code import Trust, blaming, check_params
+from kubeleague.games.user_code import Trust, as_input_error, check_params
 from kubeleague.players.class_scripts import BatchScript, PerMatchScript
 from kubeleague.players.controller import Controller, draw_seed
 from kubeleague.players.remote import RemoteController
@@ -56,7 +56,7 @@ class Scripts:
         """Refuse a script that cannot play these seats. Slot 0 must hold a match."""
         if script.startswith("mcts:"):
             check_searchable(self.game, script, path)
-        with blaming(path):
+        with as_input_error(path):
             for controller in self.controllers(script, params, seats, path):
                 if controller.has_state:
                     controller.begin(np.array(controller.seats[:1]), np.zeros(1, np.int64))

@@ -9,7 +9,7 @@ import numpy as np
 from kubeleague.games.drawn_params import draw_params
 from kubeleague.games.gymnasium_spaces import describe_space
 from kubeleague.games.interface import Array, Events, Game, Tree
-from kubeleague.games.user_code import blaming
+from kubeleague.games.user_code import as_input_error
 from kubeleague.players.controller import draw_seed
 from kubeleague.players.standard_scripts import RandomController
 from kubeleague.spec.sections.game import GameSpec
@@ -56,7 +56,7 @@ class RandomPlay:
             if key not in self._played:
                 if self._steps >= _MOST_STEPS or self._decisions >= _MOST_DECISIONS:
                     return
-                with blaming("spec.game"):
+                with as_input_error("spec.game"):
                     self._played[key] = self._play(*key)
             yield self._played[key]
 

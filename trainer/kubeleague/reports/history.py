@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Self
 
-from kubeleague.league.history import Succession
+from kubeleague.league.history import WeightCopy
 from kubeleague.league.results import Tally, players_of
 from kubeleague.league.tournament.state import SideRecord
 from kubeleague.saved.league import SavedLeague, Segment, read_history
@@ -32,7 +32,7 @@ def evaluations_of(segment: Segment) -> Iterator[tuple[str, str, int, float]]:
             yield "evaluation_score", f"{player} against {result.opponent}", steps, result.score
 
 
-def figures_of(segment: Segment) -> Iterator[tuple[str, str, float]]:
+def metrics_of(segment: Segment) -> Iterator[tuple[str, str, float]]:
     """Each one's name, whose it is, and its value."""
     for row in segment.leaderboard:
         if row.kind == "learning" and row.rating is not None:
@@ -51,7 +51,7 @@ def figures_of(segment: Segment) -> Iterator[tuple[str, str, float]]:
 
 
 @dataclass
-class Chronicle:
+class HistorySummary:
     curves: dict[str, dict[str, Curve]] = field(default_factory=lambda: defaultdict(dict))
     evaluations: dict[str, dict[str, Points]] = field(default_factory=lambda: defaultdict(dict))
     """Both by figure and then by whose it is."""
@@ -62,30 +62,30 @@ class Chronicle:
 
     sides: dict[str, SideRecord] = field(default_factory=lambda: defaultdict(SideRecord))
     matches: int = 0
-    successions: list[Succession] = field(default_factory=list)
+    successions: list[WeightCopy] = field(default_factory=list)
 
     @classmethod
     def of(cls, store: StoreReader, saved: SavedLeague) -> Self:
-        chronicle = cls()
+        history = cls()
         for segment in read_history(store, saved):
             for name, owner, steps, value in reversed([*evaluations_of(segment)]):
-                chronicle.evaluations[name].setdefault(owner, []).append((steps, value))
-            chronicle.successions[:0] = segment.successions
-            for name, owner, value in figures_of(segment):
+                history.evaluations[name].setdefault(owner, []).append((steps, value))
+            history.successions[:0] = segment.successions
+            for name, owner, value in metrics_of(segment):
                 # The newest comes first, of several segments at the same step.
-                chronicle.curves[name].setdefault(owner, {}).setdefault(segment.steps, value)
+                history.curves[name].setdefault(owner, {}).setdefault(segment.steps, value)
             for player, summary in segment.summaries.get("training", {}).items():
                 if player in saved.state.learning and summary.actions:
-                    chronicle.actions[player].setdefault(segment.steps, Counter()).update(
+                    history.actions[player].setdefault(segment.steps, Counter()).update(
                         summary.actions
                     )
             for part in segment.tallies:
                 if part.purpose == "training":
-                    chronicle._enter(part, segment.steps, saved)
-        for by_owner in chronicle.evaluations.values():
+                    history._enter(part, segment.steps, saved)
+        for by_owner in history.evaluations.values():
             for points in by_owner.values():
                 points.reverse()
-        return chronicle
+        return history
 
     def _enter(self, part: Tally, steps: int, saved: SavedLeague) -> None:
         self.matches += part.matches

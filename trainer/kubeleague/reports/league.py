@@ -10,7 +10,7 @@ from kubeleague.evaluation.local_matches import code_for
 from kubeleague.games.user_code import Trust
 from kubeleague.league.training_periods import settings_by_period
 from kubeleague.reports import charts
-from kubeleague.reports.history import STATISTIC, Chronicle
+from kubeleague.reports.history import STATISTIC, HistorySummary
 from kubeleague.reports.replays.playback import FRAMES, TEXT, play_back
 from kubeleague.reports.replays.recording import one_match, record
 from kubeleague.reports.replays.rendering import for_a_page
@@ -49,7 +49,7 @@ _MOST_SCENES = 300
 
 
 def league_report(store: StoreReader, saved: SavedLeague, replays: int, trust: Trust) -> str:
-    chronicle, state = Chronicle.of(store, saved), saved.state
+    history, state = HistorySummary.of(store, saved), saved.state
     notes = saved.warnings()
     watched = Section("Replays", "Played for this report, with drawn actions.")
     try:
@@ -67,12 +67,12 @@ def league_report(store: StoreReader, saved: SavedLeague, replays: int, trust: T
         ),
         _strength(saved),
         _settings(saved),
-        _opponents(saved, chronicle),
-        _lineage(saved, chronicle),
-        _learning_curves(chronicle),
-        by_side(chronicle.sides, chronicle.matches, saved.game.has_winner, "In training."),
-        _actions(chronicle),
-        _statistics(saved, chronicle),
+        _opponents(saved, history),
+        _lineage(saved, history),
+        _learning_curves(history),
+        by_side(history.sides, history.matches, saved.game.has_winner, "In training."),
+        _actions(history),
+        _statistics(saved, history),
         watched,
     ]
     summary = (
@@ -124,22 +124,22 @@ def _settings(saved: SavedLeague) -> Section:
     )
 
 
-def _learning_curves(chronicle: Chronicle) -> Section:
+def _learning_curves(history: HistorySummary) -> Section:
     section = Section("Learning curves")
     for name, title in _EVALUATION_CURVES.items():
-        if points := chronicle.evaluations[name]:
+        if points := history.evaluations[name]:
             section.charts[title] = charts.lines_by_own_steps(points)
     for name, title in _CURVES.items():
-        if curves := chronicle.curves[name]:
+        if curves := history.curves[name]:
             section.charts[title] = charts.lines(curves)
     return section
 
 
-def _opponents(saved: SavedLeague, chronicle: Chronicle) -> Section:
+def _opponents(saved: SavedLeague, history: HistorySummary) -> Section:
     section = Section("Who trained against whom", "Shares of a player's training matches.")
     labels = {name: f"{name} (live)" for name in saved.state.learning}
     labels |= grouped([*saved.state.frozen.values()])
-    for player, counts in sorted(chronicle.opponents.items()) if len(saved.game.sides) > 1 else ():
+    for player, counts in sorted(history.opponents.items()) if len(saved.game.sides) > 1 else ():
         by_group: dict[int, Counter[str]] = {steps: Counter() for steps in counts}
         for steps, met in counts.items():
             for opponent, matches in met.items():
@@ -150,15 +150,15 @@ def _opponents(saved: SavedLeague, chronicle: Chronicle) -> Section:
     return section
 
 
-def _lineage(saved: SavedLeague, chronicle: Chronicle) -> Section:
+def _lineage(saved: SavedLeague, history: HistorySummary) -> Section:
     section = Section("Lineage", "An arrow leads from a strong member to the one that copied it.")
-    if copies := [(own.steps, own.parent, own.player) for own in chronicle.successions]:
+    if copies := [(own.steps, own.parent, own.player) for own in history.successions]:
         listed = saved.spec.population.members(saved.spec.players) if saved.spec.population else []
         first = {player.name: player.ppo.model_dump() for player in listed}
         members = [n for n in saved.state.learning if n in first or any(n in c for c in copies)]
         section.charts["Copies"] = charts.lineage(members, copies, saved.state.steps)
         settings: dict[str, dict[str, dict[int, float]]] = {}
-        for own in chronicle.successions:
+        for own in history.successions:
             for name, value in own.settings.items():
                 settings.setdefault(name, {}).setdefault(own.player, {})[own.steps] = value
         for name, curves in settings.items():
@@ -168,9 +168,9 @@ def _lineage(saved: SavedLeague, chronicle: Chronicle) -> Section:
     return section
 
 
-def _actions(chronicle: Chronicle) -> Section:
+def _actions(history: HistorySummary) -> Section:
     section = Section("Action use", f"Shares in training, of the {_MOST_ACTIONS} most used.")
-    for player, counts in sorted(chronicle.actions.items()):
+    for player, counts in sorted(history.actions.items()):
         total: Counter[str] = Counter()
         for stretch in counts.values():
             total.update(stretch)
@@ -179,10 +179,10 @@ def _actions(chronicle: Chronicle) -> Section:
     return section
 
 
-def _statistics(saved: SavedLeague, chronicle: Chronicle) -> Section:
+def _statistics(saved: SavedLeague, history: HistorySummary) -> Section:
     means = {
         name.removeprefix(STATISTIC): charts.lines(curves)
-        for name, curves in sorted(chronicle.curves.items())
+        for name, curves in sorted(history.curves.items())
         if name.startswith(STATISTIC)
     }
     ledger, learners = saved.state.ledger, saved.state.learning
@@ -200,6 +200,6 @@ def _lineups(saved: SavedLeague) -> Iterator[list[str]]:
     rivals = [state.frozen[state.anchor], *earlier[len(earlier) // 2 :][:1]]
     while True:
         for rival in rivals if len(saved.game.sides) > 1 else ():
-            if own.can_meet(rival.contender):
+            if own.can_meet(rival.ref):
                 yield [player, rival.name]
         yield [player]

@@ -42,8 +42,10 @@ def grouped(players: Sequence[FrozenPlayer]) -> dict[str, str]:
     a run of neighbours."""
     size = math.ceil(len(players) / _MOST_GROUPS)
     labels: dict[str, str] = {}
-    for origin, kin in groupby(sorted(players, key=lambda p: p.origin or ""), lambda p: p.origin):
-        names = [player.name for player in kin]
+    for origin, self_play_partners in groupby(
+        sorted(players, key=lambda p: p.origin or ""), lambda p: p.origin
+    ):
+        names = [player.name for player in self_play_partners]
         step = size if origin or len(names) > _MOST_GROUPS else 1
         for start in range(0, len(names), step):
             first, *rest = run = names[start : start + step]

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from kubeleague.errors import InputError, needing_extra
-from kubeleague.reports.history import evaluations_of, figures_of
+from kubeleague.reports.history import evaluations_of, metrics_of
 from kubeleague.saved.league import SavedLeague, Segment, read_history, saved_in
 from kubeleague.spec.wire.progress import Progress
 from kubeleague.store.reader import StoreReader
 
 
-class EventFiles:
+class TensorBoardWriter:
     def __init__(self, store: StoreReader, folder: Path) -> None:
         with needing_extra("tensorboard"):
             from tensorboardX import SummaryWriter
@@ -35,7 +35,7 @@ class EventFiles:
         for s in read_history(self._store, saved, until=self._written):
             if self._open is None or s.time != self._open.time:
                 evaluations = [own for own in evaluations_of(s) if own not in known]
-                figures = [(name, owner, s.steps, value) for name, owner, value in figures_of(s)]
+                figures = [(name, owner, s.steps, value) for name, owner, value in metrics_of(s)]
                 points.append((s.time, [*figures, *evaluations]))
         for time, figures in reversed(points):
             for name, owner, steps, value in figures:

@@ -8,14 +8,14 @@ import numpy as np
 from kubeleague.games.description import GameDescription
 from kubeleague.games.drawn_params import draw_params
 from kubeleague.games.interface import Game
-from kubeleague.games.user_code import Trust, blaming
+from kubeleague.games.user_code import Trust, as_input_error
 from kubeleague.players.scripted import Scripts
 from kubeleague.spec.base import Data
 from kubeleague.spec.sections.game import GameSpec
 from kubeleague.spec.wire.code import Code
 
 
-class Venue(Data):
+class ActorConfig(Data):
     seed: int
     game_spec: GameSpec
     game: GameDescription
@@ -48,7 +48,7 @@ class ScriptUse(NamedTuple):
 def check_scripts(game: Game, spec: GameSpec, trust: Trust, uses: Iterable[ScriptUse]) -> None:
     """These, and those of the scripted seats."""
     description, first = GameDescription.of(game, spec), np.zeros(1, np.int64)
-    with blaming("spec.game"):
+    with as_input_error("spec.game"):
         game.reset(first, first, [draw_params(spec.drawn_params, seed=0)])
     scripts = Scripts(game, description, trust, np.random.default_rng(0))
     for use in (*_of_scripted_seats(spec, description), *uses):

@@ -15,17 +15,17 @@ from kubeleague.games.description import GameDescription
 from kubeleague.games.drawn_params import draw_params
 from kubeleague.games.interface import Game
 from kubeleague.games.registry import build_game
-from kubeleague.games.user_code import Trust, blaming
+from kubeleague.games.user_code import Trust, as_input_error
 from kubeleague.league.matchmaking.feasibility import check_feasible
 from kubeleague.league.plan import LeaguePlan
-from kubeleague.league.rules import Rules
+from kubeleague.league.rules import GameRules
 from kubeleague.league.state import LeagueState
-from kubeleague.networks.architecture import Blueprint
+from kubeleague.networks.architecture import Architecture
 from kubeleague.probe.random_play import RandomPlay
 from kubeleague.probe.reward_offsets import RewardOffsets, find_reward_offsets
 from kubeleague.probe.seats import kinds_hiding_seat
-from kubeleague.runtime.actor_config import ScriptUse, Venue, check_scripts
-from kubeleague.runtime.sides import read_sides, suits_league, tied_sides
+from kubeleague.runtime.actor_config import ActorConfig, ScriptUse, check_scripts
+from kubeleague.runtime.sides import choose_sides, manifest_allows, tied_sides
 from kubeleague.runtime.stalls import StallWatch
 from kubeleague.spec.resources.league import LeagueSpec
 from kubeleague.spec.sections.game import GameSpec
@@ -35,7 +35,7 @@ from kubeleague.spec.wire.code import Code
 _DECISIONS_PER_STEP = 1024
 
 
-class Setup(Venue):
+class LeagueConfig(ActorConfig):
     league: str
     spec: LeagueSpec
     tied_sides: dict[str, tuple[int, ...]]
@@ -52,7 +52,7 @@ class Setup(Venue):
     reading: str | None
     """Says whether the seats were taken for rivals or for a team, where that was open."""
 
-    if_cooperative: "Setup | None" = None
+    if_cooperative: "LeagueConfig | None" = None
     """The setup to change to if training shows that the sides cooperate."""
 
     game_warnings: list[str] = Field(default_factory=list)
@@ -66,7 +66,7 @@ class Setup(Venue):
         code: Code,
         trust: Trust | None = None,
         stored: GameSpec | None = None,
-    ) -> "Setup":
+    ) -> "LeagueConfig":
         """Build the game once, settle the defaults that depend on it, and refuse what it cannot do.
 
         Call it inside the code's `workspace`. By default, all code that the spec names is trusted.
@@ -76,9 +76,9 @@ class Setup(Venue):
         watch, game_warnings = StallWatch(spec.game.name, spec.actors.stall_seconds), list[str]()
         with watch, closing(build_game(spec.game, 1, trust, warn=game_warnings.append)) as game:
             play = RandomPlay(game, spec.game, on_step=watch.restart)
-            reading = read_sides(spec.game, game, play, stored, partial(suits_league, spec))
+            reading = choose_sides(spec.game, game, play, stored, partial(manifest_allows, spec))
 
-            def under(game_spec: GameSpec) -> Setup:
+            def under(game_spec: GameSpec) -> LeagueConfig:
                 description = GameDescription.of(game, game_spec)
                 # It plays at least one match, which the defaults need.
                 reward_offsets = find_reward_offsets(play, description, game_spec)
@@ -101,30 +101,32 @@ class Setup(Venue):
                     stall_seconds=watch.seconds,
                 )
 
-            setup = under(reading.game)
+            config = under(reading.game)
             if reading.if_cooperative:
-                setup.if_cooperative = under(reading.if_cooperative)
-                setup.random_return = reading.random_return
-            _try_evaluations_params(game, setup.spec)
-            check_scripts(game, setup.game_spec, trust, setup._scripts())
-        setup.game_warnings = game_warnings
+                config.if_cooperative = under(reading.if_cooperative)
+                config.random_return = reading.random_return
+            _try_evaluations_params(game, config.spec)
+            check_scripts(game, config.game_spec, trust, config._scripts())
+        config.game_warnings = game_warnings
         for player in spec.players:
             if not player.scripted:
-                if not setup.game.seats_of(setup.tied_sides.get(player.name)):
+                if not config.game.seats_of(config.tied_sides.get(player.name)):
                     raise InputError(
-                        f"{setup.path(player.name)}.sides: all their seats are scripted"
+                        f"{config.path(player.name)}.sides: all their seats are scripted"
                     )
-                setup.blueprint(player.name)
-        check_feasible(setup.spec, setup.rules)
-        return setup
+                config.architecture(player.name)
+        check_feasible(config.spec, config.rules)
+        return config
 
     @property
-    def rules(self) -> Rules:
-        return Rules(self.game.sides, self.game.has_winner, self.tied_sides, self.game.is_discrete)
+    def rules(self) -> GameRules:
+        return GameRules(
+            self.game.sides, self.game.has_winner, self.tied_sides, self.game.is_discrete
+        )
 
-    def blueprint(self, player: str) -> Blueprint:
+    def architecture(self, player: str) -> Architecture:
         spec, sides = self.spec.player(player), self.tied_sides.get(player)
-        return Blueprint.of(
+        return Architecture.of(
             spec,
             self.game,
             sides,
@@ -148,7 +150,9 @@ class Setup(Venue):
             from kubeleague.algorithms.cmaes.genome import count_genes
             from kubeleague.algorithms.cmaes.strategy import check_genome
 
-            check_genome(count_genes(self.blueprint(player), self.trust), cmaes, self.path(player))
+            check_genome(
+                count_genes(self.architecture(player), self.trust), cmaes, self.path(player)
+            )
 
     def plan(self, state: LeagueState) -> LeaguePlan:
         return LeaguePlan(self.spec, state, self.rules, ticket_size=max(1, self.slots // 2))
@@ -172,7 +176,7 @@ def _try_evaluations_params(game: Game, spec: LeagueSpec) -> None:
     if spec.evaluation.params:
         first = np.zeros(1, np.int64)
         try:
-            with blaming("spec.game.params"):
+            with as_input_error("spec.game.params"):
                 game.reset(
                     first,
                     first,

@@ -23,7 +23,7 @@ class PeerLostError(KubeLeagueError):
 
 
 @dataclass(frozen=True)
-class Completed:
+class CompletedTicket:
     """All the matches of a ticket that was not for training."""
 
     matches: Matches
@@ -31,7 +31,7 @@ class Completed:
 
 
 @dataclass(frozen=True)
-class Failure:
+class TicketFailure:
     """Why a ticket was broken off."""
 
     player: str
@@ -39,7 +39,7 @@ class Failure:
 
 
 @dataclass(frozen=True)
-class Results:
+class ActorResults:
     """What an arena has played since it was last asked."""
 
     steps: int
@@ -52,19 +52,19 @@ class Results:
     summaries: Summaries
     """The finished training matches, by lineup and by player."""
 
-    completed: dict[int, Completed]
+    completed: dict[int, CompletedTicket]
     """The other tickets that are complete, by id."""
 
-    voided: dict[int, Failure] = field(default_factory=dict)
+    voided: dict[int, TicketFailure] = field(default_factory=dict)
     cooperation: CooperationEvidence = field(default_factory=CooperationEvidence)
 
 
 @dataclass(frozen=True)
-class Report:
+class ActorReport:
     """From an actor to the coordinator."""
 
     actor: str
-    results: Results
+    results: ActorResults
     tickets_wanted: int
     reached: dict[str, int]
     """The players whose learners it can reach, with their incarnations."""
@@ -83,7 +83,7 @@ class LearnerAddress:
 
 
 @dataclass(frozen=True)
-class Orders:
+class ActorOrders:
     """The coordinator's answer to a report."""
 
     tickets: list[Ticket]
@@ -118,18 +118,18 @@ class Receipt:
 
     rollout_size: int = 0
     tuned: dict[str, float] = field(default_factory=dict)
-    trials: Sequence["Trial"] = ()
+    trials: Sequence["Assignment"] = ()
 
 
-TrialKey = tuple[int, int]
+AssignmentKey = tuple[int, int]
 """A generation, and a place among its trials."""
 
 
 @dataclass(frozen=True)
-class Trial:
+class Assignment:
     """From a CMA-ES learner to an actor: some candidates, and the matches of them all."""
 
-    key: TrialKey
+    key: AssignmentKey
     ticket: Ticket
     genomes: NDArray[Any]
 
@@ -139,15 +139,15 @@ class Scores:
     """From an actor to a CMA-ES learner."""
 
     actor: str
-    totals: dict[TrialKey, NDArray[Any]]
+    totals: dict[AssignmentKey, NDArray[Any]]
     """Each candidate's total return, in the trials that have ended."""
 
-    held: list[TrialKey]
+    held: list[AssignmentKey]
     known_update: int
 
 
 @dataclass(frozen=True)
-class Bundle:
+class CheckpointData:
     """All that a learner resumes from, as safetensors files."""
 
     weights: bytes
@@ -159,9 +159,9 @@ class Bundle:
 
 
 @dataclass(frozen=True)
-class Enrolment:
+class Registration:
     incarnation: int
-    bundle: Bundle | None
+    bundle: CheckpointData | None
     steps: int
     """Where its schedules stand."""
 
@@ -170,7 +170,7 @@ class Enrolment:
 
 
 @dataclass(frozen=True)
-class Directions:
+class LearnerOrders:
     """The coordinator's answer to a learner that checks in."""
 
     actors: int

@@ -8,13 +8,13 @@ from kubeleague.games.adapters.openspiel_loading import OPENSPIEL
 from kubeleague.games.description import GameDescription, matching
 from kubeleague.games.interface import Game
 from kubeleague.league.matchmaking.feasibility import check_feasible
-from kubeleague.league.rules import Rules
+from kubeleague.league.rules import GameRules
 from kubeleague.probe.cooperation import constant_return, is_cooperative
 from kubeleague.probe.random_play import RandomPlay
 from kubeleague.spec.resources.league import LeagueSpec
 from kubeleague.spec.sections.game import GameSpec, SideSpec
 
-Suits = Callable[[GameDescription], bool]
+SidesCheck = Callable[[GameDescription], bool]
 """Whether the rest of the manifest works with these sides and this outcome."""
 
 _TEAM = "team"
@@ -27,7 +27,7 @@ _UNDECIDED = (
 )
 
 
-class Reading(NamedTuple):
+class SidesChoice(NamedTuple):
     game: GameSpec
     """With the choice written into `sides` or `outcome`."""
 
@@ -41,17 +41,17 @@ class Reading(NamedTuple):
     """With `if_cooperative`: the return that random play always got."""
 
 
-def read_sides(
-    spec: GameSpec, game: Game, play: RandomPlay, stored: GameSpec | None, suits: Suits
-) -> Reading:
+def choose_sides(
+    spec: GameSpec, game: Game, play: RandomPlay, stored: GameSpec | None, suits: SidesCheck
+) -> SidesChoice:
     """`stored` is the game of a league that resumes, which keeps the reading that it has."""
     description = GameDescription.of(game, spec)
     if spec.sides or spec.outcome or game.sides or len(description.sides) == 1:
-        return Reading(spec)
+        return SidesChoice(spec)
     if not game.competitive:
-        return Reading(spec, f"The seats {_NO_RIVALS}: the game says so.")
+        return SidesChoice(spec, f"The seats {_NO_RIVALS}: the game says so.")
     if spec.name.startswith(OPENSPIEL):
-        return Reading(spec, "The seats are rivals: the game says so.")
+        return SidesChoice(spec, "The seats are rivals: the game says so.")
     seats = description.seats_of(None)
     names = [game.seats[seat].name for seat in seats] if spec.scripted_seats else ["*"]
     cooperative = {
@@ -62,23 +62,25 @@ def read_sides(
     if stored:
         for words, candidate in cooperative.items():
             if (candidate.sides, candidate.outcome) == (stored.sides, stored.outcome):
-                return Reading(candidate, f"As in the store, the seats {words}.")
+                return SidesChoice(candidate, f"As in the store, the seats {words}.")
     if (random_return := constant_return(play, seats)) is not None:
         # The sides must stay as they are, since saved players and results refer to them.
         later = cooperative[_NO_RIVALS]
         if suits(GameDescription.of(game, later)):
-            return Reading(spec, _UNDECIDED, later, random_return)
+            return SidesChoice(spec, _UNDECIDED, later, random_return)
     if stored:
-        return Reading(spec, "As in the store, the seats are rivals.")
+        return SidesChoice(spec, "As in the store, the seats are rivals.")
 
     if not is_cooperative(play, seats):
         reason = "random play does not show that they cooperate"
-        return Reading(spec, f"The seats are rivals: {reason}. spec.game.sides can join them.")
+        return SidesChoice(spec, f"The seats are rivals: {reason}. spec.game.sides can join them.")
     for words, candidate in cooperative.items():
         if suits(GameDescription.of(game, candidate)):
             override = "For a contest, set spec.game.outcome to return before the first run."
-            return Reading(candidate, f"The seats {words}: {_TOGETHER}. {override}")
-    return Reading(spec, f"The seats are rivals: {_TOGETHER}, but the manifest goes by win rates.")
+            return SidesChoice(candidate, f"The seats {words}: {_TOGETHER}. {override}")
+    return SidesChoice(
+        spec, f"The seats are rivals: {_TOGETHER}, but the manifest goes by win rates."
+    )
 
 
 def tied_sides(spec: LeagueSpec, game: GameDescription) -> dict[str, tuple[int, ...]]:
@@ -91,9 +93,9 @@ def tied_sides(spec: LeagueSpec, game: GameDescription) -> dict[str, tuple[int, 
     return {player: own for player, own in sides.items() if len(own) < len(game.sides)}
 
 
-def suits_league(spec: LeagueSpec, game: GameDescription) -> bool:
+def manifest_allows(spec: LeagueSpec, game: GameDescription) -> bool:
     try:
-        check_feasible(spec, Rules(game.sides, game.has_winner, tied_sides(spec, game)))
+        check_feasible(spec, GameRules(game.sides, game.has_winner, tied_sides(spec, game)))
     except InputError:
         return False
     return True

@@ -74,7 +74,7 @@ class _Watchdog(threading.Thread):
             self._due = (stall, since) if stall and is_due else None
             was_stalled = stall is not None
             if self._due is None:
-                allowed = min(watch.seconds, max(watch.patience, self._time_left()))
+                allowed = min(watch.seconds, max(watch.suspect_after, self._time_left()))
                 self._exit_after(max(allowed + _GRACE_SECONDS, _LEAST_SECONDS_TO_EXIT))
                 continue
             if not is_timer_set:
@@ -104,7 +104,7 @@ class _Watchdog(threading.Thread):
 
     def resume(self, *_: object) -> None:
         if watch := StallWatch.latest:
-            watch.forgive()
+            watch.discount_time()
 
     def _exit_after(self, seconds: float) -> None:
         """This timer fires even while compiled code holds the interpreter's lock."""

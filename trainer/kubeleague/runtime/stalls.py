@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 POLL_SECONDS = 0.5
 _FRAMES_SHOWN = 5
-_LEAST_PATIENCE = 10
+_LEAST_SUSPECT_AFTER = 10
 _OUR_FOLDER = Path(__file__).parents[1]
 
 
@@ -92,9 +92,9 @@ class StallWatch:
         return self.limit.seconds
 
     @property
-    def patience(self) -> float:
+    def suspect_after(self) -> float:
         """How long one call may take before it is suspected. A slow game gets more time."""
-        usual = max(_LEAST_PATIENCE, 2 * self._longest)
+        usual = max(_LEAST_SUSPECT_AFTER, 2 * self._longest)
         return self.seconds if self._is_building else min(usual, self.seconds)
 
     @property
@@ -127,11 +127,11 @@ class StallWatch:
             self._longest = max(self._longest, now - self._since)
         self._since = now
 
-    def forgive(self) -> None:
+    def discount_time(self) -> None:
         """The time so far was not its fault."""
         self._since = self._clock()
 
-    def excuse(self, wait: Callable[..., T], *arguments: object) -> T:
+    def untimed(self, wait: Callable[..., T], *arguments: object) -> T:
         """A call whose time is not the game's fault."""
         if (thread := self._thread) != threading.get_ident():
             return wait(*arguments)
@@ -151,7 +151,7 @@ class StallWatch:
         if (call := (since, _call_out(frame))) != self._call[0]:
             self._call = call, now
         seconds = now - (since if now - since >= self.seconds else self._call[1])
-        if seconds < self.patience or _is_in_a_debugger(frame):
+        if seconds < self.suspect_after or _is_in_a_debugger(frame):
             return None
         place = "".join(traceback.format_stack(frame, _FRAMES_SHOWN)).rstrip()
         return Stall(self.limit, seconds, place)

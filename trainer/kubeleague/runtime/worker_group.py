@@ -3,24 +3,24 @@
 import threading
 from typing import Protocol
 
-from kubeleague.runtime.actor_config import Venue
-from kubeleague.runtime.messages import HangResponse, Orders, Report
+from kubeleague.runtime.actor_config import ActorConfig
+from kubeleague.runtime.messages import ActorOrders, ActorReport, HangResponse
 from kubeleague.spec.wire.progress import Progress
 
 CLOSING = ("halting", "halted", "finished")
 """The stages in which a lost worker is not replaced."""
 
 
-class Dispatcher(Protocol):
+class AnyCoordinator(Protocol):
     """What the coordinators of a league and of a tournament have in common."""
 
-    def setup(self) -> Venue: ...
+    def config(self) -> ActorConfig: ...
 
-    def trade(self, report: Report) -> Orders: ...
+    def report(self, report: ActorReport) -> ActorOrders: ...
 
     def weights(self, file: str) -> bytes: ...
 
-    def dismiss(self, worker: str, /) -> None:
+    def remove_worker(self, worker: str, /) -> None:
         """Its process is gone, so there is no use in waiting for it."""
 
     def report_hang(self, worker: str, seconds: float, /) -> HangResponse:
@@ -29,15 +29,15 @@ class Dispatcher(Protocol):
     def time_left(self) -> float:
         """The seconds until `stop.seconds`, or 0 once it is halted."""
 
-    def halt(self, patience: float) -> None: ...
+    def halt(self, timeout: float) -> None: ...
 
     def progress(self) -> Progress:
         """Call this often: it also does what is due by the clock."""
 
 
-class Crew(Protocol):
+class WorkerGroup(Protocol):
     @property
-    def coordinator(self) -> Dispatcher: ...
+    def coordinator(self) -> AnyCoordinator: ...
 
     def work_for(self, seconds: float, stop: threading.Event) -> None:
         """Let them work. Raises what one of them raised; the others can go on afterwards.

@@ -11,11 +11,11 @@ from importlib.machinery import ModuleSpec, SourceFileLoader
 from pathlib import Path
 from types import CodeType
 
-from kubeleague.spec.wire.code import Code, Source
+from kubeleague.spec.wire.code import Code, ModuleSource
 
 
 class _FrozenLoader(SourceFileLoader):
-    def __init__(self, name: str, source: Source) -> None:
+    def __init__(self, name: str, source: ModuleSource) -> None:
         super().__init__(name, source.path)
         self._text = source.text
 
@@ -24,7 +24,7 @@ class _FrozenLoader(SourceFileLoader):
 
 
 class _FrozenFinder(MetaPathFinder):
-    def __init__(self, sources: Mapping[str, Source]) -> None:
+    def __init__(self, sources: Mapping[str, ModuleSource]) -> None:
         self._sources = sources
 
     def find_spec(self, fullname: str, *_: object, **__: object) -> ModuleSpec | None:

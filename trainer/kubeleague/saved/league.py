@@ -9,11 +9,11 @@ from pydantic_core import from_json
 
 from kubeleague.errors import InputError, KubeLeagueError
 from kubeleague.games.description import GameDescription
-from kubeleague.league.history import Happenings
+from kubeleague.league.history import HistoryEvents
 from kubeleague.league.ratings.standings import standings
-from kubeleague.league.rules import Rules
+from kubeleague.league.rules import GameRules
 from kubeleague.league.state import LeagueState
-from kubeleague.league.tickets import Contender
+from kubeleague.league.tickets import PlayerRef
 from kubeleague.league.training_periods import TrainingPeriod
 from kubeleague.league.warnings import warnings
 from kubeleague.saved.upgrade import upgraded_content, upgraded_segment
@@ -29,7 +29,7 @@ from kubeleague.store.record import FORMAT, Record
 SavedT = TypeVar("SavedT", bound=Data)
 
 
-class Segment(Happenings):
+class Segment(HistoryEvents):
     """A file of history. Each names the one before."""
 
     format: int = FORMAT
@@ -66,8 +66,8 @@ class SavedLeague(Data):
     """What has happened since, in a league that is too old to write a file at every save."""
 
     @property
-    def rules(self) -> Rules:
-        return Rules(self.game.sides, self.game.has_winner, discrete=self.game.is_discrete)
+    def rules(self) -> GameRules:
+        return GameRules(self.game.sides, self.game.has_winner, discrete=self.game.is_discrete)
 
     @property
     def first_learner(self) -> str:
@@ -97,30 +97,30 @@ class SavedLeague(Data):
     def warnings(self) -> list[str]:
         return [notice.message for notice in warnings(self.spec, self.state, self.rules)]
 
-    def find(self, name: str) -> Contender:
+    def find(self, name: str) -> PlayerRef:
         """`main` is its newest weights, `best` the strongest, and a script needs no entry."""
         state = self.state
         if name == BEST:
             if (best := state.best(self.game.has_winner)) is None:
                 raise InputError(f"{self.league} has no rated snapshot yet, so there is no {BEST}")
-            return best.contender
+            return best.ref
         if frozen := state.frozen.get(name):
             if not (frozen.script or frozen.weights):
                 raise InputError(f"{name} was retired, and pool.retainWeights is false")
-            return frozen.contender
+            return frozen.ref
         if learner := state.learning.get(name):
             if learner.checkpoint is None:
                 raise InputError(f"{name} has no saved weights yet")
-            return Contender(name, weights=learner.checkpoint.weights, sides=learner.sides)
+            return PlayerRef(name, weights=learner.checkpoint.weights, sides=learner.sides)
         origin, _, suffix = name.partition("@")
         if suffix == BEST and (learner := state.learning.get(origin)):
             if not (learner.checkpoint and learner.checkpoint.best):
                 raise InputError(
                     f"{origin} has no best candidate; only CMA-ES has, after a generation"
                 )
-            return Contender(name, weights=learner.checkpoint.best, sides=learner.sides)
+            return PlayerRef(name, weights=learner.checkpoint.best, sides=learner.sides)
         if is_script(name) or name in self.game.scripted_players:
-            return Contender(name, script=name)
+            return PlayerRef(name, script=name)
         hint = suggest_script(
             name, [BEST, *state.learning, *state.frozen, *self.game.scripted_players]
         )

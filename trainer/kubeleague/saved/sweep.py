@@ -21,7 +21,7 @@ class SavedSweep(SweepResult):
     """The digest of the code of each tournament so far. Each has a store of its own."""
 
 
-def on_the_cluster(address: str) -> SweepResult | None:
+def sweep_on_cluster(address: str) -> SweepResult | None:
     """None unless the address is `sweep/NAME`."""
     resource = ClusterAddress.parse(address)
     if resource is None or resource.kind != "Sweep":

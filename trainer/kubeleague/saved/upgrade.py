@@ -9,10 +9,10 @@ import numpy as np
 import safetensors.numpy
 
 from kubeleague.games.description import GameDescription
-from kubeleague.league.ratings.bradley_terry import PairCounts, worth_of_a_pair
+from kubeleague.league.ratings.bradley_terry import PairCounts, pair_weight
 from kubeleague.league.ratings.rating_matches import PLAYERS_IN_A_MATCH
 from kubeleague.league.ratings.skill import win_chance
-from kubeleague.league.rules import Rules
+from kubeleague.league.rules import GameRules
 from kubeleague.league.state import LeagueState, game_version
 from kubeleague.spec.sections.game import GameSpec
 from kubeleague.store.record import Record
@@ -70,7 +70,10 @@ def upgraded_training_state(data: bytes) -> bytes:
 def _upgrade_league(content: Json) -> None:
     game = GameDescription.model_validate(content["game"])
     _repair_league(content["state"], game.has_winner)
-    state, rules = LeagueState.model_validate(content["state"]), Rules(game.sides, game.has_winner)
+    state, rules = (
+        LeagueState.model_validate(content["state"]),
+        GameRules(game.sides, game.has_winner),
+    )
     upgrade_ratings(state, GameSpec.model_validate(content["spec"]["game"]), rules)
     state.cooperation.apart = 1  # A contest stays one, although no match was counted.
     content["state"] = state.model_dump(mode="json")
@@ -144,13 +147,13 @@ def _without_nulls(figures: Json) -> Json:
     return {name: value for name, value in figures.items() if value is not None}
 
 
-def upgrade_ratings(state: LeagueState, game: GameSpec, rules: Rules) -> None:
+def upgrade_ratings(state: LeagueState, game: GameSpec, rules: GameRules) -> None:
     """Fits the ratings of a league that has only OpenSkill's estimates and the payoffs. The history
     is more exact, but can take minutes to read."""
     state.rated_under, state.counts = game_version(game), PairCounts()
     if not rules.has_winner:
         return
-    frozen, worth = state.frozen, worth_of_a_pair(min(len(rules.sides), PLAYERS_IN_A_MATCH))
+    frozen, worth = state.frozen, pair_weight(min(len(rules.sides), PLAYERS_IN_A_MATCH))
     met = set()
     for first, row in state.payoffs.pairs.items():
         for second, (_, _, matches) in row.items():

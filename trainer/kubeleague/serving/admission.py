@@ -16,7 +16,7 @@ _MOST_WAITING = 256
 _SECONDS_TO_SEND = 60
 
 
-class Admission:
+class BodyLimiter:
     def __init__(self) -> None:
         self._free, self._waiting = MOST_BYTES_IN_FLIGHT, 0
         self._changed = asyncio.Condition()

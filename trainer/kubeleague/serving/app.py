@@ -23,8 +23,8 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from kubeleague.errors import InputError
 from kubeleague.games.spaces import Space
-from kubeleague.players.http_api import ACT_PATH, Requests, Results
-from kubeleague.serving.admission import MOST_BODY_BYTES, Admission
+from kubeleague.players.http_api import ACT_PATH, ActRequests, ActResults
+from kubeleague.serving.admission import MOST_BODY_BYTES, BodyLimiter
 from kubeleague.serving.body import NO_JSON
 from kubeleague.serving.metrics import ServingMetrics
 from kubeleague.serving.player import ServedPlayer
@@ -55,7 +55,11 @@ class PlayerInfo(Data):
 
 def build_app(player: ServedPlayer, token: str | None) -> FastAPI:
     app = FastAPI(title="KubeLeague policy", version=version("kubeleague"), redoc_url=None)
-    metrics, admission, threads = ServingMetrics(player), Admission(), ThreadPoolExecutor(_THREADS)
+    metrics, admission, threads = (
+        ServingMetrics(player),
+        BodyLimiter(),
+        ThreadPoolExecutor(_THREADS),
+    )
     app.add_middleware(RequestBodyLimitMiddleware, MOST_BODY_BYTES)
 
     @app.middleware("http")
@@ -73,7 +77,7 @@ def build_app(player: ServedPlayer, token: str | None) -> FastAPI:
     @app.post(
         ACT_PATH,
         dependencies=[Depends(_BEARER)],
-        response_model=Results,
+        response_model=ActResults,
         openapi_extra=_body_docs(),
     )
     async def act(request: Request) -> Response:
@@ -96,10 +100,11 @@ def build_app(player: ServedPlayer, token: str | None) -> FastAPI:
         networks = [
             NetworkInfo(
                 seats=[
-                    served.networks.blueprint.seat_names[seat] for seat in network.blueprint.seats
+                    served.networks.architecture.seat_names[seat]
+                    for seat in network.architecture.seats
                 ],
-                observation=network.blueprint.observation,
-                action=network.blueprint.action,
+                observation=network.architecture.observation,
+                action=network.architecture.action,
                 state_size=network.state_width,
             )
             for network in served.networks
@@ -142,7 +147,7 @@ def _answer(player: ServedPlayer, body: bytearray) -> tuple[bytes | str, int]:
 
 def _body_docs() -> dict[str, Any]:
     """The route reads its body itself, so FastAPI cannot tell the schema."""
-    schema = Requests.model_json_schema()
+    schema = ActRequests.model_json_schema()
     schema["properties"]["requests"]["items"] = schema.pop("$defs")["Request"]
     return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
 

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from kubeleague.errors import InputError
-from kubeleague.players.http_api import MOST_REQUESTS, Request, Requests
+from kubeleague.players.http_api import MOST_REQUESTS, ActRequest, ActRequests
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
@@ -36,7 +36,7 @@ class Body:
         self.greedy = False
         """Known once `requests` has ended."""
 
-    def requests(self) -> Iterator[Request]:
+    def requests(self) -> Iterator[ActRequest]:
         fields: dict[str, Any] = {}
         for _ in self._items("{", "}"):
             if self._next() != '"':
@@ -50,16 +50,16 @@ class Body:
                 yield from map(self._request, self._items("[", "]"))
             else:
                 fields[key] = self._value(key)[0]
-                _validated(Requests, {"requests": []} | fields, "")
+                _validated(ActRequests, {"requests": []} | fields, "")
         if self._next():
             raise InputError(NO_JSON)
-        self.greedy = _validated(Requests, fields, "").greedy
+        self.greedy = _validated(ActRequests, fields, "").greedy
 
-    def _request(self, index: int) -> Request:
+    def _request(self, index: int) -> ActRequest:
         if index >= MOST_REQUESTS:
             raise InputError(f"requests: there may be at most {MOST_REQUESTS}")
         fields, text = self._value(path := f"requests[{index}]")
-        request = _validated(Request, fields, path)
+        request = _validated(ActRequest, fields, path)
         # numpy would widen every element of such a list to its longest text.
         if not all(found["colon"] for found in _STRING_OR_FIELD.finditer(text)):
             raise InputError(f"{path}: a list in it holds no numbers, but text")

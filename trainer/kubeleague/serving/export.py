@@ -29,9 +29,9 @@ class _Exported(nn.Module):
         return tuple(self.outputs(dict(zip(self.example, inputs, strict=True))).values())
 
     def outputs(self, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
-        network, blueprint, memory = self.network, self.network.blueprint, {}
-        seen = {path: inputs[join("observation", path)] for path in blueprint.observation.leaves}
-        masks = {path: inputs[join("mask", path)] for path in blueprint.action.all_legal(0)}
+        network, architecture, memory = self.network, self.network.architecture, {}
+        seen = {path: inputs[join("observation", path)] for path in architecture.observation.leaves}
+        masks = {path: inputs[join("mask", path)] for path in architecture.action.all_legal(0)}
         features = network.features(seen)
         if network.memory:
             features, memory[_NEXT_STATE] = network.memory.step(features, inputs[_STATE])
@@ -69,11 +69,11 @@ def _example(network: Network) -> dict[str, Tensor]:
     normalisers = (own for own in network.modules() if isinstance(own, Normaliser))
     is_wide = any(normaliser.needs_float64 for normaliser in normalisers)
     arrays = {}
-    for path, leaf in network.blueprint.observation.leaves.items():
+    for path, leaf in network.architecture.observation.leaves.items():
         dtype = np.float64 if is_wide and needs_float64(leaf) else np.float32
         row = np.array(leaf.starts, np.int64) if leaf.sizes else np.zeros(leaf.elements, dtype)
         arrays[join("observation", path)] = np.stack([row.reshape(leaf.shape)] * _EXAMPLE_ROWS)
-    for path, mask in network.blueprint.action.all_legal(_EXAMPLE_ROWS).items():
+    for path, mask in network.architecture.action.all_legal(_EXAMPLE_ROWS).items():
         arrays[join("mask", path)] = mask
     if network.memory:
         arrays[_STATE] = np.zeros((_EXAMPLE_ROWS, network.state_width), np.float32)

@@ -13,8 +13,8 @@ from kubeleague.errors import InputError
 from kubeleague.evaluation.loading import networks_in
 from kubeleague.networks.network import Network
 from kubeleague.networks.weights import Networks
-from kubeleague.players.http_api import Result
-from kubeleague.players.inference import Question, choose, consider, pose
+from kubeleague.players.http_api import ActResult
+from kubeleague.players.inference import Query, choose, evaluate_queries, parse_query
 from kubeleague.saved.league import SavedLeague, saved_in
 from kubeleague.serving.body import Body
 from kubeleague.store.reader import Address, StoreReader, open_backend
@@ -64,10 +64,10 @@ class ServedPlayer:
         """The JSON of `Results` for that of `Requests`, and how many actions it has."""
         version = self.version
         body, results = Body(data, version.numbers), dict[int, bytes]()
-        by_network: dict[torch.nn.Module, dict[int, Question]] = {}
+        by_network: dict[torch.nn.Module, dict[int, Query]] = {}
         for index, asked in enumerate(body.requests()):
             try:
-                question = pose(
+                question = parse_query(
                     version.networks, asked.observation, asked.mask, asked.seat, asked.state
                 )
             except InputError as error:
@@ -97,22 +97,22 @@ class ServedPlayer:
 
 def _numbers_of(network: Network) -> int:
     """Of an observation, a state, and a mask both inside the observation and beside it."""
-    observation, action = network.blueprint.observation, network.blueprint.action
+    observation, action = network.architecture.observation, network.architecture.action
     choices = sum(sum(leaf.sizes) for leaf in action.leaves.values())
     seen = sum(leaf.elements for leaf in observation.leaves.values())
     return seen + network.state_width + 2 * choices
 
 
 @torch.inference_mode()
-def _results(questions: list[Question], greedy: bool) -> list[Result]:
-    (parameters, states), network = consider(questions), questions[0].network
+def _results(questions: list[Query], greedy: bool) -> list[ActResult]:
+    (parameters, states), network = evaluate_queries(questions), questions[0].network
     figures = {
         name: {path: values.numpy() for path, values in by_path.items()}
         for name, by_path in network.distribution.describe(parameters).items()
     }
-    figures["action"], space = choose(network, parameters, greedy), network.blueprint.action
+    figures["action"], space = choose(network, parameters, greedy), network.architecture.action
     return [
-        Result(
+        ActResult(
             state=None if states is None else states[row].tolist(),
             **{name: space.json_at(tree, row) for name, tree in figures.items()},
         )

@@ -18,7 +18,7 @@ from kubeleague.errors import InputError
 from kubeleague.spec.wire.addresses import ClusterAddress
 from kubeleague.store.backend import Backend, DamagedError, MovedError
 from kubeleague.store.folder import Folder
-from kubeleague.store.record import FORMAT, Record, is_sealed
+from kubeleague.store.record import FORMAT, Record, has_valid_hash
 
 Address = str | os.PathLike[str]
 
@@ -104,7 +104,7 @@ class StoreReader:
                     f"the store {self.backend.address} has format {fields['format']}, "
                     f"but this release reads up to {FORMAT}; upgrade KubeLeague"
                 )
-            if not is_sealed(data):
+            if not has_valid_hash(data):
                 raise self.damaged(name, WRONG_HASH)
             record = Record.model_validate(fields)
         except (ValueError, ValidationError, KeyError, TypeError) as error:
@@ -143,6 +143,6 @@ class StoreReader:
         if not (numbers := self.record_numbers()):
             return True
         data = self.backend.read(record_name(numbers[-1]))
-        if self._store_id is None or data is None or not is_sealed(data):
+        if self._store_id is None or data is None or not has_valid_hash(data):
             return False
         return bool(json.loads(data)["store"] != self._store_id)

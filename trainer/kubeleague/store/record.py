@@ -94,7 +94,7 @@ class Record(Data):
             return False
 
 
-def is_sealed(data: bytes) -> bool:
+def has_valid_hash(data: bytes) -> bool:
     return data == _sealed(data.rpartition(_SEAL)[0])
 
 

@@ -47,28 +47,28 @@ def clock_without_outages() -> float:
     return time.monotonic() - _seconds_lost
 
 
-def warn_of(cause: str) -> None:
+def log_outage(cause: str) -> None:
     _log.warning("Waiting for the store, and going on when it is back: %s", cause)
 
 
-class Patient:
+class RetryingBackend:
     def __init__(self, backend: Backend) -> None:
         self.address, self._backend = backend.address, backend
 
     def read(self, name: str, limit: int | None = None) -> bytes | None:
-        return insist(self.address, partial(self._backend.read, name, limit))
+        return retry_until_done(self.address, partial(self._backend.read, name, limit))
 
     def create(self, name: str, data: bytes) -> bool:
-        return insist(self.address, partial(self._backend.create, name, data))
+        return retry_until_done(self.address, partial(self._backend.create, name, data))
 
     def names(self, folder: str) -> list[str]:
-        return insist(self.address, partial(self._backend.names, folder))
+        return retry_until_done(self.address, partial(self._backend.names, folder))
 
     def delete(self, name: str) -> None:
-        insist(self.address, partial(self._backend.delete, name))
+        retry_until_done(self.address, partial(self._backend.delete, name))
 
 
-def insist(address: str, attempt: Callable[[], T]) -> T:
+def retry_until_done(address: str, attempt: Callable[[], T]) -> T:
     """Calls `attempt` again for as long as it raises `UnavailableError`."""
     global _seconds_lost
     _under_way.add(call := _Call(address, time.monotonic()))
@@ -79,7 +79,7 @@ def insist(address: str, attempt: Callable[[], T]) -> T:
             except UnavailableError as error:
                 if call.cause is None:  # Later ones differ only in names and times.
                     call.cause = str(error)
-                    warn_of(call.cause)
+                    log_outage(call.cause)
             time.sleep(_RETRY_SECONDS)
     finally:
         _seconds_lost += time.monotonic() - call.began if call.outage else 0

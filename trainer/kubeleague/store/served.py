@@ -13,7 +13,7 @@ from kubeleague.spec.wire.addresses import READ_TOKEN_HEADER, STORE_PATH, Cluste
 from kubeleague.store.backend import StoreError
 
 # For a pod to be scheduled, get its volume and start.
-_PATIENCE_SECONDS = 180
+_TIMEOUT_SECONDS = 180
 _RETRY_SECONDS = 1
 REQUEST_SECONDS = 30
 
@@ -57,7 +57,7 @@ class ServedStore:
             self._route = ApiRoute(resource)
 
     def read(self, name: str, limit: int | None = None) -> bytes | None:
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+        deadline = time.monotonic() + _TIMEOUT_SECONDS
         while True:
             try:
                 response = self._route.get(f"{STORE_PATH}/{name}")

@@ -7,7 +7,7 @@ from kubeleague.errors import InputError
 from kubeleague.spec.wire.pods import TAKE_STORE_ANNOTATION
 from kubeleague.store.backend import Backend, UnavailableError
 from kubeleague.store.record import SILENCE_THAT_MEANS_DEATH, Record, WriterId
-from kubeleague.store.retry import insist
+from kubeleague.store.retry import retry_until_done
 from kubeleague.store.writer import FencedError, StoreWriter
 
 _TAKE_OVER_ATTEMPTS = 5
@@ -26,7 +26,7 @@ def take_store(
     another record first, and then everything is decided again."""
     claim = _Claim(backend, identity, take_over, expected_store)
     for attempt in range(1, _TAKE_OVER_ATTEMPTS + 1):
-        writer = insist(backend.address, claim.writer)
+        writer = retry_until_done(backend.address, claim.writer)
         try:
             first_commit(writer)
             break

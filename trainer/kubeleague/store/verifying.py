@@ -15,7 +15,7 @@ from kubeleague.store.writer import confirm_newest
 
 
 @dataclass
-class Findings:
+class VerifyResult:
     present: int
     """The highest record's number."""
 
@@ -35,11 +35,11 @@ def verify(
     store: StoreReader,
     read_content: Callable[[Record], object] = lambda _: None,
     read_segment: Callable[[str, bytes], object] = lambda *_: None,
-) -> Findings:
+) -> VerifyResult:
     """The two functions read a record's content and a file of history as the commands do, and
     raise `DamagedError` for what those would refuse."""
     numbers = store.record_numbers() or [store.present_record().number]
-    check = _Check(store, findings := Findings(numbers[-1]), read_content, read_segment)
+    check = _Check(store, findings := VerifyResult(numbers[-1]), read_content, read_segment)
     # Records first: a running league prunes them sooner than their files.
     records = [check.record(number) for number in numbers]
     unread = {number for number, record in zip(numbers, records, strict=True) if record is None}
@@ -72,7 +72,7 @@ class _Check:
     def __init__(
         self,
         store: StoreReader,
-        findings: Findings,
+        findings: VerifyResult,
         read_content: Callable[[Record], object],
         read_segment: Callable[[str, bytes], object],
     ) -> None:

@@ -21,7 +21,7 @@ from kubeleague.store.backend import (
 from kubeleague.store.folder import low_space_warning
 from kubeleague.store.reader import HISTORY, WEIGHTS, WRONG_HASH, StoreReader, record_name
 from kubeleague.store.record import Record, WriterId
-from kubeleague.store.retry import insist
+from kubeleague.store.retry import retry_until_done
 
 KEPT_RECORDS = 10
 # A reader that has just read a record can still fetch the files that it names.
@@ -133,7 +133,7 @@ class StoreWriter(StoreReader):
                     if not self._make_room():
                         raise UnavailableError(str(error)) from None
 
-        return insist(self.backend.address, attempt)
+        return retry_until_done(self.backend.address, attempt)
 
     def _make_room(self) -> bool:
         """Deletes the files that no record names or, without any, the oldest record. False if

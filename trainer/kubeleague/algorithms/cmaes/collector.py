@@ -24,7 +24,7 @@ class CandidateController(Controller):
     has_state = True
 
     def __init__(self, network: Network, genomes: Tensor, rows: int) -> None:
-        self.seats, self._network = network.blueprint.seats, network
+        self.seats, self._network = network.architecture.seats, network
         self._module, self._genomes = ActingPart(network), genomes
         self._shapes = {name: weights.shape for name, weights in self._module.named_parameters()}
         self.candidate_of = np.zeros(rows, np.int64)
@@ -66,12 +66,12 @@ class _Loan:
     matches_left: int
 
 
-class Brood:
+class CmaesCollector:
     """Its loans go by the ids of their tickets."""
 
     def __init__(self, networks: Networks, slots: int) -> None:
         self.networks = networks
-        self._rows = slots * len(networks.blueprint.seat_names)
+        self._rows = slots * len(networks.architecture.seat_names)
         self._loans: dict[int, _Loan] = {}
 
     def borrow(self, ticket: int, genomes: Array, matches: int) -> None:

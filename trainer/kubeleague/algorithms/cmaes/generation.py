@@ -7,7 +7,7 @@ import numpy as np
 
 from kubeleague.games.interface import Array
 from kubeleague.league.tickets import Ticket
-from kubeleague.runtime.messages import Scores, Trial, TrialKey
+from kubeleague.runtime.messages import Assignment, AssignmentKey, Scores
 
 # An actor calls several times a second. A slow one that is given up on costs only spare work.
 _SILENCE_THAT_MEANS_LOSS = 20
@@ -20,8 +20,8 @@ class Generation:
         """Each candidate plays all of `tickets`."""
         self._totals, self._matches = np.zeros(len(genomes)), sum(t.count for t in tickets)
         self._slots = slots
-        self._unscored: dict[TrialKey, tuple[Trial, slice]] = {}
-        self._lent: dict[TrialKey, tuple[str, float]] = {}
+        self._unscored: dict[AssignmentKey, tuple[Assignment, slice]] = {}
+        self._lent: dict[AssignmentKey, tuple[str, float]] = {}
         for ticket in tickets:
             size = max(1, min(slots // ticket.count, math.ceil(len(genomes) / actors)))
             for start in range(0, len(genomes), size):
@@ -29,7 +29,7 @@ class Generation:
                 shared = replace(
                     ticket, count=ticket.count * len(genomes[part]), period=ticket.count
                 )
-                self._unscored[key] = Trial(key, shared, genomes[part]), part
+                self._unscored[key] = Assignment(key, shared, genomes[part]), part
         self._fair_share = math.ceil(len(self._unscored) / actors)
 
     @property
@@ -37,7 +37,7 @@ class Generation:
         """The mean returns, once all are in."""
         return None if self._unscored else self._totals / self._matches
 
-    def trade(self, scores: Scores, now: float) -> list[Trial]:
+    def trade(self, scores: Scores, now: float) -> list[Assignment]:
         """Each trial counts once. One that an actor drops, or falls silent with, is lent again."""
         for key, totals in scores.totals.items():
             if key in self._unscored:
@@ -49,7 +49,7 @@ class Generation:
             if actor != scores.actor and now - since < _SILENCE_THAT_MEANS_LOSS
         } | dict.fromkeys(held, (scores.actor, now))
 
-        trials: list[Trial] = []
+        trials: list[Assignment] = []
         load = sum(self._unscored[key][0].ticket.count for key in held)
         for key, (trial, _) in self._unscored.items():
             if load >= self._slots or len(held) + len(trials) >= self._fair_share:

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from kubeleague.games.interface import Array
 from kubeleague.games.user_code import Trust
-from kubeleague.networks.architecture import Blueprint
+from kubeleague.networks.architecture import Architecture
 from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.network import Network
 from kubeleague.networks.weights import Networks
@@ -31,12 +31,12 @@ def genome_of(networks: Networks) -> Array:
     return np.asarray(nn.utils.parameters_to_vector(_genes(networks)).detach().numpy())
 
 
-def count_genes(blueprint: Blueprint, trust: Trust) -> int:
+def count_genes(architecture: Architecture, trust: Trust) -> int:
     """The dense layers are not built for this, since they may not fit in memory."""
     genes = 0
-    for planned in blueprint.networks:
+    for planned in architecture.networks:
         network = Network(
-            planned.model_copy(update={"hidden": []}), len(blueprint.seat_names), trust
+            planned.model_copy(update={"hidden": []}), len(architecture.seat_names), trust
         )
         heads = 1 + planned.seat_input * len(planned.seats)
         widths = [network.body.width, *planned.hidden, heads * network.policy.out_features]

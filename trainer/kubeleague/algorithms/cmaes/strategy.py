@@ -54,7 +54,7 @@ def check_genome(genes: int, spec: CmaesSpec, path: str) -> None:
         )
 
 
-class Evolution:
+class CmaesStrategy:
     """The networks hold the distribution's mean."""
 
     def __init__(

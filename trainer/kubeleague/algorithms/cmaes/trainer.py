@@ -4,20 +4,20 @@ from dataclasses import replace
 
 from kubeleague.algorithms.cmaes.generation import Generation
 from kubeleague.algorithms.cmaes.genome import genome_of
-from kubeleague.algorithms.cmaes.strategy import Evolution
+from kubeleague.algorithms.cmaes.strategy import CmaesStrategy
 from kubeleague.networks.weights import Networks
-from kubeleague.runtime.league_config import Setup
-from kubeleague.runtime.learner.learner import Learner, Workplace
+from kubeleague.runtime.league_config import LeagueConfig
+from kubeleague.runtime.learner.learner import Learner, WorkerResources
 from kubeleague.runtime.messages import Receipt, Scores
 
 
 class CmaesLearner(Learner):
-    _student: Evolution
+    _student: CmaesStrategy
     _generation: Generation | None = None
 
-    def __init__(self, player: str, setup: Setup, workplace: Workplace) -> None:
-        setup.check_genome(player)
-        super().__init__(player, setup, workplace)
+    def __init__(self, player: str, config: LeagueConfig, resources: WorkerResources) -> None:
+        config.check_genome(player)
+        super().__init__(player, config, resources)
 
     def trade(self, incarnation: int, scores: Scores) -> Receipt:
         with self._changed:
@@ -32,12 +32,12 @@ class CmaesLearner(Learner):
             self._generation is None or self._generation.scores is not None
         )
 
-    def _new_student(self, networks: Networks, is_untrained: bool) -> Evolution:
-        spec = self._setup.spec.player(self._player).cmaes
+    def _new_student(self, networks: Networks, is_untrained: bool) -> CmaesStrategy:
+        spec = self._config.spec.player(self._player).cmaes
         assert spec is not None
         # A reset may lead back to the first weights.
         from_zero = is_untrained or not genome_of(networks).any()
-        return Evolution(networks, spec, self._random, from_zero=from_zero)
+        return CmaesStrategy(networks, spec, self._random, from_zero=from_zero)
 
     def _learn(self) -> bool:
         with self._changed:
@@ -48,11 +48,11 @@ class CmaesLearner(Learner):
             with self._watch:
                 self._figures = self._student.tell(scores)
             self._publish()
-        tickets = self._coordinator.tickets_of_a_candidate(self._player, self._incarnation)
+        tickets = self._coordinator.draw_tickets(self._player, self._incarnation)
         with self._watch:
             genomes = self._student.ask()
-        generation = Generation(self._update, genomes, tickets, self._actors, self._setup.slots)
-        self._workplace.timesheet.book("learning")
+        generation = Generation(self._update, genomes, tickets, self._actors, self._config.slots)
+        self._resources.timer.charge("learning")
         with self._changed:
             self._generation = generation
         return True

@@ -19,7 +19,7 @@ _SMALLEST_BATCH, _LARGEST_BATCH, _MOST_BATCH_BYTES = 512, 2**18, 2**30
 _SMALLEST_MINIBATCH, _LARGEST_MINIBATCH = 128, 4096
 _MOST_EPOCHS = 4
 # A batch holds this many of a memory's runs from each match.
-_RUNS_PER_BATCH = 4
+_SEQUENCES_PER_BATCH = 4
 # Small batches are too noisy for a policy that is good already. So once a warm start has had the
 # samples that fit its value, it is treated as a player with this many more.
 _SAMPLES_TO_FIT_A_VALUE, _HEAD_START = 8192, 1_000_000
@@ -48,7 +48,7 @@ class BatchSchedule:
         steps = (FOR_BOARD_GAMES if ppo.batch_size else defaults).steps_per_batch
         models = [player.model, *(network.model for network in player.networks if network.model)]
         if any(model.memory for model in models):
-            steps = max(steps, _RUNS_PER_BATCH * ppo.sequence_length)
+            steps = max(steps, _SEQUENCES_PER_BATCH * ppo.sequence_length)
         rows = [describe_space(kind.observation).zeros(1).values() for kind in game.kinds]
         return cls(
             ppo,

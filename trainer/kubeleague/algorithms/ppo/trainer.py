@@ -20,7 +20,7 @@ class DivergedError(KubeLeagueError):
     """An update has left weights or figures that are not finite."""
 
 
-class Student:
+class PpoTrainer:
     def __init__(
         self,
         networks: Networks,

@@ -13,7 +13,7 @@ from kubeleague.algorithms.ppo.defaults import EntropyTarget
 from kubeleague.algorithms.ppo.entropy_weight import AdaptiveEntropyWeight
 from kubeleague.algorithms.ppo.magnet import Magnet
 from kubeleague.algorithms.sample_scaling import ValueScale
-from kubeleague.data.minibatches import shuffled_runs, shuffled_samples
+from kubeleague.data.minibatches import shuffled_samples, shuffled_sequences
 from kubeleague.data.samples import MEMORY, START, Columns, length, subtree, under
 from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.inputs import needs_float64
@@ -53,8 +53,8 @@ class Ppo:
         self._magnet = Magnet(network, spec.magnet.rate) if spec.magnet else None
         self._step: Step = self._gradient_step
         # A graph needs shapes that never change, which runs lack and a user's module may.
-        if device.type == "cuda" and not network.memory and not network.blueprint.model.is_users:
-            leaves = under("observation", network.blueprint.observation.leaves)
+        if device.type == "cuda" and not network.memory and not network.architecture.model.is_users:
+            leaves = under("observation", network.architecture.observation.leaves)
             wide = [name for name, leaf in leaves.items() if needs_float64(leaf)]
             inputs = FixedInputs(schedule.largest_minibatch, wide)
             self._step = GraphedStep(self._gradient_step, inputs)
@@ -128,7 +128,7 @@ class Ppo:
         size = self._schedule.minibatch_size(earlier_samples)
         for _ in range(self._schedule.epochs(earlier_samples)):
             if self._network.memory:
-                yield from shuffled_runs(batch, samples[START], size, random)
+                yield from shuffled_sequences(batch, samples[START], size, random)
             else:
                 yield from shuffled_samples(batch, size, random)
 

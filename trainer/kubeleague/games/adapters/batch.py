@@ -30,7 +30,7 @@ from kubeleague.games.interface import (
 )
 from kubeleague.games.masks.forms import MaskError
 from kubeleague.games.masks.sources import MaskSources
-from kubeleague.games.mistakes import Warnings, mistake
+from kubeleague.games.mistakes import WarnOnce, mistake
 from kubeleague.spec.sections.game import GameSpec
 
 # What Python says when a wrapper for Gymnasium's interface is put around a game with Gym's.
@@ -52,7 +52,7 @@ class EnvironmentBatch(Game):
         first_params: Params,
         spec: GameSpec,
         slots: int,
-        warnings: Warnings,
+        warnings: WarnOnce,
     ) -> None:
         """`make(slot, params)` builds the others when needed, and again when the params change."""
         self._make, self._spec, self._warnings = make, spec, warnings

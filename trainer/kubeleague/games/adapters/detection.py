@@ -17,10 +17,10 @@ from kubeleague.games.adapters.step_results import split_step
 from kubeleague.games.adapters.turn_based import TurnBased
 from kubeleague.games.gymnasium_spaces import describe_space
 from kubeleague.games.masks.sources import MaskSources
-from kubeleague.games.mistakes import Warnings
+from kubeleague.games.mistakes import WarnOnce
 from kubeleague.games.random_actions import random_actions
 
-Adapter = Callable[[Any, Warnings], Environment]
+Adapter = Callable[[Any, WarnOnce], Environment]
 
 _SINGLE = "return one environment, of which KubeLeague makes as many as it needs"
 _BATCHED = "wrap it in a kubeleague.Game"
@@ -96,7 +96,7 @@ def _adapter_with_step(native: Any, mask_key: str) -> Adapter | None:
 
 def _pays_each_agent(native: Any, mask_key: str) -> bool:
     """Plays one step, since only the reward tells several agents from one with nested spaces."""
-    environment, random = JointSpaces(native, Warnings()), np.random.default_rng(0)
+    environment, random = JointSpaces(native, WarnOnce()), np.random.default_rng(0)
     # A single agent's game need not survive being read this way. If the fault is the game's own,
     # the first match meets it again, and reports it.
     with suppress(Exception):

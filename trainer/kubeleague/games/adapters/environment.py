@@ -12,7 +12,7 @@ import gymnasium
 from kubeleague.errors import InputError
 from kubeleague.games.adapters.wrappers import layers_of
 from kubeleague.games.gymnasium_spaces import as_gymnasium
-from kubeleague.games.mistakes import Warnings
+from kubeleague.games.mistakes import WarnOnce
 
 Agent = Hashable
 ByAgent = Mapping[Any, Any]
@@ -53,7 +53,7 @@ class Environment(ABC):
 
     turn_based = False
 
-    def __init__(self, native: Any, warnings: Warnings) -> None:
+    def __init__(self, native: Any, warnings: WarnOnce) -> None:
         self.native, self.warnings = native, warnings
         self.layers = layers_of(native)
         self._takes_seed = _takes_seed(self.layers)

@@ -52,7 +52,7 @@ class OpenSpielGame(Game):
 
         self._states: list[Any] = [None] * slots
         self._readers = [self._reader] * slots
-        self._dice = [random.Random(0) for _ in range(slots)]
+        self._random_for = [random.Random(0) for _ in range(slots)]
         self._to_move = np.zeros(slots, np.int64)
         self._returns = np.zeros((slots, len(self.seats)))
 
@@ -66,7 +66,7 @@ class OpenSpielGame(Game):
                 reseeded = game.get_parameters() | {"rng_seed": seed % 2**31}
                 game = pyspiel.load_game(game.get_type().short_name, reseeded)
             if self._has_chance_nodes:
-                self._dice[slot].seed(seed)
+                self._random_for[slot].seed(seed)
             self._states[slot] = game.new_initial_state()
             self._to_move[slot] = self._play_chance(slot)
 
@@ -151,7 +151,9 @@ class OpenSpielGame(Game):
         """Go on to the next decision or to the end, and say whose turn it is."""
         state = self._states[slot]
         while (player := state.current_player()) == _CHANCE:
-            outcome, _ = pyspiel.sample_action(state.chance_outcomes(), self._dice[slot].random())
+            outcome, _ = pyspiel.sample_action(
+                state.chance_outcomes(), self._random_for[slot].random()
+            )
             state.apply_action(outcome)
         return int(player)
 

@@ -7,7 +7,7 @@ from typing import Any
 from kubeleague.games.adapters.environment import Agent, Environment, SeatError, Tick
 from kubeleague.games.adapters.step_results import read_ending
 from kubeleague.games.adapters.turn_rewards import TurnRewards
-from kubeleague.games.mistakes import Warnings
+from kubeleague.games.mistakes import WarnOnce
 from kubeleague.games.user_code import asked_for
 
 # These wrappers of PettingZoo hand the game's state on unchanged, but slowly, so it is read below.
@@ -21,7 +21,7 @@ _STILL_THERE = (
 class TurnBased(Environment):
     turn_based = True
 
-    def __init__(self, native: Any, warnings: Warnings) -> None:
+    def __init__(self, native: Any, warnings: WarnOnce) -> None:
         super().__init__(native, warnings)
         self._state = next(
             layer for layer in self.layers if type(layer).__name__ not in _FORWARDING

@@ -12,14 +12,14 @@ from typing import Any
 
 from kubeleague.games.adapters.environment import Agent
 from kubeleague.games.adapters.step_results import read_reward
-from kubeleague.games.mistakes import Warnings
+from kubeleague.games.mistakes import WarnOnce
 
 # A game may add its rewards up in float32.
 _TOLERANCE = 1e-5
 
 
 class TurnRewards:
-    def __init__(self, native: Any, warnings: Warnings) -> None:
+    def __init__(self, native: Any, warnings: WarnOnce) -> None:
         self._native, self._warnings = native, warnings
         self._due: dict[Agent, float] = {}
         self._advanced: defaultdict[Agent, float] = defaultdict(float)

@@ -10,7 +10,7 @@ from kubeleague.games.adapters.precision import PrecisionWatch
 from kubeleague.games.gymnasium_spaces import describe_space
 from kubeleague.games.interface import ROOT, Indices, Kind, Tree, View
 from kubeleague.games.masks.forms import allow_first_where_empty
-from kubeleague.games.mistakes import Warnings, at, copy_into
+from kubeleague.games.mistakes import WarnOnce, at, copy_into
 
 _PRECISION_SAMPLES = 2048
 
@@ -18,7 +18,7 @@ _PRECISION_SAMPLES = 2048
 class ViewBuffer:
     """It holds copies, since an environment may reuse its arrays."""
 
-    def __init__(self, kind: Kind, rows: int, warnings: Warnings) -> None:
+    def __init__(self, kind: Kind, rows: int, warnings: WarnOnce) -> None:
         self.observation = describe_space(kind.observation)
         self.action = describe_space(kind.action)
         self._observations, self._masks = self.observation.zeros(rows), self.action.all_legal(rows)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from kubeleague.errors import InputError
 from kubeleague.league.matchmaking.lineups import open_sides
-from kubeleague.league.rules import Rules
-from kubeleague.league.tickets import Contender
+from kubeleague.league.rules import GameRules
+from kubeleague.league.tickets import PlayerRef
 from kubeleague.spec.resources.league import LeagueSpec
 from kubeleague.spec.sections.players import PlayerSpec
 
@@ -15,13 +15,13 @@ _NEED_A_WINNER = ("quality", *_NEED_TWO_SIDES)
 Problems = Iterator[tuple[str, str]]
 
 
-def check_feasible(spec: LeagueSpec, rules: Rules) -> None:
+def check_feasible(spec: LeagueSpec, rules: GameRules) -> None:
     for path, problem in _Review(spec, rules).problems():
         raise InputError(f"spec.{path}: {problem}")
 
 
 class _Review:
-    def __init__(self, spec: LeagueSpec, rules: Rules) -> None:
+    def __init__(self, spec: LeagueSpec, rules: GameRules) -> None:
         self._spec, self._rules = spec, rules
         self._frozen = [player.name for player in spec.players if not player.learns]
         self._learners = [player.name for player in spec.learning_players]
@@ -95,5 +95,5 @@ class _Review:
             self._contender(other)
         )
 
-    def _contender(self, name: str) -> Contender:
-        return Contender(name, sides=self._rules.tied_sides.get(name))
+    def _contender(self, name: str) -> PlayerRef:
+        return PlayerRef(name, sides=self._rules.tied_sides.get(name))

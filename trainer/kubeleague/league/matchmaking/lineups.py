@@ -5,28 +5,28 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kubeleague.league.tickets import Contender, Lineup
+from kubeleague.league.tickets import Lineup, PlayerRef
 
 _MOST_ROTATIONS = 8
 
-Chances = Mapping[Contender, float]
+Chances = Mapping[PlayerRef, float]
 """Opponents are drawn in proportion to these, and evenly where all are zero."""
 
 
 @dataclass(frozen=True)
-class Table:
-    contenders: tuple[Contender, ...]
+class Matchup:
+    player_refs: tuple[PlayerRef, ...]
     lineups: tuple[Lineup, ...]
 
 
-def open_sides(players: Sequence[Contender], sides: int) -> list[int]:
+def open_sides(players: Sequence[PlayerRef], sides: int) -> list[int]:
     """Those that none of the players can take."""
     return [side for side in range(sides) if not any(p.can_take(side) for p in players)]
 
 
 def deal(
-    players: Sequence[Contender], sides: int, fillers: Sequence[Contender] = ()
-) -> Table | None:
+    players: Sequence[PlayerRef], sides: int, fillers: Sequence[PlayerRef] = ()
+) -> Matchup | None:
     """Lineups over which each player has each of its sides about equally often.
 
     Neighbouring sides go to different players, so partners who sit opposite, as in bridge, belong
@@ -40,7 +40,7 @@ def deal(
     if None in filled.values():
         return None
 
-    def holder(side: int, first_choice: int) -> Contender:
+    def holder(side: int, first_choice: int) -> PlayerRef:
         in_turn = (players[(first_choice + i) % len(players)] for i in range(len(players)))
         return filled.get(side) or next(player for player in in_turn if player.can_take(side))
 
@@ -53,34 +53,34 @@ def deal(
 
 
 def deal_with_rivals(
-    subject: Contender, rivals: Sequence[Contender], size: int, sides: int
-) -> Table:
+    subject: PlayerRef, rivals: Sequence[PlayerRef], size: int, sides: int
+) -> Matchup:
     """A table of up to `size` players, for which the earlier rivals are preferred. Together they
     must be able to fill the sides."""
-    table = deal([subject, *rivals[: size - 1]], sides)
-    if table:
-        return table
+    matchup = deal([subject, *rivals[: size - 1]], sides)
+    if matchup:
+        return matchup
     players = [subject]
-    table = deal(players, sides, rivals)
-    assert table is not None
+    matchup = deal(players, sides, rivals)
+    assert matchup is not None
     for rival in rivals:
-        if len(table.contenders) >= size:
+        if len(matchup.player_refs) >= size:
             break
         larger = deal([*players, rival], sides, rivals)
-        if larger and len(larger.contenders) > len(table.contenders):
-            players, table = [*players, rival], larger
-    return table
+        if larger and len(larger.player_refs) > len(matchup.player_refs):
+            players, matchup = [*players, rival], larger
+    return matchup
 
 
 def deal_for_training(
-    trainee: Contender,
+    trainee: PlayerRef,
     held: int,
     distinct: int,
     sides: int,
     chances: Chances,
     reserves: Callable[[], Chances],
     random: np.random.Generator,
-) -> Table:
+) -> Matchup:
     """The trainee holds up to `held` sides, and `distinct` opponents share the rest.
 
     Either gets more where nobody else could take a side. A side that neither can take goes to one
@@ -110,7 +110,7 @@ def deal_for_training(
     return _rotated(trainee, holders)
 
 
-def _rotated(trainee: Contender, holders: Mapping[int, Contender]) -> Table:
+def _rotated(trainee: PlayerRef, holders: Mapping[int, PlayerRef]) -> Matchup:
     """The seating, and those of its rotations that the players' ties allow."""
     sides = len(holders)
     rotations = (
@@ -122,19 +122,19 @@ def _rotated(trainee: Contender, holders: Mapping[int, Contender]) -> Table:
         for seating in dict.fromkeys(rotations)
         if all(player.can_take(side) for side, player in enumerate(seating))
     ]
-    table = _table([trainee], legal)
-    assert table is not None  # The first rotation is legal.
-    return table
+    matchup = _table([trainee], legal)
+    assert matchup is not None  # The first rotation is legal.
+    return matchup
 
 
-def _draw(players: list[Contender], chances: Chances, random: np.random.Generator) -> Contender:
+def _draw(players: list[PlayerRef], chances: Chances, random: np.random.Generator) -> PlayerRef:
     weights = np.array([chances[player] for player in players])
     shares = weights / weights.sum() if weights.any() else None
     return players[random.choice(len(players), p=shares)]
 
 
-def _table(first: Sequence[Contender], seatings: list[tuple[Contender, ...]]) -> Table | None:
+def _table(first: Sequence[PlayerRef], seatings: list[tuple[PlayerRef, ...]]) -> Matchup | None:
     if not seatings:
         return None
     lineups = tuple(tuple(player.name for player in seating) for seating in seatings)
-    return Table(tuple(dict.fromkeys([*first, *seatings[0]])), lineups)
+    return Matchup(tuple(dict.fromkeys([*first, *seatings[0]])), lineups)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from kubeleague.league.matchmaking import strategies
-from kubeleague.league.matchmaking.lineups import Chances, Table, deal_for_training
-from kubeleague.league.matchmaking.opponent_view import Outlook
+from kubeleague.league.matchmaking.lineups import Chances, Matchup, deal_for_training
+from kubeleague.league.matchmaking.opponent_view import OpponentView
 from kubeleague.league.matchmaking.roles import Main, MainExploiter
 from kubeleague.league.matchmaking.strategies import Strategy, evenly
 
@@ -27,18 +27,27 @@ _STRATEGIES: dict[str, type[Strategy]] = {
 
 
 class Matchmaker:
-    def __init__(self, outlook: Outlook) -> None:
-        self.outlook, self._spec = outlook, outlook.spec.opponents
-        by_role = outlook.spec.role if outlook.rules.has_winner else "self"
-        self.strategy = _STRATEGIES[self._spec.strategy or by_role](outlook)
+    def __init__(self, view: OpponentView) -> None:
+        self.view, self._spec = view, view.spec.opponents
+        by_role = view.spec.role if view.rules.has_winner else "self"
+        self.strategy = _STRATEGIES[self._spec.strategy or by_role](view)
 
-    def table(self, random: np.random.Generator) -> Table:
-        outlook, sides = self.outlook, len(self.outlook.rules.sides)
+    def matchup(self, random: np.random.Generator) -> Matchup:
+        view, sides = self.view, len(self.view.rules.sides)
         chances = self.strategy.draw(random)
-        if outlook.spec.cmaes and outlook.rules.has_winner and outlook.own in outlook.kin:
+        if view.spec.cmaes and view.rules.has_winner and view.own in view.self_play_partners:
             chances = self._without_itself(chances)
         if chances == strategies.SELF_PLAY:
-            held, chances = sides, evenly([kin for kin in outlook.kin if kin != outlook.own])
+            held, chances = (
+                sides,
+                evenly(
+                    [
+                        self_play_partners
+                        for self_play_partners in view.self_play_partners
+                        if self_play_partners != view.own
+                    ]
+                ),
+            )
         else:
             share = self._spec.share or (
                 1 / (1 + len(chances)) if self._is_live else _SHARE_OF_SIDES
@@ -46,28 +55,28 @@ class Matchmaker:
             held = max(1, min(int(share * sides + 1e-9), sides - 1))
         distinct = self._spec.distinct or (sides if self._is_live else 1)
         return deal_for_training(
-            outlook.own,
+            view.own,
             held,
             distinct,
             sides,
             chances,
-            lambda: outlook.pfsp(outlook.pool()),
+            lambda: view.pfsp(view.pool()),
             random,
         )
 
-    def trainees(self, table: Table) -> tuple[str, ...]:
-        if not self._is_live or self.outlook.spec.cmaes:
-            return (self.outlook.name,)
+    def trainees(self, matchup: Matchup) -> tuple[str, ...]:
+        if not self._is_live or self.view.spec.cmaes:
+            return (self.view.name,)
         return tuple(
-            p.name for p in table.contenders if p.is_live and self.outlook.uses_ppo(p.name)
+            p.name for p in matchup.player_refs if p.is_live and self.view.uses_ppo(p.name)
         )
 
     def _without_itself(self, chances: Chances) -> Chances:
         """A candidate would learn nothing from beating itself, so its newest snapshot stands in."""
-        outlook = self.outlook
-        others = {player: chance for player, chance in chances.items() if player != outlook.own}
-        newest = outlook.snapshots_of([outlook.own])[-1:]
-        return others or evenly(newest) or outlook.pfsp(outlook.pool())
+        view = self.view
+        others = {player: chance for player, chance in chances.items() if player != view.own}
+        newest = view.snapshots_of([view.own])[-1:]
+        return others or evenly(newest) or view.pfsp(view.pool())
 
     @property
     def _is_live(self) -> bool:

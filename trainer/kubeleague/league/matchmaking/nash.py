@@ -61,6 +61,6 @@ def nash_by_sides(
     shares: dict[str, float] = {}
     for sides in dict.fromkeys(player.sides for player in players):
         group = [player for player in players if player.sides == sides]
-        met = [rival for rival in rivals if group[0].contender.can_meet(rival.contender)]
+        met = [rival for rival in rivals if group[0].ref.can_meet(rival.ref)]
         shares |= nash_mixture(group, met or group, payoffs)
     return shares

@@ -7,7 +7,7 @@ import numpy as np
 
 from kubeleague.league.matchmaking.lineups import Chances
 from kubeleague.league.matchmaking.strategies import SELF_PLAY, Pfsp, Strategy, evenly
-from kubeleague.league.tickets import Contender
+from kubeleague.league.tickets import PlayerRef
 
 _TOO_STRONG_FOR_MAIN, _TOO_STRONG_FOR_EXPLOITER = 0.3, 0.1
 
@@ -20,20 +20,20 @@ class _MeetsMains(Strategy):
         given = self._spec.too_strong
         return self._default_too_strong if given is None else given
 
-    def _a_main_player(self, random: np.random.Generator) -> Contender:
-        mains = self._outlook.live("main") or [self._outlook.own]
+    def _a_main_player(self, random: np.random.Generator) -> PlayerRef:
+        mains = self._view.live("main") or [self._view.own]
         return mains[random.integers(len(mains))]
 
-    def _within_reach(self, main: Contender) -> Chances:
+    def _within_reach(self, main: PlayerRef) -> Chances:
         """The live player or, while that is too strong to learn from, its snapshots."""
-        outlook = self._outlook
-        if main == outlook.own:
+        view = self._view
+        if main == view.own:
             return SELF_PLAY
-        snapshots = outlook.snapshots_of([main])
+        snapshots = view.snapshots_of([main])
         # While it keeps away from the live player, only the newest snapshot can show progress.
-        witnesses = [main, *filter(outlook.knows, snapshots[-1:])]
-        if snapshots and max(map(outlook.win_rate, witnesses)) <= self._too_strong:
-            return outlook.pfsp(snapshots, "variance")
+        witnesses = [main, *filter(view.knows, snapshots[-1:])]
+        if snapshots and max(map(view.win_rate, witnesses)) <= self._too_strong:
+            return view.pfsp(snapshots, "variance")
         return evenly([main])
 
 
@@ -41,7 +41,7 @@ class Main(_MeetsMains, Pfsp):
     _default_too_strong = _TOO_STRONG_FOR_MAIN
 
     def draw(self, random: np.random.Generator) -> Chances:
-        live_share, toss = self._outlook.spec.self_play_share, random.random()
+        live_share, toss = self._view.spec.self_play_share, random.random()
         if toss >= live_share + self._spec.checks:
             return self.chances()
         main = self._a_main_player(random)
@@ -49,17 +49,17 @@ class Main(_MeetsMains, Pfsp):
             return weakness
         return self._within_reach(main)
 
-    def _weakness(self, main: Contender) -> Chances | None:
-        outlook = self._outlook
-        exploits = outlook.snapshots_of(outlook.live("mainExploiter"))
-        if any(outlook.win_rate(exploit) < self._too_strong for exploit in exploits):
-            return outlook.pfsp(exploits, "squared")
-        line = outlook.meetable(outlook.snapshots_of([main]))
+    def _weakness(self, main: PlayerRef) -> Chances | None:
+        view = self._view
+        exploits = view.snapshots_of(view.live("mainExploiter"))
+        if any(view.win_rate(exploit) < self._too_strong for exploit in exploits):
+            return view.pfsp(exploits, "squared")
+        line = view.meetable(view.snapshots_of([main]))
         # It is natural to do ever worse against the newest. Forgetting is a dip before that run.
-        while len(line) > 1 and outlook.win_rate(line[-1]) <= outlook.win_rate(line[-2]):
+        while len(line) > 1 and view.win_rate(line[-1]) <= view.win_rate(line[-2]):
             line.pop()
-        if any(outlook.win_rate(snapshot) < self._spec.forgotten for snapshot in line[:-1]):
-            return outlook.pfsp(line, "squared")
+        if any(view.win_rate(snapshot) < self._spec.forgotten for snapshot in line[:-1]):
+            return view.pfsp(line, "squared")
         return None
 
 
@@ -67,9 +67,9 @@ class MainExploiter(_MeetsMains):
     _default_too_strong = _TOO_STRONG_FOR_EXPLOITER
 
     def draw(self, random: np.random.Generator) -> Chances:
-        if random.random() < self._outlook.spec.self_play_share:
+        if random.random() < self._view.spec.self_play_share:
             return SELF_PLAY
         return self._within_reach(self._a_main_player(random))
 
     def chances(self) -> Chances:
-        return evenly(self._outlook.live("main"))
+        return evenly(self._view.live("main"))

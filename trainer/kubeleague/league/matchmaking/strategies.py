@@ -8,9 +8,9 @@ import numpy as np
 
 from kubeleague.league.matchmaking.lineups import Chances
 from kubeleague.league.matchmaking.nash import nash_mixture
-from kubeleague.league.matchmaking.opponent_view import Outlook
+from kubeleague.league.matchmaking.opponent_view import OpponentView
 from kubeleague.league.results import Tally, record_of
-from kubeleague.league.tickets import Contender
+from kubeleague.league.tickets import PlayerRef
 from kubeleague.spec.wire.progress import Evaluation
 
 SELF_PLAY: Chances = {}
@@ -21,27 +21,27 @@ _LOWEST_QUALITY = -7
 _RATING_MATCHES_PER_EQUILIBRIUM = 128
 
 
-def evenly(players: Sequence[Contender]) -> Chances:
+def evenly(players: Sequence[PlayerRef]) -> Chances:
     return dict.fromkeys(players, 1.0)
 
 
 class Strategy(ABC):
-    def __init__(self, outlook: Outlook) -> None:
-        self._outlook, self._spec = outlook, outlook.spec.opponents
+    def __init__(self, view: OpponentView) -> None:
+        self._view, self._spec = view, view.spec.opponents
 
     def draw(self, random: np.random.Generator) -> Chances:
         """The chances for one ticket's opponents."""
-        return SELF_PLAY if random.random() < self._outlook.spec.self_play_share else self.chances()
+        return SELF_PLAY if random.random() < self._view.spec.self_play_share else self.chances()
 
     @abstractmethod
     def chances(self) -> Chances:
         """Outside self-play."""
 
-    def targets(self) -> list[Contender]:
+    def targets(self) -> list[PlayerRef]:
         """Whom it must beat to pass its snapshot gate."""
         return [*self.chances()]
 
-    def witness(self, tallies: Sequence[Tally]) -> None:  # noqa: B027
+    def record_results(self, tallies: Sequence[Tally]) -> None:  # noqa: B027
         """Training matches have ended, its own or not."""
 
 
@@ -52,36 +52,36 @@ class SelfPlay(Strategy):
 
 class Uniform(Strategy):
     def chances(self) -> Chances:
-        return evenly(self._outlook.pool())
+        return evenly(self._view.pool())
 
 
 class Pfsp(Strategy):
     def chances(self) -> Chances:
-        return self._outlook.pfsp(self._outlook.pool())
+        return self._view.pfsp(self._view.pool())
 
 
 class Live(Strategy):
     def chances(self) -> Chances:
-        outlook = self._outlook
-        tied = outlook.meetable(player for player in outlook.state.listed if player.sides)
-        return evenly([*outlook.others, *tied])
+        view = self._view
+        tied = view.meetable(player for player in view.state.listed if player.sides)
+        return evenly([*view.others, *tied])
 
 
 class Window(Strategy):
     def chances(self) -> Chances:
-        return evenly(self._outlook.snapshots_of(self._outlook.kin)[-self._spec.window :])
+        return evenly(self._view.snapshots_of(self._view.self_play_partners)[-self._spec.window :])
 
 
 class Quality(Strategy):
     """Qualities are kept below the highest, which is 0 and so also that of a new snapshot."""
 
     def chances(self) -> Chances:
-        qualities = self._outlook.learner.qualities
-        snapshots = self._outlook.snapshots_of(self._outlook.kin)
+        qualities = self._view.learner.qualities
+        snapshots = self._view.snapshots_of(self._view.self_play_partners)
         return {snapshot: math.exp(qualities.get(snapshot.name, 0)) for snapshot in snapshots}
 
-    def witness(self, tallies: Sequence[Tally]) -> None:
-        learner, chances = self._outlook.learner, self.chances()
+    def record_results(self, tallies: Sequence[Tally]) -> None:
+        learner, chances = self._view.learner, self.chances()
         met = {name for part in tallies if learner.name in part.lineup for name in part.lineup}
         total, qualities = sum(chances.values()), {}
         for snapshot, chance in chances.items():
@@ -99,40 +99,40 @@ class Nash(Strategy):
     _mixture: Chances
 
     def chances(self) -> Chances:
-        own, state = self._outlook.own, self._outlook.state
+        own, state = self._view.own, self._view.state
         situation = len(state.frozen), state.rating_matches // _RATING_MATCHES_PER_EQUILIBRIUM
         if situation != self._solved_for:
-            opponents = [player for player in state.pool if own.can_meet(player.contender)]
+            opponents = [player for player in state.pool if own.can_meet(player.ref)]
             # The frozen players that could sit where it does.
-            stand_ins = [p for p in state.pool if not own.sides or p.contender.can_take(*own.sides)]
+            stand_ins = [p for p in state.pool if not own.sides or p.ref.can_take(*own.sides)]
             mixture = nash_mixture(opponents, stand_ins or opponents, state.payoffs)
-            self._mixture = {state.frozen[name].contender: p for name, p in mixture.items()}
+            self._mixture = {state.frozen[name].ref: p for name, p in mixture.items()}
             self._solved_for = situation
         return self._mixture
 
 
 class Fixed(Strategy):
     def chances(self) -> Chances:
-        state = self._outlook.state
-        present = {player.name: player.contender for player in state.pool}
-        present |= {name: player.contender for name, player in state.learning.items()}
+        state = self._view.state
+        present = {player.name: player.ref for player in state.pool}
+        present |= {name: player.ref for name, player in state.learning.items()}
         entries = (entry for entry in self._spec.fixed or [] if entry.name in present)
         chances = {present[entry.name]: entry.probability for entry in entries}
-        return {player: chances[player] for player in self._outlook.meetable(chances)}
+        return {player: chances[player] for player in self._view.meetable(chances)}
 
 
 class Ladder(Strategy):
     def chances(self) -> Chances:
         return evenly([self.rung()])
 
-    def rung(self) -> Contender:
-        outlook, rungs = self._outlook, self._rungs()
-        unbeaten = [rung for rung in rungs if rung.name not in outlook.learner.beaten]
-        return (unbeaten or outlook.snapshots_of(outlook.kin)[-1:] or rungs[-1:])[0]
+    def rung(self) -> PlayerRef:
+        view, rungs = self._view, self._rungs()
+        unbeaten = [rung for rung in rungs if rung.name not in view.learner.beaten]
+        return (unbeaten or view.snapshots_of(view.self_play_partners)[-1:] or rungs[-1:])[0]
 
     def climb(self, evaluation: Evaluation) -> bool:
         """Move up if the evaluation allows it. True if the next rung is to be a snapshot."""
-        ladder, rung, beaten = self._spec.ladder, self.rung().name, self._outlook.learner.beaten
+        ladder, rung, beaten = self._spec.ladder, self.rung().name, self._view.learner.beaten
         assert ladder is not None
         result = next((found for found in evaluation.opponents if found.opponent == rung), None)
         decided = result.wins + result.losses if result else 0
@@ -142,6 +142,6 @@ class Ladder(Strategy):
             beaten.append(rung)
         return set(ladder.rungs) <= set(beaten)
 
-    def _rungs(self) -> list[Contender]:
+    def _rungs(self) -> list[PlayerRef]:
         assert self._spec.ladder is not None
-        return [self._outlook.state.frozen[name].contender for name in self._spec.ladder.rungs]
+        return [self._view.state.frozen[name].ref for name in self._spec.ladder.rungs]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from kubeleague.league.history import Succession
+from kubeleague.league.history import WeightCopy
 from kubeleague.league.state import Checkpoint, LeagueState, LearningPlayer
 from kubeleague.spec.resources.league import LeagueSpec
 
@@ -26,7 +26,7 @@ class Population:
             if not (is_member and player.is_to_copy in self._members):
                 player.is_to_copy = None
 
-    def judge(self, random: np.random.Generator) -> None:
+    def rank_members(self, random: np.random.Generator) -> None:
         """A round, if every member has a score that is newer than the last one."""
         spec, members = self._league.population, self._members.values()
         scores = {m.name: score for m in members if (score := self._new_score(m)) is not None}
@@ -43,7 +43,7 @@ class Population:
         for member in members:
             member.judged_at = member.steps
 
-    def copy_into(self, name: str, random: np.random.Generator) -> Succession | None:
+    def copy_into(self, name: str, random: np.random.Generator) -> WeightCopy | None:
         """If that is due. The parent's last save is at least as new as what was judged."""
         spec, player = self._league.population, self._state.learning[name]
         if spec is None or player.is_to_copy is None:
@@ -56,13 +56,13 @@ class Population:
             value = inherited[setting.name] * (factor if is_perturbed else 1)
             player.tuned[setting.name] = setting.bounded(float(value))
         # The parent's learner may still be starting.
-        self._state.go_on_from(name, parent.checkpoint or self._last_save(name))
+        self._state.restart_from(name, parent.checkpoint or self._last_save(name))
         player.is_to_copy, player.judged_at = None, player.steps
-        return Succession(
+        return WeightCopy(
             steps=self._state.steps, player=name, parent=parent.name, settings=player.tuned
         )
 
-    def replace_diverged(self, name: str, random: np.random.Generator) -> Succession | None:
+    def replace_diverged(self, name: str, random: np.random.Generator) -> WeightCopy | None:
         """It copies the strongest of the members that have diverged least.
 
         None if it has diverged again after as many copies as there are members: the cause is then
@@ -79,9 +79,9 @@ class Population:
 
         others = (member for member in self._members.values() if member.name != name)
         self._members[name].is_to_copy = max(others, key=soundness).name
-        succession = self.copy_into(name, random)
+        weight_copy = self.copy_into(name, random)
         self._divergences[name] = count, self._last_save(name).weights
-        return succession
+        return weight_copy
 
     def _divergences_in_a_row(self, name: str) -> int:
         """Since it last saved weights that it had trained."""

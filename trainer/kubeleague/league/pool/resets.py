@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kubeleague.league.matchmaking.opponent_view import Outlook
+from kubeleague.league.matchmaking.opponent_view import OpponentView
 from kubeleague.spec.resources.league import LeagueSpec
 from kubeleague.spec.sections.players import PlayerSpec
 
@@ -26,26 +26,26 @@ class Resets:
         for awaited in self._awaited.values():
             awaited.discard(main)
 
-    def draw(self, outlook: Outlook, random: np.random.Generator) -> str | None:
+    def draw(self, view: OpponentView, random: np.random.Generator) -> str | None:
         """The weights to begin anew from, or None if the player goes on as it is."""
-        player = outlook.spec
+        player = view.spec
         self._awaited.pop(player.name, None)
         if random.random() >= player.reset_chance:
             return None
-        choices = self._earlier(outlook) if player.reset_target == "earlier" else []
-        saves = (outlook.state.learning[main].checkpoint for main in self._sources(player))
+        choices = self._earlier(view) if player.reset_target == "earlier" else []
+        saves = (view.state.learning[main].checkpoint for main in self._sources(player))
         choices = choices or [save.weights for save in saves if save]
-        return choices[random.integers(len(choices))] if choices else outlook.learner.start
+        return choices[random.integers(len(choices))] if choices else view.learner.start
 
     def _sources(self, player: PlayerSpec) -> list[str]:
         if not player.reset_chance or player.reset_target == "start":
             return []
         return [m.name for m in self._mains if m is not player and player.has_the_shape_of(m)]
 
-    def _earlier(self, outlook: Outlook) -> list[str | None]:
-        reset, payoffs, fit = outlook.spec.reset, outlook.state.payoffs, []
-        mains = [main.name for main in self._mains if main is not outlook.spec]
-        for snapshot in outlook.snapshots_of([outlook.own]):
+    def _earlier(self, view: OpponentView) -> list[str | None]:
+        reset, payoffs, fit = view.spec.reset, view.state.payoffs, []
+        mains = [main.name for main in self._mains if main is not view.spec]
+        for snapshot in view.snapshots_of([view.own]):
             met = [main for main in mains if payoffs.matches(snapshot.name, main)]
             rates = [payoffs.win_rate(snapshot.name, main) for main in met]
             if rates and reset.min_win_rate <= np.mean(rates) <= reset.max_win_rate:

@@ -9,7 +9,7 @@ _SHARE_KEPT_FOR_STRENGTH = 0.25
 _LEAST_THREAT = 0.25
 
 
-def bound_pool(spec: LeagueSpec, state: LeagueState, has_winner: bool) -> None:
+def trim_pool(spec: LeagueSpec, state: LeagueState, has_winner: bool) -> None:
     named = {name for name, _ in named_snapshots(spec.players, spec.pool)}
     named |= {player.name for player in state.frozen.values() if player.pinned and player.origin}
     for name in named & state.frozen.keys():

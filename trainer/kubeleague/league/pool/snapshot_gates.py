@@ -3,7 +3,7 @@
 import math
 
 from kubeleague.league.matchmaking.matchmaker import Matchmaker
-from kubeleague.league.matchmaking.opponent_view import Outlook
+from kubeleague.league.matchmaking.opponent_view import OpponentView
 
 # Past that age, the default gate's periods grow by their own length every so many steps. The pool
 # then grows with the logarithm of the steps: by 60 to 115 snapshots each time they grow tenfold.
@@ -11,47 +11,47 @@ _STEPS_AT_FULL_RATE, _STEPS_PER_STRETCH = 50_000_000, 12_500_000
 
 
 def snapshot_is_due(matchmaker: Matchmaker) -> bool:
-    outlook = matchmaker.outlook
-    learner, gate = outlook.learner, outlook.gate
-    if learner.steps >= _deadline(outlook):
+    view = matchmaker.view
+    learner, gate = view.learner, view.gate
+    if learner.steps >= _deadline(view):
         return True
-    if gate.win_rate is None or learner.steps < _earliest(outlook):
+    if gate.win_rate is None or learner.steps < _earliest(view):
         return False
     # Or a player that has beaten a fixed target would take a snapshot after every update.
-    if learner.matches_since_snapshot < outlook.spec.snapshot.min_matches:
+    if learner.matches_since_snapshot < view.spec.snapshot.min_matches:
         return False
-    targets = [target for target in matchmaker.strategy.targets() if target != outlook.own]
+    targets = [target for target in matchmaker.strategy.targets() if target != view.own]
     if not targets:  # A first snapshot may give it somebody to beat.
         return not learner.snapshots
-    return all(outlook.knows(t) and outlook.win_rate(t) > gate.win_rate for t in targets)
+    return all(view.knows(t) and view.win_rate(t) > gate.win_rate for t in targets)
 
 
-def steps_to_gate(outlook: Outlook) -> float:
+def steps_to_gate(view: OpponentView) -> float:
     """The own steps until the gate may open, or must. Infinite once both are past."""
-    marks = _earliest(outlook), _deadline(outlook)
-    steps = outlook.learner.steps
+    marks = _earliest(view), _deadline(view)
+    steps = view.learner.steps
     return min((mark - steps for mark in marks if mark > steps), default=math.inf)
 
 
-def _last_snapshot_steps(outlook: Outlook) -> int:
-    newest = outlook.state.newest_snapshot(outlook.name)
+def _last_snapshot_steps(view: OpponentView) -> int:
+    newest = view.state.newest_snapshot(view.name)
     return newest.steps if newest else 0
 
 
-def _stretch(outlook: Outlook) -> float:
-    excess = _last_snapshot_steps(outlook) - _STEPS_AT_FULL_RATE
-    return 1 + max(0, excess) / _STEPS_PER_STRETCH if outlook.gate.slows_with_age else 1
+def _stretch(view: OpponentView) -> float:
+    excess = _last_snapshot_steps(view) - _STEPS_AT_FULL_RATE
+    return 1 + max(0, excess) / _STEPS_PER_STRETCH if view.gate.slows_with_age else 1
 
 
-def _earliest(outlook: Outlook) -> float:
-    return _last_snapshot_steps(outlook) + outlook.gate.min_steps * _stretch(outlook)
+def _earliest(view: OpponentView) -> float:
+    return _last_snapshot_steps(view) + view.gate.min_steps * _stretch(view)
 
 
-def _deadline(outlook: Outlook) -> float:
-    last, period = _last_snapshot_steps(outlook), outlook.gate.every_steps
+def _deadline(view: OpponentView) -> float:
+    last, period = _last_snapshot_steps(view), view.gate.every_steps
     if period is None:
         return math.inf
-    if (stretch := _stretch(outlook)) > 1:
+    if (stretch := _stretch(view)) > 1:
         return last + period * stretch
     # Snapshots by steps alone fall on multiples, so that their lateness does not add up.
-    return period + (last - last % period if outlook.gate.win_rate is None else last)
+    return period + (last - last % period if view.gate.win_rate is None else last)

@@ -40,7 +40,7 @@ class PairCounts(Data):
         """`distinct` has each tally's number of matches that were no repeats. Default: all."""
         for part, count in itertools.zip_longest(tallies, distinct or ()):
             players = players_of(part.lineup)
-            worth = (part.matches if count is None else count) * worth_of_a_pair(len(players))
+            worth = (part.matches if count is None else count) * pair_weight(len(players))
             for first, second in itertools.combinations(players, 2):
                 record = record_of(first, second, [part])
                 self.add_pair(first, second, record.score * part.matches, part.matches, worth)
@@ -67,7 +67,7 @@ class PairCounts(Data):
         return payoffs
 
 
-def worth_of_a_pair(players: int) -> float:
+def pair_weight(players: int) -> float:
     """The pairs of one match are not independent. Among k equal players, a rank varies (k + 1) / 3
     times as much as the sum of k - 1 separate matches would."""
     return 3 / (players + 1)

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kubeleague.league.matchmaking.lineups import Table, deal
+from kubeleague.league.matchmaking.lineups import Matchup, deal
 from kubeleague.league.ratings.bradley_terry import POINTS_PER_LOG_ODDS
 from kubeleague.league.ratings.intervals import Z_95
 from kubeleague.league.ratings.rating_matches import RatingMatches
 from kubeleague.league.results import Array
-from kubeleague.league.rules import Rules
+from kubeleague.league.rules import GameRules
 from kubeleague.league.state import FrozenPlayer, LeagueState, PlayoffState
 from kubeleague.league.tickets import Ticket
 from kubeleague.spec.resources.league import LeagueSpec
@@ -34,7 +34,7 @@ class Playoff:
     """
 
     def __init__(
-        self, spec: LeagueSpec, state: LeagueState, rules: Rules, ratings: RatingMatches
+        self, spec: LeagueSpec, state: LeagueState, rules: GameRules, ratings: RatingMatches
     ) -> None:
         self._spec, self._state, self._rules, self._ratings = spec, state, rules, ratings
 
@@ -79,26 +79,26 @@ class Playoff:
         size: int,
         random: np.random.Generator,
     ) -> list[Ticket]:
-        tables = {
-            (a, b): self._table(finalists[a], finalists[b])
+        matchups = {
+            (a, b): self._matchup(finalists[a], finalists[b])
             for a, b in itertools.combinations(range(len(finalists)), 2)
         }
         scores, errors = np.full((2, len(finalists), len(finalists)), [[[np.inf]], [[0.0]]])
-        for (a, b), table in tables.items():
-            score, errors[a, b] = self._estimate(finalists[a], finalists[b], table is not None)
+        for (a, b), matchup in matchups.items():
+            score, errors[a, b] = self._estimate(finalists[a], finalists[b], matchup is not None)
             scores[a, b], scores[b, a], errors[b, a] = score, 1 - score, errors[a, b]
         leader = int((scores - _CAUTION * errors).min(1).argmax())
         pairs = _open_pairs(scores, errors, leader)[: max(0, size) // _LEAST_MATCHES_OF_A_PAIR]
         if not pairs:
             playoff.winner = finalists[leader].name
-        matchups: list[Table] = []
+        chosen: list[Matchup] = []
         for a, b in pairs:
-            if table := tables[a, b]:
-                matchups.append(table)
+            if matchup := matchups[a, b]:
+                chosen.append(matchup)
             else:  # Their ratings must tell them apart.
                 able = [finalists[place] for place in (a, b)]
-                matchups += filter(None, (self._ratings.table_with_rivals(p, random) for p in able))
-        return [self._ratings.ticket(table, size // len(matchups), random) for table in matchups]
+                chosen += filter(None, (self._ratings.matchup_with_rivals(p, random) for p in able))
+        return [self._ratings.ticket(matchup, size // len(chosen), random) for matchup in chosen]
 
     def _on_further_seeds(self, finalists: Sequence[FrozenPlayer], size: int) -> list[Ticket]:
         """Where nobody wins, those that may have the best return all play up to the same seed."""
@@ -111,11 +111,11 @@ class Playoff:
         behind = [player for player in close if player.matches < goal]
         return [*filter(None, (self._ratings.solo_ticket(p, goal - p.matches) for p in behind))]
 
-    def _table(self, first: FrozenPlayer, second: FrozenPlayer) -> Table | None:
+    def _matchup(self, first: FrozenPlayer, second: FrozenPlayer) -> Matchup | None:
         """None for two that are tied to sides, since a match would not compare like with like."""
         if first.sides or second.sides:
             return None
-        return deal([first.contender, second.contender], len(self._rules.sides))
+        return deal([first.ref, second.ref], len(self._rules.sides))
 
     def _estimate(
         self, first: FrozenPlayer, second: FrozenPlayer, meet: bool

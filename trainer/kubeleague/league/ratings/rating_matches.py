@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from kubeleague.league.matchmaking.lineups import Table, deal, deal_with_rivals, open_sides
+from kubeleague.league.matchmaking.lineups import Matchup, deal, deal_with_rivals, open_sides
 from kubeleague.league.ratings.bradley_terry import Fit
 from kubeleague.league.ratings.repeats import Repeats
 from kubeleague.league.ratings.skill import rate, win_chance
@@ -19,9 +19,9 @@ from kubeleague.league.results import (
     players_of,
     tally,
 )
-from kubeleague.league.rules import Rules
+from kubeleague.league.rules import GameRules
 from kubeleague.league.state import FrozenPlayer, LeagueState
-from kubeleague.league.tickets import Contender, Ticket, draw_first_seed
+from kubeleague.league.tickets import PlayerRef, Ticket, draw_first_seed
 from kubeleague.spec.resources.league import LeagueSpec
 
 _MATCHES_PER_TICKET, _TICKETS_IN_A_TRAINING_TICKET = 16, 8
@@ -40,7 +40,7 @@ MOST_RIVALS = 48
 
 
 class RatingMatches:
-    def __init__(self, spec: LeagueSpec, state: LeagueState, rules: Rules) -> None:
+    def __init__(self, spec: LeagueSpec, state: LeagueState, rules: GameRules) -> None:
         self._spec, self._state, self._rules = spec, state, rules
         self._sides, self._has_winner = len(rules.sides), rules.has_winner
         most_in_training = 1 + max(
@@ -59,12 +59,12 @@ class RatingMatches:
         has_had_them = all(player.rating_matches >= least for player in self._ratable())
         return has_had_them and not any(self._awaited.values())
 
-    def earn(self, training_matches: float) -> None:
+    def add_budget(self, training_matches: float) -> None:
         # What cannot be spent, for want of rivals, must not come in a flood later.
         earned = self._spec.ratings.share * training_matches
         self._budget = min(self._budget, _MOST_SAVED_UP) + earned
 
-    def order(self, random: np.random.Generator, training_ticket: int) -> Ticket | None:
+    def next_ticket(self, random: np.random.Generator, training_ticket: int) -> Ticket | None:
         """While training goes on, these matches keep to their share."""
         state, ratings = self._state, self._spec.ratings
         if self._budget <= 0 and not state.stopped:
@@ -80,31 +80,37 @@ class RatingMatches:
         if not self._has_winner:
             return self.solo_ticket(subject, lacking)
         is_for_the_top = lacking <= 0 and random.random() < _SHARE_FOR_THE_TOP
-        table = self._table_of_the_top(pool, random) if is_for_the_top else None
-        table = table or self.table_with_rivals(subject, random)
-        assert table is not None
+        matchup = self._table_of_the_top(pool, random) if is_for_the_top else None
+        matchup = matchup or self.matchup_with_rivals(subject, random)
+        assert matchup is not None
         # In a fast game, a ticket's own forward passes would cost more than a few matches.
         size = max(_MATCHES_PER_TICKET, training_ticket // _TICKETS_IN_A_TRAINING_TICKET)
-        return self.ticket(table, min(size, ratings.min_matches), random)
+        return self.ticket(matchup, min(size, ratings.min_matches), random)
 
-    def ticket(self, table: Table, size: int, random: np.random.Generator) -> Ticket:
+    def ticket(self, matchup: Matchup, size: int, random: np.random.Generator) -> Ticket:
         """Orders whole rounds of the lineups, unless one round is far more than `size`."""
-        rounds = size // len(table.lineups)
-        count = rounds * len(table.lineups) or min(
-            len(table.lineups), max(self._spec.ratings.min_matches, 2)
+        rounds = size // len(matchup.lineups)
+        count = rounds * len(matchup.lineups) or min(
+            len(matchup.lineups), max(self._spec.ratings.min_matches, 2)
         )
-        ticket = Ticket("rating", table.contenders, table.lineups, count, draw_first_seed(random))
+        ticket = Ticket(
+            "rating", matchup.player_refs, matchup.lineups, count, draw_first_seed(random)
+        )
         return self._await(self.repeats.varied(ticket))
 
     def solo_ticket(self, subject: FrozenPlayer, count: int) -> Ticket | None:
         """Where nobody wins, returns are comparable only in the same company and on the same seeds.
         None if the listed players cannot fill the other sides."""
-        if (table := deal([subject.contender], self._sides, self._state.listed)) is None:
+        if (matchup := deal([subject.ref], self._sides, self._state.listed)) is None:
             return None
         first_seed = self._spec.seed % 2**30 + self._evidence(subject)
-        return self._await(Ticket("rating", table.contenders, table.lineups, count, first_seed))
+        return self._await(
+            Ticket("rating", matchup.player_refs, matchup.lineups, count, first_seed)
+        )
 
-    def table_with_rivals(self, subject: FrozenPlayer, random: np.random.Generator) -> Table | None:
+    def matchup_with_rivals(
+        self, subject: FrozenPlayer, random: np.random.Generator
+    ) -> Matchup | None:
         """An even match tells the most, and one of a pair that has seldom met. None if the pool
         cannot fill a match."""
         others = [player for player in self._ratable() if player is not subject]
@@ -115,11 +121,11 @@ class RatingMatches:
         interest = (chances * (1 - chances) + _LEAST_INTEREST) / (1 + met / _MATCHES_PER_TICKET)
         # Sorting by this key is drawing without replacement, in proportion to the interest.
         order = np.lexsort([random.exponential(size=len(others)) / interest, _are_barred(met)])
-        rivals = [others[index].contender for index in order]
-        return deal_with_rivals(subject.contender, rivals, self._table_size, self._sides)
+        rivals = [others[index].ref for index in order]
+        return deal_with_rivals(subject.ref, rivals, self._table_size, self._sides)
 
     def record(self, ticket: Ticket, matches: Matches, tallies: list[Tally]) -> None:
-        state, judged = self._state, judged_on(ticket, self._has_winner)
+        state, judged = self._state, rated_players(ticket, self._has_winner)
         self._awaited.subtract(dict.fromkeys(judged, ticket.count))
         if not self._has_winner:
             rate_matches(ticket, matches, state.frozen, None)
@@ -135,16 +141,16 @@ class RatingMatches:
         """Counts an evaluation for the snapshot that has the evaluated weights, if there is one."""
         state = self._state
         for ticket, matches, distinct in rounds:
-            subject, *opponents = ticket.contenders
+            subject, *opponents = ticket.player_refs
             line = (p for p in reversed(state.frozen.values()) if p.origin == subject.name)
             if not (snapshot := next((p for p in line if p.weights == subject.weights), None)):
                 return
             # No player's name has a colon, so one that is listed later cannot inherit results.
             names = {p.name: p.name if p.name in state.frozen else f":{p.name}" for p in opponents}
             names[subject.name] = snapshot.name
-            contenders = tuple(p._replace(name=names[p.name]) for p in ticket.contenders)
+            player_refs = tuple(p._replace(name=names[p.name]) for p in ticket.player_refs)
             lineups = tuple(tuple(names[name] for name in lineup) for lineup in ticket.lineups)
-            renamed = replace(ticket, contenders=contenders, lineups=lineups)
+            renamed = replace(ticket, player_refs=player_refs, lineups=lineups)
             self._count(renamed, matches, tally(renamed, matches), distinct)
             for name in state.frozen.keys() & names.values():
                 state.frozen[name].evaluation_matches += len(matches)
@@ -159,7 +165,7 @@ class RatingMatches:
         self, ticket: Ticket, matches: Matches, tallies: list[Tally], distinct: Array
     ) -> None:
         state = self._state
-        if all(player.name in state.frozen for player in ticket.contenders):
+        if all(player.name in state.frozen for player in ticket.player_refs):
             # Frozen players do not change, so what is known of a pair does not age.
             state.payoffs.record(tallies, decay=1)
         state.tickets_since_fit += 1
@@ -181,7 +187,7 @@ class RatingMatches:
         )
 
     def _await(self, ticket: Ticket) -> Ticket:
-        self._awaited.update(dict.fromkeys(judged_on(ticket, self._has_winner), ticket.count))
+        self._awaited.update(dict.fromkeys(rated_players(ticket, self._has_winner), ticket.count))
         self._budget -= ticket.count
         return ticket
 
@@ -198,14 +204,14 @@ class RatingMatches:
 
     def _table_of_the_top(
         self, pool: list[FrozenPlayer], random: np.random.Generator
-    ) -> Table | None:
+    ) -> Matchup | None:
         """Thompson sampling: each skill is drawn from OpenSkill's belief, and the highest meet."""
         draws = random.normal([p.skill.mu for p in pool], [p.skill.sigma for p in pool])
         # Only a player with weights can be `best`.
         order = np.lexsort(np.array([-draws, [not player.weights for player in pool]]))
         if not pool[order[1]].weights:
             return None
-        subject, *rivals = (pool[index].contender for index in order)
+        subject, *rivals = (pool[index].ref for index in order)
         met = np.array([self._state.payoffs.matches(subject.name, rival.name) for rival in rivals])
         rivals = [rivals[index] for index in np.argsort(_are_barred(met), kind="stable")]
         return deal_with_rivals(subject, rivals, self._table_size, self._sides)
@@ -216,9 +222,9 @@ def _are_barred(met: Array) -> Array:
     return np.asarray((met == 0) & (np.count_nonzero(met) >= MOST_RIVALS))
 
 
-def judged_on(ticket: Ticket, has_winner: bool) -> list[str]:
+def rated_players(ticket: Ticket, has_winner: bool) -> list[str]:
     """Where nobody wins, the other players only keep the first one company."""
-    return [player.name for player in ticket.contenders[: None if has_winner else 1]]
+    return [player.name for player in ticket.player_refs[: None if has_winner else 1]]
 
 
 def rate_matches(
@@ -226,7 +232,7 @@ def rate_matches(
 ) -> None:
     """Updates the players' totals, and their OpenSkill beliefs by the matches that are `distinct`.
     That is None where nobody wins."""
-    judged = [name for name in judged_on(ticket, distinct is not None) if name in frozen]
+    judged = [name for name in rated_players(ticket, distinct is not None) if name in frozen]
     by_side, turns = (
         np.stack([matches.scores, matches.returns], 1),
         matches.numbers % len(ticket.lineups),
@@ -237,7 +243,7 @@ def rate_matches(
         own = by_player(ticket.lineups[turn], by_side[rows]).tolist()
         results |= dict(zip(matches.numbers[rows].tolist(), own, strict=True))
     # OpenSkill has no belief about an evaluation opponent from outside the pool.
-    is_rated = distinct is not None and len(judged) == len(ticket.contenders)
+    is_rated = distinct is not None and len(judged) == len(ticket.player_refs)
     rated = set(matches.numbers[distinct].tolist()) if is_rated else set()
     # In the ticket's order: the order of finishing would put all quick wins first.
     for number, (scores, returns) in sorted(results.items()):
@@ -251,6 +257,6 @@ def rate_matches(
                 frozen[name].total_squared_return += player_return**2
 
 
-def _contenders(players: list[FrozenPlayer]) -> list[Contender]:
+def _contenders(players: list[FrozenPlayer]) -> list[PlayerRef]:
     """One for each distinct tie to sides."""
-    return [player.contender for player in {player.sides: player for player in players}.values()]
+    return [player.ref for player in {player.sides: player for player in players}.values()]

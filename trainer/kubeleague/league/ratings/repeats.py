@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from kubeleague.league.results import Array, Matches
-from kubeleague.league.tickets import Contender, Lineup, Ticket
+from kubeleague.league.tickets import Lineup, PlayerRef, Ticket
 
 # Players only repeat themselves if this share of the pairs of matches in one lineup is identical.
 _REPEATING_SHARE, _LEAST_IDENTICAL_PAIRS = 0.2, 2
@@ -45,7 +45,7 @@ class Repeats:
     def __init__(self, opening_moves: int) -> None:
         """`opening_moves` are those that the game has anyway."""
         self._opening_moves = opening_moves
-        self._matchups: dict[tuple[frozenset[Contender], bool], _Matchup] = {}
+        self._matchups: dict[tuple[frozenset[PlayerRef], bool], _Matchup] = {}
         self._chance_decides = False
         """Whether the same moves have had different winners, as they do in a card game."""
 
@@ -54,7 +54,7 @@ class Repeats:
 
     def varied(self, ticket: Ticket) -> Ticket:
         """The ticket with random openings, if its players are known to need them."""
-        matchup = self._matchups.get((frozenset(ticket.contenders), ticket.greedy))
+        matchup = self._matchups.get((frozenset(ticket.player_refs), ticket.greedy))
         if matchup is None or ticket.opening_moves is not None or self._chance_decides:
             return ticket
         return replace(ticket, opening_moves=matchup.opening_moves)
@@ -80,7 +80,7 @@ class Repeats:
         return np.asarray(is_new | (is_short & self._short_matches_vary))
 
     def _matchup(self, ticket: Ticket) -> _Matchup:
-        key = frozenset(ticket.contenders), ticket.greedy
+        key = frozenset(ticket.player_refs), ticket.greedy
         # Moved to the end, so that the first is the one that has not played for the longest.
         matchup = self._matchups[key] = self._matchups.pop(key, _Matchup())
         if len(self._matchups) > _MATCHUPS_REMEMBERED:

@@ -20,7 +20,7 @@ class Skill(Data):
     sigma: float = _MODEL.sigma
 
 
-def successor_of(skill: Skill) -> Skill:
+def inherited_skill(skill: Skill) -> Skill:
     """A snapshot is much like the one before. A novice's doubt would inflate the whole pool."""
     return Skill(mu=skill.mu, sigma=_SUCCESSOR_SIGMA)
 

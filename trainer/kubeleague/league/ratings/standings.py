@@ -4,19 +4,19 @@ import heapq
 from collections.abc import Sequence
 
 from kubeleague.league.ratings.bradley_terry import ANCHOR_RATING
-from kubeleague.league.rules import Rules
+from kubeleague.league.rules import GameRules
 from kubeleague.league.state import FrozenPlayer, LeagueState
 from kubeleague.spec.wire.progress import Standing
 
 _SNAPSHOTS_SHOWN = 5
 
 
-def standings(state: LeagueState, rules: Rules) -> list[Standing]:
+def standings(state: LeagueState, rules: GameRules) -> list[Standing]:
     """Every player, the strongest first."""
     return _standings([*state.frozen.values()], state, rules)
 
 
-def leaderboard(state: LeagueState, rules: Rules) -> list[Standing]:
+def leaderboard(state: LeagueState, rules: GameRules) -> list[Standing]:
     """The standings with only the best and the newest snapshots, so that their size is bounded."""
     snapshots = [player for player in reversed(state.frozen.values()) if player.origin]
     best = heapq.nlargest(_SNAPSHOTS_SHOWN, snapshots, key=lambda p: p.strength(rules.has_winner))
@@ -27,7 +27,7 @@ def leaderboard(state: LeagueState, rules: Rules) -> list[Standing]:
     return _standings(frozen, state, rules)
 
 
-def _standings(frozen: list[FrozenPlayer], state: LeagueState, rules: Rules) -> list[Standing]:
+def _standings(frozen: list[FrozenPlayer], state: LeagueState, rules: GameRules) -> list[Standing]:
     rows = []
     for name, player in state.learning.items():
         newest = state.newest_snapshot(name)
@@ -38,7 +38,7 @@ def _standings(frozen: list[FrozenPlayer], state: LeagueState, rules: Rules) -> 
     return sorted(rows, key=strength, reverse=True)
 
 
-def _standing(player: FrozenPlayer, state: LeagueState, rules: Rules) -> Standing:
+def _standing(player: FrozenPlayer, state: LeagueState, rules: GameRules) -> Standing:
     row = Standing(
         name=player.name,
         kind=player.kind,
@@ -56,7 +56,7 @@ def _standing(player: FrozenPlayer, state: LeagueState, rules: Rules) -> Standin
     return row
 
 
-def side_names(sides: Sequence[int] | None, rules: Rules) -> list[str] | None:
+def side_names(sides: Sequence[int] | None, rules: GameRules) -> list[str] | None:
     return None if sides is None else [rules.sides[side] for side in sides]
 
 

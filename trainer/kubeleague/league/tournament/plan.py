@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from kubeleague.league.ratings import bradley_terry
-from kubeleague.league.ratings.rating_matches import judged_on, rate_matches
+from kubeleague.league.ratings.rating_matches import rate_matches, rated_players
 from kubeleague.league.ratings.repeats import Repeats
 from kubeleague.league.results import Matches, count_by_lineup, tally
-from kubeleague.league.rules import Rules
+from kubeleague.league.rules import GameRules
 from kubeleague.league.tickets import Ticket
 from kubeleague.league.tournament.schedule import Schedule
-from kubeleague.league.tournament.state import Entry, SideRecord, TournamentState
+from kubeleague.league.tournament.state import SideRecord, TournamentPlayer, TournamentState
 from kubeleague.spec.resources.tournament import TOO_FEW_ENTRANTS, TournamentSpec
 from kubeleague.spec.wire.summary import Summaries
 
@@ -25,7 +25,7 @@ _PAUSE_SECONDS_PER_FAILURE = 2
 
 class TournamentPlan:
     def __init__(
-        self, spec: TournamentSpec, state: TournamentState, rules: Rules, opening_moves: int = 0
+        self, spec: TournamentSpec, state: TournamentState, rules: GameRules, opening_moves: int = 0
     ) -> None:
         """`opening_moves` are the game's."""
         self.state, self._spec, self._rules = state, spec, rules
@@ -53,7 +53,7 @@ class TournamentPlan:
             return None
         return "matchesPerPlayer" if self._scheduled().can_play else TOO_FEW_ENTRANTS
 
-    def enter(self, player: Entry) -> None:
+    def enter(self, player: TournamentPlayer) -> None:
         self.state.players[player.name] = player
         self._fit = self._schedule = None
 
@@ -77,11 +77,11 @@ class TournamentPlan:
         if spec.stop.matches and ordered >= spec.stop.matches:
             return None
         random = np.random.default_rng([spec.seed, state.tickets])
-        ticket = self._scheduled().order(
+        ticket = self._scheduled().next_ticket(
             self.fit() if spec.schedule == "adaptive" else None, random
         )
         # The others wait, or they would use the matches up among themselves.
-        if ticket is None or any(self._is_busy(player.name, now) for player in ticket.contenders):
+        if ticket is None or any(self._is_busy(player.name, now) for player in ticket.player_refs):
             return None
         state.tickets += 1
         count = (
@@ -114,7 +114,7 @@ class TournamentPlan:
                 self._rules.sides, part.firsts, part.returns, strict=True
             ):
                 state.sides.setdefault(side, SideRecord()).add(firsts, total)
-        for name in judged_on(ticket, self._rules.has_winner):
+        for name in rated_players(ticket, self._rules.has_winner):
             state.players[name].summary += summaries[name]
             del self._failures[name]
 

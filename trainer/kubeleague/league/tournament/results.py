@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from kubeleague.league.matchmaking.nash import nash_by_sides
 from kubeleague.league.ratings import bradley_terry
 from kubeleague.league.ratings.standings import side_names, strength
-from kubeleague.league.rules import Rules
-from kubeleague.league.tournament.state import Entry, TournamentState
+from kubeleague.league.rules import GameRules
+from kubeleague.league.tournament.state import TournamentPlayer, TournamentState
 from kubeleague.spec.base import Data
 from kubeleague.spec.wire.progress import Notice, Ranked
 
@@ -41,7 +41,7 @@ class TournamentResult(Data):
     warnings: list[str]
 
 
-def results(name: str, game: str, state: TournamentState, rules: Rules) -> TournamentResult:
+def results(name: str, game: str, state: TournamentState, rules: GameRules) -> TournamentResult:
     by_side = len(rules.sides) == 2
     rows = ranking(state, rules, bradley_terry.fit(state.counts, [*state.players], by_side=by_side))
     payoffs, played = state.counts.payoffs(), [player for player in state.listed if player.matches]
@@ -70,7 +70,7 @@ def results(name: str, game: str, state: TournamentState, rules: Rules) -> Tourn
     )
 
 
-def ranking(state: TournamentState, rules: Rules, fit: bradley_terry.Fit) -> list[Ranked]:
+def ranking(state: TournamentState, rules: GameRules, fit: bradley_terry.Fit) -> list[Ranked]:
     anchor = state.players.get(state.anchor or "")
     zero = anchor.name if anchor and anchor.matches else None
     rows = (_ranked(player, rules, fit, zero) for player in state.listed)
@@ -85,7 +85,9 @@ def notices(state: TournamentState) -> Iterator[Notice]:
             yield Notice(player=player.name, cause="voidedMatches", message=message)
 
 
-def _ranked(player: Entry, rules: Rules, fit: bradley_terry.Fit, anchor: str | None) -> Ranked:
+def _ranked(
+    player: TournamentPlayer, rules: GameRules, fit: bradley_terry.Fit, anchor: str | None
+) -> Ranked:
     row = Ranked(
         name=player.name,
         kind=player.kind,

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kubeleague.league.matchmaking.lineups import Table, deal_with_rivals, open_sides
+from kubeleague.league.matchmaking.lineups import Matchup, deal_with_rivals, open_sides
 from kubeleague.league.ratings.bradley_terry import Fit
-from kubeleague.league.ratings.rating_matches import PLAYERS_IN_A_MATCH, judged_on
+from kubeleague.league.ratings.rating_matches import PLAYERS_IN_A_MATCH, rated_players
 from kubeleague.league.results import Array
-from kubeleague.league.rules import Rules
-from kubeleague.league.tickets import Contender, Ticket, draw_first_seed
-from kubeleague.league.tournament.state import Entry, TournamentState
+from kubeleague.league.rules import GameRules
+from kubeleague.league.tickets import PlayerRef, Ticket, draw_first_seed
+from kubeleague.league.tournament.state import TournamentPlayer, TournamentState
 from kubeleague.spec.resources.tournament import ALL, MATCHES_PER_PLAYER, TournamentSpec
 
 _LARGEST_TICKET = 32
@@ -21,19 +21,19 @@ _ROUNDS = 4
 _LEAST_INTEREST = 1e-4
 
 
-def can_fill_a_match(players: Sequence[Entry], rules: Rules) -> bool:
-    contenders = [player.contender for player in players]
-    return len(players) > rules.has_winner and not open_sides(contenders, len(rules.sides))
+def can_fill_a_match(players: Sequence[TournamentPlayer], rules: GameRules) -> bool:
+    player_refs = [player.ref for player in players]
+    return len(players) > rules.has_winner and not open_sides(player_refs, len(rules.sides))
 
 
 class Schedule:
     """It counts matches as they are ordered, so that many can be under way."""
 
-    def __init__(self, spec: TournamentSpec, state: TournamentState, rules: Rules) -> None:
+    def __init__(self, spec: TournamentSpec, state: TournamentState, rules: GameRules) -> None:
         self._spec, self._state, self._rules = spec, state, rules
         players = [player for player in state.listed if not player.withdrawn]
         self.can_play = can_fill_a_match(players, rules)
-        self._players = [player.contender for player in players]
+        self._players = [player.ref for player in players]
         self._places = {player.name: place for place, player in enumerate(players)}
         self._matches = np.array([player.matches for player in players])
         self._met = np.zeros((len(players), len(players)))
@@ -52,26 +52,26 @@ class Schedule:
         return self._subject() is None
 
     def count(self, ticket: Ticket) -> None:
-        judged = judged_on(ticket, self._rules.has_winner)
+        judged = rated_players(ticket, self._rules.has_winner)
         places = [self._places[name] for name in judged if name in self._places]
         self._matches[places] += ticket.count
         self._met[np.ix_(places, places)] += ticket.count
 
-    def order(self, fit: Fit | None, random: np.random.Generator) -> Ticket | None:
+    def next_ticket(self, fit: Fit | None, random: np.random.Generator) -> Ticket | None:
         """With a fit, the pairing is adaptive."""
         if (subject := self._subject()) is None:
             return None
         if self._rules.has_winner:
-            table, first_seed = self._table(subject, fit, random), draw_first_seed(random)
-            rounds = max(1, min(self._share(), _LARGEST_TICKET) // len(table.lineups))
-            count = rounds * len(table.lineups)
+            matchup, first_seed = self._table(subject, fit, random), draw_first_seed(random)
+            rounds = max(1, min(self._share(), _LARGEST_TICKET) // len(matchup.lineups))
+            count = rounds * len(matchup.lineups)
         else:
             # Returns are comparable only in the same company and on the same seeds.
-            table, played = self._in_company(self._players[subject]), int(self._matches[subject])
+            matchup, played = self._in_company(self._players[subject]), int(self._matches[subject])
             first_seed = self._spec.seed % 2**30 + played
             count = int(np.clip(self._each(1) - played, 1, _LARGEST_TICKET))
         return Ticket(
-            "tournament", table.contenders, table.lineups, count, first_seed, self._spec.greedy
+            "tournament", matchup.player_refs, matchup.lineups, count, first_seed, self._spec.greedy
         )
 
     def _subject(self) -> int | None:
@@ -84,7 +84,7 @@ class Schedule:
             return next(iter(np.flatnonzero((self._met == 0).any(1)).tolist()), None)
         return None
 
-    def _table(self, subject: int, fit: Fit | None, random: np.random.Generator) -> Table:
+    def _table(self, subject: int, fit: Fit | None, random: np.random.Generator) -> Matchup:
         if fit is None:
             order = np.lexsort((random.random(len(self._met)), self._matches, self._met[subject]))
         else:
@@ -94,11 +94,11 @@ class Schedule:
         rivals = [self._players[place] for place in order.tolist() if place != subject]
         sides, wanted = len(self._rules.sides), self._spec.players_per_match
         size = sides if wanted == ALL else min(sides, wanted or PLAYERS_IN_A_MATCH)
-        table = deal_with_rivals(self._players[subject], rivals, size, sides)
-        if rivals[0] not in table.contenders:  # Their ties leave the two no table together.
+        matchup = deal_with_rivals(self._players[subject], rivals, size, sides)
+        if rivals[0] not in matchup.player_refs:  # Their ties leave the two no table together.
             rival = self._places[rivals[0].name]
             self._met[subject, rival] = self._met[rival, subject] = np.inf
-        return table
+        return matchup
 
     def _interest(self, subject: int, fit: Fit) -> Array:
         """It grows with the doubt about a pair's difference, and with how even their match is."""
@@ -108,7 +108,7 @@ class Schedule:
         evenness = 1 - np.tanh((fit.strengths[own] - fit.strengths[places]) / 2) ** 2
         return np.asarray(doubt.clip(min=1e-9) * (evenness**2 + _LEAST_INTEREST))
 
-    def _in_company(self, subject: Contender) -> Table:
+    def _in_company(self, subject: PlayerRef) -> Matchup:
         state, lineup = self._state, []
         # The anchor first, and in no case by the order of the manifest.
         ranked = sorted(self._players, key=lambda p: (p.name != state.anchor, p.name))
@@ -117,7 +117,7 @@ class Schedule:
                 state.company.setdefault(name, next(p.name for p in ranked if p.can_take(side)))
             lineup.append(subject.name if subject.can_take(side) else state.company[name])
         names = dict.fromkeys([subject.name, *lineup])
-        return Table(tuple(state.players[name].contender for name in names), (tuple(lineup),))
+        return Matchup(tuple(state.players[name].ref for name in names), (tuple(lineup),))
 
     def _each(self, judged: int) -> float:
         """The matches that each player is to have, if one counts for so many of them."""

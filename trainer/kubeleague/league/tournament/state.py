@@ -8,7 +8,7 @@ from kubeleague.spec.base import Data
 from kubeleague.spec.wire.summary import Summary
 
 
-class Entry(FrozenPlayer):
+class TournamentPlayer(FrozenPlayer):
     """A player of a tournament. It is `retired` while the manifest does not list it."""
 
     entrant: str
@@ -44,12 +44,12 @@ class TournamentState(Data):
     company: dict[str, str] = Field(default_factory=dict)
     """Where nobody wins: by side, who takes it when the player that is measured cannot."""
 
-    players: dict[str, Entry] = Field(default_factory=dict)
+    players: dict[str, TournamentPlayer] = Field(default_factory=dict)
     counts: PairCounts = Field(default_factory=PairCounts)
     sides: dict[str, SideRecord] = Field(default_factory=dict)
 
     @property
-    def listed(self) -> list[Entry]:
+    def listed(self) -> list[TournamentPlayer]:
         return [player for player in self.players.values() if not player.retired]
 
     @property

@@ -8,13 +8,13 @@ import numpy as np
 import pyspiel
 
 from kubeleague.errors import InputError, suggest
-from kubeleague.evaluation.local_matches import rehearse
+from kubeleague.evaluation.local_matches import play_trial_matches
 from kubeleague.games.description import GameDescription
 from kubeleague.games.interface import ROOT, Array, Events, Game, Indices, Tree
 from kubeleague.games.user_code import Trust
-from kubeleague.league.tickets import Contender
+from kubeleague.league.tickets import PlayerRef
 from kubeleague.reports.replays.playback import TEXT, build_rendering, describe_action
-from kubeleague.reports.replays.recording import Recording, one_match, play_through
+from kubeleague.reports.replays.recording import Recording, one_match, record_match
 from kubeleague.reports.replays.replay import Replay
 from kubeleague.saved.league import SavedLeague
 from kubeleague.spec.sections.scripts import RANDOM
@@ -24,7 +24,7 @@ from kubeleague.store.reader import StoreReader
 YOU = "(you)"
 
 
-class GaveUpError(Exception):
+class ResignedError(Exception):
     """The person has left the match."""
 
 
@@ -44,19 +44,19 @@ def play_against(
         raise InputError(f"--side: there is no side {side!r}; {suggest(side, sides)}")
     # By default the first side that leaves the opponent one of its own.
     own = sides.index(side) if side else int(rival.sides == (0,))
-    you = Contender(YOU, script=YOU, sides=(own,))
-    others = [rival, *saved.state.listed, Contender(RANDOM, script=RANDOM)]
+    you = PlayerRef(YOU, script=YOU, sides=(own,))
+    others = [rival, *saved.state.listed, PlayerRef(RANDOM, script=RANDOM)]
     seating = [
         you if s == own else next(p for p in others if p.can_take(s)) for s in range(len(sides))
     ]
     if len(sides) > 1 and rival not in seating:
         raise InputError(f"--side: {opponent} can take no other side than {sides[own]}")
     ticket = one_match(saved, seating, seed, greedy)
-    rehearse(saved, [rival], trust)
+    play_trial_matches(saved, [rival], trust)
     with closing(build_rendering(rules, [TEXT], trust)) as game:
         _refuse_unplayable(game, saved.game, own, rules.name)
         table = _Table(game, saved.game, own)
-        replay = play_through(table, rules, store, saved, ticket, trust)
+        replay = record_match(table, rules, store, saved, ticket, trust)
         table.show()
     return replay
 
@@ -119,11 +119,11 @@ class _Table(Recording):
             try:
                 typed = input(f"Your move as {self.seats[seat].name}: ").strip().lower()
             except EOFError:
-                raise GaveUpError from None
+                raise ResignedError from None
             if typed in choices:
                 return choices[typed]
             if typed in ("q", "quit"):
-                raise GaveUpError
+                raise ResignedError
             print(f"{typed!r} is no legal move. Type one of those above, or q to leave.")
 
     def _words(self, seat: int, action: dict[str, Any]) -> str:

@@ -16,7 +16,7 @@ from kubeleague.games.registry import build_game, takes_param
 from kubeleague.games.user_code import Trust
 from kubeleague.players.class_scripts import illegal_actions
 from kubeleague.reports.replays.replay import Replay
-from kubeleague.runtime.actor.match_tracker import Scoreboard
+from kubeleague.runtime.actor.match_tracker import MatchTracker
 from kubeleague.spec.sections.game import GameSpec
 
 TEXT, FRAMES = "ansi", "rgb_array"
@@ -62,7 +62,7 @@ def play_back(replay: Replay, modes: Sequence[str], trust: Trust) -> Iterator[Sc
         description = GameDescription.of(game, replay.game)
         if not [*replay.lineup] == [*replay.returns] == description.sides:
             raise _astray(f"the game's sides are {', '.join(description.sides)}")
-        scoreboard, returns = Scoreboard(description, replay.game, 1), None
+        scoreboard, returns = MatchTracker(description, replay.game, 1), None
         scoreboard.begin(_SLOT, _SLOT, _SLOT + replay.seed, is_hashed=False)
         game.reset(_SLOT, _SLOT + replay.seed, [draw_params(replay.game.drawn_params, replay.seed)])
         yield Scene("The start", game.render(0))

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from kubeleague.errors import InputError
-from kubeleague.evaluation.local_matches import play, rehearse
+from kubeleague.evaluation.local_matches import play, play_trial_matches
 from kubeleague.games.interface import Events, Game, Indices, Params, Tree, View
 from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust
 from kubeleague.league.matchmaking.lineups import deal
-from kubeleague.league.tickets import Contender, Ticket
+from kubeleague.league.tickets import PlayerRef, Ticket
 from kubeleague.players.scripted import Scripts
 from kubeleague.reports.replays.replay import Replay
 from kubeleague.saved.league import SavedLeague
@@ -50,31 +50,31 @@ class Recording(Game):
         return self._game.openspiel_state(slot)
 
 
-def one_match(saved: SavedLeague, players: Sequence[Contender], seed: int, greedy: bool) -> Ticket:
+def one_match(saved: SavedLeague, players: Sequence[PlayerRef], seed: int, greedy: bool) -> Ticket:
     """The players take the sides in order, as far as their ties allow."""
     sides, distinct = len(saved.game.sides), list(dict.fromkeys(players))
     if len(players) > sides:
         raise InputError(f"{saved.spec.game.name} has only {sides} side{'s' * (sides > 1)}")
     if len(players) == sides and all(player.can_take(side) for side, player in enumerate(players)):
-        contenders, lineup = tuple(distinct), tuple(player.name for player in players)
+        player_refs, lineup = tuple(distinct), tuple(player.name for player in players)
     elif table := deal(distinct, sides, saved.state.listed):
-        contenders, lineup = table.contenders, table.lineups[0]
+        player_refs, lineup = table.player_refs, table.lineups[0]
     else:
         names = " and ".join(player.name for player in distinct)
         raise InputError(f"the sides of {names} do not make up a match")
-    return Ticket("exhibition", contenders, (lineup,), 1, seed, greedy)
+    return Ticket("exhibition", player_refs, (lineup,), 1, seed, greedy)
 
 
 def record(
     store: StoreReader, saved: SavedLeague, ticket: Ticket, trust: Trust, folder: str | None = None
 ) -> Replay:
     """`folder` is for the game's own replays. Call it inside a `workspace`."""
-    rehearse(saved, ticket.contenders, trust)
+    play_trial_matches(saved, ticket.player_refs, trust)
     with closing(build_game(saved.spec.game, 1, trust, replay_folder=folder)) as game:
-        return play_through(Recording(game), saved.spec.game, store, saved, ticket, trust)
+        return record_match(Recording(game), saved.spec.game, store, saved, ticket, trust)
 
 
-def play_through(
+def record_match(
     game: Recording,
     rules: GameSpec,
     store: StoreReader,

@@ -18,14 +18,14 @@ from kubeleague.games.registry import build_game
 from kubeleague.players.controller import draw_seed
 from kubeleague.players.scripted import Scripts
 from kubeleague.runtime.actor.cmaes_uplink import CmaesUplink
-from kubeleague.runtime.actor.learner_client import PpoUplink
-from kubeleague.runtime.actor.match_runner import Arena
-from kubeleague.runtime.league_config import Setup
-from kubeleague.runtime.learner.worker import Faculty
-from kubeleague.runtime.messages import LearnerAddress, Orders, PeerLostError, Report
+from kubeleague.runtime.actor.learner_client import LearnerClient
+from kubeleague.runtime.actor.match_runner import MatchRunner
+from kubeleague.runtime.league_config import LeagueConfig
+from kubeleague.runtime.learner.worker import LearnerWorker
+from kubeleague.runtime.messages import ActorOrders, ActorReport, LearnerAddress, PeerLostError
 from kubeleague.runtime.stalls import StallWatch
-from kubeleague.runtime.telemetry.activity_timer import Timesheet
-from kubeleague.runtime.worker_group import Dispatcher
+from kubeleague.runtime.telemetry.activity_timer import ActivityTimer
+from kubeleague.runtime.worker_group import AnyCoordinator
 
 _log = logging.getLogger(__name__)
 
@@ -39,8 +39,8 @@ class Actor:
     def __init__(
         self,
         name: str,
-        coordinator: Dispatcher,
-        connect: Callable[[str], Faculty],
+        coordinator: AnyCoordinator,
+        connect: Callable[[str], LearnerWorker],
         background: Executor,
         clock: Callable[[], float] = time.monotonic,
         number: int = 0,
@@ -50,10 +50,10 @@ class Actor:
         self._name, self._coordinator, self._connect = name, coordinator, connect
         self._background, self._clock = background, clock
         self._number, self._drain_seconds = number, drain_seconds
-        self._timesheet = Timesheet()
-        self._set_up()
-        self._trade: Future[Orders] | None = None
-        self._traded_at = -math.inf
+        self._timer = ActivityTimer()
+        self._configure()
+        self._report: Future[ActorOrders] | None = None
+        self._reported_at = -math.inf
         self._tickets_wanted = 0
         self._was_served_in_full = False
         self._backlog_wanted = _FIRST_BACKLOG
@@ -66,26 +66,26 @@ class Actor:
                 if not self.work():
                     self._wait()
             self._drain()
-            self._coordinator.dismiss(self._name)
+            self._coordinator.remove_worker(self._name)
 
     def work(self) -> bool:
         """Do one tick's work without waiting. False if there was nothing to play."""
-        self._timesheet.skip()
+        self._timer.skip()
         for player, uplink in list(self._uplinks.items()):
             try:
                 uplink.exchange()
             except PeerLostError:
                 self._hang_up(player)
-        if self._trade is None and self._should_trade():
-            self._begin_trade()
-        if self._trade is not None and self._trade.done():
-            orders, self._trade = self._trade.result(), None
+        if self._report is None and self._should_report():
+            self._begin_report()
+        if self._report is not None and self._report.done():
+            orders, self._report = self._report.result(), None
             self._follow(orders)
-        self._timesheet.book("transfer")
-        if self._arena.is_idle or any(uplink.is_backed_up for uplink in self._uplinks.values()):
+        self._timer.charge("transfer")
+        if self._runner.is_idle or any(uplink.is_backed_up for uplink in self._uplinks.values()):
             return False
         with self._watch:
-            self._arena.tick()
+            self._runner.tick()
         return True
 
     def close(self) -> None:
@@ -97,8 +97,8 @@ class Actor:
         if not self._drain_seconds:
             return
         deadline = self._clock() + self._drain_seconds
-        self._arena.wind_down()
-        while self._clock() < deadline and not self._arena.is_idle:
+        self._runner.drain()
+        while self._clock() < deadline and not self._runner.is_idle:
             if not self.work():
                 self._wait()
         # The second round sends what the first found the line too busy for.
@@ -106,29 +106,29 @@ class Actor:
             for uplink in self._uplinks.values():
                 with suppress(PeerLostError):
                     uplink.exchange(everything=True)
-            if self._trade is None or self._trade.done():
-                self._begin_trade()
+            if self._report is None or self._report.done():
+                self._begin_report()
             concurrent.futures.wait(self._calls(), max(_REPORT_SECONDS, deadline - self._clock()))
 
-    def _set_up(self) -> None:
-        self._setup = setup = self._coordinator.setup()
-        entropy = [setup.seed, zlib.crc32(self._name.encode()), setup.revision]
+    def _configure(self) -> None:
+        self._config = config = self._coordinator.config()
+        entropy = [config.seed, zlib.crc32(self._name.encode()), config.revision]
         self._random = np.random.default_rng(entropy)
-        first_instance = self._number * setup.slots
-        self._watch = StallWatch(setup.game_spec.name, setup.stall_seconds)
+        first_instance = self._number * config.slots
+        self._watch = StallWatch(config.game_spec.name, config.stall_seconds)
         with self._watch.building():
             self._game = build_game(
-                setup.game_spec, setup.slots, setup.trust, first_instance, warn=_log.warning
+                config.game_spec, config.slots, config.trust, first_instance, warn=_log.warning
             )
-            scripts = Scripts(self._game, setup.game, setup.trust, self._random)
-            fetch = partial(self._watch.excuse, self._coordinator.weights)
-            self._arena = Arena(
-                scripts, setup.game_spec, setup.slots, fetch, self._timesheet, setup.random_return
+            scripts = Scripts(self._game, config.game, config.trust, self._random)
+            fetch = partial(self._watch.untimed, self._coordinator.weights)
+            self._runner = MatchRunner(
+                scripts, config.game_spec, config.slots, fetch, self._timer, config.random_return
             )
-        self._uplinks: dict[str, PpoUplink | CmaesUplink] = {}
+        self._uplinks: dict[str, LearnerClient | CmaesUplink] = {}
 
     def _calls(self) -> list[Future[Any]]:
-        calls: list[Future[Any] | None] = [self._trade]
+        calls: list[Future[Any] | None] = [self._report]
         calls += [uplink.sending for uplink in self._uplinks.values()]
         return [call for call in calls if call is not None]
 
@@ -138,46 +138,46 @@ class Actor:
         else:
             time.sleep(_IDLE_SECONDS)
         if self._uplinks:  # Before that, the league has not begun.
-            self._timesheet.book("waiting")
+            self._timer.charge("waiting")
 
-    def _should_trade(self) -> bool:
-        arena, silence = self._arena, self._clock() - self._traded_at
-        pause = _IDLE_SECONDS if arena.is_idle else _REPORT_SECONDS
+    def _should_report(self) -> bool:
+        runner, silence = self._runner, self._clock() - self._reported_at
+        pause = _IDLE_SECONDS if runner.is_idle else _REPORT_SECONDS
         return silence >= self._least_pause and (
             silence >= pause
-            or arena.unreported_steps >= self._report_after_steps
-            or (self._was_served_in_full and arena.backlog <= self._backlog_wanted // 2)
+            or runner.unreported_steps >= self._report_after_steps
+            or (self._was_served_in_full and runner.backlog <= self._backlog_wanted // 2)
         )
 
-    def _begin_trade(self) -> None:
-        room = self._backlog_wanted - self._arena.backlog if self._arena.takes_tickets else 0
+    def _begin_report(self) -> None:
+        room = self._backlog_wanted - self._runner.backlog if self._runner.takes_tickets else 0
         self._tickets_wanted = max(0, room)
         reached = {player: uplink.address.incarnation for player, uplink in self._uplinks.items()}
-        results, seconds = self._arena.collect(), self._timesheet.take()
-        report = Report(
-            self._name, results, self._tickets_wanted, reached, self._setup.revision, seconds
+        results, seconds = self._runner.collect(), self._timer.take()
+        report = ActorReport(
+            self._name, results, self._tickets_wanted, reached, self._config.revision, seconds
         )
-        self._traded_at = self._clock()
-        self._trade = self._background.submit(self._trade_and_prefetch, report)
+        self._reported_at = self._clock()
+        self._report = self._background.submit(self._report_and_prefetch, report)
 
-    def _trade_and_prefetch(self, report: Report) -> Orders:
-        orders = self._coordinator.trade(report)
+    def _report_and_prefetch(self, report: ActorReport) -> ActorOrders:
+        orders = self._coordinator.report(report)
         for ticket in orders.tickets:
-            self._arena.roster.prefetch(ticket)
+            self._runner.controllers.prefetch(ticket)
         return orders
 
-    def _follow(self, orders: Orders) -> None:
+    def _follow(self, orders: ActorOrders) -> None:
         self._least_pause = orders.pause
-        if orders.revision != self._setup.revision:
+        if orders.revision != self._config.revision:
             self.close()
-            self._set_up()
+            self._configure()
             return
-        if self._was_served_in_full and self._arena.is_starved:
+        if self._was_served_in_full and self._runner.is_starved:
             self._backlog_wanted = min(self._backlog_wanted + 2, _LONGEST_BACKLOG)
         self._was_served_in_full = (
-            len(orders.tickets) == self._tickets_wanted and self._arena.takes_tickets
+            len(orders.tickets) == self._tickets_wanted and self._runner.takes_tickets
         )
-        self._arena.training_limit = orders.training_matches
+        self._runner.training_limit = orders.training_matches
         self._report_after_steps = max(1, orders.report_after_steps)
         for player, uplink in list(self._uplinks.items()):
             if orders.learners.get(player) != uplink.address:
@@ -188,22 +188,28 @@ class Actor:
                     self._call(player, address)
         for ticket in orders.tickets:
             if ticket.live_players <= self._uplinks.keys():
-                self._arena.add(ticket)
+                self._runner.add(ticket)
 
     def _call(self, player: str, address: LearnerAddress) -> None:
-        assert isinstance(self._setup, Setup)
-        faculty, seed = self._connect(address.name), draw_seed(self._random)
-        line = address, faculty, self._setup, player, *faculty.greet(player, address.incarnation)
-        arena, roster = self._arena, self._arena.roster
+        assert isinstance(self._config, LeagueConfig)
+        learner_worker, seed = self._connect(address.name), draw_seed(self._random)
+        line = (
+            address,
+            learner_worker,
+            self._config,
+            player,
+            *learner_worker.connect(player, address.incarnation),
+        )
+        runner, controllers = self._runner, self._runner.controllers
         with self._watch.building():  # The user's model is built here.
-            if self._setup.spec.player(player).cmaes:
-                evolving = CmaesUplink(*line, self._name, arena, self._background, self._clock)
-                self._uplinks[player], roster.broods[player] = evolving, evolving.brood
+            if self._config.spec.player(player).cmaes:
+                evolving = CmaesUplink(*line, self._name, runner, self._background, self._clock)
+                self._uplinks[player], controllers.broods[player] = evolving, evolving.brood
             else:
-                uplink = PpoUplink(*line, seed, self._background)
-                self._uplinks[player], roster.trainees[player] = uplink, uplink.trainee
+                uplink = LearnerClient(*line, seed, self._background)
+                self._uplinks[player], controllers.trainees[player] = uplink, uplink.trainee
 
     def _hang_up(self, player: str) -> None:
-        self._arena.abandon(player)
-        self._arena.roster.forget_live(player)
+        self._runner.abandon(player)
+        self._runner.controllers.forget_live(player)
         del self._uplinks[player]

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from kubeleague.algorithms.cmaes.collector import Brood
-from kubeleague.algorithms.rollout_collector import Trainee
-from kubeleague.league.tickets import Contender, Ticket
+from kubeleague.algorithms.cmaes.collector import CmaesCollector
+from kubeleague.algorithms.rollout_collector import RolloutCollector
+from kubeleague.league.tickets import PlayerRef, Ticket
 from kubeleague.networks.weights import Networks
 from kubeleague.players.controller import Controller, draw_seed
 from kubeleague.players.network_controller import NetworkController
@@ -24,14 +24,14 @@ _CACHED_PLAYERS = 16
 
 
 class _Key(NamedTuple):
-    contender: Contender
+    ref: PlayerRef
     trains: bool
     ticket: int | None
     """None for those that PPO's training tickets share."""
 
 
 @dataclass(frozen=True)
-class Post:
+class ControllerSlot:
     """A controller at work."""
 
     controller: Controller
@@ -39,16 +39,16 @@ class Post:
     counts: ActionCounts
 
 
-class Roster:
+class ControllerRegistry:
     """Training tickets share a player's controllers, so that its rows go through together. Any
     other ticket has its own, since its actions count only once its results do."""
 
     def __init__(
         self, scripts: Scripts, spec: GameSpec, slots: int, fetch_weights: Callable[[str], bytes]
     ) -> None:
-        self.trainees: dict[str, Trainee] = {}
-        self.broods: dict[str, Brood] = {}
-        self.posts: dict[int, Post] = {}
+        self.trainees: dict[str, RolloutCollector] = {}
+        self.broods: dict[str, CmaesCollector] = {}
+        self.posts: dict[int, ControllerSlot] = {}
         self._scripts, self._game = scripts, scripts.description
         self._rows = slots * len(self._game.seats)
         self._networks = functools.lru_cache(_CACHED_PLAYERS)(
@@ -78,9 +78,9 @@ class Roster:
 
     def prefetch(self, ticket: Ticket) -> None:
         """May be called from another thread, so that play need not wait for the weights."""
-        for contender in ticket.contenders:
-            if contender.weights:
-                self._networks(contender.weights)
+        for ref in ticket.player_refs:
+            if ref.weights:
+                self._networks(ref.weights)
 
     def engage(self, ticket: Ticket) -> list[list[int]]:
         """For each lineup, the number of each seat's post."""
@@ -88,7 +88,7 @@ class Roster:
         for key in _keys(ticket):
             if key not in self._posts_of:
                 self._posts_of[key] = self._appoint(self._controllers(key, ticket.greedy))
-            by_player[key.contender.name] = self._by_seat(self._posts_of[key])
+            by_player[key.ref.name] = self._by_seat(self._posts_of[key])
         return [
             [
                 self._scenery[index]
@@ -113,7 +113,7 @@ class Roster:
     def holder_of(self, post: int) -> tuple[int | None, str]:
         """The ticket that has the post to itself, and the player."""
         key = next(key for key, numbers in self._posts_of.items() if post in numbers)
-        return key.ticket, key.contender.name
+        return key.ticket, key.ref.name
 
     def take_training_actions(self) -> Summaries:
         actions, self._training_actions = self._training_actions, {}
@@ -124,22 +124,22 @@ class Roster:
 
     def _count(self, key: _Key, into: Summaries) -> None:
         for number in self._posts_of[key]:
-            add_to(into, {key.contender.name: Summary(actions=self.posts[number].counts.take())})
+            add_to(into, {key.ref.name: Summary(actions=self.posts[number].counts.take())})
 
     def _controllers(self, key: _Key, greedy: bool) -> Sequence[Controller]:
-        contender = key.contender
-        if key.trains and key.ticket is not None and contender.name in self.broods:
-            return self.broods[contender.name].controllers(key.ticket)
+        ref = key.ref
+        if key.trains and key.ticket is not None and ref.name in self.broods:
+            return self.broods[ref.name].controllers(key.ticket)
         if key.trains:
-            return self.trainees[contender.name].controllers
-        if contender.script:
-            seats = self._game.seats_of(contender.sides)
-            params = json.loads(contender.params)
-            return self._scripts.controllers(contender.script, params, seats, greedy=greedy)
-        if contender.weights:
-            networks = self._networks(contender.weights)
+            return self.trainees[ref.name].controllers
+        if ref.script:
+            seats = self._game.seats_of(ref.sides)
+            params = json.loads(ref.params)
+            return self._scripts.controllers(ref.script, params, seats, greedy=greedy)
+        if ref.weights:
+            networks = self._networks(ref.weights)
         else:
-            networks = (self.broods.get(contender.name) or self.trainees[contender.name]).networks
+            networks = (self.broods.get(ref.name) or self.trainees[ref.name]).networks
         return [
             NetworkController(network, self._rows, draw_seed(self._scripts.random), greedy)
             for network in networks
@@ -149,7 +149,7 @@ class Roster:
         numbers = []
         for controller, number in zip(controllers, self._numbers, strict=False):
             kind = self._game.seats[controller.seats[0]].kind
-            self.posts[number] = Post(controller, kind, ActionCounts(self._game, kind))
+            self.posts[number] = ControllerSlot(controller, kind, ActionCounts(self._game, kind))
             numbers.append(number)
         return numbers
 
@@ -159,4 +159,4 @@ class Roster:
 
 def _keys(ticket: Ticket) -> list[_Key]:
     owner = None if ticket.purpose == "training" and not ticket.period else ticket.id
-    return [_Key(player, player.name in ticket.trainees, owner) for player in ticket.contenders]
+    return [_Key(player, player.name in ticket.trainees, owner) for player in ticket.player_refs]

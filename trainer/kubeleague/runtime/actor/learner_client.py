@@ -3,21 +3,21 @@
 from concurrent.futures import Executor, Future
 from functools import partial
 
-from kubeleague.algorithms.rollout_collector import Trainee
+from kubeleague.algorithms.rollout_collector import RolloutCollector
 from kubeleague.networks.weights import Networks
-from kubeleague.runtime.league_config import Setup
-from kubeleague.runtime.learner.worker import Faculty
+from kubeleague.runtime.league_config import LeagueConfig
+from kubeleague.runtime.learner.worker import LearnerWorker
 from kubeleague.runtime.messages import LearnerAddress, Receipt, Rollout
 
 
-class PpoUplink:
+class LearnerClient:
     """Every method raises `PeerLostError` once the learner is gone."""
 
     def __init__(
         self,
         address: LearnerAddress,
-        faculty: Faculty,
-        setup: Setup,
+        learner_worker: LearnerWorker,
+        config: LeagueConfig,
         player: str,
         weights: bytes,
         receipt: Receipt,
@@ -26,12 +26,12 @@ class PpoUplink:
     ) -> None:
         self.address = address
         self.sending: Future[Receipt] | None = None
-        self._submit = partial(faculty.submit, player, address.incarnation)
+        self._submit = partial(learner_worker.submit, player, address.incarnation)
         self._background = background
         self._receipt = receipt
-        networks = Networks.from_bytes(weights, setup.trust)
-        ppo = setup.spec.player(player).ppo.tuned(self._receipt.tuned)
-        self.trainee = Trainee(networks, ppo, setup.slots, seed, setup.reward_offsets)
+        networks = Networks.from_bytes(weights, config.trust)
+        ppo = config.spec.player(player).ppo.tuned(self._receipt.tuned)
+        self.trainee = RolloutCollector(networks, ppo, config.slots, seed, config.reward_offsets)
         self.trainee.load(weights, self._receipt.update)
 
     @property

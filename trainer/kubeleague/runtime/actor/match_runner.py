@@ -16,11 +16,11 @@ from kubeleague.league.tickets import Ticket
 from kubeleague.players.controller import Controller
 from kubeleague.players.remote import NoAnswerError
 from kubeleague.players.scripted import Scripts
-from kubeleague.runtime.actor.controller_registry import Roster
-from kubeleague.runtime.actor.match_tracker import Scoreboard
+from kubeleague.runtime.actor.controller_registry import ControllerRegistry
+from kubeleague.runtime.actor.match_tracker import MatchTracker
 from kubeleague.runtime.actor.openings import SeededOpenings
-from kubeleague.runtime.messages import Completed, Failure, Results
-from kubeleague.runtime.telemetry.activity_timer import Timesheet
+from kubeleague.runtime.messages import ActorResults, CompletedTicket, TicketFailure
+from kubeleague.runtime.telemetry.activity_timer import ActivityTimer
 from kubeleague.spec.sections.game import GameSpec
 from kubeleague.spec.wire.summary import Summaries, add_to
 
@@ -43,22 +43,22 @@ def _is_limited(ticket: Ticket) -> bool:
     return ticket.purpose == "training" and not ticket.period
 
 
-class Arena:
+class MatchRunner:
     def __init__(
         self,
         scripts: Scripts,
         spec: GameSpec,
         slots: int,
         fetch_weights: Callable[[str], bytes],
-        timesheet: Timesheet | None = None,
+        timer: ActivityTimer | None = None,
         random_return: float | None = None,
     ) -> None:
         """With `random_return`, the results say whether the sides were paid together."""
         self._random_return = random_return
-        self._book = (timesheet or Timesheet()).book
+        self._charge = (timer or ActivityTimer()).charge
         self._game, self._description, self._spec = scripts.game, scripts.description, spec
-        self.roster = Roster(scripts, spec, slots, fetch_weights)
-        self._scoreboard = Scoreboard(self._description, spec, slots)
+        self.controllers = ControllerRegistry(scripts, spec, slots, fetch_weights)
+        self._tracker = MatchTracker(self._description, spec, slots)
         self._openings = SeededOpenings(self._game, self._description, slots)
         seats = len(self._description.seats)
         self._actions = [kind.action.zeros(slots * seats) for kind in self._description.kinds]
@@ -69,7 +69,7 @@ class Arena:
         self._ticket_of = np.full(slots, _FREE)
         self._post_of = np.zeros((slots, seats), np.int64)
 
-        self._voided: dict[int, Failure] = {}
+        self._voided: dict[int, TicketFailure] = {}
 
         self.training_limit = slots
         """The most training matches to play at once. CMA-ES's candidates do not count."""
@@ -115,10 +115,10 @@ class Arena:
         self._waiting = deque(t for t in self._waiting if player not in t.live_players)
         for entry in list(self._open.values()):
             if player in entry.ticket.live_players:
-                self._break_off(entry)
+                self._cancel(entry)
         self._closed = [entry for entry in self._closed if player not in entry.ticket.live_players]
 
-    def wind_down(self) -> None:
+    def drain(self) -> None:
         """Begin no more matches, but those that an open ticket's result needs."""
         self.takes_tickets = False
         self._waiting.clear()
@@ -131,34 +131,34 @@ class Arena:
     def tick(self) -> None:
         """Fill the free slots, and advance every match by one step."""
         self._begin_matches()
-        self._book("game")
+        self._charge("game")
         slots = np.flatnonzero(self._ticket_of != _FREE)
         if not len(slots):
             return
-        movers, steps = self._game.movers(slots), self._scoreboard.steps
+        movers, steps = self._game.movers(slots), self._tracker.steps
         if failures := self._choose_actions(movers):
             self._voided |= failures
             for ticket_id in failures:
-                self._break_off(self._open[ticket_id])
+                self._cancel(self._open[ticket_id])
             if not len(slots := np.flatnonzero(self._ticket_of != _FREE)):
                 return
         self._openings.replace_actions(movers, self._actions, steps)
-        self._scoreboard.digests.add(movers, self._actions, steps)
+        self._tracker.digests.add(movers, self._actions, steps)
         events = self._game.step(slots, self._actions)
-        self._book("game")
-        events = self._scoreboard.record(slots, events)
+        self._charge("game")
+        events = self._tracker.record(slots, events)
         for entry in self._open.values():
             if entry.ticket.purpose == "training":
                 self.unreported_steps += entry.running
                 self._own_steps.update(dict.fromkeys(entry.ticket.trainees, entry.running))
-        for trainee in self.roster.trainees.values():
-            trainee.witness(self._game, slots, events, self._scoreboard.shares_rewards)
+        for trainee in self.controllers.trainees.values():
+            trainee.record_results(self._game, slots, events, self._tracker.shares_rewards)
         if events.ended.any():
             self._finish_matches(slots, events)
-        self._book("scoring")
+        self._charge("scoring")
 
-    def collect(self) -> Results:
-        tallies, training, completed = [], self.roster.take_training_actions(), {}
+    def collect(self) -> ActorResults:
+        tallies, training, completed = [], self.controllers.take_training_actions(), {}
         cooperation = CooperationEvidence()
         still_training = [e for e in self._open.values() if e.ticket.purpose == "training"]
         for entry in (*self._closed, *still_training):
@@ -173,11 +173,13 @@ class Arena:
                     cooperation.add_matches(matches.returns, self._random_return)
             else:
                 add_to(sums, entry.actions)
-                completed[ticket.id] = Completed(matches, sums)
+                completed[ticket.id] = CompletedTicket(matches, sums)
         steps, own_steps = self.unreported_steps, dict(self._own_steps)
         self.unreported_steps, self._own_steps, self._closed = 0, Counter(), []
         voided, self._voided = self._voided, {}
-        return Results(steps, own_steps, merge(tallies), training, completed, voided, cooperation)
+        return ActorResults(
+            steps, own_steps, merge(tallies), training, completed, voided, cooperation
+        )
 
     def _begin_matches(self) -> None:
         free = np.flatnonzero(self._ticket_of == _FREE)
@@ -193,7 +195,7 @@ class Arena:
             entry.running += len(slots)
             self._ticket_of[slots] = ticket.id
             self._post_of[slots] = entry.posts[numbers % len(ticket.lineups)]
-            self._scoreboard.begin(slots, numbers, seeds, is_hashed=ticket.purpose != "training")
+            self._tracker.begin(slots, numbers, seeds, is_hashed=ticket.purpose != "training")
             self._openings.begin(slots, seeds, ticket.opening_moves or 0)
             params = [{**ticket.params} for _ in range(len(slots))]  # A game may change them.
             if specs := self._spec.drawn_params:
@@ -212,7 +214,7 @@ class Arena:
         if ticket is None:
             return None
         self._waiting.remove(ticket)
-        self._open[ticket.id] = _OpenTicket(ticket, np.array(self.roster.engage(ticket)))
+        self._open[ticket.id] = _OpenTicket(ticket, np.array(self.controllers.engage(ticket)))
         return self._open[ticket.id]
 
     def _may_begin(self, ticket: Ticket, begun: int) -> int:
@@ -227,38 +229,38 @@ class Arena:
 
     def _rows_with_state(self, slots: Indices) -> Iterator[tuple[Controller, Indices, Indices]]:
         """For each controller with state: the places of its slots among these, and its rows."""
-        for number, post in self.roster.posts.items():
+        for number, post in self.controllers.posts.items():
             if post.controller.has_state:
                 places, seats = np.nonzero(self._post_of[slots] == number)
                 if len(places):
                     yield post.controller, places, slots[places] * self._post_of.shape[1] + seats
 
-    def _choose_actions(self, movers: Indices) -> dict[int, Failure]:
+    def _choose_actions(self, movers: Indices) -> dict[int, TicketFailure]:
         """Returns the tickets that cannot go on."""
         numbers, failures = self._post_of.ravel()[movers], {}
-        if self.roster.openers:
-            slots, seats = np.divmod(movers, len(self.roster.openers))
-            opening = self._scoreboard.steps[slots] < self._spec.opening_moves
-            numbers = np.where(opening, np.take(self.roster.openers, seats), numbers)
-        for number, post in self.roster.posts.items():
+        if self.controllers.openers:
+            slots, seats = np.divmod(movers, len(self.controllers.openers))
+            opening = self._tracker.steps[slots] < self._spec.opening_moves
+            numbers = np.where(opening, np.take(self.controllers.openers, seats), numbers)
+        for number, post in self.controllers.posts.items():
             if len(rows := movers[numbers == number]):
                 view = self._game.observe(post.kind, rows)
-                self._book("game")
+                self._charge("game")
                 try:
                     actions = post.controller.act(rows, view)
                 except NoAnswerError as error:
-                    ticket_id, player = self.roster.holder_of(number)
+                    ticket_id, player = self.controllers.holder_of(number)
                     assert ticket_id is not None
-                    failures[ticket_id] = Failure(player, str(error))
+                    failures[ticket_id] = TicketFailure(player, str(error))
                     continue
                 post.counts.add(actions)
                 for path, chosen in actions.items():
                     self._actions[post.kind][path][rows] = chosen
-                self._book("inference")
+                self._charge("inference")
         return failures
 
     def _finish_matches(self, stepped: Indices, events: Events) -> None:
-        matches, slots = self._scoreboard.matches(stepped, events), stepped[events.ended]
+        matches, slots = self._tracker.matches(stepped, events), stepped[events.ended]
         tickets = self._ticket_of[slots]
         self._free(slots)
         for ticket_id in sorted(set(tickets.tolist())):
@@ -275,12 +277,12 @@ class Arena:
         (player,) = ticket.trainees
         held = np.array(ticket.lineups)[matches.numbers % len(ticket.lineups)] == player
         returns = matches.returns.mean(1, where=held)
-        self.roster.broods[player].credit(ticket.id, matches.numbers // ticket.period, returns)
+        self.controllers.broods[player].credit(ticket.id, matches.numbers // ticket.period, returns)
 
-    def _break_off(self, entry: _OpenTicket) -> None:
+    def _cancel(self, entry: _OpenTicket) -> None:
         slots, entry.finished = np.flatnonzero(self._ticket_of == entry.ticket.id), []
         self._free(slots)
-        for trainee in self.roster.trainees.values():
+        for trainee in self.controllers.trainees.values():
             trainee.discard(slots)
         self._close(entry)
 
@@ -291,4 +293,6 @@ class Arena:
 
     def _close(self, entry: _OpenTicket) -> None:
         self._closed.append(self._open.pop(entry.ticket.id))
-        entry.actions = self.roster.release(entry.ticket, (e.ticket for e in self._open.values()))
+        entry.actions = self.controllers.release(
+            entry.ticket, (e.ticket for e in self._open.values())
+        )

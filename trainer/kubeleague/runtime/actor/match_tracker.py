@@ -51,7 +51,7 @@ class _InfoFigure:
         return np.asarray(self._values[slots] / divisor)
 
 
-class Scoreboard:
+class MatchTracker:
     def __init__(self, game: GameDescription, spec: GameSpec, slots: int) -> None:
         self._has_winner, self._max_steps = game.has_winner, spec.max_steps
         self._members = np.array(

@@ -7,7 +7,7 @@ from collections import Counter, deque
 from dataclasses import dataclass, field
 
 from kubeleague.league.tickets import Ticket
-from kubeleague.runtime.messages import Report
+from kubeleague.runtime.messages import ActorReport
 from kubeleague.spec.wire.progress import Activity
 
 # An actor reports several times a second. A slow one that is given up on costs only spare work.
@@ -31,7 +31,7 @@ class _Actor:
     held: set[int] = field(default_factory=set)
 
 
-class Desk:
+class ActorRegistry:
     def __init__(self) -> None:
         self._actors: dict[str, _Actor] = {}
         self._new_numbers = itertools.count()
@@ -66,7 +66,7 @@ class Desk:
     @property
     def files(self) -> set[str]:
         """Of the awaited tickets, which may have to be played again."""
-        players = (player for ticket in self._awaited.values() for player in ticket.contenders)
+        players = (player for ticket in self._awaited.values() for player in ticket.player_refs)
         return {player.weights for player in players if player.weights}
 
     def note_hang(self, now: float) -> None:
@@ -85,10 +85,10 @@ class Desk:
         """How many of the present actors joined before this one."""
         return bisect.bisect_left(self._numbers, self._actors[name].number)
 
-    def void_tickets(self) -> None:
+    def cancel_tickets(self) -> None:
         self._awaited.clear()
 
-    def hear_from(self, report: Report, steps: int, now: float) -> None:
+    def record_report(self, report: ActorReport, steps: int, now: float) -> None:
         name = report.actor
         self._matches += sum(tally.matches for tally in report.results.tallies)
         self.actor_seconds.update(report.seconds)
@@ -99,33 +99,33 @@ class Desk:
         actor = self._actors[name] = self._actors.pop(name)
         actor.last_seen = now
         actor.steps += steps
-        self.dismiss_silent(now)
+        self.remove_silent(now)
 
-    def dismiss_silent(self, now: float) -> None:
+    def remove_silent(self, now: float) -> None:
         while self._actors:
             name, actor = next(iter(self._actors.items()))
             if now - actor.last_seen < _SILENCE_THAT_MEANS_LOSS + 2 * self.pause:
                 return
-            self.dismiss(name)
+            self.remove_worker(name)
 
-    def dismiss(self, name: str) -> None:
+    def remove_worker(self, name: str) -> None:
         if actor := self._actors.pop(name, None):
             self._numbers.remove(actor.number)
             self._lost.extend(sorted(actor.held))
 
-    def lost_ticket(self) -> Ticket | None:
+    def next_lost_ticket(self) -> Ticket | None:
         while self._lost:
             if ticket := self._awaited.get(self._lost.popleft()):
                 return ticket
         return None
 
-    def lend(self, ticket: Ticket, actor: str) -> None:
+    def assign(self, ticket: Ticket, actor: str) -> None:
         """Training tickets are not tracked: any other will do in place of a lost one."""
         if ticket.purpose != "training":
             self._awaited[ticket.id] = ticket
             self._actors[actor].held.add(ticket.id)
 
-    def redeem(self, ticket_id: int, actor: str) -> Ticket | None:
+    def complete_ticket(self, ticket_id: int, actor: str) -> Ticket | None:
         """None if its results have come already."""
         self._actors[actor].held.discard(ticket_id)
         return self._awaited.pop(ticket_id, None)

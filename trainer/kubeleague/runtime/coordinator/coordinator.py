@@ -13,19 +13,19 @@ from kubeleague.league.ratings.standings import leaderboard
 from kubeleague.league.stopping import steps_left
 from kubeleague.league.tickets import Ticket
 from kubeleague.league.warnings import warnings
-from kubeleague.runtime.coordinator.actor_registry import Desk, report_pause
-from kubeleague.runtime.coordinator.league_store import Archive, Edit
+from kubeleague.runtime.coordinator.actor_registry import ActorRegistry, report_pause
+from kubeleague.runtime.coordinator.league_store import LeagueStore, PreparedEdit
 from kubeleague.runtime.coordinator.match_shares import MatchShares
-from kubeleague.runtime.coordinator.step_rate import Speedometer
-from kubeleague.runtime.league_config import Setup
+from kubeleague.runtime.coordinator.step_rate import StepRate
+from kubeleague.runtime.league_config import LeagueConfig
 from kubeleague.runtime.messages import (
-    Bundle,
-    Directions,
-    Enrolment,
+    ActorOrders,
+    ActorReport,
+    CheckpointData,
     HangResponse,
     LearnerAddress,
-    Orders,
-    Report,
+    LearnerOrders,
+    Registration,
 )
 from kubeleague.spec.wire.progress import LearnerProgress, Progress, Stage
 from kubeleague.store.record import WriterId
@@ -34,7 +34,7 @@ from kubeleague.store.retry import clock_without_outages
 # Learners bring a record about more often. Without them, it shows that the writer lives.
 LONGEST_SILENCE = 45
 # An edit waits this long for the learners to save.
-_EDIT_PATIENCE = 60
+_EDIT_TIMEOUT = 60
 # Its tickets are so large that one lasts several reports. More would only flood a start.
 _CROWD, _TICKETS_PER_REPORT_IN_A_CROWD = 100, 1
 
@@ -53,39 +53,39 @@ class _Learner:
 class Coordinator:
     def __init__(
         self,
-        setup: Setup,
+        config: LeagueConfig,
         store: str,
         identity: WriterId,
         take_over: bool,
         clock: Callable[[], float] = clock_without_outages,
         expected_store: str | None = None,
     ) -> None:
-        self._setup, self._clock = setup, clock
-        self._archive = Archive(setup, store, identity, take_over, expected_store)
-        self._plan = setup.plan(self._archive.league.state)
+        self._config, self._clock = config, clock
+        self._store = LeagueStore(config, store, identity, take_over, expected_store)
+        self._plan = config.plan(self._store.league.state)
         self._began_stopped = self._plan.state.stopped is not None
-        self._desk = Desk()
-        self._speedometer = Speedometer()
+        self._actors = ActorRegistry()
+        self._step_rate = StepRate()
         self._learners: dict[str, _Learner] = {}
         self._saved_at = clock()
         self._counted_until: float | None = None
         self._halt_by: float | None = None
-        self._edit: tuple[Edit, float] | None = None
+        self._edit: tuple[PreparedEdit, float] | None = None
         self._closed = False
 
-    def setup(self) -> Setup:
-        return self._setup
+    def config(self) -> LeagueConfig:
+        return self._config
 
     def revision(self) -> int:
-        return self._setup.revision
+        return self._config.revision
 
     # For actors.
 
-    def trade(self, report: Report) -> Orders:
-        now, revision = self._clock(), self._setup.revision
-        self._desk.hear_from(report, report.results.steps, now)
+    def report(self, report: ActorReport) -> ActorOrders:
+        now, revision = self._clock(), self._config.revision
+        self._actors.record_report(report, report.results.steps, now)
         if self._closed or report.revision != revision:
-            return Orders([], {}, math.inf, revision, self._desk.pause)
+            return ActorOrders([], {}, math.inf, revision, self._actors.pause)
         if report.results.steps and self._counted_until is None:
             self._counted_until = now
         self._record(report)
@@ -94,10 +94,10 @@ class Coordinator:
         current = {name: address.incarnation for name, address in learners.items()}
         trainable = [name for name, _ in report.reached.items() & current.items()]
         shares = self._match_shares()
-        share = shares.of(self._desk.rank(report.actor))
+        share = shares.of(self._actors.rank(report.actor))
         reporting = shares.training_actors if share else shares.actors
-        return Orders(
-            self._lend(report, trainable if share else [], share, reporting),
+        return ActorOrders(
+            self._assign_tickets(report, trainable if share else [], share, reporting),
             learners,
             self._plan.steps_to_next_event() / shares.training_actors,
             revision,
@@ -106,21 +106,21 @@ class Coordinator:
         )
 
     def weights(self, file: str) -> bytes:
-        return self._archive.weights(file)
+        return self._store.weights(file)
 
-    def dismiss(self, worker: str) -> None:
-        self._desk.dismiss(worker)
+    def remove_worker(self, worker: str) -> None:
+        self._actors.remove_worker(worker)
         self._learners = {p: own for p, own in self._learners.items() if own.address.name != worker}
 
     # For learners.
 
-    def enrol(self, player: str, name: str, revision: int = 0) -> Enrolment:
-        if revision != self._setup.revision:
+    def register(self, player: str, name: str, revision: int = 0) -> Registration:
+        if revision != self._config.revision:
             raise SupersededError("the league has been edited")
         self._plan.state.learning[player].incarnation += 1
-        return self._enrolment(player, name)
+        return self._registration(player, name)
 
-    def check_in(self, incarnation: int, progress: LearnerProgress) -> Directions:
+    def report_progress(self, incarnation: int, progress: LearnerProgress) -> LearnerOrders:
         learner = self._learner(progress.player, incarnation)
         # A loss may overflow in an update whose weights are sound, and JSON has no such number.
         progress.figures = {
@@ -131,60 +131,60 @@ class Coordinator:
             player = self._plan.state.learning[progress.player]
             player.entropy = progress.figures["entropy"]
             player.normalized_entropy = progress.figures.get("normalized_entropy")
-        return Directions(
+        return LearnerOrders(
             actors=self._match_shares().training_actors,
             steps=self._plan.state.learning[progress.player].schedule_steps,
             wants_new_weights=self._plan.wants_weights(progress.player),
             stop=self._stage() != "training",
         )
 
-    def tickets_of_a_candidate(self, player: str, incarnation: int) -> list[Ticket]:
+    def draw_tickets(self, player: str, incarnation: int) -> list[Ticket]:
         self._learner(player, incarnation)
-        return self._plan.tickets_of_a_candidate(player)
+        return self._plan.draw_tickets(player)
 
-    def replace_diverged(self, player: str, incarnation: int) -> Enrolment | None:
+    def replace_diverged(self, player: str, incarnation: int) -> Registration | None:
         """What the learner is to go on from, if the player's population has a sound member."""
         learner = self._learner(player, incarnation)
         if self._closed or not self._plan.replace_diverged(player):
             return None
         self._save()
-        return self._enrolment(player, learner.address.name)
+        return self._registration(player, learner.address.name)
 
-    def hand_in(
-        self, player: str, incarnation: int, bundle: Bundle, last: bool
-    ) -> Enrolment | None:
+    def save_checkpoint(
+        self, player: str, incarnation: int, bundle: CheckpointData, last: bool
+    ) -> Registration | None:
         """Returns what the learner is to go on from, if the player has been reset or replaced."""
         learner = self._learner(player, incarnation)
         learner.active = not last
         if not self._closed:
-            self._plan.receive(player, self._archive.keep(bundle), last=last)
+            self._plan.receive(player, self._store.add_checkpoint(bundle), last=last)
             self._save()
         if last or self._plan.state.learning[player].incarnation == incarnation:
             return None
-        return self._enrolment(player, learner.address.name)
+        return self._registration(player, learner.address.name)
 
     # For whoever runs the league.
 
-    def edit(self, setup: Setup) -> None:
+    def edit(self, config: LeagueConfig) -> None:
         """Take a new manifest up once the learners have saved. Raises if it breaks the store."""
-        self._edit = self._archive.prepare(setup), self._clock() + _EDIT_PATIENCE
+        self._edit = self._store.prepare(config), self._clock() + _EDIT_TIMEOUT
 
     def report_hang(self, worker: str, seconds: float) -> HangResponse:
         now = self._clock()
         is_learner = any(own.address.name == worker for own in self._learners.values())
         if not is_learner:
-            self._desk.note_hang(now)
+            self._actors.note_hang(now)
             if self._counted_until is None:
                 self._counted_until = now
         if self.time_left():
             return "wait"
-        has_other_actors = self._desk.silence(now) < seconds / 2 + self._desk.pause
+        has_other_actors = self._actors.silence(now) < seconds / 2 + self._actors.pause
         is_closing = self._closed or self._halt_by is not None
         return "replace" if is_learner or has_other_actors or is_closing else "end"
 
     def time_left(self) -> float:
         """A run that only plays the last matches of an earlier one has no time limit."""
-        limit, state, since = self._setup.spec.stop.seconds, self._plan.state, self._counted_until
+        limit, state, since = self._config.spec.stop.seconds, self._plan.state, self._counted_until
         if self._halt_by is not None:
             return 0
         if state.stopped:
@@ -192,35 +192,35 @@ class Coordinator:
         uncounted = 0 if since is None else self._clock() - since
         return max(0, (limit or math.inf) - state.seconds - uncounted)
 
-    def halt(self, patience: float) -> None:
-        """Stop training. The store closes when the learners have saved, or after `patience`."""
+    def halt(self, timeout: float) -> None:
+        """Stop training. The store closes when the learners have saved, or after `timeout`."""
         if self._halt_by is None:
-            self._halt_by = self._clock() + patience
+            self._halt_by = self._clock() + timeout
 
     def progress(self) -> Progress:
         now = self._clock()
         self._count_time(now)
-        self._desk.dismiss_silent(now)
+        self._actors.remove_silent(now)
         self._edit_if_due(now)
         if not self._closed:
             self._save_if_due(now)
 
-        stage, state, spec = self._stage(), self._plan.state, self._setup.spec
-        speed = self._speedometer.read(now, state.steps) if stage == "training" else 0.0
+        stage, state, spec = self._stage(), self._plan.state, self._config.spec
+        speed = self._step_rate.read(now, state.steps) if stage == "training" else 0.0
         played = speed * state.matches / max(1, state.steps)
-        self._plan.scale.pace(self._match_shares().training_actors, played, self._desk.capacity)
+        self._plan.scale.pace(self._match_shares().training_actors, played, self._actors.capacity)
         seconds_left = min(
             steps_left(spec, state) / speed if speed else math.inf,
             max(0, spec.stop.seconds - state.seconds) if spec.stop.seconds else math.inf,
         )
-        board, ledger = leaderboard(state, self._setup.rules), self._plan.ledger()
+        board, ledger = leaderboard(state, self._config.rules), self._plan.ledger()
         players = [state.learning[player.name] for player in spec.learning_players]
         return Progress(
-            league=self._setup.league,
+            league=self._config.league,
             stage=stage,
-            settings=self._setup.settings,
+            settings=self._config.settings,
             learner_pods=spec.learner_pods,
-            warnings=list(warnings(spec, state, self._setup.rules)),
+            warnings=list(warnings(spec, state, self._config.rules)),
             stop_reason=state.stopped.reason if state.stopped else None,
             steps=state.steps,
             matches=state.matches,
@@ -229,26 +229,26 @@ class Coordinator:
             seconds_left=seconds_left if stage == "training" and seconds_left < math.inf else None,
             pool_size=len(state.pool),
             leaderboard=board,
-            best=best.name if (best := state.best(self._setup.game.has_winner)) else None,
+            best=best.name if (best := state.best(self._config.game.has_winner)) else None,
             evaluations=[player.evaluation for player in players if player.evaluation],
             snapshot_ages={player.name: state.snapshot_age(player.name) for player in players},
             win_rates={
                 player.name: {
                     row.name: state.payoffs.win_rate(player.name, row.name)
                     for row in board
-                    if self._setup.game.has_winner and state.payoffs.matches(player.name, row.name)
+                    if self._config.game.has_winner and state.payoffs.matches(player.name, row.name)
                 }
                 for player in players
             },
             totals=ledger.totals,
             recent=ledger.last,
             learners=self._learner_progress(),
-            actor_steps=self._desk.actor_steps,
-            actor_seconds=dict(self._desk.actor_seconds),
-            saved_at=self._archive.saved_at,
-            store_id=self._archive.store_id,
-            store_warning=self._archive.warning,
-            resumed_from_steps=self._archive.resumed_from_steps,
+            actor_steps=self._actors.actor_steps,
+            actor_seconds=dict(self._actors.actor_seconds),
+            saved_at=self._store.saved_at,
+            store_id=self._store.store_id,
+            store_warning=self._store.warning,
+            resumed_from_steps=self._store.resumed_from_steps,
         )
 
     def _stage(self) -> Stage:
@@ -260,7 +260,7 @@ class Coordinator:
             return "reloading"
         return "finishing" if self._plan.state.stopped else "training"
 
-    def _record(self, report: Report) -> None:
+    def _record(self, report: ActorReport) -> None:
         results, state = report.results, self._plan.state
         if results.steps:
             reset = {
@@ -273,24 +273,24 @@ class Coordinator:
         self._stop_rating_if_cooperative()
         frozen_before = len(state.frozen)
         for ticket_id, completed in results.completed.items():
-            if ticket := self._desk.redeem(ticket_id, report.actor):
+            if ticket := self._actors.complete_ticket(ticket_id, report.actor):
                 self._plan.record(ticket, completed.matches, completed.summaries)
         if len(state.frozen) > frozen_before:
             self._save()
 
     def _stop_rating_if_cooperative(self) -> None:
-        setup = self._setup.if_cooperative
-        if setup and self._plan.state.cooperation.shows_cooperation and not self._edit:
-            setup = setup.model_copy(update={"settings": self._setup.settings})
-            self._edit = Edit(setup, {}, ends_contest=True), self._clock() + _EDIT_PATIENCE
+        config = self._config.if_cooperative
+        if config and self._plan.state.cooperation.shows_cooperation and not self._edit:
+            config = config.model_copy(update={"settings": self._config.settings})
+            self._edit = PreparedEdit(config, {}, ends_contest=True), self._clock() + _EDIT_TIMEOUT
 
     def _match_shares(self) -> MatchShares:
         samples = {progress.player: progress.samples for progress in self._learner_progress()}
-        actors, slots = self._desk.actor_count, self._setup.slots
-        return MatchShares(self._setup.training_matches(samples) or actors * slots, actors, slots)
+        actors, slots = self._actors.actor_count, self._config.slots
+        return MatchShares(self._config.training_matches(samples) or actors * slots, actors, slots)
 
-    def _lend(
-        self, report: Report, trainable: list[str], share: int, reporting: int
+    def _assign_tickets(
+        self, report: ActorReport, trainable: list[str], share: int, reporting: int
     ) -> list[Ticket]:
         """The actor plays `share` training matches at once, and is one of `reporting` like it."""
         tickets: list[Ticket] = []
@@ -298,23 +298,23 @@ class Coordinator:
         if reporting >= _CROWD:
             wanted = min(wanted, _TICKETS_PER_REPORT_IN_A_CROWD)
         while len(tickets) < wanted and self._stage() in ("training", "finishing"):
-            ticket = self._desk.lost_ticket() or self._plan.next_ticket(trainable)
+            ticket = self._actors.next_lost_ticket() or self._plan.next_ticket(trainable)
             if ticket is None:
                 break
             if ticket.purpose == "training":
                 # With a small share, a full ticket would keep the actor with old opponents.
-                count = max(len(ticket.lineups), ticket.count * share // self._setup.slots)
+                count = max(len(ticket.lineups), ticket.count * share // self._config.slots)
                 ticket = replace(ticket, count=min(ticket.count, count))
-            self._desk.lend(ticket, report.actor)
+            self._actors.assign(ticket, report.actor)
             tickets.append(ticket)
         return tickets
 
-    def _enrolment(self, player: str, name: str) -> Enrolment:
+    def _registration(self, player: str, name: str) -> Registration:
         state, before = self._plan.state.learning[player], self._learners.get(player)
         address = LearnerAddress(name, state.incarnation)
         self._learners[player] = _Learner(address, before.progress if before else None)
-        bundle = self._archive.bundle(state.checkpoint) if state.checkpoint else None
-        return Enrolment(state.incarnation, bundle, state.schedule_steps, dict(state.tuned))
+        bundle = self._store.bundle(state.checkpoint) if state.checkpoint else None
+        return Registration(state.incarnation, bundle, state.schedule_steps, dict(state.tuned))
 
     def _learner(self, player: str, incarnation: int) -> _Learner:
         learner = self._learners.get(player)
@@ -330,7 +330,7 @@ class Coordinator:
 
     def _count_time(self, now: float) -> None:
         """From the first step on, for as long as there is someone to play and someone to learn."""
-        is_staffed = self._desk.has_actors(now) and self._active_learners()
+        is_staffed = self._actors.has_actors(now) and self._active_learners()
         if self._stage() != "training" or not is_staffed:
             self._counted_until = None
         elif self._counted_until is not None:
@@ -344,11 +344,11 @@ class Coordinator:
         if self._active_learners() and now < deadline:
             return
         self._save()
-        self._archive.apply(edit)
-        self._setup = edit.setup.model_copy(update={"revision": self._setup.revision + 1})
-        self._plan = self._setup.plan(self._archive.league.state)
+        self._store.apply(edit)
+        self._config = edit.config.model_copy(update={"revision": self._config.revision + 1})
+        self._plan = self._config.plan(self._store.league.state)
         self._began_stopped &= self._plan.state.stopped is not None
-        self._desk.void_tickets()
+        self._actors.cancel_tickets()
         self._learners, self._edit, self._closed = {}, None, False
         self._save()
 
@@ -361,9 +361,9 @@ class Coordinator:
             self._save()
 
     def _save(self, *, closed: bool = False) -> None:
-        happenings = self._plan.take_happenings()
-        files = self._plan.files | self._desk.files
+        events = self._plan.take_events()
+        files = self._plan.files | self._actors.files
         if self._edit:
             files |= {imported.weights for imported in self._edit[0].imports.values()}
-        self._archive.save(happenings, self._learner_progress(), files, closed=closed)
+        self._store.save(events, self._learner_progress(), files, closed=closed)
         self._saved_at = self._clock()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kubeleague.errors import InputError, KubeLeagueError
 from kubeleague.league.state import Import
-from kubeleague.runtime.league_config import Setup
+from kubeleague.runtime.league_config import LeagueConfig
 from kubeleague.runtime.workspace import workspace
 from kubeleague.saved.league import open_league
 from kubeleague.spec.sections.checkpoint import CheckpointSpec
@@ -17,28 +17,30 @@ from kubeleague.store.reader import open_backend
 
 
 def import_players(
-    setup: Setup, present: Collection[str], keep: Callable[[bytes], str]
+    config: LeagueConfig, present: Collection[str], keep: Callable[[bytes], str]
 ) -> dict[str, Import]:
-    """Those that are not `present` yet. `keep` stores a file and returns its name."""
+    """Those that are not `present` yet. `add_checkpoint` stores a file and returns its name."""
     return {
-        player.name: Import(source=checkpoint.source, weights=keep(imported_weights(setup, player)))
-        for player in setup.spec.players
+        player.name: Import(
+            source=checkpoint.source, weights=keep(imported_weights(config, player))
+        )
+        for player in config.spec.players
         if (checkpoint := player.checkpoint) and player.name not in present
     }
 
 
-def imported_weights(setup: Setup, player: PlayerSpec) -> bytes:
-    from kubeleague.networks.importing import fit_weights  # It imports torch.
+def imported_weights(config: LeagueConfig, player: PlayerSpec) -> bytes:
+    from kubeleague.networks.importing import import_weights  # It imports torch.
 
     assert player.checkpoint is not None
-    blueprint = setup.blueprint(player.name)
+    architecture = config.architecture(player.name)
     any_model = not player.learns and player.model == ModelSpec() and not player.networks
     try:
-        with workspace(setup.code):
-            data = fetch_weights(player.checkpoint, setup.code.folders)
-            return fit_weights(data, blueprint, setup.trust, any_model=any_model)
+        with workspace(config.code):
+            data = fetch_weights(player.checkpoint, config.code.folders)
+            return import_weights(data, architecture, config.trust, any_model=any_model)
     except KubeLeagueError as error:
-        raise type(error)(f"{setup.path(player.name)}.checkpoint: {error}") from None
+        raise type(error)(f"{config.path(player.name)}.checkpoint: {error}") from None
 
 
 def locate(address: str, folders: list[str]) -> str:

@@ -18,13 +18,13 @@ from kubeleague.store.writer import StoreWriter
 
 
 @dataclass(frozen=True)
-class Newcomer:
+class ImportedPlayer:
     player: FrozenPlayer
     source: str
     weights: bytes | None = None
 
 
-class Curator:
+class PoolEditor:
     """It is the store's writer, and writes nothing until `save`."""
 
     def __init__(self, store: Address) -> None:
@@ -39,7 +39,7 @@ class Curator:
             raise InputError(
                 f"{self.saved.league} is running; edit its manifest's {fields}"
             ) from None
-        self._newcomers: list[Newcomer] = []
+        self._newcomers: list[ImportedPlayer] = []
 
     def pin(self, names: Sequence[str]) -> None:
         for player in map(self._changeable, names):
@@ -56,24 +56,26 @@ class Curator:
         for player in map(self._unnamed, names):
             player.pinned, player.retired = False, True
 
-    def add(self, newcomer: Newcomer) -> None:
-        name, state = newcomer.player.name, self.saved.state
+    def add(self, import_player: ImportedPlayer) -> None:
+        name, state = import_player.player.name, self.saved.state
         try:
             TypeAdapter(Name).validate_python(name)
         except ValidationError:
             raise InputError(f"{name!r} is no name: use letters, digits, - and _") from None
         if name in {BEST, *state.frozen, *state.learning}:
             raise InputError(f"the name {name} is taken")
-        self._newcomers.append(newcomer)
+        self._newcomers.append(import_player)
 
     def save(self) -> None:
         state = self.saved.state
-        for newcomer in self._newcomers:
-            player = newcomer.player
+        for import_player in self._newcomers:
+            player = import_player.player
             player.added = True
-            if newcomer.weights:
-                player.weights = self._store.add_weights(newcomer.weights)
-                state.imports[player.name] = Import(source=newcomer.source, weights=player.weights)
+            if import_player.weights:
+                player.weights = self._store.add_weights(import_player.weights)
+                state.imports[player.name] = Import(
+                    source=import_player.source, weights=player.weights
+                )
             state.add_frozen(player)
         self._store.commit(checked_json(self.saved), state.files, closed=True)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from kubeleague.errors import InputError, suggest
 from kubeleague.league.state import LeagueState
-from kubeleague.runtime.league_config import Setup
+from kubeleague.runtime.league_config import LeagueConfig
 from kubeleague.saved.league import SavedLeague, saved_in
 from kubeleague.spec.sections.players import PlayerSpec
 from kubeleague.spec.sections.relations import named_snapshots
@@ -13,27 +13,30 @@ from kubeleague.store.reader import StoreReader
 from kubeleague.store.record import Record
 
 
-def resume(setup: Setup, record: Record | None, store: StoreReader) -> SavedLeague:
+def resume(config: LeagueConfig, record: Record | None, store: StoreReader) -> SavedLeague:
     """The stored league under the present manifest, or a new one if there is no record."""
     saved = saved_in(record, store, SavedLeague) if record else None
-    return carry_on(setup, saved, store.backend.address)
+    return resume_under(config, saved, store.backend.address)
 
 
-def carry_on(setup: Setup, saved: SavedLeague | None, address: str) -> SavedLeague:
+def resume_under(config: LeagueConfig, saved: SavedLeague | None, address: str) -> SavedLeague:
     """It shares its state with `saved`, which is left as it is."""
     league = SavedLeague(
-        league=setup.league,
-        spec=setup.spec,
-        game=setup.game,
+        league=config.league,
+        spec=config.spec,
+        game=config.game,
         state=LeagueState(),
         shapes={
-            player.name: _shape(player) for player in setup.spec.players if not player.scripted
+            player.name: _shape(player) for player in config.spec.players if not player.scripted
         },
     )
-    learners = [player.name for player in setup.spec.learning_players]
+    learners = [player.name for player in config.spec.learning_players]
     learners += saved.state.learning if saved else []
-    retired = {name: f"spec.pool.retired[{i}]" for i, name in enumerate(setup.spec.pool.retired)}
-    for snapshot, path in (*named_snapshots(setup.spec.players, setup.spec.pool), *retired.items()):
+    retired = {name: f"spec.pool.retired[{i}]" for i, name in enumerate(config.spec.pool.retired)}
+    for snapshot, path in (
+        *named_snapshots(config.spec.players, config.spec.pool),
+        *retired.items(),
+    ):
         if (origin := snapshot.partition("@")[0]) not in learners:
             raise InputError(
                 f"{path}: no learning player is {origin!r}; {suggest(origin, learners)}"
@@ -43,31 +46,31 @@ def carry_on(setup: Setup, saved: SavedLeague | None, address: str) -> SavedLeag
             raise InputError(f"{path}: {snapshot} was retired, and its weights were not retained")
     if saved is None:
         return league
-    for path, stored, wanted in _fixed_parts(saved, setup):
+    for path, stored, wanted in _fixed_parts(saved, config):
         if stored != wanted:
             raise InputError(
                 f"{path}: the store {address} was made with {stored}, not {wanted}; "
                 "change it back, or use a new store"
             )
-    if saved.game.outline() != setup.game.outline():
+    if saved.game.outline() != config.game.outline():
         problem = "its seats, spaces, sides or outcome are not those in the store"
         raise InputError(f"spec.game: {problem} {address}")
     new = {"spec": league.spec, "game": league.game, "shapes": league.shapes | saved.shapes}
     return saved.model_copy(update=new)
 
 
-def _fixed_parts(saved: SavedLeague, setup: Setup) -> Iterator[tuple[str, object, object]]:
-    yield "metadata.name", saved.league, setup.league
-    yield "spec.game.name", saved.spec.game.name, setup.spec.game.name
-    yield "spec.game.params", saved.spec.game.params, setup.spec.game.params
+def _fixed_parts(saved: SavedLeague, config: LeagueConfig) -> Iterator[tuple[str, object, object]]:
+    yield "metadata.name", saved.league, config.league
+    yield "spec.game.name", saved.spec.game.name, config.spec.game.name
+    yield "spec.game.params", saved.spec.game.params, config.spec.game.params
     yield (
         "spec.game.outcome",
         saved.spec.game.outcome_key or "return",
-        setup.spec.game.outcome_key or "return",
+        config.spec.game.outcome_key or "return",
     )
-    stored_seats, seats = (s.spec.game.model_dump()["scriptedSeats"] for s in (saved, setup))
+    stored_seats, seats = (s.spec.game.model_dump()["scriptedSeats"] for s in (saved, config))
     yield "spec.game.scriptedSeats", stored_seats, seats
-    for index, player in enumerate(setup.spec.players):
+    for index, player in enumerate(config.spec.players):
         path = f"spec.players[{index}]"
         frozen, shape = saved.state.frozen.get(player.name), saved.shapes.get(player.name)
         if not (frozen or shape):

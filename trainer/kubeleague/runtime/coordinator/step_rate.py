@@ -5,7 +5,7 @@ from collections import deque
 _WINDOW_SECONDS = 10
 
 
-class Speedometer:
+class StepRate:
     def __init__(self) -> None:
         self._readings: deque[tuple[float, int]] = deque()
 

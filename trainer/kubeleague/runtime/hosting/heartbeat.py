@@ -15,24 +15,24 @@ _UNTIL_IT_HAS_ITS_OWN = Limit("its process", "the default stallSeconds", STALL_S
 
 
 @dataclass(frozen=True)
-class Pulse:
+class Heartbeat:
     outage: str | None = None
     limit: Limit = _UNTIL_IT_HAS_ITS_OWN
-    patience: float = STALL_SECONDS
+    suspect_after: float = STALL_SECONDS
     stall: Stall | None = None
 
     @classmethod
     def of_this_process(cls) -> Self:
         if watch := StallWatch.latest:
-            return cls(retry.outage(), watch.limit, watch.patience, watch.look())
+            return cls(retry.outage(), watch.limit, watch.suspect_after, watch.look())
         return cls(retry.outage())
 
     def stall_after(self, silence: float) -> Stall | None:
         """How a worker is stuck, if this was its last pulse that many seconds ago."""
-        return self.stall if silence < self.patience else Stall(self.limit, silence, None)
+        return self.stall if silence < self.suspect_after else Stall(self.limit, silence, None)
 
 
-class Vigil:
+class Watchdog:
     """Kept by a thread that waits for the coordinator, for other threads to read."""
 
     def __init__(self, on_outage: Callable[[str], None] = lambda _: None) -> None:
@@ -57,7 +57,7 @@ class Vigil:
         finally:
             self._silent_since = self._outage = None
 
-    def feel(self, pulse: Pulse) -> None:
-        if pulse.outage and pulse.outage != self._outage:
-            self._on_outage(pulse.outage)
-        self._silent_since, self._outage = time.monotonic(), pulse.outage
+    def record(self, heartbeat: Heartbeat) -> None:
+        if heartbeat.outage and heartbeat.outage != self._outage:
+            self._on_outage(heartbeat.outage)
+        self._silent_since, self._outage = time.monotonic(), heartbeat.outage

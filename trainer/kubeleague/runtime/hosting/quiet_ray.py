@@ -17,7 +17,7 @@ from typing import Any
 from unittest import mock
 
 from kubeleague.errors import KubeLeagueError
-from kubeleague.runtime.hosting.reaper import Janitor
+from kubeleague.runtime.hosting.reaper import Reaper
 from kubeleague.spec.wire.pods import RAY_PORT
 
 NAMESPACE = "kubeleague"
@@ -74,7 +74,7 @@ def local_ray(workers: int) -> Iterator[None]:
         tempfile.TemporaryDirectory(
             prefix="kubeleague-", dir="/tmp", ignore_cleanup_errors=True
         ) as scratch,
-        Janitor(scratch) as janitor,
+        Reaper(scratch) as reaper,
     ):
         import ray
         from ray._private import node, ray_constants
@@ -98,7 +98,7 @@ def local_ray(workers: int) -> Iterator[None]:
                     log_to_driver=False,
                     _temp_dir=scratch,
                 )
-            janitor.adopt_no_more()
+            reaper.stop_tracking()
             yield
         finally:
             ray.shutdown()

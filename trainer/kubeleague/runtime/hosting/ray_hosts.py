@@ -17,27 +17,27 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from kubeleague.errors import KubeLeagueError
 from kubeleague.games.user_code import users_traceback
-from kubeleague.runtime.hosting.heartbeat import Pulse, Vigil
-from kubeleague.runtime.hosting.tuning import starting_up, tune_process, yield_to_learners
+from kubeleague.runtime.hosting.heartbeat import Heartbeat, Watchdog
+from kubeleague.runtime.hosting.tuning import lower_priority, starting_up, tune_process
 from kubeleague.runtime.messages import HangResponse, PeerLostError
 from kubeleague.runtime.stalls import HangError, Stall
-from kubeleague.runtime.worker_group import Dispatcher
+from kubeleague.runtime.worker_group import AnyCoordinator
 from kubeleague.runtime.workspace import workspace
 from kubeleague.spec.resources.league import MOST_PLAYERS
 from kubeleague.spec.wire.code import Code
 
 if TYPE_CHECKING:
     from kubeleague.runtime.actor.actor import Actor
-    from kubeleague.runtime.learner.worker import Faculty
+    from kubeleague.runtime.learner.worker import LearnerWorker
 
-DispatcherT = TypeVar("DispatcherT", bound=Dispatcher)
+CoordinatorT = TypeVar("CoordinatorT", bound=AnyCoordinator)
 
 _COORDINATOR = "coordinator"
 # Threads for actors that wait for room in a learner's queue. Further calls queue inside Ray.
 _SERVING_THREADS = 16
 # One thread each to run, to stop and to answer for the pulse.
 _CONTROL_THREADS = 3
-_PULSE_SECONDS = 1
+_HEARTBEAT_SECONDS = 1
 _DRAIN_SECONDS_IN_A_POD = 10
 _UNTIL_EXIT = ExitStack()
 
@@ -73,8 +73,8 @@ class _Host:
     def stop(self) -> None:
         self._stop.set()
 
-    def pulse(self) -> Pulse:
-        return Pulse.of_this_process()
+    def heartbeat(self) -> Heartbeat:
+        return Heartbeat.of_this_process()
 
 
 def _control(method: Any, *arguments: Any) -> Any:
@@ -111,15 +111,15 @@ class _Remote:
 class _AttendedRemote(_Remote):
     """Takes the host's pulse whenever an answer is slow."""
 
-    def __init__(self, name: str, host: Any, vigil: Vigil) -> None:
+    def __init__(self, name: str, host: Any, watchdog: Watchdog) -> None:
         super().__init__(name, host)
-        self._vigil = vigil
+        self._watchdog = watchdog
 
     def _call(self, method: str, *arguments: Any) -> Any:
-        with _as_our_errors(self._name), self._vigil.waiting():
+        with _as_our_errors(self._name), self._watchdog.waiting():
             answer = self._host.call.remote(method, *arguments)
-            while not ray.wait([answer], timeout=_PULSE_SECONDS)[0]:
-                self._vigil.feel(ray.get(_control(self._host.pulse)))
+            while not ray.wait([answer], timeout=_HEARTBEAT_SECONDS)[0]:
+                self._watchdog.record(ray.get(_control(self._host.heartbeat)))
             return ray.get(answer)
 
 
@@ -147,15 +147,17 @@ def _host(name: str, role: str, serving_threads: int) -> Any:
 
 
 def start_coordinator(
-    build: Callable[[], DispatcherT], code: Code, vigil: Vigil, inside: str | None = None
-) -> DispatcherT:
+    build: Callable[[], CoordinatorT], code: Code, watchdog: Watchdog, inside: str | None = None
+) -> CoordinatorT:
     """Its scratch folder lies `inside`. Players from elsewhere may need the user's code."""
     host = _host(_COORDINATOR, _COORDINATOR, serving_threads=1)
     _control(host.admit, partial(_in_workspace, build, code, inside))
-    return cast(DispatcherT, _AttendedRemote(_COORDINATOR, host, vigil))
+    return cast(CoordinatorT, _AttendedRemote(_COORDINATOR, host, watchdog))
 
 
-def _in_workspace(build: Callable[[], DispatcherT], code: Code, inside: str | None) -> DispatcherT:
+def _in_workspace(
+    build: Callable[[], CoordinatorT], code: Code, inside: str | None
+) -> CoordinatorT:
     _UNTIL_EXIT.enter_context(workspace(code, inside))
     return build()
 
@@ -180,10 +182,10 @@ class Worker:
         self.name, self.job = name, job
         self._host = _host(name, job.role, _SERVING_THREADS)
         self._run = _control(self._host.run, partial(_worker, name, job, str(Path.cwd())), threads)
-        self._pulse, self._has_warned = Pulse(), False
+        self._heartbeat, self._has_warned = Heartbeat(), False
         self._response: Any = None
         self._reported_at = 0.0
-        self._ask_for_pulse()
+        self._request_heartbeat()
 
     def stop(self) -> None:
         """A learner saves first, and an actor in a pod ends its matches."""
@@ -197,18 +199,18 @@ class Worker:
         ended, _ = ray.wait([self._run], timeout=timeout)
         with _as_our_errors(self.name):
             ray.get(ended)
-            self._take_pulse()
+            self._check_heartbeat()
         return bool(ended)
 
-    def _ask_for_pulse(self) -> None:
-        self._next_pulse, self._asked_at = _control(self._host.pulse), time.monotonic()
+    def _request_heartbeat(self) -> None:
+        self._next_heartbeat, self._asked_at = _control(self._host.heartbeat), time.monotonic()
 
-    def _take_pulse(self) -> None:
-        is_due = time.monotonic() - self._asked_at >= _PULSE_SECONDS
-        if is_due and ray.wait([self._next_pulse], timeout=0)[0]:
-            self._pulse = ray.get(self._next_pulse)
-            self._ask_for_pulse()
-        stall = self._pulse.stall_after(silence=time.monotonic() - self._asked_at)
+    def _check_heartbeat(self) -> None:
+        is_due = time.monotonic() - self._asked_at >= _HEARTBEAT_SECONDS
+        if is_due and ray.wait([self._next_heartbeat], timeout=0)[0]:
+            self._heartbeat = ray.get(self._next_heartbeat)
+            self._request_heartbeat()
+        stall = self._heartbeat.stall_after(silence=time.monotonic() - self._asked_at)
         if stall is None:
             self._response, self._has_warned = None, False
             return
@@ -228,22 +230,22 @@ class Worker:
         response: HangResponse = "wait"
         if self._response and ray.wait([self._response], timeout=0)[0]:
             response, self._response = ray.get(self._response), None
-        if not self._response and time.monotonic() - self._reported_at >= _PULSE_SECONDS:
+        if not self._response and time.monotonic() - self._reported_at >= _HEARTBEAT_SECONDS:
             call = _named(_COORDINATOR).call
             self._response = call.remote("report_hang", self.name, stall.seconds)
             self._reported_at = time.monotonic()
         return response
 
 
-def _worker(name: str, job: Job, folder: str) -> "Faculty | Actor":
+def _worker(name: str, job: Job, folder: str) -> "LearnerWorker | Actor":
     from kubeleague.runtime.actor.actor import Actor  # Only workers import torch.
-    from kubeleague.runtime.learner.worker import Faculty
+    from kubeleague.runtime.learner.worker import LearnerWorker
 
     coordinator = _connect(_COORDINATOR)
-    _UNTIL_EXIT.enter_context(workspace(coordinator.setup().code, inside=folder))
+    _UNTIL_EXIT.enter_context(workspace(coordinator.config().code, inside=folder))
     if job.role == "learner":
-        return Faculty(name, coordinator, job.index, job.learners, in_pod=job.in_pod)
-    yield_to_learners()
+        return LearnerWorker(name, coordinator, job.index, job.learners, in_pod=job.in_pod)
+    lower_priority()
     # A thread for the coordinator and one for each learner. They start only as they are needed.
     background = ThreadPoolExecutor(1 + MOST_PLAYERS)
     drain = _DRAIN_SECONDS_IN_A_POD if job.in_pod else 0

@@ -18,7 +18,7 @@ import psutil
 _POLL_SECONDS_WHILE_ADOPTING, _POLL_SECONDS = 0.2, 2
 
 
-class Janitor:
+class Reaper:
     """It adopts the children that this process has from now on, and all their descendants."""
 
     def __init__(self, scratch: str, earlier: Iterable[psutil.Process] | None = None) -> None:
@@ -33,7 +33,7 @@ class Janitor:
             start_new_session=True,  # What is sent to the run's whole group must not reach it.
         )
 
-    def adopt_no_more(self) -> None:
+    def stop_tracking(self) -> None:
         """Later children are those of the user's own program."""
         assert self._process.stdin is not None
         assert self._process.stdout is not None
@@ -41,7 +41,7 @@ class Janitor:
             self._process.stdin.write(b".")
         self._process.stdout.read(1)
 
-    def dismiss(self) -> None:
+    def remove_worker(self) -> None:
         """It ends nothing."""
         self._process.kill()
         self._process.communicate()
@@ -55,15 +55,15 @@ class Janitor:
             self._process.stdin.write(b".")
 
 
-class LazyJanitor:
+class LazyReaper:
     """For a run in one process. Most games start no process, and then it costs none."""
 
     def __init__(self) -> None:
         self._earlier, self._next_look = set(psutil.Process().children()), 0.0
-        self._janitor: Janitor | None = None
+        self._reaper: Reaper | None = None
 
     def look(self) -> None:
-        if self._janitor is None and time.monotonic() >= self._next_look:
+        if self._reaper is None and time.monotonic() >= self._next_look:
             self._next_look = time.monotonic() + _POLL_SECONDS
             self._start_if_needed()
 
@@ -71,14 +71,14 @@ class LazyJanitor:
         """A game that was closed has ended its own, so any others are those of the program."""
         if end_children:
             self._start_if_needed()
-            if self._janitor:
-                self._janitor.__exit__()
-        elif self._janitor:
-            self._janitor.dismiss()
+            if self._reaper:
+                self._reaper.__exit__()
+        elif self._reaper:
+            self._reaper.remove_worker()
 
     def _start_if_needed(self) -> None:
-        if self._janitor is None and set(psutil.Process().children()) - self._earlier:
-            self._janitor = Janitor(scratch="", earlier=self._earlier)
+        if self._reaper is None and set(psutil.Process().children()) - self._earlier:
+            self._reaper = Reaper(scratch="", earlier=self._earlier)
 
 
 def _children(parents: Iterable[psutil.Process], *, recursive: bool) -> set[psutil.Process]:

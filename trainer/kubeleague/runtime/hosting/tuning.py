@@ -21,7 +21,7 @@ def starting_up() -> Iterator[None]:
         gc.enable()
 
 
-def yield_to_learners() -> None:
+def lower_priority() -> None:
     """On a shared core, whatever holds a learner up holds all of its actors up too."""
     os.nice(4)  # Ray's workers begin at 15, so this is as low as it goes.
 

@@ -9,25 +9,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kubeleague.algorithms.cmaes.strategy import Evolution
-from kubeleague.algorithms.ppo.trainer import Student
+from kubeleague.algorithms.cmaes.strategy import CmaesStrategy
+from kubeleague.algorithms.ppo.trainer import PpoTrainer
 from kubeleague.networks.weights import Networks
 from kubeleague.players.controller import draw_seed
 from kubeleague.runtime.coordinator.coordinator import Coordinator
-from kubeleague.runtime.league_config import Setup
-from kubeleague.runtime.messages import Bundle, Enrolment, PeerLostError, Receipt
+from kubeleague.runtime.league_config import LeagueConfig
+from kubeleague.runtime.messages import CheckpointData, PeerLostError, Receipt, Registration
 from kubeleague.runtime.stalls import StallWatch
-from kubeleague.runtime.telemetry.activity_timer import Timesheet
+from kubeleague.runtime.telemetry.activity_timer import ActivityTimer
 from kubeleague.spec.wire.progress import LearnerProgress
 
 _SAVE_SECONDS = 30
 IDLE_SECONDS = 0.2
 # An update on a GPU can be quicker than a call to the coordinator.
-_LEAST_CHECK_IN_SECONDS = 0.02
+_LEAST_REPORT_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
-class Workplace:
+class WorkerResources:
     """What the learners of one process share."""
 
     name: str
@@ -40,32 +40,32 @@ class Workplace:
     """False where one thread does all the work, and waiting would hang."""
 
     clock: Callable[[], float]
-    timesheet: Timesheet
+    timer: ActivityTimer
 
 
 class Learner(ABC):
     """What PPO and CMA-ES have in common: enrolling, checking in and saving."""
 
-    _student: Student | Evolution
+    _student: PpoTrainer | CmaesStrategy
 
-    def __init__(self, player: str, setup: Setup, workplace: Workplace) -> None:
-        self._player, self._setup, self._workplace = player, setup, workplace
-        self._coordinator, self._changed = workplace.coordinator, workplace.changed
-        self._clock = workplace.clock
-        self._watch = StallWatch.of_learner(player, setup.spec.learners.stall_seconds)
-        self._random = np.random.default_rng([setup.spec.seed, zlib.crc32(player.encode())])
+    def __init__(self, player: str, config: LeagueConfig, resources: WorkerResources) -> None:
+        self._player, self._config, self._resources = player, config, resources
+        self._coordinator, self._changed = resources.coordinator, resources.changed
+        self._clock = resources.clock
+        self._watch = StallWatch.of_learner(player, config.spec.learners.stall_seconds)
+        self._random = np.random.default_rng([config.spec.seed, zlib.crc32(player.encode())])
         self._figures: dict[str, float] = {}
-        self._checked_in_at = -math.inf
-        self._checked_in_update = 0
+        self._reported_at = -math.inf
+        self._reported_update = 0
         self._actors = 1
         self.finished = False
 
-        enrolment = self._coordinator.enrol(player, workplace.name, setup.revision)
-        self._begin(enrolment)
-        if not enrolment.bundle:
-            self._hand_in(last=False)
+        registration = self._coordinator.register(player, resources.name, config.revision)
+        self._begin(registration)
+        if not registration.bundle:
+            self._save_checkpoint(last=False)
 
-    def greet(self, incarnation: int) -> tuple[bytes, Receipt]:
+    def connect(self, incarnation: int) -> tuple[bytes, Receipt]:
         """Any call raises `PeerLostError` at an actor that knows the player from before a reset."""
         with self._changed:
             self._refuse_other(incarnation)
@@ -77,7 +77,7 @@ class Learner(ABC):
 
     def finish(self) -> None:
         """Save, and learn no more."""
-        self._hand_in(last=True)
+        self._save_checkpoint(last=True)
         self.abandon()
 
     def abandon(self) -> None:
@@ -88,15 +88,17 @@ class Learner(ABC):
     def work(self) -> bool:
         """Do one update without waiting. False if there was none to do."""
         has_learnt = self._learn()
-        has_news = self._update != self._checked_in_update
-        pause = _LEAST_CHECK_IN_SECONDS if has_news else IDLE_SECONDS
-        if self._clock() - self._checked_in_at >= pause:
-            self._check_in()
-        self._workplace.timesheet.book("transfer")
+        has_news = self._update != self._reported_update
+        pause = _LEAST_REPORT_SECONDS if has_news else IDLE_SECONDS
+        if self._clock() - self._reported_at >= pause:
+            self._report_progress()
+        self._resources.timer.charge("transfer")
         return has_learnt
 
     @abstractmethod
-    def _new_student(self, networks: Networks, is_untrained: bool) -> Student | Evolution: ...
+    def _new_student(
+        self, networks: Networks, is_untrained: bool
+    ) -> PpoTrainer | CmaesStrategy: ...
 
     @abstractmethod
     def _learn(self) -> bool: ...
@@ -113,24 +115,26 @@ class Learner(ABC):
     def _dropped_samples(self) -> int:
         return 0
 
-    def _begin(self, enrolment: Enrolment, before: Student | Evolution | None = None) -> None:
-        setup, bundle, self._tuned = self._setup, enrolment.bundle, enrolment.tuned
+    def _begin(
+        self, registration: Registration, before: PpoTrainer | CmaesStrategy | None = None
+    ) -> None:
+        config, bundle, self._tuned = self._config, registration.bundle, registration.tuned
         with self._watch.building():
             if bundle:
-                networks = Networks.from_bytes(bundle.weights, setup.trust)
+                networks = Networks.from_bytes(bundle.weights, config.trust)
             else:
-                blueprint = setup.blueprint(self._player)
-                networks = Networks(blueprint, setup.trust, draw_seed(self._random))
+                architecture = config.architecture(self._player)
+                networks = Networks(architecture, config.trust, draw_seed(self._random))
             self._student = student = self._new_student(networks, is_untrained=not bundle)
             if bundle and bundle.training:
                 student.restore(bundle.training)
         if before:
             student.updates, student.samples = before.updates, before.samples
         with self._changed:
-            self._incarnation, self._steps = enrolment.incarnation, enrolment.steps
+            self._incarnation, self._steps = registration.incarnation, registration.steps
             self._drop_pending()
             self._publish()
-        self._handed_in_update, self._handed_in_at = self._update, self._clock()
+        self._saved_update, self._saved_at = self._update, self._clock()
 
     def _refuse_other(self, incarnation: int) -> None:
         if incarnation != self._incarnation:
@@ -152,29 +156,31 @@ class Learner(ABC):
             updates=self._update,
             samples=self._student.samples,
             dropped_samples=self._dropped_samples,
-            process=self._workplace.name,
-            seconds=dict(self._workplace.timesheet.seconds),
+            process=self._resources.name,
+            seconds=dict(self._resources.timer.seconds),
             figures=self._figures,
         )
 
-    def _check_in(self) -> None:
-        directions = self._coordinator.check_in(self._incarnation, self._progress())
-        self._checked_in_at, self._checked_in_update = self._clock(), self._update
+    def _report_progress(self) -> None:
+        directions = self._coordinator.report_progress(self._incarnation, self._progress())
+        self._reported_at, self._reported_update = self._clock(), self._update
         with self._changed:
             self._actors = directions.actors
         self._steps = directions.steps
-        has_new_weights = self._update != self._handed_in_update
-        is_due = self._clock() - self._handed_in_at >= _SAVE_SECONDS
+        has_new_weights = self._update != self._saved_update
+        is_due = self._clock() - self._saved_at >= _SAVE_SECONDS
         if directions.stop:
             if self._learn_the_rest():
-                self._coordinator.check_in(self._incarnation, self._progress())
+                self._coordinator.report_progress(self._incarnation, self._progress())
             self.finish()
         elif is_due or (directions.wants_new_weights and has_new_weights):
-            self._hand_in(last=False)
+            self._save_checkpoint(last=False)
 
-    def _hand_in(self, *, last: bool) -> None:
-        bundle = Bundle(self._weights, self._student.training_state(), self._student.best_weights())
-        reset = self._coordinator.hand_in(self._player, self._incarnation, bundle, last)
-        self._handed_in_update, self._handed_in_at = self._update, self._clock()
+    def _save_checkpoint(self, *, last: bool) -> None:
+        bundle = CheckpointData(
+            self._weights, self._student.training_state(), self._student.best_weights()
+        )
+        reset = self._coordinator.save_checkpoint(self._player, self._incarnation, bundle, last)
+        self._saved_update, self._saved_at = self._update, self._clock()
         if reset:
             self._begin(reset, before=self._student)

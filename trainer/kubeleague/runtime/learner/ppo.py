@@ -5,13 +5,13 @@ import math
 from dataclasses import replace
 
 from kubeleague.algorithms.ppo.defaults import entropy_target
-from kubeleague.algorithms.ppo.trainer import DivergedError, Student
+from kubeleague.algorithms.ppo.trainer import DivergedError, PpoTrainer
 from kubeleague.data.sample_queue import SampleQueue
 from kubeleague.data.samples import Columns
 from kubeleague.networks.weights import Networks
-from kubeleague.runtime.league_config import Setup
+from kubeleague.runtime.league_config import LeagueConfig
 from kubeleague.runtime.learner.device import choose_device
-from kubeleague.runtime.learner.learner import Learner, Workplace
+from kubeleague.runtime.learner.learner import Learner, WorkerResources
 from kubeleague.runtime.messages import Receipt, Rollout
 
 # Each actor sends this many rollouts for a batch, and so hears of new weights as often.
@@ -26,13 +26,13 @@ _log = logging.getLogger(__name__)
 
 
 class PpoLearner(Learner):
-    _student: Student
+    _student: PpoTrainer
 
-    def __init__(self, player: str, setup: Setup, workplace: Workplace) -> None:
-        self._ppo, self._queue = setup.spec.player(player).ppo, SampleQueue()
-        self._schedule = setup.batch_schedules[player]
-        self._device = choose_device(setup.spec.learners, in_pod=workplace.is_pod)
-        super().__init__(player, setup, workplace)
+    def __init__(self, player: str, config: LeagueConfig, resources: WorkerResources) -> None:
+        self._ppo, self._queue = config.spec.player(player).ppo, SampleQueue()
+        self._schedule = config.batch_schedules[player]
+        self._device = choose_device(config.spec.learners, in_pod=resources.is_pod)
+        super().__init__(player, config, resources)
 
     def submit(self, incarnation: int, rollouts: list[Rollout], known_update: int) -> Receipt:
         """Returns when the queue has room again, which holds the actors to the learner's pace."""
@@ -41,7 +41,7 @@ class PpoLearner(Learner):
             for rollout in rollouts:
                 self._queue.put(rollout.network, rollout.columns, self._oldest_update)
             self._changed.notify_all()
-            if self._workplace.waits_for_room:
+            if self._resources.waits_for_room:
                 self._changed.wait_for(lambda: not self.has_batch())
             self._refuse_other(incarnation)
             return self._receipt(known_update)
@@ -49,11 +49,11 @@ class PpoLearner(Learner):
     def has_batch(self) -> bool:
         return not self.finished and self._queue.size >= self._batch_size
 
-    def _new_student(self, networks: Networks, is_untrained: bool) -> Student:
+    def _new_student(self, networks: Networks, is_untrained: bool) -> PpoTrainer:
         schedule = replace(self._schedule, ppo=self._ppo.tuned(self._tuned))
-        spec, has_winner = self._setup.spec, self._setup.game.has_winner
+        spec, has_winner = self._config.spec, self._config.game.has_winner
         target = entropy_target(spec, schedule.ppo, schedule.defaults, has_winner)
-        return Student(networks, schedule, target, self._device, self._random)
+        return PpoTrainer(networks, schedule, target, self._device, self._random)
 
     def _learn(self) -> bool:
         with self._changed:
@@ -72,24 +72,24 @@ class PpoLearner(Learner):
         return batch is not None
 
     def _learn_from(self, batch: dict[int, Columns]) -> None:
-        self._workplace.timesheet.book("transfer")
+        self._resources.timer.charge("transfer")
         try:
             with self._watch:
                 self._figures = self._student.learn(batch, self._steps, self._watch.restart)
         except DivergedError as error:
             self._copy_a_sound_member(error)
-        self._workplace.timesheet.book("learning")
+        self._resources.timer.charge("learning")
         self._publish()
         with self._changed:
             self._queue.drop_stale(self._oldest_update)
             self._changed.notify_all()
 
     def _copy_a_sound_member(self, error: DivergedError) -> None:
-        enrolment = self._coordinator.replace_diverged(self._player, self._incarnation)
-        if enrolment is None:
+        registration = self._coordinator.replace_diverged(self._player, self._incarnation)
+        if registration is None:
             raise DivergedError(f"{self._player}: {error}") from None
         _log.warning("%s has diverged, and goes on from another member.", self._player)
-        self._begin(enrolment, before=self._student)
+        self._begin(registration, before=self._student)
 
     def _drop_pending(self) -> None:
         self._queue.take(self._queue.size)

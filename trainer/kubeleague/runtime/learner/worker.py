@@ -8,13 +8,13 @@ from contextlib import suppress
 from kubeleague.algorithms.cmaes.trainer import CmaesLearner
 from kubeleague.errors import KubeLeagueError
 from kubeleague.runtime.coordinator.coordinator import Coordinator, SupersededError
-from kubeleague.runtime.learner.learner import IDLE_SECONDS, Learner, Workplace
+from kubeleague.runtime.learner.learner import IDLE_SECONDS, Learner, WorkerResources
 from kubeleague.runtime.learner.ppo import PpoLearner
 from kubeleague.runtime.messages import PeerLostError, Receipt, Rollout, Scores
-from kubeleague.runtime.telemetry.activity_timer import Timesheet
+from kubeleague.runtime.telemetry.activity_timer import ActivityTimer
 
 
-class Faculty:
+class LearnerWorker:
     def __init__(
         self,
         name: str,
@@ -28,19 +28,19 @@ class Faculty:
     ) -> None:
         """The players are dealt in turn to `count` faculties. None means the manifest's pods."""
         self._coordinator, self._index, self._count = coordinator, index, count
-        self._changed, self._timesheet = threading.Condition(), Timesheet()
-        self._workplace = Workplace(
-            name, coordinator, in_pod, self._changed, waits_for_room, clock, self._timesheet
+        self._changed, self._timer = threading.Condition(), ActivityTimer()
+        self._resources = WorkerResources(
+            name, coordinator, in_pod, self._changed, waits_for_room, clock, self._timer
         )
         self._learners: dict[str, Learner] = {}
         self._revision = -1
         with suppress(SupersededError):  # An edit came in between, which `work` will see.
-            self._enrol()
+            self._register()
 
     # For actors.
 
-    def greet(self, player: str, incarnation: int) -> tuple[bytes, Receipt]:
-        return self._learner(player).greet(incarnation)
+    def connect(self, player: str, incarnation: int) -> tuple[bytes, Receipt]:
+        return self._learner(player).connect(incarnation)
 
     def submit(
         self, player: str, incarnation: int, rollouts: list[Rollout], known_update: int
@@ -61,7 +61,7 @@ class Faculty:
             if not self.work():
                 with self._changed:
                     self._changed.wait_for(self._has_batch, IDLE_SECONDS)
-                self._timesheet.book("waiting")
+                self._timer.charge("waiting")
         for learner in self._active():
             learner.finish()
 
@@ -69,8 +69,8 @@ class Faculty:
         """One update for each learner that has a batch. False if none had."""
         try:
             if not self._active() and self._coordinator.revision() != self._revision:
-                self._enrol()
-            self._timesheet.skip()
+                self._register()
+            self._timer.skip()
             worked = [self._work_as(learner) for learner in self._active()]
         except SupersededError:
             if self._coordinator.revision() == self._revision:
@@ -80,15 +80,15 @@ class Faculty:
             return False
         return any(worked)
 
-    def _enrol(self) -> None:
-        setup = self._coordinator.setup()
-        self._revision, self._learners = setup.revision, {}
-        count = self._count or setup.spec.learner_pods
+    def _register(self) -> None:
+        config = self._coordinator.config()
+        self._revision, self._learners = config.revision, {}
+        count = self._count or config.spec.learner_pods
         for player in (
-            setup.spec.learning_players[self._index :: count] if self._index < count else []
+            config.spec.learning_players[self._index :: count] if self._index < count else []
         ):
             kind = CmaesLearner if player.cmaes else PpoLearner
-            self._learners[player.name] = kind(player.name, setup, self._workplace)
+            self._learners[player.name] = kind(player.name, config, self._resources)
 
     def _work_as(self, learner: Learner) -> bool:
         try:
@@ -106,7 +106,7 @@ class Faculty:
     def _learner(self, player: str) -> Learner:
         if learner := self._learners.get(player):
             return learner
-        raise PeerLostError(f"{self._workplace.name} does not train {player}")
+        raise PeerLostError(f"{self._resources.name} does not train {player}")
 
     def _active(self) -> list[Learner]:
         return [learner for learner in self._learners.values() if not learner.finished]

@@ -1,7 +1,7 @@
 """`backoffLimit` in a local run."""
 
 
-class Losses:
+class BackoffCounter:
     """Counts the workers that have been lost with no progress in between."""
 
     def __init__(self, backoff_limit: int) -> None:

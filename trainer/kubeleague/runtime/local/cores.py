@@ -55,12 +55,12 @@ def split_this_machine(spec: RunSpec) -> CoreSplit:
     return split_cores(cores, len(spec.learning_players), on_gpu=on_gpu)
 
 
-class SpareActors:
+class ActorScaler:
     def __init__(self, split: CoreSplit) -> None:
         self._actors, self._most = split.actors, split.actors + split.spare_actors
         self._next_review, self._seconds_before = 0.0, Counter[Activity]()
 
-    def call_up(self, ask_progress: Callable[[], Progress], now: float) -> range:
+    def should_add_actor(self, ask_progress: Callable[[], Progress], now: float) -> range:
         """The indices of those that are to join now: half of the rest, if the learners wait."""
         first = self._actors
         if first < self._most and now >= self._next_review:

@@ -10,8 +10,8 @@ from kubeleague.league.training_periods import changes_since
 from kubeleague.runtime.coordinator.coordinator import Coordinator
 from kubeleague.runtime.coordinator.imports import import_players
 from kubeleague.runtime.coordinator.resuming import resume
-from kubeleague.runtime.league_config import Setup
-from kubeleague.runtime.local.supervision import Watcher, hire, supervise
+from kubeleague.runtime.league_config import LeagueConfig
+from kubeleague.runtime.local.supervision import Watcher, start_workers, supervise
 from kubeleague.runtime.stall_interrupt import raising_on_stall
 from kubeleague.runtime.stalls import StallWatch
 from kubeleague.runtime.workspace import workspace
@@ -64,33 +64,33 @@ class LocalRun:
         self.reader = reader = StoreReader(open_backend(store or Path(self.store)))
         record = reader.newest_record()
         with workspace(code), raising_on_stall():
-            self.setup = Setup.of(name, league.spec, code, trust, game_in(record, reader))
-            _try_what_needs_torch(self.setup)
+            self.config = LeagueConfig.of(name, league.spec, code, trust, game_in(record, reader))
+            _try_what_needs_torch(self.config)
         self._identity = WriterId.of_this_process()
         if not take_over:
             refuse_if_in_use(record, self.store, self._identity)
-        saved = resume(self.setup, record, reader)
+        saved = resume(self.config, record, reader)
         state, periods = saved.state, saved.training
         is_recorded = periods and periods[-1].changes is not None
-        self.changed_settings = [*changes_since(periods, self.setup.spec)] if is_recorded else []
+        self.changed_settings = [*changes_since(periods, self.config.spec)] if is_recorded else []
         """The paths of those that differ from the last that trained this league."""
 
         self.steps_before = state.steps
-        self.restarts_ratings = state.is_rated_in_another_game(self.setup.spec.game)
+        self.restarts_ratings = state.is_rated_in_another_game(self.config.spec.game)
         as_stored = state.model_dump()
-        state.imports |= import_players(self.setup, state.imports, keep=lambda _: "a trial")
-        self.is_finished = self.setup.plan(state).done and state.model_dump() == as_stored
+        state.imports |= import_players(self.config, state.imports, keep=lambda _: "a trial")
+        self.is_finished = self.config.plan(state).done and state.model_dump() == as_stored
 
     def train(
         self, *, serial: bool, metrics_port: int | None, watch: Watcher | None = None
     ) -> Result:
         if not self.is_finished:
             coordinator = partial(
-                Coordinator, self.setup, self._address, self._identity, self._take_over
+                Coordinator, self.config, self._address, self._identity, self._take_over
             )
-            with workspace(self.setup.code):
-                crew = hire(self.setup.spec, self.setup.code, coordinator, serial)
-                supervise(crew, self.store, metrics_port, watch)
+            with workspace(self.config.code):
+                workers = start_workers(self.config.spec, self.config.code, coordinator, serial)
+                supervise(workers, self.store, metrics_port, watch)
         _, saved = open_league(self._address)
         state = saved.state
         assert state.stopped is not None
@@ -103,21 +103,21 @@ class LocalRun:
             standings=saved.standings(),
             best=saved.best,
             warnings=saved.warnings(),
-            evaluation=state.learning[self.setup.spec.learning_players[0].name].evaluation,
+            evaluation=state.learning[self.config.spec.learning_players[0].name].evaluation,
         )
 
 
-def _try_what_needs_torch(setup: Setup) -> None:
+def _try_what_needs_torch(config: LeagueConfig) -> None:
     """Only where it could fail, since torch takes seconds to import."""
-    if setup.spec.learners.device == "cuda":
+    if config.spec.learners.device == "cuda":
         from kubeleague.runtime.learner.device import choose_device
 
-        choose_device(setup.spec.learners, in_pod=False)
-    for player in setup.spec.learning_players:
-        blueprint = setup.blueprint(player.name)
-        setup.check_genome(player.name)
-        if any(network.model.is_users for network in blueprint.networks):
+        choose_device(config.spec.learners, in_pod=False)
+    for player in config.spec.learning_players:
+        architecture = config.architecture(player.name)
+        config.check_genome(player.name)
+        if any(network.model.is_users for network in architecture.networks):
             from kubeleague.networks.weights import Networks
 
-            with StallWatch.of_learner(player.name, setup.spec.learners.stall_seconds):
-                Networks(blueprint, setup.trust)
+            with StallWatch.of_learner(player.name, config.spec.learners.stall_seconds):
+                Networks(architecture, config.trust)

@@ -8,15 +8,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kubeleague.runtime.hosting.heartbeat import Vigil
+from kubeleague.runtime.hosting.heartbeat import Watchdog
 from kubeleague.runtime.hosting.quiet_ray import local_ray
-from kubeleague.runtime.local.backoff import Losses
-from kubeleague.runtime.local.cores import CoreSplit, SpareActors, split_this_machine
+from kubeleague.runtime.local.backoff import BackoffCounter
+from kubeleague.runtime.local.cores import ActorScaler, CoreSplit, split_this_machine
 from kubeleague.runtime.messages import PeerLostError
-from kubeleague.runtime.worker_group import CLOSING, Dispatcher
+from kubeleague.runtime.worker_group import CLOSING, AnyCoordinator
 from kubeleague.spec.sections.placement import RunSpec
 from kubeleague.spec.wire.code import Code
-from kubeleague.store.retry import warn_of
+from kubeleague.store.retry import log_outage
 
 if TYPE_CHECKING:
     from kubeleague.runtime.hosting.ray_hosts import Job
@@ -26,21 +26,21 @@ _STOP_SECONDS = 5
 _log = logging.getLogger(__name__)
 
 
-class RayCrew:
+class RayWorkers:
     def __init__(
         self,
         split: CoreSplit,
         backoff_limit: int,
         code: Code,
-        make_coordinator: Callable[[], Dispatcher],
+        make_coordinator: Callable[[], AnyCoordinator],
     ) -> None:
         from kubeleague.runtime.hosting import ray_hosts  # Ray must be imported after `local_ray`.
 
         self._hosts = ray_hosts
-        self._split, self._losses = split, Losses(backoff_limit)
-        self._hired, self._spares = 0, SpareActors(split)
+        self._split, self._backoff = split, BackoffCounter(backoff_limit)
+        self._hired, self._spares = 0, ActorScaler(split)
         self.coordinator = ray_hosts.start_coordinator(
-            make_coordinator, code, Vigil(warn_of), str(Path.cwd())
+            make_coordinator, code, Watchdog(log_outage), str(Path.cwd())
         )
         self._workers: list[ray_hosts.Worker] = []
         for index in range(split.learners):
@@ -57,17 +57,17 @@ class RayCrew:
             except Exception as error:
                 self._workers.remove(worker)
                 progress = self.coordinator.progress()
-                self.coordinator.dismiss(worker.name)
+                self.coordinator.remove_worker(worker.name)
                 if not isinstance(error, PeerLostError):
                     raise
                 if stop.is_set() or progress.stage in CLOSING:
                     _log.warning("A worker is given up. %s", error)
                     continue
-                if not self._losses.allow_another(progress.updates):
+                if not self._backoff.allow_another(progress.updates):
                     raise
                 _log.warning("A worker is replaced. %s", error)
                 self._hire(worker.job)
-        for index in self._spares.call_up(self.coordinator.progress, time.monotonic()):
+        for index in self._spares.should_add_actor(self.coordinator.progress, time.monotonic()):
             self._hire(self._hosts.Job("actor", index, self._split.learners))
 
     def stop(self) -> None:
@@ -86,11 +86,11 @@ class RayCrew:
 
 
 @contextmanager
-def ray_crew(
-    spec: RunSpec, code: Code, make_coordinator: Callable[[], Dispatcher]
-) -> Iterator[RayCrew]:
+def ray_workers(
+    spec: RunSpec, code: Code, make_coordinator: Callable[[], AnyCoordinator]
+) -> Iterator[RayWorkers]:
     split = split_this_machine(spec)
     with local_ray(workers=1 + split.learners + split.actors):
-        crew = RayCrew(split, spec.backoff_limit, code, make_coordinator)
-        yield crew
-        crew.stop()
+        workers = RayWorkers(split, spec.backoff_limit, code, make_coordinator)
+        yield workers
+        workers.stop()

@@ -12,17 +12,17 @@ import torch
 
 from kubeleague.runtime.actor.actor import Actor
 from kubeleague.runtime.coordinator.coordinator import Coordinator
-from kubeleague.runtime.hosting.reaper import LazyJanitor
-from kubeleague.runtime.learner.worker import Faculty
-from kubeleague.runtime.local.backoff import Losses
+from kubeleague.runtime.hosting.reaper import LazyReaper
+from kubeleague.runtime.learner.worker import LearnerWorker
+from kubeleague.runtime.local.backoff import BackoffCounter
 from kubeleague.runtime.stall_interrupt import raising_on_stall
 from kubeleague.runtime.stalls import HangError, Stall
-from kubeleague.runtime.worker_group import CLOSING, Dispatcher
+from kubeleague.runtime.worker_group import CLOSING, AnyCoordinator
 
 T = TypeVar("T")
 
 _SECONDS_PER_ROUND = 0.01
-_FACULTY = "learners"
+_LEARNER_WORKER = "learners"
 
 _log = logging.getLogger(__name__)
 
@@ -34,16 +34,16 @@ class InlineExecutor(Executor):
         return future
 
 
-class SerialCrew:
-    def __init__(self, coordinator: Dispatcher, backoff_limit: int = 0) -> None:
+class SerialWorkers:
+    def __init__(self, coordinator: AnyCoordinator, backoff_limit: int = 0) -> None:
         self.coordinator = coordinator
-        self._losses, self._janitor = Losses(backoff_limit), LazyJanitor()
+        self._backoff, self._reaper = BackoffCounter(backoff_limit), LazyReaper()
         self._stop = threading.Event()
         self._rounds = self._hangs = 0
-        self._faculties: dict[str, Faculty] = {}
+        self._learner_workers: dict[str, LearnerWorker] = {}
         self._actor: Actor | None = None
         self._actor_name = self._at_work = "actor"
-        self._actor_has_failed = self._faculty_has_failed = False
+        self._actor_has_failed = self._learners_have_failed = False
 
     def work_for(self, seconds: float, stop: threading.Event) -> None:
         self._stop, deadline = stop, time.monotonic() + seconds
@@ -53,22 +53,22 @@ class SerialCrew:
                 self.work()
         except HangError as error:
             self._replace(error.args[0])
-        self._janitor.look()
+        self._reaper.look()
 
     def work(self) -> None:
-        self._at_work = _FACULTY
-        if isinstance(self.coordinator, Coordinator) and not self._faculties:
-            with self._as_the_faculty():
-                self._enrol(self.coordinator)
+        self._at_work = _LEARNER_WORKER
+        if isinstance(self.coordinator, Coordinator) and not self._learner_workers:
+            with self._as_learner_worker():
+                self._register(self.coordinator)
         self._rounds += 1
         self._at_work = self._actor_name
         if not self._actor_has_failed:
             self._actor_has_failed = True
             self._play()
             self._actor_has_failed = False
-        self._at_work = _FACULTY
-        with self._as_the_faculty():
-            while any(faculty.work() for faculty in self._faculties.values()):
+        self._at_work = _LEARNER_WORKER
+        with self._as_learner_worker():
+            while any(learner_worker.work() for learner_worker in self._learner_workers.values()):
                 pass
 
     def close(self) -> None:
@@ -80,56 +80,58 @@ class SerialCrew:
             self._hangs += 1
             _log.warning("The game could not be closed: %s", error)
         finally:
-            self._janitor.close(end_children=self._hangs > 0)
+            self._reaper.close(end_children=self._hangs > 0)
 
     def is_urgent(self, stall: Stall) -> bool:
         """For the watchdog's thread, while the main one hangs outside the coordinator."""
         response = self.coordinator.report_hang(self._at_work, stall.seconds)
         return response != "wait" or self._stop.is_set()
 
-    def _enrol(self, coordinator: Coordinator) -> None:
-        if not self._faculty_has_failed:
-            faculty = Faculty(_FACULTY, coordinator, waits_for_room=False, clock=self._clock)
-            self._faculties[_FACULTY] = faculty
+    def _register(self, coordinator: Coordinator) -> None:
+        if not self._learners_have_failed:
+            learner_worker = LearnerWorker(
+                _LEARNER_WORKER, coordinator, waits_for_room=False, clock=self._clock
+            )
+            self._learner_workers[_LEARNER_WORKER] = learner_worker
 
     def _play(self) -> None:
         if self._actor is None:
-            connect, name = self._faculties.__getitem__, self._actor_name
+            connect, name = self._learner_workers.__getitem__, self._actor_name
             self._actor = Actor(name, self.coordinator, connect, InlineExecutor(), self._clock)
-        if not self._actor.work() and not self._faculties:
+        if not self._actor.work() and not self._learner_workers:
             time.sleep(_SECONDS_PER_ROUND)  # A tournament may wait long for new players.
 
     @contextmanager
-    def _as_the_faculty(self) -> Iterator[None]:
+    def _as_learner_worker(self) -> Iterator[None]:
         try:
             yield
         except Exception:
-            self._faculty_has_failed = True
+            self._learners_have_failed = True
             self.coordinator.progress()  # It counts the time of a hang only before the dismissal.
-            self.coordinator.dismiss(_FACULTY)
+            self.coordinator.remove_worker(_LEARNER_WORKER)
             raise
 
     def _replace(self, stall: Stall) -> None:
         """The hung game is not closed, since that may well hang too."""
         self._hangs += 1
-        self._janitor.look()
+        self._reaper.look()
         worker = self._at_work
-        if worker != _FACULTY:
+        if worker != _LEARNER_WORKER:
             self._actor = None
         response = self.coordinator.report_hang(worker, stall.seconds)
         progress = self.coordinator.progress()
-        self.coordinator.dismiss(worker)
+        self.coordinator.remove_worker(worker)
         if self._stop.is_set() or progress.stage in CLOSING:
             _log.warning("A worker is given up: %s", stall)
             return
-        if worker != _FACULTY and response == "end":
+        if worker != _LEARNER_WORKER and response == "end":
             raise HangError(stall.at_the_end())
-        if not self._losses.allow_another(progress.updates):
+        if not self._backoff.allow_another(progress.updates):
             raise HangError(str(stall))
         _log.warning("A worker is replaced: %s", stall)
-        if worker == _FACULTY:
-            self._faculties.clear()
-            self._faculty_has_failed = False
+        if worker == _LEARNER_WORKER:
+            self._learner_workers.clear()
+            self._learners_have_failed = False
         else:
             # Its seeds follow from its name, and the same ones would lead to the same hang.
             self._actor_name, self._actor_has_failed = f"actor-{self._hangs}", False
@@ -140,14 +142,14 @@ class SerialCrew:
 
 
 @contextmanager
-def serial_crew(
-    make_coordinator: Callable[[], Dispatcher], backoff_limit: int
-) -> Iterator[SerialCrew]:
+def serial_workers(
+    make_coordinator: Callable[[], AnyCoordinator], backoff_limit: int
+) -> Iterator[SerialWorkers]:
     threads = torch.get_num_threads()
     torch.set_num_threads(1)  # The order of a sum depends on the number of threads.
     try:
-        crew = SerialCrew(make_coordinator(), backoff_limit)
-        with raising_on_stall(crew.is_urgent, crew.coordinator.time_left), closing(crew):
-            yield crew
+        workers = SerialWorkers(make_coordinator(), backoff_limit)
+        with raising_on_stall(workers.is_urgent, workers.coordinator.time_left), closing(workers):
+            yield workers
     finally:
         torch.set_num_threads(threads)

@@ -6,10 +6,10 @@ from contextlib import AbstractContextManager, ExitStack, suppress
 from functools import partial
 
 from kubeleague.errors import KubeLeagueError
-from kubeleague.runtime.local.ray_workers import ray_crew
+from kubeleague.runtime.local.ray_workers import ray_workers
 from kubeleague.runtime.signals import stop_requests
 from kubeleague.runtime.telemetry.metrics import serve_metrics
-from kubeleague.runtime.worker_group import Crew, Dispatcher
+from kubeleague.runtime.worker_group import AnyCoordinator, WorkerGroup
 from kubeleague.spec.sections.placement import RunSpec
 from kubeleague.spec.wire.code import Code
 from kubeleague.spec.wire.progress import Progress
@@ -25,18 +25,18 @@ class Interrupted(KeyboardInterrupt):
     """The run was asked to stop, and has saved."""
 
 
-def hire(
-    spec: RunSpec, code: Code, make_coordinator: Callable[[], Dispatcher], serial: bool
-) -> AbstractContextManager[Crew]:
+def start_workers(
+    spec: RunSpec, code: Code, make_coordinator: Callable[[], AnyCoordinator], serial: bool
+) -> AbstractContextManager[WorkerGroup]:
     if not serial:
-        return ray_crew(spec, code, make_coordinator)
-    from kubeleague.runtime.local.serial import serial_crew  # It imports torch.
+        return ray_workers(spec, code, make_coordinator)
+    from kubeleague.runtime.local.serial import serial_workers  # It imports torch.
 
-    return serial_crew(make_coordinator, spec.backoff_limit)
+    return serial_workers(make_coordinator, spec.backoff_limit)
 
 
 def supervise(
-    hiring: AbstractContextManager[Crew],
+    worker_group: AbstractContextManager[WorkerGroup],
     store: str,
     metrics_port: int | None,
     watch: Watcher | None,
@@ -47,26 +47,28 @@ def supervise(
         if metrics_port is not None:
             metrics = stack.enter_context(serve_metrics("127.0.0.1", metrics_port))
             watchers.append(partial(setattr, metrics, "progress"))
-        crew, stop = stack.enter_context(hiring), stack.enter_context(stop_requests())
+        workers, stop = stack.enter_context(worker_group), stack.enter_context(stop_requests())
         try:
-            last = _work_until_closed(crew, watchers, stop)
+            last = _work_until_closed(workers, watchers, stop)
         except Exception:
             # Save what can be saved. It is the first error that the user needs to read.
             (failed := threading.Event()).set()
             with suppress(KubeLeagueError):
-                _work_until_closed(crew, [], failed)
+                _work_until_closed(workers, [], failed)
             raise
     if last.stage == "halted":
         raise Interrupted(f"Saved at {last.steps:,} steps in {store}.")
 
 
-def _work_until_closed(crew: Crew, watchers: list[Watcher], stop: threading.Event) -> Progress:
+def _work_until_closed(
+    workers: WorkerGroup, watchers: list[Watcher], stop: threading.Event
+) -> Progress:
     while True:
         if stop.is_set():
-            crew.coordinator.halt(_HALT_SECONDS)
-        progress = crew.coordinator.progress()
+            workers.coordinator.halt(_HALT_SECONDS)
+        progress = workers.coordinator.progress()
         for watch in watchers:
             watch(progress)
         if progress.stage in ("finished", "halted"):
             return progress
-        crew.work_for(_POLL_SECONDS, stop)
+        workers.work_for(_POLL_SECONDS, stop)

@@ -10,11 +10,11 @@ from kubeleague.runtime.local.cores import usable_cores
 from kubeleague.runtime.local.league import LocalRun
 from kubeleague.runtime.local.supervision import Interrupted
 from kubeleague.runtime.local.tournament import LocalTournament
-from kubeleague.runtime.local.trial import Order, TrialProcess
+from kubeleague.runtime.local.trial import TrialJob, TrialProcess
 from kubeleague.runtime.local.user_sources import UserSources
 from kubeleague.runtime.signals import stop_requests
 from kubeleague.runtime.stall_interrupt import raising_on_stall
-from kubeleague.runtime.tournament.config import TournamentSetup
+from kubeleague.runtime.tournament.config import TournamentConfig
 from kubeleague.runtime.workspace import workspace
 from kubeleague.saved.league import checked_json, open_league, saved_in
 from kubeleague.saved.sweep import SavedSweep
@@ -30,7 +30,7 @@ from kubeleague.spec.wire.code import Code
 from kubeleague.spec.wire.progress import Standing
 from kubeleague.store.reader import Address, open_backend, writable_address
 from kubeleague.store.record import WriterId
-from kubeleague.store.retry import Patient
+from kubeleague.store.retry import RetryingBackend
 from kubeleague.store.takeover import refuse_if_in_use
 from kubeleague.store.writer import StoreWriter
 
@@ -75,7 +75,7 @@ class LocalSweep:
             self._try_tournament()
 
     def run(self, *, serial: bool, tell: Callable[[str], None] = lambda _: None) -> SweepResult:
-        self._writer.backend = Patient(self._writer.backend)  # The address has proved good.
+        self._writer.backend = RetryingBackend(self._writer.backend)  # The address has proved good.
         self._save()
         ranking: Iterable[Standing] = ()
         try:
@@ -120,7 +120,7 @@ class LocalSweep:
         except InputError as error:
             where = f"in the template, with {describe(trial.settings)}"
             raise InputError(f"{error} ({where})") from None
-        if self._spec.objective.metric == "winRate" and not run.setup.game.has_winner:
+        if self._spec.objective.metric == "winRate" and not run.config.game.has_winner:
             raise InputError("spec.objective.metric: nobody wins this game; use meanReturn")
 
     def _try_tournament(self) -> None:
@@ -132,7 +132,7 @@ class LocalSweep:
         try:
             spec = validate(TournamentSpec, fields, ["spec"])
             with workspace(self._code), raising_on_stall():
-                TournamentSetup.of(self.name, spec, self._code, stored=first.spec.game)
+                TournamentConfig.of(self.name, spec, self._code, stored=first.spec.game)
         except InputError as error:
             raise InputError(f"{error} (in spec.tournament)") from None
 
@@ -147,7 +147,7 @@ class LocalSweep:
                     while self.waiting and len(running) < at_once:
                         trial = self.waiting.pop(0)
                         # One at a time, a trial has all the cores to itself.
-                        order = Order(
+                        order = TrialJob(
                             league=self._league(trial),
                             code=self._code,
                             store=self._store_of(trial),

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from kubeleague.league.tournament.results import TournamentResult
 from kubeleague.league.tournament.state import TournamentState
-from kubeleague.runtime.local.supervision import Watcher, hire, supervise
+from kubeleague.runtime.local.supervision import Watcher, start_workers, supervise
 from kubeleague.runtime.stall_interrupt import raising_on_stall
-from kubeleague.runtime.tournament.config import TournamentSetup
+from kubeleague.runtime.tournament.config import TournamentConfig
 from kubeleague.runtime.tournament.coordinator import TournamentCoordinator
 from kubeleague.runtime.tournament.saved import SavedTournament, admit, resume, stored_game
-from kubeleague.runtime.tournament.sources import Source
+from kubeleague.runtime.tournament.sources import EntrantSource
 from kubeleague.runtime.workspace import workspace
 from kubeleague.saved.league import saved_in
 from kubeleague.spec.resources.tournament import Tournament
@@ -22,11 +22,11 @@ from kubeleague.store.record import WriterId
 from kubeleague.store.takeover import refuse_if_in_use
 
 
-def try_entrants(setup: TournamentSetup, state: TournamentState) -> None:
+def try_entrants(config: TournamentConfig, state: TournamentState) -> None:
     """Enters them into `state` with no file written. Call it inside the code's `workspace`."""
-    setup.check_tokens()
-    sources = [Source(entrant, setup) for entrant in setup.spec.entrants]
-    admit(setup, state, sources, keep=lambda _: "a trial")
+    config.check_tokens()
+    sources = [EntrantSource(entrant, config) for entrant in config.spec.entrants]
+    admit(config, state, sources, keep=lambda _: "a trial")
 
 
 class LocalTournament:
@@ -40,20 +40,22 @@ class LocalTournament:
         self._reader, self._take_over = StoreReader(open_backend(store)), take_over
         self._identity, record = WriterId.of_this_process(), self._reader.newest_record()
         with workspace(code), raising_on_stall():
-            self.setup = TournamentSetup.of(name, tournament.spec, code, stored_game(self._reader))
-            state = resume(self.setup, record, self._reader).state
+            self.config = TournamentConfig.of(
+                name, tournament.spec, code, stored_game(self._reader)
+            )
+            state = resume(self.config, record, self._reader).state
             if not take_over:
                 refuse_if_in_use(record, self.store, self._identity)
-            try_entrants(self.setup, state)
+            try_entrants(self.config, state)
         self.matches_before = state.matches
 
     def play(
         self, *, serial: bool, metrics_port: int | None = None, watch: Watcher | None = None
     ) -> TournamentResult:
         coordinator = partial(
-            TournamentCoordinator, self.setup, self._address, self._identity, self._take_over
+            TournamentCoordinator, self.config, self._address, self._identity, self._take_over
         )
-        with workspace(self.setup.code):
-            crew = hire(self.setup.spec, self.setup.code, coordinator, serial)
-            supervise(crew, self.store, metrics_port, watch)
+        with workspace(self.config.code):
+            workers = start_workers(self.config.spec, self.config.code, coordinator, serial)
+            supervise(workers, self.store, metrics_port, watch)
         return saved_in(self._reader.present_record(), self._reader, SavedTournament).results()

@@ -22,7 +22,7 @@ _SECONDS_TO_HEAR = 15
 _FRAMES_SHOWN = 3
 
 
-class Order(Data):
+class TrialJob(Data):
     league: League
     code: Code
     store: str
@@ -30,7 +30,7 @@ class Order(Data):
 
 
 class TrialProcess:
-    def __init__(self, order: Order) -> None:
+    def __init__(self, order: TrialJob) -> None:
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115  (closed in `outcome`)
         self._receipt, its_end = os.pipe()
         self._process = subprocess.Popen(
@@ -89,7 +89,7 @@ def _stop_with_the_parent(receipt: int) -> None:
 
 
 def main() -> None:
-    order = Order.model_validate_json(sys.stdin.buffer.readline())
+    order = TrialJob.model_validate_json(sys.stdin.buffer.readline())
     threading.Thread(target=_stop_with_the_parent, args=[int(sys.argv[1])], daemon=True).start()
     try:
         # The sweep's own store keeps a second sweep out, so any other writer is a stale one.

@@ -12,7 +12,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
 from kubeleague.spec.sections.scripts import PYTHON, module_of
-from kubeleague.spec.wire.code import Code, Source
+from kubeleague.spec.wire.code import Code, ModuleSource
 
 _INSTALLED = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
 
@@ -22,7 +22,7 @@ class UserSources:
 
     def __init__(self, code: Code) -> None:
         self._code = code
-        self._sources: dict[str, Source] = {}
+        self._sources: dict[str, ModuleSource] = {}
         self._digests: dict[frozenset[str], str | None] = {}
 
     @property
@@ -69,7 +69,7 @@ class UserSources:
         except (SyntaxError, ValueError):  # It is compiled, or its import will name the mistake.
             return hashlib.sha256(data).hexdigest(), []
         if path.name not in self._code.data or path.parent != Path.cwd():
-            self._sources[name] = Source(path=str(path), text=text)
+            self._sources[name] = ModuleSource(path=str(path), text=text)
         return ast.unparse(tree), [*_imports(tree, package)]
 
 

@@ -11,7 +11,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import ValidationError
 
-from kubeleague.runtime.hosting.heartbeat import Vigil
+from kubeleague.runtime.hosting.heartbeat import Watchdog
 from kubeleague.spec.base import Data
 from kubeleague.spec.wire import pods
 from kubeleague.spec.wire.addresses import READ_TOKEN_HEADER, STORE_PATH
@@ -47,7 +47,7 @@ class PodApi:
     def __init__(self, token: str, head: Head | None, store: Backend | None = None) -> None:
         """`head` is given on the coordinator alone, and `store` there and on a reader."""
         self.ready = False
-        self.vigil = Vigil()
+        self.watchdog = Watchdog()
         self.progress: Progress | None = None
         self.settings: pods.TrainingSettings | None = None
         """The last that the operator sent."""
@@ -83,7 +83,7 @@ class PodApi:
 
     @web.middleware
     async def _refuse_if_frozen(self, request: web.Request, handler: Handler) -> web.StreamResponse:
-        if self.vigil.is_frozen:
+        if self.watchdog.is_frozen:
             raise web.HTTPInternalServerError(text="the coordinator's process does not answer")
         return await handler(request)
 
@@ -98,7 +98,7 @@ class PodApi:
         return self._once_ready(self._head)
 
     async def _get_progress(self, request: web.Request) -> web.Response:
-        if outage := self.vigil.outage:
+        if outage := self.watchdog.outage:
             raise web.HTTPInsufficientStorage(text=outage)
         return self._once_ready(self.progress)
 

@@ -5,13 +5,13 @@ from functools import partial
 
 from kubeleague.runtime.coordinator.coordinator import Coordinator
 from kubeleague.runtime.hosting import quiet_ray
-from kubeleague.runtime.hosting.heartbeat import Vigil
+from kubeleague.runtime.hosting.heartbeat import Watchdog
 from kubeleague.runtime.hosting.ray_hosts import start_coordinator
-from kubeleague.runtime.pod.live_edits import Editor, code_in_pod
-from kubeleague.runtime.tournament.config import TournamentSetup
+from kubeleague.runtime.pod.live_edits import LiveEditor, code_in_pod
+from kubeleague.runtime.tournament.config import TournamentConfig
 from kubeleague.runtime.tournament.coordinator import TournamentCoordinator
 from kubeleague.runtime.tournament.saved import stored_game
-from kubeleague.runtime.worker_group import Dispatcher
+from kubeleague.runtime.worker_group import AnyCoordinator
 from kubeleague.runtime.workspace import workspace
 from kubeleague.saved.league import game_in
 from kubeleague.spec.loading.validation import validate
@@ -21,36 +21,36 @@ from kubeleague.spec.wire.pods import PodSettings, TrainingSettings
 from kubeleague.spec.wire.progress import Refusal
 from kubeleague.store.reader import StoreReader, open_backend
 from kubeleague.store.record import WriterId
-from kubeleague.store.retry import Patient
+from kubeleague.store.retry import RetryingBackend
 
-TakeUp = Callable[[TrainingSettings], Refusal | None]
+OfferSettings = Callable[[TrainingSettings], Refusal | None]
 
 
-def preside(
-    pod: PodSettings, first: TrainingSettings, address: str, vigil: Vigil
-) -> tuple[Dispatcher, TakeUp]:
+def run_coordinator(
+    pod: PodSettings, first: TrainingSettings, address: str, watchdog: Watchdog
+) -> tuple[AnyCoordinator, OfferSettings]:
     """The coordinator, and what is to be offered the newest settings again and again."""
     assert pod.store is not None
     start_head = partial(quiet_ray.start_pod_head, address, pod.cpus, pod.object_store_bytes)
     # The operator runs one coordinator at a time, so another writer of this owner is a stale one.
     store, expected = (pod.store, writer_id(pod), True), pod.expected_store
     if pod.kind == "Tournament":
-        setup = _tournament_setup(pod.league, first, pod.store)
+        config = _tournament_config(pod.league, first, pod.store)
         start_head()
         # Each edit of a Tournament starts a new epoch.
-        build = partial(TournamentCoordinator, setup, *store, expected_store=expected)
-        return start_coordinator(build, setup.code, vigil), lambda _: None
+        build = partial(TournamentCoordinator, config, *store, expected_store=expected)
+        return start_coordinator(build, config.code, watchdog), lambda _: None
 
-    editor = Editor(pod.league, first, _stored_league_game(pod.store))
+    editor = LiveEditor(pod.league, first, _stored_league_game(pod.store))
     start_head()
-    league = partial(Coordinator, editor.first_setup, *store, expected_store=expected)
-    coordinator = start_coordinator(league, code_in_pod(first), vigil)
+    league = partial(Coordinator, editor.first_config, *store, expected_store=expected)
+    coordinator = start_coordinator(league, code_in_pod(first), watchdog)
 
-    def take_up(settings: TrainingSettings) -> Refusal | None:
+    def offer_settings(settings: TrainingSettings) -> Refusal | None:
         editor.offer(settings, coordinator)
         return editor.refusal
 
-    return coordinator, take_up
+    return coordinator, offer_settings
 
 
 def writer_id(pod: PodSettings) -> WriterId:
@@ -62,13 +62,13 @@ def writer_id(pod: PodSettings) -> WriterId:
 
 
 def _stored_league_game(address: str) -> GameSpec | None:
-    store = StoreReader(Patient(open_backend(address)))
+    store = StoreReader(RetryingBackend(open_backend(address)))
     return game_in(store.newest_record(), store)
 
 
-def _tournament_setup(name: str, settings: TrainingSettings, store: str) -> TournamentSetup:
+def _tournament_config(name: str, settings: TrainingSettings, store: str) -> TournamentConfig:
     spec = validate(TournamentSpec, settings.spec, ["spec"])
-    stored = stored_game(StoreReader(Patient(open_backend(store))))
+    stored = stored_game(StoreReader(RetryingBackend(open_backend(store))))
     with workspace(code := code_in_pod(settings)):
-        setup = TournamentSetup.of(name, spec, code, stored)
-    return setup.model_copy(update={"settings": settings.digest})
+        config = TournamentConfig.of(name, spec, code, stored)
+    return config.model_copy(update={"settings": settings.digest})

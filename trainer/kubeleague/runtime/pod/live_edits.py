@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable
 
 from kubeleague.errors import KubeLeagueError
-from kubeleague.games.user_code import blaming
+from kubeleague.games.user_code import as_input_error
 from kubeleague.runtime.coordinator.coordinator import Coordinator
-from kubeleague.runtime.league_config import Setup
+from kubeleague.runtime.league_config import LeagueConfig
 from kubeleague.runtime.messages import PeerLostError
 from kubeleague.runtime.workspace import workspace
 from kubeleague.spec.loading.validation import validate
@@ -27,7 +27,7 @@ def code_in_pod(settings: TrainingSettings) -> Code:
     return settings.code.model_copy(update={"folders": Code.here().folders})
 
 
-class Editor:
+class LiveEditor:
     def __init__(
         self,
         league: str,
@@ -38,7 +38,7 @@ class Editor:
         """`stored` is the game of a league that resumes."""
         self._league, self._clock = league, clock
         self._code = code_in_pod(first)
-        self.first_setup = self._setup_for(first, stored)
+        self.first_config = self._config_for(first, stored)
         self.refusal: Refusal | None = None
         self._accepted, self._retry_at = first.digest, -math.inf
 
@@ -51,9 +51,9 @@ class Editor:
         if settings.digest == self._accepted:
             return
         try:
-            with blaming("spec.game"):
-                setup = self._setup_for(settings, coordinator.setup().game_spec)
-            coordinator.edit(setup)
+            with as_input_error("spec.game"):
+                config = self._config_for(settings, coordinator.config().game_spec)
+            coordinator.edit(config)
             self._accepted = settings.digest
         except PeerLostError:
             raise
@@ -61,8 +61,8 @@ class Editor:
             self.refusal = Refusal(settings=settings.digest, message=without_secrets(str(error)))
             self._retry_at = self._clock() + _RETRY_SECONDS
 
-    def _setup_for(self, settings: TrainingSettings, stored: GameSpec | None) -> Setup:
+    def _config_for(self, settings: TrainingSettings, stored: GameSpec | None) -> LeagueConfig:
         with workspace(self._code):
             spec = validate(LeagueSpec, settings.spec, ["spec"])
-            setup = Setup.of(self._league, spec, self._code, stored=stored)
-        return setup.model_copy(update={"settings": settings.digest})
+            config = LeagueConfig.of(self._league, spec, self._code, stored=stored)
+        return config.model_copy(update={"settings": settings.digest})

@@ -69,7 +69,7 @@ class Pod:
             signal.pause()
 
     def _coordinate(self) -> None:
-        from kubeleague.runtime.pod.coordinator import preside
+        from kubeleague.runtime.pod.coordinator import run_coordinator
 
         settings = self._settings
         assert settings.store is not None
@@ -80,7 +80,9 @@ class Pod:
         while api.settings is None:
             time.sleep(_POLL_SECONDS / 10)
         end_on_stall(partial(_end, KubeLeagueError.exit_status))
-        coordinator, take_up = preside(settings, api.settings, self._address, api.vigil)
+        coordinator, offer_settings = run_coordinator(
+            settings, api.settings, self._address, api.watchdog
+        )
         progress_log, lost = ProgressLog(log.info), list[str]()
         size = StoreSize(settings.store)
         with (
@@ -90,11 +92,11 @@ class Pod:
             while True:
                 if halting := stop.is_set():
                     coordinator.halt(_SAVE_SECONDS)
-                refusal = take_up(api.settings)
-                with api.vigil.waiting():
+                refusal = offer_settings(api.settings)
+                with api.watchdog.waiting():
                     lost_before, lost = lost, quiet_ray.lost_pods()
                 for name in set(lost).difference(lost_before):
-                    coordinator.dismiss(name)
+                    coordinator.remove_worker(name)
                 news = {"refusal": refusal, "lost_pods": lost}
                 progress = coordinator.progress().model_copy(update=news)
                 progress.store_bytes = size.bytes_at(progress.stage)

@@ -6,14 +6,14 @@ from collections import defaultdict
 from kubeleague.spec.wire.progress import Activity
 
 
-class Timesheet:
+class ActivityTimer:
     """For one thread, which says after each stretch of work what that was."""
 
     def __init__(self) -> None:
         self.seconds = defaultdict[Activity, float](float)
         self._since = time.perf_counter()
 
-    def book(self, activity: Activity) -> None:
+    def charge(self, activity: Activity) -> None:
         before, self._since = self._since, time.perf_counter()
         self.seconds[activity] += self._since - before
 

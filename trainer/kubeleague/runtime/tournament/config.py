@@ -9,11 +9,11 @@ from kubeleague.errors import InputError, KubeLeagueError
 from kubeleague.games.description import GameDescription, matching
 from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust
-from kubeleague.league.rules import Rules
+from kubeleague.league.rules import GameRules
 from kubeleague.probe.random_play import RandomPlay
-from kubeleague.runtime.actor_config import ScriptUse, Venue, check_scripts
+from kubeleague.runtime.actor_config import ActorConfig, ScriptUse, check_scripts
 from kubeleague.runtime.coordinator.imports import locate
-from kubeleague.runtime.sides import read_sides
+from kubeleague.runtime.sides import choose_sides
 from kubeleague.runtime.stalls import StallWatch
 from kubeleague.saved.league import open_league
 from kubeleague.spec.loading.validation import validate
@@ -26,7 +26,7 @@ from kubeleague.spec.wire.code import Code
 _SLOTS = 64
 
 
-class TournamentSetup(Venue):
+class TournamentConfig(ActorConfig):
     name: str
     spec: TournamentSpec
 
@@ -42,8 +42,8 @@ class TournamentSetup(Venue):
             # A store has settled the sides already.
             if not (stored or any(entrant.store for entrant in spec.entrants)):
                 play = RandomPlay(game, game_spec, on_step=watch.restart)
-                game_spec = read_sides(game_spec, game, play, None, partial(_suits, spec)).game
-            setup = cls(
+                game_spec = choose_sides(game_spec, game, play, None, partial(_suits, spec)).game
+            config = cls(
                 name=name,
                 spec=spec.without_pod_templates(),
                 seed=spec.seed,
@@ -54,15 +54,15 @@ class TournamentSetup(Venue):
                 slots=spec.actors.matches or min(game.most_slots, _SLOTS),
                 stall_seconds=watch.seconds,
             )
-            check_scripts(game, game_spec, trust, setup._scripts())
-        size, sides = spec.players_per_match, len(setup.game.sides)
+            check_scripts(game, game_spec, trust, config._scripts())
+        size, sides = spec.players_per_match, len(config.game.sides)
         if isinstance(size, int) and size > sides:
             raise InputError(f"spec.playersPerMatch: {game_spec.name} has only {sides} sides")
-        return setup
+        return config
 
     @property
-    def rules(self) -> Rules:
-        return Rules(self.game.sides, self.game.has_winner)
+    def rules(self) -> GameRules:
+        return GameRules(self.game.sides, self.game.has_winner)
 
     def path(self, entrant: EntrantSpec) -> str:
         return f"spec.entrants[{self.spec.entrants.index(entrant)}]"

@@ -5,7 +5,7 @@ import queue
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 
-from kubeleague.runtime.tournament.sources import Arrival, Source
+from kubeleague.runtime.tournament.sources import EntrantSource, FoundPlayer
 from kubeleague.spec.wire.progress import Notice
 
 POLL_SECONDS = 3.0
@@ -13,10 +13,10 @@ _MOST_WAITING = 16
 _MOST_NOTICES = 10
 
 
-class Lookout:
-    def __init__(self, sources: Sequence[Source], known: Iterable[str]) -> None:
+class EntrantWatcher:
+    def __init__(self, sources: Sequence[EntrantSource], known: Iterable[str]) -> None:
         self._sources, self._known = sources, set(known)
-        self._waiting: queue.Queue[Arrival] = queue.Queue(_MOST_WAITING)
+        self._waiting: queue.Queue[FoundPlayer] = queue.Queue(_MOST_WAITING)
         self._stop = threading.Event()
         threading.Thread(target=self._watch, daemon=True).start()
 
@@ -24,7 +24,7 @@ class Lookout:
     def expects_more(self) -> bool:
         return any(source.may_grow for source in self._sources) or not self._waiting.empty()
 
-    def arrivals(self) -> Iterator[Arrival]:
+    def new_players(self) -> Iterator[FoundPlayer]:
         for _ in range(self._waiting.qsize()):
             yield self._waiting.get()
 
@@ -42,7 +42,7 @@ class Lookout:
         ):
             for source in growing:
                 try:
-                    for arrival in source.arrivals(self._known):
+                    for arrival in source.new_players(self._known):
                         self._known.add(arrival.entry.name)
                         self._waiting.put(arrival)
                 except Exception as error:  # Were this thread to end, nobody would learn why.

@@ -5,12 +5,12 @@ from typing import Any, Literal
 
 from kubeleague.errors import InputError
 from kubeleague.games.description import GameDescription
-from kubeleague.league.rules import Rules
+from kubeleague.league.rules import GameRules
 from kubeleague.league.tournament.results import TournamentResult, results
 from kubeleague.league.tournament.schedule import can_fill_a_match
 from kubeleague.league.tournament.state import TournamentState
-from kubeleague.runtime.tournament.config import TournamentSetup
-from kubeleague.runtime.tournament.sources import Source
+from kubeleague.runtime.tournament.config import TournamentConfig
+from kubeleague.runtime.tournament.sources import EntrantSource
 from kubeleague.saved.league import saved_in
 from kubeleague.spec.base import Data
 from kubeleague.spec.resources.tournament import ALL, EntrantSpec, TournamentSpec
@@ -34,7 +34,7 @@ class SavedTournament(Data):
     """What the name of each entrant that has been listed stands for."""
 
     def results(self) -> TournamentResult:
-        rules = Rules(self.game.sides, self.game.has_winner)
+        rules = GameRules(self.game.sides, self.game.has_winner)
         return results(self.tournament, self.game_spec.name, self.state, rules)
 
 
@@ -43,15 +43,15 @@ def stored_game(store: StoreReader) -> GameSpec | None:
     return saved_in(record, store, SavedTournament).game_spec if record else None
 
 
-def resume(setup: TournamentSetup, record: Record | None, store: StoreReader) -> SavedTournament:
+def resume(config: TournamentConfig, record: Record | None, store: StoreReader) -> SavedTournament:
     """The stored tournament under the present manifest, or a new one if there is no record."""
     wanted = SavedTournament(
-        tournament=setup.name,
-        spec=setup.spec,
-        game_spec=setup.game_spec,
-        game=setup.game,
+        tournament=config.name,
+        spec=config.spec,
+        game_spec=config.game_spec,
+        game=config.game,
         state=TournamentState(),
-        entrants={entrant.name: _identity(entrant) for entrant in setup.spec.entrants},
+        entrants={entrant.name: _identity(entrant) for entrant in config.spec.entrants},
     )
     if record is None:
         return wanted
@@ -67,9 +67,9 @@ def resume(setup: TournamentSetup, record: Record | None, store: StoreReader) ->
 
 
 def admit(
-    setup: TournamentSetup,
+    config: TournamentConfig,
     state: TournamentState,
-    sources: Sequence[Source],
+    sources: Sequence[EntrantSource],
     keep: Callable[[bytes], str],
 ) -> None:
     """Bring the players in line with the manifest. `keep` stores a file and returns its name."""
@@ -79,18 +79,18 @@ def admit(
         is_known = any(player.entrant == source.entrant.name for player in state.listed)
         # A script is entered anew, since a served policy may have moved.
         known = () if source.entrant.script else state.players
-        for arrival in source.arrivals(known, may_be_gone=is_known):
+        for arrival in source.new_players(known, may_be_gone=is_known):
             entry = state.players.setdefault(arrival.entry.name, arrival.entry)
             entry.script, entry.params = arrival.entry.script, arrival.entry.params
             entry.weights = keep(arrival.weights) if arrival.weights else None
-    entrants = setup.spec.entrants
+    entrants = config.spec.entrants
     anchors = [e for e in entrants if e.anchor] or [e for e in entrants if e.scripted == RANDOM]
     state.anchor = anchors[0].name if anchors else None
 
-    players, sides = state.listed, len(setup.game.sides)
-    if setup.spec.players_per_match == ALL and len(players) > sides:
+    players, sides = state.listed, len(config.game.sides)
+    if config.spec.players_per_match == ALL and len(players) > sides:
         raise InputError(f"spec.playersPerMatch: {len(players)} players do not fit {sides} sides")
-    if not can_fill_a_match(players, setup.rules) and not any(s.may_grow for s in sources):
+    if not can_fill_a_match(players, config.rules) and not any(s.may_grow for s in sources):
         names = ", ".join(player.name for player in players)
         raise InputError(f"spec.entrants: a match needs more players than {names or 'none'}")
 

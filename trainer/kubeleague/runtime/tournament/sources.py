@@ -6,10 +6,10 @@ from fnmatch import fnmatchcase
 from functools import cached_property, partial
 
 from kubeleague.errors import InputError, KubeLeagueError, suggest
-from kubeleague.league.tournament.state import Entry
-from kubeleague.networks.architecture import Blueprint
+from kubeleague.league.tournament.state import TournamentPlayer
+from kubeleague.networks.architecture import Architecture
 from kubeleague.runtime.coordinator.imports import locate
-from kubeleague.runtime.tournament.config import TournamentSetup
+from kubeleague.runtime.tournament.config import TournamentConfig
 from kubeleague.saved.league import SavedLeague, saved_in
 from kubeleague.spec.resources.tournament import EntrantSpec
 from kubeleague.spec.sections.players import PlayerSpec
@@ -22,8 +22,8 @@ _IDLE = "has neither ended nor is it running; the tournament waits for it"
 
 
 @dataclass(frozen=True)
-class Arrival:
-    entry: Entry
+class FoundPlayer:
+    entry: TournamentPlayer
     weights: bytes | None = None
 
 
@@ -36,16 +36,18 @@ class _Look:
     is_idle: bool = False
 
 
-class Source:
-    def __init__(self, entrant: EntrantSpec, setup: TournamentSetup) -> None:
-        self.entrant, self._setup = entrant, setup
+class EntrantSource:
+    def __init__(self, entrant: EntrantSpec, config: TournamentConfig) -> None:
+        self.entrant, self._config = entrant, config
         self.may_grow = entrant.watch
         self.problems: dict[str, str] = {}
         """What was amiss at the last look, by player or entrant."""
 
     @cached_property
     def _backend(self) -> Backend:
-        address = locate(self.entrant.store or self.entrant.weights or "", self._setup.code.folders)
+        address = locate(
+            self.entrant.store or self.entrant.weights or "", self._config.code.folders
+        )
         return open_backend(address, keys_of_secret(self.entrant.secret_name))
 
     def wants(self, player: str) -> bool:
@@ -54,11 +56,13 @@ class Source:
         patterns = (own and self.entrant.players) or ["*"]
         return alias == self.entrant.name and any(own == p or fnmatchcase(own, p) for p in patterns)
 
-    def arrivals(self, known: Container[str], *, may_be_gone: bool = False) -> Iterator[Arrival]:
+    def new_players(
+        self, known: Container[str], *, may_be_gone: bool = False
+    ) -> Iterator[FoundPlayer]:
         entrant = self.entrant
         if entrant.script:
             if entrant.name not in known:
-                yield Arrival(self._scripted())
+                yield FoundPlayer(self._scripted())
             return
         try:
             look = self._in_store() if entrant.store else self._in_folder()
@@ -78,7 +82,7 @@ class Source:
             except KubeLeagueError as error:
                 # A folder's file may be only half written, and a store may be away for a moment.
                 if not entrant.watch or (entrant.store and isinstance(error, InputError)):
-                    raise type(error)(f"{self._setup.path(entrant)}: {name}: {error}") from None
+                    raise type(error)(f"{self._config.path(entrant)}: {name}: {error}") from None
                 unread[name] = f"cannot be read: {error}"
             else:
                 yield arrival
@@ -102,7 +106,7 @@ class Source:
         return _Look({file.removesuffix(WEIGHTS_SUFFIX): partial(read, file) for file in files})
 
     def _refuse_idle_patterns(self, names: list[str]) -> None:
-        entrant, path = self.entrant, self._setup.path(self.entrant)
+        entrant, path = self.entrant, self._config.path(self.entrant)
         if not names:
             what = "snapshot yet; name `main`" if entrant.store else f"{WEIGHTS_SUFFIX} file"
             raise InputError(f"{path}: {entrant.store or entrant.weights} has no {what}")
@@ -111,29 +115,39 @@ class Source:
                 problem = f"{pattern!r} fits no player with weights; {suggest(pattern, names)}"
                 raise InputError(f"{path}.players[{index}]: {problem}")
 
-    def _scripted(self) -> Entry:
+    def _scripted(self) -> TournamentPlayer:
         entrant, remote = self.entrant, self.entrant.remote
-        return Entry(
+        return TournamentPlayer(
             name=entrant.name,
             entrant=entrant.name,
             script=entrant.script,
             params=remote.model_dump(exclude={"url"}) if remote else entrant.params,
-            sides=self._tie(self._setup.sides_of(entrant)),
+            sides=self._tie(self._config.sides_of(entrant)),
         )
 
-    def _trained(self, name: str, data: bytes) -> Arrival:
-        from kubeleague.networks.importing import fit_weights, reseat  # They import torch.
+    def _trained(self, name: str, data: bytes) -> FoundPlayer:
+        from kubeleague.networks.importing import (  # They import torch.
+            adapt_to_seats,
+            import_weights,
+        )
 
-        setup, entrant = self._setup, self.entrant
-        sides = setup.sides_of(entrant)
+        config, entrant = self._config, self.entrant
+        sides = config.sides_of(entrant)
         if entrant.model:
-            player, mask_key = PlayerSpec(name="any", model=entrant.model), setup.game_spec.mask_key
-            blueprint = Blueprint.of(player, setup.game, sides, mask_key, setup.path(entrant))
-            data = fit_weights(data, blueprint, setup.trust, any_model=False)
-        data, seats = reseat(data, setup.game, setup.trust)
-        if not (sides := [side for side in setup.game.sides_within(seats) if side in sides]):
+            player, mask_key = (
+                PlayerSpec(name="any", model=entrant.model),
+                config.game_spec.mask_key,
+            )
+            architecture = Architecture.of(
+                player, config.game, sides, mask_key, config.path(entrant)
+            )
+            data = import_weights(data, architecture, config.trust, any_model=False)
+        data, seats = adapt_to_seats(data, config.game, config.trust)
+        if not (sides := [side for side in config.game.sides_within(seats) if side in sides]):
             raise InputError("it has no networks for all the seats of any of its sides")
-        return Arrival(Entry(name=name, entrant=entrant.name, sides=self._tie(sides)), data)
+        return FoundPlayer(
+            TournamentPlayer(name=name, entrant=entrant.name, sides=self._tie(sides)), data
+        )
 
     def _tie(self, sides: list[int]) -> tuple[int, ...] | None:
-        return tuple(sides) if len(sides) < len(self._setup.game.sides) else None
+        return tuple(sides) if len(sides) < len(self._config.game.sides) else None

@@ -13,12 +13,12 @@ from kubeleague.spec.base import FieldError
 from kubeleague.spec.loading.limits import check_extent
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
-Path = Sequence[str | int]
+FieldPath = Sequence[str | int]
 
 _MOST_MISTAKES = 20
 
 
-def validate(model: type[ModelT], value: object, at: Path = ()) -> ModelT:
+def validate(model: type[ModelT], value: object, at: FieldPath = ()) -> ModelT:
     """Check `value`, which stands at the path `at` of a manifest. One line for each mistake."""
     check_extent(value)
     try:
@@ -30,7 +30,7 @@ def validate(model: type[ModelT], value: object, at: Path = ()) -> ModelT:
         raise InputError("\n".join(lines)) from None
 
 
-def _explain(model: type[BaseModel], finding: ErrorDetails, at: Path) -> str:
+def _explain(model: type[BaseModel], finding: ErrorDetails, at: FieldPath) -> str:
     path, given, context = finding["loc"], finding["input"], finding.get("ctx", {})
     match finding["type"]:
         case "extra_forbidden":
@@ -55,7 +55,7 @@ def _explain(model: type[BaseModel], finding: ErrorDetails, at: Path) -> str:
     return f"{dotted.lstrip('.') or 'the manifest'}: {problem}"
 
 
-def _fields_at(model: type[BaseModel], path: Path) -> list[str]:
+def _fields_at(model: type[BaseModel], path: FieldPath) -> list[str]:
     for part in path:
         if isinstance(part, str):
             field = next(field for field in model.model_fields.values() if field.alias == part)

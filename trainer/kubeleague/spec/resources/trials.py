@@ -18,7 +18,7 @@ from kubeleague.spec.resources.sweep import MOST_TRIALS, STATISTIC, ParameterSpe
 from kubeleague.spec.resources.tournament import TournamentSpec
 from kubeleague.spec.wire.pods import TrainingSettings
 
-Settings = dict[str, Any]
+TrialSettings = dict[str, Any]
 """By path."""
 
 # The operator expands a Sweep in every pass.
@@ -30,7 +30,7 @@ class Trial:
     name: str
     """It follows from what is trained, so an edit keeps the trials that it leaves be."""
 
-    settings: Settings
+    settings: TrialSettings
     repeat: int
     fields: dict[str, Any]
     """The League's spec, as a user would write it."""
@@ -91,7 +91,7 @@ def tournament_fields(
     return usual | given | {"entrants": [*given.get("entrants", []), *entrants]}
 
 
-def describe(settings: Settings) -> str:
+def describe(settings: TrialSettings) -> str:
     return ", ".join(
         f"{path}={json.dumps(value, ensure_ascii=False)}" for path, value in settings.items()
     )
@@ -120,7 +120,7 @@ def _filled(template: dict[str, Any], settings: Iterable[tuple[str, Any]]) -> di
     return fields
 
 
-def _settings(sweep: SweepSpec) -> Iterator[Settings]:
+def _settings(sweep: SweepSpec) -> Iterator[TrialSettings]:
     dice, parameters = random.Random(sweep.seed), sweep.parameters
     choices: Any = itertools.product(*(parameter.values or [] for parameter in parameters))
     if sweep.samples:
@@ -149,7 +149,7 @@ def _draw(parameter: ParameterSpec, dice: random.Random) -> Any:
     return float(f"{span.low + share * (span.high - span.low):.6g}")
 
 
-def _trial(name: str, sweep: SweepSpec, settings: Settings, repeat: int) -> Trial:
+def _trial(name: str, sweep: SweepSpec, settings: TrialSettings, repeat: int) -> Trial:
     try:
         fields = _filled(sweep.template, settings.items())
         if fields != _filled(sweep.template, reversed(settings.items())):

@@ -14,7 +14,7 @@ from kubeleague.spec.base import (
     refuse_duplicates,
 )
 
-Strategy = Literal[
+StrategyName = Literal[
     "pfsp", "uniform", "self", "live", "window", "quality", "nash", "fixed", "ladder"
 ]
 Weighting = Literal["squared", "variance", "capped", "linear"]
@@ -24,7 +24,7 @@ PlayerOrSnapshot = Annotated[
 ]
 
 # The strategies that read each field. None stands for the role's own matchmaking.
-READ_BY: dict[str, tuple[Strategy | None, ...]] = {
+READ_BY: dict[str, tuple[StrategyName | None, ...]] = {
     "weighting": (None, "pfsp"),
     "self_play": (None, "pfsp", "uniform", "window", "quality", "nash"),
     "checks": (None,),
@@ -63,7 +63,7 @@ class LadderSpec(Section):
 class OpponentsSpec(Section):
     """Whom the player trains against."""
 
-    strategy: Strategy | None = None
+    strategy: StrategyName | None = None
     """How opponents are drawn. Default: as the player's `role` has it."""
 
     weighting: Weighting | None = None

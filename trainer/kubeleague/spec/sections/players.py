@@ -23,7 +23,7 @@ from kubeleague.spec.base import (
 )
 from kubeleague.spec.sections.checkpoint import CheckpointSpec
 from kubeleague.spec.sections.model import ModelSpec, NetworkSpec
-from kubeleague.spec.sections.opponents import OpponentsSpec, Strategy
+from kubeleague.spec.sections.opponents import OpponentsSpec, StrategyName
 from kubeleague.spec.sections.scripts import Script
 from kubeleague.spec.sections.snapshots import ResetSpec, SnapshotSpec
 
@@ -34,7 +34,7 @@ Role = Literal["main", "mainExploiter", "leagueExploiter"]
 MODEL_FIELDS = ("model", "networks")
 TRAINING_FIELDS = ("role", "ppo", "cmaes", "opponents", "snapshot", "reset")
 _RESET_CHANCES: dict[Role, float] = {"main": 0, "mainExploiter": 1, "leagueExploiter": 0.25}
-_SELF_PLAY_SHARES: dict[Strategy | None, float] = {"window": 0.5, "quality": 0.8}
+_SELF_PLAY_SHARES: dict[StrategyName | None, float] = {"window": 0.5, "quality": 0.8}
 _SELF_PLAY_SHARE_OF_MAIN = 0.35
 
 

@@ -12,7 +12,7 @@ from kubeleague.spec.base import Data
 FileName = Annotated[str, Field(pattern=r"^\.?[-\w][-.\w]*$")]
 
 
-class Source(Data):
+class ModuleSource(Data):
     path: str
     text: str
 
@@ -26,7 +26,7 @@ class Code(Data):
     import_path: list[str] = Field(default_factory=list)
     """That of the program which started the league, for its workers."""
 
-    sources: dict[str, Source] = Field(default_factory=dict)
+    sources: dict[str, ModuleSource] = Field(default_factory=dict)
     """By module: what is imported in place of its file, which may have been edited since."""
 
     @classmethod

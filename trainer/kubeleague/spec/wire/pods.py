@@ -10,7 +10,7 @@ from pydantic import Field
 from kubeleague.spec.base import GROUP, Data
 from kubeleague.spec.wire.code import Code
 
-Role = Literal["coordinator", "learner", "actor", "reader"]
+PodRole = Literal["coordinator", "learner", "actor", "reader"]
 """A reader serves the store of a resource that has ended."""
 
 CONTAINER = "kubeleague"
@@ -49,7 +49,7 @@ def read_token(token: str) -> str:
 class PodSettings(Data):
     """What a pod is told as it starts, as JSON in SETTINGS_VARIABLE."""
 
-    role: Role
+    role: PodRole
     kind: str = "League"
     league: str
     namespace: str = ""

@@ -119,7 +119,7 @@ def measure(coordinator, actors, seconds):
             due.put((began + pause, number, actor))
 
     def learn_for(seconds):
-        idle = LearnerProgress(player="main", updates=0, samples=0, dropped_samples=0, figures={})
+        idle = LearnerProgress(player="main", updates=0, samples=0, dropped_samples=0, metrics={})
         until, random = time.monotonic() + seconds, np.random.default_rng()
         while time.monotonic() < until:
             for _ in range(5):

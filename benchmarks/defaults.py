@@ -53,7 +53,7 @@ def score_against_mcts(store, task, seed):
 def return_and_deviation(store, task, seed):
     reader, saved = open_league(store)
     segments = reversed(list(read_history(reader, saved)))
-    stds = [own.figures["action_std"] for s in segments for own in s.learners if own.figures]
+    stds = [own.metrics["action_std"] for s in segments for own in s.learners if own.metrics]
     figure = versus(store, "main", matches=1000)["meanReturn"]
     return figure, {"first deviation": stds[0], "last deviation": stds[-1]}
 
@@ -130,10 +130,10 @@ def run_one(name, seed, folder):
 
 
 def row(name, results):
-    task, (figures, others) = TASKS[name], zip(*results, strict=True)
-    median = statistics.median(figures)
+    task, (metrics, others) = TASKS[name], zip(*results, strict=True)
+    median = statistics.median(metrics)
     notes = [f"{key} {statistics.median(own[key] for own in others):.3g}" for key in others[0]]
-    by_seed = ", ".join(f"{figure:.3g}" for figure in figures)
+    by_seed = ", ".join(f"{figure:.3g}" for figure in metrics)
     verdict = "met" if task.meets(median, task.goal) else "missed"
     cells = name, f"{task.steps:,}", f"{median:.3g}", by_seed, f"{task.goal}, {verdict}"
     return f"| {' | '.join(cells)} | {', '.join(notes)} |"

@@ -44,7 +44,7 @@ def measure(manifest, overrides, pool, warm_up, seconds):
     return {
         "steps_per_second": round(steps / (end - start)),
         "samples_per_second": round(learnt / (end - start)),
-        "policy_lag": round(after.figures["policy_lag"], 1),
+        "policy_lag": round(after.metrics["policy_lag"], 1),
         "actors": len(last.actor_steps),
         "actor_mib": actor_mib[0],
         "actor_time": shares(first.actor_seconds, last.actor_seconds),
@@ -72,10 +72,10 @@ def main():
     parser.add_argument("--pool", type=int, default=0, help="begin with this many snapshots")
     parser.add_argument("overrides", nargs="*", help="as for `kubeleague run --set`")
     options = parser.parse_args()
-    figures = measure(
+    metrics = measure(
         HERE / options.manifest, options.overrides, options.pool, options.warm_up, options.seconds
     )
-    print(json.dumps(vars(options) | figures))
+    print(json.dumps(vars(options) | metrics))
 
 
 if __name__ == "__main__":

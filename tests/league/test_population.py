@@ -49,7 +49,7 @@ def test_an_heir_trains_on_with_its_parents_rate_and_the_report_draws_it(kubelea
     prepare(league, tmp_path / "store", False).train(
         serial=True, metrics_port=None, watch=seen.append
     )
-    assert [learner.figures["learning_rate"] for learner in seen[-1].learners] == pytest.approx(
+    assert [learner.metrics["learning_rate"] for learner in seen[-1].learners] == pytest.approx(
         [0.01] * 2
     )
     assert saved(tmp_path / "store").state.learning["p0"].evaluation.win_rate > 0.6

@@ -4,16 +4,15 @@ import torch
 
 import kubeleague
 from kubeleague import InputError
-from kubeleague.algorithms.cmaes.collector import CmaesCollector
-from kubeleague.algorithms.cmaes.generation import Generation
-from kubeleague.algorithms.cmaes.genome import genome_of, set_genome
+from kubeleague.algorithms.cmaes.collector import CandidateController
+from kubeleague.algorithms.cmaes.generation import Generation, Scores
+from kubeleague.algorithms.cmaes.genome import by_network, genome_of, set_genome
 from kubeleague.algorithms.cmaes.strategy import CmaesStrategy
 from kubeleague.evaluation.versus import versus
 from kubeleague.games.interface import View
 from kubeleague.league.tickets import Ticket
-from kubeleague.networks.weights import Networks, unpack_tensors
+from kubeleague.networks.weights import Networks
 from kubeleague.players.network_controller import NetworkController
-from kubeleague.runtime.messages import Scores
 from kubeleague.spec.algorithms.cmaes import CmaesSpec
 from tests.operator.world import World
 from tests.support.leagues import config_of, own_game, saved, small, train
@@ -46,10 +45,8 @@ def test_one_pass_gives_each_row_the_action_of_its_own_candidate(overrides):
         seen[path][:] = (
             np.reshape(leaf.starts, leaf.shape) if leaf.sizes else random.random(seen[path].shape)
         )
-    brood = CmaesCollector(networks, slots=len(rows))
-    brood.borrow(1, genomes, matches=0)
-    (controller,) = brood.controllers(1)
-    controller.candidate_of[rows] = rows % 5
+    controller = CandidateController(network, *by_network(networks, genomes), len(rows), 2)
+    controller.set_match_numbers(rows, 2 * (rows % 5) + 1)
     together = controller.act(rows, View(seen))
     for row in rows:
         set_genome(networks, genomes[row % 5])
@@ -65,42 +62,45 @@ def test_it_resumes_with_its_whole_distribution(covariance):
         networks = networks_of(evolving(), "spec.game.name=gymnasium:CartPole-v1")
         return CmaesStrategy(networks, spec, np.random.default_rng(seed), from_zero=True)
 
-    def evolve(evolution, generations):
+    def evolve(strategy, generations):
         for _ in range(generations):
-            figures = evolution.tell(-((evolution.ask() * np.arange(1, 11) - 1) ** 2).sum(1))
-        return figures
+            metrics = strategy.tell(-((strategy.ask() * np.arange(1, 11) - 1) ** 2).sum(1))
+        return metrics
 
     first, second = begin(0), begin(1)
     start = evolve(first, 15)
-    second.restore(state := first.training_state())
+    second.restore(state := first.state_before_asking)
     shape = {"covariance", "eigenvectors", "axis_lengths", "covariance_updates", "decomposed_at"}
-    assert unpack_tensors(state)[0].keys() == {
+    assert state.keys() == {
         *("mean", "sigma", "scales", "generations", "candidates", "best"),
+        *("form", "random", "spread", "best_score"),
         *("sigma_path", "covariance_path", "scales_path"),
         *(shape if covariance == "full" else ()),
     }, "these names are part of the store's format"
     assert evolve(second, 60) == pytest.approx(end := evolve(first, 60))
     assert end["cmaes_score_mean"] > start["cmaes_score_mean"] / 10
-    assert second.best_weights() == first.best_weights() != first.weights()
+    assert second.best_weights() == first.best_weights() != first._networks.to_bytes()
 
 
 def test_every_candidate_gets_its_own_score_once_although_actors_fail():
     ticket = Ticket("training", (), (("main",),), count=2, first_seed=7)
     generation = Generation(0, np.arange(10.0)[:, None], [ticket], actors=3, slots=64)
 
-    def trade(actor, now, done=(), held=()):
-        totals = {trial.key: 2 * trial.genomes[:, 0] for trial in done}
-        return generation.trade(Scores(actor, totals, [t.key for t in held], 0), now)
+    def exchange(actor, now, done=(), held=()):
+        totals = {assignment.key: 2 * assignment.genomes[:, 0] for assignment in done}
+        return generation.exchange(Scores(actor, totals, [t.key for t in held]), now)
 
-    (a,), (b,), (c,) = (trade(actor, 0) for actor in "abc")
+    (a,), (b,), (c,) = (exchange(actor, 0) for actor in "abc")
     assert {(t.ticket.first_seed, t.ticket.period) for t in (a, b, c)} == {(7, 2)}
-    assert trade("a", 1, done=[a]) == []
-    assert [trial.key for trial in trade("b", 2)] == [b.key], "it has dropped its trial"
-    trade("b", 19, held=[b])
-    assert [trial.key for trial in trade("a", 21)] == [c.key], "c has fallen silent"
-    trade("c", 22, done=[c])
+    assert exchange("a", 1, done=[a]) == []
+    assert [assignment.key for assignment in exchange("b", 2)] == [b.key], (
+        "it has dropped its assignment"
+    )
+    exchange("b", 19, held=[b])
+    assert [assignment.key for assignment in exchange("a", 21)] == [c.key], "c has fallen silent"
+    exchange("c", 22, done=[c])
     assert generation.scores is None
-    trade("a", 23, done=[b, c])
+    exchange("a", 23, done=[b, c])
     assert generation.scores.tolist() == list(range(10))
 
 

@@ -32,13 +32,13 @@ def exported(store, seat=None):
 @pytest.fixture
 def updates(monkeypatch):
     """The figures of each update."""
-    learn, seen = PpoTrainer.learn, []
+    learn, seen = PpoTrainer.step, []
 
-    def noting(student, *arguments):
-        seen.append(learn(student, *arguments))
+    def noting(trainer, *arguments):
+        seen.append(learn(trainer, *arguments))
         return seen[-1]
 
-    monkeypatch.setattr(PpoTrainer, "learn", noting)
+    monkeypatch.setattr(PpoTrainer, "step", noting)
     return seen
 
 

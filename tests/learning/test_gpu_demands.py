@@ -6,7 +6,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_map_only
 
 from kubeleague.algorithms.cuda_graph import FixedInputs
-from kubeleague.algorithms.ppo.update import Ppo
+from kubeleague.algorithms.ppo.update import PpoUpdate
 from kubeleague.games.user_code import Trust
 from kubeleague.networks.weights import Networks
 from tests.support.leagues import config_of, own_game, train
@@ -38,17 +38,17 @@ class Trace(TorchDispatchMode):
 def test_every_gradient_step_is_the_same_graph_and_stays_off_the_host(
     variety, tmp_path, monkeypatch
 ):
-    step, inputs, traces = Ppo._gradient_step, FixedInputs(rows=64), []
+    step, inputs, traces = PpoUpdate._gradient_step, FixedInputs(rows=64), []
 
     def traced(ppo, minibatch):
         filled = inputs.fill(minibatch)
         # A tensor that is made with no regard for the network's device then clashes with it.
         with torch.device("meta"), Trace() as trace:
-            figures = step(ppo, filled)
+            metrics = step(ppo, filled)
         traces.append(tuple(trace.calls))
-        return figures
+        return metrics
 
-    monkeypatch.setattr(Ppo, "_gradient_step", traced)
+    monkeypatch.setattr(PpoUpdate, "_gradient_step", traced)
     schedule = "{to: 0.0001, steps: 5000}"
     train(
         tmp_path,

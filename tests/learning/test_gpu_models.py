@@ -1,13 +1,10 @@
 """Each kind of model and of space learns on a GPU as it does on a CPU."""
 
-import numpy as np
 import pytest
 import torch
 
-from kubeleague.algorithms.ppo.defaults import EntropyTarget
 from kubeleague.algorithms.ppo.trainer import PpoTrainer
-from kubeleague.games.user_code import Trust
-from kubeleague.networks.weights import Networks
+from tests.support.algorithms import trainer_for
 from tests.support.leagues import config_of, own_game, train
 
 pytestmark = [
@@ -35,26 +32,17 @@ def test_the_same_batches_give_the_same_figures(variety, tmp_path, monkeypatch):
         "spec.learners.device=cuda",
         variety,
     ]
-    learn, batches = PpoTrainer.learn, []
+    learn, batches = PpoTrainer.step, []
 
-    def recording(student, batch, steps):
+    def recording(trainer, batch):
         batches.append(batch)
-        return learn(student, batch, steps)
+        return learn(trainer, batch)
 
     with monkeypatch.context() as patch:
-        patch.setattr(PpoTrainer, "learn", recording)
+        patch.setattr(PpoTrainer, "step", recording)
         train(tmp_path, *overrides)
     config = config_of(*overrides)
-    on_cpu, on_gpu = (
-        PpoTrainer(
-            Networks(config.architecture("main"), Trust(everything=True), seed=0),
-            config.batch_schedules["main"],
-            EntropyTarget(),
-            torch.device(device),
-            np.random.default_rng(0),
-        )
-        for device in ("cpu", "cuda")
-    )
+    on_cpu, on_gpu = (trainer_for(config, device=device) for device in ("cpu", "cuda"))
     assert len(batches) >= 3  # Past a graph's warm-up and capture.
     for batch in batches[:3]:
-        assert on_gpu.learn(batch) == pytest.approx(on_cpu.learn(batch), rel=0.02, abs=0.01)
+        assert on_gpu.step(batch) == pytest.approx(on_cpu.step(batch), rel=0.02, abs=0.01)

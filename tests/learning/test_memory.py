@@ -1,18 +1,14 @@
 import numpy as np
 import pytest
-import torch
 
-from kubeleague.algorithms.ppo.batch_schedule import BatchSchedule
-from kubeleague.algorithms.ppo.defaults import EntropyTarget
-from kubeleague.algorithms.ppo.trainer import PpoTrainer
 from kubeleague.algorithms.rollout_collector import RolloutCollector
 from kubeleague.data.samples import length, played_since, select, split
 from kubeleague.games.interface import View
 from kubeleague.networks.weights import Networks
-from kubeleague.spec.algorithms.ppo import PpoSpec
+from tests.support.algorithms import actor_context, trainer_for
 from tests.support.leagues import config_of, own_game
 
-PPO = PpoSpec(epochs=1, sequenceLength=3, learningRate=1e-12, minibatchSize=20)
+PPO = "spec.players.0.ppo={epochs: 1, learningRate: 1e-12, minibatchSize: 20}"
 
 
 def networks_with(memory):
@@ -26,7 +22,7 @@ def networks_with(memory):
 def rollouts_of(networks):
     """Six rows act at odd times, and their matches end at odd times."""
     (controller,), random = (
-        RolloutCollector(networks, PPO, 6, seed=0).controllers,
+        RolloutCollector(networks, actor_context(6), sequence_length=3).controllers,
         np.random.default_rng(0),
     )
     for tick in range(1, 41):
@@ -43,19 +39,17 @@ def rollouts_of(networks):
 @pytest.mark.parametrize("memory", ["lstm", "gru"])
 def test_the_memory_is_the_same_in_training_as_in_play(memory):
     networks = networks_with(memory)
-    student = PpoTrainer(
-        networks, BatchSchedule(PPO), EntropyTarget(), torch.device("cpu"), np.random.default_rng(0)
-    )
+    trainer = trainer_for(config_of(own_game("Recall"), PPO), networks)
     for rollout in list(rollouts_of(networks)):
         assert np.diff(np.flatnonzero(rollout["start"]), append=length(rollout)).max() == 3
         for part in split(rollout, 10):
-            assert student.learn({0: part})["approx_kl"] == pytest.approx(0, abs=1e-6)
+            assert trainer.step({0: part})["approx_kl"] == pytest.approx(0, abs=1e-6)
     forgetful = rollout | {"memory": 0 * rollout["memory"]}
-    assert student.learn({0: forgetful})["approx_kl"] > 1e-4
+    assert trainer.step({0: forgetful})["approx_kl"] > 1e-4
 
 
 def test_the_memory_is_wiped_when_a_match_begins():
-    (controller,) = RolloutCollector(networks_with("lstm"), PPO, 2, seed=0).controllers
+    (controller,) = RolloutCollector(networks_with("lstm"), actor_context(2)).controllers
     rows = np.arange(2)
     for _ in range(2):
         controller.act(rows, View({"": np.ones((2, 2), np.float32)}))
@@ -64,7 +58,7 @@ def test_the_memory_is_wiped_when_a_match_begins():
     assert controller.recorder.take()["memory"].any(1).tolist() == [False, False, False, True]
 
 
-def test_the_lag_cap_drops_whole_runs():
+def test_the_lag_cap_drops_whole_sequences():
     *_, rollout = rollouts_of(networks_with("gru"))
     fresh = select(rollout, played_since(rollout, 3))
     assert 0 < length(fresh) < length(rollout)

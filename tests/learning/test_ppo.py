@@ -1,3 +1,7 @@
+import copy
+import functools
+import json
+
 import numpy as np
 import pytest
 import torch
@@ -5,9 +9,6 @@ from gymnasium import spaces
 
 from kubeleague import InputError, KubeLeagueError
 from kubeleague.algorithms.cuda_graph import FixedInputs
-from kubeleague.algorithms.ppo.batch_schedule import BatchSchedule
-from kubeleague.algorithms.ppo.defaults import EntropyTarget
-from kubeleague.algorithms.ppo.trainer import PpoTrainer
 from kubeleague.algorithms.rollout_collector import RolloutCollector
 from kubeleague.games.gymnasium_spaces import describe_space
 from kubeleague.games.interface import View
@@ -15,9 +16,9 @@ from kubeleague.games.user_code import Trust
 from kubeleague.networks.architecture import Architecture
 from kubeleague.networks.weights import Networks
 from kubeleague.runtime.learner.device import choose_device
-from kubeleague.spec.algorithms.ppo import PpoSpec
 from kubeleague.spec.sections.placement import LearnersSpec
-from tests.support.leagues import train
+from tests.support.algorithms import actor_context, trainer_for
+from tests.support.leagues import config_of, train
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 DEVICES = ["cpu", pytest.param("cuda", marks=[pytest.mark.cuda, needs_gpu])]
@@ -25,30 +26,30 @@ DEVICES = ["cpu", pytest.param("cuda", marks=[pytest.mark.cuda, needs_gpu])]
 ROWS = 250  # Minibatches of 64 then differ in size.
 THREE = describe_space(spaces.Discrete(3))
 NETWORK = {"observation": THREE, "action": THREE, "model": {}, "planes": {}, "hidden": [16]}
-BLUEPRINT = Architecture(
+ARCHITECTURE = Architecture(
     seat_names=["only"], mask_key="-", networks=[NETWORK | {"name": "only", "seats": [0]}]
 )
 
 
-def new_student(device="cpu", seed=0, **settings):
-    ppo = PpoSpec(
-        **{"learningRate": 0.02, "epochs": 1, "minibatchSize": 64, "entropy": 0.01} | settings
-    )
-    return PpoTrainer(
-        Networks(BLUEPRINT, Trust(), seed),
-        BatchSchedule(ppo),
-        EntropyTarget(),
-        torch.device(device),
-        np.random.default_rng(seed),
-    )
+@functools.cache
+def config_with(ppo):
+    game = "spec.game.name=python:tests.support.small_games:Cue"
+    return config_of(game, f"spec.players.0.ppo={ppo}")
 
 
-def play(student, prize=1.0):
+def new_trainer(device="cpu", seed=0, **settings):
+    ppo = {"learningRate": 0.02, "epochs": 1, "minibatchSize": 64, "entropy": 0.01} | settings
+    networks = Networks(ARCHITECTURE, Trust(), seed)
+    return trainer_for(config_with(json.dumps(ppo)), networks, device, seed)
+
+
+def play(trainer, prize=1.0):
     """One decision a row: repeating what is shown wins the prize, but action 2 is masked."""
-    trainee = RolloutCollector(
-        Networks.from_bytes(student.weights(), Trust()), PpoSpec(), ROWS, student.updates
+    collector = RolloutCollector(
+        Networks.from_bytes(trainer.networks.to_bytes(), Trust()),
+        actor_context(ROWS, trainer.updates),
     )
-    (controller,), rows = trainee.controllers, np.arange(ROWS)
+    (controller,), rows = collector.controllers, np.arange(ROWS)
     view = View({"": rows % 2}, {"": np.tile([True, True, False], (ROWS, 1))})
     won = controller.act(rows, view)[""] == rows % 2
     controller.recorder.reward(rows, prize * won)
@@ -56,90 +57,92 @@ def play(student, prize=1.0):
     return {0: controller.recorder.take()}, won.mean()
 
 
-def tensors(student):
-    return Networks.from_bytes(student.weights(), Trust()).state_dict()
+def tensors(trainer):
+    return Networks.from_bytes(trainer.networks.to_bytes(), Trust()).state_dict()
 
 
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("precision", ["float32", "bfloat16"])
 @pytest.mark.parametrize("prize", [1, 5000])
 def test_it_solves_a_toy_task_whatever_the_size_of_the_reward(device, precision, prize):
-    student = new_student(device, precision=precision)
+    trainer = new_trainer(device, precision=precision)
     for _ in range(30):
-        batch, wins = play(student, prize)
-        student.learn(batch)
+        batch, wins = play(trainer, prize)
+        trainer.step(batch)
     assert wins > 0.97
     assert batch[0]["value"].mean() == pytest.approx(prize, rel=0.1)
 
 
 def test_bfloat16_changes_the_arithmetic_but_only_slightly():
-    students = [new_student(precision=precision) for precision in ("float32", "bfloat16")]
-    batch, _ = play(students[0])
-    full, half = (student.learn(batch)["value_loss"] for student in students)
+    trainers = [new_trainer(precision=precision) for precision in ("float32", "bfloat16")]
+    batch, _ = play(trainers[0])
+    full, half = (trainer.step(batch)["value_loss"] for trainer in trainers)
     assert full != half
     assert full == pytest.approx(half, rel=0.02)
 
 
 def test_the_learner_sees_the_probabilities_that_the_actor_saw():
-    student = new_student(minibatchSize=ROWS)
-    student.learn(play(student)[0])  # The normaliser settles.
-    figures = student.learn(play(student)[0])
-    assert figures["approx_kl"] == pytest.approx(0, abs=1e-7)
-    assert 0 < figures["entropy"] < np.log(2)
+    trainer = new_trainer(minibatchSize=ROWS)
+    trainer.step(play(trainer)[0])  # The normaliser settles.
+    metrics = trainer.step(play(trainer)[0])
+    assert metrics["approx_kl"] == pytest.approx(0, abs=1e-7)
+    assert 0 < metrics["entropy"] < np.log(2)
 
 
 def test_the_normaliser_is_part_of_the_saved_weights():
-    student = new_student()
-    student.learn(play(student)[0])
-    (network,) = Networks.from_bytes(student.weights(), Trust())
+    trainer = new_trainer()
+    trainer.step(play(trainer)[0])
+    (network,) = Networks.from_bytes(trainer.networks.to_bytes(), Trust())
     assert network.body.inputs[0].normaliser(torch.tensor([[1.0, 0, 0]])).tolist() == [[1, -1, 0]]
 
 
 @pytest.mark.parametrize("device", DEVICES)
 def test_schedules_move_their_settings_and_then_stay(device):
-    student = new_student(
+    trainer = new_trainer(
         device,
         learningRateSchedule={"to": 0, "steps": 100},
         entropySchedule={"to": 0.0001, "steps": 100, "shape": "geometric"},
     )
-    halfway = student.learn(play(student)[0], steps=50)
+    trainer.context.steps = 50
+    halfway = trainer.step(play(trainer)[0])
     assert (halfway["learning_rate"], halfway["entropy_weight"]) == pytest.approx((0.01, 0.001))
-    before = tensors(student)["networks.0.policy.weight"]
-    beyond = student.learn(play(student)[0], steps=500)
+    before = tensors(trainer)["networks.0.policy.weight"]
+    trainer.context.steps = 500
+    beyond = trainer.step(play(trainer)[0])
     assert (beyond["learning_rate"], beyond["entropy_weight"]) == pytest.approx((0, 0.0001))
-    assert tensors(student)["networks.0.policy.weight"].equal(before)
+    assert tensors(trainer)["networks.0.policy.weight"].equal(before)
 
 
 @pytest.mark.parametrize(("rate", "least", "most"), [(0, 0.6, 0.8), (0.5, 0.95, 1)])
 def test_a_magnet_holds_the_policy_near_its_copy_which_follows_at_its_rate(rate, least, most):
     """Held to a uniform copy with weight 2, the optimum wins 0.74 of its matches."""
-    student = new_student(magnet={"weight": 2, "rate": rate}, learningRate=0.005)
+    trainer = new_trainer(magnet={"weight": 2, "rate": rate}, learningRate=0.005)
     for _ in range(60):
-        batch, wins = play(student)
-        student.learn(batch)
+        batch, wins = play(trainer)
+        trainer.step(batch)
     assert least < wins <= most
 
 
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("magnet", [None, {"rate": 0.2}])
 def test_a_restored_learner_goes_on_as_if_it_had_never_stopped(device, magnet):
-    original, restored = (new_student(device, seed, magnet=magnet) for seed in (0, 99))
+    original, restored = (new_trainer(device, seed, magnet=magnet) for seed in (0, 99))
     for _ in range(3):
-        original.learn(play(original)[0])
-    restored._networks.load_bytes(original.weights())
-    restored.restore(original.training_state())
+        original.step(play(original)[0])
+    restored.networks.load_bytes(original.networks.to_bytes())
+    restored.load_state_dict(copy.deepcopy(original.state_dict()))
     batch, _ = play(original)
-    assert restored.learn(batch) == pytest.approx(original.learn(batch), abs=1e-5)
+    assert restored.step(batch) == pytest.approx(original.step(batch), abs=1e-5)
     torch.testing.assert_close(tensors(restored), tensors(original))
     assert (restored.updates, restored.samples) == (4, 4 * ROWS)
 
 
 def test_the_padding_of_a_graphs_buffers_changes_nothing():
-    plain, padded = new_student(), new_student()
-    ppo, inputs = padded._trainers[0], FixedInputs(rows=100)
+    plain, padded = new_trainer(), new_trainer()
+    ppo, inputs = next(iter(padded._by_network.values())), FixedInputs(rows=100)
     ppo._step = lambda minibatch: ppo._gradient_step(inputs.fill(minibatch))
     batch, _ = play(plain)
-    assert padded.learn(batch) == pytest.approx(plain.learn(batch), abs=1e-5)
+    assert padded.step(batch) == pytest.approx(plain.step(batch), abs=1e-5)
     torch.testing.assert_close(tensors(padded), tensors(plain), atol=1e-4, rtol=0)
 
 
@@ -151,10 +154,10 @@ def test_the_padding_lies_within_the_space():
 @pytest.mark.cuda
 @needs_gpu
 def test_the_cuda_graph_computes_what_the_cpu_does():
-    on_cpu, on_gpu = new_student("cpu"), new_student("cuda")
+    on_cpu, on_gpu = new_trainer("cpu"), new_trainer("cuda")
     for _ in range(3):  # Past the warm-up and the capture.
         batch, _ = play(on_cpu)
-        assert on_gpu.learn(batch) == pytest.approx(on_cpu.learn(batch), abs=1e-3)
+        assert on_gpu.step(batch) == pytest.approx(on_cpu.step(batch), abs=1e-3)
     torch.testing.assert_close(tensors(on_gpu), tensors(on_cpu), atol=5e-3, rtol=0)
 
 
@@ -166,7 +169,7 @@ def test_a_league_learns_on_a_gpu(tmp_path):
 
 
 def test_changing_the_values_unit_changes_no_prediction():
-    (network,) = Networks(BLUEPRINT, Trust())
+    (network,) = Networks(ARCHITECTURE, Trust())
     features, seats, head = torch.randn(5, 16), torch.zeros(5), network.value
     before = head.to_returns(network.heads(features, {}, seats)[1])
     head.rescale(torch.tensor(20.0))
@@ -174,10 +177,9 @@ def test_changing_the_values_unit_changes_no_prediction():
     torch.testing.assert_close(after.float(), before.float())  # The weights are float32.
 
 
-def test_weights_that_are_not_finite_end_the_training():
-    student = new_student()
-    with pytest.raises(KubeLeagueError, match="diverged in update 1"):
-        student.learn(play(student, prize=np.nan)[0])
+def test_weights_that_are_not_finite_end_the_training(tmp_path):
+    with pytest.raises(KubeLeagueError, match=r"diverged in update 1: .* lower ppo.learningRate"):
+        train(tmp_path, "spec.players.0.ppo.learningRate=1e38")
 
 
 @pytest.mark.parametrize(

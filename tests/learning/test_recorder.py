@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 from kubeleague.data.recorder import Recorder
 from kubeleague.data.sample_queue import SampleQueue
 from kubeleague.data.samples import compact
-from kubeleague.spec.algorithms.ppo import PpoSpec
 
 DISCOUNT, LAMBDA = 0.5, 0.8
 
@@ -28,7 +27,7 @@ def taken(recorder):
 
 @pytest.fixture
 def recorder():
-    return Recorder(rows=3, ppo=PpoSpec(discount=DISCOUNT, gaeLambda=LAMBDA))
+    return Recorder(3, DISCOUNT, LAMBDA, sequence_length=16)
 
 
 def test_advantages_run_over_a_seats_own_decisions_with_off_turn_rewards(recorder):
@@ -95,7 +94,7 @@ def test_a_game_may_reuse_its_arrays(recorder):
 
 @given(st.lists(st.tuples(st.sampled_from("ddpet"), st.integers(0, 2)), max_size=60))
 def test_every_decision_ships_once_with_exactly_its_own_rewards(script):
-    recorder = Recorder(rows=3, ppo=PpoSpec(discount=0))
+    recorder = Recorder(3, discount=0, gae_lambda=1, sequence_length=16)
     expected, open_decision, shipped = {}, {}, []
     for number, (what, row) in enumerate([*script, ("e", 0), ("e", 1), ("e", 2), ("t", 0)]):
         if what == "d":
@@ -124,11 +123,12 @@ def test_columns_shrink_only_where_nothing_is_lost(values, dtype):
 
 def test_the_queue_gives_exact_batches_in_order_and_drops_the_stale():
     queue = SampleQueue()
-    queue.put(0, {"seat": np.arange(4), "update": np.array([0, 1, 2, 2])}, oldest_update=1)
-    queue.put(1, {"seat": np.arange(4, 7), "update": np.array([2, 2, 3])}, oldest_update=1)
+    queue.drop_before(update=1)
+    assert queue.put(0, {"seat": np.arange(4), "update": np.array([0, 1, 2, 2])}) == 1
+    queue.put(1, {"seat": np.arange(4, 7), "update": np.array([2, 2, 3])})
     assert {key: part["seat"].tolist() for key, part in queue.take(4).items()} == {
         0: [1, 2, 3],
         1: [4],
     }
-    queue.drop_stale(oldest_update=3)
-    assert (queue.size, queue.dropped, queue.take(1)[1]["seat"].tolist()) == (1, 2, [6])
+    assert queue.drop_before(update=3) == 1
+    assert (queue.size, queue.take(1)[1]["seat"].tolist()) == (1, [6])

@@ -21,7 +21,7 @@ from kubeleague_operator.reconciling.verdict import transitions
 
 def progress(steps=1000, updates=1, **fields):
     learner = LearnerProgress(
-        player="main", updates=updates, samples=steps, dropped_samples=0, figures={}
+        player="main", updates=updates, samples=steps, dropped_samples=0, metrics={}
     )
     usual = {
         "league": "c4",

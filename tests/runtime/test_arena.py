@@ -11,9 +11,9 @@ from kubeleague.networks.architecture import Architecture
 from kubeleague.networks.weights import Networks
 from kubeleague.players.scripted import Scripts
 from kubeleague.runtime.actor.match_runner import MatchRunner
-from kubeleague.spec.algorithms.ppo import PpoSpec
 from kubeleague.spec.sections.game import GameSpec
 from kubeleague.spec.sections.players import PlayerSpec
+from tests.support.algorithms import actor_context
 
 SLOTS = 4
 SPEC = GameSpec(name="relay")
@@ -62,8 +62,8 @@ def runner():
     runner = MatchRunner(
         Scripts(game, description, Trust(), np.random.default_rng(0)), SPEC, SLOTS, None
     )
-    runner.controllers.trainees["main"] = RolloutCollector(
-        networks, PpoSpec(discount=1, gaeLambda=1), SLOTS, 0
+    runner.controllers.collectors["main"] = RolloutCollector(
+        networks, actor_context(SLOTS), discount=1, gae_lambda=1
     )
     return runner
 
@@ -77,7 +77,7 @@ def play(runner, lineup, count=1, purpose="training", trainees=("main",)):
 
 def returns_by_seat(runner):
     found = {}
-    for controller in runner.controllers.trainees["main"].controllers:
+    for controller in runner.controllers.collectors["main"].controllers:
         rollout = controller.recorder.take() if controller.recorder.closed else {"seat": []}
         for row, seat in enumerate(rollout["seat"]):
             found.setdefault(seat, []).append(rollout["value"][row] + rollout["advantage"][row])
@@ -126,7 +126,7 @@ def test_every_match_of_a_ticket_is_played_once_and_then_forgotten(runner):
     assert sorted(runner._game.seeds) == list(range(10, 20))
     assert (results.steps, results.own_steps) == (40, {"main": 40})
     assert [(tally.matches, tally.timeouts[0][1]) for tally in results.tallies] == [(10, 10)]
-    assert not runner.controllers.posts
+    assert not runner.controllers.active
     assert runner.collect().tallies == []
 
 

@@ -12,7 +12,6 @@ from kubeleague.runtime.messages import (
     ActorResults,
     CheckpointData,
     CompletedTicket,
-    Rollout,
 )
 from kubeleague.spec.wire.progress import LearnerProgress
 from kubeleague.store.record import WriterId
@@ -21,7 +20,7 @@ from tests.support.leagues import config_of, saved
 from tests.support.simulation import tally_of
 from tests.support.waiting import wait_for
 
-IDLE = LearnerProgress(player="main", updates=0, samples=0, dropped_samples=0, figures={})
+IDLE = LearnerProgress(player="main", updates=0, samples=0, dropped_samples=0, metrics={})
 
 
 class Clock:
@@ -117,7 +116,7 @@ def test_a_learner_saves_every_30_seconds(tmp_path):
     clock = Clock()
     learner = LearnerWorker("learner", start(tmp_path), waits_for_room=False, clock=clock)
     first = saved(tmp_path).state.learning["main"].checkpoint
-    learner.submit("main", 1, [rollout(2048)], 0)
+    learner.submit("main", 1, rollout(2048), 0)
     for clock.now, is_saved in ((29, False), (30, True)):
         learner.work()
         assert (saved(tmp_path).state.learning["main"].checkpoint != first) == is_saved
@@ -135,18 +134,19 @@ def test_the_batch_and_the_matches_that_fill_it_do_not_depend_on_the_actors(tmp_
         orders = [report(coordinator, name) for name in names]
         assert sum(own.training_matches for own in orders) == matches
         assert all(bool(own.tickets) == bool(own.training_matches) for own in orders)
-        unsent = learner.connect("main", 1)[1].rollout_size * sum(bool(o.tickets) for o in orders)
+        unsent = learner.connect("main", 1).reply * sum(bool(o.tickets) for o in orders)
         assert unsent == pytest.approx(batch / 2, rel=0.01)
 
-        learner.submit("main", 1, [rollout(batch - 1)], 0)
+        learner.submit("main", 1, rollout(batch - 1), 0)
         assert not learner.work()
-        learner.submit("main", 1, [rollout(1)], 0)
+        learner.submit("main", 1, rollout(1), 0)
         assert learner.work()
-        learner._learners["main"]._student.samples = 3_000_000
+        learner._learners["main"]._trainer.samples = 3_000_000
 
 
 def test_the_share_of_a_lost_actor_goes_to_one_that_had_none(tmp_path):
     coordinator = start(tmp_path, None, "spec.players.0.ppo={}")
+    coordinator.report_progress(coordinator.register("main", "learner").incarnation, IDLE, 32)
     shares = [report(coordinator, f"actor-{number}").training_matches for number in range(9)]
     assert shares[-1] == 0
     coordinator.remove_worker("actor-2")
@@ -157,20 +157,22 @@ def rollout(count):
     columns = {name: np.zeros(count, np.float32) for name in ("log_prob", "value", "advantage")}
     columns |= {"seat": np.zeros(count, int), "update": np.zeros(count, int)}
     columns |= {"observation/": np.zeros((count, 27)), "action/": np.zeros((count, 1))}
-    return Rollout(0, columns | {"mask/": np.ones((count, 9), bool)})
+    return {0: columns | {"mask/": np.ones((count, 9), bool)}}
 
 
 def test_an_actor_waits_while_the_learners_queue_is_full(tmp_path):
     learner = LearnerWorker("learner", start(tmp_path))
-    assert learner.submit("main", 1, [rollout(2047)], known_update=0).weights is None
-    actor = threading.Thread(target=learner.submit, args=("main", 1, [rollout(1)], 0))
+    assert learner.submit("main", 1, rollout(2047), known_update=0).weights is None
+    actor = threading.Thread(target=learner.submit, args=("main", 1, rollout(1), 0))
     actor.start()
     wait_for(learner._has_batch)
     actor.join(0.2)
     assert actor.is_alive()
     assert learner.work()
     actor.join()
-    assert learner.submit("main", 1, [], known_update=0).weights == learner.connect("main", 1)[0]
+    assert (
+        learner.submit("main", 1, {}, known_update=0).weights == learner.connect("main", 1).weights
+    )
 
 
 def test_a_crowd_reports_less_often_on_larger_tickets_and_is_not_taken_for_lost(tmp_path):

@@ -49,7 +49,7 @@ def test_players_come_and_go_and_settings_change_with_no_update_lost(tmp_path):
         assert updates(resumed).keys() == {"a", "c"}
         assert updates(resumed)["a"] >= updates(before)["a"]
         after = work_until(workers, lambda now: min(updates(now).values()) > updates(resumed)["a"])
-    assert after.learners[1].figures["learning_rate"] == pytest.approx(0.0005)
+    assert after.learners[1].metrics["learning_rate"] == pytest.approx(0.0005)
     dropped = saved(tmp_path).state.learning["b"]
     assert dropped.checkpoint.weights != dropped.start
     assert saved(tmp_path).spec.player("c").role == "mainExploiter"

@@ -163,7 +163,7 @@ def test_the_tightest_lag_cap_still_makes_progress(tmp_path):
     (learner,) = Segment.model_validate_json(store.file(league.history)).learners
     assert learner.updates >= 5
     assert learner.dropped_samples > 0
-    assert learner.figures["policy_lag"] == 0
+    assert learner.metrics["policy_lag"] == 0
 
 
 @pytest.mark.parametrize(

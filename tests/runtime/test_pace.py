@@ -18,9 +18,10 @@ def progress_with(actors, *learners, at_work=1):
         stage="training",
         seconds=3600,
         leaderboard=[],
+        algorithms={"p": "ppo"},
         actor_steps={str(number): 1 for number in range(at_work)},
         actor_seconds=actors,
-        learners=[LearnerProgress(player="p", figures={}, seconds=s, **zeros) for s in learners],
+        learners=[LearnerProgress(player="p", metrics={}, seconds=s, **zeros) for s in learners],
         **dict.fromkeys(["steps", "matches", "steps_per_second", "pool_size", "saved_at"], 0),
     )
 
@@ -51,7 +52,7 @@ def test_the_advice_names_what_sets_the_pace(actors, learners, advice):
 
 def test_an_evolving_player_is_told_nothing_of_ppo():
     progress = progress_with({"game": 6, "waiting": 4}, {"learning": 4, "waiting": 6})
-    progress.learners[0].figures["cmaes_sigma"] = 1
+    progress.algorithms["p"] = "cmaes"
     assert describe_time(progress)[1].startswith("The game sets")
 
 

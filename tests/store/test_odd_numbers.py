@@ -65,9 +65,9 @@ def test_the_rewards_of_a_game_that_is_not_inspected_are_checked_too(monkeypatch
 
 def test_a_learners_figure_that_is_not_finite_is_left_out(tmp_path):
     coordinator = Coordinator(config_of(), str(tmp_path), WriterId.of_this_process(), False)
-    figures = {"value_loss": math.inf, "entropy": 1.0}
+    metrics = {"value_loss": math.inf, "entropy": 1.0}
     progress = LearnerProgress(
-        player="main", updates=1, samples=1, dropped_samples=0, figures=figures
+        player="main", updates=1, samples=1, dropped_samples=0, metrics=metrics
     )
     coordinator.report_progress(coordinator.register("main", "learner").incarnation, progress)
     results = ActorResults(10, {"main": 10}, [tally_of(["main", "random"], [[1, 0]])], {}, {})

@@ -9,6 +9,9 @@ from typing import TYPE_CHECKING
 from kubeleague.errors import InputError, KubeLeagueError
 
 if TYPE_CHECKING:
+    from kubeleague.algorithms.interface import Algorithm
+    from kubeleague.algorithms.rollout_collector import RolloutCollector
+    from kubeleague.algorithms.rollout_trainer import RolloutTrainer
     from kubeleague.evaluation.loading import load
     from kubeleague.games.interface import Events, Game, Kind, Seat, View
     from kubeleague.league.tournament.results import TournamentResult
@@ -21,6 +24,7 @@ if TYPE_CHECKING:
     from kubeleague.spec.resources.tournament import Tournament
 
 __all__ = [
+    "Algorithm",
     "Events",
     "Game",
     "InputError",
@@ -29,6 +33,8 @@ __all__ = [
     "League",
     "Policy",
     "Result",
+    "RolloutCollector",
+    "RolloutTrainer",
     "Seat",
     "Sweep",
     "SweepResult",
@@ -42,6 +48,9 @@ __all__ = [
 # Imported on first use: the operator has no torch, and `kubeleague --help` should not wait for it.
 _MODULE_OF = {
     **dict.fromkeys(["Events", "Game", "Kind", "Seat", "View"], "games.interface"),
+    "Algorithm": "algorithms.interface",
+    "RolloutCollector": "algorithms.rollout_collector",
+    "RolloutTrainer": "algorithms.rollout_trainer",
     "League": "spec.resources.league",
     "Policy": "players.policy",
     "Result": "runtime.local.league",

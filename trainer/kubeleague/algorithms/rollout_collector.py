@@ -1,24 +1,23 @@
-"""The controller of a learning player: it plays, and records what it did."""
+"""The collector of an on-policy algorithm: it plays, and records decisions and advantages."""
 
 import numpy as np
 import torch
 
+from kubeleague.algorithms.interface import ActorContext, Collector
 from kubeleague.data.recorder import Recorder
 from kubeleague.data.reward_centring import RewardCentring
-from kubeleague.data.samples import MEMORY, under
+from kubeleague.data.samples import MEMORY, Columns, under
 from kubeleague.games.interface import Array, Events, Game, Indices, Tree, View
 from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.network import Network
 from kubeleague.networks.weights import Networks
 from kubeleague.players.network_controller import NetworkController, as_tensors
-from kubeleague.probe.reward_offsets import RewardOffsets
-from kubeleague.spec.algorithms.ppo import PpoSpec
 
 
 class RecordingController(NetworkController):
-    def __init__(self, network: Network, ppo: PpoSpec, slots: int, seats: int, seed: int) -> None:
-        super().__init__(network, slots * seats, seed)
-        self.recorder = Recorder(slots * seats, ppo)
+    def __init__(self, network: Network, rows: int, seed: int, recorder: Recorder) -> None:
+        super().__init__(network, rows, seed)
+        self.recorder = recorder
         self.update = 0
         # A game may give a mask at one step and none at the next, but a column has no gaps.
         self._all_legal = network.architecture.action.all_legal(1)
@@ -27,7 +26,7 @@ class RecordingController(NetworkController):
     def act(self, rows: Indices, view: View) -> Tree:
         distribution = self._network.distribution
         remembered: Tree = {MEMORY: self._memory[rows], "row": rows} if self.has_state else {}
-        parameters, values = self._judge(rows, view)
+        parameters, values = self._policy_and_value(rows, view)
         raw = distribution.sample(parameters, self._generator)
         self.recorder.decide(
             rows,
@@ -49,40 +48,50 @@ class RecordingController(NetworkController):
         """A time limit ended these rows' play, so they bootstrap from what they see last."""
         if len(rows := rows[self.recorder.is_playing(rows)]):
             view = game.observe(game.seats[self.seats[0]].kind, rows)
-            self.recorder.end(rows, self._judge(rows, view)[1])
+            self.recorder.end(rows, self._policy_and_value(rows, view)[1])
 
-    def _judge(self, rows: Indices, view: View) -> tuple[TensorTree, Array]:
+    def _policy_and_value(self, rows: Indices, view: View) -> tuple[TensorTree, Array]:
         """The action's parameters, and the expected returns."""
         features, seats = self._perceive(rows, view), self._seats(rows)
         parameters, values = self._network.heads(features, as_tensors(view.masks), seats)
         return parameters, self._network.value.to_returns(values).numpy()
 
 
-class RolloutCollector:
-    """An actor's copy of a learning player: its newest known weights, and its controllers."""
+class RolloutCollector(Collector):
+    """Samples actions from the policy, and sends the decisions to a `RolloutTrainer`."""
+
+    controllers: list[RecordingController]
 
     def __init__(
         self,
         networks: Networks,
-        ppo: PpoSpec,
-        slots: int,
-        seed: int,
-        reward_offsets: RewardOffsets | None = None,
+        context: ActorContext,
+        discount: float = 0.99,
+        gae_lambda: float = 0.95,
+        sequence_length: int = 16,
     ) -> None:
-        self.networks = networks
-        self._centring = RewardCentring(reward_offsets, slots) if reward_offsets else None
-        seats = len(networks.architecture.seat_names)
-        self.controllers = [
-            RecordingController(network, ppo, slots, seats, seed + number)
-            for number, network in enumerate(networks)
-        ]
+        self.networks, offsets = networks, context.reward_offsets
+        self._centring = RewardCentring(offsets, context.slots) if offsets else None
+        self._rollout_size = 1
+        rows = context.slots * len(networks.architecture.seat_names)
+        self.controllers = []
+        for number, network in enumerate(networks):
+            recorder = Recorder(rows, discount, gae_lambda, sequence_length)
+            self.controllers.append(
+                RecordingController(network, rows, context.seed + number, recorder)
+            )
 
-    @property
-    def closed_samples(self) -> int:
-        return sum(controller.recorder.closed for controller in self.controllers)
+    def is_full(self) -> bool:
+        return sum(own.recorder.closed for own in self.controllers) >= self._rollout_size
 
-    def load(self, weights: bytes, update: int) -> None:
-        self.networks.load_bytes(weights)
+    def take(self, flush: bool) -> dict[int, Columns] | None:
+        if not (flush or self.is_full()):
+            return None
+        recorders = enumerate(own.recorder for own in self.controllers)
+        return {number: own.take() for number, own in recorders if own.closed} or None
+
+    def receive(self, reply: int, update: int) -> None:
+        self._rollout_size = reply
         for controller in self.controllers:
             controller.update = update
 
@@ -93,11 +102,8 @@ class RolloutCollector:
         for controller in self.controllers:
             controller.recorder.discard((slots[:, None] * seats + np.arange(seats)).ravel())
 
-    def record_results(self, game: Game, slots: Indices, events: Events, shares: Array) -> None:
-        """Credit a step's rewards, and close the decisions of the seats whose play is over.
-
-        `shares` is true for each seat that its side goes on rewarding after it has left.
-        """
+    def observe(self, game: Game, slots: Indices, events: Events, shares: Array) -> None:
+        """Credits the step's rewards, and closes the decisions of the seats whose play is over."""
         if self._centring:
             events = self._centring.centred(slots, events, shares)
         rows = slots[:, None] * len(game.seats) + np.arange(len(game.seats))

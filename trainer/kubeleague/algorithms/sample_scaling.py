@@ -1,41 +1,89 @@
-"""Keeps the unit of a value head at the deviation of the returns, whatever their size."""
+"""Scales observations, returns and advantages, so that one setting suits numbers of any size."""
 
 import torch
 from torch import Tensor
 
+from kubeleague.algorithms.interface import LearnerContext
+from kubeleague.data.minibatches import upload
+from kubeleague.data.samples import Columns, length, subtree
 from kubeleague.networks.distributions import TensorTree
-from kubeleague.networks.network import ValueHead
+from kubeleague.networks.network import Network
 
+_ROWS_FOR_MOMENTS = 1024
+# Trained weights depend on their normalisers. Counting as this many updates old keeps one batch
+# from replacing those.
+_UPDATES_BEHIND_TRAINED_WEIGHTS = 1000
+# In units of the value, so that it suits rewards of any size.
+_SMALLEST_ADVANTAGE_STD = 1e-6
 _SLOWEST_RATE = 0.05
-# Advantages are an update or two old, so a full correction would overshoot.
+# Advantages are an update or two old, so a full correction of the value's mean would overshoot.
 _SHIFT_RATE = 0.5
-# Once all returns are alike, a unit that kept shrinking would blow the value's noise up.
+# Once all returns are alike, a unit that kept shrinking would amplify the value's noise.
 _SMALLEST_SHARE_OF_LARGEST_UNIT = 0.01
 # Returns that differ by less than this share of their mean differ only by rounding.
 _ROUNDING = 1e-14
 
 
-class ValueScale:
-    def __init__(self, head: ValueHead) -> None:
-        self._head = head
-        self._largest_unit = 0.0 if head.is_blank else float(head.std)
+class SampleScaler:
+    """Keeps one network's input normaliser and value unit in step with its batches."""
 
-    def follow(self, returns: Tensor, advantages: Tensor, updates: int) -> None:
-        head, (std, mean) = self._head, torch.std_mean(returns, correction=0)
+    def __init__(self, network: Network, context: LearnerContext, is_warm_start: bool) -> None:
+        self.network, self._context = network, context
+        self._keeps_normaliser = is_warm_start
+        is_trained = is_warm_start or not network.value.is_blank
+        self._updates = _UPDATES_BEHIND_TRAINED_WEIGHTS if is_trained else 0
+        self._largest_unit = 0.0 if network.value.is_blank else float(network.value.std)
+
+    def scale(self, columns: Columns) -> tuple[TensorTree, float]:
+        """The samples on the learner's device, and the share of variance that the value explains.
+
+        `advantage` gets mean 0 and deviation 1. `target` is `return` in the value head's unit.
+        """
+        self._updates += 1
+        head, samples = self.network.value, upload(columns, self._context.device)
+        del samples["update"]
+        advantages = samples["advantage"].double()
+        returns = samples.pop("value") + advantages
+        self._update_value_unit(returns, advantages)
+        if not self._keeps_normaliser:
+            self._update_normaliser(subtree("observation", samples), length(columns))
+
+        smallest_std = _SMALLEST_ADVANTAGE_STD * head.std
+        advantage_std, return_std = (
+            own.std(correction=0).maximum(smallest_std) for own in (advantages, returns)
+        )
+        samples["return"] = returns.float()
+        samples["target"] = ((returns - head.mean) / head.std).float()
+        samples["advantage"] = ((advantages - advantages.mean()) / advantage_std).float()
+        return samples, 1 - (advantage_std / return_std).square().item()
+
+    def state(self) -> TensorTree:
+        return {
+            "updates": torch.tensor(self._updates),
+            "value/largest_unit": torch.tensor(self._largest_unit, dtype=torch.float64),
+        }
+
+    def restore(self, state: TensorTree) -> None:
+        self._updates = int(state["updates"])
+        self._largest_unit = float(state.get("value/largest_unit", self._largest_unit))
+
+    def _update_normaliser(self, observations: TensorTree, count: int) -> None:
+        rows = self._context.random.choice(count, min(count, _ROWS_FOR_MOMENTS), replace=False)
+        some = torch.from_numpy(rows).to(self._context.device)
+        sample = {path: values[some] for path, values in observations.items()}
+        self.network.body.follow(sample, rate=1 / self._updates)
+
+    def _update_value_unit(self, returns: Tensor, advantages: Tensor) -> None:
+        head, (std, mean) = self.network.value, torch.std_mean(returns, correction=0)
         if head.is_blank:
-            # It takes this batch's moments, however long it has waited for a reward.
+            # A blank head takes this batch's moments, however long it has waited for a reward.
             head.mean.copy_(mean)
         else:
             # Left to gradients, a shift of all returns would go into the weights. With negative
             # rewards, unfamiliar states would then look worst, and the policy would avoid them.
             head.mean.add_(_SHIFT_RATE * advantages.mean())
-            std = head.std.square().lerp(std.square(), max(_SLOWEST_RATE, 1 / updates)).sqrt()
+            rate = max(_SLOWEST_RATE, 1 / self._updates)
+            std = head.std.square().lerp(std.square(), rate).sqrt()
         if std > _ROUNDING * mean.abs():
             self._largest_unit = max(self._largest_unit, float(std))
             head.rescale(std.clamp(min=_SMALLEST_SHARE_OF_LARGEST_UNIT * self._largest_unit))
-
-    def state(self) -> TensorTree:
-        return {"largest_unit": torch.tensor(self._largest_unit, dtype=torch.float64)}
-
-    def restore(self, state: TensorTree) -> None:
-        self._largest_unit = float(state["largest_unit"])

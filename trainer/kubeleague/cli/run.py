@@ -93,7 +93,8 @@ def check(file: File, overrides: Overrides = None) -> None:
 
     It says whether the seats are rivals or a team, and which networks are told their seat. It names
     the seat, the step and the value of an observation outside its space, a number that is not
-    finite or an empty mask. For a Tournament it reads every entrant. It makes no store.
+    finite or an empty mask. An algorithm of your own trains for a few updates. For a Tournament it
+    reads every entrant. It makes no store.
     """
     from kubeleague.cli.tables import print_check, print_entrants
     from kubeleague.league.tournament.state import TournamentState

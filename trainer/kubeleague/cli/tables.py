@@ -105,6 +105,9 @@ def print_check(config: "LeagueConfig", trial: "CheckResult") -> None:
             told = ", and is told the seat" if shape.seat_input else ""
             print(f"  {shape.name}: {body}{memory} with {size:,} parameters, for {seats}{told}")
     print(f"Played {trial.matches} matches of {trial.steps / trial.matches:.1f} steps on average.")
+    for name, updates in trial.updates.items():
+        if updates:
+            print(f"Trained {name} for {updates} updates, with a save and a restart.")
 
 
 def print_entrants(config: "TournamentConfig", players: Sequence["TournamentPlayer"]) -> None:

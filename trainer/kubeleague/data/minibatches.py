@@ -1,4 +1,4 @@
-"""Deals a batch into shuffled minibatches. Each row's `weight` is its share of its minibatch."""
+"""Samples as tensors: on the learner's device, in minibatches, and through a network."""
 
 import math
 from collections.abc import Iterator
@@ -7,41 +7,64 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from kubeleague.data.samples import MEMORY
-from kubeleague.games.interface import Array
+from kubeleague.data.samples import MEMORY, START, Columns, subtree
 from kubeleague.networks.distributions import TensorTree
+from kubeleague.networks.network import Network, Precision
 
 
-def shuffled_samples(
-    batch: TensorTree, size: int, random: np.random.Generator
+def upload(columns: Columns, device: torch.device) -> TensorTree:
+    tensors = {name: torch.from_numpy(values) for name, values in columns.items()}
+    if device.type == "cpu":
+        return tensors
+    # From pinned memory, one column is copied while the next is being staged.
+    return {name: t.pin_memory().to(device, non_blocking=True) for name, t in tensors.items()}
+
+
+def shuffled_minibatches(
+    samples: TensorTree, size: int, random: np.random.Generator
 ) -> Iterator[TensorTree]:
-    count, device = len(batch["seat"]), batch["seat"].device
+    """Each minibatch gains the column `weight`, which is a row's share of that minibatch."""
+    return (_of_sequences if START in samples else _of_rows)(samples, size, random)
+
+
+def forward(
+    network: Network, samples: TensorTree, precision: Precision = "float32"
+) -> tuple[TensorTree, Tensor]:
+    """The parameters of the action distribution, and the standardised values."""
+    features = network.features(subtree("observation", samples), precision)
+    if network.memory:
+        sequence = samples[START].cumsum(0) - 1
+        place = torch.arange(len(sequence), device=sequence.device)
+        place -= place[samples[START]][sequence]
+        features = network.memory.unroll(features, samples[MEMORY], sequence, place)
+    return network.heads(features, subtree("mask", samples), samples["seat"])
+
+
+def _of_rows(samples: TensorTree, size: int, random: np.random.Generator) -> Iterator[TensorTree]:
+    count, device = len(samples["seat"]), samples["seat"].device
     order = torch.from_numpy(random.permutation(count)).to(device)
     for rows in order.tensor_split(math.ceil(count / size)):
-        yield _gather(batch, rows)
+        yield _gather(samples, rows)
 
 
-def shuffled_sequences(
-    batch: TensorTree, starts: Array, size: int, random: np.random.Generator
+def _of_sequences(
+    samples: TensorTree, size: int, random: np.random.Generator
 ) -> Iterator[TensorTree]:
-    """Whole runs, with the columns `run` and `place` that `Memory.unroll` takes."""
-    count, device = len(starts), batch["seat"].device
-    firsts = np.flatnonzero(starts)
+    count, device = len(samples["seat"]), samples["seat"].device
+    firsts = np.flatnonzero(samples[START].cpu().numpy())
     all_lengths = np.diff(firsts, append=count)
     order = random.permutation(len(firsts))
     minibatch_of = (np.cumsum(all_lengths[order]) - 1) * math.ceil(count / size) // count
-    columns = {name: column for name, column in batch.items() if name != MEMORY}
+    columns = {name: column for name, column in samples.items() if name != MEMORY}
     for minibatch in np.unique(minibatch_of):
         chosen = order[minibatch_of == minibatch]
         lengths = all_lengths[chosen]
-        runs = np.repeat(np.arange(len(chosen)), lengths)
-        places = np.arange(len(runs)) - (np.cumsum(lengths) - lengths)[runs]
-        indices = torch.from_numpy(np.stack([firsts[chosen][runs] + places, runs, places]))
-        rows, run, place = indices.to(device)
-        memory = batch[MEMORY][torch.from_numpy(chosen).to(device)]
-        yield _gather(columns, rows) | {MEMORY: memory, "run": run, "place": place}
+        offsets = np.repeat(firsts[chosen] - (np.cumsum(lengths) - lengths), lengths)
+        rows = torch.from_numpy(offsets + np.arange(len(offsets))).to(device)
+        memory = samples[MEMORY][torch.from_numpy(chosen).to(device)]
+        yield _gather(columns, rows) | {MEMORY: memory}
 
 
-def _gather(batch: TensorTree, rows: Tensor) -> TensorTree:
-    minibatch = {name: column.index_select(0, rows) for name, column in batch.items()}
+def _gather(samples: TensorTree, rows: Tensor) -> TensorTree:
+    minibatch = {name: column.index_select(0, rows) for name, column in samples.items()}
     return minibatch | {"weight": torch.full((len(rows),), 1 / len(rows), device=rows.device)}

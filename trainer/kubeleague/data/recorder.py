@@ -5,7 +5,6 @@ import numpy as np
 from kubeleague.data.advantages import ENDED, OPEN, estimate_advantages
 from kubeleague.data.samples import MEMORY, START, Columns, compact
 from kubeleague.games.interface import Array, Indices
-from kubeleague.spec.algorithms.ppo import PpoSpec
 
 _NONE = -1
 
@@ -13,8 +12,9 @@ _NONE = -1
 class Recorder:
     """Rewards add to a row's open decision, which its next decision or its exit closes."""
 
-    def __init__(self, rows: int, ppo: PpoSpec) -> None:
-        self._ppo = ppo
+    def __init__(self, rows: int, discount: float, gae_lambda: float, sequence_length: int) -> None:
+        self._discount, self._gae_lambda = discount, gae_lambda
+        self._sequence_length = sequence_length
         self._dead_but_rewarded = np.zeros(rows, bool)
         self._worth = np.ones(rows, np.float32)
         self._open_decision = np.full(rows, _NONE)
@@ -43,7 +43,7 @@ class Recorder:
 
     def pass_time(self, rounds: float) -> None:
         """Undiscounted, a side's later rewards would make dying look better than playing on."""
-        self._worth[self._dead_but_rewarded] *= self._ppo.discount**rounds
+        self._worth[self._dead_but_rewarded] *= self._discount**rounds
 
     def is_playing(self, rows: Indices) -> Array:
         return np.asarray((self._open_decision[rows] != _NONE) & ~self._dead_but_rewarded[rows])
@@ -51,7 +51,7 @@ class Recorder:
     def end(self, rows: Indices, last_values: Array | None = None) -> None:
         """These rows decide no more. `last_values` stand for what a time limit kept from them."""
         if last_values is not None:
-            self._unclaimed[rows] += self._ppo.discount * last_values
+            self._unclaimed[rows] += self._discount * last_values
         self._close(rows, np.full(len(rows), ENDED))
         self._open_decision[rows] = _NONE
 
@@ -68,14 +68,14 @@ class Recorder:
             recorded["value"],
             successors,
             self._tick_starts,
-            self._ppo.discount,
-            self._ppo.trace_decay,
+            self._discount,
+            self._gae_lambda,
         )
         closed = np.flatnonzero(successors != OPEN)
         runs = {}
         if MEMORY in recorded:
             closed = closed[np.argsort(recorded["row"][closed], kind="stable")]
-            starts = _sequence_starts(closed, successors, self._ppo.sequence_length)
+            starts = _sequence_starts(closed, successors, self._sequence_length)
             runs = {START: starts, MEMORY: recorded[MEMORY][closed[starts]]}
         rollout = {
             name: values[closed]

@@ -11,22 +11,24 @@ class SampleQueue:
     def __init__(self) -> None:
         self._parts: deque[tuple[int, Columns]] = deque()
         self.size = 0
-        self.dropped = 0
+        self._oldest_update = 0
 
-    def put(self, network: int, samples: Columns, oldest_update: int) -> None:
-        """Samples played by weights from before `oldest_update` are dropped."""
-        fresh = played_since(samples, oldest_update)
+    def put(self, network: int, samples: Columns) -> int:
+        """Returns how many of the samples were too old to keep."""
+        fresh = played_since(samples, self._oldest_update)
         if not fresh.all():
-            self.dropped += length(samples) - int(fresh.sum())
             samples = select(samples, fresh)
         if length(samples):
             self._parts.append((network, samples))
             self.size += length(samples)
+        return len(fresh) - length(samples)
 
-    def drop_stale(self, oldest_update: int) -> None:
-        parts, self._parts, self.size = self._parts, deque(), 0
-        for network, samples in parts:
-            self.put(network, samples, oldest_update)
+    def drop_before(self, update: int) -> int:
+        """Drops the samples of older weights, now and from now on. Returns how many went now."""
+        if update <= self._oldest_update:
+            return 0
+        parts, self._parts, self.size, self._oldest_update = self._parts, deque(), 0, update
+        return sum(self.put(network, samples) for network, samples in parts)
 
     def take(self, count: int) -> dict[int, Columns]:
         """The oldest `count` samples, by network."""

@@ -108,20 +108,14 @@ def _responder(saved: SavedLeague, targets: list[PlayerRef], steps: int) -> dict
     own = [side for side in sides if side not in tied_to] or sides
     learners = saved.spec.learning_players
     able = (p for p in learners if all(map(saved.state.learning[p.name].ref.can_take, own)))
-    like = next(able, learners[0]).model_dump(mode="json")
-    # A best response has nothing to hide and nothing to stay near, so it ends up greedy.
-    falling = {"to": 0, "steps": steps}
-    ppo = like.get("ppo", {}) | {
-        "magnet": None,
-        "learningRateSchedule": falling,
-        "entropySchedule": falling,
-    }
+    learner = next(able, learners[0])
+    like = learner.model_dump(mode="json")
     return {
         "name": _RESPONSE,
         "sides": [saved.game.sides[side] for side in own],
         "model": like["model"],
         "networks": like["networks"] if like["sides"] or own == sides else [],
-        "ppo": ppo,
+        **learner.best_response_fields(steps),
         "snapshot": {"everySteps": 2 * steps},
     }
 

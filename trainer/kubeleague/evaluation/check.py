@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kubeleague.errors import InputError, suggest
+from kubeleague.evaluation.check_training import check_training
 from kubeleague.evaluation.local_matches import play
 from kubeleague.games.inspection import InspectedGame
 from kubeleague.games.interface import Events, Game, Indices, Params, Tree, View
@@ -38,6 +39,9 @@ class CheckResult:
 
     matches: int
     steps: int
+    updates: dict[str, int]
+    """By player, of those with an algorithm of the user's own."""
+
     warnings: list[str]
 
 
@@ -81,8 +85,8 @@ def check_league(config: LeagueConfig) -> CheckResult:
     """Build every model, and let every player play under inspection."""
     spec = config.spec
     resume_under(config, saved=None, address="")
-    for player in spec.players:
-        config.check_genome(player.name)
+    for player in spec.learning_players:
+        config.algorithm(player.name).check(config.architecture(player.name))
     networks = {
         player.name: Networks.from_bytes(imported_weights(config, player), config.trust)
         if player.checkpoint
@@ -123,7 +127,10 @@ def check_league(config: LeagueConfig) -> CheckResult:
                 and not game.was_too_slow
             ):
                 raise InputError(f"spec.game.outcome: {warnings[-1]}")
-    return CheckResult(networks, len(steps), int(steps.sum()), warnings)
+    updates = check_training(config, game.has_paid)
+    for name in (name for name, count in updates.items() if not count):
+        warnings.append(f"{name}'s batch did not fill in time, so its update was not tried")
+    return CheckResult(networks, len(steps), int(steps.sum()), updates, warnings)
 
 
 def _tickets(config: LeagueConfig) -> list[Ticket]:

@@ -39,7 +39,7 @@ def play_trial_matches(saved: SavedLeague, players: Sequence[PlayerRef], trust: 
             if p.script
         ]
         check_scripts(game, spec.game, trust, uses)
-        return slots_for(spec, game)
+        return slots_for(spec, game, trust)
 
 
 def play(

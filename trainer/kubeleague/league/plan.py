@@ -60,7 +60,9 @@ class LeaguePlan:
 
         self._events = HistoryEvents()
         self._still_learning = set(self._matchmakers)
-        self._turns = deque(m for m in self._matchmakers.values() if not m.view.spec.cmaes)
+        self._turns = deque(
+            m for m in self._matchmakers.values() if not m.view.traits.schedules_matches
+        )
         self._check_stop()
         if state.stopped:
             for player in spec.learning_players:
@@ -90,13 +92,12 @@ class LeaguePlan:
         self.state.tickets += 1
         return replace(ticket, id=self.state.tickets)
 
-    def draw_tickets(self, name: str) -> list[Ticket]:
-        """The matches that every candidate of a CMA-ES player's next generation is to play."""
+    def draw_tickets(self, name: str, matches: int) -> list[Ticket]:
+        """At least so many training matches, for an algorithm that hands them out itself."""
         matchmaker, counts = self._matchmakers[name], Counter[Matchup]()
-        assert matchmaker.view.spec.cmaes is not None
         random = np.random.default_rng([self._spec.seed, self.state.tickets])
         self.state.tickets += 1
-        while counts.total() < matchmaker.view.spec.cmaes.matches:
+        while counts.total() < matches:
             matchup = matchmaker.matchup(random)
             matchup = replace(matchup, lineups=tuple(sorted(matchup.lineups)))
             counts[matchup] += len(matchup.lineups)

@@ -110,7 +110,7 @@ class Checkpoint(Data):
     """Absent where it is to begin anew from these weights."""
 
     best: str | None = None
-    """CMA-ES's best candidate so far."""
+    """The weights that PLAYER@best stands for, if the algorithm keeps any."""
 
 
 class LearningPlayer(Data):
@@ -134,7 +134,7 @@ class LearningPlayer(Data):
     """Of its last update: in nats, and as a share of the uniform policy's."""
 
     tuned: dict[str, float] = Field(default_factory=dict)
-    """The fields of `ppo` that it has inherited in a population."""
+    """The algorithm's settings that it has inherited in a population."""
 
     judged_at: int = 0
     """Its steps at the population's last round, or at the copy that followed."""

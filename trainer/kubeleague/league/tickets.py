@@ -54,7 +54,8 @@ class Ticket:
     """Laid over the game's."""
 
     period: int | None = None
-    """For CMA-ES: each candidate plays this many, and then the seeds begin again."""
+    """Set only on the tickets that an algorithm hands out itself. The seeds repeat after so many
+    matches, so that several sets of weights can be compared on the same ones."""
 
     opening_moves: int | None = None
     """Random first steps in place of the game's. Each opening is played once in every lineup."""

@@ -7,7 +7,7 @@ from kubeleague.spec.base import Data
 from kubeleague.spec.resources.league import LeagueSpec
 
 Settings = dict[str, Any]
-"""By path, as in `players.main.ppo.learningRate`. Fields that are not set are left out."""
+"""By path, as in `players.main.model.hidden`. Fields that are not set are left out."""
 
 
 class TrainingPeriod(Data):

@@ -1,6 +1,5 @@
 """What keeps a league from learning, although it runs."""
 
-import math
 import statistics
 from collections.abc import Iterator
 from itertools import pairwise
@@ -12,8 +11,6 @@ from kubeleague.spec.resources.league import LeagueSpec
 from kubeleague.spec.wire.progress import Notice
 from kubeleague.spec.wire.summary import Summary
 
-# A schedule that ends with the training is overrun a little.
-_OVERRUN = 1.05
 # Ratings are flat if the last few snapshots have gained no more than a new rating's noise.
 _FLAT_SNAPSHOTS, _FLAT_POINTS = 3, 75
 _CLOSED_AFTER_USUAL_GAPS = 5
@@ -37,7 +34,10 @@ def note_results(player: LearningPlayer, summary: Summary) -> None:
 def warnings(spec: LeagueSpec, state: LeagueState, rules: GameRules) -> Iterator[Notice]:
     for player in spec.learning_players:
         view = OpponentView(player.name, spec, state, rules)
-        causes = *_spent_schedule(view, spec), *_closed_gate(view, spec), *_uniform(view)
+        of_settings = player.algorithm_settings.warnings(
+            view.learner.schedule_steps, spec.stop.steps
+        )
+        causes = *of_settings, *_closed_gate(view, spec), *_uniform(view)
         for cause, problem in causes:
             yield Notice(player=player.name, cause=cause, message=f"{player.name} {problem}")
         for cause, problem in _flat_causes(view) if _is_flat(view) else ():
@@ -45,20 +45,11 @@ def warnings(spec: LeagueSpec, state: LeagueState, rules: GameRules) -> Iterator
             yield Notice(player=player.name, cause=cause, message=message)
 
 
-def _spent_schedule(view: OpponentView, spec: LeagueSpec) -> Causes:
-    schedule = view.spec.ppo.learning_rate_schedule
-    if schedule is None or schedule.to or (spec.stop.steps or math.inf) <= schedule.steps:
-        return
-    if view.learner.schedule_steps > _OVERRUN * schedule.steps:
-        problem = f"learns nothing, since its learning rate reached 0 at {schedule.steps:,} steps"
-        yield "spentSchedule", f"{problem}; raise ppo.learningRateSchedule.steps"
-
-
 def _uniform(view: OpponentView) -> Causes:
     learner = view.learner
     is_due = view.state.stopped or learner.schedule_steps >= _STEPS_TO_LEAVE_UNIFORM
     if is_due and (learner.normalized_entropy or 0) > _UNIFORM_ENTROPY:
-        hint = "train for longer" if view.spec.ppo.entropy is None else "lower ppo.entropy"
+        hint = view.spec.algorithm_settings.advise("uniformPolicy")
         problem = "still chooses among its actions almost uniformly"
         advice = f"check that the rewards depend on its actions, and {hint}"
         yield "uniformPolicy", f"{problem}; unless that is right for this game, {advice}"
@@ -94,8 +85,7 @@ def _is_flat(view: OpponentView) -> bool:
 def _flat_causes(view: OpponentView) -> Causes:
     entropy, results = view.learner.entropy, view.learner.recent_results
     if view.rules.discrete and entropy is not None and entropy < _COLLAPSED_ENTROPY:
-        is_adaptive = view.spec.ppo.entropy is None
-        hint = "try game.openingMoves" if is_adaptive else "raise ppo.entropy, or leave it out"
+        hint = view.spec.algorithm_settings.advise("collapsedEntropy")
         yield "collapsedEntropy", f"its entropy has collapsed, so it tries nothing new; {hint}"
     if (matches := sum(results.values())) < _LEAST_MATCHES:
         return

@@ -86,14 +86,14 @@ class Architecture(Data):
                 problem = problem if firsts else f"{player.name} plays none of them"
                 raise InputError(f"{path}.networks[{index}].seats: {problem}")
 
-        networks = []
+        networks, traits = [], player.algorithm_settings.traits
         for (owner, kind), seats in groups.items():
             name, model, at = names[seats[0]], player.model, f"{path}.model"
             if owner is not None:
                 name = player.networks[owner].name
                 if own_model := player.networks[owner].model:
                     model, at = own_model, f"{path}.networks[{owner}].model"
-            if player.cmaes and not player.checkpoint:  # It sees no samples to take moments of.
+            if not traits.normalizes_inputs and not player.checkpoint:
                 model = model.model_copy(update={"normalize": False})
             observation = game.kinds[kind].observation
             planes = _planes(model, observation, at)
@@ -106,7 +106,7 @@ class Architecture(Data):
                     action=game.kinds[kind].action,
                     model=model,
                     planes=planes,
-                    deterministic=player.cmaes is not None,
+                    deterministic=traits.is_deterministic,
                     hidden=_hidden(model, observation, planes),
                     seat_input=wants_seat and len(seats) > 1,
                     action_scales=_action_scales(game.kinds[kind].action),

@@ -223,6 +223,10 @@ class ActionDistribution(nn.Module):
         first, *rest = (p.log_prob(parameters[path], raw[path]) for path, p in self._parts.items())
         return sum(rest, first)
 
+    def entropy(self, parameters: TensorTree) -> Tensor:
+        first, *rest = (part.entropy(parameters[path]) for path, part in self._parts.items())
+        return sum(rest, first)
+
     def mean_entropies(self, parameters: TensorTree, weights: Tensor) -> tuple[Tensor, Tensor]:
         """The weighted means over the rows: of the discrete parts alone, and of all parts."""
         means = {path: weights @ own.entropy(parameters[path]) for path, own in self._parts.items()}

@@ -23,6 +23,9 @@ class Controller(ABC):
     def begin(self, rows: Indices, seeds: Indices) -> None:  # noqa: B027
         """These rows start matches with these seeds."""
 
+    def set_match_numbers(self, rows: Indices, numbers: Indices) -> None:  # noqa: B027
+        """Called after `begin`, with each row's match number within its ticket."""
+
     def finish(self, rows: Indices) -> None:  # noqa: B027
         """The matches of these rows are over."""
 

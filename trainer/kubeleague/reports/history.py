@@ -38,7 +38,7 @@ def metrics_of(segment: Segment) -> Iterator[tuple[str, str, float]]:
         if row.kind == "learning" and row.rating is not None:
             yield "rating", row.name, row.rating
     for learner in segment.learners:
-        for name, value in learner.figures.items():
+        for name, value in learner.metrics.items():
             yield name, learner.player, value
         summary = segment.summaries.get("training", {}).get(learner.player)
         if summary and summary.matches:

@@ -25,6 +25,7 @@ from kubeleague.reports.sections import (
 from kubeleague.reports.tables import Cells, leaderboard_cells, league_notes
 from kubeleague.runtime.workspace import workspace
 from kubeleague.saved.league import SavedLeague
+from kubeleague.spec.algorithms.registry import ALGORITHMS, LEARNER_METRICS
 from kubeleague.store.reader import StoreReader
 
 _EVALUATION_CURVES = {
@@ -39,9 +40,7 @@ _CURVES = {
     "action_std": "Standard deviation of the actions",
     "value_loss": "Value loss",
     "explained_variance": "Explained variance",
-    "approx_kl": "KL divergence of an update",
-    "cmaes_score_best": "Best candidate's score",
-    "cmaes_sigma": "Spread of the candidates' weights",
+    **{name: title for own in ALGORITHMS.values() for name, title in own.traits.charts.items()},
 }
 _MOST_ACTIONS = 20
 _MOST_LEVELS = 8
@@ -129,7 +128,9 @@ def _learning_curves(history: HistorySummary) -> Section:
     for name, title in _EVALUATION_CURVES.items():
         if points := history.evaluations[name]:
             section.charts[title] = charts.lines_by_own_steps(points)
-    for name, title in _CURVES.items():
+    known = {"rating", *_CURVES, *LEARNER_METRICS}
+    of_plugins = (name for name in history.curves if not name.startswith(STATISTIC))
+    for name, title in (_CURVES | {name: name for name in of_plugins if name not in known}).items():
         if curves := history.curves[name]:
             section.charts[title] = charts.lines(curves)
     return section
@@ -154,7 +155,7 @@ def _lineage(saved: SavedLeague, history: HistorySummary) -> Section:
     section = Section("Lineage", "An arrow leads from a strong member to the one that copied it.")
     if copies := [(own.steps, own.parent, own.player) for own in history.successions]:
         listed = saved.spec.population.members(saved.spec.players) if saved.spec.population else []
-        first = {player.name: player.ppo.model_dump() for player in listed}
+        first = {player.name: player.algorithm_settings.tunable() for player in listed}
         members = [n for n in saved.state.learning if n in first or any(n in c for c in copies)]
         section.charts["Copies"] = charts.lineage(members, copies, saved.state.steps)
         settings: dict[str, dict[str, dict[int, float]]] = {}
@@ -162,8 +163,8 @@ def _lineage(saved: SavedLeague, history: HistorySummary) -> Section:
             for name, value in own.settings.items():
                 settings.setdefault(name, {}).setdefault(own.player, {})[own.steps] = value
         for name, curves in settings.items():
-            for member, ppo in first.items():
-                curves.setdefault(member, {}).setdefault(0, ppo[name])
+            for member, values in first.items():
+                curves.setdefault(member, {}).setdefault(0, values[name])
             section.charts[f"Each member's {name}"] = charts.stairs(curves, saved.state.steps)
     return section
 

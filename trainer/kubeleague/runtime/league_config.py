@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from functools import partial
+from typing import Self
 
 import numpy as np
 from pydantic import Field
 
-from kubeleague.algorithms.ppo.batch_schedule import BatchSchedule
-from kubeleague.algorithms.ppo.defaults import with_ppo_defaults
+from kubeleague.algorithms.interface import PlayerContext, RegisteredAlgorithm
+from kubeleague.algorithms.registry import algorithm_for
 from kubeleague.errors import InputError
+from kubeleague.games.adapters.openspiel_loading import hides_information
 from kubeleague.games.description import GameDescription
 from kubeleague.games.drawn_params import draw_params
 from kubeleague.games.interface import Game
@@ -31,23 +33,20 @@ from kubeleague.spec.resources.league import LeagueSpec
 from kubeleague.spec.sections.game import GameSpec
 from kubeleague.spec.wire.code import Code
 
-# An actor's arrays have room for this many decisions in a step, unless a batch size asks for more.
-_DECISIONS_PER_STEP = 1024
-
 
 class LeagueConfig(ActorConfig):
     league: str
     spec: LeagueSpec
     tied_sides: dict[str, tuple[int, ...]]
 
-    batch_schedules: dict[str, BatchSchedule]
-    """By PPO player."""
+    turn_based: bool
+    hides_information: bool
 
     kinds_hiding_seat: list[int]
     """The kinds of seat whose observations do not tell the seat."""
 
     reward_offsets: RewardOffsets | None
-    """What is taken off the rewards that PPO learns from."""
+    """What is taken off the rewards that players learn from."""
 
     reading: str | None
     """Says whether the seats were taken for rivals or for a team, where that was open."""
@@ -83,7 +82,6 @@ class LeagueConfig(ActorConfig):
                 # It plays at least one match, which the defaults need.
                 reward_offsets = find_reward_offsets(play, description, game_spec)
                 own = spec.model_copy(update={"game": game_spec})
-                own = with_ppo_defaults(own, game, description.has_winner)
                 return cls(
                     league=league,
                     spec=own.without_pod_templates(),
@@ -93,13 +91,14 @@ class LeagueConfig(ActorConfig):
                     trust=trust,
                     game=description,
                     tied_sides=tied_sides(own, description),
-                    batch_schedules=_batch_schedules(own, game),
+                    turn_based=game.turn_based,
+                    hides_information=hides_information(game),
                     kinds_hiding_seat=kinds_hiding_seat(play, description, game_spec),
                     reward_offsets=reward_offsets,
                     reading=reading.explanation,
-                    slots=slots_for(own, game),
+                    slots=slots_for(own, game, trust),
                     stall_seconds=watch.seconds,
-                )
+                )._with_algorithms_defaults()
 
             config = under(reading.game)
             if reading.if_cooperative:
@@ -135,30 +134,28 @@ class LeagueConfig(ActorConfig):
             self.kinds_hiding_seat,
         )
 
-    def training_matches(self, samples: Mapping[str, int]) -> int | None:
-        """How many all actors together play at once, given each player's samples so far.
-
-        Without a PPO player there is no limit.
-        """
-        schedules = self.batch_schedules.items()
-        total = sum(schedule.matches(samples.get(player, 0)) for player, schedule in schedules)
-        return max(total, self.spec.actors.matches or 0) if schedules else None
-
-    def check_genome(self, player: str) -> None:
-        """Before its networks are built. It imports torch, if the player evolves."""
-        if cmaes := self.spec.player(player).cmaes:
-            from kubeleague.algorithms.cmaes.genome import count_genes
-            from kubeleague.algorithms.cmaes.strategy import check_genome
-
-            check_genome(
-                count_genes(self.architecture(player), self.trust), cmaes, self.path(player)
-            )
+    def algorithm(self, name: str, tuned: Mapping[str, float] | None = None) -> RegisteredAlgorithm:
+        """`tuned` are the settings that the player has inherited in a population."""
+        player = self.spec.player(name)
+        if tuned:
+            player = player.with_settings(player.algorithm_settings.tuned(tuned))
+        game = self.game, self.turn_based, self.hides_information
+        return algorithm_for(PlayerContext(self.spec, player, self.path(name), self.trust, *game))
 
     def plan(self, state: LeagueState) -> LeaguePlan:
         return LeaguePlan(self.spec, state, self.rules, ticket_size=max(1, self.slots // 2))
 
     def path(self, player: str) -> str:
         return f"spec.players[{self.spec.players.index(self.spec.player(player))}]"
+
+    def _with_algorithms_defaults(self) -> Self:
+        players = [
+            own.with_settings(self.algorithm(own.name).settings_with_defaults())
+            if own.learns
+            else own
+            for own in self.spec.players
+        ]
+        return self.model_copy(update={"spec": self.spec.model_copy(update={"players": players})})
 
     def _scripts(self) -> Iterator[ScriptUse]:
         for player in self.spec.players:
@@ -189,17 +186,11 @@ def _try_evaluations_params(game: Game, spec: LeagueSpec) -> None:
             raise InputError(message) from None
 
 
-def slots_for(spec: LeagueSpec, game: Game) -> int:
+def slots_for(spec: LeagueSpec, game: Game, trust: Trust) -> int:
     """The most matches that one actor plays at once."""
-    fitting = [
-        schedule.matches(0)
-        if schedule.ppo.batch_size
-        else max(1, _DECISIONS_PER_STEP // schedule.decisions_per_step)
-        for schedule in _batch_schedules(spec, game).values()
-    ]
-    return spec.actors.matches or min([game.most_slots, *fitting])
-
-
-def _batch_schedules(spec: LeagueSpec, game: Game) -> dict[str, BatchSchedule]:
-    players = (player for player in spec.learning_players if not player.cmaes)
-    return {player.name: BatchSchedule.of(player, game) for player in players}
+    description = GameDescription.of(game, spec.game)
+    limits = (
+        algorithm_for(PlayerContext(spec, player, "", trust, description, game.turn_based)).slots()
+        for player in spec.learning_players
+    )
+    return spec.actors.matches or min([game.most_slots, *filter(None, limits)])

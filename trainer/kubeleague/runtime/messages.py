@@ -1,11 +1,9 @@
 """What coordinator, actors and learners say to each other."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
-from numpy.typing import NDArray
-
+from kubeleague.algorithms.interface import Reply
 from kubeleague.errors import KubeLeagueError
 from kubeleague.league.cooperation import CooperationEvidence
 from kubeleague.league.results import Matches, Tally
@@ -101,49 +99,25 @@ class ActorOrders:
 
 
 @dataclass(frozen=True)
-class Rollout:
-    """From an actor to a learner: samples for one of its networks."""
+class Welcome:
+    """A learner's answer to an actor that connects."""
 
-    network: int
-    columns: dict[str, NDArray[Any]]
+    update: int
+    weights: bytes
+    reply: Reply
+    tuned: dict[str, float]
+    """As in `Registration`."""
 
 
 @dataclass(frozen=True)
-class Receipt:
-    """A learner's answer to rollouts or scores."""
+class LearnerReply:
+    """A learner's answer to a batch."""
 
     update: int
     weights: bytes | None
     """None if the actor has this update already."""
 
-    rollout_size: int = 0
-    tuned: dict[str, float] = field(default_factory=dict)
-    trials: Sequence["Assignment"] = ()
-
-
-AssignmentKey = tuple[int, int]
-"""A generation, and a place among its trials."""
-
-
-@dataclass(frozen=True)
-class Assignment:
-    """From a CMA-ES learner to an actor: some candidates, and the matches of them all."""
-
-    key: AssignmentKey
-    ticket: Ticket
-    genomes: NDArray[Any]
-
-
-@dataclass(frozen=True)
-class Scores:
-    """From an actor to a CMA-ES learner."""
-
-    actor: str
-    totals: dict[AssignmentKey, NDArray[Any]]
-    """Each candidate's total return, in the trials that have ended."""
-
-    held: list[AssignmentKey]
-    known_update: int
+    reply: Reply
 
 
 @dataclass(frozen=True)
@@ -155,18 +129,18 @@ class CheckpointData:
     """None for a warm start or a reset."""
 
     best: bytes | None = None
-    """CMA-ES's best candidate, as weights."""
+    """The weights that PLAYER@best stands for."""
 
 
 @dataclass(frozen=True)
 class Registration:
     incarnation: int
-    bundle: CheckpointData | None
+    checkpoint: CheckpointData | None
     steps: int
     """Where its schedules stand."""
 
     tuned: dict[str, float] = field(default_factory=dict)
-    """Laid over its `ppo`."""
+    """The settings that the player has inherited in a population. They replace the manifest's."""
 
 
 @dataclass(frozen=True)

@@ -20,8 +20,7 @@ from kubeleague.spec.wire.addresses import (
     READ_UNTIL_ANNOTATION,
     ClusterAddress,
 )
-from kubeleague.store.backend import StoreError
-from kubeleague.store.served import REQUEST_SECONDS
+from kubeleague.store.backend import REQUEST_SECONDS, StoreError
 
 _LEASE = timedelta(minutes=5)
 

@@ -11,6 +11,9 @@ DRAFTS = ".drafts"
 # The folder may hold the user's own files too.
 DRAFT_NAME = re.compile(rf"{re.escape(DRAFTS)}/kubeleague-[0-9a-f]{{32}}")
 
+REQUEST_SECONDS = 30
+"""The timeout of one request to a store that a pod serves."""
+
 
 def new_draft_name() -> str:
     return f"{DRAFTS}/kubeleague-{uuid.uuid4().hex}"

@@ -10,12 +10,11 @@ import urllib3
 
 from kubeleague.errors import InputError
 from kubeleague.spec.wire.addresses import READ_TOKEN_HEADER, STORE_PATH, ClusterAddress
-from kubeleague.store.backend import StoreError
+from kubeleague.store.backend import REQUEST_SECONDS, StoreError
 
 # For a pod to be scheduled, get its volume and start.
 _TIMEOUT_SECONDS = 180
 _RETRY_SECONDS = 1
-REQUEST_SECONDS = 30
 
 
 class Route(Protocol):

@@ -1,13 +1,16 @@
-"""An actor's copy of a CMA-ES player: its mean, and the candidates that it has been lent."""
+"""The collector of CMA-ES: it plays the candidates that it is assigned, and sums their returns."""
 
-from dataclasses import dataclass
+import math
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from kubeleague.algorithms.cmaes.generation import Assignment, Scores
 from kubeleague.algorithms.cmaes.genome import ActingPart, by_network
-from kubeleague.games.interface import Array, Indices, Tree, View
+from kubeleague.algorithms.interface import ActorContext, Collector
+from kubeleague.games.interface import Indices, Tree, View
+from kubeleague.league.results import Matches
 from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.network import Network
 from kubeleague.networks.weights import Networks
@@ -16,6 +19,8 @@ from kubeleague.players.network_controller import as_tensors
 
 # Each row gets a copy of its candidate's weights.
 _MOST_GENES_IN_A_PASS = 2**24
+# The time between two calls to the trainer, while no assignment ends.
+_IDLE_SECONDS, _BUSY_SECONDS = 0.01, 0.5
 
 
 class CandidateController(Controller):
@@ -23,15 +28,19 @@ class CandidateController(Controller):
 
     has_state = True
 
-    def __init__(self, network: Network, genomes: Tensor, rows: int) -> None:
+    def __init__(self, network: Network, genomes: Tensor, rows: int, matches_each: int) -> None:
+        self._matches_each = matches_each
         self.seats, self._network = network.architecture.seats, network
         self._module, self._genomes = ActingPart(network), genomes
         self._shapes = {name: weights.shape for name, weights in self._module.named_parameters()}
-        self.candidate_of = np.zeros(rows, np.int64)
+        self._candidate_of = np.zeros(rows, np.int64)
+
+    def set_match_numbers(self, rows: Indices, numbers: Indices) -> None:
+        self._candidate_of[rows] = numbers // self._matches_each
 
     @torch.no_grad()
     def act(self, rows: Indices, view: View) -> Tree:
-        candidates, seen = torch.from_numpy(self.candidate_of[rows]), as_tensors(view.observations)
+        candidates, seen = torch.from_numpy(self._candidate_of[rows]), as_tensors(view.observations)
         seats = torch.from_numpy(rows % self._network.seat_count)
         size = max(1, _MOST_GENES_IN_A_PASS // self._genomes.shape[1])
         parts = (slice(start, start + size) for start in range(0, len(rows), size))
@@ -59,35 +68,53 @@ class CandidateController(Controller):
         return outputs
 
 
-@dataclass
-class _Loan:
-    genomes: Array
-    totals: Array
-    matches_left: int
+class _Returns:
+    """Sums each candidate's returns over the matches of one assignment."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self.key, self._ticket = assignment.key, assignment.ticket
+        self.totals = np.zeros(len(assignment.genomes))
+        self.matches_left = assignment.ticket.count
+        self.matches_each = assignment.ticket.count // len(assignment.genomes)
+
+    def add(self, matches: Matches) -> None:
+        (player,), lineups = self._ticket.trainees, np.array(self._ticket.lineups)
+        own_sides = lineups[matches.numbers % len(lineups)] == player
+        returns = matches.returns.mean(1, where=own_sides)
+        np.add.at(self.totals, matches.numbers // self.matches_each, returns)
+        self.matches_left -= len(matches)
 
 
-class CmaesCollector:
-    """Its loans go by the ids of their tickets."""
+class CmaesCollector(Collector):
+    """Its `networks` hold the distribution's mean, which other players meet as an opponent."""
 
-    def __init__(self, networks: Networks, slots: int) -> None:
-        self.networks = networks
-        self._rows = slots * len(networks.architecture.seat_names)
-        self._loans: dict[int, _Loan] = {}
+    def __init__(self, networks: Networks, context: ActorContext) -> None:
+        self.networks, self._context = networks, context
+        self._rows = context.slots * len(networks.architecture.seat_names)
+        self._sent_at = -math.inf
+        self._playing: dict[int, _Returns] = {}
+        """The assignments that this actor is playing, keyed by ticket id."""
 
-    def borrow(self, ticket: int, genomes: Array, matches: int) -> None:
-        self._loans[ticket] = _Loan(genomes, np.zeros(len(genomes)), matches)
+    def take(self, flush: bool) -> Scores | None:
+        context = self._context
+        ended = [ticket for ticket in self._playing if not context.runner.holds(ticket)]
+        pause = 0 if ended or flush else _BUSY_SECONDS if self._playing else _IDLE_SECONDS
+        if context.clock() - self._sent_at < pause:
+            return None
+        self._sent_at = context.clock()
+        # A cancelled ticket has matches left. Its assignment is left out, and so handed out again.
+        results = map(self._playing.pop, ended)
+        totals = {own.key: own.totals for own in results if not own.matches_left}
+        return Scores(context.name, totals, [own.key for own in self._playing.values()])
 
-    def controllers(self, ticket: int) -> list[CandidateController]:
-        shares = zip(
-            self.networks, by_network(self.networks, self._loans[ticket].genomes), strict=True
-        )
-        return [CandidateController(network, genomes, self._rows) for network, genomes in shares]
-
-    def credit(self, ticket: int, candidates: Indices, returns: Array) -> None:
-        np.add.at(self._loans[ticket].totals, candidates, returns)
-        self._loans[ticket].matches_left -= len(candidates)
-
-    def give_back(self, ticket: int) -> Array | None:
-        """Each candidate's total return, unless the ticket was broken off."""
-        loan = self._loans.pop(ticket)
-        return None if loan.matches_left else loan.totals
+    def receive(self, reply: list[Assignment], update: int) -> None:
+        for assignment in reply:
+            returns = _Returns(assignment)
+            shares = zip(self.networks, by_network(self.networks, assignment.genomes), strict=True)
+            controllers = [
+                CandidateController(network, genomes, self._rows, returns.matches_each)
+                for network, genomes in shares
+            ]
+            ticket = self._context.runner.submit(assignment.ticket, controllers, returns.add)
+            if ticket is not None:
+                self._playing[ticket] = returns

@@ -1,16 +1,40 @@
-"""One generation of CMA-ES: lends its candidates to the actors until each has its own score."""
+"""One generation of CMA-ES: hands its candidates to the actors until each has a score."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from kubeleague.games.interface import Array
 from kubeleague.league.tickets import Ticket
-from kubeleague.runtime.messages import Assignment, AssignmentKey, Scores
 
 # An actor calls several times a second. A slow one that is given up on costs only spare work.
 _SILENCE_THAT_MEANS_LOSS = 20
+
+
+AssignmentKey = tuple[int, int]
+"""The generation's number, and the assignment's number within it."""
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """From the trainer to an actor: some candidates, and a ticket with all their matches."""
+
+    key: AssignmentKey
+    ticket: Ticket
+    genomes: Array
+
+
+@dataclass(frozen=True)
+class Scores:
+    """From an actor to the trainer."""
+
+    actor: str
+    totals: dict[AssignmentKey, Array]
+    """Each candidate's total return, for the assignments that are complete."""
+
+    held: list[AssignmentKey]
+    """The assignments that the actor is still playing."""
 
 
 class Generation:
@@ -21,7 +45,7 @@ class Generation:
         self._totals, self._matches = np.zeros(len(genomes)), sum(t.count for t in tickets)
         self._slots = slots
         self._unscored: dict[AssignmentKey, tuple[Assignment, slice]] = {}
-        self._lent: dict[AssignmentKey, tuple[str, float]] = {}
+        self._holders: dict[AssignmentKey, tuple[str, float]] = {}
         for ticket in tickets:
             size = max(1, min(slots // ticket.count, math.ceil(len(genomes) / actors)))
             for start in range(0, len(genomes), size):
@@ -37,25 +61,25 @@ class Generation:
         """The mean returns, once all are in."""
         return None if self._unscored else self._totals / self._matches
 
-    def trade(self, scores: Scores, now: float) -> list[Assignment]:
-        """Each trial counts once. One that an actor drops, or falls silent with, is lent again."""
+    def exchange(self, scores: Scores, now: float) -> list[Assignment]:
+        """Each assignment counts once. If its actor drops it or falls silent, another gets it."""
         for key, totals in scores.totals.items():
             if key in self._unscored:
                 self._totals[self._unscored.pop(key)[1]] += totals
         held = [key for key in scores.held if key in self._unscored]
-        self._lent = {
+        self._holders = {
             key: (actor, since)
-            for key, (actor, since) in self._lent.items()
+            for key, (actor, since) in self._holders.items()
             if actor != scores.actor and now - since < _SILENCE_THAT_MEANS_LOSS
         } | dict.fromkeys(held, (scores.actor, now))
 
-        trials: list[Assignment] = []
+        assignments: list[Assignment] = []
         load = sum(self._unscored[key][0].ticket.count for key in held)
-        for key, (trial, _) in self._unscored.items():
-            if load >= self._slots or len(held) + len(trials) >= self._fair_share:
+        for key, (assignment, _) in self._unscored.items():
+            if load >= self._slots or len(held) + len(assignments) >= self._fair_share:
                 break
-            if key not in self._lent:
-                self._lent[key] = scores.actor, now
-                trials.append(trial)
-                load += trial.ticket.count
-        return trials
+            if key not in self._holders:
+                self._holders[key] = scores.actor, now
+                assignments.append(assignment)
+                load += assignment.ticket.count
+        return assignments

@@ -1,8 +1,8 @@
 """CMA-ES over a player's networks, and its saved form."""
 
-import json
 import math
 import warnings
+from collections.abc import Mapping
 from functools import reduce
 from typing import Any
 
@@ -10,9 +10,10 @@ import numpy as np
 import torch
 
 from kubeleague.algorithms.cmaes.genome import genome_of, set_genome
-from kubeleague.errors import InputError, KubeLeagueError
+from kubeleague.algorithms.interface import Metrics, State
+from kubeleague.errors import InputError
 from kubeleague.games.interface import Array
-from kubeleague.networks.weights import Networks, pack_tensors, unpack_tensors
+from kubeleague.networks.weights import Networks
 from kubeleague.spec.algorithms.cmaes import CmaesSpec
 
 _SIGMA, _SIGMA_WHEN_TRAINED = 1.0, 0.02
@@ -63,7 +64,6 @@ class CmaesStrategy:
         with warnings.catch_warnings(action="ignore"):  # It misses matplotlib.
             import cma
 
-        self.updates = self.samples = 0
         self._networks, self._random = networks, random
         self._best: tuple[float, Array] | None = None
         set_genome(networks, mean := genome_of(networks) * (not from_zero))
@@ -82,38 +82,28 @@ class CmaesStrategy:
         }
         sigma = spec.sigma or (_SIGMA if from_zero else _SIGMA_WHEN_TRAINED)
         self._strategy = cma.CMAEvolutionStrategy(mean.astype(float), sigma, options)
-        self._state_before_asking = self._state()
+        self.state_before_asking = self._state()
+        """What to save, so that a generation under way is drawn again after a restart."""
 
     def ask(self) -> Array:
         """[candidates, genes]"""
         self._asked = self._strategy.ask()
         return np.array(self._asked, np.float32)
 
-    def tell(self, scores: Array) -> dict[str, float]:
-        """One for each candidate of the last `ask`. Returns the generation's figures."""
-        if not np.isfinite(scores).all():
-            raise KubeLeagueError(f"a return in generation {self.updates + 1} is not finite")
+    def tell(self, scores: Array) -> Metrics:
+        """One for each candidate of the last `ask`. Returns the generation's metrics."""
         if self._best is None or scores.max() >= self._best[0]:
             self._best = float(scores.max()), np.array(self._asked[scores.argmax()])
         with warnings.catch_warnings(action="ignore"):
             self._strategy.tell(self._asked, (-scores).tolist())
         set_genome(self._networks, self._strategy.mean)
-        self.updates += 1
-        if not self._networks.is_finite():
-            raise KubeLeagueError(
-                f"training has diverged in generation {self.updates}: lower cmaes.sigma"
-            )
-        self.samples += len(scores)
-        self._state_before_asking = self._state()
-        figures = {
+        self.state_before_asking = self._state()
+        metrics = {
             "cmaes_score_mean": scores.mean(),
             "cmaes_score_best": scores.max(),
             "cmaes_sigma": self._strategy.stds.mean(),
         }
-        return {name: float(value) for name, value in figures.items()}
-
-    def weights(self) -> bytes:
-        return self._networks.to_bytes()
+        return {name: float(value) for name, value in metrics.items()}
 
     def best_weights(self) -> bytes | None:
         if self._best is None:
@@ -124,48 +114,37 @@ class CmaesStrategy:
         finally:
             set_genome(self._networks, self._strategy.mean)
 
-    def training_state(self) -> bytes:
-        """As after the last `tell`, so that a generation under way is drawn again."""
-        tensors, note = self._state_before_asking
-        return pack_tensors(
-            tensors, json.dumps(note | {"updates": self.updates, "samples": self.samples})
-        )
-
-    def restore(self, training_state: bytes) -> None:
-        """After an edit of the population's size or the covariance, only the mean and the spread
-        carry over."""
-        tensors, text = unpack_tensors(training_state)
-        note = json.loads(text)
-        self.updates, self.samples = note["updates"], note["samples"]
-        if (best := tensors.pop("best", None)) is not None:
-            self._best = note["best"], best.numpy()
-        if note["form"] != self._form or not tensors.get("generations"):
-            self._strategy.sigma = self._strategy.sigma0 = note["spread"]
+    def restore(self, state: Mapping[str, Any]) -> None:
+        """After an edit of the population size or covariance, only mean and spread are kept."""
+        if "best" in state:
+            self._best = state["best_score"], state["best"].numpy()
+        if state["form"] != self._form or not state.get("generations"):
+            self._strategy.sigma = self._strategy.sigma0 = state["spread"]
         else:
             # The library sets itself up only in its first generation.
             candidates = self._strategy.ask()
             self._strategy.tell(candidates, list(range(len(candidates))))
             for name, path in self._fields.items():
-                value = tensors[name].numpy().copy()
+                value = state[name].numpy().copy()
                 setattr(*self._place(path), value if value.ndim else value.item())
             scales = self._strategy.sigma_vec
             scales.scaling = np.asarray(scales.scaling)
             scales.is_identity = bool((scales.scaling == 1).all())
-        self._random.bit_generator.state = note["random"]
-        self._state_before_asking = self._state()
+        self._random.bit_generator.state = state["random"]
+        self.state_before_asking = self._state()
 
-    def _state(self) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
+    def _state(self) -> State:
         """Before the first generation the library has no distribution yet, beyond the weights."""
         fields = self._fields if self._strategy.countiter else {}
-        tensors = {
+        state: State = {
             name: torch.from_numpy(np.array(getattr(*self._place(path))))
             for name, path in fields.items()
         }
-        note: dict[str, Any] = {"form": self._form, "random": self._random.bit_generator.state}
-        note["spread"] = self._strategy.stds.mean()
+        state |= {"form": self._form, "random": self._random.bit_generator.state}
+        state["spread"] = self._strategy.stds.mean()
         if self._best:
-            note["best"], tensors["best"] = self._best[0], torch.from_numpy(self._best[1])
-        return tensors, note
+            state["best_score"], state["best"] = self._best[0], torch.from_numpy(self._best[1])
+        return state
 
     def _place(self, path: str) -> tuple[Any, str]:
         *parts, attribute = path.split(".")

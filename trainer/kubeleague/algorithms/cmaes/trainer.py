@@ -1,61 +1,59 @@
-"""The learner of a CMA-ES player: it lends out each generation, and learns from its scores."""
+"""The trainer of CMA-ES: it hands out each generation, and learns from the scores."""
 
-from dataclasses import replace
+import time
+from collections.abc import Mapping
+from typing import Any
 
-from kubeleague.algorithms.cmaes.generation import Generation
+from kubeleague.algorithms.cmaes.generation import Assignment, Generation, Scores
 from kubeleague.algorithms.cmaes.genome import genome_of
 from kubeleague.algorithms.cmaes.strategy import CmaesStrategy
+from kubeleague.algorithms.interface import LearnerContext, Metrics, State, Trainer
+from kubeleague.games.interface import Array
 from kubeleague.networks.weights import Networks
-from kubeleague.runtime.league_config import LeagueConfig
-from kubeleague.runtime.learner.learner import Learner, WorkerResources
-from kubeleague.runtime.messages import Receipt, Scores
+from kubeleague.spec.algorithms.cmaes import CmaesSpec
 
 
-class CmaesLearner(Learner):
-    _student: CmaesStrategy
-    _generation: Generation | None = None
+class CmaesTrainer(Trainer):
+    def __init__(self, networks: Networks, context: LearnerContext, spec: CmaesSpec) -> None:
+        super().__init__(networks, context)
+        # A reset may lead back to the first weights, which are all zero.
+        from_zero = context.is_untrained or not genome_of(networks).any()
+        self._strategy = CmaesStrategy(networks, spec, context.random, from_zero=from_zero)
+        self._matches = spec.matches
+        self._generation: Generation | None = None
 
-    def __init__(self, player: str, config: LeagueConfig, resources: WorkerResources) -> None:
-        config.check_genome(player)
-        super().__init__(player, config, resources)
+    def first_reply(self) -> list[Assignment]:
+        return []
 
-    def trade(self, incarnation: int, scores: Scores) -> Receipt:
-        with self._changed:
-            self._refuse_other(incarnation)
-            generation = None if self.finished else self._generation
-            trials = generation.trade(scores, self._clock()) if generation else []
-            self._changed.notify_all()
-            return replace(self._receipt(scores.known_update), trials=trials)
+    def add(self, batch: Scores) -> list[Assignment]:
+        return self._generation.exchange(batch, time.monotonic()) if self._generation else []
 
-    def has_batch(self) -> bool:
-        return not self.finished and (
-            self._generation is None or self._generation.scores is not None
-        )
+    def is_ready(self) -> bool:
+        return self._generation is None or self._generation.scores is not None
 
-    def _new_student(self, networks: Networks, is_untrained: bool) -> CmaesStrategy:
-        spec = self._config.spec.player(self._player).cmaes
-        assert spec is not None
-        # A reset may lead back to the first weights.
-        from_zero = is_untrained or not genome_of(networks).any()
-        return CmaesStrategy(networks, spec, self._random, from_zero=from_zero)
+    def next_batch(self) -> Array | None:
+        """The last generation's scores, or None before the first generation."""
+        return self._generation.scores if self._generation else None
 
-    def _learn(self) -> bool:
-        with self._changed:
-            if not self.has_batch():
-                return False
-            scores = self._generation.scores if self._generation else None
-        if scores is not None:
-            with self._watch:
-                self._figures = self._student.tell(scores)
-            self._publish()
-        tickets = self._coordinator.draw_tickets(self._player, self._incarnation)
-        with self._watch:
-            genomes = self._student.ask()
-        generation = Generation(self._update, genomes, tickets, self._actors, self._config.slots)
-        self._resources.timer.charge("learning")
-        with self._changed:
-            self._generation = generation
-        return True
+    def step(self, batch: Array | None) -> Metrics | None:
+        metrics = None
+        if batch is not None:
+            metrics = self._strategy.tell(batch)
+            self.updates += 1
+            self.samples += len(batch)
+            if not self.networks.is_finite():
+                return metrics  # The runtime reports the divergence.
+        context = self.context
+        tickets, genomes = context.draw_tickets(self._matches), self._strategy.ask()
+        self._generation = Generation(self.updates, genomes, tickets, context.actors, context.slots)
+        return metrics
 
-    def _drop_pending(self) -> None:
-        self._generation = None
+    def best_weights(self) -> bytes | None:
+        return self._strategy.best_weights()
+
+    def state_dict(self) -> State:
+        return super().state_dict() | self._strategy.state_before_asking
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        super().load_state_dict(state)
+        self._strategy.restore(state)

@@ -8,11 +8,9 @@ import math
 from dataclasses import dataclass
 from typing import Self
 
+from kubeleague.algorithms.interface import PlayerContext
 from kubeleague.algorithms.ppo.defaults import FOR_BOARD_GAMES, GameDefaults, defaults_for
-from kubeleague.games.gymnasium_spaces import describe_space
-from kubeleague.games.interface import Game
 from kubeleague.spec.algorithms.ppo import PpoSpec
-from kubeleague.spec.sections.players import PlayerSpec
 
 _GROWTH = 10
 _SMALLEST_BATCH, _LARGEST_BATCH, _MOST_BATCH_BYTES = 512, 2**18, 2**30
@@ -42,19 +40,18 @@ class BatchSchedule:
     observation_bytes: int = 1
 
     @classmethod
-    def of(cls, player: PlayerSpec, game: Game) -> Self:
-        defaults, ppo = defaults_for(game), player.ppo
+    def of(cls, context: PlayerContext) -> Self:
+        defaults, player, ppo = defaults_for(context), context.player, context.player.ppo
         # A batch size that is given may be small, and few matches at once would make actors slow.
         steps = (FOR_BOARD_GAMES if ppo.batch_size else defaults).steps_per_batch
-        models = [player.model, *(network.model for network in player.networks if network.model)]
-        if any(model.memory for model in models):
+        if any(model.memory for model in player.models):
             steps = max(steps, _SEQUENCES_PER_BATCH * ppo.sequence_length)
-        rows = [describe_space(kind.observation).zeros(1).values() for kind in game.kinds]
+        rows = [kind.observation.zeros(1).values() for kind in context.game.kinds]
         return cls(
             ppo,
             defaults,
             is_warm_start=player.checkpoint is not None,
-            decisions_per_step=1 if game.turn_based else len(game.seats),
+            decisions_per_step=context.decisions_per_step,
             steps_per_batch=steps,
             observation_bytes=max(1, *(sum(part.nbytes for part in row) for row in rows)),
         )

@@ -3,9 +3,7 @@
 import math
 from dataclasses import dataclass
 
-import pyspiel
-
-from kubeleague.games.interface import Game
+from kubeleague.algorithms.interface import PlayerContext
 from kubeleague.spec.algorithms.ppo import (
     GAE_LAMBDA,
     LEARNING_RATE,
@@ -86,49 +84,44 @@ _MAGNET = MagnetSpec(weight=0.3, rate=0.02)
 _LARGEST_WEIGHT_WITH_MAGNET = 0.03
 
 
-def defaults_for(game: Game) -> GameDefaults:
-    seats_take_turns = game.turn_based and len(game.seats) > 1
+def defaults_for(context: PlayerContext) -> GameDefaults:
+    seats_take_turns = context.turn_based and len(context.game.seats) > 1
     return FOR_BOARD_GAMES if seats_take_turns else _FOR_OTHER_GAMES
 
 
-def entropy_target(
-    spec: LeagueSpec, ppo: PpoSpec, defaults: GameDefaults, has_winner: bool
-) -> EntropyTarget:
-    if not has_winner:
+def entropy_target(context: PlayerContext) -> EntropyTarget:
+    if not context.game.has_winner:
         return EntropyTarget()
-    steps = min(_own_steps(spec) or _LONGEST_FALL, _LONGEST_FALL)
-    weight = _LARGEST_WEIGHT_WITH_MAGNET if ppo.magnet else defaults.largest_entropy_weight
+    steps = min(_own_steps(context.league) or _LONGEST_FALL, _LONGEST_FALL)
+    weight = defaults_for(context).largest_entropy_weight
+    weight = _LARGEST_WEIGHT_WITH_MAGNET if context.player.ppo.magnet else weight
     return EntropyTarget(_FIRST_ENTROPY, _LAST_ENTROPY, steps, weight)
 
 
-def with_ppo_defaults(spec: LeagueSpec, game: Game, has_winner: bool) -> LeagueSpec:
-    """The manifest with these defaults written in. Slot 0 must hold a match."""
-    defaults = defaults_for(game)
-    tuned = [setting.name for setting in spec.population.settings] if spec.population else []
-    members = spec.population.members(spec.players) if spec.population else []
+def with_defaults(context: PlayerContext) -> PpoSpec:
+    """The player's settings, with a default written into each one that depends on the game."""
+    league, player, has_winner = context.league, context.player, context.game.has_winner
+    ppo, defaults, population = player.ppo, defaults_for(context), league.population
+    is_member = population and player in population.members(league.players)
+    tuned = [setting.name for setting in population.settings] if population and is_member else []
 
-    def completed(player: PlayerSpec) -> PlayerSpec:
-        if not player.learns or player.cmaes:
-            return player
-        ppo, rate = player.ppo, _learning_rate(player, defaults)
-        own: dict[str, object] = {"learning_rate": rate, "gae_lambda": defaults.gae_lambda}
-        is_tuned = player in members and "learningRate" in tuned
-        if has_winner and ppo.learning_rate is None and not is_tuned and (end := _own_steps(spec)):
-            last = _LAST_SHARE_OF_LEARNING_RATE * rate
-            own["learning_rate_schedule"] = ScheduleSpec(to=last, steps=end)
-        if player in members and "entropy" in tuned:
-            own["entropy"] = ppo.first_entropy
-        elif has_winner and ppo.adapts_entropy and _hides_information(game):
-            own["magnet"] = _MAGNET
-        missing = {field: value for field, value in own.items() if getattr(ppo, field) is None}
-        return player.model_copy(update={"ppo": ppo.model_copy(update=missing)})
-
-    return spec.model_copy(update={"players": [completed(player) for player in spec.players]})
+    rate = _learning_rate(player, defaults)
+    chosen: dict[str, object] = {"learning_rate": rate, "gae_lambda": defaults.gae_lambda}
+    is_rate_open = ppo.learning_rate is None and "learningRate" not in tuned
+    if has_winner and is_rate_open and (end := _own_steps(league)):
+        last = _LAST_SHARE_OF_LEARNING_RATE * rate
+        chosen["learning_rate_schedule"] = ScheduleSpec(to=last, steps=end)
+    if "entropy" in tuned:
+        chosen["entropy"] = ppo.first_entropy
+    elif has_winner and ppo.adapts_entropy and context.hides_information:
+        chosen["magnet"] = _MAGNET
+    missing = {field: value for field, value in chosen.items() if getattr(ppo, field) is None}
+    return ppo.model_copy(update=missing)
 
 
 def _learning_rate(player: PlayerSpec, defaults: GameDefaults) -> float:
     """One step of Adam changes a narrow network's outputs less, so that gets a higher rate."""
-    models = [player.model, *(network.model for network in player.networks if network.model)]
+    models = player.models
     width = max(_TUNED_WIDTH if own.hidden is None else max([1, *own.hidden]) for own in models)
     factor = max(1, math.sqrt(_TUNED_WIDTH / width))
     return min(defaults.learning_rate * factor, _LARGEST_LEARNING_RATE)
@@ -137,10 +130,3 @@ def _learning_rate(player: PlayerSpec, defaults: GameDefaults) -> float:
 def _own_steps(spec: LeagueSpec) -> int | None:
     """About how many steps each learning player gets, if the manifest limits the steps."""
     return spec.stop.steps and max(1, spec.stop.steps // len(spec.learning_players))
-
-
-def _hides_information(game: Game) -> bool:
-    """Only OpenSpiel's games say so."""
-    state = game.openspiel_state(0)
-    perfect = pyspiel.GameType.Information.PERFECT_INFORMATION
-    return state is not None and state.get_game().get_type().information != perfect

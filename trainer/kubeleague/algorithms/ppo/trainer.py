@@ -1,86 +1,46 @@
-"""A learning player's networks with all that trains them, and their saved form."""
+"""PPO's trainer: a growing batch, and an optimiser for each of the player's networks."""
 
-import json
-import math
-from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Mapping
+from typing import Any
 
-import numpy as np
-import torch
-
+from kubeleague.algorithms.interface import LearnerContext, Metrics, State
 from kubeleague.algorithms.ppo.batch_schedule import BatchSchedule
-from kubeleague.algorithms.ppo.defaults import EntropyTarget
-from kubeleague.algorithms.ppo.update import Ppo
-from kubeleague.data.samples import Columns, length, subtree, under
-from kubeleague.errors import KubeLeagueError
-from kubeleague.networks.weights import Networks, pack_tensors, unpack_tensors
+from kubeleague.algorithms.ppo.defaults import entropy_target
+from kubeleague.algorithms.ppo.update import PpoUpdate
+from kubeleague.algorithms.rollout_trainer import RolloutTrainer
+from kubeleague.data.samples import subtree, under
+from kubeleague.networks.distributions import TensorTree
+from kubeleague.networks.network import Network
+from kubeleague.networks.weights import Networks
 
 
-class DivergedError(KubeLeagueError):
-    """An update has left weights or figures that are not finite."""
+class PpoTrainer(RolloutTrainer):
+    def __init__(self, networks: Networks, context: LearnerContext) -> None:
+        self._schedule = schedule = BatchSchedule.of(context.player)
+        super().__init__(networks, context, max_lag=schedule.ppo.max_lag)
+        target = entropy_target(context.player)
+        self._by_network = {own: PpoUpdate(own, schedule, target, context) for own in networks}
 
+    def next_batch_size(self) -> int:
+        return self._schedule.batch_size(self.samples)
 
-class PpoTrainer:
-    def __init__(
-        self,
-        networks: Networks,
-        schedule: BatchSchedule,
-        target: EntropyTarget,
-        device: torch.device,
-        random: np.random.Generator,
-    ) -> None:
-        self.updates = 0
-        self.samples = 0
-        self._random = random
-        self._networks = networks.to(device)
-        self._trainers = [Ppo(network, schedule, target, device) for network in self._networks]
+    def matches_at_once(self) -> int:
+        return self._schedule.matches(self.samples)
 
-    def learn(
-        self, batch: dict[int, Columns], steps: int = 0, on_step: Callable[[], None] = lambda: None
-    ) -> dict[str, float]:
-        """One update, from samples by network, with the schedules at `steps`.
+    def update(self, network: Network, samples: TensorTree) -> Metrics:
+        del samples["return"]  # PPO does not use it, and every minibatch would copy it.
+        size = self._schedule.minibatch_size(self.samples)
+        epochs = range(self._schedule.epochs(self.samples))
+        minibatches = (own for _ in epochs for own in self.minibatches(samples, size))
+        return self._by_network[network].run(minibatches, subtree("mask", samples))
 
-        Calls `on_step` after each gradient step. Returns figures that are means over the samples.
-        """
-        total = sum(length(samples) for samples in batch.values())
-        sums: dict[str, float] = defaultdict(float)
-        counts = Counter[str]()  # A network has only the figures that suit its actions.
-        for network, samples in batch.items():
-            own = self._trainers[network].update(
-                samples, steps, self.samples, self._random, on_step
-            )
-            own["policy_lag"] = self.updates - float(samples["update"].mean())
-            for name, value in own.items():
-                sums[name] += value * length(samples)
-                counts[name] += length(samples)
-        figures = {name: sums[name] / counts[name] for name in sums} | {"batch_size": total}
-        self.updates += 1
-        self.samples += total
-        if not (self._networks.is_finite() and all(map(math.isfinite, figures.values()))):
-            raise DivergedError(
-                f"training has diverged in update {self.updates}: look for a reward or an "
-                "observation that is not finite, or lower ppo.learningRate"
-            )
-        return figures
+    def state_dict(self) -> State:
+        state = super().state_dict()
+        for number, update in enumerate(self._by_network.values()):
+            state |= under(str(number), update.state())
+        return state
 
-    def weights(self) -> bytes:
-        return self._networks.to_bytes()
-
-    def best_weights(self) -> None:
-        """PPO has no candidates."""
-
-    def training_state(self) -> bytes:
-        tensors: dict[str, torch.Tensor] = {}
-        for number, trainer in enumerate(self._trainers):
-            tensors |= under(str(number), trainer.state())
-        random = self._random.bit_generator.state
-        note = {"updates": self.updates, "samples": self.samples, "random": random}
-        return pack_tensors(tensors, json.dumps(note))
-
-    def restore(self, training_state: bytes) -> None:
-        tensors, text = unpack_tensors(training_state)
-        for number, trainer in enumerate(self._trainers):
-            trainer.restore(subtree(str(number), tensors))
-        note = json.loads(text)
-        self.updates, self.samples = note["updates"], note["samples"]
-        self._random.bit_generator.state = note["random"]
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        super().load_state_dict(state)
+        for number, update in enumerate(self._by_network.values()):
+            update.restore(subtree(str(number), state))

@@ -35,7 +35,8 @@ class Matchmaker:
     def matchup(self, random: np.random.Generator) -> Matchup:
         view, sides = self.view, len(self.view.rules.sides)
         chances = self.strategy.draw(random)
-        if view.spec.cmaes and view.rules.has_winner and view.own in view.self_play_partners:
+        may_meet_itself = view.rules.has_winner and view.own in view.self_play_partners
+        if may_meet_itself and not view.traits.can_play_itself:
             chances = self._without_itself(chances)
         if chances == strategies.SELF_PLAY:
             held, chances = (
@@ -65,14 +66,16 @@ class Matchmaker:
         )
 
     def trainees(self, matchup: Matchup) -> tuple[str, ...]:
-        if not self._is_live or self.view.spec.cmaes:
+        if not self._is_live or self.view.traits.schedules_matches:
             return (self.view.name,)
         return tuple(
-            p.name for p in matchup.player_refs if p.is_live and self.view.uses_ppo(p.name)
+            p.name
+            for p in matchup.player_refs
+            if p.is_live and self.view.learns_from_any_match(p.name)
         )
 
     def _without_itself(self, chances: Chances) -> Chances:
-        """A candidate would learn nothing from beating itself, so its newest snapshot stands in."""
+        """The player's newest snapshot takes its place, if it has no other opponent."""
         view = self.view
         others = {player: chance for player, chance in chances.items() if player != view.own}
         newest = view.snapshots_of([view.own])[-1:]

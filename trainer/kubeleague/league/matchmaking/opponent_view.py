@@ -31,6 +31,7 @@ class OpponentView:
         self.name, self.spec, self.learner = name, spec.player(name), state.learning[name]
         self.own = self.learner.ref
         self.state, self.rules = state, rules
+        self.traits = self.spec.algorithm_settings.traits
         self._learners = spec.learning_players
         self._stops_at_a_pool_size = spec.stop.pool_size is not None
 
@@ -65,8 +66,9 @@ class OpponentView:
         players = (p for p in self._learners if p.role == role)
         return self.meetable(self.state.learning[player.name].ref for player in players)
 
-    def uses_ppo(self, name: str) -> bool:
-        return any(player.name == name and not player.cmaes for player in self._learners)
+    def learns_from_any_match(self, name: str) -> bool:
+        settings = (player.algorithm_settings for player in self._learners if player.name == name)
+        return any(not own.traits.schedules_matches for own in settings)
 
     def pool(self) -> list[PlayerRef]:
         return self.meetable(player.ref for player in self.state.pool)

@@ -49,7 +49,7 @@ class Population:
         if spec is None or player.is_to_copy is None:
             return None
         parent = self._members[player.is_to_copy]
-        inherited = self._league.player(parent.name).ppo.tuned(parent.tuned).model_dump()
+        inherited = self._league.player(parent.name).algorithm_settings.tunable() | parent.tuned
         for setting in spec.settings:
             factor = random.uniform(spec.min_factor, spec.max_factor) ** random.choice([-1, 1])
             is_perturbed = random.random() < spec.probability

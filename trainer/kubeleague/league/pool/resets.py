@@ -40,7 +40,7 @@ class Resets:
     def _sources(self, player: PlayerSpec) -> list[str]:
         if not player.reset_chance or player.reset_target == "start":
             return []
-        return [m.name for m in self._mains if m is not player and player.has_the_shape_of(m)]
+        return [m.name for m in self._mains if m is not player and player.shape == m.shape]
 
     def _earlier(self, view: OpponentView) -> list[str | None]:
         reset, payoffs, fit = view.spec.reset, view.state.payoffs, []

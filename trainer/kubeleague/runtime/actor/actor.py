@@ -14,10 +14,10 @@ from typing import Any
 
 import numpy as np
 
+from kubeleague.algorithms.interface import ActorContext
 from kubeleague.games.registry import build_game
 from kubeleague.players.controller import draw_seed
 from kubeleague.players.scripted import Scripts
-from kubeleague.runtime.actor.cmaes_uplink import CmaesUplink
 from kubeleague.runtime.actor.learner_client import LearnerClient
 from kubeleague.runtime.actor.match_runner import MatchRunner
 from kubeleague.runtime.league_config import LeagueConfig
@@ -71,18 +71,18 @@ class Actor:
     def work(self) -> bool:
         """Do one tick's work without waiting. False if there was nothing to play."""
         self._timer.skip()
-        for player, uplink in list(self._uplinks.items()):
+        for player, client in list(self._clients.items()):
             try:
-                uplink.exchange()
+                client.exchange()
             except PeerLostError:
-                self._hang_up(player)
+                self._disconnect(player)
         if self._report is None and self._should_report():
             self._begin_report()
         if self._report is not None and self._report.done():
             orders, self._report = self._report.result(), None
             self._follow(orders)
         self._timer.charge("transfer")
-        if self._runner.is_idle or any(uplink.is_backed_up for uplink in self._uplinks.values()):
+        if self._runner.is_idle or any(client.must_wait for client in self._clients.values()):
             return False
         with self._watch:
             self._runner.tick()
@@ -103,9 +103,9 @@ class Actor:
                 self._wait()
         # The second round sends what the first found the line too busy for.
         for _ in range(2):
-            for uplink in self._uplinks.values():
+            for client in self._clients.values():
                 with suppress(PeerLostError):
-                    uplink.exchange(everything=True)
+                    client.exchange(flush=True)
             if self._report is None or self._report.done():
                 self._begin_report()
             concurrent.futures.wait(self._calls(), max(_REPORT_SECONDS, deadline - self._clock()))
@@ -125,11 +125,11 @@ class Actor:
             self._runner = MatchRunner(
                 scripts, config.game_spec, config.slots, fetch, self._timer, config.random_return
             )
-        self._uplinks: dict[str, LearnerClient | CmaesUplink] = {}
+        self._clients: dict[str, LearnerClient] = {}
 
     def _calls(self) -> list[Future[Any]]:
         calls: list[Future[Any] | None] = [self._report]
-        calls += [uplink.sending for uplink in self._uplinks.values()]
+        calls += [client.sending for client in self._clients.values()]
         return [call for call in calls if call is not None]
 
     def _wait(self) -> None:
@@ -137,7 +137,7 @@ class Actor:
             concurrent.futures.wait(pending, _IDLE_SECONDS, concurrent.futures.FIRST_COMPLETED)
         else:
             time.sleep(_IDLE_SECONDS)
-        if self._uplinks:  # Before that, the league has not begun.
+        if self._clients:  # Before that, the league has not begun.
             self._timer.charge("waiting")
 
     def _should_report(self) -> bool:
@@ -152,7 +152,7 @@ class Actor:
     def _begin_report(self) -> None:
         room = self._backlog_wanted - self._runner.backlog if self._runner.takes_tickets else 0
         self._tickets_wanted = max(0, room)
-        reached = {player: uplink.address.incarnation for player, uplink in self._uplinks.items()}
+        reached = {player: client.address.incarnation for player, client in self._clients.items()}
         results, seconds = self._runner.collect(), self._timer.take()
         report = ActorReport(
             self._name, results, self._tickets_wanted, reached, self._config.revision, seconds
@@ -179,37 +179,31 @@ class Actor:
         )
         self._runner.training_limit = orders.training_matches
         self._report_after_steps = max(1, orders.report_after_steps)
-        for player, uplink in list(self._uplinks.items()):
-            if orders.learners.get(player) != uplink.address:
-                self._hang_up(player)
+        for player, client in list(self._clients.items()):
+            if orders.learners.get(player) != client.address:
+                self._disconnect(player)
         for player, address in orders.learners.items():
-            if player not in self._uplinks:
+            if player not in self._clients:
                 with suppress(PeerLostError):  # Its replacement will enrol.
-                    self._call(player, address)
+                    self._connect_to(player, address)
         for ticket in orders.tickets:
-            if ticket.live_players <= self._uplinks.keys():
+            if ticket.live_players <= self._clients.keys():
                 self._runner.add(ticket)
 
-    def _call(self, player: str, address: LearnerAddress) -> None:
-        assert isinstance(self._config, LeagueConfig)
-        learner_worker, seed = self._connect(address.name), draw_seed(self._random)
-        line = (
-            address,
-            learner_worker,
-            self._config,
-            player,
-            *learner_worker.connect(player, address.incarnation),
+    def _connect_to(self, player: str, address: LearnerAddress) -> None:
+        config, runner = self._config, self._runner
+        assert isinstance(config, LeagueConfig)
+        learner, seed = self._connect(address.name), draw_seed(self._random)
+        welcome = learner.connect(player, address.incarnation)
+        context = ActorContext(
+            self._name, config.slots, seed, self._clock, runner, config.reward_offsets
         )
-        runner, controllers = self._runner, self._runner.controllers
-        with self._watch.building():  # The user's model is built here.
-            if self._config.spec.player(player).cmaes:
-                evolving = CmaesUplink(*line, self._name, runner, self._background, self._clock)
-                self._uplinks[player], controllers.broods[player] = evolving, evolving.brood
-            else:
-                uplink = LearnerClient(*line, seed, self._background)
-                self._uplinks[player], controllers.trainees[player] = uplink, uplink.trainee
+        with self._watch.building():  # The user's model and algorithm are built here.
+            client = LearnerClient(
+                player, address, learner, welcome, config, context, self._background
+            )
+        self._clients[player], runner.controllers.collectors[player] = client, client.collector
 
-    def _hang_up(self, player: str) -> None:
+    def _disconnect(self, player: str) -> None:
         self._runner.abandon(player)
-        self._runner.controllers.forget_live(player)
-        del self._uplinks[player]
+        del self._runner.controllers.collectors[player], self._clients[player]

@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from kubeleague.algorithms.cmaes.collector import CmaesCollector
-from kubeleague.algorithms.rollout_collector import RolloutCollector
+from kubeleague.algorithms.interface import Collector
 from kubeleague.league.tickets import PlayerRef, Ticket
 from kubeleague.networks.weights import Networks
 from kubeleague.players.controller import Controller, draw_seed
@@ -27,11 +26,11 @@ class _Key(NamedTuple):
     ref: PlayerRef
     trains: bool
     ticket: int | None
-    """None for those that PPO's training tickets share."""
+    """None for the controllers that the coordinator's training tickets share."""
 
 
 @dataclass(frozen=True)
-class ControllerSlot:
+class ActiveController:
     """A controller at work."""
 
     controller: Controller
@@ -46,35 +45,29 @@ class ControllerRegistry:
     def __init__(
         self, scripts: Scripts, spec: GameSpec, slots: int, fetch_weights: Callable[[str], bytes]
     ) -> None:
-        self.trainees: dict[str, RolloutCollector] = {}
-        self.broods: dict[str, CmaesCollector] = {}
-        self.posts: dict[int, ControllerSlot] = {}
+        self.collectors: dict[str, Collector] = {}
+        """Of the learning players whose learners this actor is connected to."""
+
+        self.active: dict[int, ActiveController] = {}
         self._scripts, self._game = scripts, scripts.description
         self._rows = slots * len(self._game.seats)
         self._networks = functools.lru_cache(_CACHED_PLAYERS)(
             lambda file: Networks.from_bytes(fetch_weights(file), scripts.trust)
         )
         self._numbers = itertools.count()
-        self._posts_of: dict[_Key, list[int]] = {}
+        self._numbers_of: dict[_Key, list[int]] = {}
         self._training_actions: Summaries = {}
-        scenery = []
+        scripted = []
         for index, entry in enumerate(spec.scripted_seats):
             seats = self._game.scripted_seats(index)
-            scenery += self._appoint(scripts.controllers(entry.scripted, entry.params, seats))
-        self._scenery = self._by_seat(scenery)
+            scripted += self._register(scripts.controllers(entry.scripted, entry.params, seats))
+        self._scripted_seats = self._by_seat(scripted)
         self.openers: list[int] = []
-        """For each seat, the post that plays its opening moves, if there are any."""
+        """For each seat, the controller that plays its opening moves, if there are any."""
         if spec.opening_moves:
-            chance = self._appoint(scripts.controllers(RANDOM, {}, self._game.seats_of(None)))
-            by_seat = self._by_seat(chance) | self._scenery
+            chance = self._register(scripts.controllers(RANDOM, {}, self._game.seats_of(None)))
+            by_seat = self._by_seat(chance) | self._scripted_seats
             self.openers = [by_seat[seat] for seat in sorted(by_seat)]
-
-    def has_live(self, player: str) -> bool:
-        return player in self.trainees or player in self.broods
-
-    def forget_live(self, player: str) -> None:
-        self.trainees.pop(player, None)
-        self.broods.pop(player, None)
 
     def prefetch(self, ticket: Ticket) -> None:
         """May be called from another thread, so that play need not wait for the weights."""
@@ -82,16 +75,20 @@ class ControllerRegistry:
             if ref.weights:
                 self._networks(ref.weights)
 
-    def engage(self, ticket: Ticket) -> list[list[int]]:
-        """For each lineup, the number of each seat's post."""
+    def acquire(self, ticket: Ticket, own: Sequence[Controller] = ()) -> list[list[int]]:
+        """For each lineup, the number of each seat's controller.
+
+        With `own`, these controllers play for the player that trains on the ticket.
+        """
         by_player = {}
         for key in _keys(ticket):
-            if key not in self._posts_of:
-                self._posts_of[key] = self._appoint(self._controllers(key, ticket.greedy))
-            by_player[key.ref.name] = self._by_seat(self._posts_of[key])
+            if key not in self._numbers_of:
+                controllers = own if own and key.trains else self._controllers(key, ticket.greedy)
+                self._numbers_of[key] = self._register(controllers)
+            by_player[key.ref.name] = self._by_seat(self._numbers_of[key])
         return [
             [
-                self._scenery[index]
+                self._scripted_seats[index]
                 if seat.script is not None or seat.side is None
                 else by_player[lineup[seat.side]][index]
                 for index, seat in enumerate(self._game.seats)
@@ -106,55 +103,52 @@ class ControllerRegistry:
         for key in _keys(ticket):
             if key not in needed:
                 self._count(key, actions)
-                for number in self._posts_of.pop(key):
-                    del self.posts[number]
+                for number in self._numbers_of.pop(key):
+                    del self.active[number]
         return {} if ticket.purpose == "training" else actions
 
-    def holder_of(self, post: int) -> tuple[int | None, str]:
-        """The ticket that has the post to itself, and the player."""
-        key = next(key for key, numbers in self._posts_of.items() if post in numbers)
+    def holder_of(self, number: int) -> tuple[int | None, str]:
+        """The ticket that has the controller to itself, and the player."""
+        key = next(key for key, numbers in self._numbers_of.items() if number in numbers)
         return key.ticket, key.ref.name
 
     def take_training_actions(self) -> Summaries:
         actions, self._training_actions = self._training_actions, {}
-        for key in self._posts_of:
+        for key in self._numbers_of:
             if key.ticket is None:
                 self._count(key, actions)
         return actions
 
     def _count(self, key: _Key, into: Summaries) -> None:
-        for number in self._posts_of[key]:
-            add_to(into, {key.ref.name: Summary(actions=self.posts[number].counts.take())})
+        for number in self._numbers_of[key]:
+            add_to(into, {key.ref.name: Summary(actions=self.active[number].counts.take())})
 
     def _controllers(self, key: _Key, greedy: bool) -> Sequence[Controller]:
         ref = key.ref
-        if key.trains and key.ticket is not None and ref.name in self.broods:
-            return self.broods[ref.name].controllers(key.ticket)
         if key.trains:
-            return self.trainees[ref.name].controllers
+            return self.collectors[ref.name].controllers
         if ref.script:
             seats = self._game.seats_of(ref.sides)
             params = json.loads(ref.params)
             return self._scripts.controllers(ref.script, params, seats, greedy=greedy)
-        if ref.weights:
-            networks = self._networks(ref.weights)
-        else:
-            networks = (self.broods.get(ref.name) or self.trainees[ref.name]).networks
+        networks = (
+            self._networks(ref.weights) if ref.weights else self.collectors[ref.name].networks
+        )
         return [
             NetworkController(network, self._rows, draw_seed(self._scripts.random), greedy)
             for network in networks
         ]
 
-    def _appoint(self, controllers: Sequence[Controller]) -> list[int]:
+    def _register(self, controllers: Sequence[Controller]) -> list[int]:
         numbers = []
         for controller, number in zip(controllers, self._numbers, strict=False):
             kind = self._game.seats[controller.seats[0]].kind
-            self.posts[number] = ControllerSlot(controller, kind, ActionCounts(self._game, kind))
+            self.active[number] = ActiveController(controller, kind, ActionCounts(self._game, kind))
             numbers.append(number)
         return numbers
 
     def _by_seat(self, numbers: list[int]) -> dict[int, int]:
-        return {seat: number for number in numbers for seat in self.posts[number].controller.seats}
+        return {seat: number for number in numbers for seat in self.active[number].controller.seats}
 
 
 def _keys(ticket: Ticket) -> list[_Key]:

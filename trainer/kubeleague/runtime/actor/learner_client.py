@@ -1,59 +1,48 @@
-"""An actor's line to one PPO learner: rollouts go up, weights come down."""
+"""An actor's connection to one player's learner: it sends batches, and receives weights."""
 
 from concurrent.futures import Executor, Future
 from functools import partial
 
-from kubeleague.algorithms.rollout_collector import RolloutCollector
+from kubeleague.algorithms.interface import ActorContext
 from kubeleague.networks.weights import Networks
 from kubeleague.runtime.league_config import LeagueConfig
 from kubeleague.runtime.learner.worker import LearnerWorker
-from kubeleague.runtime.messages import LearnerAddress, Receipt, Rollout
+from kubeleague.runtime.messages import LearnerAddress, LearnerReply, Welcome
 
 
 class LearnerClient:
-    """Every method raises `PeerLostError` once the learner is gone."""
+    """`exchange` raises `PeerLostError` once the learner is gone, or has reset its player."""
 
     def __init__(
         self,
-        address: LearnerAddress,
-        learner_worker: LearnerWorker,
-        config: LeagueConfig,
         player: str,
-        weights: bytes,
-        receipt: Receipt,
-        seed: int,
+        address: LearnerAddress,
+        learner: LearnerWorker,
+        welcome: Welcome,
+        config: LeagueConfig,
+        context: ActorContext,
         background: Executor,
     ) -> None:
         self.address = address
-        self.sending: Future[Receipt] | None = None
-        self._submit = partial(learner_worker.submit, player, address.incarnation)
-        self._background = background
-        self._receipt = receipt
-        networks = Networks.from_bytes(weights, config.trust)
-        ppo = config.spec.player(player).ppo.tuned(self._receipt.tuned)
-        self.trainee = RolloutCollector(networks, ppo, config.slots, seed, config.reward_offsets)
-        self.trainee.load(weights, self._receipt.update)
+        self.sending: Future[LearnerReply] | None = None
+        self._submit = partial(learner.submit, player, address.incarnation)
+        self._background, self._update = background, welcome.update
+        networks = Networks.from_bytes(welcome.weights, config.trust)
+        self.collector = config.algorithm(player, welcome.tuned).collector(networks, context)
+        self.collector.receive(welcome.reply, welcome.update)
 
     @property
-    def is_backed_up(self) -> bool:
-        """A second rollout is ready while the learner has no room, so play must wait."""
-        return self.sending is not None and self._has_rollout
+    def must_wait(self) -> bool:
+        """Whether a second batch is ready while the learner has not yet replied to the first."""
+        return self.sending is not None and self.collector.is_full()
 
-    def exchange(self, *, everything: bool = False) -> None:
-        """Take in the last answer if it has come, and send what is ready if the line is free."""
+    def exchange(self, *, flush: bool = False) -> None:
+        """Takes in the last reply if it has come, and then sends the next batch if one is ready."""
         if self.sending is not None and self.sending.done():
-            self._receipt, self.sending = self.sending.result(), None
-            if self._receipt.weights is not None:
-                self.trainee.load(self._receipt.weights, self._receipt.update)
-        is_ready = self._has_rollout or (everything and self.trainee.closed_samples)
-        if self.sending is None and is_ready:
-            rollouts = [
-                Rollout(number, controller.recorder.take())
-                for number, controller in enumerate(self.trainee.controllers)
-                if controller.recorder.closed
-            ]
-            self.sending = self._background.submit(self._submit, rollouts, self._receipt.update)
-
-    @property
-    def _has_rollout(self) -> bool:
-        return self.trainee.closed_samples >= self._receipt.rollout_size
+            answer, self.sending = self.sending.result(), None
+            if answer.weights is not None:
+                self.collector.networks.load_bytes(answer.weights)
+            self._update = answer.update
+            self.collector.receive(answer.reply, answer.update)
+        if self.sending is None and (batch := self.collector.take(flush)) is not None:
+            self.sending = self._background.submit(self._submit, batch, self._update)

@@ -1,12 +1,12 @@
 """Plays the matches of tickets side by side, with one forward pass per controller and tick."""
 
+import itertools
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from kubeleague.algorithms.cmaes.collector import CandidateController
 from kubeleague.games.drawn_params import draw_params
 from kubeleague.games.interface import Events, Indices
 from kubeleague.league.cooperation import CooperationEvidence
@@ -27,12 +27,21 @@ from kubeleague.spec.wire.summary import Summaries, add_to
 _FREE = -1
 
 
+@dataclass(frozen=True)
+class _Submission:
+    """What comes with a ticket that an algorithm hands out itself."""
+
+    controllers: Sequence[Controller]
+    on_finished: Callable[[Matches], None]
+
+
 @dataclass
 class _OpenTicket:
     ticket: Ticket
-    posts: Indices
-    """[lineups, seats]: the number of each seat's post in the roster."""
+    controllers: Indices
+    """[lineups, seats]: the number of each seat's controller in the registry."""
 
+    submission: _Submission | None
     begun: int = 0
     running: int = 0
     finished: list[Matches] = field(default_factory=list)
@@ -66,13 +75,18 @@ class MatchRunner:
         self._waiting: deque[Ticket] = deque()
         self._open: dict[int, _OpenTicket] = {}
         self._closed: list[_OpenTicket] = []
+        self._submissions: dict[int, _Submission] = {}
+        """Of the waiting tickets, by id."""
+
+        # The coordinator's ids count up from 1, and -1 marks a free slot.
+        self._own_ids = itertools.count(-2, -1)
         self._ticket_of = np.full(slots, _FREE)
-        self._post_of = np.zeros((slots, seats), np.int64)
+        self._controller_of = np.zeros((slots, seats), np.int64)
 
         self._voided: dict[int, TicketFailure] = {}
 
         self.training_limit = slots
-        """The most training matches to play at once. CMA-ES's candidates do not count."""
+        """The most training matches to play at once. An algorithm's own tickets do not count."""
 
         self.takes_tickets = True
         self.unreported_steps = 0
@@ -110,12 +124,26 @@ class MatchRunner:
         ahead = sum(waiting.purpose != "training" for waiting in self._waiting)
         self._waiting.insert(len(self._waiting) if ticket.purpose == "training" else ahead, ticket)
 
+    def submit(
+        self,
+        ticket: Ticket,
+        controllers: Sequence[Controller],
+        on_finished: Callable[[Matches], None],
+    ) -> int | None:
+        """Adds a ticket of an algorithm's own. See `TicketRunner`."""
+        if not (self.takes_tickets and ticket.live_players <= self.controllers.collectors.keys()):
+            return None
+        self.add(ticket := replace(ticket, id=next(self._own_ids)))
+        self._submissions[ticket.id] = _Submission(controllers, on_finished)
+        return ticket.id
+
     def abandon(self, player: str) -> None:
         """Drop all matches with this player's live weights, also the unreported ones."""
         self._waiting = deque(t for t in self._waiting if player not in t.live_players)
         for entry in list(self._open.values()):
             if player in entry.ticket.live_players:
                 self._cancel(entry)
+        self._submissions = {n: own for n, own in self._submissions.items() if self.holds(n)}
         self._closed = [entry for entry in self._closed if player not in entry.ticket.live_players]
 
     def drain(self) -> None:
@@ -151,8 +179,8 @@ class MatchRunner:
             if entry.ticket.purpose == "training":
                 self.unreported_steps += entry.running
                 self._own_steps.update(dict.fromkeys(entry.ticket.trainees, entry.running))
-        for trainee in self.controllers.trainees.values():
-            trainee.record_results(self._game, slots, events, self._tracker.shares_rewards)
+        for collector in self.controllers.collectors.values():
+            collector.observe(self._game, slots, events, self._tracker.shares_rewards)
         if events.ended.any():
             self._finish_matches(slots, events)
         self._charge("scoring")
@@ -187,14 +215,14 @@ class MatchRunner:
             ticket = entry.ticket
             slots, free = np.split(free, [self._may_begin(ticket, entry.begun)])
             numbers = entry.begun + np.arange(len(slots))
-            candidates, turns = np.divmod(numbers, ticket.period or ticket.count)
+            turns = numbers % (ticket.period or ticket.count)
             if ticket.opening_moves:  # The lineups of one round share their opening and chance.
                 turns -= turns % len(ticket.lineups)
             seeds = ticket.first_seed + turns
             entry.begun += len(slots)
             entry.running += len(slots)
             self._ticket_of[slots] = ticket.id
-            self._post_of[slots] = entry.posts[numbers % len(ticket.lineups)]
+            self._controller_of[slots] = entry.controllers[numbers % len(ticket.lineups)]
             self._tracker.begin(slots, numbers, seeds, is_hashed=ticket.purpose != "training")
             self._openings.begin(slots, seeds, ticket.opening_moves or 0)
             params = [{**ticket.params} for _ in range(len(slots))]  # A game may change them.
@@ -203,8 +231,7 @@ class MatchRunner:
             self._game.reset(slots, seeds, params)
             for controller, places, rows in self._rows_with_state(slots):
                 controller.begin(rows, seeds[places])
-                if isinstance(controller, CandidateController):
-                    controller.candidate_of[rows] = candidates[places]
+                controller.set_match_numbers(rows, numbers[places])
 
     def _ticket_to_begin(self) -> _OpenTicket | None:
         for entry in self._open.values():
@@ -214,7 +241,9 @@ class MatchRunner:
         if ticket is None:
             return None
         self._waiting.remove(ticket)
-        self._open[ticket.id] = _OpenTicket(ticket, np.array(self.controllers.engage(ticket)))
+        submission = self._submissions.pop(ticket.id, None)
+        numbers = self.controllers.acquire(ticket, submission.controllers if submission else ())
+        self._open[ticket.id] = _OpenTicket(ticket, np.array(numbers), submission)
         return self._open[ticket.id]
 
     def _may_begin(self, ticket: Ticket, begun: int) -> int:
@@ -229,33 +258,37 @@ class MatchRunner:
 
     def _rows_with_state(self, slots: Indices) -> Iterator[tuple[Controller, Indices, Indices]]:
         """For each controller with state: the places of its slots among these, and its rows."""
-        for number, post in self.controllers.posts.items():
-            if post.controller.has_state:
-                places, seats = np.nonzero(self._post_of[slots] == number)
+        for number, active in self.controllers.active.items():
+            if active.controller.has_state:
+                places, seats = np.nonzero(self._controller_of[slots] == number)
                 if len(places):
-                    yield post.controller, places, slots[places] * self._post_of.shape[1] + seats
+                    yield (
+                        active.controller,
+                        places,
+                        slots[places] * self._controller_of.shape[1] + seats,
+                    )
 
     def _choose_actions(self, movers: Indices) -> dict[int, TicketFailure]:
         """Returns the tickets that cannot go on."""
-        numbers, failures = self._post_of.ravel()[movers], {}
+        numbers, failures = self._controller_of.ravel()[movers], {}
         if self.controllers.openers:
             slots, seats = np.divmod(movers, len(self.controllers.openers))
             opening = self._tracker.steps[slots] < self._spec.opening_moves
             numbers = np.where(opening, np.take(self.controllers.openers, seats), numbers)
-        for number, post in self.controllers.posts.items():
+        for number, active in self.controllers.active.items():
             if len(rows := movers[numbers == number]):
-                view = self._game.observe(post.kind, rows)
+                view = self._game.observe(active.kind, rows)
                 self._charge("game")
                 try:
-                    actions = post.controller.act(rows, view)
+                    actions = active.controller.act(rows, view)
                 except NoAnswerError as error:
                     ticket_id, player = self.controllers.holder_of(number)
                     assert ticket_id is not None
                     failures[ticket_id] = TicketFailure(player, str(error))
                     continue
-                post.counts.add(actions)
+                active.counts.add(actions)
                 for path, chosen in actions.items():
-                    self._actions[post.kind][path][rows] = chosen
+                    self._actions[active.kind][path][rows] = chosen
                 self._charge("inference")
         return failures
 
@@ -267,23 +300,16 @@ class MatchRunner:
             entry = self._open[ticket_id]
             entry.finished.append(matches.select(tickets == ticket_id))
             entry.running -= len(entry.finished[-1])
-            if entry.ticket.period:
-                self._credit_candidates(entry.ticket, entry.finished[-1])
+            if entry.submission:
+                entry.submission.on_finished(entry.finished[-1])
             if not entry.running and entry.begun == entry.ticket.count:
                 self._close(entry)
-
-    def _credit_candidates(self, ticket: Ticket, matches: Matches) -> None:
-        assert ticket.period is not None
-        (player,) = ticket.trainees
-        held = np.array(ticket.lineups)[matches.numbers % len(ticket.lineups)] == player
-        returns = matches.returns.mean(1, where=held)
-        self.controllers.broods[player].credit(ticket.id, matches.numbers // ticket.period, returns)
 
     def _cancel(self, entry: _OpenTicket) -> None:
         slots, entry.finished = np.flatnonzero(self._ticket_of == entry.ticket.id), []
         self._free(slots)
-        for trainee in self.controllers.trainees.values():
-            trainee.discard(slots)
+        for collector in self.controllers.collectors.values():
+            collector.discard(slots)
         self._close(entry)
 
     def _free(self, slots: Indices) -> None:

@@ -47,6 +47,7 @@ class SupersededError(KubeLeagueError):
 class _Learner:
     address: LearnerAddress
     progress: LearnerProgress | None = None
+    matches_at_once: int | None = None
     active: bool = True
 
 
@@ -120,17 +121,17 @@ class Coordinator:
         self._plan.state.learning[player].incarnation += 1
         return self._registration(player, name)
 
-    def report_progress(self, incarnation: int, progress: LearnerProgress) -> LearnerOrders:
+    def report_progress(
+        self, incarnation: int, progress: LearnerProgress, matches_at_once: int | None = None
+    ) -> LearnerOrders:
         learner = self._learner(progress.player, incarnation)
         # A loss may overflow in an update whose weights are sound, and JSON has no such number.
-        progress.figures = {
-            n: value for n, value in progress.figures.items() if math.isfinite(value)
-        }
-        learner.progress = progress
-        if "entropy" in progress.figures:
+        progress.metrics = {n: v for n, v in progress.metrics.items() if math.isfinite(v)}
+        learner.progress, learner.matches_at_once = progress, matches_at_once
+        if "entropy" in progress.metrics:
             player = self._plan.state.learning[progress.player]
-            player.entropy = progress.figures["entropy"]
-            player.normalized_entropy = progress.figures.get("normalized_entropy")
+            player.entropy = progress.metrics["entropy"]
+            player.normalized_entropy = progress.metrics.get("normalized_entropy")
         return LearnerOrders(
             actors=self._match_shares().training_actors,
             steps=self._plan.state.learning[progress.player].schedule_steps,
@@ -138,9 +139,9 @@ class Coordinator:
             stop=self._stage() != "training",
         )
 
-    def draw_tickets(self, player: str, incarnation: int) -> list[Ticket]:
+    def draw_tickets(self, player: str, incarnation: int, matches: int) -> list[Ticket]:
         self._learner(player, incarnation)
-        return self._plan.draw_tickets(player)
+        return self._plan.draw_tickets(player, matches)
 
     def replace_diverged(self, player: str, incarnation: int) -> Registration | None:
         """What the learner is to go on from, if the player's population has a sound member."""
@@ -243,6 +244,7 @@ class Coordinator:
             totals=ledger.totals,
             recent=ledger.last,
             learners=self._learner_progress(),
+            algorithms={p.name: p.algorithm_settings.section for p in spec.learning_players},
             actor_steps=self._actors.actor_steps,
             actor_seconds=dict(self._actors.actor_seconds),
             saved_at=self._store.saved_at,
@@ -285,9 +287,12 @@ class Coordinator:
             self._edit = PreparedEdit(config, {}, ends_contest=True), self._clock() + _EDIT_TIMEOUT
 
     def _match_shares(self) -> MatchShares:
-        samples = {progress.player: progress.samples for progress in self._learner_progress()}
+        limits = [own.matches_at_once for own in self._learners.values() if own.matches_at_once]
         actors, slots = self._actors.actor_count, self._config.slots
-        return MatchShares(self._config.training_matches(samples) or actors * slots, actors, slots)
+        total = (
+            max(sum(limits), self._config.spec.actors.matches or 0) if limits else actors * slots
+        )
+        return MatchShares(total, actors, slots)
 
     def _assign_tickets(
         self, report: ActorReport, trainable: list[str], share: int, reporting: int
@@ -312,7 +317,9 @@ class Coordinator:
     def _registration(self, player: str, name: str) -> Registration:
         state, before = self._plan.state.learning[player], self._learners.get(player)
         address = LearnerAddress(name, state.incarnation)
-        self._learners[player] = _Learner(address, before.progress if before else None)
+        self._learners[player] = (
+            replace(before, address=address, active=True) if before else _Learner(address)
+        )
         bundle = self._store.bundle(state.checkpoint) if state.checkpoint else None
         return Registration(state.incarnation, bundle, state.schedule_steps, dict(state.tuned))
 

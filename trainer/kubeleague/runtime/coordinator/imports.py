@@ -19,7 +19,7 @@ from kubeleague.store.reader import open_backend
 def import_players(
     config: LeagueConfig, present: Collection[str], keep: Callable[[bytes], str]
 ) -> dict[str, Import]:
-    """Those that are not `present` yet. `add_checkpoint` stores a file and returns its name."""
+    """Those that are not `present` yet. `keep` stores a file and returns its name."""
     return {
         player.name: Import(
             source=checkpoint.source, weights=keep(imported_weights(config, player))

@@ -1,13 +1,11 @@
 """Decides whether a manifest can carry on from what a store holds."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from kubeleague.errors import InputError, suggest
 from kubeleague.league.state import LeagueState
 from kubeleague.runtime.league_config import LeagueConfig
 from kubeleague.saved.league import SavedLeague, saved_in
-from kubeleague.spec.sections.players import PlayerSpec
 from kubeleague.spec.sections.relations import named_snapshots
 from kubeleague.store.reader import StoreReader
 from kubeleague.store.record import Record
@@ -26,9 +24,7 @@ def resume_under(config: LeagueConfig, saved: SavedLeague | None, address: str) 
         spec=config.spec,
         game=config.game,
         state=LeagueState(),
-        shapes={
-            player.name: _shape(player) for player in config.spec.players if not player.scripted
-        },
+        shapes={player.name: player.shape for player in config.spec.players if not player.scripted},
     )
     learners = [player.name for player in config.spec.learning_players]
     learners += saved.state.learning if saved else []
@@ -88,21 +84,12 @@ def _fixed_parts(saved: SavedLeague, config: LeagueConfig) -> Iterator[tuple[str
                 player.checkpoint.source,
             )
         if shape:
-            for field, value in _shape(player).items():
-                # By default, a network that exists stays as it is.
-                if not (field == "model.seatInput" and value is None):
-                    yield f"{path}.{field}", shape[field], value
+            for field in player.shape | shape:
+                # Without seatInput, a network that exists stays as it is.
+                if not (field == "model.seatInput" and player.model.seat_input is None):
+                    stored, wanted = (own.get(field, "none") for own in (shape, player.shape))
+                    yield f"{path}.{field}", stored, wanted
 
 
 def _nature(*, learns: bool) -> str:
     return "a learning player" if learns else "a frozen player"
-
-
-def _shape(player: PlayerSpec) -> dict[str, Any]:
-    fields = player.model_dump(mode="json", include={"sides", "networks"})
-    model = player.model.model_dump(mode="json")
-    return (
-        {f"model.{field}": value for field, value in model.items()}
-        | fields
-        | {"cmaes": "CMA-ES" if player.cmaes else "no CMA-ES"}
-    )

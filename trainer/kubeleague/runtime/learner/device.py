@@ -1,10 +1,8 @@
-"""Chooses where a learner trains, and moves batches there."""
+"""Chooses the device on which a learner trains."""
 
 import torch
 
-from kubeleague.data.samples import Columns
 from kubeleague.errors import InputError
-from kubeleague.networks.distributions import TensorTree
 from kubeleague.spec.sections.placement import LearnersSpec
 
 
@@ -24,11 +22,3 @@ def choose_device(learners: LearnersSpec, *, in_pod: bool) -> torch.device:
             "to train without one, set spec.learners.device to cpu"
         )
     return torch.device("cuda")
-
-
-def upload(columns: Columns, device: torch.device) -> TensorTree:
-    tensors = {name: torch.from_numpy(values) for name, values in columns.items()}
-    if device.type == "cpu":
-        return tensors
-    # From pinned memory the copies run while the next column is being staged.
-    return {name: t.pin_memory().to(device, non_blocking=True) for name, t in tensors.items()}

@@ -1,21 +1,31 @@
-"""A learner trains one player, while other threads serve the actors."""
+"""Runs one player's trainer: it takes the actors' batches, publishes weights and saves."""
 
+import json
+import logging
 import math
 import threading
 import zlib
-from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import torch
 
-from kubeleague.algorithms.cmaes.strategy import CmaesStrategy
-from kubeleague.algorithms.ppo.trainer import PpoTrainer
-from kubeleague.networks.weights import Networks
+from kubeleague.algorithms.interface import Batch, LearnerContext, Metrics, State, Trainer
+from kubeleague.errors import KubeLeagueError
+from kubeleague.league.tickets import Ticket
+from kubeleague.networks.weights import Networks, pack_tensors, unpack_tensors
 from kubeleague.players.controller import draw_seed
 from kubeleague.runtime.coordinator.coordinator import Coordinator
 from kubeleague.runtime.league_config import LeagueConfig
-from kubeleague.runtime.messages import CheckpointData, PeerLostError, Receipt, Registration
+from kubeleague.runtime.learner.device import choose_device
+from kubeleague.runtime.messages import (
+    CheckpointData,
+    LearnerReply,
+    PeerLostError,
+    Registration,
+    Welcome,
+)
 from kubeleague.runtime.stalls import StallWatch
 from kubeleague.runtime.telemetry.activity_timer import ActivityTimer
 from kubeleague.spec.wire.progress import LearnerProgress
@@ -24,6 +34,12 @@ _SAVE_SECONDS = 30
 IDLE_SECONDS = 0.2
 # An update on a GPU can be quicker than a call to the coordinator.
 _LEAST_REPORT_SECONDS = 0.02
+
+_log = logging.getLogger(__name__)
+
+
+class DivergedError(KubeLeagueError):
+    """An update has left weights that are not finite."""
 
 
 @dataclass(frozen=True)
@@ -34,153 +50,197 @@ class WorkerResources:
     coordinator: Coordinator
     is_pod: bool
     changed: threading.Condition
-    """Guards all that the threads which serve actors touch."""
+    """Guards everything that the threads which serve the actors touch."""
 
     waits_for_room: bool
-    """False where one thread does all the work, and waiting would hang."""
+    """False where one thread does all the work, since waiting would then hang."""
 
     clock: Callable[[], float]
     timer: ActivityTimer
 
 
-class Learner(ABC):
-    """What PPO and CMA-ES have in common: enrolling, checking in and saving."""
-
-    _student: PpoTrainer | CmaesStrategy
-
+class Learner:
     def __init__(self, player: str, config: LeagueConfig, resources: WorkerResources) -> None:
+        config.algorithm(player).check(config.architecture(player))
         self._player, self._config, self._resources = player, config, resources
         self._coordinator, self._changed = resources.coordinator, resources.changed
         self._clock = resources.clock
+        self._settings = config.spec.player(player).algorithm_settings
+        self._device = torch.device("cpu")
+        if self._settings.traits.uses_gpu:
+            self._device = choose_device(config.spec.learners, in_pod=resources.is_pod)
         self._watch = StallWatch.of_learner(player, config.spec.learners.stall_seconds)
         self._random = np.random.default_rng([config.spec.seed, zlib.crc32(player.encode())])
-        self._figures: dict[str, float] = {}
+        self._metrics: Metrics = {}
         self._reported_at = -math.inf
         self._reported_update = 0
-        self._actors = 1
         self.finished = False
 
         registration = self._coordinator.register(player, resources.name, config.revision)
-        self._begin(registration)
-        if not registration.bundle:
+        self._start_from(registration)
+        if not registration.checkpoint:
             self._save_checkpoint(last=False)
 
-    def connect(self, incarnation: int) -> tuple[bytes, Receipt]:
-        """Any call raises `PeerLostError` at an actor that knows the player from before a reset."""
-        with self._changed:
-            self._refuse_other(incarnation)
-            return self._weights, self._receipt(self._update)
+    # These two serve the actors. They raise `PeerLostError` if the player has been reset since the
+    # actor learnt of `incarnation`.
 
-    @abstractmethod
+    def connect(self, incarnation: int) -> Welcome:
+        with self._changed:
+            self._require(incarnation)
+            return Welcome(self._update, self._weights, self._trainer.first_reply(), self._tuned)
+
+    def submit(self, incarnation: int, batch: Batch, known_update: int) -> LearnerReply:
+        """Returns when the trainer has room again, which holds the actors to the learner's pace."""
+        with self._changed:
+            self._require(incarnation)
+            reply = self._trainer.first_reply() if self.finished else self._trainer.add(batch)
+            self._changed.notify_all()
+            if self._resources.waits_for_room:
+                self._changed.wait_for(lambda: self.finished or self._trainer.has_room())
+            self._require(incarnation)
+            weights = None if known_update == self._update else self._weights
+            return LearnerReply(self._update, weights, reply)
+
     def has_batch(self) -> bool:
-        """Whether `work` has something to do."""
+        """Whether `work` has something to do. The caller holds the lock."""
+        return not self.finished and self._trainer.is_ready()
+
+    def work(self) -> bool:
+        """Does one step of the trainer without waiting. False if there was none to do."""
+        with self._changed:
+            is_ready = self.has_batch()
+            batch = self._trainer.next_batch() if is_ready else None
+            self._changed.notify_all()
+        if is_ready:
+            self._step(batch)
+        pause = _LEAST_REPORT_SECONDS if self._update != self._reported_update else IDLE_SECONDS
+        if self._clock() - self._reported_at >= pause:
+            self._report_progress()
+        self._resources.timer.charge("transfer")
+        return is_ready
 
     def finish(self) -> None:
-        """Save, and learn no more."""
+        """Saves, and learns no more."""
         self._save_checkpoint(last=True)
         self.abandon()
 
     def abandon(self) -> None:
+        """Learns no more, without saving."""
         with self._changed:
             self.finished = True
             self._changed.notify_all()
 
-    def work(self) -> bool:
-        """Do one update without waiting. False if there was none to do."""
-        has_learnt = self._learn()
-        has_news = self._update != self._reported_update
-        pause = _LEAST_REPORT_SECONDS if has_news else IDLE_SECONDS
-        if self._clock() - self._reported_at >= pause:
-            self._report_progress()
+    def _step(self, batch: Batch) -> None:
         self._resources.timer.charge("transfer")
-        return has_learnt
+        with self._watch:
+            metrics = self._trainer.step(batch)
+        self._resources.timer.charge("learning")
+        if metrics is None:
+            return
+        if self._trainer.networks.is_finite():
+            self._metrics = metrics
+            self._publish(self._trainer)
+        elif registration := self._coordinator.replace_diverged(self._player, self._incarnation):
+            _log.warning("%s has diverged, and goes on from another member.", self._player)
+            self._start_from(registration, before=self._trainer)
+        else:
+            raise DivergedError(
+                f"{self._player}: training has diverged in update {self._trainer.updates}: "
+                + self._settings.advise("divergence")
+            )
 
-    @abstractmethod
-    def _new_student(
-        self, networks: Networks, is_untrained: bool
-    ) -> PpoTrainer | CmaesStrategy: ...
-
-    @abstractmethod
-    def _learn(self) -> bool: ...
-
-    def _learn_the_rest(self) -> bool:
-        """Training is ending, so use what has not filled a batch. False if there was no update."""
-        return False
-
-    @abstractmethod
-    def _drop_pending(self) -> None:
-        """What the actors have sent was played before a reset."""
-
-    @property
-    def _dropped_samples(self) -> int:
-        return 0
-
-    def _begin(
-        self, registration: Registration, before: PpoTrainer | CmaesStrategy | None = None
-    ) -> None:
-        config, bundle, self._tuned = self._config, registration.bundle, registration.tuned
+    def _start_from(self, registration: Registration, before: Trainer | None = None) -> None:
+        """Builds a new trainer. After a reset, the counters go on from the trainer `before`."""
+        config, checkpoint = self._config, registration.checkpoint
+        algorithm = config.algorithm(self._player, registration.tuned)
+        context = LearnerContext(
+            self._device,
+            self._random,
+            algorithm.context,
+            config.slots,
+            self._draw_tickets,
+            self._watch.restart,
+            is_untrained=not checkpoint,
+            steps=registration.steps,
+            actors=before.context.actors if before else 1,
+        )
         with self._watch.building():
-            if bundle:
-                networks = Networks.from_bytes(bundle.weights, config.trust)
+            if checkpoint:
+                networks = Networks.from_bytes(checkpoint.weights, config.trust)
             else:
                 architecture = config.architecture(self._player)
                 networks = Networks(architecture, config.trust, draw_seed(self._random))
-            self._student = student = self._new_student(networks, is_untrained=not bundle)
-            if bundle and bundle.training:
-                student.restore(bundle.training)
+            trainer = algorithm.trainer(networks.to(self._device), context)
+            if checkpoint and checkpoint.training:
+                trainer.load_state_dict(_unpack_state(checkpoint.training))
         if before:
-            student.updates, student.samples = before.updates, before.samples
+            trainer.updates, trainer.samples = before.updates, before.samples
+            trainer.dropped_samples = before.dropped_samples
         with self._changed:
-            self._incarnation, self._steps = registration.incarnation, registration.steps
-            self._drop_pending()
-            self._publish()
+            self._incarnation, self._tuned = registration.incarnation, registration.tuned
+            self._publish(trainer)
         self._saved_update, self._saved_at = self._update, self._clock()
 
-    def _refuse_other(self, incarnation: int) -> None:
-        if incarnation != self._incarnation:
-            raise PeerLostError(f"{self._player} has begun anew")
-
-    def _receipt(self, known_update: int) -> Receipt:
-        return Receipt(self._update, None if known_update == self._update else self._weights)
-
-    def _publish(self) -> None:
+    def _publish(self, trainer: Trainer) -> None:
         with self._watch:
-            weights = self._student.weights()
+            weights = trainer.networks.to_bytes()
         with self._changed:
-            self._weights, self._update = weights, self._student.updates
+            self._trainer, self._weights, self._update = trainer, weights, trainer.updates
             self._changed.notify_all()
+
+    def _require(self, incarnation: int) -> None:
+        if incarnation != self._incarnation:
+            raise PeerLostError(f"{self._player} has been reset")
+
+    def _draw_tickets(self, matches: int) -> list[Ticket]:
+        draw = self._coordinator.draw_tickets
+        return self._watch.untimed(draw, self._player, self._incarnation, matches)
 
     def _progress(self) -> LearnerProgress:
         return LearnerProgress(
             player=self._player,
             updates=self._update,
-            samples=self._student.samples,
-            dropped_samples=self._dropped_samples,
+            samples=self._trainer.samples,
+            dropped_samples=self._trainer.dropped_samples,
             process=self._resources.name,
             seconds=dict(self._resources.timer.seconds),
-            figures=self._figures,
+            metrics=self._metrics,
         )
 
     def _report_progress(self) -> None:
-        directions = self._coordinator.report_progress(self._incarnation, self._progress())
+        report, context = self._coordinator.report_progress, self._trainer.context
+        orders = report(self._incarnation, self._progress(), self._trainer.matches_at_once())
         self._reported_at, self._reported_update = self._clock(), self._update
-        with self._changed:
-            self._actors = directions.actors
-        self._steps = directions.steps
+        context.actors, context.steps = orders.actors, orders.steps
         has_new_weights = self._update != self._saved_update
         is_due = self._clock() - self._saved_at >= _SAVE_SECONDS
-        if directions.stop:
-            if self._learn_the_rest():
-                self._coordinator.report_progress(self._incarnation, self._progress())
+        if orders.stop:
+            with self._changed:
+                batch = self._trainer.last_batch()
+            if batch is not None:
+                self._step(batch)
+                report(self._incarnation, self._progress(), self._trainer.matches_at_once())
             self.finish()
-        elif is_due or (directions.wants_new_weights and has_new_weights):
+        elif is_due or (orders.wants_new_weights and has_new_weights):
             self._save_checkpoint(last=False)
 
     def _save_checkpoint(self, *, last: bool) -> None:
-        bundle = CheckpointData(
-            self._weights, self._student.training_state(), self._student.best_weights()
+        trainer = self._trainer
+        data = CheckpointData(
+            self._weights, _pack_state(trainer.state_dict()), trainer.best_weights()
         )
-        reset = self._coordinator.save_checkpoint(self._player, self._incarnation, bundle, last)
+        reset = self._coordinator.save_checkpoint(self._player, self._incarnation, data, last)
         self._saved_update, self._saved_at = self._update, self._clock()
         if reset:
-            self._begin(reset, before=self._student)
+            self._start_from(reset, before=trainer)
+
+
+def _pack_state(state: State) -> bytes:
+    tensors = {name: value for name, value in state.items() if isinstance(value, torch.Tensor)}
+    others = {name: value for name, value in state.items() if name not in tensors}
+    return pack_tensors(tensors, json.dumps(others))
+
+
+def _unpack_state(data: bytes) -> State:
+    tensors, others = unpack_tensors(data)
+    return {**tensors, **json.loads(others)}

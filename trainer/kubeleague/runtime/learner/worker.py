@@ -5,12 +5,11 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from kubeleague.algorithms.cmaes.trainer import CmaesLearner
+from kubeleague.algorithms.interface import Batch
 from kubeleague.errors import KubeLeagueError
 from kubeleague.runtime.coordinator.coordinator import Coordinator, SupersededError
 from kubeleague.runtime.learner.learner import IDLE_SECONDS, Learner, WorkerResources
-from kubeleague.runtime.learner.ppo import PpoLearner
-from kubeleague.runtime.messages import PeerLostError, Receipt, Rollout, Scores
+from kubeleague.runtime.messages import LearnerReply, PeerLostError, Welcome
 from kubeleague.runtime.telemetry.activity_timer import ActivityTimer
 
 
@@ -39,20 +38,13 @@ class LearnerWorker:
 
     # For actors.
 
-    def connect(self, player: str, incarnation: int) -> tuple[bytes, Receipt]:
+    def connect(self, player: str, incarnation: int) -> Welcome:
         return self._learner(player).connect(incarnation)
 
     def submit(
-        self, player: str, incarnation: int, rollouts: list[Rollout], known_update: int
-    ) -> Receipt:
-        learner = self._learner(player)
-        assert isinstance(learner, PpoLearner)
-        return learner.submit(incarnation, rollouts, known_update)
-
-    def trade(self, player: str, incarnation: int, scores: Scores) -> Receipt:
-        learner = self._learner(player)
-        assert isinstance(learner, CmaesLearner)
-        return learner.trade(incarnation, scores)
+        self, player: str, incarnation: int, batch: Batch, known_update: int
+    ) -> LearnerReply:
+        return self._learner(player).submit(incarnation, batch, known_update)
 
     # For whoever runs it.
 
@@ -87,8 +79,7 @@ class LearnerWorker:
         for player in (
             config.spec.learning_players[self._index :: count] if self._index < count else []
         ):
-            kind = CmaesLearner if player.cmaes else PpoLearner
-            self._learners[player.name] = kind(player.name, config, self._resources)
+            self._learners[player.name] = Learner(player.name, config, self._resources)
 
     def _work_as(self, learner: Learner) -> bool:
         try:

@@ -115,7 +115,7 @@ def _try_what_needs_torch(config: LeagueConfig) -> None:
         choose_device(config.spec.learners, in_pod=False)
     for player in config.spec.learning_players:
         architecture = config.architecture(player.name)
-        config.check_genome(player.name)
+        config.algorithm(player.name).check(architecture)
         if any(network.model.is_users for network in architecture.networks):
             from kubeleague.networks.weights import Networks
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from kubeleague.spec.algorithms.base import Traits
+from kubeleague.spec.algorithms.registry import ALGORITHMS
 from kubeleague.spec.wire.progress import Activity, Progress
 
 Seconds = Mapping[Activity, float]
@@ -31,8 +33,8 @@ def describe_time(progress: Progress) -> list[str]:
     shares = f"Actors: {_shares(actors)}. Learner: {_shares(learner)}."
     if is_one_thread:  # Nobody sets another's pace.
         return [shares]
-    evolves = all("cmaes_sigma" in own.figures for own in progress.learners)
-    return [shares, _advice(actors, learner, evolves)]
+    player = next(own.player for own in progress.learners if own.seconds == learner)
+    return [shares, _advice(actors, learner, ALGORITHMS[progress.algorithms[player]].traits)]
 
 
 def _shares(seconds: Seconds) -> str:
@@ -40,21 +42,18 @@ def _shares(seconds: Seconds) -> str:
     return ", ".join(f"{activity} {share(activity, seconds):.0%}" for activity in longest_first)
 
 
-def _advice(actors: Seconds, learner: Seconds, evolves: bool) -> str:
+def _advice(actors: Seconds, learner: Seconds, traits: Traits) -> str:
     actors_wait, learner_waits = share("waiting", actors), share("waiting", learner)
     is_learner_slower = actors_wait - learner_waits > _CLEAR_GAP
-    if evolves and is_learner_slower:
-        return "The learner sets the pace: use a smaller model, or a diagonal cmaes.covariance."
-    # A generation's actors and learner take turns, so both wait.
-    if (not evolves and min(actors_wait, learner_waits) > _MUCH_WAITING) or (
-        is_learner_slower and share("transfer", learner) > share("learning", learner)
+    # Where an algorithm schedules its matches, actors and learner take turns, so both must wait.
+    if not traits.schedules_matches and (
+        min(actors_wait, learner_waits) > _MUCH_WAITING
+        or (is_learner_slower and share("transfer", learner) > share("learning", learner))
     ):
-        return "Transfer sets the pace: raise ppo.batchSize, or make the observations smaller."
+        return f"Transfer sets the pace: {traits.advise('slowTransfer')}."
     if is_learner_slower:
-        return (
-            "The learner sets the pace, so more actors will not help: give it a GPU, lower "
-            "ppo.epochs, raise ppo.minibatchSize or use a smaller model."
-        )
+        advice = traits.advise("slowLearner")
+        return f"The learner sets the pace, so more actors will not help: {advice}."
     if learner_waits - actors_wait <= _CLEAR_GAP:
         return "Actors and learner are in balance: add to both, or use a smaller model."
     if share("game", actors) > share("inference", actors):

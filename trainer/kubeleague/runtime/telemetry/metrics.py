@@ -14,27 +14,9 @@ from prometheus_client.core import (
 from prometheus_client.registry import Collector
 
 from kubeleague.errors import InputError
+from kubeleague.spec.algorithms.registry import LEARNER_METRICS
 from kubeleague.spec.wire.progress import Progress
 from kubeleague.spec.wire.summary import ByPurpose, Summary
-
-_LEARNER_FIGURES = {
-    "policy_loss": "PPO's clipped policy loss.",
-    "value_loss": "The squared error of the value, in variances of the return.",
-    "entropy": "The policy's entropy, in nats.",
-    "normalized_entropy": "That entropy over the uniform policy's on the legal actions, 0 to 1.",
-    "action_std": "The standard deviation of continuous actions, as a share of half their range.",
-    "batch_size": "The samples in the last update.",
-    "approx_kl": "The KL divergence from the policy that played to the one that learnt.",
-    "clip_share": "The share of samples whose probability ratio was clipped.",
-    "explained_variance": "The share of the returns' variance that the value explains.",
-    "policy_lag": "Updates between playing a sample and learning from it.",
-    "learning_rate": "Adam's step size, as its schedule has it.",
-    "entropy_weight": "The weight of the entropy bonus, as scheduled or adapted.",
-    "magnet_kl": "The KL divergence from the policy to its slowly moving copy, if it has one.",
-    "cmaes_score_mean": "The mean score of CMA-ES's last generation.",
-    "cmaes_score_best": "The best score of CMA-ES's last generation.",
-    "cmaes_sigma": "The mean standard deviation of CMA-ES's weights.",
-}
 
 _INTERVAL = "The low and the high end of that rating's 95% interval."
 _RESULTS = "Sides played: win, loss, draw or timeout. Where nobody wins: end or timeout."
@@ -139,15 +121,26 @@ def _families(now: Progress) -> Iterator[tuple[str, str, list[str], Samples]]:
         [((name, a), seconds) for name, sheet in sheets.items() for a, seconds in sheet.items()],
     )
     for field, text in (
-        ("updates", "Updates of the weights, or CMA-ES's generations."),
-        ("samples", "Samples that were learnt from, or CMA-ES's candidates."),
-        ("dropped_samples", "Samples that were older than ppo.maxLag."),
+        ("updates", "Updates of the weights. For an evolution strategy, generations."),
+        ("samples", "Samples that were learnt from. For an evolution strategy, candidates."),
+        ("dropped_samples", "Samples that were dropped, since their weights were too old."),
     ):
         samples = [((learner.player,), getattr(learner, field)) for learner in now.learners]
         yield f"{field}_total", text, ["player"], samples
-    for name, text in _LEARNER_FIGURES.items():
-        samples = [((learner.player,), learner.figures.get(name)) for learner in now.learners]
+    for name, text in LEARNER_METRICS.items():
+        samples = [((learner.player,), learner.metrics.get(name)) for learner in now.learners]
         yield name, text, ["player"], samples
+    yield (
+        "algorithm_metric",
+        "Any other metric that an algorithm of your own reports.",
+        ["player", "name"],
+        [
+            ((learner.player, name), value)
+            for learner in now.learners
+            for name, value in learner.metrics.items()
+            if name not in LEARNER_METRICS
+        ],
+    )
 
 
 def _play(now: Progress) -> Iterator[tuple[str, str, list[str], Samples]]:

@@ -1,15 +1,42 @@
 """The `cmaes` section of a player."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from kubeleague.spec.base import Section
+from kubeleague.spec.algorithms.base import AlgorithmSettings, Traits
+
+_TRAITS = Traits(
+    uses_gpu=False,
+    # A candidate would learn nothing from beating itself.
+    can_play_itself=False,
+    supports_memory=False,
+    supports_population=False,
+    schedules_matches=True,
+    is_deterministic=True,
+    normalizes_inputs=False,
+    advice={
+        "divergence": "lower cmaes.sigma",
+        "slowLearner": "use a smaller model, or a diagonal cmaes.covariance",
+    },
+    metrics={
+        "cmaes_score_mean": "The mean score of CMA-ES's last generation.",
+        "cmaes_score_best": "The best score of CMA-ES's last generation.",
+        "cmaes_sigma": "The mean standard deviation of CMA-ES's weights.",
+    },
+    charts={
+        "cmaes_score_best": "Best candidate's score",
+        "cmaes_sigma": "Spread of the candidates' weights",
+    },
+)
 
 
-class CmaesSpec(Section):
+class CmaesSpec(AlgorithmSettings):
     """The evolution strategy CMA-ES, in place of PPO. It needs no gradient, so rare rewards do not
     harm it, but it suits only small networks."""
+
+    section: ClassVar[str] = "cmaes"
+    traits: ClassVar[Traits] = _TRAITS
 
     sigma: float | None = Field(None, gt=0)
     """The first standard deviation of every weight. Default: 1, or 0.02 around weights that have

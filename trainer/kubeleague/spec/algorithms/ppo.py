@@ -1,14 +1,41 @@
 """The `ppo` section of a player."""
 
-from collections.abc import Mapping
-from typing import Literal, Self
+import math
+from collections.abc import Iterator
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
+from kubeleague.spec.algorithms.base import AlgorithmSettings, Problem, Traits
 from kubeleague.spec.base import Count, FieldError, Section, Share
 
 LEARNING_RATE, GAE_LAMBDA = 5e-4, 0.95
+TUNABLE = (
+    *("learningRate", "entropy", "clip", "valueWeight"),
+    *("maxGradNorm", "discount", "gaeLambda"),
+)
 _USUAL_ENTROPY = 0.1
+# Training runs a little past the end of a schedule that is meant to end with it.
+_OVERRUN = 1.05
+_TRAITS = Traits(
+    advice={
+        "divergence": "look for an observation that is not finite, or lower ppo.learningRate",
+        "slowLearner": "give it a GPU, lower ppo.epochs, raise ppo.minibatchSize or use a "
+        "smaller model",
+        "slowTransfer": "raise ppo.batchSize, or make the observations smaller",
+    },
+    metrics={
+        "approx_kl": "The KL divergence from the policy that played to the one that learnt.",
+        "clip_share": "The share of samples whose probability ratio was clipped.",
+        "entropy_weight": "The weight of the entropy bonus, as scheduled or adapted.",
+        "magnet_kl": "The KL divergence from the policy to its slowly moving copy, if it has one.",
+    },
+    charts={"approx_kl": "KL divergence of an update"},
+)
+_ADVICE_FOR_A_FIXED_ENTROPY: dict[Problem, str] = {
+    "uniformPolicy": "lower ppo.entropy",
+    "collapsedEntropy": "raise ppo.entropy, or leave it out",
+}
 
 
 class ScheduleSpec(Section):
@@ -47,8 +74,11 @@ class MagnetSpec(Section):
     """How far the copy's weights move toward the policy's in each update. At 0 it stays put."""
 
 
-class PpoSpec(Section):
+class PpoSpec(AlgorithmSettings):
     """Proximal policy optimisation. A sample is one decision of this player."""
+
+    section: ClassVar[str] = "ppo"
+    traits: ClassVar[Traits] = _TRAITS
 
     learning_rate: float | None = Field(None, gt=0)
     """Adam's step size. Default: 0.002 where several seats take turns. Otherwise 0.0005, or up to
@@ -107,8 +137,27 @@ class PpoSpec(Section):
     precision: Literal["float32", "bfloat16"] = "float32"
     """The learner's arithmetic in the network's body. Weights and losses are always float32."""
 
-    def tuned(self, settings: Mapping[str, float]) -> Self:
-        return self.model_validate(self.model_dump() | dict(settings))
+    def tunable(self) -> dict[str, Any]:
+        return {name: value for name, value in self.model_dump().items() if name in TUNABLE}
+
+    def advise(self, problem: Problem) -> str:
+        specific = {} if self.entropy is None else _ADVICE_FOR_A_FIXED_ENTROPY
+        return specific.get(problem) or super().advise(problem)
+
+    def warnings(self, steps: int, stop_steps: int | None) -> Iterator[tuple[str, str]]:
+        schedule = self.learning_rate_schedule
+        if schedule is None or schedule.to or (stop_steps or math.inf) <= schedule.steps:
+            return
+        if steps > _OVERRUN * schedule.steps:
+            cause = f"its learning rate reached 0 at {schedule.steps:,} steps"
+            advice = "raise ppo.learningRateSchedule.steps"
+            yield "spentSchedule", f"learns nothing, since {cause}; {advice}"
+
+    def for_best_response(self, steps: int) -> Self:
+        """A best response gains nothing from being unpredictable, so it ends up greedy."""
+        falling = ScheduleSpec(to=0, steps=steps)
+        changes = {"magnet": None, "learning_rate_schedule": falling, "entropy_schedule": falling}
+        return self.model_copy(update=changes)
 
     def learning_rate_at(self, steps: int) -> float:
         schedule, first = self.learning_rate_schedule, self.learning_rate or LEARNING_RATE

@@ -7,11 +7,13 @@ objects hold no defaults, so a rule has to name those that it needs.
 
 from pydantic.alias_generators import to_camel
 
+from kubeleague.spec.algorithms.ppo import TUNABLE
 from kubeleague.spec.resources.tournament import ENTRANT_KINDS
 from kubeleague.spec.resources.tournament import READ_BY as ENTRANTS_READING
 from kubeleague.spec.sections.opponents import READ_BY as STRATEGIES_READING
 from kubeleague.spec.sections.opponents import OpponentsSpec
 from kubeleague.spec.sections.players import BEST, MODEL_FIELDS, TRAINING_FIELDS
+from kubeleague.spec.sections.population import TOO_FEW_MEMBERS
 
 Rule = dict[str, str]
 
@@ -137,7 +139,13 @@ RULES: dict[str, list[Rule]] = {
             "has(self.population) && (!has(self.players) || "
             f"self.players.filter(p, {_learns('p')} && !has(p.cmaes)).size() < 2)",
             "population",
-            "it needs at least two PPO players",
+            TOO_FEW_MEMBERS,
+        ),
+        _refuse(
+            f"has(self.population) && !{_is('players', '.exists(p, has(p.algorithm))')} && "
+            f"self.population.settings.exists(s, !(s.name in {list(TUNABLE)}))",
+            "population.settings",
+            f"PPO can tune only {', '.join(TUNABLE)}",
         ),
         _refuse(
             _is(
@@ -175,6 +183,11 @@ RULES: dict[str, list[Rule]] = {
         ),
         _refuse("has(self.cmaes) && has(self.ppo)", "cmaes", "give either ppo or cmaes, not both"),
         _refuse(
+            f"has(self.algorithm) && {_any('ppo', 'cmaes')}",
+            "algorithm",
+            "give only one of ppo, cmaes and algorithm",
+        ),
+        _refuse(
             f"has(self.cmaes) && {_has('model.memory')}",
             "cmaes",
             "it cannot train a model with memory",
@@ -211,6 +224,7 @@ RULES: dict[str, list[Rule]] = {
             "a weights file holds only one player",
         ),
     ],
+    "PluginSpec": [_refuse("!self.name.startsWith('python:')", "name", "give python:MODULE:CLASS")],
     "PpoSpec": [
         _refuse(
             f"{_is('entropy', '== 0.0')} && {_is('entropySchedule.shape', _IS_GEOMETRIC)}",

@@ -114,9 +114,10 @@ class LeagueSpec(RunSpec):
         return min(self.learners.replicas or MOST_PLAYERS, len(self.learning_players))
 
     def gpus_of_learner(self, index: int) -> int:
-        """A pod that is dealt only CMA-ES players needs none."""
+        """A pod needs none if the algorithms of all its players run on the CPU."""
         players = self.learning_players[index :: self.learner_pods]
-        return 0 if players and all(player.cmaes for player in players) else self.learners.gpus
+        uses_gpu = any(player.algorithm_settings.traits.uses_gpu for player in players)
+        return self.learners.gpus if uses_gpu or not players else 0
 
     @property
     def sources(self) -> list[tuple[str | None, str | None]]:
@@ -133,11 +134,10 @@ class LeagueSpec(RunSpec):
     @property
     def code_references(self) -> frozenset[str]:
         """Every name in the manifest that may import a module."""
-        models = [player.model for player in self.players]
-        models += [n.model for player in self.players for n in player.networks if n.model]
         names = [
             self.game.name,
-            *(model.type for model in models),
+            *(model.type for player in self.players for model in player.models),
+            *(player.algorithm.name for player in self.players if player.algorithm),
             *(entry.scripted for entry in self.game.scripted_seats),
             *(player.scripted for player in self.players),
             *(self.evaluation.opponents or []),

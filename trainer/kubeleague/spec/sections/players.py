@@ -10,8 +10,11 @@ from pydantic import (
     model_validator,
 )
 
+from kubeleague.spec.algorithms.base import AlgorithmSettings
 from kubeleague.spec.algorithms.cmaes import CmaesSpec
+from kubeleague.spec.algorithms.plugin import PluginSpec
 from kubeleague.spec.algorithms.ppo import PpoSpec
+from kubeleague.spec.algorithms.registry import ALGORITHMS
 from kubeleague.spec.base import (
     KEYED_BY_NAME,
     FieldError,
@@ -32,7 +35,7 @@ BEST = "best"
 Role = Literal["main", "mainExploiter", "leagueExploiter"]
 
 MODEL_FIELDS = ("model", "networks")
-TRAINING_FIELDS = ("role", "ppo", "cmaes", "opponents", "snapshot", "reset")
+TRAINING_FIELDS = ("role", *ALGORITHMS, "opponents", "snapshot", "reset")
 _RESET_CHANCES: dict[Role, float] = {"main": 0, "mainExploiter": 1, "leagueExploiter": 0.25}
 _SELF_PLAY_SHARES: dict[StrategyName | None, float] = {"window": 0.5, "quality": 0.8}
 _SELF_PLAY_SHARE_OF_MAIN = 0.35
@@ -71,6 +74,7 @@ class PlayerSpec(Section):
 
     ppo: PpoSpec = Field(default_factory=PpoSpec)
     cmaes: CmaesSpec | None = None
+    algorithm: PluginSpec | None = None
     opponents: OpponentsSpec = Field(default_factory=OpponentsSpec)
     snapshot: SnapshotSpec = Field(default_factory=SnapshotSpec)
     reset: ResetSpec = Field(default_factory=ResetSpec)
@@ -80,6 +84,33 @@ class PlayerSpec(Section):
         if self.checkpoint:
             return not self.model_fields_set.isdisjoint(TRAINING_FIELDS)
         return self.scripted is None
+
+    @property
+    def algorithm_settings(self) -> AlgorithmSettings:
+        return self.algorithm or self.cmaes or self.ppo
+
+    @property
+    def models(self) -> list[ModelSpec]:
+        return [self.model, *(network.model for network in self.networks if network.model)]
+
+    @property
+    def shape(self) -> dict[str, Any]:
+        """The fields that saved weights and training state depend on, as the store keeps them."""
+        fields = self.model_dump(mode="json", include={"sides", "networks"})
+        fields["cmaes"] = "CMA-ES" if self.cmaes else "no CMA-ES"
+        if self.algorithm:
+            fields["algorithm.name"] = self.algorithm.name
+        model = self.model.model_dump(mode="json")
+        return {f"model.{field}": value for field, value in model.items()} | fields
+
+    def with_settings(self, settings: AlgorithmSettings) -> Self:
+        return self.model_copy(update={settings.section: settings})
+
+    def best_response_fields(self, steps: int) -> dict[str, Any]:
+        """The algorithm's section for a best response that is trained like this player."""
+        settings = self.algorithm_settings.for_best_response(steps)
+        settings = settings or self.ppo.for_best_response(steps)
+        return {settings.section: settings.model_dump(mode="json")}
 
     @property
     def reset_chance(self) -> float:
@@ -97,12 +128,6 @@ class PlayerSpec(Section):
         if self.opponents.strategy is None and self.role == "main":
             return _SELF_PLAY_SHARE_OF_MAIN
         return _SELF_PLAY_SHARES.get(self.opponents.strategy, 0)
-
-    def has_the_shape_of(self, other: "PlayerSpec") -> bool:
-        is_alike = (self.cmaes is None) == (other.cmaes is None)
-        return is_alike and all(
-            getattr(self, f) == getattr(other, f) for f in ("sides", *MODEL_FIELDS)
-        )
 
     @field_validator("name")
     @classmethod
@@ -126,12 +151,13 @@ class PlayerSpec(Section):
         return self
 
     @model_validator(mode="after")
-    def _can_evolve(self) -> Self:
-        if self.cmaes and "ppo" in self.model_fields_set:
-            raise FieldError("cmaes", problem="give either ppo or cmaes, not both")
-        models = [self.model, *(network.model for network in self.networks if network.model)]
-        if self.cmaes and any(model.memory for model in models):
-            raise FieldError("cmaes", problem="it cannot train a model with memory")
+    def _has_one_algorithm_that_suits_the_model(self) -> Self:
+        given = [name for name in ALGORITHMS if name in self.model_fields_set]
+        if len(given := [name for name in given if getattr(self, name)]) > 1:
+            raise FieldError(given[1], problem=f"give either {given[0]} or {given[1]}, not both")
+        settings = self.algorithm_settings
+        if not settings.traits.supports_memory and any(model.memory for model in self.models):
+            raise FieldError(settings.section, problem="it cannot train a model with memory")
         return self
 
     @model_validator(mode="after")
@@ -161,6 +187,7 @@ class PlayerSpec(Section):
         idle = (
             *(() if self.learns else TRAINING_FIELDS),
             *(MODEL_FIELDS if self.scripted else ()),
-            *(["ppo"] if self.cmaes else []),
+            *(["ppo"] if self.algorithm_settings is not self.ppo else []),
+            *(() if self.algorithm else ["algorithm"]),
         )
         return {key: value for key, value in fields.items() if key not in idle}

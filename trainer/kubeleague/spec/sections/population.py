@@ -6,19 +6,27 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from kubeleague.errors import suggest
-from kubeleague.spec.base import KEYED_BY_NAME, FieldError, Name, Section, Share, refuse_duplicates
+from kubeleague.spec.base import (
+    KEYED_BY_NAME,
+    FieldError,
+    Name,
+    Section,
+    Share,
+    ShortText,
+    refuse_duplicates,
+)
 from kubeleague.spec.sections.players import PlayerSpec
 
+TOO_FEW_MEMBERS = "it needs at least two players of PPO, or of an algorithm of your own"
 _SHARES = ("discount", "gaeLambda")
 
 
 class TunedSpec(Section):
-    """A field of `ppo` that is inherited and perturbed."""
+    """A setting of the members' algorithm that is inherited and perturbed."""
 
-    name: Literal[
-        "learningRate", "entropy", "clip", "valueWeight", "maxGradNorm", "discount", "gaeLambda"
-    ]
-    """The field."""
+    name: ShortText
+    """For PPO: `learningRate`, `entropy`, `clip`, `valueWeight`, `maxGradNorm`, `discount` or
+    `gaeLambda`. For an algorithm of your own: a number in its `params`."""
 
     low: float | None = Field(None, gt=0)
     """The least that it may become."""
@@ -44,10 +52,11 @@ class PopulationSpec(Section):
     one's weights, optimiser and listed settings, and perturb those settings."""
 
     players: list[Name] | None = Field(None, min_length=2, max_length=64)
-    """The members, which must have the same model. Default: the PPO players of the role `main`."""
+    """The members, which must have the same model and algorithm. Default: the players of the role
+    `main`, except those of CMA-ES."""
 
     settings: list[TunedSpec] = Field(min_length=1, max_length=16, json_schema_extra=KEYED_BY_NAME)
-    """What is tuned. A member starts with the values of its own `ppo`."""
+    """What is tuned. A member starts with the values in its own algorithm's section."""
 
     by: Literal["evaluation", "rating"] = "evaluation"
     """What judges a member: its last evaluation, or its newest snapshot's rating."""
@@ -65,25 +74,30 @@ class PopulationSpec(Section):
     """The greatest."""
 
     def members(self, players: Sequence[PlayerSpec]) -> list[PlayerSpec]:
-        able = [player for player in players if player.learns and not player.cmaes]
         if self.players is None:
-            return [player for player in able if player.role == "main"]
-        return [player for player in able if player.name in self.players]
+            return [player for player in _tunable(players) if player.role == "main"]
+        return [player for player in _tunable(players) if player.name in self.players]
 
     def check(self, players: Sequence[PlayerSpec], evaluation_matches: int) -> None:
-        members, able = self.members(players), [p.name for p in players if p.learns and not p.cmaes]
+        members, able = self.members(players), [player.name for player in _tunable(players)]
         for index, name in enumerate(self.players or []):
             if name not in able:
                 hint = f"; {suggest(name, able)}" if able else ""
-                raise FieldError(
-                    "population", "players", index, problem=f"no PPO player is {name!r}{hint}"
-                )
+                problem = f"no player that can be tuned is {name!r}{hint}"
+                raise FieldError("population", "players", index, problem=problem)
         if len(members) < 2:
-            raise FieldError("population", problem="it needs at least two PPO players")
+            raise FieldError("population", problem=TOO_FEW_MEMBERS)
         for member in members:
-            if not member.has_the_shape_of(members[0]):
-                problem = f"{member.name} and {members[0].name} differ in model, networks or sides"
+            if member.shape != members[0].shape:
+                pair = f"{member.name} and {members[0].name}"
+                problem = f"{pair} differ in model, networks, sides or algorithm"
                 raise FieldError("population", "players", problem=problem)
+            known = member.algorithm_settings.tunable()
+            for index, name in enumerate(setting.name for setting in self.settings):
+                if name not in known:
+                    hint = suggest(name, known) if known else "its params hold no number"
+                    problem = f"{member.name} has no setting {name!r} to tune; {hint}"
+                    raise FieldError("population", "settings", index, "name", problem=problem)
         if self.by == "evaluation" and not evaluation_matches:
             raise FieldError(
                 "evaluation", "matches", problem="must be above 0 to judge a population"
@@ -95,3 +109,7 @@ class PopulationSpec(Section):
         if self.min_factor > self.max_factor:
             raise FieldError("minFactor", problem="must not be above maxFactor")
         return self
+
+
+def _tunable(players: Sequence[PlayerSpec]) -> list[PlayerSpec]:
+    return [p for p in players if p.learns and p.algorithm_settings.traits.supports_population]

@@ -16,7 +16,7 @@ def check_relations(players: Sequence[PlayerSpec], evaluation_matches: int) -> N
         if player.learns and player.role == "mainExploiter" and not mains:
             raise FieldError("players", index, "role", problem="there is no main player to exploit")
         others = (main for main in mains if main is not player)
-        if player.reset.to == "main" and not any(map(player.has_the_shape_of, others)):
+        if player.reset.to == "main" and not any(main.shape == player.shape for main in others):
             problem = "no other main player has the same model, networks and sides"
             raise FieldError("players", index, "reset", "to", problem=problem)
         path = "players", index, "opponents"

@@ -131,8 +131,8 @@ class LearnerProgress(Data):
     seconds: dict[Activity, float] = Field(default_factory=dict)
     """Of that process."""
 
-    figures: dict[str, float]
-    """Means over the last update, by the name of their metric."""
+    metrics: dict[str, float] = Field(alias="figures")
+    """Means over the last update, by name. The alias is the key in a store's history."""
 
 
 class Notice(Data):
@@ -195,6 +195,9 @@ class Progress(Data):
     the last evaluation."""
 
     learners: list[LearnerProgress] = Field(default_factory=list)
+    algorithms: dict[str, str] = Field(default_factory=dict)
+    """The manifest's section for each learning player's algorithm."""
+
     actor_steps: dict[str, int]
     """The training steps of each live actor."""
 

@@ -1,0 +1,49 @@
+"""Advantage actor-critic (A2C), a policy-gradient algorithm, as a plug-in for KubeLeague."""
+
+import torch
+
+import kubeleague
+
+
+class ActorCritic(kubeleague.Algorithm):
+    """The manifest's `algorithm.params` are the arguments of the constructor."""
+
+    def __init__(self, learning_rate=1e-3, entropy_weight=0.05, batch_size=512):
+        self.learning_rate = learning_rate
+        self.entropy_weight = entropy_weight
+        self.batch_size = batch_size
+
+    def collector(self, networks, context):
+        """Runs on each actor. It plays, and gives every decision its advantage."""
+        return kubeleague.RolloutCollector(networks, context, discount=0.99, gae_lambda=0.8)
+
+    def trainer(self, networks, context):
+        """Runs on the learner."""
+        return ActorCriticTrainer(networks, context, self)
+
+
+class ActorCriticTrainer(kubeleague.RolloutTrainer):
+    def __init__(self, networks, context, settings):
+        super().__init__(networks, context, batch_size=settings.batch_size)
+        self.entropy_weight = settings.entropy_weight
+        # An optimiser in a public attribute is saved with the player, and restored on resuming.
+        self.optimizer = torch.optim.Adam(networks.parameters(), settings.learning_rate)
+
+    def update(self, network, samples):
+        """Takes one gradient step on a batch."""
+        output = self.evaluate(network, samples)
+        policy_loss = -(output.log_prob * samples["advantage"]).mean()
+        value_loss = (output.value - samples["target"]).square().mean()
+        entropy = output.entropy.mean()
+        loss = policy_loss + 0.5 * value_loss - self.entropy_weight * entropy
+
+        self.optimizer.zero_grad()
+        loss.backward()
+        gradient_norm = torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        self.optimizer.step()
+        return {
+            "policy_loss": policy_loss,
+            "value_loss": value_loss,
+            "entropy": entropy,
+            "gradient_norm": gradient_norm,
+        }

@@ -1,0 +1,77 @@
+"""Saves a trainer's optimisers, modules and tensors, as `nn.Module` does with its attributes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from torch import Tensor, nn
+from torch.optim import Optimizer
+
+from kubeleague.algorithms.interface import Trainer
+from kubeleague.data.samples import subtree, under
+from kubeleague.networks.distributions import TensorTree
+
+Saveable = Optimizer | nn.Module | Tensor
+
+
+def attribute_state(trainer: Trainer) -> TensorTree:
+    state: TensorTree = {}
+    for path, value in _saveable_attributes(trainer):
+        if isinstance(value, Tensor):
+            state[path] = value
+        else:
+            own = optimizer_state(value) if isinstance(value, Optimizer) else value.state_dict()
+            state |= under(path, own)
+    return state
+
+
+def load_attribute_state(trainer: Trainer, state: TensorTree) -> None:
+    """An attribute that the state lacks keeps its first value, since the class may have changed."""
+    for path, value in _saveable_attributes(trainer):
+        if isinstance(value, Tensor):
+            value.data = state.get(path, value.data).to(value.device)
+        elif isinstance(value, Optimizer):
+            load_optimizer_state(value, subtree(path, state))
+        elif own := subtree(path, state):
+            value.load_state_dict(own)
+
+
+def optimizer_state(optimizer: Optimizer) -> TensorTree:
+    """Keyed by `PARAMETER_NUMBER/NAME`, as in `0/exp_avg`. Its settings are left out."""
+    return {
+        f"{number}/{name}": value
+        for number, entries in optimizer.state_dict()["state"].items()
+        for name, value in entries.items()
+        if isinstance(value, Tensor)
+    }
+
+
+def load_optimizer_state(optimizer: Optimizer, state: Mapping[str, Tensor]) -> None:
+    """Keys that do not start with a parameter's number are ignored."""
+    by_parameter: dict[int, TensorTree] = defaultdict(dict)
+    for key, value in state.items():
+        number, _, name = key.partition("/")
+        if number.isdigit():
+            by_parameter[int(number)][name] = value
+    optimizer.load_state_dict(optimizer.state_dict() | {"state": by_parameter})
+
+
+def _saveable_attributes(trainer: Trainer) -> Iterator[tuple[str, Saveable]]:
+    """The player's networks are left out, since the runtime saves them as its weights."""
+    networks = set(trainer.networks.modules())
+    public = ((name, value) for name, value in vars(trainer).items() if not name.startswith("_"))
+    return (
+        (path, value)
+        for path, value in _leaves(public)
+        if not (isinstance(value, nn.Module) and value in networks)
+    )
+
+
+def _leaves(entries: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Saveable]]:
+    for path, value in entries:
+        if isinstance(value, Saveable):
+            yield path, value
+        elif isinstance(value, dict | list | tuple):
+            # A dict's key may be a network, whose text differs between runs. So places are counted.
+            items = value.values() if isinstance(value, dict) else value
+            yield from _leaves((f"{path}/{place}", item) for place, item in enumerate(items))

@@ -1,0 +1,42 @@
+"""CMA-ES as the runtime sees it."""
+
+from typing import TYPE_CHECKING
+
+from kubeleague.algorithms.interface import (
+    ActorContext,
+    Collector,
+    LearnerContext,
+    RegisteredAlgorithm,
+    Trainer,
+)
+from kubeleague.networks.architecture import Architecture
+from kubeleague.spec.algorithms.cmaes import CmaesSpec
+
+if TYPE_CHECKING:
+    from kubeleague.networks.weights import Networks
+
+
+class Cmaes(RegisteredAlgorithm):
+    def slots(self) -> None:
+        return None
+
+    def check(self, architecture: Architecture) -> None:
+        from kubeleague.algorithms.cmaes.genome import count_genes
+        from kubeleague.algorithms.cmaes.strategy import check_genome
+
+        check_genome(count_genes(architecture, self.context.trust), self._spec, self.context.path)
+
+    def collector(self, networks: "Networks", context: ActorContext) -> Collector:
+        from kubeleague.algorithms.cmaes.collector import CmaesCollector
+
+        return CmaesCollector(networks, context)
+
+    def trainer(self, networks: "Networks", context: LearnerContext) -> Trainer:
+        from kubeleague.algorithms.cmaes.trainer import CmaesTrainer
+
+        return CmaesTrainer(networks, context, self._spec)
+
+    @property
+    def _spec(self) -> CmaesSpec:
+        assert self.context.player.cmaes is not None
+        return self.context.player.cmaes

@@ -1,0 +1,258 @@
+"""What the runtime asks of an algorithm.
+
+An algorithm has two halves. Its `Collector` plays on each actor and fills batches. Its `Trainer`
+learns from those batches on the learner, and replies to each one. The runtime carries batches and
+replies without reading them, and it sends new weights to the actors by itself.
+
+The coordinator imports this module, so only the type annotations may name torch.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Protocol
+
+if TYPE_CHECKING:
+    import numpy as np
+    import torch
+
+    from kubeleague.games.description import GameDescription
+    from kubeleague.games.interface import Array, Events, Game, Indices
+    from kubeleague.games.user_code import Trust
+    from kubeleague.league.results import Matches
+    from kubeleague.league.tickets import Ticket
+    from kubeleague.networks.architecture import Architecture
+    from kubeleague.networks.weights import Networks
+    from kubeleague.players.controller import Controller
+    from kubeleague.probe.reward_offsets import RewardOffsets
+    from kubeleague.spec.algorithms.base import AlgorithmSettings
+    from kubeleague.spec.resources.league import LeagueSpec
+    from kubeleague.spec.sections.players import PlayerSpec
+
+Batch = Any
+Reply = Any
+"""An algorithm chooses the types of its batches and replies. They must survive pickling."""
+
+Metrics = dict[str, float]
+
+State = dict[str, Any]
+"""What a trainer saves beside the weights. Each value is a tensor, or something that JSON holds."""
+
+_DECISIONS_PER_TICK = 1024
+
+
+@dataclass(frozen=True)
+class PlayerContext:
+    """The learning player that an algorithm trains, and its game."""
+
+    league: LeagueSpec
+    player: PlayerSpec
+    path: str
+    """The player's place in the manifest, for error messages."""
+
+    trust: Trust
+    game: GameDescription
+    turn_based: bool
+    hides_information: bool = False
+
+    @property
+    def decisions_per_step(self) -> int:
+        """How many seats of one match may act at the same time."""
+        return 1 if self.turn_based else len(self.game.seats)
+
+
+class TicketRunner(Protocol):
+    """Plays the matches of an algorithm that schedules its own."""
+
+    def submit(
+        self,
+        ticket: Ticket,
+        controllers: Sequence[Controller],
+        on_finished: Callable[[Matches], None],
+    ) -> int | None:
+        """Returns the ticket's id, or None if this actor lacks one of the ticket's live players."""
+
+    def holds(self, ticket_id: int) -> bool:
+        """False once the ticket is complete or cancelled."""
+
+
+@dataclass(frozen=True)
+class ActorContext:
+    name: str
+    slots: int
+    """The most matches that the actor plays at once."""
+
+    seed: int
+    clock: Callable[[], float]
+    runner: TicketRunner
+    reward_offsets: RewardOffsets | None = None
+
+
+@dataclass(frozen=True)
+class Group:
+    """The learners that train one player together. A player has one learner, of rank 0."""
+
+    rank: int = 0
+    size: int = 1
+
+    def all_reduce(self, tensor: torch.Tensor) -> torch.Tensor:
+        """The sum of the members' tensors."""
+        return tensor
+
+
+@dataclass
+class LearnerContext:
+    device: torch.device
+    """The networks are on this device already."""
+
+    random: np.random.Generator
+    """Seeded by the manifest, and saved with the trainer."""
+
+    player: PlayerContext
+    slots: int
+    """The most matches that one actor plays at once."""
+
+    draw_tickets: Callable[[int], list[Ticket]]
+    """Asks the league's matchmaking for at least so many training matches."""
+
+    heartbeat: Callable[[], None]
+    """Shows that a long update is making progress, so that it is not taken for a hang."""
+
+    is_untrained: bool = False
+    """Whether the networks have just been initialised."""
+
+    group: Group = field(default_factory=Group)
+
+    steps: int = 0
+    """The player's steps since its last reset, for schedules. The runtime keeps this current."""
+
+    actors: int = 1
+    """How many actors play training matches. The runtime keeps this current."""
+
+
+class Collector(ABC):
+    """Plays for a learning player on one actor, and records what its trainer needs."""
+
+    networks: Networks
+    """The runtime loads the learner's newest weights into these."""
+
+    controllers: Sequence[Controller] = ()
+    """One for each network. They play the training matches that the coordinator hands out."""
+
+    def observe(self, game: Game, slots: Indices, events: Events, shares: Array) -> None:  # noqa: B027
+        """Called after each step of the game, with the slots that were stepped.
+
+        `shares` is true for each seat that goes on sharing its side's rewards after it has left.
+        """
+
+    def discard(self, slots: Indices) -> None:  # noqa: B027
+        """The matches in these slots were cancelled before their end."""
+
+    @abstractmethod
+    def take(self, flush: bool) -> Batch | None:
+        """The next batch, if one is ready. With `flush` the actor is stopping, so any size will do.
+
+        It is called only while no earlier batch awaits its reply.
+        """
+
+    def is_full(self) -> bool:
+        """Whether play must wait until the learner has replied to the last batch."""
+        return False
+
+    @abstractmethod
+    def receive(self, reply: Reply, update: int) -> None:
+        """`update` is the number of updates behind the weights that `networks` now holds."""
+
+
+class Trainer(ABC):
+    """Trains a player's networks on its learner.
+
+    Only `step` may take long. The threads that serve the actors call `add` and `has_room` while it
+    runs, and the runtime holds a lock around these and around `is_ready` and `next_batch`.
+    """
+
+    def __init__(self, networks: Networks, context: LearnerContext) -> None:
+        self.networks, self.context = networks, context
+        self.updates = self.samples = self.dropped_samples = 0
+
+    @abstractmethod
+    def first_reply(self) -> Reply:
+        """What a new collector receives before it has sent anything."""
+
+    @abstractmethod
+    def add(self, batch: Batch) -> Reply: ...
+
+    def has_room(self) -> bool:
+        """While this is false, replies are held back, and so the actors wait."""
+        return True
+
+    @abstractmethod
+    def is_ready(self) -> bool:
+        """Whether there is enough for a `step`."""
+
+    @abstractmethod
+    def next_batch(self) -> Batch:
+        """The input of the next `step`. It is called only when `is_ready`."""
+
+    def last_batch(self) -> Batch | None:
+        """Training is ending. Returns what is left, if that is worth one more `step`."""
+        return None
+
+    @abstractmethod
+    def step(self, batch: Batch) -> Metrics | None:
+        """Learns, and counts `updates` and `samples`. None if the weights have not changed."""
+
+    def matches_at_once(self) -> int | None:
+        """How many of the coordinator's training matches all actors together should play at once.
+
+        With a limit, the age of a sample does not depend on the number of actors.
+        """
+        return None
+
+    def best_weights(self) -> bytes | None:
+        """The weights that the name PLAYER@best stands for, if the algorithm keeps any."""
+        return None
+
+    def state_dict(self) -> State:
+        random = self.context.random.bit_generator.state
+        return {"updates": self.updates, "samples": self.samples, "random": random}
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        """The settings stay those of the present manifest, which may differ from the saved ones."""
+        self.updates, self.samples = state["updates"], state["samples"]
+        self.context.random.bit_generator.state = state["random"]
+
+
+class Algorithm(ABC):
+    """Subclass this for an algorithm of your own. The constructor gets `algorithm.params`."""
+
+    @abstractmethod
+    def collector(self, networks: Networks, context: ActorContext) -> Collector:
+        """Called on each actor."""
+
+    @abstractmethod
+    def trainer(self, networks: Networks, context: LearnerContext) -> Trainer:
+        """Called on the learner."""
+
+
+class RegisteredAlgorithm(Algorithm):
+    """An algorithm with a section of its own in the manifest, and so an entry in the registry.
+
+    The coordinator builds it too. So its module imports torch only inside its methods.
+    """
+
+    def __init__(self, context: PlayerContext) -> None:
+        self.context = context
+
+    def settings_with_defaults(self) -> AlgorithmSettings:
+        """The player's settings, with the defaults that depend on the game written in."""
+        return self.context.player.algorithm_settings
+
+    def slots(self) -> int | None:
+        """The most matches that one actor should have room for. None leaves that to the game."""
+        return max(1, _DECISIONS_PER_TICK // self.context.decisions_per_step)
+
+    def check(self, architecture: Architecture) -> None:
+        """Raises an `InputError` before any network is built, if training cannot work."""

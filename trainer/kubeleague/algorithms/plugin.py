@@ -1,0 +1,66 @@
+"""Imports the user's own algorithm, and names what its class lacks or gets wrong."""
+
+import inspect
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+from kubeleague.algorithms.interface import (
+    ActorContext,
+    Algorithm,
+    Collector,
+    LearnerContext,
+    RegisteredAlgorithm,
+    Trainer,
+)
+from kubeleague.errors import InputError
+from kubeleague.games.user_code import as_input_error, check_params
+from kubeleague.networks.architecture import Architecture
+
+if TYPE_CHECKING:
+    from kubeleague.networks.weights import Networks
+
+Half = TypeVar("Half", bound=Collector | Trainer)
+
+
+class Plugin(RegisteredAlgorithm):
+    def check(self, architecture: Architecture) -> None:
+        _ = self._algorithm
+
+    def collector(self, networks: "Networks", context: ActorContext) -> Collector:
+        with as_input_error(self._path):
+            return self._checked(self._algorithm.collector(networks, context), Collector, networks)
+
+    def trainer(self, networks: "Networks", context: LearnerContext) -> Trainer:
+        with as_input_error(self._path):
+            return self._checked(self._algorithm.trainer(networks, context), Trainer, networks)
+
+    @property
+    def _path(self) -> str:
+        return f"{self.context.path}.algorithm"
+
+    @cached_property
+    def _algorithm(self) -> Algorithm:
+        spec, path = self.context.player.algorithm, self._path
+        assert spec is not None
+        found = self.context.trust.load(spec.name, f"{path}.name")
+        if not (inspect.isclass(found) and issubclass(found, Algorithm)):
+            raise InputError(f"{path}.name: {spec.name} is no subclass of kubeleague.Algorithm")
+        if missing := sorted(found.__abstractmethods__):
+            methods = " and ".join(f"{name}(networks, context)" for name in missing)
+            raise InputError(f"{path}.name: {found.__name__} must define {methods}")
+        check_params(found, spec.params, f"{path}.params")
+        with as_input_error(f"{path}.params"):
+            return found(**spec.params)
+
+    def _checked(self, half: Half, wanted: type, networks: "Networks") -> Half:
+        method, found = wanted.__name__.lower(), type(half).__name__
+        if not isinstance(half, wanted):
+            raise InputError(
+                f"{self._path}: {method}() returned {found}, "
+                f"but must return a kubeleague.Rollout{wanted.__name__}"
+            )
+        if getattr(half, "networks", None) is not networks:
+            raise InputError(
+                f"{self._path}: {found}.__init__ must call super().__init__(networks, context)"
+            )
+        return half

@@ -1,0 +1,40 @@
+"""PPO as the runtime sees it."""
+
+from typing import TYPE_CHECKING
+
+from kubeleague.algorithms.interface import (
+    ActorContext,
+    Collector,
+    LearnerContext,
+    RegisteredAlgorithm,
+    Trainer,
+)
+from kubeleague.algorithms.ppo.batch_schedule import BatchSchedule
+from kubeleague.algorithms.ppo.defaults import with_defaults
+from kubeleague.spec.algorithms.ppo import PpoSpec
+
+if TYPE_CHECKING:
+    from kubeleague.networks.weights import Networks
+
+
+class Ppo(RegisteredAlgorithm):
+    def settings_with_defaults(self) -> PpoSpec:
+        return with_defaults(self.context)
+
+    def slots(self) -> int | None:
+        if self.context.player.ppo.batch_size:
+            return BatchSchedule.of(self.context).matches(0)
+        return super().slots()
+
+    def collector(self, networks: "Networks", context: ActorContext) -> Collector:
+        from kubeleague.algorithms.rollout_collector import RolloutCollector
+
+        ppo = self.context.player.ppo
+        return RolloutCollector(
+            networks, context, ppo.discount, ppo.trace_decay, ppo.sequence_length
+        )
+
+    def trainer(self, networks: "Networks", context: LearnerContext) -> Trainer:
+        from kubeleague.algorithms.ppo.trainer import PpoTrainer
+
+        return PpoTrainer(networks, context)

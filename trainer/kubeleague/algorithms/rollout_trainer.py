@@ -1,0 +1,163 @@
+"""The trainer of an on-policy algorithm, which needs only a loss function added."""
+
+import math
+from abc import abstractmethod
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from torch import Tensor
+
+from kubeleague.algorithms.attribute_state import attribute_state, load_attribute_state
+from kubeleague.algorithms.interface import LearnerContext, Metrics, State, Trainer
+from kubeleague.algorithms.sample_scaling import SampleScaler
+from kubeleague.data.minibatches import forward, shuffled_minibatches
+from kubeleague.data.sample_queue import SampleQueue
+from kubeleague.data.samples import Columns, length, subtree, under
+from kubeleague.errors import InputError
+from kubeleague.networks.distributions import TensorTree
+from kubeleague.networks.network import Network
+from kubeleague.networks.weights import Networks
+
+# Each actor sends this many rollouts for one batch, and so gets new weights as often.
+_ROLLOUTS_PER_BATCH = 2
+# The samples that actors have not sent when training ends are lost. So they stay below this share
+# of all samples, or below this count, even if a batch is larger than that.
+_MOST_UNSENT, _ALWAYS_UNSENT = 1 / 8, 2048
+# A last batch below this share of all samples would add more noise than it is worth.
+_SMALLEST_LAST_BATCH = 0.02
+# A batch holds at least so many steps of each match, so that its advantages see later rewards.
+_STEPS_PER_BATCH = 16
+
+Rollouts = dict[int, Columns]
+"""Samples, by the number of the network that played them."""
+
+
+class PolicyOutput(NamedTuple):
+    """What a network now says of some samples. Each tensor has the shape [samples]."""
+
+    log_prob: Tensor
+    """Of the action that was played."""
+
+    entropy: Tensor
+    value: Tensor
+    """On the scale of the samples' `target`."""
+
+
+class RolloutTrainer(Trainer):
+    """Queues the rollouts of a `RolloutCollector`, and calls `update` for each full batch."""
+
+    def __init__(
+        self, networks: Networks, context: LearnerContext, batch_size: int = 1024, max_lag: int = 8
+    ) -> None:
+        """Samples that were played more than `max_lag` updates ago are dropped."""
+        super().__init__(networks, context)
+        self.batch_size, self._max_lag = batch_size, max_lag
+        is_warm_start = context.player.player.checkpoint is not None
+        self._scalers = [SampleScaler(own, context, is_warm_start) for own in networks]
+        self._queue = SampleQueue()
+
+    @abstractmethod
+    def update(self, network: Network, samples: TensorTree) -> Mapping[str, float | Tensor]:
+        """Trains one network on its share of a batch, and returns metrics by name."""
+
+    def evaluate(self, network: Network, samples: TensorTree) -> PolicyOutput:
+        """Runs the network on all of `update`'s samples, or on a minibatch, with gradients."""
+        parameters, values = forward(network, samples)
+        log_probs = network.distribution.log_prob(parameters, subtree("action", samples))
+        return PolicyOutput(log_probs, network.distribution.entropy(parameters), values)
+
+    def minibatches(self, samples: TensorTree, size: int) -> Iterator[TensorTree]:
+        """One shuffled pass over the samples. For a model with memory, sequences stay whole."""
+        for minibatch in shuffled_minibatches(samples, size, self.context.random):
+            yield minibatch
+            self.context.heartbeat()
+
+    def next_batch_size(self) -> int:
+        return self.batch_size
+
+    def first_reply(self) -> int:
+        """Every reply is the number of samples that an actor should collect before it sends."""
+        unsent = max(_ALWAYS_UNSENT, _MOST_UNSENT * (self.samples + self._queued()))
+        from_all_actors = min(self.next_batch_size() / _ROLLOUTS_PER_BATCH, unsent)
+        return math.ceil(from_all_actors / self.context.actors)
+
+    def add(self, batch: Rollouts) -> int:
+        for network, samples in batch.items():
+            self.dropped_samples += self._queue.put(network, samples)
+        return self.first_reply()
+
+    def has_room(self) -> bool:
+        return not self.is_ready()
+
+    def is_ready(self) -> bool:
+        return self._queued() >= self.next_batch_size()
+
+    def next_batch(self) -> Rollouts:
+        return self._queue.take(self.next_batch_size())
+
+    def last_batch(self) -> Rollouts | None:
+        is_enough = self._queued() > _SMALLEST_LAST_BATCH * self.samples
+        return self._queue.take(self._queue.size) if is_enough else None
+
+    def step(self, batch: Rollouts) -> Metrics:
+        """Each metric is a mean over the networks that report it, weighted by their samples."""
+        sums: dict[str, float] = defaultdict(float)
+        counts = Counter[str]()
+        for number, columns in batch.items():
+            for name, value in self._update_network(self._scalers[number], columns).items():
+                sums[name] += value * length(columns)
+                counts[name] += length(columns)
+        size = sum(length(columns) for columns in batch.values())
+        self.updates += 1
+        self.samples += size
+        return {name: sums[name] / counts[name] for name in sums} | {"batch_size": size}
+
+    def matches_at_once(self) -> int:
+        of_one_match = _STEPS_PER_BATCH * self.context.player.decisions_per_step
+        return max(1, self.next_batch_size() // of_one_match)
+
+    def state_dict(self) -> State:
+        """Includes the optimisers, modules and tensors among the trainer's public attributes."""
+        state = super().state_dict() | under("attributes", attribute_state(self))
+        for number, scaler in enumerate(self._scalers):
+            state |= under(str(number), scaler.state())
+        return state
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        super().load_state_dict(state)
+        load_attribute_state(self, subtree("attributes", state))
+        for number, scaler in enumerate(self._scalers):
+            scaler.restore(subtree(str(number), state))
+
+    def _queued(self) -> int:
+        """The number of waiting samples, once those that have become too old are dropped."""
+        self.dropped_samples += self._queue.drop_before(self.updates - self._max_lag)
+        return self._queue.size
+
+    def _update_network(self, scaler: SampleScaler, columns: Columns) -> Metrics:
+        distribution = scaler.network.distribution
+        samples, explained_variance = scaler.scale(columns)
+        masks, played_entropy = subtree("mask", samples), -float(columns["log_prob"].mean())
+        metrics = self._as_metrics(self.update(scaler.network, samples))
+        distribution.bound_std()
+        # The league's warnings need these, so they are estimated if `update` leaves them out.
+        metrics.setdefault("entropy", played_entropy)
+        if (std := distribution.mean_std()) is not None:
+            metrics["action_std"] = std
+        elif "normalized_entropy" not in metrics and (most := distribution.uniform_entropy(masks)):
+            metrics["normalized_entropy"] = min(1.0, played_entropy / most)
+        policy_lag = self.updates - float(columns["update"].mean())
+        return metrics | {"explained_variance": explained_variance, "policy_lag": policy_lag}
+
+    def _as_metrics(self, returned: Any) -> Metrics:
+        try:
+            return {
+                str(name): float(value.detach() if isinstance(value, Tensor) else value)
+                for name, value in returned.items()
+            }
+        except (AttributeError, RuntimeError, TypeError, ValueError):
+            raise InputError(
+                f"{self.context.player.path}.algorithm: {type(self).__name__}.update must return "
+                f"a dict with one number for each metric, but returned {returned!r:.200}"
+            ) from None

@@ -1,0 +1,72 @@
+"""Trains the user's own algorithms for a few updates in a temporary store, for `check`."""
+
+import tempfile
+import threading
+import time
+from collections.abc import Collection
+from functools import partial
+
+from kubeleague.errors import InputError
+from kubeleague.games.user_code import as_input_error
+from kubeleague.networks.weights import Networks
+from kubeleague.runtime.coordinator.coordinator import Coordinator
+from kubeleague.runtime.league_config import LeagueConfig
+from kubeleague.runtime.local.serial import serial_workers
+from kubeleague.saved.league import open_league
+from kubeleague.spec.resources.league import EvaluationSpec, StopSpec
+from kubeleague.store.record import WriterId
+
+_UPDATES = 2
+_MOST_SECONDS = 20
+
+
+def check_training(config: LeagueConfig, game_pays: bool) -> dict[str, int]:
+    """Returns the number of updates of each player with an algorithm of the user's own.
+
+    It trains twice, so that the second run resumes from what the first one saved.
+    """
+    players = [player.name for player in config.spec.learning_players if player.algorithm]
+    if not players:
+        return {}
+    endless = {"stop": StopSpec(), "evaluation": EvaluationSpec(matches=0)}
+    config = config.model_copy(update={"spec": config.spec.model_copy(update=endless)})
+    with tempfile.TemporaryDirectory() as folder:
+        with as_input_error("a trial of training"):
+            updates = _train(config, folder, players, _UPDATES)
+        if not all(updates.values()):
+            return updates
+        with as_input_error("a trial of resuming"):
+            updates = _train(config, folder, players, max(updates.values()) + 1)
+        for player in players if game_pays else ():
+            if not _has_learnt(config, folder, player):
+                raise InputError(
+                    f"{config.path(player)}.algorithm: {updates[player]} updates changed none of "
+                    "the network's parameters; give them to an optimiser, and call its step()"
+                )
+    return updates
+
+
+def _train(
+    config: LeagueConfig, folder: str, players: Collection[str], goal: int
+) -> dict[str, int]:
+    coordinator = partial(Coordinator, config, folder, WriterId.of_this_process(), take_over=True)
+    deadline = time.monotonic() + _MOST_SECONDS
+    with serial_workers(coordinator, backoff_limit=0) as workers:
+        while True:
+            workers.work_for(0, threading.Event())
+            progress = workers.coordinator.progress()
+            reported = {learner.player: learner.updates for learner in progress.learners}
+            updates = {player: reported.get(player, 0) for player in players}
+            if progress.stage == "halted":
+                return updates
+            if min(updates.values()) >= goal or time.monotonic() > deadline:
+                workers.coordinator.halt(_MOST_SECONDS)
+
+
+def _has_learnt(config: LeagueConfig, folder: str, player: str) -> bool:
+    store, saved = open_league(folder)
+    first, last = (
+        Networks.from_bytes(store.file(file), config.trust).parameters()
+        for file in (saved.state.learning[player].start or "", saved.weights_of(player))
+    )
+    return not all(before.equal(after) for before, after in zip(first, last, strict=True))

@@ -1,0 +1,89 @@
+"""What the league and the operator know of an algorithm, without importing it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal, Self
+
+from kubeleague.spec.base import Section
+
+Problem = Literal["divergence", "uniformPolicy", "collapsedEntropy", "slowLearner", "slowTransfer"]
+
+COMMON_METRICS = {
+    "policy_loss": "The policy's loss.",
+    "value_loss": "The squared error of the value, in variances of the return.",
+    "entropy": "The policy's entropy, in nats.",
+    "normalized_entropy": "That entropy over the uniform policy's on the legal actions, 0 to 1.",
+    "action_std": "The standard deviation of continuous actions, as a share of half their range.",
+    "batch_size": "The samples in the last update.",
+    "explained_variance": "The share of the returns' variance that the value explains.",
+    "policy_lag": "Updates between playing a sample and learning from it.",
+    "learning_rate": "The optimiser's step size, as its schedule has it.",
+}
+
+_GENERAL_ADVICE: dict[Problem, str] = {
+    "divergence": "look for an observation that is not finite, or lower the learning rate",
+    "uniformPolicy": "train for longer",
+    "collapsedEntropy": "try game.openingMoves",
+    "slowLearner": "give it a GPU, or use a smaller model",
+    "slowTransfer": "use larger batches, or make the observations smaller",
+}
+
+
+@dataclass(frozen=True)
+class Traits:
+    """The facts about an algorithm that decide how the league and the cluster treat its player."""
+
+    uses_gpu: bool = True
+    can_play_itself: bool = True
+    supports_memory: bool = True
+    supports_population: bool = True
+
+    schedules_matches: bool = False
+    """Whether its trainer hands training matches to the actors, in place of the coordinator. The
+    actors and the learner then take turns, and the player learns from no other matches."""
+
+    is_deterministic: bool = False
+    """Whether its players always take their likeliest action."""
+
+    normalizes_inputs: bool = True
+    """Whether its trainer sees observations, from which to learn their mean and deviation."""
+
+    advice: Mapping[Problem, str] = field(default_factory=dict)
+    """What a user can do about each problem, where there is more to say than in general."""
+
+    metrics: Mapping[str, str] = field(default_factory=dict)
+    """The description of each metric that only this algorithm reports."""
+
+    charts: Mapping[str, str] = field(default_factory=dict)
+    """The title of each of those metrics that a report draws."""
+
+    def advise(self, problem: Problem) -> str:
+        return self.advice.get(problem, _GENERAL_ADVICE[problem])
+
+
+class AlgorithmSettings(Section):
+    """The section of a player that chooses its algorithm."""
+
+    section: ClassVar[str]
+    """The section's key in a player."""
+
+    traits: ClassVar[Traits]
+
+    def tunable(self) -> dict[str, Any]:
+        """The settings that a population may tune, with their present values."""
+        return {}
+
+    def tuned(self, values: Mapping[str, float]) -> Self:
+        """These settings, with the values that a member of a population has inherited."""
+        return self.model_validate(self.model_dump() | dict(values))
+
+    def advise(self, problem: Problem) -> str:
+        return self.traits.advise(problem)
+
+    def warnings(self, steps: int, stop_steps: int | None) -> Iterator[tuple[str, str]]:
+        """The cause and the message of each setting that keeps the player from learning now."""
+        return iter(())
+
+    def for_best_response(self, steps: int) -> Self | None:
+        """Settings that train a best response in `steps`, or None to use the default algorithm."""
+        return None

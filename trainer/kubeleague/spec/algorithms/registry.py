@@ -1,0 +1,15 @@
+"""The settings of every algorithm, by the section that holds them in a player."""
+
+from kubeleague.spec.algorithms.base import COMMON_METRICS, AlgorithmSettings
+from kubeleague.spec.algorithms.cmaes import CmaesSpec
+from kubeleague.spec.algorithms.plugin import PluginSpec
+from kubeleague.spec.algorithms.ppo import PpoSpec
+
+ALGORITHMS: dict[str, type[AlgorithmSettings]] = {
+    settings.section: settings for settings in (PpoSpec, CmaesSpec, PluginSpec)
+}
+
+LEARNER_METRICS = COMMON_METRICS | {
+    name: text for own in ALGORITHMS.values() for name, text in own.traits.metrics.items()
+}
+"""The description of every metric that a built-in algorithm reports."""

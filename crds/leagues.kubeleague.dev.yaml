@@ -961,6 +961,26 @@ spec:
                           type: string
                           description: 'Default: `full` for up to 1,000 weights.'
                       type: object
+                    algorithm:
+                      description: An algorithm of your own, in place of PPO.
+                      properties:
+                        name:
+                          description: '`python:MODULE:CLASS`, where the class is a `kubeleague.Algorithm`.'
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        params:
+                          description: Passed to the class as keyword arguments. A population can tune
+                            those that are numbers.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - rule: '!(!self.name.startsWith(''python:''))'
+                        message: give python:MODULE:CLASS
+                        fieldPath: .name
                     opponents:
                       description: Whom the player trains against.
                       properties:
@@ -1223,18 +1243,21 @@ spec:
                     message: '''best'' stands for the top-rated player'
                     fieldPath: .name
                   - rule: '!((has(self.anchor) && self.anchor) && (!has(self.scripted) && (!has(self.checkpoint)
-                      || (has(self.role) || has(self.ppo) || has(self.cmaes) || has(self.opponents) ||
-                      has(self.snapshot) || has(self.reset)))))'
+                      || (has(self.role) || has(self.ppo) || has(self.cmaes) || has(self.algorithm) ||
+                      has(self.opponents) || has(self.snapshot) || has(self.reset)))))'
                     message: a learning player moves, so it cannot be an anchor
                     fieldPath: .anchor
                   - rule: '!(has(self.scripted) && (has(self.checkpoint) || has(self.model) || has(self.networks)
-                      || has(self.role) || has(self.ppo) || has(self.cmaes) || has(self.opponents) ||
-                      has(self.snapshot) || has(self.reset)))'
+                      || has(self.role) || has(self.ppo) || has(self.cmaes) || has(self.algorithm) ||
+                      has(self.opponents) || has(self.snapshot) || has(self.reset)))'
                     message: a scripted player has no weights and does not learn; remove those fields
                     fieldPath: .scripted
                   - rule: '!(has(self.cmaes) && has(self.ppo))'
                     message: give either ppo or cmaes, not both
                     fieldPath: .cmaes
+                  - rule: '!(has(self.algorithm) && (has(self.ppo) || has(self.cmaes)))'
+                    message: give only one of ppo, cmaes and algorithm
+                    fieldPath: .algorithm
                   - rule: '!(has(self.cmaes) && has(self.model) && has(self.model.memory))'
                     message: it cannot train a model with memory
                     fieldPath: .cmaes
@@ -1305,23 +1328,19 @@ spec:
                     maxItems: 64
                     minItems: 2
                     type: array
-                    description: 'The members, which must have the same model. Default: the PPO players
-                      of the role `main`.'
+                    description: 'The members, which must have the same model and algorithm. Default:
+                      the players of the role `main`, except those of CMA-ES.'
                   settings:
-                    description: What is tuned. A member starts with the values of its own `ppo`.
+                    description: What is tuned. A member starts with the values in its own algorithm's
+                      section.
                     items:
-                      description: A field of `ppo` that is inherited and perturbed.
+                      description: A setting of the members' algorithm that is inherited and perturbed.
                       properties:
                         name:
-                          description: The field.
-                          enum:
-                          - learningRate
-                          - entropy
-                          - clip
-                          - valueWeight
-                          - maxGradNorm
-                          - discount
-                          - gaeLambda
+                          description: 'For PPO: `learningRate`, `entropy`, `clip`, `valueWeight`, `maxGradNorm`,
+                            `discount` or `gaeLambda`. For an algorithm of your own: a number in its `params`.'
+                          maxLength: 253
+                          minLength: 1
                           type: string
                         low:
                           exclusiveMinimum: true
@@ -1556,8 +1575,8 @@ spec:
             type: object
             x-kubernetes-validations:
             - rule: '!(has(self.players) && !self.players.exists(p, (!has(p.scripted) && (!has(p.checkpoint)
-                || (has(p.role) || has(p.ppo) || has(p.cmaes) || has(p.opponents) || has(p.snapshot) ||
-                has(p.reset))))))'
+                || (has(p.role) || has(p.ppo) || has(p.cmaes) || has(p.algorithm) || has(p.opponents)
+                || has(p.snapshot) || has(p.reset))))))'
               message: 'a league needs a learning player, such as {name: main}'
               fieldPath: .players
             - rule: '!(has(self.players) && self.players.filter(p, (has(p.anchor) && p.anchor)).size()
@@ -1565,15 +1584,15 @@ spec:
               message: only one player can be the anchor
               fieldPath: .players
             - rule: '!(has(self.players) && !self.players.exists(p, (!has(p.scripted) && (!has(p.checkpoint)
-                || (has(p.role) || has(p.ppo) || has(p.cmaes) || has(p.opponents) || has(p.snapshot) ||
-                has(p.reset)))) && !(has(p.role) && p.role != ''main'')) && self.players.exists(p, (has(p.role)
-                && p.role == ''mainExploiter'')))'
+                || (has(p.role) || has(p.ppo) || has(p.cmaes) || has(p.algorithm) || has(p.opponents)
+                || has(p.snapshot) || has(p.reset)))) && !(has(p.role) && p.role != ''main'')) && self.players.exists(p,
+                (has(p.role) && p.role == ''mainExploiter'')))'
               message: there is no main player to exploit
               fieldPath: .players
             - rule: '!(has(self.players) && has(self.evaluation) && has(self.evaluation.opponents) &&
                 self.players.exists(p, (!has(p.scripted) && (!has(p.checkpoint) || (has(p.role) || has(p.ppo)
-                || has(p.cmaes) || has(p.opponents) || has(p.snapshot) || has(p.reset)))) && p.name in
-                self.evaluation.opponents))'
+                || has(p.cmaes) || has(p.algorithm) || has(p.opponents) || has(p.snapshot) || has(p.reset))))
+                && p.name in self.evaluation.opponents))'
               message: an opponent must be frozen, and one of these learns
               fieldPath: .evaluation.opponents
             - rule: '!((has(self.evaluation) && has(self.evaluation.matches) && self.evaluation.matches
@@ -1586,10 +1605,16 @@ spec:
               message: must be above 0 to judge a population
               fieldPath: .evaluation.matches
             - rule: '!(has(self.population) && (!has(self.players) || self.players.filter(p, (!has(p.scripted)
-                && (!has(p.checkpoint) || (has(p.role) || has(p.ppo) || has(p.cmaes) || has(p.opponents)
-                || has(p.snapshot) || has(p.reset)))) && !has(p.cmaes)).size() < 2))'
-              message: it needs at least two PPO players
+                && (!has(p.checkpoint) || (has(p.role) || has(p.ppo) || has(p.cmaes) || has(p.algorithm)
+                || has(p.opponents) || has(p.snapshot) || has(p.reset)))) && !has(p.cmaes)).size() < 2))'
+              message: it needs at least two players of PPO, or of an algorithm of your own
               fieldPath: .population
+            - rule: '!(has(self.population) && !(has(self.players) && self.players .exists(p, has(p.algorithm)))
+                && self.population.settings.exists(s, !(s.name in [''learningRate'', ''entropy'', ''clip'',
+                ''valueWeight'', ''maxGradNorm'', ''discount'', ''gaeLambda''])))'
+              message: PPO can tune only learningRate, entropy, clip, valueWeight, maxGradNorm, discount,
+                gaeLambda
+              fieldPath: .population.settings
             - rule: '!((has(self.pool) && has(self.pool.maxSize) && self.pool.maxSize < (has(self.players)
                 ? self.players.size() + (self.players.exists(p, (has(p.anchor) && p.anchor) || (has(p.scripted)
                 && p.scripted == ''random'')) ? 0 : 1) : 2)))'

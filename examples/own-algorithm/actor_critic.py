@@ -8,7 +8,7 @@ import kubeleague
 class ActorCritic(kubeleague.Algorithm):
     """The manifest's `algorithm.params` are the arguments of the constructor."""
 
-    def __init__(self, learning_rate=1e-3, entropy_weight=0.05, batch_size=512):
+    def __init__(self, learning_rate=1e-3, entropy_weight=0.1, batch_size=512):
         self.learning_rate = learning_rate
         self.entropy_weight = entropy_weight
         self.batch_size = batch_size
@@ -30,20 +30,19 @@ class ActorCriticTrainer(kubeleague.RolloutTrainer):
         self.optimizer = torch.optim.Adam(networks.parameters(), settings.learning_rate)
 
     def update(self, network, samples):
-        """Takes one gradient step on a batch."""
-        output = self.evaluate(network, samples)
-        policy_loss = -(output.log_prob * samples["advantage"]).mean()
-        value_loss = (output.value - samples["target"]).square().mean()
-        entropy = output.entropy.mean()
-        loss = policy_loss + 0.5 * value_loss - self.entropy_weight * entropy
+        """Passes once over a batch, and returns the metrics of its last gradient step."""
+        for minibatch in self.minibatches(samples, 128):
+            output = self.evaluate(network, minibatch)
+            policy_loss = -(output.log_prob * minibatch["advantage"]).mean()
+            value_loss = (output.value - minibatch["target"]).square().mean()
+            loss = policy_loss + 0.5 * value_loss - self.entropy_weight * output.entropy.mean()
 
-        self.optimizer.zero_grad()
-        loss.backward()
-        gradient_norm = torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        self.optimizer.step()
+            self.optimizer.zero_grad()
+            loss.backward()
+            gradient_norm = torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+            self.optimizer.step()
         return {
             "policy_loss": policy_loss,
             "value_loss": value_loss,
-            "entropy": entropy,
             "gradient_norm": gradient_norm,
         }

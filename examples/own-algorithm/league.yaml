@@ -10,7 +10,7 @@ spec:
       model: {hidden: [128, 128]}
       algorithm:
         name: python:actor_critic:ActorCritic
-        params: {learning_rate: 0.002}
+        params: {learning_rate: 0.001}
   # On a cluster: kubectl create configmap own-algorithm \
   #   --from-file examples/own-algorithm/actor_critic.py
   code: {configMap: own-algorithm}

@@ -19,6 +19,7 @@ from kubeleague.evaluation.versus import Versus
 from kubeleague.games.registry import BUILT_IN
 from kubeleague.reports.replays.replay import Replay
 from kubeleague.serving.app import build_app
+from kubeleague.spec.algorithms.ppo import TUNABLE
 from kubeleague.spec.crds.definitions import crd_of
 from kubeleague.spec.wire.addresses import PLURALS
 from kubeleague.spec.wire.progress import Evaluation, Standing
@@ -32,6 +33,11 @@ _DATA = (
     *(Standing, Evaluation, kubeleague.TournamentResult, kubeleague.SweepResult),
     *(Versus, Exploitability, Replay),
 )
+# Only the runtime calls the other methods of these classes.
+_DOCUMENTED_METHODS = {
+    "RolloutCollector": [],
+    "RolloutTrainer": ["update", "evaluate", "minibatches"],
+}
 _OPERATORS_OWN = re.compile(r"\.status\.epoch\.(?!number|images)")
 
 
@@ -47,7 +53,7 @@ def surface_list():
 
 
 def present():
-    parts = (_resources, _commands, _python, _data, _printed, _routes, _metrics, _chart)
+    parts = (_resources, _tunable, _commands, _python, _data, _printed, _routes, _metrics, _chart)
     return {line for part in parts for line in part() if not _OPERATORS_OWN.search(line)}
 
 
@@ -97,6 +103,11 @@ def _commands():
                 yield f"command {name} ${option.envvar}"
 
 
+def _tunable():
+    """The schema takes any name here, since an algorithm of the user's own has its own."""
+    return (f"field League.spec.population?.settings[].name = {name}" for name in TUNABLE)
+
+
 def _python():
     for name in kubeleague.__all__:
         thing, path = getattr(kubeleague, name), f"python kubeleague.{name}"
@@ -105,6 +116,9 @@ def _python():
             yield from _parameters(path, thing)
         elif not issubclass(thing, BaseModel):
             members = vars(thing) | dict.fromkeys(inspect.get_annotations(thing))
+            if name in _DOCUMENTED_METHODS:
+                yield from _parameters(path, thing)
+                members = {method: members[method] for method in _DOCUMENTED_METHODS[name]}
             for member in (member for member in members if not member.startswith("_")):
                 yield f"{path}.{member}"
                 if inspect.isfunction(members[member]):

@@ -4,6 +4,7 @@ import contextlib
 
 import pytest
 
+from hack.generate import ROOT
 from tests.e2e.cluster import until
 from tests.e2e.installation import image
 from tests.e2e.leagues import League, ready
@@ -37,6 +38,18 @@ def test_the_page_on_bringing_a_game_works_as_written(cluster, tmp_path):
     assert [result["opponent"] for result in evaluation["opponents"]] == ["random", "expert"]
     assert evaluation["winRate"] > 0.4
     assert "blunders" in evaluation["statistics"]
+
+
+def test_the_example_of_an_own_algorithm_survives_a_lost_learner(cluster):
+    folder = ROOT / "examples/own-algorithm"
+    cluster.kubectl("create", "configmap", "own-algorithm", f"--from-file={folder}/actor_critic.py")
+    cluster.kubectl("apply", "-f", str(folder / "league.yaml"))
+    league = League(cluster, "own-algorithm")
+    league.await_status(lambda status: status.get("updates"), "the first update")
+    cluster.kubectl("delete", "pod", "--wait=false", *league.pods("learner"))
+    evaluation = league.await_phase("Succeeded")["evaluation"]
+    league.delete()
+    assert evaluation["winRate"] > 0.8
 
 
 def test_a_games_exception_or_hang_is_named(cluster, league):

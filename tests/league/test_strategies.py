@@ -194,7 +194,7 @@ def test_nash_draws_the_known_mixture_from_rating_matches_of_a_cyclic_game():
         return [random.random() < 0.5 + edge, 0.5]
 
     simulation.returns = returns
-    simulation.plan._ratings.earn(12_000)
+    simulation.plan._ratings.add_budget(12_000)
     while (ticket := simulation.plan.next_ticket(["main"])).purpose == "rating":
         simulation.play(ticket)
     assert_draws(simulation, {"rock": 0.25, "paper": 0.5, "scissors": 0.25})

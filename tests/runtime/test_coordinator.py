@@ -78,11 +78,11 @@ def test_a_lost_actors_evaluation_is_ordered_again_and_counts_once(tmp_path):
     assert (evaluation.matches, evaluation.win_rate) == (10, 1)
 
 
-def test_a_new_learner_gets_the_last_bundle_and_supersedes_the_old(tmp_path):
-    coordinator, bundle = start(tmp_path), CheckpointData(b"weights", b"moments")
+def test_a_new_learner_gets_the_last_checkpoint_and_supersedes_the_old(tmp_path):
+    coordinator, checkpoint = start(tmp_path), CheckpointData(b"weights", b"moments")
     old = coordinator.register("main", "old").incarnation
-    coordinator.save_checkpoint("main", old, bundle, False)
-    assert coordinator.register("main", "new").bundle == bundle
+    coordinator.save_checkpoint("main", old, checkpoint, False)
+    assert coordinator.register("main", "new").checkpoint == checkpoint
     assert report(coordinator).learners["main"].name == "new"
     with pytest.raises(SupersededError):
         coordinator.save_checkpoint("main", old, CheckpointData(b"stale", b"stale"), False)

@@ -153,7 +153,7 @@ with stall_interrupt.raising_on_stall(), stalls.StallWatch("g", 1):
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     first_lines = trial._shortened(done.stderr).splitlines()[:2]
-    expected = ["it hangs in compiled code, called from:", '  File "<string>", line 6 in step']
+    expected = ["it hangs in compiled code, called from:", '  File "<string>", line 7 in step']
     assert (done.returncode, first_lines) == (1, expected)
 
 
@@ -161,7 +161,7 @@ def test_a_trial_that_cannot_hear_its_sweep_is_killed(tmp_path, monkeypatch):
     monkeypatch.setattr(trial, "_SECONDS_TO_HEAR", 0.2)
     league, curse = small(*sticky(tmp_path / "curse")), tmp_path / "curse"
     curse.write_text("compiled\n")
-    order = trial.Order(league=league, code=Code.here(), store=str(tmp_path / "a"), serial=True)
+    order = trial.TrialJob(league=league, code=Code.here(), store=str(tmp_path / "a"), serial=True)
     process = trial.TrialProcess(order)
     wait_for(lambda: curse.read_text().split()[1:])
     process.stop()

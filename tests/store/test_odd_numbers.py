@@ -71,7 +71,7 @@ def test_a_learners_figure_that_is_not_finite_is_left_out(tmp_path):
     )
     coordinator.report_progress(coordinator.register("main", "learner").incarnation, progress)
     results = ActorResults(10, {"main": 10}, [tally_of(["main", "random"], [[1, 0]])], {}, {})
-    coordinator.trade(ActorReport("actor", results, 0, {"main": 1}))
+    coordinator.report(ActorReport("actor", results, 0, {"main": 1}))
     coordinator.halt(0), coordinator.progress()
     store, league = open_league(tmp_path)
     assert b'"figures":{"entropy":1.0}' in store.file(league.history)

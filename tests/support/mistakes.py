@@ -15,6 +15,7 @@ _OF_LEAGUES = [
     f"population: {{{_RATES}}}",
     f"{_TWO}, population: {{{_RATES}, minFactor: 2}}",
     f"{_TWO}, population: {{settings: [{{name: clip, low: 0.3, high: 0.2}}]}}",
+    f"{_TWO}, population: {{settings: [{{name: epochs}}]}}",
     "pool: {maxSize: 1}",
     f"{_TWO}, pool: {{maxSize: 2}}",
     "pool: {maxSize: 5}, stop: {poolSize: 6}",
@@ -31,6 +32,8 @@ _OF_PLAYERS = [
     "anchor: true",
     "scripted: random, role: main",
     "cmaes: {}, ppo: {}",
+    "algorithm: {name: 'python:a:B'}, ppo: {}",
+    "algorithm: {name: ppo}",
     "cmaes: {}, model: {memory: gru}",
     "opponents: {strategy: self}, snapshot: {winRate: 0.6}",
     *(

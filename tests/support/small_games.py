@@ -115,3 +115,17 @@ class RandomWeights(torch.nn.Module):
 
     def forward(self, observations):
         return self.layer(observations.flatten(1)) + self.shift
+
+
+class Mixed(torch.nn.Module):
+    """A body with a frozen parameter, an unused one, and one of another type."""
+
+    def __init__(self, space, dtype):
+        super().__init__()
+        ones = torch.ones(27, dtype=getattr(torch, dtype))
+        self.first = torch.nn.Parameter(ones, ones.is_floating_point())
+        self.layer, self.unused = torch.nn.Linear(27, 8), torch.nn.Linear(1, 1)
+        self.layer.bias.requires_grad_(False).zero_()
+
+    def forward(self, observations):
+        return self.layer((observations.flatten(1) * self.first).float())

@@ -10,7 +10,7 @@ The coordinator imports this module, so only the type annotations may name torch
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -37,10 +37,16 @@ Reply = Any
 
 Metrics = dict[str, float]
 
-State = dict[str, Any]
-"""What a trainer saves beside the weights. Each value is a tensor, or something that JSON holds."""
-
 _DECISIONS_PER_TICK = 1024
+
+
+@dataclass(frozen=True)
+class State:
+    """What a trainer saves beside the weights."""
+
+    tensors: dict[str, torch.Tensor]
+    metadata: dict[str, Any]
+    """Saved as JSON."""
 
 
 @dataclass(frozen=True)
@@ -217,12 +223,12 @@ class Trainer(ABC):
 
     def state_dict(self) -> State:
         random = self.context.random.bit_generator.state
-        return {"updates": self.updates, "samples": self.samples, "random": random}
+        return State({}, {"updates": self.updates, "samples": self.samples, "random": random})
 
-    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+    def load_state_dict(self, state: State) -> None:
         """The settings stay those of the present manifest, which may differ from the saved ones."""
-        self.updates, self.samples = state["updates"], state["samples"]
-        self.context.random.bit_generator.state = state["random"]
+        self.updates, self.samples = state.metadata["updates"], state.metadata["samples"]
+        self.context.random.bit_generator.state = state.metadata["random"]
 
 
 class Algorithm(ABC):

@@ -119,16 +119,17 @@ class RolloutTrainer(Trainer):
 
     def state_dict(self) -> State:
         """Includes the optimisers, modules and tensors among the trainer's public attributes."""
-        state = super().state_dict() | under("attributes", attribute_state(self))
+        state = super().state_dict()
+        state.tensors.update(under("attributes", attribute_state(self)))
         for number, scaler in enumerate(self._scalers):
-            state |= under(str(number), scaler.state())
+            state.tensors.update(under(str(number), scaler.state()))
         return state
 
-    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+    def load_state_dict(self, state: State) -> None:
         super().load_state_dict(state)
-        load_attribute_state(self, subtree("attributes", state))
+        load_attribute_state(self, subtree("attributes", state.tensors))
         for number, scaler in enumerate(self._scalers):
-            scaler.restore(subtree(str(number), state))
+            scaler.restore(subtree(str(number), state.tensors))
 
     def _queued(self) -> int:
         """The number of waiting samples, once those that have become too old are dropped."""

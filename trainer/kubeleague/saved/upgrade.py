@@ -61,8 +61,6 @@ def upgraded_training_state(data: bytes) -> bytes:
     if rb"\"numbers\"" not in header:  # Only CMA-ES's note had this field.
         return data
     note = json.loads(json.loads(header)["__metadata__"]["kubeleague"])
-    if "best" in note:
-        note["best_score"] = note.pop("best")
     old = note.pop("numbers") | safetensors.numpy.load(data)
     names = _CMAES_FIELDS_OF_FORMAT_1 | {"best": "best"}
     tensors = {new: np.asarray(old[name]) for name, new in names.items() if name in old}

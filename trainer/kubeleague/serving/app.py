@@ -148,7 +148,7 @@ def _answer(player: ServedPlayer, body: bytearray) -> tuple[bytes | str, int]:
 def _body_docs() -> dict[str, Any]:
     """The route reads its body itself, so FastAPI cannot tell the schema."""
     schema = ActRequests.model_json_schema()
-    schema["properties"]["requests"]["items"] = schema.pop("$defs")["Request"]
+    schema["properties"]["requests"]["items"] = schema.pop("$defs")["ActRequest"]
     return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
 
 

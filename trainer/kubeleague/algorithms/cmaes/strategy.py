@@ -2,7 +2,6 @@
 
 import math
 import warnings
-from collections.abc import Mapping
 from functools import reduce
 from typing import Any
 
@@ -114,37 +113,38 @@ class CmaesStrategy:
         finally:
             set_genome(self._networks, self._strategy.mean)
 
-    def restore(self, state: Mapping[str, Any]) -> None:
+    def restore(self, state: State) -> None:
         """After an edit of the population size or covariance, only mean and spread are kept."""
-        if "best" in state:
-            self._best = state["best_score"], state["best"].numpy()
-        if state["form"] != self._form or not state.get("generations"):
-            self._strategy.sigma = self._strategy.sigma0 = state["spread"]
+        tensors, metadata = state.tensors, state.metadata
+        if "best" in tensors:
+            self._best = metadata["best"], tensors["best"].numpy()
+        if metadata["form"] != self._form or not tensors.get("generations"):
+            self._strategy.sigma = self._strategy.sigma0 = metadata["spread"]
         else:
             # The library sets itself up only in its first generation.
             candidates = self._strategy.ask()
             self._strategy.tell(candidates, list(range(len(candidates))))
             for name, path in self._fields.items():
-                value = state[name].numpy().copy()
+                value = tensors[name].numpy().copy()
                 setattr(*self._place(path), value if value.ndim else value.item())
             scales = self._strategy.sigma_vec
             scales.scaling = np.asarray(scales.scaling)
             scales.is_identity = bool((scales.scaling == 1).all())
-        self._random.bit_generator.state = state["random"]
+        self._random.bit_generator.state = metadata["random"]
         self.state_before_asking = self._state()
 
     def _state(self) -> State:
         """Before the first generation the library has no distribution yet, beyond the weights."""
         fields = self._fields if self._strategy.countiter else {}
-        state: State = {
+        tensors = {
             name: torch.from_numpy(np.array(getattr(*self._place(path))))
             for name, path in fields.items()
         }
-        state |= {"form": self._form, "random": self._random.bit_generator.state}
-        state["spread"] = self._strategy.stds.mean()
+        metadata: dict[str, Any] = {"form": self._form, "random": self._random.bit_generator.state}
+        metadata["spread"] = self._strategy.stds.mean()
         if self._best:
-            state["best_score"], state["best"] = self._best[0], torch.from_numpy(self._best[1])
-        return state
+            metadata["best"], tensors["best"] = self._best[0], torch.from_numpy(self._best[1])
+        return State(tensors, metadata)
 
     def _place(self, path: str) -> tuple[Any, str]:
         *parts, attribute = path.split(".")

@@ -1,8 +1,6 @@
 """The trainer of CMA-ES: it hands out each generation, and learns from the scores."""
 
 import time
-from collections.abc import Mapping
-from typing import Any
 
 from kubeleague.algorithms.cmaes.generation import Assignment, Generation, Scores
 from kubeleague.algorithms.cmaes.genome import genome_of
@@ -52,8 +50,9 @@ class CmaesTrainer(Trainer):
         return self._strategy.best_weights()
 
     def state_dict(self) -> State:
-        return super().state_dict() | self._strategy.state_before_asking
+        own = self._strategy.state_before_asking
+        return State(own.tensors, super().state_dict().metadata | own.metadata)
 
-    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+    def load_state_dict(self, state: State) -> None:
         super().load_state_dict(state)
         self._strategy.restore(state)

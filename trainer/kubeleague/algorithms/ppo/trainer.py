@@ -1,8 +1,5 @@
 """PPO's trainer: a growing batch, and an optimiser for each of the player's networks."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from kubeleague.algorithms.interface import LearnerContext, Metrics, State
 from kubeleague.algorithms.ppo.batch_schedule import BatchSchedule
 from kubeleague.algorithms.ppo.defaults import entropy_target
@@ -37,10 +34,10 @@ class PpoTrainer(RolloutTrainer):
     def state_dict(self) -> State:
         state = super().state_dict()
         for number, update in enumerate(self._by_network.values()):
-            state |= under(str(number), update.state())
+            state.tensors.update(under(str(number), update.state()))
         return state
 
-    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+    def load_state_dict(self, state: State) -> None:
         super().load_state_dict(state)
         for number, update in enumerate(self._by_network.values()):
-            update.restore(subtree(str(number), state))
+            update.restore(subtree(str(number), state.tensors))

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor
 
+from kubeleague.algorithms.attribute_state import load_optimizer_state, optimizer_state
 from kubeleague.algorithms.cuda_graph import FixedInputs, GraphedStep, Step
 from kubeleague.algorithms.interface import LearnerContext, Metrics
-from kubeleague.algorithms.optimizer import Adam
 from kubeleague.algorithms.ppo.batch_schedule import BatchSchedule
 from kubeleague.algorithms.ppo.defaults import EntropyTarget
 from kubeleague.algorithms.ppo.entropy_weight import AdaptiveEntropyWeight
@@ -41,10 +41,18 @@ class PpoUpdate:
     ) -> None:
         self._network, self._context, device = network, context, context.device
         self._spec = spec = schedule.ppo
-        # A tensor, since a CUDA graph would keep a number as it was when it was captured.
+        # This weight and the learning rate are tensors, since a CUDA graph would keep a number as
+        # it was at the capture.
         self._entropy_weight = torch.zeros((), device=device)
         self._adaptive_entropy = AdaptiveEntropyWeight(target)
-        self._adam = Adam(network.parameters(), spec.max_grad_norm)
+        self._parameters = list(network.parameters())
+        self._adam = torch.optim.Adam(
+            self._parameters,
+            lr=torch.zeros((), device=device),
+            eps=1e-5,
+            fused=True,
+            capturable=device.type == "cuda",
+        )
         self._magnet = Magnet(network, spec.magnet.rate) if spec.magnet else None
         self._step: Step = self._gradient_step
         # A graph needs shapes that never change, which runs lack and a user's module may.
@@ -79,22 +87,28 @@ class PpoUpdate:
         if not self._value_only_left:
             learning_rate *= 1 - self._warm_up_left / (_WARM_UP_UPDATES + 1)
         entropy = self._adaptive_entropy.value if entropy is None else entropy
-        self._adam.learning_rate.fill_(learning_rate)
+        self._adam.param_groups[0]["lr"].fill_(learning_rate)
         self._entropy_weight.fill_(entropy)
         return {"learning_rate": learning_rate, "entropy_weight": entropy}
 
     def _gradient_step(self, minibatch: TensorTree) -> Tensor:
         """Nothing in here may wait for the GPU or branch on data: it becomes a CUDA graph."""
         loss, metrics = self._loss(minibatch)
-        self._adam.minimise(loss)
+        self._minimise(loss)
         self._network.distribution.bound_std()
         return metrics
 
     def _value_step(self, minibatch: TensorTree) -> Tensor:
         """Only the value head moves, since a change of the body would change the policy."""
         loss, metrics = self._loss(minibatch)
-        self._adam.minimise(loss, only=list(self._network.value.parameters()))
+        self._minimise(loss, only=list(self._network.value.parameters()))
         return metrics
+
+    def _minimise(self, loss: Tensor, only: list[torch.nn.Parameter] | None = None) -> None:
+        self._adam.zero_grad()
+        loss.backward(inputs=only)
+        torch.nn.utils.clip_grad_norm_(self._parameters, self._spec.max_grad_norm, foreach=True)
+        self._adam.step()
 
     def _loss(self, minibatch: TensorTree) -> tuple[Tensor, Tensor]:
         """The loss, and the values of `_STEP_METRICS`."""
@@ -146,7 +160,7 @@ class PpoUpdate:
             "warm_up_left": self._warm_up_left,
         }
         return {
-            **self._adam.state(),
+            **optimizer_state(self._adam),
             **under("magnet", self._magnet.network.state_dict() if self._magnet else {}),
             **under("entropy", self._adaptive_entropy.state()),
             **{name: torch.tensor(count) for name, count in counters.items()},
@@ -159,7 +173,7 @@ class PpoUpdate:
         """
         self._value_only_left = int(state.get("value_only_left", 0))
         self._warm_up_left = int(state.get("warm_up_left", 0))
-        self._adam.restore(state)
+        load_optimizer_state(self._adam, state)
         if self._magnet and (magnet := subtree("magnet", state)):
             self._magnet.network.load_state_dict(magnet)
         if entropy := subtree("entropy", state):

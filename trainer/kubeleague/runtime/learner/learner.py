@@ -172,7 +172,8 @@ class Learner:
                 networks = Networks(architecture, config.trust, draw_seed(self._random))
             trainer = algorithm.trainer(networks.to(self._device), context)
             if checkpoint and checkpoint.training:
-                trainer.load_state_dict(_unpack_state(checkpoint.training))
+                tensors, metadata = unpack_tensors(checkpoint.training)
+                trainer.load_state_dict(State(tensors, json.loads(metadata)))
         if before:
             trainer.updates, trainer.samples = before.updates, before.samples
             trainer.dropped_samples = before.dropped_samples
@@ -225,22 +226,10 @@ class Learner:
             self._save_checkpoint(last=False)
 
     def _save_checkpoint(self, *, last: bool) -> None:
-        trainer = self._trainer
-        data = CheckpointData(
-            self._weights, _pack_state(trainer.state_dict()), trainer.best_weights()
-        )
+        trainer, state = self._trainer, self._trainer.state_dict()
+        training = pack_tensors(state.tensors, json.dumps(state.metadata))
+        data = CheckpointData(self._weights, training, trainer.best_weights())
         reset = self._coordinator.save_checkpoint(self._player, self._incarnation, data, last)
         self._saved_update, self._saved_at = self._update, self._clock()
         if reset:
             self._start_from(reset, before=trainer)
-
-
-def _pack_state(state: State) -> bytes:
-    tensors = {name: value for name, value in state.items() if isinstance(value, torch.Tensor)}
-    others = {name: value for name, value in state.items() if name not in tensors}
-    return pack_tensors(tensors, json.dumps(others))
-
-
-def _unpack_state(data: bytes) -> State:
-    tensors, others = unpack_tensors(data)
-    return {**tensors, **json.loads(others)}

@@ -7,6 +7,7 @@ import pytest
 import torch
 from gymnasium import spaces
 
+import kubeleague
 from kubeleague import InputError, KubeLeagueError
 from kubeleague.algorithms.cuda_graph import FixedInputs
 from kubeleague.algorithms.rollout_collector import RolloutCollector
@@ -135,6 +136,18 @@ def test_a_restored_learner_goes_on_as_if_it_had_never_stopped(device, magnet):
     assert restored.step(batch) == pytest.approx(original.step(batch), abs=1e-5)
     torch.testing.assert_close(tensors(restored), tensors(original))
     assert (restored.updates, restored.samples) == (4, 4 * ROWS)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "int64"])
+def test_a_users_module_may_have_frozen_unused_and_mixed_parameters(tmp_path, dtype):
+    model = f"{{type: 'python:tests.support.small_games:Mixed', params: {{dtype: {dtype}}}}}"
+    for steps in (3000, 6000):
+        result = train(tmp_path, f"spec.players.0.model={model}", f"spec.stop.steps={steps}")
+    (network,) = kubeleague.load(tmp_path, allow_code=True)._networks
+    module = network.body.module
+    assert result.steps >= 6000
+    assert (module.first == 1).all() == (dtype == "int64")
+    assert (module.layer.bias == 0).all()
 
 
 def test_the_padding_of_a_graphs_buffers_changes_nothing():

@@ -71,9 +71,8 @@ def test_it_resumes_with_its_whole_distribution(covariance):
     start = evolve(first, 15)
     second.restore(state := first.state_before_asking)
     shape = {"covariance", "eigenvectors", "axis_lengths", "covariance_updates", "decomposed_at"}
-    assert state.keys() == {
+    assert state.tensors.keys() == {
         *("mean", "sigma", "scales", "generations", "candidates", "best"),
-        *("form", "random", "spread", "best_score"),
         *("sigma_path", "covariance_path", "scales_path"),
         *(shape if covariance == "full" else ()),
     }, "these names are part of the store's format"

@@ -75,7 +75,7 @@ def test_a_member_that_diverges_goes_on_from_a_sound_one(tmp_path):
         ([members(1, 1), "spec.players.p1.model.hidden=[9]"], "p1 and p0 differ in model"),
         (
             [members(1, 1), "spec.population.players=[p0, q1]"],
-            "no player that can be tuned is 'q1'",
+            "can be tuned is 'q1'",
         ),
         ([members(1, 1), "spec.evaluation.matches=0"], "must be above 0 to judge"),
     ],

@@ -6,6 +6,7 @@ from kubeleague_operator.coordinator import NoProgress
 from tests.operator.world import World, progress
 
 COORDINATOR, LEARNER, ACTOR = "c4-coordinator-1-0-0", "c4-learner-1-0-0", "c4-actor-1-0-0"
+DISRUPTION_TARGET = {"type": "DisruptionTarget", "status": "True"}
 
 
 @pytest.mark.parametrize("code", [0, 75])
@@ -15,16 +16,9 @@ def test_a_worker_that_is_not_at_fault_is_replaced_for_free(code):
     assert world.status.failures == 0
 
 
-@pytest.mark.parametrize(
-    "eviction",
-    [
-        {"phase": "Failed", "reason": "Evicted"},
-        {"conditions": [{"type": "DisruptionTarget", "status": "True"}]},
-    ],
-)
-def test_an_eviction_does_not_count(eviction):
+def test_an_eviction_does_not_count():
     world = World(backoffLimit=0).train().exit(LEARNER, 137)
-    world.pods[LEARNER]["status"] |= eviction
+    world.pods[LEARNER]["status"]["conditions"] = [DISRUPTION_TARGET]
     assert world.settle().pod_of("learner") == "c4-learner-1-0-1"
     assert world.status.failures == 0
 
@@ -192,19 +186,15 @@ def test_a_pod_that_backs_off_holds_up_no_other():
     ("status", "failures"),
     [
         ({"reason": "NodeShutdown"}, 0),
-        ({"reason": "Evicted", "message": "The node was low on resource: memory."}, 0),
-        (
-            {
-                "reason": "Evicted",
-                "message": 'Usage of EmptyDir volume "a" exceeds the limit "1Gi".',
-            },
-            1,
-        ),
+        ({"reason": "Evicted", "conditions": [DISRUPTION_TARGET]}, 0),
+        ({"reason": "Evicted", "containerStatuses": []}, 0),
+        ({"reason": "Evicted"}, 1),
     ],
+    ids=["shutdown", "node pressure", "not admitted", "over its disk limit"],
 )
 def test_what_the_kubelet_does_to_a_pod_counts_only_if_the_pod_caused_it(status, failures):
-    world = World().train()
-    world.pods[world.pod_of("actor")]["status"] = {"phase": "Failed"} | status
+    world = World().train().exit(ACTOR, 137)
+    world.pods[ACTOR]["status"] |= {"phase": "Failed", "message": "any words"} | status
     assert world.settle().status.failures == failures
 
 

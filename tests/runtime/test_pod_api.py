@@ -70,6 +70,10 @@ def test_a_worker_waits_for_its_epochs_head_and_names_another_version(api, monke
             monkeypatch.setenv(name, value)
         return pod.Pod()
 
+    monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{free_port()}")
+    monkeypatch.setenv("no_proxy", "")
+    monkeypatch.setattr(pod.pods, "API_PORT", free_port())
+    assert worker(epoch=3)._ask_head() is None
     monkeypatch.setattr(pod.pods, "API_PORT", api.port)
     assert worker(epoch=3)._ask_head() is None
     api.ready = True

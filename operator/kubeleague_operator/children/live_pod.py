@@ -131,13 +131,11 @@ class LivePod:
         time = datetime.fromisoformat(max(created, ended.get("finishedAt") or created))
         if not has_stopped:
             return Ending(Cause.DISRUPTED, time, f"pod {self.name} stopped answering", "")
-        disruption, message = self._condition("DisruptionTarget"), status.get("message", "")
+        disruption = self._condition("DisruptionTarget")
+        message = disruption.get("message") or status.get("message", "")
         if disruption.get("status") == "True" or status.get("reason") in _DISRUPTIONS:
-            # The kubelet also evicts a pod that fills its own disk, as its successor would.
-            cause = Cause.CRASHED if not disruption and "limit" in message else Cause.DISRUPTED
-            return Ending(
-                cause, time, f"pod {self.name} was evicted", disruption.get("message") or message
-            )
+            cause = Cause.CRASHED if self._has_exceeded_its_disk_limit else Cause.DISRUPTED
+            return Ending(cause, time, f"pod {self.name} was evicted", message)
         if not ended:
             cause = Cause.DISRUPTED if self.is_deleted else Cause.CRASHED
             return Ending(cause, time, f"pod {self.name} could not start", self._why_it_never_ran)
@@ -148,6 +146,13 @@ class LivePod:
             cause = Cause.BAD_INPUT if code == InputError.exit_status else Cause.CRASHED
         how = "ran out of memory" if ended.get("reason") == "OOMKilled" else f"exited with {code}"
         return Ending(cause, time, f"pod {self.name} {how}", ended.get("message", "").strip())
+
+    @property
+    def _has_exceeded_its_disk_limit(self) -> bool:
+        """Other evictions are not the pod's fault: one for node pressure has the condition
+        `DisruptionTarget`, and a pod that the node refused to admit has no container status."""
+        is_evicted = self.body["status"].get("reason") == "Evicted"
+        return is_evicted and bool(self._container) and not self._condition("DisruptionTarget")
 
     @property
     def _why_it_never_ran(self) -> str:

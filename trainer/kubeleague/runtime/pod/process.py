@@ -6,10 +6,11 @@ import signal
 import sys
 import time
 import traceback
-import urllib.request
 from functools import partial
 from pathlib import Path
 from typing import NoReturn
+
+import urllib3
 
 from kubeleague.errors import InputError, KubeLeagueError
 from kubeleague.runtime.coordinator.coordinator import SupersededError
@@ -155,14 +156,14 @@ class Pod:
     def _ask_head(self) -> Head | None:
         """None unless this epoch's coordinator answers. DNS may still name the last one's."""
         url = f"http://{self._settings.head}:{pods.API_PORT}{pods.HEAD_PATH}"
-        request = urllib.request.Request(url, headers={"Authorization": f"Bearer {self._token}"})
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        # A connection that stayed open could lead to a pod that the Service no longer selects.
+        headers = {"Authorization": f"Bearer {self._token}", "Connection": "close"}
         try:
-            with direct.open(request, timeout=2) as response:
-                head = Head.model_validate_json(response.read())
-        except OSError:
+            response = urllib3.request("GET", url, headers=headers, timeout=2, retries=False)
+        except urllib3.exceptions.HTTPError:
             return None
-        return head if head.epoch == self._settings.epoch else None
+        head = Head.model_validate_json(response.data) if response.status == 200 else None
+        return head if head and head.epoch == self._settings.epoch else None
 
 
 def main() -> NoReturn:

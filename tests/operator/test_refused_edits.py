@@ -236,3 +236,24 @@ def test_a_failed_league_starts_again_once_its_config_map_changes():
     )
     world.code = "fixed"
     assert (world.train().status.phase, world.status.epoch.number) == ("Running", 2)
+
+
+@pytest.mark.parametrize("status", [1, 2], ids=["crash", "bad input"])
+def test_a_trained_league_that_fails_under_changed_code_does_not_expire(status):
+    world = World(code={"configMap": "game"}, backoffLimit=0, **DISPOSABLE)
+    world.code = "working"
+    world.train().code = "broken"
+    world.delete(world.pod_of("coordinator")).train(NoProgress.STARTING)
+    world.exit(world.pod_of("coordinator"), status, "a bug").settle()
+    assert (world.wait(10**6).settle().status.phase, expires(world)) == ("Failed", False)
+    world.code = "fixed"
+    assert (world.train(progress(**FINISHED)).status.phase, expires(world)) == ("Succeeded", True)
+
+
+@pytest.mark.parametrize(("steps", "epochs"), [(0, 2), (1000, 1)], ids=["untrained", "same code"])
+def test_other_failed_leagues_with_code_expire(steps, epochs):
+    world = World(code={"configMap": "game"}, backoffLimit=0, **DISPOSABLE)
+    world.train(progress(steps))
+    if epochs == 2:
+        world.delete(world.pod_of("coordinator")).train(progress(steps))
+    assert (crash(world).status.phase, expires(world)) == ("Failed", True)

@@ -3,7 +3,7 @@
 import math
 from datetime import datetime
 
-from kubeleague.spec.resources.status import Status
+from kubeleague.spec.resources.status import RunStatus, Status
 from kubeleague_operator.api import Api
 from kubeleague_operator.reconciling.verdict import EDIT_REFUSED, verdict_of
 from kubeleague_operator.resources import Json, Key
@@ -13,7 +13,7 @@ def seconds_to_live(body: Json, status: Status, now: datetime) -> float:
     """Goes by the raw spec, since one that was invalid from the start has ended too."""
     # While an edit is open, the user's wishes are not known.
     is_seen = status.observed_generation == body["metadata"]["generation"]
-    if not is_seen or verdict_of(status, EDIT_REFUSED):
+    if not is_seen or verdict_of(status, EDIT_REFUSED) or _awaits_code_fix(body, status):
         return math.inf
     allowed: int | None = body["spec"].get("ttlSecondsAfterFinished")
     outcome = next((own for own in status.conditions if own.type in ("Complete", "Failed")), None)
@@ -21,6 +21,15 @@ def seconds_to_live(body: Json, status: Status, now: datetime) -> float:
         return math.inf
     lived = now - datetime.fromisoformat(outcome.last_transition_time)
     return max(0, allowed - lived.total_seconds())
+
+
+def _awaits_code_fix(body: Json, status: Status) -> bool:
+    """Whether a trained League has failed, possibly because its ConfigMap was edited. Each epoch
+    reads the files again, and nothing records which files the earlier epochs trained with."""
+    if body["kind"] != "League" or not isinstance(status, RunStatus) or status.epoch is None:
+        return False
+    may_have_new_code = status.epoch.number > 1 and "configMap" in body["spec"].get("code", {})
+    return status.phase == "Failed" and status.steps > 0 and may_have_new_code
 
 
 async def expire(api: Api, key: Key, body: Json, status: Status, now: datetime) -> float:

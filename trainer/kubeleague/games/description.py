@@ -55,15 +55,14 @@ class GameDescription(Data):
     def of(cls, game: Game, spec: GameSpec) -> Self:
         names = [seat.name for seat in game.seats]
         scripts = assign_seats(names, spec.scripted_seats, "spec.game.scriptedSeats")
-        given = spec.sides or [
-            SideSpec(name=name, seats=[*own]) for name, own in game.sides.items()
-        ]
-        side_of = assign_seats(names, given, "spec.game.sides")
-        sides = [side.name for side in given]
+        defaults = (SideSpec(name=name, seats=[*seats]) for name, seats in game.sides.items())
+        declared = spec.sides or list(defaults)
+        side_of = assign_seats(names, declared, "spec.game.sides")
+        sides = [side.name for side in declared]
         for seat, name in enumerate(names):
             if seat in side_of or seat in scripts:
                 continue
-            if given:
+            if declared:
                 raise InputError(f"spec.game.sides: the seat {name!r} is on no side")
             side_of[seat] = len(sides)
             sides.append(name)
@@ -114,23 +113,22 @@ class GameDescription(Data):
 
 def matching(names: Sequence[str], patterns: Sequence[str], path: str) -> list[int]:
     """The places of the names that fit a pattern. A pattern that fits none is a mistake."""
-    found: set[int] = set()
+    indices: set[int] = set()
     for index, pattern in enumerate(patterns):
         fits = [i for i, name in enumerate(names) if name == pattern or fnmatchcase(name, pattern)]
         if not fits:
-            raise InputError(
-                f"{path}[{index}]: {pattern!r} fits nothing; {suggest(pattern, names)}"
-            )
-        found.update(fits)
-    return sorted(found)
+            hint = suggest(pattern, names)
+            raise InputError(f"{path}[{index}]: {pattern!r} fits nothing; {hint}")
+        indices.update(fits)
+    return sorted(indices)
 
 
-class _NamesSeats(Protocol):
+class _HasSeats(Protocol):
     @property
     def seats(self) -> list[str]: ...
 
 
-def assign_seats(names: Sequence[str], entries: Sequence[_NamesSeats], path: str) -> dict[int, int]:
+def assign_seats(names: Sequence[str], entries: Sequence[_HasSeats], path: str) -> dict[int, int]:
     """For each seat that one of the entries names, the place of that entry."""
     owners: dict[int, int] = {}
     for index, entry in enumerate(entries):

@@ -58,9 +58,8 @@ def describe_space(space: gym.Space[Any]) -> Space:
             return Space(type="dict" if isinstance(space, gym.Dict) else "tuple", parts=parts)
         case gym.Box():
             low, high = _finite(space.low), _finite(space.high)
-            return Space(
-                type="box", shape=[*space.shape], dtype=str(space.dtype), low=low, high=high
-            )
+            shape, dtype = [*space.shape], str(space.dtype)
+            return Space(type="box", shape=shape, dtype=dtype, low=low, high=high)
         case gym.Discrete():
             return _discrete(space, space.n, space.start)
         case gym.MultiDiscrete():

@@ -15,6 +15,7 @@ from kubeleague.games.spaces import Space
 _VIEWS_BETWEEN_BOUNDS = 64
 _FIRST_VIEWS_WITH_BOUNDS = 16
 _NO_ROWS = np.zeros(0, np.int64)
+_NOT_FINITE = "which is not finite"
 
 
 class InspectedGame(Game):
@@ -52,14 +53,12 @@ class InspectedGame(Game):
         if not isinstance(rows, np.ndarray) or (len(rows) and rows.dtype.kind not in "iu"):
             raise InputError(f"spec.game: movers() must return an array of integers, not {rows!r}")
         # The rows that are left once each mover's is taken from those of these slots.
-        free = np.zeros((len(self._steps), len(self.seats)), bool)
-        free[slots] = True
-        is_in_range = rows.ndim == 1 and (
-            not len(rows) or 0 <= rows.min() <= rows.max() < free.size
-        )
-        if is_in_range and len(rows):
-            free.ravel()[rows] = False
-        if not is_in_range or np.count_nonzero(free) != len(slots) * len(self.seats) - len(rows):
+        idle = np.zeros((len(self._steps), len(self.seats)), bool)
+        idle[slots] = True
+        in_range = rows.ndim == 1 and (not len(rows) or 0 <= rows.min() <= rows.max() < idle.size)
+        if in_range and len(rows):
+            idle.ravel()[rows] = False
+        if not in_range or np.count_nonzero(idle) != len(slots) * len(self.seats) - len(rows):
             raise InputError(f"spec.game: movers({slots.tolist()}) gave the rows {rows.tolist()}")
         self._movers = rows
         return rows
@@ -67,17 +66,15 @@ class InspectedGame(Game):
     def observe(self, kind: int, rows: Indices) -> View:
         view = self._game.observe(kind, rows)
         if not isinstance(view, View) or not isinstance(view.observations, dict):
-            wanted = "a kubeleague.View of a dict of arrays by path"
-            self._fail(rows[0], f"observe() must return {wanted}, such as View({{'': array}})")
+            expected = "a kubeleague.View of a dict of arrays by path"
+            self._fail(rows[0], f"observe() must return {expected}, such as View({{'': array}})")
         self._views[kind] = count = self._views[kind] + 1
         is_sampled = count <= _FIRST_VIEWS_WITH_BOUNDS or count % _VIEWS_BETWEEN_BOUNDS == 0
         for path, leaf in self._observation_spaces[kind].leaves.items():
             what = at("the observation", path)
-            values = self._shaped(view.observations.get(path), rows, leaf.shape, what)
+            values = self._check_shape(view.observations.get(path), rows, leaf.shape, what)
             if values.dtype.kind == "f" and not np.isfinite(values).all():
-                raise self._odd_value(
-                    rows, values, ~np.isfinite(values), what, "which is not finite"
-                )
+                raise self._invalid(rows, values, ~np.isfinite(values), what, _NOT_FINITE)
             if leaf.sizes or is_sampled or not self._warnings:
                 self._inspect_bounds(kind, path, rows, values)
         for path, mask in view.masks.items():
@@ -91,18 +88,17 @@ class InspectedGame(Game):
         events = self._game.step(slots, actions)
         rows, seats = slots * len(self.seats), [len(self.seats)]
         if not isinstance(events, Events):
-            self._fail(
-                rows[0], f"step() must return kubeleague.Events, not {type(events).__name__}"
-            )
+            returned = type(events).__name__
+            self._fail(rows[0], f"step() must return kubeleague.Events, not {returned}")
         for name, values in (("rewards", events.rewards), *events.infos.items()):
-            self._shaped(values, rows, seats, f"the array {name!r}")
+            self._check_shape(values, rows, seats, f"the array {name!r}")
         for name, shape in (("ended", []), ("timed_out", []), ("left", seats), ("cut", seats)):
             if (flags := getattr(events, name)) is not None or name == "ended":
-                self._flags(flags, rows, shape, f"the array {name!r}")
+                self._check_flags(flags, rows, shape, f"the array {name!r}")
         if not np.isfinite(events.rewards).all():
             every_row, rewards = np.add.outer(rows, range(*seats)).ravel(), events.rewards.ravel()
             bad = ~np.isfinite(rewards)
-            raise self._odd_value(every_row, rewards, bad, "the reward", "which is not finite")
+            raise self._invalid(every_row, rewards, bad, "the reward", _NOT_FINITE)
         if events.timed_out is not None and (unended := events.timed_out > events.ended).any():
             self._fail(rows[unended][0], "`timed_out` is true, so `ended` must be true too")
         return events
@@ -121,7 +117,7 @@ class InspectedGame(Game):
         outside = (values < low) | (values > high)
         if outside.any():
             why = f"outside its space {space.flatten(self.kinds[kind].observation)[path]}"
-            error = self._odd_value(rows, values, outside, at("the observation", path), why)
+            error = self._invalid(rows, values, outside, at("the observation", path), why)
             if space.leaves[path].sizes or not self._warnings:
                 raise error
             self._warnings.add("bounds", str(error))
@@ -129,7 +125,7 @@ class InspectedGame(Game):
     def _inspect_mask(self, rows: Indices, leaf: Space | None, mask: Array, what: str) -> None:
         if leaf is None or not leaf.sizes:
             self._fail(rows[0], f"{what} belongs to no discrete action")
-        mask = self._flags(mask, rows, [sum(leaf.sizes)], what)
+        mask = self._check_flags(mask, rows, [sum(leaf.sizes)], what)
         starts = np.cumsum([0, *leaf.sizes[:-1]]) if leaf.shape else [0]
         has_choice = np.logical_or.reduceat(mask, starts, axis=1)
         if has_choice.all():
@@ -141,7 +137,7 @@ class InspectedGame(Game):
             remedy = "a seat that must wait or pass needs an action for that"
             self._fail(rows[empty][0], f"{what} leaves no legal action: {shown}; {remedy}")
 
-    def _shaped(self, values: Any, rows: Indices, shape: list[int], what: str) -> Array:
+    def _check_shape(self, values: Any, rows: Indices, shape: list[int], what: str) -> Array:
         if not isinstance(values, np.ndarray):
             self._fail(rows[0], f"{what} should be an array, not {type(values).__name__}")
         if values.shape != (len(rows), *shape):
@@ -150,15 +146,13 @@ class InspectedGame(Game):
             self._fail(rows[0], f"{what} should hold numbers, not {values.dtype}")
         return values
 
-    def _flags(self, values: Any, rows: Indices, shape: list[int], what: str) -> Array:
-        flags = self._shaped(values, rows, shape, what)
+    def _check_flags(self, values: Any, rows: Indices, shape: list[int], what: str) -> Array:
+        flags = self._check_shape(values, rows, shape, what)
         if flags.dtype != bool:
             self._fail(rows[0], f"{what} should hold booleans, not {flags.dtype}")
         return flags
 
-    def _odd_value(
-        self, rows: Indices, values: Array, bad: Array, what: str, why: str
-    ) -> InputError:
+    def _invalid(self, rows: Indices, values: Array, bad: Array, what: str, why: str) -> InputError:
         row, *place = np.argwhere(bad)[0].tolist()
         where = f" at {place}" if place else ""
         return self._mistake(rows[row], f"{what} holds {values[row, *place]}{where}, {why}")

@@ -32,7 +32,7 @@ BUILT_IN: dict[str, Callable[..., Game]] = {
 }
 # RLlib passes an environment its settings as one dict.
 _CONFIGS = {"config", "env_config"}
-_FORMS = (f"{PETTINGZOO}ID_OR_MODULE", f"{GYMNASIUM}ID", f"{PYTHON}MODULE:FACTORY")
+_NAME_FORMS = (f"{PETTINGZOO}ID_OR_MODULE", f"{GYMNASIUM}ID", f"{PYTHON}MODULE:FACTORY")
 
 
 def build_game(
@@ -74,8 +74,8 @@ def _build(
         Path(replay_folder).mkdir(parents=True, exist_ok=True)
 
     def make(slot: int, drawn: Params) -> Any:
-        offers = {"slots": slots, "instance": first_instance + slot, "replay_folder": replay_folder}
-        return factory(**{k: offers[k] for k in unset & offers.keys()} | spec.params | dict(drawn))
+        extras = {"slots": slots, "instance": first_instance + slot, "replay_folder": replay_folder}
+        return factory(**{k: extras[k] for k in unset & extras.keys()} | spec.params | dict(drawn))
 
     first_params = draw_params(spec.drawn_params, seed=0)
     unknown = unknown_params(factory, first_params)
@@ -108,11 +108,9 @@ def _factory(name: str, trust: Trust) -> Callable[..., Any]:
         return trust.load(name, "spec.game.name")
     # OpenSpiel's own notation, as in `kuhn_poker(players=3)`, is welcome too.
     bare_name = name.partition("(")[0]
-    known = [
-        OPENSPIEL + short_name for short_name in openspiel_names(bare_name.removeprefix(OPENSPIEL))
-    ]
-    if bare_name in known:
+    registered = [OPENSPIEL + game for game in openspiel_names(bare_name.removeprefix(OPENSPIEL))]
+    if bare_name in registered:
         return lambda **params: load_openspiel(name, params)
-    meant = OPENSPIEL + bare_name if OPENSPIEL + bare_name in known else bare_name
-    hint = suggest(meant, [*BUILT_IN, *_FORMS, *known])
+    meant = OPENSPIEL + bare_name if OPENSPIEL + bare_name in registered else bare_name
+    hint = suggest(meant, [*BUILT_IN, *_NAME_FORMS, *registered])
     raise InputError(f"spec.game.name: unknown game {name!r}; {hint}")

@@ -13,7 +13,7 @@ from kubeleague.games.interface import Game
 from kubeleague.games.random_actions import random_actions
 from kubeleague.spec.sections.game import GameSpec
 
-_MOST_STEPS, _MOST_SECONDS = 200, 2
+_MAX_STEPS, _MAX_SECONDS = 200, 2
 
 _SAME_MATCH = "with the same seed and actions, a match differs"
 _NOT_SEEDED = (
@@ -34,13 +34,12 @@ def repeatability_problem(game: Game, spec: GameSpec, slots: int) -> str | None:
     """`game` must not have played yet."""
 
     def play(slot: int, seed: int = 0) -> Iterator[bytes]:
-        return islice(
-            _digests(game, spec, slots, slot, seed), min(_MOST_STEPS, spec.max_steps or _MOST_STEPS)
-        )
+        steps = min(_MAX_STEPS, spec.max_steps or _MAX_STEPS)
+        return islice(_digests(game, spec, slots, slot, seed), steps)
 
     # The last slots, since the choice of an adapter may have played a step in the first.
     slot, other_slot = slots - 1, slots - 2
-    deadline, first = time.monotonic() + _MOST_SECONDS, []
+    deadline, first = time.monotonic() + _MAX_SECONDS, []
     for digest in play(slot):
         first.append(digest)
         if time.monotonic() > deadline:
@@ -49,8 +48,8 @@ def repeatability_problem(game: Game, spec: GameSpec, slots: int) -> str | None:
     if slots > 1:
         # At twice the pace, since two matches that keep step can hide a shared counter.
         other = chain(play(other_slot, seed=1), repeat(b""))
-        beside = zip(play(slot), other, other, strict=False)
-        repeats = {_NOT_SEEDED: play(other_slot), **repeats, _SHARED: (own for own, _, _ in beside)}
+        beside = (digest for digest, _, _ in zip(play(slot), other, other, strict=False))
+        repeats = {_NOT_SEEDED: play(other_slot), **repeats, _SHARED: beside}
     for problem, digests in repeats.items():
         for step, (expected, digest) in enumerate(zip(first, digests, strict=False), 1):
             if digest != expected:
@@ -60,14 +59,14 @@ def repeatability_problem(game: Game, spec: GameSpec, slots: int) -> str | None:
 
 def _digests(game: Game, spec: GameSpec, slots: int, slot: int, seed: int) -> Iterator[bytes]:
     """Plays at random. For each step, a hash of what the movers saw and of what it paid."""
-    own, random = np.array([slot]), np.random.default_rng(seed)
+    one_slot, random = np.array([slot]), np.random.default_rng(seed)
     spaces = [describe_space(kind.action) for kind in game.kinds]
     actions = [space.zeros(slots * len(game.seats)) for space in spaces]
     kind_of = np.array([seat.kind for seat in game.seats])
-    game.reset(own, np.array([seed]), [draw_params(spec.drawn_params, seed)])
+    game.reset(one_slot, np.array([seed]), [draw_params(spec.drawn_params, seed)])
     digest, is_over = hashlib.sha256(), False
     while not is_over:
-        movers = game.movers(own)
+        movers = game.movers(one_slot)
         for kind, space in enumerate(spaces):
             if len(rows := movers[kind_of[movers % len(kind_of)] == kind]):
                 view = game.observe(kind, rows)
@@ -75,7 +74,7 @@ def _digests(game: Game, spec: GameSpec, slots: int, slot: int, seed: int) -> It
                     digest.update(values.tobytes())
                 for path, values in random_actions(space, view.masks, len(rows), random).items():
                     actions[kind][path][rows] = values
-        events = game.step(own, actions)
+        events = game.step(one_slot, actions)
         digest.update(events.rewards.tobytes() + events.ended.tobytes())
         is_over = bool(events.ended[0])
         yield digest.digest()

@@ -49,18 +49,18 @@ class Trust:
         """What `python:MODULE:NAME` names. `path` is the field to blame."""
         module_name, _, name = reference.removeprefix(PYTHON).partition(":")
         module = self.import_module(module_name, reference, path)
-        found = getattr(module, name, None)
-        if not callable(found):
+        target = getattr(module, name, None)
+        if not callable(target):
             public = [key for key, value in vars(module).items() if callable(value)]
             hint = suggest(name, public) if public else "it has none"
             raise InputError(f"{path}: {module_name} has no class or function {name!r}; {hint}")
-        return found  # type: ignore[no-any-return]
+        return target  # type: ignore[no-any-return]
 
 
-def asked_for(function: Callable[..., Any], offers: Mapping[str, Any]) -> dict[str, Any]:
+def accepted_kwargs(function: Callable[..., Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
     """The offers that the function takes by name."""
     parameters = inspect.signature(function).parameters
-    return {name: value for name, value in offers.items() if name in parameters}
+    return {name: value for name, value in kwargs.items() if name in parameters}
 
 
 def unknown_params(function: Callable[..., Any], params: Mapping[str, Any]) -> list[str]:
@@ -79,10 +79,10 @@ def check_params(function: Callable[..., Any], params: Mapping[str, Any], path: 
 def users_traceback(error: BaseException) -> str:
     """From where KubeLeague last called out. All of it, if the error is KubeLeague's own."""
     report = traceback.TracebackException.from_exception(error)
-    ours = [Path(frame.filename).is_relative_to(_OUR_FOLDER) for frame in report.stack]
-    if True in ours and not ours[-1]:
-        theirs = report.stack[len(ours) - ours[::-1].index(True) :]
-        report.stack[:] = [frame for frame in theirs if not frame.filename.startswith("<frozen")]
+    is_ours = [Path(frame.filename).is_relative_to(_OUR_FOLDER) for frame in report.stack]
+    if True in is_ours and not is_ours[-1]:
+        frames = report.stack[len(is_ours) - is_ours[::-1].index(True) :]
+        report.stack[:] = [frame for frame in frames if not frame.filename.startswith("<frozen")]
     return "".join(report.format()).rstrip()
 
 

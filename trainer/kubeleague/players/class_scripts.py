@@ -11,7 +11,7 @@ from kubeleague.games.description import KindDescription
 from kubeleague.games.interface import Game, Indices, Tree, View
 from kubeleague.games.mistakes import at, copy_into
 from kubeleague.games.spaces import Space
-from kubeleague.games.user_code import asked_for
+from kubeleague.games.user_code import accepted_kwargs
 from kubeleague.players.controller import Controller
 
 
@@ -30,19 +30,19 @@ class PerMatchScript(Controller):
     ) -> None:
         self._name, self._build, self._params = name, build, params
         self._game, self._kind = game, kind
-        self._wanted = asked_for(build, dict.fromkeys(["seat", "seed", "action_space"]))
+        self._accepted = accepted_kwargs(build, dict.fromkeys(["seat", "seed", "action_space"]))
         self._instances: dict[int, Any] = {}
 
     def begin(self, rows: Indices, seeds: Indices) -> None:
         for row, seed in zip(rows.tolist(), seeds.tolist(), strict=True):
             number = row % len(self._game.seats)
             seat = self._game.seats[number]
-            offers = {
+            available = {
                 "seat": seat.name,
                 "seed": (seed * len(self._game.seats) + number) % 2**32,
                 "action_space": self._game.kinds[seat.kind].action,
             }
-            arguments = {name: offers[name] for name in self._wanted} | dict(self._params)
+            arguments = {name: available[name] for name in self._accepted} | dict(self._params)
             self._instances[row] = self._build(**arguments)
 
     def finish(self, rows: Indices) -> None:
@@ -75,7 +75,7 @@ class BatchScript(Controller):
         seed: int,
     ) -> None:
         self._name, self._game, self._space = name, game, kind.action
-        self._script = build(**asked_for(build, {"seed": seed}) | dict(params))
+        self._script = build(**accepted_kwargs(build, {"seed": seed}) | dict(params))
         self.has_state = hasattr(self._script, "begin")
 
     def begin(self, rows: Indices, seeds: Indices) -> None:
@@ -83,9 +83,9 @@ class BatchScript(Controller):
 
     def act(self, rows: Indices, view: View) -> Tree:
         actions: Tree = self._script.act_batch(rows, view)
-        wanted = {path: (len(rows), *leaf.shape) for path, leaf in self._space.leaves.items()}
-        if not isinstance(actions, dict) or {p: np.shape(a) for p, a in actions.items()} != wanted:
-            problem = f"act_batch must return a dict of arrays with the shapes {wanted}"
+        shapes = {path: (len(rows), *leaf.shape) for path, leaf in self._space.leaves.items()}
+        if not isinstance(actions, dict) or {p: np.shape(a) for p, a in actions.items()} != shapes:
+            problem = f"act_batch must return a dict of arrays with the shapes {shapes}"
             raise _mistake(self._name, self._game, rows[0], problem)
         actions = {p: np.asarray(actions[p], leaf.dtype) for p, leaf in self._space.leaves.items()}
         _refuse_illegal(self._name, self._game, self._space, rows, actions, view.masks)
@@ -111,8 +111,8 @@ def illegal_actions(space: Space, actions: Tree, masks: Tree) -> Iterator[tuple[
         choices = actions[path].reshape(-1, len(leaf.sizes)) - leaf.starts
         legal = (choices >= 0) & (choices < leaf.sizes)
         if path in masks:
-            places = np.cumsum([0, *leaf.sizes[:-1]]) + choices * legal
-            legal &= np.take_along_axis(masks[path], places, 1)
+            columns = np.cumsum([0, *leaf.sizes[:-1]]) + choices * legal
+            legal &= np.take_along_axis(masks[path], columns, 1)
         for index in np.flatnonzero(~legal.all(1)).tolist():
             yield index, f"{at('the action', path)} is {actions[path][index]}, which is not legal"
 

@@ -32,19 +32,18 @@ class Query:
 
 def find_seat(networks: Networks, seat: int | str | None) -> tuple[Network, int]:
     """The network that plays a seat, and the seat's number."""
-    every, names = list(networks), networks.architecture.seat_names
+    names = networks.architecture.seat_names
     if seat is None:
-        if len(every) > 1:
+        network, *others = networks
+        if others:
             raise InputError(f"seat: this player has several networks; {suggest('', names)}")
-        if every[0].architecture.seat_input:
-            own = [names[number] for number in every[0].architecture.seats]
-            raise InputError(
-                f"seat: this player plays each seat in its own way; {suggest('', own)}"
-            )
-        return every[0], every[0].architecture.seats[0]
+        if network.architecture.seat_input:
+            hint = suggest("", [names[number] for number in network.architecture.seats])
+            raise InputError(f"seat: this player plays each seat in its own way; {hint}")
+        return network, network.architecture.seats[0]
     # An environment's own ids may be numbers that do not start at 0.
     number = names.index(str(seat)) if str(seat) in names else seat
-    for network in every:
+    for network in networks:
         if number in network.architecture.seats:
             return network, int(number)
     raise InputError(f"seat: this player has no seat {seat!r}; {suggest(str(seat), names)}")
@@ -54,48 +53,48 @@ def parse_query(
     networks: Networks, observation: Any, mask: Any, seat: int | str | None, state: Any
 ) -> Query:
     network, number = find_seat(networks, seat)
-    seen, done = network.architecture.observation, network.architecture.action
-    if seen.type == "dict" and len(seen.parts) == 1 and not isinstance(observation, Mapping):
-        observation = {seen.parts[0][0]: observation}  # What stood beside the mask.
+    inputs, action = network.architecture.observation, network.architecture.action
+    if inputs.type == "dict" and len(inputs.parts) == 1 and not isinstance(observation, Mapping):
+        observation = {inputs.parts[0][0]: observation}  # What stood beside the mask.
     try:
         if mask is None:
-            mask = mask_in(observation, seen, done, networks.architecture.mask_key)
-        values, legal = seen.flatten(observation), done.flatten_mask(mask)
+            mask = mask_in(observation, inputs, action, networks.architecture.mask_key)
+        values, legal = inputs.flatten(observation), action.flatten_mask(mask)
     except MaskError as error:
         raise InputError(str(error).removeprefix("the ")) from None
     except (LookupError, TypeError, ValueError) as error:
-        problem = f"expected {seen}, and a mask for {done}: {error!r}"
+        problem = f"expected {inputs}, and a mask for {action}: {error!r}"
         raise InputError(f"observation: {problem}") from None
 
     memory = np.zeros((1, network.state_width), np.float32)
-    question = Query(network, number, seen.zeros(1), done.all_legal(1), memory)
-    for path, leaf in seen.leaves.items():
-        _fill(question.observations[path], values[path], at("observation", path))
-        choices = question.observations[path].ravel()[: len(leaf.sizes)] - np.array(leaf.starts)
+    query = Query(network, number, inputs.zeros(1), action.all_legal(1), memory)
+    for path, leaf in inputs.leaves.items():
+        _fill(query.observations[path], values[path], at("observation", path))
+        choices = query.observations[path].ravel()[: len(leaf.sizes)] - np.array(leaf.starts)
         if ((choices < 0) | (choices >= leaf.sizes)).any():
             raise InputError(f"{at('observation', path)}: expected {leaf}, got {values[path]}")
     for path, value in legal.items():
-        _fill(question.masks[path], value, at("mask", path))
+        _fill(query.masks[path], value, at("mask", path))
         if not np.isin(value, (0, 1)).all():
             raise InputError("mask: expected true or false for each choice, not the legal ones")
-    allow_first_where_empty(done, question.masks)
-    if not all(mask.any() for mask in question.masks.values()):
+    allow_first_where_empty(action, query.masks)
+    if not all(mask.any() for mask in query.masks.values()):
         raise InputError("mask: no action is legal")
     if network.memory and state is not None:
-        _fill(question.state, state, "state")
-    return question
+        _fill(query.state, state, "state")
+    return query
 
 
 @torch.inference_mode()
-def evaluate_queries(questions: Sequence[Query]) -> tuple[TensorTree, Array | None]:
+def evaluate_queries(queries: Sequence[Query]) -> tuple[TensorTree, Array | None]:
     """The parameters of the actions, and any new memory. All are for one network."""
-    network = questions[0].network
-    features, state = network.features(_joined([q.observations for q in questions])), None
+    network = queries[0].network
+    features, state = network.features(_concatenate([q.observations for q in queries])), None
     if network.memory:
-        before = torch.from_numpy(np.concatenate([question.state for question in questions]))
+        before = torch.from_numpy(np.concatenate([query.state for query in queries]))
         features, after = network.memory.step(features, before)
         state = after.numpy()
-    masks, seats = _joined([q.masks for q in questions]), torch.tensor([q.seat for q in questions])
+    masks, seats = _concatenate([q.masks for q in queries]), torch.tensor([q.seat for q in queries])
     parameters = network.action_parameters(features, masks, seats)
     if not all(part.isfinite().all() for part in parameters.values()):
         raise InputError("observation: its numbers are too large for the network")
@@ -111,7 +110,7 @@ def choose(network: Network, parameters: TensorTree, greedy: bool) -> Tree:
     return distribution.to_game(distribution.sample(parameters, torch.default_generator))
 
 
-def _joined(trees: list[Tree]) -> TensorTree:
+def _concatenate(trees: list[Tree]) -> TensorTree:
     return as_tensors({path: np.concatenate([tree[path] for tree in trees]) for path in trees[0]})
 
 

@@ -33,10 +33,8 @@ class NetworkController(Controller):
     @torch.inference_mode()
     def act(self, rows: Indices, view: View) -> Tree:
         distribution = self._network.distribution
-        features = self._perceive(rows, view)
-        parameters = self._network.action_parameters(
-            features, as_tensors(view.masks), self._seats(rows)
-        )
+        features, masks = self._perceive(rows, view), as_tensors(view.masks)
+        parameters = self._network.action_parameters(features, masks, self._seats(rows))
         if self._greedy:
             return distribution.to_game(distribution.mode(parameters))
         return distribution.to_game(distribution.sample(parameters, self._generator))

@@ -34,7 +34,6 @@ class OpenSpielPolicy(Policy):  # type: ignore[misc]  # OpenSpiel has no types
     def _at_view(self, view: bytes, legal: tuple[int, ...], seat: int) -> dict[int, float]:
         mask = np.zeros(self.game.num_distinct_actions(), bool)
         mask[list(legal)] = True
-        probabilities = self._probabilities(
-            np.frombuffer(view, self._reader.tensor.dtype), mask, seat
-        )
+        observation = np.frombuffer(view, self._reader.tensor.dtype)
+        probabilities = self._probabilities(observation, mask, seat)
         return {action: float(probabilities[action]) for action in legal}

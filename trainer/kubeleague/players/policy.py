@@ -31,8 +31,8 @@ class Policy:
         observation does not tell the seat. `state` is a recurrent policy's memory: None as a match
         begins, and then what the seat's last call returned. Draws follow `torch.manual_seed`.
         """
-        question = parse_query(self._networks, observation, mask, seat, state)
-        (parameters, states), network = evaluate_queries([question]), question.network
+        query = parse_query(self._networks, observation, mask, seat, state)
+        (parameters, states), network = evaluate_queries([query]), query.network
         action = network.architecture.action.value_at(choose(network, parameters, greedy), 0)
         return action, None if states is None else states[0]
 
@@ -50,7 +50,6 @@ class Policy:
         return OpenSpielPolicy(self._game, self._probabilities)
 
     def _probabilities(self, observation: Array, mask: Array, seat: int) -> Array:
-        parameters, _ = evaluate_queries(
-            [parse_query(self._networks, observation, mask, seat, None)]
-        )
+        query = parse_query(self._networks, observation, mask, seat, None)
+        parameters, _ = evaluate_queries([query])
         return parameters[ROOT][0, 0].double().softmax(0).numpy()

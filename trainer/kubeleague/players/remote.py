@@ -17,7 +17,7 @@ from kubeleague.players.http_api import ACT_PATH, MOST_REQUESTS, ActRequest, Act
 from kubeleague.spec.resources.tournament import RemoteSpec
 from kubeleague.spec.wire.addresses import keys_of_secret
 
-_MOST_ANSWER_BYTES = 64 * 2**20
+_MAX_ANSWER_BYTES = 64 * 2**20
 _CHUNK_BYTES = 2**16
 # No redirects either: the token is for this address alone.
 _HTTP = urllib3.PoolManager(retries=False)
@@ -56,7 +56,7 @@ class RemoteController(Controller):
         results = [
             result
             for start in range(0, len(requests), MOST_REQUESTS)
-            for result in self._ask(requests[start : start + MOST_REQUESTS]).results
+            for result in self._request_actions(requests[start : start + MOST_REQUESTS]).results
         ]
         if len(results) != len(requests):
             raise NoAnswerError("it did not give one result for each request")
@@ -71,7 +71,7 @@ class RemoteController(Controller):
             raise NoAnswerError("the action holds a number that is not finite")
         return space.clip(actions)
 
-    def _ask(self, requests: list[ActRequest]) -> ActResults:
+    def _request_actions(self, requests: list[ActRequest]) -> ActResults:
         body = ActRequests(requests=requests, greedy=self._greedy).model_dump_json()
         try:
             status, content = self._post(body.encode())
@@ -99,6 +99,6 @@ class RemoteController(Controller):
                 content += chunk
                 if time.monotonic() > deadline:
                     raise TimeoutError
-                if len(content) > _MOST_ANSWER_BYTES:
+                if len(content) > _MAX_ANSWER_BYTES:
                     raise NoAnswerError("its answer is too large")
             return response.status, bytes(content)

@@ -41,13 +41,13 @@ class Scripts:
         """One for each kind of these seats. `path` is the field to blame."""
         controllers = []
         for number, kind in enumerate(self.description.kinds):
-            if own := [seat for seat in seats if self.description.seats[seat].kind == number]:
+            if of_kind := [seat for seat in seats if self.description.seats[seat].kind == number]:
                 controllers.append(
                     self._remote(script, params, kind, greedy)
                     if script.startswith(REMOTE)
                     else self._controller(script, params, kind, path)
                 )
-                controllers[-1].seats = own
+                controllers[-1].seats = of_kind
         return controllers
 
     def check(

@@ -43,16 +43,16 @@ class RandomController(Controller):
 
     def _numbers(self, leaf: Space, count: int) -> Array:
         low, high = real_bounds(leaf)
-        whole = np.dtype(leaf.dtype).kind != "f"
+        is_integer = np.dtype(leaf.dtype).kind != "f"
         bounded = np.isfinite(low) & np.isfinite(high)
         shape = (count, leaf.elements)
-        within = np.where(bounded, low, 0), np.where(bounded, high + whole, 0)
+        within = np.where(bounded, low, 0), np.where(bounded, high + is_integer, 0)
         values = np.where(
             bounded,
             self._random.uniform(*within, shape),
             self._random.normal(fitting_scale(leaf).centre, 1, shape),
         )
-        return np.asarray(np.clip(np.floor(values) if whole else values, low, high))
+        return np.asarray(np.clip(np.floor(values) if is_integer else values, low, high))
 
 
 class ConstantController(Controller):
@@ -63,10 +63,8 @@ class ConstantController(Controller):
         try:
             (value,) = read_documents(text) if text not in names else [self._named(text, names)]
             self._action = {
-                leaf_path: np.broadcast_to(
-                    np.array(part, float), self._space.leaves[leaf_path].shape
-                )
-                for leaf_path, part in self._space.flatten(value).items()
+                key: np.broadcast_to(np.array(part, float), self._space.leaves[key].shape)
+                for key, part in self._space.flatten(value).items()
             }
         except (yaml.YAMLError, LookupError, TypeError, ValueError):
             self._action = {}

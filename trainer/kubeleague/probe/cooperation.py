@@ -9,10 +9,10 @@ from kubeleague.games.interface import Array
 from kubeleague.probe.random_play import RandomPlay
 
 _SEEDS = 32
-_LEAST_CORRELATION = 0.6
+_MIN_CORRELATION = 0.6
 # In standard errors. Two independent seats pass it about once in 4,000 times.
-_LEAST_SIGNIFICANCE = 3.5
-_FEWEST_CHANGES = 4
+_MIN_SIGNIFICANCE = 3.5
+_MIN_CHANGES = 4
 # Where few matches pay anything, seats that do not depend on each other are not paid together.
 _RARE_SHARE = 0.25
 _ROUNDING = 1e-6
@@ -28,23 +28,23 @@ def is_cooperative(play: RandomPlay, seats: Sequence[int]) -> bool:
         rewards.append(match.rewards[:, list(seats)])
         if not np.isfinite(rewards[-1]).all() or _is_zero_sum(rewards[-1].sum(0)):
             return False
-    returns, lengths = np.array([own.sum(0) for own in rewards]), np.array([*map(len, rewards)])
+    returns, lengths = np.array([steps.sum(0) for steps in rewards]), np.array([*map(len, rewards)])
     if np.ptp(returns, axis=1).max() <= _ROUNDING * np.abs(returns).max():
         # Returns that never vary prove nothing: random play may never decide a contest.
         return bool(np.ptp(returns[:, 0]) > _ROUNDING * np.abs(returns).max())
-    if 0 < returns.any(1).mean() <= _RARE_SHARE and all(map(_pays_all_or_none, rewards)):
+    if 0 < returns.any(1).mean() <= _RARE_SHARE and all(map(_rewards_all_or_none, rewards)):
         return True
-    if np.mean([own[-1].min() < 0 < own[-1].max() for own in rewards]) >= 0.5:
+    if np.mean([steps[-1].min() < 0 < steps[-1].max() for steps in rewards]) >= 0.5:
         return False  # Most matches end by paying one seat and charging another.
 
     pairs = len(rewards) // 2
-    changes, longer = (own[1::2] - own[::2][:pairs] for own in (returns, lengths))
+    changes, longer = (values[1::2] - values[::2][:pairs] for values in (returns, lengths))
     has_changed = changes.any(1)
-    if (count := int(has_changed.sum())) < _FEWEST_CHANGES:
+    if (count := int(has_changed.sum())) < _MIN_CHANGES:
         return False
-    needed = math.tanh(_LEAST_SIGNIFICANCE / math.sqrt(count - 3))
-    correlation = _least_correlation(changes[has_changed], longer[has_changed])
-    return correlation >= max(needed, _LEAST_CORRELATION)
+    needed = math.tanh(_MIN_SIGNIFICANCE / math.sqrt(count - 3))
+    correlation = _min_correlation(changes[has_changed], longer[has_changed])
+    return correlation >= max(needed, _MIN_CORRELATION)
 
 
 def constant_return(play: RandomPlay, seats: Sequence[int]) -> float | None:
@@ -61,7 +61,7 @@ def constant_return(play: RandomPlay, seats: Sequence[int]) -> float | None:
     return first
 
 
-def _pays_all_or_none(rewards: Array) -> bool:
+def _rewards_all_or_none(rewards: Array) -> bool:
     return bool(((rewards > 0).all(1) | (rewards == 0).all(1)).all())
 
 
@@ -69,7 +69,7 @@ def _is_zero_sum(returns: Array) -> bool:
     return bool(abs(returns.sum()) < _ROUNDING * np.abs(returns).sum())
 
 
-def _least_correlation(changes: Array, longer: Array) -> float:
+def _min_correlation(changes: Array, longer: Array) -> float:
     """Of any seat's changes with the sum of the others'. `changes` is [seeds, seats].
 
     The match's length is taken out first: rivals that are paid for each step that they survive
@@ -79,5 +79,5 @@ def _least_correlation(changes: Array, longer: Array) -> float:
     if longer.any():
         changes = changes - np.outer(longer, longer @ changes / (longer @ longer))
     others = changes.sum(1, keepdims=True) - changes
-    lengths = np.linalg.norm(changes, axis=0) * np.linalg.norm(others, axis=0)
-    return float(((changes * others).sum(0) / np.maximum(lengths, _ROUNDING**2)).min())
+    norms = np.linalg.norm(changes, axis=0) * np.linalg.norm(others, axis=0)
+    return float(((changes * others).sum(0) / np.maximum(norms, _ROUNDING**2)).min())

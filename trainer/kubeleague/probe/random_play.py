@@ -14,11 +14,11 @@ from kubeleague.players.controller import draw_seed
 from kubeleague.players.standard_scripts import RandomController
 from kubeleague.spec.sections.game import GameSpec
 
-_LONGEST_MATCH = 1000
+_MAX_MATCH_STEPS = 1000
 # No match is begun after so many steps or decisions. Counts, unlike time, are the same everywhere.
-_MOST_STEPS, _MOST_DECISIONS = 6000, 20_000
+_MAX_STEPS, _MAX_DECISIONS = 6000, 20_000
 _OBSERVATIONS_KEPT = 64
-MOST_DISTINCT_SEATS = 8
+MAX_DISTINCT_SEATS = 8
 """More seats of one kind are a crowd, whose members are taken to be interchangeable."""
 
 _SLOT = np.zeros(1, np.int64)
@@ -54,7 +54,7 @@ class RandomPlay:
         """
         for key in np.ndindex(count, repeats):
             if key not in self._played:
-                if self._steps >= _MOST_STEPS or self._decisions >= _MOST_DECISIONS:
+                if self._steps >= _MAX_STEPS or self._decisions >= _MAX_DECISIONS:
                     return
                 with as_input_error("spec.game"):
                     self._played[key] = self._play(*key)
@@ -67,7 +67,7 @@ class RandomPlay:
         self._game.reset(_SLOT, _SLOT + seed, [draw_params(self._spec.drawn_params, seed)])
         rewards: list[Array] = []
         is_finished = False
-        while not is_finished and len(rewards) < _LONGEST_MATCH:
+        while not is_finished and len(rewards) < _MAX_MATCH_STEPS:
             events = self._step(players, sample)
             self._on_step()
             rewards.append(np.array(events.rewards[0], float))
@@ -101,14 +101,13 @@ class _ObservationSample:
         if len(seats) > 1:
             are_alike = all((values == values[0]).all() for values in observations.values())
             self.shared_views[kind].append(are_alike)
-        if len(seats) > MOST_DISTINCT_SEATS:
+        if len(seats) > MAX_DISTINCT_SEATS:
             return
         for row, seat in enumerate(seats):
             self._counts[seat] += 1
             kept = self.kept[seat]
             is_full = len(kept) == _OBSERVATIONS_KEPT
-            place = self._random.integers(self._counts[seat]) if is_full else len(kept)
-            if place < _OBSERVATIONS_KEPT:
-                kept[place : place + 1] = [
-                    {path: values[row : row + 1].copy() for path, values in observations.items()}
-                ]
+            index = self._random.integers(self._counts[seat]) if is_full else len(kept)
+            if index < _OBSERVATIONS_KEPT:
+                copy = {path: values[row : row + 1].copy() for path, values in observations.items()}
+                kept[index : index + 1] = [copy]

@@ -12,7 +12,7 @@ from kubeleague.spec.sections.game import GameSpec
 
 _SEEDS = 8
 # How many times larger than the rest an offset must be.
-_LEAST_RATIO = 10
+_MIN_RATIO = 10
 
 
 class RewardOffsets(Data):
@@ -38,9 +38,9 @@ def find_reward_offsets(
     for match in play.matches(_SEEDS, repeats=2):
         if not match.is_finished or (len(rewards) % 2 and len(match.rewards) != len(rewards[-1])):
             return None
-        rewards.append(_as_learnt(match.rewards, game, spec))
+        rewards.append(_with_shared_rewards(match.rewards, game, spec))
         offsets, size, rest = _split(rewards)
-        if not size > _LEAST_RATIO * rest:
+        if not size > _MIN_RATIO * rest:
             return None
     return offsets if rewards and rest else None
 
@@ -48,12 +48,12 @@ def find_reward_offsets(
 def _split(rewards: Sequence[Array]) -> tuple[RewardOffsets, float, float]:
     """The offsets, their total size in a match, and the total range of what is left."""
     zeros = np.zeros(rewards[0].shape[1]).tolist()
-    if len({len(own) for own in rewards}) == 1:
+    if len({len(match) for match in rewards}) == 1:
         mean = np.mean(rewards, 0)
         offsets = RewardOffsets(by_step=mean.tolist(), before_the_end=zeros, at_the_end=zeros)
         return offsets, np.abs(mean).sum(), np.ptp(rewards, axis=0).sum()
-    earlier = np.concatenate([own[:-1] for own in rewards])
-    last, steps = np.array([own[-1] for own in rewards]), len(earlier) / len(rewards)
+    earlier = np.concatenate([match[:-1] for match in rewards])
+    last, steps = np.array([match[-1] for match in rewards]), len(earlier) / len(rewards)
     offsets = RewardOffsets(
         by_step=[], before_the_end=earlier.mean(0).tolist(), at_the_end=last.mean(0).tolist()
     )
@@ -61,7 +61,7 @@ def _split(rewards: Sequence[Array]) -> tuple[RewardOffsets, float, float]:
     return offsets, size, steps * np.ptp(earlier, axis=0).sum() + np.ptp(last, axis=0).sum()
 
 
-def _as_learnt(rewards: Array, game: GameDescription, spec: GameSpec) -> Array:
+def _with_shared_rewards(rewards: Array, game: GameDescription, spec: GameSpec) -> Array:
     rewards = rewards.copy()
     for number, side in enumerate(spec.sides):
         if side.share_rewards:

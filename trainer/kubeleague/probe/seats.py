@@ -7,14 +7,14 @@ import numpy as np
 from kubeleague.games.description import GameDescription
 from kubeleague.games.interface import Array, Indices, Tree
 from kubeleague.games.spaces import Space
-from kubeleague.probe.random_play import MOST_DISTINCT_SEATS, RandomPlay
+from kubeleague.probe.random_play import MAX_DISTINCT_SEATS, RandomPlay
 from kubeleague.spec.sections.game import GameSpec
 
 # The larger number is played only if the smaller leaves the answer open.
 _DECISIONS = (400, 1600)
-_MOST_FEATURES_TO_FIT = 1024
+_MAX_FEATURES_TO_FIT = 1024
 # A fit to barely more rows than it has independent features proves nothing.
-_LARGEST_RANK_SHARE = 0.75
+_MAX_RANK_SHARE = 0.75
 _EXACT = 1e-4
 _NEARLY_ALWAYS = 0.9
 # These built-in games show each seat the match from its own side, so one policy suits both.
@@ -36,7 +36,7 @@ def _hides_seat(play: RandomPlay, game: GameDescription, kind: int) -> bool:
     seats = [seat for seat in game.seats_of(None) if game.seats[seat].kind == kind]
     if len(seats) < 2:
         return False
-    if len(seats) > MOST_DISTINCT_SEATS:
+    if len(seats) > MAX_DISTINCT_SEATS:
         views = [alike for match in play.matches(1) for alike in match.shared_views[kind]]
         return bool(views and np.mean(views) > _NEARLY_ALWAYS)
     for decisions in _DECISIONS:
@@ -44,8 +44,8 @@ def _hides_seat(play: RandomPlay, game: GameDescription, kind: int) -> bool:
         if len(set(owners.tolist())) < 2:
             return True
         features = _features(game.kinds[kind].observation, observations)
-        if (is_told := _tells_seat(features, owners)) is not None:
-            return not is_told
+        if (is_revealed := _reveals_seat(features, owners)) is not None:
+            return not is_revealed
     return True
 
 
@@ -65,28 +65,28 @@ def _features(space: Space, observations: Sequence[Tree]) -> list[Array]:
     """Blocks of shape [rows, features], as a network sees them. Constant features are left out."""
     blocks = []
     for path, leaf in space.leaves.items():
-        values = np.concatenate([own[path] for own in observations]).reshape(-1, leaf.elements)
+        values = np.concatenate([tree[path] for tree in observations]).reshape(-1, leaf.elements)
         values = values[:, (values != values[0]).any(0)]
-        blocks += [own[:, None] == np.unique(own) for own in values.T] if leaf.sizes else [values]
+        blocks += [col[:, None] == np.unique(col) for col in values.T] if leaf.sizes else [values]
     return [block for block in blocks if block.size]
 
 
-def _tells_seat(blocks: list[Array], owners: Indices) -> bool | None:
+def _reveals_seat(blocks: list[Array], owners: Indices) -> bool | None:
     """None if there are too few rows to say."""
-    _, firsts, places = np.unique(owners, return_index=True, return_inverse=True)
-    flags = [block[firsts][:, (block == block[firsts][places]).all(0)] for block in blocks]
+    _, firsts, labels = np.unique(owners, return_index=True, return_inverse=True)
+    flags = [block[firsts][:, (block == block[firsts][labels]).all(0)] for block in blocks]
     if blocks and len({tuple(row) for row in np.hstack(flags).tolist()}) == len(firsts):
         return True
-    if not 0 < sum(block.shape[1] for block in blocks) <= _MOST_FEATURES_TO_FIT:
+    if not 0 < sum(block.shape[1] for block in blocks) <= _MAX_FEATURES_TO_FIT:
         return False
     features = np.hstack(blocks, dtype=float)
     if not np.isfinite(features).all():
         return False
     features -= features.mean(0)
     features /= np.abs(features).max(0)
-    wanted = np.eye(len(firsts))[places]
-    wanted -= wanted.mean(0)
-    solution, _, rank, _ = np.linalg.lstsq(features, wanted)
-    if np.abs(features @ solution - wanted).max() > _EXACT:
+    targets = np.eye(len(firsts))[labels]
+    targets -= targets.mean(0)
+    solution, _, rank, _ = np.linalg.lstsq(features, targets)
+    if np.abs(features @ solution - targets).max() > _EXACT:
         return False
-    return True if rank < _LARGEST_RANK_SHARE * len(owners) else None
+    return True if rank < _MAX_RANK_SHARE * len(owners) else None

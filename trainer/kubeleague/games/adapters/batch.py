@@ -9,25 +9,15 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from numpy.typing import NDArray
 
 from kubeleague.errors import InputError
 from kubeleague.games.adapters.detection import choose_adapter
-from kubeleague.games.adapters.environment import COMMON, Agent, Environment, SeatError, Tick
+from kubeleague.games.adapters.environment import COMMON, Agent, Environment, SeatError, StepResult
 from kubeleague.games.adapters.step_results import FIVE_VALUES
-from kubeleague.games.adapters.turn_based import TurnBased
+from kubeleague.games.adapters.turn_based import TurnBasedAdapter
 from kubeleague.games.adapters.views import ViewBuffer
-from kubeleague.games.interface import (
-    ROOT,
-    Array,
-    Events,
-    Game,
-    Indices,
-    Kind,
-    Params,
-    Seat,
-    Tree,
-    View,
-)
+from kubeleague.games.interface import ROOT, Events, Game, Indices, Kind, Params, Seat, Tree, View
 from kubeleague.games.masks.forms import MaskError
 from kubeleague.games.masks.sources import MaskSources
 from kubeleague.games.mistakes import WarnOnce, mistake
@@ -62,40 +52,39 @@ class EnvironmentBatch(Game):
         environment = self._slots[0].environment
         self._agents = environment.agents
         self._seat_of = {agent: seat for seat, agent in enumerate(self._agents)}
-        self.kinds, self.seats = self._sort_into_kinds(environment)
+        self.kinds, self.seats = self._kinds_and_seats(environment)
         self.turn_based = environment.turn_based
         # An environment may be heavy, but one of turns is mostly a board or some cards.
-        self.most_slots = 128 if isinstance(environment, TurnBased) else 64
+        self.most_slots = 128 if isinstance(environment, TurnBasedAdapter) else 64
         self.scripted_players = environment.attribute("scripted_players") or {}
         self.render_modes = (environment.attribute("metadata") or {}).get("render_modes", ())
 
         self._views = [ViewBuffer(kind, slots * len(self.seats), warnings) for kind in self.kinds]
         self._view_of = [self._views[seat.kind] for seat in self.seats]
-        self._has_nested_observations = any(
-            view.observation.type in ("dict", "tuple") for view in self._views
-        )
-        self._has_had_masks = self._has_looked_for_unused_masks = False
+        self._is_nested = any(view.observation.type in ("dict", "tuple") for view in self._views)
+        self._has_had_masks = self._checked_unused_masks = False
         self._movers: list[list[int]] = [[] for _ in range(slots)]
         self._seeds, self._steps = [0] * slots, [0] * slots
         self._current_slot = 0
 
     def reset(self, slots: Indices, seeds: Indices, params: Sequence[Params]) -> None:
-        with self._naming_mistakes():
+        with self._reporting_mistakes():
             for slot, seed, drawn in zip(slots.tolist(), seeds.tolist(), params, strict=True):
                 self._current_slot, self._seeds[slot], self._steps[slot] = slot, seed, 0
-                self._store(slot, tick := self._environment(slot, drawn).reset(seed))
-                if not (self._has_had_masks or self._has_looked_for_unused_masks) and tick.movers:
-                    self._has_looked_for_unused_masks = True
-                    agent, sources = tick.movers[0], self._slots[slot].masks
+                self._store(slot, result := self._environment(slot, drawn).reset(seed))
+                if not (self._has_had_masks or self._checked_unused_masks) and result.movers:
+                    self._checked_unused_masks = True
+                    agent, sources = result.movers[0], self._slots[slot].masks
                     action = self._view_of[self._seat_of[agent]].action
-                    sources.warn_of_unused(action, tick.observations[agent], tick.infos.get(agent))
+                    observation, info = result.observations[agent], result.infos.get(agent)
+                    sources.warn_of_unused(action, observation, info)
 
     def movers(self, slots: Indices) -> Indices:
         return np.array([row for slot in slots.tolist() for row in self._movers[slot]], np.int64)
 
     def observe(self, kind: int, rows: Indices) -> View:
         if self.turn_based and len(self.seats) > 1:
-            with self._naming_mistakes():
+            with self._reporting_mistakes():
                 self._observe_off_turn(rows)
         return self._views[kind].read(rows)
 
@@ -104,19 +93,19 @@ class EnvironmentBatch(Game):
         rewards, left, cut = np.zeros(shape), np.zeros(shape, bool), np.zeros(shape, bool)
         ended, timed_out = np.zeros(len(slots), bool), np.zeros(len(slots), bool)
         infos = {key: np.full(shape, np.nan) for key in self._info_keys}
-        with self._naming_mistakes():
+        with self._reporting_mistakes():
             for index, slot in enumerate(slots.tolist()):
-                tick = self._step_slot(slot, actions)
-                for agent, reward in tick.rewards.items():
+                result = self._step_slot(slot, actions)
+                for agent, reward in result.rewards.items():
                     rewards[index, self._seat(agent)] = reward
-                for agent in tick.terminated:
+                for agent in result.terminated:
                     left[index, self._seat(agent)] = True
-                for agent in tick.truncated:
+                for agent in result.truncated:
                     cut[index, self._seat(agent)] = True
-                if tick.over:
-                    ended[index], timed_out[index] = True, tick.timed_out
+                if result.over:
+                    ended[index], timed_out[index] = True, result.timed_out
                 for key, values in infos.items():
-                    self._read_infos(tick, key, values[index])
+                    self._read_infos(result, key, values[index])
         return Events(rewards, ended, timed_out, left, cut, infos)
 
     def render(self, slot: int) -> Any:
@@ -131,20 +120,20 @@ class EnvironmentBatch(Game):
             for slot in self._slots.values():
                 stack.callback(slot.environment.close)
 
-    def _step_slot(self, slot: int, actions: Sequence[Tree]) -> Tick:
+    def _step_slot(self, slot: int, actions: Sequence[Tree]) -> StepResult:
         self._current_slot, environment, chosen = slot, self._slots[slot].environment, {}
         for row in self._movers[slot]:
             seat = row % len(self._agents)
-            own = actions[self.seats[seat].kind]
-            chosen[self._agents[seat]] = self._view_of[seat].action.value_at(own, row)
+            batch = actions[self.seats[seat].kind]
+            chosen[self._agents[seat]] = self._view_of[seat].action.value_at(batch, row)
         self._steps[slot] += 1
-        tick = environment.step(chosen)
-        if self._steps[slot] == self._spec.max_steps and not tick.over:
-            environment.cut_short(tick)
-        self._store(slot, tick)
-        return tick
+        result = environment.step(chosen)
+        if self._steps[slot] == self._spec.max_steps and not result.over:
+            environment.cut_short(result)
+        self._store(slot, result)
+        return result
 
-    def _sort_into_kinds(self, environment: Environment) -> tuple[list[Kind], list[Seat]]:
+    def _kinds_and_seats(self, environment: Environment) -> tuple[list[Kind], list[Seat]]:
         meanings = environment.attribute("get_action_meanings")
         names = environment.attribute("action_names") or (meanings() if meanings else {})
         names = names if isinstance(names, Mapping) else {ROOT: names}
@@ -168,15 +157,15 @@ class EnvironmentBatch(Game):
         if slot in self._slots and self._slots[slot].params != drawn:
             self._slots.pop(slot).environment.close()
         if slot not in self._slots:
-            made = self._adapt(self._make(slot, drawn), drawn)
-            core = made.environment.layers[-1]
+            created = self._adapt(self._make(slot, drawn), drawn)
+            core = created.environment.layers[-1]
             if any(core is other.environment.layers[-1] for other in self._slots.values()):
                 raise InputError(
                     "spec.game.name: it returned the same environment twice, but each match needs "
                     "its own; make a new one at every call, or set actors.matches to 1"
                 )
-            self._slots[slot] = made
-            if drawn and not self._has_the_same_actions(made.environment):
+            self._slots[slot] = created
+            if drawn and not self._has_the_same_actions(created.environment):
                 problem = f"{dict(drawn)} changes the game's seats or spaces"
                 raise InputError(f"spec.game.drawnParams: {problem}")
         return self._slots[slot].environment
@@ -187,30 +176,26 @@ class EnvironmentBatch(Game):
         expected = (self.kinds[seat.kind].action for seat in self.seats)
         return actions == list(zip(self._agents, expected, strict=True))
 
-    def _store(self, slot: int, tick: Tick) -> None:
+    def _store(self, slot: int, result: StepResult) -> None:
         """Keep a tick's observations, and the masks of those who are to act."""
         first_row, sources = slot * len(self._agents), self._slots[slot].masks
-        for agent, observation in tick.observations.items():
+        for agent, observation in result.observations.items():
             seat = self._seat(agent)
             self._view_of[seat].write_observation(first_row + seat, agent, observation)
         self._movers[slot] = movers = []
-        if tick.over:
+        if result.over:
             return
-        for agent in tick.movers:
+        for agent in result.movers:
             movers.append(first_row + self._seat_of[agent])
-        if (
-            self._has_had_masks
-            or self._has_nested_observations
-            or sources.may_have_masks(tick.infos)
-        ):
-            self._store_masks(first_row, tick, sources)
+        if self._has_had_masks or self._is_nested or sources.may_have_masks(result.infos):
+            self._store_masks(first_row, result, sources)
 
-    def _store_masks(self, first_row: int, tick: Tick, sources: MaskSources) -> None:
-        for agent in tick.movers:
-            seat, observation = self._seat_of[agent], tick.observations[agent]
-            view = self._view_of[seat]
+    def _store_masks(self, first_row: int, result: StepResult, sources: MaskSources) -> None:
+        for agent in result.movers:
+            seat, observation = self._seat_of[agent], result.observations[agent]
+            view, infos = self._view_of[seat], result.infos
             try:
-                masks = sources.find(agent, view.observation, view.action, observation, tick.infos)
+                masks = sources.find(agent, view.observation, view.action, observation, infos)
             except MaskError as error:
                 raise SeatError(agent, str(error)) from None
             self._has_had_masks |= bool(masks)
@@ -227,9 +212,9 @@ class EnvironmentBatch(Game):
             if agent in native.agents:
                 self._view_of[seat].write_observation(row, agent, native.observe(agent))
 
-    def _read_infos(self, tick: Tick, key: str, by_seat: Array) -> None:
+    def _read_infos(self, result: StepResult, key: str, by_seat: NDArray[np.float64]) -> None:
         # What is common comes first, so that a seat's own value replaces it.
-        infos = tick.infos if tick.reported is None else tick.reported
+        infos = result.infos if result.reported is None else result.reported
         for agent in sorted(infos, key=lambda agent: agent != COMMON):
             if (value := _look_up(infos[agent], key)) is None:
                 continue
@@ -248,7 +233,7 @@ class EnvironmentBatch(Game):
         return seat
 
     @contextmanager
-    def _naming_mistakes(self) -> Iterator[None]:
+    def _reporting_mistakes(self) -> Iterator[None]:
         try:
             yield
         except SeatError as error:

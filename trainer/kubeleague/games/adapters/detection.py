@@ -9,12 +9,12 @@ import numpy as np
 
 from kubeleague.errors import InputError
 from kubeleague.games.adapters.environment import Environment
-from kubeleague.games.adapters.joint_spaces import JointSpaces, agent_keys
-from kubeleague.games.adapters.simultaneous import RllibStyle, Simultaneous
-from kubeleague.games.adapters.single_agent import SingleAgent
-from kubeleague.games.adapters.smac import SmacStyle
+from kubeleague.games.adapters.joint_spaces import JointSpacesAdapter, agent_keys
+from kubeleague.games.adapters.simultaneous import RllibAdapter, SimultaneousAdapter
+from kubeleague.games.adapters.single_agent import SingleAgentAdapter
+from kubeleague.games.adapters.smac import SmacAdapter
 from kubeleague.games.adapters.step_results import split_step
-from kubeleague.games.adapters.turn_based import TurnBased
+from kubeleague.games.adapters.turn_based import TurnBasedAdapter
 from kubeleague.games.gymnasium_spaces import describe_space
 from kubeleague.games.masks.sources import MaskSources
 from kubeleague.games.mistakes import WarnOnce
@@ -22,20 +22,16 @@ from kubeleague.games.random_actions import random_actions
 
 Adapter = Callable[[Any, WarnOnce], Environment]
 
-_SINGLE = "return one environment, of which KubeLeague makes as many as it needs"
-_BATCHED = "wrap it in a kubeleague.Game"
+_RETURN_ONE = "return one environment, of which KubeLeague makes as many as it needs"
+_WRAP = "wrap it in a kubeleague.Game"
 # The interfaces that cannot be run: the attributes that give each away, its name and the remedy.
 _UNSUPPORTED = [
-    (("step_async", "env_method"), "a vector environment of Stable-Baselines3", _SINGLE),
-    (
-        ("rand_step", "action_spec"),
-        "a TorchRL environment",
-        f"return the one inside, or {_BATCHED}",
-    ),
+    (("step_async", "env_method"), "a vector environment of Stable-Baselines3", _RETURN_ONE),
+    (("rand_step", "action_spec"), "a TorchRL environment", f"return the one inside, or {_WRAP}"),
     (("get_time_step", "game"), "OpenSpiel's rl_environment", "return its `game`"),
     (("apply_action", "get_game"), "an OpenSpiel state", "return its `get_game()`"),
-    (("step_env",), "a JAX environment, as in gymnax or JaxMARL", _BATCHED),
-    (("init", "step", "num_players"), "a JAX environment, as in Pgx", _BATCHED),
+    (("step_env",), "a JAX environment, as in gymnax or JaxMARL", _WRAP),
+    (("init", "step", "num_players"), "a JAX environment, as in Pgx", _WRAP),
     (("behavior_specs",), "a Unity environment", "wrap it in ML-Agents' UnityParallelEnv"),
     (("get_payoffs", "get_player_id"), "an RLCard game", "use PettingZoo's form of it"),
     (
@@ -53,13 +49,13 @@ def choose_adapter(native: Any, mask_key: str) -> Adapter:
     if hasattr(native, "agent_iter"):
         # Tianshou's PettingZooEnv has a step() of Gymnasium's kind, around a turn-based game.
         is_tianshou = "agent_idx" in vars(native) and hasattr(vars(native).get("env"), "agent_iter")
-        return _adapter_of_inner("env") if is_tianshou else TurnBased
+        return _adapter_of_inner("env") if is_tianshou else TurnBasedAdapter
     if type(native).__name__ == "turn_based_aec_to_parallel_wrapper":
         return _adapter_of_inner("aec_env")  # It asks waiting agents for actions, and drops them.
     if hasattr(native, "single_action_space") and getattr(native, "num_envs", 1) > 1:
-        _refuse("a vector environment", f"{_SINGLE}, or {_BATCHED}")
-    for signs, interface, remedy in [] if _is_gymnasium_or_pettingzoo(native) else _UNSUPPORTED:
-        if all(hasattr(native, sign) for sign in signs):
+        _refuse("a vector environment", f"{_RETURN_ONE}, or {_WRAP}")
+    for names, interface, remedy in [] if _is_gymnasium_or_pettingzoo(native) else _UNSUPPORTED:
+        if all(hasattr(native, name) for name in names):
             _refuse(interface, remedy)
     if hasattr(native, "reset") and hasattr(native, "step"):
         if adapter := _adapter_with_step(native, mask_key):
@@ -76,35 +72,35 @@ def choose_adapter(native: Any, mask_key: str) -> Adapter:
 def _adapter_with_step(native: Any, mask_key: str) -> Adapter | None:
     observation_space = getattr(native, "observation_space", None)
     if callable(observation_space):
-        return Simultaneous
+        return SimultaneousAdapter
     has_spaces = observation_space is not None and hasattr(native, "action_space")
     if has_spaces and isinstance(observation_space, (list, tuple)) and agent_keys(native):
-        return JointSpaces
+        return JointSpacesAdapter
     if any(hasattr(native, n) for n in ("possible_agents", "_agent_ids", "observation_spaces")):
-        return RllibStyle
+        return RllibAdapter
     if not has_spaces and hasattr(native, "get_env_info") and hasattr(native, "get_obs"):
-        return SmacStyle
+        return SmacAdapter
     # An environment of Gymnasium or Gym may have `agents` that mean something else.
     is_gym = hasattr(native, "unwrapped") and not isinstance(observation_space, gymnasium.Space)
     if hasattr(native, "agents") and not (is_gym or isinstance(native, gymnasium.Env)):
-        return RllibStyle
+        return RllibAdapter
     if not has_spaces:
         return None
-    is_joint = agent_keys(native) and _pays_each_agent(native, mask_key)
-    return JointSpaces if is_joint else SingleAgent
+    is_joint = agent_keys(native) and _rewards_each_agent(native, mask_key)
+    return JointSpacesAdapter if is_joint else SingleAgentAdapter
 
 
-def _pays_each_agent(native: Any, mask_key: str) -> bool:
+def _rewards_each_agent(native: Any, mask_key: str) -> bool:
     """Plays one step, since only the reward tells several agents from one with nested spaces."""
-    environment, random = JointSpaces(native, WarnOnce()), np.random.default_rng(0)
+    environment, random = JointSpacesAdapter(native, WarnOnce()), np.random.default_rng(0)
     # A single agent's game need not survive being read this way. If the fault is the game's own,
     # the first match meets it again, and reports it.
     with suppress(Exception):
         sources = MaskSources(environment, mask_key)
         tick, actions = environment.reset(0), {}
         for agent in environment.agents:
-            seen, space = map(describe_space, environment.spaces(agent))
-            legal = sources.find(agent, seen, space, tick.observations[agent], tick.infos)
+            observed, space = map(describe_space, environment.spaces(agent))
+            legal = sources.find(agent, observed, space, tick.observations[agent], tick.infos)
             masks = {path: np.asarray(mask, bool)[None] for path, mask in legal.items()}
             actions[agent] = space.value_at(random_actions(space, masks, 1, random), 0)
         reward = split_step(native.step(environment.joint_action(actions)), None)[1]
@@ -113,7 +109,7 @@ def _pays_each_agent(native: Any, mask_key: str) -> bool:
 
 
 def _adapter_of_inner(name: str) -> Adapter:
-    return lambda wrapper, warnings: TurnBased(getattr(wrapper, name), warnings)
+    return lambda wrapper, warnings: TurnBasedAdapter(getattr(wrapper, name), warnings)
 
 
 def _is_gymnasium_or_pettingzoo(native: Any) -> bool:

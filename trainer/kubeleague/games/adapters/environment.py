@@ -30,7 +30,7 @@ class SeatError(Exception):
 
 
 @dataclass(slots=True)
-class Tick:
+class StepResult:
     """An environment's answer to a reset or a step."""
 
     observations: ByAgent
@@ -99,12 +99,12 @@ class Environment(ABC):
         return getattr(self.layers[-1], name, None)
 
     @abstractmethod
-    def reset(self, seed: int) -> Tick: ...
+    def reset(self, seed: int) -> StepResult: ...
 
     @abstractmethod
-    def step(self, actions: dict[Agent, Any]) -> Tick: ...
+    def step(self, actions: dict[Agent, Any]) -> StepResult: ...
 
-    def cut_short(self, tick: Tick) -> None:  # noqa: B027
+    def cut_short(self, result: StepResult) -> None:  # noqa: B027
         """Complete the last tick of a match that `maxSteps` ends."""
 
     def close(self) -> None:

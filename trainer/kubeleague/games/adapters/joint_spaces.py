@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from kubeleague.games.adapters.environment import COMMON, Agent, ByAgent, Tick
-from kubeleague.games.adapters.simultaneous import Simultaneous
+from kubeleague.games.adapters.environment import COMMON, Agent, ByAgent, StepResult
+from kubeleague.games.adapters.simultaneous import SimultaneousAdapter
 from kubeleague.games.adapters.step_results import split_reset, split_step
 
 
@@ -19,7 +19,7 @@ def agent_keys(native: Any) -> list[Any]:
     return []
 
 
-class JointSpaces(Simultaneous):
+class JointSpacesAdapter(SimultaneousAdapter):
     @cached_property
     def agents(self) -> list[Agent]:
         return list(self._keys)
@@ -58,7 +58,7 @@ class JointSpaces(Simultaneous):
     def _step_native(self, actions: dict[Agent, Any]) -> Any:
         return split_step(self.native.step(self.joint_action(actions)), self.agents[0])
 
-    def _live(self, tick: Tick) -> Collection[Agent]:
+    def _live(self, result: StepResult) -> Collection[Agent]:
         return [agent for agent in self.agents if agent not in self._finished]
 
     def _infos(self, infos: Any) -> ByAgent:

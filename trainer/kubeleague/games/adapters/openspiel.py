@@ -15,11 +15,11 @@ from kubeleague.games.adapters.openspiel_loading import TensorReader
 from kubeleague.games.interface import ROOT, Events, Game, Indices, Kind, Params, Seat, Tree, View
 
 _CHANCE = int(pyspiel.PlayerId.CHANCE)
-_ALL_AT_ONCE = int(pyspiel.PlayerId.SIMULTANEOUS)
+_SIMULTANEOUS = int(pyspiel.PlayerId.SIMULTANEOUS)
 _TERMINAL = int(pyspiel.PlayerId.TERMINAL)
 _Type = pyspiel.GameType
 
-_MOST_NAMED_ACTIONS = 64
+_MAX_NAMED_ACTIONS = 64
 _CACHED_VARIANTS, _CACHED_MASKS = 64, 512
 
 
@@ -38,11 +38,11 @@ class OpenSpielGame(Game):
         self._action_count = game.num_distinct_actions()
         self._mask_of = functools.lru_cache(_CACHED_MASKS)(self._make_mask)
         self._has_chance_nodes = game_type.chance_mode != _Type.ChanceMode.DETERMINISTIC
-        self._draws_its_own_chance = (
+        self._has_internal_rng = (
             game_type.chance_mode == _Type.ChanceMode.SAMPLED_STOCHASTIC
             and "rng_seed" in game_type.parameter_specification
         )
-        self._rewards_in_play = game_type.reward_model == _Type.RewardModel.REWARDS
+        self._has_step_rewards = game_type.reward_model == _Type.RewardModel.REWARDS
 
         self.seats = [Seat(f"player_{seat}") for seat in range(game.num_players())]
         observation = spaces.Box(-np.inf, np.inf, self._reader.shape, np.float32)
@@ -62,7 +62,7 @@ class OpenSpielGame(Game):
             game = self._game
             if drawn:
                 game, self._readers[slot] = self._variant(json.dumps(drawn))
-            if self._draws_its_own_chance:
+            if self._has_internal_rng:
                 reseeded = game.get_parameters() | {"rng_seed": seed % 2**31}
                 game = pyspiel.load_game(game.get_type().short_name, reseeded)
             if self._has_chance_nodes:
@@ -76,7 +76,7 @@ class OpenSpielGame(Game):
         rows = np.extract(to_move >= 0, slots * seats + to_move)
         together = [
             slot * seats + seat
-            for slot in slots[to_move == _ALL_AT_ONCE].tolist()
+            for slot in slots[to_move == _SIMULTANEOUS].tolist()
             for seat in range(seats)
             if self._states[slot].legal_actions(seat)
         ]
@@ -86,16 +86,14 @@ class OpenSpielGame(Game):
         slots, seats = np.divmod(rows, len(self.seats))
         are_to_move, tensors, masks = self._to_move[slots] == seats, [], []
         states, readers, mask_of = self._states, self._readers, self._mask_of
-        for slot, seat, is_to_move in zip(
-            slots.tolist(), seats.tolist(), are_to_move.tolist(), strict=True
-        ):
+        requests = zip(slots.tolist(), seats.tolist(), are_to_move.tolist(), strict=True)
+        for slot, seat, is_to_move in requests:
             state, reader = states[slot], readers[slot]
             reader.fill(state, seat)
             # Bytes are several times quicker than a row's assignment, and naming no seat ten times.
             tensors.append(reader.tensor.tobytes())
-            masks.append(
-                mask_of(*state.legal_actions() if is_to_move else state.legal_actions(seat))
-            )
+            actions = state.legal_actions() if is_to_move else state.legal_actions(seat)
+            masks.append(mask_of(*actions))
         observations = np.frombuffer(bytearray().join(tensors), self._reader.tensor.dtype)
         legal = np.frombuffer(bytearray().join(masks), bool).reshape(-1, self._action_count)
         return View({ROOT: observations.reshape(-1, *self._reader.shape)}, {ROOT: legal})
@@ -106,7 +104,7 @@ class OpenSpielGame(Game):
         moves, to_move = chosen[moving, movers.clip(min=0)].tolist(), []
         for slot, mover, move in zip(moving.tolist(), movers.tolist(), moves, strict=True):
             state = self._states[slot]
-            if mover == _ALL_AT_ONCE:
+            if mover == _SIMULTANEOUS:
                 # A seat with no legal action passes with 0.
                 by_seat = enumerate(chosen[slot].tolist())
                 state.apply_actions([a if state.legal_actions(s) else 0 for s, a in by_seat])
@@ -119,9 +117,9 @@ class OpenSpielGame(Game):
         # Differences of returns also catch what is paid at a chance node.
         ended = self._to_move[slots] == _TERMINAL
         before = self._returns[slots]
-        paid = slots if self._rewards_in_play else slots[ended]
-        if len(paid):
-            self._returns[paid] = [self._states[slot].returns() for slot in paid.tolist()]
+        rewarded = slots if self._has_step_rewards else slots[ended]
+        if len(rewarded):
+            self._returns[rewarded] = [self._states[slot].returns() for slot in rewarded.tolist()]
         return Events(self._returns[slots] - before, ended)
 
     def openspiel_state(self, slot: int) -> Any:
@@ -142,25 +140,23 @@ class OpenSpielGame(Game):
     def _load_variant(self, drawn: str) -> tuple[Any, TensorReader]:
         game = self._with_params(json.loads(drawn))
         reader = TensorReader(game)
-        outline = game.num_players(), game.num_distinct_actions(), reader.shape
-        if outline != (len(self.seats), self._action_count, self._reader.shape):
+        sizes = game.num_players(), game.num_distinct_actions(), reader.shape
+        if sizes != (len(self.seats), self._action_count, self._reader.shape):
             raise InputError(f"spec.game.drawnParams: {drawn} changes the game's seats or spaces")
         return game, reader
 
     def _play_chance(self, slot: int) -> int:
         """Go on to the next decision or to the end, and say whose turn it is."""
-        state = self._states[slot]
+        state, generator = self._states[slot], self._random_for[slot]
         while (player := state.current_player()) == _CHANCE:
-            outcome, _ = pyspiel.sample_action(
-                state.chance_outcomes(), self._random_for[slot].random()
-            )
+            outcome, _ = pyspiel.sample_action(state.chance_outcomes(), generator.random())
             state.apply_action(outcome)
         return int(player)
 
 
 def _action_names(game: Any) -> dict[str, list[str]]:
     """The game's own, which need no position, if it has such."""
-    if game.num_distinct_actions() > _MOST_NAMED_ACTIONS:
+    if game.num_distinct_actions() > _MAX_NAMED_ACTIONS:
         return {}
     try:
         names = [game.action_to_string(0, action) for action in range(game.num_distinct_actions())]

@@ -16,9 +16,9 @@ OPENSPIEL = "openspiel:"
 _TYPE_WORDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
-def openspiel_names(sought: str) -> list[str]:
+def openspiel_names(requested: str) -> list[str]:
     # The games that are written in Python are slow to import.
-    if sought not in pyspiel.registered_names():
+    if requested not in pyspiel.registered_names():
         importlib.import_module("open_spiel.python.games")
     return list(pyspiel.registered_names())
 
@@ -43,14 +43,14 @@ def _as_parameter(key: str, value: Any, defaults: dict[str, Any]) -> Any:
     if key not in defaults:
         hint = suggest(key, defaults) if defaults else "this game takes none"
         raise InputError(f"spec.game.params.{key}: unknown parameter; {hint}")
-    wanted = type(defaults[key])
-    if wanted is float and type(value) is int:  # A manifest's 1.0 arrives as 1.
+    expected = type(defaults[key])
+    if expected is float and type(value) is int:  # A manifest's 1.0 arrives as 1.
         return float(value)
-    if wanted is dict and isinstance(value, str):  # A game inside a game.
+    if expected is dict and isinstance(value, str):  # A game inside a game.
         return pyspiel.game_parameters_from_string(value)
-    if type(value) is not wanted:
-        expected = _TYPE_WORDS.get(wanted, "a game's name")
-        raise InputError(f"spec.game.params.{key}: should be {expected}; got {value!r}")
+    if type(value) is not expected:
+        type_name = _TYPE_WORDS.get(expected, "a game's name")
+        raise InputError(f"spec.game.params.{key}: should be {type_name}; got {value!r}")
     return value
 
 
@@ -60,13 +60,13 @@ class TensorReader:
     def __init__(self, game: Any) -> None:
         kind = game.get_type()
         hidden = kind.information != pyspiel.GameType.Information.PERFECT_INFORMATION
-        recalls = kind.provides_information_state_tensor and (
+        use_info_state = kind.provides_information_state_tensor and (
             hidden or not kind.provides_observation_tensor
         )
-        if not recalls and not kind.provides_observation_tensor:
+        if not use_info_state and not kind.provides_observation_tensor:
             raise InputError(f"spec.game.name: {kind.short_name} has no tensors to learn from")
         try:
-            observer = make_observation(game, INFO_STATE_OBS_TYPE if recalls else None)
+            observer = make_observation(game, INFO_STATE_OBS_TYPE if use_info_state else None)
         except pyspiel.SpielError as error:
             raise InputError(f"spec.game.name: {kind.short_name} has no tensors: {error}") from None
         if observer is None or observer.tensor is None:

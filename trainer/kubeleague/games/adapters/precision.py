@@ -8,30 +8,30 @@ from kubeleague.games.interface import Array
 from kubeleague.games.mistakes import at
 
 # An element needs at least this many representable values between its least and its greatest.
-_FEWEST_LEVELS = 8
+_MIN_LEVELS = 8
 # Relative differences below this are taken for the rounding errors of the game's own arithmetic.
 _NOISE = 1e-12
 
 
-class PrecisionWatch:
+class PrecisionMonitor:
     """Keeps the range of each element of one Box, as the game gave it."""
 
     def __init__(self, path: str, dtype: np.dtype[Any]) -> None:
         self._path, self._dtype = path, dtype
-        self._least: Array = np.full(1, np.nan)
-        self._greatest: Array = np.full(1, np.nan)
+        self._min: Array = np.full(1, np.nan)
+        self._max: Array = np.full(1, np.nan)
 
     def add(self, given: Any) -> None:
         values = np.ravel(given)
         if not np.can_cast(values.dtype, self._dtype):
-            self._least = np.fmin(self._least, values, dtype=float)
-            self._greatest = np.fmax(self._greatest, values, dtype=float)
+            self._min = np.fmin(self._min, values, dtype=float)
+            self._max = np.fmax(self._max, values, dtype=float)
 
     def problem(self) -> str | None:
         with np.errstate(invalid="ignore"):
-            spread, size = self._greatest - self._least, np.abs(self._greatest)
+            spread, size = self._max - self._min, np.abs(self._max)
         resolution = size * np.finfo(self._dtype).eps
-        lost = np.flatnonzero((spread > size * _NOISE) & (spread < _FEWEST_LEVELS * resolution))
+        lost = np.flatnonzero((spread > size * _NOISE) & (spread < _MIN_LEVELS * resolution))
         if not len(lost):
             return None
         return (

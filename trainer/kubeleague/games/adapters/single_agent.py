@@ -5,7 +5,7 @@ from typing import Any
 
 from gymnasium.spaces import Tuple
 
-from kubeleague.games.adapters.environment import Agent, Environment, Tick
+from kubeleague.games.adapters.environment import Agent, Environment, StepResult
 from kubeleague.games.adapters.step_results import (
     is_sequence,
     read_ending,
@@ -17,7 +17,7 @@ from kubeleague.games.adapters.step_results import (
 _AGENT: Agent = "agent"
 
 
-class SingleAgent(Environment):
+class SingleAgentAdapter(Environment):
     turn_based = True
 
     @cached_property
@@ -27,15 +27,14 @@ class SingleAgent(Environment):
     def space(self, layer: Any, name: str, agent: Agent) -> Any:
         return getattr(layer, name)
 
-    def reset(self, seed: int) -> Tick:
+    def reset(self, seed: int) -> StepResult:
         observation, info = split_reset(self._reset_native(seed), _AGENT, self._second_space)
-        return Tick({_AGENT: observation}, {_AGENT: info}, self.agents)
+        return StepResult({_AGENT: observation}, {_AGENT: info}, self.agents)
 
-    def step(self, actions: dict[Agent, Any]) -> Tick:
+    def step(self, actions: dict[Agent, Any]) -> StepResult:
         action = actions[_AGENT]
-        observation, reward, terminated, truncated, info = split_step(
-            self.native.step(action), _AGENT
-        )
+        answer = self.native.step(action)
+        observation, reward, terminated, truncated, info = split_step(answer, _AGENT)
         if isinstance(action, tuple):
             # The one seat controls a team, and each of its members may have a flag.
             terminated, truncated = (
@@ -47,7 +46,7 @@ class SingleAgent(Environment):
         observations = {} if terminated else {_AGENT: observation}
         infos = {_AGENT: info} if info else {}
         rewards = {_AGENT: read_reward(reward, _AGENT)}
-        return Tick(observations, infos, self.agents, rewards, [], [], over, truncated)
+        return StepResult(observations, infos, self.agents, rewards, [], [], over, truncated)
 
     @cached_property
     def _second_space(self) -> Any:

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from kubeleague.games.adapters.environment import COMMON, Agent, Tick
-from kubeleague.games.adapters.simultaneous import Simultaneous
+from kubeleague.games.adapters.environment import COMMON, Agent, StepResult
+from kubeleague.games.adapters.simultaneous import SimultaneousAdapter
 from kubeleague.games.adapters.step_results import split_step
 
 
-class SmacStyle(Simultaneous):
+class SmacAdapter(SimultaneousAdapter):
     @cached_property
     def agents(self) -> list[Agent]:
         return [f"agent_{index}" for index in range(self._sizes["n_agents"])]
@@ -42,5 +42,5 @@ class SmacStyle(Simultaneous):
         _, reward, terminated, truncated, info = split_step(answer, self.agents[0])
         return self.native.get_obs(), reward, terminated, truncated, {COMMON: info}
 
-    def _live(self, tick: Tick) -> Collection[Agent]:
+    def _live(self, result: StepResult) -> Collection[Agent]:
         return self.agents

@@ -4,11 +4,11 @@ import reprlib
 from collections.abc import Mapping
 from typing import Any
 
-from kubeleague.games.adapters.environment import Agent, Environment, SeatError, Tick
+from kubeleague.games.adapters.environment import Agent, Environment, SeatError, StepResult
 from kubeleague.games.adapters.step_results import read_ending
 from kubeleague.games.adapters.turn_rewards import TurnRewards
 from kubeleague.games.mistakes import WarnOnce
-from kubeleague.games.user_code import asked_for
+from kubeleague.games.user_code import accepted_kwargs
 
 # These wrappers of PettingZoo hand the game's state on unchanged, but slowly, so it is read below.
 _FORWARDING = ("OrderEnforcingWrapper", "AssertOutOfBoundsWrapper", "TerminateIllegalWrapper")
@@ -18,50 +18,48 @@ _STILL_THERE = (
 )
 
 
-class TurnBased(Environment):
+class TurnBasedAdapter(Environment):
     turn_based = True
 
     def __init__(self, native: Any, warnings: WarnOnce) -> None:
         super().__init__(native, warnings)
-        self._state = next(
-            layer for layer in self.layers if type(layer).__name__ not in _FORWARDING
-        )
+        self._state = next(env for env in self.layers if type(env).__name__ not in _FORWARDING)
         last = getattr(self._state, "last", None)
-        self._without_observing = asked_for(last, {"observe": False}) if last else {}
+        self._last_arguments = accepted_kwargs(last, {"observe": False}) if last else {}
 
-    def reset(self, seed: int) -> Tick:
+    def reset(self, seed: int) -> StepResult:
         self._reset_native(seed)
         self._have_moved: set[Agent] = set()
         self._finished: set[Agent] = set()
         self._present: set[Agent] = set()
         self._rewards = TurnRewards(self._state, self.warnings)
-        tick = self._advance()
-        if tick.over:
+        result = self._advance()
+        if result.over:
             remedy = "it must fill `agents` and clear `terminations` for every match"
             raise SeatError(self.agents[0], f"no agent is live after reset(); {remedy}")
-        return tick
+        return result
 
-    def step(self, actions: dict[Agent, Any]) -> Tick:
+    def step(self, actions: dict[Agent, Any]) -> StepResult:
         ((agent, action),) = actions.items()
         self._have_moved.add(agent)
         self.native.step(action)
         self._rewards.add_step()
-        tick = self._advance()
-        tick.rewards = self._rewards.take()
-        return tick
+        result = self._advance()
+        result.rewards = self._rewards.take()
+        return result
 
-    def cut_short(self, tick: Tick) -> None:
-        for agent in self._present.difference(tick.movers):
+    def cut_short(self, result: StepResult) -> None:
+        for agent in self._present.difference(result.movers):
             self._rewards.settle(agent)
         for agent, reward in self._rewards.take().items():
-            tick.rewards[agent] = tick.rewards.get(agent, 0) + reward
+            result.rewards[agent] = result.rewards.get(agent, 0) + reward
 
-    def _advance(self) -> Tick:
+    def _advance(self) -> StepResult:
         """Go on to the next agent that acts. PettingZoo wants finished ones stepped with None."""
         env, state, stepped = self.native, self._state, set()
         observations: dict[Agent, Any] = {}
         infos: dict[Agent, Any] = {}
-        tick = Tick(observations, infos, [])
+        result = StepResult(observations, infos, [])
         while live := state.agents:
             agent = state.agent_selection
             reward, terminated, truncated, info = self._last(agent)
@@ -69,13 +67,13 @@ class TurnBased(Environment):
                 self._finished.discard(agent)
                 self._rewards.report(agent, reward)
                 observations[agent], infos[agent] = env.observe(agent), info
-                tick.movers.append(agent)
+                result.movers.append(agent)
                 break
             if agent in stepped:
                 raise SeatError(agent, _STILL_THERE)
             if agent not in self._finished:
                 self._rewards.report(agent, reward)
-                self._finish(tick, agent, terminated)
+                self._finish(result, agent, terminated)
                 infos[agent] = info
                 if truncated:
                     observations[agent] = env.observe(agent)
@@ -84,19 +82,19 @@ class TurnBased(Environment):
             self._rewards.add_dead_step()
         if len(live) != len(self._present):
             for agent in self._present.difference(live, self._finished):
-                self._read_removed(tick, agent, infos)
+                self._read_removed(result, agent, infos)
             self._present = set(live)
         # An info stands until it is replaced, so it counts as `last()` gives it: once a move.
-        if tick.movers and tick.movers[0] not in self._have_moved:
-            tick.reported = {a: info for a, info in infos.items() if a not in tick.movers}
-        tick.over = not tick.movers
-        tick.timed_out = tick.over and bool(tick.truncated)
-        return tick
+        if result.movers and result.movers[0] not in self._have_moved:
+            result.reported = {a: info for a, info in infos.items() if a not in result.movers}
+        result.over = not result.movers
+        result.timed_out = result.over and bool(result.truncated)
+        return result
 
     def _last(self, agent: Agent) -> tuple[Any, bool, bool, Any]:
         """The reward, the two flags and the info of `last()`."""
         try:
-            answer = self._state.last(**self._without_observing)
+            answer = self._state.last(**self._last_arguments)
         except (AttributeError, KeyError):
             answer = self._last_from_attributes(agent)
         if len(answer) == 4:
@@ -112,24 +110,22 @@ class TurnBased(Environment):
         terminated = self._entry("terminations", agent)
         if terminated is None and (terminated := self._entry("dones", agent)) is None:
             raise SeatError(agent, "`terminations` has no entry for it; reset() must make one")
-        reward, truncated = (
-            self._entry("_cumulative_rewards", agent),
-            self._entry("truncations", agent),
-        )
+        reward = self._entry("_cumulative_rewards", agent)
+        truncated = self._entry("truncations", agent)
         return None, reward or 0, terminated, truncated, self._entry("infos", agent)
 
-    def _read_removed(self, tick: Tick, agent: Agent, infos: dict[Agent, Any]) -> None:
+    def _read_removed(self, result: StepResult, agent: Agent, infos: dict[Agent, Any]) -> None:
         """Many games end by emptying `agents`, with no last turn for anyone."""
         flags = self._entry("terminations", agent), self._entry("truncations", agent)
         infos[agent] = self._entry("infos", agent)
         terminated, truncated = read_ending(*flags, infos[agent], agent)
         self._rewards.settle(agent)
         if terminated or truncated:
-            self._finish(tick, agent, terminated)
+            self._finish(result, agent, terminated)
 
-    def _finish(self, tick: Tick, agent: Agent, terminated: bool) -> None:
+    def _finish(self, result: StepResult, agent: Agent, terminated: bool) -> None:
         self._finished.add(agent)
-        (tick.terminated if terminated else tick.truncated).append(agent)
+        (result.terminated if terminated else result.truncated).append(agent)
 
     def _entry(self, name: str, agent: Agent) -> Any:
         values = getattr(self.native, name, None)

@@ -21,8 +21,8 @@ _TOLERANCE = 1e-5
 class TurnRewards:
     def __init__(self, native: Any, warnings: WarnOnce) -> None:
         self._native, self._warnings = native, warnings
-        self._due: dict[Agent, float] = {}
-        self._advanced: defaultdict[Agent, float] = defaultdict(float)
+        self._unpaid: dict[Agent, float] = {}
+        self._prepaid: defaultdict[Agent, float] = defaultdict(float)
         self._totals: defaultdict[Agent, float] = defaultdict(float)
         self._repeated: defaultdict[Agent, float] = defaultdict(float)
         self._latest: dict[Agent, float] = {}
@@ -32,8 +32,8 @@ class TurnRewards:
     def add_step(self) -> None:
         self._latest = self._step_rewards()
         for agent, reward in self._latest.items():
-            self._due[agent] = self._due.get(agent, 0) + reward
-            self._advanced[agent] += reward
+            self._unpaid[agent] = self._unpaid.get(agent, 0) + reward
+            self._prepaid[agent] += reward
             self._totals[agent] += reward
 
     def add_dead_step(self) -> None:
@@ -45,31 +45,31 @@ class TurnRewards:
     def report(self, agent: Agent, given: Any) -> None:
         """Take the reward that `last()` gives an agent at its turn."""
         reported = self._last_reported[agent] = read_reward(given, agent)
-        if not reported and agent not in self._advanced:  # The usual turn, quickly.
+        if not reported and agent not in self._prepaid:  # The usual turn, quickly.
             return
-        advanced, repeated = self._advanced.pop(agent, 0), self._repeated.pop(agent, 0)
+        prepaid, repeated = self._prepaid.pop(agent, 0), self._repeated.pop(agent, 0)
         self._last_is_used |= reported != 0
-        if math.isclose(reported, advanced, rel_tol=_TOLERANCE):
+        if math.isclose(reported, prepaid, rel_tol=_TOLERANCE):
             return
         self._last_is_used |= any(self._cumulative().values())
         is_total = math.isclose(reported, self._totals[agent], rel_tol=_TOLERANCE)
         if not self._last_is_used:
-            self._advanced[agent] = advanced
+            self._prepaid[agent] = prepaid
             outcome = "`rewards` counts, since last() has reported nothing"
             remedy = "call `self._accumulate_rewards()` at the end of step()"
-        elif math.isclose(reported, advanced + repeated, rel_tol=_TOLERANCE):
+        elif math.isclose(reported, prepaid + repeated, rel_tol=_TOLERANCE):
             outcome = "step(None) repeats the latest rewards, and each counts once"
             remedy = "have step() call `self._was_dead_step(action)` for a finished agent"
         elif is_total and not self._has_corrected:
             outcome = "last() repeats earlier rewards, and each counts once"
             remedy = "set the mover's `_cumulative_rewards` to 0 at the start of step()"
         else:
-            self._due[agent] = self._due.get(agent, 0) + (reported - advanced)
+            self._unpaid[agent] = self._unpaid.get(agent, 0) + (reported - prepaid)
             self._has_corrected = True
-            if not advanced:
+            if not prepaid:
                 return
             outcome, remedy = "last() counts", "set all of `rewards` at every step"
-        problem = f"last() gave {agent} {reported:g}, but `rewards` added up to {advanced:g}"
+        problem = f"last() gave {agent} {reported:g}, but `rewards` added up to {prepaid:g}"
         self._warnings.add("last()", f"{problem}: {outcome}. To make them agree, {remedy}")
 
     def settle(self, agent: Agent) -> None:
@@ -82,8 +82,8 @@ class TurnRewards:
 
     def take(self) -> dict[Agent, float]:
         """The rewards that are due. Those of the reset wait for the first step."""
-        due, self._due = self._due, {}
-        return due
+        unpaid, self._unpaid = self._unpaid, {}
+        return unpaid
 
     def _step_rewards(self) -> dict[Agent, float]:
         """Those that are not 0."""

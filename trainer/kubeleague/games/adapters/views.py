@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from kubeleague.games.adapters.environment import Agent, SeatError
-from kubeleague.games.adapters.precision import PrecisionWatch
+from kubeleague.games.adapters.precision import PrecisionMonitor
 from kubeleague.games.gymnasium_spaces import describe_space
 from kubeleague.games.interface import ROOT, Indices, Kind, Tree, View
 from kubeleague.games.masks.forms import allow_first_where_empty
@@ -23,20 +23,18 @@ class ViewBuffer:
         self.action = describe_space(kind.action)
         self._observations, self._masks = self.observation.zeros(rows), self.action.all_legal(rows)
         self._has_parts = sum(len(leaf.sizes) for leaf in self.action.leaves.values()) > 1
-        lone = self._observations.get(ROOT)
-        self._form = None if lone is None else (lone.shape[1:], lone.dtype)
+        unnested = self._observations.get(ROOT)
+        self._form = None if unnested is None else (unnested.shape[1:], unnested.dtype)
         self._warnings, self._samples = warnings, 0
         self._precision = {
-            path: PrecisionWatch(path, values.dtype)
+            path: PrecisionMonitor(path, values.dtype)
             for path, values in self._observations.items()
             if values.dtype.kind == "f" and values.itemsize < 8
         }
 
     def write_observation(self, row: int, agent: Agent, observation: Any) -> None:
         if type(observation) is np.ndarray and (observation.shape, observation.dtype) == self._form:
-            self._observations[ROOT][row] = (
-                observation  # The usual case needs no conversion and no check.
-            )
+            self._observations[ROOT][row] = observation  # Fast path: nothing to convert or check.
             return
         try:
             values = self.observation.flatten(observation)
@@ -44,19 +42,19 @@ class ViewBuffer:
             problem = f"the observation or its mask is not nested as its space is ({error!r})"
             raise SeatError(agent, f"{problem}: {reprlib.repr(observation)}") from None
         for path, value in values.items():
-            if unfit := copy_into(self._observations[path], row, value):
-                raise SeatError(agent, f"{at('the observation', path)} {unfit}")
+            if problem := copy_into(self._observations[path], row, value):
+                raise SeatError(agent, f"{at('the observation', path)} {problem}")
         if self._precision:
-            for path, watch in self._precision.items():
-                watch.add(values[path])
+            for path, monitor in self._precision.items():
+                monitor.add(values[path])
             self._samples += 1
             if self._samples == _PRECISION_SAMPLES:
                 self.report_precision()
 
     def report_precision(self) -> None:
         """Warn of what the observations so far have lost, and watch no further ones."""
-        for watch in self._precision.values():
-            if problem := watch.problem():
+        for monitor in self._precision.values():
+            if problem := monitor.problem():
                 self._warnings.add("precision", problem)
         self._precision = {}
 

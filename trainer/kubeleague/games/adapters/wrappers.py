@@ -51,5 +51,5 @@ class ObservationRecorder:
 
 
 def _inner_name(wrapper: Any) -> str | None:
-    own = getattr(wrapper, "__dict__", {})
-    return next((name for name in _INNER_NAMES if hasattr(own.get(name), "reset")), None)
+    members = getattr(wrapper, "__dict__", {})
+    return next((name for name in _INNER_NAMES if hasattr(members.get(name), "reset")), None)

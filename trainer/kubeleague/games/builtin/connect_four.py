@@ -7,19 +7,9 @@ from typing import Any
 import numpy as np
 import pyspiel
 from gymnasium import spaces
+from numpy.typing import NDArray
 
-from kubeleague.games.interface import (
-    ROOT,
-    Array,
-    Events,
-    Game,
-    Indices,
-    Kind,
-    Params,
-    Seat,
-    Tree,
-    View,
-)
+from kubeleague.games.interface import ROOT, Events, Game, Indices, Kind, Params, Seat, Tree, View
 
 ROWS, COLUMNS = 6, 7
 _CELLS = ROWS * COLUMNS
@@ -54,8 +44,8 @@ class ConnectFour(Game):
         return slots * 2 + (self._moves[slots] & 1)
 
     def observe(self, kind: int, rows: Indices) -> View:
-        own, other = self._stones[rows], self._stones[rows ^ 1]
-        boards = np.stack([own, other, ~(own | other)], axis=1).astype("<u8", copy=False)
+        mine, theirs = self._stones[rows], self._stones[rows ^ 1]
+        boards = np.stack([mine, theirs, ~(mine | theirs)], axis=1).astype("<u8", copy=False)
         bits = np.unpackbits(boards.view(np.uint8), axis=1, bitorder="little")
         planes = bits.take(_BIT_OF_PLANE_CELL, axis=1).reshape(-1, 3, ROWS, COLUMNS)
         return View({ROOT: planes}, {ROOT: self._heights[rows >> 1] < ROWS})
@@ -89,6 +79,6 @@ class ConnectFour(Game):
         return pyspiel.load_game("connect_four")
 
 
-def _has_four(stones: Array) -> Array:
+def _has_four(stones: NDArray[np.uint64]) -> NDArray[np.bool_]:
     pairs = stones & (stones >> _DIRECTIONS)
     return np.asarray((pairs & (pairs >> 2 * _DIRECTIONS)).any(axis=0))

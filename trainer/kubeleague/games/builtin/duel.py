@@ -46,7 +46,7 @@ _STRIDE = np.array([0, 1, -1, 0, 0, 0])
 _POSITION, _HEALTH, _STANCE, _TIMER = range(4)
 # The observation: these five, the other's stance one-hot, and its timer.
 GAP, ROOM_BEHIND, OWN_HEALTH, OTHER_HEALTH, TIME_LEFT, OTHER_STANCE = range(6)
-_OBSERVED = OTHER_STANCE + 5 + 1
+_FEATURES = OTHER_STANCE + 5 + 1
 
 
 class _Always:
@@ -71,17 +71,17 @@ class Aggressor:
         self._random, self._hesitation = np.random.default_rng(seed), hesitation
 
     def act_batch(self, rows: Indices, view: View) -> Tree:
-        seen, whim = view.observations[ROOT], self._random.random(len(rows))
-        gap, stance = seen[:, GAP], seen[:, OTHER_STANCE:-1].argmax(1)
+        observed, draw = view.observations[ROOT], self._random.random(len(rows))
+        gap, stance = observed[:, GAP], observed[:, OTHER_STANCE:-1].argmax(1)
         in_reach, is_near = gap <= _REACH[JABBING], gap <= _REACH[SMASHING]
         is_open = (stance == SMASHING) | (stance == RECOVERING)
-        wishes = {
-            BACK: (stance == SMASHING) & is_near & ~in_reach & (seen[:, -1] < 5),
-            BLOCK: in_reach & ~is_open & (whim < self._hesitation),
-            SMASH: (stance == BLOCKING) & is_near & (whim > 0.7),
+        rules = {
+            BACK: (stance == SMASHING) & is_near & ~in_reach & (observed[:, -1] < 5),
+            BLOCK: in_reach & ~is_open & (draw < self._hesitation),
+            SMASH: (stance == BLOCKING) & is_near & (draw > 0.7),
             JAB: in_reach,
         }
-        return {ROOT: np.select(list(wishes.values()), list(wishes), FORWARD)}
+        return {ROOT: np.select(list(rules.values()), list(rules), FORWARD)}
 
 
 class Duel(Game):
@@ -89,7 +89,7 @@ class Duel(Game):
 
     seats = (Seat("left"), Seat("right"))
     kinds = (
-        Kind(spaces.Box(0, np.inf, (_OBSERVED,)), spaces.Discrete(len(ACTIONS)), {ROOT: ACTIONS}),
+        Kind(spaces.Box(0, np.inf, (_FEATURES,)), spaces.Discrete(len(ACTIONS)), {ROOT: ACTIONS}),
     )
     scripted_players = MappingProxyType({"noop": Noop, "back": Back, "aggressor": Aggressor})
 
@@ -122,15 +122,15 @@ class Duel(Game):
     def observe(self, kind: int, rows: Indices) -> View:
         slots, seats = rows >> 1, rows & 1
         then = self._tick[slots] - self._settings["delay"][slots].astype(np.int64)
-        own = self._fighters[slots, seats]
+        me = self._fighters[slots, seats]
         other = self._past[slots, then % self._past.shape[1], 1 - seats]
-        seen = np.zeros((len(rows), _OBSERVED), np.float32)
-        seen[:, GAP] = np.maximum(LENGTH - own[:, _POSITION] - other[:, _POSITION], 0)
-        seen[:, ROOM_BEHIND], seen[:, OWN_HEALTH] = own[:, _POSITION], own[:, _HEALTH]
-        seen[:, OTHER_HEALTH], seen[:, -1] = other[:, _HEALTH], other[:, _TIMER]
-        seen[:, TIME_LEFT] = self._settings["ticks"][slots] - self._tick[slots]
-        seen[np.arange(len(rows)), OTHER_STANCE + other[:, _STANCE]] = 1
-        return View({ROOT: seen})
+        observed = np.zeros((len(rows), _FEATURES), np.float32)
+        observed[:, GAP] = np.maximum(LENGTH - me[:, _POSITION] - other[:, _POSITION], 0)
+        observed[:, ROOM_BEHIND], observed[:, OWN_HEALTH] = me[:, _POSITION], me[:, _HEALTH]
+        observed[:, OTHER_HEALTH], observed[:, -1] = other[:, _HEALTH], other[:, _TIMER]
+        observed[:, TIME_LEFT] = self._settings["ticks"][slots] - self._tick[slots]
+        observed[np.arange(len(rows)), OTHER_STANCE + other[:, _STANCE]] = 1
+        return View({ROOT: observed})
 
     def step(self, slots: Indices, actions: Sequence[Tree]) -> Events:
         fighters = self._fighters[slots]
@@ -174,9 +174,9 @@ class Duel(Game):
 
 def _walk(position: Array, strides: Array) -> Array:
     """Returns the gap, [slots, 1]. Steps that would close it entirely are not taken."""
-    wanted = np.maximum(position + strides, 0)
-    collide = wanted.sum(1, keepdims=True) >= LENGTH
-    position[:] = np.where(collide, np.minimum(wanted, position), wanted)
+    target = np.maximum(position + strides, 0)
+    collide = target.sum(1, keepdims=True) >= LENGTH
+    position[:] = np.where(collide, np.minimum(target, position), target)
     return np.asarray(LENGTH - position.sum(1, keepdims=True))
 
 
@@ -199,10 +199,10 @@ def _strike(stance: Array, timer: Array, gap: Array) -> tuple[Array, Array]:
 
 def _check(params: Params) -> None:
     limits = {"health": (1, 100), "delay": (0, _LONGEST_DELAY), "ticks": (1, 1_000_000)}
-    for name, (least, most) in limits.items():
-        value = params.get(name, least)
-        if not isinstance(value, int) or not least <= value <= most:
-            problem = f"should be a whole number from {least} to {most}; got {value!r}"
+    for name, (low, high) in limits.items():
+        value = params.get(name, low)
+        if not isinstance(value, int) or not low <= value <= high:
+            problem = f"should be a whole number from {low} to {high}; got {value!r}"
             raise InputError(f"spec.game.params.{name}: {problem}")
     if not isinstance(shaping := params.get("shaping", 0), int | float):
         raise InputError(f"spec.game.params.shaping: should be a number; got {shaping!r}")

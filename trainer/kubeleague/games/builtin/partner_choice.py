@@ -5,28 +5,18 @@ from types import MappingProxyType
 
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import NDArray
 
 from kubeleague.errors import InputError
-from kubeleague.games.interface import (
-    ROOT,
-    Array,
-    Events,
-    Game,
-    Indices,
-    Kind,
-    Params,
-    Seat,
-    Tree,
-    View,
-)
+from kubeleague.games.interface import ROOT, Events, Game, Indices, Kind, Params, Seat, Tree, View
 from kubeleague.games.user_code import check_params
 
 INVESTOR, CHOOSER = range(2)
 ACCEPT = 1
 
-_MOST_INVESTMENT, _OFFER_STEP = 15, 0.5
+_MAX_INVESTMENT, _OFFER_STEP = 15, 0.5
 _REAL_MEETINGS = 100
-_RAREST = 0.005
+_MIN_P = 0.005
 
 
 class PartnerChoice(Game):
@@ -34,9 +24,9 @@ class PartnerChoice(Game):
 
     seats = (Seat("investor", INVESTOR), Seat("chooser", CHOOSER))
     kinds = (
-        Kind(spaces.Box(0, 1, (1,)), spaces.Box(0, _MOST_INVESTMENT, (1,))),
+        Kind(spaces.Box(0, 1, (1,)), spaces.Box(0, _MAX_INVESTMENT, (1,))),
         Kind(
-            spaces.Box(0, _MOST_INVESTMENT, (2,)), spaces.Discrete(2), {ROOT: ("refuse", "accept")}
+            spaces.Box(0, _MAX_INVESTMENT, (2,)), spaces.Discrete(2), {ROOT: ("refuse", "accept")}
         ),
     )
     sides = MappingProxyType({"team": ("investor", "chooser")})
@@ -45,16 +35,16 @@ class PartnerChoice(Game):
 
     def __init__(self, slots: int, p: float = 1) -> None:
         """`p` is the chance that a partner is real."""
-        self._usual_p = _checked(p)
+        self._default_p = _checked_p(p)
         self._p, self._seeds = np.ones(slots), np.zeros(slots, np.uint64)
         self._steps = np.zeros(slots, np.int64)
-        self._seen = np.zeros((slots, 2), np.float32)
+        self._investments = np.zeros((slots, 2), np.float32)
         """The partner's investment and the investor's."""
 
     def reset(self, slots: Indices, seeds: Indices, params: Sequence[Params]) -> None:
         for drawn in filter(None, params):
             check_params(PartnerChoice, drawn, "spec.game.drawnParams")
-        self._p[slots] = [_checked(drawn.get("p", self._usual_p)) for drawn in params]
+        self._p[slots] = [_checked_p(drawn.get("p", self._default_p)) for drawn in params]
         self._seeds[slots], self._steps[slots] = seeds, 0
 
     def movers(self, slots: Indices) -> Indices:
@@ -62,47 +52,41 @@ class PartnerChoice(Game):
 
     def observe(self, kind: int, rows: Indices) -> View:
         nothing = np.zeros((len(rows), 1), np.float32)
-        return View({ROOT: self._seen[rows >> 1] if kind == CHOOSER else nothing})
+        return View({ROOT: self._investments[rows >> 1] if kind == CHOOSER else nothing})
 
     def step(self, slots: Indices, actions: Sequence[Tree]) -> Events:
         chooses = self._steps[slots] & 1 == CHOOSER
         if len(investing := slots[~chooses]):
-            self._seen[investing, 0] = self._offers(investing)
-            self._seen[investing, 1] = actions[INVESTOR][ROOT][2 * investing, 0].clip(
-                0, _MOST_INVESTMENT
-            )
-        offer, own = self._seen[slots].T
+            self._investments[investing, 0] = self._offers(investing)
+            chosen = actions[INVESTOR][ROOT][2 * investing, 0]
+            self._investments[investing, 1] = chosen.clip(0, _MAX_INVESTMENT)
+        offer, investment = self._investments[slots].T
         accepts = chooses & (actions[CHOOSER][ROOT][2 * slots + 1] == ACCEPT)
-        deal = accepts & (offer > 0) & (own >= offer)
+        deal = accepts & (offer > 0) & (investment >= offer)
         self._steps[slots] += 1
         # Running out of meetings is a true end, which pays nothing.
         ended = deal | (self._steps[slots] >= 2 * _REAL_MEETINGS * np.round(1 / self._p[slots]))
         infos = {
-            "investment": np.where(ended, own, np.nan),
-            "accepted_offer": np.where(deal, offer, np.nan),
+            "investment": _for_both(np.where(ended, investment, np.nan)),
+            "accepted_offer": _for_both(np.where(deal, offer, np.nan)),
         }
         # A side's return is its seats' mean, so each of them gets the whole pay.
-        pay = deal * (5 * own + 5 * offer - own**2 / 2)
-        return Events(
-            _for_both(pay), ended, infos={key: _for_both(part) for key, part in infos.items()}
-        )
+        pay = deal * (5 * investment + 5 * offer - investment**2 / 2)
+        return Events(_for_both(pay), ended, infos=infos)
 
-    def _offers(self, slots: Indices) -> Array:
+    def _offers(self, slots: Indices) -> NDArray[np.float64]:
         """0 for a dud."""
-        luck = (
-            _uniform((self._seeds[slots] << 24) + self._steps[slots].astype(np.uint64))
-            / self._p[slots]
-        )
-        return np.where(
-            luck < 1, (np.floor(luck * _MOST_INVESTMENT / _OFFER_STEP) + 1) * _OFFER_STEP, 0
-        )
+        keys = (self._seeds[slots] << 24) + self._steps[slots].astype(np.uint64)
+        draw = _uniform(keys) / self._p[slots]
+        offers = (np.floor(draw * _MAX_INVESTMENT / _OFFER_STEP) + 1) * _OFFER_STEP
+        return np.where(draw < 1, offers, 0)
 
 
-def _for_both(values: Array) -> Array:
+def _for_both(values: NDArray[np.floating]) -> NDArray[np.floating]:
     return np.broadcast_to(values[:, None], (len(values), 2))
 
 
-def _uniform(keys: Array) -> Array:
+def _uniform(keys: NDArray[np.uint64]) -> NDArray[np.float64]:
     """SplitMix64, so that a draw depends on its match and step alone."""
     bits = (keys + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
@@ -110,7 +94,7 @@ def _uniform(keys: Array) -> Array:
     return np.asarray(((bits ^ (bits >> 31)) >> 11) / 2**53)
 
 
-def _checked(p: object) -> float:
-    if isinstance(p, bool) or not isinstance(p, int | float) or not _RAREST <= p <= 1:
-        raise InputError(f"spec.game.params.p: should be a number from {_RAREST} to 1; got {p!r}")
+def _checked_p(p: object) -> float:
+    if isinstance(p, bool) or not isinstance(p, int | float) or not _MIN_P <= p <= 1:
+        raise InputError(f"spec.game.params.p: should be a number from {_MIN_P} to 1; got {p!r}")
     return p

@@ -38,7 +38,7 @@ def is_binary(mask: Array) -> bool:
     return mask.itemsize == 1 and not mask.tobytes().strip(b"\0\1")
 
 
-def refuse_odd_values(masks: Tree) -> None:
+def check_mask_values(masks: Tree) -> None:
     """Any positive number is legal, as in a mask of probabilities."""
     for path, mask in masks.items():
         if is_binary(mask):
@@ -46,8 +46,8 @@ def refuse_odd_values(masks: Tree) -> None:
         is_list = len(mask) > 2 and mask[-1] > 1 and (mask == np.arange(len(mask))).all()
         if is_list or not mask.min() >= 0:
             shown = np.array2string(mask, threshold=20)
-            wanted = "1 for each legal choice and 0 for each other"
-            raise MaskError(f"{at('the mask', path)} is {shown}, but it must hold {wanted}")
+            expected = "1 for each legal choice and 0 for each other"
+            raise MaskError(f"{at('the mask', path)} is {shown}, but it must hold {expected}")
 
 
 def allow_first_where_empty(space: "Space", masks: Tree) -> None:
@@ -82,8 +82,8 @@ def _by_part(space: "Space", mask: Any, path: str) -> Mapping[Any, Any]:
     if not is_list and (flat := _numbers(mask, path)).shape == (_width(space),):
         ends = np.cumsum([_width(part) for _, part in space.parts])
         return dict(zip(keys, np.split(flat, ends[:-1]), strict=True))
-    wanted = f"be nested like the action {space}, or have its {_width(space)} choices end to end"
-    raise MaskError(f"{at('the mask', path)} is {reprlib.repr(mask)}, but it must {wanted}")
+    expected = f"be nested like the action {space}, or have its {_width(space)} choices end to end"
+    raise MaskError(f"{at('the mask', path)} is {reprlib.repr(mask)}, but it must {expected}")
 
 
 def _choices(space: "Space", mask: Any, path: str) -> Array:
@@ -95,12 +95,12 @@ def _choices(space: "Space", mask: Any, path: str) -> Array:
     is_gymnasiums = values.size == space.elements and values.dtype != bool
     if is_multi_binary and is_gymnasiums and np.isin(values, (0, 1, _FREE)).all():
         return np.stack([values.ravel() != 1, values.ravel() != 0], 1).ravel()
-    wanted = f"the shape ({width},), with an entry for each choice"
+    expected = f"the shape ({width},), with an entry for each choice"
     if is_multi_binary:
-        wanted += f", or an integer for each bit: 0 or 1 to fix it, {_FREE} to leave it free"
+        expected += f", or an integer for each bit: 0 or 1 to fix it, {_FREE} to leave it free"
     elif len(space.sizes) > 1 and values.size == np.prod(space.sizes, dtype=float):
-        wanted += " (to mask combinations of choices, make the action one Discrete)"
-    raise MaskError(f"{at('the mask', path)}: expected {wanted}; got the shape {values.shape}")
+        expected += " (to mask combinations of choices, make the action one Discrete)"
+    raise MaskError(f"{at('the mask', path)}: expected {expected}; got the shape {values.shape}")
 
 
 def _numbers(mask: Any, path: str) -> Array:

@@ -34,7 +34,7 @@ _USUAL_KEYS = (
 # In an observation, `mask` often hides entities. It is about actions only beside one of these.
 _BESIDE_TIANSHOU = frozenset({"obs", "observation", "observations"})
 
-Place = tuple[str | int, ...]
+KeyPath = tuple[str | int, ...]
 
 
 def keys_for(mask_key: str) -> tuple[str, ...]:
@@ -42,17 +42,17 @@ def keys_for(mask_key: str) -> tuple[str, ...]:
     return _USUAL_KEYS if mask_key == DEFAULT_KEY else (mask_key,)
 
 
-def nested_places(space: Space, mask_key: str) -> dict[str, list[Place]]:
+def nested_paths(space: Space, mask_key: str) -> dict[str, list[KeyPath]]:
     """By key: the paths to it, below the top level of an observation space."""
-    places: dict[str, list[Place]] = {}
-    for place in _places(space):
-        if len(place) > 1 and (key := place[-1]) in keys_for(mask_key):
-            places.setdefault(str(key), []).append(place)
-    return places if mask_key == _TIANSHOU else {k: p for k, p in places.items() if k != _TIANSHOU}
+    paths: dict[str, list[KeyPath]] = {}
+    for path in _key_paths(space):
+        if len(path) > 1 and (key := path[-1]) in keys_for(mask_key):
+            paths.setdefault(str(key), []).append(path)
+    return paths if mask_key == _TIANSHOU else {k: p for k, p in paths.items() if k != _TIANSHOU}
 
 
 def observed_masks(
-    observation: Any, nested: Mapping[str, list[Place]], mask_key: str
+    observation: Any, nested: Mapping[str, list[KeyPath]], mask_key: str
 ) -> Iterator[tuple[str, Any]]:
     """The key and the value of everything in an observation that may be its mask."""
     if isinstance(observation, Mapping):
@@ -61,10 +61,10 @@ def observed_masks(
                 key == mask_key or key != _TIANSHOU or not _BESIDE_TIANSHOU.isdisjoint(observation)
             ):
                 yield key, observation[key]
-    for key, places in nested.items():
+    for key, paths in nested.items():
         # Where several parts of the observation have one, each is for that part of the action.
-        values = {place[0]: reduce(getitem, place, observation) for place in places}
-        yield key, values if len(places) > 1 else values[places[0][0]]
+        values = {path[0]: reduce(getitem, path, observation) for path in paths}
+        yield key, values if len(paths) > 1 else values[paths[0][0]]
 
 
 def proves_a_mask_of_two(value: Any, action: Space) -> bool:
@@ -104,10 +104,10 @@ def read_possible_mask(name: str, value: Any, action: Space) -> Tree:
     return masks
 
 
-def mask_in(observation: Any, seen: Space, action: Space, mask_key: str) -> Any:
+def mask_in(observation: Any, space: Space, action: Space, mask_key: str) -> Any:
     """The mask that training obeys in this observation, or None."""
     with suppress(LookupError, TypeError):  # The caller reports a malformed observation.
-        for key, value in observed_masks(observation, nested_places(seen, mask_key), mask_key):
+        for key, value in observed_masks(observation, nested_paths(space, mask_key), mask_key):
             if key == mask_key and key in observation:
                 return value
             with suppress(MaskError):
@@ -115,7 +115,7 @@ def mask_in(observation: Any, seen: Space, action: Space, mask_key: str) -> Any:
     return None
 
 
-def _places(space: Space) -> Iterator[Place]:
+def _key_paths(space: Space) -> Iterator[KeyPath]:
     for key, part in space.parts:
         yield (key,)
-        yield from ((key, *place) for place in _places(part))
+        yield from ((key, *path) for path in _key_paths(part))

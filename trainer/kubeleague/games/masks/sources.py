@@ -14,14 +14,14 @@ from kubeleague.games.adapters.environment import COMMON, Agent, ByAgent, Enviro
 from kubeleague.games.adapters.step_results import is_sequence
 from kubeleague.games.adapters.wrappers import ObservationRecorder
 from kubeleague.games.interface import ROOT, Tree
-from kubeleague.games.masks.forms import MaskError, flatten_mask, is_binary, refuse_odd_values
+from kubeleague.games.masks.forms import MaskError, check_mask_values, flatten_mask, is_binary
 from kubeleague.games.masks.names import (
     DEFAULT_KEY,
     LIST_NAMES,
-    Place,
+    KeyPath,
     as_mask,
     keys_for,
-    nested_places,
+    nested_paths,
     observed_masks,
     proves_a_mask_of_two,
     read_possible_mask,
@@ -60,8 +60,8 @@ class MaskSources:
         self._environment, self._key = environment, mask_key
         self._keys, self._is_named = keys_for(mask_key), mask_key != DEFAULT_KEY
         self._key_set = frozenset(self._keys)
-        self._nested: dict[Agent, dict[str, list[Place]]] = {}
-        self._unfit: set[str] = set()
+        self._nested: dict[Agent, dict[str, list[KeyPath]]] = {}
+        self._rejected: set[str] = set()
         self._never_lists: set[str] = set()
         self._under_wrapper = self._find_under_wrapper()
 
@@ -72,39 +72,38 @@ class MaskSources:
         return bool(infos) and (self._has_key(infos) or any(map(self._has_key, infos.values())))
 
     def find(
-        self, agent: Agent, seen: Space, action: Space, observation: Any, infos: ByAgent
+        self, agent: Agent, space: Space, action: Space, observation: Any, infos: ByAgent
     ) -> Tree:
         """The masks of an agent that is to act. It raises MaskError."""
         if type(observation) is dict and action.type == "discrete" and not self._under_wrapper:
             mask = observation.get(self._key)
             if type(mask) is np.ndarray and mask.shape == (sum(action.sizes),) and is_binary(mask):
                 return {ROOT: mask}  # The usual mask of a board game, quickly.
-        for name, value, is_sure in self._candidates(agent, seen, observation, infos):
-            if value is None or (not is_sure and name in self._unfit):
+        for name, value, is_sure in self._candidates(agent, space, observation, infos):
+            if value is None or (not is_sure and name in self._rejected):
                 continue
             if proves_a_mask_of_two(value, action):
                 self._never_lists.add(name)
             read_as = DEFAULT_KEY if name in self._never_lists else name
             if is_sure:
                 masks = flatten_mask(action, as_mask(read_as, value, action))
-                refuse_odd_values(masks)
+                check_mask_values(masks)
                 return masks
             try:
                 return read_possible_mask(read_as, value, action)
             except MaskError as error:
-                self._give_up(name, str(error))
+                self._reject(name, str(error))
         return {}
 
     def warn_of_unused(self, action: Space, observation: Any, info: Any) -> None:
         """For an agent that has no mask at the start: names whatever looks like one."""
         warnings = self._environment.warnings
+        has_source = self._has_key(observation) or self._has_key(info) or self._readers
         if not any(leaf.sizes for leaf in action.leaves.values()):
-            if self._has_key(observation) or self._has_key(info) or self._readers:
+            if has_source:
                 warnings.add("unused mask", f"a mask is not obeyed, since the action is {action}")
             return
-        if self._is_named and not (
-            self._has_key(observation) or self._has_key(info) or self._readers
-        ):
+        if self._is_named and not has_source:
             warnings.add("unused mask", f"spec.game.maskKey: a match starts with no {self._key!r}")
         entries = [i for d in (observation, info) if isinstance(d, Mapping) for i in d.items()]
         names = []
@@ -115,13 +114,13 @@ class MaskSources:
         for layer in self._environment.layers:
             public = [name for name in dir(layer) if not name.startswith("_")]
             names += [name for name in public if _MEMBER_LIKE_A_MASK.search(name)]
-        known = self._unfit.union(self._readers)
-        if unused := [name for name in names if name not in known]:
+        handled = self._rejected.union(self._readers)
+        if unused := [name for name in names if name not in handled]:
             remedy = "if it holds this action's legal choices, name it in spec.game.maskKey"
             warnings.add("unused mask", f"{unused[0]!r} is not obeyed; {remedy}")
 
     def _candidates(
-        self, agent: Agent, seen: Space, observation: Any, infos: ByAgent
+        self, agent: Agent, space: Space, observation: Any, infos: ByAgent
     ) -> Iterator[Candidate]:
         key, is_nested = self._key, not isinstance(observation, np.ndarray)
         info: Any = infos.get(agent)
@@ -135,11 +134,11 @@ class MaskSources:
         for name, read in self._readers.items():
             if self._is_named or name == _SB3:
                 yield name, read(agent), True
-            elif name not in self._unfit:
+            elif name not in self._rejected:
                 yield name, self._read_possible(name, read, agent), False
-        if is_nested and seen.parts:
+        if is_nested and space.parts:
             if agent not in self._nested:
-                self._nested[agent] = nested_places(seen, key)
+                self._nested[agent] = nested_paths(space, key)
             for name, value in observed_masks(observation, self._nested[agent], key):
                 yield name, value, self._is_named
         if has_info:
@@ -147,17 +146,17 @@ class MaskSources:
         for shared in (infos, infos.get(COMMON)):
             if shared and self._has_key(shared):
                 for name in self._keys:
-                    yield name, self._share_of(shared.get(name), agent), name == key
+                    yield name, self._part_for(shared.get(name), agent), name == key
 
     def _read_possible(self, name: str, read: Reader, agent: Agent) -> Any:
         try:
             return read(agent)
         except Exception as error:  # The method may be meant for something else, or be abstract.
-            self._give_up(name, f"it raised {error!r}")
+            self._reject(name, f"it raised {error!r}")
             return None
 
-    def _give_up(self, name: str, problem: str) -> None:
-        self._unfit.add(name)
+    def _reject(self, name: str, problem: str) -> None:
+        self._rejected.add(name)
         self._environment.warnings.add(name, f"{name!r} is not used as a mask: {problem}")
 
     def _has_key(self, info: Any) -> bool:
@@ -169,8 +168,8 @@ class MaskSources:
         readers: dict[str, Reader] = {}
         for layer in self._environment.layers:
             for name in self._keys if self._is_named else _USUAL_ATTRIBUTES:
-                is_own = name in getattr(layer, "__dict__", ()) or hasattr(type(layer), name)
-                if is_own and name not in readers and self._has_same_actions(layer):
+                defines = name in getattr(layer, "__dict__", ()) or hasattr(type(layer), name)
+                if defines and name not in readers and self._has_same_actions(layer):
                     readers |= self._reader_of(layer, name)
         return readers
 
@@ -178,7 +177,7 @@ class MaskSources:
         environment = self._environment
         is_property = isinstance(getattr(type(layer), name, None), property)
         if is_property or not callable(member := getattr(layer, name)):
-            return {name: lambda agent: self._share_of(getattr(layer, name), agent)}
+            return {name: lambda agent: self._part_for(getattr(layer, name), agent)}
         parameters = [
             parameter
             for parameter in inspect.signature(member).parameters.values()
@@ -191,9 +190,9 @@ class MaskSources:
         if len(environment.agents) > 1 and required <= 1 and (names_agent or required):
             takes_state = parameters[0].name in ("state", "obs", "observation", "board")
             return {} if takes_state else {name: lambda agent: member(environment.native_id(agent))}
-        return {} if required else {name: lambda agent: self._share_of(member(), agent)}
+        return {} if required else {name: lambda agent: self._part_for(member(), agent)}
 
-    def _share_of(self, value: Any, agent: Agent) -> Any:
+    def _part_for(self, value: Any, agent: Agent) -> Any:
         """An agent's part of a value that may hold the masks of all agents."""
         agents = self._environment.agents
         if isinstance(value, Mapping) and not value.keys().isdisjoint(agents):
@@ -220,8 +219,8 @@ class MaskSources:
 
     def _recorded_observation(self, recorder: ObservationRecorder, agent: Agent) -> Any:
         observation = recorder.observation
-        is_own = isinstance(observation, Mapping) and self._key in observation
-        return observation if is_own else observation[self._environment.native_id(agent)]
+        has_mask = isinstance(observation, Mapping) and self._key in observation
+        return observation if has_mask else observation[self._environment.native_id(agent)]
 
     def _mask_space(self, layer: Any) -> Any:
         space = self._first_agents_space(layer, "observation_space")
@@ -229,11 +228,9 @@ class MaskSources:
 
     def _has_same_actions(self, layer: Any) -> bool:
         """A mask from inside a wrapper that changes the action space is about other actions."""
-        own, outer = (
-            self._first_agents_space(each, "action_space")
-            for each in (layer, self._environment.native)
-        )
-        return bool(own is outer or own == outer)
+        inner = self._first_agents_space(layer, "action_space")
+        outer = self._first_agents_space(self._environment.native, "action_space")
+        return bool(inner is outer or inner == outer)
 
     def _first_agents_space(self, layer: Any, name: str) -> Any:
         # A wrapper may have another interface, and other agents, than the layer inside it.

@@ -1,1 +1,1 @@
-"""The batched game interface, the built-in games and the adapters for other people's."""
+"""The batched game interface, the built-in games, and adapters for other libraries' games."""

@@ -1,4 +1,4 @@
-"""All that a league needs to know of its game without building it."""
+"""Describes a game as plain data, so that a store can be read without building the game."""
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
@@ -12,13 +12,15 @@ from kubeleague.spec.sections.game import GameSpec, SideSpec
 
 
 class KindDescription(Data):
+    """The spaces and action names of one kind of seat: a `Kind` as plain data."""
+
     observation: Space
     action: Space
     action_names: dict[str, list[str]]
 
     @classmethod
     def of(cls, kind: Kind) -> Self:
-        # Reading a store should not wait for Gymnasium.
+        # Gymnasium is slow to import, and reading a store does not need it.
         from kubeleague.games.gymnasium_spaces import describe_space
 
         action = describe_space(kind.action)
@@ -26,7 +28,7 @@ class KindDescription(Data):
         return cls(
             observation=describe_space(kind.observation),
             action=action,
-            # An environment's one list of names need not fit all its kinds of seat.
+            # An environment has one list of names, which may not fit every kind of seat.
             action_names={
                 path: names[path]
                 for path, leaf in action.leaves.items()
@@ -36,15 +38,19 @@ class KindDescription(Data):
 
 
 class SeatDescription(Data):
+    """A seat of a game, with the indices of its kind and of its side (team)."""
+
     name: str
     kind: int
     side: int | None
 
     script: int | None
-    """Its place in the manifest's `scriptedSeats`."""
+    """The index of the manifest's `scriptedSeats` entry that plays this seat, if any."""
 
 
 class GameDescription(Data):
+    """A game's seats, spaces and sides. A side is a team of seats that one player controls."""
+
     seats: list[SeatDescription]
     kinds: list[KindDescription]
     sides: list[str]
@@ -89,21 +95,21 @@ class GameDescription(Data):
         return all(leaf.sizes for kind in self.kinds for leaf in kind.action.leaves.values())
 
     def sides_within(self, seats: Sequence[int]) -> list[int]:
-        """Those that need no seat but these."""
+        """The sides that a player with only these seats can play."""
         return [side for side in range(len(self.sides)) if set(self.seats_of([side])) <= set(seats)]
 
     def outline(self) -> dict[str, Any]:
-        """All that weights and results depend on."""
+        """The fields that must stay the same for saved weights and results to remain valid."""
         return self.model_dump(
             exclude={"scripted_players": True, "kinds": {"__all__": {"action_names"}}}
         )
 
     def scripted_seats(self, entry: int) -> list[int]:
-        """Those of one entry of the manifest's `scriptedSeats`."""
+        """The seats that one entry of the manifest's `scriptedSeats` plays."""
         return [index for index, seat in enumerate(self.seats) if seat.script == entry]
 
     def seats_of(self, sides: Sequence[int] | None) -> list[int]:
-        """The seats that a player of these sides, or of any, controls."""
+        """The seats that are not scripted on these sides, or on all sides if `sides` is None."""
         return [
             index
             for index, seat in enumerate(self.seats)
@@ -112,7 +118,7 @@ class GameDescription(Data):
 
 
 def matching(names: Sequence[str], patterns: Sequence[str], path: str) -> list[int]:
-    """The places of the names that fit a pattern. A pattern that fits none is a mistake."""
+    """The indices of the names that match a glob pattern. Every pattern must match a name."""
     indices: set[int] = set()
     for index, pattern in enumerate(patterns):
         fits = [i for i, name in enumerate(names) if name == pattern or fnmatchcase(name, pattern)]
@@ -124,12 +130,14 @@ def matching(names: Sequence[str], patterns: Sequence[str], path: str) -> list[i
 
 
 class _HasSeats(Protocol):
+    """A manifest entry that lists seats: a side, or an entry of `scriptedSeats`."""
+
     @property
     def seats(self) -> list[str]: ...
 
 
 def assign_seats(names: Sequence[str], entries: Sequence[_HasSeats], path: str) -> dict[int, int]:
-    """For each seat that one of the entries names, the place of that entry."""
+    """Map each seat that an entry lists to the index of that entry."""
     owners: dict[int, int] = {}
     for index, entry in enumerate(entries):
         for seat in matching(names, entry.seats, f"{path}[{index}].seats"):

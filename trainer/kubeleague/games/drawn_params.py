@@ -1,4 +1,4 @@
-"""Draws a match's parameters from its seed."""
+"""Draws a match's `game.drawnParams` from the match's seed."""
 
 import zlib
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ def draw_params(specs: Sequence[DrawnParamSpec], seed: int) -> Params:
 
 
 def _draw(spec: DrawnParamSpec, seed: int) -> Any:
-    # A stream of its own: apart from the game's chance, and from which other parameters are drawn.
+    # Each parameter has its own generator, so it is independent of the game and other parameters.
     random = np.random.default_rng([seed, zlib.crc32(spec.name.encode())])
     if spec.uniform:
         return random.uniform(spec.uniform.low, spec.uniform.high)

@@ -1,4 +1,4 @@
-"""From the spaces of Gymnasium and Gym to ours, and back."""
+"""Converts between the spaces of Gymnasium or Gym and KubeLeague's `Space`."""
 
 import math
 from typing import Any
@@ -13,7 +13,7 @@ from kubeleague.games.spaces import Space
 
 def to_gymnasium(space: Space) -> gym.Space[Any]:
     if space.type == "dict":
-        return gym.Dict([(key, to_gymnasium(part)) for key, part in space.parts])  # type: ignore[misc]  # its keys need not be text
+        return gym.Dict([(key, to_gymnasium(part)) for key, part in space.parts])  # type: ignore[misc]  # Dict keys need not be strings
     if space.type == "tuple":
         return gym.Tuple([to_gymnasium(part) for _, part in space.parts])
     if space.type == "discrete" and not space.shape:
@@ -23,14 +23,14 @@ def to_gymnasium(space: Space) -> gym.Space[Any]:
         return gym.MultiDiscrete(sizes, start=starts)
     dtype = np.dtype(space.dtype)
     low, high = (bounds.reshape(space.shape) for bounds in space.bounds())
-    if dtype.kind in "iu":  # The widest integers do not survive being floats.
+    if dtype.kind in "iu":  # Bounds are stored as floats, which are exact only up to 2**53.
         limit = min(np.iinfo(dtype).max, 2**53)
         low, high = low.clip(min=-limit - 1), high.clip(max=limit)
     return gym.Box(low.astype(dtype), high.astype(dtype), dtype=dtype.type)
 
 
 def as_gymnasium(space: Any) -> gym.Space[Any]:
-    """Gymnasium's equal of one of Gym's spaces, or of a plain dict or list of spaces."""
+    """Convert a Gym space, or a plain dict or list of spaces, to a Gymnasium space."""
     if isinstance(space, gym.Space):
         return space
     in_gym = {base.__name__ for base in type(space).__mro__ if base.__module__.startswith("gym.")}

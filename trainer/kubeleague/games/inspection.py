@@ -1,4 +1,4 @@
-"""Wraps a game, and names the seat, the step and the value of whatever breaks the interface."""
+"""Checks what a user's game returns."""
 
 from collections.abc import Sequence
 from typing import Any, NoReturn
@@ -19,8 +19,11 @@ _NOT_FINITE = "which is not finite"
 
 
 class InspectedGame(Game):
-    """With `warnings`, a value outside a Box's bounds is only warned of: many games have such
-    values, and a network can learn from them. Without, it is a mistake like any other."""
+    """A wrapper that validates a game's outputs. Its errors name the seat, the step and the value.
+
+    With `warnings`, an observation outside a Box's bounds is only a warning, because many games
+    have such values and a network can learn from them. Without `warnings`, it is an error.
+    """
 
     def __init__(self, game: Game, slots: int, warnings: WarnOnce | None = None) -> None:
         for name in ("seats", "kinds"):
@@ -52,7 +55,7 @@ class InspectedGame(Game):
         rows = self._game.movers(slots)
         if not isinstance(rows, np.ndarray) or (len(rows) and rows.dtype.kind not in "iu"):
             raise InputError(f"spec.game: movers() must return an array of integers, not {rows!r}")
-        # The rows that are left once each mover's is taken from those of these slots.
+        # Counting the idle rows reveals movers that are repeated or belong to other slots.
         idle = np.zeros((len(self._steps), len(self.seats)), bool)
         idle[slots] = True
         in_range = rows.ndim == 1 and (not len(rows) or 0 <= rows.min() <= rows.max() < idle.size)
@@ -130,7 +133,7 @@ class InspectedGame(Game):
         has_choice = np.logical_or.reduceat(mask, starts, axis=1)
         if has_choice.all():
             return
-        # A seat that is only being looked at, as time runs out, need have no move.
+        # Only movers need a legal action. Other seats are observed just for a timeout.
         empty = ~has_choice.all(1) & np.isin(rows, self._movers)
         if empty.any():
             shown = np.array2string(mask[empty][0].astype(int), threshold=20)

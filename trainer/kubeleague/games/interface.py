@@ -1,8 +1,4 @@
-"""The batched game: many matches in arrays, with any number of seats that come and go.
-
-A game has `slots` places for a match, each with the same declared seats. A *row* is one seat of
-one slot: `row = slot * len(seats) + seat`.
-"""
+"""The interface of a batched game, which steps many matches at once in NumPy arrays."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -13,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-if TYPE_CHECKING:  # Reading a store should not wait for it.
+if TYPE_CHECKING:  # Gymnasium is slow to import, and reading a store does not need it.
     import gymnasium
 
 Array = NDArray[Any]
@@ -21,7 +17,7 @@ Indices = NDArray[np.int64]
 Params = Mapping[str, Any]
 
 Tree = dict[str, Array]
-"""A batch of values of one space, flattened by path: `{"board": ..., "hand/cards": ...}`."""
+"""A batch of values of one space, as arrays by path: `{"board": ..., "hand/cards": ...}`."""
 
 ROOT = ""
 """The path of a space that is not nested."""
@@ -29,17 +25,19 @@ ROOT = ""
 
 @dataclass(frozen=True)
 class Kind:
-    """What the seats of one kind see and do."""
+    """A type of seat: the observation space and the action space that such seats have."""
 
     observation: "gymnasium.Space[Any]"
     action: "gymnasium.Space[Any]"
 
     action_names: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """By the path of a `Discrete` action: the name of each choice."""
+    """Optional: the names of each `Discrete` action's choices, by the action's path."""
 
 
 @dataclass(frozen=True)
 class Seat:
+    """A position in a match that one agent fills, such as `white` or `goalkeeper`."""
+
     name: str
     kind: int = 0
     """An index into the game's `kinds`."""
@@ -47,16 +45,21 @@ class Seat:
 
 @dataclass
 class View:
-    """What some rows see. The arrays need stay valid only until the game's next call."""
+    """The observations and action masks of some rows, as `Game.observe` returns them.
+
+    Each array's first axis follows the rows. The game may reuse the arrays in its next call.
+    """
 
     observations: Tree
+    """The arrays by path, such as `"hand/cards"`. A space that is not nested has the path `""`."""
+
     masks: Tree = field(default_factory=dict)
-    """True for a legal choice, by the action's path. Without a mask, every choice is legal."""
+    """True for each legal choice, by the action's path. Without a mask, every choice is legal."""
 
 
 @dataclass
 class Events:
-    """What a step brought about. The first axis follows the slots that were stepped."""
+    """The result of `Game.step`. Each array's first axis follows the slots that were stepped."""
 
     rewards: Array
     """[slots, seats]. A seat may be rewarded when it is not its turn."""
@@ -65,71 +68,80 @@ class Events:
     """[slots]. True where the match is over."""
 
     timed_out: Array | None = None
-    """[slots]. True where it is over because time ran out, so that play could have gone on."""
+    """[slots]. True where a time limit ended the match, so values bootstrap. Set `ended` too."""
 
     left: Array | None = None
-    """[slots, seats]. True for a seat whose play has ended for good, by death for example."""
+    """[slots, seats]. True where a seat has terminated, for example because it died."""
 
     cut: Array | None = None
-    """[slots, seats]. True for a seat whose own time has run out while the match goes on."""
+    """[slots, seats]. True where a time limit truncates a seat's play while the match goes on."""
 
     infos: Mapping[str, Array] = field(default_factory=dict)
-    """[slots, seats] by key, for statistics and the outcome. NaN where there is nothing to say."""
+    """[slots, seats] by key: numbers for statistics and the outcome. NaN means no value."""
 
 
 class Game(ABC):
-    """Subclass this for a simulator that steps many matches at once."""
+    """The base class for a simulator that steps many matches at once.
+
+    A *slot* holds one match at a time, and every slot has the same `seats`. A *row* is one seat of
+    one slot: `row = slot * len(seats) + seat`.
+    """
 
     seats: Sequence[Seat]
     kinds: Sequence[Kind]
 
     sides: Mapping[str, Sequence[str]] = MappingProxyType({})
-    """The seats of each side, unless the manifest has sides. Default: each seat is one."""
+    """The seat names of each side (team), unless the manifest has sides. Default: one per seat."""
 
     competitive: bool = True
     """False if the seats share one goal, so that nobody wins."""
 
     turn_based: bool = False
-    """True if only one seat of a match acts at a time. It lets an actor play more matches."""
+    """True if only one seat of a match acts at a time. An actor then plays more matches at once."""
 
     most_slots: int = 1024
-    """More matches at once would not make the game faster."""
+    """The largest useful number of slots: more matches at once would not make the game faster."""
 
     scripted_players: Mapping[str, Callable[..., Any]] = MappingProxyType({})
-    """Classes like those that `python:MODULE:CLASS` names, by the name that a manifest uses."""
+    """The game's own scripted players: classes, by the name that a manifest's `scripted` uses."""
 
     render_modes: Sequence[str] = ()
-    """For a game that renders only if it is built with the parameter `render_mode`: the values."""
+    """The values of the constructor's `render_mode`, if the game needs that parameter to render."""
 
     @abstractmethod
     def reset(self, slots: Indices, seeds: Indices, params: Sequence[Params]) -> None:
-        """Begin a match in each slot, with the parameters that were drawn for it, if any.
+        """Start a new match in each of these slots.
 
-        A match's chance events depend on its seed alone.
+        Each slot gets a seed, and the values that `game.drawnParams` drew for its match, if any.
+        Take all of a match's randomness from its seed, so that the match can be replayed.
         """
 
     @abstractmethod
     def movers(self, slots: Indices) -> Indices:
-        """The rows of these slots that are to act now."""
+        """Return the rows of these slots that must act now. A match may have none."""
 
     @abstractmethod
     def observe(self, kind: int, rows: Indices) -> View:
-        """What rows of one kind see. After a time-out, that is their last observation."""
+        """Return the observations and masks of these rows, whose seats are all of one kind.
+
+        KubeLeague also calls this after a timeout, for the last observation of a seat.
+        """
 
     @abstractmethod
     def step(self, slots: Indices, actions: Sequence[Tree]) -> Events:
-        """Advance these slots. `actions[kind][path][row]` holds each mover's action.
+        """Advance the matches in these slots by one step.
 
-        A slot whose match has ended is not stepped again until it is reset.
+        `actions[kind][path][row]` is a mover's action; other rows hold stale values. `step` must
+        not start a new match. KubeLeague calls `reset` before it steps an ended slot again.
         """
 
     def openspiel_state(self, slot: int) -> Any:
-        """The match as a `pyspiel.State`, for tree search. None if the game has no such form."""
+        """Optional: return the match as a `pyspiel.State`, for the scripted player `mcts:N`."""
         return None
 
     def render(self, slot: int) -> str | Array | None:
-        """The match as text, or as a frame of [height, width, 3] bytes, for replays."""
+        """Optional: return the match as text or as a [height, width, 3] byte image, for replays."""
         return None
 
     def close(self) -> None:  # noqa: B027
-        """Free whatever the game holds."""
+        """Optional: release the game's resources, such as processes and files."""

@@ -1,4 +1,4 @@
-"""How a game's own mistakes are reported."""
+"""Builds the errors and warnings about mistakes in a user's game."""
 
 import reprlib
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from kubeleague.games.interface import Array
 
 
 class WarnOnce:
-    """Reports what is doubtful in a game but can be played, once for each topic."""
+    """Reports warnings about a game that is still playable, at most once for each topic."""
 
     def __init__(self, report: Callable[[str], None] | None = None) -> None:
         self._report = report
@@ -24,7 +24,7 @@ class WarnOnce:
 
 
 def mistake(seat: str, step: int, seed: int, problem: str) -> InputError:
-    """Step 0 is the reset."""
+    """The error for a game's mistake, with what is needed to reproduce it. Step 0 is the reset."""
     return InputError(
         f"spec.game: seat {seat}, step {step} of the match with seed {seed}: {problem}"
     )
@@ -35,7 +35,7 @@ def at(what: str, path: str) -> str:
 
 
 def copy_into(buffer: Array, row: int, given: Any) -> str | None:
-    """Says what is wrong, where numpy would broadcast or wrap the value to make it fit."""
+    """Copy a value into a row. Return the problem if NumPy would have to broadcast or alter it."""
     try:
         value = np.asarray(given)
     except ValueError:

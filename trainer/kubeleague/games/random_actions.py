@@ -1,4 +1,4 @@
-"""Draws legal actions, for the short trials that learn about a game before it is played."""
+"""Draws random legal actions, for the short test matches that examine a game before a run."""
 
 import numpy as np
 

@@ -43,9 +43,11 @@ def build_game(
     replay_folder: str | None = None,
     warn: Callable[[str], None] | None = None,
 ) -> Game:
-    """Instances are numbered from `first_instance`, for games that need a port or the like.
-    `replay_folder` is for a game that writes replays of its own. `warn` is told what is doubtful
-    in the game, but can be played."""
+    """Build the game with `slots` slots. A user's game is wrapped in `InspectedGame`.
+
+    Instances are numbered from `first_instance`, so that each can choose its own port, for example.
+    `replay_folder` is for a game that writes its own replays. `warn` receives the game's warnings.
+    """
     warnings = WarnOnce(warn)
     game = _build(spec, slots, trust, first_instance, replay_folder, warnings)
     if spec.name in BUILT_IN or spec.name.startswith(OPENSPIEL):
@@ -67,7 +69,7 @@ def _build(
     if len(parameters) == 1 and (name := next(iter(parameters))) in _CONFIGS - spec.params.keys():
         factory = partial(_with_config, factory, name)
     check_params(factory, spec.params, "spec.game.params")
-    # A parameter with a default of its own, such as an inventory's slots, is the game's affair.
+    # A parameter with a default is left alone: its `slots` may mean an inventory's, for example.
     unset = {name for name, p in parameters.items() if p.default is p.empty or p.default is None}
 
     if replay_folder and "replay_folder" in unset - spec.params.keys():
@@ -81,7 +83,7 @@ def _build(
     unknown = unknown_params(factory, first_params)
     with as_input_error("spec.game"):
         first = make(0, {key: value for key, value in first_params.items() if key not in unknown})
-        if isinstance(first, Game):  # It gets drawn parameters in `reset`.
+        if isinstance(first, Game):  # A batched game gets drawn parameters in `reset`.
             return first
         check_params(factory, first_params, "spec.game.drawnParams")
         if isinstance(first, pyspiel.Game):
@@ -106,7 +108,7 @@ def _factory(name: str, trust: Trust) -> Callable[..., Any]:
         return gymnasium_factory(name, trust)
     if re.fullmatch(PYTHON_REFERENCE, name):
         return trust.load(name, "spec.game.name")
-    # OpenSpiel's own notation, as in `kuhn_poker(players=3)`, is welcome too.
+    # OpenSpiel's own notation, as in `kuhn_poker(players=3)`, is also accepted.
     bare_name = name.partition("(")[0]
     registered = [OPENSPIEL + game for game in openspiel_names(bare_name.removeprefix(OPENSPIEL))]
     if bare_name in registered:

@@ -1,4 +1,4 @@
-"""Plays one match several times over, to find state or chance that its seed does not decide."""
+"""Replays one match several times, to find state or randomness that the seed does not control."""
 
 import hashlib
 import time
@@ -31,13 +31,13 @@ _SHARED = (
 
 
 def repeatability_problem(game: Game, spec: GameSpec, slots: int) -> str | None:
-    """`game` must not have played yet."""
+    """Describe how matches with the same seed differ, if they do. `game` must be newly built."""
 
     def play(slot: int, seed: int = 0) -> Iterator[bytes]:
         steps = min(_MAX_STEPS, spec.max_steps or _MAX_STEPS)
         return islice(_digests(game, spec, slots, slot, seed), steps)
 
-    # The last slots, since the choice of an adapter may have played a step in the first.
+    # Use the last slots, because `choose_adapter` may have played a step in the first.
     slot, other_slot = slots - 1, slots - 2
     deadline, first = time.monotonic() + _MAX_SECONDS, []
     for digest in play(slot):
@@ -46,7 +46,7 @@ def repeatability_problem(game: Game, spec: GameSpec, slots: int) -> str | None:
             break
     repeats = {_NOT_RESET: play(slot)}
     if slots > 1:
-        # At twice the pace, since two matches that keep step can hide a shared counter.
+        # The other match runs twice as fast, because lockstep matches can hide a shared counter.
         other = chain(play(other_slot, seed=1), repeat(b""))
         beside = (digest for digest, _, _ in zip(play(slot), other, other, strict=False))
         repeats = {_NOT_SEEDED: play(other_slot), **repeats, _SHARED: beside}
@@ -58,7 +58,7 @@ def repeatability_problem(game: Game, spec: GameSpec, slots: int) -> str | None:
 
 
 def _digests(game: Game, spec: GameSpec, slots: int, slot: int, seed: int) -> Iterator[bytes]:
-    """Plays at random. For each step, a hash of what the movers saw and of what it paid."""
+    """Play one match at random, and yield a hash of the observations and rewards at each step."""
     one_slot, random = np.array([slot]), np.random.default_rng(seed)
     spaces = [describe_space(kind.action) for kind in game.kinds]
     actions = [space.zeros(slots * len(game.seats)) for space in spaces]

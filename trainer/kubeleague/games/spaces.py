@@ -1,4 +1,4 @@
-"""Gymnasium's spaces as plain data, which a store can keep and which flattens values by path."""
+"""Gymnasium's spaces as plain data that a store can save."""
 
 import math
 from collections.abc import Mapping
@@ -14,7 +14,11 @@ from kubeleague.spec.base import Data
 
 
 class Space(Data):
-    """A `box` of numbers, an array of `discrete` choices, or a `dict` or `tuple` of spaces."""
+    """An observation space or action space, as plain data.
+
+    It is a `box` of numbers, an array of `discrete` choices, or a `dict` or `tuple` of spaces. Each
+    box or discrete space inside is a *leaf*, and has a *path* such as `hand/cards`.
+    """
 
     type: Literal["box", "discrete", "dict", "tuple"]
     shape: list[int] = Field(default_factory=list)
@@ -28,7 +32,7 @@ class Space(Data):
 
     low: list[float | None] = Field(default_factory=list)
     high: list[float | None] = Field(default_factory=list)
-    """For a `box`: each element's bounds, or one for all. None is no bound."""
+    """For a `box`: each element's bounds, or one bound for all elements. None means unbounded."""
 
     parts: list[tuple[str | int, "Space"]] = Field(default_factory=list)
 
@@ -43,7 +47,7 @@ class Space(Data):
     def leaves(self) -> dict[str, "Space"]:
         """The boxes and discrete spaces inside, by path."""
         if self.type in ("box", "discrete"):
-            # A copy, since `==` also compares this cache, and would never end on a cycle.
+            # Cache a copy: `==` also compares the cache, and would recurse forever on `self`.
             return {ROOT: self.model_copy()}
         return {
             join(key, path): leaf for key, part in self.parts for path, leaf in part.leaves.items()
@@ -59,7 +63,7 @@ class Space(Data):
         return np.resize(low, self.elements), np.resize(high, self.elements)
 
     def all_legal(self, rows: int) -> Tree:
-        """Masks that forbid nothing. An array of choices has its elements' masks end to end."""
+        """Masks that allow every choice. The masks of a leaf's elements are concatenated."""
         leaves = self.leaves.items()
         return {path: np.ones((rows, sum(leaf.sizes)), bool) for path, leaf in leaves if leaf.sizes}
 
@@ -68,7 +72,7 @@ class Space(Data):
         return {path: np.zeros((rows, *leaf.shape), leaf.dtype) for path, leaf in leaves}
 
     def clip(self, tree: Tree) -> Tree:
-        """With every box's values inside its bounds."""
+        """Clip the values of every box to the box's bounds."""
         boxes = {path: leaf for path, leaf in self.leaves.items() if leaf.type == "box"}
         return tree | {
             path: tree[path].clip(*(bound.reshape(leaf.shape) for bound in leaf.bounds()))
@@ -76,7 +80,7 @@ class Space(Data):
         }
 
     def flatten(self, value: Any) -> dict[str, Any]:
-        """One nested value, by path."""
+        """Split one nested value into its leaves' values, by path."""
         if self.type in ("box", "discrete"):
             return {ROOT: value}
         return {
@@ -86,19 +90,19 @@ class Space(Data):
         }
 
     def flatten_mask(self, mask: Any) -> Tree:
-        """A mask that is nested like this action space, by path. It may leave parts out."""
+        """Split a mask that is nested like this action space by path. It may omit parts."""
         return flatten_mask(self, mask)
 
     def nest(self, by_path: Mapping[str, Any], path: str = ROOT) -> Any:
-        """The opposite of `flatten`. What is absent becomes None."""
+        """The inverse of `flatten`. A missing path becomes None."""
         if self.type in ("box", "discrete"):
             return by_path.get(path)
         values = {key: part.nest(by_path, join(path, key)) for key, part in self.parts}
         return values if self.type == "dict" else tuple(values.values())
 
     def value_at(self, tree: Tree, row: int) -> Any:
-        """A copy of one row, as the original space describes it."""
-        if self.type == "discrete" and not self.shape:  # The usual action, at every step.
+        """A copy of one row of a batch, nested as the original Gymnasium space expects."""
+        if self.type == "discrete" and not self.shape:  # Fast path for the most common action.
             return int(tree[ROOT][row])
         return self.nest(
             {

@@ -1,4 +1,4 @@
-"""Imports the user's own modules, and only those that the user has named or allowed."""
+"""Imports and calls the user's own code, and reports its errors."""
 
 import importlib
 import inspect
@@ -18,10 +18,13 @@ _OUR_FOLDER = Path(__file__).parents[1]
 
 @dataclass(frozen=True)
 class Trust:
-    """Opening a stranger's store must run nothing, so every import of a named module asks here."""
+    """The allowlist of user code that may be imported.
+
+    Opening a stranger's store must not run code, so every import by name goes through this class.
+    """
 
     references: frozenset[str] = frozenset()
-    """As a manifest spells them, such as `python:my_game:make`."""
+    """The allowed references, as a manifest writes them, such as `python:my_game:make`."""
 
     everything: bool = False
 
@@ -46,7 +49,7 @@ class Trust:
                 ) from None
 
     def load(self, reference: str, path: str) -> Callable[..., Any]:
-        """What `python:MODULE:NAME` names. `path` is the field to blame."""
+        """Import the callable `python:MODULE:NAME`. `path` is the manifest field for errors."""
         module_name, _, name = reference.removeprefix(PYTHON).partition(":")
         module = self.import_module(module_name, reference, path)
         target = getattr(module, name, None)
@@ -58,7 +61,7 @@ class Trust:
 
 
 def accepted_kwargs(function: Callable[..., Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
-    """The offers that the function takes by name."""
+    """The subset of `kwargs` that the function has named parameters for."""
     parameters = inspect.signature(function).parameters
     return {name: value for name, value in kwargs.items() if name in parameters}
 
@@ -77,7 +80,7 @@ def check_params(function: Callable[..., Any], params: Mapping[str, Any], path: 
 
 
 def users_traceback(error: BaseException) -> str:
-    """From where KubeLeague last called out. All of it, if the error is KubeLeague's own."""
+    """Format a traceback from where the user's code begins, or in full for KubeLeague's errors."""
     report = traceback.TracebackException.from_exception(error)
     is_ours = [Path(frame.filename).is_relative_to(_OUR_FOLDER) for frame in report.stack]
     if True in is_ours and not is_ours[-1]:
@@ -88,7 +91,7 @@ def users_traceback(error: BaseException) -> str:
 
 @contextmanager
 def as_input_error(path: str) -> Iterator[None]:
-    """An exception while the user's code is being set up is bad input at `path`."""
+    """Report an exception from the user's code as an InputError at the manifest field `path`."""
     try:
         yield
     except KubeLeagueError:

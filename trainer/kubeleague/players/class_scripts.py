@@ -1,4 +1,4 @@
-"""Scripted players that are classes: the user's own, and those that a game brings."""
+"""Controllers for scripted players that are Python classes, from the user or from a game."""
 
 import reprlib
 from collections.abc import Callable, Iterator, Mapping
@@ -16,7 +16,7 @@ from kubeleague.players.controller import Controller
 
 
 class PerMatchScript(Controller):
-    """Each match and seat gets a new instance, whose `act(observation, mask)` gives an action."""
+    """Runs a script class with `act(observation, mask)`, one instance for each match and seat."""
 
     has_state = True
 
@@ -63,7 +63,7 @@ class PerMatchScript(Controller):
 
 
 class BatchScript(Controller):
-    """One instance plays all rows by `act_batch(rows, view)`, and may have `begin(rows, seeds)`."""
+    """Runs a script class with `act_batch(rows, view)`, as one instance for all matches."""
 
     def __init__(
         self,
@@ -93,6 +93,7 @@ class BatchScript(Controller):
 
 
 def copy_action(space: Space, action: Any, actions: Tree, index: int) -> str | None:
+    """Copy one nested action into a batch. Return the problem if it does not fit the space."""
     try:
         by_path = space.flatten(action)
     except (LookupError, TypeError):
@@ -104,7 +105,7 @@ def copy_action(space: Space, action: Any, actions: Tree, index: int) -> str | N
 
 
 def illegal_actions(space: Space, actions: Tree, masks: Tree) -> Iterator[tuple[int, str]]:
-    """The place of each, and what is wrong with it."""
+    """Yield the index of each illegal action in a batch, and what is wrong with it."""
     for path, leaf in space.leaves.items():
         if not leaf.sizes:
             continue

@@ -1,4 +1,4 @@
-"""Controllers choose the actions of the rows that one player holds."""
+"""The interface between the match runner and whatever chooses actions."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -9,25 +9,28 @@ from kubeleague.games.interface import Indices, Tree, View
 
 
 class Controller(ABC):
-    """Plays some seats of one kind for one player, in any number of matches."""
+    """Chooses one player's actions for seats of one kind, in many matches at once.
+
+    A *row* is one seat of one running match, as in `Game`.
+    """
 
     seats: Sequence[int]
 
     has_state: bool = False
-    """Whether it keeps something for each match and seat, and so needs `begin` and `finish`."""
+    """Whether the controller keeps state for each row, and so needs `begin` and `finish`."""
 
     @abstractmethod
     def act(self, rows: Indices, view: View) -> Tree:
-        """An action for each row, in the game's own terms."""
+        """Return an action for each row, in the game's action space."""
 
     def begin(self, rows: Indices, seeds: Indices) -> None:  # noqa: B027
-        """These rows start matches with these seeds."""
+        """Called when these rows start matches with these seeds."""
 
     def set_match_numbers(self, rows: Indices, numbers: Indices) -> None:  # noqa: B027
-        """Called after `begin`, with each row's match number within its ticket."""
+        """Called after `begin`, with each match's index in its ticket (an order for matches)."""
 
     def finish(self, rows: Indices) -> None:  # noqa: B027
-        """The matches of these rows are over."""
+        """Called when the matches of these rows are over."""
 
 
 def draw_seed(random: np.random.Generator) -> int:

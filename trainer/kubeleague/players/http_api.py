@@ -1,4 +1,4 @@
-"""The bodies of `POST /act`. docs/serving.md describes them for other people's programs."""
+"""The request and response bodies of `POST /act`, which docs/serving.md documents."""
 
 from typing import Any
 
@@ -11,47 +11,53 @@ MOST_REQUESTS = 4096
 
 
 class ActRequest(Data):
-    """One decision that is to be made."""
+    """A request to a served player for one action."""
 
     model_config = ConfigDict(extra="forbid")
 
     observation: Any
-    """Nested like the observation space. An array may be flat."""
+    """The observation, nested like the observation space. An array may be flattened."""
 
     mask: Any = None
-    """True for each legal choice. Default: the one inside the observation, or else all."""
+    """True for each legal choice. Default: the observation's own mask, or else all choices."""
 
     seat: str | int | None = None
-    """Needed where seats have different networks, or the observation does not tell the seat."""
+    """The seat's name or index. Required if seats have different networks, or a seat input."""
 
     state: Any = None
-    """Null as a match begins, and then that of the seat's last result."""
+    """The recurrent state: null at the start of a match, then the seat's last returned `state`."""
 
 
 class ActResult(Data):
+    """A served player's answer to one `ActRequest`: the action and the next recurrent state."""
+
     action: Any
     state: Any = None
 
     probabilities: Any = None
-    """Of each choice, laid out like the mask."""
+    """For discrete actions: the probability of each choice, laid out like the mask."""
 
     mean: Any = None
     std: Any = None
-    """Of each real number, before it is clipped to its bounds."""
+    """For continuous actions: each element's mean and standard deviation, before clipping."""
 
 
 class ActRequests(Data):
+    """The request body of `POST /act`."""
+
     model_config = ConfigDict(extra="forbid")
 
     requests: list[ActRequest] = Field(max_length=MOST_REQUESTS)
 
     greedy: bool = False
-    """Whether to take the likeliest action rather than a drawn one."""
+    """Whether to take the most likely action instead of sampling one."""
 
 
 class ActResults(Data):
+    """The response body of `POST /act`."""
+
     player: str | None = None
-    """Who has answered."""
+    """The name of the player that answered."""
 
     results: list[ActResult]
-    """One for each request, in order."""
+    """One result for each request, in the same order."""

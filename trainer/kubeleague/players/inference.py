@@ -1,4 +1,4 @@
-"""Puts observations from outside, one by one and unchecked, to a player's networks."""
+"""Validates single observations from a user's program or HTTP, and runs a network on them."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -21,7 +21,7 @@ from kubeleague.players.network_controller import as_tensors
 
 @dataclass(frozen=True)
 class Query:
-    """Each array has one row."""
+    """One validated request for an action, as arrays with one row that are ready to be batched."""
 
     network: Network
     seat: int
@@ -55,7 +55,7 @@ def parse_query(
     network, number = find_seat(networks, seat)
     inputs, action = network.architecture.observation, network.architecture.action
     if inputs.type == "dict" and len(inputs.parts) == 1 and not isinstance(observation, Mapping):
-        observation = {inputs.parts[0][0]: observation}  # What stood beside the mask.
+        observation = {inputs.parts[0][0]: observation}  # A lone part may come without its key.
     try:
         if mask is None:
             mask = mask_in(observation, inputs, action, networks.architecture.mask_key)
@@ -87,7 +87,7 @@ def parse_query(
 
 @torch.inference_mode()
 def evaluate_queries(queries: Sequence[Query]) -> tuple[TensorTree, Array | None]:
-    """The parameters of the actions, and any new memory. All are for one network."""
+    """Run queries to one network. Return the distribution parameters and any new memory."""
     network = queries[0].network
     features, state = network.features(_concatenate([q.observations for q in queries])), None
     if network.memory:
@@ -103,7 +103,7 @@ def evaluate_queries(queries: Sequence[Query]) -> tuple[TensorTree, Array | None
 
 @torch.inference_mode()
 def choose(network: Network, parameters: TensorTree, greedy: bool) -> Tree:
-    """Draws follow `torch.manual_seed`."""
+    """Sample actions with torch's global generator, or take the most likely ones if `greedy`."""
     distribution = network.distribution
     if greedy:
         return distribution.to_game(distribution.mode(parameters))
@@ -115,7 +115,7 @@ def _concatenate(trees: list[Tree]) -> TensorTree:
 
 
 def _fill(row: Array, value: Any, what: str) -> None:
-    """Flat values are welcome, as OpenSpiel's tensors are lists."""
+    """Copy a value into a one-row array. It may be flat, because OpenSpiel's tensors are lists."""
     shape = row.shape[1:]
     try:
         array = np.asarray(value)

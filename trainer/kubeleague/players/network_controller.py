@@ -1,4 +1,4 @@
-"""Lets a network play."""
+"""The controller for neural networks."""
 
 import numpy as np
 import torch
@@ -11,7 +11,7 @@ from kubeleague.players.controller import Controller
 
 
 def as_tensors(tree: Tree) -> TensorTree:
-    # torch takes neither a read-only array nor a reversed one.
+    # torch.from_numpy supports neither read-only arrays nor negative strides.
     return {
         path: torch.from_numpy(array if array.flags.carray else array.copy())
         for path, array in tree.items()
@@ -19,6 +19,8 @@ def as_tensors(tree: Tree) -> TensorTree:
 
 
 class NetworkController(Controller):
+    """Chooses actions with one network, and keeps each row's recurrent memory."""
+
     def __init__(self, network: Network, rows: int, seed: int, greedy: bool = False) -> None:
         self.seats = network.architecture.seats
         self.has_state = network.memory is not None
@@ -43,7 +45,7 @@ class NetworkController(Controller):
         return torch.from_numpy(rows % self._network.seat_count)
 
     def _perceive(self, rows: Indices, view: View) -> Tensor:
-        """The features for the heads. The rows' memory moves on."""
+        """Compute the input of the policy and value heads, and advance the rows' memory."""
         features = self._network.features(as_tensors(view.observations))
         if self._network.memory is None:
             return features

@@ -1,4 +1,4 @@
-"""A trained player as OpenSpiel's algorithms expect one."""
+"""Lets OpenSpiel's algorithms use a trained player."""
 
 import functools
 from collections.abc import Callable
@@ -11,11 +11,13 @@ from kubeleague.games.adapters.openspiel_loading import TensorReader, load_opens
 from kubeleague.games.interface import Array
 from kubeleague.spec.sections.game import GameSpec
 
-# A walk of the game's tree comes to the same view by many paths.
+# A traversal of the game tree reaches the same observation by many paths.
 _CACHED_VIEWS = 2**14
 
 
 class OpenSpielPolicy(Policy):  # type: ignore[misc]  # OpenSpiel has no types
+    """An OpenSpiel `Policy` that takes its action probabilities from a trained network."""
+
     def __init__(self, spec: GameSpec, probabilities: Callable[[Array, Array, int], Array]) -> None:
         game = load_openspiel(spec.name, spec.params)
         super().__init__(game, list(range(game.num_players())))
@@ -25,7 +27,7 @@ class OpenSpielPolicy(Policy):  # type: ignore[misc]  # OpenSpiel has no types
 
     def action_probabilities(self, state: Any, player_id: int | None = None) -> dict[int, float]:
         if state.get_game().get_parameters() != self._parameters:
-            # A parameter may change what a state shows, and the network knows only one view.
+            # A parameter may change what a state shows, so rebuild it in the training game.
             state = self.game.deserialize_state(state.serialize())
         seat = state.current_player() if player_id is None else player_id
         legal = tuple(state.legal_actions(seat))

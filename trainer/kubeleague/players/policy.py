@@ -1,4 +1,4 @@
-"""A trained player, for use in the user's own program."""
+"""Runs a trained player in the user's own program."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from kubeleague.spec.sections.game import GameSpec
 
 
 class Policy:
-    """What `kubeleague.load` returns."""
+    """A trained player that chooses actions in your own program. `kubeleague.load` returns one."""
 
     def __init__(self, networks: Networks, game: GameSpec) -> None:
         self._networks, self._game = networks, game
@@ -24,12 +24,15 @@ class Policy:
         state: Any = None,
         greedy: bool = False,
     ) -> tuple[Any, Any]:
-        """Choose the action for one observation. Returns it, and the state for the next call.
+        """Choose an action for one observation, and return `(action, state)`.
 
-        `mask` is true for each legal action, and defaults to the one that the observation holds.
-        `seat`, a name or a number, is needed where seats have different networks, or where the
-        observation does not tell the seat. `state` is a recurrent policy's memory: None as a match
-        begins, and then what the seat's last call returned. Draws follow `torch.manual_seed`.
+        - `mask` is true for each legal action. Default: the mask inside the observation, if any.
+        - `seat` is the name or index of the seat that acts. It is required if the player has
+          several networks, or if its network takes the seat as an input.
+        - `state` is a recurrent model's memory. Pass None at the start of a match, and after that
+          the state from the same seat's previous call. A model without memory returns None.
+        - `greedy` takes the most likely action. Otherwise the action is sampled, and
+          `torch.manual_seed` makes the sampling repeatable.
         """
         query = parse_query(self._networks, observation, mask, seat, state)
         (parameters, states), network = evaluate_queries([query]), query.network
@@ -37,7 +40,10 @@ class Policy:
         return action, None if states is None else states[0]
 
     def as_openspiel(self) -> Any:
-        """This player as an `open_spiel.python.policy.Policy`, for an `openspiel:` game."""
+        """Return this player as an `open_spiel.python.policy.Policy`.
+
+        The league's game must be an `openspiel:` game, and the model must have no memory.
+        """
         if not self._game.name.startswith(OPENSPIEL):
             raise InputError(f"{self._game.name} is not an {OPENSPIEL} game")
         if any(network.memory for network in self._networks):

@@ -1,4 +1,4 @@
-"""Lets a policy play that is served over HTTP."""
+"""Lets a player that is served over HTTP take part in a tournament."""
 
 import time
 from http import HTTPStatus
@@ -19,15 +19,17 @@ from kubeleague.spec.wire.addresses import keys_of_secret
 
 _MAX_ANSWER_BYTES = 64 * 2**20
 _CHUNK_BYTES = 2**16
-# No redirects either: the token is for this address alone.
+# `retries=False` also turns off redirects, so that the token goes only to the given address.
 _HTTP = urllib3.PoolManager(retries=False)
 
 
 class NoAnswerError(KubeLeagueError):
-    """A served player has given no action that could be played."""
+    """A remote player did not answer, or answered with an action that cannot be played."""
 
 
 class RemoteController(Controller):
+    """Gets actions from a remote player's `POST /act`, and checks that they are legal."""
+
     has_state = True
 
     def __init__(self, spec: RemoteSpec, game: Game, kind: KindDescription, greedy: bool) -> None:
@@ -94,7 +96,7 @@ class RemoteController(Controller):
         with _HTTP.request(
             "POST", url, body, headers=self._headers, timeout=timeout, preload_content=False
         ) as response:
-            # The timeout is for each read alone, which a trickle would never reach.
+            # urllib3's timeout applies to each read, so a slow trickle needs a deadline too.
             while chunk := response.read1(_CHUNK_BYTES):
                 content += chunk
                 if time.monotonic() > deadline:

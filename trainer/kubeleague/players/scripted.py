@@ -1,4 +1,4 @@
-"""Finds the controllers of the scripted player that a manifest names."""
+"""Resolves the name of a scripted player to its controllers."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -25,6 +25,8 @@ from kubeleague.spec.sections.scripts import PYTHON, RANDOM, REMOTE, is_script, 
 
 @dataclass(frozen=True)
 class Scripts:
+    """Builds the controllers of scripted and remote players, such as `random`, for one game."""
+
     game: Game
     description: GameDescription
     trust: Trust
@@ -38,7 +40,7 @@ class Scripts:
         path: str = "scripted",
         greedy: bool = False,
     ) -> list[Controller]:
-        """One for each kind of these seats. `path` is the field to blame."""
+        """Build a controller for each kind of these seats. `path` is the field named in errors."""
         controllers = []
         for number, kind in enumerate(self.description.kinds):
             if of_kind := [seat for seat in seats if self.description.seats[seat].kind == number]:
@@ -53,7 +55,7 @@ class Scripts:
     def check(
         self, script: str, params: Mapping[str, Any], seats: Sequence[int], path: str
     ) -> None:
-        """Refuse a script that cannot play these seats. Slot 0 must hold a match."""
+        """Raise InputError if a script cannot play these seats. Slot 0 must hold a match."""
         if script.startswith("mcts:"):
             check_searchable(self.game, script, path)
         with as_input_error(path):

@@ -1,4 +1,4 @@
-"""The scripted players that suit any game, or any OpenSpiel game."""
+"""The built-in scripted players: `random`, `constant:ACTION` and `mcts:N`."""
 
 import numpy as np
 import pyspiel
@@ -17,7 +17,7 @@ _SEARCH_MEMORY_MB = 1000
 
 
 class RandomController(Controller):
-    """Uniform over the legal choices, and over a box's bounds."""
+    """Plays uniformly random legal actions. Unbounded numbers come from a normal distribution."""
 
     def __init__(self, space: Space, seed: int) -> None:
         self._space = space
@@ -56,7 +56,7 @@ class RandomController(Controller):
 
 
 class ConstantController(Controller):
-    """Always the same action or, where that one is masked, the first legal one."""
+    """Always plays the same action. If that action is illegal, it plays the first legal one."""
 
     def __init__(self, kind: KindDescription, text: str, path: str) -> None:
         self._space, names = kind.action, kind.action_names.get(ROOT, [])
@@ -94,7 +94,7 @@ class ConstantController(Controller):
 
 
 class SearchController(Controller):
-    """OpenSpiel's Monte Carlo tree search, with one random rollout and solving on."""
+    """Plays by OpenSpiel's Monte Carlo tree search, with one random rollout and its solver on."""
 
     def __init__(self, game: Game, simulations: int, seed: int) -> None:
         self._game, self._simulations, self._seed = game, simulations, seed
@@ -117,13 +117,13 @@ class SearchController(Controller):
         return {ROOT: np.array([self._search(state) for state in states])}
 
     def _search(self, state: pyspiel.State) -> int:
-        """A call for each move, by which a `StallWatch` tells a long tick from a hang."""
+        """Search one move. A call per move lets `StallWatch` tell a slow batch from a hang."""
         assert self._bot is not None
         return int(self._bot.step(state))
 
 
 def check_searchable(game: Game, script: str, path: str) -> None:
-    """Slot 0 must hold a match."""
+    """Raise InputError if tree search cannot play this game. Slot 0 must hold a match."""
     state = game.openspiel_state(0)
     if state is None:
         raise InputError(f"{path}: {script} needs an OpenSpiel game")

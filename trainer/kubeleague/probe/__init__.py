@@ -1,1 +1,1 @@
-"""Finds out from a few random matches what a game does not declare, for the defaults to go by."""
+"""Plays a few random matches to infer what a game does not declare, for choosing defaults."""

@@ -1,4 +1,4 @@
-"""Whether the seats' returns rise and fall together."""
+"""Detects a cooperative game: one in which the seats' returns rise and fall together."""
 
 import math
 from collections.abc import Sequence
@@ -10,18 +10,18 @@ from kubeleague.probe.random_play import RandomPlay
 
 _SEEDS = 32
 _MIN_CORRELATION = 0.6
-# In standard errors. Two independent seats pass it about once in 4,000 times.
+# The threshold in standard errors. Two independent seats exceed it about once in 4,000 times.
 _MIN_SIGNIFICANCE = 3.5
 _MIN_CHANGES = 4
-# Where few matches pay anything, seats that do not depend on each other are not paid together.
+# If at most this share of matches has rewards, independent seats are rarely rewarded together.
 _RARE_SHARE = 0.25
 _ROUNDING = 1e-6
 
 
 def is_cooperative(play: RandomPlay, seats: Sequence[int]) -> bool:
-    """Each seed is played twice, and the changes of the seats' returns are compared.
+    """Play each seed twice, and test whether the seats' returns change in the same direction.
 
-    Luck that all seats share is the same in both matches, so only the effect of play is left.
+    Luck that all seats share is the same in both matches, so only the actions' effect remains.
     """
     rewards: list[Array] = []
     for match in play.matches(_SEEDS, repeats=2):
@@ -35,7 +35,7 @@ def is_cooperative(play: RandomPlay, seats: Sequence[int]) -> bool:
     if 0 < returns.any(1).mean() <= _RARE_SHARE and all(map(_rewards_all_or_none, rewards)):
         return True
     if np.mean([steps[-1].min() < 0 < steps[-1].max() for steps in rewards]) >= 0.5:
-        return False  # Most matches end by paying one seat and charging another.
+        return False  # Most matches end by rewarding one seat and penalising another.
 
     pairs = len(rewards) // 2
     changes, longer = (values[1::2] - values[::2][:pairs] for values in (returns, lengths))
@@ -70,10 +70,10 @@ def _is_zero_sum(returns: Array) -> bool:
 
 
 def _min_correlation(changes: Array, longer: Array) -> float:
-    """Of any seat's changes with the sum of the others'. `changes` is [seeds, seats].
+    """The lowest correlation of a seat's `changes` ([seeds, seats]) with the sum of the others'.
 
-    The match's length is taken out first: rivals that are paid for each step that they survive
-    all earn more in a longer match.
+    The change in match length, `longer`, is regressed out first, because rivals that are rewarded
+    for each step that they survive all earn more in a longer match.
     """
     changes = changes / np.abs(changes).max()
     if longer.any():

@@ -1,4 +1,4 @@
-"""Plays a game at random, one match at a time and always with the same seeds."""
+"""Plays the random matches that the probes examine."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -15,31 +15,35 @@ from kubeleague.players.standard_scripts import RandomController
 from kubeleague.spec.sections.game import GameSpec
 
 _MAX_MATCH_STEPS = 1000
-# No match is begun after so many steps or decisions. Counts, unlike time, are the same everywhere.
+# No new match starts beyond these totals. Unlike a time limit, they are the same on every machine.
 _MAX_STEPS, _MAX_DECISIONS = 6000, 20_000
 _OBSERVATIONS_KEPT = 64
 MAX_DISTINCT_SEATS = 8
-"""More seats of one kind are a crowd, whose members are taken to be interchangeable."""
+"""If a kind has more seats than this, they are treated as interchangeable members of a crowd."""
 
 _SLOT = np.zeros(1, np.int64)
 
 
 @dataclass
 class RandomMatch:
+    """The rewards and a sample of the observations of one match of random play."""
+
     rewards: Array
-    """[steps, seats]"""
+    """The reward of each seat at each step: [steps, seats]."""
 
     is_finished: bool
-    """False if it was too long to be played to its end."""
+    """False if the match was too long to be played to its end."""
 
     observations: dict[int, list[Tree]]
-    """By seat: an even sample of what it saw when it acted. Each array has one row."""
+    """By seat: a uniform sample of its observations when it acted. Each array has one row."""
 
     shared_views: dict[int, list[bool]]
     """By kind, for each step in which several of its seats acted: whether they all saw the same."""
 
 
 class RandomPlay:
+    """Plays random matches with fixed seeds on demand, and caches them for all probes to share."""
+
     def __init__(self, game: Game, spec: GameSpec, on_step: Callable[[], None]) -> None:
         self._game, self._spec, self._on_step = game, spec, on_step
         self._actions = [describe_space(kind.action) for kind in game.kinds]
@@ -48,10 +52,7 @@ class RandomPlay:
         self._steps = self._decisions = 0
 
     def matches(self, count: int, repeats: int = 1) -> Iterator[RandomMatch]:
-        """Up to `count` seeds, each played `repeats` times with other actions.
-
-        Each match is played only when it is asked for, and only once.
-        """
+        """Yield the matches of up to `count` seeds, each `repeats` times with different actions."""
         for key in np.ndindex(count, repeats):
             if key not in self._played:
                 if self._steps >= _MAX_STEPS or self._decisions >= _MAX_DECISIONS:

@@ -1,4 +1,4 @@
-"""The part of a game's rewards that no action changes, where it drowns out the rest."""
+"""Finds reward offsets: rewards that no action changes, and that drown out the other rewards."""
 
 from collections.abc import Sequence
 
@@ -11,27 +11,30 @@ from kubeleague.spec.base import Data
 from kubeleague.spec.sections.game import GameSpec
 
 _SEEDS = 8
-# How many times larger than the rest an offset must be.
+# An offset must be this many times larger than the range of the remaining rewards.
 _MIN_RATIO = 10
 
 
 class RewardOffsets(Data):
-    """Each innermost list has a number for each seat."""
+    """The part of each seat's rewards that no action changes, which is subtracted for learning.
+
+    Each innermost list has a number for each seat.
+    """
 
     by_step: list[list[float]]
-    """For a game whose matches are equally long. A shorter match loses the rest at its end."""
+    """Each step's offset, if matches are equally long. An early end subtracts the rest at once."""
 
     before_the_end: list[float]
     at_the_end: list[float]
-    """For each step of a game whose matches are as long as chance makes them."""
+    """The offset of each earlier step and of the last step, if chance decides a match's length."""
 
 
 def find_reward_offsets(
     play: RandomPlay, game: GameDescription, spec: GameSpec
 ) -> RewardOffsets | None:
-    """For the rewards as the seats learn from them.
+    """Return the offsets of the rewards that seats learn from, or None if they are not dominant.
 
-    Where the actions change a match's length, a reward for each step is no offset: it pays for the
+    If actions change a match's length, a reward for each step is not an offset: it rewards the
     length. So each seed is played twice, and both matches must be equally long.
     """
     rewards: list[Array] = []

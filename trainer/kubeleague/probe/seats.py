@@ -1,4 +1,4 @@
-"""Whether an observation tells which seat it belongs to."""
+"""Detects seats that cannot be told apart by their observations, and so need a seat input."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from kubeleague.games.spaces import Space
 from kubeleague.probe.random_play import MAX_DISTINCT_SEATS, RandomPlay
 from kubeleague.spec.sections.game import GameSpec
 
-# The larger number is played only if the smaller leaves the answer open.
+# Sample sizes. The larger sample is collected only if the smaller one is inconclusive.
 _DECISIONS = (400, 1600)
 _MAX_FEATURES_TO_FIT = 1024
 # A fit to barely more rows than it has independent features proves nothing.
@@ -30,8 +30,8 @@ def kinds_hiding_seat(play: RandomPlay, game: GameDescription, spec: GameSpec) -
 def _hides_seat(play: RandomPlay, game: GameDescription, kind: int) -> bool:
     """True unless the seat is an exact linear function of the observation.
 
-    That covers a flag for the seat, and a count of stones. Seats that merely tend to see
-    different things, as on the two halves of a pitch, may come to see the same.
+    A flag for the seat and a count of stones are both such functions. It is not enough that seats
+    tend to see different things, as on two halves of a pitch: trained seats may see the same.
     """
     seats = [seat for seat in game.seats_of(None) if game.seats[seat].kind == kind]
     if len(seats) < 2:
@@ -72,7 +72,7 @@ def _features(space: Space, observations: Sequence[Tree]) -> list[Array]:
 
 
 def _reveals_seat(blocks: list[Array], owners: Indices) -> bool | None:
-    """None if there are too few rows to say."""
+    """Whether the features determine the seat, or None if there are too few rows to say."""
     _, firsts, labels = np.unique(owners, return_index=True, return_inverse=True)
     flags = [block[firsts][:, (block == block[firsts][labels]).all(0)] for block in blocks]
     if blocks and len({tuple(row) for row in np.hstack(flags).tolist()}) == len(firsts):

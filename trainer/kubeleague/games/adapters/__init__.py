@@ -1,1 +1,1 @@
-"""Adapters from other libraries' environments, which play one match each, to the batched game."""
+"""Adapts other libraries' environments, which play one match each, to the batched `Game`."""

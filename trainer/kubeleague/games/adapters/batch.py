@@ -1,4 +1,4 @@
-"""Makes a batched game of as many single environments as it has slots."""
+"""Combines single-match environments into one batched game."""
 
 import re
 import reprlib
@@ -23,18 +23,22 @@ from kubeleague.games.masks.sources import MaskSources
 from kubeleague.games.mistakes import WarnOnce, mistake
 from kubeleague.spec.sections.game import GameSpec
 
-# What Python says when a wrapper for Gymnasium's interface is put around a game with Gym's.
+# Python's error messages when a Gymnasium wrapper is put around a game with Gym's old interface.
 _OLD_UNDER_NEW = re.compile(r"expected 5, got 4|reset\(\) got an unexpected keyword argument")
 
 
 @dataclass
 class _Slot:
+    """One slot's environment, with its mask finder and the drawn parameters it was built with."""
+
     environment: Environment
     masks: MaskSources
     params: Params
 
 
 class EnvironmentBatch(Game):
+    """A batched `Game` that runs one environment of another library in each slot."""
+
     def __init__(
         self,
         first: Any,
@@ -44,7 +48,7 @@ class EnvironmentBatch(Game):
         slots: int,
         warnings: WarnOnce,
     ) -> None:
-        """`make(slot, params)` builds the others when needed, and again when the params change."""
+        """`first` is slot 0's environment. `make(slot, params)` builds the others when needed."""
         self._make, self._spec, self._warnings = make, spec, warnings
         self._mask_key, self._info_keys = spec.mask_key, spec.info_keys
         self._adapter = choose_adapter(first, spec.mask_key)
@@ -54,7 +58,7 @@ class EnvironmentBatch(Game):
         self._seat_of = {agent: seat for seat, agent in enumerate(self._agents)}
         self.kinds, self.seats = self._kinds_and_seats(environment)
         self.turn_based = environment.turn_based
-        # An environment may be heavy, but one of turns is mostly a board or some cards.
+        # An environment may be expensive, but a turn-based one is usually a board or card game.
         self.most_slots = 128 if isinstance(environment, TurnBasedAdapter) else 64
         self.scripted_players = environment.attribute("scripted_players") or {}
         self.render_modes = (environment.attribute("metadata") or {}).get("render_modes", ())
@@ -116,7 +120,7 @@ class EnvironmentBatch(Game):
     def close(self) -> None:
         for view in self._views:
             view.report_precision()
-        with ExitStack() as stack:  # One that fails must not keep the others open.
+        with ExitStack() as stack:  # If one close() fails, the others must still run.
             for slot in self._slots.values():
                 stack.callback(slot.environment.close)
 
@@ -171,13 +175,13 @@ class EnvironmentBatch(Game):
         return self._slots[slot].environment
 
     def _has_the_same_actions(self, environment: Environment) -> bool:
-        """Observations are checked as they come."""
+        """Compare the agents and action spaces. Observations are checked later, at each step."""
         actions = [(agent, environment.spaces(agent)[1]) for agent in environment.agents]
         expected = (self.kinds[seat.kind].action for seat in self.seats)
         return actions == list(zip(self._agents, expected, strict=True))
 
     def _store(self, slot: int, result: StepResult) -> None:
-        """Keep a tick's observations, and the masks of those who are to act."""
+        """Store a result's observations, its movers and the movers' masks."""
         first_row, sources = slot * len(self._agents), self._slots[slot].masks
         for agent, observation in result.observations.items():
             seat = self._seat(agent)
@@ -202,7 +206,7 @@ class EnvironmentBatch(Game):
             view.write_masks(first_row + seat, masks)
 
     def _observe_off_turn(self, rows: Indices) -> None:
-        """A match that is cut short needs the view of the seats that wait, too."""
+        """Fetch the observations of waiting seats, which bootstrap when a match is truncated."""
         for row in rows.tolist():
             slot, seat = divmod(row, len(self._agents))
             if self._movers[slot] in ([], [row]):
@@ -213,13 +217,13 @@ class EnvironmentBatch(Game):
                 self._view_of[seat].write_observation(row, agent, native.observe(agent))
 
     def _read_infos(self, result: StepResult, key: str, by_seat: NDArray[np.float64]) -> None:
-        # What is common comes first, so that a seat's own value replaces it.
+        # The common info is read first, so that a seat's own value overrides it.
         infos = result.infos if result.reported is None else result.reported
         for agent in sorted(infos, key=lambda agent: agent != COMMON):
             if (value := _look_up(infos[agent], key)) is None:
                 continue
             try:
-                if agent == COMMON:  # It may be a list, with a number for each seat.
+                if agent == COMMON:  # The value may be a list with a number for each seat.
                     by_seat[:] = np.asarray(value, float)
                 else:
                     by_seat[self._seat(agent)] = float(value)

@@ -24,7 +24,7 @@ Adapter = Callable[[Any, WarnOnce], Environment]
 
 _RETURN_ONE = "return one environment, of which KubeLeague makes as many as it needs"
 _WRAP = "wrap it in a kubeleague.Game"
-# The interfaces that cannot be run: the attributes that give each away, its name and the remedy.
+# For each unsupported interface: the attributes that identify it, its name and the remedy.
 _UNSUPPORTED = [
     (("step_async", "env_method"), "a vector environment of Stable-Baselines3", _RETURN_ONE),
     (("rand_step", "action_spec"), "a TorchRL environment", f"return the one inside, or {_WRAP}"),
@@ -43,15 +43,15 @@ _UNSUPPORTED = [
 
 
 def choose_adapter(native: Any, mask_key: str) -> Adapter:
-    """The adapter for this environment, and for every other that its factory makes."""
+    """Choose the adapter for this environment, and for all others from the same factory."""
     if isinstance(native, type):
         _refuse(f"the class {native.__name__}", "return an instance of it")
     if hasattr(native, "agent_iter"):
-        # Tianshou's PettingZooEnv has a step() of Gymnasium's kind, around a turn-based game.
+        # Tianshou's PettingZooEnv wraps a turn-based game in a Gymnasium-style step().
         is_tianshou = "agent_idx" in vars(native) and hasattr(vars(native).get("env"), "agent_iter")
         return _adapter_of_inner("env") if is_tianshou else TurnBasedAdapter
     if type(native).__name__ == "turn_based_aec_to_parallel_wrapper":
-        return _adapter_of_inner("aec_env")  # It asks waiting agents for actions, and drops them.
+        return _adapter_of_inner("aec_env")  # The wrapper would drop waiting agents' actions.
     if hasattr(native, "single_action_space") and getattr(native, "num_envs", 1) > 1:
         _refuse("a vector environment", f"{_RETURN_ONE}, or {_WRAP}")
     for names, interface, remedy in [] if _is_gymnasium_or_pettingzoo(native) else _UNSUPPORTED:
@@ -91,10 +91,10 @@ def _adapter_with_step(native: Any, mask_key: str) -> Adapter | None:
 
 
 def _rewards_each_agent(native: Any, mask_key: str) -> bool:
-    """Plays one step, since only the reward tells several agents from one with nested spaces."""
+    """Play one step, since only the reward tells several agents from one with nested spaces."""
     environment, random = JointSpacesAdapter(native, WarnOnce()), np.random.default_rng(0)
-    # A single agent's game need not survive being read this way. If the fault is the game's own,
-    # the first match meets it again, and reports it.
+    # A single-agent game may raise when it is treated as multi-agent. If the game itself is at
+    # fault, the first match hits the same error and reports it.
     with suppress(Exception):
         sources = MaskSources(environment, mask_key)
         tick, actions = environment.reset(0), {}
@@ -113,7 +113,7 @@ def _adapter_of_inner(name: str) -> Adapter:
 
 
 def _is_gymnasium_or_pettingzoo(native: Any) -> bool:
-    """A game of Gymnasium or PettingZoo has another library's attributes only by chance."""
+    """A Gymnasium or PettingZoo class has other libraries' attributes only by coincidence."""
     libraries = {base.__module__.partition(".")[0] for base in type(native).__mro__}
     return not libraries.isdisjoint({"gymnasium", "pettingzoo"})
 

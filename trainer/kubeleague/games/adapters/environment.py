@@ -1,4 +1,4 @@
-"""The interface that every adapter gives to an environment of another library."""
+"""The common interface of the adapters for other libraries' environments."""
 
 import inspect
 from abc import ABC, abstractmethod
@@ -22,7 +22,7 @@ ALL, COMMON = "__all__", "__common__"
 
 
 class SeatError(Exception):
-    """A mistake of the environment. The batch adds the step and the seed to the message."""
+    """An environment's mistake that concerns one agent. `EnvironmentBatch` adds step and seed."""
 
     def __init__(self, agent: Agent, problem: str) -> None:
         super().__init__(problem)
@@ -31,12 +31,12 @@ class SeatError(Exception):
 
 @dataclass(slots=True)
 class StepResult:
-    """An environment's answer to a reset or a step."""
+    """What an environment returned from a reset or a step, in one form for all libraries."""
 
     observations: ByAgent
     infos: ByAgent
     movers: list[Agent]
-    """Those who act next, unless the match is over."""
+    """The agents that act next, unless the match is over."""
 
     rewards: dict[Agent, float] = field(default_factory=dict)
     terminated: list[Agent] = field(default_factory=list)
@@ -45,11 +45,11 @@ class StepResult:
     timed_out: bool = False
 
     reported: ByAgent | None = None
-    """The infos that count for statistics, if not all do."""
+    """The infos that count for statistics. None means all of `infos`."""
 
 
 class Environment(ABC):
-    """Plays one match at a time in `native`, the user's own object."""
+    """The base class of adapters. Each plays one match at a time in `native`, the user's object."""
 
     turn_based = False
 
@@ -60,7 +60,7 @@ class Environment(ABC):
 
     @cached_property
     def agents(self) -> list[Agent]:
-        """All that may ever appear."""
+        """All agents that may ever appear in a match."""
         for name in ("possible_agents", "agents"):
             if listed := getattr(self.native, name, None):
                 return list(listed)
@@ -91,11 +91,11 @@ class Environment(ABC):
         return space[agent] if is_by_agent else space
 
     def native_id(self, agent: Agent) -> Any:
-        """What the environment's own methods and dicts call the agent."""
+        """The id that the native environment's methods and dicts use for the agent."""
         return agent
 
     def attribute(self, name: str) -> Any:
-        """An attribute of the environment inside all wrappers, or None."""
+        """An attribute of the unwrapped environment, or None."""
         return getattr(self.layers[-1], name, None)
 
     @abstractmethod
@@ -105,26 +105,26 @@ class Environment(ABC):
     def step(self, actions: dict[Agent, Any]) -> StepResult: ...
 
     def cut_short(self, result: StepResult) -> None:  # noqa: B027
-        """Complete the last tick of a match that `maxSteps` ends."""
+        """Add any outstanding rewards and terminations to the result on which `maxSteps` is hit."""
 
     def close(self) -> None:
         if hasattr(self.native, "close"):
             self.native.close()
 
     def _reset_native(self, seed: int) -> Any:
-        """Before Gym 0.22, an environment took its seed through a method of its own."""
+        """Reset with a seed. Before Gym 0.22, an environment took it through `seed()` instead."""
         if self._takes_seed:
             return self.native.reset(seed=seed)
         for layer in self.layers:
             if callable(set_seed := getattr(layer, "seed", None)):
-                if inspect.signature(set_seed).parameters:  # SMAC's only returns the seed.
+                if inspect.signature(set_seed).parameters:  # SMAC's seed() is a getter.
                     set_seed(seed)
                 break
         return self.native.reset()
 
 
 def _takes_seed(layers: list[Any]) -> bool:
-    """A `reset` that takes any keywords leaves the answer to the layer inside it."""
+    """Whether `reset` accepts `seed`. If a layer takes `**kwargs`, the layer inside it decides."""
     for layer in layers:
         try:
             parameters = inspect.signature(layer.reset).parameters

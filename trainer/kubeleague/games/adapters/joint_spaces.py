@@ -1,4 +1,4 @@
-"""Gymnasium's interface with one part of every value for each agent, as in rware and lbforaging."""
+"""The adapter for multi-agent Gymnasium environments, such as rware and lbforaging."""
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
@@ -10,7 +10,7 @@ from kubeleague.games.adapters.step_results import split_reset, split_step
 
 
 def agent_keys(native: Any) -> list[Any]:
-    """The places or keys that the observation space and the action space have in common."""
+    """The indices or keys that the observation space and the action space share, if all match."""
     observation, action = native.observation_space, native.action_space
     if isinstance(observation, Mapping) and isinstance(action, Mapping):
         return list(action.keys()) if observation.keys() == action.keys() else []
@@ -20,6 +20,8 @@ def agent_keys(native: Any) -> list[Any]:
 
 
 class JointSpacesAdapter(SimultaneousAdapter):
+    """Adapts a Gymnasium environment whose spaces and rewards have one part for each agent."""
+
     @cached_property
     def agents(self) -> list[Agent]:
         return list(self._keys)
@@ -31,7 +33,7 @@ class JointSpacesAdapter(SimultaneousAdapter):
         return getattr(layer, name)[self._keys[agent]]
 
     def joint_action(self, actions: dict[Agent, Any]) -> Any:
-        """A list needs every place filled, so an agent that is done repeats its last action."""
+        """Combine the agents' actions. In a list, a finished agent repeats its last action."""
         if self._is_keyed:
             return actions
         self._last_actions |= actions

@@ -1,4 +1,4 @@
-"""Finds the factory of a game of PettingZoo or Gymnasium."""
+"""Finds the factory for a `pettingzoo:` or `gymnasium:` game name."""
 
 import importlib
 import importlib.util
@@ -20,13 +20,13 @@ _KNOWN_PACKAGES = ("pettingzoo", "mpe2", "magent2")
 
 
 def pettingzoo_factory(reference: str, trust: Trust) -> Callable[..., Any]:
-    """The parallel form where there is one: it needs a forward pass a tick, not one a seat."""
+    """Prefer a game's parallel form, which needs one forward pass per step, not one per seat."""
     name = reference.removeprefix(PETTINGZOO)
-    import pettingzoo  # It sets environment variables, so only its own games import it.
+    import pettingzoo  # Imported only here, because the import sets environment variables.
 
     if "." not in name:
         if importlib.util.find_spec("mpe2"):
-            importlib.import_module("mpe2")  # It registers its games.
+            importlib.import_module("mpe2")  # The import registers mpe2's games.
         ids = {spelt: key for key in pettingzoo.aec_registry for spelt in _spellings(key)}
         if key := ids.get(name):
             interface = "parallel" if key in pettingzoo.parallel_registry else "aec"
@@ -52,7 +52,7 @@ def _make_pettingzoo(interface: Any, key: str, /, **params: Any) -> Any:
     except FailedToImport as error:
         command = f"pip install 'pettingzoo[{key.partition('/')[0]}]'"
         raise InputError(f"{_NAME}: {error.__cause__}; run `{command}`") from None
-    # Like Gymnasium's checker, these two only check their caller. They take a third of a step.
+    # These two wrappers only check their caller, and they cost a third of each step's time.
     while type(environment) in (OrderEnforcingWrapper, AssertOutOfBoundsWrapper):
         environment = environment.env
     return environment
@@ -65,13 +65,13 @@ def _spellings(key: str) -> set[str]:
 
 
 def gymnasium_factory(reference: str, trust: Trust) -> Callable[..., Any]:
-    """`gymnasium:MODULE:ID` imports the module that registers the game first."""
+    """For `gymnasium:MODULE:ID`, first import the module, which registers the game."""
     module, _, name = reference.removeprefix(GYMNASIUM).rpartition(":")
     if module:
         trust.import_module(module, reference, _NAME)
     if name in gymnasium.registry:
         return partial(gymnasium.make, name, disable_env_checker=True)
-    gym = sys.modules.get("gym")  # An older module registers its games there.
+    gym = sys.modules.get("gym")  # An older module registers its games with Gym.
     if module and gym and name in gym.envs.registry:
         return partial(gym.make, name, disable_env_checker=True)
     hint = suggest(name, gymnasium.registry)

@@ -1,4 +1,4 @@
-"""OpenSpiel's games behind the batched interface."""
+"""The adapter for OpenSpiel's games."""
 
 import functools
 import json
@@ -24,6 +24,8 @@ _CACHED_VARIANTS, _CACHED_MASKS = 64, 512
 
 
 class OpenSpielGame(Game):
+    """A batched `Game` that keeps one OpenSpiel state in each slot, and plays its chance nodes."""
+
     def __init__(self, game: Any, with_params: Callable[[Params], Any], slots: int) -> None:
         """`with_params` loads the game's variant for drawn parameters."""
         game_type = game.get_type()
@@ -90,7 +92,8 @@ class OpenSpielGame(Game):
         for slot, seat, is_to_move in requests:
             state, reader = states[slot], readers[slot]
             reader.fill(state, seat)
-            # Bytes are several times quicker than a row's assignment, and naming no seat ten times.
+            # Joining bytes is several times faster than assigning rows, and legal_actions() is ten
+            # times faster without a seat.
             tensors.append(reader.tensor.tobytes())
             actions = state.legal_actions() if is_to_move else state.legal_actions(seat)
             masks.append(mask_of(*actions))
@@ -114,7 +117,7 @@ class OpenSpielGame(Game):
             to_move.append(self._play_chance(slot) if player == _CHANCE else player)
         self._to_move[moving] = to_move
 
-        # Differences of returns also catch what is paid at a chance node.
+        # Differences of returns also include the rewards of chance nodes.
         ended = self._to_move[slots] == _TERMINAL
         before = self._returns[slots]
         rewarded = slots if self._has_step_rewards else slots[ended]
@@ -146,7 +149,7 @@ class OpenSpielGame(Game):
         return game, reader
 
     def _play_chance(self, slot: int) -> int:
-        """Go on to the next decision or to the end, and say whose turn it is."""
+        """Play chance nodes until a decision or the end, and return the current player."""
         state, generator = self._states[slot], self._random_for[slot]
         while (player := state.current_player()) == _CHANCE:
             outcome, _ = pyspiel.sample_action(state.chance_outcomes(), generator.random())
@@ -155,7 +158,7 @@ class OpenSpielGame(Game):
 
 
 def _action_names(game: Any) -> dict[str, list[str]]:
-    """The game's own, which need no position, if it has such."""
+    """The game's action names, if it has few actions and can name them without a state."""
     if game.num_distinct_actions() > _MAX_NAMED_ACTIONS:
         return {}
     try:

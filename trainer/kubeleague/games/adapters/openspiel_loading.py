@@ -24,7 +24,7 @@ def openspiel_names(requested: str) -> list[str]:
 
 
 def load_openspiel(reference: str, params: dict[str, Any]) -> Any:
-    """The name may carry parameters of its own, as in `openspiel:kuhn_poker(players=3)`."""
+    """Load a game. The name may include parameters, as in `openspiel:kuhn_poker(players=3)`."""
     name = reference.removeprefix(OPENSPIEL)
     try:
         parameters = pyspiel.game_parameters_from_string(name)
@@ -46,7 +46,7 @@ def _as_parameter(key: str, value: Any, defaults: dict[str, Any]) -> Any:
     expected = type(defaults[key])
     if expected is float and type(value) is int:  # A manifest's 1.0 arrives as 1.
         return float(value)
-    if expected is dict and isinstance(value, str):  # A game inside a game.
+    if expected is dict and isinstance(value, str):  # The parameter is a nested game.
         return pyspiel.game_parameters_from_string(value)
     if type(value) is not expected:
         type_name = _TYPE_WORDS.get(expected, "a game's name")
@@ -55,7 +55,10 @@ def _as_parameter(key: str, value: Any, defaults: dict[str, Any]) -> Any:
 
 
 class TensorReader:
-    """Reads the information state where something is hidden, and otherwise the observation."""
+    """Reads the tensor that a seat sees in an OpenSpiel state.
+
+    That is the information state if the game hides information, and otherwise the observation.
+    """
 
     def __init__(self, game: Any) -> None:
         kind = game.get_type()
@@ -79,7 +82,7 @@ class TensorReader:
         self.fill: Callable[[Any, int], None] = self._gather if in_python else observer.set_from
 
     def _gather(self, state: Any, seat: int) -> None:
-        """A game in Python may replace the tensor's parts, and not write into them."""
+        """Rebuild the tensor, since a Python game may replace its parts instead of filling them."""
         self._observer.set_from(state, seat)
         self.tensor[...] = np.concatenate([*self._observer.dict.values()], axis=None)
 
@@ -89,7 +92,7 @@ class TensorReader:
 
 
 def hides_information(game: Game) -> bool:
-    """Only OpenSpiel's games declare this. Slot 0 must hold a match."""
+    """Whether an OpenSpiel game declares imperfect information. Slot 0 must hold a match."""
     state = game.openspiel_state(0)
     perfect = pyspiel.GameType.Information.PERFECT_INFORMATION
     return state is not None and state.get_game().get_type().information != perfect

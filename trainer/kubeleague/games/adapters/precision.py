@@ -1,4 +1,4 @@
-"""Notices observations whose differences are lost in the dtype that their space declares."""
+"""Detects observations that lose their differences in the dtype that their space declares."""
 
 from typing import Any
 
@@ -7,14 +7,14 @@ import numpy as np
 from kubeleague.games.interface import Array
 from kubeleague.games.mistakes import at
 
-# An element needs at least this many representable values between its least and its greatest.
+# An element needs at least this many representable values between its minimum and maximum.
 _MIN_LEVELS = 8
 # Relative differences below this are taken for the rounding errors of the game's own arithmetic.
 _NOISE = 1e-12
 
 
 class PrecisionMonitor:
-    """Keeps the range of each element of one Box, as the game gave it."""
+    """Tracks the range of each element of one Box, to tell if the Box's dtype is too coarse."""
 
     def __init__(self, path: str, dtype: np.dtype[Any]) -> None:
         self._path, self._dtype = path, dtype

@@ -1,4 +1,4 @@
-"""The interfaces in which several agents act at once: PettingZoo's parallel one, and RLlib's."""
+"""The adapters for interfaces in which several agents act at once."""
 
 import reprlib
 from collections.abc import Collection, Mapping
@@ -23,14 +23,17 @@ from kubeleague.games.adapters.step_results import (
     split_step,
 )
 
-# By identity, since a flag may be an array. A crowd has hundreds of flags at every step.
+# Flags are compared by identity: a flag may be an array, and a step may have hundreds of them.
 _FALSE = {id(False), id(np.False_), id(None)}
 
 _Ending = tuple[bool, bool]
 
 
 class SimultaneousAdapter(Environment):
-    """The live agents that get an observation act. The match ends when no agent is live."""
+    """Adapts PettingZoo's parallel interface, and is the base of similar adapters.
+
+    Every live agent that gets an observation acts. The match ends when no agent is live.
+    """
 
     def reset(self, seed: int) -> StepResult:
         self._finished: set[Agent] = set()
@@ -57,7 +60,7 @@ class SimultaneousAdapter(Environment):
             self._find_movers(result, done)
         if result.timed_out:
             self._terminate_absent(result, present={*actions, *result.observations})
-        if result.terminated:  # Nobody reads a final observation, so it may be None.
+        if result.terminated:  # A terminated agent's observation is not needed, and may be None.
             gone = set(result.terminated)
             result.observations = {a: o for a, o in result.observations.items() if a not in gone}
         return result
@@ -94,7 +97,7 @@ class SimultaneousAdapter(Environment):
         self.warnings.add("no observation", f"{problem} at a step, so they did not act in the next")
 
     def _terminate_absent(self, result: StepResult, present: Collection[Agent]) -> None:
-        """An agent that left without a flag must not bootstrap from an old observation."""
+        """Terminate agents that left with no flag, so that no old observation is bootstrapped."""
         live = self._live(result)
         result.terminated += [
             agent
@@ -103,7 +106,7 @@ class SimultaneousAdapter(Environment):
         ]
 
     def _read_endings(self, result: StepResult, terminations: Any, truncations: Any) -> _Ending:
-        """Lists the agents that are done, and returns the flags of the whole match."""
+        """Add finished agents to `result`, and return the match's (terminated, truncated)."""
         has_four_values = truncations is None
         terminations = self._by_agent(terminations, "terminations", shared_by=[ALL])
         truncations = self._by_agent(truncations, "truncations", shared_by=[ALL])
@@ -127,7 +130,7 @@ class SimultaneousAdapter(Environment):
     def _by_agent(
         self, value: Any, name: str, shared_by: Collection[Agent] | None = None
     ) -> ByAgent:
-        """From a dict, a list in the order of `agents`, or a value that `shared_by` all get."""
+        """Key a value by agent. A list follows `agents`, and a scalar goes to all `shared_by`."""
         if isinstance(value, (dict, Mapping)):
             return value
         if is_sequence(value) and len(value) == len(self.agents):
@@ -139,7 +142,7 @@ class SimultaneousAdapter(Environment):
 
 
 class RllibAdapter(SimultaneousAdapter):
-    """Any agent that gets an observation acts, and the key `__all__` ends the match."""
+    """Adapts RLlib's multi-agent interface: observed agents act, and `__all__` ends the match."""
 
     _has_all_key = True
 

@@ -1,4 +1,4 @@
-"""Gymnasium's interface, and Gym's older one."""
+"""The adapter for single-agent environments."""
 
 from functools import cached_property
 from typing import Any
@@ -18,6 +18,8 @@ _AGENT: Agent = "agent"
 
 
 class SingleAgentAdapter(Environment):
+    """Adapts a Gymnasium or Gym environment as a game with one seat, named `agent`."""
+
     turn_based = True
 
     @cached_property

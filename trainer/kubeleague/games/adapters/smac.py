@@ -1,4 +1,4 @@
-"""The interface of SMAC and PyMARL: one team, whose observations and masks come from methods."""
+"""The adapter for the interface of SMAC and PyMARL."""
 
 from collections.abc import Collection
 from functools import cached_property
@@ -13,6 +13,8 @@ from kubeleague.games.adapters.step_results import split_step
 
 
 class SmacAdapter(SimultaneousAdapter):
+    """Adapts a SMAC-style environment: one team, whose observations and masks come from methods."""
+
     @cached_property
     def agents(self) -> list[Agent]:
         return [f"agent_{index}" for index in range(self._sizes["n_agents"])]

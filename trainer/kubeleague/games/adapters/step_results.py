@@ -19,9 +19,9 @@ def is_sequence(value: Any) -> bool:
 
 
 def split_reset(answer: Any, agent: Agent, second_space: Any = None) -> tuple[Any, Any]:
-    """The observation and the info. Gym's `reset` returned the observation alone.
+    """Return the observation and the info. Gym's `reset` returned the observation alone.
 
-    `second_space` is the space of the observation's second part, if it has exactly two.
+    `second_space` is the space of the observation's second part, if it has exactly two parts.
     """
     if answer is None:
         raise SeatError(agent, "reset() returned None; it must return (observation, info)")
@@ -37,7 +37,7 @@ def split_reset(answer: Any, agent: Agent, second_space: Any = None) -> tuple[An
 
 
 def split_step(answer: Any, agent: Agent) -> Sequence[Any]:
-    """Gymnasium's five values. Where the answer has Gym's four, `truncated` is None."""
+    """Return Gymnasium's five values. If `step` returned Gym's four, `truncated` is None."""
     count = len(answer) if isinstance(answer, (tuple, list)) else None
     if count == 5:
         if isinstance(answer[4], (bool, np.bool_)):
@@ -70,7 +70,7 @@ def read_reward(value: Any, agent: Agent) -> float:
 
 
 def read_flag(value: Any, agent: Agent, name: str) -> bool:
-    """A list or a dict is refused, since Python takes even `[False, False]` for true."""
+    """Read a boolean. A list or dict is refused, because even `[False, False]` is truthy."""
     if isinstance(value, (bool, np.bool_)):
         return bool(value)
     is_several = is_sequence(value) or isinstance(value, Mapping)

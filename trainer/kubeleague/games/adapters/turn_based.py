@@ -1,4 +1,4 @@
-"""PettingZoo's AEC interface, in which one agent acts at a time."""
+"""The adapter for turn-based environments."""
 
 import reprlib
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from kubeleague.games.adapters.turn_rewards import TurnRewards
 from kubeleague.games.mistakes import WarnOnce
 from kubeleague.games.user_code import accepted_kwargs
 
-# These wrappers of PettingZoo hand the game's state on unchanged, but slowly, so it is read below.
+# These PettingZoo wrappers forward attributes slowly, so state is read from the layer inside them.
 _FORWARDING = ("OrderEnforcingWrapper", "AssertOutOfBoundsWrapper", "TerminateIllegalWrapper")
 _STILL_THERE = (
     "the agent is finished, but it is still in `agents` after step(None); "
@@ -19,6 +19,8 @@ _STILL_THERE = (
 
 
 class TurnBasedAdapter(Environment):
+    """Adapts PettingZoo's AEC interface, in which one agent acts at a time."""
+
     turn_based = True
 
     def __init__(self, native: Any, warnings: WarnOnce) -> None:
@@ -55,7 +57,7 @@ class TurnBasedAdapter(Environment):
             result.rewards[agent] = result.rewards.get(agent, 0) + reward
 
     def _advance(self) -> StepResult:
-        """Go on to the next agent that acts. PettingZoo wants finished ones stepped with None."""
+        """Advance to the next mover. PettingZoo requires `step(None)` for each finished agent."""
         env, state, stepped = self.native, self._state, set()
         observations: dict[Agent, Any] = {}
         infos: dict[Agent, Any] = {}
@@ -84,7 +86,7 @@ class TurnBasedAdapter(Environment):
             for agent in self._present.difference(live, self._finished):
                 self._read_removed(result, agent, infos)
             self._present = set(live)
-        # An info stands until it is replaced, so it counts as `last()` gives it: once a move.
+        # An info stays until it is replaced, so it counts once per move: at the agent's next turn.
         if result.movers and result.movers[0] not in self._have_moved:
             result.reported = {a: info for a, info in infos.items() if a not in result.movers}
         result.over = not result.movers
@@ -103,7 +105,7 @@ class TurnBasedAdapter(Environment):
         return reward, *read_ending(terminated, truncated, info, agent), info
 
     def _last_from_attributes(self, agent: Agent) -> tuple[Any, ...]:
-        """For a game that lacks a part of what PettingZoo's own `last()` reads."""
+        """A substitute for `last()`, for a game that lacks an attribute that `last()` reads."""
         if agent not in self.native.agents:
             live = reprlib.repr(self.native.agents)
             raise SeatError(agent, f"it is `agent_selection`, but `agents` is {live}")
@@ -115,7 +117,7 @@ class TurnBasedAdapter(Environment):
         return None, reward or 0, terminated, truncated, self._entry("infos", agent)
 
     def _read_removed(self, result: StepResult, agent: Agent, infos: dict[Agent, Any]) -> None:
-        """Many games end by emptying `agents`, with no last turn for anyone."""
+        """Finish an agent that left `agents` without a last turn, which is how many games end."""
         flags = self._entry("terminations", agent), self._entry("truncations", agent)
         infos[agent] = self._entry("infos", agent)
         terminated, truncated = read_ending(*flags, infos[agent], agent)

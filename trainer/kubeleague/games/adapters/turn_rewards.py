@@ -1,9 +1,4 @@
-"""The rewards of one match of a turn-based PettingZoo game.
-
-A seat earns what `last()` reports at its turns. But `last()` reports late, and teams and time
-limits need a reward at the step that caused it. So each step's `rewards` are paid in advance, and
-any difference from `last()` is paid at the seat's next turn. A correct game has no difference.
-"""
+"""Reward accounting for turn-based PettingZoo games."""
 
 import math
 from collections import defaultdict
@@ -19,6 +14,13 @@ _TOLERANCE = 1e-5
 
 
 class TurnRewards:
+    """Works out each step's rewards in one match of a turn-based PettingZoo game.
+
+    A seat earns what `last()` reports at its turns. But teams and time limits need a reward at the
+    step that caused it. So each step's `rewards` are paid in advance, and any difference from
+    `last()` is paid at the seat's next turn. A correct game has no difference.
+    """
+
     def __init__(self, native: Any, warnings: WarnOnce) -> None:
         self._native, self._warnings = native, warnings
         self._unpaid: dict[Agent, float] = {}
@@ -37,15 +39,15 @@ class TurnRewards:
             self._totals[agent] += reward
 
     def add_dead_step(self) -> None:
-        """Some games, such as Shimmy's, add the latest rewards up again at each step(None)."""
+        """Note rewards that a game adds again at `step(None)`, as Shimmy's games do."""
         for agent, reward in self._step_rewards().items():
             if reward == self._latest.get(agent):
                 self._repeated[agent] += reward
 
     def report(self, agent: Agent, given: Any) -> None:
-        """Take the reward that `last()` gives an agent at its turn."""
+        """Reconcile the reward that `last()` gives an agent with what was paid in advance."""
         reported = self._last_reported[agent] = read_reward(given, agent)
-        if not reported and agent not in self._prepaid:  # The usual turn, quickly.
+        if not reported and agent not in self._prepaid:  # Fast path for a turn with no reward.
             return
         prepaid, repeated = self._prepaid.pop(agent, 0), self._repeated.pop(agent, 0)
         self._last_is_used |= reported != 0
@@ -73,7 +75,7 @@ class TurnRewards:
         self._warnings.add("last()", f"{problem}: {outcome}. To make them agree, {remedy}")
 
     def settle(self, agent: Agent) -> None:
-        """For an agent that gets no further turn: take what `last()` would have reported."""
+        """Reconcile what `last()` would have reported to an agent that gets no further turn."""
         pending = self._cumulative().get(agent)
         # Some correct games leave a reported reward in place until the round ends.
         is_new = pending and pending != self._last_reported.get(agent)
@@ -81,12 +83,12 @@ class TurnRewards:
             self.report(agent, pending)
 
     def take(self) -> dict[Agent, float]:
-        """The rewards that are due. Those of the reset wait for the first step."""
+        """Return and clear the unpaid rewards. A reset's rewards are paid with the first step."""
         unpaid, self._unpaid = self._unpaid, {}
         return unpaid
 
     def _step_rewards(self) -> dict[Agent, float]:
-        """Those that are not 0."""
+        """The game's current `rewards`, without zeros."""
         rewards = getattr(self._native, "rewards", None)
         given = rewards.items() if isinstance(rewards, (dict, Mapping)) else ()
         return {agent: reward for agent, value in given if (reward := read_reward(value, agent))}

@@ -1,4 +1,4 @@
-"""The latest observations and masks of one kind of seat, in arrays with a row for each seat."""
+"""Buffers the observations and masks of `EnvironmentBatch`."""
 
 import reprlib
 from typing import Any
@@ -16,7 +16,10 @@ _PRECISION_SAMPLES = 2048
 
 
 class ViewBuffer:
-    """It holds copies, since an environment may reuse its arrays."""
+    """Arrays of the latest observations and masks of one kind of seat, indexed by row.
+
+    The values are copied in, because an environment may reuse its arrays.
+    """
 
     def __init__(self, kind: Kind, rows: int, warnings: WarnOnce) -> None:
         self.observation = describe_space(kind.observation)
@@ -52,7 +55,7 @@ class ViewBuffer:
                 self.report_precision()
 
     def report_precision(self) -> None:
-        """Warn of what the observations so far have lost, and watch no further ones."""
+        """Warn if the observations so far have lost precision, and stop monitoring them."""
         for monitor in self._precision.values():
             if problem := monitor.problem():
                 self._warnings.add("precision", problem)

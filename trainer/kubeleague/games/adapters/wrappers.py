@@ -6,7 +6,7 @@ _INNER_NAMES = ("env", "aec_env")
 
 
 def layers_of(native: Any) -> list[Any]:
-    """The outermost wrapper first, and the environment itself last."""
+    """The wrappers from the outermost inward, followed by the unwrapped environment."""
     core, layers = getattr(native, "unwrapped", native), [native]
     while layers[-1] is not core:
         name = _inner_name(layers[-1])
@@ -15,7 +15,7 @@ def layers_of(native: Any) -> list[Any]:
 
 
 class ObservationRecorder:
-    """Sits under a wrapper, and keeps the last observation before the wrapper transforms it."""
+    """A proxy inserted under a wrapper, to record the last observation before it is transformed."""
 
     last_answer: Any
 
@@ -42,7 +42,7 @@ class ObservationRecorder:
         return self.last_answer
 
     def __getattr__(self, name: str) -> Any:
-        if name == "env":  # A copy is asked for attributes before it has any.
+        if name == "env":  # `copy` and `pickle` look up attributes before `env` is set.
             raise AttributeError(name)
         return getattr(self.env, name)
 

@@ -22,7 +22,7 @@ _BIT_OF_PLANE_CELL = (64 * np.arange(3)[:, None] + _BIT_OF_CELL).ravel()
 
 
 class ConnectFour(Game):
-    """A seat sees three planes of 6 by 7, bottom row first: its stones, the other's, and space."""
+    """Connect Four. A seat sees 6 by 7 planes, bottom row first: own, opposing and empty cells."""
 
     seats = (Seat("first"), Seat("second"))
     kinds = (Kind(spaces.Box(0, 1, (3, ROWS, COLUMNS), np.uint8), spaces.Discrete(COLUMNS)),)

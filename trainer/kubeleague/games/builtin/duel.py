@@ -1,8 +1,4 @@
-"""A one-dimensional fighting game, vectorised over matches.
-
-A jab interrupts a smash, a block stops a jab, and a smash breaks a block. Fighters see each other
-late: too late to answer a jab, but in time to answer a smash.
-"""
+"""The built-in game `duel`, vectorised over matches, and its scripted players."""
 
 from collections.abc import Sequence
 from types import MappingProxyType
@@ -33,23 +29,25 @@ READY, BLOCKING, JABBING, SMASHING, RECOVERING = range(len(_STANCES))
 LENGTH = 15
 _LONGEST_DELAY = 8
 _STUN, _BLOCKED_RECOVERY = 2, 5
-# By stance.
+# These tables are indexed by stance.
 _WIND_UP = np.array([0, 0, 2, 6, 0])
 _RECOVERY = np.array([0, 0, 3, 5, 0])
 _REACH = np.array([0, 0, 2, 3, 0])
 _DAMAGE = np.array([0, 0, 1, 2, 0])
-# By action.
+# These tables are indexed by action.
 _STANCE_AFTER = np.array([READY, READY, READY, BLOCKING, JABBING, SMASHING])
 _STRIDE = np.array([0, 1, -1, 0, 0, 0])
 
-# A fighter's state. Its position counts from its own wall, so both see themselves on the left.
+# A fighter's state. Position counts from the fighter's own wall, so both see themselves as left.
 _POSITION, _HEALTH, _STANCE, _TIMER = range(4)
-# The observation: these five, the other's stance one-hot, and its timer.
+# An observation holds five numbers, then the opponent's stance (one-hot) and timer.
 GAP, ROOM_BEHIND, OWN_HEALTH, OTHER_HEALTH, TIME_LEFT, OTHER_STANCE = range(6)
 _FEATURES = OTHER_STANCE + 5 + 1
 
 
 class _Always:
+    """A scripted player for `Duel` that always takes the same action."""
+
     action: int
 
     def act_batch(self, rows: Indices, view: View) -> Tree:
@@ -65,7 +63,7 @@ class Back(_Always):
 
 
 class Aggressor:
-    """Closes in and jabs. It answers a smash, and mixes in blocks and smashes of its own."""
+    """A scripted player for `Duel` that closes in, jabs, counters smashes and sometimes blocks."""
 
     def __init__(self, seed: int, hesitation: float = 0.1) -> None:
         self._random, self._hesitation = np.random.default_rng(seed), hesitation
@@ -85,7 +83,11 @@ class Aggressor:
 
 
 class Duel(Game):
-    """Both fighters decide at the same time, whenever they are not attacking or recovering."""
+    """A one-dimensional fighting game, in which both fighters act at once whenever they are free.
+
+    A jab interrupts a smash, a block stops a jab, and a smash breaks a block. Fighters see each
+    other with a delay: too late to react to a jab, but in time to react to a smash.
+    """
 
     seats = (Seat("left"), Seat("right"))
     kinds = (
@@ -156,7 +158,7 @@ class Duel(Game):
             gains - gains[:, ::-1],
             ended,
             timed_out,
-            # The clock is in the observation, so a time-out is a true end with nothing to come.
+            # The clock is in the observation, so a timeout is terminal and must not bootstrap.
             left=np.broadcast_to(ended[:, None], down.shape),
             infos={"won": won, "damage": dealt, "blocks": blocked[:, ::-1], "double_ko": both_down},
         )
@@ -173,7 +175,7 @@ class Duel(Game):
 
 
 def _walk(position: Array, strides: Array) -> Array:
-    """Returns the gap, [slots, 1]. Steps that would close it entirely are not taken."""
+    """Move the fighters unless they would collide. Return the gap between them, [slots, 1]."""
     target = np.maximum(position + strides, 0)
     collide = target.sum(1, keepdims=True) >= LENGTH
     position[:] = np.where(collide, np.minimum(target, position), target)
@@ -181,7 +183,7 @@ def _walk(position: Array, strides: Array) -> Array:
 
 
 def _strike(stance: Array, timer: Array, gap: Array) -> tuple[Array, Array]:
-    """Run the timers. Returns the damage that each fighter dealt, and whose jab was blocked."""
+    """Advance the timers and land attacks. Return the damage dealt, and whose jab was blocked."""
     timer -= timer > 0
     lands = (timer == 0) & (_DAMAGE[stance] > 0)
     reaches = lands & (gap <= _REACH[stance])

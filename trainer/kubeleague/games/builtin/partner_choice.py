@@ -20,7 +20,10 @@ _MIN_P = 0.005
 
 
 class PartnerChoice(Game):
-    """In each meeting the investor moves, and then the chooser."""
+    """A cooperative game with rare rewards, in which a team of two meets scripted partners.
+
+    In each meeting the investor picks an investment, and the chooser accepts or refuses the offer.
+    """
 
     seats = (Seat("investor", INVESTOR), Seat("chooser", CHOOSER))
     kinds = (
@@ -34,12 +37,11 @@ class PartnerChoice(Game):
     most_slots = 4096
 
     def __init__(self, slots: int, p: float = 1) -> None:
-        """`p` is the chance that a partner is real."""
+        """`p` is the probability that a partner is real, and so makes an offer."""
         self._default_p = _checked_p(p)
         self._p, self._seeds = np.ones(slots), np.zeros(slots, np.uint64)
         self._steps = np.zeros(slots, np.int64)
-        self._investments = np.zeros((slots, 2), np.float32)
-        """The partner's investment and the investor's."""
+        self._investments = np.zeros((slots, 2), np.float32)  # The partner's, then the investor's.
 
     def reset(self, slots: Indices, seeds: Indices, params: Sequence[Params]) -> None:
         for drawn in filter(None, params):
@@ -64,18 +66,18 @@ class PartnerChoice(Game):
         accepts = chooses & (actions[CHOOSER][ROOT][2 * slots + 1] == ACCEPT)
         deal = accepts & (offer > 0) & (investment >= offer)
         self._steps[slots] += 1
-        # Running out of meetings is a true end, which pays nothing.
+        # Running out of meetings is a terminal state with no reward.
         ended = deal | (self._steps[slots] >= 2 * _REAL_MEETINGS * np.round(1 / self._p[slots]))
         infos = {
             "investment": _for_both(np.where(ended, investment, np.nan)),
             "accepted_offer": _for_both(np.where(deal, offer, np.nan)),
         }
-        # A side's return is its seats' mean, so each of them gets the whole pay.
+        # A side's return is its seats' mean, so each seat gets the whole payoff.
         pay = deal * (5 * investment + 5 * offer - investment**2 / 2)
         return Events(_for_both(pay), ended, infos=infos)
 
     def _offers(self, slots: Indices) -> NDArray[np.float64]:
-        """0 for a dud."""
+        """Each partner's investment, which is 0 if the partner is not real."""
         keys = (self._seeds[slots] << 24) + self._steps[slots].astype(np.uint64)
         draw = _uniform(keys) / self._p[slots]
         offers = (np.floor(draw * _MAX_INVESTMENT / _OFFER_STEP) + 1) * _OFFER_STEP
@@ -87,7 +89,7 @@ def _for_both(values: NDArray[np.floating]) -> NDArray[np.floating]:
 
 
 def _uniform(keys: NDArray[np.uint64]) -> NDArray[np.float64]:
-    """SplitMix64, so that a draw depends on its match and step alone."""
+    """Hash keys to [0, 1) with SplitMix64, so that a draw depends only on its match and step."""
     bits = (keys + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         bits = (bits ^ (bits >> shift)) * np.uint64(factor)

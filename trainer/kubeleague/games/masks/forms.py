@@ -1,4 +1,4 @@
-"""Brings the forms that a mask can have into one: by path, with one entry for each choice."""
+"""Converts every accepted form of action mask to arrays by path, with one entry per choice."""
 
 import reprlib
 from collections.abc import Mapping
@@ -21,7 +21,7 @@ class MaskError(ValueError):
 
 
 def flatten_mask(space: "Space", mask: Any, path: str = ROOT) -> Tree:
-    """Parts that the mask leaves out are absent. The values are not checked."""
+    """Split a mask by path, without checking its values. Parts that it omits are not returned."""
     if mask is None or space.type == "box":
         return {}
     if space.type == "discrete":
@@ -34,12 +34,12 @@ def flatten_mask(space: "Space", mask: Any, path: str = ROOT) -> Tree:
 
 
 def is_binary(mask: Array) -> bool:
-    """Whether it holds single bytes that are all 0 or 1. It is much quicker than a comparison."""
+    """Whether a mask consists of bytes that are 0 or 1. This is much faster than NumPy's `==`."""
     return mask.itemsize == 1 and not mask.tobytes().strip(b"\0\1")
 
 
 def check_mask_values(masks: Tree) -> None:
-    """Any positive number is legal, as in a mask of probabilities."""
+    """Reject negative values, NaN and lists of indices. Any positive number means legal."""
     for path, mask in masks.items():
         if is_binary(mask):
             continue
@@ -51,9 +51,9 @@ def check_mask_values(masks: Tree) -> None:
 
 
 def allow_first_where_empty(space: "Space", masks: Tree) -> None:
-    """As in Gymnasium, a part of an action with no legal choice takes its first.
+    """Allow the first choice in each part of an action that has no legal one, as Gymnasium does.
 
-    A row with no legal choice in any part is left as it is, since that is a mistake.
+    A row with no legal choice in any part is left unchanged, because that is the game's mistake.
     """
     if all(mask.all() for mask in masks.values()):
         return
@@ -104,7 +104,7 @@ def _choices(space: "Space", mask: Any, path: str) -> Array:
 
 
 def _numbers(mask: Any, path: str) -> Array:
-    """A MultiDiscrete has one mask for each element, in tuples that nest as its shape does."""
+    """Convert a mask to an array. A MultiDiscrete's nested tuples of masks are concatenated."""
     try:
         values = np.asarray(mask)
     except ValueError:

@@ -1,4 +1,4 @@
-"""The names that libraries give a mask, and where an observation holds one."""
+"""The names that libraries give an action mask, and how to find one in an observation."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -31,19 +31,19 @@ _USUAL_KEYS = (
     *LIST_NAMES,
     _TIANSHOU,
 )
-# In an observation, `mask` often hides entities. It is about actions only beside one of these.
+# In an observation, `mask` often masks entities. It counts as an action mask only beside these.
 _BESIDE_TIANSHOU = frozenset({"obs", "observation", "observations"})
 
 KeyPath = tuple[str | int, ...]
 
 
 def keys_for(mask_key: str) -> tuple[str, ...]:
-    """In order of precedence. A manifest that names a key of its own turns the others off."""
+    """The keys to look for, in order of precedence. A custom `maskKey` replaces the usual keys."""
     return _USUAL_KEYS if mask_key == DEFAULT_KEY else (mask_key,)
 
 
 def nested_paths(space: Space, mask_key: str) -> dict[str, list[KeyPath]]:
-    """By key: the paths to it, below the top level of an observation space."""
+    """For each mask key, the paths at which it occurs below the top level of an observation."""
     paths: dict[str, list[KeyPath]] = {}
     for path in _key_paths(space):
         if len(path) > 1 and (key := path[-1]) in keys_for(mask_key):
@@ -62,13 +62,13 @@ def observed_masks(
             ):
                 yield key, observation[key]
     for key, paths in nested.items():
-        # Where several parts of the observation have one, each is for that part of the action.
+        # If several parts of the observation have a mask, each masks that part of the action.
         values = {path[0]: reduce(getitem, path, observation) for path in paths}
         yield key, values if len(paths) > 1 else values[paths[0][0]]
 
 
 def proves_a_mask_of_two(value: Any, action: Space) -> bool:
-    """With two choices, [0, 1] may be a mask or a list. These two values are no sorted list."""
+    """Whether a value for two choices must be a mask. [0, 1] could also list the legal actions."""
     is_pair = action.sizes == [2] and isinstance(value, (list, tuple, np.ndarray))
     return is_pair and np.shape(value) == (2,) and list(value) in ([1, 0], [1, 1])
 
@@ -95,7 +95,7 @@ def as_mask(name: str, value: Any, action: Space) -> Any:
 
 
 def read_possible_mask(name: str, value: Any, action: Space) -> Tree:
-    """A name alone may mislead, so the value must be a mask beyond doubt."""
+    """Read a value that only its name suggests is a mask. Raise MaskError if it may not be one."""
     masks = flatten_mask(action, as_mask(name, value, action))
     if not all(((mask == 0) | (mask == 1)).all() for mask in masks.values()):
         raise MaskError("it holds other numbers than 0 and 1")
@@ -105,7 +105,7 @@ def read_possible_mask(name: str, value: Any, action: Space) -> Tree:
 
 
 def mask_in(observation: Any, space: Space, action: Space, mask_key: str) -> Any:
-    """The mask that training obeys in this observation, or None."""
+    """The mask that training would use for this observation, or None."""
     with suppress(LookupError, TypeError):  # The caller reports a malformed observation.
         for key, value in observed_masks(observation, nested_paths(space, mask_key), mask_key):
             if key == mask_key and key in observation:

@@ -1,4 +1,4 @@
-"""Finds an agent's mask: in its observation, in an info, under a wrapper or from a method."""
+"""Finds the action masks of another library's environment."""
 
 import inspect
 import re
@@ -50,11 +50,14 @@ _MEMBER_LIKE_A_MASK = re.compile(
 
 Reader = Callable[[Agent], Any]
 Candidate = tuple[str, Any, bool]
-"""A name, its value, and whether that is surely meant as the mask."""
+"""A possible mask: its name, its value, and whether it is certainly meant as the mask."""
 
 
 class MaskSources:
-    """Make it before the environment's first reset, since it may have to watch that."""
+    """Searches one environment's observations, infos, wrappers and methods for action masks.
+
+    Create it before the first reset, because it may have to record that reset's observation.
+    """
 
     def __init__(self, environment: Environment, mask_key: str) -> None:
         self._environment, self._key = environment, mask_key
@@ -66,7 +69,7 @@ class MaskSources:
         self._under_wrapper = self._find_under_wrapper()
 
     def may_have_masks(self, infos: ByAgent) -> bool:
-        """False if only an observation can hold one now. It saves most games the search."""
+        """Whether anything but an observation may hold a mask. Most games can skip the search."""
         if self._under_wrapper or self._readers:
             return True
         return bool(infos) and (self._has_key(infos) or any(map(self._has_key, infos.values())))
@@ -74,11 +77,11 @@ class MaskSources:
     def find(
         self, agent: Agent, space: Space, action: Space, observation: Any, infos: ByAgent
     ) -> Tree:
-        """The masks of an agent that is to act. It raises MaskError."""
+        """The masks of an agent that is about to act. A malformed mask raises MaskError."""
         if type(observation) is dict and action.type == "discrete" and not self._under_wrapper:
             mask = observation.get(self._key)
             if type(mask) is np.ndarray and mask.shape == (sum(action.sizes),) and is_binary(mask):
-                return {ROOT: mask}  # The usual mask of a board game, quickly.
+                return {ROOT: mask}  # Fast path for a board game's usual mask.
         for name, value, is_sure in self._candidates(agent, space, observation, infos):
             if value is None or (not is_sure and name in self._rejected):
                 continue
@@ -96,7 +99,7 @@ class MaskSources:
         return {}
 
     def warn_of_unused(self, action: Space, observation: Any, info: Any) -> None:
-        """For an agent that has no mask at the start: names whatever looks like one."""
+        """Warn about anything that looks like a mask, for an agent that starts without one."""
         warnings = self._environment.warnings
         has_source = self._has_key(observation) or self._has_key(info) or self._readers
         if not any(leaf.sizes for leaf in action.leaves.values()):
@@ -164,7 +167,7 @@ class MaskSources:
 
     @cached_property
     def _readers(self) -> dict[str, Reader]:
-        """By name, for the methods and attributes that give a mask. A reset may make them."""
+        """A reader for each method or attribute that gives a mask. Some exist only after reset."""
         readers: dict[str, Reader] = {}
         for layer in self._environment.layers:
             for name in self._keys if self._is_named else _USUAL_ATTRIBUTES:
@@ -202,7 +205,7 @@ class MaskSources:
         return value[agents.index(agent)] if is_by_seat else value
 
     def _find_under_wrapper(self) -> Reader | None:
-        """Reads the observation inside a wrapper that flattens, filters or stacks the mask."""
+        """A reader of the inner observation, if a wrapper flattens, filters or stacks the mask."""
         layers = self._environment.layers
         outer = self._mask_space(layers[0]) if len(layers) > 1 else None
         for wrapper, layer in pairwise(layers):
@@ -227,7 +230,7 @@ class MaskSources:
         return dict(space.items()).get(self._key) if isinstance(space, Mapping) else None
 
     def _has_same_actions(self, layer: Any) -> bool:
-        """A mask from inside a wrapper that changes the action space is about other actions."""
+        """Whether a layer has the outermost action space. If not, its masks do not apply."""
         inner = self._first_agents_space(layer, "action_space")
         outer = self._first_agents_space(self._environment.native, "action_space")
         return bool(inner is outer or inner == outer)

@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-_MOST_NAMES_LISTED = 12
+_MAX_NAMES_LISTED = 12
 
 
 class KubeLeagueError(Exception):
@@ -24,7 +24,7 @@ def suggest(name: str, valid_names: Iterable[str]) -> str:
     by_lowercase = {valid.lower(): valid for valid in valid_names}
     if close := difflib.get_close_matches(name.lower(), by_lowercase, n=1):
         return f"did you mean {by_lowercase[close[0]]!r}?"
-    nearest = difflib.get_close_matches(name.lower(), by_lowercase, _MOST_NAMES_LISTED, cutoff=0)
+    nearest = difflib.get_close_matches(name.lower(), by_lowercase, _MAX_NAMES_LISTED, cutoff=0)
     listed = ", ".join(sorted(by_lowercase[valid] for valid in nearest))
     return f"choose from {listed}{', ...' if len(nearest) < len(by_lowercase) else ''}"
 

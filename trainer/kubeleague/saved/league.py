@@ -75,10 +75,10 @@ class SavedLeague(Data):
 
     def weights_of(self, player: str | None) -> str:
         """The file, by default of the first learning player."""
-        found = self.find(player or self.first_learner)
-        if found.weights is None:
-            raise InputError(f"{found.name} is scripted, so it has no weights")
-        return found.weights
+        ref = self.find(player or self.first_learner)
+        if ref.weights is None:
+            raise InputError(f"{ref.name} is scripted, so it has no weights")
+        return ref.weights
 
     def files_by_player(self, asked_for: Collection[str]) -> dict[str, str]:
         """The frozen players' weights, and those of `best` and the learners if asked for."""
@@ -115,23 +115,20 @@ class SavedLeague(Data):
         origin, _, suffix = name.partition("@")
         if suffix == BEST and (learner := state.learning.get(origin)):
             if not (learner.checkpoint and learner.checkpoint.best):
-                raise InputError(
-                    f"{origin} has no best candidate; only CMA-ES has, after a generation"
-                )
+                hint = "only CMA-ES has, after a generation"
+                raise InputError(f"{origin} has no best candidate; {hint}")
             return PlayerRef(name, weights=learner.checkpoint.best, sides=learner.sides)
         if is_script(name) or name in self.game.scripted_players:
             return PlayerRef(name, script=name)
-        hint = suggest_script(
-            name, [BEST, *state.learning, *state.frozen, *self.game.scripted_players]
-        )
-        raise InputError(f"{self.league} has no player {name!r}; {hint}")
+        names = [BEST, *state.learning, *state.frozen, *self.game.scripted_players]
+        raise InputError(f"{self.league} has no player {name!r}; {suggest_script(name, names)}")
 
 
 def saved_in(record: Record, store: StoreReader, model: type[SavedT]) -> SavedT:
-    wanted = model.model_fields["kind"].default
+    expected = model.model_fields["kind"].default
     with _reading(store, record_name(record.number)):
-        if (kind := record.content["kind"]) != wanted:
-            raise InputError(f"the store {store.backend.address} is a {kind}'s, not a {wanted}'s")
+        if (kind := record.content["kind"]) != expected:
+            raise InputError(f"the store {store.backend.address} is a {kind}'s, not a {expected}'s")
         return model.model_validate(upgraded_content(record))
 
 
@@ -145,12 +142,11 @@ def _reading(store: StoreReader, name: str) -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
-        if unknown := [own["loc"] for own in error.errors() if own["type"] == "extra_forbidden"]:
+        if unknown := [item["loc"] for item in error.errors() if item["type"] == "extra_forbidden"]:
             # Its hash is right, so this is no damage.
-            problem = f"has the field {'.'.join(map(str, unknown[0]))}, which this release lacks"
-            raise InputError(
-                f"the store {store.backend.address} {problem}; upgrade KubeLeague"
-            ) from None
+            field, address = ".".join(map(str, unknown[0])), store.backend.address
+            problem = f"the store {address} has the field {field}, which this release lacks"
+            raise InputError(f"{problem}; upgrade KubeLeague") from None
         raise store.damaged(name, _first_problem(error)) from None
     except KeyError as error:
         raise store.damaged(name, f"it lacks the field {error}") from None

@@ -60,20 +60,18 @@ def upgraded_training_state(data: bytes) -> bytes:
     header = data[8 : 8 + int.from_bytes(data[:8], "little")]
     if rb"\"numbers\"" not in header:  # Only CMA-ES's note had this field.
         return data
-    note = json.loads(json.loads(header)["__metadata__"]["kubeleague"])
-    old = note.pop("numbers") | safetensors.numpy.load(data)
+    metadata = json.loads(json.loads(header)["__metadata__"]["kubeleague"])
+    old = metadata.pop("numbers") | safetensors.numpy.load(data)
     names = _CMAES_FIELDS_OF_FORMAT_1 | {"best": "best"}
     tensors = {new: np.asarray(old[name]) for name, new in names.items() if name in old}
-    return safetensors.numpy.save(tensors, metadata={"kubeleague": json.dumps(note)})
+    return safetensors.numpy.save(tensors, metadata={"kubeleague": json.dumps(metadata)})
 
 
 def _upgrade_league(content: Json) -> None:
     game = GameDescription.model_validate(content["game"])
     _repair_league(content["state"], game.has_winner)
-    state, rules = (
-        LeagueState.model_validate(content["state"]),
-        GameRules(game.sides, game.has_winner),
-    )
+    state = LeagueState.model_validate(content["state"])
+    rules = GameRules(game.sides, game.has_winner)
     upgrade_ratings(state, GameSpec.model_validate(content["spec"]["game"]), rules)
     state.cooperation.apart = 1  # A contest stays one, although no match was counted.
     content["state"] = state.model_dump(mode="json")
@@ -132,7 +130,7 @@ def _repair_player(player: Json, has_winner: bool) -> None:
 def _repair_summaries(summaries: Json) -> None:
     for name, summary in list(summaries.items()):
         statistics = summary["statistics"].items()
-        summary["statistics"] = {key: own for key, own in statistics if own["total"] is not None}
+        summary["statistics"] = {key: stat for key, stat in statistics if stat["total"] is not None}
         if summary["totalReturn"] is None:
             del summaries[name]
 
@@ -143,8 +141,8 @@ def _repaired_evaluations(evaluations: list[Json]) -> list[Json]:
     return [evaluation for evaluation in evaluations if evaluation["meanReturn"] is not None]
 
 
-def _without_nulls(figures: Json) -> Json:
-    return {name: value for name, value in figures.items() if value is not None}
+def _without_nulls(values: Json) -> Json:
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def upgrade_ratings(state: LeagueState, game: GameSpec, rules: GameRules) -> None:
@@ -153,31 +151,31 @@ def upgrade_ratings(state: LeagueState, game: GameSpec, rules: GameRules) -> Non
     state.rated_under, state.counts = game_version(game), PairCounts()
     if not rules.has_winner:
         return
-    frozen, worth = state.frozen, pair_weight(min(len(rules.sides), PLAYERS_IN_A_MATCH))
+    frozen, weight = state.frozen, pair_weight(min(len(rules.sides), PLAYERS_IN_A_MATCH))
     met = set()
     for first, row in state.payoffs.pairs.items():
         for second, (_, _, matches) in row.items():
             if first in frozen and second in frozen:
                 score = state.payoffs.win_rate(first, second)
-                _add_from_both_sides(state.counts, first, second, score, matches, worth)
+                _add_from_both_sides(state.counts, first, second, score, matches, weight)
                 met |= {first, second}
     # The payoffs drop a retired player. It keeps its distance from the nearest player that is left.
-    known = [frozen[name] for name in frozen if name in met] or [frozen[state.anchor]]
+    rated = [frozen[name] for name in frozen if name in met] or [frozen[state.anchor]]
     for player in frozen.values():
-        if player.matches and player.name not in met and player is not known[0]:
-            nearest = min(known, key=lambda other: abs(other.skill.mu - player.skill.mu))
+        if player.matches and player.name not in met and player is not rated[0]:
+            nearest = min(rated, key=lambda other: abs(other.skill.mu - player.skill.mu))
             score = win_chance(player.skill, nearest.skill)
             _add_from_both_sides(state.counts, player.name, nearest.name, score, player.matches, 1)
     state.refit(len(rules.sides))
 
 
 def _add_from_both_sides(
-    counts: PairCounts, player: str, opponent: str, score: float, matches: int, worth: float
+    counts: PairCounts, player: str, opponent: str, score: float, matches: int, weight: float
 ) -> None:
     """The payoffs do not say who had which side, but rating matches rotate the sides evenly."""
-    for first, second, own, count in (
+    for first, second, win_rate, count in (
         (player, opponent, score, matches - matches // 2),
         (opponent, player, 1 - score, matches // 2),
     ):
         if count:
-            counts.add_pair(first, second, own * count, count, worth * count)
+            counts.add_pair(first, second, win_rate * count, count, weight * count)

@@ -61,8 +61,8 @@ class FieldError(ValueError):
 
 def refuse_duplicates(entries: Sequence[Any], what: str, *path: str) -> None:
     """As the API server does for a list that is keyed by name."""
-    seen = set()
+    names = set()
     for index, entry in enumerate(entries):
-        if entry.name in seen:
+        if entry.name in names:
             raise FieldError(*path, index, "name", problem=f"duplicate {what} {entry.name!r}")
-        seen.add(entry.name)
+        names.add(entry.name)

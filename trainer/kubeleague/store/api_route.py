@@ -1,9 +1,9 @@
 """Reaches a store on the cluster through the API server's proxy, with kubectl's context."""
 
-import base64
 import json
 import math
 import time
+from base64 import b64decode
 from datetime import UTC, datetime, timedelta
 from http import HTTPStatus
 from typing import Any
@@ -38,19 +38,17 @@ class ApiRoute:
         self._core = f"/api/v1/namespaces/{namespace}"
         self._collection = f"/apis/{API_VERSION}/namespaces/{namespace}/{PLURALS[resource.kind]}"
         self._token, self._leased_at = "", -math.inf
-        self.body = self._ask("GET", f"{self._collection}/{resource.name}")
+        self.body = self._request_json("GET", f"{self._collection}/{resource.name}")
         if self.body is None:
-            others = (self._ask("GET", self._collection) or {}).get("items", [])
+            others = (self._request_json("GET", self._collection) or {}).get("items", [])
             names = [other["metadata"]["name"] for other in others]
             hint = f"; {suggest(resource.name, names)}" if names else ""
             raise InputError(f"there is no {self._label} in the namespace {namespace}{hint}")
 
     def get(self, path: str) -> urllib3.BaseHTTPResponse:
         if not self._token:
-            secret = self._ask("GET", f"{self._core}/secrets/{self._resource.secret_name}")
-            self._token = (
-                base64.b64decode(secret["data"][READ_TOKEN_KEY]).decode() if secret else ""
-            )
+            secret = self._request_json("GET", f"{self._core}/secrets/{self._resource.secret_name}")
+            self._token = b64decode(secret["data"][READ_TOKEN_KEY]).decode() if secret else ""
         if not self._token:
             return urllib3.HTTPResponse(b"it has not started", status=HTTPStatus.NOT_FOUND)
         proxy = f"{self._core}/services/{self._resource.service_name}:api/proxy"
@@ -62,14 +60,13 @@ class ApiRoute:
             self._leased_at = time.monotonic()
             until = (datetime.now(UTC) + _LEASE).isoformat(timespec="seconds")
             patch = {"metadata": {"annotations": {READ_UNTIL_ANNOTATION: until}}}
-            self._ask("PATCH", f"{self._collection}/{self._resource.name}", patch)
+            self._request_json("PATCH", f"{self._collection}/{self._resource.name}", patch)
 
-    def _ask(self, method: str, path: str, patch: object = None) -> Any:
+    def _request_json(self, method: str, path: str, patch: object = None) -> Any:
         """None for what is not there."""
+        headers = {"Content-Type": "application/merge-patch+json"}
         try:
-            response = self._send(
-                method, path, {"Content-Type": "application/merge-patch+json"}, patch
-            )
+            response = self._send(method, path, headers, patch)
         except urllib3.exceptions.HTTPError as error:
             raise StoreError(f"cannot reach the cluster of {self._label}: {error}") from None
         if response.status == HTTPStatus.NOT_FOUND:

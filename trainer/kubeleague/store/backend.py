@@ -32,9 +32,6 @@ class FullError(StoreError):
 
 
 class VanishedError(StoreError):
-    def __init__(self, address: str) -> None:
-        super().__init__(address)
-
     def __str__(self) -> str:
         return (
             f"the store {self.args[0]} was moved, deleted or replaced while it was being written; "
@@ -44,9 +41,6 @@ class VanishedError(StoreError):
 
 class MovedError(StoreError):
     """The store that a reader has opened is no longer at its address."""
-
-    def __init__(self, address: str) -> None:
-        super().__init__(address)
 
     def __str__(self) -> str:
         return (

@@ -23,7 +23,7 @@ TIMEOUT_SECONDS = 30.0
 
 _CLOUD_VARIABLE = re.compile(r"(AWS|GOOGLE|AZURE)_(.+)")
 # These describe the pod and its workload identity, and not a bucket.
-_OF_THE_POD = re.compile(
+_POD_VARIABLE = re.compile(
     r"AWS_(.*REGION|ROLE_.+|WEB_IDENTITY_.+|CONTAINER_.+)|AZURE_(FEDERATED_.+|AUTHORITY_HOST)"
 )
 # obstore reads these from the environment only if it is given no client options at all.
@@ -42,7 +42,7 @@ class Bucket:
         """`keys` are named like those variables. If there are any, they replace them all."""
         self.address, self._keys = address, keys or {}
         self._upload_seconds = TIMEOUT_SECONDS
-        with self._explained("open"):
+        with self._as_store_errors("open"):
             # A download may take any time, as long as bytes keep coming.
             self._objects = self._client(
                 timeout=timedelta(days=1), read_timeout=timedelta(seconds=TIMEOUT_SECONDS)
@@ -51,14 +51,14 @@ class Bucket:
 
     def read(self, name: str, limit: int | None = None) -> bytes | None:
         options: Any = {"range": (0, limit)} if limit else None
-        with self._explained("read"):
+        with self._as_store_errors("read"):
             try:
                 return bytes(self._objects.get(name, options=options).bytes())
             except FileNotFoundError:
                 return None
 
     def create(self, name: str, data: bytes) -> bool:
-        with self._explained("write to"):
+        with self._as_store_errors("write to"):
             for attempt in range(1, _CREATE_ATTEMPTS + 1):
                 if self._uploads is None:
                     self._uploads = self._client(timeout=timedelta(seconds=self._upload_seconds))
@@ -68,8 +68,8 @@ class Bucket:
                 except (AlreadyExistsError, GenericError):
                     has_timed_out = time.monotonic() - began >= self._upload_seconds
                     # Neither says what happened: a retry may have met this very write.
-                    if (present := self.read(name)) is not None:
-                        return present == data
+                    if (stored := self.read(name)) is not None:
+                        return stored == data
                     if has_timed_out:  # The server answers, so the link is just slow.
                         self._upload_seconds, self._uploads = 2 * self._upload_seconds, None
                     if attempt == _CREATE_ATTEMPTS:
@@ -80,22 +80,22 @@ class Bucket:
         return True
 
     def names(self, folder: str) -> list[str]:
-        with self._explained("list"):
+        with self._as_store_errors("list"):
             return [entry["path"] for entry in self._objects.list(folder or None).collect()]
 
     def delete(self, name: str) -> None:
-        with self._explained("delete from"), suppress(FileNotFoundError):
+        with self._as_store_errors("delete from"), suppress(FileNotFoundError):
             self._objects.delete(name)
 
     def _client(self, **timeouts: timedelta) -> obstore.store.ObjectStore:
         config: Any = {name.lower(): value for name, value in self._keys.items()}
         with _environment_lock, _cloud_variables_hidden() if self._keys else nullcontext():
-            given = {
+            env = {
                 match[2].lower(): value
                 for name, value in {**os.environ, **self._keys}.items()
                 if (match := _CLOUD_VARIABLE.fullmatch(name))
             }
-            options: Any = {name: given[name] for name in _CLIENT_OPTIONS if name in given} | {
+            options: Any = {name: env[name] for name in _CLIENT_OPTIONS if name in env} | {
                 # It applies only to an endpoint that the user has given as http://.
                 "allow_http": True,
                 # MinIO resets the connection after a refused create, failing the next write.
@@ -109,13 +109,13 @@ class Bucket:
             )
 
     @contextmanager
-    def _explained(self, verb: str) -> Iterator[None]:
+    def _as_store_errors(self, verb: str) -> Iterator[None]:
         try:
             yield
         except (BaseError, OSError, ValueError) as error:
             cause = without_secrets(str(error).partition("\n\nDebug source")[0])
-            may_pass = isinstance(error, GenericError) and not _REFUSAL.search(cause)
-            kind = UnavailableError if may_pass else StoreError
+            is_transient = isinstance(error, GenericError) and not _REFUSAL.search(cause)
+            kind = UnavailableError if is_transient else StoreError
             problem = f"cannot {verb} the store {self.address}: {cause}"
             raise (FullError if _FULL.search(cause) else kind)(problem) from None
 
@@ -123,8 +123,8 @@ class Bucket:
 @contextmanager
 def _cloud_variables_hidden() -> Iterator[None]:
     """obstore starts from the environment, and has no way to unset an endpoint or a token."""
-    names = [n for n in os.environ if _CLOUD_VARIABLE.fullmatch(n) and not _OF_THE_POD.fullmatch(n)]
-    hidden = {name: os.environ.pop(name) for name in names}
+    names = list(filter(_CLOUD_VARIABLE.fullmatch, os.environ))
+    hidden = {name: os.environ.pop(name) for name in names if not _POD_VARIABLE.fullmatch(name)}
     try:
         yield
     finally:

@@ -13,8 +13,8 @@ _COPIER = "fetch"
 def copy_store(source: StoreReader, target: StoreReader) -> Record:
     """The present record and all that it names. The record goes last, so a copy that is broken off
     is no store, and the next one fetches only what is missing."""
-    record, present = source.present_record(), target.newest_record()
-    if present and not _is_earlier_copy(present, record):
+    record, existing = source.present_record(), target.newest_record()
+    if existing and not _is_earlier_copy(existing, record):
         raise InputError(
             f"{target.backend.address} holds another store, or one that has been changed since it "
             "was fetched; choose another folder"
@@ -25,8 +25,8 @@ def copy_store(source: StoreReader, target: StoreReader) -> Record:
 
     with ThreadPoolExecutor(READS_AT_ONCE) as pool:
         list(pool.map(copy, set(record.files) - set(target.backend.names(WEIGHTS))))
-    known = present.content.get("history") if present else None
-    for name, data in source.history(record.content.get("history"), until=known):
+    already_copied = existing.content.get("history") if existing else None
+    for name, data in source.history(record.content.get("history"), until=already_copied):
         target.backend.create(name, data)
     writer = record.writer.model_copy(update={"id": _COPIER})
     copied = record.model_copy(update={"closed": True, "writer": writer, "owner": None})
@@ -34,6 +34,6 @@ def copy_store(source: StoreReader, target: StoreReader) -> Record:
     return record
 
 
-def _is_earlier_copy(present: Record, record: Record) -> bool:
-    is_same = present.store == record.store and present.number <= record.number
-    return is_same and present.writer.id == _COPIER
+def _is_earlier_copy(existing: Record, record: Record) -> bool:
+    is_same = existing.store == record.store and existing.number <= record.number
+    return is_same and existing.writer.id == _COPIER

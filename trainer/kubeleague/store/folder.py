@@ -16,7 +16,7 @@ from kubeleague.store.backend import (
 )
 
 _FULL = (errno.ENOSPC, errno.EDQUOT)
-_PASSING = (errno.EIO, errno.ESTALE, errno.ETIMEDOUT)
+_TRANSIENT = (errno.EIO, errno.ESTALE, errno.ETIMEDOUT)
 _NO_LINKS = (errno.EPERM, errno.ENOTSUP, errno.ENOSYS)
 # A large disk that others share needs no warning while it has room for a default claim.
 _LOW_SHARE, _LOW_BYTES = 0.2, 10 * 2**30
@@ -29,7 +29,7 @@ class Folder:
         self._has_written = False
 
     def read(self, name: str, limit: int | None = None) -> bytes | None:
-        with self._explained("read"):
+        with self._as_store_errors("read"):
             try:
                 with (self._root / name).open("rb") as file:
                     return file.read(limit)
@@ -39,7 +39,7 @@ class Folder:
     def create(self, name: str, data: bytes) -> bool:
         path = self._root / name
         draft = self._root / new_draft_name()
-        with self._explained("write to"):
+        with self._as_store_errors("write to"):
             if self._has_written and not self._root.is_dir():
                 raise VanishedError(self.address)
             for folder in (draft.parent, path.parent):
@@ -68,7 +68,7 @@ class Folder:
         return True
 
     def names(self, folder: str) -> list[str]:
-        with self._explained("list"):
+        with self._as_store_errors("list"):
             try:
                 files = [path.name for path in (self._root / folder).iterdir()]
             except FileNotFoundError:
@@ -76,17 +76,17 @@ class Folder:
         return [str(PurePosixPath(folder, file)) for file in files if not file.startswith(".")]
 
     def delete(self, name: str) -> None:
-        with self._explained("delete from"):
+        with self._as_store_errors("delete from"):
             (self._root / name).unlink(missing_ok=True)
 
     @contextmanager
-    def _explained(self, verb: str) -> Iterator[None]:
+    def _as_store_errors(self, verb: str) -> Iterator[None]:
         try:
             yield
         except OSError as error:
             lacks_links = error.filename2 and error.errno in _NO_LINKS
             hint = "; its file system must support hard links" if lacks_links else ""
-            kind = UnavailableError if error.errno in _PASSING else StoreError
+            kind = UnavailableError if error.errno in _TRANSIENT else StoreError
             problem = f"cannot {verb} the store {self.address}: {error}{hint}"
             raise (FullError if error.errno in _FULL else kind)(problem) from None
 
@@ -97,10 +97,10 @@ def low_space_warning(address: str) -> str | None:
         disk = shutil.disk_usage(address)
     except OSError:
         return None
-    if disk.free >= (least := min(_LOW_SHARE * disk.total, _LOW_BYTES)):
+    if disk.free >= (threshold := min(_LOW_SHARE * disk.total, _LOW_BYTES)):
         return None
     return (
-        f"the disk of the store {address} has less than {least / 2**20:,.0f} MiB free; "
+        f"the disk of the store {address} has less than {threshold / 2**20:,.0f} MiB free; "
         "make room, or on a cluster raise spec.store.volume.size"
     )
 

@@ -12,8 +12,6 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
-from pydantic import ValidationError
-
 from kubeleague.errors import InputError
 from kubeleague.spec.wire.addresses import ClusterAddress
 from kubeleague.store.backend import Backend, DamagedError, MovedError
@@ -107,7 +105,7 @@ class StoreReader:
             if not has_valid_hash(data):
                 raise self.damaged(name, WRONG_HASH)
             record = Record.model_validate(fields)
-        except (ValueError, ValidationError, KeyError, TypeError) as error:
+        except (ValueError, KeyError, TypeError) as error:
             raise self.damaged(name, str(error)) from None
         self._store_id = record.store
         return record

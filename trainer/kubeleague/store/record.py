@@ -13,10 +13,10 @@ from pydantic import Field
 from kubeleague.spec.base import Data
 
 FORMAT = 2
-_SEAL = b',"sha256":"'
+_HASH_FIELD = b',"sha256":"'
 
 # A running league writes a record every 30 seconds.
-SILENCE_THAT_MEANS_DEATH = 120
+WRITER_TIMEOUT_SECONDS = 120
 
 
 class WriterId(Data):
@@ -42,7 +42,7 @@ class WriterId(Data):
             id=uuid.uuid4().hex,
             host=socket.gethostname(),
             pid=os.getpid(),
-            started=_start_of(os.getpid()),
+            started=_start_time(os.getpid()),
             owner=owner,
             owner_uid=owner_uid,
             takes_from=takes_from,
@@ -79,29 +79,29 @@ class Record(Data):
     content: dict[str, Any]
 
     def to_bytes(self) -> bytes:
-        return _sealed(self.model_dump_json().encode().removesuffix(b"}"))
+        return _with_hash(self.model_dump_json().encode().removesuffix(b"}"))
 
     def writer_is_alive(self) -> bool:
         if self.closed:
             return False
         # Pods of two namespaces can have one host name, and do not see each other's processes.
         if self.writer.owner or self.writer.host != socket.gethostname():
-            return time.time() - self.time < SILENCE_THAT_MEANS_DEATH
+            return time.time() - self.time < WRITER_TIMEOUT_SECONDS
         try:
             is_zombie = psutil.Process(self.writer.pid).status() == psutil.STATUS_ZOMBIE
-            return not is_zombie and abs(_start_of(self.writer.pid) - self.writer.started) < 2
+            return not is_zombie and abs(_start_time(self.writer.pid) - self.writer.started) < 2
         except psutil.NoSuchProcess:
             return False
 
 
 def has_valid_hash(data: bytes) -> bool:
-    return data == _sealed(data.rpartition(_SEAL)[0])
+    return data == _with_hash(data.rpartition(_HASH_FIELD)[0])
 
 
-def _sealed(fields: bytes) -> bytes:
+def _with_hash(fields: bytes) -> bytes:
     """The last field is the hash of all the bytes before it."""
-    return fields + _SEAL + hashlib.sha256(fields).hexdigest().encode() + b'"}'
+    return fields + _HASH_FIELD + hashlib.sha256(fields).hexdigest().encode() + b'"}'
 
 
-def _start_of(pid: int) -> float:
+def _start_time(pid: int) -> float:
     return psutil.Process(pid).create_time() - psutil.boot_time()

@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 _RETRY_SECONDS = 2
 # A bucket's client retries by itself, and a lost NFS server never answers at all.
-_SLOWEST_ANSWER = 15
+_NO_ANSWER_SECONDS = 15
 
 _log = logging.getLogger(__name__)
 
@@ -29,17 +29,17 @@ class _Call:
 
     @property
     def outage(self) -> str | None:
-        is_late = time.monotonic() - self.began > _SLOWEST_ANSWER
+        is_late = time.monotonic() - self.began > _NO_ANSWER_SECONDS
         return self.cause or (f"the store {self.address} does not answer" if is_late else None)
 
 
-_under_way: set[_Call] = set()
+_pending_calls: set[_Call] = set()
 _seconds_lost = 0.0
 
 
 def outage() -> str | None:
     """What this process is held up by. The words stay the same while it lasts."""
-    return next(filter(None, (call.outage for call in _under_way.copy())), None)
+    return next(filter(None, (call.outage for call in _pending_calls.copy())), None)
 
 
 def clock_without_outages() -> float:
@@ -71,7 +71,7 @@ class RetryingBackend:
 def retry_until_done(address: str, attempt: Callable[[], T]) -> T:
     """Calls `attempt` again for as long as it raises `UnavailableError`."""
     global _seconds_lost
-    _under_way.add(call := _Call(address, time.monotonic()))
+    _pending_calls.add(call := _Call(address, time.monotonic()))
     try:
         while True:
             try:
@@ -83,4 +83,4 @@ def retry_until_done(address: str, attempt: Callable[[], T]) -> T:
             time.sleep(_RETRY_SECONDS)
     finally:
         _seconds_lost += time.monotonic() - call.began if call.outage else 0
-        _under_way.remove(call)
+        _pending_calls.remove(call)

@@ -24,7 +24,7 @@ class Route(Protocol):
         """Nothing has answered."""
 
 
-class _FromPod:
+class _PodRoute:
     """The operator keeps a League's store served for as long as such a pod is there."""
 
     def __init__(self, url: str, token: str) -> None:
@@ -49,7 +49,7 @@ class ServedStore:
         if url := os.environ.get(resource.url_variable):
             if resource.token_variable not in os.environ:
                 raise InputError(f"there was no {address} when this pod started")
-            self._route = _FromPod(url, os.environ[resource.token_variable])
+            self._route = _PodRoute(url, os.environ[resource.token_variable])
         else:
             from kubeleague.store.api_route import ApiRoute  # The client is slow to import.
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from kubeleague.errors import InputError
 from kubeleague.spec.wire.pods import TAKE_STORE_ANNOTATION
 from kubeleague.store.backend import Backend, UnavailableError
-from kubeleague.store.record import SILENCE_THAT_MEANS_DEATH, Record, WriterId
+from kubeleague.store.record import WRITER_TIMEOUT_SECONDS, Record, WriterId
 from kubeleague.store.retry import retry_until_done
 from kubeleague.store.writer import FencedError, StoreWriter
 
@@ -24,9 +24,9 @@ def take_store(
 ) -> None:
     """Has `first_commit` write at once, which fences any earlier writer. That one may get in
     another record first, and then everything is decided again."""
-    claim = _Claim(backend, identity, take_over, expected_store)
+    takeover = _Takeover(backend, identity, take_over, expected_store)
     for attempt in range(1, _TAKE_OVER_ATTEMPTS + 1):
-        writer = retry_until_done(backend.address, claim.writer)
+        writer = retry_until_done(backend.address, takeover.writer)
         try:
             first_commit(writer)
             break
@@ -35,26 +35,24 @@ def take_store(
                 raise
 
 
-def refuse_if_in_use(record: Record | None, address: str, asker: WriterId) -> None:
+def refuse_if_in_use(record: Record | None, address: str, identity: WriterId) -> None:
     """A process is not locked out by an earlier run of its own that could not close the store."""
     if record is None or not record.writer_is_alive():
         return
     writer = record.writer
     if writer.owner:
-        raise _owned(address, writer)
-    if (writer.host, writer.pid) != (asker.host, asker.pid):
-        raise InputError(
-            f"the store {address} is in use by {writer}; stop that run, or give --take-over"
-        )
+        raise _in_use_error(address, writer)
+    if (writer.host, writer.pid) != (identity.host, identity.pid):
+        hint = "stop that run, or give --take-over"
+        raise InputError(f"the store {address} is in use by {writer}; {hint}")
 
 
-def _owned(address: str, writer: WriterId, whose: str = "") -> InputError:
-    return InputError(
-        f"the store {address} is in use by {whose}{writer}; stop that one, or use another store"
-    )
+def _in_use_error(address: str, writer: WriterId, whose: str = "") -> InputError:
+    hint = "stop that one, or use another store"
+    return InputError(f"the store {address} is in use by {whose}{writer}; {hint}")
 
 
-class _Claim:
+class _Takeover:
     def __init__(
         self, backend: Backend, identity: WriterId, take_over: bool, expected_store: str | None
     ) -> None:
@@ -66,25 +64,25 @@ class _Claim:
     def writer(self) -> StoreWriter:
         """Raises `UnavailableError` while the present writer may be about to stop."""
         writer, address = StoreWriter(self._backend, self._identity), self._backend.address
-        record, own = writer.previous, self._identity
+        record, identity = writer.previous, self._identity
         self._refuse_another_store(record)
         if not self._take_over:
-            refuse_if_in_use(record, address, own)
+            refuse_if_in_use(record, address, identity)
         if record is None:
             return writer
-        present, is_alive = record.writer, record.writer_is_alive()
-        if is_alive and present.owner not in (None, own.owner):
-            raise _owned(address, present)
+        holder, is_alive = record.writer, record.writer_is_alive()
+        if is_alive and holder.owner not in (None, identity.owner):
+            raise _in_use_error(address, holder)
         self._refuse_another_owner(record)
         # A pod of an earlier release names no owner, so it looks like a local run.
-        if is_alive and (present.owner, present.owner_uid) != (own.owner, own.owner_uid):
-            self._wait_for_the_end_of(record)
+        if is_alive and (holder.owner, holder.owner_uid) != (identity.owner, identity.owner_uid):
+            self._wait_for_writer(record)
         return writer
 
     def _refuse_another_owner(self, record: Record) -> None:
         """A resource keeps its store while it is suspended, has finished or is deleted."""
-        own = self._identity
-        if own.owner and record.owner not in (None, own.owner, own.takes_from):
+        identity = self._identity
+        if identity.owner and record.owner not in (None, identity.owner, identity.takes_from):
             raise InputError(
                 f"the store {self._backend.address} belongs to {record.owner}; use another store, "
                 f"or to move that one here, set the annotation {TAKE_STORE_ANNOTATION} to its "
@@ -100,12 +98,12 @@ class _Claim:
             "resource and apply it again to start with what is there"
         )
 
-    def _wait_for_the_end_of(self, record: Record) -> None:
+    def _wait_for_writer(self, record: Record) -> None:
         """It goes by this host's clock, since the writer's may be ahead."""
         now, address = time.monotonic(), self._backend.address
-        seen = self._first_seen.setdefault(record.number, now)
+        first_seen = self._first_seen.setdefault(record.number, now)
         whose = "another " if record.writer.owner else ""
-        if seen - min(self._first_seen.values()) > STOPPING_SECONDS:
-            raise _owned(address, record.writer, whose)
-        if now - seen < SILENCE_THAT_MEANS_DEATH:
+        if first_seen - min(self._first_seen.values()) > STOPPING_SECONDS:
+            raise _in_use_error(address, record.writer, whose)
+        if now - first_seen < WRITER_TIMEOUT_SECONDS:
             raise UnavailableError(f"{whose}{record.writer} has not closed the store {address} yet")

@@ -39,78 +39,78 @@ def verify(
     """The two functions read a record's content and a file of history as the commands do, and
     raise `DamagedError` for what those would refuse."""
     numbers = store.record_numbers() or [store.present_record().number]
-    check = _Check(store, findings := VerifyResult(numbers[-1]), read_content, read_segment)
+    verifier = _Verifier(store, result := VerifyResult(numbers[-1]), read_content, read_segment)
     # Records first: a running league prunes them sooner than their files.
-    records = [check.record(number) for number in numbers]
+    records = [verifier.record(number) for number in numbers]
     unread = {number for number, record in zip(numbers, records, strict=True) if record is None}
     gone = unread.difference(store.record_numbers())
-    if findings.present in gone:
+    if result.present in gone:
         return verify(store, read_content, read_segment)
     for number in gone:
-        del findings.damage[record_name(number)]
+        del result.damage[record_name(number)]
     for record in filter(None, records):
-        if check.is_whole(record):
-            findings.last_whole = record
-    return findings
+        if verifier.is_whole(record):
+            result.last_whole = record
+    return result
 
 
-def roll_back(store: StoreReader, whole: Record, present: int) -> None:
+def roll_back(store: StoreReader, intact: Record, present: int) -> None:
     """Writes that record again, after the present one. Nothing is deleted."""
     with suppress(DamagedError):
         if store.present_record().writer_is_alive():
             raise InputError(f"the store {store.backend.address} is in use; stop its run first")
     # `leaving` is begun anew, since the records in between may name any file.
     changes = {"number": present + 1, "time": time.time(), "closed": True, "leaving": {}}
-    record = whole.model_copy(update=changes | {"writer": WriterId.of_this_process()})
+    record = intact.model_copy(update=changes | {"writer": WriterId.of_this_process()})
     created = store.backend.create(record_name(record.number), record.to_bytes())
     confirm_newest(store, record.number, created)
 
 
-class _Check:
+class _Verifier:
     """Reads each file once, however many records name it."""
 
     def __init__(
         self,
         store: StoreReader,
-        findings: VerifyResult,
+        result: VerifyResult,
         read_content: Callable[[Record], object],
         read_segment: Callable[[str, bytes], object],
     ) -> None:
-        self._store, self._findings = store, findings
+        self._store, self._result = store, result
         self._read_content, self._read_segment = read_content, read_segment
-        self._before: dict[str, str | None] = {}
+        self._previous_segments: dict[str, str | None] = {}
 
     def record(self, number: int) -> Record | None:
-        self._findings.checked.add(record_name(number))
+        self._result.checked.add(record_name(number))
         try:
             self._read_content(record := self._store.record(number))
         except DamagedError as error:
-            self._findings.damage[error.name] = error.cause
+            self._result.damage[error.name] = error.cause
             return None
         return record
 
     def is_whole(self, record: Record) -> bool:
         with ThreadPoolExecutor(READS_AT_ONCE) as pool:
-            for _ in pool.map(self._file, set(record.files) - self._findings.checked):
+            for _ in pool.map(self._file, set(record.files) - self._result.checked):
                 pass
         history = [*self._history(record.content.get("history"))]
-        return self._findings.damage.keys().isdisjoint([*record.files, *history])
+        return self._result.damage.keys().isdisjoint([*record.files, *history])
 
     def _history(self, name: str | None) -> Iterator[str]:
         while name:
             yield name
-            if name not in self._before:
+            if name not in self._previous_segments:
                 data = self._file(name)
-                self._before[name] = json.loads(data)["previous"] if data else None
-            name = self._before[name]
+                self._previous_segments[name] = json.loads(data)["previous"] if data else None
+            name = self._previous_segments[name]
 
     def _file(self, name: str) -> bytes | None:
-        self._findings.checked.add(name)
+        self._result.checked.add(name)
         try:
             data = self._store.file(name)
             if name.startswith(HISTORY):
                 self._read_segment(name, data)
         except DamagedError as error:
-            self._findings.damage[error.name] = error.cause
+            self._result.damage[error.name] = error.cause
             return None
         return data

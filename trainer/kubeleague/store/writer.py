@@ -65,13 +65,13 @@ class StoreWriter(StoreReader):
         self._added.update(files)
         orphans: set[str] = set()
         if not self._has_committed:
-            self._probe()
-            known = self.previous.leaving if self.previous else {}
+            self._check_conditional_writes()
+            already_leaving = self.previous.leaving if self.previous else {}
             # Those of a writer that was killed.
-            orphans = set(self._stored_weights()) - known.keys()
+            orphans = set(self._stored_weights()) - already_leaving.keys()
         number, now = self.previous.number + 1 if self.previous else 1, self._clock()
         leaving = self._leaving(set(files), orphans, number, now)
-        spent = [
+        expired = [
             name
             for name, (first_without, since) in leaving.items()
             if number - first_without >= KEPT_RECORDS - 1 and now - since > GRACE_SECONDS
@@ -84,7 +84,7 @@ class StoreWriter(StoreReader):
             closed=closed,
             owner=self._identity.owner or (self.previous.owner if self.previous else None),
             files=sorted(files),
-            leaving={name: leaving[name] for name in sorted(leaving.keys() - spent)},
+            leaving={name: leaving[name] for name in sorted(leaving.keys() - expired)},
             foreign=self._foreign,
             content=content,
         )
@@ -92,9 +92,9 @@ class StoreWriter(StoreReader):
         drafts = [] if self._has_committed else self._drafts()
         self.previous, self._previous_start = record, data[:_IDENTIFYING_BYTES]
         self._added, self._has_committed = set(), True
-        for name in (*map(record_name, numbers[:-KEPT_RECORDS]), *spent, *drafts):
+        for name in (*map(record_name, numbers[:-KEPT_RECORDS]), *expired, *drafts):
             self.backend.delete(name)
-        self._note_free_space()
+        self._check_free_space()
         return record
 
     def _append(self, number: int, data: bytes) -> list[int]:
@@ -156,8 +156,8 @@ class StoreWriter(StoreReader):
             return
         if (start := self._start_of_previous()) and start == self._previous_start:
             return
-        newest, own = self.newest_record(), self.previous
-        is_later = newest and newest.store == own.store and newest.number > own.number
+        newest, previous = self.newest_record(), self.previous
+        is_later = newest and newest.store == previous.store and newest.number > previous.number
         if newest and is_later and newest.writer.id != self._identity.id:
             raise _fenced(self)
         raise VanishedError(self.backend.address)
@@ -173,12 +173,12 @@ class StoreWriter(StoreReader):
     def _drafts(self) -> list[str]:
         return [*filter(DRAFT_NAME.fullmatch, self.backend.names(DRAFTS))]
 
-    def _note_free_space(self) -> None:
+    def _check_free_space(self) -> None:
         before, self.warning = self.warning, low_space_warning(self.backend.address)
         if self.warning and not before:
             _log.warning("warning: %s", self.warning)
 
-    def _probe(self) -> None:
+    def _check_conditional_writes(self) -> None:
         name = new_draft_name()
         self._create(name, b"first")
         # A rival that starts at the same moment may clear the drafts once, so try twice.

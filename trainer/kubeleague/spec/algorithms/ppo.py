@@ -14,7 +14,7 @@ TUNABLE = (
     *("learningRate", "entropy", "clip", "valueWeight"),
     *("maxGradNorm", "discount", "gaeLambda"),
 )
-_USUAL_ENTROPY = 0.1
+_DEFAULT_ENTROPY = 0.1
 # Training runs a little past the end of a schedule that is meant to end with it.
 _OVERRUN = 1.05
 _TRAITS = Traits(
@@ -57,7 +57,7 @@ class ScheduleSpec(Section):
         return (1 - done) * start + done * self.to
 
     @model_validator(mode="after")
-    def _can_get_there(self) -> Self:
+    def _has_a_reachable_target(self) -> Self:
         if self.shape == "geometric" and not self.to:
             raise FieldError("to", problem="a geometric schedule never reaches 0")
         return self
@@ -174,7 +174,7 @@ class PpoSpec(AlgorithmSettings):
     @property
     def first_entropy(self) -> float:
         """The weight that a schedule or a population starts from."""
-        return _USUAL_ENTROPY if self.entropy is None else self.entropy
+        return _DEFAULT_ENTROPY if self.entropy is None else self.entropy
 
     def entropy_at(self, steps: int) -> float | None:
         """None where the weight adapts."""

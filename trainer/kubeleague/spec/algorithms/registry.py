@@ -10,6 +10,6 @@ ALGORITHMS: dict[str, type[AlgorithmSettings]] = {
 }
 
 LEARNER_METRICS = COMMON_METRICS | {
-    name: text for own in ALGORITHMS.values() for name, text in own.traits.metrics.items()
+    name: text for spec in ALGORITHMS.values() for name, text in spec.traits.metrics.items()
 }
 """The description of every metric that a built-in algorithm reports."""

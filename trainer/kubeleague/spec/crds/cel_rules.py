@@ -19,9 +19,8 @@ Rule = dict[str, str]
 
 
 def _refuse(condition: str, field: str, message: str) -> Rule:
-    return {"rule": f"!({condition})", "message": message} | (
-        {"fieldPath": f".{field}"} if field else {}
-    )
+    rule = {"rule": f"!({condition})", "message": message}
+    return rule | {"fieldPath": f".{field}"} if field else rule
 
 
 def _has(path: str, of: str = "self") -> str:
@@ -48,7 +47,9 @@ def _not_above(low: str, high: str, defaults: tuple[float, float] | None = None)
     condition = f"{_has(high)} && {_is(low, f'> self.{high}')}"
     if defaults:
         sides = zip((low, high), defaults, strict=True)
-        condition = " > ".join(f"(has(self.{name}) ? self.{name} : {own})" for name, own in sides)
+        condition = " > ".join(
+            f"(has(self.{name}) ? self.{name} : {value})" for name, value in sides
+        )
     return _refuse(condition, low, f"must not be above {high}")
 
 
@@ -57,22 +58,20 @@ def _learns(player: str) -> str:
     return f"(!has({player}.scripted) && (!has({player}.checkpoint) || {is_warm_start}))"
 
 
+def _strategy_is(name: str | None) -> str:
+    return _is("strategy", f"== '{name}'") if name else "!has(self.strategy)"
+
+
 def _strategy_rules() -> list[Rule]:
     rules = []
     for name, readers in STRATEGIES_READING.items():
         field, default = to_camel(name), OpponentsSpec.model_fields[name].default
         is_set = _has(field) if default is None else _is(field, f"!= {default}")
-        is_read = [
-            _is("strategy", f"== '{own}'") if own else "!has(self.strategy)" for own in readers
-        ]
-        rules.append(
-            _refuse(
-                f"{is_set} && !({' || '.join(is_read)})", field, "this strategy does not use it"
-            )
-        )
-    for own in ("fixed", "ladder"):
-        condition = f"{_is('strategy', f'== {own!r}')} && !has(self.{own})"
-        rules.append(_refuse(condition, own, f"`strategy: {own}` needs this field"))
+        condition = f"{is_set} && !({' || '.join(map(_strategy_is, readers))})"
+        rules.append(_refuse(condition, field, "this strategy does not use it"))
+    for name in ("fixed", "ladder"):
+        condition = f"{_strategy_is(name)} && !has(self.{name})"
+        rules.append(_refuse(condition, name, f"`strategy: {name}` needs this field"))
     return rules
 
 
@@ -93,6 +92,7 @@ def _anchors(players: str) -> str:
 _RANGE = [_refuse("self.high <= self.low", "high", "must be above low")]
 _IS_GEOMETRIC = "== 'geometric'"
 _IS_USERS = _is("type", ".startsWith('python:')")
+_NAMES_NO_SNAPSHOT = ".exists(name, !name.contains('@'))"
 _NO_EVALUATION = _is("evaluation.matches", "== 0")
 _IS_MAIN = f"{_learns('p')} && !{_is('role', '!= ' + repr('main'), of='p')}"
 _IS_RANDOM = _is("scripted", "== 'random'", of="p")
@@ -129,9 +129,7 @@ RULES: dict[str, list[Rule]] = {
             "must be above 0, or stop.winRate and stop.meanReturn are never met",
         ),
         _refuse(
-            f"{_NO_EVALUATION} && has(self.population) && "
-            + "!"
-            + _is("population.by", "== 'rating'"),
+            f"{_NO_EVALUATION} && has(self.population) && !" + _is("population.by", "== 'rating'"),
             "evaluation.matches",
             "must be above 0 to judge a population",
         ),
@@ -162,11 +160,7 @@ RULES: dict[str, list[Rule]] = {
         ),
     ],
     "PoolSpec": [
-        _refuse(
-            _is(field, ".exists(name, !name.contains('@'))"),
-            field,
-            "name a snapshot, such as main@3",
-        )
+        _refuse(_is(field, _NAMES_NO_SNAPSHOT), field, "name a snapshot, such as main@3")
         for field in ("pinned", "retired")
     ],
     "PlayerSpec": [

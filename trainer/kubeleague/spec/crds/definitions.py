@@ -114,17 +114,17 @@ def structural_schema(model: type[BaseModel]) -> Schema:
     """The model's JSON Schema in the dialect that a CRD allows, with defaults as description."""
     schema = model.model_json_schema()
     definitions = schema.pop("$defs", {})
-    for name, own in (definitions | {model.__name__: schema}).items():
+    for name, definition in (definitions | {model.__name__: schema}).items():
         if name in RULES:
-            own["x-kubernetes-validations"] = RULES[name]
+            definition["x-kubernetes-validations"] = RULES[name]
     return _convert(schema, definitions)
 
 
 def _convert(schema: Schema, definitions: dict[str, Schema]) -> Schema:
     schema = dict(schema)
     if "anyOf" in schema:
-        (present,) = (option for option in schema.pop("anyOf") if option != {"type": "null"})
-        schema = present | schema
+        (non_null,) = (option for option in schema.pop("anyOf") if option != {"type": "null"})
+        schema = non_null | schema
     if "$ref" in schema:
         schema = definitions[schema.pop("$ref").rpartition("/")[2]] | schema
     for keyword in ("title", "additionalProperties"):

@@ -2,23 +2,23 @@
 
 from kubeleague.errors import InputError
 
-MOST_BYTES = 2 * 2**20
-MOST_VALUES = 100_000
-MOST_LEVELS = 32
+MAX_BYTES = 2 * 2**20
+MAX_VALUES = 100_000
+MAX_DEPTH = 32
 
-TOO_MANY_VALUES = f"it holds more than {MOST_VALUES:,} keys and values, with any aliases expanded"
-TOO_DEEP = f"it is nested more than {MOST_LEVELS} levels deep"
+TOO_MANY_VALUES = f"it holds more than {MAX_VALUES:,} keys and values, with any aliases expanded"
+TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 
 
-def check_extent(value: object) -> None:
+def check_size(value: object) -> None:
     """It ends soon even on a value that holds itself."""
     count, level = 0, [value]
-    for _ in range(MOST_LEVELS):
+    for _ in range(MAX_DEPTH):
         below: list[object] = []
         for item in level:
             if isinstance(item, dict | list | tuple):
                 below += item.values() if isinstance(item, dict) else item
-            if count + len(below) > MOST_VALUES:
+            if count + len(below) > MAX_VALUES:
                 raise InputError(f"the manifest is too large: {TOO_MANY_VALUES}")
         if not (level := below):
             return

@@ -10,7 +10,7 @@ import yaml
 
 from kubeleague.errors import InputError, suggest
 from kubeleague.spec.base import API_VERSION, GROUP
-from kubeleague.spec.loading.limits import MOST_BYTES, check_extent
+from kubeleague.spec.loading.limits import MAX_BYTES, check_size
 from kubeleague.spec.loading.overrides import set_field
 from kubeleague.spec.loading.validation import validate
 from kubeleague.spec.loading.yaml_dialect import TooLargeError, read_documents
@@ -45,7 +45,7 @@ def _document(manifest: Manifest, overrides: Sequence[str]) -> dict[str, Any]:
     elif isinstance(manifest, Mapping):
         document = _as_if_from_a_file(manifest)
     else:
-        document = _ours_in(Path(manifest))
+        document = _kubeleague_resource_in(Path(manifest))
     # `kubectl get -o yaml` adds the status.
     document.pop("status", None)
     for override in overrides:
@@ -54,7 +54,7 @@ def _document(manifest: Manifest, overrides: Sequence[str]) -> dict[str, Any]:
 
 
 def _as_if_from_a_file(manifest: Mapping[str, Any]) -> Any:
-    check_extent(fields := dict(manifest))
+    check_size(fields := dict(manifest))
     try:
         return read_documents(json.dumps(fields, ensure_ascii=False, allow_nan=False))[0]
     except TooLargeError as error:
@@ -63,7 +63,7 @@ def _as_if_from_a_file(manifest: Mapping[str, Any]) -> Any:
         raise InputError(f"a manifest holds only what JSON can: {error}") from None
 
 
-def read_code(manifest: Manifest, ours: Resource) -> Code:
+def read_code(manifest: Manifest, owner: Resource) -> Code:
     """What lies beside the manifest, and the resource's ConfigMap if the same file holds it."""
     if isinstance(manifest, Resource | Mapping):
         return Code.here()
@@ -71,7 +71,7 @@ def read_code(manifest: Manifest, ours: Resource) -> Code:
     for resource in _resources_in(Path(manifest)):
         metadata = resource.get("metadata")
         name = metadata.get("name") if isinstance(metadata, dict) else None
-        if resource.get("kind") == "ConfigMap" and name and name == ours.spec.code.config_map:
+        if resource.get("kind") == "ConfigMap" and name and name == owner.spec.code.config_map:
             files = {key: resource[key] for key in ("data", "binaryData") if key in resource}
             return validate(Code, code.model_dump() | files, at=[f"ConfigMap {name}"])
     return code
@@ -80,9 +80,9 @@ def read_code(manifest: Manifest, ours: Resource) -> Code:
 def _resources_in(path: Path) -> list[dict[str, Any]]:
     try:
         with path.open("rb") as file:
-            data = file.read(MOST_BYTES + 1)
-        if len(data) > MOST_BYTES:
-            raise TooLargeError(f"it has more than {MOST_BYTES // 2**20} MiB")
+            data = file.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise TooLargeError(f"it has more than {MAX_BYTES // 2**20} MiB")
         documents = read_documents(data)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
@@ -102,7 +102,7 @@ def _items_of(document: object) -> list[object]:
     return [document]
 
 
-def _ours_in(path: Path) -> dict[str, Any]:
+def _kubeleague_resource_in(path: Path) -> dict[str, Any]:
     resources = _resources_in(path)
     # A misspelt kind or apiVersion still marks the document, and is then named by validation.
     ours = [
@@ -111,9 +111,8 @@ def _ours_in(path: Path) -> dict[str, Any]:
         if str(resource.get("kind")) in PLURALS or GROUP in str(resource.get("apiVersion"))
     ]
     if len(ours) > 1:
-        raise InputError(
-            f"{path} holds {len(ours)} Leagues, Tournaments or Sweeps; give each its own file"
-        )
+        problem = f"{path} holds {len(ours)} Leagues, Tournaments or Sweeps"
+        raise InputError(f"{problem}; give each its own file")
     if not ours:
         kinds = ", ".join(str(resource["kind"]) for resource in resources if "kind" in resource)
         raise InputError(

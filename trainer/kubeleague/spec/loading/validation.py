@@ -10,29 +10,29 @@ from pydantic_core import ErrorDetails
 
 from kubeleague.errors import InputError, suggest
 from kubeleague.spec.base import FieldError
-from kubeleague.spec.loading.limits import check_extent
+from kubeleague.spec.loading.limits import check_size
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 FieldPath = Sequence[str | int]
 
-_MOST_MISTAKES = 20
+_MAX_ERRORS = 20
 
 
 def validate(model: type[ModelT], value: object, at: FieldPath = ()) -> ModelT:
     """Check `value`, which stands at the path `at` of a manifest. One line for each mistake."""
-    check_extent(value)
+    check_size(value)
     try:
         return model.model_validate(value)
     except ValidationError as error:
-        lines = [_explain(model, finding, at) for finding in error.errors()[:_MOST_MISTAKES]]
+        lines = [_explain(model, details, at) for details in error.errors()[:_MAX_ERRORS]]
         if more := error.error_count() - len(lines):
             lines.append(f"and {more:,} more")
         raise InputError("\n".join(lines)) from None
 
 
-def _explain(model: type[BaseModel], finding: ErrorDetails, at: FieldPath) -> str:
-    path, given, context = finding["loc"], finding["input"], finding.get("ctx", {})
-    match finding["type"]:
+def _explain(model: type[BaseModel], details: ErrorDetails, at: FieldPath) -> str:
+    path, given, context = details["loc"], details["input"], details.get("ctx", {})
+    match details["type"]:
         case "extra_forbidden":
             problem = f"unknown field; {suggest(str(path[-1]), _fields_at(model, path[:-1]))}"
         case "missing":
@@ -49,7 +49,7 @@ def _explain(model: type[BaseModel], finding: ErrorDetails, at: FieldPath) -> st
         case "string_type" if isinstance(given, bool):
             problem = "should be text; put it in quotes, as YAML reads y, n, on and off as booleans"
         case _:
-            rule = re.sub(r"^(Input|String|List) ", "", finding["msg"])
+            rule = re.sub(r"^(Input|String|List) ", "", details["msg"])
             problem = f"{rule}; got {reprlib.repr(given)}"
     dotted = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in (*at, *path))
     return f"{dotted.lstrip('.') or 'the manifest'}: {problem}"

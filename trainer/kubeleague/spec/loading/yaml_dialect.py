@@ -7,10 +7,10 @@ from typing import Any
 import yaml
 from yaml.constructor import ConstructorError
 
-from kubeleague.spec.loading.limits import MOST_LEVELS, MOST_VALUES, TOO_DEEP, TOO_MANY_VALUES
+from kubeleague.spec.loading.limits import MAX_DEPTH, MAX_VALUES, TOO_DEEP, TOO_MANY_VALUES
 
 _TAG = "tag:yaml.org,2002:"
-_CHARACTERS_THAT_COUNT_AS_A_VALUE = 64
+_CHARACTERS_PER_VALUE = 64
 _PLAIN_SCALARS = {
     "null": r"~|null|Null|NULL|",
     "bool": r"[yYnN]|yes|Yes|YES|no|No|NO|true|True|TRUE|false|False|FALSE|on|On|ON|off|Off|OFF",
@@ -39,7 +39,7 @@ class _KubernetesLoader(yaml.SafeLoader):
 
     def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
         """Counts an alias as all that it stands for, before anything is built of it."""
-        if self._level >= MOST_LEVELS:
+        if self._level >= MAX_DEPTH:
             raise TooLargeError(TOO_DEEP)
         is_alias, before = self.check_event(yaml.AliasEvent), self._count
         self._level += 1
@@ -47,10 +47,10 @@ class _KubernetesLoader(yaml.SafeLoader):
         self._level -= 1
         # One that has no size yet holds its own alias.
         text = node.value if isinstance(node, yaml.ScalarNode) else ""
-        own = 1 + len(text) // _CHARACTERS_THAT_COUNT_AS_A_VALUE
-        self._count += self._sizes.get(node, math.inf) if is_alias else own
+        size = 1 + len(text) // _CHARACTERS_PER_VALUE
+        self._count += self._sizes.get(node, math.inf) if is_alias else size
         self._sizes[node] = self._count - before
-        if self._count > MOST_VALUES:
+        if self._count > MAX_VALUES:
             raise TooLargeError(TOO_MANY_VALUES)
         return node
 
@@ -60,13 +60,13 @@ class _KubernetesLoader(yaml.SafeLoader):
         return int(number) if number.is_integer() and abs(number) < 2**63 else number
 
     def construct_object_fields(self, node: yaml.MappingNode) -> dict[str, Any]:
-        seen = set()
+        keys = set()
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode):
-                if key.value in seen:
+                if key.value in keys:
                     problem = f"the key {key.value!r} is given twice"
                     raise ConstructorError(problem=problem, problem_mark=key.start_mark)
-                seen.add(key.value)
+                keys.add(key.value)
         # JSON's keys are text, and `kubectl apply` takes a null for an absent field.
         return {
             str(key).lower() if isinstance(key, bool) else str(key): value

@@ -146,7 +146,7 @@ class LeagueSpec(RunSpec):
 
     @field_validator("players")
     @classmethod
-    def _make_a_league(cls, players: list[PlayerSpec]) -> list[PlayerSpec]:
+    def _has_a_learner_and_an_anchor(cls, players: list[PlayerSpec]) -> list[PlayerSpec]:
         refuse_duplicates(players, "player")
         if not any(player.learns for player in players):
             warm = any(player.checkpoint for player in players)

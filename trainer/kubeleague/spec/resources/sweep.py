@@ -10,7 +10,7 @@ from kubeleague.spec.resources.league import Metadata
 from kubeleague.spec.sections.game import AnyValue, RangeSpec
 from kubeleague.spec.sections.placement import CodeSpec, TimeToLive
 
-MOST_TRIALS = 1000
+MAX_TRIALS = 1000
 STATISTIC = "statistic:"
 _TTL = "ttlSecondsAfterFinished"
 
@@ -24,7 +24,7 @@ class ParameterSpec(Section):
     paths: list[ShortText] | None = Field(None, min_length=2, max_length=16)
     """In place of `path`. Each of `values` is then a list, with an item for each."""
 
-    values: list[AnyValue] | None = Field(None, min_length=1, max_length=MOST_TRIALS)
+    values: list[AnyValue] | None = Field(None, min_length=1, max_length=MAX_TRIALS)
     """What it may be."""
 
     uniform: RangeSpec | None = Field(None, description="With `samples`: any number in a range.")
@@ -35,7 +35,7 @@ class ParameterSpec(Section):
         return self.paths or [self.path or ""]
 
     @model_validator(mode="after")
-    def _is_whole(self) -> Self:
+    def _has_paths_and_values(self) -> Self:
         if bool(self.path) == bool(self.paths):
             raise ValueError("give either path or paths")
         if [self.values, self.uniform, self.log_uniform].count(None) != 2:
@@ -46,9 +46,8 @@ class ParameterSpec(Section):
             raise FieldError("paths", problem="fields that vary together need values")
         for index, value in enumerate(self.values or []):
             if self.paths and not (isinstance(value, list) and len(value) == len(self.paths)):
-                raise FieldError(
-                    "values", index, problem="should be a list with an item for each path"
-                )
+                problem = "should be a list with an item for each path"
+                raise FieldError("values", index, problem=problem)
         return self
 
 
@@ -74,16 +73,16 @@ class SweepSpec(Section):
     parameters: list[ParameterSpec] = Field(default_factory=list, max_length=32)
     """Without `samples`, every combination of their values is a setting."""
 
-    samples: int | None = Field(None, ge=1, le=MOST_TRIALS)
+    samples: int | None = Field(None, ge=1, le=MAX_TRIALS)
     """How many settings to draw at random, in place of the grid."""
 
     seed: int = Field(0, ge=0, le=LARGEST_INTEGER)
     """Seeds those draws."""
 
-    repeats: int = Field(1, ge=1, le=MOST_TRIALS)
+    repeats: int = Field(1, ge=1, le=MAX_TRIALS)
     """Trials for each setting. Their seeds count up from the template's."""
 
-    parallelism: int | None = Field(None, ge=1, le=MOST_TRIALS)
+    parallelism: int | None = Field(None, ge=1, le=MAX_TRIALS)
     """The most trials at once. Default: 2 on a cluster, and locally one for each core."""
 
     objective: ObjectiveSpec = Field(default_factory=ObjectiveSpec)
@@ -100,24 +99,23 @@ class SweepSpec(Section):
         return validate(CodeSpec, self.template.get("code", {}), ["spec", "template", "code"])
 
     @model_validator(mode="after")
-    def _keeps_its_children(self) -> Self:
+    def _has_no_ttl_on_children(self) -> Self:
         for part, fields in (("template", self.template), ("tournament", self.tournament or {})):
             if _TTL in fields:
-                raise FieldError(
-                    part, _TTL, problem=f"the Sweep reads its children; set spec.{_TTL}"
-                )
+                problem = f"the Sweep reads its children; set spec.{_TTL}"
+                raise FieldError(part, _TTL, problem=problem)
         return self
 
     @model_validator(mode="after")
     def _varies_each_field_once(self) -> Self:
-        seen: set[str] = set()
+        varied: set[str] = set()
         for index, parameter in enumerate(self.parameters):
             if not (parameter.values or self.samples):
                 raise FieldError("parameters", index, problem="a range needs `samples`")
             for field in parameter.fields:
-                if field in seen or (field.removeprefix("spec.") == "seed" and self.repeats > 1):
+                if field in varied or (field.removeprefix("spec.") == "seed" and self.repeats > 1):
                     raise FieldError("parameters", index, problem=f"{field} varies already")
-                seen.add(field)
+                varied.add(field)
         return self
 
 

@@ -61,39 +61,34 @@ class TrialResult(Data):
 
     @classmethod
     def of(cls, trial: Trial, phase: Phase = "Pending", message: str | None = None) -> Self:
-        # A status holds up to a thousand of these.
-        short = message and message[-500:]
         return cls(
             name=trial.name,
             settings=trial.settings,
             repeat=trial.repeat,
             code=trial.code,
             phase=phase,
-            message=short,
+            message=message and message[-500:],  # A status holds up to a thousand results.
         )
 
     @classmethod
     def of_success(cls, trial: Trial, steps: int, matches: int, last: Evaluation | None) -> Self:
-        figures = (
-            last.model_dump(include={"win_rate", "mean_return", "statistics"}, by_alias=False)
-            if last
-            else {}
-        )
-        return cls.of(trial, "Succeeded").model_copy(
-            update=figures | {"steps": steps, "matches": matches}
-        )
+        result = cls.of(trial, "Succeeded")
+        result.steps, result.matches = steps, matches
+        if last:
+            result.win_rate, result.mean_return = last.win_rate, last.mean_return
+            result.statistics = dict(last.statistics)
+        return result
 
     def relabelled(self, trial: Trial) -> Self:
         """An edit may reach the same trial by other paths."""
-        return self.model_copy(
-            update={"settings": trial.settings, "repeat": trial.repeat, "code": trial.code}
-        )
+        labels = {"settings": trial.settings, "repeat": trial.repeat, "code": trial.code}
+        return self.model_copy(update=labels)
 
     def metric(self, name: str | None) -> float | None:
         if name is None:
             return self.mean_return if self.win_rate is None else self.win_rate
-        figures = {"winRate": self.win_rate, "meanReturn": self.mean_return, "steps": self.steps}
-        return figures.get(name, self.statistics.get(name.removeprefix(STATISTIC)))
+        metrics = {"winRate": self.win_rate, "meanReturn": self.mean_return, "steps": self.steps}
+        return metrics.get(name, self.statistics.get(name.removeprefix(STATISTIC)))
 
 
 class CodeCopy(Data):
@@ -150,9 +145,7 @@ def judged(
         trial.score = trial.metric(objective.metric) if trial.phase == "Succeeded" else None
         row = rated.get(trial.name)
         trial.rating, trial.interval = (row.rating, row.interval) if row else (None, None)
-    sign, scored = (
-        1 if objective.goal == "maximize" else -1,
-        [t for t in trials if t.score is not None],
-    )
+    sign = 1 if objective.goal == "maximize" else -1
+    scored = [trial for trial in trials if trial.score is not None]
     best = max(scored, key=lambda trial: sign * (trial.score or 0), default=None)
     return SweepResult(sweep=name, objective=objective, best=best, trials=[*trials])

@@ -38,15 +38,14 @@ READ_BY = {
 }
 
 
-def _check_table_size(size: Any) -> Any:
+def _check_players_per_match(size: Any) -> Any:
     if size != ALL and not (type(size) is int and size >= 2):
         raise ValueError(f"should be a number from 2 on, or `{ALL}`; got {size!r}")
     return size
 
 
-TableSize = Annotated[
-    Any, AfterValidator(_check_table_size), WithJsonSchema({"x-kubernetes-int-or-string": True})
-]
+_INT_OR_STRING = WithJsonSchema({"x-kubernetes-int-or-string": True})
+PlayersPerMatch = Annotated[Any, AfterValidator(_check_players_per_match), _INT_OR_STRING]
 
 
 class RemoteSpec(Section):
@@ -155,7 +154,7 @@ class TournamentSpec(RunSpec):
     """`roundRobin` has all pairs meet equally often. `adaptive` picks the matches that most reduce
     doubt about the order."""
 
-    players_per_match: TableSize | None = None
+    players_per_match: PlayersPerMatch | None = None
     """How many players share a match's sides: a number, or `all`. Default: up to 4."""
 
     matches_per_player: Count | None = None

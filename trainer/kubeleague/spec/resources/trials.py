@@ -14,7 +14,7 @@ from kubeleague.errors import InputError, suggest
 from kubeleague.spec.loading.overrides import set_field
 from kubeleague.spec.loading.validation import validate
 from kubeleague.spec.resources.league import LeagueSpec
-from kubeleague.spec.resources.sweep import MOST_TRIALS, STATISTIC, ParameterSpec, SweepSpec
+from kubeleague.spec.resources.sweep import MAX_TRIALS, STATISTIC, ParameterSpec, SweepSpec
 from kubeleague.spec.resources.tournament import TournamentSpec
 from kubeleague.spec.wire.pods import TrainingSettings
 
@@ -22,7 +22,7 @@ TrialSettings = dict[str, Any]
 """By path."""
 
 # The operator expands a Sweep in every pass.
-_MOST_BYTES = 4_000_000
+_MAX_BYTES = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -43,17 +43,13 @@ class Trial:
 
 def expand(name: str, sweep: SweepSpec) -> list[Trial]:
     """The first repeat of every setting comes first. Raises if any trial is no valid League."""
-    count = sweep.samples or math.prod(
-        len(parameter.values or []) for parameter in sweep.parameters
-    )
-    if count * sweep.repeats > MOST_TRIALS:
-        problem = (
-            f"{count:,} settings with {sweep.repeats} repeats are more than {MOST_TRIALS:,} trials"
-        )
+    parameters, repeats = sweep.parameters, sweep.repeats
+    count = sweep.samples or math.prod(len(parameter.values or []) for parameter in parameters)
+    if count * repeats > MAX_TRIALS:
+        problem = f"{count:,} settings with {repeats} repeats are more than {MAX_TRIALS:,} trials"
         raise InputError(f"spec.parameters: {problem}; use fewer values, or `samples`")
-    every = [*_settings(sweep)]
-    trials = (_trial(name, sweep, own, repeat) for repeat in range(sweep.repeats) for own in every)
-    distinct = _distinct(trials)
+    runs = itertools.product(range(repeats), _settings(sweep))
+    distinct = _distinct(_trial(name, sweep, settings, repeat) for repeat, settings in runs)
     if sweep.tournament is not None:
         _check_tournament(sweep, distinct)
     return distinct
@@ -85,31 +81,27 @@ def tournament_fields(
         for trial, store in zip(trials, stores, strict=True)
     ]
     # The stores name no code but the template's.
-    usual = {"allowCode": True} | {
-        key: template[key] for key in ("image", "code") if key in template
-    }
-    return usual | given | {"entrants": [*given.get("entrants", []), *entrants]}
+    inherited = {key: template[key] for key in ("image", "code") if key in template}
+    entrants = [*given.get("entrants", []), *entrants]
+    return {"allowCode": True} | inherited | given | {"entrants": entrants}
 
 
 def describe(settings: TrialSettings) -> str:
-    return ", ".join(
-        f"{path}={json.dumps(value, ensure_ascii=False)}" for path, value in settings.items()
-    )
+    pairs = (f"{path}={json.dumps(value, ensure_ascii=False)}" for path, value in settings.items())
+    return ", ".join(pairs)
 
 
 def _distinct(trials: Iterable[Trial]) -> list[Trial]:
     by_name, size = dict[str, Trial](), 0
     for trial in trials:
-        if (size := size + len(json.dumps(trial.fields))) > _MOST_BYTES:
-            raise InputError(
-                f"spec.template: the trials' specs add up to more than {_MOST_BYTES:,} bytes"
-            )
+        if (size := size + len(json.dumps(trial.fields))) > _MAX_BYTES:
+            problem = f"the trials' specs add up to more than {_MAX_BYTES:,} bytes"
+            raise InputError(f"spec.template: {problem}")
         twin = by_name.setdefault(trial.name, trial)
         if twin.settings != trial.settings:
             both = f"{describe(twin.settings)} and {describe(trial.settings)}"
-            raise InputError(
-                f"spec.parameters: {both} train the same; where a League runs cannot vary"
-            )
+            hint = "where a League runs cannot vary"
+            raise InputError(f"spec.parameters: {both} train the same; {hint}")
     return [*by_name.values()]
 
 
@@ -121,25 +113,21 @@ def _filled(template: dict[str, Any], settings: Iterable[tuple[str, Any]]) -> di
 
 
 def _settings(sweep: SweepSpec) -> Iterator[TrialSettings]:
-    dice, parameters = random.Random(sweep.seed), sweep.parameters
+    rng, parameters = random.Random(sweep.seed), sweep.parameters
     choices: Any = itertools.product(*(parameter.values or [] for parameter in parameters))
     if sweep.samples:
-        choices = (
-            [_draw(parameter, dice) for parameter in parameters] for _ in range(sweep.samples)
-        )
+        choices = ([_draw(entry, rng) for entry in parameters] for _ in range(sweep.samples))
     for choice in choices:
-        yield {
-            field: own
-            for parameter, value in zip(parameters, choice, strict=True)
-            for field, own in zip(
-                parameter.fields, value if parameter.paths else [value], strict=True
-            )
-        }
+        settings: TrialSettings = {}
+        for parameter, value in zip(parameters, choice, strict=True):
+            values = value if parameter.paths else [value]
+            settings.update(zip(parameter.fields, values, strict=True))
+        yield settings
 
 
-def _draw(parameter: ParameterSpec, dice: random.Random) -> Any:
+def _draw(parameter: ParameterSpec, rng: random.Random) -> Any:
     # Only `random()` is sure to give the same in every release of Python.
-    share = dice.random()
+    share = rng.random()
     if parameter.values:
         return parameter.values[int(share * len(parameter.values))]
     if span := parameter.log_uniform:
@@ -158,9 +146,8 @@ def _trial(name: str, sweep: SweepSpec, settings: TrialSettings, repeat: int) ->
         spec = validate(LeagueSpec, fields, ["spec", "template"])
         _check_objective(sweep, spec)
     except InputError as error:
-        raise InputError(
-            f"{error} (with {describe(settings)})" if settings else str(error)
-        ) from None
+        context = f" (with {describe(settings)})" if settings else ""
+        raise InputError(f"{error}{context}") from None
     name = f"{name}-{TrainingSettings(spec=spec.training_settings()).digest[:8]}"
     if spec.store.url:
         fields["store"]["url"] = f"{spec.store.url.rstrip('/')}/{name}"
@@ -168,22 +155,22 @@ def _trial(name: str, sweep: SweepSpec, settings: TrialSettings, repeat: int) ->
 
 
 def _check_objective(sweep: SweepSpec, spec: LeagueSpec) -> None:
-    metric, known = sweep.objective.metric or "", [own.name for own in spec.game.statistics]
+    metric, names = sweep.objective.metric or "", [entry.name for entry in spec.game.statistics]
     if not spec.stop.model_dump(exclude_none=True):
         raise InputError("spec.template.stop: a trial needs a condition, or it never ends")
     if metric != "steps" and not spec.evaluation.matches:
         raise InputError("spec.template.evaluation.matches: must be above 0 for the objective")
-    if metric.startswith(STATISTIC) and (wanted := metric.removeprefix(STATISTIC)) not in known:
-        hint = f"; {suggest(wanted, known)}" if known else ""
-        raise InputError(f"spec.objective.metric: game.statistics has no {wanted!r}{hint}")
+    if metric.startswith(STATISTIC) and (name := metric.removeprefix(STATISTIC)) not in names:
+        hint = f"; {suggest(name, names)}" if names else ""
+        raise InputError(f"spec.objective.metric: game.statistics has no {name!r}{hint}")
 
 
 def _check_tournament(sweep: SweepSpec, trials: list[Trial]) -> None:
     if not isinstance((sweep.tournament or {}).get("entrants", []), list):
         raise InputError("spec.tournament.entrants: should be a list")
     fields = tournament_fields(sweep, trials, [trial.name for trial in trials])
-    settled = validate(TournamentSpec, fields, ["spec", "tournament"]).game.params
-    games = [(trial.spec.game.name, trial.spec.game.params | settled) for trial in trials]
+    overrides = validate(TournamentSpec, fields, ["spec", "tournament"]).game.params
+    games = [(trial.spec.game.name, trial.spec.game.params | overrides) for trial in trials]
     if other := next((game for game in games if game != games[0]), None):
         problem = f"the trials play {games[0]} and {other}, but a tournament has one game"
         raise InputError(f"spec.tournament.game.params: {problem}")

@@ -159,8 +159,8 @@ class GameSpec(Section):
 
     @property
     def outcome_key(self) -> str | None:
-        is_info = self.outcome and self.outcome.startswith(INFO)
-        return self.outcome.removeprefix(INFO) if self.outcome and is_info else None
+        outcome = self.outcome or ""
+        return outcome.removeprefix(INFO) if outcome.startswith(INFO) else None
 
     @property
     def info_keys(self) -> list[str]:

@@ -165,10 +165,9 @@ class PlayerSpec(Section):
         opponents, strategy = self.opponents, self.opponents.strategy
         if strategy is None and self.role != "main":
             unread = "weighting" if self.role == "mainExploiter" else "too_strong"
+            problem = f"a {self.role} has no use for it"
             for field in ("checks", "forgotten", unread):
-                opponents.refuse_unless_default(
-                    field, f"a {self.role} has no use for it", "opponents"
-                )
+                opponents.refuse_unless_default(field, problem, "opponents")
         elif strategy is None and self.self_play_share + opponents.checks > 1:
             raise FieldError("opponents", problem="selfPlay and checks add up to more than 1")
         if strategy == "self" and self.snapshot.win_rate is not None:
@@ -184,10 +183,10 @@ class PlayerSpec(Section):
     @model_serializer(mode="wrap")
     def _leave_out_what_does_not_apply(self, dump: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]  # an annotation would replace the schema
         fields: dict[str, Any] = dump(self)
-        idle = (
+        unused = (
             *(() if self.learns else TRAINING_FIELDS),
             *(MODEL_FIELDS if self.scripted else ()),
             *(["ppo"] if self.algorithm_settings is not self.ppo else []),
             *(() if self.algorithm else ["algorithm"]),
         )
-        return {key: value for key, value in fields.items() if key not in idle}
+        return {key: value for key, value in fields.items() if key not in unused}

@@ -25,10 +25,10 @@ class PodMetadata(Section):
     """Likewise."""
 
     @model_validator(mode="after")
-    def _leaves_ours_alone(self) -> Self:
+    def _sets_nothing_reserved(self) -> Self:
         for field, keys in (("labels", self.labels), ("annotations", self.annotations)):
-            if ours := next((key for key in keys if f".{GROUP}/" in f".{key}"), None):
-                raise FieldError(field, problem=f"{ours} is the operator's to set")
+            if reserved := next((key for key in keys if f".{GROUP}/" in f".{key}"), None):
+                raise FieldError(field, problem=f"{reserved} is the operator's to set")
         return self
 
 
@@ -41,7 +41,7 @@ class PodTemplate(Section):
     """Any fields of a Pod's `spec`. KubeLeague's own container is named `kubeleague`."""
 
     @model_validator(mode="after")
-    def _leaves_ours_alone(self) -> Self:
+    def _sets_nothing_reserved(self) -> Self:
         if self.spec.get("restartPolicy", "Never") != "Never":
             raise FieldError("spec", "restartPolicy", problem="only the operator restarts a pod")
         containers = self.spec.get("containers")
@@ -56,7 +56,5 @@ def _check_container(container: dict[str, Any], *path: str | int) -> None:
         if taken := sorted(_SET_ELSEWHERE.keys() & container.keys()):
             raise FieldError(*path, taken[0], problem=_SET_ELSEWHERE[taken[0]])
     elif "image" not in container:
-        problem = (
-            f"a sidecar needs an image; KubeLeague's own container is named {pods.CONTAINER!r}"
-        )
-        raise FieldError(*path, problem=problem)
+        hint = f"KubeLeague's own container is named {pods.CONTAINER!r}"
+        raise FieldError(*path, problem=f"a sidecar needs an image; {hint}")

@@ -40,9 +40,8 @@ class TunedSpec(Section):
 
     @model_validator(mode="after")
     def _leaves_a_range(self) -> Self:
-        if self.low and self.low > min(
-            self.high or self.low, 1 if self.name in _SHARES else self.low
-        ):
+        is_above_high = self.low and self.high and self.low > self.high
+        if is_above_high or (self.name in _SHARES and (self.low or 0) > 1):
             raise FieldError("low", problem="must not be above high, nor a share's above 1")
         return self
 
@@ -79,10 +78,10 @@ class PopulationSpec(Section):
         return [player for player in _tunable(players) if player.name in self.players]
 
     def check(self, players: Sequence[PlayerSpec], evaluation_matches: int) -> None:
-        members, able = self.members(players), [player.name for player in _tunable(players)]
+        members, candidates = self.members(players), [player.name for player in _tunable(players)]
         for index, name in enumerate(self.players or []):
-            if name not in able:
-                hint = f"; {suggest(name, able)}" if able else ""
+            if name not in candidates:
+                hint = f"; {suggest(name, candidates)}" if candidates else ""
                 problem = f"no player that can be tuned is {name!r}{hint}"
                 raise FieldError("population", "players", index, problem=problem)
         if len(members) < 2:
@@ -92,16 +91,15 @@ class PopulationSpec(Section):
                 pair = f"{member.name} and {members[0].name}"
                 problem = f"{pair} differ in model, networks, sides or algorithm"
                 raise FieldError("population", "players", problem=problem)
-            known = member.algorithm_settings.tunable()
+            tunable = member.algorithm_settings.tunable()
             for index, name in enumerate(setting.name for setting in self.settings):
-                if name not in known:
-                    hint = suggest(name, known) if known else "its params hold no number"
+                if name not in tunable:
+                    hint = suggest(name, tunable) if tunable else "its params hold no number"
                     problem = f"{member.name} has no setting {name!r} to tune; {hint}"
                     raise FieldError("population", "settings", index, "name", problem=problem)
         if self.by == "evaluation" and not evaluation_matches:
-            raise FieldError(
-                "evaluation", "matches", problem="must be above 0 to judge a population"
-            )
+            problem = "must be above 0 to judge a population"
+            raise FieldError("evaluation", "matches", problem=problem)
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:

@@ -20,18 +20,18 @@ def check_relations(players: Sequence[PlayerSpec], evaluation_matches: int) -> N
             problem = "no other main player has the same model, networks and sides"
             raise FieldError("players", index, "reset", "to", problem=problem)
         path = "players", index, "opponents"
-        for place, opponent in enumerate(player.opponents.fixed or []):
+        for position, opponent in enumerate(player.opponents.fixed or []):
             # A snapshot may be of a player that has left the manifest, so the store has the say.
             if "@" not in opponent.name:
-                _refuse_unknown(opponent.name, [p.name for p in players], *path, "fixed", place)
+                _refuse_unknown(opponent.name, [p.name for p in players], *path, "fixed", position)
         if ladder := player.opponents.ladder:
-            for place, rung in enumerate(ladder.rungs):
-                field = *path, "ladder", "rungs", place
+            for position, rung in enumerate(ladder.rungs):
+                field = *path, "ladder", "rungs", position
                 if rung not in frozen and is_script(rung):
                     problem = f"list a player with `scripted: {rung}`, and give its name here"
                     raise FieldError(*field, problem=problem)
                 _refuse_unknown(rung, frozen, *field, what="frozen player")
-                if rung in ladder.rungs[:place]:
+                if rung in ladder.rungs[:position]:
                     raise FieldError(*field, problem=f"{rung} is on the ladder already")
             if evaluation_matches < ladder.min_matches:
                 problem = f"{player.name}'s ladder needs at least {ladder.min_matches}"
@@ -40,25 +40,25 @@ def check_relations(players: Sequence[PlayerSpec], evaluation_matches: int) -> N
 
 def named_snapshots(players: Sequence[PlayerSpec], pool: PoolSpec) -> Iterator[tuple[str, str]]:
     """Each one that must stay in the pool, and the field that names it."""
-    for place, name in enumerate(pool.pinned):
-        yield name, f"spec.pool.pinned[{place}]"
+    for position, name in enumerate(pool.pinned):
+        yield name, f"spec.pool.pinned[{position}]"
     for index, player in enumerate(players):
-        for place, opponent in enumerate(player.opponents.fixed or []):
+        for position, opponent in enumerate(player.opponents.fixed or []):
             if "@" in opponent.name:
-                yield opponent.name, f"spec.players[{index}].opponents.fixed[{place}]"
+                yield opponent.name, f"spec.players[{index}].opponents.fixed[{position}]"
 
 
 def check_pool(players: Sequence[PlayerSpec], pool: PoolSpec, final_size: int | None) -> None:
-    for place, name in enumerate(pool.pinned):
+    for position, name in enumerate(pool.pinned):
         if "@" not in name:
             problem = "name a snapshot, such as main@3; listed players are never retired"
-            raise FieldError("pool", "pinned", place, problem=problem)
+            raise FieldError("pool", "pinned", position, problem=problem)
     kept_by = dict(named_snapshots(players, pool))
-    for place, name in enumerate(pool.retired):
+    for position, name in enumerate(pool.retired):
         if "@" not in name or name in kept_by:
             problem = "name a snapshot; to retire a listed player, take it off the list"
             problem = f"{kept_by[name]} keeps it in the pool" if name in kept_by else problem
-            raise FieldError("pool", "retired", place, problem=problem)
+            raise FieldError("pool", "retired", position, problem=problem)
     if pool.max_size is None:
         return
     kept = len(players) + len(kept_by)
@@ -72,6 +72,6 @@ def check_pool(players: Sequence[PlayerSpec], pool: PoolSpec, final_size: int | 
         raise FieldError("stop", "poolSize", problem="the pool never grows past pool.maxSize")
 
 
-def _refuse_unknown(name: str, known: list[str], *path: str | int, what: str = "player") -> None:
-    if name not in known:
-        raise FieldError(*path, problem=f"no {what} {name!r} is listed; {suggest(name, known)}")
+def _refuse_unknown(name: str, names: list[str], *path: str | int, what: str = "player") -> None:
+    if name not in names:
+        raise FieldError(*path, problem=f"no {what} {name!r} is listed; {suggest(name, names)}")

@@ -48,7 +48,7 @@ class SnapshotSpec(Section):
         return Gate(self.every_steps or 2 * min_steps, win_rate, min_steps, not self.min_steps)
 
     @model_validator(mode="after")
-    def _can_open(self) -> Self:
+    def _can_be_met(self) -> Self:
         if self.min_steps and self.every_steps and self.min_steps > self.every_steps:
             raise FieldError("minSteps", problem="must not be above everySteps")
         if self.win_rate == 1:

@@ -33,8 +33,8 @@ class ClusterAddress:
 
     @classmethod
     def parse(cls, address: str | None) -> Self | None:
-        found = _FORM.fullmatch(address or "")
-        return cls(found[1].title(), found[3], found[2]) if found else None
+        match = _FORM.fullmatch(address or "")
+        return cls(match[1].title(), match[3], match[2]) if match else None
 
     @property
     def service_name(self) -> str:
@@ -47,16 +47,16 @@ class ClusterAddress:
 
     @property
     def url_variable(self) -> str:
-        return f"KUBELEAGUE_READ_URL_{_shouted(self.service_name)}"
+        return f"KUBELEAGUE_READ_URL_{_upper_snake_case(self.service_name)}"
 
     @property
     def token_variable(self) -> str:
-        return f"KUBELEAGUE_READ_TOKEN_{_shouted(self.service_name)}"
+        return f"KUBELEAGUE_READ_TOKEN_{_upper_snake_case(self.service_name)}"
 
 
 def secret_prefix(secret_name: str) -> str:
     """Begins the names of the environment variables that hold this Secret's keys."""
-    return f"KUBELEAGUE_SECRET_{_shouted(secret_name)}__"
+    return f"KUBELEAGUE_SECRET_{_upper_snake_case(secret_name)}__"
 
 
 def keys_of_secret(secret_name: str | None) -> Mapping[str, str]:
@@ -66,5 +66,5 @@ def keys_of_secret(secret_name: str | None) -> Mapping[str, str]:
     return {k.removeprefix(prefix): v for k, v in os.environ.items() if k.startswith(prefix)}
 
 
-def _shouted(name: str) -> str:
+def _upper_snake_case(name: str) -> str:
     return re.sub(r"\W", "_", name).upper()

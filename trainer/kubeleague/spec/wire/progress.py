@@ -225,7 +225,5 @@ class Progress(Data):
         of a learner that never learns. So would the updates of the other learners."""
         if self.kind == "Tournament":
             return self.matches
-        silent = dict.fromkeys(self.snapshot_ages, 0)
-        return min(
-            (silent | {own.player: own.updates for own in self.learners}).values(), default=0
-        )
+        reported = {learner.player: learner.updates for learner in self.learners}
+        return min((dict.fromkeys(self.snapshot_ages, 0) | reported).values(), default=0)

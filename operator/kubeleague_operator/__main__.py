@@ -19,13 +19,11 @@ from kubeleague_operator.workqueue import WorkQueue
 
 # Each worker has one request open at a time, so this also caps the load on the API server.
 _WORKERS = 16
-_MOST_FRAMES = 25_000
+_RECURSION_LIMIT = 25_000
 
 
 def _parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        "kubeleague_operator", description="Runs KubeLeague's resources."
-    )
+    parser = argparse.ArgumentParser(__package__, description="Runs KubeLeague's resources.")
     add = parser.add_argument
     add("--trainer-image", required=True, help="the image of a League that names none")
     add("--image-pull-policy", choices=["Always", "IfNotPresent", "Never"], default="IfNotPresent")
@@ -63,7 +61,7 @@ def main() -> None:
     for chatty in ("kopf.objects", "aiohttp.access"):  # A line for each watch event and probe.
         logging.getLogger(chatty).setLevel(logging.WARNING)
     # The API server takes JSON 10,000 levels deep, and kopf copies it with two frames for each.
-    sys.setrecursionlimit(_MOST_FRAMES)
+    sys.setrecursionlimit(_RECURSION_LIMIT)
     # PID 1 ignores a signal that has no handler, and kopf sets its own only once it runs.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     prometheus_client.start_http_server(arguments.metrics_port)

@@ -51,16 +51,16 @@ class Api:
 
     async def served_kinds(self) -> set[str]:
         """Those of KubeLeague's group that have a CRD. Any service account may ask."""
-        found = await self._request("GET", f"/apis/{API_VERSION}", accept=[HTTPStatus.NOT_FOUND])
-        return {resource["kind"] for resource in found["resources"]} if found else set()
+        answer = await self._request("GET", f"/apis/{API_VERSION}", accept=[HTTPStatus.NOT_FOUND])
+        return {resource["kind"] for resource in answer["resources"]} if answer else set()
 
     async def get(self, key: Key) -> Json | None:
         return await self._request("GET", _path(*key), accept=[HTTPStatus.NOT_FOUND])
 
     async def list(self, kind: str, namespace: str, selector: str, **options: str) -> list[Json]:
         query = {"labelSelector": selector, **options}
-        found = await self._request("GET", _path(kind, namespace), query)
-        return found["items"] if found else []
+        answer = await self._request("GET", _path(kind, namespace), query)
+        return answer["items"] if answer else []
 
     async def list_pods(self, namespace: str, selector: str) -> Sequence[Json]:
         """From the server's cache, but with all that this operator has written or been told of.

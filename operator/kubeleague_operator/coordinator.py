@@ -14,8 +14,8 @@ from kubeleague.spec.wire.progress import Progress
 
 _TIMEOUT = aiohttp.ClientTimeout(total=5, connect=2)
 # The pod runs a user's image, which must not be able to fill the operator's memory.
-_MOST_BYTES = 8 * 2**20
-_MOST_CHARACTERS_OF_A_CAUSE = 2000
+_MAX_RESPONSE_BYTES = 8 * 2**20
+_MAX_CAUSE_LENGTH = 2000
 _REFUSALS = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
 
 
@@ -30,35 +30,35 @@ class NoProgress(Enum):
 
 
 @dataclass(frozen=True)
-class Outage:
+class StoreOutage:
     """It waits for its store."""
 
     cause: str
 
 
-Report = Progress | Outage | NoProgress
+PollResult = Progress | StoreOutage | NoProgress
 
 
 def next_settings(
     progress: Progress, accepted: TrainingSettings, edit: TrainingSettings | None
 ) -> TrainingSettings | None:
     """What a running coordinator is to be sent, if anything."""
-    wanted = edit or accepted
-    is_refused = progress.refusal is not None and progress.refusal.settings == wanted.digest
+    desired = edit or accepted
+    is_refused = progress.refusal is not None and progress.refusal.settings == desired.digest
     if is_refused and progress.settings != accepted.digest:
         return accepted  # It took up an edit that was replaced before the operator saw the answer.
     # A refused edit is tried again until the coordinator hears that it was taken back.
-    return wanted if progress.settings != wanted.digest or progress.refusal else None
+    return desired if progress.settings != desired.digest or progress.refusal else None
 
 
-async def ask(
+async def poll(
     http: aiohttp.ClientSession,
     host: str,
     token: str,
     settings: TrainingSettings,
     edit: TrainingSettings | None = None,
     port: int = API_PORT,
-) -> Report:
+) -> PollResult:
     """A coordinator starts with the accepted `settings`, and is then offered any `edit`."""
     root = URL.build(scheme="http", host=host, port=port)
 
@@ -72,7 +72,7 @@ async def ask(
             allow_redirects=False,  # The pod runs a user's image: it may not steer the operator.
         ) as response:
             try:
-                return response.status, await response.content.readexactly(_MOST_BYTES)
+                return response.status, await response.content.readexactly(_MAX_RESPONSE_BYTES)
             except IncompleteReadError as shorter:
                 return response.status, shorter.partial
 
@@ -80,11 +80,11 @@ async def ask(
         status, content = await send("GET", PROGRESS_PATH)
         if status == HTTPStatus.OK:
             progress = Progress.model_validate_json(content)
-            if wanted := next_settings(progress, settings, edit):
-                await send("PUT", SETTINGS_PATH, wanted.model_dump(mode="json"))
+            if desired := next_settings(progress, settings, edit):
+                await send("PUT", SETTINGS_PATH, desired.model_dump(mode="json"))
             return progress
         if status == HTTPStatus.INSUFFICIENT_STORAGE:
-            return Outage(content.decode(errors="replace")[:_MOST_CHARACTERS_OF_A_CAUSE])
+            return StoreOutage(content.decode(errors="replace")[:_MAX_CAUSE_LENGTH])
         if status == HTTPStatus.SERVICE_UNAVAILABLE:
             status, _ = await send("PUT", SETTINGS_PATH, settings.model_dump(mode="json"))
     except (aiohttp.ClientError, TimeoutError, ValidationError):

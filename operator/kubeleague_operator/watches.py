@@ -24,11 +24,11 @@ _log = logging.getLogger(__name__)
 async def wait_for_crds(api: Api) -> None:
     """kopf looks for them only once, and would then stay idle. Until this returns, the operator
     has no health endpoint, so its pod is not ready."""
-    told: set[str] = set()
+    logged: set[str] = set()
     while missing := PLURALS.keys() - await api.served_kinds():
-        if missing != told:
+        if missing != logged:
             _log.warning("Waiting for the CRDs of %s. Apply crds/.", ", ".join(sorted(missing)))
-            told = missing
+            logged = missing
         await asyncio.sleep(_CRD_POLL_SECONDS)
 
 
@@ -39,11 +39,11 @@ async def watch(
     registry = kopf.OperatorRegistry()
     kopf.on.login(registry=registry)(kopf.login_via_client)
 
-    async def run_changed(event: kopf.RawEvent, body: kopf.Body, memo: kopf.Memo, **_: Any) -> None:
+    async def on_resource(event: kopf.RawEvent, body: kopf.Body, memo: kopf.Memo, **_: Any) -> None:
         # Were its own status write to start a pass, a training League would never rest.
-        is_seen = body.status.get("observedGeneration") == body.meta["generation"]
+        is_observed = body.status.get("observedGeneration") == body.meta["generation"]
         lease = body.meta.annotations.get(READ_UNTIL_ANNOTATION)
-        if not (event["type"] == "MODIFIED" and is_seen and lease == memo.get("lease")):
+        if not (event["type"] == "MODIFIED" and is_observed and lease == memo.get("lease")):
             enqueue(Key(body["kind"], body.meta["namespace"], body.meta["name"]))
         sweep, phase = body.meta.labels.get(owner_label("Sweep")), body.status.get("phase")
         if sweep and (event["type"] != "MODIFIED" or phase != memo.get("phase")):
@@ -51,10 +51,10 @@ async def watch(
         memo.update(lease=lease, phase=phase)
 
     for plural in PLURALS.values():
-        kopf.on.event(GROUP, VERSION, plural, id=plural, registry=registry)(run_changed)
+        kopf.on.event(GROUP, VERSION, plural, id=plural, registry=registry)(on_resource)
 
     @kopf.on.event("v1", "pods", registry=registry)
-    async def pod_changed(body: kopf.Body, **_: Any) -> None:
+    async def on_pod(body: kopf.Body, **_: Any) -> None:
         api.note_pod(body)
         namespace, labels = body.meta["namespace"], body.meta.labels
         for kind in PLURALS:

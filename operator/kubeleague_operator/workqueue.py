@@ -10,7 +10,7 @@ from kubeleague_operator import metrics
 from kubeleague_operator.resources import Key
 
 RESYNC_SECONDS = 300.0
-_LONGEST_BACKOFF_SECONDS = 60.0
+_MAX_BACKOFF_SECONDS = 60.0
 
 _log = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ class WorkQueue:
         self._sync = sync
         self._first_backoff = first_backoff
         self._ready: asyncio.Queue[Key] = asyncio.Queue()
-        self._wanted: set[Key] = set()
+        self._dirty: set[Key] = set()
         self._running: set[Key] = set()
         self._timers: dict[Key, asyncio.TimerHandle] = {}
         self._failures: Counter[Key] = Counter()
@@ -47,18 +47,18 @@ class WorkQueue:
     def add(self, key: Key) -> None:
         if timer := self._timers.pop(key, None):
             timer.cancel()
-        if key not in self._wanted and key not in self._running:
+        if key not in self._dirty and key not in self._running:
             self._ready.put_nowait(key)
-        self._wanted.add(key)
+        self._dirty.add(key)
 
     async def work(self) -> None:
         while True:
             key = await self._ready.get()
-            self._wanted.remove(key)
+            self._dirty.remove(key)
             self._running.add(key)
             delay = await self._run(key)
             self._running.remove(key)
-            if key in self._wanted:
+            if key in self._dirty:
                 self._ready.put_nowait(key)
             elif delay is not None:
                 self._timers[key] = asyncio.get_running_loop().call_later(delay, self.add, key)
@@ -76,4 +76,4 @@ class WorkQueue:
         metrics.RECONCILE_ERRORS.inc()
         backoff = self._first_backoff * 2.0 ** min(self._failures[key], 16)
         self._failures[key] += 1
-        return min(backoff, _LONGEST_BACKOFF_SECONDS, requeue.seconds)
+        return min(backoff, _MAX_BACKOFF_SECONDS, requeue.seconds)

@@ -8,7 +8,7 @@ import pytest
 
 from kubeleague.spec.wire.pods import SETTINGS_VARIABLE
 from kubeleague.spec.wire.progress import Refusal
-from kubeleague_operator.children.live_pod import LivePod
+from kubeleague_operator.children.observed_pod import ObservedPod
 from kubeleague_operator.coordinator import NoProgress, next_settings
 from kubeleague_operator.events import timestamp
 from kubeleague_operator.reconciling.edits import live_edit, settings_of
@@ -75,7 +75,9 @@ class Cluster(World):
         report.settings, report.store_id = running.digest, self.store_maker
         report.stage = "finished" if running.spec["stop"] else "training"
         self.run_workers(league, running)
-        workers = [LivePod(self.pods[name]) for name in self.live_pods if name not in self.crashing]
+        workers = [
+            ObservedPod(self.pods[name]) for name in self.live_pods if name not in self.crashing
+        ]
         if {"learner", "actor"} <= {own.role for own in workers if own.is_ready}:
             report.learners[0].updates += 1
         later = report.model_copy(update={"refusal": None})
@@ -89,7 +91,7 @@ class Cluster(World):
 
     def run_workers(self, league, running):
         """Workers that have started crash here, so the operator has seen them ready once."""
-        for pod in league.pods_of_epoch([LivePod(body) for body in self.pods.values()]):
+        for pod in league.pods_of_epoch([ObservedPod(body) for body in self.pods.values()]):
             is_fatal = pod.role == "actor" and running.spec["seed"] == FATAL_SEED
             if pod.is_ready and (is_fatal or memory_of(pod) == "1Mi"):
                 self.crashing.append(pod.name)
@@ -113,7 +115,7 @@ class Cluster(World):
         for name in self.let_deleted_pods_go().wait(1).live_pods:
             if self.pods[name]["status"]:
                 continue
-            if memory_of(LivePod(self.pods[name])) == "9Ti":
+            if memory_of(ObservedPod(self.pods[name])) == "9Ti":
                 no_node = {"type": "PodScheduled", "status": "False", "message": "no memory"}
                 self.pods[name]["status"] = {"conditions": [no_node]}
             else:
@@ -202,7 +204,7 @@ def test_a_league_ends_up_under_its_last_accepted_spec_and_deletes_only_its_own_
             assert spec == world.good_specs[-1]
         assert status.epoch.fallback is None
         assert status.phase == ("Succeeded" if spec["stop"] else "Running")
-        pods = [LivePod(world.pods[name]) for name in world.live_pods]
+        pods = [ObservedPod(world.pods[name]) for name in world.live_pods]
         assert len(pods) == (0 if spec["stop"] else 2 + spec["actors"]["replicas"])
         assert {pod.body["spec"]["containers"][0]["image"] for pod in pods} <= {spec["image"]}
         for pod in (pod for pod in pods if pod.role == "coordinator"):

@@ -55,7 +55,7 @@ def test_a_pod_is_judged_by_our_container_though_a_sidecar_runs_on():
 def test_a_learner_is_replaced_once_it_has_stopped_or_is_stuck():
     world = World().train().delete(LEARNER)
     assert world.step().creates == []
-    assert world.wait(34).step().next_pass_seconds == 1
+    assert world.wait(34).step().requeue_seconds == 1
     assert world.wait(1).settle().pod_of("learner") == "c4-learner-1-0-1"
 
 
@@ -98,7 +98,7 @@ def test_crashes_back_off_and_then_fail_the_league(role):
     crashed = world.pod_of(role)
     world.exit(crashed, 1, "boom").settle()
     assert (world.ready.reason, world.pod_of(role)) == ("BackOff", crashed)
-    assert world.wait(9).step().next_pass_seconds == 1
+    assert world.wait(9).step().requeue_seconds == 1
     world.wait(1).train(progress(steps=3000))
     assert world.status.failures == 2
 

@@ -13,7 +13,7 @@ def test_an_epoch_reaches_the_status_one_pass_before_its_pods():
     world = World(image="mine:1", learners={"image": "mine:cuda"})
     first = world.step()
     assert first.creates == []
-    assert first.next_pass_seconds == 0
+    assert first.requeue_seconds == 0
     assert world.status.epoch.images == {
         "coordinator": "mine:1",
         "learner": "mine:cuda",
@@ -45,7 +45,7 @@ def test_time_alone_changes_nothing():
     world = World().train()
     plan = world.wait(3600).plan()
     assert plan.status == world.status
-    assert (plan.creates, plan.deletes, plan.changes, plan.events) == ([], [], [], [])
+    assert (plan.creates, plan.deletes, plan.patches, plan.events) == ([], [], [], [])
 
 
 def test_the_coordinator_stays_until_the_outcome_is_in_the_status():
@@ -53,7 +53,7 @@ def test_the_coordinator_stays_until_the_outcome_is_in_the_status():
     world.report = FINISHED
     plan = world.step()
     assert plan.deletes == []
-    assert plan.next_pass_seconds == 0
+    assert plan.requeue_seconds == 0
     world.settle()
     assert world.live_pods == []
     status = world.status

@@ -230,7 +230,7 @@ def test_a_failed_league_starts_again_once_its_config_map_changes():
     world = World(code={"configMap": "game"})
     world.code = "with a bug"
     world.train().exit(world.pod_of("coordinator"), 2, "a bug").settle()
-    assert (world.wait(3600).settle().status.phase, world.plan().next_pass_seconds) == (
+    assert (world.wait(3600).settle().status.phase, world.plan().requeue_seconds) == (
         "Failed",
         10,
     )

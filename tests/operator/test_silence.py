@@ -3,7 +3,7 @@
 import pytest
 
 from kubeleague.spec.wire.pods import LOST_HEAD_STATUS
-from kubeleague_operator.coordinator import NoProgress, Outage
+from kubeleague_operator.coordinator import NoProgress, StoreOutage
 from tests.operator.world import World, progress
 
 
@@ -11,7 +11,7 @@ from tests.operator.world import World, progress
 def test_a_worker_that_ray_has_given_up_is_killed_and_replaced_at_once(role):
     world = World().train()
     world.report = progress(lost_pods=[frozen := world.pod_of(role)])
-    assert world.step().kills == {frozen}
+    assert world.step().force_deletes == {frozen}
     assert world.pod_of(role) == f"c4-{role}-1-0-1"
     assert (world.settle().status.failures, world.status.epoch.number) == (0, 1)
     assert [event.reason for event in world.events].count("PodLost") == 1
@@ -39,14 +39,14 @@ def test_a_silent_coordinator_is_replaced_only_on_a_second_witness(witness):
         status["conditions"][1]["status"] = "True"
     else:
         world.exit(world.pod_of("actor"), LOST_HEAD_STATUS)
-    assert world.step().kills == {coordinator}
+    assert world.step().force_deletes == {coordinator}
     assert world.settle().wait(6).settle().pod_of("coordinator") == "c4-coordinator-2-0-0"
     assert world.status.failures == 0
 
 
 def test_an_outage_is_a_condition_and_replaces_nothing():
     world = World().train()
-    pods, world.report = world.live_pods, Outage("the disk is full")
+    pods, world.report = world.live_pods, StoreOutage("the disk is full")
     status = world.wait(3600).settle().status
     assert (world.ready.reason, world.ready.message) == ("StoreUnavailable", "the disk is full")
     assert (status.phase, status.steps_per_second, world.live_pods) == ("Running", 0, pods)

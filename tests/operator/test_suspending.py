@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from kubeleague_operator.children.live_pod import LivePod
+from kubeleague_operator.children.observed_pod import ObservedPod
 from kubeleague_operator.reconciling.expiry import seconds_to_live
 from tests.operator.world import World, progress
 
@@ -51,7 +51,7 @@ def test_a_finished_league_stays_so_until_it_has_more_to_do():
 def test_the_store_of_a_suspended_league_is_served_with_the_coordinators_account():
     template = {"podTemplate": {"spec": {"serviceAccountName": "bucket"}}}
     world = World(coordinator=template).train().edit(suspend=True).settle()
-    world.guests = [LivePod({"metadata": {}, "status": {}})]
+    world.consumer_pods = [ObservedPod({"metadata": {}, "status": {}})]
     (reader,) = world.settle().live_pods
     assert world.pods[reader]["spec"]["serviceAccountName"] == "bucket"
 

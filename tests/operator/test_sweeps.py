@@ -10,7 +10,7 @@ from kubeleague.spec.resources.sweep import SweepSpec
 from kubeleague.spec.resources.trials import expand
 from kubeleague.spec.wire.pods import TAKE_STORE_ANNOTATION
 from kubeleague_operator.children.owner import Owner
-from kubeleague_operator.sweeps.reconcile import Seen, config_maps_of, reconcile_sweep
+from kubeleague_operator.sweeps.reconcile import ObservedSweep, config_maps_of, reconcile_sweep
 
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
 GIB = 2**30
@@ -34,9 +34,11 @@ class SweepWorld:
 
     def step(self):
         asked = {n: own for n, own in self.config_maps.items() if n in config_maps_of(self.body)}
-        plan = reconcile_sweep(self.body, Seen(self.children, [*self.claims.values()], asked), NOW)
+        plan = reconcile_sweep(
+            self.body, ObservedSweep(self.children, [*self.claims.values()], asked), NOW
+        )
         self.children = [child for child in self.children if child not in plan.deletes]
-        for change in plan.changes + plan.resizes:
+        for change in plan.patches + plan.resizes:
             *path, key = (part.replace("~1", "/") for part in change.pointer.split("/")[1:])
             reduce(getitem, path, self.claims[change.child["metadata"]["name"]])[key] = change.value
         for child in plan.creates:

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from kubeleague.spec.wire.addresses import READ_UNTIL_ANNOTATION
-from kubeleague_operator.children.live_pod import LivePod
+from kubeleague_operator.children.observed_pod import ObservedPod
 from tests.operator.world import World, progress
 
 ENTRANTS = [
@@ -60,12 +60,12 @@ def test_a_reader_runs_until_its_lease_is_over(ended):
     until = (ended.now + timedelta(seconds=60)).isoformat()
     ended.league["metadata"]["annotations"] = {READ_UNTIL_ANNOTATION: until}
     assert (ended.settle().live_pods, served_by(ended)) == (["c4-reader-1-0-1"], "reader")
-    assert (ended.plan().next_pass_seconds, ended.status.phase) == (60, "Succeeded")
+    assert (ended.plan().requeue_seconds, ended.status.phase) == (60, "Succeeded")
     assert ended.wait(60).settle().live_pods == []
 
 
 def test_a_reader_runs_for_a_pod_that_reads_and_gives_way_to_a_new_epoch(ended):
-    ended.guests = [LivePod({"metadata": {}, "status": {}})]
+    ended.consumer_pods = [ObservedPod({"metadata": {}, "status": {}})]
     assert ended.settle().live_pods == ["c4-reader-1-0-1"]
     ended.edit(stop={"steps": 10**6}).train()
     assert (len(ended.live_pods), served_by(ended), ended.status.phase) == (
@@ -76,7 +76,7 @@ def test_a_reader_runs_for_a_pod_that_reads_and_gives_way_to_a_new_epoch(ended):
 
 
 def test_a_reader_that_crashes_is_replaced_after_a_pause(ended):
-    ended.guests = [LivePod({"metadata": {}, "status": {}})]
+    ended.consumer_pods = [ObservedPod({"metadata": {}, "status": {}})]
     (reader,) = ended.settle().live_pods
     assert ended.exit(reader, 1).wait(29).settle().live_pods == [reader]
     assert ended.wait(1).settle().live_pods == []

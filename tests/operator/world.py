@@ -5,18 +5,18 @@ from datetime import UTC, datetime, timedelta
 
 from kubeleague.spec.wire.pods import CONTAINER
 from kubeleague.spec.wire.progress import LearnerProgress, Progress, Standing
-from kubeleague_operator.children.live_pod import LivePod
+from kubeleague_operator.children.observed_pod import ObservedPod
 from kubeleague_operator.children.pods import PodDefaults
 from kubeleague_operator.coordinator import NoProgress
 from kubeleague_operator.events import timestamp
+from kubeleague_operator.reconciling.conditions import transition_events
+from kubeleague_operator.reconciling.context import ObservedState, Run
 from kubeleague_operator.reconciling.edits import live_edit, settings_of
 from kubeleague_operator.reconciling.reconcile import (
     after_failed_request,
-    coordinator_to_ask,
+    coordinator_to_poll,
     reconcile,
 )
-from kubeleague_operator.reconciling.state import LiveRun, Observation
-from kubeleague_operator.reconciling.verdict import transitions
 
 
 def progress(steps=1000, updates=1, **fields):
@@ -51,7 +51,7 @@ class World:
         }
         self.pods = {}
         self.others = {}
-        self.guests = []
+        self.consumer_pods = []
         self.code = None
         self.report = NoProgress.STARTING
         self.takes_edits = True
@@ -62,11 +62,11 @@ class World:
 
     @property
     def status(self):
-        return LiveRun.of(self.league).status
+        return Run.of(self.league).status
 
     @property
     def settings(self):
-        return settings_of(LiveRun.of(self.league).spec).digest
+        return settings_of(Run.of(self.league).spec).digest
 
     @property
     def ready(self):
@@ -79,7 +79,7 @@ class World:
 
     @property
     def live_pods(self):
-        return sorted(name for name, pod in self.pods.items() if not LivePod(pod).is_deleted)
+        return sorted(name for name, pod in self.pods.items() if not ObservedPod(pod).is_deleted)
 
     def answer(self, league, pod):
         if isinstance(self.report, Progress) and self.takes_edits:
@@ -89,29 +89,29 @@ class World:
         return self.report
 
     def plan(self):
-        league, pods = LiveRun.of(self.league), [LivePod(pod) for pod in self.pods.values()]
-        pod = coordinator_to_ask(league, pods)
+        league, pods = Run.of(self.league), [ObservedPod(pod) for pod in self.pods.values()]
+        pod = coordinator_to_poll(league, pods)
         report = self.answer(league, pod) if pod else NoProgress.STARTING
-        seen = Observation(
+        seen = ObservedState(
             pods,
             service=self.others.get("Service"),
             secret=self.others.get("Secret"),
             claim=self.others.get("PersistentVolumeClaim"),
-            users_claim=self.others.get("the user's claim"),
+            user_claim=self.others.get("the user's claim"),
             code=self.code,
             token="token",
             lacks_network_policy="NetworkPolicy" not in self.others,
             report=report,
-            guests=self.guests,
+            consumer_pods=self.consumer_pods,
         )
         return reconcile(league, seen, self.defaults, self.now)
 
     def step(self, refuse_pods=None):
         """One pass. `refuse_pods` is the server's message where it is to refuse new pods."""
-        league, plan = LiveRun.of(self.league), self.plan()
+        league, plan = Run.of(self.league), self.plan()
         for name in plan.deletes:
-            self.delete(name, grace=1 if name in plan.kills else 30)
-        for change in plan.changes:
+            self.delete(name, grace=1 if name in plan.force_deletes else 30)
+        for change in plan.patches:
             *parents, field = change.pointer.split("/")[1:]
             parent = change.child
             for key in parents:
@@ -128,7 +128,7 @@ class World:
                 self.pods.setdefault(child["metadata"]["name"], child | {"status": {}})
                 self.created.append(child["metadata"]["name"])
         self.league["status"] = plan.status.model_dump(mode="json", exclude_none=True)
-        self.events += [*plan.events, *transitions(league.status, plan.status)]
+        self.events += [*plan.events, *transition_events(league.status, plan.status)]
         return plan
 
     def settle(self):
@@ -136,7 +136,7 @@ class World:
         for _ in range(10):
             before = self.status
             plan = self.step()
-            if not (plan.creates or plan.deletes or plan.changes) and plan.status == before:
+            if not (plan.creates or plan.deletes or plan.patches) and plan.status == before:
                 return self
         raise AssertionError("the League never comes to rest")
 

@@ -31,10 +31,10 @@ def known_store(owner: Owner, store: StoreSpec, epoch: Epoch | None) -> KnownSto
     return known if known and known.location == location_of(owner, store) else None
 
 
-def build_claim(owner: Owner, volume: VolumeSpec, goes_with_owner: bool) -> Json:
+def build_claim(owner: Owner, volume: VolumeSpec, delete_with_owner: bool) -> Json:
     metadata = owner.child_metadata(owner.claim_name)
     metadata["annotations"] = {_MADE_FOR_ANNOTATION: owner.uid}
-    if not goes_with_owner:
+    if not delete_with_owner:
         del metadata["ownerReferences"]
     spec: Json = {
         "accessModes": ["ReadWriteOnce"],
@@ -53,16 +53,16 @@ def may_use_claim(owner: Owner, claim: Json) -> bool:
     return is_labelled and is_free and "deletionTimestamp" not in metadata
 
 
-def claim_changes(owner: Owner, claim: Json, size: str, goes_with_owner: bool) -> Json:
+def claim_patches(owner: Owner, claim: Json, size: str, delete_with_owner: bool) -> Json:
     """New values by JSON pointer. A claim cannot shrink, nor change its class."""
-    changes: Json = {}
+    patches: Json = {}
     # A claim that an earlier resource of this name retained is never this one's to delete.
-    is_own = claim["metadata"].get("annotations", {}).get(_MADE_FOR_ANNOTATION) == owner.uid
-    if owner.owns(claim) and not goes_with_owner:
-        changes["/metadata/ownerReferences"] = []
-    elif is_own and goes_with_owner and not owner.owns(claim):
-        changes["/metadata/ownerReferences"] = [owner.reference]
+    is_creator = claim["metadata"].get("annotations", {}).get(_MADE_FOR_ANNOTATION) == owner.uid
+    if owner.owns(claim) and not delete_with_owner:
+        patches["/metadata/ownerReferences"] = []
+    elif is_creator and delete_with_owner and not owner.owns(claim):
+        patches["/metadata/ownerReferences"] = [owner.reference]
     present = claim["spec"]["resources"]["requests"]["storage"]
     if parse_quantity(size) > parse_quantity(present):  # type: ignore[no-untyped-call]
-        changes["/spec/resources/requests/storage"] = size
-    return changes
+        patches["/spec/resources/requests/storage"] = size
+    return patches

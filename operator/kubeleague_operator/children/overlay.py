@@ -15,27 +15,27 @@ _KEYS = {
 }
 
 
-def overlaid(pod: Json, template: PodTemplate) -> Json:
+def apply_pod_template(pod: Json, template: PodTemplate) -> Json:
     merged: Json = _merge(pod, template.model_dump(exclude_defaults=True), "")
     return merged
 
 
-def _merge(ours: Any, theirs: Any, field: str) -> Any:
-    if isinstance(ours, dict) and isinstance(theirs, dict):
-        return ours | {key: _merge(ours.get(key), value, key) for key, value in theirs.items()}
-    if isinstance(ours, list) and isinstance(theirs, list):
-        return _merge_items(ours, theirs, field) if field in _KEYS else ours + theirs
-    return theirs
+def _merge(base: Any, overlay: Any, field: str) -> Any:
+    if isinstance(base, dict) and isinstance(overlay, dict):
+        return base | {key: _merge(base.get(key), value, key) for key, value in overlay.items()}
+    if isinstance(base, list) and isinstance(overlay, list):
+        return _merge_items(base, overlay, field) if field in _KEYS else base + overlay
+    return overlay
 
 
-def _merge_items(ours: list[Json], theirs: list[Any], field: str) -> list[Any]:
-    items, key = [*ours], _KEYS[field]
-    places = {item[key]: place for place, item in enumerate(ours)}
-    for item in theirs:
-        place = places.get(str(item.get(key))) if isinstance(item, dict) else None
-        if place is None:
+def _merge_items(base: list[Json], overlay: list[Any], field: str) -> list[Any]:
+    items, key = [*base], _KEYS[field]
+    indexes = {item[key]: index for index, item in enumerate(base)}
+    for item in overlay:
+        index = indexes.get(str(item.get(key))) if isinstance(item, dict) else None
+        if index is None:
             items.append(item)
         else:
             # A volume or a variable has one source, so only a container is merged.
-            items[place] = _merge(items[place], item, "") if field == "containers" else item
+            items[index] = _merge(items[index], item, "") if field == "containers" else item
     return items

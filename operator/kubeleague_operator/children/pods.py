@@ -17,7 +17,7 @@ from kubeleague.spec.wire.addresses import (
 )
 from kubeleague.spec.wire.pods import PodRole, PodSettings
 from kubeleague_operator.children.claim import claim_name
-from kubeleague_operator.children.overlay import overlaid
+from kubeleague_operator.children.overlay import apply_pod_template
 from kubeleague_operator.children.owner import Owner
 from kubeleague_operator.children.service import service_host
 from kubeleague_operator.children.token import TOKEN_KEY
@@ -51,7 +51,7 @@ class PodDefaults:
 
 
 @dataclass(frozen=True)
-class Slot:
+class PodSlot:
     """A place that one pod at a time fills."""
 
     role: PodRole
@@ -74,7 +74,7 @@ class Slot:
         return digest_of([digest(self.section.resources), digest(self.section.pod_template)])
 
 
-def build_pod(owner: Owner, slot: Slot, epoch: Epoch, defaults: PodDefaults) -> Json:
+def build_pod(owner: Owner, slot: PodSlot, epoch: Epoch, defaults: PodDefaults) -> Json:
     name = f"{owner.service_name}-{slot.role}-{epoch.number}-{slot.index}-{epoch.attempt}"
     metadata = owner.child_metadata(name, slot.role, epoch.number)
     metadata["labels"]["sidecar.istio.io/inject"] = "false"
@@ -115,10 +115,10 @@ def build_pod(owner: Owner, slot: Slot, epoch: Epoch, defaults: PodDefaults) -> 
         metadata["annotations"]["prometheus.io/scrape"] = "true"
         metadata["annotations"]["prometheus.io/port"] = str(contract.METRICS_PORT)
     pod = {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}
-    return overlaid(pod, slot.section.pod_template)
+    return apply_pod_template(pod, slot.section.pod_template)
 
 
-def _container(owner: Owner, slot: Slot, epoch: Epoch, defaults: PodDefaults) -> Json:
+def _container(owner: Owner, slot: PodSlot, epoch: Epoch, defaults: PodDefaults) -> Json:
     resources = _resources(slot)
     cpu = (resources["requests"] | resources["limits"])["cpu"]
     settings = PodSettings(
@@ -156,7 +156,7 @@ def _container(owner: Owner, slot: Slot, epoch: Epoch, defaults: PodDefaults) ->
     }
 
 
-def _resources(slot: Slot) -> Json:
+def _resources(slot: PodSlot) -> Json:
     given = slot.section.resources
     limits = given.limits | ({_GPU: slot.gpus} if slot.gpus else {})
     # A default request might exceed the limit. Left out, it becomes the limit.
@@ -176,8 +176,8 @@ def _environment(owner: Owner, settings: PodSettings) -> list[Json]:
             "value": settings.model_dump_json(exclude_none=True).replace("$", "$$"),
         },
         {"name": contract.TOKEN_VARIABLE, "valueFrom": token},
-        {"name": contract.POD_IP_VARIABLE, "valueFrom": _own_field("status.podIP")},
-        {"name": contract.POD_NAME_VARIABLE, "valueFrom": _own_field("metadata.name")},
+        {"name": contract.POD_IP_VARIABLE, "valueFrom": _field_ref("status.podIP")},
+        {"name": contract.POD_NAME_VARIABLE, "valueFrom": _field_ref("metadata.name")},
         {"name": "HOME", "value": _HOME},
         {"name": "USER", "value": "kubeleague"},
     ]
@@ -192,7 +192,7 @@ def _access_to(league: ClusterAddress, owner: Owner, waits: bool) -> list[Json]:
     ]
 
 
-def _own_field(path: str) -> Json:
+def _field_ref(path: str) -> Json:
     return {"fieldRef": {"fieldPath": path}}
 
 

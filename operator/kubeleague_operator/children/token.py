@@ -21,5 +21,5 @@ def build_secret(owner: Owner, token: str) -> Json:
     }
 
 
-def token_in(secret: Json) -> str:
+def decode_token(secret: Json) -> str:
     return base64.b64decode(secret["data"][TOKEN_KEY]).decode()

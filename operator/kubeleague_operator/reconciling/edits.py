@@ -13,9 +13,9 @@ from kubeleague.spec.resources.status import Epoch, Fallback, Phase, RefusedEdit
 from kubeleague.spec.sections.placement import RunSpec
 from kubeleague.spec.wire.pods import TrainingSettings
 from kubeleague_operator.digest import digest
-from kubeleague_operator.reconciling.state import LiveRun
+from kubeleague_operator.reconciling.context import Run
 
-_TAKEN_UP_BY_A_LEAGUE = (
+_LIVE_LEAGUE_FIELDS = (
     "seed",
     "game",
     "players",
@@ -29,18 +29,18 @@ _TAKEN_UP_BY_A_LEAGUE = (
     "learners.replicas",
     "learners.stallSeconds",
 )
-_NO_CURE_FOR_A_FAILURE = ("suspend", "ttlSecondsAfterFinished", "store.retain")
+_CANNOT_FIX_A_FAILURE = ("suspend", "ttlSecondsAfterFinished", "store.retain")
 # A refused edit is not tried again for these, or an autoscaler would keep restarting the pods.
-_NO_CURE_FOR_A_REFUSAL = (*_NO_CURE_FOR_A_FAILURE, "actors.replicas")
+_CANNOT_FIX_A_REFUSAL = (*_CANNOT_FIX_A_FAILURE, "actors.replicas")
 # These change neither what a pod is nor what it does, so an edit of them needs no fallback.
 _SAFE_TO_EDIT = (
-    *_NO_CURE_FOR_A_REFUSAL,
+    *_CANNOT_FIX_A_REFUSAL,
     "backoffLimit",
     "store.volume.size",
     "store.volume.storageClassName",
 )
 # An edit to any other field, a later release's too, starts a new epoch.
-_TAKEN_UP_WITHIN_AN_EPOCH = (
+_SAME_EPOCH_FIELDS = (
     *_SAFE_TO_EDIT,
     "actors.resources",
     "actors.podTemplate",
@@ -49,8 +49,8 @@ _TAKEN_UP_WITHIN_AN_EPOCH = (
 )
 
 
-class Edit(Enum):
-    AT_ONCE = auto()
+class EditKind(Enum):
+    IMMEDIATE = auto()
     """It concerns only the operator."""
 
     LIVE = auto()
@@ -60,29 +60,29 @@ class Edit(Enum):
     """A new epoch tries it."""
 
 
-def waiting_edit(run: LiveRun) -> Edit | None:
+def pending_edit(run: Run) -> EditKind | None:
     """None if the user's spec is the accepted one, or is not to be tried."""
     spec, accepted, epoch = run.spec, run.accepted, run.status.epoch
     if isinstance(spec, InputError) or (epoch and epoch.spec == run.fields):
         return None
     if accepted is None:
         # An epoch that lacks its spec was started by an operator that kept none.
-        is_seen = epoch and run.generation == run.status.observed_generation
-        return Edit.AT_ONCE if is_seen else Edit.NEW_EPOCH
+        is_observed = epoch and run.generation == run.status.observed_generation
+        return EditKind.IMMEDIATE if is_observed else EditKind.NEW_EPOCH
     edit = _edit_between(accepted, spec, run.status.phase)
     if not (epoch and epoch.refused and refusal(run, epoch)):
         return edit
     # A coordinator keeps trying a live edit at no cost, and what it lacked may turn up.
-    return edit if edit is Edit.LIVE and not epoch.refused.was_undone else None
+    return edit if edit is EditKind.LIVE and not epoch.refused.was_undone else None
 
 
-def live_edit(run: LiveRun) -> RunSpec | None:
+def live_edit(run: Run) -> RunSpec | None:
     """The spec that the coordinator is to be offered."""
-    is_live = waiting_edit(run) is Edit.LIVE
+    is_live = pending_edit(run) is EditKind.LIVE
     return run.spec if is_live and isinstance(run.spec, RunSpec) else None
 
 
-def refusal(run: LiveRun, epoch: Epoch | None) -> str | None:
+def refusal(run: Run, epoch: Epoch | None) -> str | None:
     """Why the user's spec is not the one that the run goes by."""
     if epoch is None:
         return None
@@ -92,7 +92,7 @@ def refusal(run: LiveRun, epoch: Epoch | None) -> str | None:
     return refused.message if refused and refused.digest == _refusal_digest(run.spec) else None
 
 
-def accept(run: LiveRun, spec: RunSpec, epoch: Epoch) -> None:
+def accept(run: Run, spec: RunSpec, epoch: Epoch) -> None:
     """Makes the user's `spec` the accepted one, with a fallback if it may cause a failure."""
     has_store = epoch.store is not None or run.status.steps > 0
     if has_store and _may_fail(run, spec):
@@ -108,50 +108,50 @@ def settings_of(spec: RunSpec) -> TrainingSettings:
     return TrainingSettings(spec=spec.training_settings())
 
 
-def _may_fail(run: LiveRun, spec: RunSpec) -> bool:
+def _may_fail(run: Run, spec: RunSpec) -> bool:
     if run.accepted is None:
         return True
     if run.status.phase in ("Failed", "Succeeded"):
         # Only a new epoch gives such a run pods again.
-        return _edit_between(run.accepted, spec, run.status.phase) is Edit.NEW_EPOCH
-    return not _run_alike(run.accepted, spec)
+        return _edit_between(run.accepted, spec, run.status.phase) is EditKind.NEW_EPOCH
+    return not _are_equivalent(run.accepted, spec)
 
 
-def _fallback_for(run: LiveRun, spec: RunSpec, epoch: Epoch) -> Fallback | None:
+def _fallback_for(run: Run, spec: RunSpec, epoch: Epoch) -> Fallback | None:
     """Edits that follow each other share one fallback. None if `spec` undoes them all."""
     works = run.status.phase != "Failed" and run.status.steps > 0
     kept = epoch.fallback or Fallback(spec=epoch.spec if works else None, store=epoch.store)
     earlier = run.validated(kept.spec)
-    if earlier and _run_alike(earlier, spec):
+    if earlier and _are_equivalent(earlier, spec):
         return None
     return Fallback(spec=kept.spec, store=kept.store)
 
 
-def _run_alike(one: RunSpec, other: RunSpec) -> bool:
+def _are_equivalent(one: RunSpec, other: RunSpec) -> bool:
     return digest(one, _SAFE_TO_EDIT) == digest(other, _SAFE_TO_EDIT)
 
 
-def _edit_between(accepted: RunSpec, spec: RunSpec, phase: Phase) -> Edit:
+def _edit_between(accepted: RunSpec, spec: RunSpec, phase: Phase) -> EditKind:
     if phase == "Failed":
-        before, after = (digest(own, _NO_CURE_FOR_A_FAILURE) for own in (accepted, spec))
-        return Edit.AT_ONCE if before == after else Edit.NEW_EPOCH
+        before, after = (digest(s, _CANNOT_FIX_A_FAILURE) for s in (accepted, spec))
+        return EditKind.IMMEDIATE if before == after else EditKind.NEW_EPOCH
     if _fixed_for_an_epoch(accepted) != _fixed_for_an_epoch(spec):
-        return Edit.NEW_EPOCH
+        return EditKind.NEW_EPOCH
     if accepted.training_settings() == spec.training_settings():
-        return Edit.AT_ONCE
+        return EditKind.IMMEDIATE
     # Only a coordinator that has got going takes live edits.
-    return Edit.LIVE if phase == "Running" else Edit.NEW_EPOCH
+    return EditKind.LIVE if phase == "Running" else EditKind.NEW_EPOCH
 
 
 def _refusal_digest(spec: RunSpec) -> str:
-    return digest(spec, _NO_CURE_FOR_A_REFUSAL)
+    return digest(spec, _CANNOT_FIX_A_REFUSAL)
 
 
 def _fixed_for_an_epoch(spec: RunSpec) -> list[object]:
     if not isinstance(spec, LeagueSpec):
-        return [digest(spec, _TAKEN_UP_WITHIN_AN_EPOCH), spec.training_settings()]
+        return [digest(spec, _SAME_EPOCH_FIELDS), spec.training_settings()]
     return [
-        digest(spec, _TAKEN_UP_WITHIN_AN_EPOCH + _TAKEN_UP_BY_A_LEAGUE),
+        digest(spec, _SAME_EPOCH_FIELDS + _LIVE_LEAGUE_FIELDS),
         # What players from elsewhere need is part of the coordinator's pod.
         spec.source_secrets,
         spec.source_leagues,

@@ -4,12 +4,12 @@ from kubeleague.spec.resources.status import Epoch, Fallback
 from kubeleague.spec.sections.placement import RunSpec
 from kubeleague_operator.children.pods import PodDefaults
 from kubeleague_operator.events import Event
+from kubeleague_operator.reconciling.conditions import Outcome, Reason
+from kubeleague_operator.reconciling.context import Plan, Run
 from kubeleague_operator.reconciling.edits import accept
-from kubeleague_operator.reconciling.state import LiveRun, Plan
-from kubeleague_operator.reconciling.verdict import Reason, Verdict
 
 
-def start_epoch(plan: Plan, spec: RunSpec, defaults: PodDefaults, why: str) -> Verdict:
+def start_epoch(plan: Plan, spec: RunSpec, defaults: PodDefaults, why: str) -> Outcome:
     """Changes the status alone. Pods follow in the next pass, once it is safely written."""
     status, last = plan.status, plan.status.epoch
     status.epoch = Epoch(
@@ -28,20 +28,18 @@ def start_epoch(plan: Plan, spec: RunSpec, defaults: PodDefaults, why: str) -> V
     status.steps_per_second = 0
     message = f"epoch {status.epoch.number} starts: {why}"
     plan.events.append(Event("EpochStarted", message))
-    plan.look_again_in(0)
-    return Verdict(Reason.STARTING, message)
+    plan.requeue_after(0)
+    return Outcome(Reason.STARTING, message)
 
 
-def restart(plan: Plan, spec: RunSpec, defaults: PodDefaults, why: str) -> Verdict:
+def restart(plan: Plan, spec: RunSpec, defaults: PodDefaults, why: str) -> Outcome:
     """Starts an epoch, and sets the counts of failures and updates back to 0."""
     plan.status.failures = plan.status.updates = 0
     return start_epoch(plan, spec, defaults, why)
 
 
-def try_users_spec(
-    run: LiveRun, spec: RunSpec, plan: Plan, defaults: PodDefaults, why: str
-) -> Verdict:
-    verdict = restart(plan, spec, defaults, why)
+def try_users_spec(run: Run, spec: RunSpec, plan: Plan, defaults: PodDefaults, why: str) -> Outcome:
+    outcome = restart(plan, spec, defaults, why)
     assert plan.status.epoch is not None
     accept(run, spec, plan.status.epoch)
-    return verdict
+    return outcome

@@ -5,22 +5,22 @@ from datetime import datetime
 
 from kubeleague.spec.resources.status import RunStatus, Status
 from kubeleague_operator.api import Api
-from kubeleague_operator.reconciling.verdict import EDIT_REFUSED, verdict_of
+from kubeleague_operator.reconciling.conditions import EDIT_REFUSED, outcome_of
 from kubeleague_operator.resources import Json, Key
 
 
 def seconds_to_live(body: Json, status: Status, now: datetime) -> float:
     """Goes by the raw spec, since one that was invalid from the start has ended too."""
     # While an edit is open, the user's wishes are not known.
-    is_seen = status.observed_generation == body["metadata"]["generation"]
-    if not is_seen or verdict_of(status, EDIT_REFUSED) or _awaits_code_fix(body, status):
+    is_observed = status.observed_generation == body["metadata"]["generation"]
+    if not is_observed or outcome_of(status, EDIT_REFUSED) or _awaits_code_fix(body, status):
         return math.inf
-    allowed: int | None = body["spec"].get("ttlSecondsAfterFinished")
-    outcome = next((own for own in status.conditions if own.type in ("Complete", "Failed")), None)
-    if allowed is None or outcome is None:
+    ttl: int | None = body["spec"].get("ttlSecondsAfterFinished")
+    outcome = next((c for c in status.conditions if c.type in ("Complete", "Failed")), None)
+    if ttl is None or outcome is None:
         return math.inf
-    lived = now - datetime.fromisoformat(outcome.last_transition_time)
-    return max(0, allowed - lived.total_seconds())
+    age = now - datetime.fromisoformat(outcome.last_transition_time)
+    return max(0, ttl - age.total_seconds())
 
 
 def _awaits_code_fix(body: Json, status: Status) -> bool:

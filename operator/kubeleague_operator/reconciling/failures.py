@@ -5,18 +5,20 @@ from datetime import timedelta
 
 from kubeleague.spec.resources.status import RunStatus
 from kubeleague.spec.wire.progress import Progress
-from kubeleague_operator.children.live_pod import Cause, Ending, LivePod
-from kubeleague_operator.coordinator import NoProgress, Report
+from kubeleague_operator.children.observed_pod import Cause, ObservedPod, Termination
+from kubeleague_operator.coordinator import NoProgress, PollResult
 from kubeleague_operator.events import Event
+from kubeleague_operator.reconciling.conditions import Outcome, Reason
+from kubeleague_operator.reconciling.context import EpochContext
 from kubeleague_operator.reconciling.epochs import start_epoch
-from kubeleague_operator.reconciling.state import Pass
-from kubeleague_operator.reconciling.verdict import Reason, Verdict
 
 # By the number of earlier failures.
 _BACKOFF_SECONDS = (0, 10, 20, 40, 80, 160, 300)
 
 
-def with_the_lost_marked(pods: list[LivePod], report: Report, status: RunStatus) -> list[LivePod]:
+def mark_lost_pods(
+    pods: list[ObservedPod], report: PollResult, status: RunStatus
+) -> list[ObservedPod]:
     """A frozen pod, or one on a node that is gone, shows as running for minutes."""
     lost = set(report.lost_pods if isinstance(report, Progress) else ())
     if report is NoProgress.UNREACHABLE and status.phase == "Running":
@@ -26,66 +28,65 @@ def with_the_lost_marked(pods: list[LivePod], report: Report, status: RunStatus)
     return [replace(pod, is_lost=pod.name in lost) for pod in pods]
 
 
-def fail_on_bad_input(this: Pass) -> Verdict | None:
-    for pod in sorted(this.pods, key=lambda pod: pod.role != "coordinator"):
-        is_wanted = pod.name not in this.plan.deletes
-        if is_wanted and (ending := pod.ending) and ending.cause is Cause.BAD_INPUT:
-            return Verdict(Reason.BAD_INPUT, ending.message or ending.summary)
+def fail_on_bad_input(ctx: EpochContext) -> Outcome | None:
+    for pod in sorted(ctx.pods, key=lambda pod: pod.role != "coordinator"):
+        is_needed = pod.name not in ctx.plan.deletes
+        if is_needed and (termination := pod.termination) and termination.cause is Cause.BAD_INPUT:
+            return Outcome(Reason.BAD_INPUT, termination.message or termination.summary)
     return None
 
 
-def replace_lost_coordinator(this: Pass) -> Verdict | None:
-    pod = this.coordinator
-    if pod is None and this.epoch.attempt == 0:
+def replace_lost_coordinator(ctx: EpochContext) -> Outcome | None:
+    pod = ctx.coordinator
+    if pod is None and ctx.epoch.attempt == 0:
         return None  # It is yet to be made.
     if pod is None or pod.is_deleted:
-        return start_epoch(this.plan, this.spec, this.defaults, "the coordinator was deleted")
-    ending = pod.ending
-    if ending is None and this.seen.report is NoProgress.REFUSED:
-        summary = f"pod {pod.name} refused the {this.owner.kind}'s token"
-        ending = Ending(Cause.CRASHED, pod.running_since or this.now, summary, "")
-    if ending is None:
+        return start_epoch(ctx.plan, ctx.spec, ctx.defaults, "the coordinator was deleted")
+    termination = pod.termination
+    if termination is None and ctx.observed.report is NoProgress.REFUSED:
+        summary = f"pod {pod.name} refused the {ctx.owner.kind}'s token"
+        termination = Termination(Cause.CRASHED, pod.running_since or ctx.now, summary)
+    if termination is None:
         return None
-    if pod.is_lost and ending.cause is Cause.DISRUPTED:
-        this.plan.delete(pod)
-    return _account_for(this, ending) or start_epoch(
-        this.plan, this.spec, this.defaults, ending.summary
-    )
+    if pod.is_lost and termination.cause is Cause.DISRUPTED:
+        ctx.plan.delete(pod)
+    outcome = _count_termination(ctx, termination)
+    return outcome or start_epoch(ctx.plan, ctx.spec, ctx.defaults, termination.summary)
 
 
-def clear_ended_workers(this: Pass) -> Verdict | None:
+def delete_terminated_workers(ctx: EpochContext) -> Outcome | None:
     """A pod is counted in the pass that deletes it, and so only once. One that an edit has made
     outdated is not counted, or its crash would be blamed on that edit."""
-    for pod in this.pods:
-        if pod.is_deleted or pod.name in this.plan.deletes or not (ending := pod.ending):
+    for pod in ctx.pods:
+        if pod.is_deleted or pod.name in ctx.plan.deletes or not (termination := pod.termination):
             continue
-        if ending.cause is Cause.CRASHED and pod.attempt < this.epoch.counted_attempts:
+        if termination.cause is Cause.CRASHED and pod.attempt < ctx.epoch.counted_attempts:
             # Pods that crash of one cause are one failure, or four would leave no retry.
-            this.plan.events.append(Event("PodFailed", str(ending), is_warning=True))
-        elif verdict := _account_for(this, ending):
-            if verdict.reason != Reason.BACK_OFF:
-                return verdict
-            this.backing_off = this.backing_off or verdict
+            ctx.plan.events.append(Event("PodFailed", str(termination), is_warning=True))
+        elif outcome := _count_termination(ctx, termination):
+            if outcome.reason != Reason.BACK_OFF:
+                return outcome
+            ctx.backing_off = ctx.backing_off or outcome
             continue
-        this.plan.delete(pod)
+        ctx.plan.delete(pod)
     return None
 
 
-def _account_for(this: Pass, ending: Ending) -> Verdict | None:
+def _count_termination(ctx: EpochContext, termination: Termination) -> Outcome | None:
     """Returns None if the pod is to be replaced now."""
-    status, limit = this.plan.status, this.spec.backoff_limit
-    if ending.cause is Cause.DISRUPTED:
-        this.plan.events.append(Event("PodLost", str(ending)))
+    status, limit = ctx.plan.status, ctx.spec.backoff_limit
+    if termination.cause is Cause.DISRUPTED:
+        ctx.plan.events.append(Event("PodLost", str(termination)))
         return None
     if status.failures >= limit:
         status.failures += 1
-        return Verdict(Reason.BACKOFF_LIMIT_EXCEEDED, str(ending))
+        return Outcome(Reason.BACKOFF_LIMIT_EXCEEDED, str(termination))
     backoff = _BACKOFF_SECONDS[min(status.failures, len(_BACKOFF_SECONDS) - 1)]
-    retry_time = ending.time + timedelta(seconds=backoff)
-    if backoff and this.now < retry_time:
-        this.look_again_at(retry_time)
-        return Verdict(Reason.BACK_OFF, f"trying again {backoff} s after {ending}")
+    retry_time = termination.time + timedelta(seconds=backoff)
+    if backoff and ctx.now < retry_time:
+        ctx.requeue_at(retry_time)
+        return Outcome(Reason.BACK_OFF, f"trying again {backoff} s after {termination}")
     status.failures += 1
-    this.epoch.counted_attempts = this.epoch.attempt
-    this.plan.events.append(Event("PodFailed", str(ending), is_warning=True))
+    ctx.epoch.counted_attempts = ctx.epoch.attempt
+    ctx.plan.events.append(Event("PodFailed", str(termination), is_warning=True))
     return None

@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 from kubeleague.spec.resources.status import Fallback, RunStatus, Wait
 from kubeleague.spec.wire.progress import Progress
 from kubeleague_operator.events import timestamp
+from kubeleague_operator.reconciling.conditions import Outcome, Reason, last_outcome
+from kubeleague_operator.reconciling.context import EpochContext
 from kubeleague_operator.reconciling.edits import live_edit, refusal, refused_edit, settings_of
 from kubeleague_operator.reconciling.epochs import restart, try_users_spec
 from kubeleague_operator.reconciling.scaling import PODS_CREATED
-from kubeleague_operator.reconciling.state import Pass
-from kubeleague_operator.reconciling.verdict import Reason, Verdict, last_verdict
 
 # How long one cause may keep the pods of an edit from training. docs/cluster.md lists these.
 _DEADLINE_MINUTES = {
@@ -29,27 +29,27 @@ _DEADLINE_MINUTES = {
 }
 
 
-def judge_edit(this: Pass, verdict: Verdict) -> Verdict:
+def confirm_or_roll_back_edit(ctx: EpochContext, outcome: Outcome) -> Outcome:
     """Returns the pass's verdict, or that of the new epoch if the edit is undone."""
-    run, epoch, fallback = this.run, this.epoch, this.epoch.fallback
-    if _may_be_an_edits_fault(verdict):
+    run, epoch, fallback = ctx.run, ctx.epoch, ctx.epoch.fallback
+    if _may_be_an_edits_fault(outcome):
         # A live edit can end a pod before the coordinator has reported that it took the edit.
         edit = live_edit(run)
         if edit and epoch.spec != run.fields and not refusal(run, epoch):
-            return try_users_spec(run, edit, this.plan, this.defaults, "the spec changed")
-        return _fall_back(this, verdict.message) or verdict
-    if fallback is None or verdict.is_failure:
-        return verdict
-    if _has_trained(this, fallback, verdict):
+            return try_users_spec(run, edit, ctx.plan, ctx.defaults, "the spec changed")
+        return _roll_back(ctx, outcome.message) or outcome
+    if fallback is None or outcome.is_failure:
+        return outcome
+    if _has_trained(ctx, fallback, outcome):
         epoch.fallback = None
-    elif cause := _overdue(this, fallback, verdict):
-        return _fall_back(this, cause) or verdict
-    return verdict
+    elif cause := _cause_past_deadline(ctx, fallback, outcome):
+        return _roll_back(ctx, cause) or outcome
+    return outcome
 
 
-def failed_edit(status: RunStatus) -> str | None:
+def edit_failure(status: RunStatus) -> str | None:
     """The message of `EditRefused` for a run that failed after an edit, and cannot go back."""
-    failure = last_verdict(status)
+    failure = last_outcome(status)
     if status.epoch and status.epoch.fallback and failure and _may_be_an_edits_fault(failure):
         return (
             f"the edited spec failed, and there is no working spec to go back to: {failure.message}"
@@ -57,62 +57,62 @@ def failed_edit(status: RunStatus) -> str | None:
     return None
 
 
-def _may_be_an_edits_fault(verdict: Verdict) -> bool:
-    return verdict.is_failure and verdict.reason != Reason.STORE_LOST
+def _may_be_an_edits_fault(outcome: Outcome) -> bool:
+    return outcome.is_failure and outcome.reason != Reason.STORE_LOST
 
 
-def _has_trained(this: Pass, fallback: Fallback, verdict: Verdict) -> bool:
+def _has_trained(ctx: EpochContext, fallback: Fallback, outcome: Outcome) -> bool:
     """Whether the edited spec has finished, or its pods have made an update since the last pass."""
-    progress, before = this.seen.report, fallback.updates
+    progress, before = ctx.observed.report, fallback.updates
     fallback.updates = 0
-    if not isinstance(progress, Progress) or progress.settings != settings_of(this.spec).digest:
+    if not isinstance(progress, Progress) or progress.settings != settings_of(ctx.spec).digest:
         return False
-    if _has_the_edited_pods(this):
+    if _has_the_edited_pods(ctx):
         fallback.updates = progress.updates
     # A rise from 0 shows nothing: a learner that resumes counts as 0 until its first report.
-    return verdict.reason == Reason.STOP_CONDITION_MET or 0 < before < fallback.updates
+    return outcome.reason == Reason.STOP_CONDITION_MET or 0 < before < fallback.updates
 
 
-def _has_the_edited_pods(this: Pass) -> bool:
+def _has_the_edited_pods(ctx: EpochContext) -> bool:
     """One ready actor is enough, since a League trains while others wait for a node."""
     ready = set()
-    for pod in this.pods:
-        slot = this.slots.get((pod.role, pod.index))
+    for pod in ctx.pods:
+        slot = ctx.slots.get((pod.role, pod.index))
         is_outdated = slot is not None and pod.role != "coordinator" and pod.digest != slot.digest
-        if is_outdated and pod.may_be_running(this.now):
+        if is_outdated and pod.may_be_running(ctx.now):
             return False
         if pod.is_ready:
             ready.add((pod.role, pod.index))
-    learners = {place for place in this.slots if place[0] == "learner"}
+    learners = {key for key in ctx.slots if key[0] == "learner"}
     return learners <= ready and any(role == "actor" for role, _ in ready)
 
 
-def _overdue(this: Pass, fallback: Fallback, verdict: Verdict) -> str | None:
+def _cause_past_deadline(ctx: EpochContext, fallback: Fallback, outcome: Outcome) -> str | None:
     """What keeps the pods from training, once it has done so for too long."""
-    last = last_verdict(this.before)
+    last = last_outcome(ctx.old_status)
     # The API server's refusal comes after a pass, so only the status shows it.
-    if last and last.reason == Reason.REQUEST_FAILED and this.plan.creates:
-        verdict = last
-    if verdict.reason not in _DEADLINE_MINUTES:
+    if last and last.reason == Reason.REQUEST_FAILED and ctx.plan.creates:
+        outcome = last
+    if outcome.reason not in _DEADLINE_MINUTES:
         fallback.wait = None
         return None
-    if any(pod.waiting[0] == "InvalidImageName" for pod in this.pods):
-        return verdict.message
-    if fallback.wait is None or fallback.wait.reason != verdict.reason:
-        fallback.wait = Wait(reason=verdict.reason.value, since=timestamp(this.now))
-    minutes = _DEADLINE_MINUTES[verdict.reason]
+    if any(pod.waiting[0] == "InvalidImageName" for pod in ctx.pods):
+        return outcome.message
+    if fallback.wait is None or fallback.wait.reason != outcome.reason:
+        fallback.wait = Wait(reason=outcome.reason.value, since=timestamp(ctx.now))
+    minutes = _DEADLINE_MINUTES[outcome.reason]
     deadline = datetime.fromisoformat(fallback.wait.since) + timedelta(minutes=minutes)
-    this.look_again_at(deadline)
-    return f"after {minutes} minutes: {verdict.message}" if this.now >= deadline else None
+    ctx.requeue_at(deadline)
+    return f"after {minutes} minutes: {outcome.message}" if ctx.now >= deadline else None
 
 
-def _fall_back(this: Pass, cause: str) -> Verdict | None:
+def _roll_back(ctx: EpochContext, cause: str) -> Outcome | None:
     """Starts an epoch under the spec before the edit. None if there is no such spec."""
-    epoch, plan, fallback = this.epoch, this.plan, this.epoch.fallback
-    if fallback is None or (spec := this.run.validated(fallback.spec)) is None:
+    epoch, plan, fallback = ctx.epoch, ctx.plan, ctx.epoch.fallback
+    if fallback is None or (spec := ctx.run.validated(fallback.spec)) is None:
         return None
     plan.creates.clear()
     plan.events = [event for event in plan.events if event.reason != PODS_CREATED]
     epoch.spec, epoch.store, epoch.fallback = fallback.spec, fallback.store, None
-    epoch.refused = refused_edit(this.spec, cause, was_undone=True)
-    return restart(plan, spec, this.defaults, "the edit is refused")
+    epoch.refused = refused_edit(ctx.spec, cause, was_undone=True)
+    return restart(plan, spec, ctx.defaults, "the edit is refused")

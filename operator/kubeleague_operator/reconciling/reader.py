@@ -3,44 +3,43 @@
 from datetime import datetime
 
 from kubeleague.spec.sections.placement import ResourcesSpec, RunSpec
-from kubeleague_operator.children.live_pod import Cause
-from kubeleague_operator.children.pods import Slot, build_pod
+from kubeleague_operator.children.observed_pod import Cause
+from kubeleague_operator.children.pods import PodSlot, build_pod
 from kubeleague_operator.children.service import build_service
 from kubeleague_operator.events import Event
-from kubeleague_operator.reconciling.state import Context
-from kubeleague_operator.reconciling.support import point_service
+from kubeleague_operator.reconciling.context import ReconcileContext
+from kubeleague_operator.reconciling.dependencies import ensure_service
 
 # Before one that has crashed is replaced.
-_PAUSE_SECONDS = 30
+_RESTART_DELAY_SECONDS = 30
 
 
-def keep_reader(this: Context, spec: RunSpec) -> None:
-    run, seen, now, plan = this.run, this.seen, this.now, this.plan
+def reconcile_reader(ctx: ReconcileContext, spec: RunSpec) -> None:
+    run, observed, now, plan = ctx.run, ctx.observed, ctx.now, ctx.plan
     owner, epoch = run.owner, plan.status.epoch
     assert epoch is not None
     if lease := _seconds_left(run.read_until, now):
-        plan.look_again_in(lease)
-    is_wanted = lease or any(guest.is_active for guest in seen.guests)
-    readers = [pod for pod in run.pods_of_epoch(seen.pods) if pod.role == "reader"]
+        plan.requeue_after(lease)
+    is_needed = lease or any(guest.is_active for guest in observed.consumer_pods)
+    readers = [pod for pod in run.pods_of_epoch(observed.pods) if pod.role == "reader"]
     for pod in readers:
-        if not is_wanted:
+        if not is_needed:
             plan.delete(pod)
-        elif ending := pod.ending:
-            pause = 0 if ending.cause is Cause.DISRUPTED else _PAUSE_SECONDS
-            if (left := pause - (now - ending.time).total_seconds()) > 0:
-                plan.look_again_in(left)
+        elif termination := pod.termination:
+            pause = 0 if termination.cause is Cause.DISRUPTED else _RESTART_DELAY_SECONDS
+            if (left := pause - (now - termination.time).total_seconds()) > 0:
+                plan.requeue_after(left)
             elif not pod.is_deleted:
-                plan.events.append(
-                    Event("PodFailed" if pause else "PodLost", str(ending), bool(pause))
-                )
+                reason = "PodFailed" if pause else "PodLost"
+                plan.events.append(Event(reason, str(termination), is_warning=bool(pause)))
                 plan.delete(pod)
-    if is_wanted and seen.service and owner.owns(seen.service):
-        point_service(plan, build_service(owner, "reader", epoch.number), seen.service)
+    if is_needed and observed.service and owner.owns(observed.service):
+        ensure_service(plan, build_service(owner, "reader", epoch.number), observed.service)
         if not readers:
             # The coordinator's podTemplate may be what gives access to the store.
             section = spec.coordinator.model_copy(update={"resources": ResourcesSpec()})
-            slot = Slot("reader", 0, section, store=spec.store)
-            plan.creates.append(build_pod(owner, slot, epoch, this.defaults))
+            slot = PodSlot("reader", 0, section, store=spec.store)
+            plan.creates.append(build_pod(owner, slot, epoch, ctx.defaults))
 
 
 def _seconds_left(until: str | None, now: datetime) -> float:

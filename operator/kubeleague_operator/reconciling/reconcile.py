@@ -6,62 +6,62 @@ from datetime import datetime
 from kubeleague.spec.resources.status import Epoch, Fallback, KnownStore
 from kubeleague.spec.sections.placement import RunSpec
 from kubeleague_operator.children.claim import location_of
-from kubeleague_operator.children.live_pod import LivePod
+from kubeleague_operator.children.observed_pod import ObservedPod
 from kubeleague_operator.children.pods import PodDefaults
-from kubeleague_operator.reconciling.edits import Edit, accept, refusal, refused_edit, waiting_edit
-from kubeleague_operator.reconciling.epochs import restart, try_users_spec
-from kubeleague_operator.reconciling.failures import (
-    clear_ended_workers,
-    fail_on_bad_input,
-    replace_lost_coordinator,
-    with_the_lost_marked,
-)
-from kubeleague_operator.reconciling.fallback import failed_edit, judge_edit
-from kubeleague_operator.reconciling.progress import record_progress
-from kubeleague_operator.reconciling.reader import keep_reader
-from kubeleague_operator.reconciling.readiness import judge_readiness
-from kubeleague_operator.reconciling.scaling import (
-    PODS_CREATED,
-    fill_slots,
-    remove_unwanted_pods,
-    wait_for_old_coordinator,
-)
-from kubeleague_operator.reconciling.state import Context, LiveRun, Observation, Pass, Plan
-from kubeleague_operator.reconciling.store import risk_to_store, stop_if_store_is_lost, update_claim
-from kubeleague_operator.reconciling.support import keep_support
-from kubeleague_operator.reconciling.verdict import (
+from kubeleague_operator.reconciling import failures, scaling, store
+from kubeleague_operator.reconciling.conditions import (
     STORE_AT_RISK,
+    Outcome,
     Reason,
-    Verdict,
-    has_ended,
-    is_at_rest,
-    last_verdict,
-    record,
-    record_refusal,
-    record_warning,
+    is_finished,
+    is_stopped,
+    last_outcome,
+    set_conditions,
+    set_edit_refused,
+    set_warning,
 )
+from kubeleague_operator.reconciling.context import (
+    EpochContext,
+    ObservedState,
+    Plan,
+    ReconcileContext,
+    Run,
+)
+from kubeleague_operator.reconciling.dependencies import ensure_dependencies
+from kubeleague_operator.reconciling.edits import (
+    EditKind,
+    accept,
+    pending_edit,
+    refusal,
+    refused_edit,
+)
+from kubeleague_operator.reconciling.epochs import restart, try_users_spec
+from kubeleague_operator.reconciling.fallback import confirm_or_roll_back_edit, edit_failure
+from kubeleague_operator.reconciling.progress import record_progress
+from kubeleague_operator.reconciling.reader import reconcile_reader
+from kubeleague_operator.reconciling.readiness import check_readiness
 
 # The steps for an epoch that is under way. The first that has a verdict ends the pass.
 _EPOCH_STEPS = (
     record_progress,
-    stop_if_store_is_lost,
-    remove_unwanted_pods,
-    fail_on_bad_input,
-    replace_lost_coordinator,
-    clear_ended_workers,
-    keep_support,
-    wait_for_old_coordinator,
-    fill_slots,
-    judge_readiness,
+    store.stop_if_store_is_lost,
+    scaling.remove_unwanted_pods,
+    failures.fail_on_bad_input,
+    failures.replace_lost_coordinator,
+    failures.delete_terminated_workers,
+    ensure_dependencies,
+    scaling.wait_for_old_coordinator,
+    scaling.fill_slots,
+    check_readiness,
 )
-_SUSPENDED = Verdict(Reason.SUSPENDED, "spec.suspend is set")
+_SUSPENDED = Outcome(Reason.SUSPENDED, "spec.suspend is set")
 # ConfigMaps are not watched, so a fix is found by looking.
 _CODE_POLL_SECONDS = 10
 
 
-def reconcile(run: LiveRun, seen: Observation, defaults: PodDefaults, now: datetime) -> Plan:
+def reconcile(run: Run, observed: ObservedState, defaults: PodDefaults, now: datetime) -> Plan:
     owner, plan = run.owner, Plan(run.status.model_copy(deep=True))
-    owned = [pod for pod in seen.pods if owner.owns(pod.body)]
+    owned = [pod for pod in observed.pods if owner.owns(pod.body)]
     plan.status.observed_generation = run.generation
     plan.status.selector = owner.selector("actor")
     plan.status.replicas = sum(pod.role == "actor" and pod.is_active for pod in owned)
@@ -69,46 +69,46 @@ def reconcile(run: LiveRun, seen: Observation, defaults: PodDefaults, now: datet
     # Pods go only once the status has their outcome, or the epoch that follows theirs.
     epoch = run.status.epoch
     for pod in owned:
-        is_spent = is_at_rest(run.status) and pod.role != "reader"
-        if is_spent or epoch is None or pod.epoch != epoch.number:
+        is_obsolete = is_stopped(run.status) and pod.role != "reader"
+        if is_obsolete or epoch is None or pod.epoch != epoch.number:
             plan.delete(pod)
 
-    this = Context(run, seen, defaults, now, plan, risk_to_store(run, seen))
-    record(_decide(this), plan.status, now)
-    update_claim(run, seen, plan)
-    record_refusal(refusal(run, plan.status.epoch) or failed_edit(plan.status), plan.status, now)
-    record_warning(STORE_AT_RISK, this.store_risk, plan.status, now)
-    if is_at_rest(plan.status) and not is_at_rest(run.status):
+    ctx = ReconcileContext(run, observed, defaults, now, plan, store.check_risk(run, observed))
+    set_conditions(_decide(ctx), plan.status, now)
+    store.update_claim(run, observed, plan)
+    set_edit_refused(refusal(run, plan.status.epoch) or edit_failure(plan.status), plan.status, now)
+    set_warning(STORE_AT_RISK, ctx.store_risk, plan.status, now)
+    if is_stopped(plan.status) and not is_stopped(run.status):
         plan.status.steps_per_second = 0
-        plan.look_again_in(0)
+        plan.requeue_after(0)
     return plan
 
 
-def _decide(this: Context) -> Verdict:
+def _decide(ctx: ReconcileContext) -> Outcome:
     """The first step that has a verdict ends the pass."""
     steps = (
-        _take_edit_at_once,
+        _apply_immediate_edit,
         _suspend,
         _start_under_users_spec,
         _wait_for_a_valid_spec,
         _resume_under_accepted_spec,
         _restart_on_new_code,
-        _stay_ended,
+        _stay_finished,
         _run_epoch,
     )
-    return next(verdict for step in steps if (verdict := step(this)))
+    return next(outcome for step in steps if (outcome := step(ctx)))
 
 
-def _take_edit_at_once(this: Context) -> None:
-    run, status, epoch = this.run, this.plan.status, this.plan.status.epoch
+def _apply_immediate_edit(ctx: ReconcileContext) -> None:
+    run, status, epoch = ctx.run, ctx.plan.status, ctx.plan.status.epoch
     if epoch is None or not isinstance(run.spec, RunSpec):
         return
     if not refusal(run, epoch):
         epoch.refused = None
-    if waiting_edit(run) is not Edit.AT_ONCE:
+    if pending_edit(run) is not EditKind.IMMEDIATE:
         return
     if epoch.spec is None:
-        _adopt(run, run.spec, epoch)
+        _adopt_legacy_epoch(run, run.spec, epoch)
         return
     fallback = epoch.fallback
     accept(run, run.spec, epoch)
@@ -116,9 +116,9 @@ def _take_edit_at_once(this: Context) -> None:
         status.failures = 0  # The pods that failed are replaced by those of the edit.
 
 
-def _adopt(run: LiveRun, spec: RunSpec, epoch: Epoch) -> None:
+def _adopt_legacy_epoch(run: Run, spec: RunSpec, epoch: Epoch) -> None:
     """Takes over an epoch from an operator that kept no spec, and no note of the store."""
-    status, last = run.status, last_verdict(run.status)
+    status, last = run.status, last_outcome(run.status)
     if status.steps:
         epoch.store = KnownStore(location=location_of(run.owner, spec.store))
     # Its pods were made from this spec, even if its coordinator has refused the settings.
@@ -129,93 +129,95 @@ def _adopt(run: LiveRun, spec: RunSpec, epoch: Epoch) -> None:
         epoch.fallback = Fallback()  # No later edit must go back to a spec that has not trained.
 
 
-def _suspend(this: Context) -> Verdict | None:
-    run, phase = this.run, this.run.status.phase
-    if not run.suspend or (phase == "Succeeded" and waiting_edit(run) is not Edit.NEW_EPOCH):
+def _suspend(ctx: ReconcileContext) -> Outcome | None:
+    run, phase = ctx.run, ctx.run.status.phase
+    if not run.suspend or (phase == "Succeeded" and pending_edit(run) is not EditKind.NEW_EPOCH):
         return None
-    if phase == "Suspended" and (spec := this.accepted):
-        keep_reader(this, spec)
+    if phase == "Suspended" and (spec := ctx.accepted):
+        reconcile_reader(ctx, spec)
     return _SUSPENDED
 
 
-def _start_under_users_spec(this: Context) -> Verdict | None:
+def _start_under_users_spec(ctx: ReconcileContext) -> Outcome | None:
     """Resuming tries a refused edit again, since its cause may have been outside the spec."""
-    run, kind, is_resumed = this.run, this.run.owner.kind, this.run.status.phase == "Suspended"
-    if not (isinstance(run.spec, RunSpec) and (is_resumed or waiting_edit(run) is Edit.NEW_EPOCH)):
+    run, kind, is_resumed = ctx.run, ctx.run.owner.kind, ctx.run.status.phase == "Suspended"
+    needs_epoch = is_resumed or pending_edit(run) is EditKind.NEW_EPOCH
+    if not (needs_epoch and isinstance(run.spec, RunSpec)):
         return None
     if run.status.epoch is None:
         why = f"the {kind} was applied"
     else:
         why = f"the {kind} is resumed" if is_resumed else "the spec changed"
-    return try_users_spec(run, run.spec, this.plan, this.defaults, why)
+    return try_users_spec(run, run.spec, ctx.plan, ctx.defaults, why)
 
 
-def _wait_for_a_valid_spec(this: Context) -> Verdict | None:
-    if this.accepted:
+def _wait_for_a_valid_spec(ctx: ReconcileContext) -> Outcome | None:
+    if ctx.accepted:
         return None
-    last = last_verdict(this.run.status) if this.run.status.epoch else None
-    return last or Verdict(Reason.BAD_INPUT, str(this.run.spec))
+    last = last_outcome(ctx.run.status) if ctx.run.status.epoch else None
+    return last or Outcome(Reason.BAD_INPUT, str(ctx.run.spec))
 
 
-def _resume_under_accepted_spec(this: Context) -> Verdict | None:
-    if this.run.status.phase == "Suspended" and (spec := this.accepted):
-        return restart(this.plan, spec, this.defaults, f"the {this.run.owner.kind} is resumed")
+def _resume_under_accepted_spec(ctx: ReconcileContext) -> Outcome | None:
+    if ctx.run.status.phase == "Suspended" and (spec := ctx.accepted):
+        return restart(ctx.plan, spec, ctx.defaults, f"the {ctx.run.owner.kind} is resumed")
     return None
 
 
-def _restart_on_new_code(this: Context) -> Verdict | None:
-    spec, epoch = _spec_and_epoch(this)
-    epoch.code = epoch.code or this.seen.code
-    if this.run.status.phase != "Failed" or not (name := spec.code.config_map):
+def _restart_on_new_code(ctx: ReconcileContext) -> Outcome | None:
+    spec, epoch = _spec_and_epoch(ctx)
+    epoch.code = epoch.code or ctx.observed.code
+    if ctx.run.status.phase != "Failed" or not (name := spec.code.config_map):
         return None
-    this.plan.look_again_in(_CODE_POLL_SECONDS)
-    if this.seen.code in (None, epoch.code):
+    ctx.plan.requeue_after(_CODE_POLL_SECONDS)
+    if ctx.observed.code in (None, epoch.code):
         return None
-    return restart(this.plan, spec, this.defaults, f"the ConfigMap {name} changed")
+    return restart(ctx.plan, spec, ctx.defaults, f"the ConfigMap {name} changed")
 
 
-def _stay_ended(this: Context) -> Verdict | None:
-    if has_ended(this.run.status) and (spec := this.accepted):
-        keep_reader(this, spec)
-        return last_verdict(this.run.status)
+def _stay_finished(ctx: ReconcileContext) -> Outcome | None:
+    if is_finished(ctx.run.status) and (spec := ctx.accepted):
+        reconcile_reader(ctx, spec)
+        return last_outcome(ctx.run.status)
     return None
 
 
-def _run_epoch(context: Context) -> Verdict:
-    run, seen = context.run, context.seen
+def _run_epoch(context: ReconcileContext) -> Outcome:
+    run, observed = context.run, context.observed
     spec, epoch = _spec_and_epoch(context)
-    pods = with_the_lost_marked(run.pods_of_epoch(seen.pods), seen.report, run.status)
+    pods = failures.mark_lost_pods(run.pods_of_epoch(observed.pods), observed.report, run.status)
     # The status lacks the last attempt if the pass that made those pods was cut short.
     epoch.attempt = max([epoch.attempt, *(pod.attempt + 1 for pod in pods)])
-    this = Pass(**vars(context), spec=spec, epoch=epoch, pods=pods)
-    return judge_edit(this, next(verdict for step in _EPOCH_STEPS if (verdict := step(this))))
+    ctx = EpochContext(**vars(context), spec=spec, epoch=epoch, pods=pods)
+    outcome = next(outcome for step in _EPOCH_STEPS if (outcome := step(ctx)))
+    return confirm_or_roll_back_edit(ctx, outcome)
 
 
-def _spec_and_epoch(this: Context) -> tuple[RunSpec, Epoch]:
+def _spec_and_epoch(ctx: ReconcileContext) -> tuple[RunSpec, Epoch]:
     """For the steps after `_wait_for_a_valid_spec`."""
-    spec, epoch = this.accepted, this.plan.status.epoch
+    spec, epoch = ctx.accepted, ctx.plan.status.epoch
     assert spec is not None
     assert epoch is not None
     return spec, epoch
 
 
-def coordinator_to_ask(run: LiveRun, pods: list[LivePod]) -> LivePod | None:
+def coordinator_to_poll(run: Run, pods: list[ObservedPod]) -> ObservedPod | None:
     """The running coordinator, unless its epoch is about to end."""
-    is_idle = run.suspend or is_at_rest(run.status)
-    if is_idle or run.accepted is None or waiting_edit(run) is Edit.NEW_EPOCH:
+    is_idle = run.suspend or is_stopped(run.status)
+    if is_idle or run.accepted is None or pending_edit(run) is EditKind.NEW_EPOCH:
         return None
     running = (pod for pod in run.pods_of_epoch(pods) if pod.is_active and pod.running_since)
     return next((pod for pod in running if pod.role == "coordinator"), None)
 
 
-def after_failed_request(run: LiveRun, plan: Plan, message: str, now: datetime) -> Plan:
+def after_failed_request(run: Run, plan: Plan, message: str, now: datetime) -> Plan:
     """The plan's status and Events, given that the API server did not do all that it asked."""
     status = plan.status.model_copy(deep=True)
-    if status.epoch and any(event.reason == PODS_CREATED for event in plan.events):
+    if status.epoch and any(event.reason == scaling.PODS_CREATED for event in plan.events):
         # The next try has the same names, and so the same error. Pods that were made raise it.
         status.epoch.attempt -= 1
-    if not is_at_rest(status):
+    if not is_stopped(status):
         status.conditions = run.status.conditions  # Their times, not the plan's, are real.
-        record(Verdict(Reason.REQUEST_FAILED, message), status, now)
-    events = [event for event in plan.events if event.reason != PODS_CREATED]
+        set_conditions(Outcome(Reason.REQUEST_FAILED, message), status, now)
+    events = [event for event in plan.events if event.reason != scaling.PODS_CREATED]
     return replace(plan, status=status, events=events)

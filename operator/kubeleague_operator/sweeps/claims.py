@@ -16,20 +16,20 @@ from kubeleague.spec.resources.trials import Trial
 from kubeleague.spec.sections.placement import VolumeSpec
 from kubeleague_operator.children.claim import (
     build_claim,
-    claim_changes,
+    claim_patches,
     managed_volume,
     may_use_claim,
 )
 from kubeleague_operator.children.owner import Owner
-from kubeleague_operator.reconciling.state import Change
-from kubeleague_operator.reconciling.verdict import has_ended
+from kubeleague_operator.reconciling.conditions import is_finished
+from kubeleague_operator.reconciling.context import Patch
 from kubeleague_operator.resources import Json
 
 # On the claim, so that a Sweep that is deleted and applied again finds its trials' stores.
 _TRIALS_ANNOTATION = f"{GROUP}/trials"
 _CLAIM_LABEL = "kubeleague-claim"
 # A tournament reads all stores at once, and the reader pods of a claim must fit on one node.
-_MOST_TRIALS_WITH_A_TOURNAMENT = 8
+_MAX_TRIALS_WITH_A_TOURNAMENT = 8
 
 
 class SharedClaims:
@@ -39,24 +39,24 @@ class SharedClaims:
         claims: Sequence[Json],
         leagues: Mapping[str, RunStatus],
         *,
-        go_with_owner: bool,
+        delete_with_owner: bool,
         has_tournament: bool,
     ) -> None:
         """`claims` may also hold those of Leagues."""
         self._owner, self._leagues = owner, leagues
-        self._go_with_owner, self._has_tournament = go_with_owner, has_tournament
+        self._delete_with_owner, self._has_tournament = delete_with_owner, has_tournament
         self._names = {claim["metadata"]["name"] for claim in claims}
         self._claims = [copy.deepcopy(claim) for claim in claims if may_use_claim(owner, claim)]
-        self._busy = {name for name, status in leagues.items() if not has_ended(status)}
-        self._largest = max((own.store_bytes or 0 for own in leagues.values()), default=0)
+        self._busy = {name for name, status in leagues.items() if not is_finished(status)}
+        self._largest = max((status.store_bytes or 0 for status in leagues.values()), default=0)
         self.creates: list[Json] = []
-        self.changes: list[Change] = []
+        self.patches: list[Patch] = []
 
     def update(self, size: str) -> None:
         """After an edit of `store.retain` or of the size."""
         for claim in self._claims:
-            changes = claim_changes(self._owner, claim, size, self._go_with_owner)
-            self.changes += [Change(claim, pointer, value) for pointer, value in changes.items()]
+            patches = claim_patches(self._owner, claim, size, self._delete_with_owner)
+            self.patches += [Patch(claim, pointer, value) for pointer, value in patches.items()]
 
     def place(self, trial: Trial) -> Json:
         """The spec of its League. A trial that has a claim of its own keeps that."""
@@ -70,25 +70,25 @@ class SharedClaims:
         return _on_claim(trial.fields, claim["metadata"]["name"])
 
     def _add(self, trial: str, volume: VolumeSpec) -> Json:
-        claim = next((own for own in self._claims if self._takes_another(own, volume)), None)
-        if is_new := claim is None:
-            claim = build_claim(self._owner, volume, self._go_with_owner)
+        claim = next((c for c in self._claims if self._can_take_trial(c, volume)), None)
+        is_new = claim is None
+        if claim is None:
+            claim = build_claim(self._owner, volume, self._delete_with_owner)
             claim["metadata"]["name"] = next(self._free_names())
             self._names.add(claim["metadata"]["name"])
             self._claims.append(claim)
             self.creates.append(claim)
-        assert claim is not None
         listed = ",".join([*_trials_on(claim), trial])
         claim["metadata"].setdefault("annotations", {})[_TRIALS_ANNOTATION] = listed
         if not is_new:
             pointer = f"/metadata/annotations/{_TRIALS_ANNOTATION.replace('/', '~1')}"
-            self.changes.append(Change(claim, pointer, listed))
+            self.patches.append(Patch(claim, pointer, listed))
         return claim
 
-    def _takes_another(self, claim: Json, volume: VolumeSpec) -> bool:
+    def _can_take_trial(self, claim: Json, volume: VolumeSpec) -> bool:
         """The next trial gets half of the claim, and twice what the largest so far has needed."""
         trials, spec = _trials_on(claim), claim["spec"]
-        is_crowded = self._has_tournament and len(trials) >= _MOST_TRIALS_WITH_A_TOURNAMENT
+        is_crowded = self._has_tournament and len(trials) >= _MAX_TRIALS_WITH_A_TOURNAMENT
         is_other_class = volume.storage_class_name not in (None, spec.get("storageClassName"))
         if is_crowded or is_other_class or not self._busy.isdisjoint(trials):
             return False
@@ -115,16 +115,16 @@ def _trials_on(claim: Json) -> list[str]:
 def _on_claim(fields: Json, claim: str) -> Json:
     """ReadWriteOnce allows several pods on one node, such as a coordinator and some readers."""
     fields = copy.deepcopy(fields) | {"store": {"volume": {"claimName": claim}}}
-    template = _part(fields, "coordinator", "podTemplate")
-    _part(template, "metadata", "labels")[_CLAIM_LABEL] = claim
-    affinity = _part(template, "spec", "affinity", "podAffinity")
+    template = _ensure_dict(fields, "coordinator", "podTemplate")
+    _ensure_dict(template, "metadata", "labels")[_CLAIM_LABEL] = claim
+    affinity = _ensure_dict(template, "spec", "affinity", "podAffinity")
     key, selector = "requiredDuringSchedulingIgnoredDuringExecution", {_CLAIM_LABEL: claim}
     term = {"labelSelector": {"matchLabels": selector}, "topologyKey": "kubernetes.io/hostname"}
     affinity[key] = [*(affinity.get(key) or []), term]
     return fields
 
 
-def _part(fields: Json, *path: str) -> Json:
+def _ensure_dict(fields: Json, *path: str) -> Json:
     for key in path:
         if not isinstance(fields.get(key), dict):
             fields[key] = {}

@@ -7,12 +7,12 @@ from kubeleague.spec.resources.sweep_results import SweepStatus
 from kubeleague_operator import metrics
 from kubeleague_operator.api import Api, ApiError
 from kubeleague_operator.children.owner import Owner, owner_label
+from kubeleague_operator.reconciling.conditions import Outcome, Reason, is_finished, set_conditions
+from kubeleague_operator.reconciling.context import Patch
 from kubeleague_operator.reconciling.expiry import expire
-from kubeleague_operator.reconciling.publishing import publish
-from kubeleague_operator.reconciling.state import Change
-from kubeleague_operator.reconciling.verdict import Reason, Verdict, has_ended, record
+from kubeleague_operator.reconciling.status_writer import write_status
 from kubeleague_operator.resources import Json, Key
-from kubeleague_operator.sweeps.reconcile import Seen, config_maps_of, reconcile_sweep
+from kubeleague_operator.sweeps.reconcile import ObservedSweep, config_maps_of, reconcile_sweep
 from kubeleague_operator.workqueue import RESYNC_SECONDS, Requeue
 
 # A name may still be held by the child of an earlier Sweep, which is about to go.
@@ -30,32 +30,32 @@ async def sync_sweep(api: Api, key: Key) -> Requeue | None:
     try:
         for child in plan.deletes:
             await api.delete(owner.key(child["kind"], child["metadata"]["name"]))
-        for change in plan.changes:
-            await _change(api, owner, change)
+        for patch in plan.patches:
+            await _patch(api, owner, patch)
         for child in plan.creates:
             await api.create(child)
-        for change in plan.resizes:  # Last, since not every claim can grow.
-            await _change(api, owner, change)
+        for patch in plan.resizes:  # Last, since not every claim can grow.
+            await _patch(api, owner, patch)
     except ApiError as error:
-        record(Verdict(Reason.REQUEST_FAILED, str(error)), plan.status, now)
+        set_conditions(Outcome(Reason.REQUEST_FAILED, str(error)), plan.status, now)
         failed = True
-    await publish(api, owner, before, plan.status, [])
+    await write_status(api, owner, before, plan.status, [])
     metrics.PHASES[key] = plan.status.phase
     pause = _SECONDS_AFTER_CREATING if plan.creates or plan.waits else RESYNC_SECONDS
     return Requeue(min(pause, await expire(api, key, body, plan.status, now)), failed)
 
 
-async def _observe(api: Api, owner: Owner, body: Json, status: SweepStatus) -> Seen:
+async def _observe(api: Api, owner: Owner, body: Json, status: SweepStatus) -> ObservedSweep:
     namespace, selector = owner.namespace, owner.selector()
     children = [child for kind in SPECS for child in await api.list(kind, namespace, selector)]
     claims = await api.list("PersistentVolumeClaim", namespace, selector)
-    if not has_ended(status) or status.observed_generation != body["metadata"]["generation"]:
+    if not is_finished(status) or status.observed_generation != body["metadata"]["generation"]:
         claims += await api.list("PersistentVolumeClaim", namespace, owner_label("League"))
-    found = [await api.get(owner.key("ConfigMap", name)) for name in config_maps_of(body)]
-    return Seen(children, claims, {own["metadata"]["name"]: own for own in found if own})
+    config_maps = [await api.get(owner.key("ConfigMap", name)) for name in config_maps_of(body)]
+    return ObservedSweep(children, claims, {c["metadata"]["name"]: c for c in config_maps if c})
 
 
-async def _change(api: Api, owner: Owner, change: Change) -> None:
-    metadata = change.child["metadata"]
+async def _patch(api: Api, owner: Owner, patch: Patch) -> None:
+    metadata = patch.child["metadata"]
     key = owner.key("PersistentVolumeClaim", metadata["name"])
-    await api.set_field(key, metadata["uid"], change.pointer, change.value)
+    await api.set_field(key, metadata["uid"], patch.pointer, patch.value)

@@ -19,15 +19,15 @@ from kubeleague.spec.wire.progress import Standing
 from kubeleague_operator.children.claim import managed_volume
 from kubeleague_operator.children.owner import Owner
 from kubeleague_operator.digest import digest_of
-from kubeleague_operator.reconciling.state import Change
-from kubeleague_operator.reconciling.verdict import (
+from kubeleague_operator.reconciling.conditions import (
+    Outcome,
     Reason,
-    Verdict,
-    has_ended,
-    last_verdict,
-    record,
-    record_refusal,
+    is_finished,
+    last_outcome,
+    set_conditions,
+    set_edit_refused,
 )
+from kubeleague_operator.reconciling.context import Patch
 from kubeleague_operator.resources import Json
 from kubeleague_operator.sweeps.claims import SharedClaims
 from kubeleague_operator.sweeps.code import build_copy, code_digest, copy_of, using_copy, with_code
@@ -37,7 +37,7 @@ _PLACEMENT = {*RunSpec.model_fields, "learners"}
 
 
 @dataclass(frozen=True)
-class Seen:
+class ObservedSweep:
     children: list[Json]
     """The Leagues and Tournaments with its label, whoever owns them."""
 
@@ -50,8 +50,8 @@ class SweepPlan:
     status: SweepStatus
     creates: list[Json] = field(default_factory=list)
     deletes: list[Json] = field(default_factory=list)
-    changes: list[Change] = field(default_factory=list)
-    resizes: list[Change] = field(default_factory=list)
+    patches: list[Patch] = field(default_factory=list)
+    resizes: list[Patch] = field(default_factory=list)
     waits: bool = False
     """For something that is not watched."""
 
@@ -60,12 +60,12 @@ def config_maps_of(body: Json) -> set[str]:
     """Those that a pass may need. The spec may be invalid."""
     status = body.get("status", {})
     specs = body["spec"], status.get("spec", {})
-    names = [_at(spec, "template", "code", "configMap") for spec in specs]
-    names.append(_at(status, "code", "name"))
+    names = [_get_nested(spec, "template", "code", "configMap") for spec in specs]
+    names.append(_get_nested(status, "code", "name"))
     return {name for name in names if isinstance(name, str) and re.fullmatch(r"[-.a-z0-9]+", name)}
 
 
-def reconcile_sweep(body: Json, seen: Seen, now: datetime) -> SweepPlan:
+def reconcile_sweep(body: Json, observed: ObservedSweep, now: datetime) -> SweepPlan:
     plan = SweepPlan(status := SweepStatus.model_validate(body.get("status", {})))
     status.observed_generation, refusal = body["metadata"]["generation"], None
     for fields in filter(None, (body["spec"], status.spec)):
@@ -75,77 +75,81 @@ def reconcile_sweep(body: Json, seen: Seen, now: datetime) -> SweepPlan:
         except InputError as error:
             refusal = refusal or str(error)
         else:
-            verdict = _Pass(body, spec, trials, seen, plan).decide(fields)
+            outcome = _SweepReconciler(body, spec, trials, observed, plan).decide(fields)
             break
     else:
         # An invalid edit must not end it, nor change how it has ended.
-        verdict = Verdict(Reason.EDIT_REFUSED if status.total else Reason.BAD_INPUT, refusal or "")
-        if status.total and has_ended(status):
-            verdict = last_verdict(status) or verdict
-    record_refusal(refusal if status.total else None, status, now)
-    record(verdict, status, now)
+        outcome = Outcome(Reason.EDIT_REFUSED if status.total else Reason.BAD_INPUT, refusal or "")
+        if status.total and is_finished(status):
+            outcome = last_outcome(status) or outcome
+    set_edit_refused(refusal if status.total else None, status, now)
+    set_conditions(outcome, status, now)
     return plan
 
 
-def _at(fields: object, *path: str) -> object:
+def _get_nested(fields: object, *path: str) -> object:
     for key in path:
         fields = fields.get(key) if isinstance(fields, dict) else None
     return fields
 
 
-class _Pass:
+class _SweepReconciler:
     def __init__(
-        self, body: Json, spec: SweepSpec, trials: list[Trial], seen: Seen, plan: SweepPlan
+        self,
+        body: Json,
+        spec: SweepSpec,
+        trials: list[Trial],
+        observed: ObservedSweep,
+        plan: SweepPlan,
     ) -> None:
         self._owner = owner = Owner.of(body)
-        self._spec, self._trials, self._seen, self._plan = spec, trials, seen, plan
-        self._live = {own["metadata"]["name"]: own for own in seen.children if owner.owns(own)}
+        self._spec, self._trials, self._observed, self._plan = spec, trials, observed, plan
+        self._children = {c["metadata"]["name"]: c for c in observed.children if owner.owns(c)}
         self._statuses = {
             name: RunStatus.model_validate(child.get("status", {}))
-            for name, child in self._live.items()
+            for name, child in self._children.items()
         }
+        leagues = [name for name, child in self._children.items() if child["kind"] == "League"]
+        self._leagues = {name: self._statuses[name] for name in leagues}
         self._names_without_code = {trial.name for trial in trials}
         self._annotations = body["metadata"].get("annotations", {})
         templates = body["spec"].get("template"), spec.template
         self._claims = SharedClaims(
             owner,
-            seen.claims,
-            {name: own for name, own in self._statuses.items() if self._is_league(name)},
-            go_with_owner=all(_at(own, "store", "retain") is False for own in templates),
+            observed.claims,
+            self._leagues,
+            delete_with_owner=all(_get_nested(t, "store", "retain") is False for t in templates),
             has_tournament=spec.tournament is not None,
         )
 
-    def decide(self, fields: Json) -> Verdict:
+    def decide(self, fields: Json) -> Outcome:
         """`fields` are those of the spec that it goes by."""
-        plan, status, volume = (
-            self._plan,
-            self._plan.status,
-            managed_volume(self._trials[0].spec.store),
-        )
+        plan, status = self._plan, self._plan.status
+        volume = managed_volume(self._trials[0].spec.store)
         self._claims.update(volume.size if volume else "0")
-        if self._keep_code(fields):
-            status.spec, adopted = fields, {own.name: own.code for own in status.trials}
+        if self._ensure_code_copy(fields):
+            status.spec, adopted = fields, {trial.name: trial.code for trial in status.trials}
             self._trials = [with_code(trial, status.code, adopted) for trial in self._trials]
-            verdict = self._run_trials()
+            outcome = self._run_trials()
             if note := self._note_on_code():
-                verdict = replace(verdict, message=f"{verdict.message}; {note}")
+                outcome = replace(outcome, message=f"{outcome.message}; {note}")
         else:
-            plan.waits, name = not has_ended(status), self._spec.code.config_map
-            missing = Verdict(Reason.CONFIG_MAP_MISSING, f"there is no ConfigMap {name}")
-            verdict = (has_ended(status) and status.total and last_verdict(status)) or missing
+            plan.waits, name = not is_finished(status), self._spec.code.config_map
+            missing = Outcome(Reason.CONFIG_MAP_MISSING, f"there is no ConfigMap {name}")
+            outcome = (is_finished(status) and status.total and last_outcome(status)) or missing
         plan.creates[:0] = self._claims.creates
-        for change in self._claims.changes:
-            (plan.resizes if change.pointer.startswith("/spec") else plan.changes).append(change)
-        return verdict
+        for patch in self._claims.patches:
+            (plan.resizes if patch.pointer.startswith("/spec") else plan.patches).append(patch)
+        return outcome
 
-    def _keep_code(self, fields: Json) -> bool:
+    def _ensure_code_copy(self, fields: Json) -> bool:
         """False while the ConfigMap is missing. An edit of its files alone starts nothing over."""
         status, name = self._plan.status, self._spec.code.config_map
         if name is None:
             status.code = None
             return True
-        source, kept = self._seen.config_maps.get(name), status.code
-        copy = self._seen.config_maps.get(kept.name) if kept and kept.source == name else None
+        source, kept = self._observed.config_maps.get(name), status.code
+        copy = self._observed.config_maps.get(kept.name) if kept and kept.source == name else None
         has_copy = copy is not None and self._owner.owns(copy)
         if source is None:
             return has_copy
@@ -161,64 +165,58 @@ class _Pass:
             return False
         with suppress(InputError):
             before = expand(self._owner.name, validate(SweepSpec, accepted, ["spec"]))
-            return not {own.name for own in self._trials} <= {own.name for own in before}
+            return not {trial.name for trial in self._trials} <= {trial.name for trial in before}
         return True
 
     def _note_on_code(self) -> str | None:
         kept = self._plan.status.code
-        source = self._seen.config_maps.get(kept.source) if kept else None
+        source = self._observed.config_maps.get(kept.source) if kept else None
         if kept and source and copy_of(self._owner, source) != kept:
             return f"ConfigMap {kept.source} has changed, and all trials keep its earlier files"
         return None
 
-    def _run_trials(self) -> Verdict:
-        status, wanted = self._plan.status, {trial.name for trial in self._trials}
+    def _run_trials(self) -> Outcome:
+        status, desired = self._plan.status, {trial.name for trial in self._trials}
         remembered = {trial.name: trial for trial in status.trials if trial.phase in ENDED}
         results = [self._result(trial, remembered.get(trial.name)) for trial in self._trials]
         status.phase, status.total = "Running", len(results)
-        status.succeeded, status.failed = (
-            sum(r.phase == phase for r in results) for phase in ENDED
-        )
+        phases = [result.phase for result in results]
+        status.succeeded, status.failed = phases.count("Succeeded"), phases.count("Failed")
         ranking: list[Standing] = []
-        if unended := [
-            t for t, r in zip(self._trials, results, strict=True) if r.phase not in ENDED
-        ]:
-            verdict = self._start_some(unended)
+        unfinished = [t for t, p in zip(self._trials, phases, strict=True) if p not in ENDED]
+        if unfinished:
+            outcome = self._start_trials(unfinished)
         elif not status.succeeded:
-            verdict = Verdict(
-                Reason.BAD_INPUT, f"every trial has failed; the first: {results[0].message}"
-            )
+            message = f"every trial has failed; the first: {results[0].message}"
+            outcome = Outcome(Reason.BAD_INPUT, message)
         else:
-            verdict = Verdict(
-                Reason.STOP_CONDITION_MET, f"{status.succeeded} of {status.total} trials succeeded"
-            )
+            message = f"{status.succeeded} of {status.total} trials succeeded"
+            outcome = Outcome(Reason.STOP_CONDITION_MET, message)
             if self._spec.tournament is not None:
                 name, ranking, pending = self._rank(results)
-                verdict = pending or verdict
-                wanted.add(name)
+                outcome = pending or outcome
+                desired.add(name)
         # A League that has succeeded costs no pod, and its store can be read only through it.
-        wanted |= {
-            n for n in self._live if self._is_league(n) and self._statuses[n].phase == "Succeeded"
-        }
-        self._plan.deletes = [child for name, child in self._live.items() if name not in wanted]
+        desired |= {name for name, league in self._leagues.items() if league.phase == "Succeeded"}
+        self._plan.deletes = [c for name, c in self._children.items() if name not in desired]
         judgement = judged(self._owner.name, self._spec.objective, results, ranking)
         status.trials, status.best = judgement.trials, judgement.best
-        return verdict
+        return outcome
 
     def _result(self, trial: Trial, remembered: TrialResult | None) -> TrialResult:
-        if trial.name not in self._live:
+        if trial.name not in self._children:
             return remembered.relabelled(trial) if remembered else TrialResult.of(trial)
-        status = self._status_of(trial.name)
+        status = self._statuses[trial.name]
         if status.phase == "Succeeded":
             if self._was_edited(trial):
                 return TrialResult.of(trial, "Failed", "its League was edited to train otherwise")
             return TrialResult.of_success(trial, status.steps, status.matches, status.evaluation)
-        failure = last_verdict(status) if status.phase == "Failed" else None
+        failure = last_outcome(status) if status.phase == "Failed" else None
         return TrialResult.of(trial, status.phase, failure.message if failure else None)
 
     def _was_edited(self, trial: Trial) -> bool:
         """Its score would then stand beside settings or code that did not train it."""
-        league, epoch = self._live[trial.name], self._statuses[trial.name].epoch
+        league, epoch = self._children[trial.name], self._statuses[trial.name].epoch
         if league["metadata"].get("generation", 1) == 1:
             return False
         try:
@@ -233,49 +231,35 @@ class _Pass:
             return True
         return spec.model_dump(exclude=_PLACEMENT) != trial.spec.model_dump(exclude=_PLACEMENT)
 
-    def _start_some(self, unended: list[Trial]) -> Verdict:
-        waiting = [trial for trial in unended if trial.name not in self._live]
-        room = (self._spec.parallelism or _PARALLELISM) - (len(unended) - len(waiting))
+    def _start_trials(self, unfinished: list[Trial]) -> Outcome:
+        waiting = [trial for trial in unfinished if trial.name not in self._children]
+        room = (self._spec.parallelism or _PARALLELISM) - (len(unfinished) - len(waiting))
         for trial in waiting[: max(0, room)]:
             self._create("League", trial.name, self._claims.place(trial))
-        return Verdict(Reason.TRAINING, "trials are running")
+        return Outcome(Reason.TRAINING, "trials are running")
 
-    def _rank(self, results: list[TrialResult]) -> tuple[str, list[Standing], Verdict | None]:
+    def _rank(self, results: list[TrialResult]) -> tuple[str, list[Standing], Outcome | None]:
         """The Tournament's name, its best players, and a verdict unless it has succeeded."""
         # A League that has been deleted serves no store.
         pairs = zip(self._trials, results, strict=True)
-        able = [t for t, result in pairs if result.phase == "Succeeded" and t.name in self._live]
-        fields = tournament_fields(self._spec, able, [f"league/{trial.name}" for trial in able])
+        entrants = [t for t, r in pairs if r.phase == "Succeeded" and t.name in self._children]
+        fields = tournament_fields(self._spec, entrants, [f"league/{t.name}" for t in entrants])
         digest = digest_of([self._spec.tournament, [result.name for result in results]])
         name = f"{self._owner.name}-{digest[:8]}"
-        if name not in self._live:
-            if not able:
-                return name, [], Verdict(Reason.BAD_INPUT, "the Leagues to be ranked were deleted")
+        if name not in self._children:
+            if not entrants:
+                return name, [], Outcome(Reason.BAD_INPUT, "the Leagues to be ranked were deleted")
             self._create("Tournament", name, using_copy(fields, self._plan.status.code))
-        status = self._status_of(name)
-        if not has_ended(status):
-            return (
-                name,
-                status.leaderboard,
-                Verdict(Reason.PLAYING, f"tournament {name} is playing"),
-            )
-        failure = last_verdict(status) if status.phase == "Failed" else None
-        return (
-            name,
-            status.leaderboard,
-            failure and Verdict(Reason.BAD_INPUT, f"tournament {name}: {failure.message}"),
-        )
-
-    def _status_of(self, name: str) -> RunStatus:
-        return self._statuses.get(name) or RunStatus()
-
-    def _is_league(self, name: str) -> bool:
-        return bool(self._live[name]["kind"] == "League")
+        status, outcome = self._statuses.get(name) or RunStatus(), None
+        if not is_finished(status):
+            outcome = Outcome(Reason.PLAYING, f"tournament {name} is playing")
+        elif status.phase == "Failed" and (failure := last_outcome(status)):
+            outcome = Outcome(Reason.BAD_INPUT, f"tournament {name}: {failure.message}")
+        return name, status.leaderboard, outcome
 
     def _create(self, kind: str, name: str, spec: Json) -> None:
         metadata = self._owner.child_metadata(name)
         if namespace := self._annotations.get(TAKE_STORE_ANNOTATION):
             metadata["annotations"] = {TAKE_STORE_ANNOTATION: namespace}
-        self._plan.creates.append(
-            {"apiVersion": API_VERSION, "kind": kind, "metadata": metadata, "spec": spec}
-        )
+        child = {"apiVersion": API_VERSION, "kind": kind, "metadata": metadata, "spec": spec}
+        self._plan.creates.append(child)

@@ -15,18 +15,18 @@ from kubeleague.spec.sections.placement import RunSpec
 from kubeleague.spec.wire.addresses import READ_UNTIL_ANNOTATION
 from kubeleague.spec.wire.pods import TAKE_STORE_ANNOTATION
 from kubeleague_operator.children.claim import known_store
-from kubeleague_operator.children.live_pod import LivePod
+from kubeleague_operator.children.observed_pod import ObservedPod
 from kubeleague_operator.children.owner import Owner
-from kubeleague_operator.children.pods import PodDefaults, Slot
-from kubeleague_operator.coordinator import NoProgress, Report
+from kubeleague_operator.children.pods import PodDefaults, PodSlot
+from kubeleague_operator.coordinator import NoProgress, PollResult
 from kubeleague_operator.events import Event
-from kubeleague_operator.reconciling.verdict import Verdict
+from kubeleague_operator.reconciling.conditions import Outcome
 from kubeleague_operator.resources import Json
 from kubeleague_operator.workqueue import RESYNC_SECONDS
 
 
 @dataclass(frozen=True)
-class LiveRun:
+class Run:
     owner: Owner
     generation: int
     status: RunStatus
@@ -69,7 +69,7 @@ class LiveRun:
         """The spec to reconcile from."""
         return self.validated(self.status.epoch.spec if self.status.epoch else None)
 
-    def pods_of_epoch(self, pods: list[LivePod]) -> list[LivePod]:
+    def pods_of_epoch(self, pods: list[ObservedPod]) -> list[ObservedPod]:
         number = self.status.epoch.number if self.status.epoch else None
         return [pod for pod in pods if self.owner.owns(pod.body) and pod.epoch == number]
 
@@ -86,31 +86,31 @@ class LiveRun:
 
 
 @dataclass(frozen=True)
-class Observation:
+class ObservedState:
     """The objects that bear the run's labels or its children's names, whoever owns them."""
 
-    pods: list[LivePod]
+    pods: list[ObservedPod]
     service: Json | None
     secret: Json | None
     claim: Json | None
     token: str
     """The Secret's, or a fresh one where there is none."""
 
-    users_claim: Json | None = None
+    user_claim: Json | None = None
     """The one that `store.volume.claimName` names."""
 
     code: str | None = None
     """Stands for the files of `code.configMap`, where they were looked at."""
 
     lacks_network_policy: bool = False
-    report: Report = NoProgress.STARTING
+    report: PollResult = NoProgress.STARTING
 
-    guests: Sequence[LivePod] = ()
+    consumer_pods: Sequence[ObservedPod] = ()
     """For a League that has ended or is suspended: the pods that read its store."""
 
 
 @dataclass(frozen=True)
-class Change:
+class Patch:
     """A new value for one field of a live child."""
 
     child: Json
@@ -124,36 +124,36 @@ class Plan:
     deletes: list[str] = field(default_factory=list)
     """The names of pods."""
 
-    kills: set[str] = field(default_factory=set)
+    force_deletes: set[str] = field(default_factory=set)
     """Those among them that cannot save, and so get no time for it."""
 
-    changes: list[Change] = field(default_factory=list)
+    patches: list[Patch] = field(default_factory=list)
     creates: list[Json] = field(default_factory=list)
     """In order: each may need those before it."""
 
     events: list[Event] = field(default_factory=list)
-    next_pass_seconds: float = RESYNC_SECONDS
+    requeue_seconds: float = RESYNC_SECONDS
 
-    def delete(self, pod: LivePod) -> None:
+    def delete(self, pod: ObservedPod) -> None:
         if not pod.is_deleted and pod.name not in self.deletes:
             self.deletes.append(pod.name)
         if pod.is_lost:
-            self.kills.add(pod.name)
+            self.force_deletes.add(pod.name)
 
-    def look_again_in(self, seconds: float) -> None:
-        self.next_pass_seconds = min(self.next_pass_seconds, seconds)
+    def requeue_after(self, seconds: float) -> None:
+        self.requeue_seconds = min(self.requeue_seconds, seconds)
 
 
 @dataclass
-class Context:
+class ReconcileContext:
     """What the steps of a pass share, in any phase."""
 
-    run: LiveRun
-    seen: Observation
+    run: Run
+    observed: ObservedState
     defaults: PodDefaults
     now: datetime
     plan: Plan
-    store_risk: Verdict | None
+    store_risk: Outcome | None
 
     @property
     def accepted(self) -> RunSpec | None:
@@ -164,7 +164,7 @@ class Context:
 
 
 @dataclass
-class Pass(Context):
+class EpochContext(ReconcileContext):
     """What the steps share, for a run with an epoch under way."""
 
     spec: RunSpec
@@ -173,10 +173,10 @@ class Pass(Context):
     epoch: Epoch
     """Part of the plan's status."""
 
-    pods: list[LivePod]
+    pods: list[ObservedPod]
     """This epoch's."""
 
-    backing_off: Verdict | None = None
+    backing_off: Outcome | None = None
     """Why a worker that has crashed is not replaced yet. It holds up no other."""
 
     @property
@@ -184,42 +184,42 @@ class Pass(Context):
         return self.run.owner
 
     @property
-    def before(self) -> RunStatus:
+    def old_status(self) -> RunStatus:
         return self.run.status
 
     @cached_property
-    def coordinator(self) -> LivePod | None:
+    def coordinator(self) -> ObservedPod | None:
         return next((pod for pod in self.pods if pod.role == "coordinator"), None)
 
     @cached_property
-    def slots(self) -> dict[tuple[str, int], Slot]:
+    def slots(self) -> dict[tuple[str, int], PodSlot]:
         """By role and index, in the order in which they are to be filled."""
-        spec, known = self.spec, known_store(self.owner, self.spec.store, self.epoch)
+        spec, store = self.spec, known_store(self.owner, self.spec.store, self.epoch)
         slots = [
-            Slot(
+            PodSlot(
                 "coordinator",
                 0,
                 spec.coordinator,
                 store=spec.store,
-                expected_store=known.id or None if known else None,
+                expected_store=store.id or None if store else None,
                 take_store_from=self.run.take_store_from,
                 secrets=spec.source_secrets,
                 leagues=spec.source_leagues,
                 # Weights are copied, so a run that has got going outlives their source.
-                waits_for_leagues=not self.before.matches and self.owner.kind == "Tournament",
+                waits_for_leagues=not self.old_status.matches and self.owner.kind == "Tournament",
             )
         ]
         if isinstance(spec, LeagueSpec):
             slots += [
-                Slot("learner", index, spec.learners, spec.gpus_of_learner(index))
+                PodSlot("learner", index, spec.learners, spec.gpus_of_learner(index))
                 for index in range(self.epoch.learners)
             ]
         slots += [
-            Slot("actor", index, spec.actors, secrets=spec.actor_secrets)
+            PodSlot("actor", index, spec.actors, secrets=spec.actor_secrets)
             for index in range(spec.actors.replicas)
         ]
         return {(slot.role, slot.index): slot for slot in slots}
 
-    def look_again_at(self, time: datetime | None) -> None:
+    def requeue_at(self, time: datetime | None) -> None:
         if time is not None and time > self.now:
-            self.plan.look_again_in((time - self.now).total_seconds())
+            self.plan.requeue_after((time - self.now).total_seconds())

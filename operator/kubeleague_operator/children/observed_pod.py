@@ -26,11 +26,11 @@ class Cause(Enum):
 
 
 @dataclass(frozen=True)
-class Ending:
+class Termination:
     cause: Cause
     time: datetime
     summary: str
-    message: str
+    message: str = ""
     """What the pod or its kubelet said, which may be nothing."""
 
     def __str__(self) -> str:
@@ -38,7 +38,7 @@ class Ending:
 
 
 @dataclass(frozen=True)
-class LivePod:
+class ObservedPod:
     """`epoch`, `index` and `attempt` are for pods that the operator made."""
 
     body: Json
@@ -80,15 +80,13 @@ class LivePod:
 
     @property
     def is_active(self) -> bool:
-        return not self.is_deleted and self.ending is None
+        return not self.is_deleted and self.termination is None
 
     @property
     def is_ready(self) -> bool:
         """Goes by our container: a sidecar that has ended leaves the pod unready for good."""
-        pod, containers = (
-            self._condition(kind).get("status") for kind in ("Ready", "ContainersReady")
-        )
-        has_lost_its_node = (pod, containers) == ("False", "True")
+        pod, containers = self._condition("Ready"), self._condition("ContainersReady")
+        has_lost_its_node = pod.get("status") == "False" and containers.get("status") == "True"
         return self.is_active and self._container.get("ready", False) and not has_lost_its_node
 
     @property
@@ -97,13 +95,13 @@ class LivePod:
         return datetime.fromisoformat(started) if started else None
 
     @property
-    def given_up_at(self) -> datetime | None:
+    def stuck_at(self) -> datetime | None:
         """When a deleted pod that is still here counts as stuck on a lost node."""
         grace_ends = self.body["metadata"].get("deletionTimestamp")
         return datetime.fromisoformat(grace_ends) + _KILL_TIME if grace_ends else None
 
     def may_be_running(self, now: datetime) -> bool:
-        return self.ending is None and (self.given_up_at is None or now < self.given_up_at)
+        return self.termination is None and (self.stuck_at is None or now < self.stuck_at)
 
     @property
     def scheduling_problem(self) -> str | None:
@@ -121,7 +119,7 @@ class LivePod:
         return self._state("terminated").get("exitCode") == LOST_HEAD_STATUS
 
     @property
-    def ending(self) -> Ending | None:
+    def termination(self) -> Termination | None:
         """Goes by our container rather than the pod's phase: a sidecar may outlive it."""
         status, ended = self.body["status"], self._state("terminated")
         has_stopped = ended or status.get("phase") in ("Failed", "Succeeded")
@@ -130,22 +128,22 @@ class LivePod:
         created = self.body["metadata"]["creationTimestamp"]
         time = datetime.fromisoformat(max(created, ended.get("finishedAt") or created))
         if not has_stopped:
-            return Ending(Cause.DISRUPTED, time, f"pod {self.name} stopped answering", "")
+            return Termination(Cause.DISRUPTED, time, f"pod {self.name} stopped answering")
         disruption = self._condition("DisruptionTarget")
         message = disruption.get("message") or status.get("message", "")
         if disruption.get("status") == "True" or status.get("reason") in _DISRUPTIONS:
             cause = Cause.CRASHED if self._has_exceeded_its_disk_limit else Cause.DISRUPTED
-            return Ending(cause, time, f"pod {self.name} was evicted", message)
+            return Termination(cause, time, f"pod {self.name} was evicted", message)
         if not ended:
             cause = Cause.DISRUPTED if self.is_deleted else Cause.CRASHED
-            return Ending(cause, time, f"pod {self.name} could not start", self._why_it_never_ran)
+            return Termination(cause, time, f"pod {self.name} could not start", self._start_error)
         code = ended["exitCode"]
         if self.is_deleted or code in (0, LOST_HEAD_STATUS) or ended.get("reason") in _REBOOTS:
             cause = Cause.DISRUPTED
         else:
             cause = Cause.BAD_INPUT if code == InputError.exit_status else Cause.CRASHED
         how = "ran out of memory" if ended.get("reason") == "OOMKilled" else f"exited with {code}"
-        return Ending(cause, time, f"pod {self.name} {how}", ended.get("message", "").strip())
+        return Termination(cause, time, f"pod {self.name} {how}", ended.get("message", "").strip())
 
     @property
     def _has_exceeded_its_disk_limit(self) -> bool:
@@ -155,7 +153,7 @@ class LivePod:
         return is_evicted and bool(self._container) and not self._condition("DisruptionTarget")
 
     @property
-    def _why_it_never_ran(self) -> str:
+    def _start_error(self) -> str:
         status = self.body["status"]
         for container in status.get("initContainerStatuses", []):
             if code := container["state"].get("terminated", {}).get("exitCode"):

@@ -38,7 +38,7 @@ EDIT_REFUSED, STORE_AT_RISK = _WARNINGS = "EditRefused", "StoreAtRisk"
 
 _READY = (Reason.TRAINING, Reason.PLAYING)
 _NORMAL = (Reason.STARTING, *_READY, Reason.SUSPENDED, Reason.STOP_CONDITION_MET)
-_OUTCOMES: dict[Reason, tuple[Phase, str]] = {
+_STOPPED: dict[Reason, tuple[Phase, str]] = {
     Reason.SUSPENDED: ("Suspended", "Suspended"),
     Reason.STOP_CONDITION_MET: ("Succeeded", "Complete"),
     Reason.STORE_LOST: ("Failed", "Failed"),
@@ -48,80 +48,80 @@ _OUTCOMES: dict[Reason, tuple[Phase, str]] = {
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Outcome:
     reason: Reason
     message: str
 
     @property
     def is_failure(self) -> bool:
-        return _OUTCOMES.get(self.reason) == ("Failed", "Failed")
+        return _STOPPED.get(self.reason) == ("Failed", "Failed")
 
 
-def has_ended(status: Status) -> bool:
+def is_finished(status: Status) -> bool:
     return status.phase in ("Succeeded", "Failed")
 
 
-def is_at_rest(status: Status) -> bool:
+def is_stopped(status: Status) -> bool:
     """Whether it is to have no pods, but for a reader."""
-    return has_ended(status) or status.phase == "Suspended"
+    return is_finished(status) or status.phase == "Suspended"
 
 
-def last_verdict(status: Status) -> Verdict | None:
-    return verdict_of(status, "Ready")
+def last_outcome(status: Status) -> Outcome | None:
+    return outcome_of(status, "Ready")
 
 
-def verdict_of(status: Status, kind: str) -> Verdict | None:
-    found = next((condition for condition in status.conditions if condition.type == kind), None)
-    return Verdict(Reason(found.reason), found.message) if found else None
+def outcome_of(status: Status, kind: str) -> Outcome | None:
+    match = next((condition for condition in status.conditions if condition.type == kind), None)
+    return Outcome(Reason(match.reason), match.message) if match else None
 
 
-def record(verdict: Verdict, status: Status, now: datetime) -> None:
+def set_conditions(outcome: Outcome, status: Status, now: datetime) -> None:
     """`Ready` is always there. The others are there only while they hold."""
-    holds = {"Ready": verdict.reason in _READY}
-    if verdict.reason in _OUTCOMES:
-        status.phase, outcome = _OUTCOMES[verdict.reason]
-        holds[outcome] = True
+    holds = {"Ready": outcome.reason in _READY}
+    if outcome.reason in _STOPPED:
+        status.phase, kind = _STOPPED[outcome.reason]
+        holds[kind] = True
     status.conditions = [
-        *(_condition(kind, is_true, verdict, status, now) for kind, is_true in holds.items()),
+        *(_condition(kind, is_true, outcome, status, now) for kind, is_true in holds.items()),
         *(condition for condition in status.conditions if condition.type in _WARNINGS),
     ]
 
 
-def record_warning(kind: str, verdict: Verdict | None, status: Status, now: datetime) -> None:
-    own = [_condition(kind, True, verdict, status, now)] if verdict else []
-    status.conditions = [*(old for old in status.conditions if old.type != kind), *own]
+def set_warning(kind: str, outcome: Outcome | None, status: Status, now: datetime) -> None:
+    new = [_condition(kind, True, outcome, status, now)] if outcome else []
+    status.conditions = [*(old for old in status.conditions if old.type != kind), *new]
 
 
-def record_refusal(message: str | None, status: Status, now: datetime) -> None:
-    verdict = Verdict(Reason.EDIT_REFUSED, message) if message else None
-    record_warning(EDIT_REFUSED, verdict, status, now)
+def set_edit_refused(message: str | None, status: Status, now: datetime) -> None:
+    outcome = Outcome(Reason.EDIT_REFUSED, message) if message else None
+    set_warning(EDIT_REFUSED, outcome, status, now)
 
 
-def transitions(before: Status, after: Status) -> list[Event]:
+def transition_events(before: Status, after: Status) -> list[Event]:
     events: list[Event] = []
     for kind in ("Ready", *_WARNINGS):
-        old, new = verdict_of(before, kind), verdict_of(after, kind)
+        old, new = outcome_of(before, kind), outcome_of(after, kind)
         # The Events of epochs and pods already tell of a start.
         if new is None or new == old or new.reason == Reason.STARTING:
             continue
         # The condition `EditRefused` has an Event of its own.
         if kind == "Ready" and new.reason == Reason.EDIT_REFUSED:
             continue
-        is_news = kind == EDIT_REFUSED or (kind == "Ready" and has_ended(after))
-        if is_news or old is None or old.reason != new.reason:
+        is_always_reported = kind == EDIT_REFUSED or (kind == "Ready" and is_finished(after))
+        if is_always_reported or old is None or old.reason != new.reason:
             events.append(Event(new.reason.value, new.message, new.reason not in _NORMAL))
     return list(dict.fromkeys(events))
 
 
 def _condition(
-    kind: str, is_true: bool, verdict: Verdict, status: Status, now: datetime
+    kind: str, is_true: bool, outcome: Outcome, status: Status, now: datetime
 ) -> Condition:
     same = (old for old in status.conditions if (old.type, old.status) == (kind, str(is_true)))
     return Condition(
         type=kind,
         status="True" if is_true else "False",
-        reason=verdict.reason.value,
-        message=verdict.message,
+        reason=outcome.reason.value,
+        message=outcome.message,
         last_transition_time=next((old.last_transition_time for old in same), timestamp(now)),
         observed_generation=status.observed_generation,
     )

@@ -8,21 +8,19 @@ from kubeleague.spec.resources.status import Status
 from kubeleague_operator.api import Api, ApiError
 from kubeleague_operator.children.owner import Owner
 from kubeleague_operator.events import Event, build_event
-from kubeleague_operator.reconciling.verdict import transitions
+from kubeleague_operator.reconciling.conditions import transition_events
 
 _log = logging.getLogger(__name__)
 
 
-async def publish(
+async def write_status(
     api: Api, owner: Owner, before: Status, after: Status, events: Sequence[Event]
 ) -> None:
-    key, status = (
-        owner.key(owner.kind, owner.name),
-        after.model_dump(mode="json", exclude_none=True),
-    )
+    key = owner.key(owner.kind, owner.name)
+    status = after.model_dump(mode="json", exclude_none=True)
     if status != before.model_dump(mode="json", exclude_none=True):
         await api.set_field(key, owner.uid, "/status", status)
-    for event in (*events, *transitions(before, after)):
+    for event in (*events, *transition_events(before, after)):
         _log.info("%s: %s: %s", key, event.reason, event.message)
         try:
             await api.create(build_event(owner, event, datetime.now(UTC)))

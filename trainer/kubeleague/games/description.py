@@ -100,9 +100,8 @@ class GameDescription(Data):
 
     def outline(self) -> dict[str, Any]:
         """The fields that must stay the same for saved weights and results to remain valid."""
-        return self.model_dump(
-            exclude={"scripted_players": True, "kinds": {"__all__": {"action_names"}}}
-        )
+        names = {"__all__": {"action_names"}}
+        return self.model_dump(exclude={"scripted_players": True, "kinds": names})
 
     def scripted_seats(self, entry: int) -> list[int]:
         """The seats that one entry of the manifest's `scriptedSeats` plays."""

@@ -25,9 +25,8 @@ class WarnOnce:
 
 def mistake(seat: str, step: int, seed: int, problem: str) -> InputError:
     """The error for a game's mistake, with what is needed to reproduce it. Step 0 is the reset."""
-    return InputError(
-        f"spec.game: seat {seat}, step {step} of the match with seed {seed}: {problem}"
-    )
+    where = f"seat {seat}, step {step} of the match with seed {seed}"
+    return InputError(f"spec.game: {where}: {problem}")
 
 
 def at(what: str, path: str) -> str:

@@ -71,7 +71,6 @@ def _build(
     check_params(factory, spec.params, "spec.game.params")
     # A parameter with a default is left alone: its `slots` may mean an inventory's, for example.
     unset = {name for name, p in parameters.items() if p.default is p.empty or p.default is None}
-
     if replay_folder and "replay_folder" in unset - spec.params.keys():
         Path(replay_folder).mkdir(parents=True, exist_ok=True)
 

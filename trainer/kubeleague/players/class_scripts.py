@@ -1,18 +1,20 @@
 """Controllers for scripted players that are Python classes, from the user or from a game."""
 
 import reprlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
 from kubeleague.errors import InputError
 from kubeleague.games.description import KindDescription
-from kubeleague.games.interface import Game, Indices, Tree, View
+from kubeleague.games.interface import Game, Indices, Params, Tree, View
 from kubeleague.games.mistakes import at, copy_into
 from kubeleague.games.spaces import Space
 from kubeleague.games.user_code import accepted_kwargs
 from kubeleague.players.controller import Controller
+
+ScriptClass = Callable[..., Any]
 
 
 class PerMatchScript(Controller):
@@ -21,12 +23,7 @@ class PerMatchScript(Controller):
     has_state = True
 
     def __init__(
-        self,
-        name: str,
-        build: Callable[..., Any],
-        params: Mapping[str, Any],
-        game: Game,
-        kind: KindDescription,
+        self, name: str, build: ScriptClass, params: Params, game: Game, kind: KindDescription
     ) -> None:
         self._name, self._build, self._params = name, build, params
         self._game, self._kind = game, kind
@@ -68,8 +65,8 @@ class BatchScript(Controller):
     def __init__(
         self,
         name: str,
-        build: Callable[..., Any],
-        params: Mapping[str, Any],
+        build: ScriptClass,
+        params: Params,
         game: Game,
         kind: KindDescription,
         seed: int,

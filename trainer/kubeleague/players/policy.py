@@ -47,9 +47,8 @@ class Policy:
         if not self._game.name.startswith(OPENSPIEL):
             raise InputError(f"{self._game.name} is not an {OPENSPIEL} game")
         if any(network.memory for network in self._networks):
-            raise InputError(
-                "an OpenSpiel policy sees one state at a time, but this one has memory"
-            )
+            problem = "an OpenSpiel policy sees one state at a time, but this one has memory"
+            raise InputError(problem)
         # OpenSpiel's Python package is slow to import, and few callers need it.
         from kubeleague.players.openspiel_policy import OpenSpielPolicy
 

@@ -1,14 +1,13 @@
 """Resolves the name of a scripted player to its controllers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from kubeleague.errors import InputError
 from kubeleague.games.description import GameDescription, KindDescription
-from kubeleague.games.interface import Game
+from kubeleague.games.interface import Game, Params
 from kubeleague.games.user_code import Trust, as_input_error, check_params
 from kubeleague.players.class_scripts import BatchScript, PerMatchScript
 from kubeleague.players.controller import Controller, draw_seed
@@ -35,7 +34,7 @@ class Scripts:
     def controllers(
         self,
         script: str,
-        params: Mapping[str, Any],
+        params: Params,
         seats: Sequence[int],
         path: str = "scripted",
         greedy: bool = False,
@@ -52,9 +51,7 @@ class Scripts:
                 controllers[-1].seats = of_kind
         return controllers
 
-    def check(
-        self, script: str, params: Mapping[str, Any], seats: Sequence[int], path: str
-    ) -> None:
+    def check(self, script: str, params: Params, seats: Sequence[int], path: str) -> None:
         """Raise InputError if a script cannot play these seats. Slot 0 must hold a match."""
         if script.startswith("mcts:"):
             check_searchable(self.game, script, path)
@@ -64,7 +61,7 @@ class Scripts:
                     controller.begin(np.array(controller.seats[:1]), np.zeros(1, np.int64))
 
     def _remote(
-        self, script: str, params: Mapping[str, Any], kind: KindDescription, greedy: bool
+        self, script: str, params: Params, kind: KindDescription, greedy: bool
     ) -> Controller:
         if script not in self.trust.references:
             raise InputError(f"only a Tournament's own manifest can name {script}")
@@ -72,7 +69,7 @@ class Scripts:
         return RemoteController(spec, self.game, kind, greedy)
 
     def _controller(
-        self, script: str, params: Mapping[str, Any], kind: KindDescription, path: str
+        self, script: str, params: Params, kind: KindDescription, path: str
     ) -> Controller:
         seed, (form, _, argument) = draw_seed(self.random), script.partition(":")
         params_path = f"{path.rpartition('.')[0]}.params"

@@ -63,10 +63,9 @@ class TensorReader:
     def __init__(self, game: Any) -> None:
         kind = game.get_type()
         hidden = kind.information != pyspiel.GameType.Information.PERFECT_INFORMATION
-        use_info_state = kind.provides_information_state_tensor and (
-            hidden or not kind.provides_observation_tensor
-        )
-        if not use_info_state and not kind.provides_observation_tensor:
+        has_observation = kind.provides_observation_tensor
+        use_info_state = kind.provides_information_state_tensor and (hidden or not has_observation)
+        if not use_info_state and not has_observation:
             raise InputError(f"spec.game.name: {kind.short_name} has no tensors to learn from")
         try:
             observer = make_observation(game, INFO_STATE_OBS_TYPE if use_info_state else None)

@@ -35,7 +35,7 @@ class PrecisionMonitor:
         if not len(lost):
             return None
         return (
-            f"{at('the observation', self._path)} ranges from {self._least[lost[0]]} to "
-            f"{self._greatest[lost[0]]} at [{lost[0]}], and its space's {self._dtype} cannot hold "
+            f"{at('the observation', self._path)} ranges from {self._min[lost[0]]} to "
+            f"{self._max[lost[0]]} at [{lost[0]}], and its space's {self._dtype} cannot hold "
             "such differences; declare the Box with dtype=np.float64"
         )

@@ -45,8 +45,8 @@ class ViewBuffer:
             problem = f"the observation or its mask is not nested as its space is ({error!r})"
             raise SeatError(agent, f"{problem}: {reprlib.repr(observation)}") from None
         for path, value in values.items():
-            if problem := copy_into(self._observations[path], row, value):
-                raise SeatError(agent, f"{at('the observation', path)} {problem}")
+            if mismatch := copy_into(self._observations[path], row, value):
+                raise SeatError(agent, f"{at('the observation', path)} {mismatch}")
         if self._precision:
             for path, monitor in self._precision.items():
                 monitor.add(values[path])

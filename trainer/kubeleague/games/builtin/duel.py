@@ -5,26 +5,18 @@ from types import MappingProxyType
 
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import NDArray
 
 from kubeleague.errors import InputError
-from kubeleague.games.interface import (
-    ROOT,
-    Array,
-    Events,
-    Game,
-    Indices,
-    Kind,
-    Params,
-    Seat,
-    Tree,
-    View,
-)
+from kubeleague.games.interface import ROOT, Events, Game, Indices, Kind, Params, Seat, Tree, View
 from kubeleague.games.user_code import check_params
 
 ACTIONS = ("noop", "forward", "back", "block", "jab", "smash")
 NOOP, FORWARD, BACK, BLOCK, JAB, SMASH = range(len(ACTIONS))
 _STANCES = ("ready", "blocking", "jabbing", "smashing", "recovering")
 READY, BLOCKING, JABBING, SMASHING, RECOVERING = range(len(_STANCES))
+
+_Ints = NDArray[np.int64]
 
 LENGTH = 15
 _LONGEST_DELAY = 8
@@ -174,7 +166,7 @@ class Duel(Game):
         return "\n".join([f"|{''.join(floor)}|", *lines])
 
 
-def _walk(position: Array, strides: Array) -> Array:
+def _walk(position: _Ints, strides: _Ints) -> _Ints:
     """Move the fighters unless they would collide. Return the gap between them, [slots, 1]."""
     target = np.maximum(position + strides, 0)
     collide = target.sum(1, keepdims=True) >= LENGTH
@@ -182,7 +174,7 @@ def _walk(position: Array, strides: Array) -> Array:
     return np.asarray(LENGTH - position.sum(1, keepdims=True))
 
 
-def _strike(stance: Array, timer: Array, gap: Array) -> tuple[Array, Array]:
+def _strike(stance: _Ints, timer: _Ints, gap: _Ints) -> tuple[_Ints, NDArray[np.bool_]]:
     """Advance the timers and land attacks. Return the damage dealt, and whose jab was blocked."""
     timer -= timer > 0
     lands = (timer == 0) & (_DAMAGE[stance] > 0)

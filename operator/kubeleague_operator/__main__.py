@@ -58,9 +58,9 @@ async def _operate(arguments: argparse.Namespace) -> None:
 def main() -> None:
     arguments = _parse_arguments()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-    for chatty in ("kopf.objects", "aiohttp.access"):  # A line for each watch event and probe.
+    for chatty in ("kopf.objects", "aiohttp.access"):  # They log every watch event and probe.
         logging.getLogger(chatty).setLevel(logging.WARNING)
-    # The API server takes JSON 10,000 levels deep, and kopf copies it with two frames for each.
+    # The API server accepts JSON 10,000 levels deep, and kopf's copy takes two frames per level.
     sys.setrecursionlimit(_RECURSION_LIMIT)
     # PID 1 ignores a signal that has no handler, and kopf sets its own only once it runs.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())

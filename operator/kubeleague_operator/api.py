@@ -1,4 +1,4 @@
-"""The few requests that the operator makes of the API server."""
+"""The operator's client for the Kubernetes API server."""
 
 import json
 from collections.abc import AsyncIterator, Collection, Mapping, Sequence
@@ -27,11 +27,11 @@ _COLLECTIONS = {
 
 
 class ApiError(Exception):
-    """A request failed. The message is the server's own, if it answered."""
+    """A request to the API server failed. The message is the server's own, if it answered."""
 
 
 class Api:
-    """Speaks plain JSON: the client's typed models would only be converted there and back."""
+    """A Kubernetes client that uses plain JSON, which avoids converting typed models."""
 
     def __init__(self, connection: client.ApiClient) -> None:
         self._connection: Any = connection
@@ -50,7 +50,7 @@ class Api:
             yield Api(connection)
 
     async def served_kinds(self) -> set[str]:
-        """Those of KubeLeague's group that have a CRD. Any service account may ask."""
+        """The KubeLeague kinds whose CRDs are installed. This request needs no RBAC rule."""
         answer = await self._request("GET", f"/apis/{API_VERSION}", accept=[HTTPStatus.NOT_FOUND])
         return {resource["kind"] for resource in answer["resources"]} if answer else set()
 
@@ -63,9 +63,9 @@ class Api:
         return answer["items"] if answer else []
 
     async def list_pods(self, namespace: str, selector: str) -> Sequence[Json]:
-        """From the server's cache, but with all that this operator has written or been told of.
+        """Lists pods from the API server's cache, with every change that this operator has seen.
 
-        Otherwise the server may read every pod of the namespace from etcd, for every pass.
+        An uncached list may read every pod of the namespace from etcd, on every reconcile.
         """
         version = self._newest_pod_version
         cached = {"resourceVersion": str(version), "resourceVersionMatch": "NotOlderThan"}
@@ -80,9 +80,9 @@ class Api:
         self._newest_pod_version = max(self._newest_pod_version, version)
 
     async def create(self, body: Json) -> None:
-        """Names are deterministic, so one that is taken was taken by an earlier try."""
+        """A conflict is ignored: names are deterministic, so an earlier try made the object."""
         path = _path(body["kind"], body["metadata"]["namespace"])
-        # Or a misspelt field of a podTemplate would be dropped unsaid.
+        # Without strict validation, a misspelt field of a podTemplate would be dropped silently.
         strict = {"fieldValidation": "Strict"}
         await self._request("POST", path, strict, body, accept=[HTTPStatus.CONFLICT])
 
@@ -92,7 +92,7 @@ class Api:
         await self._request("DELETE", _path(*key), body=options, accept=accept)
 
     async def set_field(self, key: Key, uid: str, field: str, value: object) -> None:
-        """`field` is a JSON pointer. The write fails if the name has passed to another object."""
+        """Patches the JSON pointer `field`. Fails if another object now has the same name."""
         operations = [
             {"op": "test", "path": "/metadata/uid", "value": uid},
             {"op": "add", "path": field, "value": value},
@@ -108,7 +108,7 @@ class Api:
         body: object = None,
         accept: Collection[HTTPStatus] = (),
     ) -> Json | None:
-        """Returns None for an error that the caller accepts."""
+        """Returns None if the response's status is one of the errors in `accept`."""
         content_type = "application/json-patch+json" if method == "PATCH" else "application/json"
         request = await self._connection.param_serialize(
             method,

@@ -1,4 +1,4 @@
-"""Asks a coordinator pod for its progress, and hands it the settings that it does not run yet."""
+"""Polls a coordinator pod for its progress, and sends it new or edited settings."""
 
 from asyncio import IncompleteReadError
 from dataclasses import dataclass
@@ -20,18 +20,20 @@ _REFUSALS = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
 
 
 class NoProgress(Enum):
+    """Why a poll of the coordinator returned no progress."""
+
     STARTING = auto()
     UNREACHABLE = auto()
     NO_CODE = auto()
-    """It was not sent its settings, since the ConfigMap that is part of them is missing."""
+    """The settings were not sent, because the ConfigMap with the user's code is missing."""
 
     REFUSED = auto()
-    """It has another token than the League's, which only a new pod mends."""
+    """The coordinator rejects the League's token. Only a new pod fixes that."""
 
 
 @dataclass(frozen=True)
 class StoreOutage:
-    """It waits for its store."""
+    """The coordinator's answer while it cannot use its store and is waiting for it."""
 
     cause: str
 
@@ -42,12 +44,12 @@ PollResult = Progress | StoreOutage | NoProgress
 def next_settings(
     progress: Progress, accepted: TrainingSettings, edit: TrainingSettings | None
 ) -> TrainingSettings | None:
-    """What a running coordinator is to be sent, if anything."""
+    """The settings to send to a running coordinator, or None if it is up to date."""
     desired = edit or accepted
     is_refused = progress.refusal is not None and progress.refusal.settings == desired.digest
     if is_refused and progress.settings != accepted.digest:
-        return accepted  # It took up an edit that was replaced before the operator saw the answer.
-    # A refused edit is tried again until the coordinator hears that it was taken back.
+        return accepted  # It runs an edit that was replaced before the operator saw the answer.
+    # The coordinator retries a refused edit until it is sent other settings.
     return desired if progress.settings != desired.digest or progress.refusal else None
 
 
@@ -59,7 +61,7 @@ async def poll(
     edit: TrainingSettings | None = None,
     port: int = API_PORT,
 ) -> PollResult:
-    """A coordinator starts with the accepted `settings`, and is then offered any `edit`."""
+    """Gets the progress. Sends `settings` to a new coordinator, and `edit` to a running one."""
     root = URL.build(scheme="http", host=host, port=port)
 
     async def send(method: str, path: str, body: object = None) -> tuple[int, bytes]:
@@ -69,7 +71,7 @@ async def poll(
             json=body,
             headers={"Authorization": f"Bearer {token}"},
             timeout=_TIMEOUT,
-            allow_redirects=False,  # The pod runs a user's image: it may not steer the operator.
+            allow_redirects=False,  # A user's image must not redirect the operator's requests.
         ) as response:
             try:
                 return response.status, await response.content.readexactly(_MAX_RESPONSE_BYTES)

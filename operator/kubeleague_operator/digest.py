@@ -1,4 +1,4 @@
-"""Short fingerprints of a manifest's sections, by which edits are noticed."""
+"""Short hashes of a manifest's sections, used to detect edits."""
 
 import hashlib
 import json

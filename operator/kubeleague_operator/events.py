@@ -1,4 +1,4 @@
-"""Kubernetes Events, which mark transitions."""
+"""Builds Kubernetes Events."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,6 +9,8 @@ from kubeleague_operator.resources import Json
 
 @dataclass(frozen=True)
 class Event:
+    """A Kubernetes Event to record on a League, a Tournament or a Sweep."""
+
     reason: str
     message: str
     is_warning: bool = False
@@ -31,5 +33,5 @@ def build_event(owner: Owner, event: Event, now: datetime) -> Json:
 
 
 def timestamp(time: datetime) -> str:
-    """`time` is in UTC."""
+    """Formats a UTC time as Kubernetes does."""
     return time.strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -21,7 +21,7 @@ PHASES: dict[Key, Phase] = {}
 
 class _RunsByPhase(Collector):
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        # A copy, since a scrape runs on another thread.
+        # PHASES is copied because a scrape runs on another thread.
         counts = Tally((key.kind, phase) for key, phase in PHASES.copy().items())
         for kind, plural in PLURALS.items():
             family = GaugeMetricFamily(

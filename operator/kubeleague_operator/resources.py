@@ -1,4 +1,4 @@
-"""Kubernetes objects, as the JSON that the API server takes and gives."""
+"""Basic types for Kubernetes objects, which the operator handles as JSON."""
 
 from typing import Any, NamedTuple
 
@@ -6,7 +6,7 @@ Json = dict[str, Any]
 
 
 class Key(NamedTuple):
-    """Names an object. The work queue holds those of runs."""
+    """The kind, namespace and name that identify a Kubernetes object."""
 
     kind: str
     namespace: str

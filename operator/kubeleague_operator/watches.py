@@ -22,8 +22,8 @@ _log = logging.getLogger(__name__)
 
 
 async def wait_for_crds(api: Api) -> None:
-    """kopf looks for them only once, and would then stay idle. Until this returns, the operator
-    has no health endpoint, so its pod is not ready."""
+    """Waits until the CRDs are installed, because kopf looks for them only once, at start. Until
+    this returns, the operator has no health endpoint, so its pod is not ready."""
     logged: set[str] = set()
     while missing := PLURALS.keys() - await api.served_kinds():
         if missing != logged:
@@ -35,12 +35,12 @@ async def wait_for_crds(api: Api) -> None:
 async def watch(
     enqueue: Callable[[Key], None], api: Api, namespace: str | None, health_port: int
 ) -> None:
-    """Returns when the process is told to stop."""
+    """Enqueues resources as they or their pods change, until the process is told to stop."""
     registry = kopf.OperatorRegistry()
     kopf.on.login(registry=registry)(kopf.login_via_client)
 
     async def on_resource(event: kopf.RawEvent, body: kopf.Body, memo: kopf.Memo, **_: Any) -> None:
-        # Were its own status write to start a pass, a training League would never rest.
+        # The operator's own status writes are ignored, or each reconcile would trigger the next.
         is_observed = body.status.get("observedGeneration") == body.meta["generation"]
         lease = body.meta.annotations.get(READ_UNTIL_ANNOTATION)
         if not (event["type"] == "MODIFIED" and is_observed and lease == memo.get("lease")):
@@ -77,7 +77,7 @@ async def watch(
 def _settings() -> kopf.OperatorSettings:
     settings = kopf.OperatorSettings()
     settings.posting.enabled = False
-    settings.scanning.disabled = True  # It needs the right to watch namespaces and CRDs.
+    settings.scanning.disabled = True  # Scanning needs RBAC rules for namespaces and CRDs.
     settings.networking.connect_timeout = 10
     settings.networking.request_timeout = 60
     settings.watching.connect_timeout = 10

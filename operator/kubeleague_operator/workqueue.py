@@ -17,17 +17,15 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Requeue:
-    """When a resource wants its next pass. A failed pass is tried again sooner."""
+    """A reconcile's result: when to reconcile again. After a failure, the retry comes sooner."""
 
     seconds: float = RESYNC_SECONDS
     failed: bool = False
 
 
 class WorkQueue:
-    """Holds a key once however often it is added, and gives it to one worker at a time.
-
-    `sync` returns None for a resource that is gone.
-    """
+    """A queue of resources to reconcile, like client-go's. It holds each key once, and gives it to
+    one worker at a time. `sync` reconciles a key, and returns None if the resource is gone."""
 
     def __init__(
         self, sync: Callable[[Key], Awaitable[Requeue | None]], first_backoff: float = 0.5
@@ -68,7 +66,7 @@ class WorkQueue:
             with metrics.RECONCILE_SECONDS.time():
                 requeue = await self._sync(key)
         except Exception:
-            _log.exception("%s: the pass failed", key)
+            _log.exception("%s: the reconcile failed", key)
             requeue = Requeue(failed=True)
         if requeue is None or not requeue.failed:
             del self._failures[key]

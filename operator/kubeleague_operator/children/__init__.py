@@ -1,1 +1,1 @@
-"""Builds the objects that a resource owns, and reads the live ones. No I/O, no decisions."""
+"""Builds the objects that a resource owns, and reads their state. No I/O and no decisions."""

@@ -1,4 +1,4 @@
-"""Where a store is, and the claim that holds it."""
+"""The location of a run's store, and the PersistentVolumeClaim that holds it."""
 
 from kubernetes.utils.quantity import parse_quantity
 
@@ -12,7 +12,7 @@ _MADE_FOR_ANNOTATION = f"{GROUP}/made-for"
 
 
 def managed_volume(store: StoreSpec) -> VolumeSpec | None:
-    """None for a bucket, or for a claim that the user made."""
+    """The volume that the operator must create. None for a bucket or the user's own claim."""
     volume = store.volume or VolumeSpec()
     return None if store.url or volume.claim_name else volume
 
@@ -26,7 +26,7 @@ def location_of(owner: Owner, store: StoreSpec) -> str:
 
 
 def known_store(owner: Owner, store: StoreSpec, epoch: Epoch | None) -> KnownStore | None:
-    """The store that the run has had at this location, and must find there again."""
+    """The store that the run has already used at this location, and must find there again."""
     known = epoch.store if epoch else None
     return known if known and known.location == location_of(owner, store) else None
 
@@ -46,7 +46,7 @@ def build_claim(owner: Owner, volume: VolumeSpec, delete_with_owner: bool) -> Js
 
 
 def may_use_claim(owner: Owner, claim: Json) -> bool:
-    """A claim that an earlier resource of this name retained passes on to this one."""
+    """A resource may use its own claim, or one that an earlier resource of its name retained."""
     metadata = claim["metadata"]
     is_labelled = owner.labels().items() <= metadata.get("labels", {}).items()
     is_free = owner.owns(claim) or not metadata.get("ownerReferences")
@@ -54,9 +54,9 @@ def may_use_claim(owner: Owner, claim: Json) -> bool:
 
 
 def claim_patches(owner: Owner, claim: Json, size: str, delete_with_owner: bool) -> Json:
-    """New values by JSON pointer. A claim cannot shrink, nor change its class."""
+    """The claim's changed fields, by JSON pointer. A claim cannot shrink or change its class."""
     patches: Json = {}
-    # A claim that an earlier resource of this name retained is never this one's to delete.
+    # A resource never takes ownership of a claim that an earlier one of its name retained.
     is_creator = claim["metadata"].get("annotations", {}).get(_MADE_FOR_ANNOTATION) == owner.uid
     if owner.owns(claim) and not delete_with_owner:
         patches["/metadata/ownerReferences"] = []

@@ -1,4 +1,4 @@
-"""The NetworkPolicy that keeps everyone else away from Ray's ports."""
+"""The NetworkPolicy that lets only a run's own pods reach Ray's ports."""
 
 from kubeleague.spec.wire.pods import API_PORT, METRICS_PORT
 from kubeleague_operator.children.owner import Owner
@@ -16,7 +16,7 @@ def build_network_policy(owner: Owner) -> Json:
             "policyTypes": ["Ingress"],
             "ingress": [
                 {"from": [{"podSelector": own_pods}]},
-                # No selector can name the API server's proxy. The first port asks for a token.
+                # No selector can match the API server's proxy. API_PORT requires a token.
                 {"ports": [{"port": API_PORT}, {"port": METRICS_PORT}]},
             ],
         },

@@ -1,4 +1,4 @@
-"""Reads the state of a live pod."""
+"""Reads a pod's status."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -12,12 +12,14 @@ from kubeleague_operator.resources import Json
 
 # Time for a healthy kubelet to kill a pod whose grace period is over, and to say so.
 _KILL_TIME = timedelta(seconds=5)
-# The kubelet's reasons for a pod, and for a container.
+# The kubelet's reasons for a disrupted pod, and for a container whose node has rebooted.
 _DISRUPTIONS = ("Evicted", "NodeShutdown", "Terminated")
 _REBOOTS = ("Unknown", "ContainerStatusUnknown")
 
 
 class Cause(Enum):
+    """Why a pod terminated. Only a crash counts toward `backoffLimit`."""
+
     DISRUPTED = auto()
     """Evicted, told to stop, or cut off from its coordinator: not the pod's fault."""
 
@@ -27,11 +29,13 @@ class Cause(Enum):
 
 @dataclass(frozen=True)
 class Termination:
+    """Why and when a pod terminated."""
+
     cause: Cause
     time: datetime
     summary: str
     message: str = ""
-    """What the pod or its kubelet said, which may be nothing."""
+    """The termination message of the pod or its kubelet."""
 
     def __str__(self) -> str:
         return f"{self.summary}: {self.message}" if self.message else self.summary
@@ -39,11 +43,12 @@ class Termination:
 
 @dataclass(frozen=True)
 class ObservedPod:
-    """`epoch`, `index` and `attempt` are for pods that the operator made."""
+    """A pod as the API server reports it, with properties that interpret its status. `epoch`,
+    `index` and `attempt` are valid only for pods that the operator created."""
 
     body: Json
     is_lost: bool = False
-    """Its peers no longer hear from it, whatever its kubelet last said."""
+    """Whether the pod has stopped answering, even if its kubelet last reported it as running."""
 
     @property
     def name(self) -> str:
@@ -84,7 +89,7 @@ class ObservedPod:
 
     @property
     def is_ready(self) -> bool:
-        """Goes by our container: a sidecar that has ended leaves the pod unready for good."""
+        """Whether our container is ready. The pod's condition stays false once a sidecar exits."""
         pod, containers = self._condition("Ready"), self._condition("ContainersReady")
         has_lost_its_node = pod.get("status") == "False" and containers.get("status") == "True"
         return self.is_active and self._container.get("ready", False) and not has_lost_its_node
@@ -120,7 +125,7 @@ class ObservedPod:
 
     @property
     def termination(self) -> Termination | None:
-        """Goes by our container rather than the pod's phase: a sidecar may outlive it."""
+        """How our container terminated, if it has. A sidecar may keep the pod's phase Running."""
         status, ended = self.body["status"], self._state("terminated")
         has_stopped = ended or status.get("phase") in ("Failed", "Succeeded")
         if not (has_stopped or self.is_lost):

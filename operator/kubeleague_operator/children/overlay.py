@@ -1,11 +1,11 @@
-"""Lays a `podTemplate` over a pod. What does not fit is left for the API server to refuse."""
+"""Merges the user's `podTemplate` into a pod. The API server validates the result."""
 
 from typing import Any
 
 from kubeleague.spec.sections.pod_template import PodTemplate
 from kubeleague_operator.resources import Json
 
-# What tells the items of these lists apart. Any other list is added to.
+# The merge key of each of these lists. Any other list is appended to.
 _KEYS = {
     "containers": "name",
     "env": "name",

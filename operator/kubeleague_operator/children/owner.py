@@ -1,4 +1,4 @@
-"""The resource that children belong to, and the names and labels that they take from it."""
+"""Names, labels and owner references of child objects."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -18,6 +18,8 @@ def owner_label(kind: str) -> str:
 
 @dataclass(frozen=True)
 class Owner:
+    """A League, a Tournament or a Sweep, as the owner of child objects such as pods."""
+
     kind: str
     namespace: str
     name: str
@@ -29,16 +31,12 @@ class Owner:
         return cls(body["kind"], metadata["namespace"], metadata["name"], metadata["uid"])
 
     @property
-    def address(self) -> ClusterAddress:
-        return ClusterAddress(self.kind, self.name)
-
-    @property
     def service_name(self) -> str:
-        return self.address.service_name
+        return ClusterAddress(self.kind, self.name).service_name
 
     @property
     def secret_name(self) -> str:
-        return self.address.secret_name
+        return ClusterAddress(self.kind, self.name).secret_name
 
     @property
     def claim_name(self) -> str:
@@ -73,6 +71,6 @@ class Owner:
         }
 
     def owns(self, child: Json) -> bool:
-        """Goes by UID: an earlier resource may have had the same name."""
+        """Compares UIDs, because an earlier resource may have had the same name."""
         references = child["metadata"].get("ownerReferences", [])
         return any(reference["uid"] == self.uid for reference in references)

@@ -42,7 +42,7 @@ _DEFAULT_REQUESTS: dict[PodRole, dict[str, str]] = {
 
 @dataclass(frozen=True)
 class PodDefaults:
-    """What the operator was installed with."""
+    """Settings for all pods, from the operator's command line."""
 
     image: str
     pull_policy: str = "IfNotPresent"
@@ -52,7 +52,7 @@ class PodDefaults:
 
 @dataclass(frozen=True)
 class PodSlot:
-    """A place that one pod at a time fills."""
+    """One desired pod of a run, identified by role and index. A replacement pod reuses its slot."""
 
     role: PodRole
     index: int
@@ -63,14 +63,14 @@ class PodSlot:
     take_store_from: str | None = None
     secrets: Sequence[str] = ()
     leagues: Sequence[ClusterAddress] = ()
-    """Whose stores it reads."""
+    """The other Leagues whose stores the pod reads."""
 
     waits_for_leagues: bool = False
-    """Whether it is to start only once they exist."""
+    """Whether the pod must not start until those Leagues exist."""
 
     @property
     def digest(self) -> str:
-        """Stands for what only a new pod can take up."""
+        """A hash of the settings whose change requires a new pod."""
         return digest_of([digest(self.section.resources), digest(self.section.pod_template)])
 
 
@@ -159,7 +159,7 @@ def _container(owner: Owner, slot: PodSlot, epoch: Epoch, defaults: PodDefaults)
 def _resources(slot: PodSlot) -> Json:
     given = slot.section.resources
     limits = given.limits | ({_GPU: slot.gpus} if slot.gpus else {})
-    # A default request might exceed the limit. Left out, it becomes the limit.
+    # A default request might exceed the limit. Kubernetes sets a missing request to the limit.
     defaults = {k: amount for k, amount in _DEFAULT_REQUESTS[slot.role].items() if k not in limits}
     return {
         "requests": {name: str(amount) for name, amount in (defaults | given.requests).items()},
@@ -214,6 +214,6 @@ def _attach_store(spec: Json, owner: Owner, store: StoreSpec) -> None:
 
 
 def _mount(spec: Json, name: str, path: str, source: Json) -> None:
-    name = f"kubeleague-{name}"  # A podTemplate must not replace one by chance.
+    name = f"kubeleague-{name}"  # The prefix avoids clashes with a podTemplate's volumes.
     spec["volumes"].append({"name": name} | source)
     spec["containers"][0]["volumeMounts"].append({"name": name, "mountPath": path})

@@ -1,4 +1,4 @@
-"""The Service by which learners and actors find their coordinator, and others the store."""
+"""The Service through which workers reach their coordinator, and clients reach the store."""
 
 from kubeleague.spec.wire.pods import API_PORT, RAY_PORT, PodRole
 from kubeleague_operator.children.owner import Owner

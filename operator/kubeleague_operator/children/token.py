@@ -1,4 +1,4 @@
-"""The Secret with the token that Ray and the coordinator ask of their callers."""
+"""The Secret with the token that Ray and the coordinator require from their callers."""
 
 import base64
 

@@ -1,1 +1,1 @@
-"""Reconciles a *run*: a League or a Tournament. Only `controller` and `publishing` do I/O."""
+"""Reconciles a *run*, which is a League or a Tournament. The decisions are pure functions."""

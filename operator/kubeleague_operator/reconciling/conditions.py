@@ -1,4 +1,4 @@
-"""What a pass concludes, and the phase, conditions and Events that follow from it."""
+"""Turns a reconcile's outcome into the status's phase and conditions, and into Events."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,7 +9,7 @@ from kubeleague_operator.events import Event, timestamp
 
 
 class Reason(StrEnum):
-    """Public: docs/cluster.md lists them."""
+    """The reason of a status condition. These are public, and docs/cluster.md lists them."""
 
     STARTING = "Starting"
     TRAINING = "Training"
@@ -33,7 +33,7 @@ class Reason(StrEnum):
     BACKOFF_LIMIT_EXCEEDED = "BackoffLimitExceeded"
 
 
-# The types of the conditions that stand beside any phase, and change nothing else.
+# These conditions are warnings: they can appear in any phase, and do not change it.
 EDIT_REFUSED, STORE_AT_RISK = _WARNINGS = "EditRefused", "StoreAtRisk"
 
 _READY = (Reason.TRAINING, Reason.PLAYING)
@@ -49,6 +49,8 @@ _STOPPED: dict[Reason, tuple[Phase, str]] = {
 
 @dataclass(frozen=True)
 class Outcome:
+    """The result of a reconcile step or a check, as the reason and message of a condition."""
+
     reason: Reason
     message: str
 
@@ -62,7 +64,7 @@ def is_finished(status: Status) -> bool:
 
 
 def is_stopped(status: Status) -> bool:
-    """Whether it is to have no pods, but for a reader."""
+    """Whether the run is finished or suspended, and so has no pods except perhaps a reader."""
     return is_finished(status) or status.phase == "Suspended"
 
 
@@ -76,7 +78,7 @@ def outcome_of(status: Status, kind: str) -> Outcome | None:
 
 
 def set_conditions(outcome: Outcome, status: Status, now: datetime) -> None:
-    """`Ready` is always there. The others are there only while they hold."""
+    """Sets the phase and conditions. `Ready` is always present, and the others only while true."""
     holds = {"Ready": outcome.reason in _READY}
     if outcome.reason in _STOPPED:
         status.phase, kind = _STOPPED[outcome.reason]
@@ -101,7 +103,7 @@ def transition_events(before: Status, after: Status) -> list[Event]:
     events: list[Event] = []
     for kind in ("Ready", *_WARNINGS):
         old, new = outcome_of(before, kind), outcome_of(after, kind)
-        # The Events of epochs and pods already tell of a start.
+        # The Events of epochs and pods already report a start.
         if new is None or new == old or new.reason == Reason.STARTING:
             continue
         # The condition `EditRefused` has an Event of its own.

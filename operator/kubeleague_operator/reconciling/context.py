@@ -1,4 +1,4 @@
-"""What one pass over a run goes by, and what it decides."""
+"""The inputs and the output of one reconcile of a run."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -27,18 +27,20 @@ from kubeleague_operator.workqueue import RESYNC_SECONDS
 
 @dataclass(frozen=True)
 class Run:
+    """A League or a Tournament, as read from the API server."""
+
     owner: Owner
     generation: int
     status: RunStatus
 
     fields: Json
-    """The user's present spec as it is written, but for `suspend`."""
+    """The user's current spec as raw JSON, without `suspend`."""
 
     suspend: bool
-    """It holds even while the rest of the spec is refused."""
+    """`spec.suspend`, which applies even while the rest of the spec is refused."""
 
     read_until: str | None
-    """Someone outside the cluster wants to read the store."""
+    """The time until which a client outside the cluster wants to read the store."""
 
     take_store_from: str | None
     """The namespace from which the user is moving the run."""
@@ -61,12 +63,12 @@ class Run:
 
     @cached_property
     def spec(self) -> RunSpec | InputError:
-        """The user's present spec."""
+        """The user's current spec, or the error that makes it invalid."""
         return self._validated(self.fields)
 
     @cached_property
     def accepted(self) -> RunSpec | None:
-        """The spec to reconcile from."""
+        """The last accepted spec. The run is reconciled from it, and not from the user's."""
         return self.validated(self.status.epoch.spec if self.status.epoch else None)
 
     def pods_of_epoch(self, pods: list[ObservedPod]) -> list[ObservedPod]:
@@ -74,7 +76,7 @@ class Run:
         return [pod for pod in pods if self.owner.owns(pod.body) and pod.epoch == number]
 
     def validated(self, fields: Json | None) -> RunSpec | None:
-        """A spec that the status keeps. None if there is none, or if it is no longer valid."""
+        """Parses a spec stored in the status. None if it is missing or no longer valid."""
         spec = fields and (self.spec if fields == self.fields else self._validated(fields))
         return spec if isinstance(spec, RunSpec) else None
 
@@ -87,31 +89,32 @@ class Run:
 
 @dataclass(frozen=True)
 class ObservedState:
-    """The objects that bear the run's labels or its children's names, whoever owns them."""
+    """What the cluster holds for a run: the objects with its labels or its children's names, even
+    if it does not own them, and the coordinator's answer to a poll."""
 
     pods: list[ObservedPod]
     service: Json | None
     secret: Json | None
     claim: Json | None
     token: str
-    """The Secret's, or a fresh one where there is none."""
+    """The token in the Secret, or a new one if the run has no Secret."""
 
     user_claim: Json | None = None
-    """The one that `store.volume.claimName` names."""
+    """The claim that `store.volume.claimName` names."""
 
     code: str | None = None
-    """Stands for the files of `code.configMap`, where they were looked at."""
+    """A hash of the files of `code.configMap`, if this reconcile read them."""
 
     lacks_network_policy: bool = False
     report: PollResult = NoProgress.STARTING
 
     consumer_pods: Sequence[ObservedPod] = ()
-    """For a League that has ended or is suspended: the pods that read its store."""
+    """The pods of other runs that read this League's store. Listed only while it is stopped."""
 
 
 @dataclass(frozen=True)
 class Patch:
-    """A new value for one field of a live child."""
+    """A new value for one field of an existing child object, addressed by a JSON pointer."""
 
     child: Json
     pointer: str
@@ -120,16 +123,18 @@ class Patch:
 
 @dataclass
 class Plan:
+    """What a reconcile has decided: the new status, and the API requests for the controller."""
+
     status: RunStatus
     deletes: list[str] = field(default_factory=list)
-    """The names of pods."""
+    """The names of the pods to delete."""
 
     force_deletes: set[str] = field(default_factory=set)
-    """Those among them that cannot save, and so get no time for it."""
+    """The pods in `deletes` that no longer answer, and so get no grace period for saving."""
 
     patches: list[Patch] = field(default_factory=list)
     creates: list[Json] = field(default_factory=list)
-    """In order: each may need those before it."""
+    """The objects to create, in order, because each may depend on earlier ones."""
 
     events: list[Event] = field(default_factory=list)
     requeue_seconds: float = RESYNC_SECONDS
@@ -146,7 +151,7 @@ class Plan:
 
 @dataclass
 class ReconcileContext:
-    """What the steps of a pass share, in any phase."""
+    """The inputs of one reconcile, and the plan that its steps fill in."""
 
     run: Run
     observed: ObservedState
@@ -157,7 +162,7 @@ class ReconcileContext:
 
     @property
     def accepted(self) -> RunSpec | None:
-        """Unlike `run.accepted`, it follows an edit that this pass has accepted."""
+        """The accepted spec. Unlike `run.accepted`, it includes an edit accepted just now."""
         epoch = self.plan.status.epoch
         is_edited = epoch is not None and epoch.spec == self.run.fields
         return self.run.validated(self.run.fields) if is_edited else self.run.accepted
@@ -165,27 +170,24 @@ class ReconcileContext:
 
 @dataclass
 class EpochContext(ReconcileContext):
-    """What the steps share, for a run with an epoch under way."""
+    """The context for the steps that manage the pods of the current epoch. An epoch is the life of
+    one coordinator pod and its workers."""
 
     spec: RunSpec
-    """The accepted one."""
+    """The accepted spec."""
 
     epoch: Epoch
-    """Part of the plan's status."""
+    """The same object as `plan.status.epoch`, so changes to it are written."""
 
     pods: list[ObservedPod]
-    """This epoch's."""
+    """The pods of this epoch."""
 
     backing_off: Outcome | None = None
-    """Why a worker that has crashed is not replaced yet. It holds up no other."""
+    """Why a crashed worker is not replaced yet. Its backoff does not delay other pods."""
 
     @property
     def owner(self) -> Owner:
         return self.run.owner
-
-    @property
-    def old_status(self) -> RunStatus:
-        return self.run.status
 
     @cached_property
     def coordinator(self) -> ObservedPod | None:
@@ -193,7 +195,7 @@ class EpochContext(ReconcileContext):
 
     @cached_property
     def slots(self) -> dict[tuple[str, int], PodSlot]:
-        """By role and index, in the order in which they are to be filled."""
+        """The desired pods by role and index, in the order in which they are created."""
         spec, store = self.spec, known_store(self.owner, self.spec.store, self.epoch)
         slots = [
             PodSlot(
@@ -205,8 +207,8 @@ class EpochContext(ReconcileContext):
                 take_store_from=self.run.take_store_from,
                 secrets=spec.source_secrets,
                 leagues=spec.source_leagues,
-                # Weights are copied, so a run that has got going outlives their source.
-                waits_for_leagues=not self.old_status.matches and self.owner.kind == "Tournament",
+                # Weights are copied, so a run that has played no longer needs their source.
+                waits_for_leagues=not self.run.status.matches and self.owner.kind == "Tournament",
             )
         ]
         if isinstance(spec, LeagueSpec):

@@ -1,4 +1,4 @@
-"""One pass over a run: look, let `reconcile` decide, act, then write status and Events."""
+"""The I/O of a run's reconcile: observe, call `reconcile`, apply its plan, write the status."""
 
 import logging
 import secrets
@@ -29,7 +29,7 @@ from kubeleague_operator.reconciling.status_writer import write_status
 from kubeleague_operator.resources import Key
 from kubeleague_operator.workqueue import Requeue
 
-# With 0 it would leave the API server at once, and hide a volume that is still held.
+# With 0 the pod would leave the API server at once, although it may still hold its volume.
 _FORCE_DELETE = {"gracePeriodSeconds": 1}
 
 _log = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class RunController:
-    """Reads from the API server and keeps no cache, so a pass sees what the last one did."""
+    """The controller of Leagues and Tournaments. It has no cache, so it sees its own writes."""
 
     api: Api
     http: aiohttp.ClientSession
@@ -55,7 +55,7 @@ class RunController:
                 options = _FORCE_DELETE if name in plan.force_deletes else None
                 await self.api.delete(run.owner.key("Pod", name), options)
         except ApiError as error:
-            # The plan's status would count a failed pod that is still there to be counted again.
+            # Drop the plan: a failed pod that was not deleted would be counted twice.
             plan, errors = Plan(run.status), [error]
         else:
             errors = await self._patch_and_create(run, plan)
@@ -71,7 +71,7 @@ class RunController:
     async def _observe(self, run: Run) -> ObservedState:
         owner, spec = run.owner, run.accepted
         if run.status.epoch is None and not run.suspend:
-            # It has no children yet, and this pass makes none.
+            # The run has no children yet, and this reconcile creates none.
             return ObservedState([], service=None, secret=None, claim=None, token="")
         bodies = await self.api.list_pods(owner.namespace, owner.selector())
         secret = await self.api.get(owner.key("Secret", owner.secret_name))
@@ -110,7 +110,7 @@ class RunController:
         return replace(observed, report=report)
 
     async def _patch_and_create(self, run: Run, plan: Plan) -> list[ApiError]:
-        """A refused change, such as a claim that cannot grow, holds up nothing else."""
+        """A refused patch, such as of a claim that cannot grow, does not block other requests."""
         errors = []
         for patch in plan.patches:
             kind, metadata = patch.child["kind"], patch.child["metadata"]

@@ -1,4 +1,4 @@
-"""Keeps the children that pods depend on: token, Service, NetworkPolicy and claim."""
+"""Creates the children that pods depend on: the Secret, Service, NetworkPolicy and claim."""
 
 from kubeleague_operator.children.claim import (
     build_claim,
@@ -14,7 +14,7 @@ from kubeleague_operator.reconciling.context import EpochContext, Patch, Plan
 from kubeleague_operator.reconciling.store import may_delete_store
 from kubeleague_operator.resources import Json
 
-# These children are not watched, so a name that comes free is found by looking.
+# These children are not watched, so the operator polls for a name to become free.
 _NAME_POLL_SECONDS = 5
 
 

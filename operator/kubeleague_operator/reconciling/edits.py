@@ -1,8 +1,8 @@
-"""How an edit is taken up: at once, by the running coordinator, or by a new epoch.
+"""Decides how a spec edit is applied: immediately, by the running coordinator, or by a new epoch.
 
 A run is always reconciled from the spec in `status.epoch`. An edit replaces that spec only once it
-is accepted, so one that is refused changes nothing but a condition. The spec before an accepted
-edit is kept as a fallback until the edit has trained.
+is accepted, so a refused edit changes only a condition. The spec before an accepted edit is kept as
+a fallback until the edited spec has trained.
 """
 
 from enum import Enum, auto
@@ -30,16 +30,16 @@ _LIVE_LEAGUE_FIELDS = (
     "learners.stallSeconds",
 )
 _CANNOT_FIX_A_FAILURE = ("suspend", "ttlSecondsAfterFinished", "store.retain")
-# A refused edit is not tried again for these, or an autoscaler would keep restarting the pods.
+# Changing these does not retry a refused edit, or an autoscaler would keep restarting the pods.
 _CANNOT_FIX_A_REFUSAL = (*_CANNOT_FIX_A_FAILURE, "actors.replicas")
-# These change neither what a pod is nor what it does, so an edit of them needs no fallback.
+# These fields affect neither a pod's spec nor its work, so editing them needs no fallback.
 _SAFE_TO_EDIT = (
     *_CANNOT_FIX_A_REFUSAL,
     "backoffLimit",
     "store.volume.size",
     "store.volume.storageClassName",
 )
-# An edit to any other field, a later release's too, starts a new epoch.
+# An edit to any other field, including one that a later release adds, starts a new epoch.
 _SAME_EPOCH_FIELDS = (
     *_SAFE_TO_EDIT,
     "actors.resources",
@@ -50,40 +50,42 @@ _SAME_EPOCH_FIELDS = (
 
 
 class EditKind(Enum):
+    """How an edit of the spec is applied."""
+
     IMMEDIATE = auto()
-    """It concerns only the operator."""
+    """The operator applies the edit without involving the coordinator."""
 
     LIVE = auto()
-    """The running coordinator accepts or refuses it."""
+    """The running coordinator accepts or refuses the edit."""
 
     NEW_EPOCH = auto()
-    """A new epoch tries it."""
+    """All pods are replaced, and a new epoch tries the edit."""
 
 
 def pending_edit(run: Run) -> EditKind | None:
-    """None if the user's spec is the accepted one, or is not to be tried."""
+    """How to apply the user's spec. None if it is already accepted, invalid, or not retried."""
     spec, accepted, epoch = run.spec, run.accepted, run.status.epoch
     if isinstance(spec, InputError) or (epoch and epoch.spec == run.fields):
         return None
     if accepted is None:
-        # An epoch that lacks its spec was started by an operator that kept none.
+        # An epoch without a spec was started by an older operator, which did not store it.
         is_observed = epoch and run.generation == run.status.observed_generation
         return EditKind.IMMEDIATE if is_observed else EditKind.NEW_EPOCH
     edit = _edit_between(accepted, spec, run.status.phase)
     if not (epoch and epoch.refused and refusal(run, epoch)):
         return edit
-    # A coordinator keeps trying a live edit at no cost, and what it lacked may turn up.
+    # Retrying a live edit costs nothing, and what the coordinator lacked may have appeared.
     return edit if edit is EditKind.LIVE and not epoch.refused.was_undone else None
 
 
 def live_edit(run: Run) -> RunSpec | None:
-    """The spec that the coordinator is to be offered."""
+    """The user's spec, if it is an edit to offer to the running coordinator."""
     is_live = pending_edit(run) is EditKind.LIVE
     return run.spec if is_live and isinstance(run.spec, RunSpec) else None
 
 
 def refusal(run: Run, epoch: Epoch | None) -> str | None:
-    """Why the user's spec is not the one that the run goes by."""
+    """Why the user's spec is refused, or None if it is not."""
     if epoch is None:
         return None
     if isinstance(run.spec, InputError):
@@ -112,13 +114,13 @@ def _may_fail(run: Run, spec: RunSpec) -> bool:
     if run.accepted is None:
         return True
     if run.status.phase in ("Failed", "Succeeded"):
-        # Only a new epoch gives such a run pods again.
+        # A finished run gets pods again only in a new epoch.
         return _edit_between(run.accepted, spec, run.status.phase) is EditKind.NEW_EPOCH
     return not _are_equivalent(run.accepted, spec)
 
 
 def _fallback_for(run: Run, spec: RunSpec, epoch: Epoch) -> Fallback | None:
-    """Edits that follow each other share one fallback. None if `spec` undoes them all."""
+    """The fallback for `spec`. Consecutive edits share one. None if `spec` undoes them all."""
     works = run.status.phase != "Failed" and run.status.steps > 0
     kept = epoch.fallback or Fallback(spec=epoch.spec if works else None, store=epoch.store)
     earlier = run.validated(kept.spec)
@@ -139,7 +141,7 @@ def _edit_between(accepted: RunSpec, spec: RunSpec, phase: Phase) -> EditKind:
         return EditKind.NEW_EPOCH
     if accepted.training_settings() == spec.training_settings():
         return EditKind.IMMEDIATE
-    # Only a coordinator that has got going takes live edits.
+    # Only a coordinator that has finished starting accepts live edits.
     return EditKind.LIVE if phase == "Running" else EditKind.NEW_EPOCH
 
 
@@ -152,9 +154,9 @@ def _fixed_for_an_epoch(spec: RunSpec) -> list[object]:
         return [digest(spec, _SAME_EPOCH_FIELDS), spec.training_settings()]
     return [
         digest(spec, _SAME_EPOCH_FIELDS + _LIVE_LEAGUE_FIELDS),
-        # What players from elsewhere need is part of the coordinator's pod.
+        # The coordinator's pod holds the credentials for players from other stores.
         spec.source_secrets,
         spec.source_leagues,
-        # A live edit must not deal a player that needs a GPU to a pod that has none.
+        # A live edit must not assign a player that needs a GPU to a pod that has none.
         [i for i in range(spec.learner_pods) if spec.gpus_of_learner(i) < spec.learners.gpus],
     ]

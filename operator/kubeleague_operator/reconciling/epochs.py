@@ -1,4 +1,4 @@
-"""Starts an epoch: under the same spec, or under an edit."""
+"""Starts a new epoch, which replaces the coordinator and all other pods."""
 
 from kubeleague.spec.resources.status import Epoch, Fallback
 from kubeleague.spec.sections.placement import RunSpec
@@ -10,7 +10,7 @@ from kubeleague_operator.reconciling.edits import accept
 
 
 def start_epoch(plan: Plan, spec: RunSpec, defaults: PodDefaults, why: str) -> Outcome:
-    """Changes the status alone. Pods follow in the next pass, once it is safely written."""
+    """Changes only the status. The next reconcile creates the pods, once the status is stored."""
     status, last = plan.status, plan.status.epoch
     status.epoch = Epoch(
         number=last.number + 1 if last else 1,
@@ -22,7 +22,7 @@ def start_epoch(plan: Plan, spec: RunSpec, defaults: PodDefaults, why: str) -> O
     if last:
         status.epoch.spec, status.epoch.refused = last.spec, last.refused
         status.epoch.store = last.store
-        if last.fallback:  # What was measured of the last epoch's pods is dropped.
+        if last.fallback:  # The last epoch's update count and wait are dropped.
             status.epoch.fallback = Fallback(spec=last.fallback.spec, store=last.fallback.store)
     status.phase = "Pending"
     status.steps_per_second = 0

@@ -10,8 +10,8 @@ from kubeleague_operator.resources import Json, Key
 
 
 def seconds_to_live(body: Json, status: Status, now: datetime) -> float:
-    """Goes by the raw spec, since one that was invalid from the start has ended too."""
-    # While an edit is open, the user's wishes are not known.
+    """Reads the raw spec, because a resource that was invalid from the start also expires."""
+    # While an edit is unprocessed or refused, it is not clear what the user wants.
     is_observed = status.observed_generation == body["metadata"]["generation"]
     if not is_observed or outcome_of(status, EDIT_REFUSED) or _awaits_code_fix(body, status):
         return math.inf
@@ -33,9 +33,9 @@ def _awaits_code_fix(body: Json, status: Status) -> bool:
 
 
 async def expire(api: Api, key: Key, body: Json, status: Status, now: datetime) -> float:
-    """Returns when to look again."""
+    """Deletes the resource if it has expired. Returns the seconds that it has left."""
     if not (left := seconds_to_live(body, status, now)):
-        # An edit since the pass began may have given it more to do.
+        # The precondition protects a resource that was edited during this reconcile.
         unchanged = {"resourceVersion": body["metadata"]["resourceVersion"]}
         await api.delete(key, {"preconditions": unchanged})
     return left

@@ -1,4 +1,4 @@
-"""What follows when a pod ends: a new pod, a new epoch, a wait, or the run's failure."""
+"""Handles a terminated pod: with a new pod, a new epoch, a backoff, or the run's failure."""
 
 from dataclasses import replace
 from datetime import timedelta
@@ -12,17 +12,17 @@ from kubeleague_operator.reconciling.conditions import Outcome, Reason
 from kubeleague_operator.reconciling.context import EpochContext
 from kubeleague_operator.reconciling.epochs import start_epoch
 
-# By the number of earlier failures.
+# Indexed by the number of earlier failures.
 _BACKOFF_SECONDS = (0, 10, 20, 40, 80, 160, 300)
 
 
 def mark_lost_pods(
     pods: list[ObservedPod], report: PollResult, status: RunStatus
 ) -> list[ObservedPod]:
-    """A frozen pod, or one on a node that is gone, shows as running for minutes."""
+    """Kubernetes shows a frozen pod, or one on a lost node, as running for minutes."""
     lost = set(report.lost_pods if isinstance(report, Progress) else ())
     if report is NoProgress.UNREACHABLE and status.phase == "Running":
-        # It takes a second witness, since it may be the operator that is cut off.
+        # The operator itself may be cut off, so a worker or the readiness probe must agree.
         is_missed = any(pod.has_lost_its_coordinator for pod in pods)
         lost = {p.name for p in pods if p.role == "coordinator" and (is_missed or not p.is_ready)}
     return [replace(pod, is_lost=pod.name in lost) for pod in pods]
@@ -39,7 +39,7 @@ def fail_on_bad_input(ctx: EpochContext) -> Outcome | None:
 def replace_lost_coordinator(ctx: EpochContext) -> Outcome | None:
     pod = ctx.coordinator
     if pod is None and ctx.epoch.attempt == 0:
-        return None  # It is yet to be made.
+        return None  # The coordinator has not been created yet.
     if pod is None or pod.is_deleted:
         return start_epoch(ctx.plan, ctx.spec, ctx.defaults, "the coordinator was deleted")
     termination = pod.termination
@@ -55,13 +55,13 @@ def replace_lost_coordinator(ctx: EpochContext) -> Outcome | None:
 
 
 def delete_terminated_workers(ctx: EpochContext) -> Outcome | None:
-    """A pod is counted in the pass that deletes it, and so only once. One that an edit has made
-    outdated is not counted, or its crash would be blamed on that edit."""
+    """A crash is counted in the reconcile that deletes the pod, and so only once. The crash of a
+    pod that an edit has made outdated is not counted, or it would be blamed on that edit."""
     for pod in ctx.pods:
         if pod.is_deleted or pod.name in ctx.plan.deletes or not (termination := pod.termination):
             continue
         if termination.cause is Cause.CRASHED and pod.attempt < ctx.epoch.counted_attempts:
-            # Pods that crash of one cause are one failure, or four would leave no retry.
+            # Pods that crash together count once, or one bug could use up all retries.
             ctx.plan.events.append(Event("PodFailed", str(termination), is_warning=True))
         elif outcome := _count_termination(ctx, termination):
             if outcome.reason != Reason.BACK_OFF:
@@ -73,7 +73,7 @@ def delete_terminated_workers(ctx: EpochContext) -> Outcome | None:
 
 
 def _count_termination(ctx: EpochContext, termination: Termination) -> Outcome | None:
-    """Returns None if the pod is to be replaced now."""
+    """Counts a crash toward `backoffLimit`. Returns None if the pod is to be replaced now."""
     status, limit = ctx.plan.status, ctx.spec.backoff_limit
     if termination.cause is Cause.DISRUPTED:
         ctx.plan.events.append(Event("PodLost", str(termination)))

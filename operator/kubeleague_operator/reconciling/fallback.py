@@ -1,4 +1,4 @@
-"""Judges an accepted edit: it stays once it has trained, and is undone if it fails or is stuck."""
+"""Confirms an accepted edit once it has trained, and rolls it back if it fails or is stuck."""
 
 from datetime import datetime, timedelta
 
@@ -30,7 +30,7 @@ _DEADLINE_MINUTES = {
 
 
 def confirm_or_roll_back_edit(ctx: EpochContext, outcome: Outcome) -> Outcome:
-    """Returns the pass's verdict, or that of the new epoch if the edit is undone."""
+    """Returns `outcome`, or the outcome of a new epoch if this step starts one."""
     run, epoch, fallback = ctx.run, ctx.epoch, ctx.epoch.fallback
     if _may_be_an_edits_fault(outcome):
         # A live edit can end a pod before the coordinator has reported that it took the edit.
@@ -48,7 +48,7 @@ def confirm_or_roll_back_edit(ctx: EpochContext, outcome: Outcome) -> Outcome:
 
 
 def edit_failure(status: RunStatus) -> str | None:
-    """The message of `EditRefused` for a run that failed after an edit, and cannot go back."""
+    """The message of `EditRefused` for a run that failed after an edit, and cannot roll back."""
     failure = last_outcome(status)
     if status.epoch and status.epoch.fallback and failure and _may_be_an_edits_fault(failure):
         return (
@@ -62,7 +62,7 @@ def _may_be_an_edits_fault(outcome: Outcome) -> bool:
 
 
 def _has_trained(ctx: EpochContext, fallback: Fallback, outcome: Outcome) -> bool:
-    """Whether the edited spec has finished, or its pods have made an update since the last pass."""
+    """Whether the edited spec has finished, or its pods have made an update since the last poll."""
     progress, before = ctx.observed.report, fallback.updates
     fallback.updates = 0
     if not isinstance(progress, Progress) or progress.settings != settings_of(ctx.spec).digest:
@@ -88,9 +88,9 @@ def _has_the_edited_pods(ctx: EpochContext) -> bool:
 
 
 def _cause_past_deadline(ctx: EpochContext, fallback: Fallback, outcome: Outcome) -> str | None:
-    """What keeps the pods from training, once it has done so for too long."""
-    last = last_outcome(ctx.old_status)
-    # The API server's refusal comes after a pass, so only the status shows it.
+    """Why the edit's pods are not training, once that cause has outlasted its deadline."""
+    last = last_outcome(ctx.run.status)
+    # A request fails after its reconcile has decided, so only the stored status shows it.
     if last and last.reason == Reason.REQUEST_FAILED and ctx.plan.creates:
         outcome = last
     if outcome.reason not in _DEADLINE_MINUTES:

@@ -48,7 +48,7 @@ def record_progress(ctx: EpochContext) -> Outcome | None:
 
 
 def _follow_edit(ctx: EpochContext, progress: Progress) -> bool:
-    """Notes the coordinator's answer to a live edit. False while that is still awaited."""
+    """Records the coordinator's answer to a live edit. False while the answer is pending."""
     run, epoch, status = ctx.run, ctx.epoch, ctx.plan.status
     edit = live_edit(run)
     offered = edit or ctx.spec

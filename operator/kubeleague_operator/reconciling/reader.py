@@ -1,4 +1,4 @@
-"""Serves the store of a run that has ended or is suspended, for as long as something reads it."""
+"""Runs a reader pod, which serves a finished or suspended run's store while a client needs it."""
 
 from datetime import datetime
 
@@ -10,7 +10,6 @@ from kubeleague_operator.events import Event
 from kubeleague_operator.reconciling.context import ReconcileContext
 from kubeleague_operator.reconciling.dependencies import ensure_service
 
-# Before one that has crashed is replaced.
 _RESTART_DELAY_SECONDS = 30
 
 
@@ -45,5 +44,5 @@ def reconcile_reader(ctx: ReconcileContext, spec: RunSpec) -> None:
 def _seconds_left(until: str | None, now: datetime) -> float:
     try:
         return max(0, (datetime.fromisoformat(until or "") - now).total_seconds())
-    except (ValueError, TypeError):  # There is no time, or it has no zone.
+    except (ValueError, TypeError):  # The annotation is missing, malformed or without a time zone.
         return 0

@@ -1,4 +1,4 @@
-"""Says whether a run works at full strength, and if not, what holds it up."""
+"""Checks whether all pods of a run are ready, and if not, says why."""
 
 from datetime import timedelta
 
@@ -50,8 +50,8 @@ def _pod_problem(ctx: EpochContext, pod: ObservedPod) -> Outcome | None:
         return Outcome(Reason.CONTAINER_NOT_CREATED, prefix + message)
     if reason not in _IMAGE_ERRORS:
         return None
-    # The kubelet takes turns between the error and its back-off. The first words stay.
-    last = last_outcome(ctx.old_status)
+    # The kubelet alternates between the error and its backoff, so the first message is kept.
+    last = last_outcome(ctx.run.status)
     if last and last.reason == Reason.IMAGE_PULL_FAILED and last.message.startswith(prefix):
         return last
     return Outcome(Reason.IMAGE_PULL_FAILED, prefix + message)

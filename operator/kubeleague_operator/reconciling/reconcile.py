@@ -1,4 +1,4 @@
-"""The whole policy for a run, as a pure function from what is seen to what is to be done."""
+"""The reconcile logic of a run, as a pure function from the observed state to a plan."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -8,18 +8,8 @@ from kubeleague.spec.sections.placement import RunSpec
 from kubeleague_operator.children.claim import location_of
 from kubeleague_operator.children.observed_pod import ObservedPod
 from kubeleague_operator.children.pods import PodDefaults
-from kubeleague_operator.reconciling import failures, scaling, store
-from kubeleague_operator.reconciling.conditions import (
-    STORE_AT_RISK,
-    Outcome,
-    Reason,
-    is_finished,
-    is_stopped,
-    last_outcome,
-    set_conditions,
-    set_edit_refused,
-    set_warning,
-)
+from kubeleague_operator.reconciling import conditions, edits, failures, scaling, store
+from kubeleague_operator.reconciling.conditions import Outcome, Reason, is_stopped, last_outcome
 from kubeleague_operator.reconciling.context import (
     EpochContext,
     ObservedState,
@@ -28,20 +18,14 @@ from kubeleague_operator.reconciling.context import (
     Run,
 )
 from kubeleague_operator.reconciling.dependencies import ensure_dependencies
-from kubeleague_operator.reconciling.edits import (
-    EditKind,
-    accept,
-    pending_edit,
-    refusal,
-    refused_edit,
-)
+from kubeleague_operator.reconciling.edits import EditKind, pending_edit
 from kubeleague_operator.reconciling.epochs import restart, try_users_spec
 from kubeleague_operator.reconciling.fallback import confirm_or_roll_back_edit, edit_failure
 from kubeleague_operator.reconciling.progress import record_progress
 from kubeleague_operator.reconciling.reader import reconcile_reader
 from kubeleague_operator.reconciling.readiness import check_readiness
 
-# The steps for an epoch that is under way. The first that has a verdict ends the pass.
+# The steps for a running epoch. The first that returns an outcome ends the reconcile.
 _EPOCH_STEPS = (
     record_progress,
     store.stop_if_store_is_lost,
@@ -55,7 +39,7 @@ _EPOCH_STEPS = (
     check_readiness,
 )
 _SUSPENDED = Outcome(Reason.SUSPENDED, "spec.suspend is set")
-# ConfigMaps are not watched, so a fix is found by looking.
+# ConfigMaps are not watched, so the operator polls for a fix.
 _CODE_POLL_SECONDS = 10
 
 
@@ -66,7 +50,7 @@ def reconcile(run: Run, observed: ObservedState, defaults: PodDefaults, now: dat
     plan.status.selector = owner.selector("actor")
     plan.status.replicas = sum(pod.role == "actor" and pod.is_active for pod in owned)
 
-    # Pods go only once the status has their outcome, or the epoch that follows theirs.
+    # Pods are deleted only after the stored status shows that their run or epoch is over.
     epoch = run.status.epoch
     for pod in owned:
         is_obsolete = is_stopped(run.status) and pod.role != "reader"
@@ -74,10 +58,11 @@ def reconcile(run: Run, observed: ObservedState, defaults: PodDefaults, now: dat
             plan.delete(pod)
 
     ctx = ReconcileContext(run, observed, defaults, now, plan, store.check_risk(run, observed))
-    set_conditions(_decide(ctx), plan.status, now)
+    conditions.set_conditions(_decide(ctx), plan.status, now)
     store.update_claim(run, observed, plan)
-    set_edit_refused(refusal(run, plan.status.epoch) or edit_failure(plan.status), plan.status, now)
-    set_warning(STORE_AT_RISK, ctx.store_risk, plan.status, now)
+    refusal = edits.refusal(run, plan.status.epoch) or edit_failure(plan.status)
+    conditions.set_edit_refused(refusal, plan.status, now)
+    conditions.set_warning(conditions.STORE_AT_RISK, ctx.store_risk, plan.status, now)
     if is_stopped(plan.status) and not is_stopped(run.status):
         plan.status.steps_per_second = 0
         plan.requeue_after(0)
@@ -85,7 +70,7 @@ def reconcile(run: Run, observed: ObservedState, defaults: PodDefaults, now: dat
 
 
 def _decide(ctx: ReconcileContext) -> Outcome:
-    """The first step that has a verdict ends the pass."""
+    """The first step that returns an outcome ends the reconcile."""
     steps = (
         _apply_immediate_edit,
         _suspend,
@@ -103,7 +88,7 @@ def _apply_immediate_edit(ctx: ReconcileContext) -> None:
     run, status, epoch = ctx.run, ctx.plan.status, ctx.plan.status.epoch
     if epoch is None or not isinstance(run.spec, RunSpec):
         return
-    if not refusal(run, epoch):
+    if not edits.refusal(run, epoch):
         epoch.refused = None
     if pending_edit(run) is not EditKind.IMMEDIATE:
         return
@@ -111,22 +96,22 @@ def _apply_immediate_edit(ctx: ReconcileContext) -> None:
         _adopt_legacy_epoch(run, run.spec, epoch)
         return
     fallback = epoch.fallback
-    accept(run, run.spec, epoch)
+    edits.accept(run, run.spec, epoch)
     if epoch.fallback is not fallback:
         status.failures = 0  # The pods that failed are replaced by those of the edit.
 
 
 def _adopt_legacy_epoch(run: Run, spec: RunSpec, epoch: Epoch) -> None:
-    """Takes over an epoch from an operator that kept no spec, and no note of the store."""
+    """Fills in an epoch that an older operator started without recording its spec or store."""
     status, last = run.status, last_outcome(run.status)
     if status.steps:
         epoch.store = KnownStore(location=location_of(run.owner, spec.store))
-    # Its pods were made from this spec, even if its coordinator has refused the settings.
+    # The epoch's pods were made from this spec, even if the coordinator refused the settings.
     epoch.spec = run.fields
     if last and last.reason == Reason.EDIT_REFUSED:
-        epoch.refused = refused_edit(spec, last.message)
+        epoch.refused = edits.refused_edit(spec, last.message)
     if epoch.refused or (status.phase == "Running" and status.applied_generation != run.generation):
-        epoch.fallback = Fallback()  # No later edit must go back to a spec that has not trained.
+        epoch.fallback = Fallback()  # A later edit must not roll back to an untrained spec.
 
 
 def _suspend(ctx: ReconcileContext) -> Outcome | None:
@@ -176,7 +161,7 @@ def _restart_on_new_code(ctx: ReconcileContext) -> Outcome | None:
 
 
 def _stay_finished(ctx: ReconcileContext) -> Outcome | None:
-    if is_finished(ctx.run.status) and (spec := ctx.accepted):
+    if conditions.is_finished(ctx.run.status) and (spec := ctx.accepted):
         reconcile_reader(ctx, spec)
         return last_outcome(ctx.run.status)
     return None
@@ -186,7 +171,7 @@ def _run_epoch(context: ReconcileContext) -> Outcome:
     run, observed = context.run, context.observed
     spec, epoch = _spec_and_epoch(context)
     pods = failures.mark_lost_pods(run.pods_of_epoch(observed.pods), observed.report, run.status)
-    # The status lacks the last attempt if the pass that made those pods was cut short.
+    # The status lacks the last attempt if the reconcile that created those pods was interrupted.
     epoch.attempt = max([epoch.attempt, *(pod.attempt + 1 for pod in pods)])
     ctx = EpochContext(**vars(context), spec=spec, epoch=epoch, pods=pods)
     outcome = next(outcome for step in _EPOCH_STEPS if (outcome := step(ctx)))
@@ -194,7 +179,7 @@ def _run_epoch(context: ReconcileContext) -> Outcome:
 
 
 def _spec_and_epoch(ctx: ReconcileContext) -> tuple[RunSpec, Epoch]:
-    """For the steps after `_wait_for_a_valid_spec`."""
+    """The accepted spec and the epoch, which both exist after `_wait_for_a_valid_spec`."""
     spec, epoch = ctx.accepted, ctx.plan.status.epoch
     assert spec is not None
     assert epoch is not None
@@ -211,13 +196,13 @@ def coordinator_to_poll(run: Run, pods: list[ObservedPod]) -> ObservedPod | None
 
 
 def after_failed_request(run: Run, plan: Plan, message: str, now: datetime) -> Plan:
-    """The plan's status and Events, given that the API server did not do all that it asked."""
+    """Corrects the plan's status and Events after one of its API requests has failed."""
     status = plan.status.model_copy(deep=True)
     if status.epoch and any(event.reason == scaling.PODS_CREATED for event in plan.events):
-        # The next try has the same names, and so the same error. Pods that were made raise it.
+        # Retry with the same names, so the error stays the same. Created pods raise it again.
         status.epoch.attempt -= 1
     if not is_stopped(status):
-        status.conditions = run.status.conditions  # Their times, not the plan's, are real.
-        set_conditions(Outcome(Reason.REQUEST_FAILED, message), status, now)
+        status.conditions = run.status.conditions  # Keep the stored transition times.
+        conditions.set_conditions(Outcome(Reason.REQUEST_FAILED, message), status, now)
     events = [event for event in plan.events if event.reason != scaling.PODS_CREATED]
     return replace(plan, status=status, events=events)

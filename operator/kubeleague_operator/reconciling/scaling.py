@@ -10,7 +10,7 @@ _MAX_NAMES = 5
 
 
 def remove_unwanted_pods(ctx: EpochContext) -> None:
-    """Those beyond `replicas`, those with outdated resources, and the older of two in a slot."""
+    """Deletes workers that are beyond `replicas`, outdated, or the older of two in a slot."""
     filled = set()
     for pod in sorted(ctx.pods, key=lambda pod: (pod.index, pod.attempt), reverse=True):
         if pod.role == "coordinator" or pod.is_deleted:
@@ -23,7 +23,7 @@ def remove_unwanted_pods(ctx: EpochContext) -> None:
 
 
 def wait_for_old_coordinator(ctx: EpochContext) -> Outcome | None:
-    """It may still be saving. It may also be that of an earlier League of this name."""
+    """An old coordinator may still be saving. It may belong to an earlier League of this name."""
     if ctx.coordinator is None:
         for pod in ctx.observed.pods:
             if pod.role == "coordinator" and pod.may_be_running(ctx.now):
@@ -33,7 +33,7 @@ def wait_for_old_coordinator(ctx: EpochContext) -> Outcome | None:
 
 
 def fill_slots(ctx: EpochContext) -> None:
-    # A learner that is shutting down keeps its slot, since its successor needs its last save.
+    # A learner that is shutting down keeps its slot: its successor needs its last checkpoint.
     filled = set()
     for pod in ctx.pods:
         is_kept = not pod.is_deleted and pod.name not in ctx.plan.deletes

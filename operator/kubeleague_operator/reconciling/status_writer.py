@@ -1,4 +1,4 @@
-"""Writes a pass's status and Events."""
+"""Writes a reconcile's status and Events to the API server."""
 
 import logging
 from collections.abc import Sequence

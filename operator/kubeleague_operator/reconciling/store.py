@@ -1,4 +1,4 @@
-"""Watches over a run's store: its claim, whether it is still there, and whether it is filling."""
+"""Looks after a run's store: updates its claim, and detects that it is lost or filling up."""
 
 from kubeleague.spec.resources.status import Epoch, KnownStore
 from kubeleague.spec.sections.placement import RunSpec
@@ -32,13 +32,13 @@ def remember_store(ctx: EpochContext, progress: Progress) -> None:
 
 
 def may_delete_store(run: Run, epoch: Epoch | None) -> bool:
-    """The user's present spec must say so, and so must every spec that the run may go by."""
+    """Whether `retain` is false in the user's spec, the accepted spec and the fallback alike."""
     specs = [run.fields, *filter(None, [epoch.spec if epoch else None, _fallback_spec(epoch)])]
     return all(spec.get("store", {}).get("retain") is False for spec in specs)
 
 
 def update_claim(run: Run, observed: ObservedState, plan: Plan) -> None:
-    """Needs no pod: a full volume must be able to grow, and a finished store to be retained."""
+    """Runs in every phase: a full volume must be able to grow, and a finished store be retained."""
     if not (observed.claim and may_use_claim(run.owner, observed.claim)):
         return
     # A claim cannot shrink again, so it grows only for an edit that can no longer be undone.

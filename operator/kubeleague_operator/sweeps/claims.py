@@ -1,8 +1,4 @@
-"""The claims that a Sweep's trials share.
-
-A claim has one trial at a time, so trials that run in parallel may be on different nodes. It takes
-the next when that one has ended, for as long as it has room.
-"""
+"""Assigns a Sweep's trials to PersistentVolumeClaims."""
 
 import copy
 import itertools
@@ -25,7 +21,7 @@ from kubeleague_operator.reconciling.conditions import is_finished
 from kubeleague_operator.reconciling.context import Patch
 from kubeleague_operator.resources import Json
 
-# On the claim, so that a Sweep that is deleted and applied again finds its trials' stores.
+# Lists a claim's trials, so that a Sweep that is deleted and applied again finds their stores.
 _TRIALS_ANNOTATION = f"{GROUP}/trials"
 _CLAIM_LABEL = "kubeleague-claim"
 # A tournament reads all stores at once, and the reader pods of a claim must fit on one node.
@@ -33,6 +29,12 @@ _MAX_TRIALS_WITH_A_TOURNAMENT = 8
 
 
 class SharedClaims:
+    """The PersistentVolumeClaims that hold the stores of a Sweep's trials, and the changes to them.
+
+    A claim has one running trial at a time, so that parallel trials may be on different nodes. When
+    that trial has finished, the claim takes another if it has room.
+    """
+
     def __init__(
         self,
         owner: Owner,
@@ -42,7 +44,7 @@ class SharedClaims:
         delete_with_owner: bool,
         has_tournament: bool,
     ) -> None:
-        """`claims` may also hold those of Leagues."""
+        """`claims` may include claims that belong to single Leagues."""
         self._owner, self._leagues = owner, leagues
         self._delete_with_owner, self._has_tournament = delete_with_owner, has_tournament
         self._names = {claim["metadata"]["name"] for claim in claims}
@@ -53,13 +55,13 @@ class SharedClaims:
         self.patches: list[Patch] = []
 
     def update(self, size: str) -> None:
-        """After an edit of `store.retain` or of the size."""
+        """Plans the patches that follow an edit of `store.retain` or of the volume's size."""
         for claim in self._claims:
             patches = claim_patches(self._owner, claim, size, self._delete_with_owner)
             self.patches += [Patch(claim, pointer, value) for pointer, value in patches.items()]
 
     def place(self, trial: Trial) -> Json:
-        """The spec of its League. A trial that has a claim of its own keeps that."""
+        """Picks a claim and returns the spec of the trial's League. An unshared claim is kept."""
         volume = managed_volume(trial.spec.store)
         own_claim = Owner("League", self._owner.namespace, trial.name, "").claim_name
         if volume is None or own_claim in self._names:
@@ -86,7 +88,7 @@ class SharedClaims:
         return claim
 
     def _can_take_trial(self, claim: Json, volume: VolumeSpec) -> bool:
-        """The next trial gets half of the claim, and twice what the largest so far has needed."""
+        """A trial needs an idle claim that is half free, with room for twice the largest store."""
         trials, spec = _trials_on(claim), claim["spec"]
         is_crowded = self._has_tournament and len(trials) >= _MAX_TRIALS_WITH_A_TOURNAMENT
         is_other_class = volume.storage_class_name not in (None, spec.get("storageClassName"))
@@ -113,7 +115,7 @@ def _trials_on(claim: Json) -> list[str]:
 
 
 def _on_claim(fields: Json, claim: str) -> Json:
-    """ReadWriteOnce allows several pods on one node, such as a coordinator and some readers."""
+    """Makes the spec use `claim`. All its pods get one node, since the claim is ReadWriteOnce."""
     fields = copy.deepcopy(fields) | {"store": {"volume": {"claimName": claim}}}
     template = _ensure_dict(fields, "coordinator", "podTemplate")
     _ensure_dict(template, "metadata", "labels")[_CLAIM_LABEL] = claim

@@ -1,4 +1,4 @@
-"""The user's code in a Sweep. Trials get a copy of the ConfigMap, which no edit reaches."""
+"""The user's code in a Sweep. Trials use an immutable copy of the ConfigMap."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -24,7 +24,7 @@ def build_copy(owner: Owner, config_map: Json) -> Json:
 
 
 def using_copy(fields: Json, code: CodeCopy | None) -> Json:
-    """The spec of a League or a Tournament."""
+    """Points the spec of a League or a Tournament at the ConfigMap's copy."""
     if code is None or fields.get("code", {}).get("configMap") != code.source:
         return fields
     return fields | {"code": {"configMap": code.name}}
@@ -37,7 +37,7 @@ def with_code(trial: Trial, code: CodeCopy | None, adopted: Mapping[str, str | N
 
 
 def code_digest(spec: LeagueSpec, config_map: str | None) -> str | None:
-    """An image counts as code where the spec names a module, which may be in it."""
+    """A hash of a trial's code. The image counts if the spec names a module that may be in it."""
     images = [pods.image or spec.image for pods in spec.sections.values()]
     has_image = any(images) and any(map(module_of, spec.code_references))
     parts = [config_map, images if has_image else None]

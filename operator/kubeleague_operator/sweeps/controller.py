@@ -1,4 +1,4 @@
-"""One pass over a Sweep."""
+"""The I/O of a Sweep's reconcile: observe, call `reconcile_sweep`, apply its plan."""
 
 from datetime import UTC, datetime
 
@@ -15,7 +15,7 @@ from kubeleague_operator.resources import Json, Key
 from kubeleague_operator.sweeps.reconcile import ObservedSweep, config_maps_of, reconcile_sweep
 from kubeleague_operator.workqueue import RESYNC_SECONDS, Requeue
 
-# A name may still be held by the child of an earlier Sweep, which is about to go.
+# A name may still be held by the child of an earlier Sweep, which is being deleted.
 _SECONDS_AFTER_CREATING = 5
 
 
@@ -34,7 +34,7 @@ async def sync_sweep(api: Api, key: Key) -> Requeue | None:
             await _patch(api, owner, patch)
         for child in plan.creates:
             await api.create(child)
-        for patch in plan.resizes:  # Last, since not every claim can grow.
+        for patch in plan.resizes:  # Resizes come last, since not every claim can grow.
             await _patch(api, owner, patch)
     except ApiError as error:
         set_conditions(Outcome(Reason.REQUEST_FAILED, str(error)), plan.status, now)

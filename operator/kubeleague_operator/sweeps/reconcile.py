@@ -1,4 +1,4 @@
-"""The whole policy for a Sweep, as a pure function."""
+"""The reconcile logic of a Sweep, as a pure function from the observed state to a plan."""
 
 import re
 from contextlib import suppress
@@ -19,14 +19,8 @@ from kubeleague.spec.wire.progress import Standing
 from kubeleague_operator.children.claim import managed_volume
 from kubeleague_operator.children.owner import Owner
 from kubeleague_operator.digest import digest_of
-from kubeleague_operator.reconciling.conditions import (
-    Outcome,
-    Reason,
-    is_finished,
-    last_outcome,
-    set_conditions,
-    set_edit_refused,
-)
+from kubeleague_operator.reconciling import conditions
+from kubeleague_operator.reconciling.conditions import Outcome, Reason, is_finished, last_outcome
 from kubeleague_operator.reconciling.context import Patch
 from kubeleague_operator.resources import Json
 from kubeleague_operator.sweeps.claims import SharedClaims
@@ -38,8 +32,10 @@ _PLACEMENT = {*RunSpec.model_fields, "learners"}
 
 @dataclass(frozen=True)
 class ObservedSweep:
+    """The objects in the cluster that a Sweep's reconcile reads."""
+
     children: list[Json]
-    """The Leagues and Tournaments with its label, whoever owns them."""
+    """The Leagues and Tournaments with the Sweep's label, even if it does not own them."""
 
     claims: list[Json] = field(default_factory=list)
     config_maps: dict[str, Json] = field(default_factory=dict)
@@ -47,17 +43,19 @@ class ObservedSweep:
 
 @dataclass
 class SweepPlan:
+    """What a Sweep's reconcile has decided: the new status, and the API requests to make."""
+
     status: SweepStatus
     creates: list[Json] = field(default_factory=list)
     deletes: list[Json] = field(default_factory=list)
     patches: list[Patch] = field(default_factory=list)
     resizes: list[Patch] = field(default_factory=list)
     waits: bool = False
-    """For something that is not watched."""
+    """Whether the Sweep waits for a ConfigMap. ConfigMaps are not watched, so it must poll."""
 
 
 def config_maps_of(body: Json) -> set[str]:
-    """Those that a pass may need. The spec may be invalid."""
+    """The names of the ConfigMaps that a reconcile may need. The spec may be invalid."""
     status = body.get("status", {})
     specs = body["spec"], status.get("spec", {})
     names = [_get_nested(spec, "template", "code", "configMap") for spec in specs]
@@ -78,12 +76,12 @@ def reconcile_sweep(body: Json, observed: ObservedSweep, now: datetime) -> Sweep
             outcome = _SweepReconciler(body, spec, trials, observed, plan).decide(fields)
             break
     else:
-        # An invalid edit must not end it, nor change how it has ended.
+        # An invalid edit must not finish a Sweep, or change the result of a finished one.
         outcome = Outcome(Reason.EDIT_REFUSED if status.total else Reason.BAD_INPUT, refusal or "")
         if status.total and is_finished(status):
             outcome = last_outcome(status) or outcome
-    set_edit_refused(refusal if status.total else None, status, now)
-    set_conditions(outcome, status, now)
+    conditions.set_edit_refused(refusal if status.total else None, status, now)
+    conditions.set_conditions(outcome, status, now)
     return plan
 
 
@@ -94,6 +92,8 @@ def _get_nested(fields: object, *path: str) -> object:
 
 
 class _SweepReconciler:
+    """One reconcile of a valid Sweep: it starts trials as Leagues, and ranks their results."""
+
     def __init__(
         self,
         body: Json,
@@ -123,7 +123,7 @@ class _SweepReconciler:
         )
 
     def decide(self, fields: Json) -> Outcome:
-        """`fields` are those of the spec that it goes by."""
+        """Fills in the plan. `fields` is the raw JSON of the spec that is being reconciled."""
         plan, status = self._plan, self._plan.status
         volume = managed_volume(self._trials[0].spec.store)
         self._claims.update(volume.size if volume else "0")
@@ -143,7 +143,8 @@ class _SweepReconciler:
         return outcome
 
     def _ensure_code_copy(self, fields: Json) -> bool:
-        """False while the ConfigMap is missing. An edit of its files alone starts nothing over."""
+        """Copies the ConfigMap if needed, and returns False if there is no code to use. An edit of
+        its files alone does not restart the trials, unless those that have finished all failed."""
         status, name = self._plan.status, self._spec.code.config_map
         if name is None:
             status.code = None
@@ -215,7 +216,7 @@ class _SweepReconciler:
         return TrialResult.of(trial, status.phase, failure.message if failure else None)
 
     def _was_edited(self, trial: Trial) -> bool:
-        """Its score would then stand beside settings or code that did not train it."""
+        """Whether the user edited the trial's League, so that its score is not the trial's."""
         league, epoch = self._children[trial.name], self._statuses[trial.name].epoch
         if league["metadata"].get("generation", 1) == 1:
             return False
@@ -224,7 +225,7 @@ class _SweepReconciler:
         except InputError:
             return False
         config_map, copy = spec.code.config_map, self._plan.status.code
-        # A trial that was begun with no digest in its name reads the ConfigMap, and not a copy.
+        # A trial started without a digest in its name reads the ConfigMap, and not a copy.
         if copy and config_map == copy.source and trial.name in self._names_without_code:
             config_map = copy.name
         if code_digest(spec, config_map) != trial.code:
@@ -239,7 +240,7 @@ class _SweepReconciler:
         return Outcome(Reason.TRAINING, "trials are running")
 
     def _rank(self, results: list[TrialResult]) -> tuple[str, list[Standing], Outcome | None]:
-        """The Tournament's name, its best players, and a verdict unless it has succeeded."""
+        """Runs the Tournament. Returns its name, its ranking, and an outcome until it succeeds."""
         # A League that has been deleted serves no store.
         pairs = zip(self._trials, results, strict=True)
         entrants = [t for t, r in pairs if r.phase == "Succeeded" and t.name in self._children]

@@ -30,19 +30,21 @@ from kubeleague.store.reader import open_backend
 _POLL_SECONDS = 0.5
 _SAVE_SECONDS = 15
 _TERMINATION_LOG = Path("/dev/termination-log")
-# The kubelet keeps no more, and the end of a traceback matters most.
+# The kubelet keeps only about this much of a message, and the end of a traceback matters most.
 _TERMINATION_BYTES = 4000
 
 log = logging.getLogger("kubeleague")
 
 
 class LostHeadError(KubeLeagueError):
-    """Not this pod's fault, so the operator does not count it."""
+    """A worker has lost its coordinator. The operator does not count that as a failure."""
 
     exit_status = pods.LOST_HEAD_STATUS
 
 
 class Pod:
+    """The main process of a pod. It runs the pod's role: coordinator, learner, actor or reader."""
+
     def __init__(self) -> None:
         self._settings = pods.PodSettings.model_validate_json(os.environ[pods.SETTINGS_VARIABLE])
         self._token = os.environ[pods.TOKEN_VARIABLE]
@@ -98,8 +100,8 @@ class Pod:
                     lost_before, lost = lost, quiet_ray.lost_pods()
                 for name in set(lost).difference(lost_before):
                     coordinator.remove_worker(name)
-                news = {"refusal": refusal, "lost_pods": lost}
-                progress = coordinator.progress().model_copy(update=news)
+                updates = {"refusal": refusal, "lost_pods": lost}
+                progress = coordinator.progress().model_copy(update=updates)
                 progress.store_bytes = size.bytes_at(progress.stage)
                 api.progress = metrics.progress = progress
                 api.ready = True
@@ -132,7 +134,7 @@ class Pod:
                     worker.has_ended()
                 worker.stop()
                 worker.has_ended(_SAVE_SECONDS)
-        except HangError as error:  # Its time is up, so the operator must not try again.
+        except HangError as error:  # The stall timeout has passed, so a retry would not help.
             raise InputError(str(error)) from None
         except SupersededError as error:
             raise LostHeadError(str(error)) from None
@@ -145,16 +147,17 @@ class Pod:
         log.info("Waiting for the coordinator at %s.", self._settings.head)
         while (head := self._ask_head()) is None:
             time.sleep(_POLL_SECONDS)
-        for name, own in versions().items():
-            if head.versions[name] != own:
+        for name, version in versions().items():
+            if head.versions[name] != version:
                 raise InputError(
-                    f"spec.{self._settings.role}s.image: it has {name} {own}, but the "
+                    f"spec.{self._settings.role}s.image: it has {name} {version}, but the "
                     f"coordinator's has {head.versions[name]}; they must be the same"
                 )
         return head
 
     def _ask_head(self) -> Head | None:
-        """None unless this epoch's coordinator answers. DNS may still name the last one's."""
+        """The address and versions of this epoch's coordinator, or None if it does not answer. DNS
+        may still point at the previous epoch's."""
         url = f"http://{self._settings.head}:{pods.API_PORT}{pods.HEAD_PATH}"
         # A connection that stayed open could lead to a pod that the Service no longer selects.
         headers = {"Authorization": f"Bearer {self._token}", "Connection": "close"}
@@ -168,7 +171,7 @@ class Pod:
 
 def main() -> NoReturn:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
-    # PID 1 ignores a signal that has no handler. Until there is something to save, just go.
+    # PID 1 ignores a signal that has no handler. Until there is something to save, exit at once.
     signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
     try:
         Pod().run()

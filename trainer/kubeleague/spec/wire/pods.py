@@ -1,4 +1,4 @@
-"""What the operator and a league's pods agree on."""
+"""The contract between the operator and a run's pods: variables, ports, paths and settings."""
 
 import hashlib
 import hmac
@@ -11,7 +11,7 @@ from kubeleague.spec.base import GROUP, Data
 from kubeleague.spec.wire.code import Code
 
 PodRole = Literal["coordinator", "learner", "actor", "reader"]
-"""A reader serves the store of a resource that has ended."""
+"""A reader pod serves the store of a resource that is finished or suspended."""
 
 CONTAINER = "kubeleague"
 COMMAND = ("python", "-m", "kubeleague.runtime.pod")
@@ -21,7 +21,7 @@ TOKEN_VARIABLE = "KUBELEAGUE_TOKEN"
 POD_IP_VARIABLE = "POD_IP"
 POD_NAME_VARIABLE = "POD_NAME"
 
-# On a resource: the namespace of the resource of the same name whose store it may take.
+# This annotation lets a resource take over the store of its namesake in the given namespace.
 TAKE_STORE_ANNOTATION = f"{GROUP}/take-store-from"
 
 # A pod's exit status when it has lost its coordinator, which is not its own fault.
@@ -31,7 +31,7 @@ RAY_PORT = 6379
 API_PORT = 8080
 METRICS_PORT = 9090
 
-# Every pod answers these two on API_PORT, to anyone.
+# Every pod serves these two probes on API_PORT, without a token.
 LIVE_PATH = "/healthz"
 READY_PATH = "/readyz"
 # The coordinator answers these on API_PORT, to the bearer of the token. While it waits for its
@@ -42,12 +42,12 @@ HEAD_PATH = "/head"
 
 
 def read_token(token: str) -> str:
-    """It opens the store for reading, and nothing else."""
+    """Derives a token that allows only reading the store."""
     return hmac.new(token.encode(), b"read", "sha256").hexdigest()
 
 
 class PodSettings(Data):
-    """What a pod is told as it starts, as JSON in SETTINGS_VARIABLE."""
+    """A pod's startup settings, which the operator passes as JSON in SETTINGS_VARIABLE."""
 
     role: PodRole
     kind: str = "League"
@@ -70,18 +70,18 @@ class PodSettings(Data):
     """For the coordinator: the value of TAKE_STORE_ANNOTATION."""
 
     index: int = 0
-    """Among the pods of its role. It tells a learner whom it trains."""
+    """The pod's index within its role. For a learner, it decides which players the pod trains."""
 
 
 class TrainingSettings(Data):
-    """What the operator PUTs to SETTINGS_PATH. Any after the first are live edits."""
+    """The spec and code that the operator PUTs to the coordinator. Later PUTs are live edits."""
 
     spec: dict[str, Any]
-    """From `RunSpec.training_settings`."""
+    """The result of `RunSpec.training_settings`."""
 
     code: Code = Field(default_factory=Code)
-    """The files of `code.configMap`. The coordinator keeps the first for its epoch, and passes
-    them on, so that all pods have the same."""
+    """The files of `code.configMap`. The coordinator keeps the first version that it receives, and
+    sends it to the workers, so that all pods of an epoch run the same code."""
 
     @property
     def digest(self) -> str:

@@ -34,8 +34,8 @@ def commands_reference():
 
 
 def _section(name, command):
-    arguments = [own.metavar for own in command.params if own.param_type_name == "argument"]
-    rows = "".join(f"| `{_usage(own)}` | {_meaning(own)} |\n" for own in command.params)
+    arguments = [p.metavar for p in command.params if p.param_type_name == "argument"]
+    rows = "".join(f"| `{_usage(p)}` | {_meaning(p)} |\n" for p in command.params)
     title, text = " ".join(["kubeleague", name, *arguments]), inspect.cleandoc(command.help)
     return f"\n## `{title}`\n\n{text}\n\n| | Meaning |\n|---|---|\n{rows}"
 

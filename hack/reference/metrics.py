@@ -34,28 +34,27 @@ class Family(NamedTuple):
 
 def families():
     """By what serves them."""
+    serving = ServingMetrics(mock.MagicMock()).registry
     return {
-        "A League": _described([_of_a_run("League")]),
-        "A Tournament": _described([_of_a_run("Tournament")]),
+        "A League": _described([_collector_for("League")]),
+        "A Tournament": _described([_collector_for("Tournament")]),
         "The operator": _described(REGISTRY._collector_to_names),
-        "`kubeleague serve`": _described(
-            ServingMetrics(mock.MagicMock()).registry._collector_to_names
-        ),
+        "`kubeleague serve`": _described(serving._collector_to_names),
     }
 
 
 def metrics_reference():
     page = f"{NOTICE}# Metrics\n\n[Monitoring](../monitoring.md) says where they are served.\n"
-    for server, own in families().items():
+    for server, served in families().items():
         page += f"\n## {server}\n\n{_INTRODUCTIONS.get(server, '')}"
         page += "| Metric | Type | Labels | Meaning |\n|---|---|---|---|\n"
         page += "".join(
-            f"| `{f.name}` | {f.type} | {', '.join(f.labels)} | {f.text} |\n" for f in own
+            f"| `{f.name}` | {f.type} | {', '.join(f.labels)} | {f.text} |\n" for f in served
         )
     return page
 
 
-def _of_a_run(kind):
+def _collector_for(kind):
     metrics = LeagueMetrics()
     zeros = ("steps", "matches", "seconds", "steps_per_second", "pool_size", "saved_at")
     metrics.progress = Progress(

@@ -46,9 +46,9 @@ def league_reference() -> str:
 
 def tournament_reference() -> str:
     fields = structural_schema(TournamentSpec)["properties"]
-    own = {name: field for name, field in fields.items() if name not in {*_PLACEMENT, "game"}}
-    del own["entrants"]["items"]["properties"]["model"]["properties"]
-    return _page(_TOURNAMENT_HEAD, own)
+    kept = {name: field for name, field in fields.items() if name not in {*_PLACEMENT, "game"}}
+    del kept["entrants"]["items"]["properties"]["model"]["properties"]
+    return _page(_TOURNAMENT_HEAD, kept)
 
 
 def sweep_reference() -> str:

@@ -23,7 +23,7 @@ from kubeleague.spec.algorithms.ppo import TUNABLE
 from kubeleague.spec.crds.definitions import crd_of
 from kubeleague.spec.wire.addresses import PLURALS
 from kubeleague.spec.wire.progress import Evaluation, Standing
-from kubeleague_operator.reconciling.verdict import Reason
+from kubeleague_operator.reconciling.conditions import Reason
 
 ROOT = Path(__file__).parents[2]
 LIST = ROOT / "docs/reference/surface.txt"
@@ -38,7 +38,7 @@ _DOCUMENTED_METHODS = {
     "RolloutCollector": [],
     "RolloutTrainer": ["update", "evaluate", "minibatches"],
 }
-_OPERATORS_OWN = re.compile(r"\.status\.epoch\.(?!number|images)")
+_INTERNAL_STATUS = re.compile(r"\.status\.epoch\.(?!number|images)")
 
 
 def listed():
@@ -54,7 +54,7 @@ def surface_list():
 
 def present():
     parts = (_resources, _tunable, _commands, _python, _data, _printed, _routes, _metrics, _chart)
-    return {line for part in parts for line in part() if not _OPERATORS_OWN.search(line)}
+    return {line for part in parts for line in part() if not _INTERNAL_STATUS.search(line)}
 
 
 def _resources():
@@ -71,7 +71,7 @@ def _fields(path, schema, definitions):
     """An optional field says so, since it must never become required."""
     if reference := schema.get("$ref"):
         name = reference.rpartition("/")[2]
-        inner = {other: own for other, own in definitions.items() if other != name}  # No cycles.
+        inner = {key: value for key, value in definitions.items() if key != name}  # No cycles.
         yield from _fields(path, definitions.get(name, {}), inner)
     for option in schema.get("anyOf", ()):
         yield from _fields(path, option, definitions)
@@ -93,9 +93,9 @@ def _fields(path, schema, definitions):
 
 def _commands():
     for name, command in commands().items():
-        arguments = [own for own in command.params if own.param_type_name == "argument"]
-        yield from (f"command {name} {n}: {own.metavar}" for n, own in enumerate(arguments, 1))
-        for option in (own for own in command.params if own not in arguments):
+        arguments = [p for p in command.params if p.param_type_name == "argument"]
+        yield from (f"command {name} {n}: {p.metavar}" for n, p in enumerate(arguments, 1))
+        for option in (p for p in command.params if p not in arguments):
             yield from (f"command {name} {flag}" for flag in option.opts)
             for choice in option.type_descriptor.choices or ():
                 yield f"command {name} {option.opts[0]} = {choice}"
@@ -126,9 +126,7 @@ def _python():
 
 
 def _parameters(path, function):
-    parameters = [
-        own for own in inspect.signature(function).parameters.values() if own.name != "self"
-    ]
+    parameters = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
     for place, parameter in enumerate(parameters, 1):
         position = "" if parameter.kind == parameter.KEYWORD_ONLY else f"{place}: "
         mark = "" if parameter.default is parameter.empty else "?"
@@ -175,7 +173,7 @@ def _routes():
 
 
 def _metrics():
-    for family in (family for own in families().values() for family in own):
+    for family in (family for served in families().values() for family in served):
         yield f"metric {family.name}: {family.type}"
         yield from (f"metric {family.name}{{{label}}}" for label in family.labels)
 

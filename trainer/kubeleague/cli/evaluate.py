@@ -16,7 +16,7 @@ from kubeleague.cli.options import (
     Serial,
     Store,
     default_file,
-    say,
+    log,
     users_output_to_stderr,
     write_file,
 )
@@ -32,17 +32,17 @@ def standings(store: Store, as_json: AsJson = False, as_csv: AsCsv = False) -> N
     those against other frozen players, and its figures are null until it has had one. meanReturn
     replaces the rating where nobody wins.
     """
-    from kubeleague.cli.results import form_of, print_league, print_sweep, print_tournament
+    from kubeleague.cli.results import output_format, print_league, print_sweep, print_tournament
     from kubeleague.evaluation.open_store import open_store_of_any_kind
     from kubeleague.spec.resources.sweep_results import SweepResult
 
-    form, found = form_of(as_json, as_csv), open_store_of_any_kind(store)
-    if isinstance(found, tuple):
-        print_league(found[1], form)
-    elif isinstance(found, SweepResult):
-        print_sweep(found, form)
+    output, saved = output_format(as_json, as_csv), open_store_of_any_kind(store)
+    if isinstance(saved, tuple):
+        print_league(saved[1], output)
+    elif isinstance(saved, SweepResult):
+        print_sweep(saved, output)
     else:
-        print_tournament(found.results(), form)
+        print_tournament(saved.results(), output)
 
 
 def rank(
@@ -85,21 +85,20 @@ def rank(
     A store's players are named LEAGUE/main@3. For a URL's token, add
     `--set spec.entrants.NAME.remote.secretName=S` and set `KUBELEAGUE_SECRET_S__token`.
     """
-    from kubeleague.cli.results import form_of, print_tournament
+    from kubeleague.cli.results import output_format, print_tournament
     from kubeleague.cli.run import resumable
     from kubeleague.evaluation.local_matches import code_for
-    from kubeleague.evaluation.ranking import manifest_for
+    from kubeleague.evaluation.ranking import tournament_manifest
     from kubeleague.games.user_code import Trust
     from kubeleague.runtime.local.tournament import LocalTournament
     from kubeleague.spec.loading.manifest import read_resource
     from kubeleague.spec.resources.tournament import Tournament
 
-    form = form_of(as_json, as_csv)
+    output = output_format(as_json, as_csv)
     spec = {"seed": seed, "schedule": schedule, "greedy": greedy, "allowCode": allow_code}
-    more = {"game": {"name": game}, "stop": {"matches": matches}}
-    tournament = read_resource(
-        manifest_for(entrants, players or [], spec | more, say), overrides or []
-    )
+    sections = {"game": {"name": game}, "stop": {"matches": matches}}
+    manifest = tournament_manifest(entrants, players or [], spec | sections, log)
+    tournament = read_resource(manifest, overrides or [])
     assert isinstance(tournament, Tournament)
     code = code_for(Trust(tournament.spec.code_references, allow_code))
     hint = "Run it again to resume." if store else "With no --store, that is thrown away."
@@ -109,7 +108,7 @@ def rank(
     ):
         local = LocalTournament(tournament, code, store or scratch, take_over=False)
         result = local.play(serial=serial, watch=watch)
-    print_tournament(result, form)
+    print_tournament(result, output)
 
 
 def versus(
@@ -231,20 +230,18 @@ def report(
     from kubeleague.reports.tournament import tournament_report
     from kubeleague.spec.resources.sweep_results import SweepResult
 
-    if isinstance(found := open_store_of_any_kind(store), tuple):
-        reader, league = found
+    if isinstance(saved := open_store_of_any_kind(store), tuple):
+        reader, league = saved
         if tensorboard:
-            with closing(TensorBoardWriter(reader, tensorboard)) as files:
-                files.catch_up()
+            with closing(TensorBoardWriter(reader, tensorboard)) as writer:
+                writer.catch_up()
         with users_output_to_stderr():
-            name, page = (
-                league.league,
-                league_report(reader, league, replays, Trust(everything=allow_code)),
-            )
+            page = league_report(reader, league, replays, Trust(everything=allow_code))
+        name = league.league
     elif tensorboard:
         raise InputError("--tensorboard: only a League has curves")
-    elif isinstance(found, SweepResult):
-        name, page = found.sweep, sweep_report(found)
+    elif isinstance(saved, SweepResult):
+        name, page = saved.sweep, sweep_report(saved)
     else:
-        name, page = found.tournament, tournament_report(found)
+        name, page = saved.tournament, tournament_report(saved)
     write_file(out or default_file(name, "report.html"), page)

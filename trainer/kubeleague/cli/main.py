@@ -7,9 +7,10 @@ from collections.abc import Callable
 from typing import Annotated
 
 import typer
+from typer import Option
 
 from kubeleague.cli import evaluate, replay, run, serve, store
-from kubeleague.cli.options import say
+from kubeleague.cli.options import log
 from kubeleague.errors import KubeLeagueError
 
 # On the default of 700, collections take a tenth of a short command, and the last another.
@@ -48,10 +49,7 @@ def _print_version(is_asked: bool) -> None:
 @app.callback()
 def _options(
     version: Annotated[
-        bool,
-        typer.Option(
-            "--version", callback=_print_version, is_eager=True, help="Print the version."
-        ),
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
     pass
@@ -68,10 +66,10 @@ def main() -> None:
     try:
         app(prog_name="kubeleague")
     except KubeLeagueError as error:
-        say(f"error: {error}")
+        log(f"error: {error}")
         sys.exit(error.exit_status)
     except Exception as error:
         from kubeleague.games.user_code import users_traceback
 
-        say(f"error: {users_traceback(error)}")
+        log(f"error: {users_traceback(error)}")
         sys.exit(KubeLeagueError.exit_status)

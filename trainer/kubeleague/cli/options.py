@@ -44,7 +44,7 @@ AllowCode = Annotated[
 ]
 AsCsv = Annotated[bool, Option("--csv", help="Print CSV.")]
 Greedy = Annotated[bool, Option("--greedy", help="Networks take their likeliest action.")]
-Trained = Annotated[
+TrainedPlayer = Annotated[
     str | None,
     Argument(metavar="[PLAYER]", help="main, main@3 or best.", show_default="the first learner"),
 ]
@@ -55,7 +55,7 @@ def users_output_to_stderr() -> AbstractContextManager[object]:
     return redirect_stdout(sys.stderr)
 
 
-def say(text: str) -> None:
+def log(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
@@ -65,7 +65,7 @@ def write_file(path: Path, content: str | bytes) -> None:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
-    say(f"Wrote {path}.")
+    log(f"Wrote {path}.")
 
 
 def default_file(*parts: object) -> Path:

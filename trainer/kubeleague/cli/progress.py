@@ -9,7 +9,8 @@ from rich.console import Group, RenderableType
 from rich.live import Live
 from rich.progress_bar import ProgressBar
 
-from kubeleague.cli.tables import plain_console, standings_table
+from kubeleague.cli.tables import plain_console, rich_table
+from kubeleague.reports.tables import leaderboard_table
 from kubeleague.runtime.telemetry.bottleneck import describe_time
 from kubeleague.runtime.telemetry.progress_line import (
     ProgressLog,
@@ -37,4 +38,4 @@ def _panel(progress: Progress) -> Group:
     parts += map(describe_evaluation, progress.evaluations)
     parts += (f"warning: {warning.message}" for warning in progress.warnings)
     parts += describe_time(progress)
-    return Group(*parts, "", standings_table(progress.leaderboard))
+    return Group(*parts, "", rich_table(leaderboard_table(progress.leaderboard)))

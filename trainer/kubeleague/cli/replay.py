@@ -11,7 +11,7 @@ from kubeleague.cli.options import (
     Greedy,
     Store,
     default_file,
-    say,
+    log,
     users_output_to_stderr,
     write_file,
 )
@@ -109,18 +109,18 @@ def _record(
     store: str, players: list[str], seed: int, greedy: bool, out: Path | None, trust: "Trust"
 ) -> "Replay":
     from kubeleague.evaluation.local_matches import code_for
-    from kubeleague.reports.replays.recording import one_match, record
+    from kubeleague.reports.replays.recording import record, ticket_for
     from kubeleague.runtime.workspace import workspace
     from kubeleague.saved.league import open_league
 
     reader, saved = open_league(store)
     players = players or [saved.first_learner]
-    ticket = one_match(saved, [*map(saved.find, players)], seed, greedy)
+    ticket = ticket_for(saved, [*map(saved.find, players)], seed, greedy)
     out = out or "replays" / default_file(saved.league, *players, f"{seed}.json")
     folder = out.absolute().with_name(f"{out.stem}-game")
     with workspace(code_for(trust)), users_output_to_stderr():
         match = record(reader, saved, ticket, trust, str(folder))
     write_file(out, match.model_dump_json())
     if folder.exists():
-        say(f"The game's own replays are in {folder}.")
+        log(f"The game's own replays are in {folder}.")
     return match

@@ -14,7 +14,7 @@ from kubeleague.cli.options import (
     File,
     Overrides,
     Serial,
-    say,
+    log,
     users_output_to_stderr,
 )
 from kubeleague.errors import InputError
@@ -74,15 +74,15 @@ def run(
     if isinstance(local, LocalSweep):
         if metrics_port:
             raise InputError("--metrics-port: a local Sweep serves no metrics")
-        say(f"Running {len(local.waiting)} of {len(local.trials)} trials in {local.store}.")
+        log(f"Running {len(local.waiting)} of {len(local.trials)} trials in {local.store}.")
         if local.outdated:
-            say(f"Your code has changed, so {local.outdated} finished trials no longer count.")
+            log(f"Your code has changed, so {local.outdated} finished trials no longer count.")
         with resumable():
-            table = local.run(serial=serial, tell=say)
-        print_sweep(table)
+            trials = local.run(serial=serial, tell=log)
+        print_sweep(trials)
         return
     before = f" from {local.matches_before:,} matches" if local.matches_before else ""
-    say(f"{'Resuming' if before else 'Starting'} {local.config.name}{before} in {local.store}.")
+    log(f"{'Resuming' if before else 'Starting'} {local.config.name}{before} in {local.store}.")
     with resumable() as watch:
         result = local.play(serial=serial, metrics_port=metrics_port, watch=watch)
     print_tournament(result)
@@ -111,8 +111,8 @@ def check(file: File, overrides: Overrides = None) -> None:
     resource = read_resource(file, overrides or [])
     code, name = read_code(file, resource), resource.metadata.name
     if isinstance(resource, Sweep):
-        with tempfile.TemporaryDirectory() as nowhere, users_output_to_stderr():
-            trials = LocalSweep(resource, code, nowhere, take_over=False).trials
+        with tempfile.TemporaryDirectory() as scratch, users_output_to_stderr():
+            trials = LocalSweep(resource, code, scratch, take_over=False).trials
         print(f"{name} is valid, with {len(trials):,} trials.")
         return
     if not isinstance(resource, League):
@@ -126,10 +126,10 @@ def check(file: File, overrides: Overrides = None) -> None:
             config = LeagueConfig.of(name, resource.spec, code)
         from kubeleague.evaluation.check import check_league  # A mistake need not wait for torch.
 
-        trial = check_league(config)
-    print_check(config, trial)
-    for warning in trial.warnings:
-        say(f"warning: {warning}")
+        result = check_league(config)
+    print_check(config, result)
+    for warning in result.warnings:
+        log(f"warning: {warning}")
 
 
 @contextmanager
@@ -142,7 +142,7 @@ def resumable(hint: str = "Run it again to resume.") -> Iterator["Watcher"]:
         with users_output_to_stderr(), progress_display() as watch:
             yield watch
     except Interrupted as interruption:
-        say(f"{interruption} {hint}")
+        log(f"{interruption} {hint}")
         raise typer.Exit(INTERRUPTED_STATUS) from None
 
 
@@ -156,39 +156,39 @@ def _train(local: "LocalRun", serial: bool, metrics_port: int | None, events: Pa
 
     name = local.config.league
     if local.is_finished:
-        say(f"{name} has met its stop condition already. Raise spec.stop to train on.")
+        log(f"{name} has met its stop condition already. Raise spec.stop to train on.")
         if changed := ", ".join(local.changed_settings):
-            say(f"Its results are from other values of {changed}. To start again, use a new store.")
+            log(f"Its results are from other values of {changed}. To start again, use a new store.")
     elif local.steps_before:
-        say(f"Resuming {name} from {local.steps_before:,} steps in {local.store}.")
+        log(f"Resuming {name} from {local.steps_before:,} steps in {local.store}.")
     else:
-        say(f"Starting {name} in {local.store}.")
+        log(f"Starting {name} in {local.store}.")
     if local.config.reading:
-        say(local.config.reading)
+        log(local.config.reading)
     # An actor in this process logs these itself.
     for warning in [] if serial else local.config.game_warnings:
-        say(f"warning: {warning}")
+        log(f"warning: {warning}")
     if local.restarts_ratings:
-        say("spec.game has changed, so the ratings start over.")
+        log("spec.game has changed, so the ratings start over.")
     timing: list[str] = []
     with resumable() as show, ExitStack() as stack:
-        files = events and stack.enter_context(closing(TensorBoardWriter(local.reader, events)))
+        writer = events and stack.enter_context(closing(TensorBoardWriter(local.reader, events)))
 
         def watch(progress: Progress) -> None:
             show(progress)
             if progress.stage == "training":
                 timing[:] = describe_time(progress)
-            if files:
-                files.follow(progress)
+            if writer:
+                writer.follow(progress)
 
         result = local.train(serial=serial, metrics_port=metrics_port, watch=watch)
-        if files:
-            files.catch_up()
+        if writer:
+            writer.catch_up()
     for line in timing:
-        say(line)
+        log(line)
     _, saved = open_league(local.store)
     if local.config.game.has_winner and not saved.game.has_winner:
-        say("Training has shown that the seats are paid together, so there are no ratings.")
+        log("Training has shown that the seats are paid together, so there are no ratings.")
     print_league(saved)
     if result.evaluation:
         print(f"{describe_evaluation(result.evaluation)}.")

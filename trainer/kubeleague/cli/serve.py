@@ -8,9 +8,9 @@ from typer import Option
 from kubeleague.cli.options import (
     AllowCode,
     Store,
-    Trained,
+    TrainedPlayer,
     default_file,
-    say,
+    log,
     users_output_to_stderr,
     write_file,
 )
@@ -19,7 +19,7 @@ from kubeleague.errors import InputError
 
 def serve(
     store: Store,
-    player: Trained = None,
+    player: TrainedPlayer = None,
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="It speaks plain HTTP.")] = 8000,
     token: Annotated[
@@ -40,13 +40,13 @@ def serve(
     served = ServedPlayer(store, player, allow_code)
     with listen(host, port) as listener:
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-        say(f"Serving {served.version.player} of {served.version.league} at {address}; see /docs.")
+        log(f"Serving {served.version.player} of {served.version.league} at {address}; see /docs.")
         serve(served, listener, token, follow)
 
 
 def export(
     store: Store,
-    player: Trained = None,
+    player: TrainedPlayer = None,
     out: Annotated[
         Path | None,
         Option("--out", "-o", metavar="FILE", help="The model.", show_default="PLAYER.onnx"),

@@ -5,13 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from kubeleague.cli.options import (
-    AllowCode,
-    AsJson,
-    Store,
-    say,
-    users_output_to_stderr,
-)
+from kubeleague.cli.options import AllowCode, AsJson, Store, log, users_output_to_stderr
 from kubeleague.errors import InputError, KubeLeagueError
 
 
@@ -84,7 +78,7 @@ def fetch(
 
     target = StoreReader(open_backend(writable_address(folder)))
     record = copy_store(StoreReader(open_backend(store)), target)
-    say(f"Copied {store} to {folder}, as of its record {record.number}.")
+    log(f"Copied {store} to {folder}, as of its record {record.number}.")
 
 
 def verify(
@@ -103,19 +97,19 @@ def verify(
     from kubeleague.store.reader import StoreReader, open_backend, writable_address
 
     reader = StoreReader(open_backend(writable_address(store) if roll_back else store))
-    findings = verifying.verify(
+    result = verifying.verify(
         reader, partial(saved_of_any_kind, reader), partial(segment_in, reader)
     )
-    for name, cause in sorted(findings.damage.items()):
+    for name, cause in sorted(result.damage.items()):
         print(f"{name}: {cause}")
-    whole, checked = findings.last_whole, f"{len(findings.checked):,} files checked"
-    if findings.is_whole:
-        print(f"The present record, {findings.present}, is whole; {checked}.")
-    elif whole is None:
+    intact, checked = result.last_whole, f"{len(result.checked):,} files checked"
+    if result.is_whole:
+        print(f"The present record, {result.present}, is whole; {checked}.")
+    elif intact is None:
         raise KubeLeagueError(f"no record of {store} is whole; restore those files from a copy")
     elif roll_back:
-        verifying.roll_back(reader, whole, findings.present)
-        print(f"Rolled back from record {findings.present} to {whole.number}; {checked}.")
+        verifying.roll_back(reader, intact, result.present)
+        print(f"Rolled back from record {result.present} to {intact.number}; {checked}.")
     else:
-        problem = f"the present record, {findings.present}, is not whole"
-        raise KubeLeagueError(f"{problem}; --roll-back goes on from record {whole.number}")
+        problem = f"the present record, {result.present}, is not whole"
+        raise KubeLeagueError(f"{problem}; --roll-back goes on from record {intact.number}")

@@ -7,18 +7,17 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
-from kubeleague.reports.tables import Cells, cell, leaderboard_cells, some
-from kubeleague.spec.wire.progress import Standing
+from kubeleague.reports.tables import TextTable, cell, short_list
 
 if TYPE_CHECKING:
     from kubeleague.evaluation.check import CheckResult
     from kubeleague.evaluation.exploitability import Exploitability
-    from kubeleague.evaluation.versus import Versus, VersusScore
+    from kubeleague.evaluation.versus import Versus
     from kubeleague.league.tournament.state import TournamentPlayer
     from kubeleague.runtime.league_config import LeagueConfig
     from kubeleague.runtime.tournament.config import TournamentConfig
 
-_WIDTH_OF_A_FILE = 1000
+_PIPED_WIDTH = 1000
 
 
 def plain_console(*, stderr: bool = False) -> Console:
@@ -26,15 +25,11 @@ def plain_console(*, stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
 
 
-def standings_table(rows: Sequence[Standing]) -> Table:
-    return _table(leaderboard_cells(rows))
-
-
-def print_cells(cells: Cells) -> None:
+def print_table(table: TextTable) -> None:
     console = plain_console()
     if not console.is_terminal:
-        console.width = _WIDTH_OF_A_FILE
-    console.print(_table(cells))
+        console.width = _PIPED_WIDTH
+    console.print(rich_table(table))
 
 
 def print_versus(result: "Versus") -> None:
@@ -51,23 +46,20 @@ def print_versus(result: "Versus") -> None:
             f"The two only repeated themselves, so the openings were varied: {moves} random moves, "
             "the same from both sides. --opening-moves 0 turns that off."
         )
-    figures = {
+    columns = {
         "Matches": ("matches", ","),
         "Distinct": ("distinct_matches", ","),
         "Mean return": ("mean_return", ".4g"),
     }
     if result.score is not None:
         counts = ("wins", "draws", "timeouts", "losses")
-        figures |= {count.title(): (count, ",") for count in counts} | {"Score": ("score", ".3f")}
-    outcomes: list[tuple[str, VersusScore]] = [
-        *((o.side, o) for o in result.sides),
-        ("all", result),
-    ]
+        columns |= {count.title(): (count, ",") for count in counts} | {"Score": ("score", ".3f")}
+    outcomes = [*((outcome.side, outcome) for outcome in result.sides), ("all", result)]
     cells = (
-        [side, *(cell(getattr(outcome, field), form) for field, form in figures.values())]
+        [side, *(cell(getattr(outcome, field), style) for field, style in columns.values())]
         for side, outcome in outcomes
     )
-    print_cells(Cells(["Side", *figures], [*cells], texts=1))
+    print_table(TextTable(["Side", *columns], [*cells], text_columns=1))
     for name, mean in result.statistics.items():
         print(f"{name}: {mean:.4g}")
 
@@ -76,54 +68,54 @@ def print_exploitability(subject: str, result: "Exploitability") -> None:
     if result.method == "exact":
         print(f"{subject}: NashConv {result.nash_conv:.4f}, or {result.exploitability:.4f} a seat")
         return
-    figures = f"has a mean return of {result.mean_return:.4g}"
+    text = f"has a mean return of {result.mean_return:.4g}"
     if result.interval:
         low, high = result.interval
-        figures = f"scores {result.score:.3f} (95%: {low:.3f} to {high:.3f}) and {figures}"
-    print(f"{subject}: a best response of {result.steps:,} steps {figures}")
+        text = f"scores {result.score:.3f} (95%: {low:.3f} to {high:.3f}) and {text}"
+    print(f"{subject}: a best response of {result.steps:,} steps {text}")
 
 
-def print_check(config: "LeagueConfig", trial: "CheckResult") -> None:
+def print_check(config: "LeagueConfig", result: "CheckResult") -> None:
     game = config.game
     print(f"{config.league} is valid.")
-    print(f"Game: {config.spec.game.name}, with the sides {some(game.sides)}")
+    print(f"Game: {config.spec.game.name}, with the sides {short_list(game.sides)}")
     for number, kind in enumerate(game.kinds):
-        seats = some([seat.name for seat in game.seats if seat.kind == number])
+        seats = short_list([seat.name for seat in game.seats if seat.kind == number])
         print(f"  {seats}: observation {kind.observation}, action {kind.action}")
     if config.reading:
         print(config.reading)
     for player in config.spec.players:
         anchor = ", the anchor" if player.anchor else ""
-        nature = "learning" if player.learns else player.scripted or "frozen"
+        control = "learning" if player.learns else player.scripted or "frozen"
         source = f", from {player.checkpoint.source}" if player.checkpoint else ""
-        print(f"Player {player.name}: {nature}{source}{anchor}")
-        for network in trial.networks.get(player.name, ()):
+        print(f"Player {player.name}: {control}{source}{anchor}")
+        for network in result.networks.get(player.name, ()):
             shape, size = network.architecture, sum(p.numel() for p in network.parameters())
             body = shape.model.type or ("cnn" if shape.planes else "mlp")
             memory = f" and {shape.model.memory}" if shape.model.memory else ""
-            seats = some([game.seats[seat].name for seat in shape.seats])
-            told = ", and is told the seat" if shape.seat_input else ""
-            print(f"  {shape.name}: {body}{memory} with {size:,} parameters, for {seats}{told}")
-    print(f"Played {trial.matches} matches of {trial.steps / trial.matches:.1f} steps on average.")
-    for name, updates in trial.updates.items():
+            seats = short_list([game.seats[seat].name for seat in shape.seats])
+            note = ", and is told the seat" if shape.seat_input else ""
+            print(f"  {shape.name}: {body}{memory} with {size:,} parameters, for {seats}{note}")
+    length = result.steps / result.matches
+    print(f"Played {result.matches} matches of {length:.1f} steps on average.")
+    for name, updates in result.updates.items():
         if updates:
             print(f"Trained {name} for {updates} updates, with a save and a restart.")
 
 
 def print_entrants(config: "TournamentConfig", players: Sequence["TournamentPlayer"]) -> None:
     print(f"{config.name} is valid.")
-    print(f"Game: {config.game_spec.name}, with the sides {some(config.game.sides)}")
+    print(f"Game: {config.game_spec.name}, with the sides {short_list(config.game.sides)}")
     for entrant in config.spec.entrants:
         names = [player.name for player in players if player.entrant == entrant.name]
-        print(f"Entrant {entrant.name}: {some(names) or 'nobody yet'}")
+        print(f"Entrant {entrant.name}: {short_list(names) or 'nobody yet'}")
 
 
-def _table(cells: Cells) -> Table:
-    columns = [Column(title, overflow="fold") for title in cells.titles[: cells.texts]]
-    columns += [
-        Column(title, justify="right", no_wrap=True) for title in cells.titles[cells.texts :]
-    ]
+def rich_table(source: TextTable) -> Table:
+    titles, split = source.titles, source.text_columns
+    columns = [Column(title, overflow="fold") for title in titles[:split]]
+    columns += [Column(title, justify="right", no_wrap=True) for title in titles[split:]]
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for row in cells.rows:
+    for row in source.rows:
         table.add_row(*row)
     return table

@@ -6,6 +6,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +49,7 @@ def best_response(
     """How the response then does against the mixture."""
     if len(saved.game.sides) == 1:
         raise InputError(f"{saved.spec.game.name} has one side, so there is nobody to exploit")
-    mixture = _thinned(mixture)
+    mixture = _subsample(mixture)
     with tempfile.TemporaryDirectory(prefix="kubeleague-response-") as folder:
         # A store's names need not be valid in a manifest.
         names = {member: f"target-{number}" for number, member in enumerate(mixture)}
@@ -59,10 +60,10 @@ def best_response(
             "seed": budget.seed,
             "game": saved.spec.game.model_dump(mode="json"),
             "players": [
-                _responder(saved, [*mixture], budget.steps)
+                _response_player(saved, [*mixture], budget.steps)
                 | {"opponents": {"strategy": "fixed", "fixed": fixed}},
                 *(
-                    {"name": name} | _frozen(member, saved, store, Path(folder, name))
+                    {"name": name} | _frozen_player(member, saved, store, Path(folder, name))
                     for member, name in names.items()
                 ),
             ],
@@ -76,24 +77,19 @@ def best_response(
         local = LocalRun(league, code_for(trust), scratch, take_over=False, trust=trust)
         local.train(serial=budget.serial, metrics_port=None, watch=watch)
 
+        play = partial(
+            versus, scratch, _RESPONSE, greedy=False, seed=budget.seed, allow_code=trust.everything
+        )
+        opening_moves = saved.spec.game.opening_moves
         outcomes: dict[PlayerRef, VersusScore] = {}
         for member, share in mixture.items():
             matches = 2 * math.ceil(share * budget.matches / 2)
             # Varied openings would hide the very lines that the response has learnt to exploit.
-            outcomes[member] = versus(
-                scratch,
-                _RESPONSE,
-                names[member],
-                matches,
-                False,
-                budget.seed,
-                trust.everything,
-                saved.spec.game.opening_moves,
-            )
-    return _mixed(outcomes, mixture)
+            outcomes[member] = play(names[member], matches, opening_moves=opening_moves)
+    return _weighted_score(outcomes, mixture)
 
 
-def _thinned(mixture: Mapping[PlayerRef, float]) -> Mapping[PlayerRef, float]:
+def _subsample(mixture: Mapping[PlayerRef, float]) -> Mapping[PlayerRef, float]:
     if len(mixture) <= _MOST_MEMBERS:
         return mixture
     members, marks = [*mixture], (np.arange(_MOST_MEMBERS) + 0.5) / _MOST_MEMBERS
@@ -101,26 +97,26 @@ def _thinned(mixture: Mapping[PlayerRef, float]) -> Mapping[PlayerRef, float]:
     return {member: count / _MOST_MEMBERS for member, count in picks.items()}
 
 
-def _responder(saved: SavedLeague, targets: list[PlayerRef], steps: int) -> dict[str, Any]:
+def _response_player(saved: SavedLeague, targets: list[PlayerRef], steps: int) -> dict[str, Any]:
     """It has the model and settings of the learner that is used to those sides."""
     sides = range(len(saved.game.sides))
-    tied_to = {side for target in targets for side in target.sides or sides}
-    own = [side for side in sides if side not in tied_to] or sides
+    taken = {side for target in targets for side in target.sides or sides}
+    free = [side for side in sides if side not in taken] or sides
     learners = saved.spec.learning_players
-    able = (p for p in learners if all(map(saved.state.learning[p.name].ref.can_take, own)))
-    learner = next(able, learners[0])
-    like = learner.model_dump(mode="json")
+    suitable = (p for p in learners if all(map(saved.state.learning[p.name].ref.can_take, free)))
+    learner = next(suitable, learners[0])
+    fields = learner.model_dump(mode="json")
     return {
         "name": _RESPONSE,
-        "sides": [saved.game.sides[side] for side in own],
-        "model": like["model"],
-        "networks": like["networks"] if like["sides"] or own == sides else [],
+        "sides": [saved.game.sides[side] for side in free],
+        "model": fields["model"],
+        "networks": fields["networks"] if fields["sides"] or free == sides else [],
         **learner.best_response_fields(steps),
         "snapshot": {"everySteps": 2 * steps},
     }
 
 
-def _frozen(
+def _frozen_player(
     member: PlayerRef, saved: SavedLeague, store: StoreReader, file: Path
 ) -> dict[str, Any]:
     sides = member.sides and [saved.game.sides[side] for side in member.sides]
@@ -130,18 +126,17 @@ def _frozen(
     return {"sides": sides, "checkpoint": {"weights": str(file)}}
 
 
-def _mixed(
+def _weighted_score(
     outcomes: dict[PlayerRef, VersusScore], shares: Mapping[PlayerRef, float]
 ) -> VersusScore:
     matches = sum(outcome.matches for outcome in outcomes.values())
-    mean_return = sum(shares[member] * own.mean_return for member, own in outcomes.items())
+    weighted = [(shares[member], outcome) for member, outcome in outcomes.items()]
+    mean_return = sum(share * outcome.mean_return for share, outcome in weighted)
     distinct = sum(outcome.distinct_matches for outcome in outcomes.values())
     mixed = VersusScore(
         matches=matches, distinct_matches=distinct, mean_return=mean_return, return_interval=None
     )
-    if all(own.score is not None for own in outcomes.values()):
-        mixed.score = min(
-            1, sum(shares[member] * (own.score or 0) for member, own in outcomes.items())
-        )
+    if all(outcome.score is not None for outcome in outcomes.values()):
+        mixed.score = min(1, sum(share * (outcome.score or 0) for share, outcome in weighted))
         mixed.interval = wilson_interval(mixed.score, distinct)
     return mixed

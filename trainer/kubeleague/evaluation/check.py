@@ -52,7 +52,7 @@ class _CheckedGame(InspectedGame):
         super().__init__(game, slots)
         self._watch, self.deadline = watch, math.inf
         self.infos_seen: set[str] = set()
-        self.has_paid = self.was_too_slow = False
+        self.has_rewarded = self.was_too_slow = False
 
     def reset(self, slots: Indices, seeds: Indices, params: Sequence[Params]) -> None:
         with self._watch:
@@ -70,7 +70,7 @@ class _CheckedGame(InspectedGame):
         with self._watch:
             events = super().step(slots, actions)
         self.infos_seen |= {key for key, v in events.infos.items() if not np.isnan(v).all()}
-        self.has_paid |= bool(events.rewards.any())
+        self.has_rewarded |= bool(events.rewards.any())
         if time.monotonic() < self.deadline or events.ended.all():
             return events
         self.was_too_slow = True
@@ -106,28 +106,24 @@ def check_league(config: LeagueConfig) -> CheckResult:
             warnings += filter(None, [repeatability_problem(game, spec.game, slots)])
             scripts = Scripts(game, config.game, config.trust, np.random.default_rng(spec.seed))
             game.deadline = time.monotonic() + _MOST_SECONDS
-            played = play(
-                scripts, capped, slots, _tickets(config), lambda n: networks[n].to_bytes()
-            )
+            tickets = _tickets(config)
+            played = play(scripts, capped, slots, tickets, lambda name: networks[name].to_bytes())
     steps = np.concatenate([completed.matches.steps for completed in played])
 
     if game.was_too_slow:
         warnings.append(f"the matches were cut short, since they took over {_MOST_SECONDS} s")
     elif most_steps != spec.game.max_steps and (steps == most_steps).any():
         warnings.append(f"a match was not over after {most_steps} steps; see spec.game.maxSteps")
-    if not game.has_paid:
+    if not game.has_rewarded:
         warnings.append("every reward in these matches was 0, so there was nothing to learn from")
     for key in spec.game.info_keys:
         if key not in game.infos_seen:
             hint = f"; {suggest(key, game.infos_seen)}" if game.infos_seen else ""
             warnings.append(f"no info held {key!r} in these matches{hint}")
-            if (
-                key == spec.game.outcome_key
-                and (steps < most_steps).all()
-                and not game.was_too_slow
-            ):
+            all_finished = (steps < most_steps).all() and not game.was_too_slow
+            if key == spec.game.outcome_key and all_finished:
                 raise InputError(f"spec.game.outcome: {warnings[-1]}")
-    updates = check_training(config, game.has_paid)
+    updates = check_training(config, game.has_rewarded)
     for name in (name for name, count in updates.items() if not count):
         warnings.append(f"{name}'s batch did not fill in time, so its update was not tried")
     return CheckResult(networks, len(steps), int(steps.sum()), updates, warnings)
@@ -151,10 +147,9 @@ def _tickets(config: LeagueConfig) -> list[Ticket]:
         for subject in players:
             if any(subject in ticket.player_refs for ticket in tickets):
                 continue
-            for company in [*([subject, other] for other in others), [subject]]:
-                if matchup := deal(company, len(config.game.sides), [*scripted, *trained]):
-                    tickets.append(
-                        Ticket("exhibition", matchup.player_refs, matchup.lineups, _MATCHES, 0)
-                    )
+            for group in [*([subject, other] for other in others), [subject]]:
+                if matchup := deal(group, len(config.game.sides), [*scripted, *trained]):
+                    ticket = Ticket("exhibition", matchup.player_refs, matchup.lineups, _MATCHES, 0)
+                    tickets.append(ticket)
                     break
     return tickets

@@ -20,7 +20,7 @@ _UPDATES = 2
 _MOST_SECONDS = 20
 
 
-def check_training(config: LeagueConfig, game_pays: bool) -> dict[str, int]:
+def check_training(config: LeagueConfig, has_rewards: bool) -> dict[str, int]:
     """Returns the number of updates of each player with an algorithm of the user's own.
 
     It trains twice, so that the second run resumes from what the first one saved.
@@ -37,7 +37,7 @@ def check_training(config: LeagueConfig, game_pays: bool) -> dict[str, int]:
             return updates
         with as_input_error("a trial of resuming"):
             updates = _train(config, folder, players, max(updates.values()) + 1)
-        for player in players if game_pays else ():
+        for player in players if has_rewards else ():
             if not _has_learnt(config, folder, player):
                 raise InputError(
                     f"{config.path(player)}.algorithm: {updates[player]} updates changed none of "

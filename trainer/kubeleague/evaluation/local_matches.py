@@ -23,11 +23,11 @@ from kubeleague.spec.wire.code import Code
 
 def code_for(trust: Trust) -> Code:
     """The working folder may be the store itself, and hold a module under a library's name."""
-    wanted = trust.everything or any(name.startswith(PYTHON) for name in trust.references)
-    return Code.here() if wanted else Code()
+    is_needed = trust.everything or any(name.startswith(PYTHON) for name in trust.references)
+    return Code.here() if is_needed else Code()
 
 
-def play_trial_matches(saved: SavedLeague, players: Sequence[PlayerRef], trust: Trust) -> int:
+def check_playable(saved: SavedLeague, players: Sequence[PlayerRef], trust: Trust) -> int:
     """Refuses a game that has changed, or a script that cannot play it. Returns its slots."""
     spec = saved.spec
     with closing(build_game(spec.game, 1, trust)) as game:

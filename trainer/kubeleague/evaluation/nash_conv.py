@@ -31,15 +31,15 @@ def nash_conv(
     from open_spiel.python.algorithms import exploitability, policy_aggregator
 
     by_seat = [_members_for(seat, saved, mixture) for seat in range(game.num_players())]
-    members = {member for able in by_seat for member in able}
+    members = {member for shares in by_seat for member in shares}
     policies = {member: _policy(member, game, store, saved, trust) for member in members}
     if len(policies) == 1:
         (policy,) = policies.values()
     else:
         policy = policy_aggregator.PolicyAggregator(game).aggregate(
             list(range(len(by_seat))),
-            [[policies[member] for member in able] for able in by_seat],
-            [[share / sum(able.values()) for share in able.values()] for able in by_seat],
+            [[policies[member] for member in shares] for shares in by_seat],
+            [[share / sum(shares.values()) for share in shares.values()] for shares in by_seat],
         )
     return float(exploitability.nash_conv(game, policy))
 
@@ -57,10 +57,8 @@ def _small_game(saved: SavedLeague) -> Any:
     if not kind.provides_information_state_string:
         raise NotExactError("the game has no information states")
     is_simultaneous = kind.dynamics == pyspiel.GameType.Dynamics.SIMULTANEOUS
-    pending = [
-        (pyspiel.convert_to_turn_based(game) if is_simultaneous else game).new_initial_state()
-    ]
-    histories = 1
+    turn_based = pyspiel.convert_to_turn_based(game) if is_simultaneous else game
+    pending, histories = [turn_based.new_initial_state()], 1
     while pending:
         state = pending.pop()
         actions = state.legal_actions()
@@ -75,8 +73,8 @@ def _members_for(
 ) -> dict[PlayerRef, float]:
     side = saved.game.seats[seat].side
     assert side is not None
-    if able := {member: share for member, share in mixture.items() if member.can_take(side)}:
-        return able
+    if shares := {member: share for member, share in mixture.items() if member.can_take(side)}:
+        return shares
     # A player that is tied to other sides is judged together with this side's learner.
     for player in saved.spec.learning_players:
         if (partner := saved.find(player.name)).can_take(side):

@@ -5,7 +5,7 @@ from pathlib import Path
 from safetensors import SafetensorError
 
 from kubeleague.errors import InputError
-from kubeleague.evaluation.local_matches import code_for, play_trial_matches
+from kubeleague.evaluation.local_matches import check_playable, code_for
 from kubeleague.games.user_code import Trust
 from kubeleague.league.state import FrozenPlayer
 from kubeleague.networks.importing import adapt_to_seats
@@ -28,15 +28,15 @@ def import_player(
     with workspace(code_for(trust)):
         if is_script(source) or source in saved.game.scripted_players:
             scripted = FrozenPlayer(name=name, script=source)
-            play_trial_matches(saved, [scripted.ref], trust)
+            check_playable(saved, [scripted.ref], trust)
             return ImportedPlayer(scripted, source)
         if "/" not in source and "." not in source and not Path(here, source).exists():
             hint = suggest_script(source, saved.game.scripted_players)
             raise InputError(f"--add: {source} is no folder, nor a script; {hint}")
-        place = "weights" if source.endswith(WEIGHTS_SUFFIX) else "store"
-        checkpoint = validate(CheckpointSpec, {place: source, "player": player}, ["--add"])
+        field = "weights" if source.endswith(WEIGHTS_SUFFIX) else "store"
+        checkpoint = validate(CheckpointSpec, {field: source, "player": player}, ["--add"])
         data = fetch_weights(checkpoint, [here])
-        if _lacks_its_model(data):
+        if _lacks_architecture(data):
             raise InputError(
                 f"--add: KubeLeague did not write {source}, so its networks' shape is unknown; "
                 "list it under the manifest's `players`, with `checkpoint.weights` and `model`"
@@ -44,11 +44,11 @@ def import_player(
         weights, seats = adapt_to_seats(data, saved.game, trust)
     if not (sides := saved.game.sides_within(seats)):
         raise InputError(f"{source} has no networks for all the seats of any side")
-    tie = tuple(sides) if len(sides) < len(saved.game.sides) else None
-    return ImportedPlayer(FrozenPlayer(name=name, sides=tie), checkpoint.source, weights)
+    tied_sides = tuple(sides) if len(sides) < len(saved.game.sides) else None
+    return ImportedPlayer(FrozenPlayer(name=name, sides=tied_sides), checkpoint.source, weights)
 
 
-def _lacks_its_model(data: bytes) -> bool:
+def _lacks_architecture(data: bytes) -> bool:
     try:
         return not unpack_tensors(data)[1]
     except (SafetensorError, ValueError):

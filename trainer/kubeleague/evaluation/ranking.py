@@ -15,58 +15,57 @@ from kubeleague.spec.wire.addresses import ClusterAddress
 from kubeleague.store.reader import RECORDS, open_backend
 
 
-def manifest_for(
+def tournament_manifest(
     arguments: Sequence[str],
     players: Sequence[str],
     spec: dict[str, Any],
-    tell: Callable[[str], object],
+    log: Callable[[str], object],
 ) -> dict[str, Any]:
     """Each argument is a store, a folder of weights, a script or a URL, with any `NAME=` first."""
     entrants: dict[str, dict[str, Any]] = {}
     has_game = spec["game"]["name"] or any("/" in a or Path(a).exists() for a in arguments)
     for argument in arguments:
         alias, source = re.fullmatch(r"(?:([A-Za-z][\w.-]*)=)?(.*)", argument, re.S).groups()  # type: ignore[union-attr]
-        usual_name, fields = _entrant(source, has_game)
-        name = stem = alias or re.sub(r"[^A-Za-z0-9_:.-]|^(?![A-Za-z])", "x", usual_name)[:90]
+        default, fields = _entrant(source, has_game)
+        name = stem = alias or re.sub(r"[^A-Za-z0-9_:.-]|^(?![A-Za-z])", "x", default)[:90]
         while name in entrants:
             name = f"{stem}-{len(entrants) + 1}" if name == stem else f"{name}x"
         entrants[name] = fields
     if players:
-        _choose_players(entrants, players, tell)
+        _choose_players(entrants, players, log)
     listed = [{"name": name} | fields for name, fields in entrants.items()]
     head = {"apiVersion": API_VERSION, "kind": "Tournament", "metadata": {"name": "rank"}}
     return head | {"spec": spec | {"entrants": listed}}
 
 
 def _choose_players(
-    entrants: dict[str, dict[str, Any]], patterns: Sequence[str], tell: Callable[[str], object]
+    entrants: dict[str, dict[str, Any]], patterns: Sequence[str], log: Callable[[str], object]
 ) -> None:
     """Each store gets the patterns that fit one of its players, and is left out if none does."""
-    offered = {
+    available = {
         name: [*open_league(fields["store"])[1].files_by_player(patterns)]
         for name, fields in entrants.items()
         if "store" in fields
     }
-    fitting = {
-        name: [p for p in patterns if any(fnmatchcase(player, p) for player in own)]
-        for name, own in offered.items()
+    matching = {
+        name: [p for p in patterns if any(fnmatchcase(player, p) for player in players)]
+        for name, players in available.items()
     }
-    for pattern in patterns if offered else ():
-        if not any(pattern in own for own in fitting.values()):
-            hint = suggest(pattern, [player for own in offered.values() for player in own])
+    for pattern in patterns if available else ():
+        if not any(pattern in kept for kept in matching.values()):
+            hint = suggest(pattern, [player for names in available.values() for player in names])
             raise InputError(f"--players: {pattern!r} fits no player with weights; {hint}")
-    for name, own in fitting.items():
-        entrants[name]["players"] = own
-        if not own:
-            tell(f"{name} has no player that --players names, so it is left out.")
+    for name, kept in matching.items():
+        entrants[name]["players"] = kept
+        if not kept:
+            log(f"{name} has no player that --players names, so it is left out.")
             del entrants[name]
 
 
 def _entrant(source: str, has_game: bool) -> tuple[str, dict[str, Any]]:
     if re.match(r"https?://", source):
-        return re.sub(r"\W+", "-", f"at {source.partition('://')[2]}").strip("-"), {
-            "remote": {"url": source}
-        }
+        name = re.sub(r"\W+", "-", f"at {source.partition('://')[2]}").strip("-")
+        return name, {"remote": {"url": source}}
     path, is_folder = Path(source), "://" not in source and not ClusterAddress.parse(source)
     # A bare word that names nothing here is a script that the game brings.
     if is_script(source) or (re.fullmatch(r"[\w:-]+", source) and not path.exists()):

@@ -7,11 +7,11 @@ import numpy as np
 from pydantic import Field
 
 from kubeleague.errors import InputError
-from kubeleague.evaluation.local_matches import code_for, play, play_trial_matches
+from kubeleague.evaluation.local_matches import check_playable, code_for, play
 from kubeleague.games.interface import Array
 from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust
-from kubeleague.league.matchmaking.lineups import deal
+from kubeleague.league.matchmaking.lineups import Matchup, deal
 from kubeleague.league.ratings.intervals import mean_interval, wilson_interval
 from kubeleague.league.ratings.repeats import Repeats
 from kubeleague.league.results import Matches, record_of, tally
@@ -73,22 +73,18 @@ def versus(
 ) -> Versus:
     """With no `opening_moves`, two players that only repeat themselves get random openings."""
     reader, saved = open_league(store)
-    rules, has_winner = saved.spec.game, saved.game.has_winner
-    ticket = replace(
-        _ticket(saved, player, opponent),
-        count=matches,
-        first_seed=seed,
-        greedy=greedy,
-        opening_moves=opening_moves,
-    )
+    game_spec, has_winner = saved.spec.game, saved.game.has_winner
+    matchup = _matchup(saved, player, opponent)
+    ticket = Ticket("exhibition", matchup.player_refs, matchup.lineups, matches, seed, greedy)
     if opening_moves is not None:
-        rules = rules.model_copy(update={"opening_moves": 0})
+        ticket = replace(ticket, opening_moves=opening_moves)
+        game_spec = game_spec.model_copy(update={"opening_moves": 0})
     trust = Trust(frozenset(filter(None, [player, opponent])), everything=allow_code)
     with workspace(code_for(trust)):
-        repeats, distinct = Repeats(rules.opening_moves), None
+        repeats, distinct = Repeats(game_spec.opening_moves), None
         while distinct is None:
             ticket = repeats.varied(ticket)
-            completed = _play(saved, rules, reader, ticket, trust)
+            completed = _play(saved, game_spec, reader, ticket, trust)
             played = completed.matches
             distinct = (
                 repeats.distinct(ticket, played) if has_winner else played.are_distinct(ticket)
@@ -97,9 +93,9 @@ def versus(
     held = np.array(ticket.lineups)[played.numbers % len(ticket.lineups)] == _A
     by_side = []
     for index, side in enumerate(saved.game.sides):
-        if len(saved.game.sides) > 1 and (own := held[:, index]).any():
+        if len(saved.game.sides) > 1 and (rows := held[:, index]).any():
             outcome = _outcome(
-                ticket, played.select(own), played.returns[own, index], distinct[own], has_winner
+                ticket, played.select(rows), played.returns[rows, index], distinct[rows], has_winner
             )
             by_side.append(SideScore(side=side, **dict(outcome)))
     return Versus(
@@ -113,7 +109,7 @@ def versus(
     )
 
 
-def _ticket(saved: SavedLeague, player: str, opponent: str | None) -> Ticket:
+def _matchup(saved: SavedLeague, player: str, opponent: str | None) -> Matchup:
     name, sides = saved.spec.game.name, saved.game.sides
     if opponent is None and saved.game.has_winner:
         raise InputError(f"{name} has {len(sides)} sides; name an opponent too")
@@ -121,19 +117,19 @@ def _ticket(saved: SavedLeague, player: str, opponent: str | None) -> Ticket:
         raise InputError(f"{name} has one side, so there is no opponent to name")
     named = {_A: player} if opponent is None else {_A: player, _B: opponent}
     players = [saved.find(name)._replace(name=key) for key, name in named.items()]
-    table = deal(players, len(sides), saved.state.listed)
-    if table is None:
+    matchup = deal(players, len(sides), saved.state.listed)
+    if matchup is None:
         raise InputError(f"the sides of {' and '.join(named.values())} do not make up a match")
-    return Ticket("exhibition", table.player_refs, table.lineups, count=0, first_seed=0)
+    return matchup
 
 
 def _play(
-    saved: SavedLeague, rules: GameSpec, store: StoreReader, ticket: Ticket, trust: Trust
+    saved: SavedLeague, game_spec: GameSpec, store: StoreReader, ticket: Ticket, trust: Trust
 ) -> CompletedTicket:
-    slots = min(ticket.count, play_trial_matches(saved, ticket.player_refs, trust))
-    with closing(build_game(rules, slots, trust)) as game:
+    slots = min(ticket.count, check_playable(saved, ticket.player_refs, trust))
+    with closing(build_game(game_spec, slots, trust)) as game:
         scripts = Scripts(game, saved.game, trust, np.random.default_rng(ticket.first_seed))
-        return play(scripts, rules, slots, [ticket], store.file)[0]
+        return play(scripts, game_spec, slots, [ticket], store.file)[0]
 
 
 def _outcome(
@@ -149,5 +145,5 @@ def _outcome(
     if not has_winner:
         return outcome
     record = record_of(_A, _B, tally(ticket, matches))
-    figures = {"score": record.score, "interval": wilson_interval(record.score, distinct)}
-    return outcome.model_copy(update=vars(record) | figures)
+    score = {"score": record.score, "interval": wilson_interval(record.score, distinct)}
+    return outcome.model_copy(update=vars(record) | score)

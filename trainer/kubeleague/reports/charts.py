@@ -23,32 +23,25 @@ _MOST_MARKERS = 40
 
 
 def lines(curves: Mapping[str, Curve]) -> Chart:
-    return _lines({name: sorted(curve.items()) for name, curve in curves.items()}, "steps")
+    return point_lines({name: sorted(curve.items()) for name, curve in curves.items()}, "steps")
 
 
-def lines_by_own_steps(curves: Mapping[str, Points]) -> Chart:
-    return _lines(curves, "the player's own steps")
-
-
-def _lines(curves: Mapping[str, Points], x_title: str) -> Chart:
+def point_lines(curves: Mapping[str, Points], x_title: str) -> Chart:
     traces = []
     for name, curve in sorted(curves.items()):
-        points = np.array(curve)
-        x, y = np.transpose(
-            [part.mean(0) for part in np.array_split(points, min(len(points), _MOST_POINTS))]
-        )
+        bins = np.array_split(np.array(curve), min(len(curve), _MOST_POINTS))
+        x, y = np.transpose([points.mean(0) for points in bins])
         traces.append(go.Scatter(x=x, y=y, name=_text(name), mode=_mode(len(x))))
     return _chart(traces, 260, xaxis_title=x_title, showlegend=True)
 
 
-def stairs(curves: Mapping[str, Curve], end: int) -> Chart:
+def step_lines(curves: Mapping[str, Curve], end: int) -> Chart:
     """Values that hold until they are changed by some factor."""
     traces = []
     for name, curve in sorted(curves.items()):
         x, y = zip(*sorted(curve.items()), strict=True)
-        traces.append(
-            go.Scatter(x=[*x, end], y=[*y, y[-1]], name=_text(name), mode="lines", line_shape="hv")
-        )
+        line = go.Scatter(x=[*x, end], y=[*y, y[-1]], name=_text(name), mode="lines")
+        traces.append(line.update(line_shape="hv"))
     scale = {"type": "log", "exponentformat": "e"}
     return _chart(traces, 260, xaxis_title="steps", yaxis=scale, showlegend=True)
 
@@ -61,32 +54,23 @@ def bands(curves: Mapping[str, Mapping[int, Estimate]], levels: Mapping[str, flo
         lows, highs = zip(*intervals, strict=True)
         shared = {"name": _text(name), "legendgroup": name, "line_color": colour}
         outline = {"x": x + x[::-1], "y": highs + lows[::-1], "line_width": 0, "mode": "lines"}
-        traces += [
-            go.Scatter(
-                fill="toself", opacity=0.35, hoverinfo="skip", showlegend=False, **outline, **shared
-            ),
-            go.Scatter(x=x, y=y, mode=_mode(len(x)), **shared),
-        ]
+        shading = {"fill": "toself", "opacity": 0.35, "hoverinfo": "skip", "showlegend": False}
+        traces.append(go.Scatter(**shading, **outline, **shared))
+        traces.append(go.Scatter(x=x, y=y, mode=_mode(len(x)), **shared))
     chart = _chart(traces, 420, xaxis_title="the player's own steps", showlegend=True)
+    dotted = {"dash": "dot", "color": "grey", "width": 1}
     for name, level in levels.items():
-        chart.add_hline(
-            level, line={"dash": "dot", "color": "grey", "width": 1}, annotation_text=_text(name)
-        )
+        chart.add_hline(level, line=dotted, annotation_text=_text(name))
     return chart
 
 
-def whiskers(estimates: Mapping[str, Estimate]) -> Chart:
+def error_bars(estimates: Mapping[str, Estimate]) -> Chart:
     """By rank."""
     values, radii = zip(*((v, high - v) for v, (_, high) in estimates.values()), strict=True)
-    trace = go.Scatter(
-        x=[*map(_text, estimates)],
-        y=values,
-        mode="markers",
-        error_y={"array": radii, "thickness": 1, "width": 0},
-    )
-    return _chart(
-        [trace], 420, xaxis_type="category", xaxis_showticklabels=len(values) <= _MOST_MARKERS
-    )
+    errors = {"array": radii, "thickness": 1, "width": 0}
+    trace = go.Scatter(x=[*map(_text, estimates)], y=values, mode="markers", error_y=errors)
+    has_labels = len(values) <= _MOST_MARKERS
+    return _chart([trace], 420, xaxis_type="category", xaxis_showticklabels=has_labels)
 
 
 def boxes(groups: Mapping[str, Sequence[float]]) -> Chart:
@@ -97,18 +81,14 @@ def boxes(groups: Mapping[str, Sequence[float]]) -> Chart:
 
 def lineage(members: Sequence[str], copies: Sequence[tuple[int, str, str]], end: int) -> Chart:
     """A line for each member, and an arrow from parent to heir at each copy."""
-    traces = [
-        go.Scatter(
-            x=[0, end], y=[_text(name)] * 2, mode="lines", line_color="#c9ced4", hoverinfo="skip"
-        )
-        for name in members
-    ]
+    plain = {"mode": "lines", "line_color": "#c9ced4", "hoverinfo": "skip"}
+    traces = [go.Scatter(x=[0, end], y=[_text(name)] * 2, **plain) for name in members]
     for colour, parent in zip(cycle(_COLOURS), members):
-        own = [(steps, heir) for steps, source, heir in copies if source == parent]
+        arrows = [(steps, child) for steps, source, child in copies if source == parent]
         traces.append(
             go.Scatter(
-                x=[x for steps, _ in own for x in (steps, steps, None)],
-                y=[y for _, heir in own for y in (_text(parent), _text(heir), None)],
+                x=[x for steps, _ in arrows for x in (steps, steps, None)],
+                y=[y for _, child in arrows for y in (_text(parent), _text(child), None)],
                 name=_text(parent),
                 mode="lines+markers",
                 line_color=colour,
@@ -119,7 +99,7 @@ def lineage(members: Sequence[str], copies: Sequence[tuple[int, str, str]], end:
     return _chart(traces, height, xaxis_title="steps", yaxis_type="category", showlegend=False)
 
 
-def payoff_map(names: Sequence[str], scores: Sequence[Sequence[float | None]]) -> Chart:
+def payoff_heatmap(names: Sequence[str], scores: Sequence[Sequence[float | None]]) -> Chart:
     labels = [*map(_text, names)]
     trace = go.Heatmap(
         x=labels,
@@ -133,15 +113,14 @@ def payoff_map(names: Sequence[str], scores: Sequence[Sequence[float | None]]) -
         colorbar_thickness=12,
     )
     axis = {"type": "category", "showgrid": False}
-    return _chart(
-        [trace], 420, xaxis=axis, yaxis=axis | {"autorange": "reversed"}, plot_bgcolor="#c9ced4"
-    )
+    y_axis = axis | {"autorange": "reversed"}
+    return _chart([trace], 420, xaxis=axis, yaxis=y_axis, plot_bgcolor="#c9ced4")
 
 
 def shares_over_time(counts: Counts, order: Sequence[str]) -> Chart:
     """A row for each name, and a column for each stretch of training."""
-    x, stretches = _stretches(counts)
-    shares = [[part[name] / part.total() or None for part in stretches] for name in order]
+    x, bins = _bins(counts)
+    shares = [[part[name] / part.total() or None for part in bins] for name in order]
     trace = go.Heatmap(
         x=x,
         y=[*map(_text, order)],
@@ -154,9 +133,7 @@ def shares_over_time(counts: Counts, order: Sequence[str]) -> Chart:
         colorbar={"thickness": 12, "tickformat": ".0%"},
     )
     height = min(520, 140 + 18 * len(order))
-    return _chart(
-        [trace], height, xaxis_title="steps", yaxis={"type": "category", "showgrid": False}
-    )
+    return _chart([trace], height, xaxis_title="steps", yaxis_type="category", yaxis_showgrid=False)
 
 
 def bars(series: Mapping[str, Mapping[str, float]], *, are_shares: bool = False) -> Chart:
@@ -167,7 +144,7 @@ def bars(series: Mapping[str, Mapping[str, float]], *, are_shares: bool = False)
     return _chart(traces, 260, xaxis_type="category", yaxis_tickformat=".0%" if are_shares else "")
 
 
-def _stretches(counts: Counts) -> tuple[list[int], list[Counter[str]]]:
+def _bins(counts: Counts) -> tuple[list[int], list[Counter[str]]]:
     width = math.ceil((max(counts) + 1) / min(len(counts), _MOST_COLUMNS))
     sums: dict[int, Counter[str]] = {}
     for steps in sorted(counts):
@@ -177,7 +154,7 @@ def _stretches(counts: Counts) -> tuple[list[int], list[Counter[str]]]:
 
 def _chart(traces: list[Any], height: int, **layout: Any) -> Chart:
     grid = {"gridcolor": "#e8ecf0", "zerolinecolor": "#d9dee4", "automargin": True}
-    look = {
+    theme = {
         "colorway": _COLOURS,
         "font": {"family": "system-ui, sans-serif", "size": 12},
         "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"},
@@ -185,7 +162,7 @@ def _chart(traces: list[Any], height: int, **layout: Any) -> Chart:
         "xaxis": grid,
         "yaxis": grid,
     }
-    return go.Figure(traces, go.Layout(template={"layout": look}, height=height, **layout))
+    return go.Figure(traces, go.Layout(template={"layout": theme}, height=height, **layout))
 
 
 def _mode(points: int) -> str:

@@ -32,22 +32,23 @@ def evaluations_of(segment: Segment) -> Iterator[tuple[str, str, int, float]]:
             yield "evaluation_score", f"{player} against {result.opponent}", steps, result.score
 
 
-def metrics_of(segment: Segment) -> Iterator[tuple[str, str, float]]:
+def metrics_of(segment: Segment) -> Iterator[tuple[str, str, int, float]]:
     """Each one's name, whose it is, and its value."""
     for row in segment.leaderboard:
         if row.kind == "learning" and row.rating is not None:
-            yield "rating", row.name, row.rating
+            yield "rating", row.name, segment.steps, row.rating
     for learner in segment.learners:
+        player, steps = learner.player, segment.steps
         for name, value in learner.metrics.items():
-            yield name, learner.player, value
-        summary = segment.summaries.get("training", {}).get(learner.player)
+            yield name, player, steps, value
+        summary = segment.summaries.get("training", {}).get(player)
         if summary and summary.matches:
             ties = summary.results.get("draw", 0) + summary.results.get("timeout", 0)
-            yield "return_mean", learner.player, summary.total_return / summary.matches
-            yield "match_steps", learner.player, summary.steps / summary.matches
-            yield "draw_share", learner.player, ties / summary.matches
+            yield "return_mean", player, steps, summary.total_return / summary.matches
+            yield "match_steps", player, steps, summary.steps / summary.matches
+            yield "draw_share", player, steps, ties / summary.matches
             for name, mean in summary.means.items():
-                yield STATISTIC + name, learner.player, mean
+                yield STATISTIC + name, player, steps, mean
 
 
 @dataclass
@@ -62,38 +63,36 @@ class HistorySummary:
 
     sides: dict[str, SideRecord] = field(default_factory=lambda: defaultdict(SideRecord))
     matches: int = 0
-    successions: list[WeightCopy] = field(default_factory=list)
+    weight_copies: list[WeightCopy] = field(default_factory=list)
 
     @classmethod
     def of(cls, store: StoreReader, saved: SavedLeague) -> Self:
         history = cls()
         for segment in read_history(store, saved):
-            for name, owner, steps, value in reversed([*evaluations_of(segment)]):
-                history.evaluations[name].setdefault(owner, []).append((steps, value))
-            history.successions[:0] = segment.successions
-            for name, owner, value in metrics_of(segment):
+            for name, label, steps, value in reversed([*evaluations_of(segment)]):
+                history.evaluations[name].setdefault(label, []).append((steps, value))
+            history.weight_copies[:0] = segment.successions
+            for name, label, steps, value in metrics_of(segment):
                 # The newest comes first, of several segments at the same step.
-                history.curves[name].setdefault(owner, {}).setdefault(segment.steps, value)
+                history.curves[name].setdefault(label, {}).setdefault(steps, value)
             for player, summary in segment.summaries.get("training", {}).items():
                 if player in saved.state.learning and summary.actions:
-                    history.actions[player].setdefault(segment.steps, Counter()).update(
-                        summary.actions
-                    )
-            for part in segment.tallies:
-                if part.purpose == "training":
-                    history._enter(part, segment.steps, saved)
-        for by_owner in history.evaluations.values():
-            for points in by_owner.values():
+                    counts = history.actions[player].setdefault(segment.steps, Counter())
+                    counts.update(summary.actions)
+            for tally in segment.tallies:
+                if tally.purpose == "training":
+                    history._add_tally(tally, segment.steps, saved)
+        for by_label in history.evaluations.values():
+            for points in by_label.values():
                 points.reverse()
         return history
 
-    def _enter(self, part: Tally, steps: int, saved: SavedLeague) -> None:
-        self.matches += part.matches
-        for side, firsts, total in zip(saved.game.sides, part.firsts, part.returns, strict=True):
+    def _add_tally(self, tally: Tally, steps: int, saved: SavedLeague) -> None:
+        self.matches += tally.matches
+        for side, firsts, total in zip(saved.game.sides, tally.firsts, tally.returns, strict=True):
             self.sides[side].add(firsts, total)
-        players = players_of(part.lineup)
-        for trainee in part.trainees:
-            met = [player for player in players if player != trainee] or [trainee]
-            self.opponents[trainee].setdefault(steps, Counter()).update(
-                dict.fromkeys(met, part.matches)
-            )
+        players = players_of(tally.lineup)
+        for learner in tally.trainees:
+            opponents = [player for player in players if player != learner] or [learner]
+            counts = self.opponents[learner].setdefault(steps, Counter())
+            counts.update(dict.fromkeys(opponents, tally.matches))

@@ -12,17 +12,17 @@ from kubeleague.league.training_periods import settings_by_period
 from kubeleague.reports import charts
 from kubeleague.reports.history import STATISTIC, HistorySummary
 from kubeleague.reports.replays.playback import FRAMES, TEXT, play_back
-from kubeleague.reports.replays.recording import one_match, record
-from kubeleague.reports.replays.rendering import for_a_page
+from kubeleague.reports.replays.recording import record, ticket_for
+from kubeleague.reports.replays.rendering import viewer_data
 from kubeleague.reports.sections import (
     Section,
     by_side,
-    grouped,
+    group_labels,
     histograms,
     page,
     payoff_chart,
 )
-from kubeleague.reports.tables import Cells, leaderboard_cells, league_notes
+from kubeleague.reports.tables import TextTable, leaderboard_table, league_notes
 from kubeleague.runtime.workspace import workspace
 from kubeleague.saved.league import SavedLeague
 from kubeleague.spec.algorithms.registry import ALGORITHMS, LEARNER_METRICS
@@ -40,7 +40,7 @@ _CURVES = {
     "action_std": "Standard deviation of the actions",
     "value_loss": "Value loss",
     "explained_variance": "Explained variance",
-    **{name: title for own in ALGORITHMS.values() for name, title in own.traits.charts.items()},
+    **{name: title for kind in ALGORITHMS.values() for name, title in kind.traits.charts.items()},
 }
 _MOST_ACTIONS = 20
 _MOST_LEVELS = 8
@@ -50,20 +50,18 @@ _MOST_SCENES = 300
 def league_report(store: StoreReader, saved: SavedLeague, replays: int, trust: Trust) -> str:
     history, state = HistorySummary.of(store, saved), saved.state
     notes = saved.warnings()
-    watched = Section("Replays", "Played for this report, with drawn actions.")
+    viewers = Section("Replays", "Played for this report, with drawn actions.")
     try:
         with workspace(code_for(trust)):
             for seed, players in enumerate(islice(_lineups(saved), replays)):
-                ticket = one_match(saved, [*map(saved.find, players)], seed, greedy=False)
+                ticket = ticket_for(saved, [*map(saved.find, players)], seed, greedy=False)
                 replay = record(store, saved, ticket, trust)
                 scenes = islice(play_back(replay, [TEXT, FRAMES], trust), _MOST_SCENES)
-                watched.replays.append(for_a_page(replay, scenes))
+                viewers.replays.append(viewer_data(replay, scenes))
     except KubeLeagueError as error:
         notes.append(f"Replays are missing: {error}")
     sections = [
-        Section(
-            "Leaderboard", " ".join(league_notes(saved)), table=leaderboard_cells(saved.standings())
-        ),
+        Section("Leaderboard", " ".join(league_notes(saved)), leaderboard_table(saved.standings())),
         _strength(saved),
         _settings(saved),
         _opponents(saved, history),
@@ -72,7 +70,7 @@ def league_report(store: StoreReader, saved: SavedLeague, replays: int, trust: T
         by_side(history.sides, history.matches, saved.game.has_winner, "In training."),
         _actions(history),
         _statistics(saved, history),
-        watched,
+        viewers,
     ]
     summary = (
         f"{saved.spec.game.name}: {state.steps:,} steps, {state.matches:,} training matches and "
@@ -95,9 +93,8 @@ def _strength(saved: SavedLeague) -> Section:
     section = Section("Strength", note)
     if lines:
         levels = {name: estimates[name][0] for name in listed}
-        section.charts[f"{title} of the snapshots, with 95% intervals"] = charts.bands(
-            lines, levels
-        )
+        chart = charts.bands(lines, levels)
+        section.charts[f"{title} of the snapshots, with 95% intervals"] = chart
     section.charts |= payoff_chart(saved.state.counts, rated)
     return section
 
@@ -105,9 +102,9 @@ def _strength(saved: SavedLeague) -> Section:
 def _settings(saved: SavedLeague) -> Section:
     """The seed, and each setting that was not the same for all steps."""
     by_period = [*settings_by_period(saved.training)]
-    known = [settings for settings in by_period if settings]
-    paths = dict.fromkeys(path for settings in known for path in settings)
-    shown = [p for p in paths if p == "seed" or any(s.get(p) != known[0].get(p) for s in known)]
+    stored = [settings for settings in by_period if settings]
+    paths = dict.fromkeys(path for settings in stored for path in settings)
+    shown = [p for p in paths if p == "seed" or any(s.get(p) != stored[0].get(p) for s in stored)]
     rows = [
         [
             f"{period.from_steps:,} to {period.to_steps:,}",
@@ -118,19 +115,18 @@ def _settings(saved: SavedLeague) -> Section:
         for period, settings in zip(saved.training, by_period, strict=True)
     ]
     note = "The seed, and the settings that changed. `kubeleague standings --json` has them all."
-    return Section(
-        "Settings", note, Cells(["Steps", "Trained with"], rows, texts=2) if rows else None
-    )
+    table = TextTable(["Steps", "Trained with"], rows, text_columns=2)
+    return Section("Settings", note, table if rows else None)
 
 
 def _learning_curves(history: HistorySummary) -> Section:
     section = Section("Learning curves")
     for name, title in _EVALUATION_CURVES.items():
         if points := history.evaluations[name]:
-            section.charts[title] = charts.lines_by_own_steps(points)
-    known = {"rating", *_CURVES, *LEARNER_METRICS}
-    of_plugins = (name for name in history.curves if not name.startswith(STATISTIC))
-    for name, title in (_CURVES | {name: name for name in of_plugins if name not in known}).items():
+            section.charts[title] = charts.point_lines(points, "the player's own steps")
+    built_in = {"rating", *_CURVES, *LEARNER_METRICS}
+    metrics = (name for name in history.curves if not name.startswith(STATISTIC))
+    for name, title in (_CURVES | {name: name for name in metrics if name not in built_in}).items():
         if curves := history.curves[name]:
             section.charts[title] = charts.lines(curves)
     return section
@@ -139,7 +135,7 @@ def _learning_curves(history: HistorySummary) -> Section:
 def _opponents(saved: SavedLeague, history: HistorySummary) -> Section:
     section = Section("Who trained against whom", "Shares of a player's training matches.")
     labels = {name: f"{name} (live)" for name in saved.state.learning}
-    labels |= grouped([*saved.state.frozen.values()])
+    labels |= group_labels([*saved.state.frozen.values()])
     for player, counts in sorted(history.opponents.items()) if len(saved.game.sides) > 1 else ():
         by_group: dict[int, Counter[str]] = {steps: Counter() for steps in counts}
         for steps, met in counts.items():
@@ -153,19 +149,19 @@ def _opponents(saved: SavedLeague, history: HistorySummary) -> Section:
 
 def _lineage(saved: SavedLeague, history: HistorySummary) -> Section:
     section = Section("Lineage", "An arrow leads from a strong member to the one that copied it.")
-    if copies := [(own.steps, own.parent, own.player) for own in history.successions]:
+    if copies := [(copy.steps, copy.parent, copy.player) for copy in history.weight_copies]:
         listed = saved.spec.population.members(saved.spec.players) if saved.spec.population else []
         first = {player.name: player.algorithm_settings.tunable() for player in listed}
         members = [n for n in saved.state.learning if n in first or any(n in c for c in copies)]
         section.charts["Copies"] = charts.lineage(members, copies, saved.state.steps)
         settings: dict[str, dict[str, dict[int, float]]] = {}
-        for own in history.successions:
-            for name, value in own.settings.items():
-                settings.setdefault(name, {}).setdefault(own.player, {})[own.steps] = value
+        for copy in history.weight_copies:
+            for name, value in copy.settings.items():
+                settings.setdefault(name, {}).setdefault(copy.player, {})[copy.steps] = value
         for name, curves in settings.items():
             for member, values in first.items():
                 curves.setdefault(member, {}).setdefault(0, values[name])
-            section.charts[f"Each member's {name}"] = charts.stairs(curves, saved.state.steps)
+            section.charts[f"Each member's {name}"] = charts.step_lines(curves, saved.state.steps)
     return section
 
 
@@ -173,8 +169,8 @@ def _actions(history: HistorySummary) -> Section:
     section = Section("Action use", f"Shares in training, of the {_MOST_ACTIONS} most used.")
     for player, counts in sorted(history.actions.items()):
         total: Counter[str] = Counter()
-        for stretch in counts.values():
-            total.update(stretch)
+        for counter in counts.values():
+            total.update(counter)
         order = sorted(action for action, _ in total.most_common(_MOST_ACTIONS))
         section.charts[player] = charts.shares_over_time(counts, order)
     return section
@@ -186,21 +182,21 @@ def _statistics(saved: SavedLeague, history: HistorySummary) -> Section:
         for name, curves in sorted(history.curves.items())
         if name.startswith(STATISTIC)
     }
-    ledger, learners = saved.state.ledger, saved.state.learning
-    last = {p: own for p, own in ledger.last.get("evaluation", {}).items() if p in learners}
+    evaluated = saved.state.ledger.last.get("evaluation", {})
+    last = {name: summary for name, summary in evaluated.items() if name in saved.state.learning}
     note = "Means are of training, histograms of the last evaluation." if last else "In training."
-    spreads = histograms(last or ledger.totals.get("training", {}))
+    spreads = histograms(last or saved.state.ledger.totals.get("training", {}))
     return Section("The game's statistics", note, charts=means | spreads)
 
 
 def _lineups(saved: SavedLeague) -> Iterator[list[str]]:
     """The newest weights against the anchor, against earlier ones and against themselves."""
     state, player = saved.state, saved.first_learner
-    own = saved.find(player)
-    earlier = [p for p in state.pool if p.origin and p.weights != own.weights]
+    newest = saved.find(player)
+    earlier = [p for p in state.pool if p.origin and p.weights != newest.weights]
     rivals = [state.frozen[state.anchor], *earlier[len(earlier) // 2 :][:1]]
     while True:
         for rival in rivals if len(saved.game.sides) > 1 else ():
-            if own.can_meet(rival.ref):
+            if newest.can_meet(rival.ref):
                 yield [player, rival.name]
         yield [player]

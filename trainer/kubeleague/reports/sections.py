@@ -15,7 +15,7 @@ from kubeleague.league.tournament.state import SideRecord
 from kubeleague.reports import charts
 from kubeleague.reports.charts import Chart
 from kubeleague.reports.pages import render_page
-from kubeleague.reports.tables import Cells
+from kubeleague.reports.tables import TextTable
 from kubeleague.spec.wire.summary import Summaries
 
 _MOST_GROUPS = 30
@@ -25,7 +25,7 @@ _MOST_GROUPS = 30
 class Section:
     title: str
     note: str = ""
-    table: Cells | None = None
+    table: TextTable | None = None
     charts: dict[str, Chart] = field(default_factory=dict)
     replays: list[dict[str, Any]] = field(default_factory=list)
 
@@ -37,38 +37,37 @@ def page(title: str, summary: str, warnings: Sequence[str], sections: Sequence[S
     return render_page("report.html", title=title, plotly=get_plotlyjs(), **values)
 
 
-def grouped(players: Sequence[FrozenPlayer]) -> dict[str, str]:
+def group_labels(players: Sequence[FrozenPlayer]) -> dict[str, str]:
     """For each player, in order, the label of its group: itself while they are few, and otherwise
     a run of neighbours."""
     size = math.ceil(len(players) / _MOST_GROUPS)
     labels: dict[str, str] = {}
-    for origin, self_play_partners in groupby(
-        sorted(players, key=lambda p: p.origin or ""), lambda p: p.origin
-    ):
-        names = [player.name for player in self_play_partners]
+    by_origin = sorted(players, key=lambda player: player.origin or "")
+    for origin, same_origin in groupby(by_origin, lambda player: player.origin):
+        names = [player.name for player in same_origin]
         step = size if origin or len(names) > _MOST_GROUPS else 1
         for start in range(0, len(names), step):
-            first, *rest = run = names[start : start + step]
+            first, *rest = group = names[start : start + step]
             last = rest[-1].rpartition("@")[2] if rest else None
-            labels |= dict.fromkeys(run, f"{first} to {last}" if last else first)
+            labels |= dict.fromkeys(group, f"{first} to {last}" if last else first)
     return labels
 
 
 def payoff_chart(counts: PairCounts, players: Sequence[FrozenPlayer]) -> dict[str, Chart]:
-    labels = grouped([player for player in players if player.matches])
+    labels = group_labels([player for player in players if player.matches])
     points: dict[tuple[str, str], float] = defaultdict(float)
     played: Counter[tuple[str, str]] = Counter()
     for first, row in counts.pairs.items():
         for second, (won, matches, _) in row.items():
             if first in labels and second in labels:
                 pair = labels[first], labels[second]
-                for cell, own in ((pair, won), (pair[::-1], matches - won)):
-                    points[cell] += own
+                for cell, scored in ((pair, won), (pair[::-1], matches - won)):
+                    points[cell] += scored
                     played[cell] += matches
     names = list(dict.fromkeys(labels.values()))
     scores = [[points[a, b] / played[a, b] if played[a, b] else None for b in names] for a in names]
     title = "Payoffs: each row's score against each column; grey if they never met"
-    return {title: charts.payoff_map(names, scores)} if played else {}
+    return {title: charts.payoff_heatmap(names, scores)} if played else {}
 
 
 def by_side(sides: Mapping[str, SideRecord], matches: int, has_winner: bool, note: str) -> Section:
@@ -95,4 +94,4 @@ def histograms(summaries: Summaries) -> dict[str, Chart]:
                 ]
                 shares = (count / statistic.count for count in statistic.bins)
                 series.setdefault(name, {})[player] = dict(zip(labels, shares, strict=True))
-    return {f"{name}: histogram": charts.bars(own, are_shares=True) for name, own in series.items()}
+    return {f"{name}: histogram": charts.bars(series[name], are_shares=True) for name in series}

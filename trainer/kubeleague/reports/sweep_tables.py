@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from kubeleague.reports.tables import Cells, cell, interval_cell
+from kubeleague.reports.tables import TextTable, cell, interval_cell
 from kubeleague.spec.resources.sweep_results import SweepResult, TrialResult
 
 _MOST_FAILURES = 10
@@ -28,7 +28,7 @@ def scores_by(
     return groups
 
 
-def trial_cells(trials: Sequence[TrialResult]) -> Cells:
+def trials_table(trials: Sequence[TrialResult]) -> TextTable:
     paths, is_rated = _paths(trials), any(trial.rating is not None for trial in trials)
     rows = [
         [
@@ -42,27 +42,19 @@ def trial_cells(trials: Sequence[TrialResult]) -> Cells:
         ]
         for trial in trials
     ]
-    titles = [
-        "Trial",
-        *paths,
-        "Phase",
-        "Repeat",
-        "Steps",
-        "Score",
-        *["Rating", "95% interval"] * is_rated,
-    ]
-    return Cells(titles, rows, texts=len(paths) + 2)
+    titles = ["Trial", *paths, "Phase", "Repeat", "Steps", "Score"]
+    titles += ["Rating", "95% interval"] if is_rated else []
+    return TextTable(titles, rows, text_columns=len(paths) + 2)
 
 
-def setting_cells(trials: Sequence[TrialResult]) -> Cells:
+def settings_table(trials: Sequence[TrialResult]) -> TextTable:
     paths, rows = _paths(trials), []
     for values, scores in scores_by(trials, paths).items():
         # The method is that of the report's boxes.
-        figures = np.quantile(scores, _QUANTILES, method="hazen").tolist() if scores else [None] * 5
-        rows.append([*values, str(len(scores)), *(cell(figure, ".4g") for figure in figures)])
-    return Cells(
-        [*paths, "Trials", "Median", "25%", "75%", "Least", "Most"], rows, texts=len(paths)
-    )
+        stats = np.quantile(scores, _QUANTILES, method="hazen").tolist() if scores else [None] * 5
+        rows.append([*values, str(len(scores)), *(cell(value, ".4g") for value in stats)])
+    titles = [*paths, "Trials", "Median", "25%", "75%", "Least", "Most"]
+    return TextTable(titles, rows, text_columns=len(paths))
 
 
 def conclusion(result: SweepResult) -> str:
@@ -70,14 +62,14 @@ def conclusion(result: SweepResult) -> str:
     if (best := result.best) is None:
         return ""
     metric = result.objective.metric or ("meanReturn" if best.win_rate is None else "winRate")
-    pick, way = (max, "higher") if result.objective.goal == "maximize" else (min, "lower")
-    words = f"The score is {metric}, and {way} is better."
+    choose, direction = (max, "higher") if result.objective.goal == "maximize" else (min, "lower")
+    text = f"The score is {metric}, and {direction} is better."
     if best.settings and any(trial.repeat for trial in result.trials):
         groups = scores_by(result.trials, paths := _paths(result.trials))
-        values = pick(filter(groups.get, groups), key=lambda own: float(np.median(groups[own])))
+        values = choose(filter(groups.get, groups), key=lambda key: float(np.median(groups[key])))
         setting = ", ".join(f"{path}={value}" for path, value in zip(paths, values, strict=True))
-        words += f" The best median is that of {setting}."
-    return f"{words} The best trial is {best.name}."
+        text += f" The best median is that of {setting}."
+    return f"{text} The best trial is {best.name}."
 
 
 def failures(result: SweepResult) -> list[str]:

@@ -11,15 +11,15 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Cells:
+class TextTable:
     titles: list[str]
     rows: list[list[str]]
 
-    texts: int
+    text_columns: int
     """How many of the first columns hold words. The others hold numbers."""
 
 
-def leaderboard_cells(players: Sequence[Standing]) -> Cells:
+def leaderboard_table(players: Sequence[Standing]) -> TextTable:
     # Players of the same sides stand together, since only they compare.
     players = sorted(players, key=lambda row: (not row.sides, row.sides or []))
     columns = {
@@ -27,15 +27,15 @@ def leaderboard_cells(players: Sequence[Standing]) -> Cells:
         "Kind": ["retired" if row.retired else row.kind for row in players],
     }
     if any(row.sides for row in players):
-        columns["Sides"] = [some(row.sides or ["any"]) for row in players]
-    texts, is_rated = len(columns), any(row.rating is not None for row in players)
-    form = ".0f" if is_rated else ".4g"
+        columns["Sides"] = [short_list(row.sides or ["any"]) for row in players]
+    text_columns, is_rated = len(columns), any(row.rating is not None for row in players)
+    style = ".0f" if is_rated else ".4g"
     if is_rated:
-        columns["Rating"] = [cell(row.rating, form) for row in players]
+        columns["Rating"] = [cell(row.rating, style) for row in players]
     else:
-        columns["Mean return"] = [cell(row.mean_return, form) for row in players]
+        columns["Mean return"] = [cell(row.mean_return, style) for row in players]
     if any(row.interval for row in players):
-        columns["95% interval"] = [interval_cell(row.interval, form) for row in players]
+        columns["95% interval"] = [interval_cell(row.interval, style) for row in players]
     if is_rated:
         columns["Mu"] = [cell(row.mu, ".2f") for row in players]
         columns["Sigma"] = [cell(row.sigma, ".2f") for row in players]
@@ -45,18 +45,18 @@ def leaderboard_cells(players: Sequence[Standing]) -> Cells:
         columns["Voided"] = [cell(row.voided, ",") for row in ranked]
     if any(row.nash for row in ranked):
         columns["Nash"] = [cell(row.nash, ".2f") for row in ranked]
-    return Cells([*columns], [*map(list, zip(*columns.values(), strict=True))], texts)
+    return TextTable([*columns], [*map(list, zip(*columns.values(), strict=True))], text_columns)
 
 
-def statistics_cells(players: Sequence[Ranked]) -> Cells | None:
+def statistics_table(players: Sequence[Ranked]) -> TextTable | None:
     names = list(dict.fromkeys(name for row in players for name in row.statistics))
     rows = [
         [row.name, *(cell(row.statistics.get(name), ".4g") for name in names)] for row in players
     ]
-    return Cells(["Player", *names], rows, texts=1) if names else None
+    return TextTable(["Player", *names], rows, text_columns=1) if names else None
 
 
-def varied_note(matches: int) -> str:
+def openings_note(matches: int) -> str:
     return (
         f"Some players only repeated themselves, so {matches:,} of the rated matches began with "
         "random moves, the same from both sides."
@@ -66,7 +66,7 @@ def varied_note(matches: int) -> str:
 def league_notes(saved: "SavedLeague") -> list[str]:
     """The sentences that go with a league's leaderboard."""
     state, best = saved.state, saved.best
-    notes = [varied_note(state.varied_matches)] if state.varied_matches else []
+    notes = [openings_note(state.varied_matches)] if state.varied_matches else []
     if best and state.playoff and state.playoff.winner == best and state.playoff.matches:
         notes.append(f"best is {best}, which won a playoff of {state.playoff.matches:,} matches.")
     elif best:
@@ -74,14 +74,14 @@ def league_notes(saved: "SavedLeague") -> list[str]:
     return notes
 
 
-def some(names: Sequence[str]) -> str:
+def short_list(names: Sequence[str]) -> str:
     more = f" and {len(names) - 4} more" if len(names) > 5 else ""
     return ", ".join(names[: 4 if more else 5]) + more
 
 
-def interval_cell(interval: Sequence[float] | None, form: str) -> str:
-    return " to ".join(format(end, form) for end in interval or ()) or "-"
+def interval_cell(interval: Sequence[float] | None, style: str) -> str:
+    return " to ".join(format(end, style) for end in interval or ()) or "-"
 
 
-def cell(value: float | None, form: str) -> str:
-    return "-" if value is None else format(value, form)
+def cell(value: float | None, style: str) -> str:
+    return "-" if value is None else format(value, style)

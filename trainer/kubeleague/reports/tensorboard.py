@@ -19,8 +19,8 @@ class TensorBoardWriter:
         except OSError as error:
             raise InputError(f"cannot write to {folder}: {error.strerror}") from None
         self._store = store
-        self._written: str | None = None
-        self._open: Segment | None = None
+        self._last_file: str | None = None
+        self._open_segment: Segment | None = None
         self._saved_at = 0.0
 
     def follow(self, progress: Progress) -> None:
@@ -31,18 +31,16 @@ class TensorBoardWriter:
     def catch_up(self) -> None:
         saved = saved_in(self._store.present_record(), self._store, SavedLeague)
         # An open segment is read again at each save, with the evaluations that it had before.
-        known, points = set(evaluations_of(self._open) if self._open else ()), []
-        for s in read_history(self._store, saved, until=self._written):
-            if self._open is None or s.time != self._open.time:
-                evaluations = [own for own in evaluations_of(s) if own not in known]
-                figures = [(name, owner, s.steps, value) for name, owner, value in metrics_of(s)]
-                points.append((s.time, [*figures, *evaluations]))
-        for time, figures in reversed(points):
-            for name, owner, steps, value in figures:
-                self._writer.add_scalar(f"{name}/{owner.replace(' ', '_')}", value, steps, time)
+        written, batches = set(evaluations_of(self._open_segment) if self._open_segment else ()), []
+        for segment in read_history(self._store, saved, until=self._last_file):
+            if self._open_segment is None or segment.time != self._open_segment.time:
+                evaluations = [point for point in evaluations_of(segment) if point not in written]
+                batches.append((segment.time, [*metrics_of(segment), *evaluations]))
+        for time, scalars in reversed(batches):
+            for name, label, steps, value in scalars:
+                self._writer.add_scalar(f"{name}/{label.replace(' ', '_')}", value, steps, time)
         self._writer.flush()
-        self._written = saved.history
-        self._open = saved.open_segment
+        self._last_file, self._open_segment = saved.history, saved.open_segment
 
     def close(self) -> None:
         self._writer.close()

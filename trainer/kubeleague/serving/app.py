@@ -15,10 +15,7 @@ import uvicorn
 from fastapi import Depends, FastAPI, Request, Response
 from fastapi.responses import JSONResponse, PlainTextResponse
 from fastapi.security import HTTPBearer
-from prometheus_client import (
-    CONTENT_TYPE_LATEST,
-    generate_latest,
-)
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from kubeleague.errors import InputError
@@ -36,7 +33,7 @@ _THREADS = 4
 _PLAYER_PATH = "/player"
 _BEARER = HTTPBearer(auto_error=False)
 
-GoOn = Callable[[Request], Awaitable[Response]]
+CallNext = Callable[[Request], Awaitable[Response]]
 
 
 class NetworkInfo(Data):
@@ -55,24 +52,19 @@ class PlayerInfo(Data):
 
 def build_app(player: ServedPlayer, token: str | None) -> FastAPI:
     app = FastAPI(title="KubeLeague policy", version=version("kubeleague"), redoc_url=None)
-    metrics, admission, threads = (
-        ServingMetrics(player),
-        BodyLimiter(),
-        ThreadPoolExecutor(_THREADS),
-    )
+    metrics, limiter, threads = ServingMetrics(player), BodyLimiter(), ThreadPoolExecutor(_THREADS)
     app.add_middleware(RequestBodyLimitMiddleware, MOST_BODY_BYTES)
 
     @app.middleware("http")
-    async def require_token(request: Request, go_on: GoOn) -> Response:
+    async def require_token(request: Request, call_next: CallNext) -> Response:
         """Before a call can take room from others."""
         if token and request.scope["path"] in (ACT_PATH, _PLAYER_PATH):
             given = await _BEARER(request)
             if not (given and hmac.compare_digest(given.credentials.encode(), token.encode())):
                 problem = {"detail": "the bearer token is needed"}
-                return JSONResponse(
-                    problem, HTTPStatus.UNAUTHORIZED, {"WWW-Authenticate": "Bearer"}
-                )
-        return await go_on(request)
+                headers = {"WWW-Authenticate": "Bearer"}
+                return JSONResponse(problem, HTTPStatus.UNAUTHORIZED, headers)
+        return await call_next(request)
 
     @app.post(
         ACT_PATH,
@@ -86,7 +78,7 @@ def build_app(player: ServedPlayer, token: str | None) -> FastAPI:
         media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
         if not media_type.endswith(("/json", "+json")):
             raise InputError(NO_JSON)
-        async with admission.body_of(request) as body:
+        async with limiter.body_of(request) as body:
             answer, actions = await asyncio.wrap_future(threads.submit(_answer, player, body))
         if isinstance(answer, str):
             raise InputError(answer)
@@ -97,12 +89,10 @@ def build_app(player: ServedPlayer, token: str | None) -> FastAPI:
     def describe() -> PlayerInfo:
         """Who is served, and its spaces."""
         served = player.version
+        seat_names = served.networks.architecture.seat_names
         networks = [
             NetworkInfo(
-                seats=[
-                    served.networks.architecture.seat_names[seat]
-                    for seat in network.architecture.seats
-                ],
+                seats=[seat_names[seat] for seat in network.architecture.seats],
                 observation=network.architecture.observation,
                 action=network.architecture.action,
                 state_size=network.state_width,
@@ -124,8 +114,8 @@ def build_app(player: ServedPlayer, token: str | None) -> FastAPI:
         return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
     @app.middleware("http")
-    async def count(request: Request, go_on: GoOn) -> Response:
-        began, response = time.monotonic(), await go_on(request)
+    async def count(request: Request, call_next: CallNext) -> Response:
+        began, response = time.monotonic(), await call_next(request)
         if request.url.path == ACT_PATH:
             metrics.calls.labels(response.status_code).inc()
             metrics.seconds.observe(time.monotonic() - began)

@@ -18,7 +18,7 @@ ModelT = TypeVar("ModelT", bound=BaseModel)
 
 NO_JSON = "the body must be a JSON object, sent with Content-Type: application/json"
 # Enough for a number with all its digits on a deeply indented line, and for names beside them.
-_BYTES_PER_NUMBER, _BYTES_BESIDES = 96, 2**18
+_BYTES_PER_NUMBER, _EXTRA_BYTES = 96, 2**18
 
 _DECODER = json.JSONDecoder()
 _SPACE = re.compile(r"[ \t\n\r]*")
@@ -26,13 +26,13 @@ _STRING = r'"(?:[^"\\]|\\.)*+"'
 _STRING_OR_FIELD = re.compile(rf"{_STRING}\s*(?P<colon>:\s*(?:{_STRING})?)?")
 
 
-class Body:
+class ActBodyParser:
     def __init__(self, data: bytes | bytearray, numbers: int) -> None:
         """`numbers` is the most that one request has a use for."""
         # Latin-1 takes a byte for each. As UTF-8, one emoji would make every character four.
         self._text = data.decode("latin-1")
         self._position = len(codecs.BOM_UTF8) * data.startswith(codecs.BOM_UTF8)
-        self._longest_value = _BYTES_BESIDES + _BYTES_PER_NUMBER * numbers
+        self._longest_value = _EXTRA_BYTES + _BYTES_PER_NUMBER * numbers
         self.greedy = False
         """Known once `requests` has ended."""
 
@@ -61,7 +61,7 @@ class Body:
         fields, text = self._value(path := f"requests[{index}]")
         request = _validated(ActRequest, fields, path)
         # numpy would widen every element of such a list to its longest text.
-        if not all(found["colon"] for found in _STRING_OR_FIELD.finditer(text)):
+        if not all(match["colon"] for match in _STRING_OR_FIELD.finditer(text)):
             raise InputError(f"{path}: a list in it holds no numbers, but text")
         return request
 

@@ -20,7 +20,7 @@ _STATE, _NEXT_STATE = "state", "next_state"
 _EXAMPLE_ROWS = 3
 
 
-class _Exported(nn.Module):
+class _OnnxModule(nn.Module):
     def __init__(self, network: Network, seat: int) -> None:
         super().__init__()
         self.network, self.example, self._seat = network, _example(network), seat
@@ -30,14 +30,14 @@ class _Exported(nn.Module):
 
     def outputs(self, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
         network, architecture, memory = self.network, self.network.architecture, {}
-        seen = {path: inputs[join("observation", path)] for path in architecture.observation.leaves}
+        tree = {path: inputs[join("observation", path)] for path in architecture.observation.leaves}
         masks = {path: inputs[join("mask", path)] for path in architecture.action.all_legal(0)}
-        features = network.features(seen)
+        features = network.features(tree)
         if network.memory:
             features, memory[_NEXT_STATE] = network.memory.step(features, inputs[_STATE])
         seats = torch.full_like(features[:, 0], self._seat, dtype=torch.long)
-        figures = network.distribution.describe(network.action_parameters(features, masks, seats))
-        named = {join(name, path): part for name in figures for path, part in figures[name].items()}
+        policy = network.distribution.describe(network.action_parameters(features, masks, seats))
+        named = {join(name, path): part for name in policy for path, part in policy[name].items()}
         return named | memory
 
 
@@ -45,7 +45,7 @@ def export(weights: bytes, seat: str | None, allow_code: bool) -> bytes:
     with needing_extra("onnx"):
         import onnxscript  # noqa: F401
     networks = networks_in(weights, allow_code)
-    module = _Exported(*find_seat(networks, seat)).eval().requires_grad_(False)
+    module = _OnnxModule(*find_seat(networks, seat)).eval().requires_grad_(False)
     rows = {0: torch.export.Dim("batch")}
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
@@ -66,7 +66,7 @@ def _example(network: Network) -> dict[str, Tensor]:
 
     The exception is a box whose numbers are too large for float32 to tell apart.
     """
-    normalisers = (own for own in network.modules() if isinstance(own, Normaliser))
+    normalisers = (module for module in network.modules() if isinstance(module, Normaliser))
     is_wide = any(normaliser.needs_float64 for normaliser in normalisers)
     arrays = {}
     for path, leaf in network.architecture.observation.leaves.items():

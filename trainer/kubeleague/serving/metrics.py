@@ -14,11 +14,11 @@ _PREFIX = "kubeleague_serve_"
 class ServingMetrics(Collector):
     def __init__(self, player: ServedPlayer) -> None:
         self._player = player
-        self.registry = own = CollectorRegistry()
-        self.calls = Counter(f"{_PREFIX}calls", "Calls of /act.", ["code"], registry=own)
-        self.actions = Counter(f"{_PREFIX}actions", "Actions given.", registry=own)
-        self.seconds = Histogram(f"{_PREFIX}call_seconds", "The time of a call.", registry=own)
-        own.register(self)
+        self.registry = registry = CollectorRegistry()
+        self.calls = Counter(f"{_PREFIX}calls", "Calls of /act.", ["code"], registry=registry)
+        self.actions = Counter(f"{_PREFIX}actions", "Actions given.", registry=registry)
+        self.seconds = Histogram(f"{_PREFIX}call_seconds", "The time of a call.", registry=registry)
+        registry.register(self)
 
     def collect(self) -> Iterator[Metric]:
         loaded_at, errors = self._player.version.loaded_at, self._player.refresh_errors

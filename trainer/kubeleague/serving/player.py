@@ -16,7 +16,7 @@ from kubeleague.networks.weights import Networks
 from kubeleague.players.http_api import ActResult
 from kubeleague.players.inference import Query, choose, evaluate_queries, parse_query
 from kubeleague.saved.league import SavedLeague, saved_in
-from kubeleague.serving.body import Body
+from kubeleague.serving.body import ActBodyParser
 from kubeleague.store.reader import Address, StoreReader, open_backend
 
 _FOLLOW_SECONDS = 5
@@ -27,7 +27,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Version:
+class PlayerVersion:
     league: str
     player: str
     file: str
@@ -37,7 +37,7 @@ class Version:
     @cached_property
     def numbers(self) -> int:
         """The most that one request has a use for."""
-        return max(map(_numbers_of, self.networks))
+        return max(map(_request_numbers, self.networks))
 
 
 class ServedPlayer:
@@ -63,58 +63,57 @@ class ServedPlayer:
     def answer(self, data: bytes | bytearray) -> tuple[bytes, int]:
         """The JSON of `Results` for that of `Requests`, and how many actions it has."""
         version = self.version
-        body, results = Body(data, version.numbers), dict[int, bytes]()
+        body, results = ActBodyParser(data, version.numbers), dict[int, bytes]()
         by_network: dict[torch.nn.Module, dict[int, Query]] = {}
-        for index, asked in enumerate(body.requests()):
+        for index, request in enumerate(body.requests()):
             try:
-                question = parse_query(
-                    version.networks, asked.observation, asked.mask, asked.seat, asked.state
+                query = parse_query(
+                    version.networks, request.observation, request.mask, request.seat, request.state
                 )
             except InputError as error:
                 raise InputError(f"requests[{index}].{error}") from None
-            by_network.setdefault(question.network, {})[index] = question
+            by_network.setdefault(query.network, {})[index] = query
         rows = max(1, min(_MOST_ROWS, _MOST_NUMBERS // version.numbers))
-        for questions in by_network.values():
-            indices = [*questions]
+        for queries in by_network.values():
+            indices = [*queries]
             for batch in (indices[start : start + rows] for start in range(0, len(indices), rows)):
-                answers = _results([questions.pop(index) for index in batch], body.greedy)
-                results |= zip(
-                    batch, (own.model_dump_json().encode() for own in answers), strict=True
-                )
+                answers = _results([queries.pop(index) for index in batch], body.greedy)
+                for index, answer in zip(batch, answers, strict=True):
+                    results[index] = answer.model_dump_json().encode()
         listed = b",".join(results[index] for index in sorted(results))
         player = json.dumps(version.player).encode()
         return b'{"player":%b,"results":[%b]}' % (player, listed), len(results)
 
-    def _newest(self, present: Version | None) -> Version:
+    def _newest(self, current: PlayerVersion | None) -> PlayerVersion:
         saved = saved_in(self._store.present_record(), self._store, SavedLeague)
         name = saved.find(self._player or saved.first_learner).name
         file = saved.weights_of(name)
-        if present and (present.player, present.file) == (name, file):
-            return present
+        if current and (current.player, current.file) == (name, file):
+            return current
         networks = networks_in(self._store.file(file), self._allow_code)
-        return Version(saved.league, name, file, networks, time.time())
+        return PlayerVersion(saved.league, name, file, networks, time.time())
 
 
-def _numbers_of(network: Network) -> int:
+def _request_numbers(network: Network) -> int:
     """Of an observation, a state, and a mask both inside the observation and beside it."""
     observation, action = network.architecture.observation, network.architecture.action
     choices = sum(sum(leaf.sizes) for leaf in action.leaves.values())
-    seen = sum(leaf.elements for leaf in observation.leaves.values())
-    return seen + network.state_width + 2 * choices
+    observed = sum(leaf.elements for leaf in observation.leaves.values())
+    return observed + network.state_width + 2 * choices
 
 
 @torch.inference_mode()
-def _results(questions: list[Query], greedy: bool) -> list[ActResult]:
-    (parameters, states), network = evaluate_queries(questions), questions[0].network
-    figures = {
+def _results(queries: list[Query], greedy: bool) -> list[ActResult]:
+    (parameters, states), network = evaluate_queries(queries), queries[0].network
+    outputs = {
         name: {path: values.numpy() for path, values in by_path.items()}
         for name, by_path in network.distribution.describe(parameters).items()
     }
-    figures["action"], space = choose(network, parameters, greedy), network.architecture.action
+    outputs["action"], space = choose(network, parameters, greedy), network.architecture.action
     return [
         ActResult(
             state=None if states is None else states[row].tolist(),
-            **{name: space.json_at(tree, row) for name, tree in figures.items()},
+            **{name: space.json_at(tree, row) for name, tree in outputs.items()},
         )
-        for row in range(len(questions))
+        for row in range(len(queries))
     ]

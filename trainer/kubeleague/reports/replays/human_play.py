@@ -8,13 +8,13 @@ import numpy as np
 import pyspiel
 
 from kubeleague.errors import InputError, suggest
-from kubeleague.evaluation.local_matches import play_trial_matches
+from kubeleague.evaluation.local_matches import check_playable
 from kubeleague.games.description import GameDescription
 from kubeleague.games.interface import ROOT, Array, Events, Game, Indices, Tree
 from kubeleague.games.user_code import Trust
 from kubeleague.league.tickets import PlayerRef
-from kubeleague.reports.replays.playback import TEXT, build_rendering, describe_action
-from kubeleague.reports.replays.recording import Recording, one_match, record_match
+from kubeleague.reports.replays.playback import TEXT, build_renderable, describe_action
+from kubeleague.reports.replays.recording import RecordingGame, record_match, ticket_for
 from kubeleague.reports.replays.replay import Replay
 from kubeleague.saved.league import SavedLeague
 from kubeleague.spec.sections.scripts import RANDOM
@@ -38,26 +38,24 @@ def play_against(
     trust: Trust,
 ) -> Replay:
     """Call it inside a `workspace`."""
-    rules, sides = saved.spec.game.model_copy(update={"opening_moves": 0}), saved.game.sides
+    game_spec, sides = saved.spec.game.model_copy(update={"opening_moves": 0}), saved.game.sides
     rival = saved.find(opponent)
     if side is not None and side not in sides:
         raise InputError(f"--side: there is no side {side!r}; {suggest(side, sides)}")
     # By default the first side that leaves the opponent one of its own.
-    own = sides.index(side) if side else int(rival.sides == (0,))
-    you = PlayerRef(YOU, script=YOU, sides=(own,))
-    others = [rival, *saved.state.listed, PlayerRef(RANDOM, script=RANDOM)]
-    seating = [
-        you if s == own else next(p for p in others if p.can_take(s)) for s in range(len(sides))
-    ]
+    your_side = sides.index(side) if side else int(rival.sides == (0,))
+    you = PlayerRef(YOU, script=YOU, sides=(your_side,))
+    players = [you, rival, *saved.state.listed, PlayerRef(RANDOM, script=RANDOM)]
+    seating = [next(p for p in players if p.can_take(index)) for index in range(len(sides))]
     if len(sides) > 1 and rival not in seating:
-        raise InputError(f"--side: {opponent} can take no other side than {sides[own]}")
-    ticket = one_match(saved, seating, seed, greedy)
-    play_trial_matches(saved, [rival], trust)
-    with closing(build_rendering(rules, [TEXT], trust)) as game:
-        _refuse_unplayable(game, saved.game, own, rules.name)
-        table = _Table(game, saved.game, own)
-        replay = record_match(table, rules, store, saved, ticket, trust)
-        table.show()
+        raise InputError(f"--side: {opponent} can take no other side than {sides[your_side]}")
+    ticket = ticket_for(saved, seating, seed, greedy)
+    check_playable(saved, [rival], trust)
+    with closing(build_renderable(game_spec, [TEXT], trust)) as game:
+        _refuse_unplayable(game, saved.game, your_side, game_spec.name)
+        interactive = _InteractiveGame(game, saved.game, your_side)
+        replay = record_match(interactive, game_spec, store, saved, ticket, trust)
+        interactive.show()
     return replay
 
 
@@ -67,51 +65,52 @@ def _refuse_unplayable(game: Game, description: GameDescription, side: int, name
     for seat in description.seats_of([side]):
         action = description.kinds[game.seats[seat].kind].action
         if action.type != "discrete" or action.shape:
-            raise InputError(
-                f"an action of {name} is {action}, but a person can type only one choice"
-            )
+            problem = f"an action of {name} is {action}, but a person can type only one choice"
+            raise InputError(problem)
 
 
-class _Table(Recording):
+class _InteractiveGame(RecordingGame):
     """Tells the person what happens, and asks for moves."""
 
     def __init__(self, game: Game, description: GameDescription, side: int) -> None:
-        table = self
+        ask = self.ask
 
-        class Person:
+        class Human:
             def __init__(self, seat: str) -> None:
-                self._seat = [known.name for known in game.seats].index(seat)
+                self._seat = [other.name for other in game.seats].index(seat)
 
             def act(self, observation: Any, mask: Array) -> int:
-                return table.ask(self._seat, observation, mask)
+                return ask(self._seat, observation, mask)
 
-        super().__init__(game, {YOU: Person})
-        self._description, self._own_seats = description, description.seats_of([side])
+        super().__init__(game, {YOU: Human})
+        self._description, self._human_seats = description, description.seats_of([side])
 
     def step(self, slots: Indices, actions: Sequence[Tree]) -> Events:
         for seat in self.movers(slots).tolist():
-            if seat not in self._own_seats:
-                own = actions[self.seats[seat].kind]
-                words = self._words(seat, {path: part[seat] for path, part in own.items()})
-                print(f"{self.seats[seat].name} {'moves' if self._hides() else f'plays {words}'}.")
+            if seat not in self._human_seats:
+                batch = actions[self.seats[seat].kind]
+                text = self._action_text(seat, {path: part[seat] for path, part in batch.items()})
+                verb = "moves" if self._hides_state() else f"plays {text}"
+                print(f"{self.seats[seat].name} {verb}.")
         return super().step(slots, actions)
 
     def show(self, seat: int | None = None, observation: Any = None) -> None:
         """Only what the seat may know. With no seat, the match is over."""
         picture = self._game.render(0)
-        if seat is not None and self._hides():
+        if seat is not None and self._hides_state():
             state = self.openspiel_state(0)
-            recalls = state.get_game().get_type().provides_information_state_string
-            picture = (
-                state.information_state_string(seat) if recalls else state.observation_string(seat)
-            )
+            if state.get_game().get_type().provides_information_state_string:
+                picture = state.information_state_string(seat)
+            else:
+                picture = state.observation_string(seat)
         if isinstance(picture, str) or observation is not None:
             print(f"\n{picture if isinstance(picture, str) else observation}")
 
     def ask(self, seat: int, observation: Any, mask: Array) -> int:
         self.show(seat, observation)
         start = self._description.kinds[self.seats[seat].kind].action.starts[0]
-        names = {n: self._words(seat, {ROOT: n}) for n in (np.flatnonzero(mask) + start).tolist()}
+        legal = (np.flatnonzero(mask) + start).tolist()
+        names = {n: self._action_text(seat, {ROOT: n}) for n in legal}
         print("  ".join(str(n) if name == str(n) else f"{n}: {name}" for n, name in names.items()))
         # A number goes before a name that reads like one.
         choices = {name.lower(): n for n, name in names.items()} | {str(n): n for n in names}
@@ -126,9 +125,9 @@ class _Table(Recording):
                 raise ResignedError
             print(f"{typed!r} is no legal move. Type one of those above, or q to leave.")
 
-    def _words(self, seat: int, action: dict[str, Any]) -> str:
+    def _action_text(self, seat: int, action: dict[str, Any]) -> str:
         return describe_action(self._game, self._description, seat, action)
 
-    def _hides(self) -> bool:
+    def _hides_state(self) -> bool:
         state, hidden = self.openspiel_state(0), pyspiel.GameType.Information.IMPERFECT_INFORMATION
         return state is not None and state.get_game().get_type().information == hidden

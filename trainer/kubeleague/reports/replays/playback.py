@@ -31,16 +31,15 @@ class Scene:
     picture: str | Array | None
 
 
-def build_rendering(spec: GameSpec, modes: Sequence[str], trust: Trust) -> Game:
+def build_renderable(spec: GameSpec, modes: Sequence[str], trust: Trust) -> Game:
     """In the first of these modes that the game has, if it takes one."""
     game = build_game(spec, 1, trust)
     mode = next((mode for mode in modes if mode in game.render_modes), None)
     if mode is None or not takes_param(spec, "render_mode", trust):
         return game
     game.close()
-    return build_game(
-        spec.model_copy(update={"params": spec.params | {"render_mode": mode}}), 1, trust
-    )
+    params = spec.params | {"render_mode": mode}
+    return build_game(spec.model_copy(update={"params": params}), 1, trust)
 
 
 def describe_action(
@@ -58,25 +57,26 @@ def describe_action(
 
 def play_back(replay: Replay, modes: Sequence[str], trust: Trust) -> Iterator[Scene]:
     """The start, and then a scene after each step. Call it inside a `workspace`."""
-    with closing(build_rendering(replay.game, modes, trust)) as game:
+    with closing(build_renderable(replay.game, modes, trust)) as game:
         description = GameDescription.of(game, replay.game)
         if not [*replay.lineup] == [*replay.returns] == description.sides:
-            raise _astray(f"the game's sides are {', '.join(description.sides)}")
-        scoreboard, returns = MatchTracker(description, replay.game, 1), None
-        scoreboard.begin(_SLOT, _SLOT, _SLOT + replay.seed, is_hashed=False)
+            raise _mismatch(f"the game's sides are {', '.join(description.sides)}")
+        tracker, returns = MatchTracker(description, replay.game, 1), None
+        tracker.begin(_SLOT, _SLOT, _SLOT + replay.seed, is_hashed=False)
         game.reset(_SLOT, _SLOT + replay.seed, [draw_params(replay.game.drawn_params, replay.seed)])
         yield Scene("The start", game.render(0))
         for number, step in enumerate(replay.steps, 1):
             if returns is not None:
-                raise _astray(f"the match is over before step {number}")
+                raise _mismatch(f"the match is over before step {number}")
             actions = _actions(game, description, step, number)
             caption = f"Step {number}. {_moves(game, description, replay, step)}"
-            events = scoreboard.record(_SLOT, game.step(_SLOT, actions))
+            events = tracker.record(_SLOT, game.step(_SLOT, actions))
             if events.ended[0]:
-                returns = scoreboard.matches(_SLOT, events).returns[0].tolist()
+                returns = tracker.matches(_SLOT, events).returns[0].tolist()
             yield Scene(caption, game.render(0))
         if returns != [*replay.returns.values()]:
-            raise _astray(f"it ends with the returns {returns}" if returns else "the match goes on")
+            problem = f"it ends with the returns {returns}" if returns else "the match goes on"
+            raise _mismatch(problem)
 
 
 def _actions(
@@ -85,18 +85,17 @@ def _actions(
     actions = [kind.action.zeros(len(game.seats)) for kind in description.kinds]
     movers = {game.seats[row].name: row for row in game.movers(_SLOT).tolist()}
     if movers.keys() != step.keys():
-        raise _astray(f"at step {number} it is the turn of {', '.join(movers) or 'nobody'}")
+        raise _mismatch(f"at step {number} it is the turn of {', '.join(movers) or 'nobody'}")
     for name, row in movers.items():
         kind, rows = game.seats[row].kind, np.array([row])
         problems = [
             copy_into(part, row, step[name].get(path)) for path, part in actions[kind].items()
         ]
-        own = {path: part[rows] for path, part in actions[kind].items()}
-        illegal = illegal_actions(
-            description.kinds[kind].action, own, game.observe(kind, rows).masks
-        )
+        action = {path: part[rows] for path, part in actions[kind].items()}
+        masks = game.observe(kind, rows).masks
+        illegal = illegal_actions(description.kinds[kind].action, action, masks)
         for problem in filter(None, [*problems, *(problem for _, problem in illegal)]):
-            raise _astray(f"step {number}, {name}: {problem}")
+            raise _mismatch(f"step {number}, {name}: {problem}")
     return actions
 
 
@@ -106,15 +105,15 @@ def _moves(
     moves: list[str] = []
     for index, seat in enumerate(description.seats):
         if seat.name in step and len(moves) < _MOST_MOVERS_NAMED:
-            is_scenery = seat.side is None or seat.script is not None
-            player = "script" if is_scenery else replay.lineup[description.sides[seat.side or 0]]
+            is_scripted = seat.side is None or seat.script is not None
+            player = "script" if is_scripted else replay.lineup[description.sides[seat.side or 0]]
             words = describe_action(game, description, index, step[seat.name])
             moves.append(f"{player} ({seat.name}): {words}")
     more = len(step) - len(moves)
     return "; ".join(moves) + (f"; and {more} more" if more else "")
 
 
-def _astray(problem: str) -> InputError:
+def _mismatch(problem: str) -> InputError:
     return InputError(
         f"the replay does not play back: {problem}. The file or the game has changed, or the "
         "game's chance does not follow its seed"

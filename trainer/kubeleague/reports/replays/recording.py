@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from kubeleague.errors import InputError
-from kubeleague.evaluation.local_matches import play, play_trial_matches
+from kubeleague.evaluation.local_matches import check_playable, play
 from kubeleague.games.interface import Events, Game, Indices, Params, Tree, View
 from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust
@@ -20,7 +20,7 @@ from kubeleague.spec.sections.game import GameSpec
 from kubeleague.store.reader import StoreReader
 
 
-class Recording(Game):
+class RecordingGame(Game):
     """Stands in front of a game of one slot."""
 
     def __init__(
@@ -33,8 +33,9 @@ class Recording(Game):
     def step(self, slots: Indices, actions: Sequence[Tree]) -> Events:
         self.steps.append({})
         for row in self.movers(slots).tolist():
-            own = actions[self.seats[row].kind].items()
-            self.steps[-1][self.seats[row].name] = {path: part[row].tolist() for path, part in own}
+            seat = self.seats[row]
+            action = {path: part[row].tolist() for path, part in actions[seat.kind].items()}
+            self.steps[-1][seat.name] = action
         return self._game.step(slots, actions)
 
     def reset(self, slots: Indices, seeds: Indices, params: Sequence[Params]) -> None:
@@ -50,15 +51,15 @@ class Recording(Game):
         return self._game.openspiel_state(slot)
 
 
-def one_match(saved: SavedLeague, players: Sequence[PlayerRef], seed: int, greedy: bool) -> Ticket:
+def ticket_for(saved: SavedLeague, players: Sequence[PlayerRef], seed: int, greedy: bool) -> Ticket:
     """The players take the sides in order, as far as their ties allow."""
     sides, distinct = len(saved.game.sides), list(dict.fromkeys(players))
     if len(players) > sides:
         raise InputError(f"{saved.spec.game.name} has only {sides} side{'s' * (sides > 1)}")
     if len(players) == sides and all(player.can_take(side) for side, player in enumerate(players)):
         player_refs, lineup = tuple(distinct), tuple(player.name for player in players)
-    elif table := deal(distinct, sides, saved.state.listed):
-        player_refs, lineup = table.player_refs, table.lineups[0]
+    elif matchup := deal(distinct, sides, saved.state.listed):
+        player_refs, lineup = matchup.player_refs, matchup.lineups[0]
     else:
         names = " and ".join(player.name for player in distinct)
         raise InputError(f"the sides of {names} do not make up a match")
@@ -69,23 +70,23 @@ def record(
     store: StoreReader, saved: SavedLeague, ticket: Ticket, trust: Trust, folder: str | None = None
 ) -> Replay:
     """`folder` is for the game's own replays. Call it inside a `workspace`."""
-    play_trial_matches(saved, ticket.player_refs, trust)
+    check_playable(saved, ticket.player_refs, trust)
     with closing(build_game(saved.spec.game, 1, trust, replay_folder=folder)) as game:
-        return record_match(Recording(game), saved.spec.game, store, saved, ticket, trust)
+        return record_match(RecordingGame(game), saved.spec.game, store, saved, ticket, trust)
 
 
 def record_match(
-    game: Recording,
-    rules: GameSpec,
+    game: RecordingGame,
+    game_spec: GameSpec,
     store: StoreReader,
     saved: SavedLeague,
     ticket: Ticket,
     trust: Trust,
 ) -> Replay:
     scripts = Scripts(game, saved.game, trust, np.random.default_rng(ticket.first_seed))
-    (completed,), sides = play(scripts, rules, 1, [ticket], store.file), saved.game.sides
+    (completed,), sides = play(scripts, game_spec, 1, [ticket], store.file), saved.game.sides
     return Replay(
-        game=rules,
+        game=game_spec,
         seed=ticket.first_seed,
         lineup=dict(zip(sides, ticket.lineups[0], strict=True)),
         returns=dict(zip(sides, completed.matches.returns[0].tolist(), strict=True)),

@@ -26,12 +26,12 @@ def as_text(replay: Replay, scenes: Iterable[Scene]) -> Iterator[str]:
     yield f"\n{replay.outcome}"
 
 
-def for_a_page(replay: Replay, scenes: Iterable[Scene]) -> dict[str, Any]:
-    return {"title": replay.title, "outcome": replay.outcome, "scenes": [*map(_for_a_page, scenes)]}
+def viewer_data(replay: Replay, scenes: Iterable[Scene]) -> dict[str, Any]:
+    return {"title": replay.title, "outcome": replay.outcome, "scenes": [*map(_scene_data, scenes)]}
 
 
 def as_page(replay: Replay, scenes: Iterable[Scene]) -> str:
-    return render_page("replay.html", title=replay.game.name, replay=for_a_page(replay, scenes))
+    return render_page("replay.html", title=replay.game.name, replay=viewer_data(replay, scenes))
 
 
 def as_video(scenes: Iterable[Scene], path: Path, rate: int) -> bytes:
@@ -53,7 +53,7 @@ def as_video(scenes: Iterable[Scene], path: Path, rate: int) -> bytes:
     return video.getvalue()
 
 
-def _for_a_page(scene: Scene) -> dict[str, str | None]:
+def _scene_data(scene: Scene) -> dict[str, str | None]:
     if not isinstance(scene.picture, np.ndarray):
         return {"caption": scene.caption, "text": scene.picture}
     image, encoded = _image(scene.picture), io.BytesIO()

@@ -28,10 +28,8 @@ class Replay(Data):
 
     @property
     def outcome(self) -> str:
-        figures = (
-            f"{self.lineup[side]} ({side}) {total:g}" for side, total in self.returns.items()
-        )
-        return f"Returns: {', '.join(figures)}"
+        parts = (f"{self.lineup[side]} ({side}) {total:g}" for side, total in self.returns.items())
+        return f"Returns: {', '.join(parts)}"
 
 
 def read_replay(path: Path) -> Replay:
@@ -41,7 +39,6 @@ def read_replay(path: Path) -> Replay:
         raise InputError(f"cannot read {path}: {error}") from None
     except ValidationError as error:
         finding = error.errors()[0]
-        where = ".".join(map(str, finding["loc"]))
-        raise InputError(
-            f"{path} is no replay: {where}{': ' * bool(where)}{finding['msg']}"
-        ) from None
+        field = ".".join(map(str, finding["loc"]))
+        problem = f"{field}: {finding['msg']}" if field else finding["msg"]
+        raise InputError(f"{path} is no replay: {problem}") from None

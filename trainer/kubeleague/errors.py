@@ -1,4 +1,4 @@
-"""The errors that a user is meant to read, and the exit status that each stands for."""
+"""The errors that are shown to users, and the exit status of each."""
 
 import difflib
 from collections.abc import Iterable, Iterator
@@ -8,7 +8,7 @@ _MAX_NAMES_LISTED = 12
 
 
 class KubeLeagueError(Exception):
-    """Something went wrong while running. The message says it all, so no traceback is shown."""
+    """A failure while running. Its message is complete, so the command line shows no traceback."""
 
     exit_status = 1
 
@@ -20,7 +20,7 @@ class InputError(KubeLeagueError):
 
 
 def suggest(name: str, valid_names: Iterable[str]) -> str:
-    """End a message about an unknown name with the nearest valid one, or else with the choices."""
+    """A hint for an unknown name: the nearest valid name, or else a list of valid names."""
     by_lowercase = {valid.lower(): valid for valid in valid_names}
     if close := difflib.get_close_matches(name.lower(), by_lowercase, n=1):
         return f"did you mean {by_lowercase[close[0]]!r}?"
@@ -31,7 +31,7 @@ def suggest(name: str, valid_names: Iterable[str]) -> str:
 
 @contextmanager
 def needing_extra(extra: str) -> Iterator[None]:
-    """Around the imports of packages that a plain install leaves out."""
+    """Turns a failed import in the block into advice to install the package extra `extra`."""
     try:
         yield
     except ModuleNotFoundError as error:

@@ -1,4 +1,4 @@
-"""A league as its store keeps it."""
+"""The format in which a league is saved, and the functions that read it from a store."""
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -30,7 +30,7 @@ SavedT = TypeVar("SavedT", bound=Data)
 
 
 class Segment(HistoryEvents):
-    """A file of history. Each names the one before."""
+    """One history file: a league's events over a period. `previous` names the file before it."""
 
     format: int = FORMAT
     previous: str | None
@@ -41,29 +41,29 @@ class Segment(HistoryEvents):
 
 
 class SavedLeague(Data):
-    """The content of a record."""
+    """A league's saved state, which is the `content` of each record in its store."""
 
     kind: Literal["League"] = "League"
     league: str
     spec: LeagueSpec
-    """What the league goes on under. `training` says which settings have trained it."""
+    """The league's current spec. `training` lists the settings that it has trained under."""
 
     game: GameDescription
     state: LeagueState
 
     shapes: dict[str, dict[str, Any]]
-    """The fields that the weights depend on, of every player with weights that has been listed."""
+    """The `PlayerSpec.shape` of every player with weights that the manifest has ever listed."""
 
     training: list[TrainingPeriod] = Field(default_factory=list)
 
     history: str | None = None
-    """The newest file of history."""
+    """The name of the newest history file."""
 
     history_seconds: float = 0
-    """The league's `seconds` when that file was written."""
+    """The league's `seconds` when the newest history file was written."""
 
     open_segment: Segment | None = None
-    """What has happened since, in a league that is too old to write a file at every save."""
+    """The events after the newest history file. A long run does not write a file at every save."""
 
     @property
     def rules(self) -> GameRules:
@@ -74,14 +74,14 @@ class SavedLeague(Data):
         return self.spec.learning_players[0].name
 
     def weights_of(self, player: str | None) -> str:
-        """The file, by default of the first learning player."""
+        """The name of a player's weights file. The default is the first learning player."""
         ref = self.find(player or self.first_learner)
         if ref.weights is None:
             raise InputError(f"{ref.name} is scripted, so it has no weights")
         return ref.weights
 
     def files_by_player(self, asked_for: Collection[str]) -> dict[str, str]:
-        """The frozen players' weights, and those of `best` and the learners if asked for."""
+        """The weights files of all frozen players, plus `best` and learners if in `asked_for`."""
         files = {name: p.weights for name, p in self.state.frozen.items() if p.weights}
         others = sorted({BEST, *self.state.learning}.intersection(asked_for))
         return files | {name: self.weights_of(name) for name in others}
@@ -98,7 +98,7 @@ class SavedLeague(Data):
         return [notice.message for notice in warnings(self.spec, self.state, self.rules)]
 
     def find(self, name: str) -> PlayerRef:
-        """`main` is its newest weights, `best` the strongest, and a script needs no entry."""
+        """Resolves a name: `best`, a frozen player, a learner (its newest weights) or a script."""
         state = self.state
         if name == BEST:
             if (best := state.best(self.game.has_winner)) is None:
@@ -125,6 +125,7 @@ class SavedLeague(Data):
 
 
 def saved_in(record: Record, store: StoreReader, model: type[SavedT]) -> SavedT:
+    """Parses a record's content as `model`, after upgrading it from any earlier format."""
     expected = model.model_fields["kind"].default
     with _reading(store, record_name(record.number)):
         if (kind := record.content["kind"]) != expected:
@@ -143,7 +144,7 @@ def _reading(store: StoreReader, name: str) -> Iterator[None]:
         yield
     except ValidationError as error:
         if unknown := [item["loc"] for item in error.errors() if item["type"] == "extra_forbidden"]:
-            # Its hash is right, so this is no damage.
+            # The file's hash is correct, so this is not damage: a newer release wrote the field.
             field, address = ".".join(map(str, unknown[0])), store.backend.address
             problem = f"the store {address} has the field {field}, which this release lacks"
             raise InputError(f"{problem}; upgrade KubeLeague") from None
@@ -153,7 +154,7 @@ def _reading(store: StoreReader, name: str) -> Iterator[None]:
 
 
 def checked_json(saved: Data) -> Any:
-    """What to write to a store. It is read back first, so nothing is saved that readers refuse."""
+    """`saved` as JSON values, validated again so that nothing is written that readers refuse."""
     fields = from_json(saved.model_dump_json())
     try:
         type(saved).model_validate(fields)
@@ -178,14 +179,14 @@ def open_league(
 
 
 def game_in(record: Record | None, store: StoreReader) -> GameSpec | None:
-    """The game of the league in this record, with the sides that were chosen for it."""
+    """The game spec of the league in this record, including the sides that were chosen for it."""
     return saved_in(record, store, SavedLeague).spec.game if record else None
 
 
 def read_history(
     store: StoreReader, saved: SavedLeague, until: str | None = None
 ) -> Iterator[Segment]:
-    """From the newest back to the file after `until`."""
+    """Yields the segments from the newest backwards, and stops before the file `until`."""
     if saved.open_segment:
         yield saved.open_segment
     for name, data in store.history(saved.history, until):

@@ -1,4 +1,4 @@
-"""A sweep's table, from its local store or from its status on the cluster."""
+"""A sweep's results, from its local store or from its status on the cluster."""
 
 from typing import Literal
 
@@ -10,19 +10,19 @@ from kubeleague.spec.wire.addresses import ClusterAddress
 
 
 class SavedSweep(SweepResult):
-    """The content of a record. Each trial has a store of its own, under `trials/`."""
+    """A local sweep's saved state. Each trial has its own store, under `trials/`."""
 
     kind: Literal["Sweep"] = "Sweep"
 
     adopted: dict[str, str | None] = Field(default_factory=dict)
-    """The trials whose names hold no digest of code, and the code that they are taken to have."""
+    """The code digest that is assumed for each trial whose name was made without one."""
 
     tournaments: list[str | None] = Field(default_factory=list)
-    """The digest of the code of each tournament so far. Each has a store of its own."""
+    """The code digest of each tournament so far. Each tournament has its own store."""
 
 
 def sweep_on_cluster(address: str) -> SweepResult | None:
-    """None unless the address is `sweep/NAME`."""
+    """The results of the Sweep at `sweep/NAME`, or None for any other form of address."""
     resource = ClusterAddress.parse(address)
     if resource is None or resource.kind != "Sweep":
         return None

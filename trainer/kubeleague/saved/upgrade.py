@@ -1,4 +1,4 @@
-"""Turns what earlier formats wrote into the present format, as it is read. No other module knows
+"""Converts data of earlier store formats to the current format as it is read. No other module knows
 an earlier format, and nothing in the store is rewritten."""
 
 import copy
@@ -49,16 +49,16 @@ def upgraded_content(record: Record) -> Json:
 
 
 def upgraded_segment(segment: Json) -> Json:
-    """A store keeps its old files of history. Those of format 1 name no format."""
+    """Upgrades a history file, since a store keeps its old ones. Format 1 has no `format` key."""
     if "format" not in segment:
         _repair_segment(segment)
     return segment
 
 
 def upgraded_training_state(data: bytes) -> bytes:
-    """A learner's file stays in format 1 until that learner saves again."""
+    """Upgrades a learner's state file, which stays in format 1 until that learner saves again."""
     header = data[8 : 8 + int.from_bytes(data[:8], "little")]
-    if rb"\"numbers\"" not in header:  # Only CMA-ES's note had this field.
+    if rb"\"numbers\"" not in header:  # Only CMA-ES's metadata had this field.
         return data
     metadata = json.loads(json.loads(header)["__metadata__"]["kubeleague"])
     old = metadata.pop("numbers") | safetensors.numpy.load(data)
@@ -73,18 +73,18 @@ def _upgrade_league(content: Json) -> None:
     state = LeagueState.model_validate(content["state"])
     rules = GameRules(game.sides, game.has_winner)
     upgrade_ratings(state, GameSpec.model_validate(content["spec"]["game"]), rules)
-    state.cooperation.apart = 1  # A contest stays one, although no match was counted.
+    state.cooperation.apart = 1  # A competitive game stays so, with no match counted.
     content["state"] = state.model_dump(mode="json")
     for shape in content["shapes"].values():
         shape.setdefault("model.seatInput", False)
         for model in filter(None, (network["model"] for network in shape["networks"])):
             model.setdefault("seatInput", None)
-    # Its `spec` is the last that was applied, which may have trained nothing.
+    # The saved `spec` is only the last one applied, so the settings that trained are unknown.
     unknown = {"fromSteps": 0, "toSteps": state.steps, "changes": None}
     content["training"] = [unknown] if state.steps else []
 
 
-# Format 1 wrote a sum that was not finite as null, which no reader takes. Such a sum is dropped.
+# Format 1 wrote a non-finite sum as null, which fails validation. These functions drop such sums.
 
 
 def _repair_league(state: Json, has_winner: bool) -> None:
@@ -146,8 +146,8 @@ def _without_nulls(values: Json) -> Json:
 
 
 def upgrade_ratings(state: LeagueState, game: GameSpec, rules: GameRules) -> None:
-    """Fits the ratings of a league that has only OpenSkill's estimates and the payoffs. The history
-    is more exact, but can take minutes to read."""
+    """Fits ratings for a league that saved only OpenSkill estimates and the payoff matrix. Fitting
+    them to the history would be more exact, but reading it can take minutes."""
     state.rated_under, state.counts = game_version(game), PairCounts()
     if not rules.has_winner:
         return
@@ -159,7 +159,7 @@ def upgrade_ratings(state: LeagueState, game: GameSpec, rules: GameRules) -> Non
                 score = state.payoffs.win_rate(first, second)
                 _add_from_both_sides(state.counts, first, second, score, matches, weight)
                 met |= {first, second}
-    # The payoffs drop a retired player. It keeps its distance from the nearest player that is left.
+    # The payoffs lack retired players, so each keeps its skill gap to the nearest rated player.
     rated = [frozen[name] for name in frozen if name in met] or [frozen[state.anchor]]
     for player in frozen.values():
         if player.matches and player.name not in met and player is not rated[0]:
@@ -172,7 +172,7 @@ def upgrade_ratings(state: LeagueState, game: GameSpec, rules: GameRules) -> Non
 def _add_from_both_sides(
     counts: PairCounts, player: str, opponent: str, score: float, matches: int, weight: float
 ) -> None:
-    """The payoffs do not say who had which side, but rating matches rotate the sides evenly."""
+    """Splits the matches evenly: the payoffs omit sides, but rating matches rotate them evenly."""
     for first, second, win_rate, count in (
         (player, opponent, score, matches - matches // 2),
         (opponent, player, 1 - score, matches // 2),

@@ -1,1 +1,1 @@
-"""The pydantic models: the one source of the CRD, of local checks and of the reference page."""
+"""The pydantic models from which the CRDs, local validation and the reference pages all come."""

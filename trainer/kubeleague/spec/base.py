@@ -1,4 +1,4 @@
-"""What all models share."""
+"""The base classes and field types of all models."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any
@@ -32,7 +32,7 @@ KEYED_BY_NAME: dict[str, Any] = {
 
 
 class Data(BaseModel):
-    """Something that KubeLeague writes as JSON and reads back, with camelCase keys."""
+    """The base of every model that is written as JSON and read back. Its keys are camelCase."""
 
     model_config = ConfigDict(
         alias_generator=to_camel,
@@ -44,7 +44,7 @@ class Data(BaseModel):
 
 
 class Section(Data):
-    """A part of a manifest. It is as strict as the API server, so that both refuse the same."""
+    """The base of a manifest's sections. It is strict, to refuse what the API server refuses."""
 
     model_config = ConfigDict(
         extra="forbid", strict=True, frozen=True, validate_by_name=False, allow_inf_nan=False
@@ -52,7 +52,7 @@ class Section(Data):
 
 
 class FieldError(ValueError):
-    """Raised by a model's validator to blame one of the model's fields rather than all of it."""
+    """A validator's error that points at one field of the model, rather than the whole model."""
 
     def __init__(self, *path: str | int, problem: str) -> None:
         super().__init__(problem)
@@ -60,7 +60,7 @@ class FieldError(ValueError):
 
 
 def refuse_duplicates(entries: Sequence[Any], what: str, *path: str) -> None:
-    """As the API server does for a list that is keyed by name."""
+    """Refuses two entries with the same name, as the API server does in a list keyed by name."""
     names = set()
     for index, entry in enumerate(entries):
         if entry.name in names:

@@ -1,6 +1,6 @@
-"""Describes a model's fields, in its JSON Schema, by the docstrings under them.
+"""Copies the docstrings of a model's fields into its JSON Schema, as their descriptions.
 
-Pydantic can do that as each class is made, but parsing their source doubles a command's start.
+Pydantic can do that when a class is defined, but parsing the source then doubles start-up time.
 """
 
 import ast

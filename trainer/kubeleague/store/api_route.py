@@ -1,4 +1,4 @@
-"""Reaches a store on the cluster through the API server's proxy, with kubectl's context."""
+"""Reaches a store on the cluster from outside it."""
 
 import json
 import math
@@ -26,6 +26,8 @@ _LEASE = timedelta(minutes=5)
 
 
 class ApiRoute:
+    """The route to a resource's store through the API server's proxy, with kubectl's context."""
+
     def __init__(self, resource: ClusterAddress) -> None:
         self._resource, self._label = resource, f"{resource.kind.lower()}/{resource.name}"
         try:
@@ -55,7 +57,7 @@ class ApiRoute:
         return self._send("GET", proxy + path, {READ_TOKEN_HEADER: self._token})
 
     def wake(self) -> None:
-        """Has the operator start a reader, in case the resource has ended."""
+        """Asks the operator to start a reader pod, which serves the store of an ended resource."""
         if time.monotonic() - self._leased_at > _LEASE.total_seconds() / 2:
             self._leased_at = time.monotonic()
             until = (datetime.now(UTC) + _LEASE).isoformat(timespec="seconds")
@@ -63,7 +65,7 @@ class ApiRoute:
             self._request_json("PATCH", f"{self._collection}/{self._resource.name}", patch)
 
     def _request_json(self, method: str, path: str, patch: object = None) -> Any:
-        """None for what is not there."""
+        """Sends a request to the API server. Returns the parsed body, or None for a 404."""
         headers = {"Content-Type": "application/merge-patch+json"}
         try:
             response = self._send(method, path, headers, patch)
@@ -84,7 +86,7 @@ class ApiRoute:
         )
         try:
             answer = self._api.call_api(*request, _request_timeout=REQUEST_SECONDS)
-        except client.ApiException as error:  # Its wrapper for a failed TLS handshake.
+        except client.ApiException as error:  # The client wraps a failed TLS handshake in this.
             raise urllib3.exceptions.SSLError(error.reason) from None
         response: urllib3.BaseHTTPResponse = answer.response
         return response

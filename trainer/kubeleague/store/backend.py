@@ -1,4 +1,4 @@
-"""The four things that a store asks of the place where it lies."""
+"""The interface to the storage under a store, and the store's errors."""
 
 import re
 import uuid
@@ -6,9 +6,9 @@ from typing import Protocol
 
 from kubeleague.errors import KubeLeagueError
 
-# Files that are part of no store. A killed writer may leave some behind.
+# The folder for temporary files, which are not part of the store. A killed writer may leave some.
 DRAFTS = ".drafts"
-# The folder may hold the user's own files too.
+# Only files with such a name are cleaned up, since the folder may hold the user's own files too.
 DRAFT_NAME = re.compile(rf"{re.escape(DRAFTS)}/kubeleague-[0-9a-f]{{32}}")
 
 REQUEST_SECONDS = 30
@@ -24,14 +24,16 @@ class StoreError(KubeLeagueError):
 
 
 class UnavailableError(StoreError):
-    """The cause may pass, as when a server is away."""
+    """A failure that may be temporary, such as a server that is down. It is worth retrying."""
 
 
 class FullError(StoreError):
-    """There is no room for a file."""
+    """The disk or bucket has no room for a file."""
 
 
 class VanishedError(StoreError):
+    """The store that a writer has opened is no longer at its address, which is the argument."""
+
     def __str__(self) -> str:
         return (
             f"the store {self.args[0]} was moved, deleted or replaced while it was being written; "
@@ -40,7 +42,7 @@ class VanishedError(StoreError):
 
 
 class MovedError(StoreError):
-    """The store that a reader has opened is no longer at its address."""
+    """The store that a reader has opened is no longer at its address, which is the argument."""
 
     def __str__(self) -> str:
         return (
@@ -50,7 +52,7 @@ class MovedError(StoreError):
 
 
 class DamagedError(StoreError):
-    """A file is missing, or is not what was written."""
+    """A file of the store is missing, or differs from what was written."""
 
     def __init__(self, address: str, name: str, cause: str) -> None:
         super().__init__(address, name, cause)
@@ -62,7 +64,8 @@ class DamagedError(StoreError):
 
 
 class Backend(Protocol):
-    """A name is FOLDER/FILE, or FILE in the folder ''. Other trouble raises `StoreError`."""
+    """The file storage under a store: a folder, a bucket or a pod's HTTP server. A file's name is
+    FOLDER/FILE, or FILE in the folder ''. Every method raises `StoreError` if it fails."""
 
     address: str
 
@@ -70,9 +73,9 @@ class Backend(Protocol):
         """The file, or its first `limit` bytes. None if there is no such file."""
 
     def create(self, name: str, data: bytes) -> bool:
-        """Write the file whole and durably, or not at all. False if other data had the name."""
+        """Writes the file atomically and durably. Returns False if it exists with other data."""
 
     def names(self, folder: str) -> list[str]: ...
 
     def delete(self, name: str) -> None:
-        """It is no error if the file is gone already."""
+        """Deletes the file. A file that is already gone is not an error."""

@@ -1,4 +1,4 @@
-"""A store in a bucket. Keys, region and endpoint come from the environment."""
+"""The backend for buckets."""
 
 import os
 import re
@@ -22,11 +22,11 @@ _FULL = re.compile(r"status code: 507|QuotaExceeded")
 TIMEOUT_SECONDS = 30.0
 
 _CLOUD_VARIABLE = re.compile(r"(AWS|GOOGLE|AZURE)_(.+)")
-# These describe the pod and its workload identity, and not a bucket.
+# `keys` leave these variables set, as they describe the pod and its workload identity.
 _POD_VARIABLE = re.compile(
     r"AWS_(.*REGION|ROLE_.+|WEB_IDENTITY_.+|CONTAINER_.+)|AZURE_(FEDERATED_.+|AUTHORITY_HOST)"
 )
-# obstore reads these from the environment only if it is given no client options at all.
+# obstore reads these options from the environment only if it is given no client options at all.
 _CLIENT_OPTIONS = (
     "allow_invalid_certificates",
     "connect_timeout",
@@ -38,8 +38,10 @@ _environment_lock = threading.Lock()
 
 
 class Bucket:
+    """A store backend on S3, GCS or Azure. Keys, region and endpoint come from the environment."""
+
     def __init__(self, address: str, keys: Mapping[str, str] | None = None) -> None:
-        """`keys` are named like those variables. If there are any, they replace them all."""
+        """`keys`, named like the cloud's environment variables, replace those if any are given."""
         self.address, self._keys = address, keys or {}
         self._upload_seconds = TIMEOUT_SECONDS
         with self._as_store_errors("open"):
@@ -67,7 +69,7 @@ class Bucket:
                     self._uploads.put(name, data, mode="create", use_multipart=False)
                 except (AlreadyExistsError, GenericError):
                     has_timed_out = time.monotonic() - began >= self._upload_seconds
-                    # Neither says what happened: a retry may have met this very write.
+                    # Neither error is conclusive: obstore's retry may have hit our own write.
                     if (stored := self.read(name)) is not None:
                         return stored == data
                     if has_timed_out:  # The server answers, so the link is just slow.
@@ -96,7 +98,7 @@ class Bucket:
                 if (match := _CLOUD_VARIABLE.fullmatch(name))
             }
             options: Any = {name: env[name] for name in _CLIENT_OPTIONS if name in env} | {
-                # It applies only to an endpoint that the user has given as http://.
+                # This applies only to an endpoint that the user has given as http://.
                 "allow_http": True,
                 # MinIO resets the connection after a refused create, failing the next write.
                 "pool_max_idle_per_host": "0",
@@ -122,7 +124,7 @@ class Bucket:
 
 @contextmanager
 def _cloud_variables_hidden() -> Iterator[None]:
-    """obstore starts from the environment, and has no way to unset an endpoint or a token."""
+    """Hides the cloud's variables, since obstore cannot unset an endpoint or token found there."""
     names = list(filter(_CLOUD_VARIABLE.fullmatch, os.environ))
     hidden = {name: os.environ.pop(name) for name in names if not _POD_VARIABLE.fullmatch(name)}
     try:

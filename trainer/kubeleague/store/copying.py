@@ -1,4 +1,4 @@
-"""Copies a store, also while it is being written."""
+"""Copies a store, even while it is being written."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -6,13 +6,13 @@ from kubeleague.errors import InputError
 from kubeleague.store.reader import READS_AT_ONCE, WEIGHTS, StoreReader, record_name
 from kubeleague.store.record import Record
 
-# Stands for the writer in a copy, which a later copy may therefore go on from.
+# The writer id in a copied record. It marks an unchanged copy, which a later fetch may update.
 _COPIER = "fetch"
 
 
 def copy_store(source: StoreReader, target: StoreReader) -> Record:
-    """The present record and all that it names. The record goes last, so a copy that is broken off
-    is no store, and the next one fetches only what is missing."""
+    """Copies the current record and every file that it names. The record is written last, so an
+    interrupted copy is not a store, and the next attempt fetches only what is missing."""
     record, existing = source.present_record(), target.newest_record()
     if existing and not _is_earlier_copy(existing, record):
         raise InputError(

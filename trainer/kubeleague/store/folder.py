@@ -1,4 +1,4 @@
-"""A store in a folder or on a volume. It takes no locks, so NFS will do."""
+"""The backend for folders."""
 
 import errno
 import os
@@ -18,11 +18,13 @@ from kubeleague.store.backend import (
 _FULL = (errno.ENOSPC, errno.EDQUOT)
 _TRANSIENT = (errno.EIO, errno.ESTALE, errno.ETIMEDOUT)
 _NO_LINKS = (errno.EPERM, errno.ENOTSUP, errno.ENOSYS)
-# A large disk that others share needs no warning while it has room for a default claim.
+# The lower limit counts, so a large shared disk with room for a default claim gives no warning.
 _LOW_SHARE, _LOW_BYTES = 0.2, 10 * 2**30
 
 
 class Folder:
+    """A store backend in a local folder or on a volume. It takes no locks, so it works on NFS."""
+
     def __init__(self, address: str) -> None:
         self.address = address
         self._root = Path(address).absolute()  # Games run in another working folder.
@@ -55,7 +57,7 @@ class Folder:
                 # Unlike a rename, a link never replaces what is there.
                 os.link(draft, path)
             except FileExistsError:
-                _sync(path.parent)  # Its writer may have been killed before that.
+                _sync(path.parent)  # The file's writer may have been killed before it synced.
                 return path.read_bytes() == data
             except FileNotFoundError:
                 if draft.exists():
@@ -92,7 +94,7 @@ class Folder:
 
 
 def low_space_warning(address: str) -> str | None:
-    """None for a bucket. The words stay the same while the shortage lasts."""
+    """A warning if the disk is nearly full, in words that stay the same. None for a bucket."""
     try:
         disk = shutil.disk_usage(address)
     except OSError:

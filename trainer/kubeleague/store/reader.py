@@ -1,6 +1,6 @@
 """Reads a store.
 
-records/000000000042.json      the state; the highest number is the present one
+records/000000000042.json      the state; the highest number is the current one
 weights/SHA256.safetensors     weights and optimiser states
 history/SHA256.json            what happened between two records
 """
@@ -50,7 +50,7 @@ def open_backend(address: Address, keys: Mapping[str, str] | None = None) -> Bac
 
 
 def writable_address(address: Address) -> str:
-    """One that holds in any working folder."""
+    """The address made absolute, so it works from any folder. A cluster address is refused."""
     if isinstance(address, str) and ClusterAddress.parse(address):
         from kubeleague.store.served import read_only
 
@@ -68,10 +68,12 @@ def record_name(number: int) -> str:
 
 
 class StoreReader:
+    """Reads a store's records, weights and history from a backend, and checks their hashes."""
+
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
         self._store_id: str | None = None
-        """That of the last record that was read."""
+        """The store id in the last record that was read."""
 
     def record_numbers(self) -> list[int]:
         matches = (_RECORD_NAME.fullmatch(name) for name in self.backend.names(RECORDS))
@@ -82,7 +84,7 @@ class StoreReader:
             try:
                 return self.record(numbers[-1])
             except (DamagedError, MovedError):
-                # A listing may show one that is just being pruned, or whose write is then undone.
+                # A listing may show a record that is being pruned, or whose write is then undone.
                 if numbers[-1] in self.record_numbers():
                     raise
         return None
@@ -120,7 +122,7 @@ class StoreReader:
         return data
 
     def history(self, newest: str | None, until: str | None = None) -> Iterator[tuple[str, bytes]]:
-        """The segments by name, from the newest back to the one after `until`."""
+        """Yields each history file's name and data, newest first, and stops before `until`."""
         while newest and newest != until:
             yield newest, (data := self.file(newest))
             newest = json.loads(data)["previous"]
@@ -137,7 +139,7 @@ class StoreReader:
         raise self.damaged(name, "it is missing")
 
     def _store_has_gone(self) -> bool:
-        """Whether no record is left, or the newest is of another store than the one being read."""
+        """Whether no record is left, or the newest belongs to another store than the one read."""
         if not (numbers := self.record_numbers()):
             return True
         data = self.backend.read(record_name(numbers[-1]))

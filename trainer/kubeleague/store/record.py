@@ -1,4 +1,4 @@
-"""A record: the whole state of a store at one moment."""
+"""The format of a store's records."""
 
 import hashlib
 import os
@@ -15,16 +15,18 @@ from kubeleague.spec.base import Data
 FORMAT = 2
 _HASH_FIELD = b',"sha256":"'
 
-# A running league writes a record every 30 seconds.
+# A writer that is silent for this long counts as dead. A running league writes every 30 seconds.
 WRITER_TIMEOUT_SECONDS = 120
 
 
 class WriterId(Data):
+    """The identity of a process that writes a store. It tells whether that writer still runs."""
+
     id: str
     host: str
     pid: int
     started: float
-    """When the process began, in seconds since boot. Process ids get reused."""
+    """When the process started, in seconds since boot. It is needed because pids are reused."""
 
     owner: str | None = None
     """The resource that a pod writes for, as in `League team-a/demo`. A local run has none."""
@@ -32,7 +34,7 @@ class WriterId(Data):
     owner_uid: str | None = None
 
     takes_from: str | None = None
-    """Another resource, whose store the user has allowed this one to take."""
+    """Another resource whose store the user has allowed `owner` to take over."""
 
     @classmethod
     def of_this_process(
@@ -53,25 +55,27 @@ class WriterId(Data):
 
 
 class Record(Data):
+    """One numbered save in a store: the whole state at one moment, and the files that it needs."""
+
     format: int = FORMAT
     store: str
-    """The id of the first record's writer. It tells two stores of one name apart."""
+    """The store's id, which is that of its first writer. It tells apart stores at one address."""
 
     number: int
     writer: WriterId
     time: float
 
     closed: bool
-    """Whether its writer has stopped for good."""
+    """Whether the writer has finished, and will write no more records."""
 
     owner: str | None = None
-    """The last resource that wrote the store. A local run leaves it as it is."""
+    """The last resource that wrote the store. A local run leaves this unchanged."""
 
     files: list[str]
     """The files under `weights/` that the content refers to."""
 
     leaving: dict[str, tuple[int, float]] = Field(default_factory=dict)
-    """Those that it no longer refers to, with the number and time of the first record without."""
+    """Weights files to delete later, with the number and time of the first record to omit each."""
 
     foreign: list[str] = Field(default_factory=list)
     """Files that are named like weights but were there before the store. They are never deleted."""
@@ -99,7 +103,7 @@ def has_valid_hash(data: bytes) -> bool:
 
 
 def _with_hash(fields: bytes) -> bytes:
-    """The last field is the hash of all the bytes before it."""
+    """Ends a record's JSON with a last field that holds the hash of all the bytes before it."""
     return fields + _HASH_FIELD + hashlib.sha256(fields).hexdigest().encode() + b'"}'
 
 

@@ -1,6 +1,6 @@
-"""Waits out a bucket that is away or a disk that is full, for as long as it takes.
+"""Retries store calls without limit while a bucket is unreachable or a disk is full.
 
-The waiting thread can tell nobody, so `outage` answers for the whole process.
+A blocked thread cannot report its wait, so `outage` reports it for the whole process.
 """
 
 import logging
@@ -15,7 +15,7 @@ from kubeleague.store.backend import Backend, UnavailableError
 T = TypeVar("T")
 
 _RETRY_SECONDS = 2
-# A bucket's client retries by itself, and a lost NFS server never answers at all.
+# A call this slow is an outage: a bucket's client retries silently, and a lost NFS server hangs.
 _NO_ANSWER_SECONDS = 15
 
 _log = logging.getLogger(__name__)
@@ -23,6 +23,8 @@ _log = logging.getLogger(__name__)
 
 @dataclass(eq=False)
 class _Call:
+    """A store call in progress. `cause` is its first error, if it has had one."""
+
     address: str
     began: float
     cause: str | None = None
@@ -38,12 +40,12 @@ _seconds_lost = 0.0
 
 
 def outage() -> str | None:
-    """What this process is held up by. The words stay the same while it lasts."""
+    """The store failure that blocks this process, if any. The text is constant while it lasts."""
     return next(filter(None, (call.outage for call in _pending_calls.copy())), None)
 
 
 def clock_without_outages() -> float:
-    """In an outage nobody can train, or be heard from."""
+    """A monotonic clock for timeouts. It omits outages, in which no worker can train or report."""
     return time.monotonic() - _seconds_lost
 
 
@@ -52,6 +54,8 @@ def log_outage(cause: str) -> None:
 
 
 class RetryingBackend:
+    """Wraps a backend, and retries each call for as long as the storage is unavailable."""
+
     def __init__(self, backend: Backend) -> None:
         self.address, self._backend = backend.address, backend
 
@@ -77,7 +81,7 @@ def retry_until_done(address: str, attempt: Callable[[], T]) -> T:
             try:
                 return attempt()
             except UnavailableError as error:
-                if call.cause is None:  # Later ones differ only in names and times.
+                if call.cause is None:  # Later errors differ only in file names and times.
                     call.cause = str(error)
                     log_outage(call.cause)
             time.sleep(_RETRY_SECONDS)

@@ -1,4 +1,4 @@
-"""The store of a resource on the cluster, which its coordinator or its reader serves."""
+"""The backend for the stores of resources on the cluster."""
 
 import json
 import os
@@ -12,20 +12,22 @@ from kubeleague.errors import InputError
 from kubeleague.spec.wire.addresses import READ_TOKEN_HEADER, STORE_PATH, ClusterAddress
 from kubeleague.store.backend import REQUEST_SECONDS, StoreError
 
-# For a pod to be scheduled, get its volume and start.
+# Long enough for a reader pod to be scheduled, get its volume and start.
 _TIMEOUT_SECONDS = 180
 _RETRY_SECONDS = 1
 
 
 class Route(Protocol):
+    """A way to send HTTP requests to the pod that serves a store."""
+
     def get(self, path: str) -> urllib3.BaseHTTPResponse: ...
 
     def wake(self) -> None:
-        """Nothing has answered."""
+        """Asks for the store to be served. It is called after a request has failed."""
 
 
 class _PodRoute:
-    """The operator keeps a League's store served for as long as such a pod is there."""
+    """The direct route from another pod. The operator serves the store while that pod exists."""
 
     def __init__(self, url: str, token: str) -> None:
         self._url = url
@@ -41,6 +43,8 @@ class _PodRoute:
 
 
 class ServedStore:
+    """A read-only backend for `league/NAME`, served over HTTP by a coordinator or a reader pod."""
+
     def __init__(self, address: str, resource: ClusterAddress) -> None:
         self.address = address
         if resource.kind == "Sweep":

@@ -1,4 +1,4 @@
-"""Decides whether a writer may take a store from the writer of its present record."""
+"""Decides whether a new writer may take over a store from the writer of its current record."""
 
 import time
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from kubeleague.store.retry import retry_until_done
 from kubeleague.store.writer import FencedError, StoreWriter
 
 _TAKE_OVER_ATTEMPTS = 5
-# A pod that is told to stop has saved and gone by then.
+# A pod that is told to stop has saved and exited within this time.
 STOPPING_SECONDS = 60
 
 
@@ -22,8 +22,8 @@ def take_store(
     first_commit: Callable[[StoreWriter], None],
     expected_store: str | None = None,
 ) -> None:
-    """Has `first_commit` write at once, which fences any earlier writer. That one may get in
-    another record first, and then everything is decided again."""
+    """Opens a writer and calls `first_commit`, which must write at once to fence any earlier
+    writer. If the earlier writer adds another record first, all the checks are repeated."""
     takeover = _Takeover(backend, identity, take_over, expected_store)
     for attempt in range(1, _TAKE_OVER_ATTEMPTS + 1):
         writer = retry_until_done(backend.address, takeover.writer)
@@ -36,7 +36,7 @@ def take_store(
 
 
 def refuse_if_in_use(record: Record | None, address: str, identity: WriterId) -> None:
-    """A process is not locked out by an earlier run of its own that could not close the store."""
+    """Refuses a store with a live writer, unless that is an unclosed run of this same process."""
     if record is None or not record.writer_is_alive():
         return
     writer = record.writer
@@ -53,6 +53,8 @@ def _in_use_error(address: str, writer: WriterId, whose: str = "") -> InputError
 
 
 class _Takeover:
+    """The checks that a new writer must pass before it takes over a store, kept across retries."""
+
     def __init__(
         self, backend: Backend, identity: WriterId, take_over: bool, expected_store: str | None
     ) -> None:
@@ -62,7 +64,7 @@ class _Takeover:
         """When each record of a live writer was first seen, by its number."""
 
     def writer(self) -> StoreWriter:
-        """Raises `UnavailableError` while the present writer may be about to stop."""
+        """Opens a writer. Raises `UnavailableError` while the current one may be about to stop."""
         writer, address = StoreWriter(self._backend, self._identity), self._backend.address
         record, identity = writer.previous, self._identity
         self._refuse_another_store(record)
@@ -80,7 +82,7 @@ class _Takeover:
         return writer
 
     def _refuse_another_owner(self, record: Record) -> None:
-        """A resource keeps its store while it is suspended, has finished or is deleted."""
+        """A resource still owns its store after it is suspended, has finished or is deleted."""
         identity = self._identity
         if identity.owner and record.owner not in (None, identity.owner, identity.takes_from):
             raise InputError(
@@ -99,7 +101,7 @@ class _Takeover:
         )
 
     def _wait_for_writer(self, record: Record) -> None:
-        """It goes by this host's clock, since the writer's may be ahead."""
+        """Raises until the writer goes silent. Uses our clock, as the writer's may be ahead."""
         now, address = time.monotonic(), self._backend.address
         first_seen = self._first_seen.setdefault(record.number, now)
         whose = "another " if record.writer.owner else ""

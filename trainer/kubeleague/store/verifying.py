@@ -1,4 +1,4 @@
-"""Checks every hash of a store, and goes back to its last whole record."""
+"""Checks every hash in a store, and rolls a damaged store back to its last intact record."""
 
 import json
 import time
@@ -16,15 +16,17 @@ from kubeleague.store.writer import confirm_newest
 
 @dataclass
 class VerifyResult:
+    """What `verify` found in a store: the damaged files, and the last record that can be used."""
+
     present: int
     """The highest record's number."""
 
     last_whole: Record | None = None
-    """The highest record that is sound, with all that it names."""
+    """The newest record that is undamaged, along with every file that it names."""
 
     checked: set[str] = field(default_factory=set)
     damage: dict[str, str] = field(default_factory=dict)
-    """The cause, by file."""
+    """What is wrong with each damaged file, by its name."""
 
     @property
     def is_whole(self) -> bool:
@@ -36,11 +38,11 @@ def verify(
     read_content: Callable[[Record], object] = lambda _: None,
     read_segment: Callable[[str, bytes], object] = lambda *_: None,
 ) -> VerifyResult:
-    """The two functions read a record's content and a file of history as the commands do, and
-    raise `DamagedError` for what those would refuse."""
+    """Checks every record and file. `read_content` and `read_segment` parse a record's content and
+    a history file as the commands do, and raise `DamagedError` for what those would refuse."""
     numbers = store.record_numbers() or [store.present_record().number]
     verifier = _Verifier(store, result := VerifyResult(numbers[-1]), read_content, read_segment)
-    # Records first: a running league prunes them sooner than their files.
+    # The records are read first, because a running league prunes them sooner than their files.
     records = [verifier.record(number) for number in numbers]
     unread = {number for number, record in zip(numbers, records, strict=True) if record is None}
     gone = unread.difference(store.record_numbers())
@@ -55,11 +57,11 @@ def verify(
 
 
 def roll_back(store: StoreReader, intact: Record, present: int) -> None:
-    """Writes that record again, after the present one. Nothing is deleted."""
+    """Writes the record `intact` again, after the record numbered `present`. Deletes nothing."""
     with suppress(DamagedError):
         if store.present_record().writer_is_alive():
             raise InputError(f"the store {store.backend.address} is in use; stop its run first")
-    # `leaving` is begun anew, since the records in between may name any file.
+    # `leaving` starts empty, since the records in between may name any file.
     changes = {"number": present + 1, "time": time.time(), "closed": True, "leaving": {}}
     record = intact.model_copy(update=changes | {"writer": WriterId.of_this_process()})
     created = store.backend.create(record_name(record.number), record.to_bytes())
@@ -67,7 +69,7 @@ def roll_back(store: StoreReader, intact: Record, present: int) -> None:
 
 
 class _Verifier:
-    """Reads each file once, however many records name it."""
+    """Checks records and their files into a `VerifyResult`. It reads each file only once."""
 
     def __init__(
         self,

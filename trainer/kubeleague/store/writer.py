@@ -1,4 +1,4 @@
-"""The one writer of a store. Record N+1 is made only if it is absent, which fences any other."""
+"""Writes a store."""
 
 import hashlib
 import logging
@@ -24,7 +24,7 @@ from kubeleague.store.record import Record, WriterId
 from kubeleague.store.retry import retry_until_done
 
 KEPT_RECORDS = 10
-# A reader that has just read a record can still fetch the files that it names.
+# Unused weights stay this long, so a reader that has just read a record can still fetch its files.
 GRACE_SECONDS = 600
 # A record begins with its store's id, its number and its writer's id, which no other record shares.
 _IDENTIFYING_BYTES = 256
@@ -38,10 +38,13 @@ class FencedError(StoreError):
 
 
 class StoreWriter(StoreReader):
+    """A store's single writer, which adds files, commits records and deletes what is unused. It
+    creates record N+1 only if that is absent, which fences (locks out) any other writer."""
+
     def __init__(
         self, backend: Backend, identity: WriterId, clock: Callable[[], float] = time.time
     ) -> None:
-        """Nothing is written yet. The first `commit`, after `previous`, takes the store."""
+        """Writes nothing. The first `commit`, which follows the record `previous`, takes over."""
         super().__init__(backend)
         self._identity, self._clock = identity, clock
         self.previous = self.newest_record()
@@ -50,10 +53,10 @@ class StoreWriter(StoreReader):
         self._added: set[str] = set()
         self._has_committed = False
         self.warning: str | None = None
-        """Says that the disk was getting full at the last commit."""
+        """The low disk space warning at the last commit, if there was one."""
 
     def add_weights(self, data: bytes) -> str:
-        """The file may be deleted unless every commit from now on names it."""
+        """Writes a file and returns its name. It is kept only while every later commit names it."""
         name = _name_for(WEIGHTS, data, "safetensors")
         self._added.add(name)
         return self._add(name, data)
@@ -67,7 +70,7 @@ class StoreWriter(StoreReader):
         if not self._has_committed:
             self._check_conditional_writes()
             already_leaving = self.previous.leaving if self.previous else {}
-            # Those of a writer that was killed.
+            # A writer that was killed may have left weights files that no record names.
             orphans = set(self._stored_weights()) - already_leaving.keys()
         number, now = self.previous.number + 1 if self.previous else 1, self._clock()
         leaving = self._leaving(set(files), orphans, number, now)
@@ -122,7 +125,7 @@ class StoreWriter(StoreReader):
         return name
 
     def _create(self, name: str, data: bytes) -> bool:
-        """On a full disk it deletes what it can, and only then waits for room."""
+        """Creates a file. On a full disk it deletes what it can, and only then waits for room."""
 
         def attempt() -> bool:
             while True:
@@ -136,8 +139,8 @@ class StoreWriter(StoreReader):
         return retry_until_done(self.backend.address, attempt)
 
     def _make_room(self) -> bool:
-        """Deletes the files that no record names or, without any, the oldest record. False if
-        only the present record and its files are left."""
+        """Deletes the files that no record names or, if there are none, the oldest record. Returns
+        False if only the current record and its files are left."""
         numbers = self.record_numbers()
         if self.previous is None or numbers[-1:] != [self.previous.number]:
             return False
@@ -151,7 +154,7 @@ class StoreWriter(StoreReader):
         return bool(garbage)
 
     def _confirm_store(self) -> None:
-        """Raises unless the record that this writer goes on from is still there."""
+        """Raises unless the record `previous` is still in the store."""
         if self.previous is None:
             return
         if (start := self._start_of_previous()) and start == self._previous_start:
@@ -192,7 +195,7 @@ class StoreWriter(StoreReader):
 
 
 def confirm_newest(store: StoreReader, number: int, created: bool) -> list[int]:
-    """Call it after writing the record with this number. Returns the numbers of all records."""
+    """Raises unless the record just written is the newest. Returns the numbers of all records."""
     if not (numbers := store.record_numbers()):
         raise VanishedError(store.backend.address)
     # The number may have been free only because a newer writer has pruned it.

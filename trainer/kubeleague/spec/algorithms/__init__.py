@@ -1,1 +1,1 @@
-"""The settings of each algorithm. The operator needs them, so they do not import torch."""
+"""The settings of each algorithm. They do not import torch, because the operator uses them."""

@@ -1,4 +1,4 @@
-"""What the league and the operator know of an algorithm, without importing it."""
+"""What the league and the operator know about an algorithm without importing it."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -39,30 +39,30 @@ class Traits:
     supports_population: bool = True
 
     schedules_matches: bool = False
-    """Whether its trainer hands training matches to the actors, in place of the coordinator. The
-    actors and the learner then take turns, and the player learns from no other matches."""
+    """Whether the trainer, not the coordinator, assigns training matches to the actors. The actors
+    and the learner then take turns, and the player learns from no other matches."""
 
     is_deterministic: bool = False
-    """Whether its players always take their likeliest action."""
+    """Whether the algorithm's players always take their most likely action."""
 
     normalizes_inputs: bool = True
-    """Whether its trainer sees observations, from which to learn their mean and deviation."""
+    """Whether the trainer sees observations, and so can learn their mean and deviation."""
 
     advice: Mapping[Problem, str] = field(default_factory=dict)
-    """What a user can do about each problem, where there is more to say than in general."""
+    """What a user can do about each problem, where that differs from the general advice."""
 
     metrics: Mapping[str, str] = field(default_factory=dict)
     """The description of each metric that only this algorithm reports."""
 
     charts: Mapping[str, str] = field(default_factory=dict)
-    """The title of each of those metrics that a report draws."""
+    """The chart title of each of those metrics that a report plots."""
 
     def advise(self, problem: Problem) -> str:
         return self.advice.get(problem, _GENERAL_ADVICE[problem])
 
 
 class AlgorithmSettings(Section):
-    """The section of a player that chooses its algorithm."""
+    """The base of the sections that choose and configure a player's algorithm, such as `ppo`."""
 
     section: ClassVar[str]
     """The section's key in a player."""
@@ -70,11 +70,11 @@ class AlgorithmSettings(Section):
     traits: ClassVar[Traits]
 
     def tunable(self) -> dict[str, Any]:
-        """The settings that a population may tune, with their present values."""
+        """The settings that population-based training may tune, with their current values."""
         return {}
 
     def tuned(self, values: Mapping[str, float]) -> Self:
-        """These settings, with the values that a member of a population has inherited."""
+        """A copy of these settings with the values that a population's member has inherited."""
         return self.model_validate(self.model_dump() | dict(values))
 
     def advise(self, problem: Problem) -> str:

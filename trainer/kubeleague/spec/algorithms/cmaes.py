@@ -32,22 +32,21 @@ _TRAITS = Traits(
 
 
 class CmaesSpec(AlgorithmSettings):
-    """The evolution strategy CMA-ES, in place of PPO. It needs no gradient, so rare rewards do not
-    harm it, but it suits only small networks."""
+    """Trains the player with the evolution strategy CMA-ES instead of PPO. It needs no gradient, so
+    sparse rewards do not harm it, but it suits only small networks."""
 
     section: ClassVar[str] = "cmaes"
     traits: ClassVar[Traits] = _TRAITS
 
     sigma: float | None = Field(None, gt=0)
-    """The first standard deviation of every weight. Default: 1, or 0.02 around weights that have
-    been trained."""
+    """The initial standard deviation of every weight. Default: 1, or 0.02 from trained weights."""
 
     population_size: int = Field(64, ge=4, le=100_000)
-    """Candidates in one generation."""
+    """The number of candidates (sets of weights) in one generation."""
 
     matches: int = Field(1, ge=1, le=10_000)
-    """Matches for each candidate, rounded up so that it has each side equally often. Its score is
-    its mean return."""
+    """The matches that each candidate plays, rounded up so that it plays each side equally often. A
+    candidate's score is its mean return."""
 
     covariance: Literal["full", "diagonal"] | None = None
-    """Default: `full` for up to 1,000 weights."""
+    """The covariance matrix's form. Default: `full` for up to 1,000 weights, else `diagonal`."""

@@ -12,7 +12,7 @@ from kubeleague.spec.sections.scripts import PYTHON_REFERENCE
 
 
 class PluginSpec(AlgorithmSettings):
-    """An algorithm of your own, in place of PPO."""
+    """Trains the player with an algorithm of your own instead of PPO."""
 
     section: ClassVar[str] = "algorithm"
     traits: ClassVar[Traits] = Traits()
@@ -21,7 +21,7 @@ class PluginSpec(AlgorithmSettings):
     """`python:MODULE:CLASS`, where the class is a `kubeleague.Algorithm`."""
 
     params: FreeForm = Field(default_factory=dict)
-    """Passed to the class as keyword arguments. A population can tune those that are numbers."""
+    """Keyword arguments for the class. A population can tune the numeric ones."""
 
     def tunable(self) -> dict[str, Any]:
         return {name: value for name, value in self.params.items() if type(value) in (int, float)}

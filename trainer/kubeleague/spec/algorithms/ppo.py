@@ -39,16 +39,16 @@ _ADVICE_FOR_A_FIXED_ENTROPY: dict[Problem, str] = {
 
 
 class ScheduleSpec(Section):
-    """Moves a setting from its own value to another, where it then stays."""
+    """A schedule that moves a setting from its initial value to a final one, where it stays."""
 
     to: float = Field(ge=0)
-    """The last value."""
+    """The final value."""
 
     steps: Count
-    """The player's own steps until then, counted anew after a reset. `stop` has no say in it."""
+    """The player's own steps until the final value, whatever `stop` says. A reset restarts them."""
 
     shape: Literal["linear", "geometric"] = "linear"
-    """By equal amounts, or by equal factors."""
+    """`linear` changes the value by equal amounts, and `geometric` by equal factors."""
 
     def value(self, start: float, steps: int) -> float:
         done = min(1.0, steps / self.steps)
@@ -64,18 +64,19 @@ class ScheduleSpec(Section):
 
 
 class MagnetSpec(Section):
-    """A KL term toward a slowly moving copy of the policy. Where information is hidden, it keeps
-    self-play from circling the equilibrium."""
+    """A KL penalty toward a slowly moving copy of the policy, the magnet. In games with hidden
+    information, it keeps self-play from cycling around the equilibrium."""
 
     weight: float = Field(0.3, gt=0)
-    """The weight of the KL divergence."""
+    """The weight of the KL divergence in the loss."""
 
     rate: Share = 0.01
-    """How far the copy's weights move toward the policy's in each update. At 0 it stays put."""
+    """How far the copy's weights move toward the policy's in each update. 0 keeps the copy
+    fixed."""
 
 
 class PpoSpec(AlgorithmSettings):
-    """Proximal policy optimisation. A sample is one decision of this player."""
+    """Trains the player with proximal policy optimisation. A sample is one of its decisions."""
 
     section: ClassVar[str] = "ppo"
     traits: ClassVar[Traits] = _TRAITS
@@ -86,12 +87,12 @@ class PpoSpec(AlgorithmSettings):
 
     learning_rate_schedule: ScheduleSpec | None = Field(
         None,
-        description="Default: none if `learningRate` is given. Otherwise, in a game with a winner, "
-        "the rate falls to 15% by `stop.steps`.",
+        description="A schedule for the learning rate. Default: none if `learningRate` is given. "
+        "Otherwise, in a game with a winner, the rate falls to 15% by `stop.steps`.",
     )
 
     epochs: int | None = Field(None, ge=1, le=100)
-    """Passes over each batch. Default: 4 at first, and fewer as the player's samples add up."""
+    """The passes over each batch. Default: 4 at first, and fewer as the player's samples grow."""
 
     batch_size: int | None = Field(None, ge=16, le=2**24)
     """Samples in one update. Default: about ten times the square root of the player's samples so
@@ -101,41 +102,42 @@ class PpoSpec(AlgorithmSettings):
     """The most samples in one gradient step. Default: a share of the batch, from 128 to 4,096."""
 
     discount: Share = 0.99
-    """The discount from one of a seat's decisions to its next."""
+    """The discount factor between one decision of a seat and its next."""
 
     gae_lambda: Share | None = None
-    """The decay of the advantage trace. Default: 0.8 where several seats take turns, and otherwise
-    0.95."""
+    """The lambda of generalised advantage estimation (GAE). Default: 0.8 where several seats take
+    turns, and otherwise 0.95."""
 
     clip: float = Field(0.2, gt=0)
-    """How far the probability ratio may leave 1 before its gradient is cut."""
+    """How far the probability ratio may move from 1 before it is clipped."""
 
     entropy: float | None = Field(None, ge=0)
-    """The weight of the entropy bonus. Default: a weight that adapts, to keep choices from
-    narrowing down too soon. With `entropySchedule`, or if a population tunes it, 0.1."""
+    """The weight of the entropy bonus. Default: it adapts, to keep the policy from becoming
+    deterministic too soon, but it is 0.1 with `entropySchedule` or if a population tunes it."""
 
     entropy_schedule: ScheduleSpec | None = None
 
     magnet: MagnetSpec | None = Field(
         None,
-        description="Default: none, but `{weight: 0.3, rate: 0.02}` in an OpenSpiel contest that "
-        "hides information, unless `entropy` or its schedule is given.",
+        description="A KL penalty toward a slowly moving copy of the policy, which keeps self-play "
+        "from cycling. Default: none, but `{weight: 0.3, rate: 0.02}` in a competitive OpenSpiel "
+        "game with hidden information, unless `entropy` or its schedule is given.",
     )
 
     value_weight: float = Field(0.5, ge=0)
     """The weight of the value loss."""
 
     max_grad_norm: float = Field(1.0, gt=0)
-    """Gradients are scaled down to this norm."""
+    """A gradient with a larger norm is scaled down to this norm."""
 
     max_lag: int = Field(8, ge=0, le=10_000)
-    """Samples played more than this many updates ago are dropped."""
+    """A sample is dropped if the weights that played it are more than this many updates old."""
 
     sequence_length: int = Field(16, ge=1, le=1024)
-    """For a model with memory: the most decisions that a gradient flows back through."""
+    """For a model with memory: the most decisions that a gradient is propagated back through."""
 
     precision: Literal["float32", "bfloat16"] = "float32"
-    """The learner's arithmetic in the network's body. Weights and losses are always float32."""
+    """The precision of the network's body on the learner. Weights and losses are always float32."""
 
     def tunable(self) -> dict[str, Any]:
         return {name: value for name, value in self.model_dump().items() if name in TUNABLE}
@@ -154,7 +156,7 @@ class PpoSpec(AlgorithmSettings):
             yield "spentSchedule", f"learns nothing, since {cause}; {advice}"
 
     def for_best_response(self, steps: int) -> Self:
-        """A best response gains nothing from being unpredictable, so it ends up greedy."""
+        """Settings that end greedy, since a best response gains nothing from being random."""
         falling = ScheduleSpec(to=0, steps=steps)
         changes = {"magnet": None, "learning_rate_schedule": falling, "entropy_schedule": falling}
         return self.model_copy(update=changes)
@@ -173,11 +175,11 @@ class PpoSpec(AlgorithmSettings):
 
     @property
     def first_entropy(self) -> float:
-        """The weight that a schedule or a population starts from."""
+        """The entropy weight that a schedule or a population starts from."""
         return _DEFAULT_ENTROPY if self.entropy is None else self.entropy
 
     def entropy_at(self, steps: int) -> float | None:
-        """None where the weight adapts."""
+        """The entropy weight after `steps`, or None if the weight is adaptive."""
         schedule = self.entropy_schedule
         return schedule.value(self.first_entropy, steps) if schedule else self.entropy
 

@@ -1,4 +1,4 @@
-"""The settings of every algorithm, by the section that holds them in a player."""
+"""The settings class of every algorithm, by the key of its section in a player."""
 
 from kubeleague.spec.algorithms.base import COMMON_METRICS, AlgorithmSettings
 from kubeleague.spec.algorithms.cmaes import CmaesSpec

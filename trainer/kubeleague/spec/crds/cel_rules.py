@@ -1,8 +1,8 @@
-"""The models' checks across fields as CEL rules, so that `kubectl apply` refuses such mistakes.
+"""The models' cross-field checks as CEL rules, so that `kubectl apply` refuses such mistakes.
 
 A rule refuses only what its model refuses too. The models also check what a rule cannot see: free
 text such as a script's name, and anything inside `params` or a pod template's `spec`. Stored
-objects hold no defaults, so a rule has to name those that it needs.
+objects hold no defaults, so a rule must repeat any default that it needs.
 """
 
 from pydantic.alias_generators import to_camel
@@ -29,7 +29,7 @@ def _has(path: str, of: str = "self") -> str:
 
 
 def _is(path: str, comparison: str = "", of: str = "self") -> str:
-    """Whether the field is given and compares so. A boolean needs no comparison."""
+    """A CEL test that the field is set and passes `comparison`. A boolean needs no comparison."""
     return f"({_has(path, of)} && {of}.{path} {comparison}".rstrip() + ")"
 
 
@@ -276,4 +276,4 @@ RULES: dict[str, list[Rule]] = {
         )
     ],
 }
-"""By the name of the model."""
+"""The CEL rules of each model, by the model's class name."""

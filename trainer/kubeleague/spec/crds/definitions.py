@@ -62,12 +62,12 @@ def crd_of(kind: str) -> Schema:
     has_pods = kind in SPECS
     spec = structural_schema(SPECS.get(kind, SweepSpec))
     if has_pods:
-        # Other defaults stay out of stored objects, but /scale answers 500 without these two.
+        # Stored objects get no other defaults, but /scale answers 500 without these two.
         actors = spec["properties"]["actors"]
         actors["default"] = {}
         actors["properties"]["replicas"]["default"] = 1
     name = structural_schema(Metadata if has_pods else SweepMetadata)["properties"]["name"]
-    del name["description"]  # The API server allows none under `metadata`.
+    del name["description"]  # The API server allows no description under `metadata`.
     version = {
         "name": VERSION,
         "served": True,
@@ -111,7 +111,7 @@ def crd_of(kind: str) -> Schema:
 
 
 def structural_schema(model: type[BaseModel]) -> Schema:
-    """The model's JSON Schema in the dialect that a CRD allows, with defaults as description."""
+    """The model's JSON Schema in the dialect that a CRD allows, with defaults in descriptions."""
     schema = model.model_json_schema()
     definitions = schema.pop("$defs", {})
     for name, definition in (definitions | {model.__name__: schema}).items():

@@ -1,4 +1,4 @@
-"""Bounds on a manifest as a whole, far above real use. docs/operations.md lists them."""
+"""Size limits on a whole manifest, far above real use. docs/operations.md lists them."""
 
 from kubeleague.errors import InputError
 
@@ -11,7 +11,7 @@ TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 
 
 def check_size(value: object) -> None:
-    """It ends soon even on a value that holds itself."""
+    """Refuses a value that is too large or too deep. It also ends on a value that holds itself."""
     count, level = 0, [value]
     for _ in range(MAX_DEPTH):
         below: list[object] = []

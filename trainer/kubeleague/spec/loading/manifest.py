@@ -40,7 +40,7 @@ def read_league(manifest: Manifest, overrides: Sequence[str] = ()) -> League:
 
 def _document(manifest: Manifest, overrides: Sequence[str]) -> dict[str, Any]:
     if isinstance(manifest, Resource):
-        # A Tournament's game tells a field that is given from one that is left to the entrants.
+        # A Tournament's unset game fields must stay unset, since they come from the entrants.
         document = manifest.model_dump(mode="json", exclude_unset=manifest.kind != "League")
     elif isinstance(manifest, Mapping):
         document = _as_if_from_a_file(manifest)
@@ -64,7 +64,7 @@ def _as_if_from_a_file(manifest: Mapping[str, Any]) -> Any:
 
 
 def read_code(manifest: Manifest, owner: Resource) -> Code:
-    """What lies beside the manifest, and the resource's ConfigMap if the same file holds it."""
+    """The user's code: the manifest's folder, and the resource's ConfigMap if the file holds it."""
     if isinstance(manifest, Resource | Mapping):
         return Code.here()
     code = Code.here(Path(manifest).parent)
@@ -95,7 +95,7 @@ def _resources_in(path: Path) -> list[dict[str, Any]]:
 
 
 def _items_of(document: object) -> list[object]:
-    """`kubectl get -o yaml` prints a List, unless it is given a name."""
+    """Unpacks a List, which is what `kubectl get -o yaml` prints unless it is given a name."""
     match document:
         case {"kind": "List", "items": list(items)}:
             return items
@@ -104,7 +104,7 @@ def _items_of(document: object) -> list[object]:
 
 def _kubeleague_resource_in(path: Path) -> dict[str, Any]:
     resources = _resources_in(path)
-    # A misspelt kind or apiVersion still marks the document, and is then named by validation.
+    # Either field picks the document, so that validation can report a typo in the other.
     ours = [
         resource
         for resource in resources

@@ -7,7 +7,7 @@ from kubeleague.errors import InputError, suggest
 
 
 def set_field(document: dict[str, Any], path: str, value: Any) -> None:
-    """None removes the field. A list's item goes by its position or its name."""
+    """Sets a field, or removes it if `value` is None. A list's item is chosen by index or name."""
     if not (keys := re.findall(r"[^.\[\]]+", path)):
         raise InputError("this names no field")
     if keys[:2] == ["spec", "players"] and isinstance(spec := document.get("spec"), dict):

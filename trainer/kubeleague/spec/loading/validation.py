@@ -1,4 +1,4 @@
-"""Turns pydantic's findings into messages with the field's path and the nearest valid name."""
+"""Turns pydantic's errors into messages with the field's path and the nearest valid name."""
 
 import re
 import reprlib
@@ -19,7 +19,7 @@ _MAX_ERRORS = 20
 
 
 def validate(model: type[ModelT], value: object, at: FieldPath = ()) -> ModelT:
-    """Check `value`, which stands at the path `at` of a manifest. One line for each mistake."""
+    """Validates `value`, found at the path `at` of a manifest. The error has a line per mistake."""
     check_size(value)
     try:
         return model.model_validate(value)

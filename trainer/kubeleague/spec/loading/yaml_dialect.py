@@ -1,4 +1,4 @@
-"""Reads YAML as kubectl and the API server do, so that a file means the same on both paths."""
+"""Reads YAML as kubectl and the API server do, so a file means the same to them and to `run`."""
 
 import math
 import re
@@ -22,10 +22,12 @@ _PLAIN_SCALARS = {
 
 
 class TooLargeError(yaml.YAMLError):
-    """It may be valid, but it is past a limit."""
+    """The YAML exceeds a size limit, although it may be valid."""
 
 
 class _KubernetesLoader(yaml.SafeLoader):
+    """A YAML loader with Kubernetes' rules for scalars and keys, and with size limits."""
+
     # PyYAML's own rules would make dates, read 1:30 as 90, and leave 3e-4 and y as text.
     yaml_implicit_resolvers = {  # noqa: RUF012
         None: [(_TAG + tag, re.compile(f"(?:{form})$")) for tag, form in _PLAIN_SCALARS.items()]
@@ -38,14 +40,14 @@ class _KubernetesLoader(yaml.SafeLoader):
         self._sizes: dict[yaml.Node, float] = {}
 
     def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
-        """Counts an alias as all that it stands for, before anything is built of it."""
+        """Enforces the limits before any value is built. An alias counts as its expanded size."""
         if self._level >= MAX_DEPTH:
             raise TooLargeError(TOO_DEEP)
         is_alias, before = self.check_event(yaml.AliasEvent), self._count
         self._level += 1
         node = super().compose_node(parent, index)
         self._level -= 1
-        # One that has no size yet holds its own alias.
+        # An alias whose node has no size yet is inside that node, so it expands without end.
         text = node.value if isinstance(node, yaml.ScalarNode) else ""
         size = 1 + len(text) // _CHARACTERS_PER_VALUE
         self._count += self._sizes.get(node, math.inf) if is_alias else size

@@ -26,63 +26,63 @@ MOST_PLAYERS = 64
 
 
 class EvaluationSpec(Section):
-    """Matches that measure a frozen copy of each learning player, and train nobody."""
+    """Matches that measure a frozen copy of each learning player. Nobody trains on them."""
 
     every_steps: Count = 500_000
     """The player's own steps between evaluations. There is also one when training ends."""
 
     matches: int = Field(200, ge=0, le=1_000_000)
-    """Matches against each opponent, with sides swapped. 0 turns evaluation off."""
+    """The matches against each opponent, with sides swapped. 0 turns evaluation off."""
 
     opponents: list[Script] | None = Field(None, min_length=1, max_length=16)
-    """Frozen players from `players`, or scripted forms such as `mcts:100`, which stay out of the
-    pool. Default: the anchor."""
+    """The opponents: frozen players from `players`, or scripts such as `mcts:100`, which do not
+    join the pool. Default: the anchor."""
 
     greedy: bool = False
-    """Whether the player takes its likeliest action rather than a drawn one."""
+    """Whether the player takes its most likely action instead of sampling one."""
 
     params: FreeForm = Field(default_factory=dict)
-    """Laid over `game.params` in these matches. Like drawn ones, they may not change the seats or
-    spaces."""
+    """Overrides of `game.params` for these matches. They may not change the seats or spaces."""
 
 
 class RatingsSpec(Section):
-    """Matches between frozen players, from which their ratings come."""
+    """The matches between frozen players from which their ratings are computed."""
 
     share: Share = 0.02
-    """Rating matches for each training match. The playoff at the end plays up to twice as many."""
+    """The number of rating matches per training match. The playoff, which picks the best player at
+    the end, plays up to twice as many."""
 
     min_matches: int = Field(100, ge=1, le=1_000_000)
-    """Every frozen player has played this many before the league ends."""
+    """The rating matches that every frozen player must have played before the league ends."""
 
 
 class StopSpec(Section):
-    """The first condition that is met ends training. With none, it goes on until you stop it."""
+    """When training ends: at the first condition that is met. With none, it runs until stopped."""
 
     steps: Count | None = None
-    """Training steps: moves of a turn-based game, whoever made them."""
+    """Stop after this many training steps. In a turn-based game, every seat's move is a step."""
 
     matches: Count | None = None
-    """Finished training matches."""
+    """Stop after this many finished training matches."""
 
     seconds: float | None = Field(None, gt=0)
-    """Time spent training, over all runs."""
+    """Stop after this much training time, summed over all runs."""
 
     pool_size: Count | None = None
-    """Frozen players in the pool: snapshots and listed ones."""
+    """Stop when the pool holds this many frozen players, counting snapshots and listed players."""
 
     win_rate: Share | None = None
-    """The first learning player's lowest score against the opponents of one evaluation."""
+    """Stop when the first learning player scores this against every opponent of one evaluation."""
 
     mean_return: float | None = None
-    """The first learning player's mean return in one evaluation."""
+    """Stop when the first learning player reaches this mean return in one evaluation."""
 
 
 class LeagueSpec(RunSpec):
-    """What to train, and where."""
+    """A League's `spec`: the game, the players, how they train and where they run."""
 
     seed: int = Field(0, ge=0, le=LARGEST_INTEGER)
-    """Seeds the first weights, the matchmaking and every match."""
+    """The seed of the initial weights, the matchmaking and every match."""
 
     game: GameSpec
 
@@ -92,7 +92,7 @@ class LeagueSpec(RunSpec):
         max_length=MOST_PLAYERS,
         json_schema_extra=KEYED_BY_NAME,
     )
-    """Default: one learning player, `main`, and `random` as the anchor."""
+    """The league's players. Default: one learning player, `main`, and `random` as the anchor."""
 
     pool: PoolSpec = Field(default_factory=PoolSpec)
     population: PopulationSpec | None = None
@@ -114,7 +114,7 @@ class LeagueSpec(RunSpec):
         return min(self.learners.replicas or MOST_PLAYERS, len(self.learning_players))
 
     def gpus_of_learner(self, index: int) -> int:
-        """A pod needs none if the algorithms of all its players run on the CPU."""
+        """The GPUs of a learner pod. It gets none if all its players' algorithms run on the CPU."""
         players = self.learning_players[index :: self.learner_pods]
         uses_gpu = any(player.algorithm_settings.traits.uses_gpu for player in players)
         return self.learners.gpus if uses_gpu or not players else 0
@@ -201,13 +201,13 @@ class Metadata(Section):
 
     model_config = ConfigDict(extra="ignore")
 
-    # A Service bears this name, and pods add their role, epoch, index and attempt to it.
+    # The limit leaves room for a pod's role, epoch, index and attempt. A Service has this name too.
     name: str = Field(pattern=r"^[a-z]([-a-z0-9]*[a-z0-9])?$", max_length=40)
-    """Lowercase letters, digits and `-`, starting with a letter."""
+    """The resource's name: lowercase letters, digits and `-`, starting with a letter."""
 
 
 class League(Section):
-    """A self-play league: a game, the players that learn it and the pool that they meet."""
+    """A self-play league: a game, the players that learn it and the pool of their opponents."""
 
     api_version: Literal["kubeleague.dev/v1alpha1"]
     kind: Literal["League"]

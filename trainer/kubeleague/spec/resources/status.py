@@ -11,82 +11,82 @@ Phase = Literal["Pending", "Running", "Suspended", "Succeeded", "Failed"]
 
 
 class Condition(Data):
-    """One aspect of its state."""
+    """A standard Kubernetes condition, which describes one aspect of the resource's state."""
 
     type: str
     """`Ready`, `Suspended`, `Complete`, `Failed`, `EditRefused` or `StoreAtRisk`."""
 
     status: Literal["True", "False", "Unknown"]
-    """Whether it holds."""
+    """Whether the condition holds."""
 
     reason: str
-    """Why, in one CamelCase word."""
+    """The cause, as one CamelCase word."""
 
     message: str
-    """Why, for people."""
+    """The cause, as a sentence for people."""
 
     last_transition_time: str = Field(json_schema_extra={"format": "date-time"})
     """When `status` last changed."""
 
     observed_generation: int | None = None
-    """The generation that it describes."""
+    """The resource's generation that the condition describes."""
 
 
 class RefusedEdit(Data):
-    """An edit that the game or the store could not take, or whose pods could not train."""
+    """An edit of the spec that did not fit the game or the store, or whose pods could not train."""
 
     digest: str
-    """Stands for the edited spec."""
+    """A digest of the edited spec."""
 
     message: str
-    """Why it was refused."""
+    """Why the edit was refused."""
 
     was_undone: bool = False
-    """Whether it had been accepted. The coordinator is then not offered it again."""
+    """Whether the edit was accepted and then rolled back. Such an edit is not tried again."""
 
 
 class KnownStore(Data):
-    """The store that a coordinator has opened. Every later one must find it again."""
+    """The store that a coordinator has opened. Every later coordinator must find the same one."""
 
     location: str
-    """Its claim or its URL."""
+    """The store's volume claim or URL."""
 
     id: str = ""
-    """Tells it from another store in the same place."""
+    """The store's id, which tells it from another store in the same location."""
 
     steps_found: int = 0
-    """The steps that it held when this resource first opened it."""
+    """The steps that the store held when this resource first opened it."""
 
 
 class Wait(Data):
-    """What keeps the pods of an edit from training."""
+    """Why the pods of an edited spec are not training yet, and since when."""
 
     reason: str
-    """That of the condition `Ready`."""
+    """The reason of the `Ready` condition."""
 
     since: str = Field(json_schema_extra={"format": "date-time"})
     """When the operator first saw that reason."""
 
 
 class Fallback(Data):
-    """What to go back to if an edit fails. It is kept until the edited spec has trained."""
+    """The state to roll back to if an edit fails. It is kept until the edited spec has trained."""
 
     spec: FreeForm | None = None
-    """The spec before the edit. It is left out if it had failed, or had never trained."""
+    """The spec before the edit. Absent if that spec had failed, or had never trained."""
 
     store: KnownStore | None = None
 
     updates: int = 0
-    """The updates at the last look, if the pods of the edited spec were ready then."""
+    """The update count at the last reconcile, if the edited spec's pods were ready then."""
 
     wait: Wait | None = None
 
 
 class Epoch(Data):
-    """The life of one coordinator pod. Each epoch has its own pods and resumes from the store."""
+    """An epoch is one coordinator pod's life. Each has its own pods and resumes from the store."""
 
     number: int
-    """Counts from 1."""
+    """The epoch's number, counted from 1."""
 
     spec: FreeForm | None = None
     """The last accepted spec, from which the operator reconciles."""
@@ -96,80 +96,80 @@ class Epoch(Data):
     store: KnownStore | None = None
 
     code: str | None = None
-    """Stands for the files of `code.configMap` that the epoch began with."""
+    """A digest of the files in `code.configMap` when the epoch began."""
 
     learners: int
-    """The learner pods that the coordinator's settings need."""
+    """The number of learner pods that the coordinator's settings need."""
 
     images: dict[str, str]
     """The image of each role, fixed for the epoch."""
 
     attempt: int = 0
-    """Ends the names of the next pods, so that no name is used twice."""
+    """The number that ends the names of the next pods, so that no name is used twice."""
 
     counted_attempts: int = 0
-    """Pods of earlier attempts were there at the last failure, so their crashes are part of it."""
+    """`attempt` at the last failure. Crashes of pods from earlier attempts are part of that one."""
 
 
 class Status(Data):
-    """What all kinds have."""
+    """The status fields that Leagues, Tournaments and Sweeps share."""
 
     phase: Phase = "Pending"
-    """The conditions in one word."""
+    """A one-word summary of the conditions."""
 
     conditions: list[Condition] = Field(
         default_factory=list,
         json_schema_extra={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"]},
     )
-    """`Ready` is always there, and each of the others while it holds."""
+    """The conditions. `Ready` is always listed, and each of the others only while it holds."""
 
     observed_generation: int | None = None
-    """The generation that the operator has seen."""
+    """The latest generation of the resource that the operator has seen."""
 
 
 class RunStatus(Status):
-    """What the operator last saw."""
+    """The state of a League or a Tournament, as the operator last saw it."""
 
     applied_generation: int | None = None
-    """The generation that the coordinator runs."""
+    """The generation of the resource that the coordinator runs."""
 
     epoch: Epoch | None = None
 
     failures: int = 0
-    """Pods that have failed since `updates` last rose. `spec.backoffLimit` bounds it."""
+    """The number of pod failures since `updates` last rose. `spec.backoffLimit` limits it."""
 
     replicas: int = 0
-    """Actor pods."""
+    """The number of actor pods."""
 
     selector: str | None = None
     """The label selector of the actor pods."""
 
     steps: int = 0
-    """Steps so far: in a League, those of training."""
+    """The steps so far. A League counts only training steps."""
 
     matches: int = 0
-    """Finished matches, likewise."""
+    """The finished matches so far. A League counts only training matches."""
 
     updates: int = 0
-    """The fewest updates of any learning player, or a Tournament's matches, at their highest: work
-    that is redone after a fault adds none."""
+    """The fewest updates of any learning player, or a Tournament's matches. This is the highest
+    value so far, so work that is repeated after a fault does not raise it."""
 
     steps_per_second: int = 0
-    """The present speed."""
+    """The current speed."""
 
     pool_size: int = 0
-    """Frozen players in the pool: snapshots and listed ones. In a Tournament, all players."""
+    """The pool's size, counting snapshots and listed players. A Tournament counts all players."""
 
     store_bytes: int | None = None
-    """How much of its volume the store takes."""
+    """The space that the store takes on its volume."""
 
     warnings: list[str] = Field(default_factory=list)
-    """What keeps a league from learning, or an entrant from playing."""
+    """Problems that keep a league from learning, or a Tournament's entrant from playing."""
 
     evaluation: Evaluation | None = None
 
     best: str | None = None
-    """In a League: the player that the name `best` stands for."""
+    """In a League: the player that the name `best` refers to."""
 
     leaderboard: list[Standing] = Field(default_factory=list)
-    """The listed players, with the best and the newest snapshots. In a Tournament, the best 20."""
+    """The listed players and the best and newest snapshots. In a Tournament, the top 20 players."""

@@ -16,19 +16,19 @@ _TTL = "ttlSecondsAfterFinished"
 
 
 class ParameterSpec(Section):
-    """A field of the template that varies, or several that vary together."""
+    """A field of the template that the Sweep varies, or several fields that vary together."""
 
     path: ShortText | None = None
-    """From the League's `spec` on, as in `players.main.ppo.learningRate`."""
+    """The field's path inside the League's `spec`, such as `players.main.ppo.learningRate`."""
 
     paths: list[ShortText] | None = Field(None, min_length=2, max_length=16)
-    """In place of `path`. Each of `values` is then a list, with an item for each."""
+    """Several paths, instead of `path`. Each of `values` is then a list with an item per path."""
 
     values: list[AnyValue] | None = Field(None, min_length=1, max_length=MAX_TRIALS)
-    """What it may be."""
+    """The values to try."""
 
-    uniform: RangeSpec | None = Field(None, description="With `samples`: any number in a range.")
-    log_uniform: RangeSpec | None = Field(None, description="Likewise, evenly in its logarithm.")
+    uniform: RangeSpec | None = Field(None, description="With `samples`: a range to draw from.")
+    log_uniform: RangeSpec | None = Field(None, description="Like `uniform`, on a log scale.")
 
     @property
     def fields(self) -> list[str]:
@@ -52,47 +52,47 @@ class ParameterSpec(Section):
 
 
 class ObjectiveSpec(Section):
-    """What makes a trial the best."""
+    """The metric by which the Sweep picks its best trial."""
 
     metric: str | None = Field(
         None, pattern=r"^(winRate|meanReturn|steps|statistic:.+)$", max_length=253
     )
-    """`winRate`, `meanReturn` or `statistic:NAME` of its first learning player's last evaluation,
-    or its `steps`. Default: `winRate`, or `meanReturn` where nobody wins."""
+    """`winRate`, `meanReturn` or `statistic:NAME` from the last evaluation of a trial's first
+    learning player, or its `steps`. Default: `winRate`, or `meanReturn` if nobody wins."""
 
     goal: Literal["maximize", "minimize"] = "maximize"
-    """Which way is better."""
+    """Whether a higher or a lower metric is better."""
 
 
 class SweepSpec(Section):
-    """Which Leagues to run."""
+    """A Sweep's `spec`: which Leagues to run as its trials, and how to compare them."""
 
     template: FreeForm
-    """A League's `spec`, which needs a `stop`."""
+    """The League `spec` that every trial starts from. It must have a `stop` condition."""
 
     parameters: list[ParameterSpec] = Field(default_factory=list, max_length=32)
-    """Without `samples`, every combination of their values is a setting."""
+    """The fields to vary. Without `samples`, every combination of values (a setting) is tried."""
 
     samples: int | None = Field(None, ge=1, le=MAX_TRIALS)
-    """How many settings to draw at random, in place of the grid."""
+    """The number of settings to draw at random, instead of trying every combination."""
 
     seed: int = Field(0, ge=0, le=LARGEST_INTEGER)
-    """Seeds those draws."""
+    """The seed for drawing `samples`."""
 
     repeats: int = Field(1, ge=1, le=MAX_TRIALS)
-    """Trials for each setting. Their seeds count up from the template's."""
+    """The number of trials for each setting. Their seeds count up from the template's seed."""
 
     parallelism: int | None = Field(None, ge=1, le=MAX_TRIALS)
-    """The most trials at once. Default: 2 on a cluster, and locally one for each core."""
+    """The most trials that run at once. Default: 2 on a cluster, and locally one for each core."""
 
     objective: ObjectiveSpec = Field(default_factory=ObjectiveSpec)
 
     tournament: FreeForm | None = None
-    """A Tournament's `spec`, which may be `{}`. At the end it ranks each trial's first learning
-    player, beside any `entrants` of its own."""
+    """The `spec` of a Tournament to run at the end, which may be `{}`. It ranks each trial's first
+    learning player, along with any `entrants` that it lists."""
 
     ttl_seconds_after_finished: TimeToLive | None = None
-    """When to delete this resource and its Leagues after it has ended. Default: never."""
+    """The seconds after the Sweep ends until it and its Leagues are deleted. Default: never."""
 
     @property
     def code(self) -> CodeSpec:
@@ -120,13 +120,13 @@ class SweepSpec(Section):
 
 
 class SweepMetadata(Metadata):
-    # A League's name has room for 40, and a trial's adds nine.
+    # A League's name has at most 40 characters, and a trial's name adds nine to the Sweep's.
     name: str = Field(pattern=r"^[a-z]([-a-z0-9]*[a-z0-9])?$", max_length=31)
-    """Lowercase letters, digits and `-`, starting with a letter."""
+    """The Sweep's name: lowercase letters, digits and `-`, starting with a letter."""
 
 
 class Sweep(Section):
-    """Leagues that differ in some fields, and a table of how each did."""
+    """A hyperparameter sweep: Leagues that differ in some fields, and a table of their results."""
 
     api_version: Literal["kubeleague.dev/v1alpha1"]
     kind: Literal["Sweep"]

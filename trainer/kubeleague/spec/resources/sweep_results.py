@@ -1,4 +1,4 @@
-"""How a Sweep's trials did: its status on a cluster, and its result anywhere."""
+"""The results of a Sweep's trials, as its status on a cluster and as the result of a run."""
 
 from collections.abc import Iterable, Sequence
 from typing import Self
@@ -15,49 +15,49 @@ ENDED = ("Succeeded", "Failed")
 
 
 class TrialResult(Data):
-    """One League of a Sweep."""
+    """The state and results of one trial, which is one League of a Sweep."""
 
     name: str
-    """The League."""
+    """The name of the trial's League."""
 
     settings: FreeForm
     """The values of the fields that vary, by path."""
 
     repeat: int
-    """Counts from 0."""
+    """Which repeat of its setting the trial is, counted from 0."""
 
     code: str | None = None
-    """A digest of the user's code that it ran, if it has any."""
+    """A digest of the user's code that the trial ran, if there is any."""
 
     phase: Phase = "Pending"
-    """The League's."""
+    """The phase of the trial's League."""
 
     score: float | None = None
-    """The objective's metric, once it has succeeded."""
+    """The value of the objective's metric, once the trial has succeeded."""
 
     rating: float | None = None
-    """In the Sweep's tournament."""
+    """The trial's rating in the Sweep's tournament."""
 
     interval: Interval = None
-    """The 95% interval of that rating."""
+    """The 95% interval of `rating`."""
 
     steps: int = 0
-    """Training steps, once it has ended."""
+    """The trial's training steps, once it has ended."""
 
     matches: int = 0
-    """Training matches, likewise."""
+    """The trial's training matches, once it has ended."""
 
     win_rate: float | None = None
-    """In its last evaluation."""
+    """The win rate in the trial's last evaluation."""
 
     mean_return: float | None = None
-    """Likewise."""
+    """The mean return in the trial's last evaluation."""
 
     statistics: dict[str, float] = Field(default_factory=dict)
-    """Likewise."""
+    """The means of the game's statistics in the trial's last evaluation."""
 
     message: str | None = None
-    """Why it failed."""
+    """Why the trial failed."""
 
     @classmethod
     def of(cls, trial: Trial, phase: Phase = "Pending", message: str | None = None) -> Self:
@@ -80,7 +80,7 @@ class TrialResult(Data):
         return result
 
     def relabelled(self, trial: Trial) -> Self:
-        """An edit may reach the same trial by other paths."""
+        """A copy with `trial`'s labels, since an edit may give the same trial other paths."""
         labels = {"settings": trial.settings, "repeat": trial.repeat, "code": trial.code}
         return self.model_copy(update=labels)
 
@@ -95,14 +95,14 @@ class CodeCopy(Data):
     """The copy of `code.configMap` that the trials run."""
 
     source: str
-    """The ConfigMap that was copied."""
+    """The name of the ConfigMap that was copied."""
 
     name: str
-    """The copy, which is named for its files."""
+    """The name of the copy, which holds a digest of its files."""
 
 
 class SweepStatus(Status):
-    """What the operator last saw."""
+    """The state of a Sweep, as the operator last saw it."""
 
     spec: FreeForm | None = None
     """The last accepted spec, from which the operator reconciles."""
@@ -110,22 +110,22 @@ class SweepStatus(Status):
     code: CodeCopy | None = None
 
     succeeded: int = 0
-    """Trials that have."""
+    """The number of trials that have succeeded."""
 
     failed: int = 0
-    """Likewise."""
+    """The number of trials that have failed."""
 
     total: int = 0
-    """All trials."""
+    """The number of trials in all."""
 
     best: TrialResult | None = Field(None, description="The best trial so far, by the objective.")
 
     trials: list[TrialResult] = Field(default_factory=list)
-    """Every trial. One that has ended is remembered here, and is not run again."""
+    """Every trial. A trial that has ended is remembered here, and is not run again."""
 
 
 class SweepResult(Data):
-    """How a sweep stands."""
+    """A sweep's results so far: every trial, and the best one by the objective."""
 
     sweep: str
     objective: ObjectiveSpec
@@ -139,7 +139,7 @@ def judged(
     trials: Sequence[TrialResult],
     ranking: Iterable[Standing] = (),
 ) -> SweepResult:
-    """With scores, and any ratings from the tournament."""
+    """Fills in each trial's score and any rating from the tournament, and picks the best trial."""
     rated = {row.name.partition("/")[0]: row for row in ranking if row.rating is not None}
     for trial in trials:
         trial.score = trial.metric(objective.metric) if trial.phase == "Succeeded" else None

@@ -52,56 +52,58 @@ class RemoteSpec(Section):
     """A policy that is served over HTTP, by `kubeleague serve` or by a server of your own."""
 
     url: str = Field(pattern=r"^https?://[^\s@?#/]+(/[^\s?#]*)?$", max_length=1024)
-    """Its address, without `/act` and without a password."""
+    """The server's URL, without `/act` and without a password."""
 
     secret_name: ShortText | None = None
     """A Secret whose key `token` is sent as a bearer token."""
 
     timeout_seconds: float = Field(10, gt=0, le=3600)
-    """The seconds that it has for each answer."""
+    """The timeout for each of the server's answers."""
 
 
 class EntrantSpec(Section):
-    """One or more players, from one of `store`, `weights`, `scripted` and `remote`."""
+    """A source of one or more players: one of `store`, `weights`, `scripted` and `remote`."""
 
     name: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_:.-]*$", max_length=100)
-    """The player's name. Those of a store or a folder are named NAME/PLAYER."""
+    """The player's name. The players of a store or a folder are named NAME/PLAYER."""
 
     store: Location | None = None
-    """A league's store: a folder, from the manifest's, a bucket's URL or `league/NAME`."""
+    """A league's store: a folder (relative to the manifest), a bucket's URL or `league/NAME`."""
 
     weights: Location | None = None
     """A folder of `.safetensors` files, or a bucket's prefix. Each file is a player."""
 
     players: list[ShortText] | None = Field(None, min_length=1, max_length=1024)
-    """Which of them, with wildcards: `main@*`. `main` and `best` are taken as they are when first
-    seen. Default: every frozen player with weights, or every file."""
+    """Which players to enter, with wildcards as in `main@*`. `main` and `best` keep the weights
+    that they have when first seen. Default: every frozen player with weights, or every file."""
 
     watch: bool = False
-    """Whether to go on looking for new players: in a store until its league has ended, and in a
-    folder for ever."""
+    """Whether to keep looking for new players: in a folder always, in a store until its run
+    ends."""
 
     secret_name: ShortText | None = None
-    """A Secret with the bucket's keys. Default: those of `spec.store`."""
+    """A Secret with the bucket's keys. Default: the keys of `spec.store`."""
 
     model: ModelSpec | None = Field(
-        None, description="As for a player, for files that KubeLeague did not write."
+        None,
+        description="The model, as in a League, of weights files that KubeLeague did not write.",
     )
 
     scripted: Script | None = None
-    """`random`, `constant:ACTION`, `mcts:N`, `python:MODULE:CLASS`, or a name that the game
-    brings."""
+    """A scripted player: `random`, `constant:ACTION`, `mcts:N`, `python:MODULE:CLASS`, or one that
+    the game provides."""
 
     params: FreeForm = Field(default_factory=dict)
-    """Passed to the script."""
+    """Parameters for the script."""
 
     remote: RemoteSpec | None = None
 
     sides: list[ShortText] | None = Field(None, min_length=1, max_length=1024)
-    """The sides that it may take, with wildcards. Default: all that it can play."""
+    """The sides that the entrant may play, with wildcards. Default: all that it can play."""
 
     anchor: bool = False
-    """Whether its rating reads 1500. Default: `random`, or else the mean of all players."""
+    """Whether this player's rating is fixed at 1500. Default: the anchor is `random` if it plays,
+    and otherwise the mean of all players."""
 
     @property
     def script(self) -> str | None:
@@ -120,58 +122,58 @@ class EntrantSpec(Section):
 
 
 class TournamentGameSpec(GameSpec):
-    """The game, with the fields of a League's. They are laid over those of the entrants' stores,
-    and `params` key by key."""
+    """The game, with the same fields as in a League. They override the fields saved in the
+    entrants' stores, and `params` does so key by key."""
 
     name: ShortText | None = None  # type: ignore[assignment]
-    """Needed where no entrant is a store."""
+    """The game's name, as in a League. It is required if no entrant is a store."""
 
 
 class TournamentStopSpec(Section):
-    """The first condition that is met ends the tournament."""
+    """When the tournament ends: at the first condition that is met."""
 
     matches: Count | None = None
-    """Matches that counted."""
+    """Stop after this many matches, not counting voided ones."""
 
     seconds: float | None = Field(None, gt=0)
-    """Time, over all runs."""
+    """Stop after this much time, summed over all runs."""
 
 
 class TournamentSpec(RunSpec):
-    """Who plays, and where."""
+    """A Tournament's `spec`: the players, how they are paired and where the matches run."""
 
     seed: int = Field(0, ge=0, le=LARGEST_INTEGER)
-    """Seeds the pairings and every match."""
+    """The seed of the pairings and of every match."""
 
     game: TournamentGameSpec = Field(default_factory=TournamentGameSpec)
 
     entrants: list[EntrantSpec] = Field(
         min_length=1, max_length=256, json_schema_extra=KEYED_BY_NAME
     )
-    """Each brings one or more players."""
+    """The sources of the players. Each entrant provides one or more players."""
 
     schedule: Literal["roundRobin", "adaptive"] = "roundRobin"
-    """`roundRobin` has all pairs meet equally often. `adaptive` picks the matches that most reduce
-    doubt about the order."""
+    """How players are paired. In `roundRobin`, all pairs meet equally often. `adaptive` picks the
+    matches that most reduce the uncertainty about the ranking."""
 
     players_per_match: PlayersPerMatch | None = None
     """How many players share a match's sides: a number, or `all`. Default: up to 4."""
 
     matches_per_player: Count | None = None
-    """Play rests once every player has had this many. Default: no limit where `stop` is given and
-    nothing is watched. Otherwise 400, and in a round robin until all pairs have met."""
+    """Play pauses once every player has had this many matches. Default: no limit if `stop` is given
+    and nothing is watched. Otherwise 400, and a round robin goes on until all pairs have met."""
 
     greedy: bool = False
-    """Whether players take their likeliest action rather than a drawn one."""
+    """Whether players take their most likely action instead of sampling one."""
 
     allow_code: bool = False
-    """Whether to import the game and the models that the entrants' stores name."""
+    """Whether the game and model modules that the entrants' stores name may be imported."""
 
     stop: TournamentStopSpec = Field(default_factory=TournamentStopSpec)
 
     @property
     def quota(self) -> int | None:
-        """The matches that each player is to have."""
+        """The number of matches that each player should play, or None for no limit."""
         watches = any(entrant.watch for entrant in self.entrants)
         is_open = (self.stop.matches or self.stop.seconds) and not watches
         return self.matches_per_player or (None if is_open else MATCHES_PER_PLAYER)
@@ -204,7 +206,7 @@ class TournamentSpec(RunSpec):
 
 
 class Tournament(Section):
-    """Matches among frozen players from anywhere, which rate them on one scale."""
+    """Matches among frozen players from any source, which rate them all on one scale."""
 
     api_version: Literal["kubeleague.dev/v1alpha1"]
     kind: Literal["Tournament"]

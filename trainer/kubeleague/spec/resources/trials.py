@@ -1,4 +1,4 @@
-"""Expands a Sweep into its Leagues. It is a pure function, the same locally and on a cluster."""
+"""Expands a Sweep into its trials. The result is the same locally and on a cluster."""
 
 import copy
 import hashlib
@@ -19,16 +19,18 @@ from kubeleague.spec.resources.tournament import TournamentSpec
 from kubeleague.spec.wire.pods import TrainingSettings
 
 TrialSettings = dict[str, Any]
-"""By path."""
+"""The value of each field that a Sweep varies, by the field's path."""
 
-# The operator expands a Sweep in every pass.
+# The trials' total size is limited, because the operator expands a Sweep in every reconcile.
 _MAX_BYTES = 4_000_000
 
 
 @dataclass(frozen=True)
 class Trial:
+    """One League that a Sweep runs: one repeat of one setting of the Sweep's parameters."""
+
     name: str
-    """It follows from what is trained, so an edit keeps the trials that it leaves be."""
+    """Ends in a digest of the training settings, so trials that an edit leaves alone are kept."""
 
     settings: TrialSettings
     repeat: int
@@ -38,11 +40,11 @@ class Trial:
     spec: LeagueSpec
 
     code: str | None = None
-    """A digest of the user's code, if it has any."""
+    """A digest of the user's code, if there is any."""
 
 
 def expand(name: str, sweep: SweepSpec) -> list[Trial]:
-    """The first repeat of every setting comes first. Raises if any trial is no valid League."""
+    """All trials, with every setting's first repeat first. Raises if any is not a valid League."""
     parameters, repeats = sweep.parameters, sweep.repeats
     count = sweep.samples or math.prod(len(parameter.values or []) for parameter in parameters)
     if count * repeats > MAX_TRIALS:
@@ -56,10 +58,10 @@ def expand(name: str, sweep: SweepSpec) -> list[Trial]:
 
 
 def for_code(trial: Trial, code: str | None, adopted: Mapping[str, str | None]) -> Trial:
-    """Other code makes another trial, with a name and a store of its own.
+    """Ties a trial to the code digest `code`. Other code gives it another name and store.
 
-    `adopted` has the trials that were begun with no digest in their names, and the digest that each
-    has been given since. One that has none yet is taken to be of the present code.
+    `adopted` maps the trials that were started without a digest in their names to the digest that
+    each was given later. A trial that has none yet is assumed to have run the current code.
     """
     if code is None or adopted.get(trial.name, "") in (None, code):
         return replace(trial, code=code)
@@ -80,7 +82,7 @@ def tournament_fields(
         {"name": trial.name, "store": store, "players": [trial.spec.learning_players[0].name]}
         for trial, store in zip(trials, stores, strict=True)
     ]
-    # The stores name no code but the template's.
+    # Code is allowed, because the trials' stores name only the template's own code.
     inherited = {key: template[key] for key in ("image", "code") if key in template}
     entrants = [*given.get("entrants", []), *entrants]
     return {"allowCode": True} | inherited | given | {"entrants": entrants}

@@ -9,25 +9,25 @@ from kubeleague.spec.redaction import Location
 
 
 class CheckpointSpec(Section):
-    """Weights from elsewhere, which are copied into the store once. The player is frozen and joins
-    the pool, unless it has `ppo` or another field of a learning player: then it starts from
-    them."""
+    """Existing weights to import, which are copied into the store once. The player is frozen and
+    joins the pool. If it has `ppo` or another field of a learning player, it instead trains from
+    these weights (a warm start)."""
 
     store: Location | None = None
-    """Another league's store: a folder, from the manifest's, a bucket's URL or `league/NAME`."""
+    """Another league's store: a folder relative to the manifest, a bucket URL or `league/NAME`."""
 
     player: ShortText | None = None
     """A player of that store, such as `main@40` or `best`. Default: its first learning player."""
 
     weights: Location | None = None
-    """A safetensors file, in place of a store: a path, a key of `code.configMap` or a URL."""
+    """A safetensors file, instead of `store`: a path, a key of `code.configMap` or a URL."""
 
     secret_name: ShortText | None = None
-    """On a cluster: a Secret with the bucket's keys, as for `store`. Default: the league's own."""
+    """On a cluster: a Secret with the bucket's keys, as in `spec.store`. Default: the league's."""
 
     @property
     def source(self) -> str:
-        """Which weights these are, however they are reached."""
+        """A description that identifies the weights, whatever Secret or spelling reaches them."""
         place = (self.weights or self.store or "").removeprefix("./").rstrip("/")
         return place if self.weights else f"{self.player or 'the first player'} of {place}"
 

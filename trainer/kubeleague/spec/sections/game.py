@@ -23,39 +23,39 @@ AnyValue = Annotated[Any, WithJsonSchema({"x-kubernetes-preserve-unknown-fields"
 
 
 class SideSpec(Section):
-    """Seats that one player controls together. The side's return is their mean."""
+    """A side: seats (agents) that one player controls together. Its return is their mean return."""
 
     name: Name
-    """What `players[].sides` and the results call it."""
+    """The side's name, as used in `players[].sides` and in results."""
 
     seats: SeatPatterns
-    """Seat names, in which `*`, `?` and `[...]` are wildcards."""
+    """The names of the side's seats, in which `*`, `?` and `[...]` are wildcards."""
 
     share_rewards: bool = False
     """Whether each seat learns from the side's mean reward, even after it has left the match."""
 
 
 class ScriptedSeatsSpec(Section):
-    """Seats that a script plays in every match, whoever holds their side. They need be on none."""
+    """Seats that a script plays in every match, whoever holds their side. They need no side."""
 
     seats: SeatPatterns
-    """Seat names, with wildcards."""
+    """The names of the seats, with wildcards."""
 
     scripted: Script
-    """As for a player."""
+    """The script that plays the seats, in the same forms as `players[].scripted`."""
 
     params: FreeForm = Field(default_factory=dict)
-    """Passed to the script."""
+    """Parameters for the script."""
 
 
 class RangeSpec(Section):
-    """Real numbers between two bounds."""
+    """A range of real numbers."""
 
     low: float
-    """The least."""
+    """The lower bound."""
 
     high: float
-    """The greatest."""
+    """The upper bound."""
 
     @model_validator(mode="after")
     def _is_not_empty(self) -> Self:
@@ -68,23 +68,23 @@ class NormalSpec(Section):
     """A normal distribution."""
 
     mean: float
-    """Its centre."""
+    """The distribution's mean."""
 
     std: float = Field(gt=0)
-    """Its standard deviation."""
+    """The distribution's standard deviation."""
 
 
 class DrawnParamSpec(Section):
-    """A parameter that is drawn from each match's seed, in one of three ways."""
+    """A game parameter drawn from each match's seed, by `uniform`, `normal` or `values`."""
 
     name: ShortText
-    """The parameter."""
+    """The name of the game's parameter."""
 
     uniform: RangeSpec | None = None
     normal: NormalSpec | None = None
 
     values: list[AnyValue] | None = Field(None, min_length=1, max_length=1024)
-    """Values that are equally likely."""
+    """The values to draw from, all equally likely."""
 
     @model_validator(mode="after")
     def _has_one_way(self) -> Self:
@@ -94,20 +94,20 @@ class DrawnParamSpec(Section):
 
 
 class HistogramSpec(RangeSpec):
-    """Bins of equal width. A value outside them counts in the nearest."""
+    """A histogram with bins of equal width. A value outside its range counts in the nearest bin."""
 
     bins: int = Field(10, ge=2, le=100)
-    """How many."""
+    """The number of bins."""
 
 
 class StatisticSpec(Section):
-    """A number that the game reports in its infos."""
+    """A number to track, which the game reports in its info dicts."""
 
     name: ShortText
-    """The info key. Dots reach into nested dicts."""
+    """The number's key in the info dict. Dots reach into nested dicts."""
 
     reduce: Literal["sum", "mean", "last", "min", "max"] = "sum"
-    """How a seat's values over one match become one. A side has the mean of its seats'."""
+    """How a seat's values over one match are combined. A side gets the mean of its seats."""
 
     histogram: HistogramSpec | None = None
 
@@ -116,46 +116,47 @@ class GameSpec(Section):
     """The game that the league plays."""
 
     name: ShortText
-    """`connect-four`, `duel`, `partner-choice`, `openspiel:NAME`, `pettingzoo:ID_OR_MODULE`,
-    `gymnasium:ID` or `python:MODULE:FACTORY`."""
+    """The game: `connect-four`, `duel`, `partner-choice`, `openspiel:NAME`,
+    `pettingzoo:ID_OR_MODULE`, `gymnasium:ID` or `python:MODULE:FACTORY`."""
 
     params: FreeForm = Field(default_factory=dict)
-    """Passed to the game."""
+    """Parameters for the game."""
 
     drawn_params: list[DrawnParamSpec] = Field(
         default_factory=list, max_length=64, json_schema_extra=KEYED_BY_NAME
     )
-    """Parameters that change from match to match. They may not change the seats or spaces."""
+    """Parameters drawn at random for each match. They may not change the seats or spaces."""
 
     sides: list[SideSpec] = Field(
         default_factory=list, max_length=1024, json_schema_extra=KEYED_BY_NAME
     )
-    """Default: the game's own. Otherwise each seat that is not scripted is a side, unless the
-    seats' returns rise and fall together: then they are one side, `team`."""
+    """The groups of seats (agents) that one player controls. Default: the game's own sides. If it
+    has none, each unscripted seat is a side, unless the seats' returns rise and fall together: then
+    they form one side, `team`."""
 
     scripted_seats: list[ScriptedSeatsSpec] = Field(default_factory=list, max_length=64)
-    """Seats that are part of the scenery."""
+    """Seats that a script plays in every match, as part of the environment."""
 
     outcome: str | None = Field(None, pattern=r"^(return|none|info:.+)$", max_length=253)
-    """What ranks the sides, the highest first: their `return`, or the last value of `info:KEY`.
-    With `none` nobody wins, and players are compared by return. Default: `return`, but `none` for
-    one side or a cooperative game."""
+    """What ranks the sides in a match, highest first: their `return`, or the last value of
+    `info:KEY`. With `none` nobody wins, and players are compared by return. Default: `return`, but
+    `none` for a game with one side or a cooperative game."""
 
     max_steps: Count | None = None
     """A match that reaches this many steps is cut short, and counts as timed out."""
 
     opening_moves: int = Field(0, ge=0, le=10_000)
-    """The first steps of every match are played at random, and nobody learns from them. It varies
-    the matches of a game without chance."""
+    """The number of steps at the start of every match that are played at random. Nobody learns from
+    them. They add variety to a deterministic game."""
 
     mask_key: ShortText = "action_mask"
-    """The key, method or attribute that holds the legal actions. By default, the names that other
-    libraries use are obeyed too."""
+    """The key, method or attribute that holds the mask of legal actions. With the default, the
+    names that other libraries use are recognised too."""
 
     statistics: list[StatisticSpec] = Field(
         default_factory=list, max_length=32, json_schema_extra=KEYED_BY_NAME
     )
-    """The game's own figures, kept by player in the metrics and the store."""
+    """Numbers from the game's info dicts, tracked for each player in the metrics and the store."""
 
     @property
     def outcome_key(self) -> str | None:

@@ -15,20 +15,20 @@ _TYPES = ("mlp", "cnn", "python:MODULE:CLASS")
 
 
 class ConvolutionSpec(Section):
-    """One convolution, without padding, and a ReLU."""
+    """One convolutional layer, without padding, followed by a ReLU."""
 
     filters: Width
-    """Its output channels."""
+    """The number of output channels."""
 
     size: int = Field(3, ge=1, le=64)
-    """The side of its square kernel."""
+    """The width and height of the kernel."""
 
     stride: int = Field(1, ge=1, le=64)
-    """Its step."""
+    """The stride of the kernel."""
 
 
 class ModelSpec(Section):
-    """The network: a body, then any memory, then a head for the policy and one for the value."""
+    """The neural network: a body, then an optional memory, then a policy head and a value head."""
 
     type: ShortText | None = None
     """The body: `mlp`, `cnn`, or `python:MODULE:CLASS` for a torch module of your own. Default:
@@ -39,27 +39,26 @@ class ModelSpec(Section):
     board and `[512]` after an image."""
 
     convolutions: list[ConvolutionSpec] | None = Field(None, min_length=1, max_length=16)
-    """For `cnn`: what each box with three axes goes through first. Default: by its size."""
+    """For `cnn`: the layers that each 3D box goes through first. Default: chosen by its size."""
 
     channels: Literal["first", "last"] | None = None
     """For `cnn`: which axis holds the channels. Default: the one that leaves the squarer plane."""
 
     normalize: bool = True
-    """Whether `mlp` and `cnn` scale each input, or each channel, by its running mean and
-    deviation."""
+    """Whether `mlp` and `cnn` normalise each input or channel by its running mean and deviation."""
 
     seat_input: bool | None = None
-    """Whether the policy is told which seat it plays. Default: wherever seats share the network
-    and their observations do not tell them apart."""
+    """Whether the policy is told which seat it plays. Default: true if seats share the network and
+    their observations do not tell them apart."""
 
     params: FreeForm = Field(default_factory=dict)
-    """Passed to a module of your own."""
+    """Parameters for a torch module of your own."""
 
     memory: Literal["lstm", "gru"] | None = None
-    """A recurrent layer, whose state is kept for each match and seat."""
+    """An optional recurrent layer, whose state is kept for each match and seat."""
 
     memory_size: Width = 128
-    """Its width."""
+    """The width of the recurrent layer."""
 
     @property
     def is_users(self) -> bool:
@@ -85,12 +84,12 @@ class ModelSpec(Section):
 
 
 class NetworkSpec(Section):
-    """A network of its own for some seats, which must have the same spaces."""
+    """A separate network for some seats, which must have the same observation and action spaces."""
 
     name: Name
-    """What `check` calls it."""
+    """The network's name, as `kubeleague check` shows it."""
 
     seats: SeatPatterns
-    """Seat names, with wildcards."""
+    """The names of the seats that use this network, with wildcards."""
 
-    model: ModelSpec | None = Field(None, description="Default: the player's `model`.")
+    model: ModelSpec | None = Field(None, description="The network's model. Default: the player's.")

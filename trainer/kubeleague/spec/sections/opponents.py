@@ -41,60 +41,62 @@ class FixedOpponentSpec(Section):
     """One opponent of the `fixed` strategy."""
 
     name: PlayerOrSnapshot
-    """A listed player, or a snapshot, which is passed over until it has been taken."""
+    """The name of a listed player or a snapshot. A snapshot is skipped until it has been taken."""
 
     probability: float = Field(1, gt=0)
-    """Its chance. The chances are scaled to add up to 1."""
+    """The chance of drawing this opponent. The chances are scaled to add up to 1."""
 
 
 class LadderSpec(Section):
-    """For `ladder`: one opponent at a time, until an evaluation shows that it is beaten."""
+    """For the `ladder` strategy: one opponent at a time, until an evaluation shows it is beaten."""
 
     rungs: list[ShortText] = Field(min_length=1, max_length=64)
-    """Scripted or imported players of the list, in order. Then come the player's own snapshots."""
+    """The opponents in order: scripted or imported `players`. The player's own snapshots follow."""
 
     win_rate: Share = 0.8
-    """The share of the decided matches that it must win. Draws and time-outs are left out."""
+    """The share of decided matches that beats a rung. Draws and timeouts are left out."""
 
     min_matches: Count = 20
-    """The least number of decided matches behind that share."""
+    """The minimum number of decided matches from which `winRate` is measured."""
 
 
 class OpponentsSpec(Section):
-    """Whom the player trains against."""
+    """How the opponents of the player's training matches are chosen."""
 
     strategy: StrategyName | None = None
-    """How opponents are drawn. Default: as the player's `role` has it."""
+    """The strategy that draws opponents. Default: the matchmaking of the player's `role`."""
 
     weighting: Weighting | None = None
-    """How PFSP weighs an opponent against whom the win rate is x: `squared` (1-x)^2, `variance`
-    x(1-x), `capped` min(0.5, 1-x) or `linear` 1-x. Default: `capped` for a league exploiter, and
-    otherwise `squared`."""
+    """How prioritised fictitious self-play (PFSP) weights an opponent against which the win rate is
+    x: `squared` (1-x)^2, `variance` x(1-x), `capped` min(0.5, 1-x) or `linear` 1-x. Default:
+    `capped` for a league exploiter, and otherwise `squared`."""
 
     self_play: Share | None = None
     """The share of matches against the newest weights. Default: 0.35 for the role `main` with no
     `strategy`, 0.5 for `window`, 0.8 for `quality`, and otherwise 0."""
 
     checks: Share = 0.15
-    """For the role `main`: the share of matches that look for a weakness."""
+    """For the role `main`: the share of matches kept for strong exploiters and forgotten snapshots,
+    which expose the player's weaknesses."""
 
     too_strong: Share | None = None
-    """At this win rate or less, a live main player's snapshots are met in its place. Under it, a
-    main exploiter's snapshot is a weakness. Default: 0.1 for a main exploiter, otherwise 0.3."""
+    """At this win rate or less against a live main player, its snapshots are played instead. Below
+    it, a main exploiter's snapshot counts as strong for `checks`. Default: 0.1 for a main
+    exploiter, otherwise 0.3."""
 
     forgotten: Share = 0.7
-    """For the role `main`: under this win rate, an old snapshot counts as forgotten."""
+    """For the role `main`: below this win rate, `checks` counts an old snapshot as forgotten."""
 
     window: int = Field(10, ge=1, le=100_000)
-    """For `window`: how many of the last snapshots it draws from."""
+    """For the `window` strategy: how many of the newest snapshots it draws from."""
 
     quality_step: float = Field(0.01, gt=0)
-    """For `quality`: how much a win lowers a snapshot's quality."""
+    """For the `quality` strategy: how much a win against a snapshot lowers its quality."""
 
     fixed: list[FixedOpponentSpec] | None = Field(
         None, min_length=1, max_length=64, json_schema_extra=KEYED_BY_NAME
     )
-    """For `fixed`: the opponents."""
+    """For the `fixed` strategy: the opponents to draw from."""
 
     ladder: LadderSpec | None = None
 

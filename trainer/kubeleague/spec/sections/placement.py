@@ -42,17 +42,17 @@ Quantities = Annotated[FreeForm, AfterValidator(_check_quantities)]
 
 
 class ResourcesSpec(Section):
-    """The container's resources, as in a Pod. They are laid over the role's default requests."""
+    """The container's resources, as in a Pod. They override the role's default requests."""
 
     requests: Quantities = Field(default_factory=dict)
-    """What the scheduler sets aside."""
+    """The resources that the scheduler reserves for the container."""
 
     limits: Quantities = Field(default_factory=dict)
-    """What the container may use at most."""
+    """The most resources that the container may use."""
 
 
 class PodsSpec(Section):
-    """The pods of one role."""
+    """The settings of the pods of one role: the coordinator, the actors or the learners."""
 
     image: Image | None = None
     """The image of these pods. Default: `spec.image`."""
@@ -62,63 +62,63 @@ class PodsSpec(Section):
 
 
 class CoordinatorSpec(PodsSpec):
-    """The pod that keeps the state and writes the store."""
+    """The coordinator pod, which holds the run's state and writes the store."""
 
 
 class ActorsSpec(PodsSpec):
-    """The CPU pods that play matches."""
+    """The actors: the CPU pods that play matches."""
 
     replicas: int = Field(1, ge=0, le=2000)
-    """The number of pods, which `kubectl scale` sets. A local run goes by its cores instead."""
+    """The number of actor pods, which `kubectl scale` sets. A local run uses its core count."""
 
     matches: int | None = Field(None, ge=1, le=65536)
-    """The most matches that one actor plays at once, in a local run too. Default: for a
-    batched game 1024; 128 for a PettingZoo game of turns;
-    and 64 for others and in a Tournament. Fewer where many seats move or the batch is small."""
+    """The most matches that one actor plays at once, also in a local run. Default: 1024 for a
+    batched game, 128 for a turn-based PettingZoo game, and 64 for other games and in a Tournament.
+    The default is lower if many seats move at once or the batch is small."""
 
     stall_seconds: int = Field(STALL_SECONDS, ge=1, le=86400)
-    """How long an actor may take to build its games, or to step each of them once. It is then taken
-    for hung and replaced, in a local run too."""
+    """The timeout for an actor to build its games, or to step each of them once. An actor that
+    takes longer counts as hung and is replaced, also in a local run."""
 
 
 class LearnersSpec(PodsSpec):
-    """The pods that train."""
+    """The learners: the pods that update the players' weights."""
 
     replicas: int | None = Field(None, ge=1, le=64)
-    """The most pods, among which the learning players are dealt in turn. With 1, they all share
-    one GPU. Default: one for each. A local run goes by its cores instead."""
+    """The most learner pods. Learning players are assigned to them in turn, so with 1 they all
+    share one GPU. Default: one pod for each learning player. A local run uses its core count."""
 
     gpus: int = Field(0, ge=0, le=1)
-    """The `nvidia.com/gpu` that each pod requests."""
+    """The number of `nvidia.com/gpu` that each pod requests."""
 
     device: Literal["auto", "cpu", "cuda"] = "auto"
-    """Where to train, in a local run too. `auto` means CUDA in a pod with `gpus: 1`, and locally
-    where there is a GPU. A learner that is to use CUDA and cannot says so and stops."""
+    """The device to train on, also in a local run. `auto` means CUDA in a pod with `gpus: 1`, and
+    locally if there is a GPU. A learner that should use CUDA but cannot stops with an error."""
 
     stall_seconds: int = Field(STALL_SECONDS, ge=1, le=86400)
-    """How long a learner may take to build a player's model, or for one gradient step. It is then
-    taken for hung and replaced, in a local run too."""
+    """The timeout for a learner to build a player's model, or to take one gradient step. A learner
+    that takes longer counts as hung and is replaced, also in a local run."""
 
 
 class CodeSpec(Section):
-    """Your own modules. For more than a ConfigMap holds, build on the trainer image instead."""
+    """Your own Python modules. If they do not fit in a ConfigMap, extend the trainer image."""
 
     config_map: ShortText | None = None
-    """A ConfigMap whose keys become importable files. A local run imports from beside the
-    manifest, and from this ConfigMap if the same file holds it."""
+    """A ConfigMap whose keys become importable files. A local run imports from the manifest's
+    folder, and from this ConfigMap if the manifest's file also holds it."""
 
 
 class VolumeSpec(Section):
-    """A persistent volume. Only the coordinator mounts it, so ReadWriteOnce is enough."""
+    """The store's persistent volume. Only the coordinator mounts it, so ReadWriteOnce is enough."""
 
     size: str = Field("10Gi", pattern=_QUANTITY, max_length=32)
-    """The size of the claim that the operator makes."""
+    """The size of the PersistentVolumeClaim that the operator creates."""
 
     storage_class_name: ShortText | None = None
-    """The class of that claim. Default: the cluster's."""
+    """The storage class of the claim that the operator creates. Default: the cluster's default."""
 
     claim_name: ShortText | None = None
-    """A claim of your own, used instead. The store is the folder with the league's name."""
+    """An existing claim to use instead. The store is the folder on it with the league's name."""
 
 
 class StoreSpec(Section):
@@ -127,14 +127,14 @@ class StoreSpec(Section):
     volume: VolumeSpec | None = None
 
     url: _BucketUrl | None = None
-    """A bucket and prefix, in place of a volume: `s3://`, `gs://` or `az://`."""
+    """A bucket and prefix, instead of a volume: `s3://`, `gs://` or `az://`."""
 
     secret_name: ShortText | None = None
     """A Secret whose keys become the coordinator's environment, such as `AWS_ACCESS_KEY_ID`."""
 
     retain: bool = True
-    """Whether the claim that the operator made for this resource outlives it. A claim that was
-    there before always does."""
+    """Whether the claim that the operator created is kept when this resource is deleted. A claim
+    that existed before is always kept."""
 
     @model_validator(mode="after")
     def _is_in_one_place(self) -> Self:
@@ -148,10 +148,10 @@ class StoreSpec(Section):
 
 
 class RunSpec(Section):
-    """What a League and a Tournament have in common."""
+    """The spec fields that a League and a Tournament share: their pods, code and store."""
 
     image: Image | None = None
-    """The trainer image of all the pods. Default: the one that the chart names."""
+    """The trainer image of all the pods. Default: the image that the Helm chart names."""
 
     code: CodeSpec = Field(default_factory=CodeSpec)
     coordinator: CoordinatorSpec = Field(default_factory=CoordinatorSpec)
@@ -159,19 +159,19 @@ class RunSpec(Section):
     store: StoreSpec = Field(default_factory=StoreSpec)
 
     suspend: bool = False
-    """Saves and frees all pods, until it is false again."""
+    """Set to true to save the run and delete all its pods. Set to false to resume."""
 
     ttl_seconds_after_finished: TimeToLive | None = None
-    """When to delete this resource after it has succeeded or failed. Its store is kept, as for any
-    deletion. Default: never."""
+    """The seconds after this resource succeeds or fails until it is deleted. Its store is kept, as
+    with any deletion. Default: never."""
 
     backoff_limit: int = Field(3, ge=0, le=1000)
-    """How often pods may fail, with no progress in between, before this resource does. Pods that
-    are evicted or deleted do not count."""
+    """How many pod failures are allowed with no progress in between, before this resource fails.
+    Evicted and deleted pods do not count."""
 
     @property
     def sections(self) -> dict[str, PodsSpec]:
-        """By role."""
+        """The pod settings of each role."""
         return {"coordinator": self.coordinator, "actor": self.actors}
 
     @property
@@ -180,7 +180,7 @@ class RunSpec(Section):
 
     @property
     def sources(self) -> list[tuple[str | None, str | None]]:
-        """For each player from elsewhere: any store that it is in, and any Secret for that."""
+        """The source store and the Secret of each imported player. Either may be None."""
         return []
 
     @property
@@ -197,7 +197,7 @@ class RunSpec(Section):
         return []
 
     def without_pod_templates(self) -> Self:
-        """For the store, since their variables may hold keys."""
+        """A copy to save in the store, since a pod template's variables may hold secrets."""
         bare = {
             field: section.model_copy(update={"pod_template": PodTemplate()})
             for field, section in self
@@ -206,10 +206,9 @@ class RunSpec(Section):
         return self.model_copy(update=bare)
 
     def training_settings(self) -> dict[str, Any]:
-        """All that the coordinator, learners and actors go by: everything but where they run.
+        """The settings that the coordinator, learners and actors use: all except their placement.
 
-        Only what the user wrote, so that a newer operator sends an older coordinator no field
-        that it does not know.
+        Defaults are left out, so a newer operator sends no unknown field to an older coordinator.
         """
         settings = self.model_dump(mode="json", exclude=_ONLY_FOR_THE_OPERATOR, exclude_unset=True)
         for role, fields in _TRAINING_FIELDS_OF_PODS.items():

@@ -42,35 +42,36 @@ _SELF_PLAY_SHARE_OF_MAIN = 0.35
 
 
 class PlayerSpec(Section):
-    """A learning player or, with `scripted` or `checkpoint`, a frozen one."""
+    """One player of a league. It learns, unless `scripted` or `checkpoint` makes it frozen."""
 
     name: Name
-    """Letters, digits, `-` and `_`, starting with a letter. Snapshots are named NAME@1 and on."""
+    """The player's name: a letter, then letters, digits, `-` and `_`. Its snapshots are named
+    NAME@1, NAME@2 and so on."""
 
     sides: list[ShortText] | None = Field(None, min_length=1, max_length=1024)
-    """The sides that it and its snapshots may take, with wildcards. Default: any."""
+    """The sides that the player and its snapshots may play, with wildcards. Default: all sides."""
 
     scripted: Script | None = None
-    """`random`, `constant:ACTION`, `mcts:N`, `python:MODULE:CLASS`, or a name that the game
-    brings. It joins the pool."""
+    """Makes this a scripted player, which joins the pool: `random`, `constant:ACTION`, `mcts:N`,
+    `python:MODULE:CLASS`, or a script that the game provides."""
 
     params: FreeForm = Field(default_factory=dict)
-    """Passed to the script."""
+    """Parameters for the script."""
 
     checkpoint: CheckpointSpec | None = None
 
     anchor: bool = False
-    """Whether this frozen player's rating reads 1500. With no anchor, `random` is added."""
+    """Whether this frozen player's rating is fixed at 1500. With no anchor, `random` is added."""
 
     role: Role = "main"
-    """The player's part in the league, which settles its opponents, snapshots and resets."""
+    """The player's role, as in AlphaStar, which decides its opponents, snapshots and resets."""
 
     model: ModelSpec = Field(default_factory=ModelSpec)
 
     networks: list[NetworkSpec] = Field(
         default_factory=list, max_length=64, json_schema_extra=KEYED_BY_NAME
     )
-    """Seats that are not named here share one network for each pair of spaces."""
+    """Separate networks for some seats. All other seats with the same spaces share a network."""
 
     ppo: PpoSpec = Field(default_factory=PpoSpec)
     cmaes: CmaesSpec | None = None

@@ -1,4 +1,4 @@
-"""What a user lays over the pods of a role."""
+"""The `podTemplate` section, with which a user customises the pods of a role."""
 
 from typing import Any, Self
 
@@ -16,13 +16,13 @@ _SET_ELSEWHERE = {
 
 
 class PodMetadata(Section):
-    """No name can be given."""
+    """Labels and annotations to add to each pod. A pod's name cannot be set."""
 
     labels: dict[str, str] = Field(default_factory=dict, max_length=64)
-    """Any but those under `kubeleague.dev`."""
+    """Labels for each pod. Keys under `kubeleague.dev` are reserved."""
 
     annotations: dict[str, str] = Field(default_factory=dict, max_length=64)
-    """Likewise."""
+    """Annotations for each pod. Keys under `kubeleague.dev` are reserved."""
 
     @model_validator(mode="after")
     def _sets_nothing_reserved(self) -> Self:
@@ -33,7 +33,7 @@ class PodMetadata(Section):
 
 
 class PodTemplate(Section):
-    """Laid over each pod: tolerations, selectors, volumes, sidecars, a service account."""
+    """Fields merged into each pod: tolerations, selectors, volumes, sidecars, a service account."""
 
     metadata: PodMetadata = Field(default_factory=PodMetadata)
 

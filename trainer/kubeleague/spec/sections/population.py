@@ -22,17 +22,17 @@ _SHARES = ("discount", "gaeLambda")
 
 
 class TunedSpec(Section):
-    """A setting of the members' algorithm that is inherited and perturbed."""
+    """An algorithm setting that population-based training copies between members and perturbs."""
 
     name: ShortText
-    """For PPO: `learningRate`, `entropy`, `clip`, `valueWeight`, `maxGradNorm`, `discount` or
-    `gaeLambda`. For an algorithm of your own: a number in its `params`."""
+    """The setting's name. For PPO: `learningRate`, `entropy`, `clip`, `valueWeight`, `maxGradNorm`,
+    `discount` or `gaeLambda`. For an algorithm of your own: a number in its `params`."""
 
     low: float | None = Field(None, gt=0)
-    """The least that it may become."""
+    """The setting's lower bound."""
 
     high: float | None = Field(None, gt=0)
-    """The most."""
+    """The setting's upper bound."""
 
     def bounded(self, value: float) -> float:
         limits = [value, self.high, 1 if self.name in _SHARES else None]
@@ -47,30 +47,30 @@ class TunedSpec(Section):
 
 
 class PopulationSpec(Section):
-    """Population-based training. Whenever all members have been judged anew, the weak copy a strong
-    one's weights, optimiser and listed settings, and perturb those settings."""
+    """Population-based training. Whenever every member has a new score, each weak member copies a
+    strong member's weights, optimiser and listed settings, and then perturbs those settings."""
 
     players: list[Name] | None = Field(None, min_length=2, max_length=64)
-    """The members, which must have the same model and algorithm. Default: the players of the role
-    `main`, except those of CMA-ES."""
+    """The members, which must have the same model and algorithm. Default: the players with the role
+    `main`, except those that use CMA-ES."""
 
     settings: list[TunedSpec] = Field(min_length=1, max_length=16, json_schema_extra=KEYED_BY_NAME)
-    """What is tuned. A member starts with the values in its own algorithm's section."""
+    """The settings to tune. A member starts with the values in its own algorithm's section."""
 
     by: Literal["evaluation", "rating"] = "evaluation"
-    """What judges a member: its last evaluation, or its newest snapshot's rating."""
+    """What scores a member: its last evaluation, or its newest snapshot's rating."""
 
     share: float = Field(0.3, gt=0, le=0.5)
-    """The share of the members that counts as weak, and as strong: rounded, and at least one."""
+    """The share of members that count as weak, and also as strong: rounded, and at least one."""
 
     probability: Share = 0.15
-    """The chance that a copied setting is multiplied or divided by a factor."""
+    """The chance that a copied setting is perturbed: multiplied or divided by a random factor."""
 
     min_factor: float = Field(1.1, ge=1)
-    """The least such factor."""
+    """The smallest factor by which a setting is perturbed."""
 
     max_factor: float = Field(1.5, ge=1)
-    """The greatest."""
+    """The largest factor by which a setting is perturbed."""
 
     def members(self, players: Sequence[PlayerSpec]) -> list[PlayerSpec]:
         if self.players is None:

@@ -1,4 +1,4 @@
-"""Checks what a manifest's players say of each other, and what the pool must hold for them."""
+"""Checks the references between a manifest's players, and that the pool has room for them."""
 
 from collections.abc import Iterator, Sequence
 
@@ -21,7 +21,7 @@ def check_relations(players: Sequence[PlayerSpec], evaluation_matches: int) -> N
             raise FieldError("players", index, "reset", "to", problem=problem)
         path = "players", index, "opponents"
         for position, opponent in enumerate(player.opponents.fixed or []):
-            # A snapshot may be of a player that has left the manifest, so the store has the say.
+            # A snapshot's player may have left the manifest, so only the store can check its name.
             if "@" not in opponent.name:
                 _refuse_unknown(opponent.name, [p.name for p in players], *path, "fixed", position)
         if ladder := player.opponents.ladder:
@@ -39,7 +39,7 @@ def check_relations(players: Sequence[PlayerSpec], evaluation_matches: int) -> N
 
 
 def named_snapshots(players: Sequence[PlayerSpec], pool: PoolSpec) -> Iterator[tuple[str, str]]:
-    """Each one that must stay in the pool, and the field that names it."""
+    """Yields each snapshot that must stay in the pool, and the field that names it."""
     for position, name in enumerate(pool.pinned):
         yield name, f"spec.pool.pinned[{position}]"
     for index, player in enumerate(players):

@@ -13,7 +13,7 @@ RANDOM = "random"
 PYTHON = "python:"
 PETTINGZOO, GYMNASIUM = "pettingzoo:", "gymnasium:"
 REMOTE = "remote:"
-"""Before a served policy's URL. A manifest has a section for it instead."""
+"""The prefix of a served policy's URL as a script name. A manifest uses the `remote` section."""
 
 PYTHON_REFERENCE = r"python:\w+(\.\w+)*:\w+"
 
@@ -26,7 +26,7 @@ _FORMS = {
 
 
 def is_script(name: str) -> bool:
-    """Whether it is a form that needs nothing of the game. A game may bring further names."""
+    """Whether `name` is a script that works with any game. A game may provide more scripts."""
     return any(re.fullmatch(form, name) for form in _FORMS.values())
 
 

@@ -13,7 +13,7 @@ _MIN_STEPS, _WIN_RATE = 250_000, 0.7
 
 @dataclass(frozen=True)
 class Gate:
-    """A `snapshot` section with its defaults settled."""
+    """The rule for when a player takes a snapshot: a `snapshot` section with defaults filled in."""
 
     every_steps: int | None
     win_rate: float | None = None
@@ -22,22 +22,22 @@ class Gate:
 
 
 class SnapshotSpec(Section):
-    """When a frozen copy of the player joins the pool. One is also taken when training ends.
-    Default: `minSteps: 250000`, and ever more rarely after 50M steps."""
+    """When a snapshot (a frozen copy of the player) joins the pool. One is also taken when training
+    ends. Default: `minSteps: 250000`, with growing intervals after 50M steps."""
 
     every_steps: Count | None = None
-    """The player's own steps between snapshots: at most, where there is a `winRate` too. Default:
-    twice `minSteps`."""
+    """The player's own steps between snapshots. With `winRate`, this is the longest interval.
+    Default: twice `minSteps`."""
 
     win_rate: Share | None = None
-    """A snapshot is taken once the lowest win rate against the player's targets passes this.
-    Default: 0.7 with `minSteps`."""
+    """A snapshot is taken once the player's win rate passes this against every opponent that its
+    role or strategy must beat. Default: 0.7 if `minSteps` is given."""
 
     min_steps: Count | None = None
-    """The least own steps between two snapshots by win rate."""
+    """The minimum of the player's own steps between two snapshots that `winRate` triggers."""
 
     min_matches: Count = 50
-    """The least number of matches behind each of those win rates."""
+    """The minimum number of matches against an opponent before its win rate counts."""
 
     @property
     def gate(self) -> Gate:
@@ -57,21 +57,22 @@ class SnapshotSpec(Section):
 
 
 class ResetSpec(Section):
-    """Whether the player begins anew after a snapshot, so that it finds another strategy."""
+    """Whether the player restarts from other weights after a snapshot, to find another strategy."""
 
     probability: Share | None = None
-    """Default: 1 for a main exploiter, 0.25 for a league exploiter and 0 for a main player."""
+    """The chance of a reset after each snapshot. Default: 1 for a main exploiter, 0.25 for a league
+    exploiter and 0 for a main player."""
 
     to: Literal["start", "earlier", "main"] | None = None
-    """Its first weights, an earlier snapshot of its own, or a main player's newest weights.
-    Default: `start` after a warm start, and otherwise the first of `earlier`, `main` and `start`
-    that there is."""
+    """The weights to restart from: the player's initial weights, one of its earlier snapshots, or a
+    main player's newest. Default: `start` if the player has a `checkpoint`, and otherwise the first
+    of `earlier`, `main` and `start` that is available."""
 
     min_win_rate: Share = 0.2
     """An `earlier` snapshot must score at least this against the main players."""
 
     max_win_rate: Share = 0.5
-    """And at most this."""
+    """An `earlier` snapshot must score at most this against the main players."""
 
     @model_validator(mode="after")
     def _leaves_a_range(self) -> Self:
@@ -81,19 +82,19 @@ class ResetSpec(Section):
 
 
 class PoolSpec(Section):
-    """The frozen players that can be drawn as opponents."""
+    """The pool: the frozen players that can be drawn as opponents."""
 
     max_size: Count | None = None
-    """Past this size, the snapshots that matter least are retired. Default: no limit."""
+    """Above this size, the least useful snapshots are retired from the pool. Default: no limit."""
 
     pinned: list[PlayerOrSnapshot] = Field(default_factory=list, max_length=1024)
-    """Snapshots that are never retired. One that was retired comes back, if it has its weights."""
+    """Snapshots that are never retired. A retired one returns to the pool if it has its weights."""
 
     retired: list[PlayerOrSnapshot] = Field(default_factory=list, max_length=1024)
-    """Snapshots that are retired, whatever the pool's size."""
+    """Snapshots to retire, whatever the pool's size."""
 
     retain_weights: bool = True
     """Whether a retired snapshot's weights stay in the store. Its rating and history always do."""
 
     decay: float = Field(0.99, gt=0, le=1)
-    """How a learning player's counts against an opponent fade with each of their matches."""
+    """The factor by which a learning player's results against an opponent decay in each match."""

@@ -1,4 +1,4 @@
-"""The address of a store on the cluster, and the names by which its readers get at it."""
+"""The address of a store on the cluster, and the names that its readers need."""
 
 import os
 import re
@@ -11,12 +11,12 @@ from kubeleague.spec.base import GROUP
 PLURALS = {"League": "leagues", "Tournament": "tournaments", "Sweep": "sweeps"}
 
 STORE_PATH = "/store"
-# The API server's proxy keeps `Authorization` for itself.
+# The token has its own header, because the API server's proxy does not pass on `Authorization`.
 READ_TOKEN_HEADER = "X-KubeLeague-Token"
 READ_TOKEN_KEY = "readToken"
 
-# The store of a resource that has ended is served until this time, and for as long as a pod has a
-# label of this prefix with the League's name.
+# The store of an ended resource is served until the time in this annotation, and for as long as any
+# pod has a label made of this prefix and the League's name.
 READ_UNTIL_ANNOTATION = f"{GROUP}/read-until"
 READS_LABEL_PREFIX = f"reads.{GROUP}/"
 
@@ -25,7 +25,7 @@ _FORM = re.compile(r"(league|tournament|sweep)/(?:([a-z0-9][-a-z0-9]*)/)?([a-z][
 
 @dataclass(frozen=True)
 class ClusterAddress:
-    """`league/NAME` or `league/NAMESPACE/NAME`, and likewise for the other kinds."""
+    """A parsed address of a resource: `league/[NAMESPACE/]NAME`, or the same for another kind."""
 
     kind: str
     name: str
@@ -38,7 +38,7 @@ class ClusterAddress:
 
     @property
     def service_name(self) -> str:
-        """It begins the name of every child. A Tournament may be named after its League."""
+        """Every child's name prefix. It has the kind, as a Tournament may have a League's name."""
         return self.name if self.kind == "League" else f"{self.name}-{self.kind.lower()}"
 
     @property
@@ -55,7 +55,7 @@ class ClusterAddress:
 
 
 def secret_prefix(secret_name: str) -> str:
-    """Begins the names of the environment variables that hold this Secret's keys."""
+    """The prefix of the environment variables that hold this Secret's keys."""
     return f"KUBELEAGUE_SECRET_{_upper_snake_case(secret_name)}__"
 
 

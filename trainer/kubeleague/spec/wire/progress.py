@@ -1,4 +1,4 @@
-"""What a coordinator tells of its progress: to the terminal, the operator and Prometheus."""
+"""The progress that a coordinator reports to the terminal, the operator and Prometheus."""
 
 from typing import Annotated, Any, Literal
 
@@ -13,7 +13,7 @@ Activity = Literal["game", "inference", "scoring", "learning", "transfer", "wait
 
 
 def _as_plain_list(schema: dict[str, Any]) -> None:
-    """A CRD knows no tuples."""
+    """Describes a pair as a list, because a CRD's schema has no tuples."""
     schema["anyOf"][0] = {"type": "array", "items": {"type": "number"}}
 
 
@@ -21,54 +21,55 @@ Interval = Annotated[tuple[float, float] | None, Field(json_schema_extra=_as_pla
 
 
 class Standing(Data):
-    """One line of the leaderboard."""
+    """One player's row in the leaderboard."""
 
     name: str
-    """The player."""
+    """The player's name."""
 
     kind: PlayerKind
-    """A learning player shows the figures of its newest snapshot."""
+    """The kind of player. A learning player's row shows the results of its newest snapshot."""
 
     sides: list[str] | None = None
-    """The sides that it is tied to. Its figures compare only with those of their other players."""
+    """The sides that the player is tied to. Its results compare only within those sides."""
 
     retired: bool = False
-    """Whether it has left the pool."""
+    """Whether the player has been retired from the pool."""
 
     rating: float | None = None
-    """The anchor reads 1500, and 400 points are odds of ten to one. Absent until it has played."""
+    """The player's rating, once it has played. The anchor has 1500, and 400 points are 10:1
+    odds."""
 
     interval: Interval = None
-    """The 95% interval of the rating or, where nobody wins, of the mean return."""
+    """The 95% interval of the rating or, in a game without a winner, of the mean return."""
 
     mu: float | None = None
-    """OpenSkill's estimate of skill."""
+    """OpenSkill's estimate of the player's skill."""
 
     sigma: float | None = None
-    """OpenSkill's doubt about `mu`."""
+    """OpenSkill's uncertainty about `mu`."""
 
     matches: int = 0
-    """The matches behind these figures."""
+    """The number of matches that these results are based on."""
 
     mean_return: float | None = None
-    """In a game that nobody wins: the mean return, on the same seeds for every player."""
+    """In a game without a winner: the mean return, on the same seeds for every player."""
 
 
 class Ranked(Standing):
-    """One line of a tournament's results."""
+    """One player's row in a tournament's results."""
 
     nash: float | None = None
-    """Its share of the equilibrium mixture, in a game of two sides with a winner."""
+    """The player's share of the equilibrium mixture, in a two-sided game with a winner."""
 
     statistics: dict[str, float] = Field(default_factory=dict)
     voided: int = 0
 
 
 class OpponentResult(Data):
-    """How one evaluation went against one opponent."""
+    """The results of one evaluation against one opponent."""
 
     opponent: str
-    """The opponent."""
+    """The opponent's name."""
 
     wins: int
     """Matches won."""
@@ -83,32 +84,32 @@ class OpponentResult(Data):
     """Matches lost."""
 
     score: float
-    """Wins and half the draws, from 0 to 1."""
+    """Wins plus half the draws, as a share of the matches."""
 
     mean_return: float
     """The player's mean return."""
 
     distinct_matches: int | None = None
-    """The matches that did not just repeat an earlier one."""
+    """The number of matches that were not exact repeats of an earlier one."""
 
     varied_opening_moves: int = 0
-    """The random moves that began each match, because the two players only repeated themselves."""
+    """The random moves that began each match, added because the players kept repeating a match."""
 
 
 class Evaluation(Data):
-    """One evaluation of a learning player."""
+    """The results of one evaluation of a learning player."""
 
     player: str
-    """The learning player."""
+    """The learning player's name."""
 
     steps: int
-    """Its own steps when it was frozen for these matches."""
+    """The player's own steps when its weights were frozen for these matches."""
 
     matches: int
     """Matches played, against all opponents."""
 
     win_rate: float | None = None
-    """The lowest score against any opponent. Absent in a game that nobody wins."""
+    """The lowest score against any opponent. Absent in a game without a winner."""
 
     mean_return: float
     """The mean return over all matches."""
@@ -121,22 +122,24 @@ class Evaluation(Data):
 
 
 class LearnerProgress(Data):
+    """The training counters and latest metrics of one learning player."""
+
     player: str
     updates: int
     samples: int
     dropped_samples: int
     process: str = ""
-    """The learner that trains it, which may have other players too."""
+    """The learner process that trains the player. It may train other players too."""
 
     seconds: dict[Activity, float] = Field(default_factory=dict)
-    """Of that process."""
+    """The time that the process has spent on each activity."""
 
     metrics: dict[str, float] = Field(alias="figures")
     """Means over the last update, by name. The alias is the key in a store's history."""
 
 
 class Notice(Data):
-    """Something that is amiss, although the run goes on. Its words stay the same while it lasts."""
+    """A warning about a problem that does not stop the run. Its text is constant while it lasts."""
 
     player: str
     cause: str
@@ -144,28 +147,28 @@ class Notice(Data):
 
 
 class Refusal(Data):
-    """The last settings that a coordinator would not take up."""
+    """The digest of the last edited settings that a coordinator refused, and the reason."""
 
     settings: str
     message: str
 
 
 class Progress(Data):
-    """Its size is bounded however large the pool grows."""
+    """A coordinator's report on its run. Its size is bounded, however large the pool grows."""
 
     kind: Literal["League", "Tournament"] = "League"
     league: str
     stage: Stage
-    """`playing` is a Tournament's. `reloading` saves before an edit, and `halting` before a
-    shutdown. `finishing` plays the last evaluation, ratings and the playoff."""
+    """Only a Tournament has `playing`. `reloading` saves before an edit, and `halting` before a
+    shutdown. `finishing` plays the last evaluation, the rating matches and the playoff."""
 
     settings: str = ""
-    """On a cluster: the digest of the settings that it runs."""
+    """On a cluster: the digest of the settings that the coordinator runs."""
 
     refusal: Refusal | None = None
     learner_pods: int = 1
     lost_pods: list[str] = Field(default_factory=list)
-    """Those of this epoch that Ray has given up on. It remembers a thousand."""
+    """The pods of this epoch that Ray considers dead. Ray remembers up to a thousand."""
 
     warnings: list[Notice] = Field(default_factory=list)
 
@@ -181,48 +184,48 @@ class Progress(Data):
     leaderboard: list[Standing]
     best: str | None = None
     evaluations: list[Evaluation] = Field(default_factory=list)
-    """The last one of each learning player that has had one, in the manifest's order."""
+    """The last evaluation of each learning player that has had one, in the manifest's order."""
 
     snapshot_ages: dict[str, int] = Field(default_factory=dict)
     """Each learning player's own steps since its newest snapshot."""
 
     win_rates: dict[str, dict[str, float]] = Field(default_factory=dict)
-    """From training matches, by learning player and then by opponent on the leaderboard."""
+    """The win rates in training, by learning player and then by opponent on the leaderboard."""
 
     totals: ByPurpose = Field(default_factory=dict)
     recent: ByPurpose = Field(default_factory=dict)
-    """Of the players that the manifest lists: in all, and since the last record but one or in
-    the last evaluation."""
+    """Match summaries of the manifest's players. `totals` covers the whole run. `recent` covers
+    training since the second newest record, and the last evaluation."""
 
     learners: list[LearnerProgress] = Field(default_factory=list)
     algorithms: dict[str, str] = Field(default_factory=dict)
-    """The manifest's section for each learning player's algorithm."""
+    """The key of each learning player's algorithm section, such as `ppo`."""
 
     actor_steps: dict[str, int]
     """The training steps of each live actor."""
 
     actor_seconds: dict[Activity, float] = Field(default_factory=dict)
-    """Of all actors together."""
+    """The time spent on each activity, summed over all actors."""
 
     saved_at: float
     """The Unix time of the newest record."""
 
     store_id: str = ""
-    """It tells this store from another at the same address."""
+    """The store's id, which tells it from another store at the same address."""
 
     resumed_from_steps: int | None = None
-    """The steps that the store held when this coordinator took it. Absent if it made the store."""
+    """The steps in the store when this coordinator opened it. Absent if it created the store."""
 
     store_bytes: int | None = None
-    """In a pod whose store is on a volume: how much of that it takes."""
+    """The store's size, in a pod whose store is on a volume."""
 
     store_warning: str | None = None
-    """Says that the store's disk is getting full."""
+    """A warning that the store's disk is nearly full."""
 
     @property
     def updates(self) -> int:
-        """What shows that a fault is over. Steps would not do: they also rise between the crashes
-        of a learner that never learns. So would the updates of the other learners."""
+        """The fewest updates of any learning player. A rise shows that a fault is over. Steps and
+        other players' updates do not, since they also rise while one learner keeps crashing."""
         if self.kind == "Tournament":
             return self.matches
         reported = {learner.player: learner.updates for learner in self.learners}

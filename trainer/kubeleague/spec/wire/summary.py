@@ -1,4 +1,4 @@
-"""How a player has played, summed over some matches. A match counts once for each side it held."""
+"""Sums of match results, statistics and actions for each player."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -10,14 +10,16 @@ from kubeleague.spec.base import Data
 
 
 class Statistic(Data):
+    """The sum, the count and an optional histogram of one of the game's statistics."""
+
     total: float
     count: int
     edges: list[float] = Field(default_factory=list)
     bins: list[int] = Field(default_factory=list)
-    """Each counts the values above one edge, up to and with the next. The outer two have no end."""
+    """The count of values in each (edge, next edge]. The first and last bins are unbounded."""
 
     def __add__(self, newer: Self) -> Self:
-        if self.edges != newer.edges:  # The manifest has changed, so it starts afresh.
+        if self.edges != newer.edges:  # The manifest's histogram has changed, so restart.
             return newer
         bins = [a + b for a, b in zip(self.bins, newer.bins, strict=True)]
         sums = {"total": self.total + newer.total, "count": self.count + newer.count, "bins": bins}
@@ -25,8 +27,10 @@ class Statistic(Data):
 
 
 class Summary(Data):
+    """One player's totals over some matches. A match counts once for each side the player held."""
+
     results: dict[str, int] = Field(default_factory=dict)
-    """`win`, `loss`, `draw` and `timeout`; where nobody wins, `end` and `timeout`."""
+    """The count of `win`, `loss`, `draw` and `timeout`, or without a winner `end` and `timeout`."""
 
     steps: int = 0
     total_return: float = 0
@@ -61,7 +65,7 @@ class Summary(Data):
 
 
 Summaries = dict[str, Summary]
-"""By player."""
+"""The summary of each player, by name."""
 
 ByPurpose = dict[Literal["training", "evaluation"], Summaries]
 

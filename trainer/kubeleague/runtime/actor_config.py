@@ -51,11 +51,11 @@ def check_scripts(game: Game, spec: GameSpec, trust: Trust, uses: Iterable[Scrip
     with as_input_error("spec.game"):
         game.reset(first, first, [draw_params(spec.drawn_params, seed=0)])
     scripts = Scripts(game, description, trust, np.random.default_rng(0))
-    for use in (*_of_scripted_seats(spec, description), *uses):
+    for use in (*_scripted_seat_uses(spec, description), *uses):
         scripts.check(*use)
 
 
-def _of_scripted_seats(spec: GameSpec, game: GameDescription) -> Iterator[ScriptUse]:
+def _scripted_seat_uses(spec: GameSpec, game: GameDescription) -> Iterator[ScriptUse]:
     for index, entry in enumerate(spec.scripted_seats):
         path = f"spec.game.scriptedSeats[{index}].scripted"
         yield ScriptUse(entry.scripted, entry.params, game.scripted_seats(index), path)

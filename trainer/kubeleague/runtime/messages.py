@@ -64,7 +64,7 @@ class ActorReport:
     actor: str
     results: ActorResults
     tickets_wanted: int
-    reached: dict[str, int]
+    connected: dict[str, int]
     """The players whose learners it can reach, with their incarnations."""
 
     revision: int = 0
@@ -99,7 +99,7 @@ class ActorOrders:
 
 
 @dataclass(frozen=True)
-class Welcome:
+class ConnectReply:
     """A learner's answer to an actor that connects."""
 
     update: int

@@ -42,7 +42,7 @@ class SidesChoice(NamedTuple):
 
 
 def choose_sides(
-    spec: GameSpec, game: Game, play: RandomPlay, stored: GameSpec | None, suits: SidesCheck
+    spec: GameSpec, game: Game, play: RandomPlay, stored: GameSpec | None, is_allowed: SidesCheck
 ) -> SidesChoice:
     """`stored` is the game of a league that resumes, which keeps the reading that it has."""
     description = GameDescription.of(game, spec)
@@ -60,13 +60,13 @@ def choose_sides(
         _NO_RIVALS: spec.model_copy(update={"outcome": "none"}),
     }
     if stored:
-        for words, candidate in cooperative.items():
+        for summary, candidate in cooperative.items():
             if (candidate.sides, candidate.outcome) == (stored.sides, stored.outcome):
-                return SidesChoice(candidate, f"As in the store, the seats {words}.")
+                return SidesChoice(candidate, f"As in the store, the seats {summary}.")
     if (random_return := constant_return(play, seats)) is not None:
         # The sides must stay as they are, since saved players and results refer to them.
         later = cooperative[_NO_RIVALS]
-        if suits(GameDescription.of(game, later)):
+        if is_allowed(GameDescription.of(game, later)):
             return SidesChoice(spec, _UNDECIDED, later, random_return)
     if stored:
         return SidesChoice(spec, "As in the store, the seats are rivals.")
@@ -74,13 +74,11 @@ def choose_sides(
     if not is_cooperative(play, seats):
         reason = "random play does not show that they cooperate"
         return SidesChoice(spec, f"The seats are rivals: {reason}. spec.game.sides can join them.")
-    for words, candidate in cooperative.items():
-        if suits(GameDescription.of(game, candidate)):
+    for summary, candidate in cooperative.items():
+        if is_allowed(GameDescription.of(game, candidate)):
             override = "For a contest, set spec.game.outcome to return before the first run."
-            return SidesChoice(candidate, f"The seats {words}: {_TOGETHER}. {override}")
-    return SidesChoice(
-        spec, f"The seats are rivals: {_TOGETHER}, but the manifest goes by win rates."
-    )
+            return SidesChoice(candidate, f"The seats {summary}: {_TOGETHER}. {override}")
+    return SidesChoice(spec, f"The seats are rivals: {_TOGETHER}, but the manifest uses win rates.")
 
 
 def tied_sides(spec: LeagueSpec, game: GameDescription) -> dict[str, tuple[int, ...]]:
@@ -90,7 +88,7 @@ def tied_sides(spec: LeagueSpec, game: GameDescription) -> dict[str, tuple[int, 
         for index, player in enumerate(spec.players)
         if player.sides
     }
-    return {player: own for player, own in sides.items() if len(own) < len(game.sides)}
+    return {player: tied for player, tied in sides.items() if len(tied) < len(game.sides)}
 
 
 def manifest_allows(spec: LeagueSpec, game: GameDescription) -> bool:

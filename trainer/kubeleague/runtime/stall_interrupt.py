@@ -35,28 +35,28 @@ def raising_on_stall(
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    watchdog = _Watchdog(is_urgent, time_left)
+    interrupter = _Interrupter(is_urgent, time_left)
     handlers = {
-        signal.SIGUSR1: watchdog.give_up,
-        signal.SIGTSTP: watchdog.suspend,
-        signal.SIGCONT: watchdog.resume,
+        signal.SIGUSR1: interrupter.raise_hang_error,
+        signal.SIGTSTP: interrupter.suspend,
+        signal.SIGCONT: interrupter.resume,
     }
     StallWatch.latest = None
     with ExitStack() as stack:
         for number, handler in handlers.items():
             stack.callback(signal.signal, number, signal.signal(number, handler))
-        watchdog.start()
-        stack.callback(watchdog.stop)
+        interrupter.start()
+        stack.callback(interrupter.stop)
         yield
 
 
-class _Watchdog(threading.Thread):
+class _Interrupter(threading.Thread):
     def __init__(self, is_urgent: Callable[[Stall], bool], time_left: Callable[[], float]) -> None:
         super().__init__(daemon=True)
         self._is_urgent, self._time_left = is_urgent, time_left
         self._main_thread, self._process = threading.get_ident(), os.getpid()
         self._ended, self._timer_lock = threading.Event(), threading.Lock()
-        self._due: tuple[Stall, float | None] | None = None
+        self._pending: tuple[Stall, float | None] | None = None
         """The stall that is to be ended, and when it began."""
 
     def run(self) -> None:
@@ -66,14 +66,14 @@ class _Watchdog(threading.Thread):
             if not (watch := StallWatch.latest):
                 self._exit_after(STALL_SECONDS)
                 continue
-            since, stall, is_timer_set = watch.since, watch.look(), self._due is not None
+            since, stall, is_timer_set = watch.since, watch.look(), self._pending is not None
             if stall and not was_stalled:
                 _log.warning(stall.notice)
             # Only at the second look, so that `resume` has run after a Ctrl-Z.
-            is_due = stall and (self._is_urgent(stall) or stall.is_over_limit) and was_stalled
-            self._due = (stall, since) if stall and is_due else None
+            must_end = stall and (self._is_urgent(stall) or stall.is_over_limit) and was_stalled
+            self._pending = (stall, since) if stall and must_end else None
             was_stalled = stall is not None
-            if self._due is None:
+            if self._pending is None:
                 allowed = min(watch.seconds, max(watch.suspect_after, self._time_left()))
                 self._exit_after(max(allowed + _GRACE_SECONDS, _LEAST_SECONDS_TO_EXIT))
                 continue
@@ -87,11 +87,11 @@ class _Watchdog(threading.Thread):
         self.join()
         faulthandler.cancel_dump_traceback_later()
 
-    def give_up(self, *_: object) -> None:
+    def raise_hang_error(self, *_: object) -> None:
         """The call may have returned since the signal was sent."""
-        due, watch = self._due, StallWatch.latest
-        if due and watch and watch.since is not None and watch.since == due[1]:
-            raise HangError(due[0])
+        pending, watch = self._pending, StallWatch.latest
+        if pending and watch and watch.since is not None and watch.since == pending[1]:
+            raise HangError(pending[0])
 
     def suspend(self, *_: object) -> None:
         """Ctrl-Z. The timer would run on while the process is stopped."""
@@ -104,7 +104,7 @@ class _Watchdog(threading.Thread):
 
     def resume(self, *_: object) -> None:
         if watch := StallWatch.latest:
-            watch.discount_time()
+            watch.ignore_elapsed_time()
 
     def _exit_after(self, seconds: float) -> None:
         """This timer fires even while compiled code holds the interpreter's lock."""

@@ -26,7 +26,7 @@ class HangError(KubeLeagueError):
 
 
 @dataclass(frozen=True)
-class Limit:
+class StallLimit:
     """How long a game or a learner may make no progress."""
 
     subject: str
@@ -38,7 +38,7 @@ class Limit:
 class Stall:
     """A hang or, below the limit, a call that has taken so long that it may be one."""
 
-    limit: Limit
+    limit: StallLimit
     seconds: float
     place: str | None
     """The top of the stack. None if the process does not answer."""
@@ -60,7 +60,7 @@ class Stall:
         where = f"at:\n{self.place}" if self.place else "in compiled code, or its process is frozen"
         return f"{limit.subject} has made no progress in {span}. It hangs {where}"
 
-    def at_the_end(self) -> str:
+    def out_of_time_message(self) -> str:
         """The error of a run whose last matches nobody can play."""
         advice = "Training is saved: run it again to play the last matches."
         return f"stop.seconds has passed, and {self}\n{advice}"
@@ -75,7 +75,10 @@ class StallWatch:
     def __init__(
         self, game: str, seconds: float, clock: Callable[[], float] = time.monotonic
     ) -> None:
-        self.limit, self._clock = Limit(f"the game {game}", "actors.stallSeconds", seconds), clock
+        self.limit, self._clock = (
+            StallLimit(f"the game {game}", "actors.stallSeconds", seconds),
+            clock,
+        )
         self._thread: int | None = None
         self._since = self._longest = 0.0
         self._is_building = False
@@ -84,7 +87,7 @@ class StallWatch:
     @classmethod
     def of_learner(cls, player: str, seconds: float) -> Self:
         watch = cls("", seconds)
-        watch.limit = Limit(f"the learner of {player}", "learners.stallSeconds", seconds)
+        watch.limit = StallLimit(f"the learner of {player}", "learners.stallSeconds", seconds)
         return watch
 
     @property
@@ -127,7 +130,7 @@ class StallWatch:
             self._longest = max(self._longest, now - self._since)
         self._since = now
 
-    def discount_time(self) -> None:
+    def ignore_elapsed_time(self) -> None:
         """The time so far was not its fault."""
         self._since = self._clock()
 
@@ -148,7 +151,7 @@ class StallWatch:
         if frame is None or self._thread is None:
             self._call = None, now
             return None
-        if (call := (since, _call_out(frame))) != self._call[0]:
+        if (call := (since, _external_call(frame))) != self._call[0]:
             self._call = call, now
         seconds = now - (since if now - since >= self.seconds else self._call[1])
         if seconds < self.suspect_after or _is_in_a_debugger(frame):
@@ -157,7 +160,7 @@ class StallWatch:
         return Stall(self.limit, seconds, place)
 
 
-def _call_out(top: FrameType) -> FrameType:
+def _external_call(top: FrameType) -> FrameType:
     """The frame of KubeLeague's innermost call to other code. Each call has a new one."""
     callee = top
     for frame, _ in traceback.walk_stack(top):

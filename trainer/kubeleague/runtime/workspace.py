@@ -52,8 +52,8 @@ def workspace(code: Code, inside: str | None = None) -> Iterator[None]:
                 with contextlib.suppress(FileExistsError):
                     (scratch / entry.name).symlink_to(entry)
         path_before, modules_before = sys.path[:], set(sys.modules)
-        own = [name] if code.data or code.binary_data else []
-        sys.path[:] = dict.fromkeys([*own, *code.folders, *sys.path, *code.import_path])
+        inline = [name] if code.data or code.binary_data else []
+        sys.path[:] = dict.fromkeys([*inline, *code.folders, *sys.path, *code.import_path])
         sys.meta_path.insert(0, finder := _FrozenFinder(code.sources))
         try:
             with contextlib.chdir(scratch):
@@ -63,12 +63,14 @@ def workspace(code: Code, inside: str | None = None) -> Iterator[None]:
             sys.meta_path.remove(finder)
             # The next manifest may have another module of the same name beside it.
             for module in sys.modules.keys() - modules_before:
-                if not module.startswith("kubeleague.") and _lies_in(module, [name, *code.folders]):
+                if not module.startswith("kubeleague.") and _is_loaded_from(
+                    module, [name, *code.folders]
+                ):
                     del sys.modules[module]
 
 
-def _lies_in(module: str, folders: list[str]) -> bool:
+def _is_loaded_from(module: str, folders: list[str]) -> bool:
     file = getattr(sys.modules[module], "__dict__", {}).get("__file__")
-    place = Path(*module.split("."))
-    forms = (place.with_suffix(".py"), place / "__init__.py")
+    relative = Path(*module.split("."))
+    forms = (relative.with_suffix(".py"), relative / "__init__.py")
     return any(file == str(folder / form) for folder in folders for form in forms)

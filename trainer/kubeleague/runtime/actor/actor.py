@@ -55,7 +55,7 @@ class Actor:
         self._report: Future[ActorOrders] | None = None
         self._reported_at = -math.inf
         self._tickets_wanted = 0
-        self._was_served_in_full = False
+        self._got_all_tickets = False
         self._backlog_wanted = _FIRST_BACKLOG
         self._report_after_steps = math.inf
         self._least_pause = 0.0
@@ -80,7 +80,7 @@ class Actor:
             self._begin_report()
         if self._report is not None and self._report.done():
             orders, self._report = self._report.result(), None
-            self._follow(orders)
+            self._apply_orders(orders)
         self._timer.charge("transfer")
         if self._runner.is_idle or any(client.must_wait for client in self._clients.values()):
             return False
@@ -108,7 +108,9 @@ class Actor:
                     client.exchange(flush=True)
             if self._report is None or self._report.done():
                 self._begin_report()
-            concurrent.futures.wait(self._calls(), max(_REPORT_SECONDS, deadline - self._clock()))
+            concurrent.futures.wait(
+                self._in_flight(), max(_REPORT_SECONDS, deadline - self._clock())
+            )
 
     def _configure(self) -> None:
         self._config = config = self._coordinator.config()
@@ -127,13 +129,13 @@ class Actor:
             )
         self._clients: dict[str, LearnerClient] = {}
 
-    def _calls(self) -> list[Future[Any]]:
+    def _in_flight(self) -> list[Future[Any]]:
         calls: list[Future[Any] | None] = [self._report]
         calls += [client.sending for client in self._clients.values()]
         return [call for call in calls if call is not None]
 
     def _wait(self) -> None:
-        if pending := self._calls():
+        if pending := self._in_flight():
             concurrent.futures.wait(pending, _IDLE_SECONDS, concurrent.futures.FIRST_COMPLETED)
         else:
             time.sleep(_IDLE_SECONDS)
@@ -146,16 +148,16 @@ class Actor:
         return silence >= self._least_pause and (
             silence >= pause
             or runner.unreported_steps >= self._report_after_steps
-            or (self._was_served_in_full and runner.backlog <= self._backlog_wanted // 2)
+            or (self._got_all_tickets and runner.backlog <= self._backlog_wanted // 2)
         )
 
     def _begin_report(self) -> None:
         room = self._backlog_wanted - self._runner.backlog if self._runner.takes_tickets else 0
         self._tickets_wanted = max(0, room)
-        reached = {player: client.address.incarnation for player, client in self._clients.items()}
+        connected = {player: client.address.incarnation for player, client in self._clients.items()}
         results, seconds = self._runner.collect(), self._timer.take()
         report = ActorReport(
-            self._name, results, self._tickets_wanted, reached, self._config.revision, seconds
+            self._name, results, self._tickets_wanted, connected, self._config.revision, seconds
         )
         self._reported_at = self._clock()
         self._report = self._background.submit(self._report_and_prefetch, report)
@@ -166,17 +168,16 @@ class Actor:
             self._runner.controllers.prefetch(ticket)
         return orders
 
-    def _follow(self, orders: ActorOrders) -> None:
+    def _apply_orders(self, orders: ActorOrders) -> None:
         self._least_pause = orders.pause
         if orders.revision != self._config.revision:
             self.close()
             self._configure()
             return
-        if self._was_served_in_full and self._runner.is_starved:
+        if self._got_all_tickets and self._runner.is_starved:
             self._backlog_wanted = min(self._backlog_wanted + 2, _LONGEST_BACKLOG)
-        self._was_served_in_full = (
-            len(orders.tickets) == self._tickets_wanted and self._runner.takes_tickets
-        )
+        got_all = len(orders.tickets) == self._tickets_wanted
+        self._got_all_tickets = got_all and self._runner.takes_tickets
         self._runner.training_limit = orders.training_matches
         self._report_after_steps = max(1, orders.report_after_steps)
         for player, client in list(self._clients.items()):
@@ -194,13 +195,13 @@ class Actor:
         config, runner = self._config, self._runner
         assert isinstance(config, LeagueConfig)
         learner, seed = self._connect(address.name), draw_seed(self._random)
-        welcome = learner.connect(player, address.incarnation)
+        first = learner.connect(player, address.incarnation)
         context = ActorContext(
             self._name, config.slots, seed, self._clock, runner, config.reward_offsets
         )
         with self._watch.building():  # The user's model and algorithm are built here.
             client = LearnerClient(
-                player, address, learner, welcome, config, context, self._background
+                player, address, learner, first, config, context, self._background
             )
         self._clients[player], runner.controllers.collectors[player] = client, client.collector
 

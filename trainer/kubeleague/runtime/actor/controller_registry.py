@@ -65,8 +65,8 @@ class ControllerRegistry:
         self.openers: list[int] = []
         """For each seat, the controller that plays its opening moves, if there are any."""
         if spec.opening_moves:
-            chance = self._register(scripts.controllers(RANDOM, {}, self._game.seats_of(None)))
-            by_seat = self._by_seat(chance) | self._scripted_seats
+            random = self._register(scripts.controllers(RANDOM, {}, self._game.seats_of(None)))
+            by_seat = self._by_seat(random) | self._scripted_seats
             self.openers = [by_seat[seat] for seat in sorted(by_seat)]
 
     def prefetch(self, ticket: Ticket) -> None:
@@ -75,15 +75,17 @@ class ControllerRegistry:
             if ref.weights:
                 self._networks(ref.weights)
 
-    def acquire(self, ticket: Ticket, own: Sequence[Controller] = ()) -> list[list[int]]:
+    def acquire(self, ticket: Ticket, submitted: Sequence[Controller] = ()) -> list[list[int]]:
         """For each lineup, the number of each seat's controller.
 
-        With `own`, these controllers play for the player that trains on the ticket.
+        With `submitted`, these controllers play for the player that trains on the ticket.
         """
         by_player = {}
         for key in _keys(ticket):
             if key not in self._numbers_of:
-                controllers = own if own and key.trains else self._controllers(key, ticket.greedy)
+                controllers = (
+                    submitted if submitted and key.trains else self._controllers(key, ticket.greedy)
+                )
                 self._numbers_of[key] = self._register(controllers)
             by_player[key.ref.name] = self._by_seat(self._numbers_of[key])
         return [
@@ -107,7 +109,7 @@ class ControllerRegistry:
                     del self.active[number]
         return {} if ticket.purpose == "training" else actions
 
-    def holder_of(self, number: int) -> tuple[int | None, str]:
+    def owner_of(self, number: int) -> tuple[int | None, str]:
         """The ticket that has the controller to itself, and the player."""
         key = next(key for key, numbers in self._numbers_of.items() if number in numbers)
         return key.ticket, key.ref.name

@@ -7,7 +7,7 @@ from kubeleague.algorithms.interface import ActorContext
 from kubeleague.networks.weights import Networks
 from kubeleague.runtime.league_config import LeagueConfig
 from kubeleague.runtime.learner.worker import LearnerWorker
-from kubeleague.runtime.messages import LearnerAddress, LearnerReply, Welcome
+from kubeleague.runtime.messages import ConnectReply, LearnerAddress, LearnerReply
 
 
 class LearnerClient:
@@ -18,7 +18,7 @@ class LearnerClient:
         player: str,
         address: LearnerAddress,
         learner: LearnerWorker,
-        welcome: Welcome,
+        first: ConnectReply,
         config: LeagueConfig,
         context: ActorContext,
         background: Executor,
@@ -26,10 +26,10 @@ class LearnerClient:
         self.address = address
         self.sending: Future[LearnerReply] | None = None
         self._submit = partial(learner.submit, player, address.incarnation)
-        self._background, self._update = background, welcome.update
-        networks = Networks.from_bytes(welcome.weights, config.trust)
-        self.collector = config.algorithm(player, welcome.tuned).collector(networks, context)
-        self.collector.receive(welcome.reply, welcome.update)
+        self._background, self._update = background, first.update
+        networks = Networks.from_bytes(first.weights, config.trust)
+        self.collector = config.algorithm(player, first.tuned).collector(networks, context)
+        self.collector.receive(first.reply, first.update)
 
     @property
     def must_wait(self) -> bool:
@@ -39,10 +39,10 @@ class LearnerClient:
     def exchange(self, *, flush: bool = False) -> None:
         """Takes in the last reply if it has come, and then sends the next batch if one is ready."""
         if self.sending is not None and self.sending.done():
-            answer, self.sending = self.sending.result(), None
-            if answer.weights is not None:
-                self.collector.networks.load_bytes(answer.weights)
-            self._update = answer.update
-            self.collector.receive(answer.reply, answer.update)
+            response, self.sending = self.sending.result(), None
+            if response.weights is not None:
+                self.collector.networks.load_bytes(response.weights)
+            self._update = response.update
+            self.collector.receive(response.reply, response.update)
         if self.sending is None and (batch := self.collector.take(flush)) is not None:
             self.sending = self._background.submit(self._submit, batch, self._update)

@@ -79,7 +79,7 @@ class MatchRunner:
         """Of the waiting tickets, by id."""
 
         # The coordinator's ids count up from 1, and -1 marks a free slot.
-        self._own_ids = itertools.count(-2, -1)
+        self._submission_ids = itertools.count(-2, -1)
         self._ticket_of = np.full(slots, _FREE)
         self._controller_of = np.zeros((slots, seats), np.int64)
 
@@ -90,7 +90,7 @@ class MatchRunner:
 
         self.takes_tickets = True
         self.unreported_steps = 0
-        self._own_steps: Counter[str] = Counter()
+        self._steps_by_player: Counter[str] = Counter()
 
     @property
     def backlog(self) -> int:
@@ -133,7 +133,7 @@ class MatchRunner:
         """Adds a ticket of an algorithm's own. See `TicketRunner`."""
         if not (self.takes_tickets and ticket.live_players <= self.controllers.collectors.keys()):
             return None
-        self.add(ticket := replace(ticket, id=next(self._own_ids)))
+        self.add(ticket := replace(ticket, id=next(self._submission_ids)))
         self._submissions[ticket.id] = _Submission(controllers, on_finished)
         return ticket.id
 
@@ -143,7 +143,7 @@ class MatchRunner:
         for entry in list(self._open.values()):
             if player in entry.ticket.live_players:
                 self._cancel(entry)
-        self._submissions = {n: own for n, own in self._submissions.items() if self.holds(n)}
+        self._submissions = {n: s for n, s in self._submissions.items() if self.holds(n)}
         self._closed = [entry for entry in self._closed if player not in entry.ticket.live_players]
 
     def drain(self) -> None:
@@ -178,7 +178,7 @@ class MatchRunner:
         for entry in self._open.values():
             if entry.ticket.purpose == "training":
                 self.unreported_steps += entry.running
-                self._own_steps.update(dict.fromkeys(entry.ticket.trainees, entry.running))
+                self._steps_by_player.update(dict.fromkeys(entry.ticket.trainees, entry.running))
         for collector in self.controllers.collectors.values():
             collector.observe(self._game, slots, events, self._tracker.shares_rewards)
         if events.ended.any():
@@ -202,8 +202,8 @@ class MatchRunner:
             else:
                 add_to(sums, entry.actions)
                 completed[ticket.id] = CompletedTicket(matches, sums)
-        steps, own_steps = self.unreported_steps, dict(self._own_steps)
-        self.unreported_steps, self._own_steps, self._closed = 0, Counter(), []
+        steps, own_steps = self.unreported_steps, dict(self._steps_by_player)
+        self.unreported_steps, self._steps_by_player, self._closed = 0, Counter(), []
         voided, self._voided = self._voided, {}
         return ActorResults(
             steps, own_steps, merge(tallies), training, completed, voided, cooperation
@@ -229,15 +229,15 @@ class MatchRunner:
             if specs := self._spec.drawn_params:
                 params = [{**draw_params(specs, seed), **ticket.params} for seed in seeds.tolist()]
             self._game.reset(slots, seeds, params)
-            for controller, places, rows in self._rows_with_state(slots):
-                controller.begin(rows, seeds[places])
-                controller.set_match_numbers(rows, numbers[places])
+            for controller, indices, rows in self._rows_with_state(slots):
+                controller.begin(rows, seeds[indices])
+                controller.set_match_numbers(rows, numbers[indices])
 
     def _ticket_to_begin(self) -> _OpenTicket | None:
         for entry in self._open.values():
             if self._may_begin(entry.ticket, entry.begun):
                 return entry
-        ticket = next((own for own in self._waiting if self._may_begin(own, 0)), None)
+        ticket = next((waiting for waiting in self._waiting if self._may_begin(waiting, 0)), None)
         if ticket is None:
             return None
         self._waiting.remove(ticket)
@@ -260,13 +260,10 @@ class MatchRunner:
         """For each controller with state: the places of its slots among these, and its rows."""
         for number, active in self.controllers.active.items():
             if active.controller.has_state:
-                places, seats = np.nonzero(self._controller_of[slots] == number)
-                if len(places):
-                    yield (
-                        active.controller,
-                        places,
-                        slots[places] * self._controller_of.shape[1] + seats,
-                    )
+                indices, seats = np.nonzero(self._controller_of[slots] == number)
+                if len(indices):
+                    rows = slots[indices] * self._controller_of.shape[1] + seats
+                    yield active.controller, indices, rows
 
     def _choose_actions(self, movers: Indices) -> dict[int, TicketFailure]:
         """Returns the tickets that cannot go on."""
@@ -282,7 +279,7 @@ class MatchRunner:
                 try:
                     actions = active.controller.act(rows, view)
                 except NoAnswerError as error:
-                    ticket_id, player = self.controllers.holder_of(number)
+                    ticket_id, player = self.controllers.owner_of(number)
                     assert ticket_id is not None
                     failures[ticket_id] = TicketFailure(player, str(error))
                     continue
@@ -319,6 +316,5 @@ class MatchRunner:
 
     def _close(self, entry: _OpenTicket) -> None:
         self._closed.append(self._open.pop(entry.ticket.id))
-        entry.actions = self.controllers.release(
-            entry.ticket, (e.ticket for e in self._open.values())
-        )
+        still_open = (other.ticket for other in self._open.values())
+        entry.actions = self.controllers.release(entry.ticket, still_open)

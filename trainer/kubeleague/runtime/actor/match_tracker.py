@@ -32,7 +32,7 @@ _REDUCTIONS: dict[str, Callable[[Array, Array], Array]] = {
 }
 
 
-class _InfoFigure:
+class _InfoReducer:
     def __init__(self, key: str, reduce: str, shape: tuple[int, int]) -> None:
         self.key, self._is_mean = key, reduce == "mean"
         self._reduce = _REDUCTIONS["sum" if self._is_mean else reduce]
@@ -67,16 +67,16 @@ class MatchTracker:
         self._seeds, self._seats = np.zeros(slots, np.int64), game.seats
         self._returns, self._largest_reward = np.zeros(shape), 0.0
         self.digests = MoveDigests(game, slots)
-        self._statistics = [_InfoFigure(s.name, s.reduce, shape) for s in spec.statistics]
-        self._outcome = _InfoFigure(key, "last", shape) if (key := spec.outcome_key) else None
-        self._figures = [*self._statistics, *filter(None, [self._outcome])]
+        self._statistics = [_InfoReducer(s.name, s.reduce, shape) for s in spec.statistics]
+        self._outcome = _InfoReducer(key, "last", shape) if (key := spec.outcome_key) else None
+        self._reducers = [*self._statistics, *filter(None, [self._outcome])]
 
     def begin(self, slots: Indices, numbers: Indices, seeds: Indices, *, is_hashed: bool) -> None:
         self.digests.begin(slots, is_hashed=is_hashed)
         self._numbers[slots], self.steps[slots], self._returns[slots] = numbers, 0, 0
         self._seeds[slots] = seeds
-        for figure in self._figures:
-            figure.clear(slots)
+        for reducer in self._reducers:
+            reducer.clear(slots)
 
     def record(self, slots: Indices, events: Events) -> Events:
         """Returns the events as the players are to learn from them."""
@@ -86,9 +86,9 @@ class MatchTracker:
             self._refuse_unusable(slots, events.rewards, "the reward")
         self._returns[slots] += events.rewards
         self._largest_reward = largest
-        for figure in self._figures:
-            if figure.key in events.infos:
-                figure.add(slots, events.infos[figure.key])
+        for reducer in self._reducers:
+            if reducer.key in events.infos:
+                reducer.add(slots, events.infos[reducer.key])
         if self.shares_rewards.any():
             shared = events.rewards @ self._means @ self._members.T
             events = replace(events, rewards=np.where(self.shares_rewards, shared, events.rewards))
@@ -108,8 +108,8 @@ class MatchTracker:
         slots = stepped[events.ended]
         returns = self._returns[slots] @ self._means
         statistics = np.empty((*returns.shape, len(self._statistics)))
-        for index, figure in enumerate(self._statistics):
-            statistics[..., index] = self._by_side(figure, slots)
+        for index, reducer in enumerate(self._statistics):
+            statistics[..., index] = self._by_side(reducer, slots)
         timed_out = np.zeros(len(stepped), bool) if events.timed_out is None else events.timed_out
         return Matches(
             numbers=self._numbers[slots],
@@ -132,15 +132,14 @@ class MatchTracker:
         lowest = np.nan_to_num(np.fmin.reduce(scores, axis=1, keepdims=True))
         return with_ties(np.where(np.isnan(scores), lowest - 1, scores))
 
-    def _by_side(self, figure: _InfoFigure, slots: Indices) -> Array:
+    def _by_side(self, reducer: _InfoReducer, slots: Indices) -> Array:
         """The mean over the seats that reported it."""
-        values = figure.by_seat(slots)
+        values = reducer.by_seat(slots)
         # Not at each step, since a `min` or a `last` may start from an infinity.
-        self._refuse_unusable(slots, _nan_as_zero(values), f"the info {figure.key!r}")
+        self._refuse_unusable(slots, _nan_as_zero(values), f"the info {reducer.key!r}")
         with np.errstate(invalid="ignore"):
-            return np.asarray(
-                np.nan_to_num(values) @ self._members / (~np.isnan(values) @ self._members)
-            )
+            counts = ~np.isnan(values) @ self._members
+            return np.asarray(np.nan_to_num(values) @ self._members / counts)
 
     def _refuse_unusable(self, slots: Indices, values: Array, what: str) -> None:
         for row, seat in np.argwhere(~(np.abs(values) <= _LARGEST_VALUE)):

@@ -25,10 +25,10 @@ class SeededOpenings:
             return
         slots, seats = np.divmod(movers, len(self._is_scripted))
         is_opening = (steps[slots] < self._lengths[slots]) & ~self._is_scripted[seats]
-        for place in np.flatnonzero(is_opening).tolist():
-            rows, slot, seat = movers[place : place + 1], slots[place], seats[place]
+        for index in np.flatnonzero(is_opening).tolist():
+            rows, slot, seat = movers[index : index + 1], slots[index], seats[index]
             kind = self._description.seats[seat].kind
             seed = hash((int(self._seeds[slot]), int(steps[slot]), int(seat))) % 2**63
-            chance = RandomController(self._description.kinds[kind].action, seed)
-            for path, chosen in chance.act(rows, self._game.observe(kind, rows)).items():
+            controller = RandomController(self._description.kinds[kind].action, seed)
+            for path, chosen in controller.act(rows, self._game.observe(kind, rows)).items():
                 actions[kind][path][rows] = chosen

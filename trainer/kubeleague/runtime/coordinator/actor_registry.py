@@ -11,7 +11,7 @@ from kubeleague.runtime.messages import ActorReport
 from kubeleague.spec.wire.progress import Activity
 
 # An actor reports several times a second. A slow one that is given up on costs only spare work.
-_SILENCE_THAT_MEANS_LOSS = 20
+_ACTOR_TIMEOUT = 20
 # A hang is reported about once a second.
 _SECONDS_BETWEEN_HANG_REPORTS = 5
 # Of all actors together, so that one core keeps up with a thousand.
@@ -24,7 +24,7 @@ def report_pause(actors: int) -> float:
 
 
 @dataclass
-class _Actor:
+class _ActorEntry:
     number: int
     last_seen: float
     steps: int = 0
@@ -33,7 +33,7 @@ class _Actor:
 
 class ActorRegistry:
     def __init__(self) -> None:
-        self._actors: dict[str, _Actor] = {}
+        self._actors: dict[str, _ActorEntry] = {}
         self._new_numbers = itertools.count()
         self._numbers: list[int] = []
         """The present actors' numbers, in the order in which they joined."""
@@ -94,7 +94,7 @@ class ActorRegistry:
         self.actor_seconds.update(report.seconds)
         if name not in self._actors:
             self._numbers.append(next(self._new_numbers))
-            self._actors[name] = _Actor(self._numbers[-1], now)
+            self._actors[name] = _ActorEntry(self._numbers[-1], now)
         # Moved to the end, so that the longest silent is always the first.
         actor = self._actors[name] = self._actors.pop(name)
         actor.last_seen = now
@@ -104,7 +104,7 @@ class ActorRegistry:
     def remove_silent(self, now: float) -> None:
         while self._actors:
             name, actor = next(iter(self._actors.items()))
-            if now - actor.last_seen < _SILENCE_THAT_MEANS_LOSS + 2 * self.pause:
+            if now - actor.last_seen < _ACTOR_TIMEOUT + 2 * self.pause:
                 return
             self.remove_worker(name)
 

@@ -32,11 +32,11 @@ from kubeleague.store.record import WriterId
 from kubeleague.store.retry import clock_without_outages
 
 # Learners bring a record about more often. Without them, it shows that the writer lives.
-LONGEST_SILENCE = 45
+LONGEST_SAVE_INTERVAL = 45
 # An edit waits this long for the learners to save.
 _EDIT_TIMEOUT = 60
 # Its tickets are so large that one lasts several reports. More would only flood a start.
-_CROWD, _TICKETS_PER_REPORT_IN_A_CROWD = 100, 1
+_MANY_ACTORS, _TICKETS_PER_REPORT_WITH_MANY = 100, 1
 
 
 class SupersededError(KubeLeagueError):
@@ -44,7 +44,7 @@ class SupersededError(KubeLeagueError):
 
 
 @dataclass
-class _Learner:
+class _LearnerEntry:
     address: LearnerAddress
     progress: LearnerProgress | None = None
     matches_at_once: int | None = None
@@ -67,7 +67,7 @@ class Coordinator:
         self._began_stopped = self._plan.state.stopped is not None
         self._actors = ActorRegistry()
         self._step_rate = StepRate()
-        self._learners: dict[str, _Learner] = {}
+        self._learners: dict[str, _LearnerEntry] = {}
         self._saved_at = clock()
         self._counted_until: float | None = None
         self._halt_by: float | None = None
@@ -93,7 +93,7 @@ class Coordinator:
 
         learners = self._active_learners() if self._stage() == "training" else {}
         current = {name: address.incarnation for name, address in learners.items()}
-        trainable = [name for name, _ in report.reached.items() & current.items()]
+        trainable = [name for name, _ in report.connected.items() & current.items()]
         shares = self._match_shares()
         share = shares.of(self._actors.rank(report.actor))
         reporting = shares.training_actors if share else shares.actors
@@ -111,7 +111,7 @@ class Coordinator:
 
     def remove_worker(self, worker: str) -> None:
         self._actors.remove_worker(worker)
-        self._learners = {p: own for p, own in self._learners.items() if own.address.name != worker}
+        self._learners = {p: e for p, e in self._learners.items() if e.address.name != worker}
 
     # For learners.
 
@@ -152,13 +152,13 @@ class Coordinator:
         return self._registration(player, learner.address.name)
 
     def save_checkpoint(
-        self, player: str, incarnation: int, bundle: CheckpointData, last: bool
+        self, player: str, incarnation: int, data: CheckpointData, last: bool
     ) -> Registration | None:
         """Returns what the learner is to go on from, if the player has been reset or replaced."""
         learner = self._learner(player, incarnation)
         learner.active = not last
         if not self._closed:
-            self._plan.receive(player, self._store.add_checkpoint(bundle), last=last)
+            self._plan.receive(player, self._store.add_checkpoint(data), last=last)
             self._save()
         if last or self._plan.state.learning[player].incarnation == incarnation:
             return None
@@ -172,7 +172,7 @@ class Coordinator:
 
     def report_hang(self, worker: str, seconds: float) -> HangResponse:
         now = self._clock()
-        is_learner = any(own.address.name == worker for own in self._learners.values())
+        is_learner = any(entry.address.name == worker for entry in self._learners.values())
         if not is_learner:
             self._actors.note_hang(now)
             if self._counted_until is None:
@@ -214,7 +214,7 @@ class Coordinator:
             steps_left(spec, state) / speed if speed else math.inf,
             max(0, spec.stop.seconds - state.seconds) if spec.stop.seconds else math.inf,
         )
-        board, ledger = leaderboard(state, self._config.rules), self._plan.ledger()
+        board, summaries = leaderboard(state, self._config.rules), self._plan.ledger()
         players = [state.learning[player.name] for player in spec.learning_players]
         return Progress(
             league=self._config.league,
@@ -241,8 +241,8 @@ class Coordinator:
                 }
                 for player in players
             },
-            totals=ledger.totals,
-            recent=ledger.last,
+            totals=summaries.totals,
+            recent=summaries.last,
             learners=self._learner_progress(),
             algorithms={p.name: p.algorithm_settings.section for p in spec.learning_players},
             actor_steps=self._actors.actor_steps,
@@ -265,9 +265,8 @@ class Coordinator:
     def _record(self, report: ActorReport) -> None:
         results, state = report.results, self._plan.state
         if results.steps:
-            reset = {
-                n for n, own in state.learning.items() if report.reached.get(n) != own.incarnation
-            }
+            connected, players = report.connected, state.learning
+            reset = {name for name in players if connected.get(name) != players[name].incarnation}
             self._plan.record_training(
                 results.steps, results.own_steps, results.tallies, results.summaries, reset
             )
@@ -287,12 +286,10 @@ class Coordinator:
             self._edit = PreparedEdit(config, {}, ends_contest=True), self._clock() + _EDIT_TIMEOUT
 
     def _match_shares(self) -> MatchShares:
-        limits = [own.matches_at_once for own in self._learners.values() if own.matches_at_once]
+        limits = [e.matches_at_once for e in self._learners.values() if e.matches_at_once]
         actors, slots = self._actors.actor_count, self._config.slots
-        total = (
-            max(sum(limits), self._config.spec.actors.matches or 0) if limits else actors * slots
-        )
-        return MatchShares(total, actors, slots)
+        least = self._config.spec.actors.matches or 0
+        return MatchShares(max(sum(limits), least) if limits else actors * slots, actors, slots)
 
     def _assign_tickets(
         self, report: ActorReport, trainable: list[str], share: int, reporting: int
@@ -300,8 +297,8 @@ class Coordinator:
         """The actor plays `share` training matches at once, and is one of `reporting` like it."""
         tickets: list[Ticket] = []
         wanted = report.tickets_wanted
-        if reporting >= _CROWD:
-            wanted = min(wanted, _TICKETS_PER_REPORT_IN_A_CROWD)
+        if reporting >= _MANY_ACTORS:
+            wanted = min(wanted, _TICKETS_PER_REPORT_WITH_MANY)
         while len(tickets) < wanted and self._stage() in ("training", "finishing"):
             ticket = self._actors.next_lost_ticket() or self._plan.next_ticket(trainable)
             if ticket is None:
@@ -318,12 +315,12 @@ class Coordinator:
         state, before = self._plan.state.learning[player], self._learners.get(player)
         address = LearnerAddress(name, state.incarnation)
         self._learners[player] = (
-            replace(before, address=address, active=True) if before else _Learner(address)
+            replace(before, address=address, active=True) if before else _LearnerEntry(address)
         )
-        bundle = self._store.bundle(state.checkpoint) if state.checkpoint else None
-        return Registration(state.incarnation, bundle, state.schedule_steps, dict(state.tuned))
+        data = self._store.read_checkpoint(state.checkpoint) if state.checkpoint else None
+        return Registration(state.incarnation, data, state.schedule_steps, dict(state.tuned))
 
-    def _learner(self, player: str, incarnation: int) -> _Learner:
+    def _learner(self, player: str, incarnation: int) -> _LearnerEntry:
         learner = self._learners.get(player)
         if learner is None or learner.address.incarnation != incarnation:
             raise SupersededError(f"another learner has taken over {player}")
@@ -337,8 +334,8 @@ class Coordinator:
 
     def _count_time(self, now: float) -> None:
         """From the first step on, for as long as there is someone to play and someone to learn."""
-        is_staffed = self._actors.has_actors(now) and self._active_learners()
-        if self._stage() != "training" or not is_staffed:
+        has_workers = self._actors.has_actors(now) and self._active_learners()
+        if self._stage() != "training" or not has_workers:
             self._counted_until = None
         elif self._counted_until is not None:
             self._plan.record_time(now - self._counted_until)
@@ -364,7 +361,7 @@ class Coordinator:
         if self._plan.done or halted:
             self._save(closed=True)
             self._closed = True
-        elif now - self._saved_at >= LONGEST_SILENCE:
+        elif now - self._saved_at >= LONGEST_SAVE_INTERVAL:
             self._save()
 
     def _save(self, *, closed: bool = False) -> None:

@@ -17,12 +17,12 @@ from kubeleague.store.reader import open_backend
 
 
 def import_players(
-    config: LeagueConfig, present: Collection[str], keep: Callable[[bytes], str]
+    config: LeagueConfig, present: Collection[str], put_file: Callable[[bytes], str]
 ) -> dict[str, Import]:
-    """Those that are not `present` yet. `keep` stores a file and returns its name."""
+    """Those that are not `present` yet. `put_file` stores a file and returns its name."""
     return {
         player.name: Import(
-            source=checkpoint.source, weights=keep(imported_weights(config, player))
+            source=checkpoint.source, weights=put_file(imported_weights(config, player))
         )
         for player in config.spec.players
         if (checkpoint := player.checkpoint) and player.name not in present
@@ -48,10 +48,8 @@ def locate(address: str, folders: list[str]) -> str:
     if "://" in address or ClusterAddress.parse(address):
         return address
     # The working folder holds the ConfigMap's files, but has no parent that the user knows.
-    places = [Path(folder, address) for folder in ("", *folders)]
-    return next(
-        (str(place.resolve()) for place in places if place.exists()), str(places[bool(folders)])
-    )
+    paths = [Path(folder, address) for folder in ("", *folders)]
+    return next((str(path.resolve()) for path in paths if path.exists()), str(paths[bool(folders)]))
 
 
 def fetch_weights(checkpoint: CheckpointSpec, folders: list[str]) -> bytes:

@@ -50,10 +50,8 @@ class LeagueStore:
         take_over: bool,
         expected_store: str | None = None,
     ) -> None:
-        backend, first_commit = (
-            RetryingBackend(open_backend(address)),
-            functools.partial(self._resume, config),
-        )
+        backend = RetryingBackend(open_backend(address))
+        first_commit = functools.partial(self._resume, config)
         take_store(backend, identity, take_over, first_commit, expected_store)
         self.add_weights = self._store.add_weights
         self.weights = functools.lru_cache(CACHED_WEIGHTS)(self._store.file)
@@ -61,9 +59,8 @@ class LeagueStore:
     def prepare(self, config: LeagueConfig) -> PreparedEdit:
         """Raises if the store cannot take it. The league is not changed yet."""
         resume_under(config, self.league, self._store.backend.address)
-        return PreparedEdit(
-            config, import_players(config, self.league.state.imports, self.add_weights)
-        )
+        imports = import_players(config, self.league.state.imports, self.add_weights)
+        return PreparedEdit(config, imports)
 
     def apply(self, edit: PreparedEdit) -> None:
         if edit.ends_contest:
@@ -71,19 +68,18 @@ class LeagueStore:
             self.league.state.end_contest()
         self._apply_spec(edit.config, self.league, edit.imports)
 
-    def add_checkpoint(self, bundle: CheckpointData) -> Checkpoint:
-        assert bundle.training is not None
+    def add_checkpoint(self, data: CheckpointData) -> Checkpoint:
+        assert data.training is not None
         return Checkpoint(
-            weights=self.add_weights(bundle.weights),
-            training=self.add_weights(bundle.training),
-            best=self.add_weights(bundle.best) if bundle.best else None,
+            weights=self.add_weights(data.weights),
+            training=self.add_weights(data.training),
+            best=self.add_weights(data.best) if data.best else None,
         )
 
-    def bundle(self, checkpoint: Checkpoint) -> CheckpointData:
+    def read_checkpoint(self, checkpoint: Checkpoint) -> CheckpointData:
         training = self._store.file(checkpoint.training) if checkpoint.training else None
-        return CheckpointData(
-            self._store.file(checkpoint.weights), training and upgraded_training_state(training)
-        )
+        weights = self._store.file(checkpoint.weights)
+        return CheckpointData(weights, training and upgraded_training_state(training))
 
     def save(
         self,

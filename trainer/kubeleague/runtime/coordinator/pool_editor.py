@@ -35,11 +35,9 @@ class PoolEditor:
         try:
             refuse_if_in_use(record, self._store.backend.address, identity)
         except InputError:
-            fields = "pool.pinned, pool.retired and players"
-            raise InputError(
-                f"{self.saved.league} is running; edit its manifest's {fields}"
-            ) from None
-        self._newcomers: list[ImportedPlayer] = []
+            advice = "edit its manifest's pool.pinned, pool.retired and players"
+            raise InputError(f"{self.saved.league} is running; {advice}") from None
+        self._imports: list[ImportedPlayer] = []
 
     def pin(self, names: Sequence[str]) -> None:
         for player in map(self._changeable, names):
@@ -49,33 +47,31 @@ class PoolEditor:
             player.pinned, player.retired = True, False
 
     def unpin(self, names: Sequence[str]) -> None:
-        for player in map(self._unnamed, names):
+        for player in map(self._not_kept_by_manifest, names):
             player.pinned = False
 
     def retire(self, names: Sequence[str]) -> None:
-        for player in map(self._unnamed, names):
+        for player in map(self._not_kept_by_manifest, names):
             player.pinned, player.retired = False, True
 
-    def add(self, import_player: ImportedPlayer) -> None:
-        name, state = import_player.player.name, self.saved.state
+    def add(self, imported: ImportedPlayer) -> None:
+        name, state = imported.player.name, self.saved.state
         try:
             TypeAdapter(Name).validate_python(name)
         except ValidationError:
             raise InputError(f"{name!r} is no name: use letters, digits, - and _") from None
         if name in {BEST, *state.frozen, *state.learning}:
             raise InputError(f"the name {name} is taken")
-        self._newcomers.append(import_player)
+        self._imports.append(imported)
 
     def save(self) -> None:
         state = self.saved.state
-        for import_player in self._newcomers:
-            player = import_player.player
+        for imported in self._imports:
+            player = imported.player
             player.added = True
-            if import_player.weights:
-                player.weights = self._store.add_weights(import_player.weights)
-                state.imports[player.name] = Import(
-                    source=import_player.source, weights=player.weights
-                )
+            if imported.weights:
+                player.weights = self._store.add_weights(imported.weights)
+                state.imports[player.name] = Import(source=imported.source, weights=player.weights)
             state.add_frozen(player)
         self._store.commit(checked_json(self.saved), state.files, closed=True)
 
@@ -88,7 +84,7 @@ class PoolEditor:
             raise InputError(f"whether {name} is in the pool goes by the manifest's `players`")
         return frozen[name]
 
-    def _unnamed(self, name: str) -> FrozenPlayer:
+    def _not_kept_by_manifest(self, name: str) -> FrozenPlayer:
         player, spec = self._changeable(name), self.saved.spec
         if path := dict(named_snapshots(spec.players, spec.pool)).get(player.name):
             raise InputError(f"{path} keeps {player.name} in the pool; change the manifest")

@@ -29,23 +29,20 @@ def resume_under(config: LeagueConfig, saved: SavedLeague | None, address: str) 
     learners = [player.name for player in config.spec.learning_players]
     learners += saved.state.learning if saved else []
     retired = {name: f"spec.pool.retired[{i}]" for i, name in enumerate(config.spec.pool.retired)}
-    for snapshot, path in (
-        *named_snapshots(config.spec.players, config.spec.pool),
-        *retired.items(),
-    ):
+    named = named_snapshots(config.spec.players, config.spec.pool)
+    for snapshot, path in (*named, *retired.items()):
         if (origin := snapshot.partition("@")[0]) not in learners:
-            raise InputError(
-                f"{path}: no learning player is {origin!r}; {suggest(origin, learners)}"
-            )
+            hint = suggest(origin, learners)
+            raise InputError(f"{path}: no learning player is {origin!r}; {hint}")
         frozen = saved.state.frozen.get(snapshot) if saved else None
         if frozen and not frozen.weights and snapshot not in retired:
             raise InputError(f"{path}: {snapshot} was retired, and its weights were not retained")
     if saved is None:
         return league
-    for path, stored, wanted in _fixed_parts(saved, config):
-        if stored != wanted:
+    for path, stored, given in _fixed_parts(saved, config):
+        if stored != given:
             raise InputError(
-                f"{path}: the store {address} was made with {stored}, not {wanted}; "
+                f"{path}: the store {address} was made with {stored}, not {given}; "
                 "change it back, or use a new store"
             )
     if saved.game.outline() != config.game.outline():
@@ -57,14 +54,11 @@ def resume_under(config: LeagueConfig, saved: SavedLeague | None, address: str) 
 
 def _fixed_parts(saved: SavedLeague, config: LeagueConfig) -> Iterator[tuple[str, object, object]]:
     yield "metadata.name", saved.league, config.league
-    yield "spec.game.name", saved.spec.game.name, config.spec.game.name
-    yield "spec.game.params", saved.spec.game.params, config.spec.game.params
-    yield (
-        "spec.game.outcome",
-        saved.spec.game.outcome_key or "return",
-        config.spec.game.outcome_key or "return",
-    )
-    stored_seats, seats = (s.spec.game.model_dump()["scriptedSeats"] for s in (saved, config))
+    old, new = saved.spec.game, config.spec.game
+    yield "spec.game.name", old.name, new.name
+    yield "spec.game.params", old.params, new.params
+    yield "spec.game.outcome", old.outcome_key or "return", new.outcome_key or "return"
+    stored_seats, seats = (game.model_dump()["scriptedSeats"] for game in (old, new))
     yield "spec.game.scriptedSeats", stored_seats, seats
     for index, player in enumerate(config.spec.players):
         path = f"spec.players[{index}]"
@@ -73,23 +67,20 @@ def _fixed_parts(saved: SavedLeague, config: LeagueConfig) -> Iterator[tuple[str
             continue
         script = frozen.script if frozen else None
         yield f"{path}.scripted", script or "no script", player.scripted or "no script"
-        yield path, _nature(learns=not frozen), _nature(learns=player.learns)
+        yield path, _player_kind(learns=not frozen), _player_kind(learns=player.learns)
         if frozen:
             yield f"{path}.params", frozen.params, player.params
         if player.checkpoint:
             imported = saved.state.imports.get(player.name)
-            yield (
-                f"{path}.checkpoint",
-                imported.source if imported else "none",
-                player.checkpoint.source,
-            )
+            source = imported.source if imported else "none"
+            yield f"{path}.checkpoint", source, player.checkpoint.source
         if shape:
             for field in player.shape | shape:
                 # Without seatInput, a network that exists stays as it is.
                 if not (field == "model.seatInput" and player.model.seat_input is None):
-                    stored, wanted = (own.get(field, "none") for own in (shape, player.shape))
-                    yield f"{path}.{field}", stored, wanted
+                    stored, given = (fields.get(field, "none") for fields in (shape, player.shape))
+                    yield f"{path}.{field}", stored, given
 
 
-def _nature(*, learns: bool) -> str:
+def _player_kind(*, learns: bool) -> str:
     return "a learning player" if learns else "a frozen player"

@@ -6,18 +6,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Self
 
-from kubeleague.runtime.stalls import Limit, Stall, StallWatch
+from kubeleague.runtime.stalls import Stall, StallLimit, StallWatch
 from kubeleague.spec.sections.placement import STALL_SECONDS
 from kubeleague.store import retry
 
 _SILENCE_THAT_MEANS_FROZEN = 10
-_UNTIL_IT_HAS_ITS_OWN = Limit("its process", "the default stallSeconds", STALL_SECONDS)
+_DEFAULT_LIMIT = StallLimit("its process", "the default stallSeconds", STALL_SECONDS)
 
 
 @dataclass(frozen=True)
 class Heartbeat:
     outage: str | None = None
-    limit: Limit = _UNTIL_IT_HAS_ITS_OWN
+    limit: StallLimit = _DEFAULT_LIMIT
     suspect_after: float = STALL_SECONDS
     stall: Stall | None = None
 

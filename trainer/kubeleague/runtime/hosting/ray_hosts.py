@@ -47,24 +47,24 @@ _log = logging.getLogger(__name__)
 class _Host:
     def __init__(self) -> None:
         self._stop = threading.Event()
-        self._guest: Future[Any] = Future()
+        self._hosted: Future[Any] = Future()
 
-    def admit(self, build: Callable[[], Any]) -> None:
+    def construct(self, build: Callable[[], Any]) -> None:
         """In the constructor it would have no pulse, and an error would come only as text."""
         try:
             with starting_up():
-                self._guest.set_result(build())
+                self._hosted.set_result(build())
         except Exception as error:
-            self._guest.set_exception(error)
+            self._hosted.set_exception(error)
 
     def call(self, method: str, *arguments: Any) -> Any:
-        return getattr(self._guest.result(), method)(*arguments)
+        return getattr(self._hosted.result(), method)(*arguments)
 
     def run(self, build: Callable[[], Any], threads: int) -> None:
-        self.admit(build)
+        self.construct(build)
         tune_process(threads)
         try:
-            self._guest.result().run(self._stop)
+            self._hosted.result().run(self._stop)
         except KubeLeagueError:
             raise
         except Exception as error:
@@ -108,7 +108,7 @@ class _Remote:
             return ray.get(self._host.call.remote(method, *arguments))
 
 
-class _AttendedRemote(_Remote):
+class _MonitoredRemote(_Remote):
     """Takes the host's pulse whenever an answer is slow."""
 
     def __init__(self, name: str, host: Any, watchdog: Watchdog) -> None:
@@ -124,17 +124,17 @@ class _AttendedRemote(_Remote):
 
 
 def _connect(name: str) -> Any:
-    return _Remote(name, _named(name))
+    return _Remote(name, _find_host(name))
 
 
-def _named(name: str) -> Any:
+def _find_host(name: str) -> Any:
     try:
         return ray.get_actor(name)
     except ValueError:
         raise PeerLostError(f"{name} is gone") from None
 
 
-def _host(name: str, role: str, serving_threads: int) -> Any:
+def _start_host(name: str, role: str, serving_threads: int) -> Any:
     """On this node, and only for as long as this process lives."""
     here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
     threads: dict[str, Any] = {
@@ -150,14 +150,12 @@ def start_coordinator(
     build: Callable[[], CoordinatorT], code: Code, watchdog: Watchdog, inside: str | None = None
 ) -> CoordinatorT:
     """Its scratch folder lies `inside`. Players from elsewhere may need the user's code."""
-    host = _host(_COORDINATOR, _COORDINATOR, serving_threads=1)
-    _control(host.admit, partial(_in_workspace, build, code, inside))
-    return cast(CoordinatorT, _AttendedRemote(_COORDINATOR, host, watchdog))
+    host = _start_host(_COORDINATOR, _COORDINATOR, serving_threads=1)
+    _control(host.construct, partial(_in_workspace, build, code, inside))
+    return cast(CoordinatorT, _MonitoredRemote(_COORDINATOR, host, watchdog))
 
 
-def _in_workspace(
-    build: Callable[[], CoordinatorT], code: Code, inside: str | None
-) -> CoordinatorT:
+def _in_workspace(build: Callable[[], AnyCoordinator], code: Code, inside: str | None) -> object:
     _UNTIL_EXIT.enter_context(workspace(code, inside))
     return build()
 
@@ -180,8 +178,10 @@ class Worker:
     def __init__(self, name: str, job: Job, threads: int) -> None:
         """Its scratch folder lies in the working folder, so that whoever made that removes it."""
         self.name, self.job = name, job
-        self._host = _host(name, job.role, _SERVING_THREADS)
-        self._run = _control(self._host.run, partial(_worker, name, job, str(Path.cwd())), threads)
+        self._host = _start_host(name, job.role, _SERVING_THREADS)
+        self._run = _control(
+            self._host.run, partial(_build_worker, name, job, str(Path.cwd())), threads
+        )
         self._heartbeat, self._has_warned = Heartbeat(), False
         self._response: Any = None
         self._reported_at = 0.0
@@ -222,7 +222,7 @@ class Worker:
             return
         ray.kill(self._host)
         if response == "end" and self.job.role == "actor":
-            raise HangError(stall.at_the_end())
+            raise HangError(stall.out_of_time_message())
         raise PeerLostError(f"{self.name}: {stall}")
 
     def _report(self, stall: Stall) -> HangResponse:
@@ -231,13 +231,13 @@ class Worker:
         if self._response and ray.wait([self._response], timeout=0)[0]:
             response, self._response = ray.get(self._response), None
         if not self._response and time.monotonic() - self._reported_at >= _HEARTBEAT_SECONDS:
-            call = _named(_COORDINATOR).call
+            call = _find_host(_COORDINATOR).call
             self._response = call.remote("report_hang", self.name, stall.seconds)
             self._reported_at = time.monotonic()
         return response
 
 
-def _worker(name: str, job: Job, folder: str) -> "LearnerWorker | Actor":
+def _build_worker(name: str, job: Job, folder: str) -> "LearnerWorker | Actor":
     from kubeleague.runtime.actor.actor import Actor  # Only workers import torch.
     from kubeleague.runtime.learner.worker import LearnerWorker
 

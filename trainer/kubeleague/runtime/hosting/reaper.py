@@ -24,9 +24,9 @@ class Reaper:
     def __init__(self, scratch: str, earlier: Iterable[psutil.Process] | None = None) -> None:
         """`earlier` are the children to leave alone. By default, all that there are now."""
         children = psutil.Process().children() if earlier is None else earlier
-        strangers = [str(child.pid) for child in children]
+        ignored = [str(child.pid) for child in children]
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, scratch, str(os.getpid()), *strangers],
+            [sys.executable, "-P", "-m", __name__, scratch, str(os.getpid()), *ignored],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             bufsize=0,
@@ -41,7 +41,7 @@ class Reaper:
             self._process.stdin.write(b".")
         self._process.stdout.read(1)
 
-    def remove_worker(self) -> None:
+    def cancel(self) -> None:
         """It ends nothing."""
         self._process.kill()
         self._process.communicate()
@@ -59,12 +59,12 @@ class LazyReaper:
     """For a run in one process. Most games start no process, and then it costs none."""
 
     def __init__(self) -> None:
-        self._earlier, self._next_look = set(psutil.Process().children()), 0.0
+        self._earlier, self._next_poll = set(psutil.Process().children()), 0.0
         self._reaper: Reaper | None = None
 
-    def look(self) -> None:
-        if self._reaper is None and time.monotonic() >= self._next_look:
-            self._next_look = time.monotonic() + _POLL_SECONDS
+    def poll(self) -> None:
+        if self._reaper is None and time.monotonic() >= self._next_poll:
+            self._next_poll = time.monotonic() + _POLL_SECONDS
             self._start_if_needed()
 
     def close(self, *, end_children: bool) -> None:
@@ -74,7 +74,7 @@ class LazyReaper:
             if self._reaper:
                 self._reaper.__exit__()
         elif self._reaper:
-            self._reaper.remove_worker()
+            self._reaper.cancel()
 
     def _start_if_needed(self) -> None:
         if self._reaper is None and set(psutil.Process().children()) - self._earlier:
@@ -82,14 +82,14 @@ class LazyReaper:
 
 
 def _children(parents: Iterable[psutil.Process], *, recursive: bool) -> set[psutil.Process]:
-    found = set()
+    children = set()
     for parent in parents:
         with suppress(psutil.NoSuchProcess):
-            found.update(parent.children(recursive))
-    return found
+            children.update(parent.children(recursive))
+    return children
 
 
-def _is_told(seconds: float) -> bool:
+def _wait_for_message(seconds: float) -> bool:
     """By a byte, or by the end of the pipe as the run is killed."""
     if select.select([sys.stdin], [], [], seconds)[0]:
         os.read(sys.stdin.fileno(), 1)
@@ -97,26 +97,26 @@ def _is_told(seconds: float) -> bool:
     return False
 
 
-def main(scratch: str, run_id: int, strangers: set[int]) -> None:
+def main(scratch: str, run_id: int, ignored: set[int]) -> None:
     # psutil knows a process by its start as well, so an id that is reused is left alone.
     run = [parent for parent in [psutil.Process().parent()] if parent and parent.pid == run_id]
-    adopted, family, is_told = set[psutil.Process](), set[psutil.Process](), False
-    while not is_told:
-        is_told = _is_told(_POLL_SECONDS_WHILE_ADOPTING)
-        adopted |= {
-            child for child in _children(run, recursive=False) if child.pid not in strangers
-        }
+    adopted, tracked, has_message = set[psutil.Process](), set[psutil.Process](), False
+    while not has_message:
+        has_message = _wait_for_message(_POLL_SECONDS_WHILE_ADOPTING)
+        adopted |= {child for child in _children(run, recursive=False) if child.pid not in ignored}
         adopted = set(filter(psutil.Process.is_running, adopted))
         # Each look at a process's children reads all processes, and a game may have hundreds.
         others = _children(run, recursive=False) - adopted
-        family = set(filter(psutil.Process.is_running, family))
-        family |= _children(run, recursive=True) - others - _children(others, recursive=True)
+        tracked = set(filter(psutil.Process.is_running, tracked))
+        tracked |= _children(run, recursive=True) - others - _children(others, recursive=True)
     with suppress(BrokenPipeError):
         os.write(sys.stdout.fileno(), b".")
-    while not _is_told(_POLL_SECONDS):
-        family = set(filter(psutil.Process.is_running, family)) | _children(adopted, recursive=True)
-    family |= adopted
-    for process in family | _children(family, recursive=True):
+    while not _wait_for_message(_POLL_SECONDS):
+        tracked = set(filter(psutil.Process.is_running, tracked)) | _children(
+            adopted, recursive=True
+        )
+    tracked |= adopted
+    for process in tracked | _children(tracked, recursive=True):
         with suppress(psutil.NoSuchProcess):
             process.kill()
     shutil.rmtree(scratch, ignore_errors=True)

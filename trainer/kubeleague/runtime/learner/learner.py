@@ -21,10 +21,10 @@ from kubeleague.runtime.league_config import LeagueConfig
 from kubeleague.runtime.learner.device import choose_device
 from kubeleague.runtime.messages import (
     CheckpointData,
+    ConnectReply,
     LearnerReply,
     PeerLostError,
     Registration,
-    Welcome,
 )
 from kubeleague.runtime.stalls import StallWatch
 from kubeleague.runtime.telemetry.activity_timer import ActivityTimer
@@ -84,20 +84,22 @@ class Learner:
     # These two serve the actors. They raise `PeerLostError` if the player has been reset since the
     # actor learnt of `incarnation`.
 
-    def connect(self, incarnation: int) -> Welcome:
+    def connect(self, incarnation: int) -> ConnectReply:
         with self._changed:
-            self._require(incarnation)
-            return Welcome(self._update, self._weights, self._trainer.first_reply(), self._tuned)
+            self._check_incarnation(incarnation)
+            return ConnectReply(
+                self._update, self._weights, self._trainer.first_reply(), self._tuned
+            )
 
     def submit(self, incarnation: int, batch: Batch, known_update: int) -> LearnerReply:
         """Returns when the trainer has room again, which holds the actors to the learner's pace."""
         with self._changed:
-            self._require(incarnation)
+            self._check_incarnation(incarnation)
             reply = self._trainer.first_reply() if self.finished else self._trainer.add(batch)
             self._changed.notify_all()
             if self._resources.waits_for_room:
                 self._changed.wait_for(lambda: self.finished or self._trainer.has_room())
-            self._require(incarnation)
+            self._check_incarnation(incarnation)
             weights = None if known_update == self._update else self._weights
             return LearnerReply(self._update, weights, reply)
 
@@ -142,15 +144,15 @@ class Learner:
             self._publish(self._trainer)
         elif registration := self._coordinator.replace_diverged(self._player, self._incarnation):
             _log.warning("%s has diverged, and goes on from another member.", self._player)
-            self._start_from(registration, before=self._trainer)
+            self._start_from(registration, previous=self._trainer)
         else:
             raise DivergedError(
                 f"{self._player}: training has diverged in update {self._trainer.updates}: "
                 + self._settings.advise("divergence")
             )
 
-    def _start_from(self, registration: Registration, before: Trainer | None = None) -> None:
-        """Builds a new trainer. After a reset, the counters go on from the trainer `before`."""
+    def _start_from(self, registration: Registration, previous: Trainer | None = None) -> None:
+        """Builds a new trainer. After a reset, the counters go on from the trainer `previous`."""
         config, checkpoint = self._config, registration.checkpoint
         algorithm = config.algorithm(self._player, registration.tuned)
         context = LearnerContext(
@@ -162,7 +164,7 @@ class Learner:
             self._watch.restart,
             is_untrained=not checkpoint,
             steps=registration.steps,
-            actors=before.context.actors if before else 1,
+            actors=previous.context.actors if previous else 1,
         )
         with self._watch.building():
             if checkpoint:
@@ -174,9 +176,9 @@ class Learner:
             if checkpoint and checkpoint.training:
                 tensors, metadata = unpack_tensors(checkpoint.training)
                 trainer.load_state_dict(State(tensors, json.loads(metadata)))
-        if before:
-            trainer.updates, trainer.samples = before.updates, before.samples
-            trainer.dropped_samples = before.dropped_samples
+        if previous:
+            trainer.updates, trainer.samples = previous.updates, previous.samples
+            trainer.dropped_samples = previous.dropped_samples
         with self._changed:
             self._incarnation, self._tuned = registration.incarnation, registration.tuned
             self._publish(trainer)
@@ -189,7 +191,7 @@ class Learner:
             self._trainer, self._weights, self._update = trainer, weights, trainer.updates
             self._changed.notify_all()
 
-    def _require(self, incarnation: int) -> None:
+    def _check_incarnation(self, incarnation: int) -> None:
         if incarnation != self._incarnation:
             raise PeerLostError(f"{self._player} has been reset")
 
@@ -232,4 +234,4 @@ class Learner:
         reset = self._coordinator.save_checkpoint(self._player, self._incarnation, data, last)
         self._saved_update, self._saved_at = self._update, self._clock()
         if reset:
-            self._start_from(reset, before=trainer)
+            self._start_from(reset, previous=trainer)

@@ -9,7 +9,7 @@ from kubeleague.algorithms.interface import Batch
 from kubeleague.errors import KubeLeagueError
 from kubeleague.runtime.coordinator.coordinator import Coordinator, SupersededError
 from kubeleague.runtime.learner.learner import IDLE_SECONDS, Learner, WorkerResources
-from kubeleague.runtime.messages import LearnerReply, PeerLostError, Welcome
+from kubeleague.runtime.messages import ConnectReply, LearnerReply, PeerLostError
 from kubeleague.runtime.telemetry.activity_timer import ActivityTimer
 
 
@@ -38,7 +38,7 @@ class LearnerWorker:
 
     # For actors.
 
-    def connect(self, player: str, incarnation: int) -> Welcome:
+    def connect(self, player: str, incarnation: int) -> ConnectReply:
         return self._learner(player).connect(incarnation)
 
     def submit(
@@ -63,7 +63,7 @@ class LearnerWorker:
             if not self._active() and self._coordinator.revision() != self._revision:
                 self._register()
             self._timer.skip()
-            worked = [self._work_as(learner) for learner in self._active()]
+            worked = [self._run_learner(learner) for learner in self._active()]
         except SupersededError:
             if self._coordinator.revision() == self._revision:
                 raise
@@ -76,12 +76,11 @@ class LearnerWorker:
         config = self._coordinator.config()
         self._revision, self._learners = config.revision, {}
         count = self._count or config.spec.learner_pods
-        for player in (
-            config.spec.learning_players[self._index :: count] if self._index < count else []
-        ):
+        players = config.spec.learning_players[self._index :: count] if self._index < count else []
+        for player in players:
             self._learners[player.name] = Learner(player.name, config, self._resources)
 
-    def _work_as(self, learner: Learner) -> bool:
+    def _run_learner(self, learner: Learner) -> bool:
         try:
             return learner.work()
         except SupersededError:

@@ -8,7 +8,7 @@ class BackoffCounter:
         self._backoff_limit = backoff_limit
         self._count = self._most_updates = 0
 
-    def allow_another(self, updates: int) -> bool:
+    def allow_restart(self, updates: int) -> bool:
         """One more is lost. Whether it may be replaced."""
         self._count = 1 if updates > self._most_updates else self._count + 1
         self._most_updates = max(updates, self._most_updates)

@@ -14,7 +14,7 @@ from kubeleague.spec.wire.progress import Activity, Progress
 # A small network's matrix products gain nothing from more.
 _MOST_LEARNER_THREADS = 8
 _SECONDS_BETWEEN_REVIEWS = 4
-_WAITING_THAT_CALLS_FOR_ACTORS = 0.15
+_MOST_LEARNER_WAITING = 0.15
 
 
 @dataclass(frozen=True)
@@ -72,9 +72,9 @@ class ActorScaler:
     def _learners_wait(self, progress: Progress) -> bool:
         """Since the last review, and with every actor at work."""
         before, self._seconds_before = self._seconds_before, Counter()
-        at_work = sum(steps > 0 for steps in progress.actor_steps.values())
-        if progress.stage != "training" or at_work < self._actors:
+        playing = sum(steps > 0 for steps in progress.actor_steps.values())
+        if progress.stage != "training" or playing < self._actors:
             return False
         self._seconds_before = Counter(busiest_learner(progress))
         waiting = share("waiting", self._seconds_before - before)
-        return bool(before) and waiting > _WAITING_THAT_CALLS_FOR_ACTORS
+        return bool(before) and waiting > _MOST_LEARNER_WAITING

@@ -78,7 +78,7 @@ class LocalRun:
         self.steps_before = state.steps
         self.restarts_ratings = state.is_rated_in_another_game(self.config.spec.game)
         as_stored = state.model_dump()
-        state.imports |= import_players(self.config, state.imports, keep=lambda _: "a trial")
+        state.imports |= import_players(self.config, state.imports, put_file=lambda _: "a trial")
         self.is_finished = self.config.plan(state).done and state.model_dump() == as_stored
 
     def train(

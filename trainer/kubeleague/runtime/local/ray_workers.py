@@ -38,15 +38,15 @@ class RayWorkers:
 
         self._hosts = ray_hosts
         self._split, self._backoff = split, BackoffCounter(backoff_limit)
-        self._hired, self._spares = 0, ActorScaler(split)
+        self._started, self._scaler = 0, ActorScaler(split)
         self.coordinator = ray_hosts.start_coordinator(
             make_coordinator, code, Watchdog(log_outage), str(Path.cwd())
         )
         self._workers: list[ray_hosts.Worker] = []
         for index in range(split.learners):
-            self._hire(ray_hosts.Job("learner", index, split.learners))
+            self._start_worker(ray_hosts.Job("learner", index, split.learners))
         for index in range(split.actors):
-            self._hire(ray_hosts.Job("actor", index, split.learners))
+            self._start_worker(ray_hosts.Job("actor", index, split.learners))
 
     def work_for(self, seconds: float, stop: threading.Event) -> None:
         """The coordinator is told of `stop`, and then has hung workers ended."""
@@ -63,12 +63,12 @@ class RayWorkers:
                 if stop.is_set() or progress.stage in CLOSING:
                     _log.warning("A worker is given up. %s", error)
                     continue
-                if not self._backoff.allow_another(progress.updates):
+                if not self._backoff.allow_restart(progress.updates):
                     raise
                 _log.warning("A worker is replaced. %s", error)
-                self._hire(worker.job)
-        for index in self._spares.should_add_actor(self.coordinator.progress, time.monotonic()):
-            self._hire(self._hosts.Job("actor", index, self._split.learners))
+                self._start_worker(worker.job)
+        for index in self._scaler.should_add_actor(self.coordinator.progress, time.monotonic()):
+            self._start_worker(self._hosts.Job("actor", index, self._split.learners))
 
     def stop(self) -> None:
         """Give the actors time to close their games."""
@@ -79,10 +79,10 @@ class RayWorkers:
             with suppress(PeerLostError):  # Everything is saved by now.
                 worker.has_ended(max(0, deadline - time.monotonic()))
 
-    def _hire(self, job: "Job") -> None:
-        self._hired += 1
+    def _start_worker(self, job: "Job") -> None:
+        self._started += 1
         threads = self._split.learner_threads if job.role == "learner" else 1
-        self._workers.append(self._hosts.Worker(f"{job.role}-{self._hired}", job, threads))
+        self._workers.append(self._hosts.Worker(f"{job.role}-{self._started}", job, threads))
 
 
 @contextmanager

@@ -42,7 +42,7 @@ class SerialWorkers:
         self._rounds = self._hangs = 0
         self._learner_workers: dict[str, LearnerWorker] = {}
         self._actor: Actor | None = None
-        self._actor_name = self._at_work = "actor"
+        self._actor_name = self._current_worker = "actor"
         self._actor_has_failed = self._learners_have_failed = False
 
     def work_for(self, seconds: float, stop: threading.Event) -> None:
@@ -53,26 +53,26 @@ class SerialWorkers:
                 self.work()
         except HangError as error:
             self._replace(error.args[0])
-        self._reaper.look()
+        self._reaper.poll()
 
     def work(self) -> None:
-        self._at_work = _LEARNER_WORKER
+        self._current_worker = _LEARNER_WORKER
         if isinstance(self.coordinator, Coordinator) and not self._learner_workers:
-            with self._as_learner_worker():
+            with self._removing_learners_on_error():
                 self._register(self.coordinator)
         self._rounds += 1
-        self._at_work = self._actor_name
+        self._current_worker = self._actor_name
         if not self._actor_has_failed:
             self._actor_has_failed = True
             self._play()
             self._actor_has_failed = False
-        self._at_work = _LEARNER_WORKER
-        with self._as_learner_worker():
+        self._current_worker = _LEARNER_WORKER
+        with self._removing_learners_on_error():
             while any(learner_worker.work() for learner_worker in self._learner_workers.values()):
                 pass
 
     def close(self) -> None:
-        self._at_work = self._actor_name
+        self._current_worker = self._actor_name
         try:
             if self._actor:
                 self._actor.close()
@@ -84,15 +84,14 @@ class SerialWorkers:
 
     def is_urgent(self, stall: Stall) -> bool:
         """For the watchdog's thread, while the main one hangs outside the coordinator."""
-        response = self.coordinator.report_hang(self._at_work, stall.seconds)
+        response = self.coordinator.report_hang(self._current_worker, stall.seconds)
         return response != "wait" or self._stop.is_set()
 
     def _register(self, coordinator: Coordinator) -> None:
         if not self._learners_have_failed:
-            learner_worker = LearnerWorker(
+            self._learner_workers[_LEARNER_WORKER] = LearnerWorker(
                 _LEARNER_WORKER, coordinator, waits_for_room=False, clock=self._clock
             )
-            self._learner_workers[_LEARNER_WORKER] = learner_worker
 
     def _play(self) -> None:
         if self._actor is None:
@@ -102,7 +101,7 @@ class SerialWorkers:
             time.sleep(_SECONDS_PER_ROUND)  # A tournament may wait long for new players.
 
     @contextmanager
-    def _as_learner_worker(self) -> Iterator[None]:
+    def _removing_learners_on_error(self) -> Iterator[None]:
         try:
             yield
         except Exception:
@@ -114,8 +113,8 @@ class SerialWorkers:
     def _replace(self, stall: Stall) -> None:
         """The hung game is not closed, since that may well hang too."""
         self._hangs += 1
-        self._reaper.look()
-        worker = self._at_work
+        self._reaper.poll()
+        worker = self._current_worker
         if worker != _LEARNER_WORKER:
             self._actor = None
         response = self.coordinator.report_hang(worker, stall.seconds)
@@ -125,8 +124,8 @@ class SerialWorkers:
             _log.warning("A worker is given up: %s", stall)
             return
         if worker != _LEARNER_WORKER and response == "end":
-            raise HangError(stall.at_the_end())
-        if not self._backoff.allow_another(progress.updates):
+            raise HangError(stall.out_of_time_message())
+        if not self._backoff.allow_restart(progress.updates):
             raise HangError(str(stall))
         _log.warning("A worker is replaced: %s", stall)
         if worker == _LEARNER_WORKER:

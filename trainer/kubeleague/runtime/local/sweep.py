@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from kubeleague.errors import InputError, KubeLeagueError
+from kubeleague.runtime.coordinator.coordinator import LONGEST_SAVE_INTERVAL
 from kubeleague.runtime.local.cores import usable_cores
 from kubeleague.runtime.local.league import LocalRun
 from kubeleague.runtime.local.supervision import Interrupted
@@ -35,8 +36,6 @@ from kubeleague.store.takeover import refuse_if_in_use
 from kubeleague.store.writer import StoreWriter
 
 _POLL_SECONDS = 0.1
-# A record shows that the writer lives.
-_LONGEST_SILENCE = 45
 
 
 class LocalSweep:
@@ -51,17 +50,16 @@ class LocalSweep:
         if not take_over:
             refuse_if_in_use(record, self.store, identity)
         before = saved.trials if saved else []
-        self._adopted = {own.name: None for own in before if own.code is None} | (
-            saved.adopted if saved else {}
-        )
+        adopted = saved.adopted if saved else {}
+        self._adopted = {old.name: None for old in before if old.code is None} | adopted
         self._tournaments = saved.tournaments if saved else []
         self._read_code(code, expand(self.name, sweep.spec))
         finished = {result.name: result for result in before if result.phase == "Succeeded"}
         self._results = {trial.name: TrialResult.of(trial) for trial in self.trials}
         self.waiting = [trial for trial in self.trials if trial.name not in finished]
-        had = {(describe(own.settings), own.repeat): own.code for own in finished.values()}
+        finished_code = {(describe(r.settings), r.repeat): r.code for r in finished.values()}
         self.outdated = sum(
-            had.get((describe(trial.settings), trial.repeat), trial.code) != trial.code
+            finished_code.get((describe(trial.settings), trial.repeat), trial.code) != trial.code
             for trial in self.waiting
         )
         """How many trials run again because the code has changed."""
@@ -80,15 +78,13 @@ class LocalSweep:
         ranking: Iterable[Standing] = ()
         try:
             self._run_trials(serial, tell)
-            able = [
-                trial for trial in self.trials if self._results[trial.name].phase == "Succeeded"
-            ]
-            if not able:
+            succeeded = [t for t in self.trials if self._results[t.name].phase == "Succeeded"]
+            if not succeeded:
                 first = self._results[self.trials[0].name]
                 raise KubeLeagueError(f"every trial has failed; the first: {first.message}")
             if self._spec.tournament is not None:
                 tell(f"Ranking the trials in {self.store}/{self._tournament_folder}.")
-                ranking = self._rank(able, serial)
+                ranking = self._rank(succeeded, serial)
         finally:
             result = self._save(ranking, closed=True)
         return result
@@ -108,7 +104,7 @@ class LocalSweep:
             digest = sources.digest(frozenset(references))
         self._code = sources.frozen_code
         self._adopted |= {t.name: t.code for t in self.trials if t.name in self._adopted}
-        self._adopted = {name: own for name, own in self._adopted.items() if own}
+        self._adopted = {name: adopted for name, adopted in self._adopted.items() if adopted}
         if self._spec.tournament is not None and digest not in self._tournaments:
             self._tournaments.append(digest)
         is_first = self._tournaments[:1] == [digest]
@@ -147,18 +143,17 @@ class LocalSweep:
                     while self.waiting and len(running) < at_once:
                         trial = self.waiting.pop(0)
                         # One at a time, a trial has all the cores to itself.
-                        order = TrialJob(
+                        job = TrialJob(
                             league=self._league(trial),
                             code=self._code,
                             store=self._store_of(trial),
                             serial=serial or at_once > 1,
                         )
-                        running[trial.name] = trial, TrialProcess(order)
-                    for name in [
-                        name for name, (_, process) in running.items() if process.has_ended
-                    ]:
+                        running[trial.name] = trial, TrialProcess(job)
+                    ended = [name for name, (_, process) in running.items() if process.has_ended]
+                    for name in ended:
                         tell(self._record(*running.pop(name)))
-                    if time.monotonic() - self._saved_at > _LONGEST_SILENCE:
+                    if time.monotonic() - self._saved_at > LONGEST_SAVE_INTERVAL:
                         self._save()
         finally:
             for _, process in running.values():
@@ -174,7 +169,7 @@ class LocalSweep:
             state, last = saved.state, saved.state.learning[saved.first_learner].evaluation
             result = TrialResult.of_success(trial, state.steps, state.matches, last)
         self._results[trial.name] = result
-        ended = sum(own.phase != "Pending" for own in self._save().trials)
+        ended = sum(saved.phase != "Pending" for saved in self._save().trials)
         score = "nothing" if result.score is None else f"{result.score:.4g}"
         outcome = f"failed: {result.message}" if problem else f"scores {score}"
         return f"{ended}/{len(self.trials)} {trial.name} ({describe(trial.settings)}) {outcome}"
@@ -182,9 +177,8 @@ class LocalSweep:
     def _rank(self, trials: list[Trial], serial: bool) -> Iterable[Standing]:
         fields = tournament_fields(self._spec, trials, [*map(self._store_of, trials)])
         tournament = validate(Tournament, _manifest("Tournament", self.name, fields))
-        local = LocalTournament(
-            tournament, self._code, f"{self._address}/{self._tournament_folder}", take_over=True
-        )
+        store = f"{self._address}/{self._tournament_folder}"
+        local = LocalTournament(tournament, self._code, store, take_over=True)
         return local.play(serial=serial).players
 
     def _league(self, trial: Trial) -> League:

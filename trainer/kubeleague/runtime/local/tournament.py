@@ -10,7 +10,7 @@ from kubeleague.runtime.local.supervision import Watcher, start_workers, supervi
 from kubeleague.runtime.stall_interrupt import raising_on_stall
 from kubeleague.runtime.tournament.config import TournamentConfig
 from kubeleague.runtime.tournament.coordinator import TournamentCoordinator
-from kubeleague.runtime.tournament.saved import SavedTournament, admit, resume, stored_game
+from kubeleague.runtime.tournament.saved import SavedTournament, resume, stored_game, sync_players
 from kubeleague.runtime.tournament.sources import EntrantSource
 from kubeleague.runtime.workspace import workspace
 from kubeleague.saved.league import saved_in
@@ -26,7 +26,7 @@ def try_entrants(config: TournamentConfig, state: TournamentState) -> None:
     """Enters them into `state` with no file written. Call it inside the code's `workspace`."""
     config.check_tokens()
     sources = [EntrantSource(entrant, config) for entrant in config.spec.entrants]
-    admit(config, state, sources, keep=lambda _: "a trial")
+    sync_players(config, state, sources, put_file=lambda _: "a trial")
 
 
 class LocalTournament:
@@ -40,9 +40,8 @@ class LocalTournament:
         self._reader, self._take_over = StoreReader(open_backend(store)), take_over
         self._identity, record = WriterId.of_this_process(), self._reader.newest_record()
         with workspace(code), raising_on_stall():
-            self.config = TournamentConfig.of(
-                name, tournament.spec, code, stored_game(self._reader)
-            )
+            stored = stored_game(self._reader)
+            self.config = TournamentConfig.of(name, tournament.spec, code, stored)
             state = resume(self.config, record, self._reader).state
             if not take_over:
                 refuse_if_in_use(record, self.store, self._identity)

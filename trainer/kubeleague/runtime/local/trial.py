@@ -30,24 +30,24 @@ class TrialJob(Data):
 
 
 class TrialProcess:
-    def __init__(self, order: TrialJob) -> None:
+    def __init__(self, job: TrialJob) -> None:
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115  (closed in `outcome`)
-        self._receipt, its_end = os.pipe()
+        self._ack_pipe, child_end = os.pipe()
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(its_end)],
-            pass_fds=[its_end],
+            [sys.executable, "-P", "-m", __name__, str(child_end)],
+            pass_fds=[child_end],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=self._errors,
-            env=os.environ | ({"OMP_NUM_THREADS": "1"} if order.serial else {}),
+            env=os.environ | ({"OMP_NUM_THREADS": "1"} if job.serial else {}),
             start_new_session=True,  # Ctrl-C is for the parent to pass on.
         )
-        os.close(its_end)
-        self._hear_by = 0.0
+        os.close(child_end)
+        self._ack_deadline = 0.0
         assert self._process.stdin is not None
-        self._line = self._process.stdin
-        self._line.write(f"{order.model_dump_json()}\n".encode())
-        self._line.flush()
+        self._stdin = self._process.stdin
+        self._stdin.write(f"{job.model_dump_json()}\n".encode())
+        self._stdin.flush()
 
     @property
     def has_ended(self) -> bool:
@@ -55,47 +55,48 @@ class TrialProcess:
 
     def stop(self) -> None:
         """It saves first."""
-        self._hear_by = time.monotonic() + _SECONDS_TO_HEAR
-        self._line.close()
+        self._ack_deadline = time.monotonic() + _SECONDS_TO_HEAR
+        self._stdin.close()
 
     def outcome(self) -> str | None:
         """Once it has ended or been told to stop: None if it finished, or else why not."""
-        if not select.select([self._receipt], [], [], max(0, self._hear_by - time.monotonic()))[0]:
+        if not select.select(
+            [self._ack_pipe], [], [], max(0, self._ack_deadline - time.monotonic())
+        )[0]:
             self._process.kill()
-        os.close(self._receipt)
+        os.close(self._ack_pipe)
         status = self._process.wait()
-        self._line.close()
+        self._stdin.close()
         with self._errors:
             self._errors.seek(0)
-            words = self._errors.read().decode(errors="replace").strip()
-        return (_shortened(words) or f"its process ended with {status}") if status else None
+            stderr = self._errors.read().decode(errors="replace").strip()
+        return (_shortened(stderr) or f"its process ended with {status}") if status else None
 
 
-def _shortened(words: str) -> str:
+def _shortened(stderr: str) -> str:
     """`faulthandler` prints the stack of every thread, the main one last and from its top."""
-    _, timeout, stacks = words.rpartition("Timeout (")
+    _, timeout, stacks = stderr.rpartition("Timeout (")
     if not (timeout and (heading := "(most recent call first):\n") in stacks):
-        return words
+        return stderr
     frames = stacks.rpartition(heading)[2].splitlines()[:_FRAMES_SHOWN]
     return "\n".join(["it hangs in compiled code, called from:", *frames])
 
 
-def _stop_with_the_parent(receipt: int) -> None:
+def _stop_with_the_parent(ack_pipe: int) -> None:
     """The line also closes when the parent is killed."""
     os.read(sys.stdin.fileno(), 1)
     with suppress(BrokenPipeError):
-        os.write(receipt, b".")
+        os.write(ack_pipe, b".")
     os.kill(os.getpid(), signal.SIGTERM)
 
 
 def main() -> None:
-    order = TrialJob.model_validate_json(sys.stdin.buffer.readline())
+    job = TrialJob.model_validate_json(sys.stdin.buffer.readline())
     threading.Thread(target=_stop_with_the_parent, args=[int(sys.argv[1])], daemon=True).start()
     try:
         # The sweep's own store keeps a second sweep out, so any other writer is a stale one.
-        LocalRun(order.league, order.code, order.store, take_over=True).train(
-            serial=order.serial, metrics_port=None
-        )
+        run = LocalRun(job.league, job.code, job.store, take_over=True)
+        run.train(serial=job.serial, metrics_port=None)
     except KubeLeagueError as error:
         sys.exit(str(error))
     except Exception as error:

@@ -42,24 +42,24 @@ class UserSources:
     def _modules(self, references: Iterable[str]) -> dict[str, str]:
         named = {module: name for name in references if (module := module_of(name))}
         # A package that `python:` names is the user's, even if it is installed.
-        own = {m.partition(".")[0] for m, name in named.items() if name.startswith(PYTHON)}
-        found, waiting, seen = dict[str, str](), [*named], set[str]()
+        packages = {m.partition(".")[0] for m, name in named.items() if name.startswith(PYTHON)}
+        sources, waiting, visited = dict[str, str](), [*named], set[str]()
         while waiting:
-            if (name := waiting.pop()) in seen:
+            if (name := waiting.pop()) in visited:
                 continue
-            seen.add(name)
+            visited.add(name)
             top, parent = name.partition(".")[0], name.rpartition(".")[0]
             spec = None if top == "kubeleague" else _find(name)
             waiting += [parent] if parent else []
             if not (spec and spec.has_location and spec.origin):
                 continue
             path = Path(spec.origin)
-            if top not in own and any(map(path.is_relative_to, _INSTALLED)):
+            if top not in packages and any(map(path.is_relative_to, _INSTALLED)):
                 continue
             with suppress(OSError):  # It is in a zip file.
-                found[name], imports = self._read(name, path, spec.parent or "")
+                sources[name], imports = self._read(name, path, spec.parent or "")
                 waiting += imports
-        return found
+        return sources
 
     def _read(self, name: str, path: Path, package: str) -> tuple[str, list[str]]:
         """What the module does, and what it may import."""

@@ -73,11 +73,11 @@ class PodApi:
 
     @web.middleware
     async def _require_token(self, request: web.Request, handler: Handler) -> web.StreamResponse:
-        header, wanted = "Authorization", self._authorization
+        header, expected = "Authorization", self._authorization
         if request.path.startswith(f"{STORE_PATH}/"):
-            header, wanted = READ_TOKEN_HEADER, self._read_token
+            header, expected = READ_TOKEN_HEADER, self._read_token
         given = request.headers.get(header, "").encode(errors="replace")
-        if request.path not in _OPEN_PATHS and not hmac.compare_digest(given, wanted):
+        if request.path not in _OPEN_PATHS and not hmac.compare_digest(given, expected):
             raise web.HTTPUnauthorized(text="the league's token is needed")
         return await handler(request)
 

@@ -16,7 +16,6 @@ from kubeleague.runtime.workspace import workspace
 from kubeleague.saved.league import game_in
 from kubeleague.spec.loading.validation import validate
 from kubeleague.spec.resources.tournament import TournamentSpec
-from kubeleague.spec.sections.game import GameSpec
 from kubeleague.spec.wire.pods import PodSettings, TrainingSettings
 from kubeleague.spec.wire.progress import Refusal
 from kubeleague.store.reader import StoreReader, open_backend
@@ -34,14 +33,15 @@ def run_coordinator(
     start_head = partial(quiet_ray.start_pod_head, address, pod.cpus, pod.object_store_bytes)
     # The operator runs one coordinator at a time, so another writer of this owner is a stale one.
     store, expected = (pod.store, writer_id(pod), True), pod.expected_store
+    reader = StoreReader(RetryingBackend(open_backend(pod.store)))
     if pod.kind == "Tournament":
-        config = _tournament_config(pod.league, first, pod.store)
+        config = _tournament(pod.league, first, reader)
         start_head()
         # Each edit of a Tournament starts a new epoch.
         build = partial(TournamentCoordinator, config, *store, expected_store=expected)
         return start_coordinator(build, config.code, watchdog), lambda _: None
 
-    editor = LiveEditor(pod.league, first, _stored_league_game(pod.store))
+    editor = LiveEditor(pod.league, first, game_in(reader.newest_record(), reader))
     start_head()
     league = partial(Coordinator, editor.first_config, *store, expected_store=expected)
     coordinator = start_coordinator(league, code_in_pod(first), watchdog)
@@ -61,14 +61,9 @@ def writer_id(pod: PodSettings) -> WriterId:
     return WriterId.of_this_process(resource_in(pod.namespace), pod.uid, takes_from)
 
 
-def _stored_league_game(address: str) -> GameSpec | None:
-    store = StoreReader(RetryingBackend(open_backend(address)))
-    return game_in(store.newest_record(), store)
-
-
-def _tournament_config(name: str, settings: TrainingSettings, store: str) -> TournamentConfig:
+def _tournament(name: str, settings: TrainingSettings, store: StoreReader) -> TournamentConfig:
     spec = validate(TournamentSpec, settings.spec, ["spec"])
-    stored = stored_game(StoreReader(RetryingBackend(open_backend(store))))
+    stored = stored_game(store)
     with workspace(code := code_in_pod(settings)):
         config = TournamentConfig.of(name, spec, code, stored)
     return config.model_copy(update={"settings": settings.digest})

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kubeleague.spec.wire.progress import Stage
 
-_SECONDS_BETWEEN_LOOKS = 60
+_SECONDS_BETWEEN_SCANS = 60
 _BLOCK_BYTES = 512
 
 
@@ -15,13 +15,13 @@ class StoreSize:
         self._folder = Path(address)
         self._bytes: int | None = None
         self._stage: Stage | None = None
-        self._next_look = 0.0
+        self._next_scan = 0.0
 
     def bytes_at(self, stage: Stage) -> int | None:
         """None for a bucket."""
-        is_due = stage != self._stage or time.monotonic() >= self._next_look
+        is_due = stage != self._stage or time.monotonic() >= self._next_scan
         if is_due and self._folder.is_dir():
-            self._stage, self._next_look = stage, time.monotonic() + _SECONDS_BETWEEN_LOOKS
+            self._stage, self._next_scan = stage, time.monotonic() + _SECONDS_BETWEEN_SCANS
             self._bytes = 0
             for file in self._folder.rglob("*"):
                 with suppress(OSError):  # The coordinator has just deleted it.

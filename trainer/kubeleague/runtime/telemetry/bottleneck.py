@@ -18,8 +18,8 @@ def share(activity: Activity, seconds: Seconds) -> float:
 
 
 def busiest_learner(progress: Progress) -> Seconds:
-    sheets = (learner.seconds for learner in progress.learners)
-    return min(sheets, key=lambda seconds: share("waiting", seconds), default={})
+    timings = (learner.seconds for learner in progress.learners)
+    return min(timings, key=lambda seconds: share("waiting", seconds), default={})
 
 
 def describe_time(progress: Progress) -> list[str]:
@@ -27,13 +27,13 @@ def describe_time(progress: Progress) -> list[str]:
     actors, learner = progress.actor_seconds, busiest_learner(progress)
     is_one_thread = "waiting" not in learner
     # The league's own clock would not do: it goes on after a resume, while these begin anew.
-    booked = sum(learner.values()) + (sum(actors.values()) if is_one_thread else 0)
-    if booked < _LEAST_SECONDS or not actors or not learner:
+    measured = sum(learner.values()) + (sum(actors.values()) if is_one_thread else 0)
+    if measured < _LEAST_SECONDS or not actors or not learner:
         return []
     shares = f"Actors: {_shares(actors)}. Learner: {_shares(learner)}."
     if is_one_thread:  # Nobody sets another's pace.
         return [shares]
-    player = next(own.player for own in progress.learners if own.seconds == learner)
+    player = next(entry.player for entry in progress.learners if entry.seconds == learner)
     return [shares, _advice(actors, learner, ALGORITHMS[progress.algorithms[player]].traits)]
 
 

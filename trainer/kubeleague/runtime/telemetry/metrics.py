@@ -18,10 +18,12 @@ from kubeleague.spec.algorithms.registry import LEARNER_METRICS
 from kubeleague.spec.wire.progress import Progress
 from kubeleague.spec.wire.summary import ByPurpose, Summary
 
+_ACTIONS = "Choices made, of actions with at most 256."
 _INTERVAL = "The low and the high end of that rating's 95% interval."
 _RESULTS = "Sides played: win, loss, draw or timeout. Where nobody wins: end or timeout."
 
 Samples = Iterable[tuple[tuple[str, ...], float | None]]
+Family = tuple[str, str, list[str], Samples]
 
 
 class LeagueMetrics(Collector):
@@ -44,145 +46,118 @@ class LeagueMetrics(Collector):
             yield _histograms(progress)
 
 
-def _tournament(now: Progress) -> Iterator[tuple[str, str, list[str], Samples]]:
-    yield "tournament_matches_total", "Matches that counted.", [], [((), now.matches)]
-    yield "tournament_players", "Players that have entered.", [], [((), now.pool_size)]
-    ratings = [((row.name,), row.rating) for row in now.leaderboard]
+def _tournament(progress: Progress) -> Iterator[Family]:
+    yield "tournament_matches_total", "Matches that counted.", [], [((), progress.matches)]
+    yield "tournament_players", "Players that have entered.", [], [((), progress.pool_size)]
+    ratings = [((row.name,), row.rating) for row in progress.leaderboard]
     yield "tournament_rating", "The rating of each of the best 20.", ["player"], ratings
-    yield "tournament_rating_interval", _INTERVAL, ["player", "bound"], _interval_ends(now)
+    yield "tournament_rating_interval", _INTERVAL, ["player", "bound"], _interval_ends(progress)
 
 
-def _interval_ends(now: Progress) -> Samples:
-    for row in now.leaderboard:
+def _interval_ends(progress: Progress) -> Samples:
+    for row in progress.leaderboard:
         if row.rating is not None and row.interval:
             yield (row.name, "low"), row.interval[0]
             yield (row.name, "high"), row.interval[1]
 
 
-def _families(now: Progress) -> Iterator[tuple[str, str, list[str], Samples]]:
+def _families(progress: Progress) -> Iterator[Family]:
     for name, text, number in (
-        ("steps_total", "Training steps.", now.steps),
-        ("matches_total", "Finished training matches.", now.matches),
-        ("pool_size", "Frozen players that can be drawn as opponents.", now.pool_size),
-        ("training", "1 while it trains, and 0 otherwise.", now.stage == "training"),
-        ("last_save_timestamp_seconds", "When the newest record was written.", now.saved_at),
+        ("steps_total", "Training steps.", progress.steps),
+        ("matches_total", "Finished training matches.", progress.matches),
+        ("pool_size", "Frozen players that can be drawn as opponents.", progress.pool_size),
+        ("training", "1 while it trains, and 0 otherwise.", progress.stage == "training"),
+        ("last_save_timestamp_seconds", "When the newest record was written.", progress.saved_at),
     ):
         yield name, text, [], [((), number)]
-    yield (
-        "actor_steps_total",
-        "Training steps of each live actor.",
-        ["actor"],
-        [((actor,), steps) for actor, steps in now.actor_steps.items()],
-    )
-    yield (
-        "rating",
-        "The rating of each player on the leaderboard.",
-        ["player"],
-        [((row.name,), row.rating) for row in now.leaderboard],
-    )
-    yield "rating_interval", _INTERVAL, ["player", "bound"], _interval_ends(now)
-    yield (
-        "win_rate",
-        "A learning player's recent score against a player on the leaderboard.",
-        ["player", "opponent"],
-        [((p, o), rate) for p, rates in now.win_rates.items() for o, rate in rates.items()],
-    )
-    yield (
-        "evaluation_score",
-        "The score in the last evaluation.",
-        ["player", "opponent"],
-        [((e.player, r.opponent), r.score) for e in now.evaluations for r in e.opponents],
-    )
-    yield (
-        "snapshot_age_steps",
-        "A learning player's own steps since its newest snapshot.",
-        ["player"],
-        [((player,), steps) for player, steps in now.snapshot_ages.items()],
-    )
-    yield (
-        "warning",
-        "1 for each thing that seems to keep a player from learning.",
-        ["player", "cause"],
-        [((warning.player, warning.cause), 1) for warning in now.warnings],
-    )
-    yield (
-        "actor_seconds_total",
-        "The actors' time: game, inference, scoring, transfer or waiting.",
-        ["activity"],
-        [((activity,), seconds) for activity, seconds in now.actor_seconds.items()],
-    )
-    # Each player of a process reports all of its time, so the newest report counts.
-    oldest_first = sorted(now.learners, key=lambda own: sum(own.seconds.values()))
-    sheets = {own.process: own.seconds for own in oldest_first}
-    yield (
-        "learner_seconds_total",
-        "The time of each learner, for all of its players: learning, transfer or waiting.",
-        ["learner", "activity"],
-        [((name, a), seconds) for name, sheet in sheets.items() for a, seconds in sheet.items()],
-    )
+    samples: Samples = [((actor,), steps) for actor, steps in progress.actor_steps.items()]
+    yield "actor_steps_total", "Training steps of each live actor.", ["actor"], samples
+
+    samples = [((row.name,), row.rating) for row in progress.leaderboard]
+    yield "rating", "The rating of each player on the leaderboard.", ["player"], samples
+    yield "rating_interval", _INTERVAL, ["player", "bound"], _interval_ends(progress)
+
+    text = "A learning player's recent score against a player on the leaderboard."
+    rates = progress.win_rates
+    samples = [((player, other), rate) for player in rates for other, rate in rates[player].items()]
+    yield "win_rate", text, ["player", "opponent"], samples
+
+    samples = [((e.player, r.opponent), r.score) for e in progress.evaluations for r in e.opponents]
+    yield "evaluation_score", "The score in the last evaluation.", ["player", "opponent"], samples
+
+    text = "A learning player's own steps since its newest snapshot."
+    samples = [((player,), steps) for player, steps in progress.snapshot_ages.items()]
+    yield "snapshot_age_steps", text, ["player"], samples
+
+    text = "1 for each thing that seems to keep a player from learning."
+    samples = [((warning.player, warning.cause), 1) for warning in progress.warnings]
+    yield "warning", text, ["player", "cause"], samples
+
+    text = "The actors' time: game, inference, scoring, transfer or waiting."
+    samples = [((activity,), seconds) for activity, seconds in progress.actor_seconds.items()]
+    yield "actor_seconds_total", text, ["activity"], samples
+
+    # Each player of a process reports all of that process's time, so the newest report counts.
+    oldest_first = sorted(progress.learners, key=lambda learner: sum(learner.seconds.values()))
+    times = {learner.process: learner.seconds for learner in oldest_first}
+    text = "The time of each learner, for all of its players: learning, transfer or waiting."
+    samples = [((name, a), seconds) for name in times for a, seconds in times[name].items()]
+    yield "learner_seconds_total", text, ["learner", "activity"], samples
+
     for field, text in (
         ("updates", "Updates of the weights. For an evolution strategy, generations."),
         ("samples", "Samples that were learnt from. For an evolution strategy, candidates."),
         ("dropped_samples", "Samples that were dropped, since their weights were too old."),
     ):
-        samples = [((learner.player,), getattr(learner, field)) for learner in now.learners]
+        samples = [((learner.player,), getattr(learner, field)) for learner in progress.learners]
         yield f"{field}_total", text, ["player"], samples
     for name, text in LEARNER_METRICS.items():
-        samples = [((learner.player,), learner.metrics.get(name)) for learner in now.learners]
+        samples = [((learner.player,), learner.metrics.get(name)) for learner in progress.learners]
         yield name, text, ["player"], samples
-    yield (
-        "algorithm_metric",
-        "Any other metric that an algorithm of your own reports.",
-        ["player", "name"],
-        [
-            ((learner.player, name), value)
-            for learner in now.learners
-            for name, value in learner.metrics.items()
-            if name not in LEARNER_METRICS
-        ],
-    )
+    text = "Any other metric that an algorithm of your own reports."
+    samples = [
+        ((learner.player, name), value)
+        for learner in progress.learners
+        for name, value in learner.metrics.items()
+        if name not in LEARNER_METRICS
+    ]
+    yield "algorithm_metric", text, ["player", "name"], samples
 
 
-def _play(now: Progress) -> Iterator[tuple[str, str, list[str], Samples]]:
+def _play(progress: Progress) -> Iterator[Family]:
     """How the listed players play, in training and in evaluation."""
-    totals, who = _by_player(now.totals), ["player", "purpose"]
-    recent = {key: summary for key, summary in _by_player(now.recent).items() if summary.matches}
+    totals, labels = _by_player(progress.totals), ["player", "purpose"]
+    recent = {key: sums for key, sums in _by_player(progress.recent).items() if sums.matches}
     for name, text, label, summaries, field in (
         ("results_total", _RESULTS, "result", totals, "results"),
-        (
-            "actions_total",
-            "Choices made, of actions with at most 256.",
-            "action",
-            totals,
-            "actions",
-        ),
+        ("actions_total", _ACTIONS, "action", totals, "actions"),
         ("statistic", "The recent mean of a game's own statistic.", "statistic", recent, "means"),
     ):
-        figures = {key: getattr(summary, field).items() for key, summary in summaries.items()}
-        samples = [((*key, entry), value) for key in figures for entry, value in figures[key]]
-        yield name, text, [*who, label], samples
+        entries = {key: getattr(summary, field).items() for key, summary in summaries.items()}
+        samples = [((*key, entry), value) for key in entries for entry, value in entries[key]]
+        yield name, text, [*labels, label], samples
     means: dict[str, tuple[str, Callable[[Summary], float | None]]] = {
         "return_mean": ("The recent mean return.", lambda s: s.total_return / s.matches),
         "return_min": ("The least recent return.", lambda s: s.least_return),
         "return_max": ("The greatest recent return.", lambda s: s.greatest_return),
         "match_steps": ("The recent mean length of a match.", lambda s: s.steps / s.matches),
     }
-    for name, (text, figure) in means.items():
-        yield name, text, who, [(key, figure(summary)) for key, summary in recent.items()]
+    for name, (text, value_of) in means.items():
+        yield name, text, labels, [(key, value_of(summary)) for key, summary in recent.items()]
 
 
-def _histograms(now: Progress) -> Metric:
+def _histograms(progress: Progress) -> Metric:
     family = HistogramMetricFamily(
         "kubeleague_statistic_values",
         "A game's own statistic, where the manifest asks for a histogram.",
         labels=["league", "player", "purpose", "statistic"],
     )
-    for key, summary in _by_player(now.totals).items():
+    for key, summary in _by_player(progress.totals).items():
         for name, statistic in summary.statistics.items():
             if statistic.bins:
                 edges = [*map(str, statistic.edges), "+Inf"]
                 buckets = list(zip(edges, accumulate(statistic.bins), strict=True))
-                family.add_metric([now.league, *key, name], buckets, statistic.total)
+                family.add_metric([progress.league, *key, name], buckets, statistic.total)
     return family
 
 

@@ -54,11 +54,8 @@ class ProgressLog:
             if last is None or warning not in last.warnings:
                 self._write(f"warning: {warning.message}")
         is_due = time.monotonic() - self._written_at >= _SECONDS_BETWEEN_LINES
-        if (
-            last is None
-            or last.stage != progress.stage
-            or (is_due and progress.stage != "finished")
-        ):
+        is_new_stage = last is None or last.stage != progress.stage
+        if is_new_stage or (is_due and progress.stage != "finished"):
             self._write(describe_progress(progress))
             self._written_at = time.monotonic()
         if progress.stage == "training" and time.monotonic() >= self._next_timing:

@@ -42,7 +42,7 @@ class TournamentConfig(ActorConfig):
             # A store has settled the sides already.
             if not (stored or any(entrant.store for entrant in spec.entrants)):
                 play = RandomPlay(game, game_spec, on_step=watch.restart)
-                game_spec = choose_sides(game_spec, game, play, None, partial(_suits, spec)).game
+                game_spec = choose_sides(game_spec, game, play, None, partial(_allows, spec)).game
             config = cls(
                 name=name,
                 spec=spec.without_pod_templates(),
@@ -85,10 +85,10 @@ class TournamentConfig(ActorConfig):
                 yield ScriptUse(entrant.scripted, entrant.params, seats, f"{path}.scripted")
 
 
-def _suits(spec: TournamentSpec, game: GameDescription) -> bool:
+def _allows(spec: TournamentSpec, game: GameDescription) -> bool:
     """One team leaves no sides to tie entrants to, or to share out in a match."""
     shares_sides = isinstance(spec.players_per_match, int)
-    return len(game.sides) > 1 or not (shares_sides or any(own.sides for own in spec.entrants))
+    return len(game.sides) > 1 or not (shares_sides or any(e.sides for e in spec.entrants))
 
 
 def _game_of(spec: TournamentSpec, code: Code, stored: GameSpec | None) -> GameSpec:
@@ -106,24 +106,24 @@ def _game_of(spec: TournamentSpec, code: Code, stored: GameSpec | None) -> GameS
                 continue  # Its players may have been copied already.
             raise type(error)(f"spec.entrants[{index}].store: {error}") from None
         # Random openings are an aid to training, and no rule of the game.
-        own = saved.spec.game.model_dump(mode="json", exclude={"opening_moves"})
-        fields = _overlaid(own, given)
-        other, wanted = first = first or (entrant.name, fields)
+        saved_game = saved.spec.game.model_dump(mode="json", exclude={"opening_moves"})
+        fields = _overlaid(saved_game, given)
+        other, expected = first = first or (entrant.name, fields)
         whose = "the tournament's is" if "name" in given else f"{other}'s is"
         problem = f"spec.entrants[{index}]: {entrant.name}'s game"
-        if own["name"] != wanted["name"]:
-            raise InputError(f"{problem} is {own['name']}, but {whose} {wanted['name']}")
-        if fields["params"] != wanted["params"]:
+        if saved_game["name"] != expected["name"]:
+            raise InputError(f"{problem} is {saved_game['name']}, but {whose} {expected['name']}")
+        if fields["params"] != expected["params"]:
             raise InputError(
                 f"{problem} has the params {fields['params']}, but {other}'s has "
-                f"{wanted['params']}; settle that in spec.game.params"
+                f"{expected['params']}; settle that in spec.game.params"
             )
     if first is None and stored:
         first = "", _overlaid(stored.model_dump(mode="json"), given)
     return validate(GameSpec, first[1] if first else given, ["spec", "game"])
 
 
-def _overlaid(own: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+def _overlaid(saved_game: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
     fixed = given.get("params", {})
-    fields = own | given | {"params": own["params"] | fixed}
+    fields = saved_game | given | {"params": saved_game["params"] | fixed}
     return fields | {"drawnParams": [d for d in fields["drawnParams"] if d["name"] not in fixed]}

@@ -13,7 +13,7 @@ from kubeleague.runtime.coordinator.step_rate import StepRate
 from kubeleague.runtime.messages import ActorOrders, ActorReport, HangResponse
 from kubeleague.runtime.tournament.config import TournamentConfig
 from kubeleague.runtime.tournament.entrant_watcher import EntrantWatcher
-from kubeleague.runtime.tournament.saved import SavedTournament, admit, resume
+from kubeleague.runtime.tournament.saved import SavedTournament, resume, sync_players
 from kubeleague.runtime.tournament.sources import EntrantSource
 from kubeleague.saved.league import checked_json
 from kubeleague.spec.wire.progress import Progress, Stage, Standing
@@ -43,9 +43,8 @@ class TournamentCoordinator:
         self._config, self._clock = config, clock
         self._sources = [EntrantSource(entrant, config) for entrant in config.spec.entrants]
         self._stage: Stage = "playing"
-        take_store(
-            RetryingBackend(open_backend(store)), identity, take_over, self._resume, expected_store
-        )
+        backend = RetryingBackend(open_backend(store))
+        take_store(backend, identity, take_over, self._resume, expected_store)
         self._weights = functools.lru_cache(CACHED_WEIGHTS)(self._store.file)
         self._plan = TournamentPlan(
             config.spec, self._saved.state, config.rules, config.game_spec.opening_moves
@@ -96,7 +95,7 @@ class TournamentCoordinator:
     def progress(self) -> Progress:
         now, state = self._clock(), self._saved.state
         if self._stage == "playing":
-            self._do_what_is_due(now)
+            self._run_periodic_tasks(now)
         best = ranking(state, self._config.rules, self._plan.fit())[:_PLAYERS_SHOWN]
         return Progress(
             kind="Tournament",
@@ -123,20 +122,20 @@ class TournamentCoordinator:
         self._store, self._saved = store, resume(self._config, store.previous, store)
         self._resumed_from_steps = self._saved.state.steps if store.previous else None
         self._saved.state.stop_reason = None
-        admit(self._config, self._saved.state, self._sources, store.add_weights)
+        sync_players(self._config, self._saved.state, self._sources, store.add_weights)
         self._save()
 
-    def _do_what_is_due(self, now: float) -> None:
+    def _run_periodic_tasks(self, now: float) -> None:
         state = self._saved.state
         if self._actors.has_actors(now):
             state.seconds += now - self._counted_until
         self._counted_until = now
         self._actors.remove_silent(now)
         self._plan.is_watching = self._watcher.expects_more
-        for arrival in self._watcher.new_players():
-            assert arrival.weights is not None
-            arrival.entry.weights = self._store.add_weights(arrival.weights)
-            self._plan.enter(arrival.entry)
+        for new_player in self._watcher.new_players():
+            assert new_player.weights is not None
+            new_player.entry.weights = self._store.add_weights(new_player.weights)
+            self._plan.enter(new_player.entry)
         if reason := self._plan.stop_reason:
             state.stop_reason = reason
             self._close("finished")

@@ -37,13 +37,13 @@ class EntrantWatcher:
         self._stop.set()
 
     def _watch(self) -> None:
-        while (growing := [s for s in self._sources if s.may_grow]) and not self._stop.wait(
-            POLL_SECONDS
-        ):
+        while growing := [source for source in self._sources if source.may_grow]:
+            if self._stop.wait(POLL_SECONDS):
+                return
             for source in growing:
                 try:
-                    for arrival in source.new_players(self._known):
-                        self._known.add(arrival.entry.name)
-                        self._waiting.put(arrival)
+                    for new_player in source.new_players(self._known):
+                        self._known.add(new_player.entry.name)
+                        self._waiting.put(new_player)
                 except Exception as error:  # Were this thread to end, nobody would learn why.
                     source.problems = {source.entrant.name: f"cannot be read: {error}"}

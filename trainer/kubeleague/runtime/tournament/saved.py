@@ -45,7 +45,7 @@ def stored_game(store: StoreReader) -> GameSpec | None:
 
 def resume(config: TournamentConfig, record: Record | None, store: StoreReader) -> SavedTournament:
     """The stored tournament under the present manifest, or a new one if there is no record."""
-    wanted = SavedTournament(
+    new = SavedTournament(
         tournament=config.name,
         spec=config.spec,
         game_spec=config.game_spec,
@@ -54,35 +54,35 @@ def resume(config: TournamentConfig, record: Record | None, store: StoreReader) 
         entrants={entrant.name: _identity(entrant) for entrant in config.spec.entrants},
     )
     if record is None:
-        return wanted
+        return new
     saved = saved_in(record, store, SavedTournament)
-    for path, stored, given in _fixed_parts(saved, wanted):
+    for path, stored, given in _fixed_parts(saved, new):
         if stored != given:
             raise InputError(
                 f"{path}: the store {store.backend.address} was made with {stored}, not {given}; "
                 "change it back, or use a new store"
             )
-    kept = {"state": saved.state, "entrants": saved.entrants | wanted.entrants}
-    return wanted.model_copy(update=kept)
+    kept = {"state": saved.state, "entrants": saved.entrants | new.entrants}
+    return new.model_copy(update=kept)
 
 
-def admit(
+def sync_players(
     config: TournamentConfig,
     state: TournamentState,
     sources: Sequence[EntrantSource],
-    keep: Callable[[bytes], str],
+    put_file: Callable[[bytes], str],
 ) -> None:
-    """Bring the players in line with the manifest. `keep` stores a file and returns its name."""
+    """Makes the players match the manifest. `put_file` stores a file and returns its name."""
     for player in state.players.values():
-        player.retired = not any(source.wants(player.name) for source in sources)
+        player.retired = not any(source.includes(player.name) for source in sources)
     for source in sources:
         is_known = any(player.entrant == source.entrant.name for player in state.listed)
         # A script is entered anew, since a served policy may have moved.
         known = () if source.entrant.script else state.players
-        for arrival in source.new_players(known, may_be_gone=is_known):
-            entry = state.players.setdefault(arrival.entry.name, arrival.entry)
-            entry.script, entry.params = arrival.entry.script, arrival.entry.params
-            entry.weights = keep(arrival.weights) if arrival.weights else None
+        for new_player in source.new_players(known, may_be_gone=is_known):
+            entry = state.players.setdefault(new_player.entry.name, new_player.entry)
+            entry.script, entry.params = new_player.entry.script, new_player.entry.params
+            entry.weights = put_file(new_player.weights) if new_player.weights else None
     entrants = config.spec.entrants
     anchors = [e for e in entrants if e.anchor] or [e for e in entrants if e.scripted == RANDOM]
     state.anchor = anchors[0].name if anchors else None
@@ -102,11 +102,11 @@ def _identity(entrant: EntrantSpec) -> dict[str, Any]:
     return {field: value for field, value in fields.items() if value}
 
 
-def _fixed_parts(saved: SavedTournament, wanted: SavedTournament) -> Iterator[tuple[str, Any, Any]]:
-    yield "metadata.name", saved.tournament, wanted.tournament
-    yield "spec.greedy", saved.spec.greedy, wanted.spec.greedy
-    stored, given = (part.game_spec.model_dump(mode="json") for part in (saved, wanted))
+def _fixed_parts(saved: SavedTournament, new: SavedTournament) -> Iterator[tuple[str, Any, Any]]:
+    yield "metadata.name", saved.tournament, new.tournament
+    yield "spec.greedy", saved.spec.greedy, new.spec.greedy
+    stored, given = (part.game_spec.model_dump(mode="json") for part in (saved, new))
     for field in given:
         yield f"spec.game.{field}", stored[field], given[field]
-    for index, (name, identity) in enumerate(wanted.entrants.items()):
+    for index, (name, identity) in enumerate(new.entrants.items()):
         yield f"spec.entrants[{index}]", saved.entrants.get(name, identity), identity

@@ -28,8 +28,8 @@ class FoundPlayer:
 
 
 @dataclass(frozen=True)
-class _Look:
-    offers: Mapping[str, Callable[[], bytes]]
+class _Listing:
+    fetchers: Mapping[str, Callable[[], bytes]]
     """How to fetch each player."""
 
     is_final: bool = False
@@ -45,16 +45,15 @@ class EntrantSource:
 
     @cached_property
     def _backend(self) -> Backend:
-        address = locate(
-            self.entrant.store or self.entrant.weights or "", self._config.code.folders
-        )
-        return open_backend(address, keys_of_secret(self.entrant.secret_name))
+        entrant = self.entrant
+        address = locate(entrant.store or entrant.weights or "", self._config.code.folders)
+        return open_backend(address, keys_of_secret(entrant.secret_name))
 
-    def wants(self, player: str) -> bool:
+    def includes(self, player: str) -> bool:
         """By its name in the tournament."""
-        alias, _, own = player.partition("/")
-        patterns = (own and self.entrant.players) or ["*"]
-        return alias == self.entrant.name and any(own == p or fnmatchcase(own, p) for p in patterns)
+        alias, _, short = player.partition("/")
+        patterns = (short and self.entrant.players) or ["*"]
+        return alias == self.entrant.name and any(_fits(short, pattern) for pattern in patterns)
 
     def new_players(
         self, known: Container[str], *, may_be_gone: bool = False
@@ -65,53 +64,53 @@ class EntrantSource:
                 yield FoundPlayer(self._scripted())
             return
         try:
-            look = self._in_store() if entrant.store else self._in_folder()
-            if look.is_final or not entrant.watch:
-                self._refuse_idle_patterns([*look.offers])
+            listing = self._in_store() if entrant.store else self._in_folder()
+            if listing.is_final or not entrant.watch:
+                self._refuse_unmatched_patterns([*listing.fetchers])
         except InputError as error:
             if not may_be_gone:
                 raise
             self.problems, self.may_grow = {entrant.name: f"brings no more players: {error}"}, False
             return
-        unread = {}
-        for own, fetch in look.offers.items():
-            if (name := f"{entrant.name}/{own}") in known or not self.wants(name):
+        unreadable = {}
+        for short, fetch in listing.fetchers.items():
+            if (name := f"{entrant.name}/{short}") in known or not self.includes(name):
                 continue
             try:
-                arrival = self._trained(name, fetch())
+                new_player = self._trained(name, fetch())
             except KubeLeagueError as error:
                 # A folder's file may be only half written, and a store may be away for a moment.
                 if not entrant.watch or (entrant.store and isinstance(error, InputError)):
                     raise type(error)(f"{self._config.path(entrant)}: {name}: {error}") from None
-                unread[name] = f"cannot be read: {error}"
+                unreadable[name] = f"cannot be read: {error}"
             else:
-                yield arrival
-        is_awaited = entrant.watch and look.is_idle
-        self.problems = unread | ({entrant.name: _IDLE} if is_awaited else {})
-        self.may_grow = entrant.watch and (bool(unread) or not look.is_final)
+                yield new_player
+        is_awaited = entrant.watch and listing.is_idle
+        self.problems = unreadable | ({entrant.name: _IDLE} if is_awaited else {})
+        self.may_grow = entrant.watch and (bool(unreadable) or not listing.is_final)
 
-    def _in_store(self) -> _Look:
+    def _in_store(self) -> _Listing:
         store = StoreReader(self._backend)
         saved = saved_in(record := store.present_record(), store, SavedLeague)
         files = saved.files_by_player(self.entrant.players or ())
         is_final = record.closed and saved.state.stopped is not None
-        offers = {name: partial(store.file, file) for name, file in files.items()}
-        return _Look(offers, is_final, is_idle=not (is_final or record.writer_is_alive()))
+        fetchers = {name: partial(store.file, file) for name, file in files.items()}
+        return _Listing(fetchers, is_final, is_idle=not (is_final or record.writer_is_alive()))
 
-    def _in_folder(self) -> _Look:
+    def _in_folder(self) -> _Listing:
         def read(file: str) -> bytes:
             return self._backend.read(file) or b""
 
         files = sorted(file for file in self._backend.names("") if file.endswith(WEIGHTS_SUFFIX))
-        return _Look({file.removesuffix(WEIGHTS_SUFFIX): partial(read, file) for file in files})
+        return _Listing({file.removesuffix(WEIGHTS_SUFFIX): partial(read, file) for file in files})
 
-    def _refuse_idle_patterns(self, names: list[str]) -> None:
+    def _refuse_unmatched_patterns(self, names: list[str]) -> None:
         entrant, path = self.entrant, self._config.path(self.entrant)
         if not names:
             what = "snapshot yet; name `main`" if entrant.store else f"{WEIGHTS_SUFFIX} file"
             raise InputError(f"{path}: {entrant.store or entrant.weights} has no {what}")
         for index, pattern in enumerate(entrant.players or []):
-            if not any(name == pattern or fnmatchcase(name, pattern) for name in names):
+            if not any(_fits(name, pattern) for name in names):
                 problem = f"{pattern!r} fits no player with weights; {suggest(pattern, names)}"
                 raise InputError(f"{path}.players[{index}]: {problem}")
 
@@ -122,32 +121,28 @@ class EntrantSource:
             entrant=entrant.name,
             script=entrant.script,
             params=remote.model_dump(exclude={"url"}) if remote else entrant.params,
-            sides=self._tie(self._config.sides_of(entrant)),
+            sides=self._tied_sides(self._config.sides_of(entrant)),
         )
 
     def _trained(self, name: str, data: bytes) -> FoundPlayer:
-        from kubeleague.networks.importing import (  # They import torch.
-            adapt_to_seats,
-            import_weights,
-        )
+        from kubeleague.networks import importing  # It imports torch.
 
         config, entrant = self._config, self.entrant
         sides = config.sides_of(entrant)
         if entrant.model:
-            player, mask_key = (
-                PlayerSpec(name="any", model=entrant.model),
-                config.game_spec.mask_key,
-            )
-            architecture = Architecture.of(
-                player, config.game, sides, mask_key, config.path(entrant)
-            )
-            data = import_weights(data, architecture, config.trust, any_model=False)
-        data, seats = adapt_to_seats(data, config.game, config.trust)
+            player, path = PlayerSpec(name="any", model=entrant.model), config.path(entrant)
+            mask_key = config.game_spec.mask_key
+            architecture = Architecture.of(player, config.game, sides, mask_key, path)
+            data = importing.import_weights(data, architecture, config.trust, any_model=False)
+        data, seats = importing.adapt_to_seats(data, config.game, config.trust)
         if not (sides := [side for side in config.game.sides_within(seats) if side in sides]):
             raise InputError("it has no networks for all the seats of any of its sides")
-        return FoundPlayer(
-            TournamentPlayer(name=name, entrant=entrant.name, sides=self._tie(sides)), data
-        )
+        entry = TournamentPlayer(name=name, entrant=entrant.name, sides=self._tied_sides(sides))
+        return FoundPlayer(entry, data)
 
-    def _tie(self, sides: list[int]) -> tuple[int, ...] | None:
+    def _tied_sides(self, sides: list[int]) -> tuple[int, ...] | None:
         return tuple(sides) if len(sides) < len(self._config.game.sides) else None
+
+
+def _fits(name: str, pattern: str) -> bool:
+    return name == pattern or fnmatchcase(name, pattern)

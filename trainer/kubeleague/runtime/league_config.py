@@ -75,47 +75,53 @@ class LeagueConfig(ActorConfig):
         watch, game_warnings = StallWatch(spec.game.name, spec.actors.stall_seconds), list[str]()
         with watch, closing(build_game(spec.game, 1, trust, warn=game_warnings.append)) as game:
             play = RandomPlay(game, spec.game, on_step=watch.restart)
-            reading = choose_sides(spec.game, game, play, stored, partial(manifest_allows, spec))
-
-            def under(game_spec: GameSpec) -> LeagueConfig:
-                description = GameDescription.of(game, game_spec)
-                # It plays at least one match, which the defaults need.
-                reward_offsets = find_reward_offsets(play, description, game_spec)
-                own = spec.model_copy(update={"game": game_spec})
-                return cls(
-                    league=league,
-                    spec=own.without_pod_templates(),
-                    seed=own.seed,
-                    game_spec=game_spec,
-                    code=code,
-                    trust=trust,
-                    game=description,
-                    tied_sides=tied_sides(own, description),
-                    turn_based=game.turn_based,
-                    hides_information=hides_information(game),
-                    kinds_hiding_seat=kinds_hiding_seat(play, description, game_spec),
-                    reward_offsets=reward_offsets,
-                    reading=reading.explanation,
-                    slots=slots_for(own, game, trust),
-                    stall_seconds=watch.seconds,
-                )._with_algorithms_defaults()
-
-            config = under(reading.game)
-            if reading.if_cooperative:
-                config.if_cooperative = under(reading.if_cooperative)
-                config.random_return = reading.random_return
+            sides = choose_sides(spec.game, game, play, stored, partial(manifest_allows, spec))
+            build = partial(cls._build, league, spec, code, trust, game, play, sides.explanation)
+            config = build(sides.game)
+            if sides.if_cooperative:
+                config.if_cooperative = build(sides.if_cooperative)
+                config.random_return = sides.random_return
             _try_evaluations_params(game, config.spec)
             check_scripts(game, config.game_spec, trust, config._scripts())
         config.game_warnings = game_warnings
-        for player in spec.players:
-            if not player.scripted:
-                if not config.game.seats_of(config.tied_sides.get(player.name)):
-                    raise InputError(
-                        f"{config.path(player.name)}.sides: all their seats are scripted"
-                    )
-                config.architecture(player.name)
+        config._check_networks()
         check_feasible(config.spec, config.rules)
         return config
+
+    @classmethod
+    def _build(
+        cls,
+        league: str,
+        spec: LeagueSpec,
+        code: Code,
+        trust: Trust,
+        game: Game,
+        play: RandomPlay,
+        reading: str | None,
+        game_spec: GameSpec,
+    ) -> Self:
+        """The config for one choice of sides, which is written into `game_spec`."""
+        spec = spec.model_copy(update={"game": game_spec})
+        description = GameDescription.of(game, game_spec)
+        # This plays at least one match, which the algorithms' defaults need.
+        reward_offsets = find_reward_offsets(play, description, game_spec)
+        return cls(
+            league=league,
+            spec=spec.without_pod_templates(),
+            seed=spec.seed,
+            game_spec=game_spec,
+            code=code,
+            trust=trust,
+            game=description,
+            tied_sides=tied_sides(spec, description),
+            turn_based=game.turn_based,
+            hides_information=hides_information(game),
+            kinds_hiding_seat=kinds_hiding_seat(play, description, game_spec),
+            reward_offsets=reward_offsets,
+            reading=reading,
+            slots=slots_for(spec, game, trust),
+            stall_seconds=spec.actors.stall_seconds,
+        )._with_algorithms_defaults()
 
     @property
     def rules(self) -> GameRules:
@@ -125,14 +131,8 @@ class LeagueConfig(ActorConfig):
 
     def architecture(self, player: str) -> Architecture:
         spec, sides = self.spec.player(player), self.tied_sides.get(player)
-        return Architecture.of(
-            spec,
-            self.game,
-            sides,
-            self.spec.game.mask_key,
-            self.path(player),
-            self.kinds_hiding_seat,
-        )
+        mask_key, path = self.spec.game.mask_key, self.path(player)
+        return Architecture.of(spec, self.game, sides, mask_key, path, self.kinds_hiding_seat)
 
     def algorithm(self, name: str, tuned: Mapping[str, float] | None = None) -> RegisteredAlgorithm:
         """`tuned` are the settings that the player has inherited in a population."""
@@ -150,12 +150,16 @@ class LeagueConfig(ActorConfig):
 
     def _with_algorithms_defaults(self) -> Self:
         players = [
-            own.with_settings(self.algorithm(own.name).settings_with_defaults())
-            if own.learns
-            else own
-            for own in self.spec.players
+            p.with_settings(self.algorithm(p.name).settings_with_defaults()) if p.learns else p
+            for p in self.spec.players
         ]
         return self.model_copy(update={"spec": self.spec.model_copy(update={"players": players})})
+
+    def _check_networks(self) -> None:
+        for name in (player.name for player in self.spec.players if not player.scripted):
+            if not self.game.seats_of(self.tied_sides.get(name)):
+                raise InputError(f"{self.path(name)}.sides: all their seats are scripted")
+            self.architecture(name)  # Raises if the model does not fit the game.
 
     def _scripts(self) -> Iterator[ScriptUse]:
         for player in self.spec.players:

@@ -81,7 +81,7 @@ class LeagueConfig(ActorConfig):
             if sides.if_cooperative:
                 config.if_cooperative = build(sides.if_cooperative)
                 config.random_return = sides.random_return
-            _try_evaluations_params(game, config.spec)
+            _check_evaluation_params(game, config.spec)
             check_scripts(game, config.game_spec, trust, config._scripts())
         config.game_warnings = game_warnings
         config._check_networks()
@@ -173,20 +173,15 @@ class LeagueConfig(ActorConfig):
                 yield ScriptUse(name, {}, self.game.seats_of(None), path)
 
 
-def _try_evaluations_params(game: Game, spec: LeagueSpec) -> None:
+def _check_evaluation_params(game: Game, spec: LeagueSpec) -> None:
     if spec.evaluation.params:
-        first = np.zeros(1, np.int64)
+        first, path = np.zeros(1, np.int64), "spec.evaluation.params"
+        params = {**draw_params(spec.game.drawn_params, 0), **spec.evaluation.params}
         try:
-            with as_input_error("spec.game.params"):
-                game.reset(
-                    first,
-                    first,
-                    [{**draw_params(spec.game.drawn_params, 0), **spec.evaluation.params}],
-                )
+            with as_input_error(path):
+                game.reset(first, first, [params])
         except InputError as error:
-            message = re.sub(
-                r"^spec\.game\.(params|drawnParams)", "spec.evaluation.params", str(error)
-            )
+            message = re.sub(r"^spec\.game\.(params|drawnParams)", path, str(error))
             raise InputError(message) from None
 
 

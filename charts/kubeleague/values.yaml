@@ -2,31 +2,32 @@
 # as `make images` names them.
 image:
   registry: localhost
-  # Default: the chart's appVersion.
+  # If empty, the chart's appVersion is used.
   tag: ""
-  # These two also apply to the pods of every League.
+  # pullPolicy and pullSecrets apply to the operator's pod and to the pods of every League.
   pullPolicy: IfNotPresent
-  # Names of Secrets, which must exist in each namespace that has Leagues.
+  # The names of image pull Secrets. They must exist in each namespace that has Leagues.
   pullSecrets: []
 
-# The only namespace whose Leagues are run. Empty means all.
+# Limits the operator to one namespace. If empty, it runs the Leagues of all namespaces.
 watchNamespace: ""
 
 crds:
-  # Turn off if you apply crds/ yourself, or if another release owns them.
+  # Set to false if you apply crds/ yourself, or if another Helm release owns the CRDs.
   install: true
 
 networkPolicies:
-  # One for each League and Tournament, which opens Ray's ports to its own pods alone.
+  # Gives each League and Tournament a NetworkPolicy, so that only its own pods can reach Ray's ports.
   enabled: true
 
 dashboards:
-  # ConfigMaps for Grafana's sidecar, which finds them by these labels.
+  # Installs the Grafana dashboards as a ConfigMap. Grafana's sidecar finds it by these labels.
   enabled: true
   labels: {grafana_dashboard: "1"}
   annotations: {}
 
-# These two need the Prometheus Operator's CRDs, and the labels that your Prometheus selects.
+# podMonitor and alerts need the Prometheus Operator's CRDs.
+# Set their labels to those that your Prometheus selects.
 podMonitor:
   enabled: false
   labels: {}
@@ -35,12 +36,12 @@ alerts:
   enabled: false
   labels: {}
 
-# Policies to serve over HTTP, each with a Deployment, a Service and a token.
-# docs/serving.md has the fields.
+# Trained players to serve over HTTP. Each entry gets a Deployment, a Service and a Secret with a token.
+# docs/serving.md describes the fields. For example:
 #   - {name: champion, store: league/connect-four, player: best, follow: true}
 servers: []
 
-# The operator's pod.
+# resources, nodeSelector and tolerations apply to the operator's pod.
 resources:
   requests: {cpu: 50m, memory: 128Mi}
   limits: {memory: 512Mi}

@@ -1,3 +1,3 @@
-"""The reference pages, from the same models, commands and collectors that the product runs on."""
+"""Generates the reference pages from the product's own models, commands and metric collectors."""
 
 NOTICE = "<!-- Written by `make generate`. Do not edit. -->\n"

@@ -1,4 +1,4 @@
-"""The commands' page, from their help."""
+"""Generates the command reference from the commands' help."""
 
 import inspect
 
@@ -14,14 +14,15 @@ Data goes to stdout, and progress and errors to stderr. `kubeleague --version` p
 
 | Exit status | Meaning |
 |---|---|
-| 0 | Done |
+| 0 | Success |
 | 1 | Failed while running |
 | 2 | Bad input. Nothing was written |
 | 130 | Interrupted |
 
-`STORE` is a folder, a bucket or `league/NAME`: see [the store](../store.md). A player is `main`
-(its newest weights), a snapshot such as `main@3`, `best` (the top-rated snapshot or imported
-player), a listed player, or a script such as `mcts:100`.
+`STORE` is [where a run is saved](../store.md): a folder, a bucket, or `league/NAME` on a cluster.
+A player is a learning player such as `main` (its newest weights), a snapshot such as `main@3`,
+`best` (the strongest snapshot or imported player), any other player in the manifest, or a scripted
+player such as `mcts:100`. A *frozen* player is any player that does not learn.
 """
 
 
@@ -54,7 +55,7 @@ def _meaning(parameter):
     if parameter.multiple:
         parts.append("May be repeated.")
     if parameter.envvar:
-        parts.append(f"Also `{parameter.envvar}`.")
+        parts.append(f"Can also be set with `{parameter.envvar}`.")
     shown = parameter.show_default if isinstance(parameter.show_default, str) else parameter.default
     if shown is not None and shown is not False:
         parts.append(f"Default: {shown}.")

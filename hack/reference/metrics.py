@@ -1,11 +1,11 @@
-"""The metrics' page, from the collectors."""
+"""Generates the metrics reference from the Prometheus collectors."""
 
 from typing import NamedTuple
 from unittest import mock
 
 from prometheus_client import REGISTRY
 
-import kubeleague_operator.metrics  # noqa: F401  It registers them.
+import kubeleague_operator.metrics  # noqa: F401  Registers the operator's metrics.
 from hack.reference import NOTICE
 from kubeleague.runtime.telemetry.metrics import LeagueMetrics
 from kubeleague.serving.metrics import ServingMetrics
@@ -13,13 +13,13 @@ from kubeleague.spec.wire.progress import Progress
 
 _INTRODUCTIONS = {
     "A League": """\
-Only players on the leaderboard get series: the listed ones, the five best snapshots and the five
-newest. So their number does not grow with the pool. Counters resume from the store, so after a
-crash they may step back to the last save.
+Only the manifest's players, the five best snapshots and the five newest snapshots have series, so
+the number of series does not grow with the pool. Counters resume from the store, so after a crash
+they may go back to their values at the last save.
 
-`purpose` is `training` or `evaluation`. *Recent* means the last evaluation, or the training since
-the last save but one. A match counts once for each side that the player held. The learner's figures
-are means over its last update, and a player has either PPO's or CMA-ES's.
+The label `purpose` is `training` or `evaluation`. *Recent* means the last evaluation, or the
+training since the second-to-last save. A match counts once for each side that the player held.
+Learner metrics are means over the last update, and a player has only those of its own algorithm.
 
 """,
 }
@@ -33,7 +33,7 @@ class Family(NamedTuple):
 
 
 def families():
-    """By what serves them."""
+    """The metric families, keyed by the component that serves them."""
     serving = ServingMetrics(mock.MagicMock()).registry
     return {
         "A League": _described([_collector_for("League")]),
@@ -69,7 +69,7 @@ def _collector_for(kind):
 
 
 def _described(collectors):
-    # The client has no public way to ask for the labels of a metric that has no series yet.
+    # prometheus_client has no public way to get the labels of a metric that has no series yet.
     return [
         Family(
             family.name + "_total" * (family.type == "counter"),

@@ -1,4 +1,4 @@
-"""The manifests' reference pages, from the same schemas as the CRDs."""
+"""Generates the manifest reference pages from the same schemas as the CRDs."""
 
 from collections.abc import Iterator
 
@@ -18,22 +18,22 @@ _LEAGUE_HEAD = """\
 ```yaml
 apiVersion: kubeleague.dev/v1alpha1
 kind: League
-metadata: {name: least}   # lowercase letters, digits and -, at most 40
+metadata: {name: minimal}   # at most 40 lowercase letters, digits and hyphens
 spec:
   game: {name: connect-four}
 ```
 
-Only `game.name` is required. `kubeleague run` reads the file as `kubectl apply` does: `1e6` is a
-whole number, `3e-4` is a number, `y`, `n`, `on` and `off` are booleans, and `null` is an absent
-field. The file may hold other resources beside its one League.
+Only `game.name` is required. `kubeleague run` parses YAML as `kubectl apply` does: `1e6` is an
+integer, `3e-4` is a float, `y`, `n`, `on` and `off` are booleans, and `null` is the same as leaving
+the field out. The file must hold exactly one League, and may also hold other resources.
 """
 _TOURNAMENT_HEAD = """\
 # The Tournament manifest
 
 [Tournaments](../tournaments.md) has an example. `game`, `image`, `code`, `coordinator`, `actors`,
 `store`, `suspend`, `ttlSecondsAfterFinished` and `backoffLimit` are as in [a League](league.md).
-The fields of `game` are laid over those of the entrants' stores, and `params` key by key.
-`game.name` is needed only where no entrant is a store. Its `status` has a League's fields.
+Fields of `game` override the game in the entrants' stores, and `game.params` is merged key by key.
+`game.name` is required only if no entrant is a store. `status` has the same fields as a League's.
 """
 _TABLE = "| Field | Type | Meaning |\n|---|---|---|\n"
 

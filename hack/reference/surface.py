@@ -1,4 +1,4 @@
-"""The public surface, a line for each thing that a later release must keep."""
+"""Lists the public API, with one line for each item that later releases must keep."""
 
 import dataclasses
 import inspect
@@ -28,7 +28,7 @@ from kubeleague_operator.reconciling.conditions import Reason
 ROOT = Path(__file__).parents[2]
 LIST = ROOT / "docs/reference/surface.txt"
 CHANGELOG = ROOT / "CHANGELOG.md"
-# What `--json` prints, `run` returns or a file holds.
+# The models that `--json` prints, `run` returns or a replay file holds.
 _DATA = (
     *(Standing, Evaluation, kubeleague.TournamentResult, kubeleague.SweepResult),
     *(Versus, Exploitability, Replay),
@@ -46,7 +46,7 @@ def listed():
 
 
 def surface_list():
-    """A line leaves only once the changelog quotes it, so that a test can tell what has gone."""
+    """A removed item stays listed until the changelog quotes it, so a test can detect removals."""
     changelog = CHANGELOG.read_text(encoding="utf-8")
     kept = {line for line in listed() if f"`{line}`" not in changelog}
     return "".join(f"{line}\n" for line in sorted(kept | present()))
@@ -68,7 +68,7 @@ def _resources():
 
 
 def _fields(path, schema, definitions):
-    """An optional field says so, since it must never become required."""
+    """Optional fields are marked with `?`, since they must never become required."""
     if reference := schema.get("$ref"):
         name = reference.rpartition("/")[2]
         inner = {key: value for key, value in definitions.items() if key != name}  # No cycles.
@@ -104,7 +104,7 @@ def _commands():
 
 
 def _tunable():
-    """The schema takes any name here, since an algorithm of the user's own has its own."""
+    """PPO's tunable settings. The schema does not list them, since plug-ins have their own."""
     return (f"field League.spec.population?.settings[].name = {name}" for name in TUNABLE)
 
 
@@ -142,7 +142,7 @@ def _data():
 
 
 def _printed():
-    """What has no model, as the commands print it for the first released stores."""
+    """The keys of outputs that have no model, found by running commands on released stores."""
 
     def printed(command, store, form):
         folder = ROOT / "tests/store/released/format-1" / store
@@ -154,7 +154,7 @@ def _printed():
         yield from (f"data {command} --json {key}" for key in keys)
     for store in ("league", "tournament", "sweep"):
         titles = printed("standings", store, "--csv").splitlines()[0].split(",")
-        # The others are named for its players, statistics and parameters.
+        # The other columns are named after the store's players, statistics and parameters.
         yield from (f"data standings --csv {store} {title}" for title in titles if title.isalpha())
 
 

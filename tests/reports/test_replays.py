@@ -95,7 +95,7 @@ def test_a_person_plays_and_is_asked_again_after_an_illegal_move(
     status, shown, _ = kubeleague(
         "play", trained_store, "constant:0", "--side=player_1", "-o", "m.json"
     )
-    assert (status, shown.count("is no legal move")) == (0, 2)
+    assert (status, shown.count("is not a legal move")) == (0, 2)
     assert "player_0 plays x(0,0)." in shown
     assert shown.endswith("Returns: constant:0 (player_0) 1, (you) (player_1) -1\n")
     assert kubeleague("replay", "m.json")[0] == 0

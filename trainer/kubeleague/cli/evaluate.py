@@ -1,4 +1,4 @@
-"""The commands that say how good players are."""
+"""The commands that evaluate players and report the results."""
 
 import tempfile
 from contextlib import closing
@@ -26,11 +26,13 @@ from kubeleague.errors import InputError
 def standings(store: Store, as_json: AsJson = False, as_csv: AsCsv = False) -> None:
     """Print a league's leaderboard, or the results of a tournament or a sweep.
 
-    It works while the league runs. --json prints league, steps, matches, variedMatches, best,
-    warnings and players, each with name, kind (learning, snapshot, scripted or imported), sides,
-    retired, rating, interval (at 95%), mu, sigma, matches and meanReturn. A player's matches are
-    those against other frozen players, and its figures are null until it has had one. meanReturn
-    replaces the rating where nobody wins.
+    The league may be running. Match counts include only matches between frozen players, and a
+    player has no rating until it has played one. A learning player shows the results of its newest
+    snapshot. In a game without winners, the mean return replaces the rating.
+
+    For a league, --json prints league, steps, matches, variedMatches, best, warnings, training and
+    players. Each player has name, kind (learning, snapshot, scripted or imported), sides, retired,
+    rating, interval (at 95%), mu, sigma, matches and meanReturn. A value not yet measured is null.
     """
     from kubeleague.cli.results import output_format, print_league, print_sweep, print_tournament
     from kubeleague.evaluation.open_store import open_store_of_any_kind
@@ -50,29 +52,31 @@ def rank(
         list[str],
         Argument(
             metavar="ENTRANT",
-            help="Stores, folders of weights, scripts like mcts:100 and served policies' URLs. "
-            "NAME=STORE gives one a name.",
+            help="A store, a folder of weights, a scripted player such as mcts:100, or the URL of "
+            "a served policy. Write NAME=STORE to choose an entrant's name.",
         ),
     ],
     players: Annotated[
         list[str] | None,
         Option(
             metavar="PATTERN",
-            help="Which of the stores' players, as in `main@*`. It need not fit in every store.",
-            show_default="all frozen ones with weights",
+            help="Enter only the stores' players that match this pattern, such as `main@*`. "
+            "A store with no matching player is left out.",
+            show_default="all frozen players that have weights",
         ),
     ] = None,
-    game: Annotated[str | None, Option(help="Needed where no entrant is a store.")] = None,
+    game: Annotated[str | None, Option(help="The game, if no entrant is a store.")] = None,
     matches: Annotated[
-        int | None, Option(min=1, help="How many in all.", show_default="400 for each player")
+        int | None,
+        Option(min=1, help="Total number of matches.", show_default="400 for each player"),
     ] = None,
     schedule: Annotated[
-        Literal["roundRobin", "adaptive"], Option(help="How pairs are chosen.")
+        Literal["roundRobin", "adaptive"], Option(help="How opponents are paired.")
     ] = "roundRobin",
     greedy: Greedy = False,
-    seed: Annotated[int, Option(min=0, max=2**30, help="Seeds the pairings and matches.")] = 0,
+    seed: Annotated[int, Option(min=0, max=2**30, help="Seed for pairings and matches.")] = 0,
     store: Annotated[
-        str | None, Option(metavar="URL", help="Keep the tournament here, to resume or report it.")
+        str | None, Option(metavar="URL", help="Save the tournament here, to resume or report it.")
     ] = None,
     overrides: Overrides = None,
     serial: Serial = False,
@@ -80,10 +84,11 @@ def rank(
     as_json: AsJson = False,
     as_csv: AsCsv = False,
 ) -> None:
-    """Play a tournament without writing a manifest.
+    """Rank players in a tournament, without writing a manifest.
 
-    A store's players are named LEAGUE/main@3. For a URL's token, add
-    `--set spec.entrants.NAME.remote.secretName=S` and set `KUBELEAGUE_SECRET_S__token`.
+    Players from a store get names such as LEAGUE/main@3. If the URL of entrant NAME needs a token,
+    add `--set spec.entrants.NAME.remote.secretName=S` and put the token in the environment variable
+    `KUBELEAGUE_SECRET_S__token`.
     """
     from kubeleague.cli.results import output_format, print_tournament
     from kubeleague.cli.run import resumable
@@ -101,7 +106,7 @@ def rank(
     tournament = read_resource(manifest, overrides or [])
     assert isinstance(tournament, Tournament)
     code = code_for(Trust(tournament.spec.code_references, allow_code))
-    hint = "Run it again to resume." if store else "With no --store, that is thrown away."
+    hint = "Run it again to resume." if store else "Without --store, the results are lost."
     with (
         tempfile.TemporaryDirectory(prefix="kubeleague-rank-") as scratch,
         resumable(hint) as watch,
@@ -114,35 +119,36 @@ def rank(
 def versus(
     store: Store,
     player: Annotated[
-        str, Argument(metavar="A", help="main, main@3, best, or a scripted player like mcts:100.")
+        str, Argument(metavar="A", help="A player, such as main, main@3, best or mcts:100.")
     ],
     opponent: Annotated[
-        str | None, Argument(metavar="[B]", help="Likewise. A one-sided game needs none.")
+        str | None, Argument(metavar="[B]", help="The opponent. A one-sided game has none.")
     ] = None,
-    matches: Annotated[int, Option(min=1, max=10_000_000, help="How many to play.")] = 400,
+    matches: Annotated[int, Option(min=1, max=10_000_000, help="Number of matches.")] = 400,
     greedy: Greedy = False,
     opening_moves: Annotated[
         int | None,
         Option(
             min=0,
-            help="Begin each match with random moves, the same from both sides.",
-            show_default="as in training, or up to 4 if the players only repeat themselves",
+            help="Random moves that start each match. Each opening is played from both sides.",
+            show_default="as in training, or up to 4 if the players keep repeating a match",
         ),
     ] = None,
     seed: Annotated[int, Option(min=0, max=2**30, help="The first match's seed.")] = 0,
     allow_code: AllowCode = False,
     as_json: AsJson = False,
 ) -> None:
-    """Play A against B with sides swapped, and print A's score with a 95% interval.
+    """Play A against B, alternating sides, and print A's score with a 95% interval.
 
-    The score is the wins and half the ties, from 0 to 1, and the interval is Wilson's for the
-    number of distinct matches. Two players that only repeat themselves, as greedy networks do, get
-    random openings unless --opening-moves is given. Where nobody wins, the league's listed players
-    take the sides that A cannot.
+    The score is the share of matches won, with a tie as half a win. The interval is a Wilson
+    interval for the number of distinct matches. If the two players keep repeating the same match,
+    as greedy networks do, matches start with random moves unless you give --opening-moves. In a
+    game without winners, B is optional, and players from the league's manifest take the sides that
+    A cannot.
 
     --json prints score, interval, meanReturn, returnInterval, matches, distinctMatches, wins,
-    draws, timeouts and losses; the same for each of sides; variedOpeningMoves; and A's statistics
-    and actions.
+    draws, timeouts and losses, both in total and under sides. It also prints variedOpeningMoves,
+    and A's statistics and actions.
     """
     from kubeleague.cli.tables import print_versus
     from kubeleague.evaluation.versus import versus
@@ -159,37 +165,48 @@ def exploitability(
     store: Store,
     player: Annotated[
         str | None,
-        Argument(metavar="[PLAYER]", help="As for versus.", show_default="the pool's mixture"),
+        Argument(
+            metavar="[PLAYER]",
+            help="A player, such as main, main@3, best or mcts:100.",
+            show_default="the whole pool",
+        ),
     ] = None,
     mixture: Annotated[
         Literal["uniform", "nash"] | None,
-        Option(help="How the pool's trained players are mixed.", show_default="uniform"),
+        Option(help="How to weight the pool's trained players.", show_default="uniform"),
     ] = None,
     method: Annotated[
-        Literal["auto", "exact", "trained"], Option(help="auto is exact wherever it can be.")
+        Literal["auto", "exact", "trained"], Option(help="auto uses exact where possible.")
     ] = "auto",
-    steps: Annotated[int, Option(min=1, help="Training steps of a best response.")] = 2_000_000,
-    matches: Annotated[int, Option(min=1, max=10_000_000, help="Matches that score it.")] = 2000,
-    seed: Annotated[int, Option(min=0, max=2**30, help="Seeds its training and those.")] = 0,
+    steps: Annotated[int, Option(min=1, help="Steps to train the best response.")] = 2_000_000,
+    matches: Annotated[
+        int, Option(min=1, max=10_000_000, help="Matches to score the best response on.")
+    ] = 2000,
+    seed: Annotated[
+        int, Option(min=0, max=2**30, help="Seed for the best response's training and scoring.")
+    ] = 0,
     serial: Serial = False,
     allow_code: AllowCode = False,
     as_json: AsJson = False,
 ) -> None:
-    """Print exact NashConv for a small OpenSpiel game, or else a fresh best response's score.
+    """Measure how much a best response gains against a player, or against the whole pool.
 
-    Of a mixture, one player is drawn for a whole match. The store is only read.
+    The pool plays as a mixture, from which one player is drawn for each match. The store is not
+    changed.
 
-    exact is for an OpenSpiel game of at most 600,000 histories, without teams or scripted seats,
-    and players without memory. It prints NashConv by OpenSpiel's own code: the sum over the seats
-    of what a best response would gain. Divided by the seats, that is OpenSpiel's exploitability. A
-    player that is tied to sides is judged together with the other sides' learners.
+    The exact method prints NashConv, computed by OpenSpiel: what a best response would gain, summed
+    over the seats. NashConv divided by the number of seats is OpenSpiel's exploitability. The
+    method needs an OpenSpiel game with at most 600,000 histories and no teams or scripted seats,
+    and players without memory. A player that is limited to some sides is measured together with the
+    learning players of the other sides.
 
-    trained is for any game of several sides, and gives a lower bound. The response has the model
-    and ppo of the league's first learner for its sides, with learning rate and entropy falling to
-    0.
+    The trained method trains a new best response and prints its score, which is a lower bound. It
+    works for any game with several sides. The response copies the model and PPO settings of the
+    league's first learning player for its sides, with the learning rate and entropy bonus decaying
+    to 0.
 
-    --json prints method and mixture; then nashConv and exploitability, or steps, matches, score,
-    interval and meanReturn.
+    --json prints method and mixture. The exact method adds nashConv and exploitability, and the
+    trained method adds steps, matches, score, interval and meanReturn.
     """
     from kubeleague.cli.progress import progress_display
     from kubeleague.cli.tables import print_exploitability
@@ -211,17 +228,17 @@ def report(
     store: Store,
     out: Annotated[
         Path | None,
-        Option("--out", "-o", metavar="FILE", help="The page.", show_default="NAME-report.html"),
+        Option("--out", "-o", metavar="FILE", help="Output file.", show_default="NAME-report.html"),
     ] = None,
     replays: Annotated[
-        int, Option(min=0, max=20, help="How many matches to show, each of at most 300 steps.")
+        int, Option(min=0, max=20, help="Number of replays to include, each cut at 300 steps.")
     ] = 3,
     tensorboard: Annotated[
-        Path | None, Option(metavar="DIR", help="Also write the curves here as event files.")
+        Path | None, Option(metavar="DIR", help="Also write TensorBoard event files here.")
     ] = None,
     allow_code: AllowCode = False,
 ) -> None:
-    """Write one HTML page about a league, a tournament or a sweep. It needs no network."""
+    """Write a report on a league, a tournament or a sweep, as one HTML file that works offline."""
     from kubeleague.evaluation.open_store import open_store_of_any_kind
     from kubeleague.games.user_code import Trust
     from kubeleague.reports.league import league_report

@@ -13,11 +13,12 @@ from kubeleague.cli import evaluate, replay, run, serve, store
 from kubeleague.cli.options import log
 from kubeleague.errors import KubeLeagueError
 
-# On the default of 700, collections take a tenth of a short command, and the last another.
+# At the default of 700, garbage collection takes a tenth of a short command's time. The collection
+# at exit takes another tenth, which `gc.freeze` avoids.
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 app = typer.Typer(
-    help="Train self-play leagues, here or on Kubernetes.",
+    help="Train self-play leagues, on this machine or on Kubernetes.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode="markdown",
@@ -26,15 +27,15 @@ app = typer.Typer(
 
 _PANELS: dict[str, list[Callable[..., None]]] = {
     "Train": [run.run, run.check],
-    "Judge": [
+    "Evaluate": [
         evaluate.standings,
         evaluate.versus,
         evaluate.rank,
         evaluate.exploitability,
         evaluate.report,
     ],
-    "Watch and use": [replay.replay, replay.play, serve.serve, serve.export],
-    "Keep": [store.pool, store.fetch, store.verify],
+    "Watch and deploy": [replay.replay, replay.play, serve.serve, serve.export],
+    "Manage stores": [store.pool, store.fetch, store.verify],
 }
 
 

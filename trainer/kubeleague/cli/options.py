@@ -1,4 +1,4 @@
-"""What the commands have in common."""
+"""The options and helpers that several commands share."""
 
 import re
 import sys
@@ -12,17 +12,20 @@ from kubeleague.errors import InputError
 
 INTERRUPTED_STATUS = 130
 
-File = Annotated[Path, Argument(metavar="FILE", help="A League, a Tournament or a Sweep.")]
+File = Annotated[Path, Argument(metavar="FILE", help="A League, Tournament or Sweep manifest.")]
 Store = Annotated[
-    str, Argument(metavar="STORE", help="A folder, league/NAME, or an s3://, gs:// or az:// URL.")
+    str,
+    Argument(
+        metavar="STORE", help="A folder, an s3://, gs:// or az:// URL, or league/NAME on a cluster."
+    ),
 ]
 Overrides = Annotated[
     list[str] | None,
     Option(
         "--set",
         metavar="PATH=VALUE",
-        help="Change a field, as in spec.stop.seconds=60. A list's item goes by its name "
-        "or position, as in spec.players.main, the value is YAML, and null removes the field.",
+        help="Override a manifest field, as in spec.stop.seconds=60. The value is YAML, and null "
+        "removes the field. Select a list item by its index or name, as in spec.players.main.",
     ),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
@@ -30,28 +33,32 @@ Serial = Annotated[
     bool,
     Option(
         "--serial",
-        help="Use one process and no Ray, and show a game's own output. On one machine's CPU a "
-        "seed then always gives the same result, unless stop.seconds ends the run.",
+        help="Run in one process without Ray, and show what the game prints. On one machine's CPU, "
+        "the same seed then always gives the same result, unless stop.seconds ends the run.",
     ),
 ]
 AllowCode = Annotated[
     bool,
     Option(
         "--allow-code",
-        help="Import the game, models and scripts that the store names, from the working folder "
-        "or the environment.",
+        help="Allow importing the Python code that the store names (games, models and scripted "
+        "players), from the working folder or the installed packages.",
     ),
 ]
 AsCsv = Annotated[bool, Option("--csv", help="Print CSV.")]
-Greedy = Annotated[bool, Option("--greedy", help="Networks take their likeliest action.")]
+Greedy = Annotated[bool, Option("--greedy", help="Networks always take the likeliest action.")]
 TrainedPlayer = Annotated[
     str | None,
-    Argument(metavar="[PLAYER]", help="main, main@3 or best.", show_default="the first learner"),
+    Argument(
+        metavar="[PLAYER]",
+        help="A trained player, such as main, main@3 or best.",
+        show_default="the first learning player",
+    ),
 ]
 
 
 def users_output_to_stderr() -> AbstractContextManager[object]:
-    """What a game prints must not end up in the data."""
+    """Keeps whatever the user's game prints out of the data on stdout."""
     return redirect_stdout(sys.stderr)
 
 
@@ -69,5 +76,5 @@ def write_file(path: Path, content: str | bytes) -> None:
 
 
 def default_file(*parts: object) -> Path:
-    """In the working folder, whatever a store calls its league and players."""
+    """A file name in the working folder. It is sanitised, since the parts come from a store."""
     return Path(re.sub(r"[^\w@.-]", "_", "-".join(map(str, parts)))[-200:])

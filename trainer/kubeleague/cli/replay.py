@@ -1,4 +1,4 @@
-"""The commands about one match."""
+"""The commands that record, show or play a single match."""
 
 import secrets
 from pathlib import Path
@@ -21,27 +21,43 @@ if TYPE_CHECKING:
     from kubeleague.games.user_code import Trust
     from kubeleague.reports.replays.replay import Replay
 
+_FIRST = "the first learning player"
+
 
 def replay(
-    source: Annotated[str, Argument(metavar="STORE_OR_FILE", help="A store, or a recorded match.")],
+    source: Annotated[str, Argument(metavar="STORE_OR_FILE", help="A store, or a replay file.")],
     players: Annotated[
         list[str] | None,
         Argument(
-            metavar="[PLAYER]...", help="In the sides' order.", show_default="the first learner"
+            metavar="[PLAYER]...", help="Who plays, in the order of the sides.", show_default=_FIRST
         ),
     ] = None,
     seed: Annotated[int, Option(min=0, max=2**30, help="The match's seed.")] = 0,
     greedy: Greedy = False,
     out: Annotated[
         Path | None,
-        Option("--out", "-o", metavar="FILE", help="For the record.", show_default="in replays/"),
+        Option(
+            "--out",
+            "-o",
+            metavar="FILE",
+            help="Where to save a new replay.",
+            show_default="in replays/",
+        ),
     ] = None,
-    page: Annotated[Path | None, Option(metavar="FILE", help="Write a page with a slider.")] = None,
-    video: Annotated[Path | None, Option(metavar="FILE", help="Write an .mp4 or a .webm.")] = None,
-    fps: Annotated[int, Option(min=1, max=240, help="The video's steps a second.")] = 10,
+    page: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write an HTML page with a slider to step through the match."),
+    ] = None,
+    video: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a video, whose name ends in .mp4 or .webm.")
+    ] = None,
+    fps: Annotated[int, Option(min=1, max=240, help="Steps per second in the video.")] = 10,
     allow_code: AllowCode = False,
 ) -> None:
-    """Record a match, or play a record back: in the terminal, as a page or as a video."""
+    """Record a match from a store, or play back a replay file.
+
+    The match is shown in the terminal, unless you give --page or --video.
+    """
     from kubeleague.evaluation.local_matches import code_for
     from kubeleague.games.user_code import Trust
     from kubeleague.reports.replays.playback import FRAMES, TEXT, play_back
@@ -74,17 +90,21 @@ def play(
     store: Store,
     player: Annotated[
         str | None,
-        Argument(metavar="[PLAYER]", help="As for versus.", show_default="the first learner"),
+        Argument(
+            metavar="[PLAYER]", help="Your opponent, such as best or mcts:100.", show_default=_FIRST
+        ),
     ] = None,
-    side: Annotated[str | None, Option(help="Your side.", show_default="the first")] = None,
+    side: Annotated[str | None, Option(help="The side you play.", show_default="the first")] = None,
     greedy: Greedy = False,
     seed: Annotated[
-        int | None, Option(min=0, max=2**30, help="The match's seed.", show_default="a new one")
+        int | None, Option(min=0, max=2**30, help="The match's seed.", show_default="random")
     ] = None,
-    out: Annotated[Path | None, Option("--out", "-o", metavar="FILE", help="Record it.")] = None,
+    out: Annotated[
+        Path | None, Option("--out", "-o", metavar="FILE", help="Save a replay of the match here.")
+    ] = None,
     allow_code: AllowCode = False,
 ) -> None:
-    """Play a turn-based game against any player, in the terminal."""
+    """Play a turn-based game yourself in the terminal, against any player."""
     from kubeleague.evaluation.local_matches import code_for
     from kubeleague.games.user_code import Trust
     from kubeleague.reports.replays.human_play import ResignedError, play_against

@@ -1,4 +1,4 @@
-"""Leaderboards and pools, as tables, JSON or CSV."""
+"""Prints leaderboards, tournament and sweep results and pools, as tables, JSON or CSV."""
 
 import csv
 import json
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 OutputFormat = Literal["table", "json", "csv"]
 
 _MOST_PAYOFF_COLUMNS = 10
-# A spreadsheet takes text that starts with one of these for a formula.
+# A spreadsheet treats text that starts with one of these as a formula.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -86,7 +86,7 @@ def print_tournament(result: "TournamentResult", output: OutputFormat = "table")
     else:
         print(f"{result.tournament}: {result.matches:,} matches of {result.game}")
         for side, player in result.company.items():
-            print(f"Those who cannot take {side} play beside {player}.")
+            print(f"{player} takes the side {side} for players that cannot.")
         print_table(leaderboard_table(result.players))
         if result.varied_matches:
             print(openings_note(result.varied_matches))

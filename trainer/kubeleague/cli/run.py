@@ -30,7 +30,7 @@ def run(
         str | None,
         Option(
             metavar="URL",
-            help="A folder or a bucket.",
+            help="The folder or bucket to save to and resume from.",
             show_default="runs/NAME, runs/NAME-tournament or runs/NAME-sweep",
         ),
     ] = None,
@@ -42,22 +42,21 @@ def run(
     ] = None,
     take_over: Annotated[
         bool,
-        Option(
-            "--take-over", help="Take the store from a run that is still alive, which then stops."
-        ),
+        Option("--take-over", help="Use the store even if another run has it. That run stops."),
     ] = False,
     tensorboard: Annotated[
-        Path | None, Option(metavar="DIR", help="Write a League's curves here as event files.")
+        Path | None, Option(metavar="DIR", help="Write a League's TensorBoard event files here.")
     ] = None,
 ) -> None:
-    """Run a League, a Tournament or a Sweep here. Ctrl-C saves; run again to resume.
+    """Run a League, a Tournament or a Sweep on this machine.
 
-    It uses this machine's cores and GPU, and ignores spec.store. SIGTERM saves too, and a second
-    Ctrl-C stops at once. A learner or actor that dies is replaced. On a terminal the progress is
-    live, and elsewhere a line every ten seconds.
+    Ctrl-C or SIGTERM saves and stops, and a second Ctrl-C stops at once. Run the same command again
+    to resume. The run uses this machine's cores and GPU, ignores spec.store, and restarts any
+    learner or actor that dies. Progress is shown live on a terminal, and otherwise as a line every
+    ten seconds.
 
-    It starts a Ray of its own, on loopback and behind a token, which joins no other and sends no
-    usage statistics.
+    The command starts its own Ray instance, which listens on loopback, requires a token, never
+    joins another Ray cluster and sends no usage statistics.
     """
     from kubeleague.cli.results import print_sweep, print_tournament
     from kubeleague.runtime.local.league import LocalRun
@@ -89,12 +88,12 @@ def run(
 
 
 def check(file: File, overrides: Overrides = None) -> None:
-    """Validate a manifest, and build its game and players. A League also plays a few matches.
+    """Validate a manifest, and build its game and players, without creating a store.
 
-    It says whether the seats are rivals or a team, and which networks are told their seat. It names
-    the seat, the step and the value of an observation outside its space, a number that is not
-    finite or an empty mask. An algorithm of your own trains for a few updates. For a Tournament it
-    reads every entrant. It makes no store.
+    For a League, it plays a few matches, and trains any algorithm of your own for a few updates. It
+    reports whether the seats are rivals or a team, and which networks get their seat as an input.
+    If it finds an observation outside its space, a number that is not finite or an empty action
+    mask, it names the seat, the step and the value. For a Tournament, it loads every entrant.
     """
     from kubeleague.cli.tables import print_check, print_entrants
     from kubeleague.league.tournament.state import TournamentState
@@ -124,7 +123,7 @@ def check(file: File, overrides: Overrides = None) -> None:
     with workspace(code), users_output_to_stderr():
         with raising_on_stall():
             config = LeagueConfig.of(name, resource.spec, code)
-        from kubeleague.evaluation.check import check_league  # A mistake need not wait for torch.
+        from kubeleague.evaluation.check import check_league  # Imports torch, which is slow.
 
         result = check_league(config)
     print_check(config, result)
@@ -134,7 +133,7 @@ def check(file: File, overrides: Overrides = None) -> None:
 
 @contextmanager
 def resumable(hint: str = "Run it again to resume.") -> Iterator["Watcher"]:
-    """Shows progress, and ends the command if it is interrupted."""
+    """Shows a run's progress. If the run is interrupted, prints the hint and exits."""
     from kubeleague.cli.progress import progress_display
     from kubeleague.runtime.local.supervision import Interrupted
 
@@ -156,7 +155,7 @@ def _train(local: "LocalRun", serial: bool, metrics_port: int | None, events: Pa
 
     name = local.config.league
     if local.is_finished:
-        log(f"{name} has met its stop condition already. Raise spec.stop to train on.")
+        log(f"{name} has met its stop condition already. Raise spec.stop to train more.")
         if changed := ", ".join(local.changed_settings):
             log(f"Its results are from other values of {changed}. To start again, use a new store.")
     elif local.steps_before:
@@ -165,7 +164,7 @@ def _train(local: "LocalRun", serial: bool, metrics_port: int | None, events: Pa
         log(f"Starting {name} in {local.store}.")
     if local.config.reading:
         log(local.config.reading)
-    # An actor in this process logs these itself.
+    # In a serial run the actor is in this process, and logs these warnings itself.
     for warning in [] if serial else local.config.game_warnings:
         log(f"warning: {warning}")
     if local.restarts_ratings:
@@ -188,7 +187,7 @@ def _train(local: "LocalRun", serial: bool, metrics_port: int | None, events: Pa
         log(line)
     _, saved = open_league(local.store)
     if local.config.game.has_winner and not saved.game.has_winner:
-        log("Training has shown that the seats are paid together, so there are no ratings.")
+        log("Training has shown that the seats share their rewards, so there are no ratings.")
     print_league(saved)
     if result.evaluation:
         print(f"{describe_evaluation(result.evaluation)}.")

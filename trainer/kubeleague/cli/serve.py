@@ -1,4 +1,4 @@
-"""The commands that put a player to use elsewhere."""
+"""The commands that serve or export a trained player."""
 
 from pathlib import Path
 from typing import Annotated
@@ -21,17 +21,17 @@ def serve(
     store: Store,
     player: TrainedPlayer = None,
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, Option(min=0, max=65535, help="It speaks plain HTTP.")] = 8000,
+    port: Annotated[int, Option(min=0, max=65535, help="The port, for plain HTTP.")] = 8000,
     token: Annotated[
         str | None,
-        Option(envvar="KUBELEAGUE_SERVE_TOKEN", help="Ask callers for this bearer token."),
+        Option(envvar="KUBELEAGUE_SERVE_TOKEN", help="Require this bearer token from clients."),
     ] = None,
     follow: Annotated[
-        bool, Option("--follow", help="Take up the player's new weights as the league moves on.")
+        bool, Option("--follow", help="Reload the player's weights as the league saves new ones.")
     ] = False,
     allow_code: AllowCode = False,
 ) -> None:
-    """Serve a player over HTTP."""
+    """Serve a trained player's actions over HTTP."""
     from kubeleague.serving.app import listen, serve
     from kubeleague.serving.player import ServedPlayer
 
@@ -49,15 +49,15 @@ def export(
     player: TrainedPlayer = None,
     out: Annotated[
         Path | None,
-        Option("--out", "-o", metavar="FILE", help="The model.", show_default="PLAYER.onnx"),
+        Option("--out", "-o", metavar="FILE", help="Output file.", show_default="PLAYER.onnx"),
     ] = None,
     seat: Annotated[
         str | None,
-        Option(help="Needed where seats have different networks, or a network is told its seat."),
+        Option(help="The seat to play. Needed if networks differ by seat or take it as an input."),
     ] = None,
     allow_code: AllowCode = False,
 ) -> None:
-    """Write a player as an ONNX model, with normalisation, masks and memory inside."""
+    """Export a player as an ONNX model that includes its normalisation, masking and memory."""
     from kubeleague.saved.league import open_league
     from kubeleague.serving.export import export
 

@@ -13,31 +13,35 @@ def pool(
     store: Store,
     pin: Annotated[
         list[str] | None,
-        Option(metavar="PLAYER", help="Never retire it. A retired one comes back."),
+        Option(metavar="PLAYER", help="Never retire this player. Brings it back if it is retired."),
     ] = None,
     unpin: Annotated[list[str] | None, Option(metavar="PLAYER", help="Undo --pin.")] = None,
     retire: Annotated[
-        list[str] | None, Option(metavar="PLAYER", help="Draw it no more. It keeps its rating.")
+        list[str] | None,
+        Option(metavar="PLAYER", help="Stop using this player as an opponent. Its rating stays."),
     ] = None,
     add: Annotated[
         str | None,
         Option(
             metavar="NAME=SOURCE",
-            help="A script like mcts:100, a .safetensors file that KubeLeague wrote, or a store. "
-            "The next run rates it.",
+            help="Add a player, which the next run rates. SOURCE is a scripted player such as "
+            "mcts:100, a .safetensors file that KubeLeague wrote, or a store.",
         ),
     ] = None,
     player: Annotated[
         str | None,
-        Option(help="Which of the store that --add names.", show_default="its first learner"),
+        Option(
+            help="Which player to take, if the SOURCE of --add is a store.",
+            show_default="its first learning player",
+        ),
     ] = None,
     allow_code: AllowCode = False,
     as_json: AsJson = False,
 ) -> None:
-    """List a league's frozen players, and pin, retire or add some.
+    """List a league's frozen players, or pin, retire or add players.
 
-    Changes are for a league that is not running, and hold when it goes on. A running league takes
-    them through its manifest: pool.pinned, pool.retired and players.
+    Changes need a league that is not running, and still apply when it resumes. To change a running
+    league, edit pool.pinned, pool.retired or players in its manifest.
     """
     from kubeleague.cli.results import print_pool
     from kubeleague.runtime.coordinator.pool_editor import PoolEditor
@@ -49,7 +53,7 @@ def pool(
         print_pool(open_league(store)[1], as_json)
         return
     if both := set(pin or []) & {*(unpin or []), *(retire or [])}:
-        raise InputError(f"{min(both)} cannot be both pinned and let go")
+        raise InputError(f"{min(both)} cannot be pinned and also unpinned or retired")
     editor = PoolEditor(store)
     editor.pin(pin or [])
     editor.unpin(unpin or [])
@@ -67,11 +71,12 @@ def pool(
 
 
 def fetch(
-    store: Store, folder: Annotated[str, Argument(metavar="DIR", help="A folder or a bucket.")]
+    store: Store, folder: Annotated[str, Argument(metavar="DIR", help="Target folder or bucket.")]
 ) -> None:
-    """Copy a store, as from league/NAME. Run again, it fetches what is new.
+    """Copy a store, for example from league/NAME on a cluster to a local folder.
 
-    The store may be written meanwhile. The copy can be trained on, and then takes no more fetches.
+    The league may be running. Run the command again to fetch only what is new. You can resume
+    training from the copy, but after that you cannot fetch into it again.
     """
     from kubeleague.store.copying import copy_store
     from kubeleague.store.reader import StoreReader, open_backend, writable_address
@@ -84,12 +89,13 @@ def fetch(
 def verify(
     store: Store,
     roll_back: Annotated[
-        bool, Option("--roll-back", help="Go on from the last whole record. Nothing is deleted.")
+        bool, Option("--roll-back", help="Go back to the last whole record. Nothing is deleted.")
     ] = False,
 ) -> None:
-    """Read all of a store, check every hash, and name each damaged file.
+    """Check the hash of every file in a store, and list the damaged files.
 
-    It exits with 1 unless the present record is whole.
+    Each save writes a numbered record, which is "whole" if neither it nor any file that it refers
+    to is damaged. The exit status is 1 if the newest record is not whole and is not rolled back.
     """
     from kubeleague.evaluation.open_store import saved_of_any_kind
     from kubeleague.saved.league import segment_in

@@ -1,4 +1,4 @@
-"""What the commands print for people."""
+"""Prints tables and summaries for people to read."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -21,7 +21,7 @@ _PIPED_WIDTH = 1000
 
 
 def plain_console(*, stderr: bool = False) -> Console:
-    """Names are the user's text, and never markup."""
+    """A console that does not interpret markup, since names are text from the user."""
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
 
 
@@ -66,7 +66,9 @@ def print_versus(result: "Versus") -> None:
 
 def print_exploitability(subject: str, result: "Exploitability") -> None:
     if result.method == "exact":
-        print(f"{subject}: NashConv {result.nash_conv:.4f}, or {result.exploitability:.4f} a seat")
+        print(
+            f"{subject}: NashConv {result.nash_conv:.4f}, or {result.exploitability:.4f} per seat"
+        )
         return
     text = f"has a mean return of {result.mean_return:.4g}"
     if result.interval:
@@ -94,7 +96,7 @@ def print_check(config: "LeagueConfig", result: "CheckResult") -> None:
             body = shape.model.type or ("cnn" if shape.planes else "mlp")
             memory = f" and {shape.model.memory}" if shape.model.memory else ""
             seats = short_list([game.seats[seat].name for seat in shape.seats])
-            note = ", and is told the seat" if shape.seat_input else ""
+            note = ", with the seat as an input" if shape.seat_input else ""
             print(f"  {shape.name}: {body}{memory} with {size:,} parameters, for {seats}{note}")
     length = result.steps / result.matches
     print(f"Played {result.matches} matches of {length:.1f} steps on average.")
@@ -108,7 +110,7 @@ def print_entrants(config: "TournamentConfig", players: Sequence["TournamentPlay
     print(f"Game: {config.game_spec.name}, with the sides {short_list(config.game.sides)}")
     for entrant in config.spec.entrants:
         names = [player.name for player in players if player.entrant == entrant.name]
-        print(f"Entrant {entrant.name}: {short_list(names) or 'nobody yet'}")
+        print(f"Entrant {entrant.name}: {short_list(names) or 'no players yet'}")
 
 
 def rich_table(source: TextTable) -> Table:

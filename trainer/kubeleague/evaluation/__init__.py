@@ -1,1 +1,1 @@
-"""What is done with players outside training: loading, checking and comparing them."""
+"""Loads, checks and compares players outside of training."""

@@ -1,4 +1,4 @@
-"""Trains a fresh player against frozen ones, in a league of its own that is thrown away."""
+"""Trains a new player to beat frozen players, in a temporary league."""
 
 import json
 import math
@@ -26,12 +26,14 @@ from kubeleague.spec.loading.manifest import read_league
 from kubeleague.store.reader import StoreReader
 
 _RESPONSE = "response"
-# A manifest holds only so many players, so a larger mixture is sampled.
+# A manifest limits the number of players, so a larger mixture is subsampled.
 _MOST_MEMBERS = 48
 
 
 @dataclass(frozen=True)
 class TrainingBudget:
+    """How many steps to train a best response for, and how many matches to score it on."""
+
     steps: int
     matches: int
     seed: int
@@ -46,12 +48,12 @@ def best_response(
     trust: Trust,
     watch: Watcher | None,
 ) -> VersusScore:
-    """How the response then does against the mixture."""
+    """Trains a best response to the mixture of players, and returns its score against them."""
     if len(saved.game.sides) == 1:
         raise InputError(f"{saved.spec.game.name} has one side, so there is nobody to exploit")
     mixture = _subsample(mixture)
     with tempfile.TemporaryDirectory(prefix="kubeleague-response-") as folder:
-        # A store's names need not be valid in a manifest.
+        # The members are renamed, since a name such as main@3 is not valid in a manifest.
         names = {member: f"target-{number}" for number, member in enumerate(mixture)}
         fixed = [{"name": names[member], "probability": share} for member, share in mixture.items()]
         fillers = [player for player in saved.state.listed if player.script and player.sides]
@@ -84,7 +86,7 @@ def best_response(
         outcomes: dict[PlayerRef, VersusScore] = {}
         for member, share in mixture.items():
             matches = 2 * math.ceil(share * budget.matches / 2)
-            # Varied openings would hide the very lines that the response has learnt to exploit.
+            # Extra random openings would hide the lines that the response has learnt to exploit.
             outcomes[member] = play(names[member], matches, opening_moves=opening_moves)
     return _weighted_score(outcomes, mixture)
 
@@ -98,7 +100,7 @@ def _subsample(mixture: Mapping[PlayerRef, float]) -> Mapping[PlayerRef, float]:
 
 
 def _response_player(saved: SavedLeague, targets: list[PlayerRef], steps: int) -> dict[str, Any]:
-    """It has the model and settings of the learner that is used to those sides."""
+    """The response's manifest entry, modelled on a learning player that can take its sides."""
     sides = range(len(saved.game.sides))
     taken = {side for target in targets for side in target.sides or sides}
     free = [side for side in sides if side not in taken] or sides

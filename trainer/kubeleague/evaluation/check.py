@@ -1,4 +1,4 @@
-"""Tries a manifest out without training it or making a store."""
+"""`kubeleague check` for a League: builds its players and plays a few trial matches."""
 
 import math
 import time
@@ -34,19 +34,21 @@ _MOST_STEPS, _MOST_SECONDS = 2000, 20
 
 @dataclass(frozen=True)
 class CheckResult:
+    """What `check_league` built, played and found."""
+
     networks: dict[str, Networks]
-    """By player, of those that are not scripted."""
+    """The networks of each player that is not scripted."""
 
     matches: int
     steps: int
     updates: dict[str, int]
-    """By player, of those with an algorithm of the user's own."""
+    """The number of trial updates of each player that uses a plug-in algorithm."""
 
     warnings: list[str]
 
 
 class _CheckedGame(InspectedGame):
-    """Inspects every value, times every call, and ends all matches at a deadline."""
+    """A game wrapper that inspects values, detects stalls and ends all matches at a deadline."""
 
     def __init__(self, game: Game, slots: int, watch: StallWatch) -> None:
         super().__init__(game, slots)
@@ -82,7 +84,7 @@ class _CheckedGame(InspectedGame):
 
 
 def check_league(config: LeagueConfig) -> CheckResult:
-    """Build every model, and let every player play under inspection."""
+    """Builds every model, and has every player play while the game's values are inspected."""
     spec = config.spec
     resume_under(config, saved=None, address="")
     for player in spec.learning_players:
@@ -130,7 +132,7 @@ def check_league(config: LeagueConfig) -> CheckResult:
 
 
 def _tickets(config: LeagueConfig) -> list[Ticket]:
-    """Each player meets the first one of the other kind, network or script, that it can."""
+    """Trial matches for all players. Networks meet scripted players where their sides allow it."""
     trained: list[PlayerRef] = []
     scripted: list[PlayerRef] = []
     for player in config.spec.players:

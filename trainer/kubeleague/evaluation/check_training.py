@@ -1,4 +1,4 @@
-"""Trains the user's own algorithms for a few updates in a temporary store, for `check`."""
+"""Trains plug-in algorithms for a few updates in a temporary store, for `kubeleague check`."""
 
 import tempfile
 import threading
@@ -21,9 +21,9 @@ _MOST_SECONDS = 20
 
 
 def check_training(config: LeagueConfig, has_rewards: bool) -> dict[str, int]:
-    """Returns the number of updates of each player with an algorithm of the user's own.
+    """Returns the number of updates made by each player that uses a plug-in algorithm.
 
-    It trains twice, so that the second run resumes from what the first one saved.
+    It trains twice, to test that the second run can resume from the first run's checkpoint.
     """
     players = [player.name for player in config.spec.learning_players if player.algorithm]
     if not players:

@@ -1,4 +1,4 @@
-"""`kubeleague.load`."""
+"""Loads a trained player from a store, for `kubeleague.load`."""
 
 from contextlib import nullcontext
 
@@ -12,10 +12,10 @@ from kubeleague.store.reader import Address
 
 
 def load(store: Address, player: str | None = None, *, allow_code: bool = False) -> Policy:
-    """A trained player: `main` (its newest weights), a snapshot such as `main@3`, or `best`.
+    """Load a trained player: `main` (its newest weights), a snapshot such as `main@3`, or `best`.
 
-    The default is the league's first learning player. No game is built. A model of the user's own
-    is imported only with `allow_code`, since the store chooses what is imported.
+    The default is the league's first learning player. No game is built. A custom model is imported
+    only with `allow_code`, since the store decides which code that would run.
     """
     reader, saved = open_league(store)
     weights = reader.file(saved.weights_of(player))

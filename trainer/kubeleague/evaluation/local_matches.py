@@ -1,4 +1,4 @@
-"""Plays tickets in this process, with no league around them."""
+"""Plays matches in this process, without a running league."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -22,13 +22,16 @@ from kubeleague.spec.wire.code import Code
 
 
 def code_for(trust: Trust) -> Code:
-    """The working folder may be the store itself, and hold a module under a library's name."""
+    """The import path, which includes the working folder only if trusted code may be needed.
+
+    That folder could be an untrusted store that holds a module with the name of a library.
+    """
     is_needed = trust.everything or any(name.startswith(PYTHON) for name in trust.references)
     return Code.here() if is_needed else Code()
 
 
 def check_playable(saved: SavedLeague, players: Sequence[PlayerRef], trust: Trust) -> int:
-    """Refuses a game that has changed, or a script that cannot play it. Returns its slots."""
+    """Raises if the game has changed or a script cannot play it. Returns the number of slots."""
     spec = saved.spec
     with closing(build_game(spec.game, 1, trust)) as game:
         if GameDescription.of(game, spec.game).outline() != saved.game.outline():
@@ -49,7 +52,7 @@ def play(
     tickets: Sequence[Ticket],
     fetch_weights: Callable[[str], bytes],
 ) -> list[CompletedTicket]:
-    """Every match of every ticket, to its end."""
+    """Plays all the tickets' matches to the end, and returns the results in the same order."""
     runner = MatchRunner(scripts, spec, slots, fetch_weights)
     for number, ticket in enumerate(tickets):
         runner.add(replace(ticket, id=number))

@@ -14,18 +14,18 @@ from kubeleague.saved.league import SavedLeague
 from kubeleague.spec.sections.scripts import RANDOM
 from kubeleague.store.reader import StoreReader
 
-# Tic-tac-toe has 549,946, and takes a minute or two.
+# Tic-tac-toe has 549,946 histories, and takes a minute or two.
 _MOST_HISTORIES = 600_000
 
 
 class NotExactError(Exception):
-    """Says why the tree cannot be walked."""
+    """NashConv cannot be computed exactly for this game or player. The message says why."""
 
 
 def nash_conv(
     store: StoreReader, saved: SavedLeague, mixture: Mapping[PlayerRef, float], trust: Trust
 ) -> float:
-    """Each seat draws its member of the mixture once for a match, on its own."""
+    """The mixture's NashConv. Each seat draws its player independently, once per match."""
     game = _small_game(saved)
     # OpenSpiel's Python package is slow to import.
     from open_spiel.python.algorithms import exploitability, policy_aggregator
@@ -75,7 +75,7 @@ def _members_for(
     assert side is not None
     if shares := {member: share for member, share in mixture.items() if member.can_take(side)}:
         return shares
-    # A player that is tied to other sides is judged together with this side's learner.
+    # No member can take this side, so the side's own learning player completes the profile.
     for player in saved.spec.learning_players:
         if (partner := saved.find(player.name)).can_take(side):
             return {partner: 1}

@@ -1,4 +1,4 @@
-"""Opens an address whatever kind of thing it holds."""
+"""Opens a store that may hold a league, a tournament or a sweep."""
 
 from typing import TYPE_CHECKING
 
@@ -28,7 +28,7 @@ def saved_of_any_kind(
     if (kind := record.content.get("kind")) == "Sweep":
         return saved_in(record, store, SavedSweep)
     if kind == "Tournament":
-        from kubeleague.runtime.tournament.saved import SavedTournament  # It imports the games.
+        from kubeleague.runtime.tournament.saved import SavedTournament  # Slow: it imports games.
 
         return saved_in(record, store, SavedTournament)
     return saved_in(record, store, SavedLeague)

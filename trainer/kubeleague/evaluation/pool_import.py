@@ -23,7 +23,7 @@ from kubeleague.spec.sections.scripts import is_script, suggest_script
 def import_player(
     saved: SavedLeague, name: str, source: str, player: str | None, allow_code: bool
 ) -> ImportedPlayer:
-    """`source` is a script, a weights file, or the store that `player` is in."""
+    """`source` is a scripted player, a weights file, or a store that holds `player`."""
     trust, here = Trust(frozenset([source]), everything=allow_code), str(Path.cwd())
     with workspace(code_for(trust)):
         if is_script(source) or source in saved.game.scripted_players:

@@ -1,4 +1,4 @@
-"""The Tournament that the arguments of `kubeleague rank` stand for."""
+"""Builds a Tournament manifest from the arguments of `kubeleague rank`."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -21,7 +21,7 @@ def tournament_manifest(
     spec: dict[str, Any],
     log: Callable[[str], object],
 ) -> dict[str, Any]:
-    """Each argument is a store, a folder of weights, a script or a URL, with any `NAME=` first."""
+    """Each argument is a store, a folder of weights, a script or a URL. `NAME=` may precede it."""
     entrants: dict[str, dict[str, Any]] = {}
     has_game = spec["game"]["name"] or any("/" in a or Path(a).exists() for a in arguments)
     for argument in arguments:
@@ -41,7 +41,7 @@ def tournament_manifest(
 def _choose_players(
     entrants: dict[str, dict[str, Any]], patterns: Sequence[str], log: Callable[[str], object]
 ) -> None:
-    """Each store gets the patterns that fit one of its players, and is left out if none does."""
+    """Gives each store the patterns that match its players, and drops a store that has none."""
     available = {
         name: [*open_league(fields["store"])[1].files_by_player(patterns)]
         for name, fields in entrants.items()
@@ -63,11 +63,12 @@ def _choose_players(
 
 
 def _entrant(source: str, has_game: bool) -> tuple[str, dict[str, Any]]:
+    """The entrant's default name and its manifest fields."""
     if re.match(r"https?://", source):
         name = re.sub(r"\W+", "-", f"at {source.partition('://')[2]}").strip("-")
         return name, {"remote": {"url": source}}
     path, is_folder = Path(source), "://" not in source and not ClusterAddress.parse(source)
-    # A bare word that names nothing here is a script that the game brings.
+    # A single word that is not a local path is taken for one of the game's own scripted players.
     if is_script(source) or (re.fullmatch(r"[\w:-]+", source) and not path.exists()):
         if not (is_script(source) or has_game):
             raise InputError(f"there is no folder {source}; for a script, name a store or --game")

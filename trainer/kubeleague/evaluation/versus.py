@@ -1,4 +1,4 @@
-"""One player's score against another."""
+"""Plays one player against another, for `kubeleague versus`."""
 
 from contextlib import closing
 from dataclasses import replace
@@ -24,17 +24,17 @@ from kubeleague.spec.base import Data
 from kubeleague.spec.sections.game import GameSpec
 from kubeleague.store.reader import Address, StoreReader
 
-# No player of a store can have these names, and under them one can meet itself.
+# Aliases that no stored player can have. They let a player play against itself.
 _A, _B = "(A)", "(B)"
 
 
 class VersusScore(Data):
-    """For the first player. Where nobody wins, only the matches and the return are set."""
+    """Player A's results. A game without winners sets only the match counts and the return."""
 
     matches: int
     distinct_matches: int
-    """Those that did not just repeat an earlier one. Where someone wins, the intervals are as wide
-    as this many matches make them."""
+    """The matches that did not repeat an earlier one. In a game with winners, this is the sample
+    size of the intervals."""
 
     mean_return: float
     return_interval: tuple[float, float] | None
@@ -47,14 +47,18 @@ class VersusScore(Data):
 
 
 class SideScore(VersusScore):
+    """Player A's results in the matches where it held one particular side."""
+
     side: str
 
 
 class Versus(VersusScore):
+    """The output of `kubeleague versus`: player A's results in total and by side."""
+
     player: str
     opponent: str | None
     varied_opening_moves: int
-    """The random moves that began each match, because the two players only repeated themselves."""
+    """The number of random opening moves added because the players kept repeating a match."""
 
     sides: list[SideScore] = Field(default_factory=list)
     statistics: dict[str, float]
@@ -71,7 +75,7 @@ def versus(
     allow_code: bool = False,
     opening_moves: int | None = None,
 ) -> Versus:
-    """With no `opening_moves`, two players that only repeat themselves get random openings."""
+    """If `opening_moves` is None, players that keep repeating a match get random openings."""
     reader, saved = open_league(store)
     game_spec, has_winner = saved.spec.game, saved.game.has_winner
     matchup = _matchup(saved, player, opponent)
@@ -136,7 +140,7 @@ def _outcome(
     ticket: Ticket, matches: Matches, returns: Array, is_distinct: Array, has_winner: bool
 ) -> VersusScore:
     count, distinct, mean = len(matches), int(is_distinct.sum()), float(returns.mean())
-    # Where nobody wins, a repeated match is what the player really earns against the game.
+    # In a game without winners repeats count, since they are what the player really earns.
     evidence = distinct if has_winner else count
     interval = mean_interval(float(returns.sum()), float(returns @ returns), count, evidence)
     outcome = VersusScore(

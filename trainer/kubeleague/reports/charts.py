@@ -1,4 +1,4 @@
-"""The kinds of chart in a report. Plotly reads markup in labels, so every name is escaped."""
+"""The Plotly charts of a report. Plotly interprets markup in labels, so every name is escaped."""
 
 import html
 import math
@@ -36,7 +36,7 @@ def point_lines(curves: Mapping[str, Points], x_title: str) -> Chart:
 
 
 def step_lines(curves: Mapping[str, Curve], end: int) -> Chart:
-    """Values that hold until they are changed by some factor."""
+    """Step functions on a log scale, for settings that are changed by a factor now and then."""
     traces = []
     for name, curve in sorted(curves.items()):
         x, y = zip(*sorted(curve.items()), strict=True)
@@ -47,7 +47,7 @@ def step_lines(curves: Mapping[str, Curve], end: int) -> Chart:
 
 
 def bands(curves: Mapping[str, Mapping[int, Estimate]], levels: Mapping[str, float]) -> Chart:
-    """Lines inside their intervals, over some fixed levels."""
+    """Lines with shaded confidence intervals, and a dotted horizontal line for each level."""
     traces = []
     for colour, (name, curve) in zip(cycle(_COLOURS), curves.items()):
         x, (y, intervals) = [*curve], zip(*curve.values(), strict=True)
@@ -65,7 +65,7 @@ def bands(curves: Mapping[str, Mapping[int, Estimate]], levels: Mapping[str, flo
 
 
 def error_bars(estimates: Mapping[str, Estimate]) -> Chart:
-    """By rank."""
+    """A point with an error bar for each estimate, in the order given."""
     values, radii = zip(*((v, high - v) for v, (_, high) in estimates.values()), strict=True)
     errors = {"array": radii, "thickness": 1, "width": 0}
     trace = go.Scatter(x=[*map(_text, estimates)], y=values, mode="markers", error_y=errors)
@@ -80,7 +80,7 @@ def boxes(groups: Mapping[str, Sequence[float]]) -> Chart:
 
 
 def lineage(members: Sequence[str], copies: Sequence[tuple[int, str, str]], end: int) -> Chart:
-    """A line for each member, and an arrow from parent to heir at each copy."""
+    """A line for each member of a population, and an arrow from parent to child at each copy."""
     plain = {"mode": "lines", "line_color": "#c9ced4", "hoverinfo": "skip"}
     traces = [go.Scatter(x=[0, end], y=[_text(name)] * 2, **plain) for name in members]
     for colour, parent in zip(cycle(_COLOURS), members):
@@ -118,7 +118,7 @@ def payoff_heatmap(names: Sequence[str], scores: Sequence[Sequence[float | None]
 
 
 def shares_over_time(counts: Counts, order: Sequence[str]) -> Chart:
-    """A row for each name, and a column for each stretch of training."""
+    """A heatmap of shares, with a row for each name and a column for each range of steps."""
     x, bins = _bins(counts)
     shares = [[part[name] / part.total() or None for part in bins] for name in order]
     trace = go.Heatmap(

@@ -1,4 +1,4 @@
-"""A league's history, boiled down to what a report shows."""
+"""Reads the curves and counts for a report from a league's history."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -14,17 +14,17 @@ from kubeleague.store.reader import StoreReader
 STATISTIC = "statistic/"
 
 Curve = dict[int, float]
-"""By the league's steps."""
+"""A metric's values, keyed by the league's steps."""
 
 Counts = dict[int, Counter[str]]
-"""Likewise."""
+"""Counts of names, such as opponents or actions, keyed by the league's steps."""
 
 Points = list[tuple[int, float]]
-"""Steps and values, the oldest first. Two may have the same steps."""
+"""Pairs of steps and value, oldest first. Two pairs may have the same steps."""
 
 
 def evaluations_of(segment: Segment) -> Iterator[tuple[str, str, int, float]]:
-    """Each figure's name, whose it is, the player's own steps when it was frozen, and the value."""
+    """Yields (metric, line label, the player's own steps when it was frozen, value)."""
     for evaluation in segment.evaluations:
         player, steps = evaluation.player, evaluation.steps
         yield "evaluation_return", player, steps, evaluation.mean_return
@@ -33,7 +33,7 @@ def evaluations_of(segment: Segment) -> Iterator[tuple[str, str, int, float]]:
 
 
 def metrics_of(segment: Segment) -> Iterator[tuple[str, str, int, float]]:
-    """Each one's name, whose it is, and its value."""
+    """Yields (metric, player, the league's steps, value)."""
     for row in segment.leaderboard:
         if row.kind == "learning" and row.rating is not None:
             yield "rating", row.name, segment.steps, row.rating
@@ -53,13 +53,15 @@ def metrics_of(segment: Segment) -> Iterator[tuple[str, str, int, float]]:
 
 @dataclass
 class HistorySummary:
+    """A league's whole history, reduced to the curves and counts that its report shows."""
+
     curves: dict[str, dict[str, Curve]] = field(default_factory=lambda: defaultdict(dict))
     evaluations: dict[str, dict[str, Points]] = field(default_factory=lambda: defaultdict(dict))
-    """Both by figure and then by whose it is."""
+    """`curves` and `evaluations` are keyed by metric, and then by the line's label."""
 
     opponents: dict[str, Counts] = field(default_factory=lambda: defaultdict(dict))
     actions: dict[str, Counts] = field(default_factory=lambda: defaultdict(dict))
-    """Both in training, by learning player."""
+    """`opponents` and `actions` count training matches only, and are keyed by learning player."""
 
     sides: dict[str, SideRecord] = field(default_factory=lambda: defaultdict(SideRecord))
     matches: int = 0
@@ -73,7 +75,7 @@ class HistorySummary:
                 history.evaluations[name].setdefault(label, []).append((steps, value))
             history.weight_copies[:0] = segment.successions
             for name, label, steps, value in metrics_of(segment):
-                # The newest comes first, of several segments at the same step.
+                # History is read newest first, so of two segments at one step the newer wins.
                 history.curves[name].setdefault(label, {}).setdefault(steps, value)
             for player, summary in segment.summaries.get("training", {}).items():
                 if player in saved.state.learning and summary.actions:

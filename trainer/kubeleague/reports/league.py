@@ -35,7 +35,7 @@ _EVALUATION_CURVES = {
 _CURVES = {
     "return_mean": "Mean return in training",
     "match_steps": "Match length",
-    "draw_share": "Share of draws and time-outs",
+    "draw_share": "Share of draws and timeouts",
     "entropy": "Entropy",
     "action_std": "Standard deviation of the actions",
     "value_loss": "Value loss",
@@ -50,7 +50,7 @@ _MOST_SCENES = 300
 def league_report(store: StoreReader, saved: SavedLeague, replays: int, trust: Trust) -> str:
     history, state = HistorySummary.of(store, saved), saved.state
     notes = saved.warnings()
-    viewers = Section("Replays", "Played for this report, with drawn actions.")
+    viewers = Section("Replays", "These matches were played for this report, with sampled actions.")
     try:
         with workspace(code_for(trust)):
             for seed, players in enumerate(islice(_lineups(saved), replays)):
@@ -67,7 +67,7 @@ def league_report(store: StoreReader, saved: SavedLeague, replays: int, trust: T
         _opponents(saved, history),
         _lineage(saved, history),
         _learning_curves(history),
-        by_side(history.sides, history.matches, saved.game.has_winner, "In training."),
+        by_side(history.sides, history.matches, saved.game.has_winner, "From training matches."),
         _actions(history),
         _statistics(saved, history),
         viewers,
@@ -84,7 +84,7 @@ def _strength(saved: SavedLeague) -> Section:
     rated = [player for player in frozen if math.isfinite(player.strength(has_winner))]
     estimates = {p.name: (p.strength(has_winner), p.bounds(has_winner)) for p in rated}
     title = "Ratings" if has_winner else "Mean returns"
-    note = "" if has_winner else "Every player has begun with the same seeds."
+    note = "" if has_winner else "All players are measured on the same sequence of seeds."
     lines: dict[str, dict[int, charts.Estimate]] = {}
     for player in rated:
         if player.origin:
@@ -100,7 +100,7 @@ def _strength(saved: SavedLeague) -> Section:
 
 
 def _settings(saved: SavedLeague) -> Section:
-    """The seed, and each setting that was not the same for all steps."""
+    """A table of the seed, and of each setting that changed during training."""
     by_period = [*settings_by_period(saved.training)]
     stored = [settings for settings in by_period if settings]
     paths = dict.fromkeys(path for settings in stored for path in settings)
@@ -110,11 +110,11 @@ def _settings(saved: SavedLeague) -> Section:
             f"{period.from_steps:,} to {period.to_steps:,}",
             ", ".join(f"{path}: {settings.get(path, 'not set')}" for path in shown)
             if settings
-            else "Not recorded by the release that trained them",
+            else "Not recorded by the release that trained these steps",
         ]
         for period, settings in zip(saved.training, by_period, strict=True)
     ]
-    note = "The seed, and the settings that changed. `kubeleague standings --json` has them all."
+    note = "The seed, and any settings that changed. `kubeleague standings --json` lists all."
     table = TextTable(["Steps", "Trained with"], rows, text_columns=2)
     return Section("Settings", note, table if rows else None)
 
@@ -133,7 +133,7 @@ def _learning_curves(history: HistorySummary) -> Section:
 
 
 def _opponents(saved: SavedLeague, history: HistorySummary) -> Section:
-    section = Section("Who trained against whom", "Shares of a player's training matches.")
+    section = Section("Who trained against whom", "Each opponent's share of the training matches.")
     labels = {name: f"{name} (live)" for name in saved.state.learning}
     labels |= group_labels([*saved.state.frozen.values()])
     for player, counts in sorted(history.opponents.items()) if len(saved.game.sides) > 1 else ():
@@ -148,7 +148,7 @@ def _opponents(saved: SavedLeague, history: HistorySummary) -> Section:
 
 
 def _lineage(saved: SavedLeague, history: HistorySummary) -> Section:
-    section = Section("Lineage", "An arrow leads from a strong member to the one that copied it.")
+    section = Section("Lineage", "Each arrow points from a strong member to one that copied it.")
     if copies := [(copy.steps, copy.parent, copy.player) for copy in history.weight_copies]:
         listed = saved.spec.population.members(saved.spec.players) if saved.spec.population else []
         first = {player.name: player.algorithm_settings.tunable() for player in listed}
@@ -166,7 +166,7 @@ def _lineage(saved: SavedLeague, history: HistorySummary) -> Section:
 
 
 def _actions(history: HistorySummary) -> Section:
-    section = Section("Action use", f"Shares in training, of the {_MOST_ACTIONS} most used.")
+    section = Section("Action use", f"The {_MOST_ACTIONS} most used actions' shares in training.")
     for player, counts in sorted(history.actions.items()):
         total: Counter[str] = Counter()
         for counter in counts.values():
@@ -184,13 +184,13 @@ def _statistics(saved: SavedLeague, history: HistorySummary) -> Section:
     }
     evaluated = saved.state.ledger.last.get("evaluation", {})
     last = {name: summary for name, summary in evaluated.items() if name in saved.state.learning}
-    note = "Means are of training, histograms of the last evaluation." if last else "In training."
+    note = "From training matches" + (". Histograms show the last evaluation." if last else ".")
     spreads = histograms(last or saved.state.ledger.totals.get("training", {}))
     return Section("The game's statistics", note, charts=means | spreads)
 
 
 def _lineups(saved: SavedLeague) -> Iterator[list[str]]:
-    """The newest weights against the anchor, against earlier ones and against themselves."""
+    """Players for the replays: the newest weights against the anchor, a snapshot and themselves."""
     state, player = saved.state, saved.first_learner
     newest = saved.find(player)
     earlier = [p for p in state.pool if p.origin and p.weights != newest.weights]

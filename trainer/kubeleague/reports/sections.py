@@ -1,4 +1,4 @@
-"""The parts of a report that a league and a tournament share."""
+"""The building blocks of the HTML reports."""
 
 import math
 from collections import Counter, defaultdict
@@ -23,6 +23,8 @@ _MOST_GROUPS = 30
 
 @dataclass
 class Section:
+    """One titled part of a report, with an optional note, a table, charts and replays."""
+
     title: str
     note: str = ""
     table: TextTable | None = None
@@ -31,15 +33,14 @@ class Section:
 
 
 def page(title: str, summary: str, warnings: Sequence[str], sections: Sequence[Section]) -> str:
-    """Sections that have nothing to show are left out."""
+    """Renders a report as HTML, leaving out the sections that are empty."""
     shown = [part for part in sections if part.table or part.charts or part.replays]
     values = {"summary": summary, "warnings": warnings, "sections": shown}
     return render_page("report.html", title=title, plotly=get_plotlyjs(), **values)
 
 
 def group_labels(players: Sequence[FrozenPlayer]) -> dict[str, str]:
-    """For each player, in order, the label of its group: itself while they are few, and otherwise
-    a run of neighbours."""
+    """Each player's label in a heatmap. With many players, neighbouring ones share a label."""
     size = math.ceil(len(players) / _MOST_GROUPS)
     labels: dict[str, str] = {}
     by_origin = sorted(players, key=lambda player: player.origin or "")

@@ -10,7 +10,7 @@ def sweep_report(result: SweepResult) -> str:
     succeeded = sum(trial.phase == "Succeeded" for trial in trials)
     conclusion = sweep_tables.conclusion(result)
     summary = f"{succeeded} of {len(trials)} trials have succeeded. {conclusion}"
-    by_field = Section("Scores by field", "Each is over all values of the other fields.")
+    by_field = Section("Scores by field", "Each box covers all values of the other fields.")
     if best:
         for path in best.settings:
             by_values = sweep_tables.scores_by(trials, [path])

@@ -1,4 +1,4 @@
-"""A sweep's trials, one by one and by setting."""
+"""Tables and summaries of a sweep's trials."""
 
 import json
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ def value_text(value: Any) -> str:
 def scores_by(
     trials: Sequence[TrialResult], paths: Sequence[str]
 ) -> dict[tuple[str, ...], list[float]]:
-    """By the values of these fields."""
+    """The trials' scores, grouped by the values of the fields at `paths`."""
     groups: dict[tuple[str, ...], list[float]] = {}
     for trial in trials:
         scores = groups.setdefault(tuple(value_text(trial.settings[path]) for path in paths), [])
@@ -50,15 +50,15 @@ def trials_table(trials: Sequence[TrialResult]) -> TextTable:
 def settings_table(trials: Sequence[TrialResult]) -> TextTable:
     paths, rows = _paths(trials), []
     for values, scores in scores_by(trials, paths).items():
-        # The method is that of the report's boxes.
+        # Plotly's box plots use the same method, so the table agrees with the report's charts.
         stats = np.quantile(scores, _QUANTILES, method="hazen").tolist() if scores else [None] * 5
         rows.append([*values, str(len(scores)), *(cell(value, ".4g") for value in stats)])
-    titles = [*paths, "Trials", "Median", "25%", "75%", "Least", "Most"]
+    titles = [*paths, "Trials", "Median", "25%", "75%", "Min", "Max"]
     return TextTable(titles, rows, text_columns=len(paths))
 
 
 def conclusion(result: SweepResult) -> str:
-    """Nothing, until a trial has a score."""
+    """A few sentences that name the objective and the best trial. Empty if no trial has a score."""
     if (best := result.best) is None:
         return ""
     metric = result.objective.metric or ("meanReturn" if best.win_rate is None else "winRate")
@@ -68,7 +68,7 @@ def conclusion(result: SweepResult) -> str:
         groups = scores_by(result.trials, paths := _paths(result.trials))
         values = choose(filter(groups.get, groups), key=lambda key: float(np.median(groups[key])))
         setting = ", ".join(f"{path}={value}" for path, value in zip(paths, values, strict=True))
-        text += f" The best median is that of {setting}."
+        text += f" The setting with the best median is {setting}."
     return f"{text} The best trial is {best.name}."
 
 

@@ -1,4 +1,4 @@
-"""The leaderboard as cells of text, for the terminal and for pages."""
+"""Formats leaderboards and their notes as text, for both the terminal and HTML reports."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,15 +12,17 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class TextTable:
+    """A table of formatted cells, which can be printed or rendered as HTML."""
+
     titles: list[str]
     rows: list[list[str]]
 
     text_columns: int
-    """How many of the first columns hold words. The others hold numbers."""
+    """The number of leading columns that hold text. The rest hold numbers, and align right."""
 
 
 def leaderboard_table(players: Sequence[Standing]) -> TextTable:
-    # Players of the same sides stand together, since only they compare.
+    # Players are grouped by their sides, since only those with the same sides are comparable.
     players = sorted(players, key=lambda row: (not row.sides, row.sides or []))
     columns = {
         "Player": [row.name for row in players],
@@ -64,7 +66,7 @@ def openings_note(matches: int) -> str:
 
 
 def league_notes(saved: "SavedLeague") -> list[str]:
-    """The sentences that go with a league's leaderboard."""
+    """The notes shown with a league's leaderboard."""
     state, best = saved.state, saved.best
     notes = [openings_note(state.varied_matches)] if state.varied_matches else []
     if best and state.playoff and state.playoff.winner == best and state.playoff.matches:

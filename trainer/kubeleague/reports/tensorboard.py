@@ -1,4 +1,4 @@
-"""A league's curves as TensorBoard's event files."""
+"""Exports a league's history to TensorBoard."""
 
 from pathlib import Path
 
@@ -10,11 +10,13 @@ from kubeleague.store.reader import StoreReader
 
 
 class TensorBoardWriter:
+    """Writes the metrics in a league's store as TensorBoard event files."""
+
     def __init__(self, store: StoreReader, folder: Path) -> None:
         with needing_extra("tensorboard"):
             from tensorboardX import SummaryWriter
         try:
-            # The whole history is written anew, and TensorBoard is told to drop what it had.
+            # The whole history is written again, so `purge_step` discards any earlier events.
             self._writer = SummaryWriter(str(folder.absolute()), purge_step=0)
         except OSError as error:
             raise InputError(f"cannot write to {folder}: {error.strerror}") from None
@@ -24,13 +26,15 @@ class TensorBoardWriter:
         self._saved_at = 0.0
 
     def follow(self, progress: Progress) -> None:
+        """Catches up if the league has saved since the last call."""
         if progress.saved_at != self._saved_at:
             self._saved_at = progress.saved_at
             self.catch_up()
 
     def catch_up(self) -> None:
+        """Writes the part of the history that has not been written yet."""
         saved = saved_in(self._store.present_record(), self._store, SavedLeague)
-        # An open segment is read again at each save, with the evaluations that it had before.
+        # The open segment is read again after each save, so its earlier evaluations are skipped.
         written, batches = set(evaluations_of(self._open_segment) if self._open_segment else ()), []
         for segment in read_history(self._store, saved, until=self._last_file):
             if self._open_segment is None or segment.time != self._open_segment.time:

@@ -1,1 +1,1 @@
-"""Puts a trained player to use: over HTTP, or as an exported model."""
+"""Deploys a trained player, as an HTTP service or as an exported ONNX model."""

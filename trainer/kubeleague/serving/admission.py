@@ -1,4 +1,4 @@
-"""Bounds the bodies that are in memory at once."""
+"""Admission control for the HTTP service."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -9,21 +9,23 @@ from fastapi import HTTPException, Request
 from starlette.requests import ClientDisconnect
 
 MOST_BODY_BYTES = 32 * 2**20
-# One body of the largest size, with room for small ones beside it.
+# This fits one body of the largest size, and some small ones beside it.
 MOST_BYTES_IN_FLIGHT = 40 * 2**20
-# Until its turn, a call's body waits in the network's buffers, and the server holds only its start.
+# A waiting request is cheap: the server holds only its start, and the rest is in network buffers.
 _MOST_WAITING = 256
 _SECONDS_TO_SEND = 60
 
 
 class BodyLimiter:
+    """Limits the total size of the request bodies in memory, by making requests wait for room."""
+
     def __init__(self) -> None:
         self._free, self._waiting = MOST_BYTES_IN_FLIGHT, 0
         self._changed = asyncio.Condition()
 
     @asynccontextmanager
     async def body_of(self, request: Request) -> AsyncIterator[bytearray]:
-        """It is read once there is room for it. One of unknown length counts as the largest."""
+        """Waits for room, then reads the body. An unknown length counts as the largest allowed."""
         size = int(request.headers.get("content-length", MOST_BODY_BYTES))
         if size > MOST_BODY_BYTES:
             raise HTTPException(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "Content Too Large")
@@ -49,7 +51,7 @@ class BodyLimiter:
 
 
 async def _read(request: Request) -> bytearray:
-    """A caller that stops sending must not keep its room."""
+    """Reads with a timeout, so that a client that stops sending cannot keep its reservation."""
     body = bytearray()
     try:
         async with asyncio.timeout(_SECONDS_TO_SEND):

@@ -1,4 +1,4 @@
-"""The HTTP service."""
+"""The HTTP service behind `kubeleague serve`."""
 
 import asyncio
 import hmac
@@ -28,7 +28,7 @@ from kubeleague.serving.player import ServedPlayer
 from kubeleague.spec.base import Data
 from kubeleague.spec.wire.pods import LIVE_PATH, READY_PATH
 
-# Each holds a parsed request or a batch. More would only wait for the interpreter's lock.
+# Each thread holds a parsed request or a batch in memory. More threads would only wait for the GIL.
 _THREADS = 4
 _PLAYER_PATH = "/player"
 _BEARER = HTTPBearer(auto_error=False)
@@ -37,6 +37,8 @@ CallNext = Callable[[Request], Awaitable[Response]]
 
 
 class NetworkInfo(Data):
+    """One of the served player's networks: its seats, its spaces and the size of its memory."""
+
     seats: list[str]
     observation: Space
     action: Space
@@ -44,6 +46,8 @@ class NetworkInfo(Data):
 
 
 class PlayerInfo(Data):
+    """The response of `GET /player`."""
+
     league: str
     player: str
     weights: str
@@ -57,7 +61,7 @@ def build_app(player: ServedPlayer, token: str | None) -> FastAPI:
 
     @app.middleware("http")
     async def require_token(request: Request, call_next: CallNext) -> Response:
-        """Before a call can take room from others."""
+        """Checks the token first, so that unauthorised requests cannot reserve memory."""
         if token and request.scope["path"] in (ACT_PATH, _PLAYER_PATH):
             given = await _BEARER(request)
             if not (given and hmac.compare_digest(given.credentials.encode(), token.encode())):
@@ -74,7 +78,7 @@ def build_app(player: ServedPlayer, token: str | None) -> FastAPI:
     )
     async def act(request: Request) -> Response:
         """Choose an action for each request."""
-        # A web page may send other types to any address, without asking first.
+        # Requiring JSON blocks cross-site requests: browsers send other types without a preflight.
         media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
         if not media_type.endswith(("/json", "+json")):
             raise InputError(NO_JSON)
@@ -87,7 +91,7 @@ def build_app(player: ServedPlayer, token: str | None) -> FastAPI:
 
     @app.get(_PLAYER_PATH, dependencies=[Depends(_BEARER)])
     def describe() -> PlayerInfo:
-        """Who is served, and its spaces."""
+        """Describe the served player and its observation and action spaces."""
         served = player.version
         seat_names = served.networks.architecture.seat_names
         networks = [
@@ -106,7 +110,7 @@ def build_app(player: ServedPlayer, token: str | None) -> FastAPI:
     @app.get(LIVE_PATH, response_class=PlainTextResponse)
     @app.get(READY_PATH, response_class=PlainTextResponse)
     async def probe() -> str:
-        """The port opens only once there are weights."""
+        """Always succeeds, since the port opens only after the weights have loaded."""
         return "ok"
 
     @app.get("/metrics", response_class=PlainTextResponse)
@@ -126,7 +130,7 @@ def build_app(player: ServedPlayer, token: str | None) -> FastAPI:
 
 
 def _answer(player: ServedPlayer, body: bytearray) -> tuple[bytes | str, int]:
-    """A refusal comes as text: its traceback would hold the body until the collector runs."""
+    """Returns an error as text, since its traceback would keep the body in memory."""
     try:
         return player.answer(body)
     except InputError as error:
@@ -136,7 +140,7 @@ def _answer(player: ServedPlayer, body: bytearray) -> tuple[bytes | str, int]:
 
 
 def _body_docs() -> dict[str, Any]:
-    """The route reads its body itself, so FastAPI cannot tell the schema."""
+    """The OpenAPI schema of the body, which FastAPI cannot infer since the route parses it."""
     schema = ActRequests.model_json_schema()
     schema["properties"]["requests"]["items"] = schema.pop("$defs")["ActRequest"]
     return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
@@ -156,7 +160,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def serve(player: ServedPlayer, listener: socket.socket, token: str | None, follow: bool) -> None:
-    """Until Ctrl-C or SIGTERM."""
+    """Serves requests until Ctrl-C or SIGTERM."""
     if follow:
         threading.Thread(target=player.follow, daemon=True).start()
     config = uvicorn.Config(build_app(player, token), log_level="warning", timeout_keep_alive=120)

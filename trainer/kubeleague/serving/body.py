@@ -1,7 +1,4 @@
-"""Reads the body of `POST /act` one request at a time.
-
-Parsed whole, JSON's small lists and numbers take up to thirty times the memory of their text.
-"""
+"""Parses the JSON body of `POST /act`."""
 
 import codecs
 import json
@@ -17,7 +14,7 @@ from kubeleague.players.http_api import MOST_REQUESTS, ActRequest, ActRequests
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
 NO_JSON = "the body must be a JSON object, sent with Content-Type: application/json"
-# Enough for a number with all its digits on a deeply indented line, and for names beside them.
+# A request's size limit allows each number all its digits on a deeply indented line, plus keys.
 _BYTES_PER_NUMBER, _EXTRA_BYTES = 96, 2**18
 
 _DECODER = json.JSONDecoder()
@@ -27,14 +24,19 @@ _STRING_OR_FIELD = re.compile(rf"{_STRING}\s*(?P<colon>:\s*(?:{_STRING})?)?")
 
 
 class ActBodyParser:
+    """Parses a body one request at a time, to save memory.
+
+    JSON's small lists and numbers take up to thirty times as much memory once they are parsed.
+    """
+
     def __init__(self, data: bytes | bytearray, numbers: int) -> None:
-        """`numbers` is the most that one request has a use for."""
-        # Latin-1 takes a byte for each. As UTF-8, one emoji would make every character four.
+        """`numbers` is the largest count of numbers that a valid request can hold."""
+        # Latin-1 keeps one byte per character. With UTF-8, one emoji would make them all take four.
         self._text = data.decode("latin-1")
         self._position = len(codecs.BOM_UTF8) * data.startswith(codecs.BOM_UTF8)
         self._longest_value = _EXTRA_BYTES + _BYTES_PER_NUMBER * numbers
         self.greedy = False
-        """Known once `requests` has ended."""
+        """The body's `greedy` field, which is set only after `requests` has been exhausted."""
 
     def requests(self) -> Iterator[ActRequest]:
         fields: dict[str, Any] = {}
@@ -60,13 +62,13 @@ class ActBodyParser:
             raise InputError(f"requests: there may be at most {MOST_REQUESTS}")
         fields, text = self._value(path := f"requests[{index}]")
         request = _validated(ActRequest, fields, path)
-        # numpy would widen every element of such a list to its longest text.
+        # Strings in lists are refused, since numpy would pad every element to the longest one.
         if not all(match["colon"] for match in _STRING_OR_FIELD.finditer(text)):
             raise InputError(f"{path}: a list in it holds no numbers, but text")
         return request
 
     def _items(self, opening: str, closing: str) -> Iterator[int]:
-        """The caller reads each item."""
+        """Yields the index of each item in a list or an object. The caller must read the item."""
         self._expect(opening)
         index = 0
         while self._next() != closing:
@@ -93,7 +95,7 @@ class ActBodyParser:
         return value, text
 
     def _next(self) -> str:
-        """The next character that is no space, or nothing at the end."""
+        """Skips whitespace, and peeks at the next character. Returns '' at the end."""
         space = _SPACE.match(self._text, self._position)
         assert space is not None
         self._position = space.end()
@@ -106,7 +108,7 @@ class ActBodyParser:
 
 
 def _validated(model: type[ModelT], fields: Any, path: str) -> ModelT:
-    """Pydantic's own message would echo the input."""
+    """Validates the fields, with a short error, since Pydantic's own would echo the input."""
     try:
         return model.model_validate(fields)
     except ValidationError as error:

@@ -1,4 +1,4 @@
-"""A player's network as an ONNX model, with its normalisation, masks and memory inside."""
+"""Exports a player's network as an ONNX model, including its normalisation, masks and memory."""
 
 import logging
 import warnings
@@ -16,11 +16,13 @@ from kubeleague.networks.normaliser import Normaliser
 from kubeleague.players.inference import find_seat
 
 _STATE, _NEXT_STATE = "state", "next_state"
-# With one row, the exporter would take the batch's size for fixed.
+# With only one example row, the exporter would treat the batch size as a constant.
 _EXAMPLE_ROWS = 3
 
 
 class _OnnxModule(nn.Module):
+    """Wraps one seat's network for export, with a flat list of named inputs and outputs."""
+
     def __init__(self, network: Network, seat: int) -> None:
         super().__init__()
         self.network, self.example, self._seat = network, _example(network), seat
@@ -62,9 +64,10 @@ def export(weights: bytes, seat: str | None, allow_code: bool) -> bytes:
 
 
 def _example(network: Network) -> dict[str, Tensor]:
-    """Boxes are float32 and choices int64, whatever the game's own types.
+    """Example inputs for the exporter: float32 for boxes and int64 for discrete values.
 
-    The exception is a box whose numbers are too large for float32 to tell apart.
+    The game's own dtypes are ignored, but a box whose numbers are too large for float32 gets
+    float64.
     """
     normalisers = (module for module in network.modules() if isinstance(module, Normaliser))
     is_wide = any(normaliser.needs_float64 for normaliser in normalisers)

@@ -1,4 +1,4 @@
-"""What the service tells Prometheus."""
+"""The Prometheus metrics of `kubeleague serve`."""
 
 from collections.abc import Iterator
 
@@ -15,16 +15,16 @@ class ServingMetrics(Collector):
     def __init__(self, player: ServedPlayer) -> None:
         self._player = player
         self.registry = registry = CollectorRegistry()
-        self.calls = Counter(f"{_PREFIX}calls", "Calls of /act.", ["code"], registry=registry)
-        self.actions = Counter(f"{_PREFIX}actions", "Actions given.", registry=registry)
-        self.seconds = Histogram(f"{_PREFIX}call_seconds", "The time of a call.", registry=registry)
+        self.calls = Counter(f"{_PREFIX}calls", "Calls to /act.", ["code"], registry=registry)
+        self.actions = Counter(f"{_PREFIX}actions", "Actions returned.", registry=registry)
+        self.seconds = Histogram(f"{_PREFIX}call_seconds", "Duration of /act.", registry=registry)
         registry.register(self)
 
     def collect(self) -> Iterator[Metric]:
         loaded_at, errors = self._player.version.loaded_at, self._player.refresh_errors
         yield GaugeMetricFamily(
-            f"{_PREFIX}loaded_timestamp_seconds", "When the weights came.", loaded_at
+            f"{_PREFIX}loaded_timestamp_seconds", "When the weights were loaded.", loaded_at
         )
         yield CounterMetricFamily(
-            f"{_PREFIX}refresh_errors", "Looks at the store that failed.", errors
+            f"{_PREFIX}refresh_errors", "Failed checks of the store for new weights.", errors
         )

@@ -1,4 +1,4 @@
-"""The player that is served, and how it follows its league."""
+"""Loads the served player, and computes its actions."""
 
 import json
 import logging
@@ -20,7 +20,7 @@ from kubeleague.serving.body import ActBodyParser
 from kubeleague.store.reader import Address, StoreReader, open_backend
 
 _FOLLOW_SECONDS = 5
-# A forward pass takes memory in proportion to its batch.
+# Batches are limited, since a forward pass takes memory in proportion to its batch size.
 _MOST_ROWS, _MOST_NUMBERS = 256, 2**18
 
 _log = logging.getLogger(__name__)
@@ -28,6 +28,8 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class PlayerVersion:
+    """One loaded version of the served player: its networks, and the file that they came from."""
+
     league: str
     player: str
     file: str
@@ -36,11 +38,13 @@ class PlayerVersion:
 
     @cached_property
     def numbers(self) -> int:
-        """The most that one request has a use for."""
+        """The largest count of numbers that a valid request can hold."""
         return max(map(_request_numbers, self.networks))
 
 
 class ServedPlayer:
+    """A player from a store that answers `/act` requests, and can reload its newest weights."""
+
     def __init__(self, store: Address, player: str | None, allow_code: bool) -> None:
         self._store, self._player = StoreReader(open_backend(store)), player
         self._allow_code = allow_code
@@ -53,15 +57,15 @@ class ServedPlayer:
             self.refresh()
 
     def refresh(self) -> None:
-        """While the store cannot be read, the last weights go on serving."""
+        """Loads new weights, if there are any. On an error, the current weights stay in use."""
         try:
             self.version = self._newest(self.version)
-        except Exception as error:  # Were the thread to end, stale weights would serve for ever.
+        except Exception as error:  # If the thread died, the weights would never update again.
             self.refresh_errors += 1
             _log.warning("Still serving the last weights: %s", error)
 
     def answer(self, data: bytes | bytearray) -> tuple[bytes, int]:
-        """The JSON of `Results` for that of `Requests`, and how many actions it has."""
+        """Takes `ActRequests` as JSON. Returns `ActResults` as JSON, and the number of actions."""
         version = self.version
         body, results = ActBodyParser(data, version.numbers), dict[int, bytes]()
         by_network: dict[torch.nn.Module, dict[int, Query]] = {}
@@ -95,7 +99,7 @@ class ServedPlayer:
 
 
 def _request_numbers(network: Network) -> int:
-    """Of an observation, a state, and a mask both inside the observation and beside it."""
+    """Counts an observation, a state and two masks: one in the observation and one beside it."""
     observation, action = network.architecture.observation, network.architecture.action
     choices = sum(sum(leaf.sizes) for leaf in action.leaves.values())
     observed = sum(leaf.elements for leaf in observation.leaves.values())

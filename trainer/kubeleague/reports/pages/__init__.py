@@ -1,4 +1,4 @@
-"""HTML pages that stand alone: they load nothing, and escape all that they are given."""
+"""Templates for self-contained HTML pages, which load nothing and escape all their values."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""A person plays a turn-based game in the terminal."""
+"""Lets a person play a turn-based game in the terminal."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -37,12 +37,12 @@ def play_against(
     greedy: bool,
     trust: Trust,
 ) -> Replay:
-    """Call it inside a `workspace`."""
+    """Plays one match between the person and `opponent`. Call it inside a `workspace`."""
     game_spec, sides = saved.spec.game.model_copy(update={"opening_moves": 0}), saved.game.sides
     rival = saved.find(opponent)
     if side is not None and side not in sides:
         raise InputError(f"--side: there is no side {side!r}; {suggest(side, sides)}")
-    # By default the first side that leaves the opponent one of its own.
+    # The default is the first side, unless that is the only side that the opponent can take.
     your_side = sides.index(side) if side else int(rival.sides == (0,))
     you = PlayerRef(YOU, script=YOU, sides=(your_side,))
     players = [you, rival, *saved.state.listed, PlayerRef(RANDOM, script=RANDOM)]
@@ -70,7 +70,7 @@ def _refuse_unplayable(game: Game, description: GameDescription, side: int, name
 
 
 class _InteractiveGame(RecordingGame):
-    """Tells the person what happens, and asks for moves."""
+    """A game wrapper that prints the other players' moves and asks the person for theirs."""
 
     def __init__(self, game: Game, description: GameDescription, side: int) -> None:
         ask = self.ask
@@ -95,7 +95,7 @@ class _InteractiveGame(RecordingGame):
         return super().step(slots, actions)
 
     def show(self, seat: int | None = None, observation: Any = None) -> None:
-        """Only what the seat may know. With no seat, the match is over."""
+        """Prints the state as `seat` may see it. Without a seat, prints the full final state."""
         picture = self._game.render(0)
         if seat is not None and self._hides_state():
             state = self.openspiel_state(0)
@@ -112,7 +112,7 @@ class _InteractiveGame(RecordingGame):
         legal = (np.flatnonzero(mask) + start).tolist()
         names = {n: self._action_text(seat, {ROOT: n}) for n in legal}
         print("  ".join(str(n) if name == str(n) else f"{n}: {name}" for n, name in names.items()))
-        # A number goes before a name that reads like one.
+        # If an action's name looks like another action's number, the number wins.
         choices = {name.lower(): n for n, name in names.items()} | {str(n): n for n in names}
         while True:
             try:
@@ -123,7 +123,7 @@ class _InteractiveGame(RecordingGame):
                 return choices[typed]
             if typed in ("q", "quit"):
                 raise ResignedError
-            print(f"{typed!r} is no legal move. Type one of those above, or q to leave.")
+            print(f"{typed!r} is not a legal move. Type one of those above, or q to leave.")
 
     def _action_text(self, seat: int, action: dict[str, Any]) -> str:
         return describe_action(self._game, self._description, seat, action)

@@ -1,4 +1,4 @@
-"""Plays a replay back in its game, and checks that it ends as it did."""
+"""Plays a replay's actions in its game again, and checks that the result is the same."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
@@ -27,12 +27,14 @@ _MOST_MOVERS_NAMED = 8
 
 @dataclass(frozen=True)
 class Scene:
+    """One step of a playback: a caption, and the game rendered as text or as an RGB frame."""
+
     caption: str
     picture: str | Array | None
 
 
 def build_renderable(spec: GameSpec, modes: Sequence[str], trust: Trust) -> Game:
-    """In the first of these modes that the game has, if it takes one."""
+    """Builds the game with the first of `modes` that it supports, if it takes a `render_mode`."""
     game = build_game(spec, 1, trust)
     mode = next((mode for mode in modes if mode in game.render_modes), None)
     if mode is None or not takes_param(spec, "render_mode", trust):
@@ -45,7 +47,7 @@ def build_renderable(spec: GameSpec, modes: Sequence[str], trust: Trust) -> Game
 def describe_action(
     game: Game, description: GameDescription, seat: int, action: Mapping[str, Any]
 ) -> str:
-    """Before it is played."""
+    """A seat's action in words. Call it before the step, since names can depend on the state."""
     kind = description.kinds[game.seats[seat].kind]
     words = {path: str(np.round(value, 3)) for path, value in action.items()}
     for path, names in kind.action_names.items():
@@ -56,7 +58,7 @@ def describe_action(
 
 
 def play_back(replay: Replay, modes: Sequence[str], trust: Trust) -> Iterator[Scene]:
-    """The start, and then a scene after each step. Call it inside a `workspace`."""
+    """Yields a scene for the start and one after each step. Call it inside a `workspace`."""
     with closing(build_renderable(replay.game, modes, trust)) as game:
         description = GameDescription.of(game, replay.game)
         if not [*replay.lineup] == [*replay.returns] == description.sides:

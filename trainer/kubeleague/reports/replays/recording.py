@@ -1,4 +1,4 @@
-"""Plays one match of a league's players, and notes its actions."""
+"""Plays one match between a league's players, and records it as a replay."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
@@ -21,7 +21,7 @@ from kubeleague.store.reader import StoreReader
 
 
 class RecordingGame(Game):
-    """Stands in front of a game of one slot."""
+    """A wrapper that records every action played in a game with one slot."""
 
     def __init__(
         self, game: Game, more_scripts: Mapping[str, Callable[..., Any]] | None = None
@@ -52,7 +52,7 @@ class RecordingGame(Game):
 
 
 def ticket_for(saved: SavedLeague, players: Sequence[PlayerRef], seed: int, greedy: bool) -> Ticket:
-    """The players take the sides in order, as far as their ties allow."""
+    """A ticket for one match. The players take the sides in order, where they are allowed to."""
     sides, distinct = len(saved.game.sides), list(dict.fromkeys(players))
     if len(players) > sides:
         raise InputError(f"{saved.spec.game.name} has only {sides} side{'s' * (sides > 1)}")
@@ -69,7 +69,7 @@ def ticket_for(saved: SavedLeague, players: Sequence[PlayerRef], seed: int, gree
 def record(
     store: StoreReader, saved: SavedLeague, ticket: Ticket, trust: Trust, folder: str | None = None
 ) -> Replay:
-    """`folder` is for the game's own replays. Call it inside a `workspace`."""
+    """`folder` receives any replay files that the game itself writes. Call it in a `workspace`."""
     check_playable(saved, ticket.player_refs, trust)
     with closing(build_game(saved.spec.game, 1, trust, replay_folder=folder)) as game:
         return record_match(RecordingGame(game), saved.spec.game, store, saved, ticket, trust)

@@ -1,4 +1,4 @@
-"""A replay as text, as part of a page, or as a video."""
+"""Renders a replay as text, as an HTML viewer or as a video."""
 
 import base64
 import io
@@ -45,7 +45,7 @@ def as_video(scenes: Iterable[Scene], path: Path, rate: int) -> bytes:
             if not isinstance(scene.picture, np.ndarray):
                 raise InputError("this game renders no frames; show it with --page instead")
             if not number:
-                # The usual pixel format needs even sides.
+                # The default pixel format needs an even width and height.
                 stream.height, stream.width = (side + side % 2 for side in scene.picture.shape[:2])
             frame = av.VideoFrame.from_ndarray(np.array(_image(scene.picture)), "rgb24")
             container.mux(stream.encode(frame))

@@ -1,4 +1,4 @@
-"""A match as a file."""
+"""The replay file format."""
 
 from pathlib import Path
 from typing import Any, Literal
@@ -11,16 +11,18 @@ from kubeleague.spec.sections.game import GameSpec
 
 
 class Replay(Data):
+    """A recorded match: the game, the seed and every action, which is enough to play it again."""
+
     format: Literal[1] = 1
     game: GameSpec
     seed: int = Field(ge=0, lt=2**32)
 
     lineup: dict[str, str]
     returns: dict[str, float]
-    """Both by side."""
+    """Each side's return. `lineup` holds the name of each side's player."""
 
     steps: list[dict[str, dict[str, Any]]]
-    """Each one's actions, by seat and then by their path in the action space."""
+    """The actions of each step, keyed by seat and then by their path in the action space."""
 
     @property
     def title(self) -> str:

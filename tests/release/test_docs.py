@@ -1,3 +1,4 @@
+import json
 import re
 import shlex
 
@@ -5,6 +6,8 @@ import pytest
 
 from hack.generate import ROOT
 from hack.reference.commands import commands
+from kubeleague.games.user_code import Trust
+from kubeleague.networks.weights import Networks
 from kubeleague.runtime.local.run import prepare
 from kubeleague.spec.loading.manifest import read_resource
 
@@ -54,6 +57,18 @@ def test_every_command_on_a_page_has_the_flags_that_it_is_given():
     for name, *words in (shlex.split(line, comments=True) for line in lines):
         flags = {flag for parameter in known[name].params for flag in parameter.opts}
         assert {word for word in words if word.startswith("-")} <= flags, name
+
+
+def test_the_page_on_models_lists_the_tensors_of_a_real_network(tmp_path):
+    page = (ROOT / "docs/models.md").read_text()
+    [model] = re.findall(r"all the tensors for `connect-four` with\s`model: (.*?)`", page)
+    rows = re.findall(r"^\| `(networks\.\S+)` \| `(.*)` \|$", page, re.M)
+    manifest, override = ROOT / "examples/connect-four.yaml", f"spec.players.main.model={model}"
+    config = prepare(manifest, tmp_path, False, [override]).config
+    tensors = Networks(config.architecture("main"), Trust()).state_dict()
+    assert {name: json.loads(shape) for name, shape in rows} == {
+        name: list(tensor.shape) for name, tensor in tensors.items()
+    }
 
 
 @pytest.mark.parametrize("page", PAGES, ids=relative)

@@ -1,4 +1,5 @@
-# MAgent2's battle: two armies, each played by one network. Needs `pip install magent2`.
+# MAgent2's battle between two armies. One network controls all the soldiers of an army.
+# Needs `pip install magent2`.
 apiVersion: kubeleague.dev/v1alpha1
 kind: League
 metadata:
@@ -6,7 +7,8 @@ metadata:
 spec:
   game:
     name: pettingzoo:magent2.environments.battle_v4
-    # With the usual penalty of -0.1 for an attack, the easy way to beat random is never to fight.
+    # The attack penalty is lowered. With the game's default of -0.1, the easiest way to beat a
+    # random opponent is never to attack.
     params: {map_size: 20, max_cycles: 100, attack_penalty: -0.005}
     sides:
       - {name: red, seats: ["red_*"]}

@@ -1,4 +1,4 @@
-# A one-sided game has no ratings: the leaderboard shows returns.
+# A single-agent game. Nobody wins, so the leaderboard shows mean returns instead of ratings.
 apiVersion: kubeleague.dev/v1alpha1
 kind: League
 metadata:

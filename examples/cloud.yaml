@@ -1,5 +1,6 @@
-# One GPU learns from 32 actors on spot machines, into a bucket. See docs/operations.md.
-# The labels and the taint are Karpenter's and your own: change them to those of your cluster.
+# One GPU learner trains on the matches of 32 actors, which run on spot machines. The league is
+# saved in a bucket. See docs/operations.md.
+# The node labels are Karpenter's, and the `spot` taint is an example. Change both for your cluster.
 apiVersion: kubeleague.dev/v1alpha1
 kind: League
 metadata:
@@ -14,7 +15,8 @@ spec:
   stop: {steps: 5000000000}
   store: {url: "s3://your-bucket/leagues/cloud", secretName: bucket}
   coordinator:
-    # Its loss restarts every pod, so it stays off spot machines, and its node is not scaled away.
+    # Losing the coordinator restarts every pod. So it runs on an on-demand node, and the annotation
+    # keeps the autoscaler from removing that node.
     resources: {requests: {cpu: 1, memory: 2Gi}}
     podTemplate:
       metadata: {annotations: {karpenter.sh/do-not-disrupt: "true"}}

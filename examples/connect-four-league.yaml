@@ -1,4 +1,4 @@
-# An hour's training for a player that beats a search of 1,000 simulations without one of its own:
+# Trains for an hour. The player uses no search, yet beats tree search with 1,000 simulations:
 # kubeleague versus runs/connect-four-league main mcts:1000 --greedy --opening-moves 2
 apiVersion: kubeleague.dev/v1alpha1
 kind: League
@@ -8,7 +8,7 @@ spec:
   game:
     name: openspiel:connect_four
     params: {egocentric_obs_tensor: true}
-    # Left to itself, self-play sees only its favourite openings.
+    # Random first moves. Without them, self-play would practise only its favourite openings.
     openingMoves: 4
   players:
     - name: main

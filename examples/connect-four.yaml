@@ -1,4 +1,5 @@
-# Connect Four against a growing pool of its own snapshots. `make demo` runs this file.
+# A Connect Four player trains against a growing pool of its own snapshots (frozen copies).
+# `make demo` runs this file.
 apiVersion: kubeleague.dev/v1alpha1
 kind: League
 metadata:
@@ -13,7 +14,7 @@ spec:
     - {name: random, scripted: random, anchor: true}
   evaluation: {everySteps: 500000, matches: 400, opponents: [random]}
   stop: {steps: 7000000}
-  # Where it runs on a cluster. A local run uses this machine's cores and GPU instead.
+  # The rest applies only on a cluster. A local run uses your machine's cores, GPU and disk.
   actors: {replicas: 2}
   store:
     volume: {size: 1Gi}

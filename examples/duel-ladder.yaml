@@ -1,4 +1,5 @@
-# One opponent at a time: noop, then back, and then ever newer snapshots, until the pool is full.
+# The player trains against one opponent until it beats it: first `noop`, then `back`, and then its
+# own newest snapshot each time.
 apiVersion: kubeleague.dev/v1alpha1
 kind: League
 metadata:
@@ -18,5 +19,5 @@ spec:
     - {name: back, scripted: back}
     - {name: random, scripted: random, anchor: true}
   evaluation: {everySteps: 100000}
-  # The three scripted players and five snapshots.
+  # Training ends when the pool holds the three scripted players and five snapshots.
   stop: {poolSize: 8}

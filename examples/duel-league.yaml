@@ -1,4 +1,5 @@
-# AlphaStar's three roles. `role` alone settles each player's opponents, snapshots and resets.
+# AlphaStar's three roles. A player's `role` sets its opponents, when it gets a snapshot, and
+# whether it is reset afterwards.
 apiVersion: kubeleague.dev/v1alpha1
 kind: League
 metadata:
@@ -15,5 +16,5 @@ spec:
   pool: {maxSize: 100}
   evaluation: {everySteps: 1000000, opponents: [random, aggressor]}
   stop: {steps: 10000000}
-  # On a cluster, all three learn in one pod, and could share its GPU.
+  # On a cluster, all three players train in one learner pod, so they could share one GPU.
   learners: {replicas: 1}

@@ -1,4 +1,4 @@
-# The built-in fighting game. Damage shapes the reward, but only a knock-out wins.
+# The built-in fighting game. Damage earns a shaping reward, but only a knock-out counts as a win.
 apiVersion: kubeleague.dev/v1alpha1
 kind: League
 metadata:

@@ -1,5 +1,5 @@
-# Tuned to settle closer to the equilibrium than the defaults do.
-# Judge it with `kubeleague exploitability STORE main`.
+# Kuhn poker, with settings that get closer to the Nash equilibrium than the defaults do.
+# Measure the result with `kubeleague exploitability STORE main`.
 apiVersion: kubeleague.dev/v1alpha1
 kind: League
 metadata:
@@ -20,7 +20,7 @@ spec:
         entropy: 0
         magnet: {weight: 0.5, rate: 0.01}
       opponents: {strategy: self}
-  # Who wins a hand says little about poker.
+  # No evaluations or rating matches during training: the share of hands won says little in poker.
   evaluation: {matches: 0}
   ratings: {share: 0}
   stop: {steps: 4400000, matches: 2000000}

@@ -1,4 +1,5 @@
-# A harder poker. Judge it with `kubeleague exploitability STORE main`.
+# Leduc poker, a larger game than Kuhn poker.
+# Measure the result with `kubeleague exploitability STORE main`.
 apiVersion: kubeleague.dev/v1alpha1
 kind: League
 metadata:
@@ -19,11 +20,11 @@ spec:
         entropySchedule: {to: 0.025, steps: 36000000, shape: geometric}
         magnet: {weight: 0.3, rate: 0.01}
       opponents:
-        # Random play shows it the bets that it would never make itself.
+        # Matches against `random` teach the player to answer bets that it would never make itself.
         strategy: fixed
         fixed: [{name: main, probability: 0.9}, {name: random, probability: 0.1}]
       snapshot: {everySteps: 3000000}
-  # Who wins a hand says little about poker.
+  # No evaluations or rating matches during training: the share of hands won says little in poker.
   evaluation: {matches: 0}
   ratings: {share: 0}
   stop: {steps: 36000000, matches: 10000000}

@@ -1,4 +1,5 @@
-# Does CMA-ES mind how rare real partners are? Every trial is scored where all are real.
+# Tests whether CMA-ES learns less well when rewards are rarer. Each trial trains with its own `p`,
+# the share of partners that can cooperate. All trials are evaluated with p = 1.
 apiVersion: kubeleague.dev/v1alpha1
 kind: Sweep
 metadata:

@@ -1,4 +1,5 @@
-# CMA-ES where only one partner in five is real. It is scored where all are, and the best is 48.70.
+# CMA-ES on a game with rare rewards: in training, only one partner in five can cooperate (p = 0.2).
+# The player is evaluated with p = 1, where the best fixed policy has a mean return of 48.70.
 apiVersion: kubeleague.dev/v1alpha1
 kind: League
 metadata:

@@ -1,4 +1,4 @@
-# A continuous action. It reaches the game within the game's own bounds.
+# A game with a continuous action. KubeLeague scales and clips the action to the game's bounds.
 apiVersion: kubeleague.dev/v1alpha1
 kind: League
 metadata:

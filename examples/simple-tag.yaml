@@ -1,5 +1,5 @@
-# Three predators chase one prey: unequal sides, different spaces, and a learning player for each.
-# Needs `pip install mpe2`.
+# Three predators chase one prey. The two sides differ in size and in their spaces, and each side
+# has its own learning player. Needs `pip install mpe2`.
 apiVersion: kubeleague.dev/v1alpha1
 kind: League
 metadata:
@@ -10,7 +10,7 @@ spec:
     sides:
       - {name: predators, seats: ["adversary_*"]}
       - {name: prey, seats: ["agent_*"]}
-    # The predators never earn less than the prey, so comparing the two would tell nothing.
+    # No winner is declared: the predators never earn less than the prey, so they would never lose.
     outcome: none
   players:
     - name: hunter

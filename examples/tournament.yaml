@@ -1,5 +1,5 @@
-# Rates the snapshots of connect-four.yaml against tree search, as that league trains.
-# Off the cluster: --set spec.entrants.league.store=runs/connect-four
+# Rates the snapshots of the league in connect-four.yaml against tree search, while it trains.
+# For a local run, add: --set spec.entrants.league.store=runs/connect-four
 apiVersion: kubeleague.dev/v1alpha1
 kind: Tournament
 metadata:

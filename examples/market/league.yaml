@@ -1,6 +1,7 @@
-# Two learning sellers train on the same matches, among scripted buyers.
-# They start at a price of 4, and the equilibrium is cost + travel = 2. To see where they end, in
-# this folder: kubeleague versus runs/market west east --greedy --allow-code
+# Two sellers learn to set prices, and both train on the same matches. The buyers are scripted.
+# The sellers start at a price of 4, and the equilibrium price is cost + travel = 2.
+# To see the prices that they have learnt, run this command in this folder:
+#   kubeleague versus runs/market west east --greedy --allow-code
 apiVersion: kubeleague.dev/v1alpha1
 kind: League
 metadata:

@@ -1,6 +1,7 @@
-"""Hotelling's street: two sellers at its ends name prices, and buyers along it pick a seller.
+"""Hotelling's model: a seller at each end of a street sets a price, and each buyer picks a seller.
 
-A buyer pays the price and the cost of the way. In equilibrium both sellers ask cost + travel.
+A buyer pays the price plus the cost of travelling to the seller. In equilibrium, both sellers set
+the price to cost + travel.
 """
 
 import numpy as np
@@ -35,7 +36,7 @@ class Market(Game):
         return rows[self.is_open[slots, None] != self.are_sellers]
 
     def observe(self, kind, rows):
-        """A seller sees nothing, and a buyer what each offer costs it in all."""
+        """A seller observes a constant. A buyer observes each seller's price plus travel cost."""
         if kind == SELLER:
             return View({"": np.ones((len(rows), 1), np.float32)})
         ways = abs(self.homes.ravel()[rows, None] - [0, 1])

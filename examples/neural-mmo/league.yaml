@@ -1,5 +1,6 @@
-# Sixteen agents in four teams, with four players in a match. Neural MMO pins old versions of its
-# dependencies but plays on current ones. With a C compiler at hand:
+# Neural MMO with sixteen agents in four teams. In a match, a different player controls each team.
+# Neural MMO pins old versions of its dependencies, but also works with current ones. These commands
+# install it without the pins, and need a C compiler:
 #
 #   pip install cython setuptools wheel scipy dill imageio ordered-set tqdm
 #   pip install --no-deps --no-build-isolation --ignore-requires-python nmmo==2.1.2

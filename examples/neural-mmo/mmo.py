@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import nn
 
-np.in1d = np.isin  # Neural MMO 2.1 still calls what NumPy has removed.
+np.in1d = np.isin  # Neural MMO 2.1 still calls np.in1d, which NumPy has removed.
 
 import nmmo  # noqa: E402
 
@@ -18,14 +18,14 @@ def make(instance, agents=16, ticks=64):
     class Config(nmmo.config.Small, nmmo.config.AllGameSystems):
         PLAYER_N = agents
         HORIZON = ticks
-        # Absolute, since Neural MMO fixes its idea of the working folder as it is imported.
+        # The path is absolute, because Neural MMO reads the working directory only at import.
         PATH_MAPS = str(Path(f"maps-{instance}").absolute())
 
     return nmmo.Env(Config(), seed=0)  # The same map for every instance.
 
 
 class Network(nn.Module):
-    """The tiles in view, the agent itself, and a pooled view of the others."""
+    """Encodes the visible tiles, the agent itself, and a max-pool over all visible entities."""
 
     def __init__(self, space, width=128):
         super().__init__()

@@ -14,11 +14,11 @@ class ActorCritic(kubeleague.Algorithm):
         self.batch_size = batch_size
 
     def collector(self, networks, context):
-        """Runs on each actor. It plays, and gives every decision its advantage."""
+        """The collector runs on each actor. It plays, and computes each decision's advantage."""
         return kubeleague.RolloutCollector(networks, context, discount=0.99, gae_lambda=0.8)
 
     def trainer(self, networks, context):
-        """Runs on the learner."""
+        """The trainer runs on the learner, and updates the weights."""
         return ActorCriticTrainer(networks, context, self)
 
 

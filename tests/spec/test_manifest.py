@@ -1,6 +1,9 @@
+import enum
 import json
+from http import HTTPStatus
 from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
 from hypothesis import given
@@ -200,6 +203,39 @@ def test_a_dict_has_the_same_limits_and_a_message_only_so_many_lines():
 def test_yaml_is_read_as_kubernetes_reads_it(text, value):
     (read,) = read_documents(text)
     assert (read, type(read)) == (value, type(value))
+
+
+def read_params(params):
+    return read_league(
+        SMALL | {"spec": {"game": {"name": "duel", "params": params}}}
+    ).spec.game.params
+
+
+def test_a_dict_is_read_like_the_same_manifest_in_a_file():
+    red = enum.Enum("Colour", {"RED": "red"}, type=str).RED
+    params = {
+        "numbers": (1.0, 3e-4, 1e30, np.float64(2), np.float64(0.5), HTTPStatus.OK, True, None),
+        "texts": ["y", "1e6", red, np.str_("a")],
+        "keys": {2: "a", True: "b", None: "c", 1.5: "d", red: "e", "absent": None},
+    }
+    assert repr(read_params(params)) == repr(read_documents(json.dumps(params))[0])
+
+
+@pytest.mark.parametrize(
+    ("value", "message"),
+    [
+        (Path("maps"), "only what JSON can: Object of type PosixPath"),
+        (np.int64(1), "only what JSON can: Object of type int64"),
+        (float("nan"), "only what JSON can: Out of range float"),
+        ({(1, 2): 3}, "only what JSON can: keys must be"),
+        (["x" * 6400] * 1000, "too large: .*100,000 keys and values"),
+        (dict.fromkeys(range(60_000), 0), "too large: .*100,000 keys and values"),
+    ],
+    ids=["path", "numpy-integer", "nan", "tuple-key", "long-texts", "many-keys"],
+)
+def test_a_dict_that_no_file_could_hold_is_refused(value, message):
+    with pytest.raises(InputError, match=message):
+        read_params({"value": value})
 
 
 def field_paths(value, path=""):

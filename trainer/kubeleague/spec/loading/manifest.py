@@ -1,6 +1,5 @@
 """Reads a resource from a file or a dict, with `--set` overrides."""
 
-import json
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -10,10 +9,10 @@ import yaml
 
 from kubeleague.errors import InputError, suggest
 from kubeleague.spec.base import API_VERSION, GROUP
-from kubeleague.spec.loading.limits import MAX_BYTES, check_size
+from kubeleague.spec.loading.limits import MAX_BYTES
 from kubeleague.spec.loading.overrides import set_field
 from kubeleague.spec.loading.validation import validate
-from kubeleague.spec.loading.yaml_dialect import TooLargeError, read_documents
+from kubeleague.spec.loading.yaml_dialect import TooLargeError, read_documents, read_mapping
 from kubeleague.spec.resources.league import League
 from kubeleague.spec.resources.sweep import Sweep
 from kubeleague.spec.resources.tournament import Tournament
@@ -43,7 +42,7 @@ def _document(manifest: Manifest, overrides: Sequence[str]) -> dict[str, Any]:
         # A Tournament's unset game fields must stay unset, since they come from the entrants.
         document = manifest.model_dump(mode="json", exclude_unset=manifest.kind != "League")
     elif isinstance(manifest, Mapping):
-        document = _as_if_from_a_file(manifest)
+        document = read_mapping(manifest)
     else:
         document = _kubeleague_resource_in(Path(manifest))
     # `kubectl get -o yaml` adds the status.
@@ -51,16 +50,6 @@ def _document(manifest: Manifest, overrides: Sequence[str]) -> dict[str, Any]:
     for override in overrides:
         _apply(override, document)
     return document
-
-
-def _as_if_from_a_file(manifest: Mapping[str, Any]) -> Any:
-    check_size(fields := dict(manifest))
-    try:
-        return read_documents(json.dumps(fields, ensure_ascii=False, allow_nan=False))[0]
-    except TooLargeError as error:
-        raise InputError(f"the manifest is too large: {error}") from None
-    except (TypeError, ValueError) as error:
-        raise InputError(f"a manifest holds only what JSON can: {error}") from None
 
 
 def read_code(manifest: Manifest, owner: Resource) -> Code:

@@ -1,13 +1,16 @@
 """Reads YAML as kubectl and the API server do, so a file means the same to them and to `run`."""
 
+import json
 import math
 import re
+from collections.abc import Mapping
 from typing import Any
 
 import yaml
 from yaml.constructor import ConstructorError
 
-from kubeleague.spec.loading.limits import MAX_DEPTH, MAX_VALUES, TOO_DEEP, TOO_MANY_VALUES
+from kubeleague.errors import InputError
+from kubeleague.spec.loading import limits
 
 _TAG = "tag:yaml.org,2002:"
 _CHARACTERS_PER_VALUE = 64
@@ -41,25 +44,22 @@ class _KubernetesLoader(yaml.SafeLoader):
 
     def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
         """Enforces the limits before any value is built. An alias counts as its expanded size."""
-        if self._level >= MAX_DEPTH:
-            raise TooLargeError(TOO_DEEP)
+        if self._level >= limits.MAX_DEPTH:
+            raise TooLargeError(limits.TOO_DEEP)
         is_alias, before = self.check_event(yaml.AliasEvent), self._count
         self._level += 1
         node = super().compose_node(parent, index)
         self._level -= 1
         # An alias whose node has no size yet is inside that node, so it expands without end.
-        text = node.value if isinstance(node, yaml.ScalarNode) else ""
-        size = 1 + len(text) // _CHARACTERS_PER_VALUE
+        size = _count_values(node.value) if isinstance(node, yaml.ScalarNode) else 1
         self._count += self._sizes.get(node, math.inf) if is_alias else size
         self._sizes[node] = self._count - before
-        if self._count > MAX_VALUES:
-            raise TooLargeError(TOO_MANY_VALUES)
+        if self._count > limits.MAX_VALUES:
+            raise TooLargeError(limits.TOO_MANY_VALUES)
         return node
 
-    def construct_number(self, node: yaml.ScalarNode) -> int | float:
-        """JSON has one kind of number, so 1.0 and 1e6 arrive as integers."""
-        number = self.construct_yaml_float(node)
-        return int(number) if number.is_integer() and abs(number) < 2**63 else number
+    def construct_number(self, node: yaml.ScalarNode) -> Any:
+        return _normalized(self.construct_yaml_float(node))
 
     def construct_object_fields(self, node: yaml.MappingNode) -> dict[str, Any]:
         keys = set()
@@ -79,6 +79,42 @@ class _KubernetesLoader(yaml.SafeLoader):
 
 _KubernetesLoader.add_constructor(_TAG + "float", _KubernetesLoader.construct_number)
 _KubernetesLoader.add_constructor(_TAG + "map", _KubernetesLoader.construct_object_fields)
+
+
+def read_mapping(manifest: Mapping[str, Any]) -> Any:
+    """A copy of a dict manifest, with the values and limits that it would have as a file."""
+    limits.check_size(fields := dict(manifest))
+    try:
+        json.dumps(fields, allow_nan=False)  # Only to refuse what JSON cannot hold.
+    except (TypeError, ValueError) as error:
+        raise InputError(f"a manifest holds only what JSON can: {error}") from None
+    if _count_values(fields) > limits.MAX_VALUES:
+        raise InputError(f"the manifest is too large: {limits.TOO_MANY_VALUES}")
+    return _normalized(fields)
+
+
+def _normalized(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {
+            _normalized(key) if isinstance(key, str) else json.dumps(key): _normalized(item)
+            for key, item in value.items()
+            if item is not None
+        }
+    if isinstance(value, list | tuple):
+        return [_normalized(item) for item in value]
+    if isinstance(value, float):  # JSON has one kind of number, so 1.0 and 1e6 become integers.
+        return int(value) if value.is_integer() and abs(value) < 2**63 else float(value)
+    if isinstance(value, str):
+        return str.__str__(value)  # `str()` would give an Enum member's name, not its value.
+    return value if value is None or isinstance(value, bool) else int(value)
+
+
+def _count_values(value: object) -> int:
+    """The keys and values that count toward `MAX_VALUES`. A long text counts as several."""
+    if isinstance(value, dict | list | tuple):
+        items = [*value, *value.values()] if isinstance(value, dict) else value
+        return 1 + sum(map(_count_values, items))
+    return 1 + len(value) // _CHARACTERS_PER_VALUE if isinstance(value, str) else 1
 
 
 def read_documents(source: str | bytes) -> list[Any]:

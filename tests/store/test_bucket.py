@@ -4,11 +4,14 @@ import socketserver
 import threading
 import time
 from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import urlsplit
 
+import obstore.store
 import pytest
 
 from kubeleague.store import bucket as module
+from kubeleague.store.backend import FullError, StoreError, UnavailableError
 from kubeleague.store.reader import open_backend
 
 pytestmark = pytest.mark.s3
@@ -71,3 +74,41 @@ def test_a_transfer_may_take_longer_than_the_timeout(bucket, s3_server, monkeypa
         assert backend.create("large", data)
         assert backend.read("large") == data
     assert backend._upload_seconds > 0.2
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "expected"),
+    [
+        *((status, b"", StoreError) for status in (301, 400, 401, 403)),
+        *((status, b"", UnavailableError) for status in (408, 429, 500, 503)),
+        (507, b"", FullError),
+        (400, b"<Code>XMinioAdminBucketQuotaExceeded</Code>", FullError),
+        (403, b"<Code>QuotaExceeded</Code>", FullError),
+    ],
+)
+def test_a_servers_error_is_classified(status, body, expected, monkeypatch):
+    """This fails if obstore rewords the messages that `Bucket` has to match."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(body)
+
+    from_url, no_retries = obstore.store.from_url, {"retry_config": {"max_retries": 0}}
+    monkeypatch.setattr(
+        obstore.store, "from_url", lambda url, **kw: from_url(url, **kw | no_retries)
+    )
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        keys = {
+            "AWS_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
+            "AWS_ACCESS_KEY_ID": "test",
+            "AWS_SECRET_ACCESS_KEY": "test",
+        }
+        backend = open_backend("s3://bucket/store", keys)
+        for request in (backend.read, backend.names):
+            with pytest.raises(StoreError) as raised:
+                request("records")
+            assert raised.type is expected
+        server.shutdown()

@@ -1,5 +1,3 @@
-"""The backend for folders."""
-
 import errno
 import os
 import shutil

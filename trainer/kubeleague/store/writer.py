@@ -1,5 +1,3 @@
-"""Writes a store."""
-
 import hashlib
 import logging
 import re

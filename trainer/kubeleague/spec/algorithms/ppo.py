@@ -71,8 +71,7 @@ class MagnetSpec(Section):
     """The weight of the KL divergence in the loss."""
 
     rate: Share = 0.01
-    """How far the copy's weights move toward the policy's in each update. 0 keeps the copy
-    fixed."""
+    """How far the copy's weights move toward the policy's in each update. At 0 it is fixed."""
 
 
 class PpoSpec(AlgorithmSettings):

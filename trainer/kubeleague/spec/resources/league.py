@@ -1,5 +1,3 @@
-"""The League resource."""
-
 from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator

@@ -1,5 +1,3 @@
-"""The Sweep resource."""
-
 from typing import Literal, Self
 
 from pydantic import Field, model_validator

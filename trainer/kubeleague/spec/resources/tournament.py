@@ -1,5 +1,3 @@
-"""The Tournament resource."""
-
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
@@ -78,8 +76,7 @@ class EntrantSpec(Section):
     that they have when first seen. Default: every frozen player with weights, or every file."""
 
     watch: bool = False
-    """Whether to keep looking for new players: in a folder always, in a store until its run
-    ends."""
+    """Whether to watch for new players: in a store until its league ends, in a folder always."""
 
     secret_name: ShortText | None = None
     """A Secret with the bucket's keys. Default: the keys of `spec.store`."""

@@ -1,5 +1,3 @@
-"""The `checkpoint` section of a player."""
-
 from typing import Self
 
 from pydantic import model_validator

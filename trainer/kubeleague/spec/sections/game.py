@@ -1,5 +1,3 @@
-"""The `game` section of a manifest."""
-
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, WithJsonSchema, model_validator

@@ -1,5 +1,3 @@
-"""The `opponents` section of a player."""
-
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator

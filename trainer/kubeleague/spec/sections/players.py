@@ -1,5 +1,3 @@
-"""The `players` section of a manifest."""
-
 from typing import Any, Literal, Self
 
 from pydantic import (

@@ -1,5 +1,3 @@
-"""The `population` section of a manifest."""
-
 from collections.abc import Sequence
 from typing import Literal, Self
 

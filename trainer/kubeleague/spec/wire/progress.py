@@ -36,8 +36,7 @@ class Standing(Data):
     """Whether the player has been retired from the pool."""
 
     rating: float | None = None
-    """The player's rating, once it has played. The anchor has 1500, and 400 points are 10:1
-    odds."""
+    """The player's rating, once it has played. The anchor has 1500; 400 points are 10:1 odds."""
 
     interval: Interval = None
     """The 95% interval of the rating or, in a game without a winner, of the mean return."""

@@ -1,4 +1,4 @@
-"""What an actor is told, in a league and in a tournament alike."""
+"""The actors' settings, and the check of scripted players."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
@@ -16,6 +16,8 @@ from kubeleague.spec.wire.code import Code
 
 
 class ActorConfig(Data):
+    """The settings that an actor gets from the coordinator of a league or of a tournament."""
+
     seed: int
     game_spec: GameSpec
     game: GameDescription
@@ -23,30 +25,31 @@ class ActorConfig(Data):
     trust: Trust
 
     slots: int
-    """How many matches an actor plays at once."""
+    """How many matches an actor can play at once. A slot is the place of one running match."""
 
     stall_seconds: float
 
     random_return: float | None = None
-    """The return that random play always got, while it is open whether the sides cooperate."""
+    """The return that random play always got. Set only while the sides may still prove a team."""
 
     revision: int = 0
-    """Counts the live edits. Actors and learners begin anew when it rises."""
+    """The number of live edits so far. Actors and learners restart when it rises."""
 
     settings: str = ""
-    """On a cluster: the digest of what the operator sent."""
+    """On a cluster, the digest of the settings that the operator sent."""
 
 
 class ScriptUse(NamedTuple):
+    """A script that the manifest names in the field `path`, and the seats that it must play."""
+
     script: str
     params: dict[str, Any]
     seats: list[int]
     path: str
-    """The field to blame."""
 
 
 def check_scripts(game: Game, spec: GameSpec, trust: Trust, uses: Iterable[ScriptUse]) -> None:
-    """These, and those of the scripted seats."""
+    """Raises an `InputError` if a script in `uses`, or that of a scripted seat, cannot play."""
     description, first = GameDescription.of(game, spec), np.zeros(1, np.int64)
     with as_input_error("spec.game"):
         game.reset(first, first, [draw_params(spec.drawn_params, seed=0)])

@@ -1,4 +1,4 @@
-"""What every part of a running league is told."""
+"""A league's settings, completed from its game."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -35,6 +35,8 @@ from kubeleague.spec.wire.code import Code
 
 
 class LeagueConfig(ActorConfig):
+    """A League's checked manifest, with the facts and defaults that come from probing its game."""
+
     league: str
     spec: LeagueSpec
     tied_sides: dict[str, tuple[int, ...]]
@@ -43,19 +45,18 @@ class LeagueConfig(ActorConfig):
     hides_information: bool
 
     kinds_hiding_seat: list[int]
-    """The kinds of seat whose observations do not tell the seat."""
+    """The kinds of seat whose observations do not show which seat is observing."""
 
     reward_offsets: RewardOffsets | None
-    """What is taken off the rewards that players learn from."""
+    """The amounts that are subtracted from the rewards that players learn from."""
 
     reading: str | None
-    """Says whether the seats were taken for rivals or for a team, where that was open."""
+    """Tells the user whether the seats are rivals or a team, if the manifest does not say."""
 
     if_cooperative: "LeagueConfig | None" = None
-    """The setup to change to if training shows that the sides cooperate."""
+    """The config to switch to if training shows that the sides cooperate."""
 
     game_warnings: list[str] = Field(default_factory=list)
-    """What was doubtful in the game's first matches."""
 
     @classmethod
     def of(
@@ -66,10 +67,10 @@ class LeagueConfig(ActorConfig):
         trust: Trust | None = None,
         stored: GameSpec | None = None,
     ) -> "LeagueConfig":
-        """Build the game once, settle the defaults that depend on it, and refuse what it cannot do.
+        """Builds the game once, fills in the defaults that depend on it, and checks the manifest.
 
-        Call it inside the code's `workspace`. By default, all code that the spec names is trusted.
-        `stored` is the game of a league that resumes.
+        Call this inside the code's `workspace`. By default, all code that the spec names is
+        trusted. `stored` is the game in the store, if the league resumes.
         """
         trust = trust or Trust(spec.code_references)
         watch, game_warnings = StallWatch(spec.game.name, spec.actors.stall_seconds), list[str]()
@@ -125,9 +126,8 @@ class LeagueConfig(ActorConfig):
 
     @property
     def rules(self) -> GameRules:
-        return GameRules(
-            self.game.sides, self.game.has_winner, self.tied_sides, self.game.is_discrete
-        )
+        game = self.game
+        return GameRules(game.sides, game.has_winner, self.tied_sides, game.is_discrete)
 
     def architecture(self, player: str) -> Architecture:
         spec, sides = self.spec.player(player), self.tied_sides.get(player)

@@ -1,4 +1,4 @@
-"""What coordinator, actors and learners say to each other."""
+"""The messages that the coordinator, the actors and the learners send each other."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -12,8 +12,8 @@ from kubeleague.spec.wire.progress import Activity
 from kubeleague.spec.wire.summary import Summaries
 
 HangResponse = Literal["wait", "replace", "end"]
-"""What to do about a worker that seems to hang: wait for its `stallSeconds`, replace it now, or
-end the run, whose time is up and whose last matches nobody else plays."""
+"""What to do with a worker that seems to hang: wait for its `stallSeconds`, replace it now, or end
+the run, because its time is up and no other actor can play its last matches."""
 
 
 class PeerLostError(KubeLeagueError):
@@ -22,7 +22,7 @@ class PeerLostError(KubeLeagueError):
 
 @dataclass(frozen=True)
 class CompletedTicket:
-    """All the matches of a ticket that was not for training."""
+    """The results of all matches of a ticket that was not for training, such as an evaluation."""
 
     matches: Matches
     summaries: Summaries
@@ -30,7 +30,7 @@ class CompletedTicket:
 
 @dataclass(frozen=True)
 class TicketFailure:
-    """Why a ticket was broken off."""
+    """Why a ticket was cancelled: a remote player did not answer."""
 
     player: str
     problem: str
@@ -38,61 +38,63 @@ class TicketFailure:
 
 @dataclass(frozen=True)
 class ActorResults:
-    """What an arena has played since it was last asked."""
+    """The steps and match results that an actor has gathered since its last report."""
 
     steps: int
-    """Of training matches, finished or not."""
+    """The steps of training matches, finished or not."""
 
     own_steps: dict[str, int]
-    """Those steps by the player that trained on them."""
+    """The same steps, keyed by the player that trained on them."""
 
     tallies: list[Tally]
     summaries: Summaries
-    """The finished training matches, by lineup and by player."""
+    """Finished training matches are summed by lineup in `tallies`, and by player here."""
 
     completed: dict[int, CompletedTicket]
-    """The other tickets that are complete, by id."""
-
     voided: dict[int, TicketFailure] = field(default_factory=dict)
     cooperation: CooperationEvidence = field(default_factory=CooperationEvidence)
 
 
 @dataclass(frozen=True)
 class ActorReport:
-    """From an actor to the coordinator."""
+    """An actor's regular message to the coordinator: its results, and a request for tickets."""
 
     actor: str
     results: ActorResults
     tickets_wanted: int
     connected: dict[str, int]
-    """The players whose learners it can reach, with their incarnations."""
+    """The players whose learners the actor is connected to, with their incarnations."""
 
     revision: int = 0
-    """Of its setup."""
-
     seconds: dict[Activity, float] = field(default_factory=dict)
-    """Since its last report."""
+    """The time that the actor has spent on each activity since its last report."""
 
 
 @dataclass(frozen=True)
 class LearnerAddress:
+    """The worker that trains a player, and the player's incarnation there.
+
+    The incarnation is a number that rises whenever the player's learner starts or the player is
+    reset. A message that carries an older incarnation is out of date.
+    """
+
     name: str
     incarnation: int
 
 
 @dataclass(frozen=True)
 class ActorOrders:
-    """The coordinator's answer to a report."""
+    """The coordinator's answer to an `ActorReport`: new tickets, and where the learners are."""
 
     tickets: list[Ticket]
     learners: dict[str, LearnerAddress]
-    """By player. Training matches of any other player are to be abandoned."""
+    """Keyed by player. The actor must cancel the training matches of any other player."""
 
     report_after_steps: float
     revision: int
 
     pause: float
-    """The least seconds between two reports."""
+    """The shortest time between two reports, in seconds."""
 
     training_matches: int = 0
     """The most training matches that the actor is to play at once."""
@@ -100,18 +102,17 @@ class ActorOrders:
 
 @dataclass(frozen=True)
 class ConnectReply:
-    """A learner's answer to an actor that connects."""
+    """A learner's answer to an actor that connects: all that is needed to build a collector."""
 
     update: int
     weights: bytes
     reply: Reply
     tuned: dict[str, float]
-    """As in `Registration`."""
 
 
 @dataclass(frozen=True)
 class LearnerReply:
-    """A learner's answer to a batch."""
+    """A learner's answer to a batch: the algorithm's reply, and the newest weights."""
 
     update: int
     weights: bytes | None
@@ -122,11 +123,11 @@ class LearnerReply:
 
 @dataclass(frozen=True)
 class CheckpointData:
-    """All that a learner resumes from, as safetensors files."""
+    """The contents of a checkpoint, from which a learner resumes, as safetensors files."""
 
     weights: bytes
     training: bytes | None
-    """None for a warm start or a reset."""
+    """The trainer's state, such as its optimiser. None for a warm start or a reset."""
 
     best: bytes | None = None
     """The weights that PLAYER@best stands for."""
@@ -134,10 +135,12 @@ class CheckpointData:
 
 @dataclass(frozen=True)
 class Registration:
+    """The coordinator's answer to a learner that starts or is reset: what to train from."""
+
     incarnation: int
     checkpoint: CheckpointData | None
     steps: int
-    """Where its schedules stand."""
+    """The player's steps since its last reset, for schedules."""
 
     tuned: dict[str, float] = field(default_factory=dict)
     """The settings that the player has inherited in a population. They replace the manifest's."""
@@ -145,15 +148,11 @@ class Registration:
 
 @dataclass(frozen=True)
 class LearnerOrders:
-    """The coordinator's answer to a learner that checks in."""
+    """The coordinator's answer to a learner's progress report. See also `LearnerContext`."""
 
     actors: int
-    """How many play training matches."""
-
     steps: int
-    """Where its schedules stand."""
-
     wants_new_weights: bool
-    """It wants a bundle as soon as there has been an update since the last one."""
+    """Whether the learner should save a checkpoint as soon as its weights have changed."""
 
     stop: bool

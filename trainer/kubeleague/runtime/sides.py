@@ -28,23 +28,25 @@ _UNDECIDED = (
 
 
 class SidesChoice(NamedTuple):
+    """The decision whether a game's seats are rivals or one team."""
+
     game: GameSpec
-    """With the choice written into `sides` or `outcome`."""
+    """The game's spec, with the choice written into `sides` or `outcome`."""
 
     explanation: str | None = None
-    """For the user. None where there was nothing to choose."""
+    """A sentence for the user. None if there was nothing to choose."""
 
     if_cooperative: GameSpec | None = None
-    """The game to change to if training shows cooperation. None where the reading is final."""
+    """The spec to switch to if training shows cooperation. None if the choice is final."""
 
     random_return: float | None = None
-    """With `if_cooperative`: the return that random play always got."""
+    """The return that random play always got. Set only together with `if_cooperative`."""
 
 
 def choose_sides(
     spec: GameSpec, game: Game, play: RandomPlay, stored: GameSpec | None, is_allowed: SidesCheck
 ) -> SidesChoice:
-    """`stored` is the game of a league that resumes, which keeps the reading that it has."""
+    """`stored` is the game of a league that resumes. Such a league keeps its earlier choice."""
     description = GameDescription.of(game, spec)
     if spec.sides or spec.outcome or game.sides or len(description.sides) == 1:
         return SidesChoice(spec)
@@ -82,7 +84,7 @@ def choose_sides(
 
 
 def tied_sides(spec: LeagueSpec, game: GameDescription) -> dict[str, tuple[int, ...]]:
-    """For each player that may not take every side, those that it may."""
+    """The sides that each player may take. Players that may take every side are left out."""
     sides = {
         player.name: tuple(matching(game.sides, player.sides, f"spec.players[{index}].sides"))
         for index, player in enumerate(spec.players)

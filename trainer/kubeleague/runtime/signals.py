@@ -9,7 +9,7 @@ from types import FrameType
 
 @contextmanager
 def stop_requests() -> Iterator[threading.Event]:
-    """A second Ctrl-C does not wait. Enter this after `ray.init`, which sets its own handler."""
+    """A second Ctrl-C raises at once. Enter this after `ray.init`, which sets its own handler."""
     requested = threading.Event()
 
     def request(number: int, frame: FrameType | None) -> None:

@@ -1,4 +1,4 @@
-"""Ends a hang in the main thread, where there is no other process to replace the worker."""
+"""Interrupts a hang in the main thread, for runs in which no other process can kill the worker."""
 
 import faulthandler
 import logging
@@ -16,9 +16,9 @@ from kubeleague.spec.sections.placement import STALL_SECONDS
 _log = logging.getLogger(__name__)
 
 _STDERR = 2
-# The process is ended only if an exception has not ended the hang so many seconds after it was due.
+# If an exception has not ended the hang after this long, the process exits.
 _GRACE_SECONDS = 5
-# Loading a large library also keeps other threads from running.
+# A shorter timer could fire while a large library loads, which also blocks other threads.
 _LEAST_SECONDS_TO_EXIT = 15
 
 
@@ -27,9 +27,9 @@ def raising_on_stall(
     is_urgent: Callable[[Stall], bool] = lambda _: False,
     time_left: Callable[[], float] = lambda: math.inf,
 ) -> Iterator[None]:
-    """A stall in the main thread becomes a `HangError` there: at its limit, or once it is urgent.
+    """Raises `HangError` in the main thread when a stall there reaches its limit or `is_urgent`.
 
-    Compiled code may let no exception through. The process then prints its stack and exits, at the
+    Compiled code may never see the exception. The process then prints its stack and exits, at the
     limit or when no time is left.
     """
     if threading.current_thread() is not threading.main_thread():
@@ -51,13 +51,15 @@ def raising_on_stall(
 
 
 class _Interrupter(threading.Thread):
+    """A thread that polls the `StallWatch`, and signals the main thread when that one hangs."""
+
     def __init__(self, is_urgent: Callable[[Stall], bool], time_left: Callable[[], float]) -> None:
         super().__init__(daemon=True)
         self._is_urgent, self._time_left = is_urgent, time_left
         self._main_thread, self._process = threading.get_ident(), os.getpid()
         self._ended, self._timer_lock = threading.Event(), threading.Lock()
         self._pending: tuple[Stall, float | None] | None = None
-        """The stall that is to be ended, and when it began."""
+        """The stall to interrupt, and when it began."""
 
     def run(self) -> None:
         was_stalled = False
@@ -69,7 +71,7 @@ class _Interrupter(threading.Thread):
             since, stall, is_timer_set = watch.since, watch.look(), self._pending is not None
             if stall and not was_stalled:
                 _log.warning(stall.notice)
-            # Only at the second look, so that `resume` has run after a Ctrl-Z.
+            # A stall must be seen twice, so that `resume` has had time to run after a Ctrl-Z.
             must_end = stall and (self._is_urgent(stall) or stall.is_over_limit) and was_stalled
             self._pending = (stall, since) if stall and must_end else None
             was_stalled = stall is not None
@@ -88,13 +90,13 @@ class _Interrupter(threading.Thread):
         faulthandler.cancel_dump_traceback_later()
 
     def raise_hang_error(self, *_: object) -> None:
-        """The call may have returned since the signal was sent."""
+        """Handles the signal, unless the stalled call has returned since the signal was sent."""
         pending, watch = self._pending, StallWatch.latest
         if pending and watch and watch.since is not None and watch.since == pending[1]:
             raise HangError(pending[0])
 
     def suspend(self, *_: object) -> None:
-        """Ctrl-Z. The timer would run on while the process is stopped."""
+        """Handles Ctrl-Z. The exit timer is cancelled, or it would run during the pause."""
         if os.getpid() != self._process:  # A game's fork has this handler, but not the timer.
             os.kill(os.getpid(), signal.SIGSTOP)
             return
@@ -107,7 +109,7 @@ class _Interrupter(threading.Thread):
             watch.ignore_elapsed_time()
 
     def _exit_after(self, seconds: float) -> None:
-        """This timer fires even while compiled code holds the interpreter's lock."""
+        """Sets the exit timer, which fires even while compiled code holds the GIL."""
         if "pydevd" not in sys.modules:  # That debugger stops this thread too.
             with self._timer_lock:
                 faulthandler.dump_traceback_later(seconds, file=_STDERR, exit=True)

@@ -1,4 +1,4 @@
-"""Notices a game or a learner that hangs. Its thread can tell nobody, so any other may ask."""
+"""Detects a game or a learner that hangs. A hung thread cannot report, so other threads poll."""
 
 import sys
 import threading
@@ -22,12 +22,12 @@ _OUR_FOLDER = Path(__file__).parents[1]
 
 
 class HangError(KubeLeagueError):
-    """A game or a learner has been given up."""
+    """A game or a learner has made no progress for too long, and was stopped."""
 
 
 @dataclass(frozen=True)
 class StallLimit:
-    """How long a game or a learner may make no progress."""
+    """How long a game or a learner may make no progress, and the manifest field that says so."""
 
     subject: str
     setting: str
@@ -36,7 +36,7 @@ class StallLimit:
 
 @dataclass(frozen=True)
 class Stall:
-    """A hang or, below the limit, a call that has taken so long that it may be one."""
+    """A call that has run suspiciously long. Once it is over its limit, it counts as a hang."""
 
     limit: StallLimit
     seconds: float
@@ -61,16 +61,16 @@ class Stall:
         return f"{limit.subject} has made no progress in {span}. It hangs {where}"
 
     def out_of_time_message(self) -> str:
-        """The error of a run whose last matches nobody can play."""
+        """The error for a run whose time is up, and whose last matches no actor can play."""
         advice = "Training is saved: run it again to play the last matches."
         return f"stop.seconds has passed, and {self}\n{advice}"
 
 
 class StallWatch:
-    """Times what is done inside `with`."""
+    """A stopwatch around calls to a game or a trainer (`with watch:`), for detecting hangs."""
 
     latest: ClassVar["StallWatch | None"] = None
-    """The one that was entered last. A process plays or learns in one thread."""
+    """The watch that was entered last. One is enough, since a process works in one thread."""
 
     def __init__(
         self, game: str, seconds: float, clock: Callable[[], float] = time.monotonic
@@ -102,7 +102,7 @@ class StallWatch:
 
     @property
     def since(self) -> float | None:
-        """When it last made progress. None outside `with`."""
+        """When the timed code last made progress. None outside `with`."""
         return None if self._thread is None else self._since
 
     def __enter__(self) -> None:
@@ -115,7 +115,7 @@ class StallWatch:
 
     @contextmanager
     def building(self) -> Iterator[None]:
-        """Imports and maps take long, so only the limit applies to building."""
+        """Times start-up. Imports and maps load slowly, so no call is suspected below the limit."""
         self._is_building = True
         try:
             with self:
@@ -124,18 +124,18 @@ class StallWatch:
             self._is_building = False
 
     def restart(self) -> None:
-        """There has been progress in a long `with`."""
+        """Records progress within a long `with` block."""
         now = self._clock()
         if not self._is_building:
             self._longest = max(self._longest, now - self._since)
         self._since = now
 
     def ignore_elapsed_time(self) -> None:
-        """The time so far was not its fault."""
+        """Restarts the stopwatch after a pause that was not the timed code's fault."""
         self._since = self._clock()
 
     def untimed(self, wait: Callable[..., T], *arguments: object) -> T:
-        """A call whose time is not the game's fault."""
+        """Calls `wait` with the stopwatch paused, since waiting for another process is no hang."""
         if (thread := self._thread) != threading.get_ident():
             return wait(*arguments)
         self._thread = None
@@ -145,7 +145,7 @@ class StallWatch:
             self._since, self._thread = self._clock(), thread
 
     def look(self) -> Stall | None:
-        """Call it every second or so. A long tick of many short calls is not suspected."""
+        """The current stall, if any. Poll this: many short calls in one tick are not suspected."""
         frame, since = sys._current_frames().get(self._thread or 0), self._since
         now = self._clock()
         if frame is None or self._thread is None:
@@ -161,7 +161,7 @@ class StallWatch:
 
 
 def _external_call(top: FrameType) -> FrameType:
-    """The frame of KubeLeague's innermost call to other code. Each call has a new one."""
+    """The frame of KubeLeague's innermost call to other code. Each call has a new frame."""
     callee = top
     for frame, _ in traceback.walk_stack(top):
         if Path(frame.f_code.co_filename).is_relative_to(_OUR_FOLDER):
@@ -176,13 +176,12 @@ def _is_in_a_debugger(top: FrameType) -> bool:
 
 
 def end_on_stall(end: Callable[[str], NoReturn]) -> None:
-    """For a process whose pulse nobody takes."""
+    """Calls `end` from a new thread on a hang. For a process whose heartbeat nobody checks."""
 
     def watch() -> None:
-        while not (
-            (stall := StallWatch.latest and StallWatch.latest.look()) and stall.is_over_limit
-        ):
+        while True:
+            if (stall := StallWatch.latest and StallWatch.latest.look()) and stall.is_over_limit:
+                end(str(stall))
             time.sleep(POLL_SECONDS)
-        end(str(stall))
 
     threading.Thread(target=watch, daemon=True).start()

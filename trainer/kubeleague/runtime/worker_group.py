@@ -1,4 +1,4 @@
-"""The coordinator and the workers of a run."""
+"""The interfaces through which a run's coordinator and workers are driven."""
 
 import threading
 from typing import Protocol
@@ -12,7 +12,7 @@ CLOSING = ("halting", "halted", "finished")
 
 
 class AnyCoordinator(Protocol):
-    """What the coordinators of a league and of a tournament have in common."""
+    """The methods that a league's coordinator and a tournament's coordinator both have."""
 
     def config(self) -> ActorConfig: ...
 
@@ -21,26 +21,28 @@ class AnyCoordinator(Protocol):
     def weights(self, file: str) -> bytes: ...
 
     def remove_worker(self, worker: str, /) -> None:
-        """Its process is gone, so there is no use in waiting for it."""
+        """Forgets a worker whose process is gone, without waiting for a timeout."""
 
     def report_hang(self, worker: str, seconds: float, /) -> HangResponse:
-        """It has been in one call for so long. Say it every second, since that time counts."""
+        """Reports a worker stuck in one call. Call this every second, so that the time counts."""
 
     def time_left(self) -> float:
-        """The seconds until `stop.seconds`, or 0 once it is halted."""
+        """The seconds until `stop.seconds` is reached, or 0 once the run is halted."""
 
     def halt(self, timeout: float) -> None: ...
 
     def progress(self) -> Progress:
-        """Call this often: it also does what is due by the clock."""
+        """The run's status. Call this often: it also runs periodic tasks, such as saving."""
 
 
 class WorkerGroup(Protocol):
+    """The coordinator, actors and learners of a local run, on Ray or in one thread."""
+
     @property
     def coordinator(self) -> AnyCoordinator: ...
 
     def work_for(self, seconds: float, stop: threading.Event) -> None:
-        """Let them work. Raises what one of them raised; the others can go on afterwards.
+        """Lets the workers run. A worker's error is raised here, and the others can then continue.
 
-        Once `stop` is set, one that seems to hang is not waited for.
+        Once `stop` is set, a worker that seems to hang is not waited for.
         """

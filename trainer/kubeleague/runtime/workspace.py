@@ -15,6 +15,8 @@ from kubeleague.spec.wire.code import Code, ModuleSource
 
 
 class _FrozenLoader(SourceFileLoader):
+    """Loads a module from source text that was read earlier, whatever its file now holds."""
+
     def __init__(self, name: str, source: ModuleSource) -> None:
         super().__init__(name, source.path)
         self._text = source.text
@@ -36,10 +38,10 @@ class _FrozenFinder(MetaPathFinder):
 
 @contextlib.contextmanager
 def workspace(code: Code, inside: str | None = None) -> Iterator[None]:
-    """A scratch folder, in which the user's files can be read by their relative paths.
+    """Changes to a scratch folder, in which the user's files can be read by their relative paths.
 
-    Games write to the working folder. In the user's own they would litter it and meet each other's
-    files, and a pod's is read-only.
+    Games write to the working folder. In the user's own folder they would leave files behind and
+    overwrite each other's, and a pod's working folder is read-only.
     """
     with tempfile.TemporaryDirectory("", "kubeleague-", inside, ignore_cleanup_errors=True) as name:
         scratch = Path(name)
@@ -52,6 +54,7 @@ def workspace(code: Code, inside: str | None = None) -> Iterator[None]:
                 with contextlib.suppress(FileExistsError):
                     (scratch / entry.name).symlink_to(entry)
         path_before, modules_before = sys.path[:], set(sys.modules)
+        folders = [name, *code.folders]
         inline = [name] if code.data or code.binary_data else []
         sys.path[:] = dict.fromkeys([*inline, *code.folders, *sys.path, *code.import_path])
         sys.meta_path.insert(0, finder := _FrozenFinder(code.sources))
@@ -63,9 +66,7 @@ def workspace(code: Code, inside: str | None = None) -> Iterator[None]:
             sys.meta_path.remove(finder)
             # The next manifest may have another module of the same name beside it.
             for module in sys.modules.keys() - modules_before:
-                if not module.startswith("kubeleague.") and _is_loaded_from(
-                    module, [name, *code.folders]
-                ):
+                if not module.startswith("kubeleague.") and _is_loaded_from(module, folders):
                     del sys.modules[module]
 
 

@@ -1,15 +1,17 @@
-"""Counts the choices that one controller makes."""
+"""Counts of actions."""
 
 import numpy as np
 
 from kubeleague.games.description import GameDescription
 from kubeleague.games.interface import Tree
 
-# Larger actions, such as chess moves, would flood the metrics and tell nobody anything.
+# Larger action spaces, such as chess moves, would flood the metrics and be of no use.
 _MOST_CHOICES = 256
 
 
 class ActionCounts:
+    """Counts how often one controller has chosen each discrete action, for the metrics."""
+
     def __init__(self, game: GameDescription, kind: int) -> None:
         self._kind = game.kinds[kind]
         first_seat = next(seat.name for seat in game.seats if seat.kind == kind)
@@ -28,7 +30,7 @@ class ActionCounts:
             counts += np.bincount(places.ravel(), minlength=len(counts))
 
     def take(self) -> dict[str, int]:
-        """By a label such as `jab`, `3` or `aim[1]=4`. Counting starts afresh."""
+        """Returns the counts, keyed by labels such as `jab`, `3` or `aim[1]=4`, and resets."""
         taken: dict[str, int] = {}
         for path, counts in self._counts.items():
             labels = self._labels(path) if counts.any() else []

@@ -1,4 +1,4 @@
-"""An actor plays tickets in its arena, while it trades reports and rollouts in the background."""
+"""An actor's main loop."""
 
 import concurrent.futures
 import logging
@@ -31,11 +31,15 @@ _log = logging.getLogger(__name__)
 
 _REPORT_SECONDS = 0.5
 _IDLE_SECONDS = 0.05
-# A short backlog keeps the matchmaking fresh. It grows only if the game drains it.
+# The backlog is the number of tickets that wait on an actor. A short one keeps the opponents up to
+# date, so it grows only if the actor runs out of tickets.
 _FIRST_BACKLOG, _LONGEST_BACKLOG = 3, 64
 
 
 class Actor:
+    """A worker that plays matches. It gets tickets from the coordinator and reports the results,
+    and sends the learners their batches. Both kinds of call run in background threads."""
+
     def __init__(
         self,
         name: str,
@@ -93,7 +97,7 @@ class Actor:
             self._game.close()
 
     def _drain(self) -> None:
-        """End the matches under way and hand in all that was played, as far as time allows."""
+        """Finishes the running matches and sends all results and samples, until the timeout."""
         if not self._drain_seconds:
             return
         deadline = self._clock() + self._drain_seconds
@@ -101,32 +105,28 @@ class Actor:
         while self._clock() < deadline and not self._runner.is_idle:
             if not self.work():
                 self._wait()
-        # The second round sends what the first found the line too busy for.
+        # The second round sends what had to wait for a call that was still in flight.
         for _ in range(2):
             for client in self._clients.values():
                 with suppress(PeerLostError):
                     client.exchange(flush=True)
             if self._report is None or self._report.done():
                 self._begin_report()
-            concurrent.futures.wait(
-                self._in_flight(), max(_REPORT_SECONDS, deadline - self._clock())
-            )
+            timeout = max(_REPORT_SECONDS, deadline - self._clock())
+            concurrent.futures.wait(self._in_flight(), timeout)
 
     def _configure(self) -> None:
         self._config = config = self._coordinator.config()
         entropy = [config.seed, zlib.crc32(self._name.encode()), config.revision]
         self._random = np.random.default_rng(entropy)
-        first_instance = self._number * config.slots
-        self._watch = StallWatch(config.game_spec.name, config.stall_seconds)
+        spec, slots, random_return = config.game_spec, config.slots, config.random_return
+        first_instance = self._number * slots
+        self._watch = StallWatch(spec.name, config.stall_seconds)
         with self._watch.building():
-            self._game = build_game(
-                config.game_spec, config.slots, config.trust, first_instance, warn=_log.warning
-            )
+            self._game = build_game(spec, slots, config.trust, first_instance, warn=_log.warning)
             scripts = Scripts(self._game, config.game, config.trust, self._random)
             fetch = partial(self._watch.untimed, self._coordinator.weights)
-            self._runner = MatchRunner(
-                scripts, config.game_spec, config.slots, fetch, self._timer, config.random_return
-            )
+            self._runner = MatchRunner(scripts, spec, slots, fetch, self._timer, random_return)
         self._clients: dict[str, LearnerClient] = {}
 
     def _in_flight(self) -> list[Future[Any]]:
@@ -139,7 +139,7 @@ class Actor:
             concurrent.futures.wait(pending, _IDLE_SECONDS, concurrent.futures.FIRST_COMPLETED)
         else:
             time.sleep(_IDLE_SECONDS)
-        if self._clients:  # Before that, the league has not begun.
+        if self._clients:  # Without a learner, the league has not begun yet.
             self._timer.charge("waiting")
 
     def _should_report(self) -> bool:
@@ -153,12 +153,10 @@ class Actor:
 
     def _begin_report(self) -> None:
         room = self._backlog_wanted - self._runner.backlog if self._runner.takes_tickets else 0
-        self._tickets_wanted = max(0, room)
+        self._tickets_wanted = wanted = max(0, room)
         connected = {player: client.address.incarnation for player, client in self._clients.items()}
         results, seconds = self._runner.collect(), self._timer.take()
-        report = ActorReport(
-            self._name, results, self._tickets_wanted, connected, self._config.revision, seconds
-        )
+        report = ActorReport(self._name, results, wanted, connected, self._config.revision, seconds)
         self._reported_at = self._clock()
         self._report = self._background.submit(self._report_and_prefetch, report)
 
@@ -185,7 +183,7 @@ class Actor:
                 self._disconnect(player)
         for player, address in orders.learners.items():
             if player not in self._clients:
-                with suppress(PeerLostError):  # Its replacement will enrol.
+                with suppress(PeerLostError):  # The learner's replacement will register.
                     self._connect_to(player, address)
         for ticket in orders.tickets:
             if ticket.live_players <= self._clients.keys():
@@ -196,9 +194,8 @@ class Actor:
         assert isinstance(config, LeagueConfig)
         learner, seed = self._connect(address.name), draw_seed(self._random)
         first = learner.connect(player, address.incarnation)
-        context = ActorContext(
-            self._name, config.slots, seed, self._clock, runner, config.reward_offsets
-        )
+        offsets = config.reward_offsets
+        context = ActorContext(self._name, config.slots, seed, self._clock, runner, offsets)
         with self._watch.building():  # The user's model and algorithm are built here.
             client = LearnerClient(
                 player, address, learner, first, config, context, self._background

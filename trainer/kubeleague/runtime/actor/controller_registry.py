@@ -1,4 +1,4 @@
-"""The controllers of the players that an arena's open tickets name."""
+"""The controllers on one actor."""
 
 import functools
 import itertools
@@ -18,20 +18,21 @@ from kubeleague.spec.sections.game import GameSpec
 from kubeleague.spec.sections.scripts import RANDOM
 from kubeleague.spec.wire.summary import Summaries, Summary, add_to
 
-# However large the pool, an actor holds only so many of its players.
+# However large the pool is, an actor caches the networks of only this many players.
 _CACHED_PLAYERS = 16
 
 
 class _Key(NamedTuple):
+    """Identifies one player's controllers. `ticket` is None if training tickets share them."""
+
     ref: PlayerRef
     trains: bool
     ticket: int | None
-    """None for the controllers that the coordinator's training tickets share."""
 
 
 @dataclass(frozen=True)
 class ActiveController:
-    """A controller at work."""
+    """A controller that is in use, with the kind of its seats and the counts of its actions."""
 
     controller: Controller
     kind: int
@@ -39,14 +40,17 @@ class ActiveController:
 
 
 class ControllerRegistry:
-    """Training tickets share a player's controllers, so that its rows go through together. Any
-    other ticket has its own, since its actions count only once its results do."""
+    """Creates and numbers the controllers that choose actions for the players of open tickets.
+
+    The coordinator's training tickets share a player's controllers, so that one forward pass serves
+    them all. Any other ticket has its own, since its actions count only if its results do.
+    """
 
     def __init__(
         self, scripts: Scripts, spec: GameSpec, slots: int, fetch_weights: Callable[[str], bytes]
     ) -> None:
         self.collectors: dict[str, Collector] = {}
-        """Of the learning players whose learners this actor is connected to."""
+        """The collector of each learning player whose learner this actor is connected to."""
 
         self.active: dict[int, ActiveController] = {}
         self._scripts, self._game = scripts, scripts.description
@@ -63,29 +67,28 @@ class ControllerRegistry:
             scripted += self._register(scripts.controllers(entry.scripted, entry.params, seats))
         self._scripted_seats = self._by_seat(scripted)
         self.openers: list[int] = []
-        """For each seat, the controller that plays its opening moves, if there are any."""
+        """The number of the controller that plays each seat's opening moves. Empty without any."""
         if spec.opening_moves:
             random = self._register(scripts.controllers(RANDOM, {}, self._game.seats_of(None)))
             by_seat = self._by_seat(random) | self._scripted_seats
             self.openers = [by_seat[seat] for seat in sorted(by_seat)]
 
     def prefetch(self, ticket: Ticket) -> None:
-        """May be called from another thread, so that play need not wait for the weights."""
+        """Loads the ticket's weights. Another thread may call this, so that play need not wait."""
         for ref in ticket.player_refs:
             if ref.weights:
                 self._networks(ref.weights)
 
     def acquire(self, ticket: Ticket, submitted: Sequence[Controller] = ()) -> list[list[int]]:
-        """For each lineup, the number of each seat's controller.
+        """Returns, for each lineup, the number of each seat's controller.
 
-        With `submitted`, these controllers play for the player that trains on the ticket.
+        If controllers are `submitted`, they play for the player that trains on the ticket.
         """
         by_player = {}
         for key in _keys(ticket):
             if key not in self._numbers_of:
-                controllers = (
-                    submitted if submitted and key.trains else self._controllers(key, ticket.greedy)
-                )
+                given = submitted if key.trains else ()
+                controllers = given or self._controllers(key, ticket.greedy)
                 self._numbers_of[key] = self._register(controllers)
             by_player[key.ref.name] = self._by_seat(self._numbers_of[key])
         return [
@@ -99,7 +102,7 @@ class ControllerRegistry:
         ]
 
     def release(self, ticket: Ticket, still_open: Iterable[Ticket]) -> Summaries:
-        """Returns the ticket's own action counts, unless it was for training."""
+        """Drops the controllers no longer in use. Returns a non-training ticket's actions."""
         needed = {key for other in still_open for key in _keys(other)}
         actions = self._training_actions if ticket.purpose == "training" else {}
         for key in _keys(ticket):
@@ -110,7 +113,7 @@ class ControllerRegistry:
         return {} if ticket.purpose == "training" else actions
 
     def owner_of(self, number: int) -> tuple[int | None, str]:
-        """The ticket that has the controller to itself, and the player."""
+        """The id of the controller's ticket (None if it is shared), and its player's name."""
         key = next(key for key, numbers in self._numbers_of.items() if number in numbers)
         return key.ticket, key.ref.name
 
@@ -133,9 +136,8 @@ class ControllerRegistry:
             seats = self._game.seats_of(ref.sides)
             params = json.loads(ref.params)
             return self._scripts.controllers(ref.script, params, seats, greedy=greedy)
-        networks = (
-            self._networks(ref.weights) if ref.weights else self.collectors[ref.name].networks
-        )
+        file = ref.weights
+        networks = self._networks(file) if file else self.collectors[ref.name].networks
         return [
             NetworkController(network, self._rows, draw_seed(self._scripts.random), greedy)
             for network in networks

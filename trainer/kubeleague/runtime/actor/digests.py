@@ -1,4 +1,4 @@
-"""Hashes the moves of each running match, so that a repeated match can be recognised."""
+"""Hashes of matches."""
 
 from collections.abc import Sequence
 
@@ -14,6 +14,8 @@ _STRIDE, _FIRST_FACTOR, _SECOND_FACTOR = map(
 
 
 class MoveDigests:
+    """Hashes the moves of each running match, so that a repeated match can be recognised."""
+
     def __init__(self, game: GameDescription, slots: int) -> None:
         self._kinds = np.array([seat.kind for seat in game.seats])
         self._is_hashed = np.zeros(slots, bool)
@@ -23,7 +25,7 @@ class MoveDigests:
         self._is_hashed[slots], self.by_slot[slots] = is_hashed, 0
 
     def add(self, movers: Indices, actions: Sequence[Tree], steps: Indices) -> None:
-        """`steps` is by slot. A digest sums the moves, each mixed with its step and seat."""
+        """Adds each move's hash, mixed with its step and seat. `steps` is indexed by slot."""
         if not self._is_hashed.any():
             return
         movers = movers[self._is_hashed[movers // len(self._kinds)]]

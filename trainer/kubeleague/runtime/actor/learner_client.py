@@ -1,4 +1,4 @@
-"""An actor's connection to one player's learner: it sends batches, and receives weights."""
+"""The actor's side of the link to a learner."""
 
 from concurrent.futures import Executor, Future
 from functools import partial
@@ -11,7 +11,7 @@ from kubeleague.runtime.messages import ConnectReply, LearnerAddress, LearnerRep
 
 
 class LearnerClient:
-    """`exchange` raises `PeerLostError` once the learner is gone, or has reset its player."""
+    """An actor's connection to one player's learner. It sends batches, and receives weights."""
 
     def __init__(
         self,
@@ -37,7 +37,10 @@ class LearnerClient:
         return self.sending is not None and self.collector.is_full()
 
     def exchange(self, *, flush: bool = False) -> None:
-        """Takes in the last reply if it has come, and then sends the next batch if one is ready."""
+        """Applies the last reply if it has come, and then sends the next batch if one is ready.
+
+        Raises `PeerLostError` if the learner is gone, or has reset its player.
+        """
         if self.sending is not None and self.sending.done():
             response, self.sending = self.sending.result(), None
             if response.weights is not None:

@@ -1,4 +1,4 @@
-"""Plays the matches of tickets side by side, with one forward pass per controller and tick."""
+"""Plays the matches of tickets."""
 
 import itertools
 from collections import Counter, deque
@@ -29,7 +29,7 @@ _FREE = -1
 
 @dataclass(frozen=True)
 class _Submission:
-    """What comes with a ticket that an algorithm hands out itself."""
+    """The controllers and the callback of a ticket that an algorithm has scheduled itself."""
 
     controllers: Sequence[Controller]
     on_finished: Callable[[Matches], None]
@@ -37,6 +37,8 @@ class _Submission:
 
 @dataclass
 class _OpenTicket:
+    """A ticket whose matches have started, with its progress and its unreported results."""
+
     ticket: Ticket
     controllers: Indices
     """[lineups, seats]: the number of each seat's controller in the registry."""
@@ -53,6 +55,9 @@ def _is_limited(ticket: Ticket) -> bool:
 
 
 class MatchRunner:
+    """Plays many matches side by side, with one forward pass for each controller and tick. The
+    matches come from tickets: orders for some matches between given players."""
+
     def __init__(
         self,
         scripts: Scripts,
@@ -76,8 +81,6 @@ class MatchRunner:
         self._open: dict[int, _OpenTicket] = {}
         self._closed: list[_OpenTicket] = []
         self._submissions: dict[int, _Submission] = {}
-        """Of the waiting tickets, by id."""
-
         # The coordinator's ids count up from 1, and -1 marks a free slot.
         self._submission_ids = itertools.count(-2, -1)
         self._ticket_of = np.full(slots, _FREE)
@@ -94,20 +97,18 @@ class MatchRunner:
 
     @property
     def backlog(self) -> int:
-        """The tickets that have not been begun."""
         return len(self._waiting)
 
     @property
     def is_idle(self) -> bool:
         """Whether no match is running and none can begin."""
         tickets = (*self._waiting, *(entry.ticket for entry in self._open.values()))
-        return not any(entry.running for entry in self._open.values()) and not any(
-            self.training_limit or not _is_limited(ticket) for ticket in tickets
-        )
+        can_begin = any(self.training_limit or not _is_limited(ticket) for ticket in tickets)
+        return not (can_begin or any(entry.running for entry in self._open.values()))
 
     @property
     def is_starved(self) -> bool:
-        """Whether slots stand empty for want of a ticket."""
+        """Whether slots are empty because there are no tickets to fill them."""
         unbegun = sum(entry.ticket.count - entry.begun for entry in self._open.values())
         free = int((self._ticket_of == _FREE).sum())
         room = min(free, self._training_room) if self.training_limit else free
@@ -117,10 +118,10 @@ class MatchRunner:
         return ticket_id in self._open or any(ticket.id == ticket_id for ticket in self._waiting)
 
     def add(self, ticket: Ticket) -> None:
-        # A ticket that was taken for lost may come back to the actor that still has it.
+        # The coordinator may reassign a ticket that it thought lost to the actor that still has it.
         if self.holds(ticket.id) or not self.takes_tickets:
             return
-        # Someone is waiting for the result of any ticket but a training one.
+        # Other tickets go ahead of training tickets, since the league waits for their results.
         ahead = sum(waiting.purpose != "training" for waiting in self._waiting)
         self._waiting.insert(len(self._waiting) if ticket.purpose == "training" else ahead, ticket)
 
@@ -130,7 +131,7 @@ class MatchRunner:
         controllers: Sequence[Controller],
         on_finished: Callable[[Matches], None],
     ) -> int | None:
-        """Adds a ticket of an algorithm's own. See `TicketRunner`."""
+        """Adds a ticket that an algorithm has scheduled itself. See `TicketRunner`."""
         if not (self.takes_tickets and ticket.live_players <= self.controllers.collectors.keys()):
             return None
         self.add(ticket := replace(ticket, id=next(self._submission_ids)))
@@ -138,7 +139,7 @@ class MatchRunner:
         return ticket.id
 
     def abandon(self, player: str) -> None:
-        """Drop all matches with this player's live weights, also the unreported ones."""
+        """Drops all matches that use this player's live weights, even finished, unreported ones."""
         self._waiting = deque(t for t in self._waiting if player not in t.live_players)
         for entry in list(self._open.values()):
             if player in entry.ticket.live_players:
@@ -147,7 +148,7 @@ class MatchRunner:
         self._closed = [entry for entry in self._closed if player not in entry.ticket.live_players]
 
     def drain(self) -> None:
-        """Begin no more matches, but those that an open ticket's result needs."""
+        """Starts no more matches, except those that an open ticket needs to complete its result."""
         self.takes_tickets = False
         self._waiting.clear()
         for entry in list(self._open.values()):
@@ -157,7 +158,7 @@ class MatchRunner:
                     self._close(entry)
 
     def tick(self) -> None:
-        """Fill the free slots, and advance every match by one step."""
+        """Fills the free slots, and advances every match by one step."""
         self._begin_matches()
         self._charge("game")
         slots = np.flatnonzero(self._ticket_of != _FREE)
@@ -187,7 +188,7 @@ class MatchRunner:
 
     def collect(self) -> ActorResults:
         tallies, training, completed = [], self.controllers.take_training_actions(), {}
-        cooperation = CooperationEvidence()
+        evidence = CooperationEvidence()
         still_training = [e for e in self._open.values() if e.ticket.purpose == "training"]
         for entry in (*self._closed, *still_training):
             if not entry.finished:
@@ -198,16 +199,14 @@ class MatchRunner:
                 tallies += tally(ticket, matches)
                 add_to(training, sums)
                 if self._random_return is not None:
-                    cooperation.add_matches(matches.returns, self._random_return)
+                    evidence.add_matches(matches.returns, self._random_return)
             else:
                 add_to(sums, entry.actions)
                 completed[ticket.id] = CompletedTicket(matches, sums)
         steps, own_steps = self.unreported_steps, dict(self._steps_by_player)
         self.unreported_steps, self._steps_by_player, self._closed = 0, Counter(), []
         voided, self._voided = self._voided, {}
-        return ActorResults(
-            steps, own_steps, merge(tallies), training, completed, voided, cooperation
-        )
+        return ActorResults(steps, own_steps, merge(tallies), training, completed, voided, evidence)
 
     def _begin_matches(self) -> None:
         free = np.flatnonzero(self._ticket_of == _FREE)
@@ -216,7 +215,7 @@ class MatchRunner:
             slots, free = np.split(free, [self._may_begin(ticket, entry.begun)])
             numbers = entry.begun + np.arange(len(slots))
             turns = numbers % (ticket.period or ticket.count)
-            if ticket.opening_moves:  # The lineups of one round share their opening and chance.
+            if ticket.opening_moves:  # The lineups of one round share a seed, and so an opening.
                 turns -= turns % len(ticket.lineups)
             seeds = ticket.first_seed + turns
             entry.begun += len(slots)
@@ -257,7 +256,7 @@ class MatchRunner:
         return max(0, self.training_limit - running)
 
     def _rows_with_state(self, slots: Indices) -> Iterator[tuple[Controller, Indices, Indices]]:
-        """For each controller with state: the places of its slots among these, and its rows."""
+        """Yields each stateful controller in `slots`, with its indices into them and its rows."""
         for number, active in self.controllers.active.items():
             if active.controller.has_state:
                 indices, seats = np.nonzero(self._controller_of[slots] == number)
@@ -266,7 +265,7 @@ class MatchRunner:
                     yield active.controller, indices, rows
 
     def _choose_actions(self, movers: Indices) -> dict[int, TicketFailure]:
-        """Returns the tickets that cannot go on."""
+        """Fills in the movers' actions. Returns the tickets whose remote players did not answer."""
         numbers, failures = self._controller_of.ravel()[movers], {}
         if self.controllers.openers:
             slots, seats = np.divmod(movers, len(self.controllers.openers))

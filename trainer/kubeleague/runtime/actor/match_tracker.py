@@ -1,4 +1,4 @@
-"""Applies the manifest's rules to a game's events, and keeps each running match's figures."""
+"""The scores and statistics of running matches."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -19,11 +19,11 @@ _LARGEST_VALUE = float(np.finfo(np.float32).max)
 
 
 def _nan_as_zero(values: Array) -> Array:
-    """Unlike `np.nan_to_num`, it leaves an infinity as it is."""
+    """Unlike `np.nan_to_num`, this function leaves an infinity as it is."""
     return np.where(np.isnan(values), 0, values)
 
 
-# How a seat's figure so far and its new value become one. Each passes over NaN.
+# Each function combines a seat's value so far with its new value, and ignores NaN.
 _REDUCTIONS: dict[str, Callable[[Array, Array], Array]] = {
     "sum": lambda old, new: np.where(np.isnan(old), new, old + _nan_as_zero(new)),
     "last": lambda old, new: np.where(np.isnan(new), old, new),
@@ -33,6 +33,8 @@ _REDUCTIONS: dict[str, Callable[[Array, Array], Array]] = {
 
 
 class _InfoReducer:
+    """Reduces one key of the game's infos over each match, for each seat: to a sum, for example."""
+
     def __init__(self, key: str, reduce: str, shape: tuple[int, int]) -> None:
         self.key, self._is_mean = key, reduce == "mean"
         self._reduce = _REDUCTIONS["sum" if self._is_mean else reduce]
@@ -52,15 +54,16 @@ class _InfoReducer:
 
 
 class MatchTracker:
+    """Keeps each running match's returns and statistics, and scores the match when it ends."""
+
     def __init__(self, game: GameDescription, spec: GameSpec, slots: int) -> None:
         self._has_winner, self._max_steps = game.has_winner, spec.max_steps
-        self._members = np.array(
-            [[seat.side == side for side in range(len(game.sides))] for seat in game.seats], float
-        )
+        sides = range(len(game.sides))
+        self._members = np.array([[seat.side == s for s in sides] for seat in game.seats], float)
         self._means = self._members / self._members.sum(0)
         sharing = [index for index, side in enumerate(spec.sides) if side.share_rewards]
         self.shares_rewards = np.array([seat.side in sharing for seat in game.seats])
-        """By seat."""
+        """For each seat, whether it learns from the mean reward of its side."""
 
         shape = slots, len(game.seats)
         self._numbers, self.steps = np.zeros(slots, np.int64), np.zeros(slots, np.int64)
@@ -79,7 +82,7 @@ class MatchTracker:
             reducer.clear(slots)
 
     def record(self, slots: Indices, events: Events) -> Events:
-        """Returns the events as the players are to learn from them."""
+        """Records a step. Returns its events with `shareRewards` and `maxSteps` applied."""
         self.steps[slots] += 1
         largest = float(np.abs(events.rewards).max(initial=self._largest_reward))
         if not largest <= _LARGEST_VALUE:  # Also true of NaN.
@@ -104,7 +107,7 @@ class MatchTracker:
         return events
 
     def matches(self, stepped: Indices, events: Events) -> Matches:
-        """Those that these events have ended."""
+        """The results of the matches that ended in this step."""
         slots = stepped[events.ended]
         returns = self._returns[slots] @ self._means
         statistics = np.empty((*returns.shape, len(self._statistics)))
@@ -133,9 +136,9 @@ class MatchTracker:
         return with_ties(np.where(np.isnan(scores), lowest - 1, scores))
 
     def _by_side(self, reducer: _InfoReducer, slots: Indices) -> Array:
-        """The mean over the seats that reported it."""
+        """Each side's mean, over those of its seats that reported the info."""
         values = reducer.by_seat(slots)
-        # Not at each step, since a `min` or a `last` may start from an infinity.
+        # This is not checked at each step, since a `min` or a `last` may start from an infinity.
         self._refuse_unusable(slots, _nan_as_zero(values), f"the info {reducer.key!r}")
         with np.errstate(invalid="ignore"):
             counts = ~np.isnan(values) @ self._members

@@ -1,4 +1,4 @@
-"""Random opening moves that follow from a match's seed, so that both players get the same ones."""
+"""Random opening moves."""
 
 from collections.abc import Sequence
 
@@ -10,6 +10,8 @@ from kubeleague.players.standard_scripts import RandomController
 
 
 class SeededOpenings:
+    """Plays random first moves that depend on a match's seed, so all players get the same ones."""
+
     def __init__(self, game: Game, description: GameDescription, slots: int) -> None:
         self._game, self._description = game, description
         self._seeds, self._lengths = np.zeros((2, slots), np.int64)
@@ -19,8 +21,8 @@ class SeededOpenings:
         self._seeds[slots], self._lengths[slots] = seeds, length
 
     def replace_actions(self, movers: Indices, actions: Sequence[Tree], steps: Indices) -> None:
-        """Overwrites the actions of the movers that are in an opening. Their players have been
-        asked all the same, so that one with a memory has seen every turn. `steps` is by slot."""
+        """Overwrites the actions of the movers that are in an opening. Their players have still
+        been asked, so that a player with memory sees every turn. `steps` is indexed by slot."""
         if not self._lengths.any():
             return
         slots, seats = np.divmod(movers, len(self._is_scripted))

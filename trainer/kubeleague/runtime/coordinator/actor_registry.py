@@ -1,4 +1,4 @@
-"""Keeps track of the actors, and of the tickets whose results must come exactly once."""
+"""The coordinator's list of actors."""
 
 import bisect
 import itertools
@@ -10,16 +10,16 @@ from kubeleague.league.tickets import Ticket
 from kubeleague.runtime.messages import ActorReport
 from kubeleague.spec.wire.progress import Activity
 
-# An actor reports several times a second. A slow one that is given up on costs only spare work.
+# Actors report several times a second. Wrongly dropping a slow one only repeats some work.
 _ACTOR_TIMEOUT = 20
 # A hang is reported about once a second.
 _SECONDS_BETWEEN_HANG_REPORTS = 5
-# Of all actors together, so that one core keeps up with a thousand.
+# This limit is for all actors together, so that one core keeps up with a thousand actors.
 _MOST_REPORTS_PER_SECOND = 100
 
 
 def report_pause(actors: int) -> float:
-    """The least seconds between two reports of each of so many actors."""
+    """The shortest time between one actor's reports, in seconds, when `actors` actors report."""
     return max(0, actors - 1) / _MOST_REPORTS_PER_SECOND
 
 
@@ -32,6 +32,8 @@ class _ActorEntry:
 
 
 class ActorRegistry:
+    """Tracks the live actors and their tickets, so that a lost actor's tickets are played again."""
+
     def __init__(self) -> None:
         self._actors: dict[str, _ActorEntry] = {}
         self._new_numbers = itertools.count()
@@ -50,7 +52,6 @@ class ActorRegistry:
 
     @property
     def pause(self) -> float:
-        """The least seconds between an actor's reports."""
         return report_pause(self.actor_count)
 
     @property
@@ -65,7 +66,7 @@ class ActorRegistry:
 
     @property
     def files(self) -> set[str]:
-        """Of the awaited tickets, which may have to be played again."""
+        """The weights files of the unfinished tickets, which may have to be played again."""
         players = (player for ticket in self._awaited.values() for player in ticket.player_refs)
         return {player.weights for player in players if player.weights}
 
@@ -73,7 +74,7 @@ class ActorRegistry:
         self._hang_reported_at = now
 
     def has_actors(self, now: float) -> bool:
-        """A hung one counts, so that it cannot keep `stop.seconds` from passing."""
+        """A hung actor counts too, so that it cannot keep `stop.seconds` from passing."""
         return bool(self._actors) or now - self._hang_reported_at < _SECONDS_BETWEEN_HANG_REPORTS
 
     def silence(self, now: float) -> float:
@@ -95,7 +96,7 @@ class ActorRegistry:
         if name not in self._actors:
             self._numbers.append(next(self._new_numbers))
             self._actors[name] = _ActorEntry(self._numbers[-1], now)
-        # Moved to the end, so that the longest silent is always the first.
+        # The actor moves to the end, so that the one that has been silent longest is always first.
         actor = self._actors[name] = self._actors.pop(name)
         actor.last_seen = now
         actor.steps += steps
@@ -120,12 +121,12 @@ class ActorRegistry:
         return None
 
     def assign(self, ticket: Ticket, actor: str) -> None:
-        """Training tickets are not tracked: any other will do in place of a lost one."""
+        """Training tickets are not tracked, since any other can replace a lost one."""
         if ticket.purpose != "training":
             self._awaited[ticket.id] = ticket
             self._actors[actor].held.add(ticket.id)
 
     def complete_ticket(self, ticket_id: int, actor: str) -> Ticket | None:
-        """None if its results have come already."""
+        """Returns the ticket, or None if it was already completed or has been cancelled."""
         self._actors[actor].held.discard(ticket_id)
         return self._awaited.pop(ticket_id, None)

@@ -1,8 +1,4 @@
-"""The coordinator owns the league's state and is its store's only writer.
-
-It answers one call at a time. A call that changes the pool writes its record before it returns,
-so nobody hears of a snapshot that could still be lost.
-"""
+"""A league's coordinator."""
 
 import math
 from collections.abc import Callable
@@ -31,16 +27,16 @@ from kubeleague.spec.wire.progress import LearnerProgress, Progress, Stage
 from kubeleague.store.record import WriterId
 from kubeleague.store.retry import clock_without_outages
 
-# Learners bring a record about more often. Without them, it shows that the writer lives.
+# The longest time between saves, which show that the writer is alive. Checkpoints also cause one.
 LONGEST_SAVE_INTERVAL = 45
 # An edit waits this long for the learners to save.
 _EDIT_TIMEOUT = 60
-# Its tickets are so large that one lasts several reports. More would only flood a start.
+# With many actors, one ticket lasts for several reports. More would only flood the run's start.
 _MANY_ACTORS, _TICKETS_PER_REPORT_WITH_MANY = 100, 1
 
 
 class SupersededError(KubeLeagueError):
-    """Another learner has enrolled for the same player, or the setup has been edited."""
+    """Another learner has registered for the same player, or the league has been edited."""
 
 
 @dataclass
@@ -52,6 +48,12 @@ class _LearnerEntry:
 
 
 class Coordinator:
+    """The centre of a league: it owns the state, hands out tickets and alone writes the store.
+
+    It answers one call at a time. A call that changes the pool saves before it returns, so no
+    worker hears of a snapshot that could still be lost.
+    """
+
     def __init__(
         self,
         config: LeagueConfig,
@@ -80,7 +82,7 @@ class Coordinator:
     def revision(self) -> int:
         return self._config.revision
 
-    # For actors.
+    # Actors call these.
 
     def report(self, report: ActorReport) -> ActorOrders:
         now, revision = self._clock(), self._config.revision
@@ -113,7 +115,7 @@ class Coordinator:
         self._actors.remove_worker(worker)
         self._learners = {p: e for p, e in self._learners.items() if e.address.name != worker}
 
-    # For learners.
+    # Learners call these.
 
     def register(self, player: str, name: str, revision: int = 0) -> Registration:
         if revision != self._config.revision:
@@ -125,7 +127,7 @@ class Coordinator:
         self, incarnation: int, progress: LearnerProgress, matches_at_once: int | None = None
     ) -> LearnerOrders:
         learner = self._learner(progress.player, incarnation)
-        # A loss may overflow in an update whose weights are sound, and JSON has no such number.
+        # A loss may overflow although the weights stay finite, and JSON has no NaN or infinity.
         progress.metrics = {n: v for n, v in progress.metrics.items() if math.isfinite(v)}
         learner.progress, learner.matches_at_once = progress, matches_at_once
         if "entropy" in progress.metrics:
@@ -144,7 +146,7 @@ class Coordinator:
         return self._plan.draw_tickets(player, matches)
 
     def replace_diverged(self, player: str, incarnation: int) -> Registration | None:
-        """What the learner is to go on from, if the player's population has a sound member."""
+        """Restarts a diverged player from another member of its population, if there is one."""
         learner = self._learner(player, incarnation)
         if self._closed or not self._plan.replace_diverged(player):
             return None
@@ -154,7 +156,7 @@ class Coordinator:
     def save_checkpoint(
         self, player: str, incarnation: int, data: CheckpointData, last: bool
     ) -> Registration | None:
-        """Returns what the learner is to go on from, if the player has been reset or replaced."""
+        """Returns a new registration if the player has just been reset or replaced."""
         learner = self._learner(player, incarnation)
         learner.active = not last
         if not self._closed:
@@ -164,10 +166,10 @@ class Coordinator:
             return None
         return self._registration(player, learner.address.name)
 
-    # For whoever runs the league.
+    # The process that runs the league calls these.
 
     def edit(self, config: LeagueConfig) -> None:
-        """Take a new manifest up once the learners have saved. Raises if it breaks the store."""
+        """Applies a new manifest once the learners have saved. Raises if the store refuses it."""
         self._edit = self._store.prepare(config), self._clock() + _EDIT_TIMEOUT
 
     def report_hang(self, worker: str, seconds: float) -> HangResponse:
@@ -184,7 +186,7 @@ class Coordinator:
         return "replace" if is_learner or has_other_actors or is_closing else "end"
 
     def time_left(self) -> float:
-        """A run that only plays the last matches of an earlier one has no time limit."""
+        """A run that only plays the last matches of an earlier run has no time limit."""
         limit, state, since = self._config.spec.stop.seconds, self._plan.state, self._counted_until
         if self._halt_by is not None:
             return 0
@@ -194,7 +196,7 @@ class Coordinator:
         return max(0, (limit or math.inf) - state.seconds - uncounted)
 
     def halt(self, timeout: float) -> None:
-        """Stop training. The store closes when the learners have saved, or after `timeout`."""
+        """Stops training. The store closes when the learners have saved, or after `timeout`."""
         if self._halt_by is None:
             self._halt_by = self._clock() + timeout
 
@@ -294,7 +296,7 @@ class Coordinator:
     def _assign_tickets(
         self, report: ActorReport, trainable: list[str], share: int, reporting: int
     ) -> list[Ticket]:
-        """The actor plays `share` training matches at once, and is one of `reporting` like it."""
+        """The actor plays `share` training matches at once. `reporting` actors report as often."""
         tickets: list[Ticket] = []
         wanted = report.tickets_wanted
         if reporting >= _MANY_ACTORS:
@@ -314,9 +316,8 @@ class Coordinator:
     def _registration(self, player: str, name: str) -> Registration:
         state, before = self._plan.state.learning[player], self._learners.get(player)
         address = LearnerAddress(name, state.incarnation)
-        self._learners[player] = (
-            replace(before, address=address, active=True) if before else _LearnerEntry(address)
-        )
+        entry = replace(before, address=address, active=True) if before else _LearnerEntry(address)
+        self._learners[player] = entry
         data = self._store.read_checkpoint(state.checkpoint) if state.checkpoint else None
         return Registration(state.incarnation, data, state.schedule_steps, dict(state.tuned))
 
@@ -333,7 +334,7 @@ class Coordinator:
         return [learner.progress for learner in self._learners.values() if learner.progress]
 
     def _count_time(self, now: float) -> None:
-        """From the first step on, for as long as there is someone to play and someone to learn."""
+        """Training time counts from the first step, but only while an actor and a learner exist."""
         has_workers = self._actors.has_actors(now) and self._active_learners()
         if self._stage() != "training" or not has_workers:
             self._counted_until = None

@@ -19,13 +19,11 @@ from kubeleague.store.reader import open_backend
 def import_players(
     config: LeagueConfig, present: Collection[str], put_file: Callable[[bytes], str]
 ) -> dict[str, Import]:
-    """Those that are not `present` yet. `put_file` stores a file and returns its name."""
+    """Imports the players that are not `present`. `put_file` stores a file and returns its name."""
     return {
-        player.name: Import(
-            source=checkpoint.source, weights=put_file(imported_weights(config, player))
-        )
+        player.name: Import(source=spec.source, weights=put_file(imported_weights(config, player)))
         for player in config.spec.players
-        if (checkpoint := player.checkpoint) and player.name not in present
+        if (spec := player.checkpoint) and player.name not in present
     }
 
 
@@ -44,10 +42,10 @@ def imported_weights(config: LeagueConfig, player: PlayerSpec) -> bytes:
 
 
 def locate(address: str, folders: list[str]) -> str:
-    """A path starts at the manifest's folder."""
+    """Resolves a relative path against the manifest's folder. Other addresses stay as they are."""
     if "://" in address or ClusterAddress.parse(address):
         return address
-    # The working folder holds the ConfigMap's files, but has no parent that the user knows.
+    # The working folder has the ConfigMap's files, but `..` from there means nothing to a user.
     paths = [Path(folder, address) for folder in ("", *folders)]
     return next((str(path.resolve()) for path in paths if path.exists()), str(paths[bool(folders)]))
 

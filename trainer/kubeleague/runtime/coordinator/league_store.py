@@ -1,4 +1,4 @@
-"""The coordinator's hold on its store."""
+"""Reads and writes a running league's store."""
 
 import functools
 import time
@@ -29,16 +29,18 @@ CACHED_WEIGHTS = 16
 
 @dataclass(frozen=True)
 class PreparedEdit:
-    """A new manifest that the store can carry on with, and the players that it brings."""
+    """A live edit that has been checked against the store, with the players that it imports."""
 
     config: LeagueConfig
     imports: dict[str, Import]
 
     ends_contest: bool = False
-    """Training has shown that the sides cooperate, so their ratings mean nothing."""
+    """True if training has shown that the sides cooperate, so their ratings mean nothing."""
 
 
 class LeagueStore:
+    """The coordinator's access to the store: it resumes the league, and saves state and weights."""
+
     league: SavedLeague
     _store: StoreWriter
 
@@ -57,7 +59,7 @@ class LeagueStore:
         self.weights = functools.lru_cache(CACHED_WEIGHTS)(self._store.file)
 
     def prepare(self, config: LeagueConfig) -> PreparedEdit:
-        """Raises if the store cannot take it. The league is not changed yet."""
+        """Checks an edit without applying it. Raises if the league cannot continue with it."""
         resume_under(config, self.league, self._store.backend.address)
         imports = import_players(config, self.league.state.imports, self.add_weights)
         return PreparedEdit(config, imports)
@@ -123,7 +125,7 @@ class LeagueStore:
         state.imports |= imports
         state.apply_spec(config.spec, config.tied_sides)
         trim_pool(config.spec, state, config.game.has_winner)
-        # A manifest that changes nothing in a finished league must not pass for the one that ran.
+        # If a new manifest changes nothing in a finished league, the store keeps the one that ran.
         if saved and finished and finished == state.model_dump():
             self.league = saved
 

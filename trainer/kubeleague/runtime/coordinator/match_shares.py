@@ -1,23 +1,24 @@
-"""Divides the training matches that may run at once among the actors.
+"""How many training matches each actor plays.
 
 The total follows the players' batch sizes. If every actor filled its slots instead, more actors
-would mean older samples and shorter advantage traces, and so another result.
+would mean older samples and shorter advantage traces, and so a different result.
 """
 
 from dataclasses import dataclass
 
-# An actor is slow for each step when it plays much less than this share of its slots, so a small
-# total goes to a few actors. A slow game needs several, however small the total is.
+# An actor that uses much less than this share of its slots is inefficient, so a small total goes to
+# only a few actors. But a slow game needs several actors, however small the total is.
 _SMALLEST_SHARE_OF_SLOTS = 1 / 8
 _ACTORS_FOR_ANY_TOTAL = 8
 
 
 @dataclass(frozen=True)
 class MatchShares:
+    """Divides `total` simultaneous training matches among actors that can each play `slots`."""
+
     total: int
     actors: int
     slots: int
-    """The most matches that one actor can play at once."""
 
     @property
     def training_actors(self) -> int:
@@ -26,7 +27,7 @@ class MatchShares:
         return max(1, min(self.actors, self.total, max(_ACTORS_FOR_ANY_TOTAL, worthwhile)))
 
     def of(self, rank: int) -> int:
-        """The share of an actor. The one that joined first has the rank 0."""
+        """The number of matches for one actor. The actor that joined first has rank 0."""
         if rank >= self.training_actors:
             return 0
         even, rest = divmod(self.total, self.training_actors)

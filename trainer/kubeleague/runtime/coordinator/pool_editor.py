@@ -1,4 +1,4 @@
-"""Changes the pool of a league that is not running."""
+"""Offline edits of a league's pool."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,13 +19,15 @@ from kubeleague.store.writer import StoreWriter
 
 @dataclass(frozen=True)
 class ImportedPlayer:
+    """A player to add to a pool, with where it came from and its weights, unless it is scripted."""
+
     player: FrozenPlayer
     source: str
     weights: bytes | None = None
 
 
 class PoolEditor:
-    """It is the store's writer, and writes nothing until `save`."""
+    """Pins, retires and adds players in a stopped league's store. Only `save` writes anything."""
 
     def __init__(self, store: Address) -> None:
         identity = WriterId.of_this_process()
@@ -43,7 +45,7 @@ class PoolEditor:
         for player in map(self._changeable, names):
             if player.name in self.saved.spec.pool.retired:
                 raise InputError(f"spec.pool.retired names {player.name}; change the manifest")
-            self.saved.find(player.name)  # Its weights may be gone.
+            self.saved.find(player.name)  # Raises if the player's weights are gone.
             player.pinned, player.retired = True, False
 
     def unpin(self, names: Sequence[str]) -> None:

@@ -1,4 +1,4 @@
-"""Decides whether a manifest can carry on from what a store holds."""
+"""Checks that a league in a store can resume under the present manifest."""
 
 from collections.abc import Iterator
 
@@ -10,6 +10,8 @@ from kubeleague.spec.sections.relations import named_snapshots
 from kubeleague.store.reader import StoreReader
 from kubeleague.store.record import Record
 
+_LEARNING, _FROZEN = "a learning player", "a frozen player"
+
 
 def resume(config: LeagueConfig, record: Record | None, store: StoreReader) -> SavedLeague:
     """The stored league under the present manifest, or a new one if there is no record."""
@@ -18,7 +20,7 @@ def resume(config: LeagueConfig, record: Record | None, store: StoreReader) -> S
 
 
 def resume_under(config: LeagueConfig, saved: SavedLeague | None, address: str) -> SavedLeague:
-    """It shares its state with `saved`, which is left as it is."""
+    """Returns the league under `config`. It shares the state of `saved`, which is not changed."""
     league = SavedLeague(
         league=config.league,
         spec=config.spec,
@@ -67,7 +69,7 @@ def _fixed_parts(saved: SavedLeague, config: LeagueConfig) -> Iterator[tuple[str
             continue
         script = frozen.script if frozen else None
         yield f"{path}.scripted", script or "no script", player.scripted or "no script"
-        yield path, _player_kind(learns=not frozen), _player_kind(learns=player.learns)
+        yield path, _FROZEN if frozen else _LEARNING, _LEARNING if player.learns else _FROZEN
         if frozen:
             yield f"{path}.params", frozen.params, player.params
         if player.checkpoint:
@@ -80,7 +82,3 @@ def _fixed_parts(saved: SavedLeague, config: LeagueConfig) -> Iterator[tuple[str
                 if not (field == "model.seatInput" and player.model.seat_input is None):
                     stored, given = (fields.get(field, "none") for fields in (shape, player.shape))
                     yield f"{path}.{field}", stored, given
-
-
-def _player_kind(*, learns: bool) -> str:
-    return "a learning player" if learns else "a frozen player"

@@ -6,11 +6,13 @@ _WINDOW_SECONDS = 10
 
 
 class StepRate:
+    """Measures a run's steps per second over a sliding window of a few seconds."""
+
     def __init__(self) -> None:
         self._readings: deque[tuple[float, int]] = deque()
 
     def read(self, now: float, steps: int) -> float:
-        """Steps per second over the last few seconds, not counting the wait for the first step."""
+        """Adds a reading, and returns the rate. The wait for the first step does not count."""
         readings = self._readings
         if len(readings) == 1 and readings[0][1] == steps:
             readings.clear()

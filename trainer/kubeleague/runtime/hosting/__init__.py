@@ -1,1 +1,1 @@
-"""Runs coordinator, learners and actors as Ray's processes, and watches over them."""
+"""Runs the coordinator, the learners and the actors as Ray processes, and monitors them."""

@@ -1,4 +1,4 @@
-"""How a process is, apart from its work, and what whoever started it makes of that."""
+"""Health checks of the processes that Ray hosts."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -16,6 +16,8 @@ _DEFAULT_LIMIT = StallLimit("its process", "the default stallSeconds", STALL_SEC
 
 @dataclass(frozen=True)
 class Heartbeat:
+    """A process's answer to a health check: whether it cannot reach its store, or has stalled."""
+
     outage: str | None = None
     limit: StallLimit = _DEFAULT_LIMIT
     suspect_after: float = STALL_SECONDS
@@ -28,12 +30,13 @@ class Heartbeat:
         return cls(retry.outage())
 
     def stall_after(self, silence: float) -> Stall | None:
-        """How a worker is stuck, if this was its last pulse that many seconds ago."""
+        """The worker's stall, if any, given that this last heartbeat is `silence` seconds old."""
         return self.stall if silence < self.suspect_after else Stall(self.limit, silence, None)
 
 
 class Watchdog:
-    """Kept by a thread that waits for the coordinator, for other threads to read."""
+    """Tracks the coordinator's heartbeats during a slow call, so that other threads can tell a
+    coordinator that waits for its store (`outage`) from one that has frozen."""
 
     def __init__(self, on_outage: Callable[[str], None] = lambda _: None) -> None:
         self._on_outage = on_outage

@@ -1,6 +1,6 @@
-"""Starts Ray so that it talks to nobody but its own nodes. Start it in no other way.
+"""Starts Ray so that it talks only to its own nodes. Never start Ray in another way.
 
-Left alone, Ray's head asks cloud metadata addresses where it runs, even with usage statistics off.
+By default, Ray's head queries cloud metadata addresses, even with usage statistics off.
 """
 
 import json
@@ -23,7 +23,7 @@ from kubeleague.spec.wire.pods import RAY_PORT
 NAMESPACE = "kubeleague"
 _JOIN_SECONDS = 120
 
-# Without it, Ray asks Google's metadata address about TPUs.
+# Unless this resource is set, Ray asks Google's metadata address about TPUs.
 _RESOURCES = {"TPU": 0.0}
 
 _EVERYWHERE = {
@@ -42,8 +42,8 @@ _EVERYWHERE = {
     "RAY_max_direct_call_object_size": str(4 * 2**20),
     # Each worker raises this to its own share of the cores.
     "OMP_NUM_THREADS": "1",
-    # Freed memory goes back at once, or else it grows with the worst moment of a week. The first
-    # two are for glibc, and the last for the jemalloc of Ray's daemons.
+    # Freed memory is returned at once, or else a long run would stay at its peak use. The first two
+    # are for glibc, and the last is for the jemalloc of Ray's daemons.
     "MALLOC_MMAP_THRESHOLD_": str(2**17),
     "MALLOC_ARENA_MAX": "2",
     "MALLOC_CONF": "narenas:1,tcache:false,dirty_decay_ms:0,muzzy_decay_ms:0",
@@ -56,7 +56,7 @@ _IN_A_POD = {
     "RAY_health_check_timeout_ms": "2000",
     "RAY_health_check_failure_threshold": "5",
     "RAY_gcs_rpc_server_reconnect_timeout_s": "10",
-    # The kubelet judges memory. Ray would kill the worker for what the whole node uses.
+    # The kubelet enforces memory limits. Ray would kill a worker for what the whole node uses.
     "RAY_memory_monitor_refresh_ms": "0",
 }
 
@@ -66,11 +66,11 @@ _LOCAL_TOKEN = secrets.token_hex(32)
 
 @contextmanager
 def local_ray(workers: int) -> Iterator[None]:
-    """A Ray of this process's own, on loopback, that leaves no files behind."""
+    """Starts a private Ray instance on loopback, which leaves no files or processes behind."""
     variables = {"RAY_AUTH_TOKEN": _LOCAL_TOKEN, "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
     with (
         mock.patch.dict(os.environ, _EVERYWHERE | variables),
-        # Not the user's TMPDIR: the path of a socket in here must stay short.
+        # The user's TMPDIR is not used, since the paths of Ray's sockets must stay short.
         tempfile.TemporaryDirectory(
             prefix="kubeleague-", dir="/tmp", ignore_cleanup_errors=True
         ) as scratch,
@@ -107,7 +107,7 @@ def local_ray(workers: int) -> Iterator[None]:
 def prepare_pod(token: str) -> None:
     """Call this before anything imports Ray."""
     os.environ.update(_EVERYWHERE | _IN_A_POD | {"RAY_AUTH_TOKEN": token})
-    # With this file, Ray takes itself to know its cloud.
+    # When this file exists, Ray does not query the metadata addresses to identify its cloud.
     (Path.home() / "ray_bootstrap_config.yaml").write_text("{}")
 
 
@@ -131,7 +131,7 @@ def join_pod_head(head: str, name: str, address: str, cpus: int, object_store_by
     }
     flags = [f"--{flag}={value}" for flag, value in options.items()]
     command = [sys.executable, "-m", "ray.scripts.scripts", "start", *flags]
-    # Not a pipe: Ray's daemons would hold it open.
+    # The output is not piped, since Ray's daemons would hold the pipe open.
     started = subprocess.run(command, stdout=subprocess.DEVNULL, timeout=_JOIN_SECONDS, check=False)
     if started.returncode:
         raise KubeLeagueError(f"cannot join Ray at {head_address}; the pod's log has the cause")
@@ -141,7 +141,7 @@ def join_pod_head(head: str, name: str, address: str, cpus: int, object_store_by
 
 
 def lost_pods() -> list[str]:
-    """Those that joined, and that the head no longer hears from."""
+    """The names of the pods that joined Ray, and that the head no longer hears from."""
     import ray
 
     return sorted(node["NodeName"] for node in ray.nodes() if not node["Alive"])
@@ -151,8 +151,8 @@ def _start_head(**options: Any) -> None:
     import ray
     from ray._private import node, services
 
-    # The look-up lives in a process that nothing here needs, and the monitor is an autoscaler's.
-    # `patch` raises if a name is gone.
+    # The metadata query runs in the API server, which is not needed, and the monitor is only for
+    # autoscaling. `patch` raises if a later Ray removes one of these names.
     with (
         mock.patch.object(services, "start_api_server", return_value=(None, None)),
         mock.patch.object(node.Node, "start_monitor"),

@@ -1,4 +1,4 @@
-"""Runs coordinator, learners and actors as Ray actors. They themselves know nothing of Ray."""
+"""Hosts the coordinator, learners and actors in Ray actors, so that they need not know of Ray."""
 
 import logging
 import threading
@@ -35,7 +35,7 @@ CoordinatorT = TypeVar("CoordinatorT", bound=AnyCoordinator)
 _COORDINATOR = "coordinator"
 # Threads for actors that wait for room in a learner's queue. Further calls queue inside Ray.
 _SERVING_THREADS = 16
-# One thread each to run, to stop and to answer for the pulse.
+# One thread each for `run`, `stop` and `heartbeat`.
 _CONTROL_THREADS = 3
 _HEARTBEAT_SECONDS = 1
 _DRAIN_SECONDS_IN_A_POD = 10
@@ -45,12 +45,14 @@ _log = logging.getLogger(__name__)
 
 
 class _Host:
+    """A Ray actor that holds one coordinator, learner worker or actor, and forwards calls to it."""
+
     def __init__(self) -> None:
         self._stop = threading.Event()
         self._hosted: Future[Any] = Future()
 
     def construct(self, build: Callable[[], Any]) -> None:
-        """In the constructor it would have no pulse, and an error would come only as text."""
+        """Not part of `__init__`, which would block heartbeats and report an error only as text."""
         try:
             with starting_up():
                 self._hosted.set_result(build())
@@ -78,7 +80,7 @@ class _Host:
 
 
 def _control(method: Any, *arguments: Any) -> Any:
-    """It does not queue behind the guest's callers."""
+    """Calls a host's method on a control thread, where it does not queue behind ordinary calls."""
     return method.options(concurrency_group="control").remote(*arguments)
 
 
@@ -95,7 +97,7 @@ def _as_our_errors(name: str) -> Iterator[None]:
 
 
 class _Remote:
-    """Calls the methods of what a host holds, and waits for their answers."""
+    """A proxy for the object in a `_Host`. Each method call blocks until its answer comes."""
 
     def __init__(self, name: str, host: Any) -> None:
         self._name, self._host = name, host
@@ -109,7 +111,7 @@ class _Remote:
 
 
 class _MonitoredRemote(_Remote):
-    """Takes the host's pulse whenever an answer is slow."""
+    """A proxy that asks the host for heartbeats while an answer is slow, and tells a `Watchdog`."""
 
     def __init__(self, name: str, host: Any, watchdog: Watchdog) -> None:
         super().__init__(name, host)
@@ -135,7 +137,7 @@ def _find_host(name: str) -> Any:
 
 
 def _start_host(name: str, role: str, serving_threads: int) -> Any:
-    """On this node, and only for as long as this process lives."""
+    """Starts a `_Host` on this node. The host ends when this process does."""
     here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
     threads: dict[str, Any] = {
         "max_concurrency": serving_threads,
@@ -149,7 +151,7 @@ def _start_host(name: str, role: str, serving_threads: int) -> Any:
 def start_coordinator(
     build: Callable[[], CoordinatorT], code: Code, watchdog: Watchdog, inside: str | None = None
 ) -> CoordinatorT:
-    """Its scratch folder lies `inside`. Players from elsewhere may need the user's code."""
+    """The coordinator runs in a workspace under `inside`, as imported players may need `code`."""
     host = _start_host(_COORDINATOR, _COORDINATOR, serving_threads=1)
     _control(host.construct, partial(_in_workspace, build, code, inside))
     return cast(CoordinatorT, _MonitoredRemote(_COORDINATOR, host, watchdog))
@@ -162,11 +164,11 @@ def _in_workspace(build: Callable[[], AnyCoordinator], code: Code, inside: str |
 
 @dataclass(frozen=True)
 class Job:
-    """What a worker is to be."""
+    """The role that a worker process is started with, and its place among the other workers."""
 
     role: Literal["learner", "actor"]
     index: int = 0
-    """Among the learner processes, or among the actors of this host."""
+    """The worker's number among the learner processes, or among the actors of this machine."""
 
     learners: int | None = None
     """How many learner processes there are. By default, as many as the manifest has pods."""
@@ -175,26 +177,28 @@ class Job:
 
 
 class Worker:
+    """A handle that starts, monitors and stops one learner or actor process on Ray."""
+
     def __init__(self, name: str, job: Job, threads: int) -> None:
-        """Its scratch folder lies in the working folder, so that whoever made that removes it."""
+        """The worker's scratch folder is inside the working folder, and is removed with it."""
         self.name, self.job = name, job
         self._host = _start_host(name, job.role, _SERVING_THREADS)
-        self._run = _control(
-            self._host.run, partial(_build_worker, name, job, str(Path.cwd())), threads
-        )
+        build = partial(_build_worker, name, job, str(Path.cwd()))
+        self._run = _control(self._host.run, build, threads)
         self._heartbeat, self._has_warned = Heartbeat(), False
         self._response: Any = None
         self._reported_at = 0.0
         self._request_heartbeat()
 
     def stop(self) -> None:
-        """A learner saves first, and an actor in a pod ends its matches."""
+        """Asks the worker to stop. A learner saves first, and a pod's actor ends its matches."""
         _control(self._host.stop)
 
     def has_ended(self, timeout: float = 0) -> bool:
-        """Raises what ended it, if that was an error.
+        """Whether the worker has ended. If it ended with an error, that error is raised.
 
-        One that hangs is ended, with a `PeerLostError`, or a `HangError` if the run is to end too.
+        A hung worker is killed. That raises `PeerLostError`, or `HangError` if the run must end
+        too.
         """
         ended, _ = ray.wait([self._run], timeout=timeout)
         with _as_our_errors(self.name):
@@ -226,7 +230,7 @@ class Worker:
         raise PeerLostError(f"{self.name}: {stall}")
 
     def _report(self, stall: Stall) -> HangResponse:
-        """It does not wait for the coordinator, which may be waiting for its store."""
+        """Reports the stall without blocking, as the coordinator may be waiting for its store."""
         response: HangResponse = "wait"
         if self._response and ray.wait([self._response], timeout=0)[0]:
             response, self._response = ray.get(self._response), None

@@ -1,4 +1,4 @@
-"""A process that outlives a local run by a moment, to end what the run started.
+"""Cleans up the processes of a local run.
 
 After `kill -9` of a run, Ray's agents would linger for a minute, and a game's processes for ever.
 """
@@ -19,10 +19,10 @@ _POLL_SECONDS_WHILE_ADOPTING, _POLL_SECONDS = 0.2, 2
 
 
 class Reaper:
-    """It adopts the children that this process has from now on, and all their descendants."""
+    """A helper process that kills this process's new descendants when the run ends or is killed."""
 
     def __init__(self, scratch: str, earlier: Iterable[psutil.Process] | None = None) -> None:
-        """`earlier` are the children to leave alone. By default, all that there are now."""
+        """`earlier` are the children to leave alone. By default, these are all present children."""
         children = psutil.Process().children() if earlier is None else earlier
         ignored = [str(child.pid) for child in children]
         self._process = subprocess.Popen(
@@ -30,11 +30,11 @@ class Reaper:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             bufsize=0,
-            start_new_session=True,  # What is sent to the run's whole group must not reach it.
+            start_new_session=True,  # Signals to the run's process group must not reach it.
         )
 
     def stop_tracking(self) -> None:
-        """Later children are those of the user's own program."""
+        """Leaves children that start from now on alone, since they belong to the user's program."""
         assert self._process.stdin is not None
         assert self._process.stdout is not None
         with suppress(BrokenPipeError):
@@ -42,7 +42,7 @@ class Reaper:
         self._process.stdout.read(1)
 
     def cancel(self) -> None:
-        """It ends nothing."""
+        """Stops the reaper without killing any other process."""
         self._process.kill()
         self._process.communicate()
 
@@ -56,7 +56,7 @@ class Reaper:
 
 
 class LazyReaper:
-    """For a run in one process. Most games start no process, and then it costs none."""
+    """Starts a `Reaper` only once a serial run has a child process. Most games start none."""
 
     def __init__(self) -> None:
         self._earlier, self._next_poll = set(psutil.Process().children()), 0.0
@@ -68,7 +68,7 @@ class LazyReaper:
             self._start_if_needed()
 
     def close(self, *, end_children: bool) -> None:
-        """A game that was closed has ended its own, so any others are those of the program."""
+        """A game that closed normally has ended its children, so any others are the user's."""
         if end_children:
             self._start_if_needed()
             if self._reaper:
@@ -90,7 +90,7 @@ def _children(parents: Iterable[psutil.Process], *, recursive: bool) -> set[psut
 
 
 def _wait_for_message(seconds: float) -> bool:
-    """By a byte, or by the end of the pipe as the run is killed."""
+    """Whether the run sent a byte within `seconds`, or was killed, which closes the pipe."""
     if select.select([sys.stdin], [], [], seconds)[0]:
         os.read(sys.stdin.fileno(), 1)
         return True
@@ -98,23 +98,22 @@ def _wait_for_message(seconds: float) -> bool:
 
 
 def main(scratch: str, run_id: int, ignored: set[int]) -> None:
-    # psutil knows a process by its start as well, so an id that is reused is left alone.
+    # psutil also compares start times, so a new process that reuses an id is left alone.
     run = [parent for parent in [psutil.Process().parent()] if parent and parent.pid == run_id]
     adopted, tracked, has_message = set[psutil.Process](), set[psutil.Process](), False
     while not has_message:
         has_message = _wait_for_message(_POLL_SECONDS_WHILE_ADOPTING)
         adopted |= {child for child in _children(run, recursive=False) if child.pid not in ignored}
         adopted = set(filter(psutil.Process.is_running, adopted))
-        # Each look at a process's children reads all processes, and a game may have hundreds.
+        # Listing one process's children scans all processes, and a game may start hundreds.
         others = _children(run, recursive=False) - adopted
         tracked = set(filter(psutil.Process.is_running, tracked))
         tracked |= _children(run, recursive=True) - others - _children(others, recursive=True)
     with suppress(BrokenPipeError):
         os.write(sys.stdout.fileno(), b".")
     while not _wait_for_message(_POLL_SECONDS):
-        tracked = set(filter(psutil.Process.is_running, tracked)) | _children(
-            adopted, recursive=True
-        )
+        tracked = set(filter(psutil.Process.is_running, tracked))
+        tracked |= _children(adopted, recursive=True)
     tracked |= adopted
     for process in tracked | _children(tracked, recursive=True):
         with suppress(psutil.NoSuchProcess):

@@ -1,4 +1,4 @@
-"""Sets a worker's process up for hours of arithmetic on small batches."""
+"""Tunes a worker's process for hours of arithmetic on small batches."""
 
 import ctypes
 import gc
@@ -12,7 +12,7 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 @contextmanager
 def starting_up() -> Iterator[None]:
-    """What is made meanwhile stays for good, so the collector need not search it, now or later."""
+    """Objects made at start-up live for ever, so the garbage collector is told to skip them."""
     gc.disable()
     try:
         yield
@@ -22,17 +22,17 @@ def starting_up() -> Iterator[None]:
 
 
 def lower_priority() -> None:
-    """On a shared core, whatever holds a learner up holds all of its actors up too."""
-    os.nice(4)  # Ray's workers begin at 15, so this is as low as it goes.
+    """Lets learners go first on a shared core, since a delayed learner delays all its actors."""
+    os.nice(4)  # Ray's workers start with niceness 15, so this is the lowest priority.
 
 
 def tune_process(threads: int) -> None:
     import torch  # Only workers need it.
 
     torch.set_num_threads(threads)
-    torch.set_flush_denormal(True)  # Adam's moments decay into them, and they are slow.
+    torch.set_flush_denormal(True)  # Adam's moments decay into denormals, which are slow.
     if platform.libc_ver()[0] == "glibc":
-        # It then reuses a batch's buffers, rather than mapping and zeroing new ones for each.
+        # With these thresholds, malloc reuses a batch's buffers instead of mapping new ones.
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_M_MMAP_THRESHOLD, 2**25)
         mallopt(_M_TRIM_THRESHOLD, 2**28)

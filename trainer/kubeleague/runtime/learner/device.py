@@ -7,7 +7,7 @@ from kubeleague.spec.sections.placement import LearnersSpec
 
 
 def choose_device(learners: LearnersSpec, *, in_pod: bool) -> torch.device:
-    """`gpus` is a request to the cluster, so a local run goes by the machine instead."""
+    """`gpus` is a request to the cluster, so a local run uses any GPU that its machine has."""
     if learners.device == "cuda":
         demand = "spec.learners.device: cuda asks for a GPU"
     elif learners.device == "auto" and in_pod and learners.gpus:

@@ -1,4 +1,4 @@
-"""Runs one player's trainer: it takes the actors' batches, publishes weights and saves."""
+"""One player's learner."""
 
 import json
 import logging
@@ -44,22 +44,24 @@ class DivergedError(KubeLeagueError):
 
 @dataclass(frozen=True)
 class WorkerResources:
-    """What the learners of one process share."""
+    """The objects that all learners in one `LearnerWorker` process share."""
 
     name: str
     coordinator: Coordinator
     is_pod: bool
     changed: threading.Condition
-    """Guards everything that the threads which serve the actors touch."""
+    """The lock for all state that is shared with the threads which serve the actors' calls."""
 
     waits_for_room: bool
-    """False where one thread does all the work, since waiting would then hang."""
+    """Whether `submit` blocks while the trainer is full. In a serial run that would deadlock."""
 
     clock: Callable[[], float]
     timer: ActivityTimer
 
 
 class Learner:
+    """Runs one player's trainer: feeds it the actors' batches, publishes weights and saves."""
+
     def __init__(self, player: str, config: LeagueConfig, resources: WorkerResources) -> None:
         config.algorithm(player).check(config.architecture(player))
         self._player, self._config, self._resources = player, config, resources
@@ -81,18 +83,17 @@ class Learner:
         if not registration.checkpoint:
             self._save_checkpoint(last=False)
 
-    # These two serve the actors. They raise `PeerLostError` if the player has been reset since the
-    # actor learnt of `incarnation`.
+    # Actors call these two, on other threads. Both raise `PeerLostError` if the player has been
+    # reset, so that `incarnation` is out of date.
 
     def connect(self, incarnation: int) -> ConnectReply:
         with self._changed:
             self._check_incarnation(incarnation)
-            return ConnectReply(
-                self._update, self._weights, self._trainer.first_reply(), self._tuned
-            )
+            reply = self._trainer.first_reply()
+            return ConnectReply(self._update, self._weights, reply, self._tuned)
 
     def submit(self, incarnation: int, batch: Batch, known_update: int) -> LearnerReply:
-        """Returns when the trainer has room again, which holds the actors to the learner's pace."""
+        """Adds a batch, and blocks until the trainer has room, so that actors cannot outrun it."""
         with self._changed:
             self._check_incarnation(incarnation)
             reply = self._trainer.first_reply() if self.finished else self._trainer.add(batch)
@@ -122,12 +123,12 @@ class Learner:
         return is_ready
 
     def finish(self) -> None:
-        """Saves, and learns no more."""
+        """Saves a last checkpoint, and stops training."""
         self._save_checkpoint(last=True)
         self.abandon()
 
     def abandon(self) -> None:
-        """Learns no more, without saving."""
+        """Stops training without saving."""
         with self._changed:
             self.finished = True
             self._changed.notify_all()
@@ -152,7 +153,7 @@ class Learner:
             )
 
     def _start_from(self, registration: Registration, previous: Trainer | None = None) -> None:
-        """Builds a new trainer. After a reset, the counters go on from the trainer `previous`."""
+        """Builds a new trainer. After a reset, its counters continue from those of `previous`."""
         config, checkpoint = self._config, registration.checkpoint
         algorithm = config.algorithm(self._player, registration.tuned)
         context = LearnerContext(

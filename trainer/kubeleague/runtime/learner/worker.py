@@ -1,4 +1,4 @@
-"""The learners of one process. They take turns on its device, and begin anew after an edit."""
+"""A learner process."""
 
 import threading
 import time
@@ -14,6 +14,8 @@ from kubeleague.runtime.telemetry.activity_timer import ActivityTimer
 
 
 class LearnerWorker:
+    """One process's learners, which take turns on its device and restart after a live edit."""
+
     def __init__(
         self,
         name: str,
@@ -25,7 +27,7 @@ class LearnerWorker:
         waits_for_room: bool = True,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        """The players are dealt in turn to `count` faculties. None means the manifest's pods."""
+        """Of `count` workers (None: one for each pod), each trains every `count`th player."""
         self._coordinator, self._index, self._count = coordinator, index, count
         self._changed, self._timer = threading.Condition(), ActivityTimer()
         self._resources = WorkerResources(
@@ -33,10 +35,10 @@ class LearnerWorker:
         )
         self._learners: dict[str, Learner] = {}
         self._revision = -1
-        with suppress(SupersededError):  # An edit came in between, which `work` will see.
+        with suppress(SupersededError):  # The league was just edited. `work` will try again.
             self._register()
 
-    # For actors.
+    # Actors call these.
 
     def connect(self, player: str, incarnation: int) -> ConnectReply:
         return self._learner(player).connect(incarnation)
@@ -46,7 +48,7 @@ class LearnerWorker:
     ) -> LearnerReply:
         return self._learner(player).submit(incarnation, batch, known_update)
 
-    # For whoever runs it.
+    # The process's host calls these.
 
     def run(self, stop: threading.Event) -> None:
         while not stop.is_set():
@@ -67,7 +69,7 @@ class LearnerWorker:
         except SupersededError:
             if self._coordinator.revision() == self._revision:
                 raise
-            for learner in self._active():  # An edit has given up waiting for them.
+            for learner in self._active():  # An edit has timed out waiting for their saves.
                 learner.abandon()
             return False
         return any(worked)
@@ -86,7 +88,7 @@ class LearnerWorker:
         except SupersededError:
             raise
         except Exception:
-            # This process is about to end, and the others have done nothing wrong.
+            # This process is about to end, so the other learners save their work first.
             learner.abandon()
             for other in self._active():
                 with suppress(KubeLeagueError):

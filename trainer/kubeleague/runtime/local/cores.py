@@ -19,18 +19,20 @@ _MOST_LEARNER_WAITING = 0.15
 
 @dataclass(frozen=True)
 class CoreSplit:
+    """How many actor and learner processes a local run starts, and each learner's threads."""
+
     actors: int
     learners: int
     learner_threads: int
 
     spare_actors: int
-    """They join on the learners' cores, if the learners wait."""
+    """How many more actors may start on the learners' cores, if the learners wait for samples."""
 
 
 def split_cores(cores: int, players: int, *, on_gpu: bool) -> CoreSplit:
     """On a CPU, learning a sample costs about as much as playing it in a fast game."""
     if on_gpu:
-        # The learner's threads that take in rollouts need a core beside the one that trains.
+        # The learner's threads that receive batches need a core beside the one that trains.
         return CoreSplit(max(1, cores - 1 - cores // 8), 1, 1, spare_actors=0)
     learners = min(players, max(1, cores // 2))
     threads = min(max(1, cores // 2 // learners), _MOST_LEARNER_THREADS)
@@ -39,7 +41,7 @@ def split_cores(cores: int, players: int, *, on_gpu: bool) -> CoreSplit:
 
 
 def usable_cores() -> int:
-    """Within this process's affinity, and its container's quota."""
+    """The number of cores that this process's affinity and its container's quota allow."""
     return int(loky.cpu_count())
 
 
@@ -48,7 +50,7 @@ def split_this_machine(spec: RunSpec) -> CoreSplit:
     if not isinstance(spec, LeagueSpec):
         return CoreSplit(actors=cores, learners=0, learner_threads=0, spare_actors=0)
     on_gpu = False
-    if cores > 3:  # With fewer it makes no odds, and torch takes seconds to import.
+    if cores > 3:  # With fewer cores a GPU changes nothing, and torch takes seconds to import.
         from kubeleague.runtime.learner.device import choose_device
 
         on_gpu = choose_device(spec.learners, in_pod=False).type == "cuda"
@@ -56,12 +58,14 @@ def split_this_machine(spec: RunSpec) -> CoreSplit:
 
 
 class ActorScaler:
+    """Decides when a local run adds actors: while its learners spend much time waiting."""
+
     def __init__(self, split: CoreSplit) -> None:
         self._actors, self._most = split.actors, split.actors + split.spare_actors
         self._next_review, self._seconds_before = 0.0, Counter[Activity]()
 
     def should_add_actor(self, ask_progress: Callable[[], Progress], now: float) -> range:
-        """The indices of those that are to join now: half of the rest, if the learners wait."""
+        """The indices of the actors to start now: half of the spare ones, if the learners wait."""
         first = self._actors
         if first < self._most and now >= self._next_review:
             self._next_review = now + _SECONDS_BETWEEN_REVIEWS
@@ -70,7 +74,7 @@ class ActorScaler:
         return range(first, self._actors)
 
     def _learners_wait(self, progress: Progress) -> bool:
-        """Since the last review, and with every actor at work."""
+        """Whether the learners have waited much since the last review, with all actors playing."""
         before, self._seconds_before = self._seconds_before, Counter()
         playing = sum(steps > 0 for steps in progress.actor_steps.values())
         if progress.stage != "training" or playing < self._actors:

@@ -26,7 +26,7 @@ from kubeleague.store.takeover import refuse_if_in_use
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """How a league ended."""
+    """The outcome of a finished league, as `kubeleague.run` returns it."""
 
     league: str
     store: str
@@ -39,7 +39,7 @@ class Result:
     """Every player, the strongest first."""
 
     evaluation: Evaluation | None
-    """The last one of the first learning player."""
+    """The last evaluation of the first learning player."""
 
     best: str | None = None
     """The player that the name `best` stands for."""
@@ -48,6 +48,8 @@ class Result:
 
 
 class LocalRun:
+    """A League's run on this machine. The constructor checks the input, and `train` runs it."""
+
     def __init__(
         self,
         league: League,
@@ -56,7 +58,6 @@ class LocalRun:
         take_over: bool,
         trust: Trust | None = None,
     ) -> None:
-        """Refuses bad input, before anything is started or written."""
         name = league.metadata.name
         self.store = os.fspath(Path("runs", name) if store is None else store)
         self._take_over = take_over
@@ -73,7 +74,7 @@ class LocalRun:
         state, periods = saved.state, saved.training
         is_recorded = periods and periods[-1].changes is not None
         self.changed_settings = [*changes_since(periods, self.config.spec)] if is_recorded else []
-        """The paths of those that differ from the last that trained this league."""
+        """The paths of the settings that have changed since this league last trained."""
 
         self.steps_before = state.steps
         self.restarts_ratings = state.is_rated_in_another_game(self.config.spec.game)
@@ -108,7 +109,7 @@ class LocalRun:
 
 
 def _try_what_needs_torch(config: LeagueConfig) -> None:
-    """Only where it could fail, since torch takes seconds to import."""
+    """Checks the GPU and the user's models. torch is slow to import, so only if there are any."""
     if config.spec.learners.device == "cuda":
         from kubeleague.runtime.learner.device import choose_device
 

@@ -1,4 +1,4 @@
-"""Runs a league or a tournament in processes on this machine, and replaces those that die."""
+"""The workers of a local run on Ray."""
 
 import logging
 import threading
@@ -27,6 +27,8 @@ _log = logging.getLogger(__name__)
 
 
 class RayWorkers:
+    """Runs a local league or tournament as Ray processes, and replaces the workers that die."""
+
     def __init__(
         self,
         split: CoreSplit,
@@ -39,9 +41,8 @@ class RayWorkers:
         self._hosts = ray_hosts
         self._split, self._backoff = split, BackoffCounter(backoff_limit)
         self._started, self._scaler = 0, ActorScaler(split)
-        self.coordinator = ray_hosts.start_coordinator(
-            make_coordinator, code, Watchdog(log_outage), str(Path.cwd())
-        )
+        watchdog, folder = Watchdog(log_outage), str(Path.cwd())
+        self.coordinator = ray_hosts.start_coordinator(make_coordinator, code, watchdog, folder)
         self._workers: list[ray_hosts.Worker] = []
         for index in range(split.learners):
             self._start_worker(ray_hosts.Job("learner", index, split.learners))
@@ -49,7 +50,7 @@ class RayWorkers:
             self._start_worker(ray_hosts.Job("actor", index, split.learners))
 
     def work_for(self, seconds: float, stop: threading.Event) -> None:
-        """The coordinator is told of `stop`, and then has hung workers ended."""
+        """After `stop`, the caller halts the coordinator, which then has hung workers killed."""
         time.sleep(seconds)
         for worker in list(self._workers):
             try:
@@ -71,7 +72,7 @@ class RayWorkers:
             self._start_worker(self._hosts.Job("actor", index, self._split.learners))
 
     def stop(self) -> None:
-        """Give the actors time to close their games."""
+        """Stops all workers, and gives the actors time to close their games."""
         for worker in self._workers:
             worker.stop()
         deadline = time.monotonic() + _STOP_SECONDS

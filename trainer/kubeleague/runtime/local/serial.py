@@ -1,4 +1,4 @@
-"""Runs a whole league or tournament in one thread, bit-reproducibly, for debugging."""
+"""The workers of a serial run."""
 
 import logging
 import threading
@@ -35,6 +35,8 @@ class InlineExecutor(Executor):
 
 
 class SerialWorkers:
+    """Runs one actor and all learners in turn in one thread, so a seeded run is reproducible."""
+
     def __init__(self, coordinator: AnyCoordinator, backoff_limit: int = 0) -> None:
         self.coordinator = coordinator
         self._backoff, self._reaper = BackoffCounter(backoff_limit), LazyReaper()
@@ -83,7 +85,7 @@ class SerialWorkers:
             self._reaper.close(end_children=self._hangs > 0)
 
     def is_urgent(self, stall: Stall) -> bool:
-        """For the watchdog's thread, while the main one hangs outside the coordinator."""
+        """Whether to end a stall before its limit. Called on another thread during the stall."""
         response = self.coordinator.report_hang(self._current_worker, stall.seconds)
         return response != "wait" or self._stop.is_set()
 
@@ -106,12 +108,12 @@ class SerialWorkers:
             yield
         except Exception:
             self._learners_have_failed = True
-            self.coordinator.progress()  # It counts the time of a hang only before the dismissal.
+            self.coordinator.progress()  # Counts the hang's time, which needs the learner present.
             self.coordinator.remove_worker(_LEARNER_WORKER)
             raise
 
     def _replace(self, stall: Stall) -> None:
-        """The hung game is not closed, since that may well hang too."""
+        """Replaces the hung worker. A hung game is not closed, since closing may hang too."""
         self._hangs += 1
         self._reaper.poll()
         worker = self._current_worker
@@ -132,11 +134,11 @@ class SerialWorkers:
             self._learner_workers.clear()
             self._learners_have_failed = False
         else:
-            # Its seeds follow from its name, and the same ones would lead to the same hang.
+            # An actor's seeds follow from its name, and the same seeds would hang again.
             self._actor_name, self._actor_has_failed = f"actor-{self._hangs}", False
 
     def _clock(self) -> float:
-        """Time by the count of rounds, so that the machine's speed decides nothing."""
+        """A clock that counts rounds, so that results do not depend on the machine's speed."""
         return self._rounds * _SECONDS_PER_ROUND
 
 

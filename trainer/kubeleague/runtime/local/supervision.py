@@ -1,4 +1,4 @@
-"""Sees a local run through, to its end or to Ctrl-C."""
+"""Drives a local run until it finishes, or until Ctrl-C."""
 
 import threading
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from kubeleague.spec.wire.code import Code
 from kubeleague.spec.wire.progress import Progress
 
 _POLL_SECONDS = 0.25
-# For a learner to end its update and save. Whoever will not wait presses Ctrl-C again.
+# How long a learner may take to finish its update and save. A second Ctrl-C skips the wait.
 _HALT_SECONDS = 3600
 
 Watcher = Callable[[Progress], None]
@@ -41,7 +41,7 @@ def supervise(
     metrics_port: int | None,
     watch: Watcher | None,
 ) -> None:
-    """Until the run has finished. Ctrl-C saves, and then raises `Interrupted`."""
+    """Runs the workers until the run has finished. Ctrl-C saves, and then raises `Interrupted`."""
     watchers = [watch] if watch else []
     with ExitStack() as stack:
         if metrics_port is not None:
@@ -51,7 +51,7 @@ def supervise(
         try:
             last = _work_until_closed(workers, watchers, stop)
         except Exception:
-            # Save what can be saved. It is the first error that the user needs to read.
+            # Save what can be saved, but raise the first error, which the user needs to read.
             (failed := threading.Event()).set()
             with suppress(KubeLeagueError):
                 _work_until_closed(workers, [], failed)

@@ -1,4 +1,4 @@
-"""Runs a Sweep's trials side by side, and then its tournament."""
+"""Runs a Sweep on this machine."""
 
 import os
 import time
@@ -39,6 +39,8 @@ _POLL_SECONDS = 0.1
 
 
 class LocalSweep:
+    """A Sweep's run on this machine: its trials in parallel processes, and then its tournament."""
+
     def __init__(self, sweep: Sweep, code: Code, store: Address | None, take_over: bool) -> None:
         """Refuses bad input, before any trial starts."""
         self.name, self._spec = sweep.metadata.name, sweep.spec
@@ -90,7 +92,7 @@ class LocalSweep:
         return result
 
     def _read_code(self, code: Code, trials: list[Trial]) -> None:
-        """Once, so that an edit while the sweep runs reaches no trial."""
+        """Reads the user's code once, so that an edit while the sweep runs affects no trial."""
         sources, references = UserSources(code), set[str]()
         if self._spec.tournament is not None:
             fields = tournament_fields(self._spec, trials, [trial.name for trial in trials])
@@ -120,7 +122,7 @@ class LocalSweep:
             raise InputError("spec.objective.metric: nobody wins this game; use meanReturn")
 
     def _try_tournament(self) -> None:
-        """Its game and its own entrants, with a stand-in for the trials."""
+        """Checks the tournament's game and its own entrants, with random players for the trials."""
         first = self.trials[0]
         fields = tournament_fields(self._spec, [], [])
         fields["game"] = {"name": first.spec.game.name} | fields.get("game", {})
@@ -142,7 +144,7 @@ class LocalSweep:
                         raise Interrupted(f"Saved in {self.store}.")
                     while self.waiting and len(running) < at_once:
                         trial = self.waiting.pop(0)
-                        # One at a time, a trial has all the cores to itself.
+                        # A trial that runs alone gets all the cores. Otherwise each is serial.
                         job = TrialJob(
                             league=self._league(trial),
                             code=self._code,

@@ -23,17 +23,18 @@ from kubeleague.store.takeover import refuse_if_in_use
 
 
 def try_entrants(config: TournamentConfig, state: TournamentState) -> None:
-    """Enters them into `state` with no file written. Call it inside the code's `workspace`."""
+    """Adds the entrants to `state` without writing files. Call this inside the `workspace`."""
     config.check_tokens()
     sources = [EntrantSource(entrant, config) for entrant in config.spec.entrants]
     sync_players(config, state, sources, put_file=lambda _: "a trial")
 
 
 class LocalTournament:
+    """A Tournament's run on this machine. The constructor checks the input, and `play` runs it."""
+
     def __init__(
         self, tournament: Tournament, code: Code, store: Address | None, take_over: bool
     ) -> None:
-        """Refuses bad input, before anything is started or written."""
         name = tournament.metadata.name
         store = store or Path("runs", ClusterAddress(tournament.kind, name).service_name)
         self.store, self._address = os.fspath(store), writable_address(store)

@@ -1,4 +1,4 @@
-"""One trial's process, and its parent's hold on it."""
+"""Runs one trial of a local Sweep in a child process."""
 
 import os
 import select
@@ -17,12 +17,14 @@ from kubeleague.spec.base import Data
 from kubeleague.spec.resources.league import League
 from kubeleague.spec.wire.code import Code
 
-# A trial that does not even hear a request to stop hangs in compiled code.
+# A trial that has not acknowledged a stop request after this long hangs in compiled code.
 _SECONDS_TO_HEAR = 15
 _FRAMES_SHOWN = 3
 
 
 class TrialJob(Data):
+    """The league that a sweep's child process is to train. It is sent as JSON on standard input."""
+
     league: League
     code: Code
     store: str
@@ -30,6 +32,8 @@ class TrialJob(Data):
 
 
 class TrialProcess:
+    """A sweep's handle on the child process that trains one trial."""
+
     def __init__(self, job: TrialJob) -> None:
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115  (closed in `outcome`)
         self._ack_pipe, child_end = os.pipe()
@@ -40,7 +44,7 @@ class TrialProcess:
             stdout=subprocess.DEVNULL,
             stderr=self._errors,
             env=os.environ | ({"OMP_NUM_THREADS": "1"} if job.serial else {}),
-            start_new_session=True,  # Ctrl-C is for the parent to pass on.
+            start_new_session=True,  # Only the parent gets Ctrl-C, and passes it on.
         )
         os.close(child_end)
         self._ack_deadline = 0.0
@@ -54,15 +58,14 @@ class TrialProcess:
         return self._process.poll() is not None
 
     def stop(self) -> None:
-        """It saves first."""
+        """Asks the trial to save and stop."""
         self._ack_deadline = time.monotonic() + _SECONDS_TO_HEAR
         self._stdin.close()
 
     def outcome(self) -> str | None:
-        """Once it has ended or been told to stop: None if it finished, or else why not."""
-        if not select.select(
-            [self._ack_pipe], [], [], max(0, self._ack_deadline - time.monotonic())
-        )[0]:
+        """Waits for a trial that has ended or was told to stop. Returns its error, if any."""
+        timeout = max(0, self._ack_deadline - time.monotonic())
+        if not select.select([self._ack_pipe], [], [], timeout)[0]:
             self._process.kill()
         os.close(self._ack_pipe)
         status = self._process.wait()
@@ -74,7 +77,7 @@ class TrialProcess:
 
 
 def _shortened(stderr: str) -> str:
-    """`faulthandler` prints the stack of every thread, the main one last and from its top."""
+    """Cuts a `faulthandler` dump down to the top frames of the main thread, which comes last."""
     _, timeout, stacks = stderr.rpartition("Timeout (")
     if not (timeout and (heading := "(most recent call first):\n") in stacks):
         return stderr
@@ -83,7 +86,7 @@ def _shortened(stderr: str) -> str:
 
 
 def _stop_with_the_parent(ack_pipe: int) -> None:
-    """The line also closes when the parent is killed."""
+    """Stops the trial when standard input closes: the parent has asked for that, or was killed."""
     os.read(sys.stdin.fileno(), 1)
     with suppress(BrokenPipeError):
         os.write(ack_pipe, b".")

@@ -1,4 +1,4 @@
-"""Finds the source of the modules that a manifest names, and of the user's own that they import."""
+"""Finds the source of the user's modules: those that a manifest names, and those they import."""
 
 import ast
 import hashlib
@@ -18,7 +18,7 @@ _INSTALLED = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getuse
 
 
 class UserSources:
-    """Call its methods inside the code's `workspace`. They import nothing."""
+    """Reads and hashes the user's modules without importing them. Use it inside the `workspace`."""
 
     def __init__(self, code: Code) -> None:
         self._code = code
@@ -27,11 +27,11 @@ class UserSources:
 
     @property
     def frozen_code(self) -> Code:
-        """It imports every module that was found as it was then."""
+        """A `Code` that imports each module found so far from the text that was read then."""
         return self._code.model_copy(update={"sources": self._sources})
 
     def digest(self, references: frozenset[str]) -> str | None:
-        """None if they lead to no code of the user's. Comments and layout do not count."""
+        """Hashes the user's code behind `references`, if any, ignoring comments and layout."""
         if references not in self._digests:
             files = self._code.data, self._code.binary_data
             parts = [self._modules(references), *files]
@@ -56,17 +56,17 @@ class UserSources:
             path = Path(spec.origin)
             if top not in packages and any(map(path.is_relative_to, _INSTALLED)):
                 continue
-            with suppress(OSError):  # It is in a zip file.
+            with suppress(OSError):  # The module is in a zip file.
                 sources[name], imports = self._read(name, path, spec.parent or "")
                 waiting += imports
         return sources
 
     def _read(self, name: str, path: Path, package: str) -> tuple[str, list[str]]:
-        """What the module does, and what it may import."""
+        """Returns the module's source without comments or layout, and the names it may import."""
         data = path.read_bytes()
         try:
             tree = ast.parse(text := importlib.util.decode_source(data))
-        except (SyntaxError, ValueError):  # It is compiled, or its import will name the mistake.
+        except (SyntaxError, ValueError):  # It is compiled, or importing it will show the error.
             return hashlib.sha256(data).hexdigest(), []
         if path.name not in self._code.data or path.parent != Path.cwd():
             self._sources[name] = ModuleSource(path=str(path), text=text)
@@ -74,14 +74,14 @@ class UserSources:
 
 
 def _find(name: str) -> ModuleSpec | None:
-    """`find_spec` of a dotted name would import the packages above it."""
+    """Finds a module without importing its parent packages, as `find_spec` would."""
     parent = name.rpartition(".")[0]
     try:
         if not parent:
             return importlib.util.find_spec(name)
         above = _find(parent)
         folders = above and above.submodule_search_locations
-        # By its last part, since a namespace package would look its parent up in `sys.modules`.
+        # Only the last part is given, as a namespace package would seek its parent in sys.modules.
         spec = PathFinder.find_spec(name.rpartition(".")[2], [*folders]) if folders else None
     except (ImportError, ValueError):
         return None
@@ -91,7 +91,7 @@ def _find(name: str) -> ModuleSpec | None:
 
 
 def _imports(tree: ast.AST, package: str) -> Iterator[str]:
-    """Those inside functions too. Of `from a import b`, either may be a module."""
+    """All imported names, also in functions. In `from a import b`, `b` may be a module too."""
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)

@@ -1,5 +1,4 @@
-"""A pod's HTTP endpoint: probes for the kubelet and, on the coordinator, the operator's routes
-and the store."""
+"""A pod's HTTP server."""
 
 import asyncio
 import hmac
@@ -25,7 +24,10 @@ _MOST_BYTES = 8 * 2**20
 
 
 class Head(Data):
-    """What a worker needs to know before it joins."""
+    """The coordinator pod's Ray head, as described to a worker pod that wants to join it.
+
+    An epoch is the lifetime of one coordinator pod. A worker joins only the head of its own epoch.
+    """
 
     epoch: int
     address: str
@@ -33,7 +35,7 @@ class Head(Data):
 
 
 def versions() -> dict[str, str]:
-    """These must be the same in all of a league's pods."""
+    """The versions that must be the same in all of a league's pods."""
     return {
         "Python": platform.python_version(),
         "Ray": version("ray"),
@@ -42,16 +44,17 @@ def versions() -> dict[str, str]:
 
 
 class PodApi:
-    """Serves on a thread of its own whatever the main thread has last set."""
+    """A pod's HTTP server for the kubelet's probes, the operator's calls and reads of the store.
+
+    It runs on its own thread, and answers from the attributes that the main thread has last set.
+    """
 
     def __init__(self, token: str, head: Head | None, store: Backend | None = None) -> None:
-        """`head` is given on the coordinator alone, and `store` there and on a reader."""
+        """Only the coordinator's pod passes `head`. That pod and a reader's pod pass `store`."""
         self.ready = False
         self.watchdog = Watchdog()
         self.progress: Progress | None = None
         self.settings: pods.TrainingSettings | None = None
-        """The last that the operator sent."""
-
         self._authorization, self._head = f"Bearer {token}".encode(), head
         self._read_token, self._store = pods.read_token(token).encode(), store
 

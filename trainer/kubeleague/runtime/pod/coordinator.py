@@ -1,4 +1,4 @@
-"""Starts Ray's head and the coordinator of either kind in a pod."""
+"""Starts Ray's head, and a league's or a tournament's coordinator, in a pod."""
 
 from collections.abc import Callable
 from functools import partial
@@ -28,7 +28,7 @@ OfferSettings = Callable[[TrainingSettings], Refusal | None]
 def run_coordinator(
     pod: PodSettings, first: TrainingSettings, address: str, watchdog: Watchdog
 ) -> tuple[AnyCoordinator, OfferSettings]:
-    """The coordinator, and what is to be offered the newest settings again and again."""
+    """Returns the coordinator, and a function to call regularly with the newest settings."""
     assert pod.store is not None
     start_head = partial(quiet_ray.start_pod_head, address, pod.cpus, pod.object_store_bytes)
     # The operator runs one coordinator at a time, so another writer of this owner is a stale one.

@@ -1,4 +1,4 @@
-"""Turns the settings that the operator sends into a setup, and later ones into live edits."""
+"""Live edits of a League on a cluster."""
 
 import math
 import time
@@ -18,16 +18,18 @@ from kubeleague.spec.wire.code import Code
 from kubeleague.spec.wire.pods import TrainingSettings
 from kubeleague.spec.wire.progress import Refusal
 
-# The cause of a refusal may pass, as when a bucket to import from was away.
+# Refused settings are tried again, since the cause may pass, such as an unreachable bucket.
 _RETRY_SECONDS = 60
 
 
 def code_in_pod(settings: TrainingSettings) -> Code:
-    """An image may bring modules in its working folder."""
+    """The user's code, including any modules in the image's working folder."""
     return settings.code.model_copy(update={"folders": Code.here().folders})
 
 
 class LiveEditor:
+    """Builds a league's config from the operator's settings, and applies later ones as edits."""
+
     def __init__(
         self,
         league: str,
@@ -43,7 +45,7 @@ class LiveEditor:
         self._accepted, self._retry_at = first.digest, -math.inf
 
     def offer(self, settings: TrainingSettings, coordinator: Coordinator) -> None:
-        """The same settings may be offered again and again."""
+        """Applies the settings if they are new, or sets `refusal`. Repeated calls are harmless."""
         was_refused = self.refusal is not None and self.refusal.settings == settings.digest
         if was_refused and self._clock() < self._retry_at:
             return

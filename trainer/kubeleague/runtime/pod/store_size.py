@@ -1,4 +1,4 @@
-"""How much of its volume a store takes, by which a Sweep shares volumes among its trials."""
+"""The size of a store on a volume."""
 
 import time
 from contextlib import suppress
@@ -11,6 +11,8 @@ _BLOCK_BYTES = 512
 
 
 class StoreSize:
+    """Measures a store's disk use now and then, so that a Sweep can fit its trials onto volumes."""
+
     def __init__(self, address: str) -> None:
         self._folder = Path(address)
         self._bytes: int | None = None
@@ -18,7 +20,7 @@ class StoreSize:
         self._next_scan = 0.0
 
     def bytes_at(self, stage: Stage) -> int | None:
-        """None for a bucket."""
+        """The last measured size, or None for a bucket. A new stage causes a new measurement."""
         is_due = stage != self._stage or time.monotonic() >= self._next_scan
         if is_due and self._folder.is_dir():
             self._stage, self._next_scan = stage, time.monotonic() + _SECONDS_BETWEEN_SCANS

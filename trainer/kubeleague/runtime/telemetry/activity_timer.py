@@ -7,18 +7,19 @@ from kubeleague.spec.wire.progress import Activity
 
 
 class ActivityTimer:
-    """For one thread, which says after each stretch of work what that was."""
+    """Adds up one thread's time by activity, such as inference or waiting."""
 
     def __init__(self) -> None:
         self.seconds = defaultdict[Activity, float](float)
         self._since = time.perf_counter()
 
     def charge(self, activity: Activity) -> None:
+        """Adds the time since the last `charge` or `skip` to `activity`."""
         before, self._since = self._since, time.perf_counter()
         self.seconds[activity] += self._since - before
 
     def skip(self) -> None:
-        """The last stretch was not this worker's."""
+        """Discards the time since the last `charge`, which was not spent by this worker."""
         self._since = time.perf_counter()
 
     def take(self) -> dict[Activity, float]:

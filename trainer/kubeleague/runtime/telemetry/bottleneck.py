@@ -8,7 +8,7 @@ from kubeleague.spec.wire.progress import Activity, Progress
 
 Seconds = Mapping[Activity, float]
 
-# Less than this goes in the first batches, which are not like the rest.
+# A shorter measurement would mostly show the first batches, which are not typical.
 _LEAST_SECONDS = 10
 _MUCH_WAITING, _CLEAR_GAP = 0.3, 0.15
 
@@ -23,15 +23,15 @@ def busiest_learner(progress: Progress) -> Seconds:
 
 
 def describe_time(progress: Progress) -> list[str]:
-    """Nothing, until there is enough to go by."""
+    """Lines on where the time goes. There are none until enough time has been measured."""
     actors, learner = progress.actor_seconds, busiest_learner(progress)
     is_one_thread = "waiting" not in learner
-    # The league's own clock would not do: it goes on after a resume, while these begin anew.
+    # The league's own time would not do: it continues after a resume, while these timers restart.
     measured = sum(learner.values()) + (sum(actors.values()) if is_one_thread else 0)
     if measured < _LEAST_SECONDS or not actors or not learner:
         return []
     shares = f"Actors: {_shares(actors)}. Learner: {_shares(learner)}."
-    if is_one_thread:  # Nobody sets another's pace.
+    if is_one_thread:  # In a serial run no worker waits for another, so there is no advice.
         return [shares]
     player = next(entry.player for entry in progress.learners if entry.seconds == learner)
     return [shares, _advice(actors, learner, ALGORITHMS[progress.algorithms[player]].traits)]

@@ -1,4 +1,4 @@
-"""The coordinator's progress as Prometheus metrics."""
+"""Serves Prometheus metrics."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -27,6 +27,8 @@ Family = tuple[str, str, list[str], Samples]
 
 
 class LeagueMetrics(Collector):
+    """A Prometheus collector that exports the latest `Progress` of a league or a tournament."""
+
     def __init__(self) -> None:
         self.progress: Progress | None = None
 

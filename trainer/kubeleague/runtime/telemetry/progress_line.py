@@ -37,7 +37,7 @@ def describe_evaluation(evaluation: Evaluation) -> str:
 
 
 class ProgressLog:
-    """A line now and then, at each new stage and for each evaluation."""
+    """Logs a run's progress every few seconds, and each new stage, evaluation and warning."""
 
     def __init__(self, write: Callable[[str], object]) -> None:
         self._write = write

@@ -1,4 +1,4 @@
-"""Settles a tournament's game, and checks its scripted entrants against it."""
+"""A tournament's settings, completed from its game."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -22,11 +22,13 @@ from kubeleague.spec.sections.game import GameSpec
 from kubeleague.spec.wire.addresses import keys_of_secret, secret_prefix
 from kubeleague.spec.wire.code import Code
 
-# No two tickets share a forward pass, so more would only keep matches from other actors.
+# Tickets share no forward passes, so more slots would only take matches from other actors.
 _SLOTS = 64
 
 
 class TournamentConfig(ActorConfig):
+    """A Tournament's checked manifest, with its game taken from the manifest or from entrants."""
+
     name: str
     spec: TournamentSpec
 
@@ -34,7 +36,7 @@ class TournamentConfig(ActorConfig):
     def of(
         cls, name: str, spec: TournamentSpec, code: Code, stored: GameSpec | None = None
     ) -> Self:
-        """`stored` is the game of one that resumes. Call it inside the code's `workspace`."""
+        """`stored` is the game of a tournament that resumes. Call this inside the `workspace`."""
         game_spec = _game_of(spec, code, stored)
         trust = Trust(spec.code_references, spec.allow_code)
         watch = StallWatch(game_spec.name, spec.actors.stall_seconds)
@@ -71,7 +73,7 @@ class TournamentConfig(ActorConfig):
         return matching(self.game.sides, entrant.sides or ["*"], f"{self.path(entrant)}.sides")
 
     def check_tokens(self) -> None:
-        """For a local run. In pods, the kubelet sees to it that a Secret is there."""
+        """Checks that a local run has the remote entrants' tokens. In pods, the kubelet checks."""
         for entrant in self.spec.entrants:
             secret = entrant.remote.secret_name if entrant.remote else None
             if secret and "token" not in keys_of_secret(secret):
@@ -86,13 +88,13 @@ class TournamentConfig(ActorConfig):
 
 
 def _allows(spec: TournamentSpec, game: GameDescription) -> bool:
-    """One team leaves no sides to tie entrants to, or to share out in a match."""
+    """Whether the manifest works with these sides. `sides` and `playersPerMatch` need several."""
     shares_sides = isinstance(spec.players_per_match, int)
     return len(game.sides) > 1 or not (shares_sides or any(e.sides for e in spec.entrants))
 
 
 def _game_of(spec: TournamentSpec, code: Code, stored: GameSpec | None) -> GameSpec:
-    """The manifest's fields over those of the first store. All stores must then agree."""
+    """The first entrant store's game, overridden by the manifest. All stores must then agree."""
     given = spec.game.model_dump(mode="json", exclude_unset=True, exclude_none=True)
     first: tuple[str, dict[str, Any]] | None = None
     for index, entrant in enumerate(spec.entrants):
@@ -103,7 +105,7 @@ def _game_of(spec: TournamentSpec, code: Code, stored: GameSpec | None) -> GameS
             _, saved = open_league(address, keys_of_secret(entrant.secret_name))
         except KubeLeagueError as error:
             if stored and isinstance(error, InputError):
-                continue  # Its players may have been copied already.
+                continue  # The store may be gone after its players were copied.
             raise type(error)(f"spec.entrants[{index}].store: {error}") from None
         # Random openings are an aid to training, and no rule of the game.
         saved_game = saved.spec.game.model_dump(mode="json", exclude={"opening_moves"})

@@ -1,4 +1,4 @@
-"""The coordinator of a tournament: it owns the state, and is its store's only writer."""
+"""A tournament's coordinator."""
 
 import functools
 import math
@@ -28,6 +28,8 @@ _PLAYERS_SHOWN = 20
 
 
 class TournamentCoordinator:
+    """The centre of a tournament: it owns the state, hands out tickets and writes the store."""
+
     _store: StoreWriter
     _saved: SavedTournament
 

@@ -1,4 +1,4 @@
-"""Watches entrants for new players on a thread of its own, so that a slow store holds nobody up."""
+"""Watches a tournament's entrants."""
 
 import itertools
 import queue
@@ -14,6 +14,8 @@ _MOST_NOTICES = 10
 
 
 class EntrantWatcher:
+    """Polls entrants for new players, on its own thread so that a slow store delays no match."""
+
     def __init__(self, sources: Sequence[EntrantSource], known: Iterable[str]) -> None:
         self._sources, self._known = sources, set(known)
         self._waiting: queue.Queue[FoundPlayer] = queue.Queue(_MOST_WAITING)
@@ -45,5 +47,5 @@ class EntrantWatcher:
                     for new_player in source.new_players(self._known):
                         self._known.add(new_player.entry.name)
                         self._waiting.put(new_player)
-                except Exception as error:  # Were this thread to end, nobody would learn why.
+                except Exception as error:  # If this thread ended, nobody would learn why.
                     source.problems = {source.entrant.name: f"cannot be read: {error}"}

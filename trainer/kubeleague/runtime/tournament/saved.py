@@ -1,4 +1,4 @@
-"""A tournament as its store keeps it, and whether a manifest can carry on from that."""
+"""A tournament's saved state, and the check that it can resume under the present manifest."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal
@@ -21,7 +21,7 @@ from kubeleague.store.record import Record
 
 
 class SavedTournament(Data):
-    """The content of a record."""
+    """All that a tournament saves in its store: its manifest, its game, its players and results."""
 
     kind: Literal["Tournament"] = "Tournament"
     tournament: str
@@ -31,7 +31,7 @@ class SavedTournament(Data):
     state: TournamentState
 
     entrants: dict[str, dict[str, Any]]
-    """What the name of each entrant that has been listed stands for."""
+    """The defining fields of every entrant so far, by name, so that a name keeps its meaning."""
 
     def results(self) -> TournamentResult:
         rules = GameRules(self.game.sides, self.game.has_winner)
@@ -77,7 +77,7 @@ def sync_players(
         player.retired = not any(source.includes(player.name) for source in sources)
     for source in sources:
         is_known = any(player.entrant == source.entrant.name for player in state.listed)
-        # A script is entered anew, since a served policy may have moved.
+        # A scripted player is always added again, since a remote policy's address may change.
         known = () if source.entrant.script else state.players
         for new_player in source.new_players(known, may_be_gone=is_known):
             entry = state.players.setdefault(new_player.entry.name, new_player.entry)
@@ -96,9 +96,8 @@ def sync_players(
 
 
 def _identity(entrant: EntrantSpec) -> dict[str, Any]:
-    fields = entrant.model_dump(
-        mode="json", include={"store", "weights", "scripted", "params", "sides"}
-    )
+    defining = {"store", "weights", "scripted", "params", "sides"}
+    fields = entrant.model_dump(mode="json", include=defining)
     return {field: value for field, value in fields.items() if value}
 
 

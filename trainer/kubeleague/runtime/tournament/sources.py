@@ -23,25 +23,31 @@ _IDLE = "has neither ended nor is it running; the tournament waits for it"
 
 @dataclass(frozen=True)
 class FoundPlayer:
+    """A player found in an entrant's store or folder, or a scripted one, which has no weights."""
+
     entry: TournamentPlayer
     weights: bytes | None = None
 
 
 @dataclass(frozen=True)
 class _Listing:
+    """The players that a store or folder holds now, and whether more may come."""
+
     fetchers: Mapping[str, Callable[[], bytes]]
-    """How to fetch each player."""
+    """A function that fetches each player's weights, keyed by the player's name."""
 
     is_final: bool = False
     is_idle: bool = False
 
 
 class EntrantSource:
+    """Finds the players of a tournament's entrant: a script, a league's store or a folder."""
+
     def __init__(self, entrant: EntrantSpec, config: TournamentConfig) -> None:
         self.entrant, self._config = entrant, config
         self.may_grow = entrant.watch
         self.problems: dict[str, str] = {}
-        """What was amiss at the last look, by player or entrant."""
+        """The problems found in the last listing, keyed by the player's or entrant's name."""
 
     @cached_property
     def _backend(self) -> Backend:
@@ -50,7 +56,7 @@ class EntrantSource:
         return open_backend(address, keys_of_secret(entrant.secret_name))
 
     def includes(self, player: str) -> bool:
-        """By its name in the tournament."""
+        """Whether a player, given by its name in the tournament, belongs to this entrant."""
         alias, _, short = player.partition("/")
         patterns = (short and self.entrant.players) or ["*"]
         return alias == self.entrant.name and any(_fits(short, pattern) for pattern in patterns)
@@ -79,7 +85,7 @@ class EntrantSource:
             try:
                 new_player = self._trained(name, fetch())
             except KubeLeagueError as error:
-                # A folder's file may be only half written, and a store may be away for a moment.
+                # A folder's file may be half written, and a store may be briefly unreachable.
                 if not entrant.watch or (entrant.store and isinstance(error, InputError)):
                     raise type(error)(f"{self._config.path(entrant)}: {name}: {error}") from None
                 unreadable[name] = f"cannot be read: {error}"

@@ -20,8 +20,8 @@ def attribute_state(trainer: Trainer) -> TensorTree:
         if isinstance(value, Tensor):
             state[path] = value
         else:
-            own = optimizer_state(value) if isinstance(value, Optimizer) else value.state_dict()
-            state |= under(path, own)
+            tensors = optimizer_state(value) if isinstance(value, Optimizer) else value.state_dict()
+            state |= under(path, tensors)
     return state
 
 
@@ -32,8 +32,8 @@ def load_attribute_state(trainer: Trainer, state: TensorTree) -> None:
             value.data = state.get(path, value.data).to(value.device)
         elif isinstance(value, Optimizer):
             load_optimizer_state(value, subtree(path, state))
-        elif own := subtree(path, state):
-            value.load_state_dict(own)
+        elif tensors := subtree(path, state):
+            value.load_state_dict(tensors)
 
 
 def optimizer_state(optimizer: Optimizer) -> TensorTree:
@@ -60,11 +60,9 @@ def _saveable_attributes(trainer: Trainer) -> Iterator[tuple[str, Saveable]]:
     """The player's networks are left out, since the runtime saves them as its weights."""
     networks = set(trainer.networks.modules())
     public = ((name, value) for name, value in vars(trainer).items() if not name.startswith("_"))
-    return (
-        (path, value)
-        for path, value in _leaves(public)
-        if not (isinstance(value, nn.Module) and value in networks)
-    )
+    for path, value in _leaves(public):
+        if not (isinstance(value, nn.Module) and value in networks):
+            yield path, value
 
 
 def _leaves(entries: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Saveable]]:

@@ -42,25 +42,25 @@ class Plugin(RegisteredAlgorithm):
     def _algorithm(self) -> Algorithm:
         spec, path = self.context.player.algorithm, self._path
         assert spec is not None
-        found = self.context.trust.load(spec.name, f"{path}.name")
-        if not (inspect.isclass(found) and issubclass(found, Algorithm)):
+        cls = self.context.trust.load(spec.name, f"{path}.name")
+        if not (inspect.isclass(cls) and issubclass(cls, Algorithm)):
             raise InputError(f"{path}.name: {spec.name} is no subclass of kubeleague.Algorithm")
-        if missing := sorted(found.__abstractmethods__):
+        if missing := sorted(cls.__abstractmethods__):
             methods = " and ".join(f"{name}(networks, context)" for name in missing)
-            raise InputError(f"{path}.name: {found.__name__} must define {methods}")
-        check_params(found, spec.params, f"{path}.params")
+            raise InputError(f"{path}.name: {cls.__name__} must define {methods}")
+        check_params(cls, spec.params, f"{path}.params")
         with as_input_error(f"{path}.params"):
-            return found(**spec.params)
+            return cls(**spec.params)
 
-    def _checked(self, half: Half, wanted: type, networks: "Networks") -> Half:
-        method, found = wanted.__name__.lower(), type(half).__name__
-        if not isinstance(half, wanted):
+    def _checked(self, half: Half, base: type, networks: "Networks") -> Half:
+        method, actual = base.__name__.lower(), type(half).__name__
+        if not isinstance(half, base):
             raise InputError(
-                f"{self._path}: {method}() returned {found}, "
-                f"but must return a kubeleague.Rollout{wanted.__name__}"
+                f"{self._path}: {method}() returned {actual}, "
+                f"but must return a kubeleague.Rollout{base.__name__}"
             )
         if getattr(half, "networks", None) is not networks:
             raise InputError(
-                f"{self._path}: {found}.__init__ must call super().__init__(networks, context)"
+                f"{self._path}: {actual}.__init__ must call super().__init__(networks, context)"
             )
         return half

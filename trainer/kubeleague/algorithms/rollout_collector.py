@@ -25,7 +25,7 @@ class RecordingController(NetworkController):
     @torch.inference_mode()
     def act(self, rows: Indices, view: View) -> Tree:
         distribution = self._network.distribution
-        remembered: Tree = {MEMORY: self._memory[rows], "row": rows} if self.has_state else {}
+        memory: Tree = {MEMORY: self._memory[rows], "row": rows} if self.has_state else {}
         parameters, values = self._policy_and_value(rows, view)
         raw = distribution.sample(parameters, self._generator)
         self.recorder.decide(
@@ -38,7 +38,7 @@ class RecordingController(NetworkController):
                 "log_prob": distribution.log_prob(parameters, raw).numpy(),
                 "value": values,
                 "update": np.full(len(rows), self.update, np.int32),
-                **remembered,
+                **memory,
             },
         )
         return distribution.to_game(raw)
@@ -77,18 +77,17 @@ class RolloutCollector(Collector):
         self.controllers = []
         for number, network in enumerate(networks):
             recorder = Recorder(rows, discount, gae_lambda, sequence_length)
-            self.controllers.append(
-                RecordingController(network, rows, context.seed + number, recorder)
-            )
+            controller = RecordingController(network, rows, context.seed + number, recorder)
+            self.controllers.append(controller)
 
     def is_full(self) -> bool:
-        return sum(own.recorder.closed for own in self.controllers) >= self._rollout_size
+        return sum(each.recorder.closed for each in self.controllers) >= self._rollout_size
 
     def take(self, flush: bool) -> dict[int, Columns] | None:
         if not (flush or self.is_full()):
             return None
-        recorders = enumerate(own.recorder for own in self.controllers)
-        return {number: own.take() for number, own in recorders if own.closed} or None
+        recorders = enumerate(controller.recorder for controller in self.controllers)
+        return {number: rec.take() for number, rec in recorders if rec.closed} or None
 
     def receive(self, reply: int, update: int) -> None:
         self._rollout_size = reply

@@ -54,7 +54,7 @@ class RolloutTrainer(Trainer):
         super().__init__(networks, context)
         self.batch_size, self._max_lag = batch_size, max_lag
         is_warm_start = context.player.player.checkpoint is not None
-        self._scalers = [SampleScaler(own, context, is_warm_start) for own in networks]
+        self._scalers = [SampleScaler(network, context, is_warm_start) for network in networks]
         self._queue = SampleQueue()
 
     @abstractmethod

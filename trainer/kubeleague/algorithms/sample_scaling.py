@@ -49,19 +49,16 @@ class SampleScaler:
             self._update_normaliser(subtree("observation", samples), length(columns))
 
         smallest_std = _SMALLEST_ADVANTAGE_STD * head.std
-        advantage_std, return_std = (
-            own.std(correction=0).maximum(smallest_std) for own in (advantages, returns)
-        )
+        advantage_std = advantages.std(correction=0).maximum(smallest_std)
+        return_std = returns.std(correction=0).maximum(smallest_std)
         samples["return"] = returns.float()
         samples["target"] = ((returns - head.mean) / head.std).float()
         samples["advantage"] = ((advantages - advantages.mean()) / advantage_std).float()
         return samples, 1 - (advantage_std / return_std).square().item()
 
     def state(self) -> TensorTree:
-        return {
-            "updates": torch.tensor(self._updates),
-            "value/largest_unit": torch.tensor(self._largest_unit, dtype=torch.float64),
-        }
+        largest_unit = torch.tensor(self._largest_unit, dtype=torch.float64)
+        return {"updates": torch.tensor(self._updates), "value/largest_unit": largest_unit}
 
     def restore(self, state: TensorTree) -> None:
         self._updates = int(state["updates"])
@@ -69,9 +66,9 @@ class SampleScaler:
 
     def _update_normaliser(self, observations: TensorTree, count: int) -> None:
         rows = self._context.random.choice(count, min(count, _ROWS_FOR_MOMENTS), replace=False)
-        some = torch.from_numpy(rows).to(self._context.device)
-        sample = {path: values[some] for path, values in observations.items()}
-        self.network.body.follow(sample, rate=1 / self._updates)
+        indices = torch.from_numpy(rows).to(self._context.device)
+        sample = {path: values[indices] for path, values in observations.items()}
+        self.network.body.update_normaliser(sample, rate=1 / self._updates)
 
     def _update_value_unit(self, returns: Tensor, advantages: Tensor) -> None:
         head, (std, mean) = self.network.value, torch.std_mean(returns, correction=0)

@@ -16,9 +16,9 @@ class Recorder:
         self._discount, self._gae_lambda = discount, gae_lambda
         self._sequence_length = sequence_length
         self._dead_but_rewarded = np.zeros(rows, bool)
-        self._worth = np.ones(rows, np.float32)
+        self._reward_discounts = np.ones(rows, np.float32)
         self._open_decision = np.full(rows, _NONE)
-        self._unclaimed = np.zeros(rows)
+        self._pending_rewards = np.zeros(rows)
         self._buffers: Columns = {}
         self._used = 0
         self._tick_starts: list[int] = []
@@ -35,7 +35,7 @@ class Recorder:
         self._open_decision[rows] = indices
 
     def reward(self, rows: Indices, rewards: Array) -> None:
-        self._unclaimed[rows] += rewards * self._worth[rows]
+        self._pending_rewards[rows] += rewards * self._reward_discounts[rows]
 
     def mark_dead_but_rewarded(self, rows: Indices) -> None:
         """These rows have left their match, but are still paid until it ends."""
@@ -43,7 +43,7 @@ class Recorder:
 
     def pass_time(self, rounds: float) -> None:
         """Undiscounted, a side's later rewards would make dying look better than playing on."""
-        self._worth[self._dead_but_rewarded] *= self._discount**rounds
+        self._reward_discounts[self._dead_but_rewarded] *= self._discount**rounds
 
     def is_playing(self, rows: Indices) -> Array:
         return np.asarray((self._open_decision[rows] != _NONE) & ~self._dead_but_rewarded[rows])
@@ -51,7 +51,7 @@ class Recorder:
     def end(self, rows: Indices, last_values: Array | None = None) -> None:
         """These rows decide no more. `last_values` stand for what a time limit kept from them."""
         if last_values is not None:
-            self._unclaimed[rows] += self._discount * last_values
+            self._pending_rewards[rows] += self._discount * last_values
         self._close(rows, np.full(len(rows), ENDED))
         self._open_decision[rows] = _NONE
 
@@ -62,28 +62,20 @@ class Recorder:
     def take(self) -> Columns:
         """Hand over the closed decisions with their advantages. The open ones stay."""
         recorded = {name: buffer[: self._used] for name, buffer in self._buffers.items()}
-        successors = recorded["successor"]
+        rewards, values, successors = recorded["reward"], recorded["value"], recorded["successor"]
         advantages = estimate_advantages(
-            recorded["reward"],
-            recorded["value"],
-            successors,
-            self._tick_starts,
-            self._discount,
-            self._gae_lambda,
+            rewards, values, successors, self._tick_starts, self._discount, self._gae_lambda
         )
         closed = np.flatnonzero(successors != OPEN)
-        runs = {}
+        sequences = {}
         if MEMORY in recorded:
             closed = closed[np.argsort(recorded["row"][closed], kind="stable")]
             starts = _sequence_starts(closed, successors, self._sequence_length)
-            runs = {START: starts, MEMORY: recorded[MEMORY][closed[starts]]}
-        rollout = {
-            name: values[closed]
-            for name, values in recorded.items()
-            if name not in ("reward", "successor", "row", MEMORY)
-        }
+            sequences = {START: starts, MEMORY: recorded[MEMORY][closed[starts]]}
+        private = "reward", "successor", "row", MEMORY
+        rollout = {name: column[closed] for name, column in recorded.items() if name not in private}
         self._carry_over(recorded)
-        return rollout | runs | {"advantage": advantages[closed]}
+        return rollout | sequences | {"advantage": advantages[closed]}
 
     def _carry_over(self, recorded: Columns) -> None:
         waiting = np.flatnonzero(self._open_decision != _NONE)
@@ -100,9 +92,10 @@ class Recorder:
             closing = rows[is_open]
             decisions = self._open_decision[closing]
             self._buffers["successor"][decisions] = successors[is_open]
-            self._buffers["reward"][decisions] = self._unclaimed[closing]
+            self._buffers["reward"][decisions] = self._pending_rewards[closing]
             self.closed += len(closing)
-        self._unclaimed[rows], self._worth[rows], self._dead_but_rewarded[rows] = 0, 1, False
+        self._pending_rewards[rows], self._reward_discounts[rows] = 0, 1
+        self._dead_but_rewarded[rows] = False
 
     def _append(self, columns: Columns) -> None:
         start, end = self._used, self._used + len(columns["value"])

@@ -33,9 +33,7 @@ def under(prefix: str, tree: Mapping[str, T]) -> dict[str, T]:
 
 def subtree(prefix: str, columns: Mapping[str, T]) -> dict[str, T]:
     start = prefix + "/"
-    return {
-        name[len(start) :]: values for name, values in columns.items() if name.startswith(start)
-    }
+    return {k.removeprefix(start): values for k, values in columns.items() if k.startswith(start)}
 
 
 def length(columns: Columns) -> int:
@@ -46,8 +44,8 @@ def select(columns: Columns, rows: Array | slice) -> Columns:
     """Of samples in runs, take whole runs only."""
     selected = {name: values[rows] for name, values in columns.items() if name != MEMORY}
     if MEMORY in columns:
-        run_of = np.cumsum(columns[START]) - 1
-        selected[MEMORY] = columns[MEMORY][run_of[rows][selected[START]]]
+        sequence_of = np.cumsum(columns[START]) - 1
+        selected[MEMORY] = columns[MEMORY][sequence_of[rows][selected[START]]]
     return selected
 
 

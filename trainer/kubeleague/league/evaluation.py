@@ -37,18 +37,14 @@ class EvaluationRound:
         self._steps, self._has_winner, self._repeats = steps, rules.has_winner, repeats
         listed = {player.name: player for player in (*frozen, rung) if player}
         names = spec.evaluation.opponents or ([spec.anchor.name] if rules.has_winner else [])
-        self._yardsticks = names
+        self._win_rate_opponents = names
         names = [*names, rung.name] if rung else names
-        matchups = {
-            name: matchup
-            for name in names
+        matchups = {}
+        for name in names:
+            opponent = listed.get(name, PlayerRef(name, name))
             # An opponent that is tied to the player's only side cannot meet it.
-            if (
-                matchup := deal(
-                    [subject, listed.get(name, PlayerRef(name, name))], len(rules.sides), frozen
-                )
-            )
-        }
+            if matchup := deal([subject, opponent], len(rules.sides), frozen):
+                matchups[name] = matchup
         self._opponents = list(matchups)
         tickets = [
             Ticket(
@@ -74,15 +70,14 @@ class EvaluationRound:
         ticket, parts = self.tickets[part.player_refs], self._parts.setdefault(part.player_refs, [])
         numbers = matches.numbers + part.first_seed - ticket.first_seed
         parts.append((replace(matches, numbers=numbers), summaries))
-        if sum(len(own) for own, _ in parts) < ticket.count:
+        if sum(len(played_part) for played_part, _ in parts) < ticket.count:
             return None
         del self._parts[part.player_refs]
-        whole = Matches.join([own for own, _ in parts])
-        distinct = (
-            self._repeats.distinct(ticket, whole)
-            if self._has_winner
-            else whole.are_distinct(ticket)
-        )
+        whole = Matches.join([played_part for played_part, _ in parts])
+        if self._has_winner:
+            distinct = self._repeats.distinct(ticket, whole)
+        else:
+            distinct = whole.are_distinct(ticket)
         if distinct is None:
             self.tickets[part.player_refs] = self._repeats.varied(ticket)
             return self.tickets[part.player_refs]
@@ -97,14 +92,10 @@ class EvaluationRound:
             return None
         played = [self.played[players] for players in self.tickets]
         everything = [part for ticket, matches, _ in played for part in tally(ticket, matches)]
-        results = [
-            self._against(name, *own) for name, own in zip(self._opponents, played, strict=False)
-        ]
-        scores = [
-            result.score
-            for result in results
-            if self._has_winner and result.opponent in self._yardsticks
-        ]
+        pairs = zip(self._opponents, played, strict=False)
+        results = [self._against(name, *outcome) for name, outcome in pairs]
+        counted = self._win_rate_opponents if self._has_winner else ()
+        scores = [result.score for result in results if result.opponent in counted]
         return Evaluation(
             player=self.subject.name,
             steps=self._steps,

@@ -26,12 +26,12 @@ from kubeleague.league.stopping import steps_left, stop_reason
 from kubeleague.league.summaries import SummaryTotals
 from kubeleague.league.ticket_size import TicketSize
 from kubeleague.league.tickets import PlayerRef, Ticket, draw_first_seed
-from kubeleague.league.warnings import note_results
+from kubeleague.league.warnings import add_recent_results
 from kubeleague.spec.resources.league import LeagueSpec
 from kubeleague.spec.wire.summary import Summaries, add_to
 
 # Repeats show only among several matches of one lineup.
-_LEAST_SPLIT = 16
+_MIN_PLAYOFF_TICKET = 16
 
 
 class LeaguePlan:
@@ -60,9 +60,8 @@ class LeaguePlan:
 
         self._events = HistoryEvents()
         self._still_learning = set(self._matchmakers)
-        self._turns = deque(
-            m for m in self._matchmakers.values() if not m.view.traits.schedules_matches
-        )
+        matchmakers = self._matchmakers.values()
+        self._turns = deque(m for m in matchmakers if not m.view.traits.schedules_matches)
         self._check_stop()
         if state.stopped:
             for player in spec.learning_players:
@@ -101,17 +100,11 @@ class LeaguePlan:
             matchup = matchmaker.matchup(random)
             matchup = replace(matchup, lineups=tuple(sorted(matchup.lineups)))
             counts[matchup] += len(matchup.lineups)
-        return [
-            Ticket(
-                "training",
-                matchup.player_refs,
-                matchup.lineups,
-                count,
-                draw_first_seed(random),
-                trainees=(name,),
-            )
-            for matchup, count in counts.items()
-        ]
+        tickets = []
+        for matchup, count in counts.items():
+            players, lineups, seed = matchup.player_refs, matchup.lineups, draw_first_seed(random)
+            tickets.append(Ticket("training", players, lineups, count, seed, trainees=(name,)))
+        return tickets
 
     def record_training(
         self,
@@ -119,7 +112,7 @@ class LeaguePlan:
         own_steps: Mapping[str, int],
         tallies: Sequence[Tally],
         summaries: Summaries,
-        begun_anew: Collection[str] = (),
+        restarted: Collection[str] = (),
     ) -> None:
         """What a player did before it began anew says nothing of its win rates now."""
         if self.state.stopped:
@@ -131,14 +124,15 @@ class LeaguePlan:
         for player, count in own_steps.items():
             self.state.learning[player].steps += count
         self._events.tallies += tallies
-        tallies = [part for part in tallies if not any(p in begun_anew for p in part.lineup)]
+        tallies = [part for part in tallies if not any(p in restarted for p in part.lineup)]
         self.state.payoffs.record(tallies, self._spec.pool.decay)
         for name, matchmaker in self._matchmakers.items():
-            if own := [part for part in tallies if name in part.lineup]:
-                self.state.learning[name].matches_since_snapshot += sum(t.matches for t in own)
-                matchmaker.strategy.record_results(own)
-            if name in summaries and name not in begun_anew:
-                note_results(self.state.learning[name], summaries[name])
+            if played := [part for part in tallies if name in part.lineup]:
+                learner = self.state.learning[name]
+                learner.matches_since_snapshot += sum(part.matches for part in played)
+                matchmaker.strategy.record_results(played)
+            if name in summaries and name not in restarted:
+                add_recent_results(self.state.learning[name], summaries[name])
         add_to(self._events.summaries.setdefault("training", {}), summaries)
         self._check_stop()
 
@@ -161,7 +155,7 @@ class LeaguePlan:
     def wants_weights(self, player: str) -> bool:
         return (
             self._snapshot_is_due(player)
-            or self._resets.awaits_save_of(player)
+            or self._resets.awaits_checkpoint_of(player)
             or self._evaluation_is_due(player)
             or self.state.learning[player].is_to_copy is not None
         )
@@ -173,7 +167,7 @@ class LeaguePlan:
         """
         player = self.state.learning[name]
         player.checkpoint, player.start = checkpoint, player.start or checkpoint.weights
-        self._resets.saved(name)
+        self._resets.record_checkpoint(name)
         last = last and self.state.stopped is not None
         if last:
             self._still_learning.discard(name)
@@ -182,7 +176,7 @@ class LeaguePlan:
         if last or self._evaluation_is_due(name):
             self._evaluate(name)
         if not self.state.stopped:
-            self._begin_anew_if_due(name, was_frozen)
+            self._restart_if_due(name, was_frozen)
         self._advance_playoff()
 
     def replace_diverged(self, name: str) -> bool:
@@ -212,12 +206,12 @@ class LeaguePlan:
         events.tallies = merge(events.tallies)
         # Here, since the results of a retired player's last matches come in after it has gone.
         self.state.payoffs.forget({p.name for p in self.state.frozen.values() if p.retired})
-        self.state.ledger.enter({"training": events.summaries.get("training", {})}, self._listed)
+        self.state.ledger.add({"training": events.summaries.get("training", {})}, self._listed)
         return events
 
     @property
     def _ticket_size(self) -> int:
-        return self.scale.least_ticket * self.scale.factor(len(self.state.frozen))
+        return self.scale.min_size * self.scale.factor(len(self.state.frozen))
 
     @property
     def _is_ready_for_playoff(self) -> bool:
@@ -231,28 +225,28 @@ class LeaguePlan:
         self._ratings.refit_if_stale()
         if not self._playoff.is_over:
             for ticket in self._playoff.next_round(self._random_for(0)):
-                self._queued.extend(ticket.split(max(self.scale.least_ticket, _LEAST_SPLIT)))
+                self._queued.extend(ticket.split(max(self.scale.min_size, _MIN_PLAYOFF_TICKET)))
 
     def _record_evaluation(self, ticket: Ticket, matches: Matches, summaries: Summaries) -> None:
         player = self.state.learning[ticket.player_refs[0].name]
-        played = self._evaluations[player.name]
-        if again := played.record(ticket, matches, summaries):
-            self._queued.extend(again.split(self.scale.least_ticket))
-        if (evaluation := played.result()) is None:
+        finished = self._evaluations[player.name]
+        if retry := finished.record(ticket, matches, summaries):
+            self._queued.extend(retry.split(self.scale.min_size))
+        if (evaluation := finished.result()) is None:
             return
         del self._evaluations[player.name]
-        for whole, results, _ in played.played.values() if played.is_current else ():
+        for whole, results, _ in finished.played.values() if finished.is_current else ():
             self.state.payoffs.record(tally(whole, results), self._spec.pool.decay)
-        player.evaluation, player.evaluated_weights = evaluation, played.subject.weights
-        self.state.ledger.enter({"evaluation": played.summaries}, self._listed)
-        add_to(self._events.summaries.setdefault("evaluation", {}), played.summaries)
+        player.evaluation, player.evaluated_weights = evaluation, finished.subject.weights
+        self.state.ledger.add({"evaluation": finished.summaries}, self._listed)
+        add_to(self._events.summaries.setdefault("evaluation", {}), finished.summaries)
         self._events.evaluations.append(evaluation)
         ladder = self._ladder(player.name)
         if ladder and not self.state.stopped and ladder.climb(evaluation):
-            assert played.subject.weights is not None
-            self._take_snapshot(player.name, played.subject.weights, evaluation.steps)
-        if played.is_as_in_training and self._rules.has_winner:
-            self._ratings.record_evaluation(played.played.values())
+            assert finished.subject.weights is not None
+            self._take_snapshot(player.name, finished.subject.weights, evaluation.steps)
+        if finished.is_as_in_training and self._rules.has_winner:
+            self._ratings.record_evaluation(finished.played.values())
         self._check_stop()
         self._population.rank_members(self._random_for(ticket.id))
         if player.name not in self._still_learning:
@@ -265,23 +259,18 @@ class LeaguePlan:
             self._turns.rotate(-1)
             matchmaker = self._turns[0]
             matchup = matchmaker.matchup(random)
-            ticket = Ticket(
-                "training",
-                matchup.player_refs,
-                tuple(matchup.lineups[index] for index in random.permutation(len(matchup.lineups))),
-                self._ticket_size,
-                draw_first_seed(random),
-                trainees=matchmaker.trainees(matchup),
-            )
+            order = random.permutation(len(matchup.lineups))
+            lineups = tuple(matchup.lineups[index] for index in order)
+            players, size, seed = matchup.player_refs, self._ticket_size, draw_first_seed(random)
+            trainees = matchmaker.trainees(matchup)
+            ticket = Ticket("training", players, lineups, size, seed, trainees=trainees)
             if ticket.live_players <= set(trainable):
                 return ticket
         return None
 
-    def _begin_anew_if_due(self, name: str, was_frozen: bool) -> None:
-        random, view = (
-            self._random_for(self.state.learning[name].steps),
-            self._matchmakers[name].view,
-        )
+    def _restart_if_due(self, name: str, was_frozen: bool) -> None:
+        view = self._matchmakers[name].view
+        random = self._random_for(view.learner.steps)
         weights = self._resets.draw(view, random) if was_frozen else None
         if weight_copy := self._population.copy_into(name, random):
             self._events.successions.append(weight_copy)
@@ -325,18 +314,13 @@ class LeaguePlan:
         if player.checkpoint.weights == player.evaluated_weights:
             return
         subject = PlayerRef(name, weights=player.checkpoint.weights, sides=player.sides)
-        ladder = self._ladder(name)
+        ladder, listed, repeats = self._ladder(name), self.state.listed, self._ratings.repeats
+        rung = ladder.rung() if ladder else None
         self._evaluations[name] = evaluation = EvaluationRound(
-            self._spec,
-            self._rules,
-            subject,
-            player.steps,
-            self.state.listed,
-            self._ratings.repeats,
-            ladder.rung() if ladder else None,
+            self._spec, self._rules, subject, player.steps, listed, repeats, rung
         )
         for ticket in evaluation.tickets.values():
-            self._queued.extend(ticket.split(self.scale.least_ticket))
+            self._queued.extend(ticket.split(self.scale.min_size))
 
     def _check_stop(self) -> None:
         if not self.state.stopped and (reason := stop_reason(self._spec, self.state)):

@@ -74,8 +74,8 @@ def with_ties(scores: Array, largest_term: float = 0) -> Array:
     what was summed, which a sum near 0 does not show.
     """
     size = np.abs(scores).max(-1, initial=largest_term)[..., None, None]
-    own, others = scores[..., :, None], scores[..., None, :]
-    return np.asarray(np.where(others - own <= _ROUNDING * size, others, own).max(-1))
+    score, others = scores[..., :, None], scores[..., None, :]
+    return np.asarray(np.where(others - score <= _ROUNDING * size, others, score).max(-1))
 
 
 @dataclass(frozen=True)
@@ -146,10 +146,8 @@ class Tally(Data):
 def tally(ticket: Ticket, matches: Matches) -> list[Tally]:
     turns = matches.numbers % len(ticket.lineups)
     return [
-        Tally.of(
-            ticket.purpose, ticket.lineups[turn], matches.select(turns == turn), ticket.trainees
-        )
-        for turn in np.unique(turns)
+        Tally.of(ticket.purpose, ticket.lineups[i], matches.select(turns == i), ticket.trainees)
+        for i in np.unique(turns)
     ]
 
 
@@ -173,9 +171,9 @@ def record_of(player: str, opponent: str, tallies: Iterable[Tally]) -> WinRecord
     for part in tallies:
         players = players_of(part.lineup)
         if player in players and opponent in players:
-            own, other = players.index(player), players.index(opponent)
-            wins, losses = part.wins[own][other], part.wins[other][own]
-            timeouts = part.timeouts[own][other]
+            index, other = players.index(player), players.index(opponent)
+            wins, losses = part.wins[index][other], part.wins[other][index]
+            timeouts = part.timeouts[index][other]
             total += WinRecord(wins, losses, part.matches - wins - losses - timeouts, timeouts)
     return total
 

@@ -231,10 +231,8 @@ class LeagueState(Data):
 
     def best(self, has_winner: bool) -> FrozenPlayer | None:
         """The playoff's winner or, without one, the candidate with the highest lower bound."""
-        candidates, winner = (
-            self.candidates(has_winner),
-            self.playoff.winner if self.playoff else None,
-        )
+        candidates = self.candidates(has_winner)
+        winner = self.playoff.winner if self.playoff else None
         return max(
             candidates, key=lambda p: (p.name == winner, p.bounds(has_winner)[0]), default=None
         )
@@ -268,15 +266,10 @@ class LeagueState(Data):
         player, previous = self.learning[name], self.newest_snapshot(name)
         player.snapshots += 1
         player.matches_since_snapshot = 0
-        snapshot = FrozenPlayer(
-            name=f"{name}@{player.snapshots}",
-            weights=weights,
-            sides=player.sides,
-            steps=steps,
-            skill=inherited_skill(previous.skill)
-            if previous
-            else Skill(mu=self.frozen[self.anchor].skill.mu),
-        )
+        anchor = self.frozen[self.anchor]
+        skill = inherited_skill(previous.skill) if previous else Skill(mu=anchor.skill.mu)
+        name, sides = f"{name}@{player.snapshots}", player.sides
+        snapshot = FrozenPlayer(name=name, weights=weights, sides=sides, steps=steps, skill=skill)
         self.add_frozen(snapshot)
 
     def reset(self, name: str, weights: str) -> None:
@@ -300,16 +293,13 @@ class LeagueState(Data):
             weights = self.imports[name].weights if player.checkpoint else None
             if player.learns:
                 checkpoint = Checkpoint(weights=weights) if weights else None
-                learner = LearningPlayer(
-                    name=name, sides=sides, checkpoint=checkpoint, start=weights
-                )
-                self.learning.setdefault(name, learner)
+                new = LearningPlayer(name=name, sides=sides, checkpoint=checkpoint, start=weights)
+                self.learning.setdefault(name, new)
             else:
                 if name not in self.frozen:
                     script, params = player.scripted, player.params
-                    self.add_frozen(
-                        FrozenPlayer(name=name, script=script, params=params, weights=weights)
-                    )
+                    added = FrozenPlayer(name=name, script=script, params=params, weights=weights)
+                    self.add_frozen(added)
                 self.frozen[name].sides = sides
         listed = {player.name for player in spec.players}
         for frozen in self.frozen.values():
@@ -352,7 +342,5 @@ class LeagueState(Data):
 def game_version(game: GameSpec) -> dict[str, Any]:
     """The fields of the game that an edit may change, and that a match's result depends on."""
     fields = {"max_steps", "opening_moves", "mask_key"}
-    drawn = {
-        param.name: param.model_dump(mode="json", exclude_none=True) for param in game.drawn_params
-    }
+    drawn = {p.name: p.model_dump(mode="json", exclude_none=True) for p in game.drawn_params}
     return game.model_dump(mode="json", include=fields) | {"drawnParams": drawn}

@@ -23,7 +23,7 @@ def summarise(
             continue
         returns, values = matches.returns[held], matches.statistics[held].T
         summaries[player.name] = Summary(
-            results={name: int(n) for name, found in results.items() if (n := found[held].sum())},
+            results={name: int(n) for name, mask in results.items() if (n := mask[held].sum())},
             steps=int(matches.steps @ held.sum(1)),
             total_return=returns.sum(),
             least_return=returns.min(),
@@ -43,12 +43,8 @@ def _results_by_side(matches: Matches, has_winner: bool) -> dict[str, Array]:
         return {"end": ~timed_out, "timeout": timed_out}
     on_top = matches.scores == matches.scores.max(1, keepdims=True)
     tied = on_top & (on_top.sum(1, keepdims=True) > 1)
-    return {
-        "win": on_top & ~tied,
-        "loss": ~on_top,
-        "draw": tied & ~timed_out,
-        "timeout": tied & timed_out,
-    }
+    draws, timeouts = tied & ~timed_out, tied & timed_out
+    return {"win": on_top & ~tied, "loss": ~on_top, "draw": draws, "timeout": timeouts}
 
 
 def _statistic(spec: StatisticSpec, values: Array) -> Statistic:
@@ -67,7 +63,7 @@ class SummaryTotals(Data):
     last: ByPurpose = Field(default_factory=dict)
     """Of the last stretch of training between two records, and of the last evaluation."""
 
-    def enter(self, summaries: ByPurpose, listed: Collection[str]) -> None:
+    def add(self, summaries: ByPurpose, listed: Collection[str]) -> None:
         for purpose, by_player in summaries.items():
             kept = {player: summary for player, summary in by_player.items() if player in listed}
             add_to(self.totals.setdefault(purpose, {}), kept)
@@ -75,11 +71,11 @@ class SummaryTotals(Data):
 
     def including(self, training: Summaries, listed: Collection[str]) -> "SummaryTotals":
         """A copy that also counts the training since the last record."""
-        ledger = SummaryTotals(
+        copy = SummaryTotals(
             totals={purpose: dict(sums) for purpose, sums in self.totals.items()},
             last={purpose: dict(sums) for purpose, sums in self.last.items()},
         )
         kept = {player: summary for player, summary in training.items() if player in listed}
-        for by_purpose in (ledger.totals, ledger.last):
+        for by_purpose in (copy.totals, copy.last):
             add_to(by_purpose.setdefault("training", {}), kept)
-        return ledger
+        return copy

@@ -23,7 +23,7 @@ _RECENT_MATCHES, _LEAST_MATCHES = 1000, 100
 Causes = Iterator[tuple[str, str]]
 
 
-def note_results(player: LearningPlayer, summary: Summary) -> None:
+def add_recent_results(player: LearningPlayer, summary: Summary) -> None:
     kept = (1 - 1 / _RECENT_MATCHES) ** summary.matches
     player.recent_results = {
         result: kept * player.recent_results.get(result, 0) + summary.results.get(result, 0)
@@ -34,11 +34,9 @@ def note_results(player: LearningPlayer, summary: Summary) -> None:
 def warnings(spec: LeagueSpec, state: LeagueState, rules: GameRules) -> Iterator[Notice]:
     for player in spec.learning_players:
         view = OpponentView(player.name, spec, state, rules)
-        of_settings = player.algorithm_settings.warnings(
-            view.learner.schedule_steps, spec.stop.steps
-        )
-        causes = *of_settings, *_closed_gate(view, spec), *_uniform(view)
-        for cause, problem in causes:
+        settings, steps = player.algorithm_settings, view.learner.schedule_steps
+        of_settings = settings.warnings(steps, spec.stop.steps)
+        for cause, problem in (*of_settings, *_closed_gate(view, spec), *_uniform(view)):
             yield Notice(player=player.name, cause=cause, message=f"{player.name} {problem}")
         for cause, problem in _flat_causes(view) if _is_flat(view) else ():
             message = f"{player.name}'s rating is flat, probably because {problem}"
@@ -58,27 +56,24 @@ def _uniform(view: OpponentView) -> Causes:
 def _closed_gate(view: OpponentView, spec: LeagueSpec) -> Causes:
     if view.gate.every_steps:
         return
-    taken = [0, *(p.steps for p in view.state.frozen.values() if p.origin == view.name)]
-    if view.state.stopped and len(taken) > 1 and taken[-1] == view.learner.steps:
-        taken.pop()  # It was taken because training ended, and did not pass the gate.
-    usual_gap = statistics.median([after - before for before, after in pairwise(taken)] or [0])
+    steps = [0, *(p.steps for p in view.state.frozen.values() if p.origin == view.name)]
+    if view.state.stopped and len(steps) > 1 and steps[-1] == view.learner.steps:
+        steps.pop()  # It was taken because training ended, and did not pass the gate.
+    usual_gap = statistics.median([after - before for before, after in pairwise(steps)] or [0])
     overdue = _CLOSED_AFTER_USUAL_GAPS * max(usual_gap, spec.evaluation.every_steps)
-    if view.learner.steps - taken[-1] > overdue:
+    if view.learner.steps - steps[-1] > overdue:
         on_ladder = view.spec.opponents.ladder
         hint = "opponents.ladder.winRate" if on_ladder else "snapshot.winRate, or give everySteps"
-        yield (
-            "closedGate",
-            f"has a flat rating, because its snapshot gate stays closed; lower {hint}",
-        )
+        problem = "has a flat rating, because its snapshot gate stays closed"
+        yield "closedGate", f"{problem}; lower {hint}"
 
 
 def _is_flat(view: OpponentView) -> bool:
-    state = view.state
-    own = (player for player in state.frozen.values() if player.origin == view.name)
-    line = [player.rating for player in own if player.rating is not None]
-    if len(line) <= _FLAT_SNAPSHOTS:
+    snapshots = (player for player in view.state.frozen.values() if player.origin == view.name)
+    ratings = [player.rating for player in snapshots if player.rating is not None]
+    if len(ratings) <= _FLAT_SNAPSHOTS:
         return False
-    before, *recent = line[-_FLAT_SNAPSHOTS - 1 :]
+    before, *recent = ratings[-_FLAT_SNAPSHOTS - 1 :]
     return statistics.mean(recent) - before < _FLAT_POINTS
 
 

@@ -22,7 +22,7 @@ class Body(nn.Module):
     def initialise(self) -> None:
         """Make the weights ready to learn."""
 
-    def follow(self, observations: TensorTree, rate: float) -> None:
+    def update_normaliser(self, observations: TensorTree, rate: float) -> None:
         """Move any normalisers toward these observations."""
 
 
@@ -53,9 +53,9 @@ class StandardBody(Body):
         if self._dense:
             nn.init.uniform_(self._dense[0].bias, -0.5, 0.5)
 
-    def follow(self, observations: TensorTree, rate: float) -> None:
+    def update_normaliser(self, observations: TensorTree, rate: float) -> None:
         for part in self._inputs:
-            part.follow(observations, rate)
+            part.update_normaliser(observations, rate)
 
     def forward(self, observations: TensorTree) -> Tensor:
         parts = [part(observations) for part in self._inputs]
@@ -102,10 +102,8 @@ class UsersBody(Body):
         )
 
     def _example(self) -> TensorTree:
-        return {
-            path: torch.tensor(leaf.starts or [0] * leaf.elements)
-            .reshape(leaf.shape)
-            .expand(3, *leaf.shape)
-            .clone()
-            for path, leaf in self._space.leaves.items()
-        }
+        examples = {}
+        for path, leaf in self._space.leaves.items():
+            row = torch.tensor(leaf.starts or [0] * leaf.elements).reshape(leaf.shape)
+            examples[path] = row.expand(3, *leaf.shape).clone()
+        return examples

@@ -89,10 +89,8 @@ class Categorical(nn.Module):
 
     def describe(self, log_probs: Tensor) -> TensorTree:
         likeliest = self.mode(log_probs) + torch.from_numpy(self._starts)
-        return {
-            "action": likeliest.reshape(-1, *self.space.shape),
-            "probabilities": log_probs.exp().flatten(1).index_select(1, self.real_choices),
-        }
+        probabilities = log_probs.exp().flatten(1).index_select(1, self.real_choices)
+        return {"action": likeliest.reshape(-1, *self.space.shape), "probabilities": probabilities}
 
     def to_game(self, raw: Array) -> Array:
         return np.asarray(raw + self._starts, self.space.dtype).reshape(-1, *self.space.shape)
@@ -156,10 +154,8 @@ class Gaussian(nn.Module):
         self.log_std.clamp_min_(math.log(_SMALLEST_STD)).clamp_max_(self.largest_log_std)
 
     def describe(self, means: Tensor) -> TensorTree:
-        low, high, centre, radius = (
-            torch.from_numpy(numbers).float()
-            for numbers in (self._low, self._high, self._centre, self._radius)
-        )
+        arrays = self._low, self._high, self._centre, self._radius
+        low, high, centre, radius = (torch.from_numpy(array).float() for array in arrays)
         stds = self._std().expand_as(means)
         if self._uses_sinh.any():
             uses_sinh = torch.from_numpy(self._uses_sinh)
@@ -169,8 +165,8 @@ class Gaussian(nn.Module):
         mean, std = centre + radius * means, radius * stds
         likeliest = mean.maximum(low).minimum(high)
         likeliest = likeliest if np.dtype(self.space.dtype).kind == "f" else likeliest.round()
-        figures = {"action": likeliest, "mean": mean, "std": std}
-        return {name: values.reshape(-1, *self.space.shape) for name, values in figures.items()}
+        fields = {"action": likeliest, "mean": mean, "std": std}
+        return {name: values.reshape(-1, *self.space.shape) for name, values in fields.items()}
 
     def to_game(self, raw: Array) -> Array:
         if self._uses_sinh.any():
@@ -202,8 +198,9 @@ class ActionDistribution(nn.Module):
             else Categorical(leaf, deterministic)
             for path, leaf in space.leaves.items()
         }
-        self._gaussians = {p: own for p, own in self._parts.items() if isinstance(own, Gaussian)}
-        self._choices = {p: own for p, own in self._parts.items() if isinstance(own, Categorical)}
+        parts = self._parts.items()
+        self._gaussians = {path: part for path, part in parts if isinstance(part, Gaussian)}
+        self._choices = {path: part for path, part in parts if isinstance(part, Categorical)}
         self.leaves = nn.ModuleList(self._parts.values())
         self._widths = [part.width for part in self._parts.values()]
         self.width = sum(self._widths)
@@ -229,7 +226,7 @@ class ActionDistribution(nn.Module):
 
     def mean_entropies(self, parameters: TensorTree, weights: Tensor) -> tuple[Tensor, Tensor]:
         """The weighted means over the rows: of the discrete parts alone, and of all parts."""
-        means = {path: weights @ own.entropy(parameters[path]) for path, own in self._parts.items()}
+        means = {path: weights @ p.entropy(parameters[path]) for path, p in self._parts.items()}
         of_choices = sum((means[path] for path in self._choices), weights.new_zeros(()))
         return of_choices, sum((means[path] for path in self._gaussians), of_choices)
 
@@ -244,7 +241,7 @@ class ActionDistribution(nn.Module):
 
     def excess_over_bounds(self, parameters: TensorTree) -> Iterator[Tensor]:
         """A penalty of shape [rows] for each continuous part."""
-        return (own.excess_over_bounds(parameters[path]) for path, own in self._gaussians.items())
+        return (part.excess_over_bounds(parameters[path]) for path, part in self._gaussians.items())
 
     def bound_std(self) -> None:
         for part in self._gaussians.values():
@@ -262,11 +259,11 @@ class ActionDistribution(nn.Module):
     def describe(self, parameters: TensorTree) -> dict[str, TensorTree]:
         """In the game's own terms: the likeliest `action`, the `probabilities` of choices, and the
         `mean` and `std` of numbers."""
-        figures: dict[str, TensorTree] = {}
+        fields: dict[str, TensorTree] = {}
         for path, part in self._parts.items():
             for name, values in part.describe(parameters[path]).items():
-                figures.setdefault(name, {})[path] = values
-        return figures
+                fields.setdefault(name, {})[path] = values
+        return fields
 
     def to_game(self, raw: TensorTree) -> Tree:
         return {path: part.to_game(raw[path].numpy()) for path, part in self._parts.items()}

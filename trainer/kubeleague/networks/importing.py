@@ -16,22 +16,22 @@ _VALUE = ".value."
 _SEAT_POLICY = ".seat_policy."
 
 
-def import_weights(data: bytes, wanted: Architecture, trust: Trust, *, any_model: bool) -> bytes:
+def import_weights(data: bytes, target: Architecture, trust: Trust, *, any_model: bool) -> bytes:
     """The same weights as a file of this league. With `any_model`, the file's own model will do."""
-    tensors, theirs = _unpacked(data)
-    if theirs is None:
-        networks = [own.model_copy(update={"action_scales": {}}) for own in wanted.networks]
-        return _loaded(tensors, wanted.model_copy(update={"networks": networks}), trust)
-    places = [_place_in(theirs, network, wanted) for network in wanted.networks]
+    tensors, source = _unpacked(data)
+    if source is None:
+        networks = [each.model_copy(update={"action_scales": {}}) for each in target.networks]
+        return _loaded(tensors, target.model_copy(update={"networks": networks}), trust)
+    places = [_source_index(source, network, target) for network in target.networks]
     networks = [
-        _adopted(own, theirs.networks[place], any_model=any_model)
-        for own, place in zip(wanted.networks, places, strict=True)
+        _adopted(network, source.networks[place], any_model=any_model)
+        for network, place in zip(target.networks, places, strict=True)
     ]
-    wanted = wanted.model_copy(update={"networks": networks})
+    target = target.model_copy(update={"networks": networks})
     try:
-        return _loaded(_renumbered(tensors, theirs, places, wanted), wanted, trust)
+        return _loaded(_renumbered(tensors, source, places, target), target, trust)
     except InputError as error:
-        model = theirs.networks[places[0]].model.model_dump_json(exclude_defaults=True)
+        model = source.networks[places[0]].model.model_dump_json(exclude_defaults=True)
         raise InputError(f"{error}; it was made with `model: {model}`") from None
 
 
@@ -40,42 +40,43 @@ def adapt_to_seats(data: bytes, game: GameDescription, trust: Trust) -> tuple[by
 
     A seat goes to the network that had its name and, if that name is new, to one of its spaces.
     """
-    tensors, theirs = _unpacked(data)
-    if theirs is None:
+    tensors, source = _unpacked(data)
+    if source is None:
         raise InputError("KubeLeague did not write this file, so it needs a `model`")
     seats_of: dict[int, list[int]] = {}
     for seat in game.seats_of(None):
         name, kind = game.seats[seat].name, game.kinds[game.seats[seat].kind]
-        is_new = name not in theirs.seat_names
+        is_new = name not in source.seat_names
         able = [
             place
-            for place, network in enumerate(theirs.networks)
-            if is_new or theirs.seat_names.index(name) in network.seats
+            for place, network in enumerate(source.networks)
+            if is_new or source.seat_names.index(name) in network.seats
         ]
-        fitting = [place for place in able if not _other_space(theirs.networks[place], kind)]
+        fitting = [place for place in able if not _space_mismatch(source.networks[place], kind)]
         if fitting:
             seats_of.setdefault(fitting[0], []).append(seat)
         elif able and (not is_new or len(game.kinds) == 1):
-            raise InputError(_other_space(theirs.networks[able[0]], kind))
+            raise InputError(_space_mismatch(source.networks[able[0]], kind))
     if not seats_of:
         raise InputError("none of its networks has the spaces of one of the game's seats")
     architecture = Architecture(
         seat_names=[seat.name for seat in game.seats],
-        mask_key=theirs.mask_key,
-        networks=[theirs.networks[p].model_copy(update={"seats": s}) for p, s in seats_of.items()],
+        mask_key=source.mask_key,
+        networks=[source.networks[p].model_copy(update={"seats": s}) for p, s in seats_of.items()],
     )
-    weights = _loaded(_renumbered(tensors, theirs, [*seats_of], architecture), architecture, trust)
+    weights = _loaded(_renumbered(tensors, source, [*seats_of], architecture), architecture, trust)
     return weights, sorted(seat for seats in seats_of.values() for seat in seats)
 
 
 def _adopted(
-    own: NetworkArchitecture, source: NetworkArchitecture, *, any_model: bool
+    network: NetworkArchitecture, source: NetworkArchitecture, *, any_model: bool
 ) -> NetworkArchitecture:
     """`own`, with all that it must take from `source` to play as that did."""
     if any_model:
-        return source.model_copy(update={"name": own.name, "seats": own.seats})
-    seat_input = own.seat_input or (source.seat_input and own.model.seat_input is None)
-    return own.model_copy(update={"seat_input": seat_input, "action_scales": source.action_scales})
+        return source.model_copy(update={"name": network.name, "seats": network.seats})
+    seat_input = network.seat_input or (source.seat_input and network.model.seat_input is None)
+    update = {"seat_input": seat_input, "action_scales": source.action_scales}
+    return network.model_copy(update=update)
 
 
 def _unpacked(data: bytes) -> tuple[dict[str, Tensor], Architecture | None]:
@@ -87,18 +88,19 @@ def _unpacked(data: bytes) -> tuple[dict[str, Tensor], Architecture | None]:
 
 
 def _renumbered(
-    tensors: dict[str, Tensor], theirs: Architecture, places: list[int], wanted: Architecture
+    tensors: dict[str, Tensor], source: Architecture, places: list[int], target: Architecture
 ) -> dict[str, Tensor]:
     """`places` has the source of each wanted network."""
     renumbered = {}
-    for number, (own, place) in enumerate(zip(wanted.networks, places, strict=True)):
+    for number, (network, place) in enumerate(zip(target.networks, places, strict=True)):
         # A value head has an output for each of its seats.
-        keeps_value, prefix = own.seats == theirs.networks[place].seats, f"networks.{place}."
+        keeps_value, prefix = network.seats == source.networks[place].seats, f"networks.{place}."
         for name, tensor in tensors.items():
             if name.startswith(prefix) and (keeps_value or not name.startswith(f"{prefix}value.")):
                 if _SEAT_POLICY in name:
-                    before = [theirs.seat_names[seat] for seat in theirs.networks[place].seats]
-                    tensor = _for_seats(tensor, before, [wanted.seat_names[s] for s in own.seats])
+                    before = [source.seat_names[seat] for seat in source.networks[place].seats]
+                    now = [target.seat_names[seat] for seat in network.seats]
+                    tensor = _for_seats(tensor, before, now)
                 renumbered[f"networks.{number}.{name.removeprefix(prefix)}"] = tensor
     return renumbered
 
@@ -116,37 +118,36 @@ def _loaded(tensors: dict[str, Tensor], architecture: Architecture, trust: Trust
     return networks.to_bytes()
 
 
-def _place_in(theirs: Architecture, network: NetworkArchitecture, wanted: Architecture) -> int:
-    for place, other in enumerate(theirs.networks):
+def _source_index(source: Architecture, network: NetworkArchitecture, target: Architecture) -> int:
+    for place, other in enumerate(source.networks):
         if set(network.seats) <= set(other.seats):
-            if problem := _other_space(other, network):
+            if problem := _space_mismatch(other, network):
                 raise InputError(problem)
             return place
-    names = ", ".join(wanted.seat_names[seat] for seat in network.seats)
+    names = ", ".join(target.seat_names[seat] for seat in network.seats)
     raise InputError(f"none of its networks plays all of the seats {names}; see `sides`")
 
 
-def _other_space(
-    found: NetworkArchitecture, wanted: NetworkArchitecture | KindDescription
+def _space_mismatch(
+    source: NetworkArchitecture, target: NetworkArchitecture | KindDescription
 ) -> str | None:
     for what in ("observation", "action"):
-        if (own := getattr(wanted, what)) != (other := getattr(found, what)):
-            return f"its {what} space is {other}, but the game's is {own}"
+        if (expected := getattr(target, what)) != (actual := getattr(source, what)):
+            return f"its {what} space is {actual}, but the game's is {expected}"
     return None
 
 
-def _check_tensors(found: dict[str, Tensor], wanted: dict[str, Tensor]) -> None:
-    for name, tensor in wanted.items():
-        if name in found and found[name].shape != tensor.shape:
-            shapes = f"{list(found[name].shape)}, but the model needs {list(tensor.shape)}"
+def _check_tensors(tensors: dict[str, Tensor], target: dict[str, Tensor]) -> None:
+    for name, tensor in target.items():
+        if name in tensors and tensors[name].shape != tensor.shape:
+            shapes = f"{list(tensors[name].shape)}, but the model needs {list(tensor.shape)}"
             raise InputError(f"its tensor {name} has the shape {shapes}")
-        if name not in found and _VALUE not in name and _SEAT_POLICY not in name:
+        if name not in tensors and _VALUE not in name and _SEAT_POLICY not in name:
             hint = "; see model.normalize" if ".normaliser." in name else ""
-            raise InputError(
-                f"it lacks the model's tensor {name} of shape {list(tensor.shape)}{hint}"
-            )
-    for name, tensor in found.items():
-        if name not in wanted:
+            shape = list(tensor.shape)
+            raise InputError(f"it lacks the model's tensor {name} of shape {shape}{hint}")
+    for name, tensor in tensors.items():
+        if name not in target:
             raise InputError(f"the model has no place for its tensor {name}")
         if not tensor.isfinite().all():
             raise InputError(f"its tensor {name} holds numbers that are not finite")

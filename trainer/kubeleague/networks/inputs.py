@@ -67,9 +67,9 @@ class FlatInputs(nn.Module):
         self.width = sum(part.width for part in self._parts.values())
         self.normaliser = Normaliser(self.width, dtype) if normalize else None
 
-    def follow(self, observations: TensorTree, rate: float) -> None:
+    def update_normaliser(self, observations: TensorTree, rate: float) -> None:
         if self.normaliser:
-            self.normaliser.follow(self._rows(observations), rate)
+            self.normaliser.update(self._rows(observations), rate)
 
     def forward(self, observations: TensorTree) -> Tensor:
         rows = self._rows(observations)
@@ -100,9 +100,9 @@ class Planes(nn.Module):
             sides = [(side - layer.size) // layer.stride + 1 for side in sides]
         self.width = channels * math.prod(sides)
 
-    def follow(self, observations: TensorTree, rate: float) -> None:
+    def update_normaliser(self, observations: TensorTree, rate: float) -> None:
         if self.normaliser:
-            self.normaliser.follow(self._pixels(observations).flatten(0, 2), rate)
+            self.normaliser.update(self._pixels(observations).flatten(0, 2), rate)
 
     def forward(self, observations: TensorTree) -> Tensor:
         pixels = self._pixels(observations)

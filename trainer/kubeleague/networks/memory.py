@@ -22,12 +22,12 @@ class Memory(nn.Module):
         return torch.cat([features, outputs[0]], 1), state
 
     def unroll(
-        self, features: Tensor, first_states: Tensor, runs: Tensor, places: Tensor
+        self, features: Tensor, first_states: Tensor, sequences: Tensor, positions: Tensor
     ) -> Tensor:
         """Row i is decision `places[i]` of run `runs[i]`, which began in `first_states[run]`."""
-        padded = features.new_zeros(int(places.max()) + 1, len(first_states), features.shape[1])
-        outputs, _ = self._run(padded.index_put((places, runs), features), first_states)
-        return torch.cat([features, outputs[places, runs]], 1)
+        padded = features.new_zeros(int(positions.max()) + 1, len(first_states), features.shape[1])
+        outputs, _ = self._run(padded.index_put((positions, sequences), features), first_states)
+        return torch.cat([features, outputs[positions, sequences]], 1)
 
     def _run(self, sequences: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
         if not self._has_cell:

@@ -80,8 +80,8 @@ class SeatPolicy(nn.Module):
     def forward(self, features: Tensor, seats: Tensor) -> Tensor:
         by_seat = self.linear(features).unflatten(1, (-1, self._outputs))
         places = self.place_of_seat[seats.long()].reshape(-1, 1, 1).expand(-1, 1, self._outputs)
-        own: Tensor = by_seat.gather(1, places).squeeze(1)
-        return own
+        outputs: Tensor = by_seat.gather(1, places).squeeze(1)
+        return outputs
 
 
 class Network(nn.Module):
@@ -132,9 +132,8 @@ class Network(nn.Module):
     ) -> tuple[TensorTree, Tensor]:
         """The action's parameters and the standardised values, in one pass over the features."""
         outputs = _linear(features, self.policy, self.value.linear)
-        policy, values = outputs.split(
-            [self.policy.out_features, self.value.linear.out_features], 1
-        )
+        widths = [self.policy.out_features, self.value.linear.out_features]
+        policy, values = outputs.split(widths, 1)
         return self._parameters_from(policy, features, masks, seats), self.value(values, seats)
 
     def _parameters_from(

@@ -17,12 +17,11 @@ def blend_moments(mean: Tensor, std: Tensor, batch: Tensor, rate: float) -> tupl
 
     They are float64, where the squares of very large and very small numbers still fit.
     """
-    batch_std, batch_mean = (own.double() for own in torch.std_mean(batch, 0, correction=0))
+    batch_std, batch_mean = (moment.double() for moment in torch.std_mean(batch, 0, correction=0))
     shift = batch_mean - mean
     within = torch.lerp(std.double().square(), batch_std.square(), rate)
-    return torch.lerp(mean.double(), batch_mean, rate), (
-        within + rate * (1 - rate) * shift.square()
-    ).sqrt()
+    variance = within + rate * (1 - rate) * shift.square()
+    return torch.lerp(mean.double(), batch_mean, rate), variance.sqrt()
 
 
 class Normaliser(nn.Module):
@@ -46,7 +45,7 @@ class Normaliser(nn.Module):
         rounding = self.mean.abs() * torch.finfo(torch.float32).eps
         return self.mean.dtype == torch.float64 and bool((rounding > 0.01 * self.std).any())
 
-    def follow(self, inputs: Tensor, rate: float) -> None:
+    def update(self, inputs: Tensor, rate: float) -> None:
         mean, std = blend_moments(self.mean, self.std, inputs, rate)
         is_constant = (inputs == inputs[0]).all(0)
         std = std.maximum(is_constant * _STD_OF_A_CONSTANT * mean.abs().clamp(max=1))

@@ -18,9 +18,8 @@ _METHODS = (
     *("uniform_", "normal_", "random_", "bernoulli_", "exponential_", "geometric_", "cauchy_"),
     *("log_normal_", "bernoulli", "multinomial"),
 )
-_RANDOM_OPERATIONS = {getattr(torch, name) for name in _FUNCTIONS} | {
-    getattr(torch.Tensor, name) for name in _METHODS
-}
+_RANDOM_OPERATIONS = {getattr(torch, name) for name in _FUNCTIONS}
+_RANDOM_OPERATIONS |= {getattr(torch.Tensor, name) for name in _METHODS}
 
 
 class PrivateGenerator(TorchFunctionMode):

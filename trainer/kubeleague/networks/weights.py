@@ -40,7 +40,7 @@ class Networks(nn.Module):
         self._architecture_json = architecture.model_dump_json()
         seats = len(architecture.seat_names)
         with PrivateGenerator(seed or 0):
-            self._networks = [Network(own, seats, trust) for own in architecture.networks]
+            self._networks = [Network(each, seats, trust) for each in architecture.networks]
             if seed is not None:
                 for network in self._networks:
                     network.initialise()

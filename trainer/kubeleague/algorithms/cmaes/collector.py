@@ -40,27 +40,23 @@ class CandidateController(Controller):
 
     @torch.no_grad()
     def act(self, rows: Indices, view: View) -> Tree:
-        candidates, seen = torch.from_numpy(self._candidate_of[rows]), as_tensors(view.observations)
+        candidates = torch.from_numpy(self._candidate_of[rows])
+        observations = as_tensors(view.observations)
         seats = torch.from_numpy(rows % self._network.seat_count)
         size = max(1, _MOST_GENES_IN_A_PASS // self._genomes.shape[1])
-        parts = (slice(start, start + size) for start in range(0, len(rows), size))
-        outputs = [
-            torch.vmap(self._outputs)(
-                self._weights(candidates[part]),
-                {p: v[part, None] for p, v in seen.items()},
-                seats[part, None],
-            )
-            for part in parts
-        ]
+        outputs = []
+        for start in range(0, len(rows), size):
+            part = slice(start, start + size)
+            weights = self._weights(candidates[part])
+            inputs = {path: values[part, None] for path, values in observations.items()}
+            outputs.append(torch.vmap(self._outputs)(weights, inputs, seats[part, None]))
         distribution = self._network.distribution
         parameters = distribution(torch.cat(outputs)[:, 0], as_tensors(view.masks))
         return distribution.to_game(distribution.mode(parameters))
 
     def _weights(self, candidates: Tensor) -> TensorTree:
-        columns = self._genomes[candidates].split(
-            [shape.numel() for shape in self._shapes.values()], 1
-        )
-        shaped = zip(self._shapes.items(), columns, strict=True)
+        sizes = [shape.numel() for shape in self._shapes.values()]
+        shaped = zip(self._shapes.items(), self._genomes[candidates].split(sizes, 1), strict=True)
         return {name: values.reshape(-1, *shape) for (name, shape), values in shaped}
 
     def _outputs(self, weights: TensorTree, observations: TensorTree, seats: Tensor) -> Tensor:
@@ -104,8 +100,8 @@ class CmaesCollector(Collector):
         self._sent_at = context.clock()
         # A cancelled ticket has matches left. Its assignment is left out, and so handed out again.
         results = map(self._playing.pop, ended)
-        totals = {own.key: own.totals for own in results if not own.matches_left}
-        return Scores(context.name, totals, [own.key for own in self._playing.values()])
+        totals = {returns.key: returns.totals for returns in results if not returns.matches_left}
+        return Scores(context.name, totals, [returns.key for returns in self._playing.values()])
 
     def receive(self, reply: list[Assignment], update: int) -> None:
         for assignment in reply:

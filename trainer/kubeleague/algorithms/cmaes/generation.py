@@ -9,7 +9,7 @@ from kubeleague.games.interface import Array
 from kubeleague.league.tickets import Ticket
 
 # An actor calls several times a second. A slow one that is given up on costs only spare work.
-_SILENCE_THAT_MEANS_LOSS = 20
+_TIMEOUT_SECONDS = 20
 
 
 AssignmentKey = tuple[int, int]
@@ -50,9 +50,8 @@ class Generation:
             size = max(1, min(slots // ticket.count, math.ceil(len(genomes) / actors)))
             for start in range(0, len(genomes), size):
                 key, part = (number, len(self._unscored)), slice(start, start + size)
-                shared = replace(
-                    ticket, count=ticket.count * len(genomes[part]), period=ticket.count
-                )
+                count = ticket.count * len(genomes[part])
+                shared = replace(ticket, count=count, period=ticket.count)
                 self._unscored[key] = Assignment(key, shared, genomes[part]), part
         self._fair_share = math.ceil(len(self._unscored) / actors)
 
@@ -70,7 +69,7 @@ class Generation:
         self._holders = {
             key: (actor, since)
             for key, (actor, since) in self._holders.items()
-            if actor != scores.actor and now - since < _SILENCE_THAT_MEANS_LOSS
+            if actor != scores.actor and now - since < _TIMEOUT_SECONDS
         } | dict.fromkeys(held, (scores.actor, now))
 
         assignments: list[Assignment] = []

@@ -35,9 +35,8 @@ def count_genes(architecture: Architecture, trust: Trust) -> int:
     """The dense layers are not built for this, since they may not fit in memory."""
     genes = 0
     for planned in architecture.networks:
-        network = Network(
-            planned.model_copy(update={"hidden": []}), len(architecture.seat_names), trust
-        )
+        without_dense = planned.model_copy(update={"hidden": []})
+        network = Network(without_dense, len(architecture.seat_names), trust)
         heads = 1 + planned.seat_input * len(planned.seats)
         widths = [network.body.width, *planned.hidden, heads * network.policy.out_features]
         genes += sum(parameter.numel() for parameter in network.body.parameters())

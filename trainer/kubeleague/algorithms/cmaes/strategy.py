@@ -43,10 +43,8 @@ _FIELDS_IF_FULL = {
 def check_genome(genes: int, spec: CmaesSpec, path: str) -> None:
     """Refuses what would not fit in memory. `path` is the player's place in the manifest."""
     if spec.covariance == "full" and genes > _MOST_GENES_IN_FULL:
-        problem = (
-            f"`full` takes at most {_MOST_GENES_IN_FULL:,} weights, but the model has {genes:,}"
-        )
-        raise InputError(f"{path}.cmaes.covariance: {problem}")
+        problem = f"takes at most {_MOST_GENES_IN_FULL:,} weights, but the model has {genes:,}"
+        raise InputError(f"{path}.cmaes.covariance: `full` {problem}")
     if genes * spec.population_size > _MOST_GENES_IN_A_GENERATION:
         raise InputError(
             f"{path}.cmaes.populationSize: times the model's {genes:,} weights, it may be at most "
@@ -97,12 +95,11 @@ class CmaesStrategy:
             self._strategy.tell(self._asked, (-scores).tolist())
         set_genome(self._networks, self._strategy.mean)
         self.state_before_asking = self._state()
-        metrics = {
-            "cmaes_score_mean": scores.mean(),
-            "cmaes_score_best": scores.max(),
-            "cmaes_sigma": self._strategy.stds.mean(),
+        return {
+            "cmaes_score_mean": float(scores.mean()),
+            "cmaes_score_best": float(scores.max()),
+            "cmaes_sigma": float(self._strategy.stds.mean()),
         }
-        return {name: float(value) for name, value in metrics.items()}
 
     def best_weights(self) -> bytes | None:
         if self._best is None:

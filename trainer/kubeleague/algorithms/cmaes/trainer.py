@@ -50,8 +50,8 @@ class CmaesTrainer(Trainer):
         return self._strategy.best_weights()
 
     def state_dict(self) -> State:
-        own = self._strategy.state_before_asking
-        return State(own.tensors, super().state_dict().metadata | own.metadata)
+        state = self._strategy.state_before_asking
+        return State(state.tensors, super().state_dict().metadata | state.metadata)
 
     def load_state_dict(self, state: State) -> None:
         super().load_state_dict(state)

@@ -121,8 +121,7 @@ def with_defaults(context: PlayerContext) -> PpoSpec:
 
 def _learning_rate(player: PlayerSpec, defaults: GameDefaults) -> float:
     """One step of Adam changes a narrow network's outputs less, so that gets a higher rate."""
-    models = player.models
-    width = max(_TUNED_WIDTH if own.hidden is None else max([1, *own.hidden]) for own in models)
+    width = max(_TUNED_WIDTH if m.hidden is None else max([1, *m.hidden]) for m in player.models)
     factor = max(1, math.sqrt(_TUNED_WIDTH / width))
     return min(defaults.learning_rate * factor, _LARGEST_LEARNING_RATE)
 

@@ -23,9 +23,9 @@ class AdaptiveEntropyWeight:
     ceiling: float = 1.0
     """The target is never higher. A trained policy should not be made noisier than it came."""
 
-    def follow(self, normalized_entropy: float, steps: int) -> None:
-        largest, wanted = self.target.largest_weight, min(self.target.at(steps), self.ceiling)
-        change = _GAIN * largest * (wanted - normalized_entropy)
+    def update(self, normalized_entropy: float, steps: int) -> None:
+        largest, target = self.target.largest_weight, min(self.target.at(steps), self.ceiling)
+        change = _GAIN * largest * (target - normalized_entropy)
         self.value = min(max(self.value + change, 0), largest)
 
     def state(self) -> TensorTree:

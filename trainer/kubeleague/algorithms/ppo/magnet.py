@@ -10,12 +10,12 @@ from kubeleague.networks.network import Network
 class Magnet:
     def __init__(self, network: Network, rate: float) -> None:
         self.network = copy.deepcopy(network).requires_grad_(False)
-        self._leader, self._rate = network, rate
+        self._source, self._rate = network, rate
 
     @torch.no_grad()
-    def follow(self) -> None:
+    def update(self) -> None:
         """In place, since a CUDA graph reads these tensors."""
-        leading = self._leader.state_dict()
+        current = self._source.state_dict()
         for name, tensor in self.network.state_dict().items():
             if tensor.is_floating_point():
-                tensor.lerp_(leading[name], self._rate)
+                tensor.lerp_(current[name], self._rate)

@@ -16,7 +16,7 @@ class PpoTrainer(RolloutTrainer):
         self._schedule = schedule = BatchSchedule.of(context.player)
         super().__init__(networks, context, max_lag=schedule.ppo.max_lag)
         target = entropy_target(context.player)
-        self._by_network = {own: PpoUpdate(own, schedule, target, context) for own in networks}
+        self._by_network = {each: PpoUpdate(each, schedule, target, context) for each in networks}
 
     def next_batch_size(self) -> int:
         return self._schedule.batch_size(self.samples)
@@ -28,7 +28,7 @@ class PpoTrainer(RolloutTrainer):
         del samples["return"]  # PPO does not use it, and every minibatch would copy it.
         size = self._schedule.minibatch_size(self.samples)
         epochs = range(self._schedule.epochs(self.samples))
-        minibatches = (own for _ in epochs for own in self.minibatches(samples, size))
+        minibatches = (part for _ in epochs for part in self.minibatches(samples, size))
         return self._by_network[network].run(minibatches, subtree("mask", samples))
 
     def state_dict(self) -> State:

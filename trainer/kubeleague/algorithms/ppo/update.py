@@ -130,9 +130,9 @@ class PpoUpdate:
             loss = loss + _BOUNDS_WEIGHT * weights @ excess
         magnet_kl = torch.zeros_like(loss)
         if self._magnet and spec.magnet:
-            pull, _ = forward(self._magnet.network, minibatch, spec.precision)
-            toward = self._magnet.network.distribution
-            magnet_kl = weights @ distribution.divergence(parameters, toward, pull)
+            magnet = self._magnet.network
+            target, _ = forward(magnet, minibatch, spec.precision)
+            magnet_kl = weights @ distribution.divergence(parameters, magnet.distribution, target)
             loss = loss + spec.magnet.weight * magnet_kl
 
         with torch.no_grad():
@@ -143,22 +143,19 @@ class PpoUpdate:
 
     def _end_update(self, normalized_entropy: float | None, steps: int) -> None:
         if self._magnet:
-            self._magnet.follow()
+            self._magnet.update()
         if self._value_only_left:
             self._value_only_left -= 1
             return
         if normalized_entropy is not None:
             if self._warm_up_left == _WARM_UP_UPDATES:
                 self._adaptive_entropy.ceiling = normalized_entropy
-            self._adaptive_entropy.follow(normalized_entropy, steps)
+            self._adaptive_entropy.update(normalized_entropy, steps)
         self._warm_up_left = max(0, self._warm_up_left - 1)
 
     def state(self) -> TensorTree:
         """What resuming needs beside the weights."""
-        counters = {
-            "value_only_left": self._value_only_left,
-            "warm_up_left": self._warm_up_left,
-        }
+        counters = {"value_only_left": self._value_only_left, "warm_up_left": self._warm_up_left}
         return {
             **optimizer_state(self._adam),
             **under("magnet", self._magnet.network.state_dict() if self._magnet else {}),

@@ -16,11 +16,11 @@ Problems = Iterator[tuple[str, str]]
 
 
 def check_feasible(spec: LeagueSpec, rules: GameRules) -> None:
-    for path, problem in _Review(spec, rules).problems():
+    for path, problem in _FeasibilityCheck(spec, rules).problems():
         raise InputError(f"spec.{path}: {problem}")
 
 
-class _Review:
+class _FeasibilityCheck:
     def __init__(self, spec: LeagueSpec, rules: GameRules) -> None:
         self._spec, self._rules = spec, rules
         self._frozen = [player.name for player in spec.players if not player.learns]
@@ -45,11 +45,9 @@ class _Review:
 
     def _of_sides(self, player: PlayerSpec) -> Problems:
         name, opponents, sides = player.name, player.opponents, self._rules.sides
-        for side in open_sides(list(map(self._contender, [name, *self._frozen])), len(sides)):
-            problem = (
-                f"{name} cannot take the side {sides[side]!r}, and neither can any frozen player"
-            )
-            yield "sides", f"{problem}; it needs one to start against"
+        for side in open_sides(list(map(self._ref, [name, *self._frozen])), len(sides)):
+            problem = f"cannot take the side {sides[side]!r}, and neither can any frozen player"
+            yield "sides", f"{name} {problem}; it needs one to start against"
         if opponents.strategy in _NEED_TWO_SIDES and len(sides) > 2:
             yield "opponents.strategy", f"{opponents.strategy} needs two sides, not {len(sides)}"
         rivals = [other for other in self._learners if self._can_meet(name, other)]
@@ -71,10 +69,8 @@ class _Review:
         for field, others in named.items():
             for place, other in enumerate(others):
                 if not self._can_meet(name, other.partition("@")[0]):
-                    yield (
-                        f"opponents.{field}[{place}]",
-                        f"{other} has no side from which to meet {name}",
-                    )
+                    problem = f"{other} has no side from which to meet {name}"
+                    yield f"opponents.{field}[{place}]", problem
 
     def _of_evaluation(self) -> Problems:
         spec, first = self._spec, self._learners[0]
@@ -85,15 +81,12 @@ class _Review:
         if spec.stop.win_rate is not None:
             if not self._rules.has_winner:
                 yield "stop.winRate", f"nobody wins {spec.game.name}; use meanReturn"
-            if not any(
-                self._can_meet(first, o) for o in spec.evaluation.opponents or [spec.anchor.name]
-            ):
+            opponents = spec.evaluation.opponents or [spec.anchor.name]
+            if not any(self._can_meet(first, opponent) for opponent in opponents):
                 yield "stop.winRate", f"no evaluation opponent can meet {first}"
 
     def _can_meet(self, player: str, other: str) -> bool:
-        return len(self._rules.sides) > 1 and self._contender(player).can_meet(
-            self._contender(other)
-        )
+        return len(self._rules.sides) > 1 and self._ref(player).can_meet(self._ref(other))
 
-    def _contender(self, name: str) -> PlayerRef:
+    def _ref(self, name: str) -> PlayerRef:
         return PlayerRef(name, sides=self._rules.tied_sides.get(name))

@@ -49,7 +49,7 @@ def deal(
         for turn in range(min(sides, _MOST_ROTATIONS))
         for shift in range(len(players))
     )
-    return _table(players, [seating for seating in seatings if set(players) <= set(seating)])
+    return _matchup(players, [seating for seating in seatings if set(players) <= set(seating)])
 
 
 def deal_with_rivals(
@@ -73,7 +73,7 @@ def deal_with_rivals(
 
 
 def deal_for_training(
-    trainee: PlayerRef,
+    learner: PlayerRef,
     held: int,
     distinct: int,
     sides: int,
@@ -86,12 +86,13 @@ def deal_for_training(
     Either gets more where nobody else could take a side. A side that neither can take goes to one
     of the reserves.
     """
-    own = [side for side in range(sides) if trainee.can_take(side)]
-    held = min(held, len(own))
+    usable = [side for side in range(sides) if learner.can_take(side)]
+    held = min(held, len(usable))
     # The first opponent is drawn before the sides, so that a tie to one costs it no chances.
     dealt = {_draw([*chances], chances, random): 0} if chances else {}
-    for offset in random.permutation(len(own)).tolist():
-        holders = {own[(offset + i * len(own) // held) % len(own)]: trainee for i in range(held)}
+    for offset in random.permutation(len(usable)).tolist():
+        places = [(offset + i * len(usable) // held) % len(usable) for i in range(held)]
+        holders = {usable[place]: learner for place in places}
         rest = [side for side in range(sides) if side not in holders]
         if all(any(map(first.can_take, rest)) for first in dealt):
             break
@@ -100,17 +101,17 @@ def deal_for_training(
         if not able or (len(dealt) < distinct and all(dealt[opponent] for opponent in able)):
             if fresh := [p for p in chances if p.can_take(side) and p not in dealt]:
                 able = [_draw(fresh, chances, random)]
-            elif not able and not trainee.can_take(side):
+            elif not able and not learner.can_take(side):
                 spare = reserves()
                 able = [_draw([p for p in spare if p.can_take(side)], spare, random)]
-        holders[side] = min(able, key=lambda other: dealt.get(other, 0), default=trainee)
+        holders[side] = min(able, key=lambda other: dealt.get(other, 0), default=learner)
         if able:
             dealt[holders[side]] = dealt.get(holders[side], 0) + 1
 
-    return _rotated(trainee, holders)
+    return _rotated(learner, holders)
 
 
-def _rotated(trainee: PlayerRef, holders: Mapping[int, PlayerRef]) -> Matchup:
+def _rotated(learner: PlayerRef, holders: Mapping[int, PlayerRef]) -> Matchup:
     """The seating, and those of its rotations that the players' ties allow."""
     sides = len(holders)
     rotations = (
@@ -122,7 +123,7 @@ def _rotated(trainee: PlayerRef, holders: Mapping[int, PlayerRef]) -> Matchup:
         for seating in dict.fromkeys(rotations)
         if all(player.can_take(side) for side, player in enumerate(seating))
     ]
-    matchup = _table([trainee], legal)
+    matchup = _matchup([learner], legal)
     assert matchup is not None  # The first rotation is legal.
     return matchup
 
@@ -133,7 +134,7 @@ def _draw(players: list[PlayerRef], chances: Chances, random: np.random.Generato
     return players[random.choice(len(players), p=shares)]
 
 
-def _table(first: Sequence[PlayerRef], seatings: list[tuple[PlayerRef, ...]]) -> Matchup | None:
+def _matchup(first: Sequence[PlayerRef], seatings: list[tuple[PlayerRef, ...]]) -> Matchup | None:
     if not seatings:
         return None
     lineups = tuple(tuple(player.name for player in seating) for seating in seatings)

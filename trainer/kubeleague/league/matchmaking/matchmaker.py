@@ -35,50 +35,32 @@ class Matchmaker:
     def matchup(self, random: np.random.Generator) -> Matchup:
         view, sides = self.view, len(self.view.rules.sides)
         chances = self.strategy.draw(random)
-        may_meet_itself = view.rules.has_winner and view.own in view.self_play_partners
+        may_meet_itself = view.rules.has_winner and view.ref in view.self_play_partners
         if may_meet_itself and not view.traits.can_play_itself:
             chances = self._without_itself(chances)
         if chances == strategies.SELF_PLAY:
-            held, chances = (
-                sides,
-                evenly(
-                    [
-                        self_play_partners
-                        for self_play_partners in view.self_play_partners
-                        if self_play_partners != view.own
-                    ]
-                ),
-            )
+            held, chances = sides, evenly([p for p in view.self_play_partners if p != view.ref])
         else:
-            share = self._spec.share or (
-                1 / (1 + len(chances)) if self._is_live else _SHARE_OF_SIDES
-            )
+            default_share = 1 / (1 + len(chances)) if self._is_live else _SHARE_OF_SIDES
+            share = self._spec.share or default_share
             held = max(1, min(int(share * sides + 1e-9), sides - 1))
         distinct = self._spec.distinct or (sides if self._is_live else 1)
         return deal_for_training(
-            view.own,
-            held,
-            distinct,
-            sides,
-            chances,
-            lambda: view.pfsp(view.pool()),
-            random,
+            view.ref, held, distinct, sides, chances, lambda: view.pfsp(view.pool()), random
         )
 
     def trainees(self, matchup: Matchup) -> tuple[str, ...]:
+        """The players that train on the matches of this matchup."""
         if not self._is_live or self.view.traits.schedules_matches:
             return (self.view.name,)
-        return tuple(
-            p.name
-            for p in matchup.player_refs
-            if p.is_live and self.view.learns_from_any_match(p.name)
-        )
+        live = (player.name for player in matchup.player_refs if player.is_live)
+        return tuple(filter(self.view.learns_from_any_match, live))
 
     def _without_itself(self, chances: Chances) -> Chances:
         """The player's newest snapshot takes its place, if it has no other opponent."""
         view = self.view
-        others = {player: chance for player, chance in chances.items() if player != view.own}
-        newest = view.snapshots_of([view.own])[-1:]
+        others = {player: chance for player, chance in chances.items() if player != view.ref}
+        newest = view.snapshots_of([view.ref])[-1:]
         return others or evenly(newest) or view.pfsp(view.pool())
 
     @property

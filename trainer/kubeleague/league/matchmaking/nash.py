@@ -40,9 +40,9 @@ def nash_mixture(
 
     def payoff(player: FrozenPlayer, rival: FrozenPlayer) -> float:
         matches = payoffs.matches(player.name, rival.name)
-        seen = matches * payoffs.win_rate(player.name, rival.name)
+        observed = matches * payoffs.win_rate(player.name, rival.name)
         predicted = _PRIOR_MATCHES * win_chance(player.skill, rival.skill)
-        return (seen + predicted) / (matches + _PRIOR_MATCHES)
+        return (observed + predicted) / (matches + _PRIOR_MATCHES)
 
     players, rivals = _strongest(players), _strongest(rivals)
     shares = maximin(np.array([[payoff(player, rival) for rival in rivals] for player in players]))

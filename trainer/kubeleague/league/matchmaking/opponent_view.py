@@ -29,7 +29,7 @@ def pfsp_weight(weighting: Weighting, x: float) -> float:
 class OpponentView:
     def __init__(self, name: str, spec: LeagueSpec, state: LeagueState, rules: GameRules) -> None:
         self.name, self.spec, self.learner = name, spec.player(name), state.learning[name]
-        self.own = self.learner.ref
+        self.ref = self.learner.ref
         self.state, self.rules = state, rules
         self.traits = self.spec.algorithm_settings.traits
         self._learners = spec.learning_players
@@ -55,9 +55,9 @@ class OpponentView:
     @cached_property
     def self_play_partners(self) -> list[PlayerRef]:
         """Whom self-play sets it against: itself or, if it is tied, the other sides' learners."""
-        foreign = [side for side in range(len(self.rules.sides)) if not self.own.can_take(side)]
+        foreign = [side for side in range(len(self.rules.sides)) if not self.ref.can_take(side)]
         if not foreign:
-            return [self.own]
+            return [self.ref]
         able = [other for other in self.others if any(map(other.can_take, foreign))]
         return [other for other in able if other in self.live("main")] or able
 
@@ -67,8 +67,8 @@ class OpponentView:
         return self.meetable(self.state.learning[player.name].ref for player in players)
 
     def learns_from_any_match(self, name: str) -> bool:
-        settings = (player.algorithm_settings for player in self._learners if player.name == name)
-        return any(not own.traits.schedules_matches for own in settings)
+        learners = (player for player in self._learners if player.name == name)
+        return any(not player.algorithm_settings.traits.schedules_matches for player in learners)
 
     def pool(self) -> list[PlayerRef]:
         return self.meetable(player.ref for player in self.state.pool)
@@ -79,7 +79,7 @@ class OpponentView:
         return [snapshot.ref for snapshot in self.state.pool if snapshot.origin in names]
 
     def meetable(self, players: Iterable[PlayerRef]) -> list[PlayerRef]:
-        return list(filter(self.own.can_meet, players)) if len(self.rules.sides) > 1 else []
+        return list(filter(self.ref.can_meet, players)) if len(self.rules.sides) > 1 else []
 
     def knows(self, opponent: PlayerRef) -> bool:
         """Whether they have met often enough for the snapshot gate."""
@@ -89,9 +89,8 @@ class OpponentView:
     def win_rate(self, opponent: PlayerRef) -> float:
         """Even until it knows the opponent. After a few lucky wins PFSP would not draw that one
         again, and the gate would wait for it for ever."""
-        return (
-            self.state.payoffs.win_rate(self.name, opponent.name) if self.knows(opponent) else 0.5
-        )
+        payoffs = self.state.payoffs
+        return payoffs.win_rate(self.name, opponent.name) if self.knows(opponent) else 0.5
 
     def pfsp(self, candidates: Sequence[PlayerRef], weighting: Weighting | None = None) -> Chances:
         by_role: Weighting = "capped" if self.spec.role == "leagueExploiter" else "squared"

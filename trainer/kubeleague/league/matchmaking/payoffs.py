@@ -27,31 +27,22 @@ class Payoffs(Data):
     def record(self, tallies: Sequence[Tally], decay: float) -> None:
         """Matches that come together are taken to be evenly mixed. Taken lineup by lineup, the
         side that came last would outweigh the others."""
-        met = {
-            pair
-            for part in tallies
-            for pair in itertools.combinations(sorted(players_of(part.lineup)), 2)
-        }
+        lineups = (sorted(players_of(part.lineup)) for part in tallies)
+        met = {pair for players in lineups for pair in itertools.combinations(players, 2)}
         for first, second in sorted(met):
             record = record_of(first, second, tallies)
             kept = decay**record.matches
             added = (1 - kept) / (1 - decay) if decay < 1 else record.matches
             points, weight, matches = self._pair(first, second)
-            self.pairs.setdefault(first, {})[second] = (
-                kept * points + added * record.score,
-                kept * weight + added,
-                matches + record.matches,
-            )
+            points, weight = kept * points + added * record.score, kept * weight + added
+            self.pairs.setdefault(first, {})[second] = points, weight, matches + record.matches
 
     def add(self, player: str, opponent: str, points: float, matches: int) -> None:
         """Matches that do not decay."""
         first, second = sorted((player, opponent))
-        before = self._pair(first, second)
-        self.pairs.setdefault(first, {})[second] = (
-            before[0] + (points if player == first else matches - points),
-            before[1] + matches,
-            before[2] + matches,
-        )
+        total, weight, count = self._pair(first, second)
+        total += points if player == first else matches - points
+        self.pairs.setdefault(first, {})[second] = total, weight + matches, count + matches
 
     def forget(self, players: Collection[str]) -> None:
         self.pairs = {

@@ -12,7 +12,7 @@ from kubeleague.league.tickets import PlayerRef
 _TOO_STRONG_FOR_MAIN, _TOO_STRONG_FOR_EXPLOITER = 0.3, 0.1
 
 
-class _MeetsMains(Strategy):
+class _AgainstMainPlayers(Strategy):
     _default_too_strong: float
 
     @property
@@ -21,23 +21,23 @@ class _MeetsMains(Strategy):
         return self._default_too_strong if given is None else given
 
     def _a_main_player(self, random: np.random.Generator) -> PlayerRef:
-        mains = self._view.live("main") or [self._view.own]
+        mains = self._view.live("main") or [self._view.ref]
         return mains[random.integers(len(mains))]
 
     def _within_reach(self, main: PlayerRef) -> Chances:
         """The live player or, while that is too strong to learn from, its snapshots."""
         view = self._view
-        if main == view.own:
+        if main == view.ref:
             return SELF_PLAY
         snapshots = view.snapshots_of([main])
         # While it keeps away from the live player, only the newest snapshot can show progress.
-        witnesses = [main, *filter(view.knows, snapshots[-1:])]
-        if snapshots and max(map(view.win_rate, witnesses)) <= self._too_strong:
+        newest = [main, *filter(view.knows, snapshots[-1:])]
+        if snapshots and max(map(view.win_rate, newest)) <= self._too_strong:
             return view.pfsp(snapshots, "variance")
         return evenly([main])
 
 
-class Main(_MeetsMains, Pfsp):
+class Main(_AgainstMainPlayers, Pfsp):
     _default_too_strong = _TOO_STRONG_FOR_MAIN
 
     def draw(self, random: np.random.Generator) -> Chances:
@@ -54,16 +54,16 @@ class Main(_MeetsMains, Pfsp):
         exploits = view.snapshots_of(view.live("mainExploiter"))
         if any(view.win_rate(exploit) < self._too_strong for exploit in exploits):
             return view.pfsp(exploits, "squared")
-        line = view.meetable(view.snapshots_of([main]))
+        past = view.meetable(view.snapshots_of([main]))
         # It is natural to do ever worse against the newest. Forgetting is a dip before that run.
-        while len(line) > 1 and view.win_rate(line[-1]) <= view.win_rate(line[-2]):
-            line.pop()
-        if any(view.win_rate(snapshot) < self._spec.forgotten for snapshot in line[:-1]):
-            return view.pfsp(line, "squared")
+        while len(past) > 1 and view.win_rate(past[-1]) <= view.win_rate(past[-2]):
+            past.pop()
+        if any(view.win_rate(snapshot) < self._spec.forgotten for snapshot in past[:-1]):
+            return view.pfsp(past, "squared")
         return None
 
 
-class MainExploiter(_MeetsMains):
+class MainExploiter(_AgainstMainPlayers):
     _default_too_strong = _TOO_STRONG_FOR_EXPLOITER
 
     def draw(self, random: np.random.Generator) -> Chances:

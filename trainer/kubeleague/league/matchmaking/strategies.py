@@ -85,11 +85,10 @@ class Quality(Strategy):
         met = {name for part in tallies if learner.name in part.lineup for name in part.lineup}
         total, qualities = sum(chances.values()), {}
         for snapshot, chance in chances.items():
-            wins = (
-                record_of(learner.name, snapshot.name, tallies).wins if snapshot.name in met else 0
-            )
+            name = snapshot.name
+            wins = record_of(learner.name, name, tallies).wins if name in met else 0
             step = self._spec.quality_step / (len(chances) * chance / total)
-            qualities[snapshot.name] = math.log(chance) - wins * step
+            qualities[name] = math.log(chance) - wins * step
         top = max(qualities.values(), default=0)
         learner.qualities = {name: max(q - top, _LOWEST_QUALITY) for name, q in qualities.items()}
 
@@ -99,12 +98,12 @@ class Nash(Strategy):
     _mixture: Chances
 
     def chances(self) -> Chances:
-        own, state = self._view.own, self._view.state
+        ref, state = self._view.ref, self._view.state
         situation = len(state.frozen), state.rating_matches // _RATING_MATCHES_PER_EQUILIBRIUM
         if situation != self._solved_for:
-            opponents = [player for player in state.pool if own.can_meet(player.ref)]
+            opponents = [player for player in state.pool if ref.can_meet(player.ref)]
             # The frozen players that could sit where it does.
-            stand_ins = [p for p in state.pool if not own.sides or p.ref.can_take(*own.sides)]
+            stand_ins = [p for p in state.pool if not ref.sides or p.ref.can_take(*ref.sides)]
             mixture = nash_mixture(opponents, stand_ins or opponents, state.payoffs)
             self._mixture = {state.frozen[name].ref: p for name, p in mixture.items()}
             self._solved_for = situation
@@ -134,7 +133,7 @@ class Ladder(Strategy):
         """Move up if the evaluation allows it. True if the next rung is to be a snapshot."""
         ladder, rung, beaten = self._spec.ladder, self.rung().name, self._view.learner.beaten
         assert ladder is not None
-        result = next((found for found in evaluation.opponents if found.opponent == rung), None)
+        result = next((other for other in evaluation.opponents if other.opponent == rung), None)
         decided = result.wins + result.losses if result else 0
         if not result or decided < ladder.min_matches or result.wins < ladder.win_rate * decided:
             return False

@@ -20,9 +20,8 @@ class Population:
         tuned = {setting.name for setting in spec.population.settings} if spec.population else set()
         for player in state.learning.values():
             is_member = player.name in self._members
-            player.tuned = {
-                k: value for k, value in player.tuned.items() if is_member and k in tuned
-            }
+            kept = tuned if is_member else ()
+            player.tuned = {name: value for name, value in player.tuned.items() if name in kept}
             if not (is_member and player.is_to_copy in self._members):
                 player.is_to_copy = None
 
@@ -32,10 +31,8 @@ class Population:
         scores = {m.name: score for m in members if (score := self._new_score(m)) is not None}
         if spec is None or self._state.stopped or len(scores) < len(members):
             return
-        ranked, count = (
-            sorted(scores, key=scores.__getitem__),
-            max(1, round(spec.share * len(scores))),
-        )
+        ranked = sorted(scores, key=scores.__getitem__)
+        count = max(1, round(spec.share * len(scores)))
         for weak in ranked[:count]:
             parent = ranked[-1 - random.integers(count)]
             if scores[parent] > scores[weak]:
@@ -56,7 +53,7 @@ class Population:
             value = inherited[setting.name] * (factor if is_perturbed else 1)
             player.tuned[setting.name] = setting.bounded(float(value))
         # The parent's learner may still be starting.
-        self._state.restart_from(name, parent.checkpoint or self._last_save(name))
+        self._state.restart_from(name, parent.checkpoint or self._checkpoint_of(name))
         player.is_to_copy, player.judged_at = None, player.steps
         return WeightCopy(
             steps=self._state.steps, player=name, parent=parent.name, settings=player.tuned
@@ -80,15 +77,15 @@ class Population:
         others = (member for member in self._members.values() if member.name != name)
         self._members[name].is_to_copy = max(others, key=soundness).name
         weight_copy = self.copy_into(name, random)
-        self._divergences[name] = count, self._last_save(name).weights
+        self._divergences[name] = count, self._checkpoint_of(name).weights
         return weight_copy
 
     def _divergences_in_a_row(self, name: str) -> int:
         """Since it last saved weights that it had trained."""
         count, weights = self._divergences.get(name, (0, ""))
-        return count if count and weights == self._last_save(name).weights else 0
+        return count if count and weights == self._checkpoint_of(name).weights else 0
 
-    def _last_save(self, name: str) -> Checkpoint:
+    def _checkpoint_of(self, name: str) -> Checkpoint:
         checkpoint = self._members[name].checkpoint
         assert checkpoint is not None
         return checkpoint
@@ -100,11 +97,8 @@ class Population:
         assert self._league.population is not None
         if self._league.population.by == "rating":
             newest = self._state.newest_snapshot(member.name)
-            if (
-                newest
-                and newest.steps > since
-                and newest.rating_matches >= self._league.ratings.min_matches
-            ):
+            least = self._league.ratings.min_matches
+            if newest and newest.steps > since and newest.rating_matches >= least:
                 return newest.strength(self._has_winner)
         elif (last := member.evaluation) and last.steps > since:
             return last.mean_return if last.win_rate is None else last.win_rate

@@ -19,10 +19,10 @@ class Resets:
         """Its snapshot is due. True once the saves that it needs have come."""
         return not self._awaited.setdefault(player.name, set(self._sources(player)))
 
-    def awaits_save_of(self, main: str) -> bool:
+    def awaits_checkpoint_of(self, main: str) -> bool:
         return any(main in awaited for awaited in self._awaited.values())
 
-    def saved(self, main: str) -> None:
+    def record_checkpoint(self, main: str) -> None:
         for awaited in self._awaited.values():
             awaited.discard(main)
 
@@ -33,8 +33,8 @@ class Resets:
         if random.random() >= player.reset_chance:
             return None
         choices = self._earlier(view) if player.reset_target == "earlier" else []
-        saves = (view.state.learning[main].checkpoint for main in self._sources(player))
-        choices = choices or [save.weights for save in saves if save]
+        checkpoints = (view.state.learning[main].checkpoint for main in self._sources(player))
+        choices = choices or [checkpoint.weights for checkpoint in checkpoints if checkpoint]
         return choices[random.integers(len(choices))] if choices else view.learner.start
 
     def _sources(self, player: PlayerSpec) -> list[str]:
@@ -43,11 +43,11 @@ class Resets:
         return [m.name for m in self._mains if m is not player and player.shape == m.shape]
 
     def _earlier(self, view: OpponentView) -> list[str | None]:
-        reset, payoffs, fit = view.spec.reset, view.state.payoffs, []
+        reset, payoffs, suitable = view.spec.reset, view.state.payoffs, []
         mains = [main.name for main in self._mains if main is not view.spec]
-        for snapshot in view.snapshots_of([view.own]):
+        for snapshot in view.snapshots_of([view.ref]):
             met = [main for main in mains if payoffs.matches(snapshot.name, main)]
             rates = [payoffs.win_rate(snapshot.name, main) for main in met]
             if rates and reset.min_win_rate <= np.mean(rates) <= reset.max_win_rate:
-                fit.append(snapshot.weights)
-        return fit
+                suitable.append(snapshot.weights)
+        return suitable

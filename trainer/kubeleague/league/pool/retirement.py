@@ -44,10 +44,10 @@ def _gaps(snapshots: list[FrozenPlayer]) -> dict[str, float]:
     """The share of its player's past that would lie between two snapshots without each one."""
     gaps = {}
     for origin in {snapshot.origin for snapshot in snapshots}:
-        line = [snapshot for snapshot in snapshots if snapshot.origin == origin]
-        ages = [0, *(snapshot.steps for snapshot in line), 2 * line[-1].steps]
-        for snapshot, before, after in zip(line, ages, ages[2:], strict=False):
-            gaps[snapshot.name] = (after - before) / max(1, line[-1].steps)
+        series = [snapshot for snapshot in snapshots if snapshot.origin == origin]
+        ages = [0, *(snapshot.steps for snapshot in series), 2 * series[-1].steps]
+        for snapshot, before, after in zip(series, ages, ages[2:], strict=False):
+            gaps[snapshot.name] = (after - before) / max(1, series[-1].steps)
     return gaps
 
 

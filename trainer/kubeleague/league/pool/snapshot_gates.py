@@ -20,7 +20,7 @@ def snapshot_is_due(matchmaker: Matchmaker) -> bool:
     # Or a player that has beaten a fixed target would take a snapshot after every update.
     if learner.matches_since_snapshot < view.spec.snapshot.min_matches:
         return False
-    targets = [target for target in matchmaker.strategy.targets() if target != view.own]
+    targets = [target for target in matchmaker.strategy.targets() if target != view.ref]
     if not targets:  # A first snapshot may give it somebody to beat.
         return not learner.snapshots
     return all(view.knows(t) and view.win_rate(t) > gate.win_rate for t in targets)

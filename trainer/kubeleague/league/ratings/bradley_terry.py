@@ -153,9 +153,8 @@ def fit(
     mean = counted / max(1, counted.sum())
     values, deviation = np.zeros(count + 1), _WIDEST_PRIOR
     if start:
-        values[:count] = [
-            start.strengths[start.places[n]] if n in start.places else 0 for n in names
-        ]
+        places_before = (start.places.get(name) for name in names)
+        values[:count] = [0 if i is None else start.strengths[i] for i in places_before]
         values[count], deviation = start.first_side, start.prior_deviation
     for _ in range(_MOST_ITERATIONS):
         prior = np.append(np.full(count, deviation), _WIDEST_PRIOR) ** -2.0
@@ -166,8 +165,8 @@ def fit(
         longest = np.abs(step := hessian.solve(slope, covariance)).max()
         values += step / max(1, longest / _LONGEST_STEP)
         if longest < _NEAR:
-            wanted = _PRIOR_PER_SPREAD * math.sqrt(mean @ (values**2 + covariance.diagonal()))
-            before, deviation = deviation, min(max(wanted, _NARROWEST_PRIOR), _WIDEST_PRIOR)
+            target = _PRIOR_PER_SPREAD * math.sqrt(mean @ (values**2 + covariance.diagonal()))
+            before, deviation = deviation, min(max(target, _NARROWEST_PRIOR), _WIDEST_PRIOR)
             if max(longest, abs(deviation / before - 1)) < _TOLERANCE:
                 break
     if count > _MOST_GROUPS_IN_AN_ITERATION:
@@ -176,9 +175,8 @@ def fit(
     draws = np.array([counts.draws.get(name, 0) for name in names])
     shares = (1 - draws / 4 / covariance.curvatures[:count]).clip(min=_LEAST_VARIANCE_SHARE)
     errors = np.sqrt(covariance.of_differences(mean)[:count] * shares)
-    return Fit(
-        places, values[:count] - mean @ values, errors, float(values[count]), deviation, covariance
-    )
+    strengths = values[:count] - mean @ values
+    return Fit(places, strengths, errors, float(values[count]), deviation, covariance)
 
 
 @dataclass(frozen=True)

@@ -69,8 +69,8 @@ class Playoff:
             return []
         leader = max(candidates, key=lambda player: player.bounds(has_winner)[0])
         top = sorted(candidates, key=lambda player: -player.bounds(has_winner)[1])[:_TOP_FINALISTS]
-        line = [player for player in candidates if leader.origin and player.origin == leader.origin]
-        return [*dict.fromkeys(p.name for p in (leader, *top, *line[:_NEWEST_FINALISTS]))]
+        series = [p for p in candidates if leader.origin and p.origin == leader.origin]
+        return [*dict.fromkeys(p.name for p in (leader, *top, *series[:_NEWEST_FINALISTS]))]
 
     def _head_to_head(
         self,
@@ -118,18 +118,18 @@ class Playoff:
         return deal([first.ref, second.ref], len(self._rules.sides))
 
     def _estimate(
-        self, first: FrozenPlayer, second: FrozenPlayer, meet: bool
+        self, first: FrozenPlayer, other: FrozenPlayer, meet: bool
     ) -> tuple[float, float]:
         """The first player's score against the second, and its standard error. Their ratings give
         the prior, and their own matches update it."""
-        (low, high), (other_low, other_high) = first.bounds(True), second.bounds(True)
+        (low, high), (other_low, other_high) = first.bounds(True), other.bounds(True)
         lead = (low + high - other_low - other_high) / 2 / POINTS_PER_LOG_ODDS
         spread = math.hypot(high - low, other_high - other_low) / 2 / Z_95 / POINTS_PER_LOG_ODDS
         predicted, error = (1 + math.tanh(lead / 2)) / 2, spread / 4
         if not meet:
             return predicted, error
         prior_matches = 0.25 / (error**2 + _MISFIT**2)
-        score, matches = self._state.counts.head_to_head(first.name, second.name)
+        score, matches = self._state.counts.head_to_head(first.name, other.name)
         total = matches + prior_matches
         return (matches * score + prior_matches * predicted) / total, math.sqrt(0.25 / total)
 

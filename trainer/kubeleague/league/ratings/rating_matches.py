@@ -43,11 +43,9 @@ class RatingMatches:
     def __init__(self, spec: LeagueSpec, state: LeagueState, rules: GameRules) -> None:
         self._spec, self._state, self._rules = spec, state, rules
         self._sides, self._has_winner = len(rules.sides), rules.has_winner
-        most_in_training = 1 + max(
-            player.opponents.distinct or 1 for player in spec.learning_players
-        )
-        self._table_size = min(self._sides, max(PLAYERS_IN_A_MATCH, most_in_training))
-        self._awaited: Counter[str] = Counter()
+        most_in_training = 1 + max(p.opponents.distinct or 1 for p in spec.learning_players)
+        self._matchup_size = min(self._sides, max(PLAYERS_IN_A_MATCH, most_in_training))
+        self._pending: Counter[str] = Counter()
         self._budget = 0.0
         self.repeats = Repeats(spec.game.opening_moves)
         self._fit: Fit | None = None
@@ -57,7 +55,7 @@ class RatingMatches:
         """Whether every player has had its matches, and none is still being played."""
         least = self._spec.ratings.min_matches
         has_had_them = all(player.rating_matches >= least for player in self._ratable())
-        return has_had_them and not any(self._awaited.values())
+        return has_had_them and not any(self._pending.values())
 
     def add_budget(self, training_matches: float) -> None:
         # What cannot be spent, for want of rivals, must not come in a flood later.
@@ -71,16 +69,16 @@ class RatingMatches:
             return None
         # Among equals the newest goes first, as it is the likeliest to be the best.
         pool = self._ratable()[::-1]
-        subject = min(pool, key=self._evidence, default=None)
+        subject = min(pool, key=self._ordered_matches, default=None)
         if subject is None:
             return None
-        lacking = ratings.min_matches - self._evidence(subject)
+        lacking = ratings.min_matches - self._ordered_matches(subject)
         if lacking <= 0 and (state.stopped or not self._has_winner):
             return None
         if not self._has_winner:
             return self.solo_ticket(subject, lacking)
         is_for_the_top = lacking <= 0 and random.random() < _SHARE_FOR_THE_TOP
-        matchup = self._table_of_the_top(pool, random) if is_for_the_top else None
+        matchup = self._top_matchup(pool, random) if is_for_the_top else None
         matchup = matchup or self.matchup_with_rivals(subject, random)
         assert matchup is not None
         # In a fast game, a ticket's own forward passes would cost more than a few matches.
@@ -89,24 +87,19 @@ class RatingMatches:
 
     def ticket(self, matchup: Matchup, size: int, random: np.random.Generator) -> Ticket:
         """Orders whole rounds of the lineups, unless one round is far more than `size`."""
-        rounds = size // len(matchup.lineups)
-        count = rounds * len(matchup.lineups) or min(
-            len(matchup.lineups), max(self._spec.ratings.min_matches, 2)
-        )
-        ticket = Ticket(
-            "rating", matchup.player_refs, matchup.lineups, count, draw_first_seed(random)
-        )
-        return self._await(self.repeats.varied(ticket))
+        lineups, least = matchup.lineups, max(self._spec.ratings.min_matches, 2)
+        count = size // len(lineups) * len(lineups) or min(len(lineups), least)
+        ticket = Ticket("rating", matchup.player_refs, lineups, count, draw_first_seed(random))
+        return self._add_pending(self.repeats.varied(ticket))
 
     def solo_ticket(self, subject: FrozenPlayer, count: int) -> Ticket | None:
         """Where nobody wins, returns are comparable only in the same company and on the same seeds.
         None if the listed players cannot fill the other sides."""
         if (matchup := deal([subject.ref], self._sides, self._state.listed)) is None:
             return None
-        first_seed = self._spec.seed % 2**30 + self._evidence(subject)
-        return self._await(
-            Ticket("rating", matchup.player_refs, matchup.lineups, count, first_seed)
-        )
+        first_seed = self._spec.seed % 2**30 + self._ordered_matches(subject)
+        ticket = Ticket("rating", matchup.player_refs, matchup.lineups, count, first_seed)
+        return self._add_pending(ticket)
 
     def matchup_with_rivals(
         self, subject: FrozenPlayer, random: np.random.Generator
@@ -120,18 +113,19 @@ class RatingMatches:
         met = np.array([self._state.payoffs.matches(subject.name, other.name) for other in others])
         interest = (chances * (1 - chances) + _LEAST_INTEREST) / (1 + met / _MATCHES_PER_TICKET)
         # Sorting by this key is drawing without replacement, in proportion to the interest.
-        order = np.lexsort([random.exponential(size=len(others)) / interest, _are_barred(met)])
+        keys = random.exponential(size=len(others)) / interest
+        order = np.lexsort([keys, _are_over_rival_limit(met)])
         rivals = [others[index].ref for index in order]
-        return deal_with_rivals(subject.ref, rivals, self._table_size, self._sides)
+        return deal_with_rivals(subject.ref, rivals, self._matchup_size, self._sides)
 
     def record(self, ticket: Ticket, matches: Matches, tallies: list[Tally]) -> None:
-        state, judged = self._state, rated_players(ticket, self._has_winner)
-        self._awaited.subtract(dict.fromkeys(judged, ticket.count))
+        state, rated = self._state, rated_players(ticket, self._has_winner)
+        self._pending.subtract(dict.fromkeys(rated, ticket.count))
         if not self._has_winner:
             rate_matches(ticket, matches, state.frozen, None)
         elif (distinct := self.repeats.distinct(ticket, matches)) is not None:
             self._count(ticket, matches, tallies, distinct)
-            if self._fit_is_due(judged, ticket.count):
+            if self._fit_is_due(rated, ticket.count):
                 self.refit_if_stale()
         else:
             return  # The players still lack these matches, and their next ticket is varied.
@@ -142,8 +136,8 @@ class RatingMatches:
         state = self._state
         for ticket, matches, distinct in rounds:
             subject, *opponents = ticket.player_refs
-            line = (p for p in reversed(state.frozen.values()) if p.origin == subject.name)
-            if not (snapshot := next((p for p in line if p.weights == subject.weights), None)):
+            series = (p for p in reversed(state.frozen.values()) if p.origin == subject.name)
+            if not (snapshot := next((p for p in series if p.weights == subject.weights), None)):
                 return
             # No player's name has a colon, so one that is listed later cannot inherit results.
             names = {p.name: p.name if p.name in state.frozen else f":{p.name}" for p in opponents}
@@ -173,7 +167,7 @@ class RatingMatches:
         rate_matches(ticket, matches, state.frozen, distinct)
         state.counts.add(tallies, count_by_lineup(ticket, matches, distinct))
 
-    def _fit_is_due(self, judged: list[str], count: int) -> bool:
+    def _fit_is_due(self, rated: list[str], count: int) -> bool:
         """A learning player shows its newest snapshot's rating, so that one may not lag: it is
         fitted after its first ticket, and when it reaches `ratings.minMatches`."""
         state = self._state
@@ -182,29 +176,28 @@ class RatingMatches:
         return state.tickets_since_fit > period or any(
             player.rating_matches - count < mark <= player.rating_matches
             for player in newest
-            if player.name in judged
+            if player.name in rated
             for mark in (1, self._spec.ratings.min_matches)
         )
 
-    def _await(self, ticket: Ticket) -> Ticket:
-        self._awaited.update(dict.fromkeys(rated_players(ticket, self._has_winner), ticket.count))
+    def _add_pending(self, ticket: Ticket) -> Ticket:
+        rated = rated_players(ticket, self._has_winner)
+        self._pending.update(dict.fromkeys(rated, ticket.count))
         self._budget -= ticket.count
         return ticket
 
     def _ratable(self) -> list[FrozenPlayer]:
         pool = self._state.pool
         if self._has_winner:
-            fills_a_match = len(pool) > 1 and not open_sides(_contenders(pool), self._sides)
+            fills_a_match = len(pool) > 1 and not open_sides(_one_per_sides(pool), self._sides)
             return pool if fills_a_match else []
         lacking = set(open_sides(self._state.listed, self._sides))
         return [player for player in pool if player.sides is None or lacking <= set(player.sides)]
 
-    def _evidence(self, player: FrozenPlayer) -> int:
-        return player.rating_matches + self._awaited[player.name]
+    def _ordered_matches(self, player: FrozenPlayer) -> int:
+        return player.rating_matches + self._pending[player.name]
 
-    def _table_of_the_top(
-        self, pool: list[FrozenPlayer], random: np.random.Generator
-    ) -> Matchup | None:
+    def _top_matchup(self, pool: list[FrozenPlayer], random: np.random.Generator) -> Matchup | None:
         """Thompson sampling: each skill is drawn from OpenSkill's belief, and the highest meet."""
         draws = random.normal([p.skill.mu for p in pool], [p.skill.sigma for p in pool])
         # Only a player with weights can be `best`.
@@ -213,11 +206,11 @@ class RatingMatches:
             return None
         subject, *rivals = (pool[index].ref for index in order)
         met = np.array([self._state.payoffs.matches(subject.name, rival.name) for rival in rivals])
-        rivals = [rivals[index] for index in np.argsort(_are_barred(met), kind="stable")]
-        return deal_with_rivals(subject, rivals, self._table_size, self._sides)
+        rivals = [rivals[index] for index in np.argsort(_are_over_rival_limit(met), kind="stable")]
+        return deal_with_rivals(subject, rivals, self._matchup_size, self._sides)
 
 
-def _are_barred(met: Array) -> Array:
+def _are_over_rival_limit(met: Array) -> Array:
     """By rival, from a player's matches against each: whether it comes after all the others."""
     return np.asarray((met == 0) & (np.count_nonzero(met) >= MOST_RIVALS))
 
@@ -232,18 +225,16 @@ def rate_matches(
 ) -> None:
     """Updates the players' totals, and their OpenSkill beliefs by the matches that are `distinct`.
     That is None where nobody wins."""
-    judged = [name for name in rated_players(ticket, distinct is not None) if name in frozen]
-    by_side, turns = (
-        np.stack([matches.scores, matches.returns], 1),
-        matches.numbers % len(ticket.lineups),
-    )
+    players = [name for name in rated_players(ticket, distinct is not None) if name in frozen]
+    by_side = np.stack([matches.scores, matches.returns], 1)
+    turns = matches.numbers % len(ticket.lineups)
     results: dict[int, list[list[float]]] = {}
     for turn in np.unique(turns).tolist():
         rows = np.flatnonzero(turns == turn)
-        own = by_player(ticket.lineups[turn], by_side[rows]).tolist()
-        results |= dict(zip(matches.numbers[rows].tolist(), own, strict=True))
+        means = by_player(ticket.lineups[turn], by_side[rows]).tolist()
+        results |= dict(zip(matches.numbers[rows].tolist(), means, strict=True))
     # OpenSkill has no belief about an evaluation opponent from outside the pool.
-    is_rated = distinct is not None and len(judged) == len(ticket.player_refs)
+    is_rated = distinct is not None and len(players) == len(ticket.player_refs)
     rated = set(matches.numbers[distinct].tolist()) if is_rated else set()
     # In the ticket's order: the order of finishing would put all quick wins first.
     for number, (scores, returns) in sorted(results.items()):
@@ -251,12 +242,12 @@ def rate_matches(
         if number in rated:
             rate([frozen[name].skill for name in names], scores)
         for name, player_return in zip(names, returns, strict=True):
-            if name in judged:
+            if name in players:
                 frozen[name].matches += 1
                 frozen[name].total_return += player_return
                 frozen[name].total_squared_return += player_return**2
 
 
-def _contenders(players: list[FrozenPlayer]) -> list[PlayerRef]:
+def _one_per_sides(players: list[FrozenPlayer]) -> list[PlayerRef]:
     """One for each distinct tie to sides."""
     return [player.ref for player in {player.sides: player for player in players}.values()]

@@ -20,7 +20,7 @@ _MATCHUPS_REMEMBERED, _MATCHES_REMEMBERED_OF_EACH = 512, 2048
 
 
 @dataclass
-class _Matchup:
+class _MatchupHistory:
     """The matches that one set of players has played."""
 
     opening_moves: int | None = None
@@ -45,7 +45,7 @@ class Repeats:
     def __init__(self, opening_moves: int) -> None:
         """`opening_moves` are those that the game has anyway."""
         self._opening_moves = opening_moves
-        self._matchups: dict[tuple[frozenset[PlayerRef], bool], _Matchup] = {}
+        self._matchups: dict[tuple[frozenset[PlayerRef], bool], _MatchupHistory] = {}
         self._chance_decides = False
         """Whether the same moves have had different winners, as they do in a card game."""
 
@@ -79,15 +79,15 @@ class Repeats:
                 return None
         return np.asarray(is_new | (is_short & self._short_matches_vary))
 
-    def _matchup(self, ticket: Ticket) -> _Matchup:
+    def _matchup(self, ticket: Ticket) -> _MatchupHistory:
         key = frozenset(ticket.player_refs), ticket.greedy
         # Moved to the end, so that the first is the one that has not played for the longest.
-        matchup = self._matchups[key] = self._matchups.pop(key, _Matchup())
+        matchup = self._matchups[key] = self._matchups.pop(key, _MatchupHistory())
         if len(self._matchups) > _MATCHUPS_REMEMBERED:
             del self._matchups[next(iter(self._matchups))]
         return matchup
 
-    def _remember(self, matchup: _Matchup, ticket: Ticket, matches: Matches) -> Array:
+    def _remember(self, matchup: _MatchupHistory, ticket: Ticket, matches: Matches) -> Array:
         ranks = (matches.scores[:, None, :] > matches.scores[:, :, None]).sum(2)
         room = _MATCHES_REMEMBERED_OF_EACH - len(matchup.played)
         recent: dict[tuple[Lineup, int], tuple[int, bytes]] = {}
@@ -96,9 +96,9 @@ class Repeats:
             matches.numbers.tolist(), matches.digests.tolist(), map(bytes, ranks), strict=True
         ):
             key = ticket.lineups[number % len(ticket.lineups)], digest
-            known = matchup.played if key in matchup.played or len(is_new) < room else recent
-            count, first_order = known.get(key, (0, order))
-            known[key] = count + 1, first_order
+            played = matchup.played if key in matchup.played or len(is_new) < room else recent
+            count, first_order = played.get(key, (0, order))
+            played[key] = count + 1, first_order
             self._chance_decides |= order != first_order
             matchup.matches[key[0]] += 1
             matchup.identical_pairs += count

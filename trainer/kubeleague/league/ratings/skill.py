@@ -27,7 +27,7 @@ def inherited_skill(skill: Skill) -> Skill:
 
 def rate(skills: Sequence[Skill], results: Sequence[float]) -> None:
     """Update the skills by one match, in which the higher result has the better rank."""
-    ranks = [float(sum(other > own for other in results)) for own in results]
+    ranks = [float(sum(other > result for other in results)) for result in results]
     teams = [[_MODEL.rating(skill.mu, skill.sigma)] for skill in skills]
     for skill, (rated,) in zip(skills, _MODEL.rate(teams, ranks=ranks), strict=True):
         skill.mu, skill.sigma = rated.mu, rated.sigma

@@ -31,9 +31,9 @@ def _standings(frozen: list[FrozenPlayer], state: LeagueState, rules: GameRules)
     rows = []
     for name, player in state.learning.items():
         newest = state.newest_snapshot(name)
-        figures = _standing(newest, state, rules).model_dump(exclude={"retired"}) if newest else {}
-        own = {"name": name, "kind": "learning", "sides": side_names(player.sides, rules)}
-        rows.append(Standing.model_validate(figures | own))
+        rating = _standing(newest, state, rules).model_dump(exclude={"retired"}) if newest else {}
+        identity = {"name": name, "kind": "learning", "sides": side_names(player.sides, rules)}
+        rows.append(Standing.model_validate(rating | identity))
     rows += [_standing(player, state, rules) for player in reversed(frozen)]
     return sorted(rows, key=strength, reverse=True)
 
@@ -61,5 +61,5 @@ def side_names(sides: Sequence[int] | None, rules: GameRules) -> list[str] | Non
 
 
 def strength(row: Standing) -> float:
-    figure = row.mean_return if row.rating is None else row.rating
-    return float("-inf") if figure is None else figure
+    value = row.mean_return if row.rating is None else row.rating
+    return float("-inf") if value is None else value

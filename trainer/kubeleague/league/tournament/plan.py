@@ -32,10 +32,10 @@ class TournamentPlan:
         self.is_watching = False
         """Whether more players may come."""
 
-        self._awaited: dict[int, Ticket] = {}
+        self._pending: dict[int, Ticket] = {}
         self._repeats, self._to_play_again = Repeats(opening_moves), deque[Ticket]()
         self._failures: Counter[str] = Counter()
-        self._resting_until: dict[str, float] = {}
+        self._paused_until: dict[str, float] = {}
         self._fit: tuple[int, bradley_terry.Fit] | None = None
         self._schedule: Schedule | None = None
         for player in state.players.values():
@@ -49,7 +49,7 @@ class TournamentPlan:
             return "stop.seconds"
         if stop.matches and state.matches >= stop.matches:
             return "stop.matches"
-        if self._awaited or self.is_watching or not self._scheduled().is_met:
+        if self._pending or self.is_watching or not self._scheduled().is_complete:
             return None
         return "matchesPerPlayer" if self._scheduled().can_play else TOO_FEW_ENTRANTS
 
@@ -73,46 +73,42 @@ class TournamentPlan:
         state, spec = self.state, self._spec
         if self._to_play_again:
             return self._to_play_again.popleft()
-        ordered = state.matches + sum(ticket.count for ticket in self._awaited.values())
+        ordered = state.matches + sum(ticket.count for ticket in self._pending.values())
         if spec.stop.matches and ordered >= spec.stop.matches:
             return None
         random = np.random.default_rng([spec.seed, state.tickets])
-        ticket = self._scheduled().next_ticket(
-            self.fit() if spec.schedule == "adaptive" else None, random
-        )
+        fit = self.fit() if spec.schedule == "adaptive" else None
+        ticket = self._scheduled().next_ticket(fit, random)
         # The others wait, or they would use the matches up among themselves.
         if ticket is None or any(self._is_busy(player.name, now) for player in ticket.player_refs):
             return None
         state.tickets += 1
-        count = (
-            min(ticket.count, spec.stop.matches - ordered) if spec.stop.matches else ticket.count
-        )
+        left = spec.stop.matches - ordered if spec.stop.matches else ticket.count
+        count = min(ticket.count, left)
         ticket = self._repeats.varied(replace(ticket, id=state.tickets, count=count))
-        self._awaited[ticket.id] = ticket
+        self._pending[ticket.id] = ticket
         self._scheduled().count(ticket)
         return ticket
 
     def record(self, ticket: Ticket, matches: Matches, summaries: Summaries) -> None:
         state, tallies = self.state, tally(ticket, matches)
-        del self._awaited[ticket.id]
+        del self._pending[ticket.id]
         distinct = None
         if self._rules.has_winner:
             if (distinct := self._repeats.distinct(ticket, matches)) is None:
                 state.tickets += 1
-                self._awaited[state.tickets] = replace(
-                    self._repeats.varied(ticket), id=state.tickets
-                )
-                self._to_play_again.append(self._awaited[state.tickets])
+                retry = replace(self._repeats.varied(ticket), id=state.tickets)
+                self._pending[retry.id] = retry
+                self._to_play_again.append(retry)
                 return
             state.counts.add(tallies, count_by_lineup(ticket, matches, distinct))
         state.matches += len(matches)
         state.varied_matches += len(matches) if ticket.opening_moves else 0
         state.steps += int(matches.steps.sum())
         rate_matches(ticket, matches, state.players, distinct)
+        sides = self._rules.sides
         for part in tallies:
-            for side, firsts, total in zip(
-                self._rules.sides, part.firsts, part.returns, strict=True
-            ):
+            for side, firsts, total in zip(sides, part.firsts, part.returns, strict=True):
                 state.sides.setdefault(side, SideRecord()).add(firsts, total)
         for name in rated_players(ticket, self._rules.has_winner):
             state.players[name].summary += summaries[name]
@@ -121,10 +117,10 @@ class TournamentPlan:
     def void(self, ticket: Ticket, name: str, problem: str, now: float) -> None:
         """A player has failed to answer. None of the ticket's matches counts: those that had ended
         by then are the short ones."""
-        del self._awaited[ticket.id]
+        del self._pending[ticket.id]
         player, self._schedule = self.state.players[name], None
         self._failures[name] += 1
-        self._resting_until[name] = now + _PAUSE_SECONDS_PER_FAILURE * (self._failures[name] - 1)
+        self._paused_until[name] = now + _PAUSE_SECONDS_PER_FAILURE * (self._failures[name] - 1)
         player.voided += ticket.count
         player.problem = problem
         player.withdrawn |= self._failures[name] >= _FAILURES_TO_WITHDRAWAL
@@ -132,12 +128,12 @@ class TournamentPlan:
     def _scheduled(self) -> Schedule:
         if self._schedule is None:
             self._schedule = Schedule(self._spec, self.state, self._rules)
-            for ticket in self._awaited.values():
+            for ticket in self._pending.values():
                 self._schedule.count(ticket)
         return self._schedule
 
     def _is_busy(self, name: str, now: float) -> bool:
         if self.state.players[name].kind != "remote":
             return False
-        held = sum(name in ticket.lineups[0] for ticket in self._awaited.values())
-        return held >= _MOST_TICKETS_OF_A_REMOTE or now < self._resting_until.get(name, now)
+        tickets = sum(name in ticket.lineups[0] for ticket in self._pending.values())
+        return tickets >= _MOST_TICKETS_OF_A_REMOTE or now < self._paused_until.get(name, now)

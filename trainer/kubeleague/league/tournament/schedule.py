@@ -47,13 +47,13 @@ class Schedule:
         self._met[np.equal.outer(only, only)] = np.inf
 
     @property
-    def is_met(self) -> bool:
+    def is_complete(self) -> bool:
         """Whether every player has been given its matches."""
         return self._subject() is None
 
     def count(self, ticket: Ticket) -> None:
-        judged = rated_players(ticket, self._rules.has_winner)
-        places = [self._places[name] for name in judged if name in self._places]
+        rated = rated_players(ticket, self._rules.has_winner)
+        places = [self._places[name] for name in rated if name in self._places]
         self._matches[places] += ticket.count
         self._met[np.ix_(places, places)] += ticket.count
 
@@ -62,14 +62,15 @@ class Schedule:
         if (subject := self._subject()) is None:
             return None
         if self._rules.has_winner:
-            matchup, first_seed = self._table(subject, fit, random), draw_first_seed(random)
-            rounds = max(1, min(self._share(), _LARGEST_TICKET) // len(matchup.lineups))
+            matchup, first_seed = self._matchup(subject, fit, random), draw_first_seed(random)
+            rounds = max(1, min(self._ticket_size(), _LARGEST_TICKET) // len(matchup.lineups))
             count = rounds * len(matchup.lineups)
         else:
             # Returns are comparable only in the same company and on the same seeds.
-            matchup, played = self._in_company(self._players[subject]), int(self._matches[subject])
+            matchup = self._solo_matchup(self._players[subject])
+            played = int(self._matches[subject])
             first_seed = self._spec.seed % 2**30 + played
-            count = int(np.clip(self._each(1) - played, 1, _LARGEST_TICKET))
+            count = int(np.clip(self._quota(1) - played, 1, _LARGEST_TICKET))
         return Ticket(
             "tournament", matchup.player_refs, matchup.lineups, count, first_seed, self._spec.greedy
         )
@@ -84,7 +85,7 @@ class Schedule:
             return next(iter(np.flatnonzero((self._met == 0).any(1)).tolist()), None)
         return None
 
-    def _table(self, subject: int, fit: Fit | None, random: np.random.Generator) -> Matchup:
+    def _matchup(self, subject: int, fit: Fit | None, random: np.random.Generator) -> Matchup:
         if fit is None:
             order = np.lexsort((random.random(len(self._met)), self._matches, self._met[subject]))
         else:
@@ -92,8 +93,8 @@ class Schedule:
             keys = random.exponential(size=len(self._met)) / self._interest(subject, fit)
             order = np.argsort(np.where(np.isinf(self._met[subject]), np.inf, keys))
         rivals = [self._players[place] for place in order.tolist() if place != subject]
-        sides, wanted = len(self._rules.sides), self._spec.players_per_match
-        size = sides if wanted == ALL else min(sides, wanted or PLAYERS_IN_A_MATCH)
+        sides, requested = len(self._rules.sides), self._spec.players_per_match
+        size = sides if requested == ALL else min(sides, requested or PLAYERS_IN_A_MATCH)
         matchup = deal_with_rivals(self._players[subject], rivals, size, sides)
         if rivals[0] not in matchup.player_refs:  # Their ties leave the two no table together.
             rival = self._places[rivals[0].name]
@@ -103,12 +104,12 @@ class Schedule:
     def _interest(self, subject: int, fit: Fit) -> Array:
         """It grows with the doubt about a pair's difference, and with how even their match is."""
         places = np.array([fit.places[player.name] for player in self._players])
-        own = places[subject]
-        doubt = fit.variances_from(own)[places]
-        evenness = 1 - np.tanh((fit.strengths[own] - fit.strengths[places]) / 2) ** 2
-        return np.asarray(doubt.clip(min=1e-9) * (evenness**2 + _LEAST_INTEREST))
+        place = places[subject]
+        variance = fit.variances_from(place)[places]
+        evenness = 1 - np.tanh((fit.strengths[place] - fit.strengths[places]) / 2) ** 2
+        return np.asarray(variance.clip(min=1e-9) * (evenness**2 + _LEAST_INTEREST))
 
-    def _in_company(self, subject: PlayerRef) -> Matchup:
+    def _solo_matchup(self, subject: PlayerRef) -> Matchup:
         state, lineup = self._state, []
         # The anchor first, and in no case by the order of the manifest.
         ranked = sorted(self._players, key=lambda p: (p.name != state.anchor, p.name))
@@ -119,16 +120,13 @@ class Schedule:
         names = dict.fromkeys([subject.name, *lineup])
         return Matchup(tuple(state.players[name].ref for name in names), (tuple(lineup),))
 
-    def _each(self, judged: int) -> float:
+    def _quota(self, rated: int) -> float:
         """The matches that each player is to have, if one counts for so many of them."""
         spec, limit = self._spec, self._spec.stop.matches
-        share = judged * limit // len(self._players) if limit else math.inf
+        share = rated * limit // len(self._players) if limit else math.inf
         return min(spec.quota or math.inf, share)
 
-    def _share(self) -> int:
-        each = self._each(2)
-        return (
-            int(MATCHES_PER_PLAYER if each == math.inf else each)
-            // (len(self._players) - 1)
-            // _ROUNDS
-        )
+    def _ticket_size(self) -> int:
+        quota = self._quota(2)
+        matches = int(MATCHES_PER_PLAYER if quota == math.inf else quota)
+        return matches // (len(self._players) - 1) // _ROUNDS

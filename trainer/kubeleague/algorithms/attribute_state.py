@@ -26,7 +26,7 @@ def attribute_state(trainer: Trainer) -> TensorTree:
 
 
 def load_attribute_state(trainer: Trainer, state: TensorTree) -> None:
-    """An attribute that the state lacks keeps its first value, since the class may have changed."""
+    """Restores the attributes. Any that the state lacks, as after an edit, stay as they are."""
     for path, value in _saveable_attributes(trainer):
         if isinstance(value, Tensor):
             value.data = state.get(path, value.data).to(value.device)
@@ -37,7 +37,7 @@ def load_attribute_state(trainer: Trainer, state: TensorTree) -> None:
 
 
 def optimizer_state(optimizer: Optimizer) -> TensorTree:
-    """Keyed by `PARAMETER_NUMBER/NAME`, as in `0/exp_avg`. Its settings are left out."""
+    """The optimiser's tensors, without its settings, under keys such as `0/exp_avg`."""
     return {
         f"{number}/{name}": value
         for number, entries in optimizer.state_dict()["state"].items()
@@ -70,6 +70,6 @@ def _leaves(entries: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Saveable]
         if isinstance(value, Saveable):
             yield path, value
         elif isinstance(value, dict | list | tuple):
-            # A dict's key may be a network, whose text differs between runs. So places are counted.
+            # Items are numbered, since a dict's key may be a network, which has no stable name.
             items = value.values() if isinstance(value, dict) else value
             yield from _leaves((f"{path}/{place}", item) for place, item in enumerate(items))

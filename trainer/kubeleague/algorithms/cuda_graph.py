@@ -1,6 +1,3 @@
-"""Replays a gradient step as one CUDA graph: launching a small network's kernels costs more than
-running them."""
-
 from collections.abc import Callable, Container
 
 import torch
@@ -15,7 +12,8 @@ _WARM_UP_STEPS = 3
 
 
 class FixedInputs:
-    """Buffers of one size and address, as a graph needs. Spare rows get a `weight` of zero."""
+    """The input buffers of a CUDA graph, which must keep their size and address. A smaller
+    minibatch is padded with rows whose `weight` is zero."""
 
     def __init__(self, rows: int, wide: Container[str] = ()) -> None:
         """The `wide` columns are kept as float64, and other numbers as float32."""
@@ -36,6 +34,9 @@ class FixedInputs:
 
 
 class GraphedStep:
+    """Captures a gradient step as a CUDA graph and replays it, since launching a small network's
+    kernels one by one costs more than running them."""
+
     def __init__(self, step: Step, inputs: FixedInputs) -> None:
         self._step = step
         self._inputs = inputs
@@ -45,7 +46,7 @@ class GraphedStep:
         self._output: Tensor | None = None
 
     def __call__(self, minibatch: TensorTree) -> Tensor:
-        """The result is valid until the next call."""
+        """Runs the step on a minibatch. The result is valid only until the next call."""
         inputs = self._inputs.fill(minibatch)
         if self._warm_ups_left:
             self._warm_ups_left -= 1

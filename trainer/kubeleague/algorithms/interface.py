@@ -42,7 +42,7 @@ _DECISIONS_PER_TICK = 1024
 
 @dataclass(frozen=True)
 class State:
-    """What a trainer saves beside the weights."""
+    """A trainer's saved state, such as its optimiser. The weights are saved separately."""
 
     tensors: dict[str, torch.Tensor]
     metadata: dict[str, Any]
@@ -70,7 +70,7 @@ class PlayerContext:
 
 
 class TicketRunner(Protocol):
-    """Plays the matches of an algorithm that schedules its own."""
+    """The part of an actor that plays tickets for an algorithm that schedules its own matches."""
 
     def submit(
         self,
@@ -78,7 +78,7 @@ class TicketRunner(Protocol):
         controllers: Sequence[Controller],
         on_finished: Callable[[Matches], None],
     ) -> int | None:
-        """Returns the ticket's id, or None if this actor lacks one of the ticket's live players."""
+        """Queues a ticket. Returns its id, or None if the actor lacks one of its live players."""
 
     def holds(self, ticket_id: int) -> bool:
         """False once the ticket is complete or cancelled."""
@@ -86,6 +86,8 @@ class TicketRunner(Protocol):
 
 @dataclass(frozen=True)
 class ActorContext:
+    """What a `Collector` is told about the actor that it runs on."""
+
     name: str
     slots: int
     """The most matches that the actor plays at once."""
@@ -110,6 +112,8 @@ class Group:
 
 @dataclass
 class LearnerContext:
+    """What a `Trainer` is given by the learner that it runs on."""
+
     device: torch.device
     """The networks are on this device already."""
 
@@ -121,10 +125,10 @@ class LearnerContext:
     """The most matches that one actor plays at once."""
 
     draw_tickets: Callable[[int], list[Ticket]]
-    """Asks the league's matchmaking for at least so many training matches."""
+    """Asks the league's matchmaking for tickets with at least this many training matches."""
 
     heartbeat: Callable[[], None]
-    """Shows that a long update is making progress, so that it is not taken for a hang."""
+    """Call this during a long update, so that the update is not taken for a hang."""
 
     is_untrained: bool = False
     """Whether the networks have just been initialised."""
@@ -145,7 +149,7 @@ class Collector(ABC):
     """The runtime loads the learner's newest weights into these."""
 
     controllers: Sequence[Controller] = ()
-    """One for each network. They play the training matches that the coordinator hands out."""
+    """A controller for each network. They play the coordinator's training matches."""
 
     def observe(self, game: Game, slots: Indices, events: Events, shares: Array) -> None:  # noqa: B027
         """Called after each step of the game, with the slots that were stepped.
@@ -169,14 +173,14 @@ class Collector(ABC):
 
     @abstractmethod
     def receive(self, reply: Reply, update: int) -> None:
-        """`update` is the number of updates behind the weights that `networks` now holds."""
+        """Takes the trainer's reply. `update` counts the updates behind the present `networks`."""
 
 
 class Trainer(ABC):
     """Trains a player's networks on its learner.
 
-    Only `step` may take long. The threads that serve the actors call `add` and `has_room` while it
-    runs, and the runtime holds a lock around these and around `is_ready` and `next_batch`.
+    Only `step` may take long. While it runs, other threads call `add`, `first_reply` and `has_room`
+    for the actors. One lock guards those three, `is_ready`, `next_batch` and `last_batch`.
     """
 
     def __init__(self, networks: Networks, context: LearnerContext) -> None:
@@ -185,10 +189,11 @@ class Trainer(ABC):
 
     @abstractmethod
     def first_reply(self) -> Reply:
-        """What a new collector receives before it has sent anything."""
+        """The reply for a collector that has just connected, or that sends after training ended."""
 
     @abstractmethod
-    def add(self, batch: Batch) -> Reply: ...
+    def add(self, batch: Batch) -> Reply:
+        """Stores a collector's batch, and returns the reply to that collector."""
 
     def has_room(self) -> bool:
         """While this is false, replies are held back, and so the actors wait."""
@@ -196,19 +201,19 @@ class Trainer(ABC):
 
     @abstractmethod
     def is_ready(self) -> bool:
-        """Whether there is enough for a `step`."""
+        """Whether there is enough data for a `step`."""
 
     @abstractmethod
     def next_batch(self) -> Batch:
         """The input of the next `step`. It is called only when `is_ready`."""
 
     def last_batch(self) -> Batch | None:
-        """Training is ending. Returns what is left, if that is worth one more `step`."""
+        """Called when training ends. Returns the remaining data, if it is worth one more `step`."""
         return None
 
     @abstractmethod
     def step(self, batch: Batch) -> Metrics | None:
-        """Learns, and counts `updates` and `samples`. None if the weights have not changed."""
+        """Learns and advances `updates` and `samples`. Returns None if no weight changed."""
 
     def matches_at_once(self) -> int | None:
         """How many of the coordinator's training matches all actors together should play at once.
@@ -226,13 +231,16 @@ class Trainer(ABC):
         return State({}, {"updates": self.updates, "samples": self.samples, "random": random})
 
     def load_state_dict(self, state: State) -> None:
-        """The settings stay those of the present manifest, which may differ from the saved ones."""
+        """Restores a saved state. Settings come from the present manifest, not from the state."""
         self.updates, self.samples = state.metadata["updates"], state.metadata["samples"]
         self.context.random.bit_generator.state = state.metadata["random"]
 
 
 class Algorithm(ABC):
-    """Subclass this for an algorithm of your own. The constructor gets `algorithm.params`."""
+    """A learning algorithm, which builds a `Collector` for each actor and one `Trainer`.
+
+    Subclass this for an algorithm of your own. The constructor gets `algorithm.params`.
+    """
 
     @abstractmethod
     def collector(self, networks: Networks, context: ActorContext) -> Collector:
@@ -246,7 +254,7 @@ class Algorithm(ABC):
 class RegisteredAlgorithm(Algorithm):
     """An algorithm with a section of its own in the manifest, and so an entry in the registry.
 
-    The coordinator builds it too. So its module imports torch only inside its methods.
+    The coordinator, which does not load torch, builds it too. So only its methods may import torch.
     """
 
     def __init__(self, context: PlayerContext) -> None:

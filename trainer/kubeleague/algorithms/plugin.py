@@ -1,5 +1,3 @@
-"""Imports the user's own algorithm, and names what its class lacks or gets wrong."""
-
 import inspect
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
@@ -23,6 +21,8 @@ Half = TypeVar("Half", bound=Collector | Trainer)
 
 
 class Plugin(RegisteredAlgorithm):
+    """Imports and wraps the user's `Algorithm` class, and reports what it lacks or gets wrong."""
+
     def check(self, architecture: Architecture) -> None:
         _ = self._algorithm
 

@@ -1,5 +1,3 @@
-"""The collector of an on-policy algorithm: it plays, and records decisions and advantages."""
-
 import numpy as np
 import torch
 
@@ -15,6 +13,8 @@ from kubeleague.players.network_controller import NetworkController, as_tensors
 
 
 class RecordingController(NetworkController):
+    """Plays by sampling from one network's policy, and writes each decision to a `Recorder`."""
+
     def __init__(self, network: Network, rows: int, seed: int, recorder: Recorder) -> None:
         super().__init__(network, rows, seed)
         self.recorder = recorder
@@ -45,7 +45,7 @@ class RecordingController(NetworkController):
 
     @torch.inference_mode()
     def cut_short(self, rows: Indices, game: Game) -> None:
-        """A time limit ended these rows' play, so they bootstrap from what they see last."""
+        """Ends the rows that hit a time limit, and bootstraps from their last observation."""
         if len(rows := rows[self.recorder.is_playing(rows)]):
             view = game.observe(game.seats[self.seats[0]].kind, rows)
             self.recorder.end(rows, self._policy_and_value(rows, view)[1])
@@ -58,7 +58,8 @@ class RecordingController(NetworkController):
 
 
 class RolloutCollector(Collector):
-    """Samples actions from the policy, and sends the decisions to a `RolloutTrainer`."""
+    """The collector of an on-policy algorithm. It samples actions from the policy, and sends the
+    decisions with their advantages (GAE) to a `RolloutTrainer`."""
 
     controllers: list[RecordingController]
 

@@ -1,5 +1,3 @@
-"""The trainer of an on-policy algorithm, which needs only a loss function added."""
-
 import math
 from abc import abstractmethod
 from collections import Counter, defaultdict
@@ -26,7 +24,7 @@ _ROLLOUTS_PER_BATCH = 2
 _MOST_UNSENT, _ALWAYS_UNSENT = 1 / 8, 2048
 # A last batch below this share of all samples would add more noise than it is worth.
 _SMALLEST_LAST_BATCH = 0.02
-# A batch holds at least so many steps of each match, so that its advantages see later rewards.
+# A batch holds at least this many steps of each match, so that its advantages see later rewards.
 _STEPS_PER_BATCH = 16
 
 Rollouts = dict[int, Columns]
@@ -34,18 +32,19 @@ Rollouts = dict[int, Columns]
 
 
 class PolicyOutput(NamedTuple):
-    """What a network now says of some samples. Each tensor has the shape [samples]."""
+    """A network's current outputs for some samples. Each tensor has the shape [samples]."""
 
     log_prob: Tensor
-    """Of the action that was played."""
+    """The log-probability of the action that was played."""
 
     entropy: Tensor
     value: Tensor
-    """On the scale of the samples' `target`."""
+    """The predicted return, on the scale of the samples' `target`."""
 
 
 class RolloutTrainer(Trainer):
-    """Queues the rollouts of a `RolloutCollector`, and calls `update` for each full batch."""
+    """The base class of on-policy trainers. It queues the rollouts of a `RolloutCollector`, scales
+    them, and calls the subclass's `update` for each full batch."""
 
     def __init__(
         self, networks: Networks, context: LearnerContext, batch_size: int = 1024, max_lag: int = 8

@@ -10,22 +10,23 @@ from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.network import Network
 
 _ROWS_FOR_MOMENTS = 1024
-# Trained weights depend on their normalisers. Counting as this many updates old keeps one batch
-# from replacing those.
+# Trained weights depend on their normalisers. They count as this many updates old, so that one
+# batch does not replace the normalisers' statistics.
 _UPDATES_BEHIND_TRAINED_WEIGHTS = 1000
-# In units of the value, so that it suits rewards of any size.
+# This is a share of the value head's deviation, so that it suits rewards of any size.
 _SMALLEST_ADVANTAGE_STD = 1e-6
 _SLOWEST_RATE = 0.05
 # Advantages are an update or two old, so a full correction of the value's mean would overshoot.
 _SHIFT_RATE = 0.5
-# Once all returns are alike, a unit that kept shrinking would amplify the value's noise.
+# Once all returns are alike, a deviation that kept shrinking would amplify the value's noise.
 _SMALLEST_SHARE_OF_LARGEST_UNIT = 0.01
 # Returns that differ by less than this share of their mean differ only by rounding.
 _ROUNDING = 1e-14
 
 
 class SampleScaler:
-    """Keeps one network's input normaliser and value unit in step with its batches."""
+    """Prepares one network's batches for training. It updates the observation normaliser and the
+    value head's unit (the mean and deviation of returns), and standardises the samples."""
 
     def __init__(self, network: Network, context: LearnerContext, is_warm_start: bool) -> None:
         self.network, self._context = network, context

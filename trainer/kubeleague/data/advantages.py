@@ -22,9 +22,9 @@ def estimate_advantages(
     """The arrays have shape [decisions], in the order of play.
 
     `successors[i]` is the index of the same seat's next decision; or ENDED if it made none, with
-    any bootstrap already in the reward; or OPEN if that is not yet known. An open decision lends
-    its value to the one before, and its own advantage is 0. Each tick's decisions lie together,
-    from one of `tick_starts` to the next, and none of them follows another of the same tick.
+    any bootstrap already in the reward; or OPEN if that is not yet known. An open decision's value
+    bootstraps the one before, and its own advantage is 0. A tick is one forward pass. Its decisions
+    lie from one of `tick_starts` to the next, and none of them is the successor of another.
     """
     # ENDED and OPEN index the two zeros at the end.
     padding = np.zeros(2)

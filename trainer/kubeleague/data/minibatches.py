@@ -1,4 +1,4 @@
-"""Samples as tensors: on the learner's device, in minibatches, and through a network."""
+"""Moves samples to the learner's device, splits them into minibatches, and runs a network."""
 
 import math
 from collections.abc import Iterator

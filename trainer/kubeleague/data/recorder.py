@@ -1,5 +1,3 @@
-"""Collects one network's decisions, and credits each with the rewards that follow it."""
-
 import numpy as np
 
 from kubeleague.data.advantages import ENDED, OPEN, estimate_advantages
@@ -10,7 +8,11 @@ _NONE = -1
 
 
 class Recorder:
-    """Rewards add to a row's open decision, which its next decision or its exit closes."""
+    """The rollout buffer of one network. It credits each decision with the rewards that follow.
+
+    A row is one seat of one running match. The row's last decision is open: it collects rewards
+    until the row decides again or its play ends. Only closed decisions become samples.
+    """
 
     def __init__(self, rows: int, discount: float, gae_lambda: float, sequence_length: int) -> None:
         self._discount, self._gae_lambda = discount, gae_lambda
@@ -25,11 +27,11 @@ class Recorder:
         self.closed = 0
 
     def decide(self, rows: Indices, decisions: Columns) -> None:
-        """Copy one decision for each row. `decisions` has the columns `value` and `update`."""
+        """Records a decision for each row. `decisions` must have `value` and `update` columns."""
         indices = np.arange(self._used, self._used + len(rows))
         self._close(rows, indices)
         blank = {"reward": np.zeros(len(rows)), "successor": np.full(len(rows), OPEN)}
-        # Now, while they are in the processor's cache.
+        # The columns are compacted now, while they are in the processor's cache.
         compacted = {name: compact(values) for name, values in decisions.items() if "/" in name}
         self._append(decisions | compacted | blank)
         self._open_decision[rows] = indices
@@ -38,29 +40,29 @@ class Recorder:
         self._pending_rewards[rows] += rewards * self._reward_discounts[rows]
 
     def mark_dead_but_rewarded(self, rows: Indices) -> None:
-        """These rows have left their match, but are still paid until it ends."""
+        """Marks rows that have left their match, but still get their side's rewards."""
         self._dead_but_rewarded[rows] = True
 
     def pass_time(self, rounds: float) -> None:
-        """Undiscounted, a side's later rewards would make dying look better than playing on."""
+        """Discounts the later rewards of dead rows, or dying would look better than playing on."""
         self._reward_discounts[self._dead_but_rewarded] *= self._discount**rounds
 
     def is_playing(self, rows: Indices) -> Array:
         return np.asarray((self._open_decision[rows] != _NONE) & ~self._dead_but_rewarded[rows])
 
     def end(self, rows: Indices, last_values: Array | None = None) -> None:
-        """These rows decide no more. `last_values` stand for what a time limit kept from them."""
+        """Ends these rows' play. After a time limit, `last_values` bootstrap their returns."""
         if last_values is not None:
             self._pending_rewards[rows] += self._discount * last_values
         self._close(rows, np.full(len(rows), ENDED))
         self._open_decision[rows] = _NONE
 
     def discard(self, rows: Indices) -> None:
-        """Their matches were broken off, so nothing will come of their open decisions."""
+        """Drops the open decisions of rows whose matches were cancelled."""
         self._open_decision[rows] = _NONE
 
     def take(self) -> Columns:
-        """Hand over the closed decisions with their advantages. The open ones stay."""
+        """Removes and returns the closed decisions, with their advantages. The open ones stay."""
         recorded = {name: buffer[: self._used] for name, buffer in self._buffers.items()}
         rewards, values, successors = recorded["reward"], recorded["value"], recorded["successor"]
         advantages = estimate_advantages(
@@ -80,7 +82,7 @@ class Recorder:
     def _carry_over(self, recorded: Columns) -> None:
         waiting = np.flatnonzero(self._open_decision != _NONE)
         carried = {name: values[self._open_decision[waiting]] for name, values in recorded.items()}
-        # Or else the lag cap would drop just the deaths that come long before a match's end.
+        # A dead row's decision counts as new, or the limit on lag would drop just the early deaths.
         carried["update"][self._dead_but_rewarded[waiting]] = recorded["update"].max()
         self._used, self._tick_starts, self.closed = 0, [], 0
         self._append(carried)
@@ -101,7 +103,7 @@ class Recorder:
         start, end = self._used, self._used + len(columns["value"])
         for name, values in columns.items():
             buffer = self._buffers.get(name, values[:0])
-            if not np.can_cast(values.dtype, buffer.dtype):  # It has held only bytes so far.
+            if not np.can_cast(values.dtype, buffer.dtype):  # Earlier values all fitted in bytes.
                 buffer = self._buffers[name] = buffer.astype(values.dtype)
             if len(buffer) < end:
                 buffer = self._buffers[name] = np.resize(buffer, (2 * end, *values.shape[1:]))
@@ -111,7 +113,7 @@ class Recorder:
 
 
 def _sequence_starts(decisions: Indices, successors: Indices, longest: int) -> Array:
-    """For decisions in order of row and then of play: which of them begin a run."""
+    """Marks the decisions that begin a sequence. They must be sorted by row, and then by time."""
     places = np.arange(len(decisions))
     follows = np.append(False, successors[decisions[:-1]] == decisions[1:])
     first_of_match = np.maximum.accumulate(np.where(follows, 0, places))

@@ -1,5 +1,3 @@
-"""Takes a known offset off the rewards that a player learns from."""
-
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +7,10 @@ from kubeleague.probe.reward_offsets import RewardOffsets
 
 
 class RewardCentring:
-    """No action changes the total that a seat loses, so the best policy stays the best."""
+    """Subtracts the part of the rewards that no action changes, which would drown out the rest.
+
+    No action changes the total that is subtracted from a seat, so the best policy stays the best.
+    """
 
     def __init__(self, offsets: RewardOffsets, slots: int) -> None:
         self._before_the_end = np.array(offsets.before_the_end)
@@ -20,7 +21,7 @@ class RewardCentring:
         self._steps = np.zeros(slots, np.int64)
 
     def centred(self, slots: Indices, events: Events, shares: Array) -> Events:
-        """`shares` is true for each seat that its side goes on rewarding after it has left."""
+        """Centres the events' rewards. `shares` marks seats that are rewarded after leaving."""
         steps = self._steps[slots].clip(max=len(self._offsets) - 1)
         # A time limit is no true end: the value of the last observation stands for the rest.
         ends = events.ended if events.timed_out is None else events.ended & ~events.timed_out

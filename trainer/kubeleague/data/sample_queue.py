@@ -1,12 +1,11 @@
-"""The samples that wait for a learner's next update."""
-
 from collections import defaultdict, deque
 
 from kubeleague.data.samples import Columns, concatenate, length, played_since, select, split
 
 
 class SampleQueue:
-    """First in, first out, over all of a player's networks."""
+    """The samples that wait for the next update, first in, first out, for all of a player's
+    networks. Samples that were played by too old weights are dropped."""
 
     def __init__(self) -> None:
         self._parts: deque[tuple[int, Columns]] = deque()
@@ -14,7 +13,7 @@ class SampleQueue:
         self._oldest_update = 0
 
     def put(self, network: int, samples: Columns) -> int:
-        """Returns how many of the samples were too old to keep."""
+        """Adds one network's samples, and returns how many of them were too old to keep."""
         fresh = played_since(samples, self._oldest_update)
         if not fresh.all():
             samples = select(samples, fresh)
@@ -24,7 +23,7 @@ class SampleQueue:
         return len(fresh) - length(samples)
 
     def drop_before(self, update: int) -> int:
-        """Drops the samples of older weights, now and from now on. Returns how many went now."""
+        """Drops samples from before this update, now and in future. Returns the number dropped."""
         if update <= self._oldest_update:
             return 0
         parts, self._parts, self.size, self._oldest_update = self._parts, deque(), 0, update

@@ -6,12 +6,12 @@ Every column has one row for each sample:
     seat                                       who decided
     log_prob, value                            by the weights that played
     advantage
-    update                                     how many updates those weights had had
+    update                                     the number of updates behind those weights
 
-With memory, the samples lie in *runs*: one seat's decisions, one after the other. Then there are
+With memory, the samples form *sequences* of one seat's consecutive decisions. Then there are also
 
-    start                                      whether a run begins with this sample
-    memory                                     one row for each run: the state that it began in
+    start                                      whether a sequence begins with this sample
+    memory                                     one row for each sequence: the state at its start
 """
 
 from collections.abc import Mapping, Sequence
@@ -41,7 +41,7 @@ def length(columns: Columns) -> int:
 
 
 def select(columns: Columns, rows: Array | slice) -> Columns:
-    """Of samples in runs, take whole runs only."""
+    """Selects some samples. If they form sequences, `rows` must cover whole sequences only."""
     selected = {name: values[rows] for name, values in columns.items() if name != MEMORY}
     if MEMORY in columns:
         sequence_of = np.cumsum(columns[START]) - 1
@@ -50,14 +50,14 @@ def select(columns: Columns, rows: Array | slice) -> Columns:
 
 
 def split(columns: Columns, count: int) -> tuple[Columns, Columns]:
-    """The first `count` samples, with the rest of their last run, and the others."""
+    """Splits after `count` samples or, if that is inside a sequence, at the sequence's end."""
     if START in columns:
         count += int(np.append(columns[START][count:], True).argmax())
     return select(columns, slice(count)), select(columns, slice(count, None))
 
 
 def played_since(columns: Columns, update: int) -> Array:
-    """Which samples are from this update or a later one. A run goes by its first."""
+    """Marks the samples from this update or later. A sequence is as old as its first sample."""
     updates = columns["update"]
     if START in columns:
         updates = updates[columns[START]][np.cumsum(columns[START]) - 1]
@@ -69,7 +69,7 @@ def concatenate(parts: Sequence[Columns]) -> Columns:
 
 
 def compact(values: Array) -> Array:
-    """Bytes where that loses nothing, as for most boards and actions."""
+    """Converts the values to bytes if that loses nothing, as for most boards and actions."""
     if values.dtype.itemsize == 1:
         return values
     with np.errstate(invalid="ignore"):

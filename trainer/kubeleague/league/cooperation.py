@@ -1,4 +1,4 @@
-"""Finds out in training whether the sides cooperate, where random play could not tell."""
+"""Detects in training that the sides cooperate, for games where random play cannot show it."""
 
 from typing import Any, Self
 
@@ -11,10 +11,11 @@ _MATCHES_NEEDED = 8
 
 
 class CooperationEvidence(Data):
-    """Counts the training matches whose returns differ from the one that random play always got."""
+    """Evidence on whether a game is cooperative, from the training matches whose returns differ
+    from the one return that random play always got."""
 
     together: int = 0
-    """The matches that gave all sides the same return, or paid all where random play got 0."""
+    """The matches that gave all sides the same return, or all a positive one if random got 0."""
 
     apart: int = 0
 

@@ -1,5 +1,3 @@
-"""One evaluation of a learning player, from its tickets to its result."""
-
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -14,6 +12,8 @@ from kubeleague.spec.wire.summary import Summaries, add_to
 
 
 class EvaluationRound:
+    """One evaluation of a player's checkpoint: its tickets, their matches and the final result."""
+
     def __init__(
         self,
         spec: LeagueSpec,
@@ -24,15 +24,16 @@ class EvaluationRound:
         repeats: Repeats,
         rung: PlayerRef | None = None,
     ) -> None:
-        """`frozen` are the manifest's. A ladder's rung is met too, but is no yardstick."""
+        """`frozen` are the manifest's frozen players. `rung` is the current opponent on a ladder,
+        which is played too but does not count toward the win rate."""
         self.subject = subject
         self.is_as_in_training = not (spec.evaluation.greedy or spec.evaluation.params)
         self.is_current = self.is_as_in_training
-        """Whether its results tell how the player fares in training."""
+        """Whether the results show how the player does in training. A reset makes this false."""
 
         self.summaries: Summaries = {}
         self.played: dict[tuple[PlayerRef, ...], tuple[Ticket, Matches, Array]] = {}
-        """By players, once all their matches are in: those, and which of them were distinct."""
+        """For each complete matchup: its ticket, its matches, and which matches were distinct."""
 
         self._steps, self._has_winner, self._repeats = steps, rules.has_winner, repeats
         listed = {player.name: player for player in (*frozen, rung) if player}
@@ -52,7 +53,7 @@ class EvaluationRound:
                 matchup.player_refs,
                 matchup.lineups,
                 spec.evaluation.matches,
-                # The same for every evaluation, so that two of them differ by the player alone.
+                # Every evaluation uses the same seeds, so that only the weights differ.
                 first_seed=spec.seed % 2**30,
                 greedy=spec.evaluation.greedy,
                 params=spec.evaluation.params,
@@ -65,8 +66,8 @@ class EvaluationRound:
         self._parts: dict[tuple[PlayerRef, ...], list[tuple[Matches, Summaries]]] = {}
 
     def record(self, part: Ticket, matches: Matches, summaries: Summaries) -> Ticket | None:
-        """Takes in a part of one of the `tickets`. Returns a ticket that is to be played again with
-        random openings, if its players only repeated themselves."""
+        """Records the matches of a part of one of the `tickets`. If the players only repeated the
+        same match, returns a ticket to play in its place, with random openings."""
         ticket, parts = self.tickets[part.player_refs], self._parts.setdefault(part.player_refs, [])
         numbers = matches.numbers + part.first_seed - ticket.first_seed
         parts.append((replace(matches, numbers=numbers), summaries))
@@ -125,10 +126,10 @@ class EvaluationRound:
 
 
 def _opening_moves(spec: LeagueSpec, players: Sequence[PlayerRef]) -> int | None:
-    """None lets the openings be varied once the players only repeat themselves.
+    """0 forbids random openings, and None allows them once the players only repeat one match.
 
-    A player comes to repeat itself against a fixed script just as it learns
-    to beat it. Random openings would then make the yardstick harder in the middle of a run.
+    A player starts to repeat itself against a fixed script just as it learns to beat the script.
+    Random openings would then make the evaluation harder in the middle of a run.
     """
     is_fixed = not spec.evaluation.greedy and all(player.script for player in players[1:])
     return 0 if is_fixed and not spec.game.opening_moves else None

@@ -1,4 +1,4 @@
-"""What happened between two records, undecayed, and how an old league keeps that small."""
+"""The league's history: the events between two saves, and how an old league merges them."""
 
 from pydantic import Field
 
@@ -7,17 +7,17 @@ from kubeleague.spec.base import Data
 from kubeleague.spec.wire.progress import Evaluation
 from kubeleague.spec.wire.summary import ByPurpose, add_to
 
-# After its first hour, a league sums up each hundredth of its age in one file.
+# After the league's first hour, each history file covers a hundredth of the league's age.
 _SECONDS_IN_FULL, _SHARE_OF_THE_AGE = 3600, 0.01
-# Until then they are a part of every record.
+# Evaluations that are not yet in a history file are written with every save, so limit them.
 _MOST_EVALUATIONS = 1000
 
 
 class WeightCopy(Data):
-    """A member of a population has gone on from another."""
+    """An event of population-based training: a member has copied the weights of another."""
 
     steps: int
-    """The league's."""
+    """The league's steps at the time of the copy."""
 
     player: str
     parent: str
@@ -25,6 +25,8 @@ class WeightCopy(Data):
 
 
 class HistoryEvents(Data):
+    """What happened in a league in some period, such as between two saves, without any decay."""
+
     tallies: list[Tally] = Field(default_factory=list)
     summaries: ByPurpose = Field(default_factory=dict)
     evaluations: list[Evaluation] = Field(default_factory=list)
@@ -32,8 +34,8 @@ class HistoryEvents(Data):
 
 
 def merged(earlier: HistoryEvents | None, later: HistoryEvents, seconds: float) -> HistoryEvents:
-    """For a league of that age. An old one leaves out what the ratings and the tallies already
-    hold: the rating matches, and the snapshots' own summaries."""
+    """Joins two periods of a league that is `seconds` old. An old league leaves out the rating
+    matches and the snapshots' summaries, since the ratings and the tallies already cover them."""
     if earlier is None and seconds <= _SECONDS_IN_FULL:
         return later
     earlier = earlier or HistoryEvents()

@@ -1,5 +1,3 @@
-"""A league as a plan: it writes tickets, records their results, and knows when it is done."""
-
 from collections import Counter, deque
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -35,6 +33,9 @@ _MIN_PLAYOFF_TICKET = 16
 
 
 class LeaguePlan:
+    """Decides what a league does next. It writes tickets (orders for matches), records their
+    results, takes snapshots, starts evaluations, and knows when the league is done."""
+
     def __init__(
         self, spec: LeagueSpec, state: LeagueState, rules: GameRules, ticket_size: int
     ) -> None:
@@ -79,7 +80,7 @@ class LeaguePlan:
         return self.state.files | {weights for weights in evaluated if weights}
 
     def next_ticket(self, trainable: Collection[str]) -> Ticket | None:
-        """The most urgent one for an actor that can reach the learners of `trainable`."""
+        """The most urgent ticket for an actor that can reach the learners of `trainable`."""
         random = np.random.default_rng([self._spec.seed, self.state.tickets])
         if self._queued:
             ticket: Ticket | None = self._queued.popleft()
@@ -92,7 +93,7 @@ class LeaguePlan:
         return replace(ticket, id=self.state.tickets)
 
     def draw_tickets(self, name: str, matches: int) -> list[Ticket]:
-        """At least so many training matches, for an algorithm that hands them out itself."""
+        """Tickets for at least `matches` training matches, for an algorithm that schedules them."""
         matchmaker, counts = self._matchmakers[name], Counter[Matchup]()
         random = np.random.default_rng([self._spec.seed, self.state.tickets])
         self.state.tickets += 1
@@ -114,7 +115,8 @@ class LeaguePlan:
         summaries: Summaries,
         restarted: Collection[str] = (),
     ) -> None:
-        """What a player did before it began anew says nothing of its win rates now."""
+        """Records finished training matches. The players in `restarted` have been reset since they
+        played them, so these matches do not count toward their win rates."""
         if self.state.stopped:
             return
         self.state.steps += steps
@@ -142,7 +144,7 @@ class LeaguePlan:
             self._check_stop()
 
     def record(self, ticket: Ticket, matches: Matches, summaries: Summaries) -> None:
-        """Take in all the matches of a ticket that was not for training, once."""
+        """Records all the matches of an evaluation or rating ticket. Call it once per ticket."""
         tallies = tally(ticket, matches)
         self._events.tallies += tallies
         if ticket.purpose == "rating":
@@ -161,9 +163,9 @@ class LeaguePlan:
         )
 
     def receive(self, name: str, checkpoint: Checkpoint, *, last: bool) -> None:
-        """Take in a learner's saved files. After `last`, it trains no more.
+        """Records a learner's checkpoint. After the `last` one, the learner trains no more.
 
-        A reset or a copy leaves the player with another checkpoint and a higher incarnation.
+        If the player is now reset or copies another, its checkpoint and its incarnation change.
         """
         player = self.state.learning[name]
         player.checkpoint, player.start = checkpoint, player.start or checkpoint.weights
@@ -180,7 +182,7 @@ class LeaguePlan:
         self._advance_playoff()
 
     def replace_diverged(self, name: str) -> bool:
-        """Whether another member of its population has taken its place."""
+        """Makes a diverged player copy another member of its population. False if it cannot."""
         random = self._random_for(self.state.learning[name].incarnation)
         if weight_copy := self._population.replace_diverged(name, random):
             self._events.successions.append(weight_copy)
@@ -197,14 +199,14 @@ class LeaguePlan:
         return min(distances)
 
     def ledger(self) -> SummaryTotals:
-        """Up to this moment."""
+        """The totals of the players' match summaries, including training since the last save."""
         unsaved = self._events.summaries.get("training", {})
         return self.state.ledger.including(unsaved, self._listed)
 
     def take_events(self) -> HistoryEvents:
         events, self._events = self._events, HistoryEvents()
         events.tallies = merge(events.tallies)
-        # Here, since the results of a retired player's last matches come in after it has gone.
+        # Not at retirement, since the results of a player's last matches arrive after that.
         self.state.payoffs.forget({p.name for p in self.state.frozen.values() if p.retired})
         self.state.ledger.add({"training": events.summaries.get("training", {})}, self._listed)
         return events

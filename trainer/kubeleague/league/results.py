@@ -1,4 +1,4 @@
-"""Finished matches, one by one and summed."""
+"""The results of finished matches, one by one and summed."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
@@ -17,10 +17,10 @@ _ROUNDING = 1e-13
 
 @dataclass(frozen=True)
 class Matches:
-    """Some matches of one ticket. Every array has a row for each."""
+    """The results of some finished matches of one ticket. Every array has a row for each match."""
 
     numbers: Array
-    """Their places on the ticket."""
+    """Each match's index within the ticket."""
 
     returns: Array
     """[matches, sides]"""
@@ -45,7 +45,7 @@ class Matches:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     def are_distinct(self, ticket: Ticket) -> Array:
-        """True for the first match of each lineup, moves and returns."""
+        """Marks the matches that do not repeat an earlier one's lineup, moves and returns."""
         returns = np.ascontiguousarray(self.returns, np.float64).view(np.uint64)
         turns = (self.numbers % len(ticket.lineups)).astype(np.uint64)
         keys = np.column_stack([turns, self.digests, returns])
@@ -60,7 +60,7 @@ def players_of(lineup: Lineup) -> list[str]:
 
 
 def by_player(lineup: Lineup, by_side: Array) -> Array:
-    """[..., sides] to [..., players_of(lineup)]. A player's result is the mean over its sides."""
+    """Maps [..., sides] to [..., players_of(lineup)], by the mean over each player's sides."""
     holders = np.array(lineup)
     means = np.stack([by_side[..., holders == name].mean(-1) for name in players_of(lineup)], -1)
     # Means of the same score over different numbers of sides must still tie.
@@ -70,8 +70,8 @@ def by_player(lineup: Lineup, by_side: Array) -> Array:
 def with_ties(scores: Array, largest_term: float = 0) -> Array:
     """Makes scores equal along the last axis where they differ only by rounding.
 
-    The tolerance is relative, since rewards may have any size. `largest_term` is the size of
-    what was summed, which a sum near 0 does not show.
+    The tolerance is relative, since rewards may have any size. `largest_term` is the size of the
+    largest number that was summed, which a sum near 0 does not show.
     """
     size = np.abs(scores).max(-1, initial=largest_term)[..., None, None]
     score, others = scores[..., :, None], scores[..., None, :]
@@ -100,7 +100,7 @@ class WinRecord:
 
 
 class Tally(Data):
-    """The sum of some matches of one lineup."""
+    """The summed results of some matches that had the same lineup (the player on each side)."""
 
     purpose: Purpose
     lineup: Lineup
@@ -109,14 +109,14 @@ class Tally(Data):
     steps: int
 
     firsts: list[int]
-    """By side: the matches in which it alone came first."""
+    """For each side, the number of matches in which it alone came first."""
 
     returns: list[float]
-    """By side: the sum."""
+    """For each side, the sum of its returns."""
 
     wins: list[list[int]]
     timeouts: list[list[int]]
-    """By pair of `players_of(lineup)`. The pair's other matches were lost or drawn."""
+    """Both are indexed by two of `players_of(lineup)`. Other matches were lost or drawn."""
 
     @classmethod
     def of(
@@ -152,7 +152,7 @@ def tally(ticket: Ticket, matches: Matches) -> list[Tally]:
 
 
 def count_by_lineup(ticket: Ticket, matches: Matches, chosen: Array) -> list[int]:
-    """How many of the matches are chosen, in the order of `tally`."""
+    """For each lineup, in the order of `tally`, the number of matches that `chosen` marks."""
     turns = matches.numbers % len(ticket.lineups)
     return [int(chosen[turns == turn].sum()) for turn in np.unique(turns)]
 

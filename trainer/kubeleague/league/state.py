@@ -1,4 +1,4 @@
-"""Everything about a league that outlives its coordinator."""
+"""The league's saved state, from which a restarted coordinator resumes."""
 
 import json
 import math
@@ -22,7 +22,10 @@ from kubeleague.spec.wire.progress import Evaluation, PlayerKind
 
 
 class FrozenPlayer(Data):
-    """A scripted player, an imported one or a snapshot."""
+    """A player that does not learn, with its rating: a script, imported weights or a snapshot.
+
+    A snapshot is a copy of a learning player's weights, and has a name such as `main@3`.
+    """
 
     name: str
     script: str | None = None
@@ -31,29 +34,28 @@ class FrozenPlayer(Data):
     sides: tuple[int, ...] | None = None
 
     steps: int = 0
-    """A snapshot's own steps when it was taken."""
+    """For a snapshot, the learning player's steps when it was taken."""
 
     retired: bool = False
-    """It is no longer drawn, but keeps its rating."""
+    """A retired player is no longer drawn as an opponent, but keeps its rating."""
 
     pinned: bool = False
     added: bool = False
-    """By `kubeleague pool`, so that no manifest need name it."""
+    """Whether `kubeleague pool` added the player, which then stays without a manifest entry."""
 
     skill: Skill = Field(default_factory=Skill)
     matches: int = 0
-    """Those behind its rating or mean return."""
+    """The number of matches behind the player's rating or mean return."""
 
     evaluation_matches: int = 0
-    """How many of those were an evaluation's."""
+    """How many of `matches` were played in an evaluation."""
 
     total_return: float = 0
     total_squared_return: float = 0
-    """Over all its matches."""
 
     rating: float | None = None
     interval: tuple[float, float] | None = None
-    """From a league's last fit. Both are saved, so that a reader of the store need not fit."""
+    """The rating and its 95% interval are saved, so that a reader of the store need not fit."""
 
     @property
     def rating_matches(self) -> int:
@@ -61,12 +63,13 @@ class FrozenPlayer(Data):
 
     @property
     def ref(self) -> PlayerRef:
-        params = json.dumps(self.params) if self.params else "{}"  # A draw makes the whole pool's.
+        # Skips `dumps` where it can, since each draw of an opponent builds the whole pool's refs.
+        params = json.dumps(self.params) if self.params else "{}"
         return PlayerRef(self.name, self.script, self.weights, params, self.sides)
 
     @property
     def origin(self) -> str | None:
-        """The learning player of which it is a snapshot."""
+        """For a snapshot, the name of the learning player that it was taken from."""
         return self.name.rpartition("@")[0] or None
 
     @property
@@ -96,7 +99,7 @@ class FrozenPlayer(Data):
 
 
 class Import(Data):
-    """Weights from elsewhere, as copied into this store."""
+    """Weights that were imported from outside the league: their source and the store's copy."""
 
     source: str
     weights: str
@@ -107,39 +110,44 @@ class Checkpoint(Data):
 
     weights: str
     training: str | None = None
-    """Absent where it is to begin anew from these weights."""
+    """The trainer's state, such as its optimiser. None starts a new trainer from the weights."""
 
     best: str | None = None
     """The weights that PLAYER@best stands for, if the algorithm keeps any."""
 
 
 class LearningPlayer(Data):
+    """The saved state of a player that trains: its progress, checkpoint and last evaluation."""
+
     name: str
     sides: tuple[int, ...] | None = None
     steps: int = 0
     incarnation: int = 0
+    """Counts the player's resets and copies, so that messages from before one can be refused."""
+
     checkpoint: Checkpoint | None = None
     start: str | None = None
-    """Its first weights."""
+    """The file of the player's first weights."""
 
     steps_at_reset: int = 0
     snapshots: int = 0
     matches_since_snapshot: int = 0
 
     recent_results: dict[str, float] = Field(default_factory=dict)
-    """Its wins, draws and so on in training, as decayed counts."""
+    """The player's wins, draws and so on in training, as decayed counts."""
 
     entropy: float | None = None
     normalized_entropy: float | None = None
-    """Of its last update: in nats, and as a share of the uniform policy's."""
+    """Both are from the last update: in nats, and as a share of the uniform policy's entropy."""
 
     tuned: dict[str, float] = Field(default_factory=dict)
-    """The algorithm's settings that it has inherited in a population."""
+    """The algorithm's settings that population-based training has overridden."""
 
     judged_at: int = 0
-    """Its steps at the population's last round, or at the copy that followed."""
+    """The player's steps when its population was last ranked, or at the copy that followed."""
 
     is_to_copy: str | None = None
+    """The member of the population whose weights this player will copy next."""
 
     qualities: dict[str, float] = Field(default_factory=dict)
     """For the `quality` strategy, by snapshot."""
@@ -162,32 +170,38 @@ class LearningPlayer(Data):
 
 
 class Stopped(Data):
+    """Why training ended, and the stop conditions that held at that time."""
+
     reason: str
     under: StopSpec
 
 
 class PlayoffState(Data):
+    """The progress of the playoff, which picks the best player after training has ended."""
+
     finalists: list[str] = Field(default_factory=list)
     matches: int = 0
     is_over: bool = False
     winner: str | None = None
-    """Absent where nobody wins a match: the finalists' mean returns then decide."""
+    """None in a game without a winner, where the finalists' mean returns decide."""
 
 
 class LeagueState(Data):
+    """Everything that is saved about a league: its counters, players, win rates and ratings."""
+
     steps: int = 0
     matches: int = 0
     seconds: float = 0
     rating_matches: int = 0
     varied_matches: int = 0
-    """The matches behind the ratings that got random openings, as their players only repeated."""
+    """The rated matches that got random openings, because their players repeated one match."""
 
     tickets: int = 0
-    """How many have been written. It numbers the next one, and seeds its draws."""
+    """The number of tickets so far. It gives the next ticket its id, and seeds its draws."""
 
     stopped: Stopped | None = None
     playoff: PlayoffState | None = None
-    """From the end of training until training goes on."""
+    """Set when training ends, and cleared if training resumes."""
 
     evaluated_under: EvaluationSpec | None = None
     rated_under: dict[str, Any] | None = None
@@ -207,12 +221,13 @@ class LeagueState(Data):
 
     @property
     def pool(self) -> list[FrozenPlayer]:
+        """The frozen players that are not retired, from which opponents are drawn."""
         return [player for player in self.frozen.values() if not player.retired]
 
     @property
     def listed(self) -> list[PlayerRef]:
-        """The manifest's frozen players, the anchor first. They fill the sides that nobody else in
-        a match can take."""
+        """The pool without its snapshots, the anchor first. These players fill the sides that
+        nobody else in a match can take."""
         listed = (player.ref for player in self.pool if not player.origin)
         return sorted(listed, key=lambda player: player.name != self.anchor)
 
@@ -247,7 +262,7 @@ class LeagueState(Data):
         return fitted
 
     def add_frozen(self, player: FrozenPlayer) -> None:
-        """A player that could be the best calls for a new playoff, if training has ended."""
+        """Adds a player. If training has ended and it could be the best, the playoff restarts."""
         self.frozen[player.name] = player
         if self.stopped and player.weights:
             self.playoff = PlayoffState()
@@ -287,7 +302,7 @@ class LeagueState(Data):
         return self.rated_under not in (None, game_version(game))
 
     def apply_spec(self, spec: LeagueSpec, tied_sides: Mapping[str, tuple[int, ...]]) -> None:
-        """Bring the players in line with a manifest. Those that it no longer lists are kept."""
+        """Updates the players to match a manifest. Players that it no longer lists are kept."""
         for player in spec.players:
             name, sides = player.name, tied_sides.get(player.name)
             weights = self.imports[name].weights if player.checkpoint else None
@@ -326,7 +341,7 @@ class LeagueState(Data):
             self.playoff = None
 
     def end_contest(self) -> None:
-        """Drops all results that rest on a winner. Players are then measured again, by return."""
+        """Drops all results that assume a winner. Players are then measured again, by return."""
         self._forget_results()
         for learner in self.learning.values():
             learner.evaluation = learner.evaluated_weights = None

@@ -25,7 +25,7 @@ def stop_reason(spec: LeagueSpec, state: LeagueState) -> str | None:
 
 
 def steps_left(spec: LeagueSpec, state: LeagueState) -> float:
-    """An estimate from the conditions that steps lead to. Infinite if there is none."""
+    """Estimates the steps until a stop condition is met. Infinite if none depends on steps."""
 
     def estimates() -> Iterator[float]:
         if spec.stop.steps:
@@ -34,7 +34,7 @@ def steps_left(spec: LeagueSpec, state: LeagueState) -> float:
             steps_per_match = max(state.steps, 1) / max(state.matches, 1)
             yield (spec.stop.matches - state.matches) * steps_per_match
         players = spec.learning_players
-        # Only snapshots by steps alone can be foreseen.
+        # Snapshots can be predicted only if they are taken by steps alone.
         periods = [p.snapshot.gate.every_steps for p in players if p.snapshot.gate.win_rate is None]
         if spec.stop.pool_size and len(periods) == len(players):
             rate = sum(1 / period for period in periods if period) / len(players)

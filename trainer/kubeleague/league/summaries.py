@@ -1,4 +1,4 @@
-"""Sums matches up by player, and keeps those sums for training and evaluation apart."""
+"""Summarises matches by player, with separate totals for training and evaluation."""
 
 from collections.abc import Collection, Sequence
 
@@ -57,11 +57,14 @@ def _statistic(spec: StatisticSpec, values: Array) -> Statistic:
 
 
 class SummaryTotals(Data):
-    """It holds only the players that a manifest lists, so it does not grow with the pool."""
+    """Running totals of each player's match results, for training and for evaluation.
+
+    Only the players that the manifest lists are counted, so the totals do not grow with the pool.
+    """
 
     totals: ByPurpose = Field(default_factory=dict)
     last: ByPurpose = Field(default_factory=dict)
-    """Of the last stretch of training between two records, and of the last evaluation."""
+    """The summaries of the training between the last two saves, and of the last evaluation."""
 
     def add(self, summaries: ByPurpose, listed: Collection[str]) -> None:
         for purpose, by_player in summaries.items():
@@ -70,7 +73,7 @@ class SummaryTotals(Data):
             self.last.setdefault(purpose, {}).update(kept)
 
     def including(self, training: Summaries, listed: Collection[str]) -> "SummaryTotals":
-        """A copy that also counts the training since the last record."""
+        """A copy that also counts `training`, the summaries since the last save."""
         copy = SummaryTotals(
             totals={purpose: dict(sums) for purpose, sums in self.totals.items()},
             last={purpose: dict(sums) for purpose, sums in self.last.items()},

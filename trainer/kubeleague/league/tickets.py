@@ -1,4 +1,4 @@
-"""Orders for matches."""
+"""Tickets, which are the coordinator's orders for matches, and the players that they name."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -12,22 +12,22 @@ Lineup = tuple[str, ...]
 
 
 class PlayerRef(NamedTuple):
-    """How to get hold of a player: by a script, by a weights file, or else from its learner."""
+    """Says where an actor gets a player: from a script, a weights file, or else its learner."""
 
     name: str
     script: str | None = None
     weights: str | None = None
     params: str = "{}"
-    """The script's, as JSON, so that a contender can be a key."""
+    """The script's parameters. They are JSON text, so that a `PlayerRef` is hashable."""
 
     sides: tuple[int, ...] | None = None
-    """Those that it is tied to, if any."""
+    """The only sides that the player may take (it is "tied" to them), or None for all sides."""
 
     def can_take(self, side: int) -> bool:
         return self.sides is None or side in self.sides
 
     def can_meet(self, other: "PlayerRef") -> bool:
-        """In a game of several sides. Two that are tied to the same single side never do."""
+        """For a game of several sides. False if both players are tied to the same single side."""
         return self.sides is None or other.sides is None or len({*self.sides, *other.sides}) > 1
 
     @property
@@ -37,7 +37,10 @@ class PlayerRef(NamedTuple):
 
 @dataclass(frozen=True)
 class Ticket:
-    """Match i has the seed `first_seed + i`, and the lineups take turns."""
+    """An order to an actor to play `count` matches among the same players.
+
+    Match i has the seed `first_seed + i`, and the matches cycle through the `lineups`.
+    """
 
     purpose: Purpose
     player_refs: tuple[PlayerRef, ...]
@@ -51,18 +54,18 @@ class Ticket:
     """The players that train on these matches."""
 
     params: Mapping[str, Any] = field(default_factory=dict)
-    """Laid over the game's."""
+    """Overrides for the game's parameters."""
 
     period: int | None = None
-    """Set only on the tickets that an algorithm hands out itself. The seeds repeat after so many
-    matches, so that several sets of weights can be compared on the same ones."""
+    """Set only on the tickets that an algorithm schedules itself. The seeds repeat after this many
+    matches, so that several sets of weights can be compared on the same seeds."""
 
     opening_moves: int | None = None
-    """Random first steps in place of the game's. Each opening is played once in every lineup."""
+    """Overrides the game's number of random first steps. Every lineup plays each opening once."""
 
     @property
     def live_players(self) -> set[str]:
-        """Those that play with their learners' newest weights, whether they train or not."""
+        """The players that use their learners' newest weights, whether they train here or not."""
         return {player.name for player in self.player_refs if player.is_live}
 
     def split(self, most: int) -> list["Ticket"]:

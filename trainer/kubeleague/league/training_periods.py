@@ -1,4 +1,4 @@
-"""Which settings trained which steps."""
+"""Records which settings were in force for which range of training steps."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -7,20 +7,22 @@ from kubeleague.spec.base import Data
 from kubeleague.spec.resources.league import LeagueSpec
 
 Settings = dict[str, Any]
-"""By path, as in `players.main.model.hidden`. Fields that are not set are left out."""
+"""Manifest values by path, such as `players.main.model.hidden`. Unset fields are left out."""
 
 
 class TrainingPeriod(Data):
+    """A range of a league's steps during which the training settings stayed the same."""
+
     from_steps: int
     to_steps: int
 
     changes: Settings | None
-    """Since the period before, with None for a field that was removed. Absent for the steps of a
-    release that did not record its settings."""
+    """The settings that differ from the previous period's, with None for a removed field. None as a
+    whole for steps that were trained by a release that did not record its settings."""
 
 
 def training_settings(spec: LeagueSpec) -> Settings:
-    """The fields that what is learnt depends on."""
+    """The manifest's fields that affect what the players learn."""
     sections: Any = dict.fromkeys(("seed", "game", "players", "pool", "population"), True)
     fields = spec.model_dump(mode="json", include=sections | {"actors": {"matches"}})
     fields["players"] = {player.pop("name"): player for player in fields["players"]}

@@ -1,4 +1,4 @@
-"""What keeps a league from learning, although it runs."""
+"""Warns of problems that keep a running league from learning."""
 
 import statistics
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from kubeleague.spec.wire.summary import Summary
 _FLAT_SNAPSHOTS, _FLAT_POINTS = 3, 75
 _CLOSED_AFTER_USUAL_GAPS = 5
 _COLLAPSED_ENTROPY = 0.05
-# A policy starts uniform, so that is worth a warning only after some steps, or once it has ended.
+# Every policy starts uniform, so warn of that only after some steps, or once training has ended.
 _UNIFORM_ENTROPY, _STEPS_TO_LEAVE_UNIFORM = 0.98, 200_000
 _NEARLY_ALL = 0.9
 _RECENT_MATCHES, _LEAST_MATCHES = 1000, 100
@@ -58,7 +58,7 @@ def _closed_gate(view: OpponentView, spec: LeagueSpec) -> Causes:
         return
     steps = [0, *(p.steps for p in view.state.frozen.values() if p.origin == view.name)]
     if view.state.stopped and len(steps) > 1 and steps[-1] == view.learner.steps:
-        steps.pop()  # It was taken because training ended, and did not pass the gate.
+        steps.pop()  # The last snapshot came from the end of training, and not from the gate.
     usual_gap = statistics.median([after - before for before, after in pairwise(steps)] or [0])
     overdue = _CLOSED_AFTER_USUAL_GAPS * max(usual_gap, spec.evaluation.every_steps)
     if view.learner.steps - steps[-1] > overdue:

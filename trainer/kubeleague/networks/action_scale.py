@@ -1,4 +1,4 @@
-"""Where a network's continuous actions lie in the game's own units."""
+"""Converts a network's continuous actions to the game's own units."""
 
 import numpy as np
 from pydantic import Field
@@ -12,7 +12,7 @@ _LARGEST_REAL_BOUND, _LARGEST_WHOLE_BOUND = 1e18, 2**31 - 1
 
 
 class ActionScale(Data):
-    """A raw action x reaches the game as `centre + radius * x`, element by element."""
+    """The map from a network's raw action x to the game's action, `centre + radius * x`."""
 
     centre: list[float]
     radius: list[float]
@@ -23,7 +23,7 @@ class ActionScale(Data):
 
 
 def bounded_scale(space: Space) -> ActionScale:
-    """From bound to bound where an element has both, and otherwise from -1 to 1."""
+    """Maps -1 and 1 to an element's bounds if it has both. Other elements are left unscaled."""
     low, high = space.bounds()
     is_bounded = np.isfinite(low) & np.isfinite(high)
     return _between(np.where(is_bounded, low, -1), np.where(is_bounded, high, 1))
@@ -40,7 +40,7 @@ def fitting_scale(space: Space) -> ActionScale:
 
 
 def real_bounds(space: Space) -> tuple[Array, Array]:
-    """Each element's bounds, with infinity for those that only stand for it."""
+    """Each element's bounds, with infinity in place of a huge number that means no bound."""
     largest = _LARGEST_REAL_BOUND if np.dtype(space.dtype).kind == "f" else _LARGEST_WHOLE_BOUND
     low, high = space.bounds()
     return np.where(low <= -largest, -np.inf, low), np.where(high >= largest, np.inf, high)

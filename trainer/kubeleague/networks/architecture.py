@@ -1,6 +1,6 @@
-"""The shape of a player's networks, with every default settled.
+"""The architecture of a player's networks, with every default filled in.
 
-It travels inside the weights, so that they load alone and outlive any change of the defaults.
+It is stored in the weights file, so that the file loads alone and survives changed defaults.
 """
 
 from collections.abc import Container, Sequence
@@ -18,7 +18,7 @@ from kubeleague.spec.sections.players import PlayerSpec
 
 # A plane whose sides are all this long is an image, and a smaller one a board.
 _IMAGE_SIDE = 36
-# Filters, size and stride, by the least side that they need.
+# The default layers (filters, size, stride), keyed by the shortest side of a plane that they fit.
 _CONVOLUTIONS = {
     _IMAGE_SIDE: [(32, 8, 4), (64, 4, 2), (64, 3, 1)],
     9: [(32, 3, 1), (32, 3, 2)],
@@ -28,13 +28,15 @@ _CONVOLUTIONS = {
 
 
 class ConvArchitecture(Data):
-    """How one box with three axes goes through convolutions."""
+    """The convolutional layers for one image or board (a box with three axes) in an observation."""
 
     channels_last: bool
     convolutions: list[ConvolutionSpec]
 
 
 class NetworkArchitecture(Data):
+    """All that is needed to build one network: its seats, spaces and layer sizes."""
+
     name: str
     seats: list[int]
     """The game's seats that this network plays. They are all of one kind."""
@@ -46,7 +48,7 @@ class NetworkArchitecture(Data):
     hidden: list[int]
 
     deterministic: bool = False
-    """Whether it always takes its likeliest action."""
+    """Whether the network always takes its likeliest action."""
 
     seat_input: bool = False
     """Whether the policy depends on the seat."""
@@ -56,6 +58,8 @@ class NetworkArchitecture(Data):
 
 
 class Architecture(Data):
+    """The description of all of a player's networks: one for each group of seats that share one."""
+
     seat_names: list[str]
     mask_key: str
     networks: list[NetworkArchitecture]
@@ -70,7 +74,7 @@ class Architecture(Data):
         path: str,
         kinds_hiding_seat: Container[int] = (),
     ) -> Self:
-        """`path` is the player's place in the manifest.
+        """Builds the architecture of a manifest's player, whose place in the manifest is `path`.
 
         `kinds_hiding_seat` are the kinds of seat whose observations do not tell the seat.
         """

@@ -17,17 +17,19 @@ from kubeleague.networks.inputs import FlatInputs, Planes
 
 
 class Body(nn.Module):
+    """The part of a network that turns observations into `width` features, which the heads use."""
+
     width: int
 
     def initialise(self) -> None:
-        """Make the weights ready to learn."""
+        """Sets the first weights for training."""
 
     def update_normaliser(self, observations: TensorTree, rate: float) -> None:
-        """Move any normalisers toward these observations."""
+        """Moves the running statistics of any normalisers toward these observations."""
 
 
 class StandardBody(Body):
-    """Convolutions for planes, and dense layers over their outputs and all the rest."""
+    """The built-in body: convolutions for images and boards, then dense layers over all inputs."""
 
     def __init__(self, architecture: NetworkArchitecture) -> None:
         super().__init__()
@@ -63,6 +65,8 @@ class StandardBody(Body):
 
 
 class UsersBody(Body):
+    """A body that wraps the user's own torch module, and checks the shape of its output."""
+
     def __init__(self, architecture: NetworkArchitecture, trust: Trust) -> None:
         super().__init__()
         self._space: Space = architecture.observation
@@ -74,10 +78,10 @@ class UsersBody(Body):
             self.module = build(to_gymnasium(self._space), **architecture.model.params)
             if not isinstance(self.module, nn.Module):
                 raise InputError(f"{self._where} is no torch.nn.Module")
-            # Dropout and batch statistics would make it another policy in training than in play.
+            # With dropout or batch statistics, the policy would differ between training and play.
             self.module.eval()
             for layer in self.module.modules():
-                if isinstance(layer, nn.RNNBase):  # cuDNN has their gradients only in this mode.
+                if isinstance(layer, nn.RNNBase):  # cuDNN gives RNN gradients only in train mode.
                     layer.train().dropout = 0.0
             with torch.no_grad():
                 self.width = self(self._example()).shape[1]

@@ -7,11 +7,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 # Matrix products go to MKL, which uses AVX-512 only on Intel's processors. Convolutions go to
-# oneDNN, which uses it on AMD's too, and is twice as quick there. SSE4a marks them.
+# oneDNN, which uses it on AMD's too, and is twice as quick there. Only AMD's have SSE4a.
 CONVOLUTIONS_ARE_QUICKER = all(map(torch.cpu.get_capabilities().get, ("avx512_f", "sse4a")))
-# Below either, what a convolution costs to set up outweighs that.
+# Below either limit, setting a convolution up costs more than it saves.
 _LEAST_ROWS, _LEAST_PRODUCTS = 256, 2**23
-# torch hands a 1x1 convolution to oneDNN only in a batch of so many images.
+# torch uses oneDNN for a 1x1 convolution only if the batch has at least this many images.
 _IMAGES = 16
 
 
@@ -32,9 +32,9 @@ def through(layers: Sequence[nn.Linear], rows: Tensor) -> Tensor:
 
 
 def _as_convolutions(layers: Sequence[nn.Linear], rows: Tensor) -> Tensor:
-    """Each row is a pixel."""
+    """Runs the dense layers as 1x1 convolutions, with each row as one pixel."""
     count, width = rows.shape
-    # oneDNN compiles and keeps a kernel for each size, so allow only 16 sizes to an octave.
+    # oneDNN compiles and keeps a kernel for each size, so allow only 16 sizes per doubling.
     spare = -count % max(_IMAGES, 2 ** count.bit_length() // 32)
     padded = functional.pad(rows, (0, 0, 0, spare)) if spare else rows
     images = padded.reshape(_IMAGES, 1, -1, width).permute(0, 3, 1, 2)

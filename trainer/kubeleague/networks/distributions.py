@@ -1,8 +1,8 @@
 """Distributions over actions, from a network's outputs and the game's masks.
 
-A *raw* action is what a distribution draws and PPO trains on: choices counted from 0, or unclipped
-numbers on an `ActionScale`, where -1 and 1 are the game's bounds if it has both. Its shape is
-[rows, elements].
+A *raw* action is what a distribution draws and an algorithm trains on: choices counted from 0, or
+unclipped numbers on an `ActionScale`, where -1 and 1 are the game's bounds if it has both. Its
+shape is [rows, elements].
 """
 
 import math
@@ -24,7 +24,7 @@ _IMPOSSIBLE = -1e9
 # With fewer choices than this, a softmax is ten times quicker if its vectors run across the rows.
 _VECTOR_WIDTH = 16
 _LOG_SQRT_TAU = math.log(math.tau) / 2
-# Of a raw action. With more than half its range, a bounded action is mostly clipped.
+# These are in raw units. With a deviation above half its range, an action is mostly clipped.
 _SMALLEST_STD, _LARGEST_STD, _LARGEST_UNBOUNDED_STD = 1e-4, 1.0, 100.0
 # Its sinh is about 1e17, which float32 and int64 both hold.
 _LARGEST_SINH_INPUT = 40
@@ -33,7 +33,10 @@ _FREE_EXCESS = 0.5
 
 
 class Categorical(nn.Module):
-    """Independent choices. Its parameters are log-probabilities, [rows, elements, most choices]."""
+    """The distribution of a discrete action, with an independent choice for each element.
+
+    Its parameters are log-probabilities, of shape [rows, elements, most choices].
+    """
 
     source: Tensor
     exists: Tensor
@@ -68,7 +71,7 @@ class Categorical(nn.Module):
         # Gumbel-max. The noise is bounded, so it never lifts an impossible choice.
         uniform = torch.empty_like(log_probs).uniform_(1e-20, 1, generator=generator)
         noisy = log_probs.detach() - uniform.log_().neg_().log_()
-        return torch.from_numpy(noisy.numpy().argmax(-1))  # Quicker than torch's over short rows.
+        return torch.from_numpy(noisy.numpy().argmax(-1))  # On short rows, quicker than torch.
 
     def mode(self, log_probs: Tensor) -> Tensor:
         return log_probs.argmax(-1)
@@ -83,7 +86,7 @@ class Categorical(nn.Module):
         return (log_probs.exp() * (log_probs - others_log_probs)).sum((1, 2))
 
     def uniform_entropy(self, masks: Tensor) -> float:
-        """The mean over the rows, for equal chances among the legal choices."""
+        """The mean entropy of a policy that is uniform over each row's legal choices."""
         legal = (masks[:, self.source] & self.exists).sum(-1)
         return float(legal.clamp(min=1).log().sum(1).mean())
 
@@ -97,7 +100,10 @@ class Categorical(nn.Module):
 
 
 class Gaussian(nn.Module):
-    """Independent normals with a learnt spread. Its parameters are the means, [rows, elements]."""
+    """The distribution of a continuous action: independent normals with a learnt deviation.
+
+    Its parameters are the means, of shape [rows, elements].
+    """
 
     lowest_mean: Tensor
     highest_mean: Tensor
@@ -146,7 +152,8 @@ class Gaussian(nn.Module):
         return ((shift.square() + (2 * log_ratio).exp() - 1) / 2 - log_ratio).sum(1)
 
     def excess_over_bounds(self, means: Tensor) -> Tensor:
-        """A mean far beyond a bound gives one clipped action, so no reward could bring it back."""
+        """A penalty for means far beyond a bound. All their actions are clipped to the same value,
+        so no reward could bring them back."""
         return (means - means.detach().clamp(self.lowest_mean, self.highest_mean)).square().sum(1)
 
     @torch.no_grad()
@@ -182,7 +189,7 @@ class Gaussian(nn.Module):
 
 
 class ActionDistribution(nn.Module):
-    """One independent distribution for each leaf of an action space."""
+    """A policy's distribution over actions, with an independent part for each leaf of the space."""
 
     def __init__(
         self,
@@ -235,7 +242,7 @@ class ActionDistribution(nn.Module):
         return sum(part.uniform_entropy(masks[path]) for path, part in self._choices.items())
 
     def mean_std(self) -> float | None:
-        """Of the raw continuous actions, if there are any."""
+        """The mean standard deviation of the raw continuous actions, or None if there are none."""
         log_stds = [part.log_std.detach() for part in self._gaussians.values()]
         return float(torch.cat(log_stds).exp().mean()) if log_stds else None
 
@@ -257,8 +264,8 @@ class ActionDistribution(nn.Module):
         return sum(rest, first)
 
     def describe(self, parameters: TensorTree) -> dict[str, TensorTree]:
-        """In the game's own terms: the likeliest `action`, the `probabilities` of choices, and the
-        `mean` and `std` of numbers."""
+        """The policy in the game's own units: the likeliest `action`, the `probabilities` of
+        discrete choices, and the `mean` and `std` of continuous actions."""
         fields: dict[str, TensorTree] = {}
         for path, part in self._parts.items():
             for name, values in part.describe(parameters[path]).items():

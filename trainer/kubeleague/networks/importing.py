@@ -1,4 +1,4 @@
-"""Checks that weights from elsewhere fit a player, and says where they do not."""
+"""Imports weights from outside the league, and explains any mismatch with the player's model."""
 
 import torch
 from safetensors import SafetensorError
@@ -12,12 +12,13 @@ from kubeleague.networks.weights import Networks, unpack_tensors
 
 # A policy that was cloned from recorded play has learnt no values.
 _VALUE = ".value."
-# Without this, all seats play alike.
+# The seat policy may be missing too. All seats then play alike.
 _SEAT_POLICY = ".seat_policy."
 
 
 def import_weights(data: bytes, target: Architecture, trust: Trust, *, any_model: bool) -> bytes:
-    """The same weights as a file of this league. With `any_model`, the file's own model will do."""
+    """Converts a weights file to the `target` architecture. With `any_model`, the file's own model
+    is accepted in place of the target's."""
     tensors, source = _unpacked(data)
     if source is None:
         networks = [each.model_copy(update={"action_scales": {}}) for each in target.networks]
@@ -36,9 +37,10 @@ def import_weights(data: bytes, target: Architecture, trust: Trust, *, any_model
 
 
 def adapt_to_seats(data: bytes, game: GameDescription, trust: Trust) -> tuple[bytes, list[int]]:
-    """KubeLeague's weights for a game whose seats may be others, and the seats that they play.
+    """Fits KubeLeague weights to a game with other seats. Also returns the seats that they play.
 
-    A seat goes to the network that had its name and, if that name is new, to one of its spaces.
+    A seat goes to the network that played a seat of its name or, if the name is new, to a network
+    with the seat's spaces.
     """
     tensors, source = _unpacked(data)
     if source is None:
@@ -71,7 +73,7 @@ def adapt_to_seats(data: bytes, game: GameDescription, trust: Trust) -> tuple[by
 def _adopted(
     network: NetworkArchitecture, source: NetworkArchitecture, *, any_model: bool
 ) -> NetworkArchitecture:
-    """`own`, with all that it must take from `source` to play as that did."""
+    """`network`, with the settings that it must take from `source` to play as `source` did."""
     if any_model:
         return source.model_copy(update={"name": network.name, "seats": network.seats})
     seat_input = network.seat_input or (source.seat_input and network.model.seat_input is None)
@@ -90,7 +92,7 @@ def _unpacked(data: bytes) -> tuple[dict[str, Tensor], Architecture | None]:
 def _renumbered(
     tensors: dict[str, Tensor], source: Architecture, places: list[int], target: Architecture
 ) -> dict[str, Tensor]:
-    """`places` has the source of each wanted network."""
+    """Renames the tensors for `target`. `places` has the source index of each target network."""
     renumbered = {}
     for number, (network, place) in enumerate(zip(target.networks, places, strict=True)):
         # A value head has an output for each of its seats.

@@ -24,11 +24,13 @@ def needs_float64(space: Space) -> bool:
 
 
 def _input_dtype(spaces: Iterable[Space], normalize: bool) -> torch.dtype:
-    """Wide numbers stay wide until the normaliser has taken their mean off."""
+    """Inputs that need float64 keep it until the normaliser has subtracted their mean."""
     return torch.float64 if normalize and any(map(needs_float64, spaces)) else torch.float32
 
 
 class _Numbers(nn.Module):
+    """Flattens a box observation into one row of numbers."""
+
     def __init__(self, space: Space, dtype: torch.dtype) -> None:
         super().__init__()
         self.width, self._dtype = space.elements, dtype
@@ -54,7 +56,7 @@ class _OneHot(nn.Module):
 
 
 class FlatInputs(nn.Module):
-    """Boxes as they are and choices one-hot, side by side."""
+    """Joins the observation's flat parts into one normalised row. Discrete parts become one-hot."""
 
     def __init__(self, leaves: dict[str, Space], normalize: bool) -> None:
         super().__init__()
@@ -81,7 +83,7 @@ class FlatInputs(nn.Module):
 
 
 class Planes(nn.Module):
-    """A board or an image, through its convolutions."""
+    """Normalises a board or an image, and runs its convolutions to give one row of features."""
 
     def __init__(
         self, path: str, space: Space, architecture: ConvArchitecture, normalize: bool

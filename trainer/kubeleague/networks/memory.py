@@ -1,5 +1,3 @@
-"""A recurrent layer whose whole state is one row of numbers for each seat."""
-
 from typing import Literal
 
 import torch
@@ -7,7 +5,10 @@ from torch import Tensor, nn
 
 
 class Memory(nn.Module):
-    """Its output stands beside its input, so that what needs no memory is learnt as quickly."""
+    """An LSTM or GRU, whose whole state is one row of numbers for each seat.
+
+    Its output is appended to its input, so that what needs no memory is learnt just as quickly.
+    """
 
     def __init__(self, kind: Literal["lstm", "gru"], inputs: int, size: int) -> None:
         super().__init__()
@@ -17,14 +18,15 @@ class Memory(nn.Module):
         self.state_width = size * (2 if self._has_cell else 1)
 
     def step(self, features: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
-        """One decision of each row: [rows, inputs] and [rows, state_width]."""
+        """Advances each row by one decision. The shapes are [rows, inputs], [rows, state_width]."""
         outputs, state = self._run(features.unsqueeze(0), state)
         return torch.cat([features, outputs[0]], 1), state
 
     def unroll(
         self, features: Tensor, first_states: Tensor, sequences: Tensor, positions: Tensor
     ) -> Tensor:
-        """Row i is decision `places[i]` of run `runs[i]`, which began in `first_states[run]`."""
+        """Runs whole sequences, each from its row of `first_states`. Row i of `features` is
+        decision `positions[i]` of the sequence `sequences[i]`."""
         padded = features.new_zeros(int(positions.max()) + 1, len(first_states), features.shape[1])
         outputs, _ = self._run(padded.index_put((positions, sequences), features), first_states)
         return torch.cat([features, outputs[positions, sequences]], 1)

@@ -1,5 +1,3 @@
-"""One network: a body, any memory, and heads for the policy and the value."""
-
 from contextlib import nullcontext
 from typing import Literal
 
@@ -14,15 +12,16 @@ from kubeleague.networks.memory import Memory
 
 Precision = Literal["float32", "bfloat16"]
 
-# Crowds of like seats are symmetric, and would only thin each other's data out.
+# With more seats than this, all share one value output. So many seats are usually symmetric, and
+# separate outputs would each get too little data.
 _MOST_VALUE_HEADS = 8
 
 
 class ValueHead(nn.Module):
-    """Predicts returns in standard deviations, so that one setting suits rewards of any size.
+    """The critic. It predicts standardised returns, so that one setting suits any size of reward.
 
-    Each seat has its own output: many games show every seat the same board, which is good for one
-    and bad for the other.
+    Each of up to eight seats has its own output: many games show every seat the same board, which
+    is good for one and bad for the other.
     """
 
     output_of_seat: Tensor
@@ -41,12 +40,12 @@ class ValueHead(nn.Module):
         self.register_buffer("std", torch.ones((), dtype=torch.float64))
 
     def forward(self, outputs: Tensor, seats: Tensor) -> Tensor:
-        """`outputs` are those of `linear`, which the network computes with its policy's."""
+        """Picks each row's seat from the outputs of `linear`, which the network has computed."""
         return outputs.gather(1, self.output_of_seat[seats.long()].unsqueeze(1)).squeeze(1)
 
     @property
     def is_blank(self) -> bool:
-        """Whether it has learnt nothing, and so predicts `mean` everywhere."""
+        """Whether the head has learnt nothing, and so predicts `mean` everywhere."""
         return not (self.linear.weight.any() or self.linear.bias.any())
 
     def to_returns(self, standardised: Tensor) -> Tensor:
@@ -54,7 +53,7 @@ class ValueHead(nn.Module):
 
     @torch.no_grad()
     def rescale(self, std: Tensor) -> None:
-        """Change the unit while every predicted return stays as it is (PopArt)."""
+        """Changes the standard deviation while every predicted return stays the same (PopArt)."""
         if not self.is_blank:
             self.linear.weight.mul_(self.std / std)
             self.linear.bias.mul_(self.std / std)
@@ -62,9 +61,9 @@ class ValueHead(nn.Module):
 
 
 class SeatPolicy(nn.Module):
-    """Each seat's own addition to the policy's outputs, which is how a network knows its seat.
+    """A linear head for each seat that adds to the policy's outputs, so seats can play differently.
 
-    It follows the body, so it works with any body. It starts at zero, so the seats start alike.
+    It comes after the body, so it works with any body. It starts at zero, so the seats start alike.
     """
 
     place_of_seat: Tensor
@@ -85,8 +84,10 @@ class SeatPolicy(nn.Module):
 
 
 class Network(nn.Module):
+    """An actor-critic network for seats of one kind: a body, optional memory, and two heads."""
+
     def __init__(self, architecture: NetworkArchitecture, seat_count: int, trust: Trust) -> None:
-        """`seat_count` is the game's, which may have seats that this network does not play."""
+        """`seat_count` is the number of all the game's seats, even those of other networks."""
         super().__init__()
         self.seat_count = seat_count
         self.architecture, model = architecture, architecture.model
@@ -105,7 +106,7 @@ class Network(nn.Module):
             self.seat_policy = SeatPolicy(width, self.distribution.width, architecture.seats)
 
     def initialise(self) -> None:
-        """Start from a nearly uniform policy and a value of zero."""
+        """Sets the first weights, which give a nearly uniform policy and a value of zero."""
         self.body.initialise()
         for head, gain in ((self.policy, 0.01), (self.value.linear, 0.0)):
             nn.init.orthogonal_(head.weight, gain)

@@ -1,5 +1,3 @@
-"""Running means and deviations. They are buffers, so they are frozen and saved with the weights."""
-
 import torch
 from torch import Tensor, nn
 
@@ -7,8 +5,8 @@ from torch import Tensor, nn
 _MOST_DEVIATIONS = 5.0
 # An input that has always been 0 is divided by this.
 _SMALLEST_STD = 1e-30
-# A constant input gets this deviation, or this share of its size if that is less than 1. Rounding
-# it, as a caller's float32 does, then changes nothing.
+# A constant input gets this deviation, or this share of its size if the size is less than 1.
+# Rounding the input, as a caller's float32 does, then changes nothing.
 _STD_OF_A_CONSTANT = 1e-4
 
 
@@ -25,7 +23,10 @@ def blend_moments(mean: Tensor, std: Tensor, batch: Tensor, rate: float) -> tupl
 
 
 class Normaliser(nn.Module):
-    """It takes inputs of `dtype`, and returns float32."""
+    """Standardises and clips inputs of `dtype` by a running mean and deviation, to float32.
+
+    The statistics are buffers, so they are saved with the weights and frozen in a snapshot.
+    """
 
     mean: Tensor
     std: Tensor

@@ -1,7 +1,7 @@
-"""Makes torch draw from a private generator while modules are built.
+"""Keeps the building of modules away from torch's global random generator.
 
-A module's constructor draws its weights from torch's global generator, which a game may be using
-in another thread. Seeding or restoring that generator would make the game repeat its draws.
+A module's constructor draws its weights from the global generator, which a game may be using in
+another thread. Seeding or restoring that generator would make the game repeat its draws.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -23,7 +23,7 @@ _RANDOM_OPERATIONS |= {getattr(torch.Tensor, name) for name in _METHODS}
 
 
 class PrivateGenerator(TorchFunctionMode):
-    """A context manager. It acts only on the thread that enters it."""
+    """A context manager in which torch draws from a private generator, on this thread only."""
 
     def __init__(self, seed: int) -> None:
         self._generator = torch.Generator().manual_seed(seed)

@@ -1,5 +1,3 @@
-"""All of a player's networks, and their form as one safetensors file."""
-
 import json
 import math
 from collections.abc import Iterator
@@ -16,7 +14,7 @@ from kubeleague.networks.private_generator import PrivateGenerator
 
 
 def pack_tensors(tensors: dict[str, Tensor], note: str) -> bytes:
-    # Copies, since safetensors refuses tensors that share memory, as tied weights do.
+    # The tensors are copied, since safetensors refuses any that share memory, as tied weights do.
     on_cpu = {
         name: tensor.detach().to("cpu", memory_format=torch.contiguous_format, copy=True)
         for name, tensor in tensors.items()
@@ -25,7 +23,7 @@ def pack_tensors(tensors: dict[str, Tensor], note: str) -> bytes:
 
 
 def unpack_tensors(data: bytes) -> tuple[dict[str, Tensor], str]:
-    """The note is empty in a file that KubeLeague did not write."""
+    """The tensors and the note of `pack_tensors`. The note is empty in any other file."""
     tensors = safetensors.torch.load(data)
     # safetensors reads metadata only from a file, so take it from the length-prefixed header.
     header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
@@ -33,8 +31,10 @@ def unpack_tensors(data: bytes) -> tuple[dict[str, Tensor], str]:
 
 
 class Networks(nn.Module):
+    """All of a player's networks, which are saved with their architecture as one file."""
+
     def __init__(self, architecture: Architecture, trust: Trust, seed: int | None = None) -> None:
-        """With a seed, the weights are ready to learn. Without, they are to be loaded."""
+        """With a seed, the weights are initialised for training. Without one, load them next."""
         super().__init__()
         self.architecture = architecture
         self._architecture_json = architecture.model_dump_json()
@@ -60,7 +60,7 @@ class Networks(nn.Module):
         return pack_tensors(self.state_dict(), self._architecture_json)
 
     def is_finite(self) -> bool:
-        """Running statistics count too."""
+        """Whether all weights and running statistics are finite."""
         tensors = [tensor for tensor in self.state_dict().values() if tensor.is_floating_point()]
         return bool(torch.nn.utils.get_total_norm(tensors, norm_type=math.inf).isfinite())
 

@@ -1,5 +1,3 @@
-"""CMA-ES as the runtime sees it."""
-
 from typing import TYPE_CHECKING
 
 from kubeleague.algorithms.interface import (
@@ -17,6 +15,8 @@ if TYPE_CHECKING:
 
 
 class Cmaes(RegisteredAlgorithm):
+    """The evolution strategy CMA-ES. It learns from the returns of candidate sets of weights."""
+
     def slots(self) -> None:
         return None
 

@@ -1,5 +1,3 @@
-"""The collector of CMA-ES: it plays the candidates that it is assigned, and sums their returns."""
-
 import math
 
 import numpy as np
@@ -17,14 +15,14 @@ from kubeleague.networks.weights import Networks
 from kubeleague.players.controller import Controller
 from kubeleague.players.network_controller import as_tensors
 
-# Each row gets a copy of its candidate's weights.
+# Each row of a forward pass gets a copy of its candidate's weights, so this bounds the memory.
 _MOST_GENES_IN_A_PASS = 2**24
 # The time between two calls to the trainer, while no assignment ends.
 _IDLE_SECONDS, _BUSY_SECONDS = 0.01, 0.5
 
 
 class CandidateController(Controller):
-    """Plays many candidates in one forward pass."""
+    """Plays many CMA-ES candidates (sets of weights for one network) in one forward pass."""
 
     has_state = True
 
@@ -82,7 +80,10 @@ class _Returns:
 
 
 class CmaesCollector(Collector):
-    """Its `networks` hold the distribution's mean, which other players meet as an opponent."""
+    """Plays the CMA-ES candidates that the trainer assigns to this actor, and sums their returns.
+
+    Its `networks` hold the distribution's mean, which other players meet as an opponent.
+    """
 
     def __init__(self, networks: Networks, context: ActorContext) -> None:
         self.networks, self._context = networks, context
@@ -98,7 +99,7 @@ class CmaesCollector(Collector):
         if context.clock() - self._sent_at < pause:
             return None
         self._sent_at = context.clock()
-        # A cancelled ticket has matches left. Its assignment is left out, and so handed out again.
+        # A cancelled ticket has matches left. It is not reported, so the trainer assigns it again.
         results = map(self._playing.pop, ended)
         totals = {returns.key: returns.totals for returns in results if not returns.matches_left}
         return Scores(context.name, totals, [returns.key for returns in self._playing.values()])

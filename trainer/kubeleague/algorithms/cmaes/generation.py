@@ -1,4 +1,4 @@
-"""One generation of CMA-ES: hands its candidates to the actors until each has a score."""
+"""One generation of CMA-ES, and the messages between its trainer and the actors."""
 
 import math
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ import numpy as np
 from kubeleague.games.interface import Array
 from kubeleague.league.tickets import Ticket
 
-# An actor calls several times a second. A slow one that is given up on costs only spare work.
+# An actor calls several times a second. Timing a slow one out costs only duplicate work.
 _TIMEOUT_SECONDS = 20
 
 
@@ -18,7 +18,7 @@ AssignmentKey = tuple[int, int]
 
 @dataclass(frozen=True)
 class Assignment:
-    """From the trainer to an actor: some candidates, and a ticket with all their matches."""
+    """The trainer's order to an actor: some candidates, and a ticket with all their matches."""
 
     key: AssignmentKey
     ticket: Ticket
@@ -27,7 +27,7 @@ class Assignment:
 
 @dataclass(frozen=True)
 class Scores:
-    """From an actor to the trainer."""
+    """An actor's report to the trainer on the candidates that it was assigned."""
 
     actor: str
     totals: dict[AssignmentKey, Array]
@@ -38,6 +38,8 @@ class Scores:
 
 
 class Generation:
+    """Assigns one generation's candidates to the actors, until each candidate has a score."""
+
     def __init__(
         self, number: int, genomes: Array, tickets: list[Ticket], actors: int, slots: int
     ) -> None:
@@ -57,11 +59,12 @@ class Generation:
 
     @property
     def scores(self) -> Array | None:
-        """The mean returns, once all are in."""
+        """Each candidate's mean return, or None until all are in."""
         return None if self._unscored else self._totals / self._matches
 
     def exchange(self, scores: Scores, now: float) -> list[Assignment]:
-        """Each assignment counts once. If its actor drops it or falls silent, another gets it."""
+        """Records an actor's scores, and returns its new assignments. An assignment counts once,
+        and goes to another actor if its actor drops it or times out."""
         for key, totals in scores.totals.items():
             if key in self._unscored:
                 self._totals[self._unscored.pop(key)[1]] += totals

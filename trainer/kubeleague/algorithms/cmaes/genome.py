@@ -1,4 +1,4 @@
-"""A player's networks as one row of numbers."""
+"""A genome is the weights of a player's networks as one vector. Each weight is a gene."""
 
 from itertools import pairwise
 
@@ -15,7 +15,8 @@ from kubeleague.networks.weights import Networks
 
 
 class ActingPart(nn.Module):
-    """From observations to the policy's outputs: no value head, and no spread of the actions."""
+    """The layers of a network that CMA-ES evolves: the body and the policy, without the value head
+    and the deviation of continuous actions."""
 
     def __init__(self, network: Network) -> None:
         super().__init__()
@@ -32,7 +33,7 @@ def genome_of(networks: Networks) -> Array:
 
 
 def count_genes(architecture: Architecture, trust: Trust) -> int:
-    """The dense layers are not built for this, since they may not fit in memory."""
+    """Counts the weights without building the dense layers, since those may not fit in memory."""
     genes = 0
     for planned in architecture.networks:
         without_dense = planned.model_copy(update={"hidden": []})
@@ -49,7 +50,7 @@ def set_genome(networks: Networks, genome: Array) -> None:
 
 
 def by_network(networks: Networks, genomes: Array) -> list[torch.Tensor]:
-    """[candidates, genes], cut into each network's columns."""
+    """Splits genomes of shape [candidates, genes] into each network's columns."""
     sizes = [sum(p.numel() for p in ActingPart(network).parameters()) for network in networks]
     return list(torch.tensor(genomes, dtype=torch.float32).split(sizes, 1))
 

@@ -19,7 +19,7 @@ _SIGMA, _SIGMA_WHEN_TRAINED = 1.0, 0.02
 _FULL_BY_DEFAULT, _MOST_GENES_IN_FULL = 1000, 3000
 # The library keeps several copies of a generation, in doubles.
 _MOST_GENES_IN_A_GENERATION = 2**24
-# The saved fields, and where the library keeps each. Only the right side may ever change.
+# The saved fields, and the library's attribute for each. The keys are part of the store's format.
 _FIELDS = {
     "mean": "mean",
     "sigma": "sigma",
@@ -53,12 +53,12 @@ def check_genome(genes: int, spec: CmaesSpec, path: str) -> None:
 
 
 class CmaesStrategy:
-    """The networks hold the distribution's mean."""
+    """The search distribution, kept by the `cma` library. The player's networks hold its mean."""
 
     def __init__(
         self, networks: Networks, spec: CmaesSpec, random: np.random.Generator, *, from_zero: bool
     ) -> None:
-        with warnings.catch_warnings(action="ignore"):  # It misses matplotlib.
+        with warnings.catch_warnings(action="ignore"):  # cma warns if matplotlib is missing.
             import cma
 
         self._networks, self._random = networks, random
@@ -70,7 +70,7 @@ class CmaesStrategy:
         options = {
             "popsize": spec.population_size,
             "CMA_diagonal": self._form[0] == "diagonal",
-            # Mirrors and the other rule for sigma carry candidates over, which no save holds.
+            # Mirroring and the other rule for sigma reuse old candidates, which are not saved.
             "AdaptSigma": cma.sigma_adaptation.CMAAdaptSigmaCSA,
             "CMA_mirrors": 0,
             "randn": lambda *shape: random.standard_normal(shape),
@@ -80,15 +80,15 @@ class CmaesStrategy:
         sigma = spec.sigma or (_SIGMA if from_zero else _SIGMA_WHEN_TRAINED)
         self._strategy = cma.CMAEvolutionStrategy(mean.astype(float), sigma, options)
         self.state_before_asking = self._state()
-        """What to save, so that a generation under way is drawn again after a restart."""
+        """The state to save, so that an unfinished generation is drawn again after a restart."""
 
     def ask(self) -> Array:
-        """[candidates, genes]"""
+        """Draws a generation, of shape [candidates, genes]."""
         self._asked = self._strategy.ask()
         return np.array(self._asked, np.float32)
 
     def tell(self, scores: Array) -> Metrics:
-        """One for each candidate of the last `ask`. Returns the generation's metrics."""
+        """Updates the distribution by the scores for the last `ask`, and returns metrics."""
         if self._best is None or scores.max() >= self._best[0]:
             self._best = float(scores.max()), np.array(self._asked[scores.argmax()])
         with warnings.catch_warnings(action="ignore"):
@@ -131,7 +131,7 @@ class CmaesStrategy:
         self.state_before_asking = self._state()
 
     def _state(self) -> State:
-        """Before the first generation the library has no distribution yet, beyond the weights."""
+        """The state to save. Before the first generation, the library has no fields to save yet."""
         fields = self._fields if self._strategy.countiter else {}
         tensors = {
             name: torch.from_numpy(np.array(getattr(*self._place(path))))

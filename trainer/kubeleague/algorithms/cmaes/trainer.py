@@ -1,5 +1,3 @@
-"""The trainer of CMA-ES: it hands out each generation, and learns from the scores."""
-
 import time
 
 from kubeleague.algorithms.cmaes.generation import Assignment, Generation, Scores
@@ -12,6 +10,8 @@ from kubeleague.spec.algorithms.cmaes import CmaesSpec
 
 
 class CmaesTrainer(Trainer):
+    """Assigns each CMA-ES generation to the actors, and updates the distribution by its scores."""
+
     def __init__(self, networks: Networks, context: LearnerContext, spec: CmaesSpec) -> None:
         super().__init__(networks, context)
         # A reset may lead back to the first weights, which are all zero.

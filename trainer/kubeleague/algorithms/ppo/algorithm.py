@@ -1,5 +1,3 @@
-"""PPO as the runtime sees it."""
-
 from typing import TYPE_CHECKING
 
 from kubeleague.algorithms.interface import (
@@ -18,6 +16,8 @@ if TYPE_CHECKING:
 
 
 class Ppo(RegisteredAlgorithm):
+    """Proximal policy optimisation, which is the default algorithm."""
+
     def settings_with_defaults(self) -> PpoSpec:
         return with_defaults(self.context)
 

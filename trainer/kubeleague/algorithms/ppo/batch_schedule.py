@@ -1,4 +1,4 @@
-"""How PPO's batches grow as a player learns, and how many matches fill them.
+"""How PPO's batches grow as a player learns.
 
 Everything here follows from the manifest and the player's own count of samples. The number of
 actors has no part in it, so a league learns the same on a laptop and on a cluster.
@@ -16,7 +16,7 @@ _GROWTH = 10
 _SMALLEST_BATCH, _LARGEST_BATCH, _MOST_BATCH_BYTES = 512, 2**18, 2**30
 _SMALLEST_MINIBATCH, _LARGEST_MINIBATCH = 128, 4096
 _MOST_EPOCHS = 4
-# A batch holds this many of a memory's runs from each match.
+# For a model with memory, a batch holds this many sequences from each match.
 _SEQUENCES_PER_BATCH = 4
 # Small batches are too noisy for a policy that is good already. So once a warm start has had the
 # samples that fit its value, it is treated as a player with this many more.
@@ -25,7 +25,10 @@ _SAMPLES_TO_FIT_A_VALUE, _HEAD_START = 8192, 1_000_000
 
 @dataclass(frozen=True)
 class BatchSchedule:
-    """Each method takes the number of samples that the player has learnt from so far."""
+    """PPO's batch size, minibatch size and epochs (passes over a batch) as training goes on.
+
+    Each method takes the number of samples that the player has learnt from so far.
+    """
 
     ppo: PpoSpec
     defaults: GameDefaults = FOR_BOARD_GAMES

@@ -17,20 +17,22 @@ from kubeleague.spec.sections.players import PlayerSpec
 # Against opponents, a policy that narrows down early learns only a few lines of play. So its
 # target starts high, and falls until training ends or the player has had this many steps.
 _FIRST_ENTROPY, _LAST_ENTROPY, _LONGEST_FALL = 0.9, 0.4, 20_000_000
-# Opponents keep changing, so at a constant rate the last policy is as noisy as any before it.
+# Opponents keep changing, so at a constant learning rate the last policy would stay noisy.
 _LAST_SHARE_OF_LEARNING_RATE = 0.15
 _TUNED_WIDTH, _LARGEST_LEARNING_RATE = 256, 2e-3
 
 
 @dataclass(frozen=True)
 class GameDefaults:
+    """PPO's default settings for one kind of game: board games, or all others."""
+
     learning_rate: float
-    """For a network of `_TUNED_WIDTH`."""
+    """The rate for a network whose width is `_TUNED_WIDTH`."""
 
     gae_lambda: float
 
     minibatches: int
-    """In one pass over a batch."""
+    """The number of minibatches in one pass over a batch."""
 
     one_epoch_batch: int
     """The size from which a growing batch is passed over only once."""
@@ -39,14 +41,15 @@ class GameDefaults:
     """The fewest steps of each match in a batch. An advantage trace spans half of them."""
 
     largest_entropy_weight: float
-    """In a game with a winner."""
+    """The limit of the adaptive entropy weight, in a game with a winner."""
 
 
 @dataclass(frozen=True)
 class EntropyTarget:
-    """Entropies are shares of that of the uniform policy over the legal choices.
+    """The entropy that PPO steers a policy toward. It moves from `first` to `last` over `steps`.
 
-    These defaults are for a game without opponents, which needs only enough noise to explore.
+    Entropies are shares of that of the uniform policy over the legal choices. The defaults are for
+    a game without opponents, which needs only enough noise to explore.
     """
 
     first: float = 0.3
@@ -54,7 +57,7 @@ class EntropyTarget:
     steps: float = _LONGEST_FALL
 
     largest_weight: float = 0.01
-    """Where one choice is clearly best, the target must not make the policy give it up."""
+    """Limits the entropy bonus, so that the policy does not give up a clearly best choice."""
 
     def at(self, steps: int) -> float:
         return self.first + (self.last - self.first) * min(1, steps / self.steps)
@@ -78,7 +81,7 @@ _FOR_OTHER_GAMES = GameDefaults(
     steps_per_batch=64,
     largest_entropy_weight=0.05,
 )
-# Without it, self-play circles the equilibrium of a game that hides information.
+# Without a magnet, self-play circles the equilibrium of a game that hides information.
 _MAGNET = MagnetSpec(weight=0.3, rate=0.02)
 # A magnet already keeps the policy from narrowing, and a large bonus would shift the equilibrium.
 _LARGEST_WEIGHT_WITH_MAGNET = 0.03
@@ -120,7 +123,7 @@ def with_defaults(context: PlayerContext) -> PpoSpec:
 
 
 def _learning_rate(player: PlayerSpec, defaults: GameDefaults) -> float:
-    """One step of Adam changes a narrow network's outputs less, so that gets a higher rate."""
+    """A narrow network gets a higher rate, since one step of Adam changes its outputs less."""
     width = max(_TUNED_WIDTH if m.hidden is None else max([1, *m.hidden]) for m in player.models)
     factor = max(1, math.sqrt(_TUNED_WIDTH / width))
     return min(defaults.learning_rate * factor, _LARGEST_LEARNING_RATE)

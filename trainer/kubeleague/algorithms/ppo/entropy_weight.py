@@ -1,4 +1,4 @@
-"""The default weight of PPO's entropy bonus, which is steered toward a target entropy.
+"""The default weight of PPO's entropy bonus.
 
 No fixed weight suits all games. Where an action changes the return only a little, as in a long
 match, a weight that suits a board game keeps the policy uniform for ever.
@@ -17,11 +17,13 @@ _GAIN = 0.5
 
 @dataclass
 class AdaptiveEntropyWeight:
+    """The weight of the entropy bonus. It rises while entropy is below a target, and else falls."""
+
     target: EntropyTarget
     value: float = 0.0
 
     ceiling: float = 1.0
-    """The target is never higher. A trained policy should not be made noisier than it came."""
+    """Caps the target, so that a trained policy is not made noisier than it was at the start."""
 
     def update(self, normalized_entropy: float, steps: int) -> None:
         largest, target = self.target.largest_weight, min(self.target.at(steps), self.ceiling)

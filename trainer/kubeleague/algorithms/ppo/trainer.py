@@ -1,5 +1,3 @@
-"""PPO's trainer: a growing batch, and an optimiser for each of the player's networks."""
-
 from kubeleague.algorithms.interface import LearnerContext, Metrics, State
 from kubeleague.algorithms.ppo.batch_schedule import BatchSchedule
 from kubeleague.algorithms.ppo.defaults import entropy_target
@@ -12,6 +10,8 @@ from kubeleague.networks.weights import Networks
 
 
 class PpoTrainer(RolloutTrainer):
+    """Trains with PPO on batches that grow over time, with a `PpoUpdate` for each network."""
+
     def __init__(self, networks: Networks, context: LearnerContext) -> None:
         self._schedule = schedule = BatchSchedule.of(context.player)
         super().__init__(networks, context, max_lag=schedule.ppo.max_lag)

@@ -1,5 +1,3 @@
-"""Proximal policy optimisation of one network."""
-
 from collections.abc import Iterable
 
 import torch
@@ -23,15 +21,17 @@ _STEP_METRICS = (
     *("approx_kl", "clip_share", "magnet_kl"),
 )
 
-# Without a value, advantages are noise. So a warm start that brings none learns only that at first.
+# Without a value, advantages are noise. So imported weights that lack one train it alone at first.
 _VALUE_ONLY_UPDATES = 12
-# Adam's first steps are as large as the learning rate in every weight, which trained ones cannot
-# afford. Their learning rate rises over so many updates.
+# Adam's first steps are as large as the learning rate in every weight, which would damage trained
+# weights. So their learning rate rises over this many updates.
 _WARM_UP_UPDATES = 8
 _BOUNDS_WEIGHT = 0.1
 
 
 class PpoUpdate:
+    """Runs PPO's updates on one network, and holds its optimiser, entropy weight and magnet."""
+
     def __init__(
         self,
         network: Network,
@@ -55,7 +55,7 @@ class PpoUpdate:
         )
         self._magnet = Magnet(network, spec.magnet.rate) if spec.magnet else None
         self._step: Step = self._gradient_step
-        # A graph needs shapes that never change, which runs lack and a user's module may.
+        # A graph needs fixed shapes. Sequences vary in shape, and so may a user's module.
         if device.type == "cuda" and not network.memory and not network.architecture.model.is_users:
             leaves = under("observation", network.architecture.observation.leaves)
             wide = [name for name, leaf in leaves.items() if needs_float64(leaf)]
@@ -154,7 +154,7 @@ class PpoUpdate:
         self._warm_up_left = max(0, self._warm_up_left - 1)
 
     def state(self) -> TensorTree:
-        """What resuming needs beside the weights."""
+        """The tensors that resuming needs beside the weights."""
         counters = {"value_only_left": self._value_only_left, "warm_up_left": self._warm_up_left}
         return {
             **optimizer_state(self._adam),
@@ -164,9 +164,9 @@ class PpoUpdate:
         }
 
     def restore(self, state: TensorTree) -> None:
-        """The settings, such as the learning rate, stay those of the present manifest.
+        """Restores a saved state. Settings, such as the learning rate, come from the manifest.
 
-        What the saved state lacks, such as a magnet that an edit has added, starts afresh.
+        Anything that the state lacks, such as a magnet that an edit has added, starts from scratch.
         """
         self._value_only_left = int(state.get("value_only_left", 0))
         self._warm_up_left = int(state.get("warm_up_left", 0))

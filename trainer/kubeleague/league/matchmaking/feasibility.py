@@ -21,6 +21,8 @@ def check_feasible(spec: LeagueSpec, rules: GameRules) -> None:
 
 
 class _FeasibilityCheck:
+    """Lists a manifest's settings that cannot work in its game, each with its field's path."""
+
     def __init__(self, spec: LeagueSpec, rules: GameRules) -> None:
         self._spec, self._rules = spec, rules
         self._frozen = [player.name for player in spec.players if not player.learns]

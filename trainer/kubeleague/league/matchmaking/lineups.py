@@ -1,4 +1,4 @@
-"""Deals a match's sides among its players, some of whom may be tied to certain sides."""
+"""Assigns the sides of a match to its players, some of whom may be tied to certain sides."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,28 +10,30 @@ from kubeleague.league.tickets import Lineup, PlayerRef
 _MOST_ROTATIONS = 8
 
 Chances = Mapping[PlayerRef, float]
-"""Opponents are drawn in proportion to these, and evenly where all are zero."""
+"""Weights in proportion to which opponents are drawn. If all are zero, the draw is uniform."""
 
 
 @dataclass(frozen=True)
 class Matchup:
+    """The players of a ticket, and the lineups (the player on each side) that they play."""
+
     player_refs: tuple[PlayerRef, ...]
     lineups: tuple[Lineup, ...]
 
 
 def open_sides(players: Sequence[PlayerRef], sides: int) -> list[int]:
-    """Those that none of the players can take."""
+    """The sides that none of the players can take."""
     return [side for side in range(sides) if not any(p.can_take(side) for p in players)]
 
 
 def deal(
     players: Sequence[PlayerRef], sides: int, fillers: Sequence[PlayerRef] = ()
 ) -> Matchup | None:
-    """Lineups over which each player has each of its sides about equally often.
+    """A matchup in which each player takes each of its sides about equally often.
 
     Neighbouring sides go to different players, so partners who sit opposite, as in bridge, belong
-    to the same one. A side that no player can take goes to the first filler that can. None if the
-    sides cannot all be filled with every player seated.
+    to the same player. A side that no player can take goes to the first filler that can. Returns
+    None if no lineup fills all sides and includes every player.
     """
     filled = {
         side: next((filler for filler in fillers if filler.can_take(side)), None)
@@ -55,8 +57,8 @@ def deal(
 def deal_with_rivals(
     subject: PlayerRef, rivals: Sequence[PlayerRef], size: int, sides: int
 ) -> Matchup:
-    """A table of up to `size` players, for which the earlier rivals are preferred. Together they
-    must be able to fill the sides."""
+    """A matchup of up to `size` players, for which the earlier rivals are preferred. The subject
+    and the rivals together must be able to fill the sides."""
     matchup = deal([subject, *rivals[: size - 1]], sides)
     if matchup:
         return matchup
@@ -81,14 +83,14 @@ def deal_for_training(
     reserves: Callable[[], Chances],
     random: np.random.Generator,
 ) -> Matchup:
-    """The trainee holds up to `held` sides, and `distinct` opponents share the rest.
+    """A matchup where the learner takes `held` sides and `distinct` opponents share the rest.
 
-    Either gets more where nobody else could take a side. A side that neither can take goes to one
-    of the reserves.
+    The learner or an opponent takes more where nobody else can take a side. A side that none of
+    them can take goes to one of the `reserves`.
     """
     usable = [side for side in range(sides) if learner.can_take(side)]
     held = min(held, len(usable))
-    # The first opponent is drawn before the sides, so that a tie to one costs it no chances.
+    # The first opponent is drawn before the sides, so that being tied does not lower its chance.
     dealt = {_draw([*chances], chances, random): 0} if chances else {}
     for offset in random.permutation(len(usable)).tolist():
         places = [(offset + i * len(usable) // held) % len(usable) for i in range(held)]
@@ -112,7 +114,7 @@ def deal_for_training(
 
 
 def _rotated(learner: PlayerRef, holders: Mapping[int, PlayerRef]) -> Matchup:
-    """The seating, and those of its rotations that the players' ties allow."""
+    """A matchup of the lineup `holders`, and of each rotation of it that the tied sides allow."""
     sides = len(holders)
     rotations = (
         tuple(holders[(side + turn) % sides] for side in range(sides))

@@ -1,5 +1,3 @@
-"""Sets a learning player's training matches up, by its strategy or else by its role."""
-
 import numpy as np
 
 from kubeleague.league.matchmaking import strategies
@@ -27,6 +25,9 @@ _STRATEGIES: dict[str, type[Strategy]] = {
 
 
 class Matchmaker:
+    """Draws the opponents and sides for one learning player's training matches. It uses the
+    player's `opponents.strategy` or, by default, the strategy of the player's role."""
+
     def __init__(self, view: OpponentView) -> None:
         self.view, self._spec = view, view.spec.opponents
         by_role = view.spec.role if view.rules.has_winner else "self"
@@ -57,7 +58,7 @@ class Matchmaker:
         return tuple(filter(self.view.learns_from_any_match, live))
 
     def _without_itself(self, chances: Chances) -> Chances:
-        """The player's newest snapshot takes its place, if it has no other opponent."""
+        """Removes the player from its own opponents. If none is left, its newest snapshot plays."""
         view = self.view
         others = {player: chance for player, chance in chances.items() if player != view.ref}
         newest = view.snapshots_of([view.ref])[-1:]

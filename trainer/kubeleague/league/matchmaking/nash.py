@@ -1,4 +1,4 @@
-"""The equilibrium of a pool's payoff table."""
+"""The Nash equilibrium of a pool's payoff table."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from kubeleague.league.ratings.skill import win_chance
 from kubeleague.league.results import Array
 from kubeleague.league.state import FrozenPlayer
 
-# The linear program grows with the square, and the weak are never in its solution.
+# The linear program grows with the square of the players, and the weak are not in its solution.
 _MOST_PLAYERS = 100
 # What the ratings predict for a pair counts as this many of its matches.
 _PRIOR_MATCHES = 4

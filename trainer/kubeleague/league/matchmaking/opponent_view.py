@@ -1,5 +1,3 @@
-"""The league as one learning player sees it: whom it can meet, and how it fares against them."""
-
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -27,6 +25,9 @@ def pfsp_weight(weighting: Weighting, x: float) -> float:
 
 
 class OpponentView:
+    """One learning player's view of the league: the opponents that it can meet, its win rates
+    against them, and its snapshot gate. Matchmaking strategies choose from this view."""
+
     def __init__(self, name: str, spec: LeagueSpec, state: LeagueState, rules: GameRules) -> None:
         self.name, self.spec, self.learner = name, spec.player(name), state.learning[name]
         self.ref = self.learner.ref
@@ -38,7 +39,7 @@ class OpponentView:
     @cached_property
     def gate(self) -> Gate:
         gate = self.spec.snapshot.gate
-        if self._stops_at_a_pool_size:  # It would take for ever to get there.
+        if self._stops_at_a_pool_size:  # A slowing gate would take too long to fill the pool.
             gate = replace(gate, slows_with_age=False)
         if self.spec.opponents.strategy == "ladder":
             return Gate(every_steps=None)
@@ -54,7 +55,7 @@ class OpponentView:
 
     @cached_property
     def self_play_partners(self) -> list[PlayerRef]:
-        """Whom self-play sets it against: itself or, if it is tied, the other sides' learners."""
+        """The player itself or, if it is tied to sides, the learning players of the other sides."""
         foreign = [side for side in range(len(self.rules.sides)) if not self.ref.can_take(side)]
         if not foreign:
             return [self.ref]
@@ -62,7 +63,7 @@ class OpponentView:
         return [other for other in able if other in self.live("main")] or able
 
     def live(self, role: Role) -> list[PlayerRef]:
-        """Itself too, if it has the role and can meet itself."""
+        """The learning players of this role that the player can meet, which may include itself."""
         players = (p for p in self._learners if p.role == role)
         return self.meetable(self.state.learning[player.name].ref for player in players)
 
@@ -74,7 +75,7 @@ class OpponentView:
         return self.meetable(player.ref for player in self.state.pool)
 
     def snapshots_of(self, players: Sequence[PlayerRef]) -> list[PlayerRef]:
-        """Those in the pool, the oldest first."""
+        """The snapshots of these players that are in the pool, the oldest first."""
         names = {player.name for player in players}
         return [snapshot.ref for snapshot in self.state.pool if snapshot.origin in names]
 
@@ -82,17 +83,18 @@ class OpponentView:
         return list(filter(self.ref.can_meet, players)) if len(self.rules.sides) > 1 else []
 
     def knows(self, opponent: PlayerRef) -> bool:
-        """Whether they have met often enough for the snapshot gate."""
+        """Whether the player has met this opponent often enough to trust its win rate."""
         least = 1 if self.gate.win_rate is None else self.spec.snapshot.min_matches
         return self.state.payoffs.matches(self.name, opponent.name) >= least
 
     def win_rate(self, opponent: PlayerRef) -> float:
-        """Even until it knows the opponent. After a few lucky wins PFSP would not draw that one
-        again, and the gate would wait for it for ever."""
+        """The win rate, or 0.5 until the player `knows` the opponent. Otherwise PFSP would stop
+        drawing an opponent after a few lucky wins, and the snapshot gate would wait for ever."""
         payoffs = self.state.payoffs
         return payoffs.win_rate(self.name, opponent.name) if self.knows(opponent) else 0.5
 
     def pfsp(self, candidates: Sequence[PlayerRef], weighting: Weighting | None = None) -> Chances:
+        """Prioritised fictitious self-play: weights each candidate by the win rate against it."""
         by_role: Weighting = "capped" if self.spec.role == "leagueExploiter" else "squared"
         weighting = weighting or self.spec.opponents.weighting or by_role
         return {other: pfsp_weight(weighting, self.win_rate(other)) for other in candidates}

@@ -1,5 +1,3 @@
-"""Win rates between pairs of players, which drive matchmaking."""
-
 import itertools
 from collections.abc import Collection, Sequence
 
@@ -12,9 +10,10 @@ _UNMET = 0.0, 0.0, 0
 
 
 class Payoffs(Data):
+    """The win rates between pairs of players, which drive matchmaking. Old results may decay."""
+
     pairs: dict[str, dict[str, tuple[float, float, int]]] = Field(default_factory=dict)
-    """For the first of two names in sorted order against the second: decayed points, decayed
-    matches, and all matches."""
+    """For two names in sorted order: the first's decayed points, decayed matches, all matches."""
 
     def win_rate(self, player: str, opponent: str) -> float:
         points, weight, _ = self._pair(player, opponent)
@@ -25,8 +24,8 @@ class Payoffs(Data):
         return self._pair(player, opponent)[2]
 
     def record(self, tallies: Sequence[Tally], decay: float) -> None:
-        """Matches that come together are taken to be evenly mixed. Taken lineup by lineup, the
-        side that came last would outweigh the others."""
+        """Adds matches, and decays each pair's older results. The tallies count as evenly mixed: if
+        they were added lineup by lineup, the last lineup would outweigh the others."""
         lineups = (sorted(players_of(part.lineup)) for part in tallies)
         met = {pair for players in lineups for pair in itertools.combinations(players, 2)}
         for first, second in sorted(met):
@@ -38,7 +37,7 @@ class Payoffs(Data):
             self.pairs.setdefault(first, {})[second] = points, weight, matches + record.matches
 
     def add(self, player: str, opponent: str, points: float, matches: int) -> None:
-        """Matches that do not decay."""
+        """Adds matches without decaying the older results."""
         first, second = sorted((player, opponent))
         total, weight, count = self._pair(first, second)
         total += points if player == first else matches - points

@@ -1,6 +1,6 @@
 """The matchmaking of AlphaStar's main players and main exploiters (Vinyals et al., 2019).
 
-A league exploiter's is plain PFSP.
+League exploiters use the plain `Pfsp` strategy.
 """
 
 import numpy as np
@@ -13,6 +13,8 @@ _TOO_STRONG_FOR_MAIN, _TOO_STRONG_FOR_EXPLOITER = 0.3, 0.1
 
 
 class _AgainstMainPlayers(Strategy):
+    """The base of the strategies that play against the current weights of a main player."""
+
     _default_too_strong: float
 
     @property
@@ -30,7 +32,8 @@ class _AgainstMainPlayers(Strategy):
         if main == view.ref:
             return SELF_PLAY
         snapshots = view.snapshots_of([main])
-        # While it keeps away from the live player, only the newest snapshot can show progress.
+        # While the live player is avoided, only its newest snapshot can show the learner's
+        # progress.
         newest = [main, *filter(view.knows, snapshots[-1:])]
         if snapshots and max(map(view.win_rate, newest)) <= self._too_strong:
             return view.pfsp(snapshots, "variance")
@@ -38,6 +41,9 @@ class _AgainstMainPlayers(Strategy):
 
 
 class Main(_AgainstMainPlayers, Pfsp):
+    """The strategy of a main player: a mix of PFSP over the pool, self-play, and matches against
+    the exploiters that beat it or the snapshots that it has forgotten how to beat."""
+
     _default_too_strong = _TOO_STRONG_FOR_MAIN
 
     def draw(self, random: np.random.Generator) -> Chances:
@@ -55,7 +61,7 @@ class Main(_AgainstMainPlayers, Pfsp):
         if any(view.win_rate(exploit) < self._too_strong for exploit in exploits):
             return view.pfsp(exploits, "squared")
         past = view.meetable(view.snapshots_of([main]))
-        # It is natural to do ever worse against the newest. Forgetting is a dip before that run.
+        # Win rates normally fall toward the newest snapshot. Forgetting is a dip before that fall.
         while len(past) > 1 and view.win_rate(past[-1]) <= view.win_rate(past[-2]):
             past.pop()
         if any(view.win_rate(snapshot) < self._spec.forgotten for snapshot in past[:-1]):
@@ -64,6 +70,8 @@ class Main(_AgainstMainPlayers, Pfsp):
 
 
 class MainExploiter(_AgainstMainPlayers):
+    """The strategy of a main exploiter, which trains against the live main players."""
+
     _default_too_strong = _TOO_STRONG_FOR_EXPLOITER
 
     def draw(self, random: np.random.Generator) -> Chances:

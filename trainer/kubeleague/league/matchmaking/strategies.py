@@ -14,9 +14,9 @@ from kubeleague.league.tickets import PlayerRef
 from kubeleague.spec.wire.progress import Evaluation
 
 SELF_PLAY: Chances = {}
-"""With nobody to draw, a player meets itself."""
+"""The empty set of opponents, which makes a player meet itself."""
 
-# Wins come in batches, so a rarely drawn snapshot would fall past all hope of being drawn again.
+# Wins come in batches, so without a floor a rarely drawn snapshot might never be drawn again.
 _LOWEST_QUALITY = -7
 _RATING_MATCHES_PER_EQUILIBRIUM = 128
 
@@ -26,6 +26,8 @@ def evenly(players: Sequence[PlayerRef]) -> Chances:
 
 
 class Strategy(ABC):
+    """A rule for choosing a learning player's opponents. It gives each a chance of being drawn."""
+
     def __init__(self, view: OpponentView) -> None:
         self._view, self._spec = view, view.spec.opponents
 
@@ -35,32 +37,40 @@ class Strategy(ABC):
 
     @abstractmethod
     def chances(self) -> Chances:
-        """Outside self-play."""
+        """The chances of the opponents, for the tickets that are not self-play."""
 
     def targets(self) -> list[PlayerRef]:
-        """Whom it must beat to pass its snapshot gate."""
+        """The opponents that the player must beat to pass its snapshot gate."""
         return [*self.chances()]
 
     def record_results(self, tallies: Sequence[Tally]) -> None:  # noqa: B027
-        """Training matches have ended, its own or not."""
+        """Called with the finished training matches in which the player took part."""
 
 
 class SelfPlay(Strategy):
+    """Plays only against the player's own current weights."""
+
     def chances(self) -> Chances:
         return SELF_PLAY
 
 
 class Uniform(Strategy):
+    """Draws all frozen players in the pool equally often."""
+
     def chances(self) -> Chances:
         return evenly(self._view.pool())
 
 
 class Pfsp(Strategy):
+    """Prioritised fictitious self-play: draws from the pool by the win rate against each player."""
+
     def chances(self) -> Chances:
         return self._view.pfsp(self._view.pool())
 
 
 class Live(Strategy):
+    """Draws the other learning players, and the listed frozen players that are tied to sides."""
+
     def chances(self) -> Chances:
         view = self._view
         tied = view.meetable(player for player in view.state.listed if player.sides)
@@ -68,12 +78,15 @@ class Live(Strategy):
 
 
 class Window(Strategy):
+    """Draws equally among the last few snapshots of the player or its self-play partners."""
+
     def chances(self) -> Chances:
         return evenly(self._view.snapshots_of(self._view.self_play_partners)[-self._spec.window :])
 
 
 class Quality(Strategy):
-    """Qualities are kept below the highest, which is 0 and so also that of a new snapshot."""
+    """OpenAI Five's strategy: draws snapshots by a softmax over qualities, which fall when they are
+    beaten. The highest quality is kept at 0, which is also that of a new snapshot."""
 
     def chances(self) -> Chances:
         qualities = self._view.learner.qualities
@@ -94,6 +107,8 @@ class Quality(Strategy):
 
 
 class Nash(Strategy):
+    """Draws from the Nash equilibrium of the pool's payoff table, as PSRO does."""
+
     _solved_for: object = None
     _mixture: Chances
 
@@ -102,7 +117,7 @@ class Nash(Strategy):
         situation = len(state.frozen), state.rating_matches // _RATING_MATCHES_PER_EQUILIBRIUM
         if situation != self._solved_for:
             opponents = [player for player in state.pool if ref.can_meet(player.ref)]
-            # The frozen players that could sit where it does.
+            # These are the frozen players that could take the learner's side.
             stand_ins = [p for p in state.pool if not ref.sides or p.ref.can_take(*ref.sides)]
             mixture = nash_mixture(opponents, stand_ins or opponents, state.payoffs)
             self._mixture = {state.frozen[name].ref: p for name, p in mixture.items()}
@@ -111,6 +126,8 @@ class Nash(Strategy):
 
 
 class Fixed(Strategy):
+    """Draws the opponents that the manifest lists, with the probabilities that it gives."""
+
     def chances(self) -> Chances:
         state = self._view.state
         present = {player.name: player.ref for player in state.pool}
@@ -121,6 +138,9 @@ class Fixed(Strategy):
 
 
 class Ladder(Strategy):
+    """Plays one opponent (a rung) until an evaluation beats it, and then moves to the next. After
+    the listed rungs, each rung is a new snapshot."""
+
     def chances(self) -> Chances:
         return evenly([self.rung()])
 
@@ -130,7 +150,7 @@ class Ladder(Strategy):
         return (unbeaten or view.snapshots_of(view.self_play_partners)[-1:] or rungs[-1:])[0]
 
     def climb(self, evaluation: Evaluation) -> bool:
-        """Move up if the evaluation allows it. True if the next rung is to be a snapshot."""
+        """Moves up if the evaluation beat the rung. True if the next rung is a new snapshot."""
         ladder, rung, beaten = self._spec.ladder, self.rung().name, self._view.learner.beaten
         assert ladder is not None
         result = next((other for other in evaluation.opponents if other.opponent == rung), None)

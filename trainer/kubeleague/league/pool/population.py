@@ -10,12 +10,15 @@ from kubeleague.spec.resources.league import LeagueSpec
 
 
 class Population:
+    """Ranks a group of learning players. The weakest members then copy the weights of the
+    strongest, and get perturbed copies of their settings."""
+
     def __init__(self, spec: LeagueSpec, state: LeagueState, has_winner: bool) -> None:
         self._league, self._state, self._has_winner = spec, state, has_winner
         listed = spec.population.members(spec.players) if spec.population else []
         self._members = {player.name: state.learning[player.name] for player in listed}
         self._divergences: dict[str, tuple[int, str]] = {}
-        """By member: how often in a row it has diverged, and the weights that it got last."""
+        """For each member: how often in a row it has diverged, and the weights it last copied."""
 
         tuned = {setting.name for setting in spec.population.settings} if spec.population else set()
         for player in state.learning.values():
@@ -26,7 +29,7 @@ class Population:
                 player.is_to_copy = None
 
     def rank_members(self, random: np.random.Generator) -> None:
-        """A round, if every member has a score that is newer than the last one."""
+        """Marks the weakest members for a copy, once all have a new score since the last time."""
         spec, members = self._league.population, self._members.values()
         scores = {m.name: score for m in members if (score := self._new_score(m)) is not None}
         if spec is None or self._state.stopped or len(scores) < len(members):
@@ -41,7 +44,8 @@ class Population:
             member.judged_at = member.steps
 
     def copy_into(self, name: str, random: np.random.Generator) -> WeightCopy | None:
-        """If that is due. The parent's last save is at least as new as what was judged."""
+        """Makes a marked member copy its parent's last checkpoint, which is at least as new as the
+        weights that were ranked. None if the member is not marked."""
         spec, player = self._league.population, self._state.learning[name]
         if spec is None or player.is_to_copy is None:
             return None
@@ -60,10 +64,10 @@ class Population:
         )
 
     def replace_diverged(self, name: str, random: np.random.Generator) -> WeightCopy | None:
-        """It copies the strongest of the members that have diverged least.
+        """Makes a diverged member copy the strongest of the members that have diverged least.
 
-        None if it has diverged again after as many copies as there are members: the cause is then
-        nothing that it inherits.
+        None if it has diverged again after as many copies as there are members, since the cause is
+        then nothing that it copies.
         """
         if name not in self._members:
             return None
@@ -81,7 +85,7 @@ class Population:
         return weight_copy
 
     def _divergences_in_a_row(self, name: str) -> int:
-        """Since it last saved weights that it had trained."""
+        """How often the member has diverged since it last saved weights that it had trained."""
         count, weights = self._divergences.get(name, (0, ""))
         return count if count and weights == self._checkpoint_of(name).weights else 0
 

@@ -1,5 +1,3 @@
-"""Where a learning player begins anew after a snapshot."""
-
 import numpy as np
 
 from kubeleague.league.matchmaking.opponent_view import OpponentView
@@ -8,15 +6,18 @@ from kubeleague.spec.sections.players import PlayerSpec
 
 
 class Resets:
-    """A player that may go on from a main player has that one save first. Its last save may be
-    half a minute old, or its random first weights."""
+    """Decides whether a learning player is reset after a snapshot, and to which weights.
+
+    If the player may be reset to a main player, its snapshot waits until that main player has
+    saved. The last checkpoint may be half a minute old, or hold the random first weights.
+    """
 
     def __init__(self, spec: LeagueSpec) -> None:
         self._mains = [player for player in spec.learning_players if player.role == "main"]
         self._awaited: dict[str, set[str]] = {}
 
     def prepare(self, player: PlayerSpec) -> bool:
-        """Its snapshot is due. True once the saves that it needs have come."""
+        """Called when the player's snapshot is due. True once the main players have saved."""
         return not self._awaited.setdefault(player.name, set(self._sources(player)))
 
     def awaits_checkpoint_of(self, main: str) -> bool:
@@ -27,7 +28,7 @@ class Resets:
             awaited.discard(main)
 
     def draw(self, view: OpponentView, random: np.random.Generator) -> str | None:
-        """The weights to begin anew from, or None if the player goes on as it is."""
+        """The weights to reset the player to, or None if it is not reset."""
         player = view.spec
         self._awaited.pop(player.name, None)
         if random.random() >= player.reset_chance:

@@ -5,7 +5,7 @@ from kubeleague.spec.resources.league import LeagueSpec
 from kubeleague.spec.sections.relations import named_snapshots
 
 _SHARE_KEPT_FOR_STRENGTH = 0.25
-# Even a snapshot that is always beaten guards its stretch of the past against forgetting.
+# Even a snapshot that is always beaten keeps the learner from forgetting that part of its past.
 _LEAST_THREAT = 0.25
 
 
@@ -41,7 +41,7 @@ def trim_pool(spec: LeagueSpec, state: LeagueState, has_winner: bool) -> None:
 
 
 def _gaps(snapshots: list[FrozenPlayer]) -> dict[str, float]:
-    """The share of its player's past that would lie between two snapshots without each one."""
+    """For each snapshot, the gap that retiring it would leave, as a share of its player's steps."""
     gaps = {}
     for origin in {snapshot.origin for snapshot in snapshots}:
         series = [snapshot for snapshot in snapshots if snapshot.origin == origin]

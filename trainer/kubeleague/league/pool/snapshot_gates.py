@@ -1,12 +1,12 @@
-"""When a learning player's snapshot is due."""
+"""The snapshot gate: the steps or win rates at which a learning player gets a snapshot."""
 
 import math
 
 from kubeleague.league.matchmaking.matchmaker import Matchmaker
 from kubeleague.league.matchmaking.opponent_view import OpponentView
 
-# Past that age, the default gate's periods grow by their own length every so many steps. The pool
-# then grows with the logarithm of the steps: by 60 to 115 snapshots each time they grow tenfold.
+# Past the first number of steps, the default gate's periods grow by their own length for each
+# stretch. The pool then grows by only 60 to 115 snapshots each time the steps grow tenfold.
 _STEPS_AT_FULL_RATE, _STEPS_PER_STRETCH = 50_000_000, 12_500_000
 
 
@@ -17,7 +17,7 @@ def snapshot_is_due(matchmaker: Matchmaker) -> bool:
         return True
     if gate.win_rate is None or learner.steps < _earliest(view):
         return False
-    # Or a player that has beaten a fixed target would take a snapshot after every update.
+    # Without this, a player that has beaten a fixed target would take a snapshot at every update.
     if learner.matches_since_snapshot < view.spec.snapshot.min_matches:
         return False
     targets = [target for target in matchmaker.strategy.targets() if target != view.ref]
@@ -27,7 +27,7 @@ def snapshot_is_due(matchmaker: Matchmaker) -> bool:
 
 
 def steps_to_gate(view: OpponentView) -> float:
-    """The own steps until the gate may open, or must. Infinite once both are past."""
+    """The player's steps until its gate may open, or must. Infinite once both points are past."""
     marks = _earliest(view), _deadline(view)
     steps = view.learner.steps
     return min((mark - steps for mark in marks if mark > steps), default=math.inf)

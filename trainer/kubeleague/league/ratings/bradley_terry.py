@@ -16,12 +16,12 @@ from kubeleague.spec.base import Data
 ANCHOR_RATING = 1500
 POINTS_PER_LOG_ODDS = 400 / math.log(10)
 
-# In log-odds. The prior keeps a player that has never lost finite. It is a little wider than the
-# players are found to be spread. In simulations, a narrower one pulls the ends of the scale out of
-# their intervals, and a wider one lets lucky results stretch it.
+# In log-odds. The prior keeps the rating of an unbeaten player finite. It is a little wider than
+# the players' fitted spread. In simulations, a narrower prior pulls the strongest and weakest out
+# of their intervals, and a wider one lets lucky results stretch the scale.
 _NARROWEST_PRIOR, _WIDEST_PRIOR, _PRIOR_PER_SPREAD = 1.0, 8.0, 1.5
 _MOST_ITERATIONS, _LONGEST_STEP, _NEAR, _TOLERANCE = 100, 2, 1, 1e-2
-# Inverting a matrix costs the cube of its size, so beyond so many players, those of similar
+# Inverting a matrix costs the cube of its size, so beyond this many players, those of similar
 # strength share a row. That does not change the ratings, but makes the intervals a little narrow.
 _MOST_GROUPS_IN_AN_ITERATION, _MOST_GROUPS_FOR_INTERVALS = 128, 1200
 # A player that has only drawn so far may yet win or lose.
@@ -29,15 +29,17 @@ _LEAST_VARIANCE_SHARE = 0.1
 
 
 class PairCounts(Data):
+    """The total results between each pair of frozen players, to which the ratings are fitted."""
+
     pairs: dict[str, dict[str, tuple[float, int, float]]] = Field(default_factory=dict)
-    """For a player against one that sat after it: its points, their matches, and the number of
-    independent matches that those are worth."""
+    """For a player and an opponent on a later side: the player's points, their matches, and the
+    number of independent matches that those are worth."""
 
     draws: dict[str, float] = Field(default_factory=dict)
-    """By player: how much of that worth was drawn."""
+    """For each player, how many of its independent matches were drawn."""
 
     def add(self, tallies: Iterable[Tally], distinct: Iterable[int] | None = None) -> None:
-        """`distinct` has each tally's number of matches that were no repeats. Default: all."""
+        """`distinct` has each tally's number of matches that were not repeats. Default: all."""
         for part, count in itertools.zip_longest(tallies, distinct or ()):
             players = players_of(part.lineup)
             worth = (part.matches if count is None else count) * pair_weight(len(players))
@@ -68,15 +70,15 @@ class PairCounts(Data):
 
 
 def pair_weight(players: int) -> float:
-    """The pairs of one match are not independent. Among k equal players, a rank varies (k + 1) / 3
-    times as much as the sum of k - 1 separate matches would."""
+    """The weight of one pair's result in a match of k players, whose pairs are not independent:
+    among equals, a rank varies (k + 1) / 3 times as much as the sum of k - 1 separate matches."""
     return 3 / (players + 1)
 
 
 @dataclass(frozen=True)
 class _Covariance:
-    """The inverse of the fit's Hessian: a matrix over groups, and a part within each group. It is
-    exact where every group has one member."""
+    """The covariance of the fitted strengths, which is the inverse of the Hessian. It is stored as
+    a matrix over groups of players plus a diagonal, and is exact if each group has one member."""
 
     groups: Array
     of_groups: Array
@@ -100,15 +102,17 @@ class _Covariance:
 
 @dataclass(frozen=True)
 class Fit:
+    """A fitted Bradley-Terry model: each player's strength and its error, indexed by `places`."""
+
     places: dict[str, int]
     strengths: Array
-    """In log-odds, around their mean."""
+    """In log-odds, relative to the players' mean."""
 
     errors: Array
-    """The standard errors of those."""
+    """The standard error of each strength."""
 
     first_side: float
-    """What the first of two sides is worth, in log-odds."""
+    """The advantage of playing the first of two sides, in log-odds."""
 
     prior_deviation: float
     covariance: _Covariance
@@ -145,10 +149,10 @@ def fit(
     *pair, scores, worths = np.reshape(rows, (-1, 4)).T
     # Each result involves three terms: two players, and the side, which comes last.
     terms = np.stack([*pair, np.full(len(rows), count)], 1).astype(int)
-    # Where nobody has had both sides, a side's worth cannot be told from its players'.
+    # If no player has had both sides, a side's advantage cannot be told from its players' strength.
     signs = np.array([1, -1, by_side and bool(np.intersect1d(*pair).size)])
 
-    # The error of a player without results must not reach the mean, and so every interval.
+    # Players without results are left out of the mean, or their errors would widen every interval.
     counted = np.isin(np.arange(count + 1), terms[:, :2]) & (np.arange(count + 1) < len(players))
     mean = counted / max(1, counted.sum())
     values, deviation = np.zeros(count + 1), _WIDEST_PRIOR

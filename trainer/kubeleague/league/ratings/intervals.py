@@ -1,4 +1,4 @@
-"""Intervals at 95%."""
+"""Confidence intervals at 95%."""
 
 import math
 from statistics import NormalDist
@@ -7,7 +7,7 @@ Z_95 = NormalDist().inv_cdf(0.975)
 
 
 def wilson_interval(score: float, matches: int) -> tuple[float, float]:
-    """Draws only lower a score's variance, so with them it errs on the wide side."""
+    """The interval of a mean score. Draws lower the variance, so with draws it is a little wide."""
     spread = Z_95**2 / matches
     centre = (score + spread / 2) / (1 + spread)
     radius = Z_95 * math.sqrt(score * (1 - score) / matches + spread / (4 * matches)) / (1 + spread)

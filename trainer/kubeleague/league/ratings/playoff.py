@@ -1,5 +1,3 @@
-"""The playoff that ends a league: more matches among the players that may be the best."""
-
 import itertools
 import math
 from collections.abc import Sequence
@@ -27,10 +25,11 @@ _CLEAR_LEAD, _CAUTION = 2.0, 1.0
 
 
 class Playoff:
-    """It plays in rounds, and each round only the pairs that could still change the winner.
+    """Picks a league's best player after training, by more matches among the likeliest finalists.
 
-    The winner has the highest score against its hardest fellow finalist. A rating alone would not
-    do: snapshots often beat each other in a circle, which ratings average away.
+    Each round plays only the pairs that could still change the winner. The winner has the highest
+    score against its hardest fellow finalist. A rating alone would not do: snapshots often beat
+    each other in a circle, which ratings average away.
     """
 
     def __init__(
@@ -44,7 +43,7 @@ class Playoff:
         return playoff is None or playoff.is_over
 
     def next_round(self, random: np.random.Generator) -> list[Ticket]:
-        """Call it once all earlier matches are in. With no tickets, the playoff is over."""
+        """The next round's tickets, or none at the end. Call it once all earlier matches are in."""
         state, playoff = self._state, self._state.playoff
         assert playoff is not None
         candidates = state.candidates(self._rules.has_winner)
@@ -63,7 +62,7 @@ class Playoff:
         return tickets
 
     def _choose_finalists(self, candidates: Sequence[FrozenPlayer]) -> list[str]:
-        """Those with the highest upper bounds, and the leader with its line's newest snapshots."""
+        """The leader, its player's newest snapshots, and the players with the top upper bounds."""
         has_winner = self._rules.has_winner
         if not candidates:
             return []
@@ -95,13 +94,13 @@ class Playoff:
         for a, b in pairs:
             if matchup := matchups[a, b]:
                 chosen.append(matchup)
-            else:  # Their ratings must tell them apart.
+            else:  # The two do not meet, so more rating matches must tell them apart.
                 able = [finalists[place] for place in (a, b)]
                 chosen += filter(None, (self._ratings.matchup_with_rivals(p, random) for p in able))
         return [self._ratings.ticket(matchup, size // len(chosen), random) for matchup in chosen]
 
     def _on_further_seeds(self, finalists: Sequence[FrozenPlayer], size: int) -> list[Ticket]:
-        """Where nobody wins, those that may have the best return all play up to the same seed."""
+        """In a game without a winner, the finalists that may be best play up to the same seed."""
         leader = max(finalists, key=lambda player: player.bounds(False)[0])
         least = leader.bounds(False)[0]
         close = [p for p in finalists if p is leader or p.bounds(False)[1] > least]
@@ -112,7 +111,7 @@ class Playoff:
         return [*filter(None, (self._ratings.solo_ticket(p, goal - p.matches) for p in behind))]
 
     def _matchup(self, first: FrozenPlayer, second: FrozenPlayer) -> Matchup | None:
-        """None for two that are tied to sides, since a match would not compare like with like."""
+        """None if either is tied to sides, since a match would not compare like with like."""
         if first.sides or second.sides:
             return None
         return deal([first.ref, second.ref], len(self._rules.sides))
@@ -120,7 +119,7 @@ class Playoff:
     def _estimate(
         self, first: FrozenPlayer, other: FrozenPlayer, meet: bool
     ) -> tuple[float, float]:
-        """The first player's score against the second, and its standard error. Their ratings give
+        """The first player's score against the other, and its standard error. Their ratings give
         the prior, and their own matches update it."""
         (low, high), (other_low, other_high) = first.bounds(True), other.bounds(True)
         lead = (low + high - other_low - other_high) / 2 / POINTS_PER_LOG_ODDS
@@ -135,7 +134,7 @@ class Playoff:
 
 
 def _open_pairs(scores: Array, errors: Array, leader: int) -> list[tuple[int, int]]:
-    """The pairs that may hold the worst score of a finalist that may yet win, least known first."""
+    """The pairs that may still decide a possible winner's worst score, the least certain first."""
     low, high = scores - _CLEAR_LEAD * errors, scores + _CLEAR_LEAD * errors
     may_win = high.min(1) > low[leader].min()
     if may_win.sum() < 2:

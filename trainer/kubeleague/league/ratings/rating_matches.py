@@ -1,5 +1,3 @@
-"""Chooses the matches between frozen players, and rates them."""
-
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -27,19 +25,24 @@ from kubeleague.spec.resources.league import LeagueSpec
 _MATCHES_PER_TICKET, _TICKETS_IN_A_TRAINING_TICKET = 16, 8
 _MOST_SAVED_UP = 1024
 PLAYERS_IN_A_MATCH = 4
-# Even a lopsided pair meets now and then, which ties the far ends of the pool together.
+# Even a lopsided pair meets now and then, which links the ratings of the strongest and weakest.
 _LEAST_INTEREST = 0.02
-# Of the tickets that are left once every player has `ratings.minMatches`.
+# Once every player has `ratings.minMatches`, this share of the tickets goes to the strongest.
 _SHARE_FOR_THE_TOP = 0.5
 # A fit's cost grows with the pool, so it is spread over one ticket for every so many players.
 _LEAST_TICKETS_BETWEEN_FITS, _PLAYERS_PER_TICKET_BETWEEN_FITS = 8, 4
 _PLAYERS_OF_A_QUICK_FIT = 256
-# Every pair that has met is a part of every record. So that a long run does not fill in the whole
-# matrix, a player that has met so many rivals chooses among those. Newer players still choose it.
+# Every pair that has met is written with every save. So that a long run does not fill the whole
+# matrix, a player with this many past rivals chooses among them. Newer players still choose it.
 MOST_RIVALS = 48
 
 
 class RatingMatches:
+    """Schedules matches among a league's frozen players, and turns the results into ratings.
+
+    During training, these matches have a budget: `ratings.share` of the training matches.
+    """
+
     def __init__(self, spec: LeagueSpec, state: LeagueState, rules: GameRules) -> None:
         self._spec, self._state, self._rules = spec, state, rules
         self._sides, self._has_winner = len(rules.sides), rules.has_winner
@@ -58,12 +61,12 @@ class RatingMatches:
         return has_had_them and not any(self._pending.values())
 
     def add_budget(self, training_matches: float) -> None:
-        # What cannot be spent, for want of rivals, must not come in a flood later.
+        # A budget that is unspent for lack of rivals is capped, or it would cause a burst later.
         earned = self._spec.ratings.share * training_matches
         self._budget = min(self._budget, _MOST_SAVED_UP) + earned
 
     def next_ticket(self, random: np.random.Generator, training_ticket: int) -> Ticket | None:
-        """While training goes on, these matches keep to their share."""
+        """The next rating ticket, or None if the budget is spent or no player needs one."""
         state, ratings = self._state, self._spec.ratings
         if self._budget <= 0 and not state.stopped:
             return None
@@ -93,8 +96,8 @@ class RatingMatches:
         return self._add_pending(self.repeats.varied(ticket))
 
     def solo_ticket(self, subject: FrozenPlayer, count: int) -> Ticket | None:
-        """Where nobody wins, returns are comparable only in the same company and on the same seeds.
-        None if the listed players cannot fill the other sides."""
+        """A ticket for a game without a winner. Every subject gets the same other players and
+        seeds, so that returns compare. None if the listed players cannot fill the other sides."""
         if (matchup := deal([subject.ref], self._sides, self._state.listed)) is None:
             return None
         first_seed = self._spec.seed % 2**30 + self._ordered_matches(subject)
@@ -104,8 +107,8 @@ class RatingMatches:
     def matchup_with_rivals(
         self, subject: FrozenPlayer, random: np.random.Generator
     ) -> Matchup | None:
-        """An even match tells the most, and one of a pair that has seldom met. None if the pool
-        cannot fill a match."""
+        """Draws rivals for the subject. It prefers even matches and pairs that have seldom met,
+        since those tell the most. None if the pool cannot fill a match."""
         others = [player for player in self._ratable() if player is not subject]
         if not others:
             return None
@@ -128,7 +131,7 @@ class RatingMatches:
             if self._fit_is_due(rated, ticket.count):
                 self.refit_if_stale()
         else:
-            return  # The players still lack these matches, and their next ticket is varied.
+            return  # The players still lack these matches. Their next ticket gets random openings.
         state.rating_matches += ticket.count
 
     def record_evaluation(self, rounds: Iterable[tuple[Ticket, Matches, Array]]) -> None:
@@ -168,8 +171,8 @@ class RatingMatches:
         state.counts.add(tallies, count_by_lineup(ticket, matches, distinct))
 
     def _fit_is_due(self, rated: list[str], count: int) -> bool:
-        """A learning player shows its newest snapshot's rating, so that one may not lag: it is
-        fitted after its first ticket, and when it reaches `ratings.minMatches`."""
+        """A learning player shows its newest snapshot's rating, which therefore must not lag. So a
+        fit is also due after that snapshot's first ticket, and at `ratings.minMatches`."""
         state = self._state
         newest = filter(None, map(state.newest_snapshot, state.learning))
         period = _LEAST_TICKETS_BETWEEN_FITS + len(state.frozen) // _PLAYERS_PER_TICKET_BETWEEN_FITS
@@ -211,20 +214,20 @@ class RatingMatches:
 
 
 def _are_over_rival_limit(met: Array) -> Array:
-    """By rival, from a player's matches against each: whether it comes after all the others."""
+    """Marks the rivals that a player has never met, if it has already met `MOST_RIVALS` others."""
     return np.asarray((met == 0) & (np.count_nonzero(met) >= MOST_RIVALS))
 
 
 def rated_players(ticket: Ticket, has_winner: bool) -> list[str]:
-    """Where nobody wins, the other players only keep the first one company."""
+    """The players that a ticket measures: all of them or, without a winner, only the first."""
     return [player.name for player in ticket.player_refs[: None if has_winner else 1]]
 
 
 def rate_matches(
     ticket: Ticket, matches: Matches, frozen: Mapping[str, FrozenPlayer], distinct: Array | None
 ) -> None:
-    """Updates the players' totals, and their OpenSkill beliefs by the matches that are `distinct`.
-    That is None where nobody wins."""
+    """Updates the players' totals, and their OpenSkill ratings by the `distinct` matches. In a game
+    without a winner, `distinct` is None."""
     players = [name for name in rated_players(ticket, distinct is not None) if name in frozen]
     by_side = np.stack([matches.scores, matches.returns], 1)
     turns = matches.numbers % len(ticket.lineups)
@@ -236,7 +239,7 @@ def rate_matches(
     # OpenSkill has no belief about an evaluation opponent from outside the pool.
     is_rated = distinct is not None and len(players) == len(ticket.player_refs)
     rated = set(matches.numbers[distinct].tolist()) if is_rated else set()
-    # In the ticket's order: the order of finishing would put all quick wins first.
+    # Matches are rated in the ticket's order, since the order of finishing puts quick wins first.
     for number, (scores, returns) in sorted(results.items()):
         names = players_of(ticket.lineups[number % len(ticket.lineups)])
         if number in rated:
@@ -249,5 +252,5 @@ def rate_matches(
 
 
 def _one_per_sides(players: list[FrozenPlayer]) -> list[PlayerRef]:
-    """One for each distinct tie to sides."""
+    """One player for each distinct set of tied sides."""
     return [player.ref for player in {player.sides: player for player in players}.values()]

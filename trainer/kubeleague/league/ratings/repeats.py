@@ -1,4 +1,4 @@
-"""Tells new matches from repeats, and gives players that only repeat themselves random openings.
+"""Handles players that repeat the same match.
 
 Two greedy players play the same match again and again. Its result is one piece of evidence, however
 often it is played, and says little about who is the stronger.
@@ -12,7 +12,7 @@ import numpy as np
 from kubeleague.league.results import Array, Matches
 from kubeleague.league.tickets import Lineup, PlayerRef, Ticket
 
-# Players only repeat themselves if this share of the pairs of matches in one lineup is identical.
+# Players count as repeating if this share of the pairs of matches in one lineup is identical.
 _REPEATING_SHARE, _LEAST_IDENTICAL_PAIRS = 0.2, 2
 # An opening takes at most half of a match, and a shorter match leaves no room for one.
 _LONGEST_OPENING, _LEAST_STEPS_FOR_AN_OPENING = 4, 4
@@ -21,7 +21,7 @@ _MATCHUPS_REMEMBERED, _MATCHES_REMEMBERED_OF_EACH = 512, 2048
 
 @dataclass
 class _MatchupHistory:
-    """The matches that one set of players has played."""
+    """The matches that one set of players has played, kept to recognise repeats."""
 
     opening_moves: int | None = None
     """Set once the players are known to repeat themselves."""
@@ -39,18 +39,20 @@ class _MatchupHistory:
 
 
 class Repeats:
-    """For a game that someone wins. What it remembers is not saved, so a restart may count a
-    repeated match once more."""
+    """Tells new matches from repeats, and gives players that only repeat random openings.
+
+    It is used for games with a winner. It is not saved, so a restart may count a repeat once more.
+    """
 
     def __init__(self, opening_moves: int) -> None:
-        """`opening_moves` are those that the game has anyway."""
+        """`opening_moves` is the number of random first steps that the game has anyway."""
         self._opening_moves = opening_moves
         self._matchups: dict[tuple[frozenset[PlayerRef], bool], _MatchupHistory] = {}
         self._chance_decides = False
         """Whether the same moves have had different winners, as they do in a card game."""
 
         self._short_matches_vary = False
-        """Whether players have drawn their moves in matches that are too short for an opening."""
+        """Whether the players' moves have varied in matches that are too short for an opening."""
 
     def varied(self, ticket: Ticket) -> Ticket:
         """The ticket with random openings, if its players are known to need them."""
@@ -61,7 +63,7 @@ class Repeats:
 
     def distinct(self, ticket: Ticket, matches: Matches) -> Array | None:
         """True for each match that is new evidence. None if the matches only repeat each other:
-        they then do not count, and `varied(ticket)` is to be played in their place."""
+        they then do not count, and the ticket is to be played again with random openings."""
         matchup = self._matchup(ticket)
         is_new = self._remember(matchup, ticket, matches)
         if self._chance_decides:
@@ -81,7 +83,7 @@ class Repeats:
 
     def _matchup(self, ticket: Ticket) -> _MatchupHistory:
         key = frozenset(ticket.player_refs), ticket.greedy
-        # Moved to the end, so that the first is the one that has not played for the longest.
+        # The entry moves to the end, so that the least recently used one is first.
         matchup = self._matchups[key] = self._matchups.pop(key, _MatchupHistory())
         if len(self._matchups) > _MATCHUPS_REMEMBERED:
             del self._matchups[next(iter(self._matchups))]

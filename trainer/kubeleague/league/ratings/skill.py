@@ -16,17 +16,19 @@ _MU_PER_LOG_ODDS = math.sqrt(2) * _MODEL.beta
 
 
 class Skill(Data):
+    """An OpenSkill rating: the mean and standard deviation of the belief in a player's skill."""
+
     mu: float = _MODEL.mu
     sigma: float = _MODEL.sigma
 
 
 def inherited_skill(skill: Skill) -> Skill:
-    """A snapshot is much like the one before. A novice's doubt would inflate the whole pool."""
+    """The skill of the next snapshot. A new player's wide sigma would inflate the whole pool."""
     return Skill(mu=skill.mu, sigma=_SUCCESSOR_SIGMA)
 
 
 def rate(skills: Sequence[Skill], results: Sequence[float]) -> None:
-    """Update the skills by one match, in which the higher result has the better rank."""
+    """Updates the skills by one match, in which the higher result has the better rank."""
     ranks = [float(sum(other > result for other in results)) for result in results]
     teams = [[_MODEL.rating(skill.mu, skill.sigma)] for skill in skills]
     for skill, (rated,) in zip(skills, _MODEL.rate(teams, ranks=ranks), strict=True):

@@ -1,1 +1,1 @@
-"""A tournament as a plan: whom it pairs, what it keeps and how it ranks."""
+"""The logic of a tournament: whom it pairs, what it saves and how it ranks."""

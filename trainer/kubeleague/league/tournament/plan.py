@@ -1,5 +1,3 @@
-"""A tournament as a plan: it writes tickets, records their results, and knows when it is done."""
-
 from collections import Counter, deque
 from dataclasses import replace
 
@@ -17,20 +15,23 @@ from kubeleague.spec.resources.tournament import TOO_FEW_ENTRANTS, TournamentSpe
 from kubeleague.spec.wire.summary import Summaries
 
 _GROWTH_BETWEEN_FITS = 1.1
-# An actor stands still while a served player thinks, so one that hangs must not hold many.
+# An actor waits while a remote player thinks, so a player that hangs must not hold many tickets.
 _MOST_TICKETS_OF_A_REMOTE = 2
 _FAILURES_TO_WITHDRAWAL = 5
 _PAUSE_SECONDS_PER_FAILURE = 2
 
 
 class TournamentPlan:
+    """Decides what a tournament does next. It writes tickets (orders for matches), records their
+    results, and knows when the tournament is done."""
+
     def __init__(
         self, spec: TournamentSpec, state: TournamentState, rules: GameRules, opening_moves: int = 0
     ) -> None:
-        """`opening_moves` are the game's."""
+        """`opening_moves` is the number of random first steps that the game has anyway."""
         self.state, self._spec, self._rules = state, spec, rules
         self.is_watching = False
-        """Whether more players may come."""
+        """Whether the tournament watches a running league, so that more players may enter."""
 
         self._pending: dict[int, Ticket] = {}
         self._repeats, self._to_play_again = Repeats(opening_moves), deque[Ticket]()
@@ -43,7 +44,7 @@ class TournamentPlan:
 
     @property
     def stop_reason(self) -> str | None:
-        """The field that has been met, if any."""
+        """The manifest's field whose stop condition has been met, if any."""
         stop, state = self._spec.stop, self.state
         if stop.seconds and state.seconds >= stop.seconds:
             return "stop.seconds"
@@ -58,7 +59,7 @@ class TournamentPlan:
         self._fit = self._schedule = None
 
     def fit(self) -> bradley_terry.Fit:
-        """Of the results up to a little while ago."""
+        """The fitted ratings. They are fitted again only when the matches have grown by 10%."""
         state = self.state
         if self._fit is None or state.matches > _GROWTH_BETWEEN_FITS * self._fit[0]:
             by_side = len(self._rules.sides) == 2
@@ -79,7 +80,7 @@ class TournamentPlan:
         random = np.random.default_rng([spec.seed, state.tickets])
         fit = self.fit() if spec.schedule == "adaptive" else None
         ticket = self._scheduled().next_ticket(fit, random)
-        # The others wait, or they would use the matches up among themselves.
+        # All wait for a busy player, or the others would use up the matches among themselves.
         if ticket is None or any(self._is_busy(player.name, now) for player in ticket.player_refs):
             return None
         state.tickets += 1
@@ -115,8 +116,8 @@ class TournamentPlan:
             del self._failures[name]
 
     def void(self, ticket: Ticket, name: str, problem: str, now: float) -> None:
-        """A player has failed to answer. None of the ticket's matches counts: those that had ended
-        by then are the short ones."""
+        """Cancels a ticket because the remote player `name` has failed to answer. None of its
+        matches counts, since keeping the finished ones would favour short matches."""
         del self._pending[ticket.id]
         player, self._schedule = self.state.players[name], None
         self._failures[name] += 1

@@ -1,4 +1,4 @@
-"""What a tournament has found."""
+"""The results of a tournament: its ranking, payoff table and warnings."""
 
 from collections.abc import Iterator
 
@@ -12,12 +12,14 @@ from kubeleague.spec.wire.progress import Notice, Ranked
 
 
 class Payoff(Data):
+    """One player's mean score against another, where a win is 1 and a draw is 0.5."""
+
     score: float
     matches: int
 
 
 class TournamentResult(Data):
-    """How a tournament stands."""
+    """The ranking and the payoff table of a tournament, which may still be running."""
 
     tournament: str
     game: str
@@ -27,7 +29,7 @@ class TournamentResult(Data):
     """How many of the matches got random openings, because their players only repeated."""
 
     stop_reason: str | None
-    """The field that was met, such as `stop.matches`. None while it has not ended."""
+    """The manifest's field that ended the tournament, such as `stop.matches`, or else None."""
 
     players: list[Ranked]
     """The strongest first."""
@@ -36,7 +38,7 @@ class TournamentResult(Data):
     """By player and then by opponent, for the pairs that have met."""
 
     company: dict[str, str]
-    """Where nobody wins: by side, who took it when the player that was measured could not."""
+    """In a game without a winner: who took each side that a measured player could not take."""
 
     warnings: list[str]
 

@@ -1,5 +1,3 @@
-"""Chooses a tournament's next match, for one set of players."""
-
 import math
 from collections.abc import Sequence
 
@@ -15,9 +13,9 @@ from kubeleague.league.tournament.state import TournamentPlayer, TournamentState
 from kubeleague.spec.resources.tournament import ALL, MATCHES_PER_PLAYER, TournamentSpec
 
 _LARGEST_TICKET = 32
-# Each pair's share comes in this many tickets, so that a tournament which is cut short is fair.
+# Each pair's matches are spread over this many tickets, so a tournament that is cut short is fair.
 _ROUNDS = 4
-# Even a lopsided pair meets now and then, which ties the far ends together.
+# Even a lopsided pair meets now and then, which links the ratings of the strongest and weakest.
 _LEAST_INTEREST = 1e-4
 
 
@@ -27,7 +25,10 @@ def can_fill_a_match(players: Sequence[TournamentPlayer], rules: GameRules) -> b
 
 
 class Schedule:
-    """It counts matches as they are ordered, so that many can be under way."""
+    """Chooses a tournament's next matches, for a fixed set of players.
+
+    It counts matches when they are ordered, not when they end, so that many can run at once.
+    """
 
     def __init__(self, spec: TournamentSpec, state: TournamentState, rules: GameRules) -> None:
         self._spec, self._state, self._rules = spec, state, rules
@@ -42,7 +43,7 @@ class Schedule:
                 if first in self._places and second in self._places:
                     self._met[self._places[first], self._places[second]] += matches
         self._met += self._met.T
-        # Two that are tied to the same single side never meet, nor does a player meet itself.
+        # Two players that are tied to the same single side never meet, and no player meets itself.
         only = [p.sides[0] if len(p.sides or ()) == 1 else ~i for i, p in enumerate(players)]  # type: ignore[index]
         self._met[np.equal.outer(only, only)] = np.inf
 
@@ -58,7 +59,7 @@ class Schedule:
         self._met[np.ix_(places, places)] += ticket.count
 
     def next_ticket(self, fit: Fit | None, random: np.random.Generator) -> Ticket | None:
-        """With a fit, the pairing is adaptive."""
+        """The next matches, if any are left. With `fit`, the ratings guide the choice of rivals."""
         if (subject := self._subject()) is None:
             return None
         if self._rules.has_winner:
@@ -66,7 +67,7 @@ class Schedule:
             rounds = max(1, min(self._ticket_size(), _LARGEST_TICKET) // len(matchup.lineups))
             count = rounds * len(matchup.lineups)
         else:
-            # Returns are comparable only in the same company and on the same seeds.
+            # Returns are comparable only with the same other players and on the same seeds.
             matchup = self._solo_matchup(self._players[subject])
             played = int(self._matches[subject])
             first_seed = self._spec.seed % 2**30 + played
@@ -96,13 +97,13 @@ class Schedule:
         sides, requested = len(self._rules.sides), self._spec.players_per_match
         size = sides if requested == ALL else min(sides, requested or PLAYERS_IN_A_MATCH)
         matchup = deal_with_rivals(self._players[subject], rivals, size, sides)
-        if rivals[0] not in matchup.player_refs:  # Their ties leave the two no table together.
+        if rivals[0] not in matchup.player_refs:  # Their tied sides keep the two from meeting.
             rival = self._places[rivals[0].name]
             self._met[subject, rival] = self._met[rival, subject] = np.inf
         return matchup
 
     def _interest(self, subject: int, fit: Fit) -> Array:
-        """It grows with the doubt about a pair's difference, and with how even their match is."""
+        """Each rival's weight in the draw. It is high for an uncertain and even pairing."""
         places = np.array([fit.places[player.name] for player in self._players])
         place = places[subject]
         variance = fit.variances_from(place)[places]
@@ -111,7 +112,7 @@ class Schedule:
 
     def _solo_matchup(self, subject: PlayerRef) -> Matchup:
         state, lineup = self._state, []
-        # The anchor first, and in no case by the order of the manifest.
+        # The anchor comes first, and the rest by name, so the manifest's order does not matter.
         ranked = sorted(self._players, key=lambda p: (p.name != state.anchor, p.name))
         for side, name in enumerate(self._rules.sides):
             if not subject.can_take(side):
@@ -121,7 +122,7 @@ class Schedule:
         return Matchup(tuple(state.players[name].ref for name in names), (tuple(lineup),))
 
     def _quota(self, rated: int) -> float:
-        """The matches that each player is to have, if one counts for so many of them."""
+        """The matches that each player should get, if a match counts for `rated` players."""
         spec, limit = self._spec, self._spec.stop.matches
         share = rated * limit // len(self._players) if limit else math.inf
         return min(spec.quota or math.inf, share)

@@ -1,4 +1,4 @@
-"""Everything about a tournament that outlives its coordinator."""
+"""The tournament's saved state, from which a restarted coordinator resumes."""
 
 from pydantic import Field
 
@@ -15,16 +15,18 @@ class TournamentPlayer(FrozenPlayer):
     summary: Summary = Field(default_factory=Summary)
 
     voided: int = 0
-    """Matches that did not count, since it failed to answer."""
+    """The number of matches that did not count, because this player failed to answer."""
 
     problem: str | None = None
-    """How it last failed."""
+    """The error message of the player's last failure."""
 
     withdrawn: bool = False
-    """It has failed too often in a row. The next run tries it again."""
+    """Whether the player has failed too often in a row. It is tried again after a restart."""
 
 
 class SideRecord(Data):
+    """How often one side of the game came first, and its total return, over all its players."""
+
     firsts: int = 0
     total_return: float = 0
 
@@ -34,6 +36,8 @@ class SideRecord(Data):
 
 
 class TournamentState(Data):
+    """Everything that is saved about a tournament: its counters, players and results."""
+
     steps: int = 0
     matches: int = 0
     varied_matches: int = 0
@@ -42,7 +46,7 @@ class TournamentState(Data):
     stop_reason: str | None = None
     anchor: str | None = None
     company: dict[str, str] = Field(default_factory=dict)
-    """Where nobody wins: by side, who takes it when the player that is measured cannot."""
+    """In a game without a winner: who takes each side that a measured player cannot take."""
 
     players: dict[str, TournamentPlayer] = Field(default_factory=dict)
     counts: PairCounts = Field(default_factory=PairCounts)

@@ -19,6 +19,16 @@ class InputError(KubeLeagueError):
     exit_status = 2
 
 
+class ParamError(InputError):
+    """A refused parameter: `ParamError(path, rest)`. A caller may replace the field in `path`."""
+
+    def __str__(self) -> str:
+        return "".join(self.args)
+
+    def blaming(self, path: str) -> "ParamError":
+        return ParamError(path, *self.args[1:])
+
+
 def suggest(name: str, valid_names: Iterable[str]) -> str:
     """A hint for an unknown name: the nearest valid name, or else a list of valid names."""
     by_lowercase = {valid.lower(): valid for valid in valid_names}

@@ -10,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from kubeleague.errors import InputError, KubeLeagueError, suggest
+from kubeleague.errors import InputError, KubeLeagueError, ParamError, suggest
 from kubeleague.spec.sections.scripts import PYTHON
 
 _OUR_FOLDER = Path(__file__).parents[1]
@@ -76,7 +76,7 @@ def check_params(function: Callable[..., Any], params: Mapping[str, Any], path: 
     for name in unknown_params(function, params):
         parameters = inspect.signature(function).parameters
         hint = suggest(name, parameters) if parameters else "it takes none"
-        raise InputError(f"{path}.{name}: unknown parameter; {hint}")
+        raise ParamError(path, f".{name}: unknown parameter; {hint}")
 
 
 def users_traceback(error: BaseException) -> str:

@@ -1,6 +1,5 @@
 """A league's settings, completed from its game."""
 
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from functools import partial
@@ -11,7 +10,7 @@ from pydantic import Field
 
 from kubeleague.algorithms.interface import PlayerContext, RegisteredAlgorithm
 from kubeleague.algorithms.registry import algorithm_for
-from kubeleague.errors import InputError
+from kubeleague.errors import InputError, ParamError
 from kubeleague.games.adapters.openspiel_loading import hides_information
 from kubeleague.games.description import GameDescription
 from kubeleague.games.drawn_params import draw_params
@@ -180,9 +179,8 @@ def _check_evaluation_params(game: Game, spec: LeagueSpec) -> None:
         try:
             with as_input_error(path):
                 game.reset(first, first, [params])
-        except InputError as error:
-            message = re.sub(r"^spec\.game\.(params|drawnParams)", path, str(error))
-            raise InputError(message) from None
+        except ParamError as error:
+            raise error.blaming(path) from None
 
 
 def slots_for(spec: LeagueSpec, game: Game, trust: Trust) -> int:

@@ -11,7 +11,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from kubeleague.errors import InputError
+from kubeleague.errors import InputError, ParamError
 from kubeleague.games.adapters.detection import choose_adapter
 from kubeleague.games.adapters.environment import COMMON, Agent, Environment, SeatError, StepResult
 from kubeleague.games.adapters.step_results import FIVE_VALUES
@@ -171,7 +171,7 @@ class EnvironmentBatch(Game):
             self._slots[slot] = created
             if drawn and not self._has_the_same_actions(created.environment):
                 problem = f"{dict(drawn)} changes the game's seats or spaces"
-                raise InputError(f"spec.game.drawnParams: {problem}")
+                raise ParamError("spec.game.drawnParams", f": {problem}")
         return self._slots[slot].environment
 
     def _has_the_same_actions(self, environment: Environment) -> bool:

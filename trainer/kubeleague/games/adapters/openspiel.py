@@ -10,7 +10,7 @@ import numpy as np
 import pyspiel
 from gymnasium import spaces
 
-from kubeleague.errors import InputError
+from kubeleague.errors import InputError, ParamError
 from kubeleague.games.adapters.openspiel_loading import TensorReader
 from kubeleague.games.interface import ROOT, Events, Game, Indices, Kind, Params, Seat, Tree, View
 
@@ -145,7 +145,9 @@ class OpenSpielGame(Game):
         reader = TensorReader(game)
         sizes = game.num_players(), game.num_distinct_actions(), reader.shape
         if sizes != (len(self.seats), self._action_count, self._reader.shape):
-            raise InputError(f"spec.game.drawnParams: {drawn} changes the game's seats or spaces")
+            raise ParamError(
+                "spec.game.drawnParams", f": {drawn} changes the game's seats or spaces"
+            )
         return game, reader
 
     def _play_chance(self, slot: int) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 import pyspiel
 from open_spiel.python.observation import INFO_STATE_OBS_TYPE, make_observation
 
-from kubeleague.errors import InputError, suggest
+from kubeleague.errors import InputError, ParamError, suggest
 from kubeleague.games.interface import Array, Game
 
 OPENSPIEL = "openspiel:"
@@ -42,7 +42,7 @@ def load_openspiel(reference: str, params: dict[str, Any]) -> Any:
 def _as_parameter(key: str, value: Any, defaults: dict[str, Any]) -> Any:
     if key not in defaults:
         hint = suggest(key, defaults) if defaults else "this game takes none"
-        raise InputError(f"spec.game.params.{key}: unknown parameter; {hint}")
+        raise ParamError("spec.game.params", f".{key}: unknown parameter; {hint}")
     expected = type(defaults[key])
     if expected is float and type(value) is int:  # A manifest's 1.0 arrives as 1.
         return float(value)
@@ -50,7 +50,7 @@ def _as_parameter(key: str, value: Any, defaults: dict[str, Any]) -> Any:
         return pyspiel.game_parameters_from_string(value)
     if type(value) is not expected:
         type_name = _TYPE_WORDS.get(expected, "a game's name")
-        raise InputError(f"spec.game.params.{key}: should be {type_name}; got {value!r}")
+        raise ParamError("spec.game.params", f".{key}: should be {type_name}; got {value!r}")
     return value
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from kubeleague.errors import InputError
+from kubeleague.errors import ParamError
 from kubeleague.games.interface import ROOT, Events, Game, Indices, Kind, Params, Seat, Tree, View
 from kubeleague.games.user_code import check_params
 
@@ -197,6 +197,6 @@ def _check(params: Params) -> None:
         value = params.get(name, low)
         if not isinstance(value, int) or not low <= value <= high:
             problem = f"should be a whole number from {low} to {high}; got {value!r}"
-            raise InputError(f"spec.game.params.{name}: {problem}")
+            raise ParamError("spec.game.params", f".{name}: {problem}")
     if not isinstance(shaping := params.get("shaping", 0), int | float):
-        raise InputError(f"spec.game.params.shaping: should be a number; got {shaping!r}")
+        raise ParamError("spec.game.params", f".shaping: should be a number; got {shaping!r}")

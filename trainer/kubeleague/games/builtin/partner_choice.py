@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from kubeleague.errors import InputError
+from kubeleague.errors import ParamError
 from kubeleague.games.interface import ROOT, Events, Game, Indices, Kind, Params, Seat, Tree, View
 from kubeleague.games.user_code import check_params
 
@@ -98,5 +98,7 @@ def _uniform(keys: NDArray[np.uint64]) -> NDArray[np.float64]:
 
 def _checked_p(p: object) -> float:
     if isinstance(p, bool) or not isinstance(p, int | float) or not _MIN_P <= p <= 1:
-        raise InputError(f"spec.game.params.p: should be a number from {_MIN_P} to 1; got {p!r}")
+        raise ParamError(
+            "spec.game.params", f".p: should be a number from {_MIN_P} to 1; got {p!r}"
+        )
     return p

@@ -26,7 +26,7 @@ def matrix_rate(_):
     rows, layers = torch.randn(ROWS, 256), [torch.nn.Linear(256, 256)]
     count, began = 0, time.perf_counter()
     while (elapsed := time.perf_counter() - began) < SECONDS:
-        dense.through(layers, rows)
+        dense.apply_layers(layers, rows)
         count += 1
     return count * 2 * ROWS * 256 * 256 / elapsed
 

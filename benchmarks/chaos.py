@@ -23,10 +23,10 @@ from tests.e2e.leagues import League
 SECONDS_BETWEEN_FAULTS = 30
 # Recovery ends where a stretch of this length begins that has this share of the former pace.
 STRETCH_SECONDS, SHARE_OF_THE_PACE = 4, 0.8
-LEAST_SCORE = 0.45
+MIN_SCORE = 0.45
 
 
-class SidesChoice(NamedTuple):
+class Reading(NamedTuple):
     time: float
     steps: float
     updates: float
@@ -53,7 +53,7 @@ class Gauge:
         (coordinator,) = self._saboteur.at_work(pods, "coordinator")
         values = metrics_at(f"{self._pods}/{coordinator['metadata']['name']}:9090/proxy")
         counts = [values.get(f"kubeleague_{name}_total") for name in ("steps", "updates")]
-        return None if None in counts else SidesChoice(time.monotonic(), *counts)
+        return None if None in counts else Reading(time.monotonic(), *counts)
 
 
 def pace(first, last, of="steps"):
@@ -137,7 +137,7 @@ def main():
         )
         row = score_against_a_twin(cluster, command, steps, Path(folder))
     print(f"It scores {row['score']:.3f} in {row['matches']:,} matches against an undisturbed one.")
-    sys.exit(row["score"] < LEAST_SCORE)
+    sys.exit(row["score"] < MIN_SCORE)
 
 
 if __name__ == "__main__":

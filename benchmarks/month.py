@@ -19,7 +19,7 @@ import numpy as np
 from kubeleague.league.history import HistoryEvents
 from kubeleague.league.matchmaking.opponent_view import OpponentView
 from kubeleague.league.pool.snapshot_gates import steps_to_gate
-from kubeleague.league.ratings.rating_matches import MOST_RIVALS
+from kubeleague.league.ratings.rating_matches import MAX_RIVALS
 from kubeleague.networks.weights import Networks
 from kubeleague.runtime.coordinator.league_store import LeagueStore
 from kubeleague.runtime.league_config import LeagueConfig
@@ -106,7 +106,7 @@ class Month:
 
     def _take_snapshot(self):
         state = self.state
-        rivals = self._random.permutation([*state.frozen])[:MOST_RIVALS].tolist()
+        rivals = self._random.permutation([*state.frozen])[:MAX_RIVALS].tolist()
         weights = self._store.add_weights(self._random.bytes(self._size))
         state.take_snapshot("main", weights, state.learning["main"].steps)
         newest = state.newest_snapshot("main")

@@ -114,7 +114,7 @@ def cost_of_a_store(pool, saves):
             f"a ticket {milliseconds(lambda: plan.next_ticket(['main']))}, "
             f"opening {milliseconds(lambda: open_league(store))}, "
             f"the whole history {milliseconds(lambda: [*read_history(reader, saved)])}, "
-            f"a save {milliseconds(save)} of {len(reader.present_record().to_bytes()) // 1000} kB"
+            f"a save {milliseconds(save)} of {len(reader.current_record().to_bytes()) // 1000} kB"
         )
 
 

@@ -14,7 +14,7 @@ from kubeleague.runtime.local.user_sources import UserSources
 from kubeleague.runtime.workspace import workspace
 from kubeleague.spec.loading.manifest import read_resource
 from kubeleague.spec.resources.sweep import ObjectiveSpec
-from kubeleague.spec.resources.sweep_results import TrialResult, judged
+from kubeleague.spec.resources.sweep_results import TrialResult, scored_result
 from kubeleague.spec.resources.trials import expand
 from kubeleague.spec.wire.code import Code
 from kubeleague.store.reader import open_backend
@@ -127,7 +127,7 @@ def test_the_best_setting_goes_by_its_median_and_not_by_a_lucky_seed(goal, setti
         TrialResult.of_success(own, steps, 0, None)
         for own, steps in zip(trials, [99, 50, 1, 50, 2, 50], strict=True)
     ]
-    words = conclusion(judged("s", ObjectiveSpec(metric="steps", goal=goal), results))
+    words = conclusion(scored_result("s", ObjectiveSpec(metric="steps", goal=goal), results))
     assert words.endswith(f"that of {RATE}={setting}. The best trial is {trials[trial].name}.")
 
 

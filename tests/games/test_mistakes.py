@@ -161,7 +161,7 @@ def test_check_says_when_nothing_was_paid():
 
 def test_check_cuts_slow_matches_short(monkeypatch):
     config = config_of(own_game("Flawed"), "spec.game.params.flaw=endless")
-    monkeypatch.setattr(check, "_MOST_SECONDS", 0)
+    monkeypatch.setattr(check, "_MAX_SECONDS", 0)
     trial = check.check_league(config)
     assert trial.steps == trial.matches
     assert "the matches were cut short" in trial.warnings[0]

@@ -62,7 +62,7 @@ def test_the_intervals_hold_the_truth_93_to_97_times_in_100(strengths, draws):
 def test_a_large_pool_is_fitted_in_groups_to_the_same_ratings_and_intervals(monkeypatch):
     counts, players = line_of_snapshots(np.log1p(np.arange(400)), seed=0)
     grouped = fit(counts, players, by_side=True)
-    monkeypatch.setattr(bradley_terry, "_MOST_GROUPS_IN_AN_ITERATION", 400)
+    monkeypatch.setattr(bradley_terry, "_MAX_GROUPS_IN_AN_ITERATION", 400)
     exact = fit(counts, players, by_side=True)
     assert grouped.strengths == pytest.approx(exact.strengths, abs=0.01)
     assert grouped.errors == pytest.approx(exact.errors, rel=0.02)

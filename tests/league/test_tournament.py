@@ -102,7 +102,7 @@ def test_a_late_player_gets_its_matches_and_a_watch_keeps_the_tournament_open():
     tournament.plan.is_watching, before = True, tournament.state.matches
     assert tournament.plan.stop_reason is None
     tournament.truth["late"] = 1500
-    tournament.plan.enter(TournamentPlayer(name="late", entrant="late", script="random"))
+    tournament.plan.add_player(TournamentPlayer(name="late", entrant="late", script="random"))
     assert (
         50 <= tournament.play().state.players["late"].matches == tournament.state.matches - before
     )

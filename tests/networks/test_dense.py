@@ -29,17 +29,17 @@ def test_either_route_gives_the_outputs_and_gradients_of_plain_layers(convolved,
     def results(outputs):
         return outputs, *torch.autograd.grad(outputs.square().sum(), [rows, *plain.parameters()])
 
-    torch.testing.assert_close(results(dense.through(layers, rows)), results(plain(rows)))
+    torch.testing.assert_close(results(dense.apply_layers(layers, rows)), results(plain(rows)))
     assert bool(convolved) == (count >= 256)
     # In float32 it is oneDNN that runs.
     plain, rows = plain.float(), rows.float()
-    torch.testing.assert_close(dense.through(layers, rows), plain(rows))
+    torch.testing.assert_close(dense.apply_layers(layers, rows), plain(rows))
 
 
 @torch.no_grad()
 def test_any_number_of_rows_needs_few_kernels_and_little_padding(convolved):
     layers = [nn.Linear(128, 256)]
     for count in range(256, 1024, 3):
-        assert len(dense.through(layers, torch.zeros(count, 128))) == count
+        assert len(dense.apply_layers(layers, torch.zeros(count, 128))) == count
         assert convolved[-1].numel() / 128 <= 1.07 * count
     assert len(set(convolved)) <= 33

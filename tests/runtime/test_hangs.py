@@ -34,7 +34,7 @@ class Clock:
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(stalls, "_LEAST_SUSPECT_AFTER", 0.3)
+    monkeypatch.setattr(stalls, "_MIN_SUSPECT_AFTER", 0.3)
     monkeypatch.setattr(stall_interrupt, "POLL_SECONDS", 0.05)
 
 
@@ -49,10 +49,10 @@ def moody(spell):
 
 def test_only_the_games_own_time_counts_as_a_stall():
     with (watch := StallWatch("slow", seconds=0)):
-        assert "the game slow has made no progress" in str(watch.look())
-        assert watch.untimed(watch.look) is None
-        assert watch.look().is_over_limit
-    assert watch.look() is None
+        assert "the game slow has made no progress" in str(watch.poll())
+        assert watch.untimed(watch.poll) is None
+        assert watch.poll().is_over_limit
+    assert watch.poll() is None
 
 
 def test_one_long_call_is_suspected_but_not_many_short_ones_nor_a_game_that_is_always_slow():
@@ -61,7 +61,7 @@ def test_one_long_call_is_suspected_but_not_many_short_ones_nor_a_game_that_is_a
     with watch:
         for _ in range(30):  # Each look is a call of its own.
             clock.now += 1
-            assert watch.look() is None
+            assert watch.poll() is None
     assert watch.suspect_after == 60
     with watch.building():
         assert watch.suspect_after == 300
@@ -144,7 +144,7 @@ def test_a_hang_that_lets_no_exception_through_ends_the_process_and_names_its_li
 import ctypes, time
 from kubeleague.runtime import stalls
 from kubeleague.runtime import stall_interrupt
-stall_interrupt._GRACE_SECONDS = stall_interrupt._LEAST_SECONDS_TO_EXIT = 0
+stall_interrupt._GRACE_SECONDS = stall_interrupt._MIN_SECONDS_TO_EXIT = 0
 def step():
     ctypes.PyDLL(None).sleep(3600)
 with stall_interrupt.raising_on_stall(), stalls.StallWatch("g", 1):

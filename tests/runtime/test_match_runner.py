@@ -9,7 +9,7 @@ from kubeleague.games.user_code import Trust
 from kubeleague.league.tickets import PlayerRef, Ticket
 from kubeleague.networks.architecture import Architecture
 from kubeleague.networks.weights import Networks
-from kubeleague.players.scripted import Scripts
+from kubeleague.players.scripted import ScriptFactory
 from kubeleague.runtime.actor.match_runner import MatchRunner
 from kubeleague.spec.sections.game import GameSpec
 from kubeleague.spec.sections.players import PlayerSpec
@@ -60,7 +60,7 @@ def runner():
     for network in networks:
         network.value.linear.weight.data[:] = 100
     runner = MatchRunner(
-        Scripts(game, description, Trust(), np.random.default_rng(0)), SPEC, SLOTS, None
+        ScriptFactory(game, description, Trust(), np.random.default_rng(0)), SPEC, SLOTS, None
     )
     runner.controllers.collectors["main"] = RolloutCollector(
         networks, actor_context(SLOTS), discount=1, gae_lambda=1

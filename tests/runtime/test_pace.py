@@ -2,7 +2,7 @@
 
 import pytest
 
-from kubeleague.league.ticket_size import TicketSize
+from kubeleague.league.ticket_size import TicketSizer
 from kubeleague.runtime.local.cores import ActorScaler, CoreSplit, split_cores
 from kubeleague.runtime.local.run import prepare
 from kubeleague.runtime.telemetry.bottleneck import describe_time
@@ -101,9 +101,7 @@ def test_spare_actors_join_while_the_learner_waits_and_the_others_are_at_work():
 
     def after(activity, at_work):
         sheet[activity], clock[0] = sheet[activity] + 5, clock[0] + 5
-        return [
-            *spares.should_add_actor(lambda: progress_with({}, sheet, at_work=at_work), clock[0])
-        ]
+        return [*spares.actors_to_add(lambda: progress_with({}, sheet, at_work=at_work), clock[0])]
 
     assert after("waiting", 4) == after("learning", 4) == []  # The start does not count.
     assert after("waiting", 4) == [4, 5]
@@ -124,10 +122,10 @@ def test_spare_actors_join_while_the_learner_waits_and_the_others_are_at_work():
 def test_tickets_grow_only_where_they_would_cost(
     ticket, actors, matches_per_second, players, factors
 ):
-    (scale := TicketSize(ticket)).pace(actors, matches_per_second, matches_per_second)
-    assert (scale.crowd, scale.factor(players)) == factors
+    (scale := TicketSizer(ticket)).record_throughput(actors, matches_per_second, matches_per_second)
+    assert (scale.load_factor, scale.factor(players)) == factors
 
 
 def test_actors_that_a_learner_holds_back_keep_small_tickets():
-    (scale := TicketSize(512)).pace(100, played=5000, possible=500_000)
-    assert scale.crowd == 1
+    (scale := TicketSizer(512)).record_throughput(100, played=5000, possible=500_000)
+    assert scale.load_factor == 1

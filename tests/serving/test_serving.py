@@ -23,7 +23,7 @@ from kubeleague.players.http_api import ActResults
 from kubeleague.players.network_controller import as_tensors
 from kubeleague.saved.league import open_league
 from kubeleague.serving import admission
-from kubeleague.serving.admission import MOST_BODY_BYTES
+from kubeleague.serving.admission import MAX_BODY_BYTES
 from kubeleague.serving.export import export
 from kubeleague.serving.player import ServedPlayer
 from tests.support.leagues import command, own_game, train
@@ -153,7 +153,7 @@ def test_a_large_body_is_answered_in_order_and_within_ten_times_its_size(trained
 
 
 def test_bodies_wait_for_room_and_one_that_never_comes_gives_its_room_up(monkeypatch):
-    monkeypatch.setattr(admission, "_MOST_WAITING", 1)
+    monkeypatch.setattr(admission, "_MAX_WAITING", 1)
     monkeypatch.setattr(admission, "_SECONDS_TO_SEND", 0.05)
     gate, outcomes = admission.BodyLimiter(), []
 
@@ -170,7 +170,7 @@ def test_bodies_wait_for_room_and_one_that_never_comes_gives_its_room_up(monkeyp
             outcomes.append((name, error.status_code))
 
     async def all_at_once():
-        large = [call("silent", MOST_BODY_BYTES, 60), *(call(n, MOST_BODY_BYTES) for n in "ab")]
+        large = [call("silent", MAX_BODY_BYTES, 60), *(call(n, MAX_BODY_BYTES) for n in "ab")]
         await asyncio.gather(*large, call("small", 100))
 
     asyncio.run(all_at_once())
@@ -212,7 +212,7 @@ REFUSED = [
     ({"requests": [BOARD | {"mask": [False] * 9}]}, "no action is legal"),
     ({"requests": [BOARD | {"mask": [*range(9)]}]}, "true or false for each choice"),
     ({"requests": [BOARD | {"seat": "player_2"}]}, "did you mean"),
-    (b" " * (MOST_BODY_BYTES + 1), "Too Large"),
+    (b" " * (MAX_BODY_BYTES + 1), "Too Large"),
 ]
 
 

@@ -45,7 +45,7 @@ def test_snapshots_that_a_manifest_asks_for_keep_their_pace(settings):
 
 
 def test_the_pairs_that_have_met_grow_with_the_pool_and_not_with_its_square(monkeypatch):
-    monkeypatch.setattr(rating_matches, "MOST_RIVALS", 3, raising=False)
+    monkeypatch.setattr(rating_matches, "MAX_RIVALS", 3, raising=False)
     league = Simulation("spec.stop={}", "spec.ratings={share: 1, minMatches: 2}")
     league.freeze("main", 24).plan.record_training(
         0, {}, [tally_of(["main"] * 2, [[0, 0]] * 600)], {}

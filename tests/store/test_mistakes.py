@@ -39,7 +39,7 @@ def files_in(folder):
 
 def is_sound(folder):
     findings = verify(StoreReader(Folder(str(folder))))
-    return findings.is_whole and not findings.damage
+    return findings.is_intact and not findings.damage
 
 
 def test_a_moved_folder_is_not_made_again(tmp_path):
@@ -55,7 +55,7 @@ def test_a_moved_folder_is_not_made_again(tmp_path):
 def test_a_folder_that_is_moved_during_a_read_is_not_called_damaged(tmp_path, is_replaced):
     save(new_writer(tmp_path / "store"), b"1")
     reader = StoreReader(open_backend(tmp_path / "store"))
-    (file,) = reader.present_record().files
+    (file,) = reader.current_record().files
     (tmp_path / "store").rename(tmp_path / "moved")
     if is_replaced:
         save(new_writer(tmp_path / "store"), b"next")
@@ -144,7 +144,7 @@ def test_a_full_disk_is_cleared_of_garbage_and_of_nothing_else(tmp_path_factory,
         for weights, restarts in saves:
             writer = new_writer(folder) if restarts else writer
             file = save(writer, b"%d" % weights * 10_000, [snapshot])
-            assert writer.present_record().files == sorted([file, snapshot])
+            assert writer.current_record().files == sorted([file, snapshot])
         assert is_sound(folder)
 
 

@@ -123,7 +123,7 @@ def test_damage_is_named(backend):
 
 def last_if_undamaged(reader):
     findings = verify(reader)
-    return findings.is_whole and not findings.damage and findings.last_whole
+    return findings.is_intact and not findings.damage and findings.last_intact
 
 
 @pytest.mark.parametrize("read", [StoreReader.newest_record, last_if_undamaged])

@@ -36,7 +36,7 @@ def take(folder, owner, before_commit=lambda: None, **options):
 
 
 def present(folder):
-    record = StoreReader(Folder(str(folder))).present_record()
+    record = StoreReader(Folder(str(folder))).current_record()
     return record.number, record.writer.owner_uid
 
 

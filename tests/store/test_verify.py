@@ -48,7 +48,7 @@ def test_damage_is_named_and_rolled_back_with_nothing_deleted(kubeleague, store,
     assert files_in(tmp_path / "store") == before
 
     assert kubeleague("verify", store.backend.address, "--roll-back")[0] == 0
-    assert store.present_record().content["state"]["steps"] == 200
+    assert store.current_record().content["state"]["steps"] == 200
     assert before.items() < files_in(tmp_path / "store").items()
     assert kubeleague("verify", store.backend.address)[0] == 0
 
@@ -83,11 +83,11 @@ def test_a_store_in_use_is_not_rolled_back(kubeleague, store):
     writer.commit({}, [weights := writer.add_weights(b"400")], closed=False)
     store.backend.delete(weights)
     assert "is in use" in kubeleague("verify", store.backend.address, "--roll-back")[2]
-    assert store.present_record().number == 4
+    assert store.current_record().number == 4
 
 
 def test_a_changed_digit_in_a_record_is_noticed(store, tmp_path):
     path = tmp_path / "store" / record_name(3)
     path.write_bytes(path.read_bytes().replace(b'"steps":300', b'"steps":301'))
     with pytest.raises(DamagedError, match="does not match its hash"):
-        store.present_record()
+        store.current_record()

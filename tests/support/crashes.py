@@ -22,7 +22,7 @@ PROCESSES = multiprocessing.get_context("forkserver")
 PROCESSES.set_forkserver_preload([__name__, "kubeleague.store.bucket"])
 STORE_CODE = str(Path(kubeleague.store.__file__).parent)
 # Enough for a takeover and a few commits.
-MOST_LINES = 2000
+MAX_LINES = 2000
 # Each fork would otherwise build the models again.
 Record.model_rebuild()
 WriterId.model_rebuild()
@@ -92,7 +92,7 @@ def crash_repeatedly(address, keys, seeds, fleeting=None):
     places, acknowledged = Counter(), 0
     for seed in seeds:
         dice, (ours, theirs) = random.Random(seed), PROCESSES.Pipe(duplex=False)
-        fuse = dice.randrange(MOST_LINES), 10 ** dice.uniform(-6, -2)
+        fuse = dice.randrange(MAX_LINES), 10 ** dice.uniform(-6, -2)
         writer = PROCESSES.Process(target=write_until_killed, args=(address, keys, *fuse, theirs))
         writer.start()
         writer.join()
@@ -104,8 +104,8 @@ def crash_repeatedly(address, keys, seeds, fleeting=None):
                 acknowledged = word
         if acknowledged or reader.newest_record():
             findings = verify(reader)
-            assert (findings.is_whole, findings.damage) == (True, {}), (seed, findings.damage)
-            content = findings.last_whole.content
+            assert (findings.is_intact, findings.damage) == (True, {}), (seed, findings.damage)
+            content = findings.last_intact.content
             assert content["number"] >= acknowledged, seed
             assert reader.file(content["file"]) == weights_of(content["number"]), seed
             assert len(content["pool"]) == content["number"] // 5, seed

@@ -11,7 +11,7 @@ from kubeleague.evaluation.local_matches import play
 from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust
 from kubeleague.league.tickets import PlayerRef, Ticket
-from kubeleague.players.scripted import Scripts
+from kubeleague.players.scripted import ScriptFactory
 from kubeleague.runtime.league_config import LeagueConfig
 from kubeleague.saved.league import open_league
 from kubeleague.spec.loading.manifest import read_league
@@ -88,7 +88,7 @@ def played(scripts, *overrides, count=2, params=None):
     )
     ticket = Ticket("evaluation", player_refs, (tuple(scripts),), count, first_seed=0)
     game = build_game(config.spec.game, 3, config.trust)
-    cast = Scripts(game, config.game, Trust(everything=True), np.random.default_rng(0))
+    cast = ScriptFactory(game, config.game, Trust(everything=True), np.random.default_rng(0))
     return play(cast, config.spec.game, 3, [ticket], None)[0]
 
 

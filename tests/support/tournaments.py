@@ -34,7 +34,7 @@ class SimulatedTournament:
         self.rules, self.state = GameRules([f"s{i}" for i in range(sides)], True), TournamentState()
         self.plan = TournamentPlan(self.spec, self.state, self.rules)
         for name in self.truth:
-            self.plan.enter(TournamentPlayer(name=name, entrant=name, script="random"))
+            self.plan.add_player(TournamentPlayer(name=name, entrant=name, script="random"))
 
     def returns(self, ticket):
         """As the Plackett-Luce model has them."""

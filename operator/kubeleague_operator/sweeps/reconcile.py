@@ -11,7 +11,7 @@ from kubeleague.spec.loading.validation import validate
 from kubeleague.spec.resources.league import LeagueSpec
 from kubeleague.spec.resources.status import RunStatus
 from kubeleague.spec.resources.sweep import SweepSpec
-from kubeleague.spec.resources.sweep_results import ENDED, SweepStatus, TrialResult, judged
+from kubeleague.spec.resources.sweep_results import ENDED, SweepStatus, TrialResult, scored_result
 from kubeleague.spec.resources.trials import Trial, expand, tournament_fields
 from kubeleague.spec.sections.placement import RunSpec
 from kubeleague.spec.wire.pods import TAKE_STORE_ANNOTATION
@@ -200,7 +200,7 @@ class _SweepReconciler:
         # A League that has succeeded costs no pod, and its store can be read only through it.
         desired |= {name for name, league in self._leagues.items() if league.phase == "Succeeded"}
         self._plan.deletes = [c for name, c in self._children.items() if name not in desired]
-        judgement = judged(self._owner.name, self._spec.objective, results, ranking)
+        judgement = scored_result(self._owner.name, self._spec.objective, results, ranking)
         status.trials, status.best = judgement.trials, judgement.best
         return outcome
 

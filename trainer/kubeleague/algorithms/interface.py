@@ -179,7 +179,7 @@ class Collector(ABC):
 class Trainer(ABC):
     """Trains a player's networks on its learner.
 
-    Only `step` may take long. While it runs, other threads call `add`, `first_reply` and `has_room`
+    Only `step` may take long. While it runs, other threads call `add`, `default_reply` and `has_room`
     for the actors. One lock guards those three, `is_ready`, `next_batch` and `last_batch`.
     """
 
@@ -188,7 +188,7 @@ class Trainer(ABC):
         self.updates = self.samples = self.dropped_samples = 0
 
     @abstractmethod
-    def first_reply(self) -> Reply:
+    def default_reply(self) -> Reply:
         """The reply for a collector that has just connected, or that sends after training ended."""
 
     @abstractmethod

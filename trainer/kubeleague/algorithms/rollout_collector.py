@@ -52,7 +52,7 @@ class RecordingController(NetworkController):
 
     def _policy_and_value(self, rows: Indices, view: View) -> tuple[TensorTree, Array]:
         """The action's parameters, and the expected returns."""
-        features, seats = self._perceive(rows, view), self._seats(rows)
+        features, seats = self._compute_features(rows, view), self._seats(rows)
         parameters, values = self._network.heads(features, as_tensors(view.masks), seats)
         return parameters, self._network.value.to_returns(values).numpy()
 

@@ -21,7 +21,7 @@ from kubeleague.networks.weights import Networks
 _ROLLOUTS_PER_BATCH = 2
 # The samples that actors have not sent when training ends are lost. So they stay below this share
 # of all samples, or below this count, even if a batch is larger than that.
-_MOST_UNSENT, _ALWAYS_UNSENT = 1 / 8, 2048
+_MAX_UNSENT, _ALWAYS_UNSENT = 1 / 8, 2048
 # A last batch below this share of all samples would add more noise than it is worth.
 _SMALLEST_LAST_BATCH = 0.02
 # A batch holds at least this many steps of each match, so that its advantages see later rewards.
@@ -75,16 +75,16 @@ class RolloutTrainer(Trainer):
     def next_batch_size(self) -> int:
         return self.batch_size
 
-    def first_reply(self) -> int:
+    def default_reply(self) -> int:
         """Every reply is the number of samples that an actor should collect before it sends."""
-        unsent = max(_ALWAYS_UNSENT, _MOST_UNSENT * (self.samples + self._queued()))
+        unsent = max(_ALWAYS_UNSENT, _MAX_UNSENT * (self.samples + self._queued()))
         from_all_actors = min(self.next_batch_size() / _ROLLOUTS_PER_BATCH, unsent)
         return math.ceil(from_all_actors / self.context.actors)
 
     def add(self, batch: Rollouts) -> int:
         for network, samples in batch.items():
             self.dropped_samples += self._queue.put(network, samples)
-        return self.first_reply()
+        return self.default_reply()
 
     def has_room(self) -> bool:
         return not self.is_ready()

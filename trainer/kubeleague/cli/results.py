@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 OutputFormat = Literal["table", "json", "csv"]
 
-_MOST_PAYOFF_COLUMNS = 10
+_MAX_PAYOFF_COLUMNS = 10
 # A spreadsheet treats text that starts with one of these as a formula.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -152,7 +152,7 @@ def print_pool(saved: SavedLeague, as_json: bool) -> None:
 
 
 def _payoff_table(result: "TournamentResult") -> TextTable | None:
-    best = [row.name for row in result.players if result.payoffs[row.name]][:_MOST_PAYOFF_COLUMNS]
+    best = [row.name for row in result.players if result.payoffs[row.name]][:_MAX_PAYOFF_COLUMNS]
     rows = []
     for place, name in enumerate(best, 1):
         scores = {opponent: payoff.score for opponent, payoff in result.payoffs[name].items()}

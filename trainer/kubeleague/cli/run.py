@@ -77,7 +77,7 @@ def run(
         if local.outdated:
             log(f"Your code has changed, so {local.outdated} finished trials no longer count.")
         with resumable():
-            trials = local.run(serial=serial, tell=log)
+            trials = local.run(serial=serial, log=log)
         print_sweep(trials)
         return
     before = f" from {local.matches_before:,} matches" if local.matches_before else ""

@@ -98,18 +98,18 @@ def verify(
     to is damaged. The exit status is 1 if the newest record is not whole and is not rolled back.
     """
     from kubeleague.evaluation.open_store import saved_of_any_kind
-    from kubeleague.saved.league import segment_in
+    from kubeleague.saved.league import load_segment
     from kubeleague.store import verifying
     from kubeleague.store.reader import StoreReader, open_backend, writable_address
 
     reader = StoreReader(open_backend(writable_address(store) if roll_back else store))
     result = verifying.verify(
-        reader, partial(saved_of_any_kind, reader), partial(segment_in, reader)
+        reader, partial(saved_of_any_kind, reader), partial(load_segment, reader)
     )
     for name, cause in sorted(result.damage.items()):
         print(f"{name}: {cause}")
-    intact, checked = result.last_whole, f"{len(result.checked):,} files checked"
-    if result.is_whole:
+    intact, checked = result.last_intact, f"{len(result.checked):,} files checked"
+    if result.is_intact:
         print(f"The present record, {result.present}, is whole; {checked}.")
     elif intact is None:
         raise KubeLeagueError(f"no record of {store} is whole; restore those files from a copy")

@@ -27,7 +27,7 @@ from kubeleague.store.reader import StoreReader
 
 _RESPONSE = "response"
 # A manifest limits the number of players, so a larger mixture is subsampled.
-_MOST_MEMBERS = 48
+_MAX_MEMBERS = 48
 
 
 @dataclass(frozen=True)
@@ -92,11 +92,11 @@ def best_response(
 
 
 def _subsample(mixture: Mapping[PlayerRef, float]) -> Mapping[PlayerRef, float]:
-    if len(mixture) <= _MOST_MEMBERS:
+    if len(mixture) <= _MAX_MEMBERS:
         return mixture
-    members, marks = [*mixture], (np.arange(_MOST_MEMBERS) + 0.5) / _MOST_MEMBERS
+    members, marks = [*mixture], (np.arange(_MAX_MEMBERS) + 0.5) / _MAX_MEMBERS
     picks = Counter(members[place] for place in np.cumsum([*mixture.values()]).searchsorted(marks))
-    return {member: count / _MOST_MEMBERS for member, count in picks.items()}
+    return {member: count / _MAX_MEMBERS for member, count in picks.items()}
 
 
 def _response_player(saved: SavedLeague, targets: list[PlayerRef], steps: int) -> dict[str, Any]:

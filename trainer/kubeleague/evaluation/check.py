@@ -20,7 +20,7 @@ from kubeleague.league.matchmaking.lineups import deal
 from kubeleague.league.state import FrozenPlayer
 from kubeleague.league.tickets import PlayerRef, Ticket
 from kubeleague.networks.weights import Networks
-from kubeleague.players.scripted import Scripts
+from kubeleague.players.scripted import ScriptFactory
 from kubeleague.runtime.coordinator.imports import imported_weights
 from kubeleague.runtime.coordinator.resuming import resume_under
 from kubeleague.runtime.league_config import LeagueConfig
@@ -29,7 +29,7 @@ from kubeleague.runtime.stalls import StallWatch
 
 _MATCHES = 4
 # A game that is slow, or never ends by itself, must not hang the check.
-_MOST_STEPS, _MOST_SECONDS = 2000, 20
+_MAX_STEPS, _MAX_SECONDS = 2000, 20
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def check_league(config: LeagueConfig) -> CheckResult:
         for player in spec.players
         if not player.scripted
     }
-    most_steps = min(spec.game.max_steps or _MOST_STEPS, _MOST_STEPS)
+    most_steps = min(spec.game.max_steps or _MAX_STEPS, _MAX_STEPS)
     capped = spec.game.model_copy(update={"max_steps": most_steps})
     slots = min(_MATCHES, config.slots)
     warnings: list[str] = []
@@ -106,14 +106,16 @@ def check_league(config: LeagueConfig) -> CheckResult:
             built = build_game(spec.game, slots, config.trust, warn=warnings.append)
         with closing(_CheckedGame(built, slots, watch)) as game:
             warnings += filter(None, [repeatability_problem(game, spec.game, slots)])
-            scripts = Scripts(game, config.game, config.trust, np.random.default_rng(spec.seed))
-            game.deadline = time.monotonic() + _MOST_SECONDS
+            scripts = ScriptFactory(
+                game, config.game, config.trust, np.random.default_rng(spec.seed)
+            )
+            game.deadline = time.monotonic() + _MAX_SECONDS
             tickets = _tickets(config)
             played = play(scripts, capped, slots, tickets, lambda name: networks[name].to_bytes())
     steps = np.concatenate([completed.matches.steps for completed in played])
 
     if game.was_too_slow:
-        warnings.append(f"the matches were cut short, since they took over {_MOST_SECONDS} s")
+        warnings.append(f"the matches were cut short, since they took over {_MAX_SECONDS} s")
     elif most_steps != spec.game.max_steps and (steps == most_steps).any():
         warnings.append(f"a match was not over after {most_steps} steps; see spec.game.maxSteps")
     if not game.has_rewarded:

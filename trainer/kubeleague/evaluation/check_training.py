@@ -17,7 +17,7 @@ from kubeleague.spec.resources.league import EvaluationSpec, StopSpec
 from kubeleague.store.record import WriterId
 
 _UPDATES = 2
-_MOST_SECONDS = 20
+_MAX_SECONDS = 20
 
 
 def check_training(config: LeagueConfig, has_rewards: bool) -> dict[str, int]:
@@ -50,7 +50,7 @@ def _train(
     config: LeagueConfig, folder: str, players: Collection[str], goal: int
 ) -> dict[str, int]:
     coordinator = partial(Coordinator, config, folder, WriterId.of_this_process(), take_over=True)
-    deadline = time.monotonic() + _MOST_SECONDS
+    deadline = time.monotonic() + _MAX_SECONDS
     with serial_workers(coordinator, backoff_limit=0) as workers:
         while True:
             workers.work_for(0, threading.Event())
@@ -60,7 +60,7 @@ def _train(
             if progress.stage == "halted":
                 return updates
             if min(updates.values()) >= goal or time.monotonic() > deadline:
-                workers.coordinator.halt(_MOST_SECONDS)
+                workers.coordinator.halt(_MAX_SECONDS)
 
 
 def _has_learnt(config: LeagueConfig, folder: str, player: str) -> bool:

@@ -10,7 +10,7 @@ from kubeleague.games.description import GameDescription
 from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust
 from kubeleague.league.tickets import PlayerRef, Ticket
-from kubeleague.players.scripted import Scripts
+from kubeleague.players.scripted import ScriptFactory
 from kubeleague.runtime.actor.match_runner import MatchRunner
 from kubeleague.runtime.actor_config import ScriptUse, check_scripts
 from kubeleague.runtime.league_config import slots_for
@@ -34,7 +34,7 @@ def check_playable(saved: SavedLeague, players: Sequence[PlayerRef], trust: Trus
     """Raises if the game has changed or a script cannot play it. Returns the number of slots."""
     spec = saved.spec
     with closing(build_game(spec.game, 1, trust)) as game:
-        if GameDescription.of(game, spec.game).outline() != saved.game.outline():
+        if GameDescription.of(game, spec.game).signature() != saved.game.signature():
             raise InputError(f"{spec.game.name} no longer has the seats and spaces of the store")
         uses = [
             ScriptUse(p.script, json.loads(p.params), saved.game.seats_of(p.sides), "the player")
@@ -46,7 +46,7 @@ def check_playable(saved: SavedLeague, players: Sequence[PlayerRef], trust: Trus
 
 
 def play(
-    scripts: Scripts,
+    scripts: ScriptFactory,
     spec: GameSpec,
     slots: int,
     tickets: Sequence[Ticket],

@@ -15,7 +15,7 @@ from kubeleague.spec.sections.scripts import RANDOM
 from kubeleague.store.reader import StoreReader
 
 # Tic-tac-toe has 549,946 histories, and takes a minute or two.
-_MOST_HISTORIES = 600_000
+_MAX_HISTORIES = 600_000
 
 
 class NotExactError(Exception):
@@ -62,8 +62,8 @@ def _small_game(saved: SavedLeague) -> Any:
     while pending:
         state = pending.pop()
         actions = state.legal_actions()
-        if (histories := histories + len(actions)) > _MOST_HISTORIES:
-            raise NotExactError(f"the game has more than {_MOST_HISTORIES:,} histories")
+        if (histories := histories + len(actions)) > _MAX_HISTORIES:
+            raise NotExactError(f"the game has more than {_MAX_HISTORIES:,} histories")
         pending += map(state.child, actions)
     return game
 

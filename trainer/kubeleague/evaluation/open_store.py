@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from kubeleague.saved.league import SavedLeague, saved_in
+from kubeleague.saved.league import SavedLeague, load_saved
 from kubeleague.saved.sweep import SavedSweep, sweep_on_cluster
 from kubeleague.spec.resources.sweep_results import SweepResult
 from kubeleague.store.reader import StoreReader, open_backend
@@ -18,7 +18,7 @@ def open_store_of_any_kind(
     if sweep := sweep_on_cluster(address):
         return sweep
     store = StoreReader(open_backend(address))
-    saved = saved_of_any_kind(store, store.present_record())
+    saved = saved_of_any_kind(store, store.current_record())
     return (store, saved) if isinstance(saved, SavedLeague) else saved
 
 
@@ -26,9 +26,9 @@ def saved_of_any_kind(
     store: StoreReader, record: Record
 ) -> "SavedLeague | SavedTournament | SavedSweep":
     if (kind := record.content.get("kind")) == "Sweep":
-        return saved_in(record, store, SavedSweep)
+        return load_saved(record, store, SavedSweep)
     if kind == "Tournament":
         from kubeleague.runtime.tournament.saved import SavedTournament  # Slow: it imports games.
 
-        return saved_in(record, store, SavedTournament)
-    return saved_in(record, store, SavedLeague)
+        return load_saved(record, store, SavedTournament)
+    return load_saved(record, store, SavedLeague)

@@ -16,7 +16,7 @@ from kubeleague.league.ratings.intervals import mean_interval, wilson_interval
 from kubeleague.league.ratings.repeats import Repeats
 from kubeleague.league.results import Matches, record_of, tally
 from kubeleague.league.tickets import Ticket
-from kubeleague.players.scripted import Scripts
+from kubeleague.players.scripted import ScriptFactory
 from kubeleague.runtime.messages import CompletedTicket
 from kubeleague.runtime.workspace import workspace
 from kubeleague.saved.league import SavedLeague, open_league
@@ -87,7 +87,7 @@ def versus(
     with workspace(code_for(trust)):
         repeats, distinct = Repeats(game_spec.opening_moves), None
         while distinct is None:
-            ticket = repeats.varied(ticket)
+            ticket = repeats.with_openings(ticket)
             completed = _play(saved, game_spec, reader, ticket, trust)
             played = completed.matches
             distinct = (
@@ -132,7 +132,7 @@ def _play(
 ) -> CompletedTicket:
     slots = min(ticket.count, check_playable(saved, ticket.player_refs, trust))
     with closing(build_game(game_spec, slots, trust)) as game:
-        scripts = Scripts(game, saved.game, trust, np.random.default_rng(ticket.first_seed))
+        scripts = ScriptFactory(game, saved.game, trust, np.random.default_rng(ticket.first_seed))
         return play(scripts, game_spec, slots, [ticket], store.file)[0]
 
 

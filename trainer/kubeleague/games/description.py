@@ -98,7 +98,7 @@ class GameDescription(Data):
         """The sides that a player with only these seats can play."""
         return [side for side in range(len(self.sides)) if set(self.seats_of([side])) <= set(seats)]
 
-    def outline(self) -> dict[str, Any]:
+    def signature(self) -> dict[str, Any]:
         """The fields that must stay the same for saved weights and results to remain valid."""
         names = {"__all__": {"action_names"}}
         return self.model_dump(exclude={"scripted_players": True, "kinds": names})
@@ -116,7 +116,7 @@ class GameDescription(Data):
         ]
 
 
-def matching(names: Sequence[str], patterns: Sequence[str], path: str) -> list[int]:
+def match_patterns(names: Sequence[str], patterns: Sequence[str], path: str) -> list[int]:
     """The indices of the names that match a glob pattern. Every pattern must match a name."""
     indices: set[int] = set()
     for index, pattern in enumerate(patterns):
@@ -139,7 +139,7 @@ def assign_seats(names: Sequence[str], entries: Sequence[_HasSeats], path: str) 
     """Map each seat that an entry lists to the index of that entry."""
     owners: dict[int, int] = {}
     for index, entry in enumerate(entries):
-        for seat in matching(names, entry.seats, f"{path}[{index}].seats"):
+        for seat in match_patterns(names, entry.seats, f"{path}[{index}].seats"):
             if owners.setdefault(seat, index) != index:
                 problem = f"the seat {names[seat]!r} is in {path}[{owners[seat]}] too"
                 raise InputError(f"{path}[{index}].seats: {problem}")

@@ -80,7 +80,7 @@ class EvaluationRound:
         else:
             distinct = whole.are_distinct(ticket)
         if distinct is None:
-            self.tickets[part.player_refs] = self._repeats.varied(ticket)
+            self.tickets[part.player_refs] = self._repeats.with_openings(ticket)
             return self.tickets[part.player_refs]
         self.played[part.player_refs] = ticket, whole, distinct
         for _, sums in parts:

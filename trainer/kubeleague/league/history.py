@@ -10,7 +10,7 @@ from kubeleague.spec.wire.summary import ByPurpose, add_to
 # After the league's first hour, each history file covers a hundredth of the league's age.
 _SECONDS_IN_FULL, _SHARE_OF_THE_AGE = 3600, 0.01
 # Evaluations that are not yet in a history file are written with every save, so limit them.
-_MOST_EVALUATIONS = 1000
+_MAX_EVALUATIONS = 1000
 
 
 class WeightCopy(Data):
@@ -55,5 +55,5 @@ def is_file_due(unfiled: HistoryEvents, last_file_seconds: float, seconds: float
     return (
         seconds <= _SECONDS_IN_FULL
         or seconds - last_file_seconds >= _SHARE_OF_THE_AGE * seconds
-        or len(unfiled.evaluations) >= _MOST_EVALUATIONS
+        or len(unfiled.evaluations) >= _MAX_EVALUATIONS
     )

@@ -22,7 +22,7 @@ from kubeleague.league.rules import GameRules
 from kubeleague.league.state import Checkpoint, LeagueState
 from kubeleague.league.stopping import steps_left, stop_reason
 from kubeleague.league.summaries import SummaryTotals
-from kubeleague.league.ticket_size import TicketSize
+from kubeleague.league.ticket_size import TicketSizer
 from kubeleague.league.tickets import PlayerRef, Ticket, draw_first_seed
 from kubeleague.league.warnings import add_recent_results
 from kubeleague.spec.resources.league import LeagueSpec
@@ -44,7 +44,7 @@ class LeaguePlan:
             state.refit(len(rules.sides))  # Another player has become the anchor.
         trim_pool(spec, state, rules.has_winner)
         self.state = state
-        self.scale = TicketSize(ticket_size)
+        self.sizer = TicketSizer(ticket_size)
         self._spec, self._rules = spec, rules
         self._listed = {player.name for player in spec.players}
         self._ratings = RatingMatches(spec, state, rules)
@@ -122,7 +122,7 @@ class LeaguePlan:
         self.state.steps += steps
         matches = sum(part.matches for part in tallies)
         self.state.matches += matches
-        self._ratings.add_budget(matches / self.scale.crowd)
+        self._ratings.add_budget(matches / self.sizer.load_factor)
         for player, count in own_steps.items():
             self.state.learning[player].steps += count
         self._events.tallies += tallies
@@ -198,7 +198,7 @@ class LeaguePlan:
             distances += [steps_to_gate(view), period - view.learner.steps % period]
         return min(distances)
 
-    def ledger(self) -> SummaryTotals:
+    def summary_totals(self) -> SummaryTotals:
         """The totals of the players' match summaries, including training since the last save."""
         unsaved = self._events.summaries.get("training", {})
         return self.state.ledger.including(unsaved, self._listed)
@@ -213,7 +213,7 @@ class LeaguePlan:
 
     @property
     def _ticket_size(self) -> int:
-        return self.scale.min_size * self.scale.factor(len(self.state.frozen))
+        return self.sizer.min_size * self.sizer.factor(len(self.state.frozen))
 
     @property
     def _is_ready_for_playoff(self) -> bool:
@@ -227,13 +227,13 @@ class LeaguePlan:
         self._ratings.refit_if_stale()
         if not self._playoff.is_over:
             for ticket in self._playoff.next_round(self._random_for(0)):
-                self._queued.extend(ticket.split(max(self.scale.min_size, _MIN_PLAYOFF_TICKET)))
+                self._queued.extend(ticket.split(max(self.sizer.min_size, _MIN_PLAYOFF_TICKET)))
 
     def _record_evaluation(self, ticket: Ticket, matches: Matches, summaries: Summaries) -> None:
         player = self.state.learning[ticket.player_refs[0].name]
         finished = self._evaluations[player.name]
         if retry := finished.record(ticket, matches, summaries):
-            self._queued.extend(retry.split(self.scale.min_size))
+            self._queued.extend(retry.split(self.sizer.min_size))
         if (evaluation := finished.result()) is None:
             return
         del self._evaluations[player.name]
@@ -322,7 +322,7 @@ class LeaguePlan:
             self._spec, self._rules, subject, player.steps, listed, repeats, rung
         )
         for ticket in evaluation.tickets.values():
-            self._queued.extend(ticket.split(self.scale.min_size))
+            self._queued.extend(ticket.split(self.sizer.min_size))
 
     def _check_stop(self) -> None:
         if not self.state.stopped and (reason := stop_reason(self._spec, self.state)):

@@ -44,7 +44,7 @@ def changes_since(periods: Sequence[TrainingPeriod], spec: LeagueSpec) -> Settin
     return {path: new.get(path) for path in new | old if new.get(path) != old.get(path)}
 
 
-def credit_steps(periods: list[TrainingPeriod], spec: LeagueSpec, steps: int) -> None:
+def record_training_period(periods: list[TrainingPeriod], spec: LeagueSpec, steps: int) -> None:
     """Notes that `spec` has trained the league from the end of the last period up to `steps`."""
     if steps <= (since := periods[-1].to_steps if periods else 0):
         return

@@ -18,7 +18,7 @@ _COLLAPSED_ENTROPY = 0.05
 # Every policy starts uniform, so warn of that only after some steps, or once training has ended.
 _UNIFORM_ENTROPY, _STEPS_TO_LEAVE_UNIFORM = 0.98, 200_000
 _NEARLY_ALL = 0.9
-_RECENT_MATCHES, _LEAST_MATCHES = 1000, 100
+_RECENT_MATCHES, _MIN_MATCHES = 1000, 100
 
 Causes = Iterator[tuple[str, str]]
 
@@ -82,7 +82,7 @@ def _flat_causes(view: OpponentView) -> Causes:
     if view.rules.discrete and entropy is not None and entropy < _COLLAPSED_ENTROPY:
         hint = view.spec.algorithm_settings.advise("collapsedEntropy")
         yield "collapsedEntropy", f"its entropy has collapsed, so it tries nothing new; {hint}"
-    if (matches := sum(results.values())) < _LEAST_MATCHES:
+    if (matches := sum(results.values())) < _MIN_MATCHES:
         return
     if results.get("draw", 0) + results.get("timeout", 0) > _NEARLY_ALL * matches:
         yield "allDraws", "nearly all its matches are drawn; try game.openingMoves or game.outcome"

@@ -164,7 +164,7 @@ def _check_fit(layers: list[ConvolutionSpec], side: int, shape: list[int], path:
 
 
 def _hidden(model: ModelSpec, observation: Space, planes: dict[str, ConvArchitecture]) -> list[int]:
-    if model.hidden is not None or model.is_users:
+    if model.hidden is not None or model.is_custom:
         return model.hidden or []
     if not planes:
         return [256, 256]

@@ -61,7 +61,7 @@ class StandardBody(Body):
 
     def forward(self, observations: TensorTree) -> Tensor:
         parts = [part(observations) for part in self._inputs]
-        return dense.through(self._dense, parts[0] if len(parts) == 1 else torch.cat(parts, 1))
+        return dense.apply_layers(self._dense, parts[0] if len(parts) == 1 else torch.cat(parts, 1))
 
 
 class UsersBody(Body):

@@ -10,18 +10,18 @@ from torch.nn import functional
 # oneDNN, which uses it on AMD's too, and is twice as quick there. Only AMD's have SSE4a.
 CONVOLUTIONS_ARE_QUICKER = all(map(torch.cpu.get_capabilities().get, ("avx512_f", "sse4a")))
 # Below either limit, setting a convolution up costs more than it saves.
-_LEAST_ROWS, _LEAST_PRODUCTS = 256, 2**23
+_MIN_ROWS, _MIN_PRODUCTS = 256, 2**23
 # torch uses oneDNN for a 1x1 convolution only if the batch has at least this many images.
 _IMAGES = 16
 
 
-def through(layers: Sequence[nn.Linear], rows: Tensor) -> Tensor:
+def apply_layers(layers: Sequence[nn.Linear], rows: Tensor) -> Tensor:
     if (
         CONVOLUTIONS_ARE_QUICKER
         and rows.is_cpu
         and not torch.compiler.is_exporting()
-        and len(rows) >= _LEAST_ROWS
-        and len(rows) * sum(layer.weight.numel() for layer in layers) >= _LEAST_PRODUCTS
+        and len(rows) >= _MIN_ROWS
+        and len(rows) * sum(layer.weight.numel() for layer in layers) >= _MIN_PRODUCTS
     ):
         return _as_convolutions(layers, rows)
     # With a column for each seat, a CPU's products are quicker here and in the narrow heads.

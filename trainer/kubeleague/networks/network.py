@@ -14,7 +14,7 @@ Precision = Literal["float32", "bfloat16"]
 
 # With more seats than this, all share one value output. So many seats are usually symmetric, and
 # separate outputs would each get too little data.
-_MOST_VALUE_HEADS = 8
+_MAX_VALUE_HEADS = 8
 
 
 class ValueHead(nn.Module):
@@ -30,7 +30,7 @@ class ValueHead(nn.Module):
 
     def __init__(self, width: int, seats: list[int]) -> None:
         super().__init__()
-        outputs = len(seats) if len(seats) <= _MOST_VALUE_HEADS else 1
+        outputs = len(seats) if len(seats) <= _MAX_VALUE_HEADS else 1
         self.linear = nn.Linear(width, outputs)
         output_of_seat = torch.zeros(max(seats) + 1, dtype=torch.long)
         output_of_seat[seats] = torch.arange(len(seats)) % outputs
@@ -91,7 +91,9 @@ class Network(nn.Module):
         super().__init__()
         self.seat_count = seat_count
         self.architecture, model = architecture, architecture.model
-        self.body = UsersBody(architecture, trust) if model.is_users else StandardBody(architecture)
+        self.body = (
+            UsersBody(architecture, trust) if model.is_custom else StandardBody(architecture)
+        )
         width = self.body.width
         self.memory = Memory(model.memory, width, model.memory_size) if model.memory else None
         self.state_width = self.memory.state_width if self.memory else 0

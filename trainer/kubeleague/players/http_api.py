@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field
 from kubeleague.spec.base import Data
 
 ACT_PATH = "/act"
-MOST_REQUESTS = 4096
+MAX_REQUESTS = 4096
 
 
 class ActRequest(Data):
@@ -47,7 +47,7 @@ class ActRequests(Data):
 
     model_config = ConfigDict(extra="forbid")
 
-    requests: list[ActRequest] = Field(max_length=MOST_REQUESTS)
+    requests: list[ActRequest] = Field(max_length=MAX_REQUESTS)
 
     greedy: bool = False
     """Whether to take the most likely action instead of sampling one."""

@@ -102,7 +102,7 @@ def evaluate_queries(queries: Sequence[Query]) -> tuple[TensorTree, Array | None
 
 
 @torch.inference_mode()
-def choose(network: Network, parameters: TensorTree, greedy: bool) -> Tree:
+def choose_actions(network: Network, parameters: TensorTree, greedy: bool) -> Tree:
     """Sample actions with torch's global generator, or take the most likely ones if `greedy`."""
     distribution = network.distribution
     if greedy:

@@ -35,7 +35,7 @@ class NetworkController(Controller):
     @torch.inference_mode()
     def act(self, rows: Indices, view: View) -> Tree:
         distribution = self._network.distribution
-        features, masks = self._perceive(rows, view), as_tensors(view.masks)
+        features, masks = self._compute_features(rows, view), as_tensors(view.masks)
         parameters = self._network.action_parameters(features, masks, self._seats(rows))
         if self._greedy:
             return distribution.to_game(distribution.mode(parameters))
@@ -44,7 +44,7 @@ class NetworkController(Controller):
     def _seats(self, rows: Indices) -> Tensor:
         return torch.from_numpy(rows % self._network.seat_count)
 
-    def _perceive(self, rows: Indices, view: View) -> Tensor:
+    def _compute_features(self, rows: Indices, view: View) -> Tensor:
         """Compute the input of the policy and value heads, and advance the rows' memory."""
         features = self._network.features(as_tensors(view.observations))
         if self._network.memory is None:

@@ -6,7 +6,7 @@ from kubeleague.errors import InputError
 from kubeleague.games.adapters.openspiel_loading import OPENSPIEL
 from kubeleague.games.interface import ROOT, Array
 from kubeleague.networks.weights import Networks
-from kubeleague.players.inference import choose, evaluate_queries, parse_query
+from kubeleague.players.inference import choose_actions, evaluate_queries, parse_query
 from kubeleague.spec.sections.game import GameSpec
 
 
@@ -36,7 +36,9 @@ class Policy:
         """
         query = parse_query(self._networks, observation, mask, seat, state)
         (parameters, states), network = evaluate_queries([query]), query.network
-        action = network.architecture.action.value_at(choose(network, parameters, greedy), 0)
+        action = network.architecture.action.value_at(
+            choose_actions(network, parameters, greedy), 0
+        )
         return action, None if states is None else states[0]
 
     def as_openspiel(self) -> Any:

@@ -13,7 +13,7 @@ from kubeleague.games.description import KindDescription
 from kubeleague.games.interface import Game, Indices, Tree, View
 from kubeleague.players.class_scripts import copy_action, illegal_actions
 from kubeleague.players.controller import Controller
-from kubeleague.players.http_api import ACT_PATH, MOST_REQUESTS, ActRequest, ActRequests, ActResults
+from kubeleague.players.http_api import ACT_PATH, MAX_REQUESTS, ActRequest, ActRequests, ActResults
 from kubeleague.spec.resources.tournament import RemoteSpec
 from kubeleague.spec.wire.addresses import keys_of_secret
 
@@ -57,8 +57,8 @@ class RemoteController(Controller):
         ]
         results = [
             result
-            for start in range(0, len(requests), MOST_REQUESTS)
-            for result in self._request_actions(requests[start : start + MOST_REQUESTS]).results
+            for start in range(0, len(requests), MAX_REQUESTS)
+            for result in self._request_actions(requests[start : start + MAX_REQUESTS]).results
         ]
         if len(results) != len(requests):
             raise NoAnswerError("it did not give one result for each request")

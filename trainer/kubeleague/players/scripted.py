@@ -23,7 +23,7 @@ from kubeleague.spec.sections.scripts import PYTHON, RANDOM, REMOTE, is_script, 
 
 
 @dataclass(frozen=True)
-class Scripts:
+class ScriptFactory:
     """Builds the controllers of scripted and remote players, such as `random`, for one game."""
 
     game: Game

@@ -17,9 +17,9 @@ Chart = Any
 Estimate = tuple[float, tuple[float, float]]
 
 _COLOURS = qualitative.D3
-_MOST_POINTS = 300
-_MOST_COLUMNS = 60
-_MOST_MARKERS = 40
+_MAX_POINTS = 300
+_MAX_COLUMNS = 60
+_MAX_MARKERS = 40
 
 
 def lines(curves: Mapping[str, Curve]) -> Chart:
@@ -29,7 +29,7 @@ def lines(curves: Mapping[str, Curve]) -> Chart:
 def point_lines(curves: Mapping[str, Points], x_title: str) -> Chart:
     traces = []
     for name, curve in sorted(curves.items()):
-        bins = np.array_split(np.array(curve), min(len(curve), _MOST_POINTS))
+        bins = np.array_split(np.array(curve), min(len(curve), _MAX_POINTS))
         x, y = np.transpose([points.mean(0) for points in bins])
         traces.append(go.Scatter(x=x, y=y, name=_text(name), mode=_mode(len(x))))
     return _chart(traces, 260, xaxis_title=x_title, showlegend=True)
@@ -69,7 +69,7 @@ def error_bars(estimates: Mapping[str, Estimate]) -> Chart:
     values, radii = zip(*((v, high - v) for v, (_, high) in estimates.values()), strict=True)
     errors = {"array": radii, "thickness": 1, "width": 0}
     trace = go.Scatter(x=[*map(_text, estimates)], y=values, mode="markers", error_y=errors)
-    has_labels = len(values) <= _MOST_MARKERS
+    has_labels = len(values) <= _MAX_MARKERS
     return _chart([trace], 420, xaxis_type="category", xaxis_showticklabels=has_labels)
 
 
@@ -145,7 +145,7 @@ def bars(series: Mapping[str, Mapping[str, float]], *, are_shares: bool = False)
 
 
 def _bins(counts: Counts) -> tuple[list[int], list[Counter[str]]]:
-    width = math.ceil((max(counts) + 1) / min(len(counts), _MOST_COLUMNS))
+    width = math.ceil((max(counts) + 1) / min(len(counts), _MAX_COLUMNS))
     sums: dict[int, Counter[str]] = {}
     for steps in sorted(counts):
         sums.setdefault(steps // width * width + width // 2, Counter()).update(counts[steps])
@@ -166,7 +166,7 @@ def _chart(traces: list[Any], height: int, **layout: Any) -> Chart:
 
 
 def _mode(points: int) -> str:
-    return "lines+markers" if points <= _MOST_MARKERS else "lines"
+    return "lines+markers" if points <= _MAX_MARKERS else "lines"
 
 
 def _text(name: str) -> str:

@@ -42,9 +42,9 @@ _CURVES = {
     "explained_variance": "Explained variance",
     **{name: title for kind in ALGORITHMS.values() for name, title in kind.traits.charts.items()},
 }
-_MOST_ACTIONS = 20
-_MOST_LEVELS = 8
-_MOST_SCENES = 300
+_MAX_ACTIONS = 20
+_MAX_LEVELS = 8
+_MAX_SCENES = 300
 
 
 def league_report(store: StoreReader, saved: SavedLeague, replays: int, trust: Trust) -> str:
@@ -56,7 +56,7 @@ def league_report(store: StoreReader, saved: SavedLeague, replays: int, trust: T
             for seed, players in enumerate(islice(_lineups(saved), replays)):
                 ticket = ticket_for(saved, [*map(saved.find, players)], seed, greedy=False)
                 replay = record(store, saved, ticket, trust)
-                scenes = islice(play_back(replay, [TEXT, FRAMES], trust), _MOST_SCENES)
+                scenes = islice(play_back(replay, [TEXT, FRAMES], trust), _MAX_SCENES)
                 viewers.replays.append(viewer_data(replay, scenes))
     except KubeLeagueError as error:
         notes.append(f"Replays are missing: {error}")
@@ -89,7 +89,7 @@ def _strength(saved: SavedLeague) -> Section:
     for player in rated:
         if player.origin:
             lines.setdefault(player.origin, {})[player.steps] = estimates[player.name]
-    listed = [player.name for player in rated if not player.origin][:_MOST_LEVELS]
+    listed = [player.name for player in rated if not player.origin][:_MAX_LEVELS]
     section = Section("Strength", note)
     if lines:
         levels = {name: estimates[name][0] for name in listed}
@@ -166,12 +166,12 @@ def _lineage(saved: SavedLeague, history: HistorySummary) -> Section:
 
 
 def _actions(history: HistorySummary) -> Section:
-    section = Section("Action use", f"The {_MOST_ACTIONS} most used actions' shares in training.")
+    section = Section("Action use", f"The {_MAX_ACTIONS} most used actions' shares in training.")
     for player, counts in sorted(history.actions.items()):
         total: Counter[str] = Counter()
         for counter in counts.values():
             total.update(counter)
-        order = sorted(action for action, _ in total.most_common(_MOST_ACTIONS))
+        order = sorted(action for action, _ in total.most_common(_MAX_ACTIONS))
         section.charts[player] = charts.shares_over_time(counts, order)
     return section
 

@@ -18,7 +18,7 @@ from kubeleague.reports.pages import render_page
 from kubeleague.reports.tables import TextTable
 from kubeleague.spec.wire.summary import Summaries
 
-_MOST_GROUPS = 30
+_MAX_GROUPS = 30
 
 
 @dataclass
@@ -41,12 +41,12 @@ def page(title: str, summary: str, warnings: Sequence[str], sections: Sequence[S
 
 def group_labels(players: Sequence[FrozenPlayer]) -> dict[str, str]:
     """Each player's label in a heatmap. With many players, neighbouring ones share a label."""
-    size = math.ceil(len(players) / _MOST_GROUPS)
+    size = math.ceil(len(players) / _MAX_GROUPS)
     labels: dict[str, str] = {}
     by_origin = sorted(players, key=lambda player: player.origin or "")
     for origin, same_origin in groupby(by_origin, lambda player: player.origin):
         names = [player.name for player in same_origin]
-        step = size if origin or len(names) > _MOST_GROUPS else 1
+        step = size if origin or len(names) > _MAX_GROUPS else 1
         for start in range(0, len(names), step):
             first, *rest = group = names[start : start + step]
             last = rest[-1].rpartition("@")[2] if rest else None

@@ -9,7 +9,7 @@ import numpy as np
 from kubeleague.reports.tables import TextTable, cell, interval_cell
 from kubeleague.spec.resources.sweep_results import SweepResult, TrialResult
 
-_MOST_FAILURES = 10
+_MAX_FAILURES = 10
 _QUANTILES = [0.5, 0.25, 0.75, 0, 1]
 
 
@@ -73,7 +73,7 @@ def conclusion(result: SweepResult) -> str:
 
 
 def failures(result: SweepResult) -> list[str]:
-    failed = [trial for trial in result.trials if trial.message][:_MOST_FAILURES]
+    failed = [trial for trial in result.trials if trial.message][:_MAX_FAILURES]
     return [f"{trial.name} has failed: {trial.message}" for trial in failed]
 
 

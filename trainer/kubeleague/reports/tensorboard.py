@@ -4,7 +4,7 @@ from pathlib import Path
 
 from kubeleague.errors import InputError, needing_extra
 from kubeleague.reports.history import evaluations_of, metrics_of
-from kubeleague.saved.league import SavedLeague, Segment, read_history, saved_in
+from kubeleague.saved.league import SavedLeague, Segment, load_saved, read_history
 from kubeleague.spec.wire.progress import Progress
 from kubeleague.store.reader import StoreReader
 
@@ -33,7 +33,7 @@ class TensorBoardWriter:
 
     def catch_up(self) -> None:
         """Writes the part of the history that has not been written yet."""
-        saved = saved_in(self._store.present_record(), self._store, SavedLeague)
+        saved = load_saved(self._store.current_record(), self._store, SavedLeague)
         # The open segment is read again after each save, so its earlier evaluations are skipped.
         written, batches = set(evaluations_of(self._open_segment) if self._open_segment else ()), []
         for segment in read_history(self._store, saved, until=self._last_file):

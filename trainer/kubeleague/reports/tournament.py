@@ -6,7 +6,7 @@ from kubeleague.reports.tables import leaderboard_table, openings_note, statisti
 from kubeleague.runtime.tournament.saved import SavedTournament
 
 _BEST_SHOWN = 6
-_MOST_ACTIONS = 20
+_MAX_ACTIONS = 20
 
 
 def tournament_report(saved: SavedTournament) -> str:
@@ -19,7 +19,7 @@ def tournament_report(saved: SavedTournament) -> str:
     actions = {
         name: {
             action: count / sum(summary.actions.values())
-            for action, count in [*summary.actions.items()][:_MOST_ACTIONS]
+            for action, count in [*summary.actions.items()][:_MAX_ACTIONS]
         }
         for name, summary in best.items()
         if summary.actions

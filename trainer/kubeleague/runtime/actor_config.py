@@ -9,7 +9,7 @@ from kubeleague.games.description import GameDescription
 from kubeleague.games.drawn_params import draw_params
 from kubeleague.games.interface import Game
 from kubeleague.games.user_code import Trust, as_input_error
-from kubeleague.players.scripted import Scripts
+from kubeleague.players.scripted import ScriptFactory
 from kubeleague.spec.base import Data
 from kubeleague.spec.sections.game import GameSpec
 from kubeleague.spec.wire.code import Code
@@ -53,7 +53,7 @@ def check_scripts(game: Game, spec: GameSpec, trust: Trust, uses: Iterable[Scrip
     description, first = GameDescription.of(game, spec), np.zeros(1, np.int64)
     with as_input_error("spec.game"):
         game.reset(first, first, [draw_params(spec.drawn_params, seed=0)])
-    scripts = Scripts(game, description, trust, np.random.default_rng(0))
+    scripts = ScriptFactory(game, description, trust, np.random.default_rng(0))
     for use in (*_scripted_seat_uses(spec, description), *uses):
         scripts.check(*use)
 

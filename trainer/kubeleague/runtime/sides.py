@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from kubeleague.errors import InputError
 from kubeleague.games.adapters.openspiel_loading import OPENSPIEL
-from kubeleague.games.description import GameDescription, matching
+from kubeleague.games.description import GameDescription, match_patterns
 from kubeleague.games.interface import Game
 from kubeleague.league.matchmaking.feasibility import check_feasible
 from kubeleague.league.rules import GameRules
@@ -86,7 +86,7 @@ def choose_sides(
 def tied_sides(spec: LeagueSpec, game: GameDescription) -> dict[str, tuple[int, ...]]:
     """The sides that each player may take. Players that may take every side are left out."""
     sides = {
-        player.name: tuple(matching(game.sides, player.sides, f"spec.players[{index}].sides"))
+        player.name: tuple(match_patterns(game.sides, player.sides, f"spec.players[{index}].sides"))
         for index, player in enumerate(spec.players)
         if player.sides
     }

@@ -19,7 +19,7 @@ _STDERR = 2
 # If an exception has not ended the hang after this long, the process exits.
 _GRACE_SECONDS = 5
 # A shorter timer could fire while a large library loads, which also blocks other threads.
-_LEAST_SECONDS_TO_EXIT = 15
+_MIN_SECONDS_TO_EXIT = 15
 
 
 @contextmanager
@@ -68,7 +68,7 @@ class _Interrupter(threading.Thread):
             if not (watch := StallWatch.latest):
                 self._exit_after(STALL_SECONDS)
                 continue
-            since, stall, is_timer_set = watch.since, watch.look(), self._pending is not None
+            since, stall, is_timer_set = watch.since, watch.poll(), self._pending is not None
             if stall and not was_stalled:
                 _log.warning(stall.notice)
             # A stall must be seen twice, so that `resume` has had time to run after a Ctrl-Z.
@@ -77,7 +77,7 @@ class _Interrupter(threading.Thread):
             was_stalled = stall is not None
             if self._pending is None:
                 allowed = min(watch.seconds, max(watch.suspect_after, self._time_left()))
-                self._exit_after(max(allowed + _GRACE_SECONDS, _LEAST_SECONDS_TO_EXIT))
+                self._exit_after(max(allowed + _GRACE_SECONDS, _MIN_SECONDS_TO_EXIT))
                 continue
             if not is_timer_set:
                 self._exit_after(_GRACE_SECONDS)

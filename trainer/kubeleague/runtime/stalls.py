@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 POLL_SECONDS = 0.5
 _FRAMES_SHOWN = 5
-_LEAST_SUSPECT_AFTER = 10
+_MIN_SUSPECT_AFTER = 10
 _OUR_FOLDER = Path(__file__).parents[1]
 
 
@@ -97,7 +97,7 @@ class StallWatch:
     @property
     def suspect_after(self) -> float:
         """How long one call may take before it is suspected. A slow game gets more time."""
-        usual = max(_LEAST_SUSPECT_AFTER, 2 * self._longest)
+        usual = max(_MIN_SUSPECT_AFTER, 2 * self._longest)
         return self.seconds if self._is_building else min(usual, self.seconds)
 
     @property
@@ -144,7 +144,7 @@ class StallWatch:
         finally:
             self._since, self._thread = self._clock(), thread
 
-    def look(self) -> Stall | None:
+    def poll(self) -> Stall | None:
         """The current stall, if any. Poll this: many short calls in one tick are not suspected."""
         frame, since = sys._current_frames().get(self._thread or 0), self._since
         now = self._clock()
@@ -180,7 +180,7 @@ def end_on_stall(end: Callable[[str], NoReturn]) -> None:
 
     def watch() -> None:
         while True:
-            if (stall := StallWatch.latest and StallWatch.latest.look()) and stall.is_over_limit:
+            if (stall := StallWatch.latest and StallWatch.latest.poll()) and stall.is_over_limit:
                 end(str(stall))
             time.sleep(POLL_SECONDS)
 

@@ -124,7 +124,7 @@ class SavedLeague(Data):
         raise InputError(f"{self.league} has no player {name!r}; {suggest_script(name, names)}")
 
 
-def saved_in(record: Record, store: StoreReader, model: type[SavedT]) -> SavedT:
+def load_saved(record: Record, store: StoreReader, model: type[SavedT]) -> SavedT:
     """Parses a record's content as `model`, after upgrading it from any earlier format."""
     expected = model.model_fields["kind"].default
     with _reading(store, record_name(record.number)):
@@ -133,7 +133,7 @@ def saved_in(record: Record, store: StoreReader, model: type[SavedT]) -> SavedT:
         return model.model_validate(upgraded_content(record))
 
 
-def segment_in(store: StoreReader, name: str, data: bytes) -> Segment:
+def load_segment(store: StoreReader, name: str, data: bytes) -> Segment:
     with _reading(store, name):
         return Segment.model_validate(upgraded_segment(from_json(data)))
 
@@ -175,12 +175,12 @@ def open_league(
     address: Address, keys: Mapping[str, str] | None = None
 ) -> tuple[StoreReader, SavedLeague]:
     store = StoreReader(open_backend(address, keys))
-    return store, saved_in(store.present_record(), store, SavedLeague)
+    return store, load_saved(store.current_record(), store, SavedLeague)
 
 
-def game_in(record: Record | None, store: StoreReader) -> GameSpec | None:
+def load_game_spec(record: Record | None, store: StoreReader) -> GameSpec | None:
     """The game spec of the league in this record, including the sides that were chosen for it."""
-    return saved_in(record, store, SavedLeague).spec.game if record else None
+    return load_saved(record, store, SavedLeague).spec.game if record else None
 
 
 def read_history(
@@ -190,4 +190,4 @@ def read_history(
     if saved.open_segment:
         yield saved.open_segment
     for name, data in store.history(saved.history, until):
-        yield segment_in(store, name, data)
+        yield load_segment(store, name, data)

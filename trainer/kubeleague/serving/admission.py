@@ -8,11 +8,11 @@ from http import HTTPStatus
 from fastapi import HTTPException, Request
 from starlette.requests import ClientDisconnect
 
-MOST_BODY_BYTES = 32 * 2**20
+MAX_BODY_BYTES = 32 * 2**20
 # This fits one body of the largest size, and some small ones beside it.
-MOST_BYTES_IN_FLIGHT = 40 * 2**20
+MAX_BYTES_IN_FLIGHT = 40 * 2**20
 # A waiting request is cheap: the server holds only its start, and the rest is in network buffers.
-_MOST_WAITING = 256
+_MAX_WAITING = 256
 _SECONDS_TO_SEND = 60
 
 
@@ -20,14 +20,14 @@ class BodyLimiter:
     """Limits the total size of the request bodies in memory, by making requests wait for room."""
 
     def __init__(self) -> None:
-        self._free, self._waiting = MOST_BYTES_IN_FLIGHT, 0
+        self._free, self._waiting = MAX_BYTES_IN_FLIGHT, 0
         self._changed = asyncio.Condition()
 
     @asynccontextmanager
     async def body_of(self, request: Request) -> AsyncIterator[bytearray]:
         """Waits for room, then reads the body. An unknown length counts as the largest allowed."""
-        size = int(request.headers.get("content-length", MOST_BODY_BYTES))
-        if size > MOST_BODY_BYTES:
+        size = int(request.headers.get("content-length", MAX_BODY_BYTES))
+        if size > MAX_BODY_BYTES:
             raise HTTPException(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "Content Too Large")
         await self._reserve(size)
         try:
@@ -38,7 +38,7 @@ class BodyLimiter:
                 self._changed.notify_all()
 
     async def _reserve(self, size: int) -> None:
-        if self._waiting >= _MOST_WAITING and size > self._free:
+        if self._waiting >= _MAX_WAITING and size > self._free:
             problem = "too many calls are waiting; try again"
             raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, problem, {"Retry-After": "1"})
         self._waiting += 1

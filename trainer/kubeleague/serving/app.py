@@ -21,7 +21,7 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from kubeleague.errors import InputError
 from kubeleague.games.spaces import Space
 from kubeleague.players.http_api import ACT_PATH, ActRequests, ActResults
-from kubeleague.serving.admission import MOST_BODY_BYTES, BodyLimiter
+from kubeleague.serving.admission import MAX_BODY_BYTES, BodyLimiter
 from kubeleague.serving.body import NO_JSON
 from kubeleague.serving.metrics import ServingMetrics
 from kubeleague.serving.player import ServedPlayer
@@ -57,7 +57,7 @@ class PlayerInfo(Data):
 def build_app(player: ServedPlayer, token: str | None) -> FastAPI:
     app = FastAPI(title="KubeLeague policy", version=version("kubeleague"), redoc_url=None)
     metrics, limiter, threads = ServingMetrics(player), BodyLimiter(), ThreadPoolExecutor(_THREADS)
-    app.add_middleware(RequestBodyLimitMiddleware, MOST_BODY_BYTES)
+    app.add_middleware(RequestBodyLimitMiddleware, MAX_BODY_BYTES)
 
     @app.middleware("http")
     async def require_token(request: Request, call_next: CallNext) -> Response:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from kubeleague.errors import InputError
-from kubeleague.players.http_api import MOST_REQUESTS, ActRequest, ActRequests
+from kubeleague.players.http_api import MAX_REQUESTS, ActRequest, ActRequests
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
@@ -58,8 +58,8 @@ class ActBodyParser:
         self.greedy = _validated(ActRequests, fields, "").greedy
 
     def _request(self, index: int) -> ActRequest:
-        if index >= MOST_REQUESTS:
-            raise InputError(f"requests: there may be at most {MOST_REQUESTS}")
+        if index >= MAX_REQUESTS:
+            raise InputError(f"requests: there may be at most {MAX_REQUESTS}")
         fields, text = self._value(path := f"requests[{index}]")
         request = _validated(ActRequest, fields, path)
         # Strings in lists are refused, since numpy would pad every element to the longest one.

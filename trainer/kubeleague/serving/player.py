@@ -14,14 +14,14 @@ from kubeleague.evaluation.loading import networks_in
 from kubeleague.networks.network import Network
 from kubeleague.networks.weights import Networks
 from kubeleague.players.http_api import ActResult
-from kubeleague.players.inference import Query, choose, evaluate_queries, parse_query
-from kubeleague.saved.league import SavedLeague, saved_in
+from kubeleague.players.inference import Query, choose_actions, evaluate_queries, parse_query
+from kubeleague.saved.league import SavedLeague, load_saved
 from kubeleague.serving.body import ActBodyParser
 from kubeleague.store.reader import Address, StoreReader, open_backend
 
 _FOLLOW_SECONDS = 5
 # Batches are limited, since a forward pass takes memory in proportion to its batch size.
-_MOST_ROWS, _MOST_NUMBERS = 256, 2**18
+_MAX_ROWS, _MAX_NUMBERS = 256, 2**18
 
 _log = logging.getLogger(__name__)
 
@@ -77,7 +77,7 @@ class ServedPlayer:
             except InputError as error:
                 raise InputError(f"requests[{index}].{error}") from None
             by_network.setdefault(query.network, {})[index] = query
-        rows = max(1, min(_MOST_ROWS, _MOST_NUMBERS // version.numbers))
+        rows = max(1, min(_MAX_ROWS, _MAX_NUMBERS // version.numbers))
         for queries in by_network.values():
             indices = [*queries]
             for batch in (indices[start : start + rows] for start in range(0, len(indices), rows)):
@@ -89,7 +89,7 @@ class ServedPlayer:
         return b'{"player":%b,"results":[%b]}' % (player, listed), len(results)
 
     def _newest(self, current: PlayerVersion | None) -> PlayerVersion:
-        saved = saved_in(self._store.present_record(), self._store, SavedLeague)
+        saved = load_saved(self._store.current_record(), self._store, SavedLeague)
         name = saved.find(self._player or saved.first_learner).name
         file = saved.weights_of(name)
         if current and (current.player, current.file) == (name, file):
@@ -113,7 +113,10 @@ def _results(queries: list[Query], greedy: bool) -> list[ActResult]:
         name: {path: values.numpy() for path, values in by_path.items()}
         for name, by_path in network.distribution.describe(parameters).items()
     }
-    outputs["action"], space = choose(network, parameters, greedy), network.architecture.action
+    outputs["action"], space = (
+        choose_actions(network, parameters, greedy),
+        network.architecture.action,
+    )
     return [
         ActResult(
             state=None if states is None else states[row].tolist(),

@@ -13,7 +13,7 @@ _COPIER = "fetch"
 def copy_store(source: StoreReader, target: StoreReader) -> Record:
     """Copies the current record and every file that it names. The record is written last, so an
     interrupted copy is not a store, and the next attempt fetches only what is missing."""
-    record, existing = source.present_record(), target.newest_record()
+    record, existing = source.current_record(), target.newest_record()
     if existing and not _is_earlier_copy(existing, record):
         raise InputError(
             f"{target.backend.address} holds another store, or one that has been changed since it "

@@ -89,7 +89,7 @@ class StoreReader:
                     raise
         return None
 
-    def present_record(self) -> Record:
+    def current_record(self) -> Record:
         record = self.newest_record()
         if record is None:
             raise InputError(f"there is no store at {self.backend.address}")

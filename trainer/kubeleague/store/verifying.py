@@ -21,7 +21,7 @@ class VerifyResult:
     present: int
     """The highest record's number."""
 
-    last_whole: Record | None = None
+    last_intact: Record | None = None
     """The newest record that is undamaged, along with every file that it names."""
 
     checked: set[str] = field(default_factory=set)
@@ -29,8 +29,8 @@ class VerifyResult:
     """What is wrong with each damaged file, by its name."""
 
     @property
-    def is_whole(self) -> bool:
-        return self.last_whole is not None and self.last_whole.number == self.present
+    def is_intact(self) -> bool:
+        return self.last_intact is not None and self.last_intact.number == self.present
 
 
 def verify(
@@ -40,7 +40,7 @@ def verify(
 ) -> VerifyResult:
     """Checks every record and file. `read_content` and `read_segment` parse a record's content and
     a history file as the commands do, and raise `DamagedError` for what those would refuse."""
-    numbers = store.record_numbers() or [store.present_record().number]
+    numbers = store.record_numbers() or [store.current_record().number]
     verifier = _Verifier(store, result := VerifyResult(numbers[-1]), read_content, read_segment)
     # The records are read first, because a running league prunes them sooner than their files.
     records = [verifier.record(number) for number in numbers]
@@ -51,15 +51,15 @@ def verify(
     for number in gone:
         del result.damage[record_name(number)]
     for record in filter(None, records):
-        if verifier.is_whole(record):
-            result.last_whole = record
+        if verifier.is_intact(record):
+            result.last_intact = record
     return result
 
 
 def roll_back(store: StoreReader, intact: Record, present: int) -> None:
     """Writes the record `intact` again, after the record numbered `present`. Deletes nothing."""
     with suppress(DamagedError):
-        if store.present_record().writer_is_alive():
+        if store.current_record().writer_is_alive():
             raise InputError(f"the store {store.backend.address} is in use; stop its run first")
     # `leaving` starts empty, since the records in between may name any file.
     changes = {"number": present + 1, "time": time.time(), "closed": True, "leaving": {}}
@@ -91,7 +91,7 @@ class _Verifier:
             return None
         return record
 
-    def is_whole(self, record: Record) -> bool:
+    def is_intact(self, record: Record) -> bool:
         with ThreadPoolExecutor(READS_AT_ONCE) as pool:
             for _ in pool.map(self._file, set(record.files) - self._result.checked):
                 pass

@@ -16,7 +16,7 @@ from kubeleague.players.controller import Controller
 from kubeleague.players.network_controller import as_tensors
 
 # Each row of a forward pass gets a copy of its candidate's weights, so this bounds the memory.
-_MOST_GENES_IN_A_PASS = 2**24
+_MAX_GENES_IN_A_PASS = 2**24
 # The time between two calls to the trainer, while no assignment ends.
 _IDLE_SECONDS, _BUSY_SECONDS = 0.01, 0.5
 
@@ -41,7 +41,7 @@ class CandidateController(Controller):
         candidates = torch.from_numpy(self._candidate_of[rows])
         observations = as_tensors(view.observations)
         seats = torch.from_numpy(rows % self._network.seat_count)
-        size = max(1, _MOST_GENES_IN_A_PASS // self._genomes.shape[1])
+        size = max(1, _MAX_GENES_IN_A_PASS // self._genomes.shape[1])
         outputs = []
         for start in range(0, len(rows), size):
             part = slice(start, start + size)

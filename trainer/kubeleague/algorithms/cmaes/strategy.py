@@ -16,9 +16,9 @@ from kubeleague.networks.weights import Networks
 from kubeleague.spec.algorithms.cmaes import CmaesSpec
 
 _SIGMA, _SIGMA_WHEN_TRAINED = 1.0, 0.02
-_FULL_BY_DEFAULT, _MOST_GENES_IN_FULL = 1000, 3000
+_FULL_BY_DEFAULT, _MAX_GENES_IN_FULL = 1000, 3000
 # The library keeps several copies of a generation, in doubles.
-_MOST_GENES_IN_A_GENERATION = 2**24
+_MAX_GENES_IN_A_GENERATION = 2**24
 # The saved fields, and the library's attribute for each. The keys are part of the store's format.
 _FIELDS = {
     "mean": "mean",
@@ -42,13 +42,13 @@ _FIELDS_IF_FULL = {
 
 def check_genome(genes: int, spec: CmaesSpec, path: str) -> None:
     """Refuses what would not fit in memory. `path` is the player's place in the manifest."""
-    if spec.covariance == "full" and genes > _MOST_GENES_IN_FULL:
-        problem = f"takes at most {_MOST_GENES_IN_FULL:,} weights, but the model has {genes:,}"
+    if spec.covariance == "full" and genes > _MAX_GENES_IN_FULL:
+        problem = f"takes at most {_MAX_GENES_IN_FULL:,} weights, but the model has {genes:,}"
         raise InputError(f"{path}.cmaes.covariance: `full` {problem}")
-    if genes * spec.population_size > _MOST_GENES_IN_A_GENERATION:
+    if genes * spec.population_size > _MAX_GENES_IN_A_GENERATION:
         raise InputError(
             f"{path}.cmaes.populationSize: times the model's {genes:,} weights, it may be at most "
-            f"{_MOST_GENES_IN_A_GENERATION:,}; shrink either, or use ppo"
+            f"{_MAX_GENES_IN_A_GENERATION:,}; shrink either, or use ppo"
         )
 
 

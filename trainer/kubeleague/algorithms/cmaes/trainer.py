@@ -20,7 +20,7 @@ class CmaesTrainer(Trainer):
         self._matches = spec.matches
         self._generation: Generation | None = None
 
-    def first_reply(self) -> list[Assignment]:
+    def default_reply(self) -> list[Assignment]:
         return []
 
     def add(self, batch: Scores) -> list[Assignment]:

@@ -13,9 +13,9 @@ from kubeleague.algorithms.ppo.defaults import FOR_BOARD_GAMES, GameDefaults, de
 from kubeleague.spec.algorithms.ppo import PpoSpec
 
 _GROWTH = 10
-_SMALLEST_BATCH, _LARGEST_BATCH, _MOST_BATCH_BYTES = 512, 2**18, 2**30
+_SMALLEST_BATCH, _LARGEST_BATCH, _MAX_BATCH_BYTES = 512, 2**18, 2**30
 _SMALLEST_MINIBATCH, _LARGEST_MINIBATCH = 128, 4096
-_MOST_EPOCHS = 4
+_MAX_EPOCHS = 4
 # For a model with memory, a batch holds this many sequences from each match.
 _SEQUENCES_PER_BATCH = 4
 # Small batches are too noisy for a policy that is good already. So once a warm start has had the
@@ -61,7 +61,7 @@ class BatchSchedule:
 
     def batch_size(self, samples: int) -> int:
         of_one_match = self.steps_per_batch * self.decisions_per_step
-        fitting = max(_SMALLEST_BATCH, _MOST_BATCH_BYTES // self.observation_bytes)
+        fitting = max(_SMALLEST_BATCH, _MAX_BATCH_BYTES // self.observation_bytes)
         return self.ppo.batch_size or min(max(self._grown(samples), of_one_match), fitting)
 
     def minibatch_size(self, samples: int) -> int:
@@ -74,7 +74,7 @@ class BatchSchedule:
 
     def epochs(self, samples: int) -> int:
         passes = self.defaults.one_epoch_batch // self._grown(samples)
-        return self.ppo.epochs or min(max(1, passes), _MOST_EPOCHS)
+        return self.ppo.epochs or min(max(1, passes), _MAX_EPOCHS)
 
     def matches(self, samples: int) -> int:
         """How many training matches all actors together should play at once."""

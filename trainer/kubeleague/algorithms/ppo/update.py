@@ -56,7 +56,11 @@ class PpoUpdate:
         self._magnet = Magnet(network, spec.magnet.rate) if spec.magnet else None
         self._step: Step = self._gradient_step
         # A graph needs fixed shapes. Sequences vary in shape, and so may a user's module.
-        if device.type == "cuda" and not network.memory and not network.architecture.model.is_users:
+        if (
+            device.type == "cuda"
+            and not network.memory
+            and not network.architecture.model.is_custom
+        ):
             leaves = under("observation", network.architecture.observation.leaves)
             wide = [name for name, leaf in leaves.items() if needs_float64(leaf)]
             inputs = FixedInputs(schedule.largest_minibatch, wide)

@@ -7,7 +7,7 @@ import numpy as np
 
 from kubeleague.league.tickets import Lineup, PlayerRef
 
-_MOST_ROTATIONS = 8
+_MAX_ROTATIONS = 8
 
 Chances = Mapping[PlayerRef, float]
 """Weights in proportion to which opponents are drawn. If all are zero, the draw is uniform."""
@@ -48,7 +48,7 @@ def deal(
 
     seatings = dict.fromkeys(
         tuple(holder(side, (side + turn) % sides + shift) for side in range(sides))
-        for turn in range(min(sides, _MOST_ROTATIONS))
+        for turn in range(min(sides, _MAX_ROTATIONS))
         for shift in range(len(players))
     )
     return _matchup(players, [seating for seating in seatings if set(players) <= set(seating)])
@@ -118,7 +118,7 @@ def _rotated(learner: PlayerRef, holders: Mapping[int, PlayerRef]) -> Matchup:
     sides = len(holders)
     rotations = (
         tuple(holders[(side + turn) % sides] for side in range(sides))
-        for turn in range(min(sides, _MOST_ROTATIONS))
+        for turn in range(min(sides, _MAX_ROTATIONS))
     )
     legal = [
         seating

@@ -10,10 +10,10 @@ from kubeleague.league.results import Array
 from kubeleague.league.state import FrozenPlayer
 
 # The linear program grows with the square of the players, and the weak are not in its solution.
-_MOST_PLAYERS = 100
+_MAX_PLAYERS = 100
 # What the ratings predict for a pair counts as this many of its matches.
 _PRIOR_MATCHES = 4
-_LEAST_SHARE = 1e-6
+_MIN_SHARE = 1e-6
 
 
 def maximin(table: Array) -> Array:
@@ -47,11 +47,11 @@ def nash_mixture(
     players, rivals = _strongest(players), _strongest(rivals)
     shares = maximin(np.array([[payoff(player, rival) for rival in rivals] for player in players]))
     by_name = zip((player.name for player in players), shares.tolist(), strict=True)
-    return {name: share for name, share in by_name if share > _LEAST_SHARE}
+    return {name: share for name, share in by_name if share > _MIN_SHARE}
 
 
 def _strongest(players: Sequence[FrozenPlayer]) -> list[FrozenPlayer]:
-    return sorted(players, key=lambda player: -player.skill.mu)[:_MOST_PLAYERS]
+    return sorted(players, key=lambda player: -player.skill.mu)[:_MAX_PLAYERS]
 
 
 def nash_by_sides(

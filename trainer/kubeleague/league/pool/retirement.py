@@ -6,7 +6,7 @@ from kubeleague.spec.sections.relations import named_snapshots
 
 _SHARE_KEPT_FOR_STRENGTH = 0.25
 # Even a snapshot that is always beaten keeps the learner from forgetting that part of its past.
-_LEAST_THREAT = 0.25
+_MIN_THREAT = 0.25
 
 
 def trim_pool(spec: LeagueSpec, state: LeagueState, has_winner: bool) -> None:
@@ -54,4 +54,4 @@ def _gaps(snapshots: list[FrozenPlayer]) -> dict[str, float]:
 def _threat(snapshot: FrozenPlayer, learners: list[str], state: LeagueState) -> float:
     met = (name for name in learners if state.payoffs.matches(snapshot.name, name))
     rates = (state.payoffs.win_rate(snapshot.name, name) for name in met)
-    return _LEAST_THREAT + max(rates, default=0.5)
+    return _MIN_THREAT + max(rates, default=0.5)

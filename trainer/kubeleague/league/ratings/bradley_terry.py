@@ -20,12 +20,12 @@ POINTS_PER_LOG_ODDS = 400 / math.log(10)
 # the players' fitted spread. In simulations, a narrower prior pulls the strongest and weakest out
 # of their intervals, and a wider one lets lucky results stretch the scale.
 _NARROWEST_PRIOR, _WIDEST_PRIOR, _PRIOR_PER_SPREAD = 1.0, 8.0, 1.5
-_MOST_ITERATIONS, _LONGEST_STEP, _NEAR, _TOLERANCE = 100, 2, 1, 1e-2
+_MAX_ITERATIONS, _LONGEST_STEP, _NEAR, _TOLERANCE = 100, 2, 1, 1e-2
 # Inverting a matrix costs the cube of its size, so beyond this many players, those of similar
 # strength share a row. That does not change the ratings, but makes the intervals a little narrow.
-_MOST_GROUPS_IN_AN_ITERATION, _MOST_GROUPS_FOR_INTERVALS = 128, 1200
+_MAX_GROUPS_IN_AN_ITERATION, _MAX_GROUPS_FOR_INTERVALS = 128, 1200
 # A player that has only drawn so far may yet win or lose.
-_LEAST_VARIANCE_SHARE = 0.1
+_MIN_VARIANCE_SHARE = 0.1
 
 
 class PairCounts(Data):
@@ -160,12 +160,12 @@ def fit(
         places_before = (start.places.get(name) for name in names)
         values[:count] = [0 if i is None else start.strengths[i] for i in places_before]
         values[count], deviation = start.first_side, start.prior_deviation
-    for _ in range(_MOST_ITERATIONS):
+    for _ in range(_MAX_ITERATIONS):
         prior = np.append(np.full(count, deviation), _WIDEST_PRIOR) ** -2.0
         chances = (1 + np.tanh(values[terms] @ signs / 2)) / 2
         slope = _sum_by_term(terms, signs, worths * (scores - chances), count) - prior * values
         hessian = _Hessian(terms, signs, worths * chances * (1 - chances), prior)
-        covariance = hessian.inverse(values, _MOST_GROUPS_IN_AN_ITERATION)
+        covariance = hessian.inverse(values, _MAX_GROUPS_IN_AN_ITERATION)
         longest = np.abs(step := hessian.solve(slope, covariance)).max()
         values += step / max(1, longest / _LONGEST_STEP)
         if longest < _NEAR:
@@ -173,11 +173,11 @@ def fit(
             before, deviation = deviation, min(max(target, _NARROWEST_PRIOR), _WIDEST_PRIOR)
             if max(longest, abs(deviation / before - 1)) < _TOLERANCE:
                 break
-    if count > _MOST_GROUPS_IN_AN_ITERATION:
-        covariance = hessian.inverse(values, _MOST_GROUPS_FOR_INTERVALS)
+    if count > _MAX_GROUPS_IN_AN_ITERATION:
+        covariance = hessian.inverse(values, _MAX_GROUPS_FOR_INTERVALS)
     # The model expects a score to vary by p(1 - p). Each draw takes a quarter off that.
     draws = np.array([counts.draws.get(name, 0) for name in names])
-    shares = (1 - draws / 4 / covariance.curvatures[:count]).clip(min=_LEAST_VARIANCE_SHARE)
+    shares = (1 - draws / 4 / covariance.curvatures[:count]).clip(min=_MIN_VARIANCE_SHARE)
     errors = np.sqrt(covariance.of_differences(mean)[:count] * shares)
     strengths = values[:count] - mean @ values
     return Fit(places, strengths, errors, float(values[count]), deviation, covariance)

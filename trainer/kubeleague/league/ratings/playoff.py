@@ -16,8 +16,8 @@ from kubeleague.spec.resources.league import LeagueSpec
 
 _TOP_FINALISTS, _NEWEST_FINALISTS = 4, 4
 # The playoff may play this many times `ratings.share` of the training matches.
-_TIMES_THE_SHARE, _MOST_MATCHES = 2, 24_000
-_ROUNDS, _LEAST_MATCHES_OF_A_PAIR = 8, 16
+_TIMES_THE_SHARE, _MAX_MATCHES = 2, 24_000
+_ROUNDS, _MIN_MATCHES_OF_A_PAIR = 8, 16
 # How far a pair's true score tends to lie from what their ratings predict.
 _MISFIT = 0.1
 # In standard errors: the lead that drops a finalist, and the margin in choosing the winner.
@@ -50,8 +50,8 @@ class Playoff:
         playoff.finalists = playoff.finalists or self._choose_finalists(candidates)
         finalists = [player for player in candidates if player.name in playoff.finalists]
         share = _TIMES_THE_SHARE * self._spec.ratings.share
-        budget = min(int(share * state.matches), _MOST_MATCHES)
-        size = min(budget - playoff.matches, max(budget // _ROUNDS, _LEAST_MATCHES_OF_A_PAIR))
+        budget = min(int(share * state.matches), _MAX_MATCHES)
+        size = min(budget - playoff.matches, max(budget // _ROUNDS, _MIN_MATCHES_OF_A_PAIR))
         tickets: list[Ticket] = []
         if self._rules.has_winner and len(finalists) > 1:
             tickets = self._head_to_head(playoff, finalists, size, random)
@@ -87,7 +87,7 @@ class Playoff:
             score, errors[a, b] = self._estimate(finalists[a], finalists[b], matchup is not None)
             scores[a, b], scores[b, a], errors[b, a] = score, 1 - score, errors[a, b]
         leader = int((scores - _CAUTION * errors).min(1).argmax())
-        pairs = _open_pairs(scores, errors, leader)[: max(0, size) // _LEAST_MATCHES_OF_A_PAIR]
+        pairs = _open_pairs(scores, errors, leader)[: max(0, size) // _MIN_MATCHES_OF_A_PAIR]
         if not pairs:
             playoff.winner = finalists[leader].name
         chosen: list[Matchup] = []

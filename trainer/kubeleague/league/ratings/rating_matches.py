@@ -23,18 +23,18 @@ from kubeleague.league.tickets import PlayerRef, Ticket, draw_first_seed
 from kubeleague.spec.resources.league import LeagueSpec
 
 _MATCHES_PER_TICKET, _TICKETS_IN_A_TRAINING_TICKET = 16, 8
-_MOST_SAVED_UP = 1024
+_MAX_SAVED_UP = 1024
 PLAYERS_IN_A_MATCH = 4
 # Even a lopsided pair meets now and then, which links the ratings of the strongest and weakest.
-_LEAST_INTEREST = 0.02
+_MIN_INTEREST = 0.02
 # Once every player has `ratings.minMatches`, this share of the tickets goes to the strongest.
 _SHARE_FOR_THE_TOP = 0.5
 # A fit's cost grows with the pool, so it is spread over one ticket for every so many players.
-_LEAST_TICKETS_BETWEEN_FITS, _PLAYERS_PER_TICKET_BETWEEN_FITS = 8, 4
+_MIN_TICKETS_BETWEEN_FITS, _PLAYERS_PER_TICKET_BETWEEN_FITS = 8, 4
 _PLAYERS_OF_A_QUICK_FIT = 256
 # Every pair that has met is written with every save. So that a long run does not fill the whole
 # matrix, a player with this many past rivals chooses among them. Newer players still choose it.
-MOST_RIVALS = 48
+MAX_RIVALS = 48
 
 
 class RatingMatches:
@@ -63,7 +63,7 @@ class RatingMatches:
     def add_budget(self, training_matches: float) -> None:
         # A budget that is unspent for lack of rivals is capped, or it would cause a burst later.
         earned = self._spec.ratings.share * training_matches
-        self._budget = min(self._budget, _MOST_SAVED_UP) + earned
+        self._budget = min(self._budget, _MAX_SAVED_UP) + earned
 
     def next_ticket(self, random: np.random.Generator, training_ticket: int) -> Ticket | None:
         """The next rating ticket, or None if the budget is spent or no player needs one."""
@@ -93,7 +93,7 @@ class RatingMatches:
         lineups, least = matchup.lineups, max(self._spec.ratings.min_matches, 2)
         count = size // len(lineups) * len(lineups) or min(len(lineups), least)
         ticket = Ticket("rating", matchup.player_refs, lineups, count, draw_first_seed(random))
-        return self._add_pending(self.repeats.varied(ticket))
+        return self._add_pending(self.repeats.with_openings(ticket))
 
     def solo_ticket(self, subject: FrozenPlayer, count: int) -> Ticket | None:
         """A ticket for a game without a winner. Every subject gets the same other players and
@@ -114,7 +114,7 @@ class RatingMatches:
             return None
         chances = np.array([win_chance(subject.skill, other.skill) for other in others])
         met = np.array([self._state.payoffs.matches(subject.name, other.name) for other in others])
-        interest = (chances * (1 - chances) + _LEAST_INTEREST) / (1 + met / _MATCHES_PER_TICKET)
+        interest = (chances * (1 - chances) + _MIN_INTEREST) / (1 + met / _MATCHES_PER_TICKET)
         # Sorting by this key is drawing without replacement, in proportion to the interest.
         keys = random.exponential(size=len(others)) / interest
         order = np.lexsort([keys, _are_over_rival_limit(met)])
@@ -175,7 +175,7 @@ class RatingMatches:
         fit is also due after that snapshot's first ticket, and at `ratings.minMatches`."""
         state = self._state
         newest = filter(None, map(state.newest_snapshot, state.learning))
-        period = _LEAST_TICKETS_BETWEEN_FITS + len(state.frozen) // _PLAYERS_PER_TICKET_BETWEEN_FITS
+        period = _MIN_TICKETS_BETWEEN_FITS + len(state.frozen) // _PLAYERS_PER_TICKET_BETWEEN_FITS
         return state.tickets_since_fit > period or any(
             player.rating_matches - count < mark <= player.rating_matches
             for player in newest
@@ -214,8 +214,8 @@ class RatingMatches:
 
 
 def _are_over_rival_limit(met: Array) -> Array:
-    """Marks the rivals that a player has never met, if it has already met `MOST_RIVALS` others."""
-    return np.asarray((met == 0) & (np.count_nonzero(met) >= MOST_RIVALS))
+    """Marks the rivals that a player has never met, if it has already met `MAX_RIVALS` others."""
+    return np.asarray((met == 0) & (np.count_nonzero(met) >= MAX_RIVALS))
 
 
 def rated_players(ticket: Ticket, has_winner: bool) -> list[str]:

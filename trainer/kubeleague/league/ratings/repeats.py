@@ -13,9 +13,9 @@ from kubeleague.league.results import Array, Matches
 from kubeleague.league.tickets import Lineup, PlayerRef, Ticket
 
 # Players count as repeating if this share of the pairs of matches in one lineup is identical.
-_REPEATING_SHARE, _LEAST_IDENTICAL_PAIRS = 0.2, 2
+_REPEATING_SHARE, _MIN_IDENTICAL_PAIRS = 0.2, 2
 # An opening takes at most half of a match, and a shorter match leaves no room for one.
-_LONGEST_OPENING, _LEAST_STEPS_FOR_AN_OPENING = 4, 4
+_LONGEST_OPENING, _MIN_STEPS_FOR_AN_OPENING = 4, 4
 _MATCHUPS_REMEMBERED, _MATCHES_REMEMBERED_OF_EACH = 512, 2048
 
 
@@ -35,7 +35,7 @@ class _MatchupHistory:
     @property
     def is_repeating(self) -> bool:
         pairs = sum(count * (count - 1) // 2 for count in self.matches.values())
-        return self.identical_pairs >= max(_LEAST_IDENTICAL_PAIRS, _REPEATING_SHARE * pairs)
+        return self.identical_pairs >= max(_MIN_IDENTICAL_PAIRS, _REPEATING_SHARE * pairs)
 
 
 class Repeats:
@@ -54,7 +54,7 @@ class Repeats:
         self._short_matches_vary = False
         """Whether the players' moves have varied in matches that are too short for an opening."""
 
-    def varied(self, ticket: Ticket) -> Ticket:
+    def with_openings(self, ticket: Ticket) -> Ticket:
         """The ticket with random openings, if its players are known to need them."""
         matchup = self._matchups.get((frozenset(ticket.player_refs), ticket.greedy))
         if matchup is None or ticket.opening_moves is not None or self._chance_decides:
@@ -68,13 +68,13 @@ class Repeats:
         is_new = self._remember(matchup, ticket, matches)
         if self._chance_decides:
             return np.ones(len(matches), bool)
-        is_short = matches.steps < _LEAST_STEPS_FOR_AN_OPENING
+        is_short = matches.steps < _MIN_STEPS_FOR_AN_OPENING
         if is_short.all() and len(matchup.played) > len(matchup.matches):
             self._short_matches_vary |= ticket.opening_moves is None
         if ticket.opening_moves is None:
             steps = int(matches.steps.mean())
             length = min(_LONGEST_OPENING, steps // 2)
-            has_room = steps >= _LEAST_STEPS_FOR_AN_OPENING and length > self._opening_moves
+            has_room = steps >= _MIN_STEPS_FOR_AN_OPENING and length > self._opening_moves
             if matchup.opening_moves is None and has_room and matchup.is_repeating:
                 matchup.opening_moves = length
             if matchup.opening_moves is not None:

@@ -16,7 +16,7 @@ from kubeleague.spec.wire.summary import Summaries
 
 _GROWTH_BETWEEN_FITS = 1.1
 # An actor waits while a remote player thinks, so a player that hangs must not hold many tickets.
-_MOST_TICKETS_OF_A_REMOTE = 2
+_MAX_TICKETS_OF_A_REMOTE = 2
 _FAILURES_TO_WITHDRAWAL = 5
 _PAUSE_SECONDS_PER_FAILURE = 2
 
@@ -54,7 +54,7 @@ class TournamentPlan:
             return None
         return "matchesPerPlayer" if self._scheduled().can_play else TOO_FEW_ENTRANTS
 
-    def enter(self, player: TournamentPlayer) -> None:
+    def add_player(self, player: TournamentPlayer) -> None:
         self.state.players[player.name] = player
         self._fit = self._schedule = None
 
@@ -86,7 +86,7 @@ class TournamentPlan:
         state.tickets += 1
         left = spec.stop.matches - ordered if spec.stop.matches else ticket.count
         count = min(ticket.count, left)
-        ticket = self._repeats.varied(replace(ticket, id=state.tickets, count=count))
+        ticket = self._repeats.with_openings(replace(ticket, id=state.tickets, count=count))
         self._pending[ticket.id] = ticket
         self._scheduled().count(ticket)
         return ticket
@@ -98,7 +98,7 @@ class TournamentPlan:
         if self._rules.has_winner:
             if (distinct := self._repeats.distinct(ticket, matches)) is None:
                 state.tickets += 1
-                retry = replace(self._repeats.varied(ticket), id=state.tickets)
+                retry = replace(self._repeats.with_openings(ticket), id=state.tickets)
                 self._pending[retry.id] = retry
                 self._to_play_again.append(retry)
                 return
@@ -137,4 +137,4 @@ class TournamentPlan:
         if self.state.players[name].kind != "remote":
             return False
         tickets = sum(name in ticket.lineups[0] for ticket in self._pending.values())
-        return tickets >= _MOST_TICKETS_OF_A_REMOTE or now < self._paused_until.get(name, now)
+        return tickets >= _MAX_TICKETS_OF_A_REMOTE or now < self._paused_until.get(name, now)

@@ -16,7 +16,7 @@ _LARGEST_TICKET = 32
 # Each pair's matches are spread over this many tickets, so a tournament that is cut short is fair.
 _ROUNDS = 4
 # Even a lopsided pair meets now and then, which links the ratings of the strongest and weakest.
-_LEAST_INTEREST = 1e-4
+_MIN_INTEREST = 1e-4
 
 
 def can_fill_a_match(players: Sequence[TournamentPlayer], rules: GameRules) -> bool:
@@ -108,7 +108,7 @@ class Schedule:
         place = places[subject]
         variance = fit.variances_from(place)[places]
         evenness = 1 - np.tanh((fit.strengths[place] - fit.strengths[places]) / 2) ** 2
-        return np.asarray(variance.clip(min=1e-9) * (evenness**2 + _LEAST_INTEREST))
+        return np.asarray(variance.clip(min=1e-9) * (evenness**2 + _MIN_INTEREST))
 
     def _solo_matchup(self, subject: PlayerRef) -> Matchup:
         state, lineup = self._state, []

@@ -22,7 +22,7 @@ from kubeleague.spec.sections.game import GameSpec
 TEXT, FRAMES = "ansi", "rgb_array"
 
 _SLOT = np.zeros(1, np.int64)
-_MOST_MOVERS_NAMED = 8
+_MAX_MOVERS_NAMED = 8
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ def _moves(
 ) -> str:
     moves: list[str] = []
     for index, seat in enumerate(description.seats):
-        if seat.name in step and len(moves) < _MOST_MOVERS_NAMED:
+        if seat.name in step and len(moves) < _MAX_MOVERS_NAMED:
             is_scripted = seat.side is None or seat.script is not None
             player = "script" if is_scripted else replay.lineup[description.sides[seat.side or 0]]
             words = describe_action(game, description, index, step[seat.name])

@@ -13,7 +13,7 @@ from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust
 from kubeleague.league.matchmaking.lineups import deal
 from kubeleague.league.tickets import PlayerRef, Ticket
-from kubeleague.players.scripted import Scripts
+from kubeleague.players.scripted import ScriptFactory
 from kubeleague.reports.replays.replay import Replay
 from kubeleague.saved.league import SavedLeague
 from kubeleague.spec.sections.game import GameSpec
@@ -83,7 +83,7 @@ def record_match(
     ticket: Ticket,
     trust: Trust,
 ) -> Replay:
-    scripts = Scripts(game, saved.game, trust, np.random.default_rng(ticket.first_seed))
+    scripts = ScriptFactory(game, saved.game, trust, np.random.default_rng(ticket.first_seed))
     (completed,), sides = play(scripts, game_spec, 1, [ticket], store.file), saved.game.sides
     return Replay(
         game=game_spec,

@@ -6,7 +6,7 @@ from kubeleague.games.description import GameDescription
 from kubeleague.games.interface import Tree
 
 # Larger action spaces, such as chess moves, would flood the metrics and be of no use.
-_MOST_CHOICES = 256
+_MAX_CHOICES = 256
 
 
 class ActionCounts:
@@ -17,7 +17,7 @@ class ActionCounts:
         first_seat = next(seat.name for seat in game.seats if seat.kind == kind)
         self._prefix = f"{first_seat}:" if len(game.kinds) > 1 else ""
         leaves = self._kind.action.leaves.items()
-        counted = {path: leaf for path, leaf in leaves if 0 < sum(leaf.sizes) <= _MOST_CHOICES}
+        counted = {path: leaf for path, leaf in leaves if 0 < sum(leaf.sizes) <= _MAX_CHOICES}
         self._offsets = {
             path: np.cumsum([0, *leaf.sizes[:-1]]) - leaf.starts for path, leaf in counted.items()
         }

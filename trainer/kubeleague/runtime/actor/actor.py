@@ -17,7 +17,7 @@ import numpy as np
 from kubeleague.algorithms.interface import ActorContext
 from kubeleague.games.registry import build_game
 from kubeleague.players.controller import draw_seed
-from kubeleague.players.scripted import Scripts
+from kubeleague.players.scripted import ScriptFactory
 from kubeleague.runtime.actor.learner_client import LearnerClient
 from kubeleague.runtime.actor.match_runner import MatchRunner
 from kubeleague.runtime.league_config import LeagueConfig
@@ -124,7 +124,7 @@ class Actor:
         self._watch = StallWatch(spec.name, config.stall_seconds)
         with self._watch.building():
             self._game = build_game(spec, slots, config.trust, first_instance, warn=_log.warning)
-            scripts = Scripts(self._game, config.game, config.trust, self._random)
+            scripts = ScriptFactory(self._game, config.game, config.trust, self._random)
             fetch = partial(self._watch.untimed, self._coordinator.weights)
             self._runner = MatchRunner(scripts, spec, slots, fetch, self._timer, random_return)
         self._clients: dict[str, LearnerClient] = {}

@@ -12,7 +12,7 @@ from kubeleague.league.tickets import PlayerRef, Ticket
 from kubeleague.networks.weights import Networks
 from kubeleague.players.controller import Controller, draw_seed
 from kubeleague.players.network_controller import NetworkController
-from kubeleague.players.scripted import Scripts
+from kubeleague.players.scripted import ScriptFactory
 from kubeleague.runtime.actor.action_counts import ActionCounts
 from kubeleague.spec.sections.game import GameSpec
 from kubeleague.spec.sections.scripts import RANDOM
@@ -47,7 +47,11 @@ class ControllerRegistry:
     """
 
     def __init__(
-        self, scripts: Scripts, spec: GameSpec, slots: int, fetch_weights: Callable[[str], bytes]
+        self,
+        scripts: ScriptFactory,
+        spec: GameSpec,
+        slots: int,
+        fetch_weights: Callable[[str], bytes],
     ) -> None:
         self.collectors: dict[str, Collector] = {}
         """The collector of each learning player whose learner this actor is connected to."""

@@ -15,7 +15,7 @@ from kubeleague.league.summaries import summarise
 from kubeleague.league.tickets import Ticket
 from kubeleague.players.controller import Controller
 from kubeleague.players.remote import NoAnswerError
-from kubeleague.players.scripted import Scripts
+from kubeleague.players.scripted import ScriptFactory
 from kubeleague.runtime.actor.controller_registry import ControllerRegistry
 from kubeleague.runtime.actor.match_tracker import MatchTracker
 from kubeleague.runtime.actor.openings import SeededOpenings
@@ -60,7 +60,7 @@ class MatchRunner:
 
     def __init__(
         self,
-        scripts: Scripts,
+        scripts: ScriptFactory,
         spec: GameSpec,
         slots: int,
         fetch_weights: Callable[[str], bytes],

@@ -15,12 +15,12 @@ _ACTOR_TIMEOUT = 20
 # A hang is reported about once a second.
 _SECONDS_BETWEEN_HANG_REPORTS = 5
 # This limit is for all actors together, so that one core keeps up with a thousand actors.
-_MOST_REPORTS_PER_SECOND = 100
+_MAX_REPORTS_PER_SECOND = 100
 
 
 def report_pause(actors: int) -> float:
     """The shortest time between one actor's reports, in seconds, when `actors` actors report."""
-    return max(0, actors - 1) / _MOST_REPORTS_PER_SECOND
+    return max(0, actors - 1) / _MAX_REPORTS_PER_SECOND
 
 
 @dataclass

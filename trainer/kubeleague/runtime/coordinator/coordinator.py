@@ -211,12 +211,14 @@ class Coordinator:
         stage, state, spec = self._stage(), self._plan.state, self._config.spec
         speed = self._step_rate.read(now, state.steps) if stage == "training" else 0.0
         played = speed * state.matches / max(1, state.steps)
-        self._plan.scale.pace(self._match_shares().training_actors, played, self._actors.capacity)
+        self._plan.sizer.record_throughput(
+            self._match_shares().training_actors, played, self._actors.capacity
+        )
         seconds_left = min(
             steps_left(spec, state) / speed if speed else math.inf,
             max(0, spec.stop.seconds - state.seconds) if spec.stop.seconds else math.inf,
         )
-        board, summaries = leaderboard(state, self._config.rules), self._plan.ledger()
+        board, summaries = leaderboard(state, self._config.rules), self._plan.summary_totals()
         players = [state.learning[player.name] for player in spec.learning_players]
         return Progress(
             league=self._config.league,

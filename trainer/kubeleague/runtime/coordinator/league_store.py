@@ -10,12 +10,12 @@ from kubeleague.league.history import HistoryEvents, is_file_due, merged
 from kubeleague.league.pool.retirement import trim_pool
 from kubeleague.league.ratings.standings import leaderboard
 from kubeleague.league.state import Checkpoint, Import
-from kubeleague.league.training_periods import credit_steps
+from kubeleague.league.training_periods import record_training_period
 from kubeleague.runtime.coordinator.imports import import_players
 from kubeleague.runtime.coordinator.resuming import resume_under
 from kubeleague.runtime.league_config import LeagueConfig
 from kubeleague.runtime.messages import CheckpointData
-from kubeleague.saved.league import SavedLeague, Segment, checked_json, saved_in
+from kubeleague.saved.league import SavedLeague, Segment, checked_json, load_saved
 from kubeleague.saved.upgrade import upgraded_training_state
 from kubeleague.spec.wire.progress import LearnerProgress
 from kubeleague.store.reader import open_backend
@@ -92,7 +92,7 @@ class LeagueStore:
         closed: bool,
     ) -> None:
         league, state = self.league, self.league.state
-        credit_steps(league.training, league.spec, state.steps)
+        record_training_period(league.training, league.spec, state.steps)
         if events.tallies or events.successions:
             league.open_segment = Segment(
                 **dict(merged(league.open_segment, events, state.seconds)),
@@ -110,7 +110,7 @@ class LeagueStore:
 
     def _resume(self, config: LeagueConfig, store: StoreWriter) -> None:
         self._store = store
-        saved = saved_in(store.previous, store, SavedLeague) if store.previous else None
+        saved = load_saved(store.previous, store, SavedLeague) if store.previous else None
         self.resumed_from_steps = saved.state.steps if saved else None
         present = resume_under(config, saved, store.backend.address).state.imports
         self._apply_spec(config, saved, import_players(config, present, store.add_weights))

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from kubeleague.errors import InputError, suggest
 from kubeleague.league.state import FrozenPlayer, Import
-from kubeleague.saved.league import SavedLeague, checked_json, saved_in
+from kubeleague.saved.league import SavedLeague, checked_json, load_saved
 from kubeleague.spec.base import Name
 from kubeleague.spec.sections.players import BEST
 from kubeleague.spec.sections.relations import named_snapshots
@@ -32,8 +32,8 @@ class PoolEditor:
     def __init__(self, store: Address) -> None:
         identity = WriterId.of_this_process()
         self._store = StoreWriter(open_backend(writable_address(store)), identity)
-        record = self._store.previous or self._store.present_record()
-        self.saved = saved_in(record, self._store, SavedLeague)
+        record = self._store.previous or self._store.current_record()
+        self.saved = load_saved(record, self._store, SavedLeague)
         try:
             refuse_if_in_use(record, self._store.backend.address, identity)
         except InputError:

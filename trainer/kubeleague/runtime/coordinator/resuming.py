@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from kubeleague.errors import InputError, suggest
 from kubeleague.league.state import LeagueState
 from kubeleague.runtime.league_config import LeagueConfig
-from kubeleague.saved.league import SavedLeague, saved_in
+from kubeleague.saved.league import SavedLeague, load_saved
 from kubeleague.spec.sections.relations import named_snapshots
 from kubeleague.store.reader import StoreReader
 from kubeleague.store.record import Record
@@ -15,7 +15,7 @@ _LEARNING, _FROZEN = "a learning player", "a frozen player"
 
 def resume(config: LeagueConfig, record: Record | None, store: StoreReader) -> SavedLeague:
     """The stored league under the present manifest, or a new one if there is no record."""
-    saved = saved_in(record, store, SavedLeague) if record else None
+    saved = load_saved(record, store, SavedLeague) if record else None
     return resume_under(config, saved, store.backend.address)
 
 
@@ -47,7 +47,7 @@ def resume_under(config: LeagueConfig, saved: SavedLeague | None, address: str) 
                 f"{path}: the store {address} was made with {stored}, not {given}; "
                 "change it back, or use a new store"
             )
-    if saved.game.outline() != config.game.outline():
+    if saved.game.signature() != config.game.signature():
         problem = "its seats, spaces, sides or outcome are not those in the store"
         raise InputError(f"spec.game: {problem} {address}")
     new = {"spec": league.spec, "game": league.game, "shapes": league.shapes | saved.shapes}

@@ -26,7 +26,7 @@ class Heartbeat:
     @classmethod
     def of_this_process(cls) -> Self:
         if watch := StallWatch.latest:
-            return cls(retry.outage(), watch.limit, watch.suspect_after, watch.look())
+            return cls(retry.outage(), watch.limit, watch.suspect_after, watch.poll())
         return cls(retry.outage())
 
     def stall_after(self, silence: float) -> Stall | None:

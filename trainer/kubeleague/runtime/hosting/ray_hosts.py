@@ -23,7 +23,7 @@ from kubeleague.runtime.messages import HangResponse, PeerLostError
 from kubeleague.runtime.stalls import HangError, Stall
 from kubeleague.runtime.worker_group import AnyCoordinator
 from kubeleague.runtime.workspace import workspace
-from kubeleague.spec.resources.league import MOST_PLAYERS
+from kubeleague.spec.resources.league import MAX_PLAYERS
 from kubeleague.spec.wire.code import Code
 
 if TYPE_CHECKING:
@@ -251,6 +251,6 @@ def _build_worker(name: str, job: Job, folder: str) -> "LearnerWorker | Actor":
         return LearnerWorker(name, coordinator, job.index, job.learners, in_pod=job.in_pod)
     lower_priority()
     # A thread for the coordinator and one for each learner. They start only as they are needed.
-    background = ThreadPoolExecutor(1 + MOST_PLAYERS)
+    background = ThreadPoolExecutor(1 + MAX_PLAYERS)
     drain = _DRAIN_SECONDS_IN_A_POD if job.in_pod else 0
     return Actor(name, coordinator, _connect, background, number=job.index, drain_seconds=drain)

@@ -33,7 +33,7 @@ from kubeleague.spec.wire.progress import LearnerProgress
 _SAVE_SECONDS = 30
 IDLE_SECONDS = 0.2
 # An update on a GPU can be quicker than a call to the coordinator.
-_LEAST_REPORT_SECONDS = 0.02
+_MIN_REPORT_SECONDS = 0.02
 
 _log = logging.getLogger(__name__)
 
@@ -89,14 +89,14 @@ class Learner:
     def connect(self, incarnation: int) -> ConnectReply:
         with self._changed:
             self._check_incarnation(incarnation)
-            reply = self._trainer.first_reply()
+            reply = self._trainer.default_reply()
             return ConnectReply(self._update, self._weights, reply, self._tuned)
 
     def submit(self, incarnation: int, batch: Batch, known_update: int) -> LearnerReply:
         """Adds a batch, and blocks until the trainer has room, so that actors cannot outrun it."""
         with self._changed:
             self._check_incarnation(incarnation)
-            reply = self._trainer.first_reply() if self.finished else self._trainer.add(batch)
+            reply = self._trainer.default_reply() if self.finished else self._trainer.add(batch)
             self._changed.notify_all()
             if self._resources.waits_for_room:
                 self._changed.wait_for(lambda: self.finished or self._trainer.has_room())
@@ -116,7 +116,7 @@ class Learner:
             self._changed.notify_all()
         if is_ready:
             self._step(batch)
-        pause = _LEAST_REPORT_SECONDS if self._update != self._reported_update else IDLE_SECONDS
+        pause = _MIN_REPORT_SECONDS if self._update != self._reported_update else IDLE_SECONDS
         if self._clock() - self._reported_at >= pause:
             self._report_progress()
         self._resources.timer.charge("transfer")

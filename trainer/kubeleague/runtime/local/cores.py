@@ -12,9 +12,9 @@ from kubeleague.spec.sections.placement import RunSpec
 from kubeleague.spec.wire.progress import Activity, Progress
 
 # A small network's matrix products gain nothing from more.
-_MOST_LEARNER_THREADS = 8
+_MAX_LEARNER_THREADS = 8
 _SECONDS_BETWEEN_REVIEWS = 4
-_MOST_LEARNER_WAITING = 0.15
+_MAX_LEARNER_WAITING = 0.15
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def split_cores(cores: int, players: int, *, on_gpu: bool) -> CoreSplit:
         # The learner's threads that receive batches need a core beside the one that trains.
         return CoreSplit(max(1, cores - 1 - cores // 8), 1, 1, spare_actors=0)
     learners = min(players, max(1, cores // 2))
-    threads = min(max(1, cores // 2 // learners), _MOST_LEARNER_THREADS)
+    threads = min(max(1, cores // 2 // learners), _MAX_LEARNER_THREADS)
     actors = max(1, cores - threads * learners)
     return CoreSplit(actors, learners, threads, spare_actors=cores - actors)
 
@@ -64,7 +64,7 @@ class ActorScaler:
         self._actors, self._most = split.actors, split.actors + split.spare_actors
         self._next_review, self._seconds_before = 0.0, Counter[Activity]()
 
-    def should_add_actor(self, ask_progress: Callable[[], Progress], now: float) -> range:
+    def actors_to_add(self, ask_progress: Callable[[], Progress], now: float) -> range:
         """The indices of the actors to start now: half of the spare ones, if the learners wait."""
         first = self._actors
         if first < self._most and now >= self._next_review:
@@ -81,4 +81,4 @@ class ActorScaler:
             return False
         self._seconds_before = Counter(busiest_learner(progress))
         waiting = share("waiting", self._seconds_before - before)
-        return bool(before) and waiting > _MOST_LEARNER_WAITING
+        return bool(before) and waiting > _MAX_LEARNER_WAITING

@@ -15,7 +15,7 @@ from kubeleague.runtime.local.supervision import Watcher, start_workers, supervi
 from kubeleague.runtime.stall_interrupt import raising_on_stall
 from kubeleague.runtime.stalls import StallWatch
 from kubeleague.runtime.workspace import workspace
-from kubeleague.saved.league import game_in, open_league
+from kubeleague.saved.league import load_game_spec, open_league
 from kubeleague.spec.resources.league import League
 from kubeleague.spec.wire.code import Code
 from kubeleague.spec.wire.progress import Evaluation, Standing
@@ -65,7 +65,9 @@ class LocalRun:
         self.reader = reader = StoreReader(open_backend(store or Path(self.store)))
         record = reader.newest_record()
         with workspace(code), raising_on_stall():
-            self.config = LeagueConfig.of(name, league.spec, code, trust, game_in(record, reader))
+            self.config = LeagueConfig.of(
+                name, league.spec, code, trust, load_game_spec(record, reader)
+            )
             _try_what_needs_torch(self.config)
         self._identity = WriterId.of_this_process()
         if not take_over:
@@ -117,7 +119,7 @@ def _try_what_needs_torch(config: LeagueConfig) -> None:
     for player in config.spec.learning_players:
         architecture = config.architecture(player.name)
         config.algorithm(player.name).check(architecture)
-        if any(network.model.is_users for network in architecture.networks):
+        if any(network.model.is_custom for network in architecture.networks):
             from kubeleague.networks.weights import Networks
 
             with StallWatch.of_learner(player.name, config.spec.learners.stall_seconds):

@@ -68,7 +68,7 @@ class RayWorkers:
                     raise
                 _log.warning("A worker is replaced. %s", error)
                 self._start_worker(worker.job)
-        for index in self._scaler.should_add_actor(self.coordinator.progress, time.monotonic()):
+        for index in self._scaler.actors_to_add(self.coordinator.progress, time.monotonic()):
             self._start_worker(self._hosts.Job("actor", index, self._split.learners))
 
     def stop(self) -> None:

@@ -17,13 +17,13 @@ from kubeleague.runtime.signals import stop_requests
 from kubeleague.runtime.stall_interrupt import raising_on_stall
 from kubeleague.runtime.tournament.config import TournamentConfig
 from kubeleague.runtime.workspace import workspace
-from kubeleague.saved.league import checked_json, open_league, saved_in
+from kubeleague.saved.league import checked_json, load_saved, open_league
 from kubeleague.saved.sweep import SavedSweep
 from kubeleague.spec.base import API_VERSION
 from kubeleague.spec.loading.validation import validate
 from kubeleague.spec.resources.league import League
 from kubeleague.spec.resources.sweep import Sweep
-from kubeleague.spec.resources.sweep_results import SweepResult, TrialResult, judged
+from kubeleague.spec.resources.sweep_results import SweepResult, TrialResult, scored_result
 from kubeleague.spec.resources.tournament import Tournament, TournamentSpec
 from kubeleague.spec.resources.trials import Trial, describe, expand, for_code, tournament_fields
 from kubeleague.spec.sections.scripts import RANDOM
@@ -48,7 +48,7 @@ class LocalSweep:
         self.store, self._address = os.fspath(store), writable_address(store).rstrip("/")
         self._writer = StoreWriter(open_backend(store), identity := WriterId.of_this_process())
         record = self._writer.previous
-        saved = saved_in(record, self._writer, SavedSweep) if record else None
+        saved = load_saved(record, self._writer, SavedSweep) if record else None
         if not take_over:
             refuse_if_in_use(record, self.store, identity)
         before = saved.trials if saved else []
@@ -74,18 +74,18 @@ class LocalSweep:
         if sweep.spec.tournament is not None:
             self._try_tournament()
 
-    def run(self, *, serial: bool, tell: Callable[[str], None] = lambda _: None) -> SweepResult:
+    def run(self, *, serial: bool, log: Callable[[str], None] = lambda _: None) -> SweepResult:
         self._writer.backend = RetryingBackend(self._writer.backend)  # The address has proved good.
         self._save()
         ranking: Iterable[Standing] = ()
         try:
-            self._run_trials(serial, tell)
+            self._run_trials(serial, log)
             succeeded = [t for t in self.trials if self._results[t.name].phase == "Succeeded"]
             if not succeeded:
                 first = self._results[self.trials[0].name]
                 raise KubeLeagueError(f"every trial has failed; the first: {first.message}")
             if self._spec.tournament is not None:
-                tell(f"Ranking the trials in {self.store}/{self._tournament_folder}.")
+                log(f"Ranking the trials in {self.store}/{self._tournament_folder}.")
                 ranking = self._rank(succeeded, serial)
         finally:
             result = self._save(ranking, closed=True)
@@ -134,7 +134,7 @@ class LocalSweep:
         except InputError as error:
             raise InputError(f"{error} (in spec.tournament)") from None
 
-    def _run_trials(self, serial: bool, tell: Callable[[str], None]) -> None:
+    def _run_trials(self, serial: bool, log: Callable[[str], None]) -> None:
         at_once = min(self._spec.parallelism or usable_cores(), usable_cores())
         running: dict[str, tuple[Trial, TrialProcess]] = {}
         try:
@@ -154,7 +154,7 @@ class LocalSweep:
                         running[trial.name] = trial, TrialProcess(job)
                     ended = [name for name, (_, process) in running.items() if process.has_ended]
                     for name in ended:
-                        tell(self._record(*running.pop(name)))
+                        log(self._record(*running.pop(name)))
                     if time.monotonic() - self._saved_at > LONGEST_SAVE_INTERVAL:
                         self._save()
         finally:
@@ -190,7 +190,7 @@ class LocalSweep:
         return f"{self._address}/trials/{trial.name}"
 
     def _save(self, ranking: Iterable[Standing] = (), *, closed: bool = False) -> SweepResult:
-        result = judged(self.name, self._spec.objective, [*self._results.values()], ranking)
+        result = scored_result(self.name, self._spec.objective, [*self._results.values()], ranking)
         saved = SavedSweep(**dict(result), adopted=self._adopted, tournaments=self._tournaments)
         self._writer.commit(checked_json(saved), [], closed=closed)
         self._saved_at = time.monotonic()

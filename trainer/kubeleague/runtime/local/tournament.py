@@ -13,7 +13,7 @@ from kubeleague.runtime.tournament.coordinator import TournamentCoordinator
 from kubeleague.runtime.tournament.saved import SavedTournament, resume, stored_game, sync_players
 from kubeleague.runtime.tournament.sources import EntrantSource
 from kubeleague.runtime.workspace import workspace
-from kubeleague.saved.league import saved_in
+from kubeleague.saved.league import load_saved
 from kubeleague.spec.resources.tournament import Tournament
 from kubeleague.spec.wire.addresses import ClusterAddress
 from kubeleague.spec.wire.code import Code
@@ -58,4 +58,4 @@ class LocalTournament:
         with workspace(self.config.code):
             workers = start_workers(self.config.spec, self.config.code, coordinator, serial)
             supervise(workers, self.store, metrics_port, watch)
-        return saved_in(self._reader.present_record(), self._reader, SavedTournament).results()
+        return load_saved(self._reader.current_record(), self._reader, SavedTournament).results()

@@ -20,7 +20,7 @@ from kubeleague.store.reader import RECORDS, is_part_of_a_store
 
 _OPEN_PATHS = (pods.LIVE_PATH, pods.READY_PATH)
 # A ConfigMap holds 1 MiB, and JSON's escapes can make six of it.
-_MOST_BYTES = 8 * 2**20
+_MAX_BYTES = 8 * 2**20
 
 
 class Head(Data):
@@ -60,7 +60,7 @@ class PodApi:
 
     def serve(self, host: str, port: int) -> None:
         guards = [self._require_token, self._refuse_if_frozen]
-        app = web.Application(middlewares=guards, client_max_size=_MOST_BYTES)
+        app = web.Application(middlewares=guards, client_max_size=_MAX_BYTES)
         app.router.add_get(pods.LIVE_PATH, self._get_live)
         app.router.add_get(pods.READY_PATH, self._get_ready)
         if self._head:

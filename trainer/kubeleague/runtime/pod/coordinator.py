@@ -13,7 +13,7 @@ from kubeleague.runtime.tournament.coordinator import TournamentCoordinator
 from kubeleague.runtime.tournament.saved import stored_game
 from kubeleague.runtime.worker_group import AnyCoordinator
 from kubeleague.runtime.workspace import workspace
-from kubeleague.saved.league import game_in
+from kubeleague.saved.league import load_game_spec
 from kubeleague.spec.loading.validation import validate
 from kubeleague.spec.resources.tournament import TournamentSpec
 from kubeleague.spec.wire.pods import PodSettings, TrainingSettings
@@ -41,7 +41,7 @@ def run_coordinator(
         build = partial(TournamentCoordinator, config, *store, expected_store=expected)
         return start_coordinator(build, config.code, watchdog), lambda _: None
 
-    editor = LiveEditor(pod.league, first, game_in(reader.newest_record(), reader))
+    editor = LiveEditor(pod.league, first, load_game_spec(reader.newest_record(), reader))
     start_head()
     league = partial(Coordinator, editor.first_config, *store, expected_store=expected)
     coordinator = start_coordinator(league, code_in_pod(first), watchdog)

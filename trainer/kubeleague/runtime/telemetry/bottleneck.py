@@ -9,7 +9,7 @@ from kubeleague.spec.wire.progress import Activity, Progress
 Seconds = Mapping[Activity, float]
 
 # A shorter measurement would mostly show the first batches, which are not typical.
-_LEAST_SECONDS = 10
+_MIN_SECONDS = 10
 _MUCH_WAITING, _CLEAR_GAP = 0.3, 0.15
 
 
@@ -28,7 +28,7 @@ def describe_time(progress: Progress) -> list[str]:
     is_one_thread = "waiting" not in learner
     # The league's own time would not do: it continues after a resume, while these timers restart.
     measured = sum(learner.values()) + (sum(actors.values()) if is_one_thread else 0)
-    if measured < _LEAST_SECONDS or not actors or not learner:
+    if measured < _MIN_SECONDS or not actors or not learner:
         return []
     shares = f"Actors: {_shares(actors)}. Learner: {_shares(learner)}."
     if is_one_thread:  # In a serial run no worker waits for another, so there is no advice.

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, Self
 
 from kubeleague.errors import InputError, KubeLeagueError
-from kubeleague.games.description import GameDescription, matching
+from kubeleague.games.description import GameDescription, match_patterns
 from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust
 from kubeleague.league.rules import GameRules
@@ -70,7 +70,9 @@ class TournamentConfig(ActorConfig):
         return f"spec.entrants[{self.spec.entrants.index(entrant)}]"
 
     def sides_of(self, entrant: EntrantSpec) -> list[int]:
-        return matching(self.game.sides, entrant.sides or ["*"], f"{self.path(entrant)}.sides")
+        return match_patterns(
+            self.game.sides, entrant.sides or ["*"], f"{self.path(entrant)}.sides"
+        )
 
     def check_tokens(self) -> None:
         """Checks that a local run has the remote entrants' tokens. In pods, the kubelet checks."""

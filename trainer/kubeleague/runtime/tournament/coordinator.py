@@ -137,7 +137,7 @@ class TournamentCoordinator:
         for new_player in self._watcher.new_players():
             assert new_player.weights is not None
             new_player.entry.weights = self._store.add_weights(new_player.weights)
-            self._plan.enter(new_player.entry)
+            self._plan.add_player(new_player.entry)
         if reason := self._plan.stop_reason:
             state.stop_reason = reason
             self._close("finished")

@@ -9,8 +9,8 @@ from kubeleague.runtime.tournament.sources import EntrantSource, FoundPlayer
 from kubeleague.spec.wire.progress import Notice
 
 POLL_SECONDS = 3.0
-_MOST_WAITING = 16
-_MOST_NOTICES = 10
+_MAX_WAITING = 16
+_MAX_NOTICES = 10
 
 
 class EntrantWatcher:
@@ -18,7 +18,7 @@ class EntrantWatcher:
 
     def __init__(self, sources: Sequence[EntrantSource], known: Iterable[str]) -> None:
         self._sources, self._known = sources, set(known)
-        self._waiting: queue.Queue[FoundPlayer] = queue.Queue(_MOST_WAITING)
+        self._waiting: queue.Queue[FoundPlayer] = queue.Queue(_MAX_WAITING)
         self._stop = threading.Event()
         threading.Thread(target=self._watch, daemon=True).start()
 
@@ -32,7 +32,7 @@ class EntrantWatcher:
 
     def notices(self) -> Iterator[Notice]:
         problems = (problem for source in self._sources for problem in source.problems.items())
-        for name, problem in itertools.islice(problems, _MOST_NOTICES):
+        for name, problem in itertools.islice(problems, _MAX_NOTICES):
             yield Notice(player=name, cause="source", message=f"{name} {problem}")
 
     def close(self) -> None:

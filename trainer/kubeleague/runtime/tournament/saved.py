@@ -11,7 +11,7 @@ from kubeleague.league.tournament.schedule import can_fill_a_match
 from kubeleague.league.tournament.state import TournamentState
 from kubeleague.runtime.tournament.config import TournamentConfig
 from kubeleague.runtime.tournament.sources import EntrantSource
-from kubeleague.saved.league import saved_in
+from kubeleague.saved.league import load_saved
 from kubeleague.spec.base import Data
 from kubeleague.spec.resources.tournament import ALL, EntrantSpec, TournamentSpec
 from kubeleague.spec.sections.game import GameSpec
@@ -40,7 +40,7 @@ class SavedTournament(Data):
 
 def stored_game(store: StoreReader) -> GameSpec | None:
     record = store.newest_record()
-    return saved_in(record, store, SavedTournament).game_spec if record else None
+    return load_saved(record, store, SavedTournament).game_spec if record else None
 
 
 def resume(config: TournamentConfig, record: Record | None, store: StoreReader) -> SavedTournament:
@@ -55,7 +55,7 @@ def resume(config: TournamentConfig, record: Record | None, store: StoreReader) 
     )
     if record is None:
         return new
-    saved = saved_in(record, store, SavedTournament)
+    saved = load_saved(record, store, SavedTournament)
     for path, stored, given in _fixed_parts(saved, new):
         if stored != given:
             raise InputError(

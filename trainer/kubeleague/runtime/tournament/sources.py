@@ -10,7 +10,7 @@ from kubeleague.league.tournament.state import TournamentPlayer
 from kubeleague.networks.architecture import Architecture
 from kubeleague.runtime.coordinator.imports import locate
 from kubeleague.runtime.tournament.config import TournamentConfig
-from kubeleague.saved.league import SavedLeague, saved_in
+from kubeleague.saved.league import SavedLeague, load_saved
 from kubeleague.spec.resources.tournament import EntrantSpec
 from kubeleague.spec.sections.players import PlayerSpec
 from kubeleague.spec.wire.addresses import keys_of_secret
@@ -97,7 +97,7 @@ class EntrantSource:
 
     def _in_store(self) -> _Listing:
         store = StoreReader(self._backend)
-        saved = saved_in(record := store.present_record(), store, SavedLeague)
+        saved = load_saved(record := store.current_record(), store, SavedLeague)
         files = saved.files_by_player(self.entrant.players or ())
         is_final = record.closed and saved.state.stopped is not None
         fetchers = {name: partial(store.file, file) for name, file in files.items()}

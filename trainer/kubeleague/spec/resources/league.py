@@ -20,7 +20,7 @@ from kubeleague.spec.sections.relations import check_pool, check_relations
 from kubeleague.spec.sections.scripts import RANDOM, Script
 from kubeleague.spec.sections.snapshots import PoolSpec
 
-MOST_PLAYERS = 64
+MAX_PLAYERS = 64
 
 
 class EvaluationSpec(Section):
@@ -87,7 +87,7 @@ class LeagueSpec(RunSpec):
     players: list[PlayerSpec] = Field(
         default_factory=lambda: [PlayerSpec(name="main")],
         validate_default=True,
-        max_length=MOST_PLAYERS,
+        max_length=MAX_PLAYERS,
         json_schema_extra=KEYED_BY_NAME,
     )
     """The league's players. Default: one learning player, `main`, and `random` as the anchor."""
@@ -109,7 +109,7 @@ class LeagueSpec(RunSpec):
 
     @property
     def learner_pods(self) -> int:
-        return min(self.learners.replicas or MOST_PLAYERS, len(self.learning_players))
+        return min(self.learners.replicas or MAX_PLAYERS, len(self.learning_players))
 
     def gpus_of_learner(self, index: int) -> int:
         """The GPUs of a learner pod. It gets none if all its players' algorithms run on the CPU."""

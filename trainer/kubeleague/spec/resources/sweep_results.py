@@ -133,7 +133,7 @@ class SweepResult(Data):
     trials: list[TrialResult]
 
 
-def judged(
+def scored_result(
     name: str,
     objective: ObjectiveSpec,
     trials: Sequence[TrialResult],

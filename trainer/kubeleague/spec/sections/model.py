@@ -61,7 +61,7 @@ class ModelSpec(Section):
     """The width of the recurrent layer."""
 
     @property
-    def is_users(self) -> bool:
+    def is_custom(self) -> bool:
         return self.type is not None and self.type.startswith(PYTHON)
 
     @field_validator("type")
@@ -73,9 +73,9 @@ class ModelSpec(Section):
 
     @model_validator(mode="after")
     def _has_nothing_that_would_be_ignored(self) -> Self:
-        if self.params and not self.is_users:
+        if self.params and not self.is_custom:
             raise FieldError("params", problem="only a module of your own takes params")
-        if self.hidden is not None and self.is_users:
+        if self.hidden is not None and self.is_custom:
             raise FieldError("hidden", problem="a module of your own brings its own layers")
         if (self.convolutions or self.channels) and self.type != "cnn":
             field = "convolutions" if self.convolutions else "channels"

@@ -51,7 +51,7 @@ spec:
     schema:
       openAPIV3Schema:
         type: object
-        description: 'A self-play league: a game, the players that learn it and the pool that they meet.'
+        description: 'A self-play league: a game, the players that learn it and the pool of their opponents.'
         required:
         - spec
         properties:
@@ -67,26 +67,28 @@ spec:
                 pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
                 type: string
           spec:
-            description: What to train, and where.
+            description: 'A League''s `spec`: the game, the players, how they train and where they run.'
             properties:
               image:
                 maxLength: 512
                 pattern: ^\S+$
                 type: string
-                description: 'The trainer image of all the pods. Default: the one that the chart names.'
+                description: 'The trainer image of all the pods. Default: the image that the Helm chart
+                  names.'
               code:
-                description: Your own modules. For more than a ConfigMap holds, build on the trainer image
-                  instead.
+                description: Your own Python modules. If they do not fit in a ConfigMap, extend the trainer
+                  image.
                 properties:
                   configMap:
                     maxLength: 253
                     minLength: 1
                     type: string
                     description: A ConfigMap whose keys become importable files. A local run imports from
-                      beside the manifest, and from this ConfigMap if the same file holds it.
+                      the manifest's folder, and from this ConfigMap if the manifest's file also holds
+                      it.
                 type: object
               coordinator:
-                description: The pod that keeps the state and writes the store.
+                description: The coordinator pod, which holds the run's state and writes the store.
                 properties:
                   image:
                     maxLength: 512
@@ -94,35 +96,36 @@ spec:
                     type: string
                     description: 'The image of these pods. Default: `spec.image`.'
                   resources:
-                    description: The container's resources, as in a Pod. They are laid over the role's
-                      default requests.
+                    description: The container's resources, as in a Pod. They override the role's default
+                      requests.
                     properties:
                       requests:
-                        description: What the scheduler sets aside.
+                        description: The resources that the scheduler reserves for the container.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       limits:
-                        description: What the container may use at most.
+                        description: The most resources that the container may use.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                     type: object
                   podTemplate:
-                    description: 'Laid over each pod: tolerations, selectors, volumes, sidecars, a service
-                      account.'
+                    description: 'Fields merged into each pod: tolerations, selectors, volumes, sidecars,
+                      a service account.'
                     properties:
                       metadata:
-                        description: No name can be given.
+                        description: Labels and annotations to add to each pod. A pod's name cannot be
+                          set.
                         properties:
                           labels:
                             additionalProperties:
                               type: string
-                            description: Any but those under `kubeleague.dev`.
+                            description: Labels for each pod. Keys under `kubeleague.dev` are reserved.
                             maxProperties: 64
                             type: object
                           annotations:
                             additionalProperties:
                               type: string
-                            description: Likewise.
+                            description: Annotations for each pod. Keys under `kubeleague.dev` are reserved.
                             maxProperties: 64
                             type: object
                         type: object
@@ -134,7 +137,7 @@ spec:
                     type: object
                 type: object
               actors:
-                description: The CPU pods that play matches.
+                description: 'The actors: the CPU pods that play matches.'
                 properties:
                   image:
                     maxLength: 512
@@ -142,35 +145,36 @@ spec:
                     type: string
                     description: 'The image of these pods. Default: `spec.image`.'
                   resources:
-                    description: The container's resources, as in a Pod. They are laid over the role's
-                      default requests.
+                    description: The container's resources, as in a Pod. They override the role's default
+                      requests.
                     properties:
                       requests:
-                        description: What the scheduler sets aside.
+                        description: The resources that the scheduler reserves for the container.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       limits:
-                        description: What the container may use at most.
+                        description: The most resources that the container may use.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                     type: object
                   podTemplate:
-                    description: 'Laid over each pod: tolerations, selectors, volumes, sidecars, a service
-                      account.'
+                    description: 'Fields merged into each pod: tolerations, selectors, volumes, sidecars,
+                      a service account.'
                     properties:
                       metadata:
-                        description: No name can be given.
+                        description: Labels and annotations to add to each pod. A pod's name cannot be
+                          set.
                         properties:
                           labels:
                             additionalProperties:
                               type: string
-                            description: Any but those under `kubeleague.dev`.
+                            description: Labels for each pod. Keys under `kubeleague.dev` are reserved.
                             maxProperties: 64
                             type: object
                           annotations:
                             additionalProperties:
                               type: string
-                            description: Likewise.
+                            description: Annotations for each pod. Keys under `kubeleague.dev` are reserved.
                             maxProperties: 64
                             type: object
                         type: object
@@ -181,8 +185,8 @@ spec:
                         x-kubernetes-preserve-unknown-fields: true
                     type: object
                   replicas:
-                    description: 'The number of pods, which `kubectl scale` sets. A local run goes by
-                      its cores instead. Default: `1`.'
+                    description: 'The number of actor pods, which `kubectl scale` sets. A local run uses
+                      its core count. Default: `1`.'
                     maximum: 2000
                     minimum: 0
                     type: integer
@@ -192,13 +196,15 @@ spec:
                     maximum: 65536
                     minimum: 1
                     type: integer
-                    description: 'The most matches that one actor plays at once, in a local run too. Default:
-                      for a batched game 1024; 128 for a PettingZoo game of turns; and 64 for others and
-                      in a Tournament. Fewer where many seats move or the batch is small.'
+                    description: 'The most matches that one actor plays at once, also in a local run.
+                      Default: 1024 for a batched game, 128 for a turn-based PettingZoo game, and 64 for
+                      other games and in a Tournament. The default is lower if many seats move at once
+                      or the batch is small.'
                     format: int64
                   stallSeconds:
-                    description: 'How long an actor may take to build its games, or to step each of them
-                      once. It is then taken for hung and replaced, in a local run too. Default: `300`.'
+                    description: 'The timeout for an actor to build its games, or to step each of them
+                      once. An actor that takes longer counts as hung and is replaced, also in a local
+                      run. Default: `300`.'
                     maximum: 86400
                     minimum: 1
                     type: integer
@@ -210,11 +216,12 @@ spec:
                   instead.
                 properties:
                   volume:
-                    description: A persistent volume. Only the coordinator mounts it, so ReadWriteOnce
+                    description: The store's persistent volume. Only the coordinator mounts it, so ReadWriteOnce
                       is enough.
                     properties:
                       size:
-                        description: 'The size of the claim that the operator makes. Default: `10Gi`.'
+                        description: 'The size of the PersistentVolumeClaim that the operator creates.
+                          Default: `10Gi`.'
                         maxLength: 32
                         pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
                         type: string
@@ -222,27 +229,28 @@ spec:
                         maxLength: 253
                         minLength: 1
                         type: string
-                        description: 'The class of that claim. Default: the cluster''s.'
+                        description: 'The storage class of the claim that the operator creates. Default:
+                          the cluster''s default.'
                       claimName:
                         maxLength: 253
                         minLength: 1
                         type: string
-                        description: A claim of your own, used instead. The store is the folder with the
-                          league's name.
+                        description: An existing claim to use instead. The store is the folder on it with
+                          the league's name.
                     type: object
                   url:
                     maxLength: 1024
                     pattern: ^(s3|gs|az)://\S+$
                     type: string
-                    description: 'A bucket and prefix, in place of a volume: `s3://`, `gs://` or `az://`.'
+                    description: 'A bucket and prefix, instead of a volume: `s3://`, `gs://` or `az://`.'
                   secretName:
                     maxLength: 253
                     minLength: 1
                     type: string
                     description: A Secret whose keys become the coordinator's environment, such as `AWS_ACCESS_KEY_ID`.
                   retain:
-                    description: 'Whether the claim that the operator made for this resource outlives
-                      it. A claim that was there before always does. Default: `true`.'
+                    description: 'Whether the claim that the operator created is kept when this resource
+                      is deleted. A claim that existed before is always kept. Default: `true`.'
                     type: boolean
                 type: object
                 x-kubernetes-validations:
@@ -257,25 +265,27 @@ spec:
                   message: only a claim that the operator made can be deleted
                   fieldPath: .retain
               suspend:
-                description: 'Saves and frees all pods, until it is false again. Default: `false`.'
+                description: 'Set to true to save the run and delete all its pods. Set to false to resume.
+                  Default: `false`.'
                 type: boolean
               ttlSecondsAfterFinished:
                 exclusiveMaximum: true
                 minimum: 0
                 type: integer
-                description: 'When to delete this resource after it has succeeded or failed. Its store
-                  is kept, as for any deletion. Default: never.'
+                description: 'The seconds after this resource succeeds or fails until it is deleted. Its
+                  store is kept, as with any deletion. Default: never.'
                 maximum: 2147483648
                 format: int64
               backoffLimit:
-                description: 'How often pods may fail, with no progress in between, before this resource
-                  does. Pods that are evicted or deleted do not count. Default: `3`.'
+                description: 'How many pod failures are allowed with no progress in between, before this
+                  resource fails. Evicted and deleted pods do not count. Default: `3`.'
                 maximum: 1000
                 minimum: 0
                 type: integer
                 format: int64
               seed:
-                description: 'Seeds the first weights, the matchmaking and every match. Default: `0`.'
+                description: 'The seed of the initial weights, the matchmaking and every match. Default:
+                  `0`.'
                 maximum: 9007199254740991
                 minimum: 0
                 type: integer
@@ -284,34 +294,35 @@ spec:
                 description: The game that the league plays.
                 properties:
                   name:
-                    description: '`connect-four`, `duel`, `partner-choice`, `openspiel:NAME`, `pettingzoo:ID_OR_MODULE`,
-                      `gymnasium:ID` or `python:MODULE:FACTORY`.'
+                    description: 'The game: `connect-four`, `duel`, `partner-choice`, `openspiel:NAME`,
+                      `pettingzoo:ID_OR_MODULE`, `gymnasium:ID` or `python:MODULE:FACTORY`.'
                     maxLength: 253
                     minLength: 1
                     type: string
                   params:
-                    description: Passed to the game.
+                    description: Parameters for the game.
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   drawnParams:
-                    description: Parameters that change from match to match. They may not change the seats
+                    description: Parameters drawn at random for each match. They may not change the seats
                       or spaces.
                     items:
-                      description: A parameter that is drawn from each match's seed, in one of three ways.
+                      description: A game parameter drawn from each match's seed, by `uniform`, `normal`
+                        or `values`.
                       properties:
                         name:
-                          description: The parameter.
+                          description: The name of the game's parameter.
                           maxLength: 253
                           minLength: 1
                           type: string
                         uniform:
-                          description: Real numbers between two bounds.
+                          description: A range of real numbers.
                           properties:
                             low:
-                              description: The least.
+                              description: The lower bound.
                               type: number
                             high:
-                              description: The greatest.
+                              description: The upper bound.
                               type: number
                           required:
                           - low
@@ -325,10 +336,10 @@ spec:
                           description: A normal distribution.
                           properties:
                             mean:
-                              description: Its centre.
+                              description: The distribution's mean.
                               type: number
                             std:
-                              description: Its standard deviation.
+                              description: The distribution's standard deviation.
                               exclusiveMinimum: true
                               type: number
                               minimum: 0
@@ -342,7 +353,7 @@ spec:
                           maxItems: 1024
                           minItems: 1
                           type: array
-                          description: Values that are equally likely.
+                          description: The values to draw from, all equally likely.
                       required:
                       - name
                       type: object
@@ -352,20 +363,21 @@ spec:
                     - name
                     x-kubernetes-list-type: map
                   sides:
-                    description: 'Default: the game''s own. Otherwise each seat that is not scripted is
-                      a side, unless the seats'' returns rise and fall together: then they are one side,
-                      `team`.'
+                    description: 'The groups of seats (agents) that one player controls. Default: the
+                      game''s own sides. If it has none, each unscripted seat is a side, unless the seats''
+                      returns rise and fall together: then they form one side, `team`.'
                     items:
-                      description: Seats that one player controls together. The side's return is their
-                        mean.
+                      description: 'A side: seats (agents) that one player controls together. Its return
+                        is their mean return.'
                       properties:
                         name:
-                          description: What `players[].sides` and the results call it.
+                          description: The side's name, as used in `players[].sides` and in results.
                           maxLength: 40
                           pattern: ^[A-Za-z][A-Za-z0-9_-]*$
                           type: string
                         seats:
-                          description: Seat names, in which `*`, `?` and `[...]` are wildcards.
+                          description: The names of the side's seats, in which `*`, `?` and `[...]` are
+                            wildcards.
                           items:
                             maxLength: 253
                             minLength: 1
@@ -387,13 +399,13 @@ spec:
                     - name
                     x-kubernetes-list-type: map
                   scriptedSeats:
-                    description: Seats that are part of the scenery.
+                    description: Seats that a script plays in every match, as part of the environment.
                     items:
                       description: Seats that a script plays in every match, whoever holds their side.
-                        They need be on none.
+                        They need no side.
                       properties:
                         seats:
-                          description: Seat names, with wildcards.
+                          description: The names of the seats, with wildcards.
                           items:
                             maxLength: 253
                             minLength: 1
@@ -402,12 +414,12 @@ spec:
                           minItems: 1
                           type: array
                         scripted:
-                          description: As for a player.
+                          description: The script that plays the seats, in the same forms as `players[].scripted`.
                           maxLength: 253
                           minLength: 1
                           type: string
                         params:
-                          description: Passed to the script.
+                          description: Parameters for the script.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                       required:
@@ -420,9 +432,9 @@ spec:
                     maxLength: 253
                     pattern: ^(return|none|info:.+)$
                     type: string
-                    description: 'What ranks the sides, the highest first: their `return`, or the last
-                      value of `info:KEY`. With `none` nobody wins, and players are compared by return.
-                      Default: `return`, but `none` for one side or a cooperative game.'
+                    description: 'What ranks the sides in a match, highest first: their `return`, or the
+                      last value of `info:KEY`. With `none` nobody wins, and players are compared by return.
+                      Default: `return`, but `none` for a game with one side or a cooperative game.'
                   maxSteps:
                     maximum: 9007199254740991
                     minimum: 1
@@ -431,31 +443,32 @@ spec:
                       out.
                     format: int64
                   openingMoves:
-                    description: 'The first steps of every match are played at random, and nobody learns
-                      from them. It varies the matches of a game without chance. Default: `0`.'
+                    description: 'The number of steps at the start of every match that are played at random.
+                      Nobody learns from them. They add variety to a deterministic game. Default: `0`.'
                     maximum: 10000
                     minimum: 0
                     type: integer
                     format: int64
                   maskKey:
-                    description: 'The key, method or attribute that holds the legal actions. By default,
-                      the names that other libraries use are obeyed too. Default: `action_mask`.'
+                    description: 'The key, method or attribute that holds the mask of legal actions. With
+                      the default, the names that other libraries use are recognised too. Default: `action_mask`.'
                     maxLength: 253
                     minLength: 1
                     type: string
                   statistics:
-                    description: The game's own figures, kept by player in the metrics and the store.
+                    description: Numbers from the game's info dicts, tracked for each player in the metrics
+                      and the store.
                     items:
-                      description: A number that the game reports in its infos.
+                      description: A number to track, which the game reports in its info dicts.
                       properties:
                         name:
-                          description: The info key. Dots reach into nested dicts.
+                          description: The number's key in the info dict. Dots reach into nested dicts.
                           maxLength: 253
                           minLength: 1
                           type: string
                         reduce:
-                          description: 'How a seat''s values over one match become one. A side has the
-                            mean of its seats''. Default: `sum`.'
+                          description: 'How a seat''s values over one match are combined. A side gets
+                            the mean of its seats. Default: `sum`.'
                           enum:
                           - sum
                           - mean
@@ -464,16 +477,17 @@ spec:
                           - max
                           type: string
                         histogram:
-                          description: Bins of equal width. A value outside them counts in the nearest.
+                          description: A histogram with bins of equal width. A value outside its range
+                            counts in the nearest bin.
                           properties:
                             low:
-                              description: The least.
+                              description: The lower bound.
                               type: number
                             high:
-                              description: The greatest.
+                              description: The upper bound.
                               type: number
                             bins:
-                              description: 'How many. Default: `10`.'
+                              description: 'The number of bins. Default: `10`.'
                               maximum: 100
                               minimum: 2
                               type: integer
@@ -495,13 +509,15 @@ spec:
                 - name
                 type: object
               players:
-                description: 'Default: one learning player, `main`, and `random` as the anchor.'
+                description: 'The league''s players. Default: one learning player, `main`, and `random`
+                  as the anchor.'
                 items:
-                  description: A learning player or, with `scripted` or `checkpoint`, a frozen one.
+                  description: One player of a league. It learns, unless `scripted` or `checkpoint` makes
+                    it frozen.
                   properties:
                     name:
-                      description: Letters, digits, `-` and `_`, starting with a letter. Snapshots are
-                        named NAME@1 and on.
+                      description: 'The player''s name: a letter, then letters, digits, `-` and `_`. Its
+                        snapshots are named NAME@1, NAME@2 and so on.'
                       maxLength: 40
                       pattern: ^[A-Za-z][A-Za-z0-9_-]*$
                       type: string
@@ -513,29 +529,29 @@ spec:
                       maxItems: 1024
                       minItems: 1
                       type: array
-                      description: 'The sides that it and its snapshots may take, with wildcards. Default:
-                        any.'
+                      description: 'The sides that the player and its snapshots may play, with wildcards.
+                        Default: all sides.'
                     scripted:
                       maxLength: 253
                       minLength: 1
                       type: string
-                      description: '`random`, `constant:ACTION`, `mcts:N`, `python:MODULE:CLASS`, or a
-                        name that the game brings. It joins the pool.'
+                      description: 'Makes this a scripted player, which joins the pool: `random`, `constant:ACTION`,
+                        `mcts:N`, `python:MODULE:CLASS`, or a script that the game provides.'
                     params:
-                      description: Passed to the script.
+                      description: Parameters for the script.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                     checkpoint:
-                      description: 'Weights from elsewhere, which are copied into the store once. The
-                        player is frozen and joins the pool, unless it has `ppo` or another field of a
-                        learning player: then it starts from them.'
+                      description: Existing weights to import, which are copied into the store once. The
+                        player is frozen and joins the pool. If it has `ppo` or another field of a learning
+                        player, it instead trains from these weights (a warm start).
                       properties:
                         store:
                           maxLength: 1024
                           minLength: 1
                           type: string
-                          description: 'Another league''s store: a folder, from the manifest''s, a bucket''s
-                            URL or `league/NAME`.'
+                          description: 'Another league''s store: a folder relative to the manifest, a
+                            bucket URL or `league/NAME`.'
                         player:
                           maxLength: 253
                           minLength: 1
@@ -546,14 +562,14 @@ spec:
                           maxLength: 1024
                           minLength: 1
                           type: string
-                          description: 'A safetensors file, in place of a store: a path, a key of `code.configMap`
+                          description: 'A safetensors file, instead of `store`: a path, a key of `code.configMap`
                             or a URL.'
                         secretName:
                           maxLength: 253
                           minLength: 1
                           type: string
-                          description: 'On a cluster: a Secret with the bucket''s keys, as for `store`.
-                            Default: the league''s own.'
+                          description: 'On a cluster: a Secret with the bucket''s keys, as in `spec.store`.
+                            Default: the league''s.'
                       type: object
                       x-kubernetes-validations:
                       - rule: '!(![has(self.store), has(self.weights)].exists_one(given, given))'
@@ -562,20 +578,20 @@ spec:
                         message: a weights file holds only one player
                         fieldPath: .player
                     anchor:
-                      description: 'Whether this frozen player''s rating reads 1500. With no anchor, `random`
-                        is added. Default: `false`.'
+                      description: 'Whether this frozen player''s rating is fixed at 1500. With no anchor,
+                        `random` is added. Default: `false`.'
                       type: boolean
                     role:
-                      description: 'The player''s part in the league, which settles its opponents, snapshots
-                        and resets. Default: `main`.'
+                      description: 'The player''s role, as in AlphaStar, which decides its opponents,
+                        snapshots and resets. Default: `main`.'
                       enum:
                       - main
                       - mainExploiter
                       - leagueExploiter
                       type: string
                     model:
-                      description: 'The network: a body, then any memory, then a head for the policy and
-                        one for the value.'
+                      description: 'The neural network: a body, then an optional memory, then a policy
+                        head and a value head.'
                       properties:
                         type:
                           maxLength: 253
@@ -596,22 +612,22 @@ spec:
                             For `cnn`, `[128]` after a board and `[512]` after an image.'
                         convolutions:
                           items:
-                            description: One convolution, without padding, and a ReLU.
+                            description: One convolutional layer, without padding, followed by a ReLU.
                             properties:
                               filters:
-                                description: Its output channels.
+                                description: The number of output channels.
                                 maximum: 16384
                                 minimum: 1
                                 type: integer
                                 format: int64
                               size:
-                                description: 'The side of its square kernel. Default: `3`.'
+                                description: 'The width and height of the kernel. Default: `3`.'
                                 maximum: 64
                                 minimum: 1
                                 type: integer
                                 format: int64
                               stride:
-                                description: 'Its step. Default: `1`.'
+                                description: 'The stride of the kernel. Default: `1`.'
                                 maximum: 64
                                 minimum: 1
                                 type: integer
@@ -622,8 +638,8 @@ spec:
                           maxItems: 16
                           minItems: 1
                           type: array
-                          description: 'For `cnn`: what each box with three axes goes through first. Default:
-                            by its size.'
+                          description: 'For `cnn`: the layers that each 3D box goes through first. Default:
+                            chosen by its size.'
                         channels:
                           enum: &id003
                           - first
@@ -632,15 +648,15 @@ spec:
                           description: 'For `cnn`: which axis holds the channels. Default: the one that
                             leaves the squarer plane.'
                         normalize:
-                          description: 'Whether `mlp` and `cnn` scale each input, or each channel, by
-                            its running mean and deviation. Default: `true`.'
+                          description: 'Whether `mlp` and `cnn` normalise each input or channel by its
+                            running mean and deviation. Default: `true`.'
                           type: boolean
                         seatInput:
                           type: boolean
-                          description: 'Whether the policy is told which seat it plays. Default: wherever
-                            seats share the network and their observations do not tell them apart.'
+                          description: 'Whether the policy is told which seat it plays. Default: true
+                            if seats share the network and their observations do not tell them apart.'
                         params:
-                          description: Passed to a module of your own.
+                          description: Parameters for a torch module of your own.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                         memory:
@@ -648,9 +664,10 @@ spec:
                           - lstm
                           - gru
                           type: string
-                          description: A recurrent layer, whose state is kept for each match and seat.
+                          description: An optional recurrent layer, whose state is kept for each match
+                            and seat.
                         memorySize:
-                          description: 'Its width. Default: `128`.'
+                          description: 'The width of the recurrent layer. Default: `128`.'
                           maximum: 16384
                           minimum: 1
                           type: integer
@@ -668,17 +685,19 @@ spec:
                           self.type == ''cnn''))'
                         message: 'convolutions and channels need `type: cnn`'
                     networks:
-                      description: Seats that are not named here share one network for each pair of spaces.
+                      description: Separate networks for some seats. All other seats with the same spaces
+                        share a network.
                       items:
-                        description: A network of its own for some seats, which must have the same spaces.
+                        description: A separate network for some seats, which must have the same observation
+                          and action spaces.
                         properties:
                           name:
-                            description: What `check` calls it.
+                            description: The network's name, as `kubeleague check` shows it.
                             maxLength: 40
                             pattern: ^[A-Za-z][A-Za-z0-9_-]*$
                             type: string
                           seats:
-                            description: Seat names, with wildcards.
+                            description: The names of the seats that use this network, with wildcards.
                             items:
                               maxLength: 253
                               minLength: 1
@@ -687,7 +706,7 @@ spec:
                             minItems: 1
                             type: array
                           model:
-                            description: 'Default: the player''s `model`.'
+                            description: 'The network''s model. Default: the player''s.'
                             properties:
                               type:
                                 maxLength: 253
@@ -708,22 +727,23 @@ spec:
                                   `mlp`. For `cnn`, `[128]` after a board and `[512]` after an image.'
                               convolutions:
                                 items:
-                                  description: One convolution, without padding, and a ReLU.
+                                  description: One convolutional layer, without padding, followed by a
+                                    ReLU.
                                   properties:
                                     filters:
-                                      description: Its output channels.
+                                      description: The number of output channels.
                                       maximum: 16384
                                       minimum: 1
                                       type: integer
                                       format: int64
                                     size:
-                                      description: 'The side of its square kernel. Default: `3`.'
+                                      description: 'The width and height of the kernel. Default: `3`.'
                                       maximum: 64
                                       minimum: 1
                                       type: integer
                                       format: int64
                                     stride:
-                                      description: 'Its step. Default: `1`.'
+                                      description: 'The stride of the kernel. Default: `1`.'
                                       maximum: 64
                                       minimum: 1
                                       type: integer
@@ -733,33 +753,33 @@ spec:
                                 maxItems: 16
                                 minItems: 1
                                 type: array
-                                description: 'For `cnn`: what each box with three axes goes through first.
-                                  Default: by its size.'
+                                description: 'For `cnn`: the layers that each 3D box goes through first.
+                                  Default: chosen by its size.'
                               channels:
                                 enum: *id003
                                 type: string
                                 description: 'For `cnn`: which axis holds the channels. Default: the one
                                   that leaves the squarer plane.'
                               normalize:
-                                description: 'Whether `mlp` and `cnn` scale each input, or each channel,
+                                description: 'Whether `mlp` and `cnn` normalise each input or channel
                                   by its running mean and deviation. Default: `true`.'
                                 type: boolean
                               seatInput:
                                 type: boolean
                                 description: 'Whether the policy is told which seat it plays. Default:
-                                  wherever seats share the network and their observations do not tell
-                                  them apart.'
+                                  true if seats share the network and their observations do not tell them
+                                  apart.'
                               params:
-                                description: Passed to a module of your own.
+                                description: Parameters for a torch module of your own.
                                 type: object
                                 x-kubernetes-preserve-unknown-fields: true
                               memory:
                                 enum: *id004
                                 type: string
-                                description: A recurrent layer, whose state is kept for each match and
-                                  seat.
+                                description: An optional recurrent layer, whose state is kept for each
+                                  match and seat.
                               memorySize:
-                                description: 'Its width. Default: `128`.'
+                                description: 'The width of the recurrent layer. Default: `128`.'
                                 maximum: 16384
                                 minimum: 1
                                 type: integer
@@ -776,7 +796,8 @@ spec:
                       - name
                       x-kubernetes-list-type: map
                     ppo:
-                      description: Proximal policy optimisation. A sample is one decision of this player.
+                      description: Trains the player with proximal policy optimisation. A sample is one
+                        of its decisions.
                       properties:
                         learningRate:
                           exclusiveMinimum: true
@@ -785,22 +806,23 @@ spec:
                             Otherwise 0.0005, or up to 0.002 for hidden layers narrower than 256.'
                           minimum: 0
                         learningRateSchedule:
-                          description: 'Default: none if `learningRate` is given. Otherwise, in a game
-                            with a winner, the rate falls to 15% by `stop.steps`.'
+                          description: 'A schedule for the learning rate. Default: none if `learningRate`
+                            is given. Otherwise, in a game with a winner, the rate falls to 15% by `stop.steps`.'
                           properties:
                             to:
-                              description: The last value.
+                              description: The final value.
                               minimum: 0
                               type: number
                             steps:
-                              description: The player's own steps until then, counted anew after a reset.
-                                `stop` has no say in it.
+                              description: The player's own steps until the final value, whatever `stop`
+                                says. A reset restarts them.
                               maximum: 9007199254740991
                               minimum: 1
                               type: integer
                               format: int64
                             shape:
-                              description: 'By equal amounts, or by equal factors. Default: `linear`.'
+                              description: '`linear` changes the value by equal amounts, and `geometric`
+                                by equal factors. Default: `linear`.'
                               enum: &id006
                               - linear
                               - geometric
@@ -817,8 +839,8 @@ spec:
                           maximum: 100
                           minimum: 1
                           type: integer
-                          description: 'Passes over each batch. Default: 4 at first, and fewer as the
-                            player''s samples add up.'
+                          description: 'The passes over each batch. Default: 4 at first, and fewer as
+                            the player''s samples grow.'
                           format: int64
                         batchSize:
                           maximum: 16777216
@@ -835,8 +857,8 @@ spec:
                             batch, from 128 to 4,096.'
                           format: int64
                         discount:
-                          description: 'The discount from one of a seat''s decisions to its next. Default:
-                            `0.99`.'
+                          description: 'The discount factor between one decision of a seat and its next.
+                            Default: `0.99`.'
                           maximum: 1
                           minimum: 0
                           type: number
@@ -844,53 +866,57 @@ spec:
                           maximum: 1
                           minimum: 0
                           type: number
-                          description: 'The decay of the advantage trace. Default: 0.8 where several seats
-                            take turns, and otherwise 0.95.'
+                          description: 'The lambda of generalised advantage estimation (GAE). Default:
+                            0.8 where several seats take turns, and otherwise 0.95.'
                         clip:
-                          description: 'How far the probability ratio may leave 1 before its gradient
-                            is cut. Default: `0.2`.'
+                          description: 'How far the probability ratio may move from 1 before it is clipped.
+                            Default: `0.2`.'
                           exclusiveMinimum: true
                           type: number
                           minimum: 0
                         entropy:
                           minimum: 0
                           type: number
-                          description: 'The weight of the entropy bonus. Default: a weight that adapts,
-                            to keep choices from narrowing down too soon. With `entropySchedule`, or if
-                            a population tunes it, 0.1.'
+                          description: 'The weight of the entropy bonus. Default: it adapts, to keep the
+                            policy from becoming deterministic too soon, but it is 0.1 with `entropySchedule`
+                            or if a population tunes it.'
                         entropySchedule:
-                          description: Moves a setting from its own value to another, where it then stays.
+                          description: A schedule that moves a setting from its initial value to a final
+                            one, where it stays.
                           properties:
                             to:
-                              description: The last value.
+                              description: The final value.
                               minimum: 0
                               type: number
                             steps:
-                              description: The player's own steps until then, counted anew after a reset.
-                                `stop` has no say in it.
+                              description: The player's own steps until the final value, whatever `stop`
+                                says. A reset restarts them.
                               maximum: 9007199254740991
                               minimum: 1
                               type: integer
                               format: int64
                             shape:
-                              description: 'By equal amounts, or by equal factors. Default: `linear`.'
+                              description: '`linear` changes the value by equal amounts, and `geometric`
+                                by equal factors. Default: `linear`.'
                               enum: *id006
                               type: string
                           required: *id007
                           type: object
                           x-kubernetes-validations: *id008
                         magnet:
-                          description: 'Default: none, but `{weight: 0.3, rate: 0.02}` in an OpenSpiel
-                            contest that hides information, unless `entropy` or its schedule is given.'
+                          description: 'A KL penalty toward a slowly moving copy of the policy, which
+                            keeps self-play from cycling. Default: none, but `{weight: 0.3, rate: 0.02}`
+                            in a competitive OpenSpiel game with hidden information, unless `entropy`
+                            or its schedule is given.'
                           properties:
                             weight:
-                              description: 'The weight of the KL divergence. Default: `0.3`.'
+                              description: 'The weight of the KL divergence in the loss. Default: `0.3`.'
                               exclusiveMinimum: true
                               type: number
                               minimum: 0
                             rate:
                               description: 'How far the copy''s weights move toward the policy''s in each
-                                update. At 0 it stays put. Default: `0.01`.'
+                                update. At 0 it is fixed. Default: `0.01`.'
                               maximum: 1
                               minimum: 0
                               type: number
@@ -900,26 +926,27 @@ spec:
                           minimum: 0
                           type: number
                         maxGradNorm:
-                          description: 'Gradients are scaled down to this norm. Default: `1.0`.'
+                          description: 'A gradient with a larger norm is scaled down to this norm. Default:
+                            `1.0`.'
                           exclusiveMinimum: true
                           type: number
                           minimum: 0
                         maxLag:
-                          description: 'Samples played more than this many updates ago are dropped. Default:
-                            `8`.'
+                          description: 'A sample is dropped if the weights that played it are more than
+                            this many updates old. Default: `8`.'
                           maximum: 10000
                           minimum: 0
                           type: integer
                           format: int64
                         sequenceLength:
-                          description: 'For a model with memory: the most decisions that a gradient flows
-                            back through. Default: `16`.'
+                          description: 'For a model with memory: the most decisions that a gradient is
+                            propagated back through. Default: `16`.'
                           maximum: 1024
                           minimum: 1
                           type: integer
                           format: int64
                         precision:
-                          description: 'The learner''s arithmetic in the network''s body. Weights and
+                          description: 'The precision of the network''s body on the learner. Weights and
                             losses are always float32. Default: `float32`.'
                           enum:
                           - float32
@@ -932,24 +959,27 @@ spec:
                         message: a geometric schedule cannot start at 0
                         fieldPath: .entropy
                     cmaes:
-                      description: The evolution strategy CMA-ES, in place of PPO. It needs no gradient,
-                        so rare rewards do not harm it, but it suits only small networks.
+                      description: Trains the player with the evolution strategy CMA-ES instead of PPO.
+                        It needs no gradient, so sparse rewards do not harm it, but it suits only small
+                        networks.
                       properties:
                         sigma:
                           exclusiveMinimum: true
                           type: number
-                          description: 'The first standard deviation of every weight. Default: 1, or 0.02
-                            around weights that have been trained.'
+                          description: 'The initial standard deviation of every weight. Default: 1, or
+                            0.02 from trained weights.'
                           minimum: 0
                         populationSize:
-                          description: 'Candidates in one generation. Default: `64`.'
+                          description: 'The number of candidates (sets of weights) in one generation.
+                            Default: `64`.'
                           maximum: 100000
                           minimum: 4
                           type: integer
                           format: int64
                         matches:
-                          description: 'Matches for each candidate, rounded up so that it has each side
-                            equally often. Its score is its mean return. Default: `1`.'
+                          description: 'The matches that each candidate plays, rounded up so that it plays
+                            each side equally often. A candidate''s score is its mean return. Default:
+                            `1`.'
                           maximum: 10000
                           minimum: 1
                           type: integer
@@ -959,10 +989,11 @@ spec:
                           - full
                           - diagonal
                           type: string
-                          description: 'Default: `full` for up to 1,000 weights.'
+                          description: 'The covariance matrix''s form. Default: `full` for up to 1,000
+                            weights, else `diagonal`.'
                       type: object
                     algorithm:
-                      description: An algorithm of your own, in place of PPO.
+                      description: Trains the player with an algorithm of your own instead of PPO.
                       properties:
                         name:
                           description: '`python:MODULE:CLASS`, where the class is a `kubeleague.Algorithm`.'
@@ -970,8 +1001,8 @@ spec:
                           minLength: 1
                           type: string
                         params:
-                          description: Passed to the class as keyword arguments. A population can tune
-                            those that are numbers.
+                          description: Keyword arguments for the class. A population can tune the numeric
+                            ones.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                       required:
@@ -982,7 +1013,7 @@ spec:
                         message: give python:MODULE:CLASS
                         fieldPath: .name
                     opponents:
-                      description: Whom the player trains against.
+                      description: How the opponents of the player's training matches are chosen.
                       properties:
                         strategy:
                           enum:
@@ -996,8 +1027,8 @@ spec:
                           - fixed
                           - ladder
                           type: string
-                          description: 'How opponents are drawn. Default: as the player''s `role` has
-                            it.'
+                          description: 'The strategy that draws opponents. Default: the matchmaking of
+                            the player''s `role`.'
                         weighting:
                           enum:
                           - squared
@@ -1005,9 +1036,10 @@ spec:
                           - capped
                           - linear
                           type: string
-                          description: 'How PFSP weighs an opponent against whom the win rate is x: `squared`
-                            (1-x)^2, `variance` x(1-x), `capped` min(0.5, 1-x) or `linear` 1-x. Default:
-                            `capped` for a league exploiter, and otherwise `squared`.'
+                          description: 'How prioritised fictitious self-play (PFSP) weights an opponent
+                            against which the win rate is x: `squared` (1-x)^2, `variance` x(1-x), `capped`
+                            min(0.5, 1-x) or `linear` 1-x. Default: `capped` for a league exploiter, and
+                            otherwise `squared`.'
                         selfPlay:
                           maximum: 1
                           minimum: 0
@@ -1016,8 +1048,8 @@ spec:
                             for the role `main` with no `strategy`, 0.5 for `window`, 0.8 for `quality`,
                             and otherwise 0.'
                         checks:
-                          description: 'For the role `main`: the share of matches that look for a weakness.
-                            Default: `0.15`.'
+                          description: 'For the role `main`: the share of matches kept for strong exploiters
+                            and forgotten snapshots, which expose the player''s weaknesses. Default: `0.15`.'
                           maximum: 1
                           minimum: 0
                           type: number
@@ -1025,25 +1057,25 @@ spec:
                           maximum: 1
                           minimum: 0
                           type: number
-                          description: 'At this win rate or less, a live main player''s snapshots are
-                            met in its place. Under it, a main exploiter''s snapshot is a weakness. Default:
-                            0.1 for a main exploiter, otherwise 0.3.'
+                          description: 'At this win rate or less against a live main player, its snapshots
+                            are played instead. Below it, a main exploiter''s snapshot counts as strong
+                            for `checks`. Default: 0.1 for a main exploiter, otherwise 0.3.'
                         forgotten:
-                          description: 'For the role `main`: under this win rate, an old snapshot counts
-                            as forgotten. Default: `0.7`.'
+                          description: 'For the role `main`: below this win rate, `checks` counts an old
+                            snapshot as forgotten. Default: `0.7`.'
                           maximum: 1
                           minimum: 0
                           type: number
                         window:
-                          description: 'For `window`: how many of the last snapshots it draws from. Default:
-                            `10`.'
+                          description: 'For the `window` strategy: how many of the newest snapshots it
+                            draws from. Default: `10`.'
                           maximum: 100000
                           minimum: 1
                           type: integer
                           format: int64
                         qualityStep:
-                          description: 'For `quality`: how much a win lowers a snapshot''s quality. Default:
-                            `0.01`.'
+                          description: 'For the `quality` strategy: how much a win against a snapshot
+                            lowers its quality. Default: `0.01`.'
                           exclusiveMinimum: true
                           type: number
                           minimum: 0
@@ -1052,14 +1084,14 @@ spec:
                             description: One opponent of the `fixed` strategy.
                             properties:
                               name:
-                                description: A listed player, or a snapshot, which is passed over until
-                                  it has been taken.
+                                description: The name of a listed player or a snapshot. A snapshot is
+                                  skipped until it has been taken.
                                 maxLength: 60
                                 pattern: ^[A-Za-z][A-Za-z0-9_-]*(@[1-9][0-9]*)?$
                                 type: string
                               probability:
-                                description: 'Its chance. The chances are scaled to add up to 1. Default:
-                                  `1`.'
+                                description: 'The chance of drawing this opponent. The chances are scaled
+                                  to add up to 1. Default: `1`.'
                                 exclusiveMinimum: true
                                 type: number
                                 minimum: 0
@@ -1069,17 +1101,17 @@ spec:
                           maxItems: 64
                           minItems: 1
                           type: array
-                          description: 'For `fixed`: the opponents.'
+                          description: 'For the `fixed` strategy: the opponents to draw from.'
                           x-kubernetes-list-map-keys:
                           - name
                           x-kubernetes-list-type: map
                         ladder:
-                          description: 'For `ladder`: one opponent at a time, until an evaluation shows
-                            that it is beaten.'
+                          description: 'For the `ladder` strategy: one opponent at a time, until an evaluation
+                            shows it is beaten.'
                           properties:
                             rungs:
-                              description: Scripted or imported players of the list, in order. Then come
-                                the player's own snapshots.
+                              description: 'The opponents in order: scripted or imported `players`. The
+                                player''s own snapshots follow.'
                               items:
                                 maxLength: 253
                                 minLength: 1
@@ -1088,14 +1120,14 @@ spec:
                               minItems: 1
                               type: array
                             winRate:
-                              description: 'The share of the decided matches that it must win. Draws and
-                                time-outs are left out. Default: `0.8`.'
+                              description: 'The share of decided matches that beats a rung. Draws and
+                                timeouts are left out. Default: `0.8`.'
                               maximum: 1
                               minimum: 0
                               type: number
                             minMatches:
-                              description: 'The least number of decided matches behind that share. Default:
-                                `20`.'
+                              description: 'The minimum number of decided matches from which `winRate`
+                                is measured. Default: `20`.'
                               maximum: 9007199254740991
                               minimum: 1
                               type: integer
@@ -1161,32 +1193,34 @@ spec:
                         message: '`strategy: ladder` needs this field'
                         fieldPath: .ladder
                     snapshot:
-                      description: 'When a frozen copy of the player joins the pool. One is also taken
-                        when training ends. Default: `minSteps: 250000`, and ever more rarely after 50M
-                        steps.'
+                      description: 'When a snapshot (a frozen copy of the player) joins the pool. One
+                        is also taken when training ends. Default: `minSteps: 250000`, with growing intervals
+                        after 50M steps.'
                       properties:
                         everySteps:
                           maximum: 9007199254740991
                           minimum: 1
                           type: integer
-                          description: 'The player''s own steps between snapshots: at most, where there
-                            is a `winRate` too. Default: twice `minSteps`.'
+                          description: 'The player''s own steps between snapshots. With `winRate`, this
+                            is the longest interval. Default: twice `minSteps`.'
                           format: int64
                         winRate:
                           maximum: 1
                           minimum: 0
                           type: number
-                          description: 'A snapshot is taken once the lowest win rate against the player''s
-                            targets passes this. Default: 0.7 with `minSteps`.'
+                          description: 'A snapshot is taken once the player''s win rate passes this against
+                            every opponent that its role or strategy must beat. Default: 0.7 if `minSteps`
+                            is given.'
                         minSteps:
                           maximum: 9007199254740991
                           minimum: 1
                           type: integer
-                          description: The least own steps between two snapshots by win rate.
+                          description: The minimum of the player's own steps between two snapshots that
+                            `winRate` triggers.
                           format: int64
                         minMatches:
-                          description: 'The least number of matches behind each of those win rates. Default:
-                            `50`.'
+                          description: 'The minimum number of matches against an opponent before its win
+                            rate counts. Default: `50`.'
                           maximum: 9007199254740991
                           minimum: 1
                           type: integer
@@ -1200,24 +1234,25 @@ spec:
                         message: no win rate passes 1
                         fieldPath: .winRate
                     reset:
-                      description: Whether the player begins anew after a snapshot, so that it finds another
-                        strategy.
+                      description: Whether the player restarts from other weights after a snapshot, to
+                        find another strategy.
                       properties:
                         probability:
                           maximum: 1
                           minimum: 0
                           type: number
-                          description: 'Default: 1 for a main exploiter, 0.25 for a league exploiter and
-                            0 for a main player.'
+                          description: 'The chance of a reset after each snapshot. Default: 1 for a main
+                            exploiter, 0.25 for a league exploiter and 0 for a main player.'
                         to:
                           enum:
                           - start
                           - earlier
                           - main
                           type: string
-                          description: 'Its first weights, an earlier snapshot of its own, or a main player''s
-                            newest weights. Default: `start` after a warm start, and otherwise the first
-                            of `earlier`, `main` and `start` that there is.'
+                          description: 'The weights to restart from: the player''s initial weights, one
+                            of its earlier snapshots, or a main player''s newest. Default: `start` if
+                            the player has a `checkpoint`, and otherwise the first of `earlier`, `main`
+                            and `start` that is available.'
                         minWinRate:
                           description: 'An `earlier` snapshot must score at least this against the main
                             players. Default: `0.2`.'
@@ -1225,7 +1260,8 @@ spec:
                           minimum: 0
                           type: number
                         maxWinRate:
-                          description: 'And at most this. Default: `0.5`.'
+                          description: 'An `earlier` snapshot must score at most this against the main
+                            players. Default: `0.5`.'
                           maximum: 1
                           minimum: 0
                           type: number
@@ -1271,17 +1307,17 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               pool:
-                description: The frozen players that can be drawn as opponents.
+                description: 'The pool: the frozen players that can be drawn as opponents.'
                 properties:
                   maxSize:
                     maximum: 9007199254740991
                     minimum: 1
                     type: integer
-                    description: 'Past this size, the snapshots that matter least are retired. Default:
-                      no limit.'
+                    description: 'Above this size, the least useful snapshots are retired from the pool.
+                      Default: no limit.'
                     format: int64
                   pinned:
-                    description: Snapshots that are never retired. One that was retired comes back, if
+                    description: Snapshots that are never retired. A retired one returns to the pool if
                       it has its weights.
                     items:
                       maxLength: 60
@@ -1290,7 +1326,7 @@ spec:
                     maxItems: 1024
                     type: array
                   retired:
-                    description: Snapshots that are retired, whatever the pool's size.
+                    description: Snapshots to retire, whatever the pool's size.
                     items:
                       maxLength: 60
                       pattern: ^[A-Za-z][A-Za-z0-9_-]*(@[1-9][0-9]*)?$
@@ -1302,8 +1338,8 @@ spec:
                       and history always do. Default: `true`.'
                     type: boolean
                   decay:
-                    description: 'How a learning player''s counts against an opponent fade with each of
-                      their matches. Default: `0.99`.'
+                    description: 'The factor by which a learning player''s results against an opponent
+                      decay in each match. Default: `0.99`.'
                     exclusiveMinimum: true
                     maximum: 1
                     type: number
@@ -1317,8 +1353,9 @@ spec:
                   message: name a snapshot, such as main@3
                   fieldPath: .retired
               population:
-                description: Population-based training. Whenever all members have been judged anew, the
-                  weak copy a strong one's weights, optimiser and listed settings, and perturb those settings.
+                description: Population-based training. Whenever every member has a new score, each weak
+                  member copies a strong member's weights, optimiser and listed settings, and then perturbs
+                  those settings.
                 properties:
                   players:
                     items:
@@ -1329,28 +1366,30 @@ spec:
                     minItems: 2
                     type: array
                     description: 'The members, which must have the same model and algorithm. Default:
-                      the players of the role `main`, except those of CMA-ES.'
+                      the players with the role `main`, except those that use CMA-ES.'
                   settings:
-                    description: What is tuned. A member starts with the values in its own algorithm's
+                    description: The settings to tune. A member starts with the values in its own algorithm's
                       section.
                     items:
-                      description: A setting of the members' algorithm that is inherited and perturbed.
+                      description: An algorithm setting that population-based training copies between
+                        members and perturbs.
                       properties:
                         name:
-                          description: 'For PPO: `learningRate`, `entropy`, `clip`, `valueWeight`, `maxGradNorm`,
-                            `discount` or `gaeLambda`. For an algorithm of your own: a number in its `params`.'
+                          description: 'The setting''s name. For PPO: `learningRate`, `entropy`, `clip`,
+                            `valueWeight`, `maxGradNorm`, `discount` or `gaeLambda`. For an algorithm
+                            of your own: a number in its `params`.'
                           maxLength: 253
                           minLength: 1
                           type: string
                         low:
                           exclusiveMinimum: true
                           type: number
-                          description: The least that it may become.
+                          description: The setting's lower bound.
                           minimum: 0
                         high:
                           exclusiveMinimum: true
                           type: number
-                          description: The most.
+                          description: The setting's upper bound.
                           minimum: 0
                       required:
                       - name
@@ -1366,31 +1405,31 @@ spec:
                     - name
                     x-kubernetes-list-type: map
                   by:
-                    description: 'What judges a member: its last evaluation, or its newest snapshot''s
+                    description: 'What scores a member: its last evaluation, or its newest snapshot''s
                       rating. Default: `evaluation`.'
                     enum:
                     - evaluation
                     - rating
                     type: string
                   share:
-                    description: 'The share of the members that counts as weak, and as strong: rounded,
+                    description: 'The share of members that count as weak, and also as strong: rounded,
                       and at least one. Default: `0.3`.'
                     exclusiveMinimum: true
                     maximum: 0.5
                     type: number
                     minimum: 0
                   probability:
-                    description: 'The chance that a copied setting is multiplied or divided by a factor.
-                      Default: `0.15`.'
+                    description: 'The chance that a copied setting is perturbed: multiplied or divided
+                      by a random factor. Default: `0.15`.'
                     maximum: 1
                     minimum: 0
                     type: number
                   minFactor:
-                    description: 'The least such factor. Default: `1.1`.'
+                    description: 'The smallest factor by which a setting is perturbed. Default: `1.1`.'
                     minimum: 1
                     type: number
                   maxFactor:
-                    description: 'The greatest. Default: `1.5`.'
+                    description: 'The largest factor by which a setting is perturbed. Default: `1.5`.'
                     minimum: 1
                     type: number
                 required:
@@ -1402,7 +1441,8 @@ spec:
                   message: must not be above maxFactor
                   fieldPath: .minFactor
               evaluation:
-                description: Matches that measure a frozen copy of each learning player, and train nobody.
+                description: Matches that measure a frozen copy of each learning player. Nobody trains
+                  on them.
                 properties:
                   everySteps:
                     description: 'The player''s own steps between evaluations. There is also one when
@@ -1412,7 +1452,7 @@ spec:
                     type: integer
                     format: int64
                   matches:
-                    description: 'Matches against each opponent, with sides swapped. 0 turns evaluation
+                    description: 'The matches against each opponent, with sides swapped. 0 turns evaluation
                       off. Default: `200`.'
                     maximum: 1000000
                     minimum: 0
@@ -1426,74 +1466,76 @@ spec:
                     maxItems: 16
                     minItems: 1
                     type: array
-                    description: 'Frozen players from `players`, or scripted forms such as `mcts:100`,
-                      which stay out of the pool. Default: the anchor.'
+                    description: 'The opponents: frozen players from `players`, or scripts such as `mcts:100`,
+                      which do not join the pool. Default: the anchor.'
                   greedy:
-                    description: 'Whether the player takes its likeliest action rather than a drawn one.
-                      Default: `false`.'
+                    description: 'Whether the player takes its most likely action instead of sampling
+                      one. Default: `false`.'
                     type: boolean
                   params:
-                    description: Laid over `game.params` in these matches. Like drawn ones, they may not
-                      change the seats or spaces.
+                    description: Overrides of `game.params` for these matches. They may not change the
+                      seats or spaces.
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                 type: object
               ratings:
-                description: Matches between frozen players, from which their ratings come.
+                description: The matches between frozen players from which their ratings are computed.
                 properties:
                   share:
-                    description: 'Rating matches for each training match. The playoff at the end plays
-                      up to twice as many. Default: `0.02`.'
+                    description: 'The number of rating matches per training match. The playoff, which
+                      picks the best player at the end, plays up to twice as many. Default: `0.02`.'
                     maximum: 1
                     minimum: 0
                     type: number
                   minMatches:
-                    description: 'Every frozen player has played this many before the league ends. Default:
-                      `100`.'
+                    description: 'The rating matches that every frozen player must have played before
+                      the league ends. Default: `100`.'
                     maximum: 1000000
                     minimum: 1
                     type: integer
                     format: int64
                 type: object
               stop:
-                description: The first condition that is met ends training. With none, it goes on until
-                  you stop it.
+                description: 'When training ends: at the first condition that is met. With none, it runs
+                  until stopped.'
                 properties:
                   steps:
                     maximum: 9007199254740991
                     minimum: 1
                     type: integer
-                    description: 'Training steps: moves of a turn-based game, whoever made them.'
+                    description: Stop after this many training steps. In a turn-based game, every seat's
+                      move is a step.
                     format: int64
                   matches:
                     maximum: 9007199254740991
                     minimum: 1
                     type: integer
-                    description: Finished training matches.
+                    description: Stop after this many finished training matches.
                     format: int64
                   seconds:
                     exclusiveMinimum: true
                     type: number
-                    description: Time spent training, over all runs.
+                    description: Stop after this much training time, summed over all runs.
                     minimum: 0
                   poolSize:
                     maximum: 9007199254740991
                     minimum: 1
                     type: integer
-                    description: 'Frozen players in the pool: snapshots and listed ones.'
+                    description: Stop when the pool holds this many frozen players, counting snapshots
+                      and listed players.
                     format: int64
                   winRate:
                     maximum: 1
                     minimum: 0
                     type: number
-                    description: The first learning player's lowest score against the opponents of one
-                      evaluation.
+                    description: Stop when the first learning player scores this against every opponent
+                      of one evaluation.
                   meanReturn:
                     type: number
-                    description: The first learning player's mean return in one evaluation.
+                    description: Stop when the first learning player reaches this mean return in one evaluation.
                 type: object
               learners:
-                description: The pods that train.
+                description: 'The learners: the pods that update the players'' weights.'
                 properties:
                   image:
                     maxLength: 512
@@ -1501,35 +1543,36 @@ spec:
                     type: string
                     description: 'The image of these pods. Default: `spec.image`.'
                   resources:
-                    description: The container's resources, as in a Pod. They are laid over the role's
-                      default requests.
+                    description: The container's resources, as in a Pod. They override the role's default
+                      requests.
                     properties:
                       requests:
-                        description: What the scheduler sets aside.
+                        description: The resources that the scheduler reserves for the container.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       limits:
-                        description: What the container may use at most.
+                        description: The most resources that the container may use.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                     type: object
                   podTemplate:
-                    description: 'Laid over each pod: tolerations, selectors, volumes, sidecars, a service
-                      account.'
+                    description: 'Fields merged into each pod: tolerations, selectors, volumes, sidecars,
+                      a service account.'
                     properties:
                       metadata:
-                        description: No name can be given.
+                        description: Labels and annotations to add to each pod. A pod's name cannot be
+                          set.
                         properties:
                           labels:
                             additionalProperties:
                               type: string
-                            description: Any but those under `kubeleague.dev`.
+                            description: Labels for each pod. Keys under `kubeleague.dev` are reserved.
                             maxProperties: 64
                             type: object
                           annotations:
                             additionalProperties:
                               type: string
-                            description: Likewise.
+                            description: Annotations for each pod. Keys under `kubeleague.dev` are reserved.
                             maxProperties: 64
                             type: object
                         type: object
@@ -1543,28 +1586,30 @@ spec:
                     maximum: 64
                     minimum: 1
                     type: integer
-                    description: 'The most pods, among which the learning players are dealt in turn. With
-                      1, they all share one GPU. Default: one for each. A local run goes by its cores
-                      instead.'
+                    description: 'The most learner pods. Learning players are assigned to them in turn,
+                      so with 1 they all share one GPU. Default: one pod for each learning player. A local
+                      run uses its core count.'
                     format: int64
                   gpus:
-                    description: 'The `nvidia.com/gpu` that each pod requests. Default: `0`.'
+                    description: 'The number of `nvidia.com/gpu` that each pod requests. Default: `0`.'
                     maximum: 1
                     minimum: 0
                     type: integer
                     format: int64
                   device:
-                    description: 'Where to train, in a local run too. `auto` means CUDA in a pod with
-                      `gpus: 1`, and locally where there is a GPU. A learner that is to use CUDA and cannot
-                      says so and stops. Default: `auto`.'
+                    description: 'The device to train on, also in a local run. `auto` means CUDA in a
+                      pod with `gpus: 1`, and locally if there is a GPU. A learner that should use CUDA
+                      but cannot stops with an error. Default: `auto`.'
                     enum:
                     - auto
                     - cpu
                     - cuda
                     type: string
                   stallSeconds:
-                    description: 'How long a learner may take to build a player''s model, or for one gradient
-                      step. It is then taken for hung and replaced, in a local run too. Default: `300`.'
+                    description: 'The timeout for a learner to build a player''s model, or to take one
+                      gradient step. A learner that takes longer counts as hung and is replaced, also
+                      in a local run. An algorithm of your own has this time for each minibatch, or for
+                      the whole update if it uses no minibatches. Default: `300`.'
                     maximum: 86400
                     minimum: 1
                     type: integer
@@ -1625,10 +1670,10 @@ spec:
               message: the pool never grows past pool.maxSize
               fieldPath: .stop.poolSize
           status:
-            description: What the operator last saw.
+            description: The state of a League or a Tournament, as the operator last saw it.
             properties:
               phase:
-                description: 'The conditions in one word. Default: `Pending`.'
+                description: 'A one-word summary of the conditions. Default: `Pending`.'
                 enum:
                 - Pending
                 - Running
@@ -1637,25 +1682,27 @@ spec:
                 - Failed
                 type: string
               conditions:
-                description: '`Ready` is always there, and each of the others while it holds.'
+                description: The conditions. `Ready` is always listed, and each of the others only while
+                  it holds.
                 items:
-                  description: One aspect of its state.
+                  description: A standard Kubernetes condition, which describes one aspect of the resource's
+                    state.
                   properties:
                     type:
                       description: '`Ready`, `Suspended`, `Complete`, `Failed`, `EditRefused` or `StoreAtRisk`.'
                       type: string
                     status:
-                      description: Whether it holds.
+                      description: Whether the condition holds.
                       enum:
                       - 'True'
                       - 'False'
                       - Unknown
                       type: string
                     reason:
-                      description: Why, in one CamelCase word.
+                      description: The cause, as one CamelCase word.
                       type: string
                     message:
-                      description: Why, for people.
+                      description: The cause, as a sentence for people.
                       type: string
                     lastTransitionTime:
                       description: When `status` last changed.
@@ -1663,7 +1710,7 @@ spec:
                       type: string
                     observedGeneration:
                       type: integer
-                      description: The generation that it describes.
+                      description: The resource's generation that the condition describes.
                       format: int64
                   required:
                   - type
@@ -1678,18 +1725,18 @@ spec:
                 x-kubernetes-list-type: map
               observedGeneration:
                 type: integer
-                description: The generation that the operator has seen.
+                description: The latest generation of the resource that the operator has seen.
                 format: int64
               appliedGeneration:
                 type: integer
-                description: The generation that the coordinator runs.
+                description: The generation of the resource that the coordinator runs.
                 format: int64
               epoch:
-                description: The life of one coordinator pod. Each epoch has its own pods and resumes
+                description: An epoch is one coordinator pod's life. Each has its own pods and resumes
                   from the store.
                 properties:
                   number:
-                    description: Counts from 1.
+                    description: The epoch's number, counted from 1.
                     type: integer
                     format: int64
                   spec:
@@ -1697,42 +1744,43 @@ spec:
                     x-kubernetes-preserve-unknown-fields: true
                     description: The last accepted spec, from which the operator reconciles.
                   fallback:
-                    description: What to go back to if an edit fails. It is kept until the edited spec
-                      has trained.
+                    description: The state to roll back to if an edit fails. It is kept until the edited
+                      spec has trained.
                     properties:
                       spec:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
-                        description: The spec before the edit. It is left out if it had failed, or had
+                        description: The spec before the edit. Absent if that spec had failed, or had
                           never trained.
                       store:
-                        description: The store that a coordinator has opened. Every later one must find
-                          it again.
+                        description: The store that a coordinator has opened. Every later coordinator
+                          must find the same one.
                         properties:
                           location:
-                            description: Its claim or its URL.
+                            description: The store's volume claim or URL.
                             type: string
                           id:
-                            description: Tells it from another store in the same place.
+                            description: The store's id, which tells it from another store in the same
+                              location.
                             type: string
                           stepsFound:
-                            description: 'The steps that it held when this resource first opened it. Default:
-                              `0`.'
+                            description: 'The steps that the store held when this resource first opened
+                              it. Default: `0`.'
                             type: integer
                             format: int64
                         required: &id009
                         - location
                         type: object
                       updates:
-                        description: 'The updates at the last look, if the pods of the edited spec were
-                          ready then. Default: `0`.'
+                        description: 'The update count at the last reconcile, if the edited spec''s pods
+                          were ready then. Default: `0`.'
                         type: integer
                         format: int64
                       wait:
-                        description: What keeps the pods of an edit from training.
+                        description: Why the pods of an edited spec are not training yet, and since when.
                         properties:
                           reason:
-                            description: That of the condition `Ready`.
+                            description: The reason of the `Ready` condition.
                             type: string
                           since:
                             description: When the operator first saw that reason.
@@ -1744,45 +1792,45 @@ spec:
                         type: object
                     type: object
                   refused:
-                    description: An edit that the game or the store could not take, or whose pods could
-                      not train.
+                    description: An edit of the spec that did not fit the game or the store, or whose
+                      pods could not train.
                     properties:
                       digest:
-                        description: Stands for the edited spec.
+                        description: A digest of the edited spec.
                         type: string
                       message:
-                        description: Why it was refused.
+                        description: Why the edit was refused.
                         type: string
                       wasUndone:
-                        description: 'Whether it had been accepted. The coordinator is then not offered
-                          it again. Default: `false`.'
+                        description: 'Whether the edit was accepted and then rolled back. Such an edit
+                          is not tried again. Default: `false`.'
                         type: boolean
                     required:
                     - digest
                     - message
                     type: object
                   store:
-                    description: The store that a coordinator has opened. Every later one must find it
-                      again.
+                    description: The store that a coordinator has opened. Every later coordinator must
+                      find the same one.
                     properties:
                       location:
-                        description: Its claim or its URL.
+                        description: The store's volume claim or URL.
                         type: string
                       id:
-                        description: Tells it from another store in the same place.
+                        description: The store's id, which tells it from another store in the same location.
                         type: string
                       stepsFound:
-                        description: 'The steps that it held when this resource first opened it. Default:
-                          `0`.'
+                        description: 'The steps that the store held when this resource first opened it.
+                          Default: `0`.'
                         type: integer
                         format: int64
                     required: *id009
                     type: object
                   code:
                     type: string
-                    description: Stands for the files of `code.configMap` that the epoch began with.
+                    description: A digest of the files in `code.configMap` when the epoch began.
                   learners:
-                    description: The learner pods that the coordinator's settings need.
+                    description: The number of learner pods that the coordinator's settings need.
                     type: integer
                     format: int64
                   images:
@@ -1791,13 +1839,13 @@ spec:
                     description: The image of each role, fixed for the epoch.
                     type: object
                   attempt:
-                    description: 'Ends the names of the next pods, so that no name is used twice. Default:
-                      `0`.'
+                    description: 'The number that ends the names of the next pods, so that no name is
+                      used twice. Default: `0`.'
                     type: integer
                     format: int64
                   countedAttempts:
-                    description: 'Pods of earlier attempts were there at the last failure, so their crashes
-                      are part of it. Default: `0`.'
+                    description: '`attempt` at the last failure. Crashes of pods from earlier attempts
+                      are part of that one. Default: `0`.'
                     type: integer
                     format: int64
                 required:
@@ -1806,56 +1854,59 @@ spec:
                 - images
                 type: object
               failures:
-                description: 'Pods that have failed since `updates` last rose. `spec.backoffLimit` bounds
-                  it. Default: `0`.'
+                description: 'The number of pod failures since `updates` last rose. `spec.backoffLimit`
+                  limits it. Default: `0`.'
                 type: integer
                 format: int64
               replicas:
-                description: 'Actor pods. Default: `0`.'
+                description: 'The number of actor pods. Default: `0`.'
                 type: integer
                 format: int64
               selector:
                 type: string
                 description: The label selector of the actor pods.
               steps:
-                description: 'Steps so far: in a League, those of training. Default: `0`.'
+                description: 'The steps so far. A League counts only training steps. Default: `0`.'
                 type: integer
                 format: int64
               matches:
-                description: 'Finished matches, likewise. Default: `0`.'
+                description: 'The finished matches so far. A League counts only training matches. Default:
+                  `0`.'
                 type: integer
                 format: int64
               updates:
-                description: 'The fewest updates of any learning player, or a Tournament''s matches, at
-                  their highest: work that is redone after a fault adds none. Default: `0`.'
+                description: 'The fewest updates of any learning player, or a Tournament''s matches. This
+                  is the highest value so far, so work that is repeated after a fault does not raise it.
+                  Default: `0`.'
                 type: integer
                 format: int64
               stepsPerSecond:
-                description: 'The present speed. Default: `0`.'
+                description: 'The current speed. Default: `0`.'
                 type: integer
                 format: int64
               poolSize:
-                description: 'Frozen players in the pool: snapshots and listed ones. In a Tournament,
+                description: 'The pool''s size, counting snapshots and listed players. A Tournament counts
                   all players. Default: `0`.'
                 type: integer
                 format: int64
               storeBytes:
                 type: integer
-                description: How much of its volume the store takes.
+                description: The space that the store takes on its volume.
                 format: int64
               warnings:
-                description: What keeps a league from learning, or an entrant from playing.
+                description: Problems that keep a league from learning, or a Tournament's entrant from
+                  playing.
                 items:
                   type: string
                 type: array
               evaluation:
-                description: One evaluation of a learning player.
+                description: The results of one evaluation of a learning player.
                 properties:
                   player:
-                    description: The learning player.
+                    description: The learning player's name.
                     type: string
                   steps:
-                    description: Its own steps when it was frozen for these matches.
+                    description: The player's own steps when its weights were frozen for these matches.
                     type: integer
                     format: int64
                   matches:
@@ -1864,17 +1915,17 @@ spec:
                     format: int64
                   winRate:
                     type: number
-                    description: The lowest score against any opponent. Absent in a game that nobody wins.
+                    description: The lowest score against any opponent. Absent in a game without a winner.
                   meanReturn:
                     description: The mean return over all matches.
                     type: number
                   opponents:
                     description: The results by opponent.
                     items:
-                      description: How one evaluation went against one opponent.
+                      description: The results of one evaluation against one opponent.
                       properties:
                         opponent:
-                          description: The opponent.
+                          description: The opponent's name.
                           type: string
                         wins:
                           description: Matches won.
@@ -1894,18 +1945,19 @@ spec:
                           type: integer
                           format: int64
                         score:
-                          description: Wins and half the draws, from 0 to 1.
+                          description: Wins plus half the draws, as a share of the matches.
                           type: number
                         meanReturn:
                           description: The player's mean return.
                           type: number
                         distinctMatches:
                           type: integer
-                          description: The matches that did not just repeat an earlier one.
+                          description: The number of matches that were not exact repeats of an earlier
+                            one.
                           format: int64
                         variedOpeningMoves:
-                          description: 'The random moves that began each match, because the two players
-                            only repeated themselves. Default: `0`.'
+                          description: 'The random moves that began each match, added because the players
+                            kept repeating a match. Default: `0`.'
                           type: integer
                           format: int64
                       required:
@@ -1930,18 +1982,19 @@ spec:
                 type: object
               best:
                 type: string
-                description: 'In a League: the player that the name `best` stands for.'
+                description: 'In a League: the player that the name `best` refers to.'
               leaderboard:
-                description: The listed players, with the best and the newest snapshots. In a Tournament,
-                  the best 20.
+                description: The listed players and the best and newest snapshots. In a Tournament, the
+                  top 20 players.
                 items:
-                  description: One line of the leaderboard.
+                  description: One player's row in the leaderboard.
                   properties:
                     name:
-                      description: The player.
+                      description: The player's name.
                       type: string
                     kind:
-                      description: A learning player shows the figures of its newest snapshot.
+                      description: The kind of player. A learning player's row shows the results of its
+                        newest snapshot.
                       enum:
                       - learning
                       - snapshot
@@ -1953,33 +2006,34 @@ spec:
                       items:
                         type: string
                       type: array
-                      description: The sides that it is tied to. Its figures compare only with those of
-                        their other players.
+                      description: The sides that the player is tied to. Its results compare only within
+                        those sides.
                     retired:
-                      description: 'Whether it has left the pool. Default: `false`.'
+                      description: 'Whether the player has been retired from the pool. Default: `false`.'
                       type: boolean
                     rating:
                       type: number
-                      description: The anchor reads 1500, and 400 points are odds of ten to one. Absent
-                        until it has played.
+                      description: The player's rating, once it has played. The anchor has 1500; 400 points
+                        are 10:1 odds.
                     interval:
                       items:
                         type: number
                       type: array
-                      description: The 95% interval of the rating or, where nobody wins, of the mean return.
+                      description: The 95% interval of the rating or, in a game without a winner, of the
+                        mean return.
                     mu:
                       type: number
-                      description: OpenSkill's estimate of skill.
+                      description: OpenSkill's estimate of the player's skill.
                     sigma:
                       type: number
-                      description: OpenSkill's doubt about `mu`.
+                      description: OpenSkill's uncertainty about `mu`.
                     matches:
-                      description: 'The matches behind these figures. Default: `0`.'
+                      description: 'The number of matches that these results are based on. Default: `0`.'
                       type: integer
                       format: int64
                     meanReturn:
                       type: number
-                      description: 'In a game that nobody wins: the mean return, on the same seeds for
+                      description: 'In a game without a winner: the mean return, on the same seeds for
                         every player.'
                   required:
                   - name

@@ -36,6 +36,7 @@ class ActorCriticTrainer(kubeleague.RolloutTrainer):
             policy_loss = -(output.log_prob * minibatch["advantage"]).mean()
             value_loss = (output.value - minibatch["target"]).square().mean()
             loss = policy_loss + 0.5 * value_loss - self.entropy_weight * output.entropy.mean()
+            loss += 0.1 * output.bounds_loss.mean()  # It is 0 unless actions are continuous.
 
             self.optimizer.zero_grad()
             loss.backward()

@@ -9,6 +9,7 @@ import torch
 
 import kubeleague as api
 from hack.generate import ROOT
+from kubeleague.algorithms.attribute_state import load_optimizer_state, optimizer_state
 from kubeleague.evaluation.versus import versus
 from kubeleague.runtime.local.run import prepare
 from kubeleague.runtime.telemetry.metrics import LeagueMetrics
@@ -89,6 +90,19 @@ def test_its_public_optimisers_modules_and_tensors_are_saved(tmp_path):
     assert [own.param_groups[0]["lr"] for own in restored.optimizers.values()] == [2]
 
 
+def test_an_optimiser_that_counts_in_plain_numbers_is_restored():
+    def stepped(state=None):
+        table = torch.nn.Embedding(2, 1, sparse=True)
+        optimizer = torch.optim.SparseAdam(table.parameters())
+        load_optimizer_state(optimizer, state or {})
+        table(torch.tensor(0)).sum().backward()
+        optimizer.step()
+        return optimizer
+
+    (state,) = stepped(optimizer_state(stepped())).state.values()
+    assert (type(state["step"]), state["step"]) == (int, 2)
+
+
 def test_its_metrics_reach_prometheus_with_their_names_as_labels(tmp_path):
     metrics = LeagueMetrics()
     metrics.progress = last_progress(tmp_path, alone(), "spec.stop.steps=2000")
@@ -141,6 +155,8 @@ def test_a_store_keeps_its_algorithm(tmp_path):
         (["VectorMetric"], "Mine.update must return a dict with one number for each metric"),
         (["NoStep"], "updates changed none of the network's parameters"),
         (["WrongColumn"], "KeyError: 'rewards'"),
+        (["EmptyBatch"], "batch_size is 0, but must be 1 or more"),
+        (["OwnSamples"], "KubeLeague keeps self.samples"),
         (["CannotResume"], "a trial of resuming: it raised an exception"),
     ],
 )

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+import numpy as np
+import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
@@ -12,6 +14,9 @@ from kubeleague.data.samples import subtree, under
 from kubeleague.networks.distributions import TensorTree
 
 Saveable = Optimizer | nn.Module | Tensor
+
+# Ends the key of an entry that its optimiser keeps as a plain number, as some do their step count.
+_NUMBER = ":number"
 
 
 def attribute_state(trainer: Trainer) -> TensorTree:
@@ -37,22 +42,24 @@ def load_attribute_state(trainer: Trainer, state: TensorTree) -> None:
 
 
 def optimizer_state(optimizer: Optimizer) -> TensorTree:
-    """The optimiser's tensors, without its settings, under keys such as `0/exp_avg`."""
-    return {
-        f"{number}/{name}": value
-        for number, entries in optimizer.state_dict()["state"].items()
-        for name, value in entries.items()
-        if isinstance(value, Tensor)
-    }
+    """The optimiser's state, without its settings, under keys such as `0/exp_avg`."""
+    state = {}
+    for number, entries in optimizer.state_dict()["state"].items():
+        for name, value in entries.items():
+            if isinstance(value, Tensor):
+                state[f"{number}/{name}"] = value
+            elif isinstance(value, int | float):
+                state[f"{number}/{name}{_NUMBER}"] = torch.from_numpy(np.array(value))
+    return state
 
 
 def load_optimizer_state(optimizer: Optimizer, state: Mapping[str, Tensor]) -> None:
     """Keys that do not start with a parameter's number are ignored."""
-    by_parameter: dict[int, TensorTree] = defaultdict(dict)
+    by_parameter: dict[int, dict[str, Any]] = defaultdict(dict)
     for key, value in state.items():
-        number, _, name = key.partition("/")
+        number, _, name = key.removesuffix(_NUMBER).partition("/")
         if number.isdigit():
-            by_parameter[int(number)][name] = value
+            by_parameter[int(number)][name] = value.item() if key.endswith(_NUMBER) else value
     optimizer.load_state_dict(optimizer.state_dict() | {"state": by_parameter})
 
 

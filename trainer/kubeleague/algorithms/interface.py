@@ -33,7 +33,8 @@ if TYPE_CHECKING:
 
 Batch = Any
 Reply = Any
-"""An algorithm chooses the types of its batches and replies. They must survive pickling."""
+"""An algorithm chooses the types of its batches and replies. They are pickled on another
+thread, so they must not be changed once they are returned."""
 
 Metrics = dict[str, float]
 
@@ -179,8 +180,9 @@ class Collector(ABC):
 class Trainer(ABC):
     """Trains a player's networks on its learner.
 
-    Only `step` may take long. While it runs, other threads call `add`, `default_reply` and `has_room`
-    for the actors. One lock guards those three, `is_ready`, `next_batch` and `last_batch`.
+    Only `step` may take long. While `step` or `state_dict` runs, other threads call `add`,
+    `default_reply` and `has_room` for the actors. One lock guards those three, `is_ready`,
+    `next_batch` and `last_batch`. A trainer that has no room must be ready for a step.
     """
 
     def __init__(self, networks: Networks, context: LearnerContext) -> None:

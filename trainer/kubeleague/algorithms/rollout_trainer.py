@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+import torch
 from torch import Tensor
 
 from kubeleague.algorithms.attribute_state import attribute_state, load_attribute_state
@@ -41,6 +42,9 @@ class PolicyOutput(NamedTuple):
     value: Tensor
     """The predicted return, on the scale of the samples' `target`."""
 
+    bounds_loss: Tensor
+    """Grows as the mean of a continuous action passes its bounds, where no reward can move it."""
+
 
 class RolloutTrainer(Trainer):
     """The base class of on-policy trainers. It queues the rollouts of a `RolloutCollector`, scales
@@ -63,8 +67,10 @@ class RolloutTrainer(Trainer):
     def evaluate(self, network: Network, samples: TensorTree) -> PolicyOutput:
         """Runs the network on all of `update`'s samples, or on a minibatch, with gradients."""
         parameters, values = forward(network, samples)
-        log_probs = network.distribution.log_prob(parameters, subtree("action", samples))
-        return PolicyOutput(log_probs, network.distribution.entropy(parameters), values)
+        distribution = network.distribution
+        log_probs = distribution.log_prob(parameters, subtree("action", samples))
+        excess = sum(distribution.excess_over_bounds(parameters), torch.zeros_like(values))
+        return PolicyOutput(log_probs, distribution.entropy(parameters), values, excess)
 
     def minibatches(self, samples: TensorTree, size: int) -> Iterator[TensorTree]:
         """One shuffled pass over the samples. For a model with memory, sequences stay whole."""
@@ -73,7 +79,12 @@ class RolloutTrainer(Trainer):
             self.context.heartbeat()
 
     def next_batch_size(self) -> int:
-        return self.batch_size
+        if not self.batch_size >= 1:
+            path = self.context.player.path
+            raise InputError(
+                f"{path}.algorithm: batch_size is {self.batch_size}, but must be 1 or more"
+            )
+        return round(self.batch_size)  # A population may have scaled it.
 
     def default_reply(self) -> int:
         """Every reply is the number of samples that an actor should collect before it sends."""

@@ -115,7 +115,7 @@ class SavedLeague(Data):
         origin, _, suffix = name.partition("@")
         if suffix == BEST and (learner := state.learning.get(origin)):
             if not (learner.checkpoint and learner.checkpoint.best):
-                hint = "only CMA-ES has, after a generation"
+                hint = "only a CMA-ES player has one, after its first generation"
                 raise InputError(f"{origin} has no best candidate; {hint}")
             return PlayerRef(name, weights=learner.checkpoint.best, sides=learner.sides)
         if is_script(name) or name in self.game.scripted_players:

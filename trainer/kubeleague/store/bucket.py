@@ -18,7 +18,7 @@ from kubeleague.store.backend import FullError, StoreError, UnavailableError
 _CREATE_ATTEMPTS = 4
 # Only `GenericError` needs this match, as it holds a message but no HTTP status. obstore raises
 # it alike for a lost connection, a 5xx, a 400, a redirect, and any refusal of a listing.
-_REFUSAL = re.compile(r"status code: 4(?!08|09|29)|redirect")
+_REFUSAL = re.compile(r"status code: 4(?!08|09|29)|Received redirect")
 # No type of obstore's means "full", and a quota's error is named only in the response's body.
 _FULL = re.compile(r"status code: 507|QuotaExceeded")
 TIMEOUT_SECONDS = 30.0

@@ -44,7 +44,8 @@ spec:
     schema:
       openAPIV3Schema:
         type: object
-        description: Leagues that differ in some fields, and a table of how each did.
+        description: 'A hyperparameter sweep: Leagues that differ in some fields, and a table of their
+          results.'
         required:
         - spec
         properties:
@@ -60,22 +61,24 @@ spec:
                 pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
                 type: string
           spec:
-            description: Which Leagues to run.
+            description: 'A Sweep''s `spec`: which Leagues to run as its trials, and how to compare them.'
             properties:
               template:
-                description: A League's `spec`, which needs a `stop`.
+                description: The League `spec` that every trial starts from. It must have a `stop` condition.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               parameters:
-                description: Without `samples`, every combination of their values is a setting.
+                description: The fields to vary. Without `samples`, every combination of values (a setting)
+                  is tried.
                 items:
-                  description: A field of the template that varies, or several that vary together.
+                  description: A field of the template that the Sweep varies, or several fields that vary
+                    together.
                   properties:
                     path:
                       maxLength: 253
                       minLength: 1
                       type: string
-                      description: From the League's `spec` on, as in `players.main.ppo.learningRate`.
+                      description: The field's path inside the League's `spec`, such as `players.main.ppo.learningRate`.
                     paths:
                       items:
                         maxLength: 253
@@ -84,23 +87,23 @@ spec:
                       maxItems: 16
                       minItems: 2
                       type: array
-                      description: In place of `path`. Each of `values` is then a list, with an item for
-                        each.
+                      description: Several paths, instead of `path`. Each of `values` is then a list with
+                        an item per path.
                     values:
                       items:
                         x-kubernetes-preserve-unknown-fields: true
                       maxItems: 1000
                       minItems: 1
                       type: array
-                      description: What it may be.
+                      description: The values to try.
                     uniform:
-                      description: 'With `samples`: any number in a range.'
+                      description: 'With `samples`: a range to draw from.'
                       properties:
                         low:
-                          description: The least.
+                          description: The lower bound.
                           type: number
                         high:
-                          description: The greatest.
+                          description: The upper bound.
                           type: number
                       required: &id001
                       - low
@@ -111,13 +114,13 @@ spec:
                         message: must be above low
                         fieldPath: .high
                     logUniform:
-                      description: Likewise, evenly in its logarithm.
+                      description: Like `uniform`, on a log scale.
                       properties:
                         low:
-                          description: The least.
+                          description: The lower bound.
                           type: number
                         high:
-                          description: The greatest.
+                          description: The upper bound.
                           type: number
                       required: *id001
                       type: object
@@ -132,17 +135,17 @@ spec:
                 maximum: 1000
                 minimum: 1
                 type: integer
-                description: How many settings to draw at random, in place of the grid.
+                description: The number of settings to draw at random, instead of trying every combination.
                 format: int64
               seed:
-                description: 'Seeds those draws. Default: `0`.'
+                description: 'The seed for drawing `samples`. Default: `0`.'
                 maximum: 9007199254740991
                 minimum: 0
                 type: integer
                 format: int64
               repeats:
-                description: 'Trials for each setting. Their seeds count up from the template''s. Default:
-                  `1`.'
+                description: 'The number of trials for each setting. Their seeds count up from the template''s
+                  seed. Default: `1`.'
                 maximum: 1000
                 minimum: 1
                 type: integer
@@ -151,21 +154,21 @@ spec:
                 maximum: 1000
                 minimum: 1
                 type: integer
-                description: 'The most trials at once. Default: 2 on a cluster, and locally one for each
-                  core.'
+                description: 'The most trials that run at once. Default: 2 on a cluster, and locally one
+                  for each core.'
                 format: int64
               objective:
-                description: What makes a trial the best.
+                description: The metric by which the Sweep picks its best trial.
                 properties:
                   metric:
                     maxLength: 253
                     pattern: ^(winRate|meanReturn|steps|statistic:.+)$
                     type: string
-                    description: '`winRate`, `meanReturn` or `statistic:NAME` of its first learning player''s
-                      last evaluation, or its `steps`. Default: `winRate`, or `meanReturn` where nobody
-                      wins.'
+                    description: '`winRate`, `meanReturn` or `statistic:NAME` from the last evaluation
+                      of a trial''s first learning player, or its `steps`. Default: `winRate`, or `meanReturn`
+                      if nobody wins.'
                   goal:
-                    description: 'Which way is better. Default: `maximize`.'
+                    description: 'Whether a higher or a lower metric is better. Default: `maximize`.'
                     enum:
                     - maximize
                     - minimize
@@ -174,13 +177,13 @@ spec:
               tournament:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
-                description: A Tournament's `spec`, which may be `{}`. At the end it ranks each trial's
-                  first learning player, beside any `entrants` of its own.
+                description: The `spec` of a Tournament to run at the end, which may be `{}`. It ranks
+                  each trial's first learning player, along with any `entrants` that it lists.
               ttlSecondsAfterFinished:
                 exclusiveMaximum: true
                 minimum: 0
                 type: integer
-                description: 'When to delete this resource and its Leagues after it has ended. Default:
+                description: 'The seconds after the Sweep ends until it and its Leagues are deleted. Default:
                   never.'
                 maximum: 2147483648
                 format: int64
@@ -193,10 +196,10 @@ spec:
               message: a range needs `samples`
               fieldPath: .parameters
           status:
-            description: What the operator last saw.
+            description: The state of a Sweep, as the operator last saw it.
             properties:
               phase:
-                description: 'The conditions in one word. Default: `Pending`.'
+                description: 'A one-word summary of the conditions. Default: `Pending`.'
                 enum:
                 - Pending
                 - Running
@@ -205,25 +208,27 @@ spec:
                 - Failed
                 type: string
               conditions:
-                description: '`Ready` is always there, and each of the others while it holds.'
+                description: The conditions. `Ready` is always listed, and each of the others only while
+                  it holds.
                 items:
-                  description: One aspect of its state.
+                  description: A standard Kubernetes condition, which describes one aspect of the resource's
+                    state.
                   properties:
                     type:
                       description: '`Ready`, `Suspended`, `Complete`, `Failed`, `EditRefused` or `StoreAtRisk`.'
                       type: string
                     status:
-                      description: Whether it holds.
+                      description: Whether the condition holds.
                       enum:
                       - 'True'
                       - 'False'
                       - Unknown
                       type: string
                     reason:
-                      description: Why, in one CamelCase word.
+                      description: The cause, as one CamelCase word.
                       type: string
                     message:
-                      description: Why, for people.
+                      description: The cause, as a sentence for people.
                       type: string
                     lastTransitionTime:
                       description: When `status` last changed.
@@ -231,7 +236,7 @@ spec:
                       type: string
                     observedGeneration:
                       type: integer
-                      description: The generation that it describes.
+                      description: The resource's generation that the condition describes.
                       format: int64
                   required:
                   - type
@@ -246,7 +251,7 @@ spec:
                 x-kubernetes-list-type: map
               observedGeneration:
                 type: integer
-                description: The generation that the operator has seen.
+                description: The latest generation of the resource that the operator has seen.
                 format: int64
               spec:
                 type: object
@@ -256,46 +261,46 @@ spec:
                 description: The copy of `code.configMap` that the trials run.
                 properties:
                   source:
-                    description: The ConfigMap that was copied.
+                    description: The name of the ConfigMap that was copied.
                     type: string
                   name:
-                    description: The copy, which is named for its files.
+                    description: The name of the copy, which holds a digest of its files.
                     type: string
                 required:
                 - source
                 - name
                 type: object
               succeeded:
-                description: 'Trials that have. Default: `0`.'
+                description: 'The number of trials that have succeeded. Default: `0`.'
                 type: integer
                 format: int64
               failed:
-                description: 'Likewise. Default: `0`.'
+                description: 'The number of trials that have failed. Default: `0`.'
                 type: integer
                 format: int64
               total:
-                description: 'All trials. Default: `0`.'
+                description: 'The number of trials in all. Default: `0`.'
                 type: integer
                 format: int64
               best:
                 description: The best trial so far, by the objective.
                 properties:
                   name:
-                    description: The League.
+                    description: The name of the trial's League.
                     type: string
                   settings:
                     description: The values of the fields that vary, by path.
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   repeat:
-                    description: Counts from 0.
+                    description: Which repeat of its setting the trial is, counted from 0.
                     type: integer
                     format: int64
                   code:
                     type: string
-                    description: A digest of the user's code that it ran, if it has any.
+                    description: A digest of the user's code that the trial ran, if there is any.
                   phase:
-                    description: 'The League''s. Default: `Pending`.'
+                    description: 'The phase of the trial''s League. Default: `Pending`.'
                     enum: &id003
                     - Pending
                     - Running
@@ -305,98 +310,98 @@ spec:
                     type: string
                   score:
                     type: number
-                    description: The objective's metric, once it has succeeded.
+                    description: The value of the objective's metric, once the trial has succeeded.
                   rating:
                     type: number
-                    description: In the Sweep's tournament.
+                    description: The trial's rating in the Sweep's tournament.
                   interval:
                     items:
                       type: number
                     type: array
-                    description: The 95% interval of that rating.
+                    description: The 95% interval of `rating`.
                   steps:
-                    description: 'Training steps, once it has ended. Default: `0`.'
+                    description: 'The trial''s training steps, once it has ended. Default: `0`.'
                     type: integer
                     format: int64
                   matches:
-                    description: 'Training matches, likewise. Default: `0`.'
+                    description: 'The trial''s training matches, once it has ended. Default: `0`.'
                     type: integer
                     format: int64
                   winRate:
                     type: number
-                    description: In its last evaluation.
+                    description: The win rate in the trial's last evaluation.
                   meanReturn:
                     type: number
-                    description: Likewise.
+                    description: The mean return in the trial's last evaluation.
                   statistics:
                     additionalProperties:
                       type: number
-                    description: Likewise.
+                    description: The means of the game's statistics in the trial's last evaluation.
                     type: object
                   message:
                     type: string
-                    description: Why it failed.
+                    description: Why the trial failed.
                 required: &id004
                 - name
                 - settings
                 - repeat
                 type: object
               trials:
-                description: Every trial. One that has ended is remembered here, and is not run again.
+                description: Every trial. A trial that has ended is remembered here, and is not run again.
                 items:
-                  description: One League of a Sweep.
+                  description: The state and results of one trial, which is one League of a Sweep.
                   properties:
                     name:
-                      description: The League.
+                      description: The name of the trial's League.
                       type: string
                     settings:
                       description: The values of the fields that vary, by path.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                     repeat:
-                      description: Counts from 0.
+                      description: Which repeat of its setting the trial is, counted from 0.
                       type: integer
                       format: int64
                     code:
                       type: string
-                      description: A digest of the user's code that it ran, if it has any.
+                      description: A digest of the user's code that the trial ran, if there is any.
                     phase:
-                      description: 'The League''s. Default: `Pending`.'
+                      description: 'The phase of the trial''s League. Default: `Pending`.'
                       enum: *id003
                       type: string
                     score:
                       type: number
-                      description: The objective's metric, once it has succeeded.
+                      description: The value of the objective's metric, once the trial has succeeded.
                     rating:
                       type: number
-                      description: In the Sweep's tournament.
+                      description: The trial's rating in the Sweep's tournament.
                     interval:
                       items:
                         type: number
                       type: array
-                      description: The 95% interval of that rating.
+                      description: The 95% interval of `rating`.
                     steps:
-                      description: 'Training steps, once it has ended. Default: `0`.'
+                      description: 'The trial''s training steps, once it has ended. Default: `0`.'
                       type: integer
                       format: int64
                     matches:
-                      description: 'Training matches, likewise. Default: `0`.'
+                      description: 'The trial''s training matches, once it has ended. Default: `0`.'
                       type: integer
                       format: int64
                     winRate:
                       type: number
-                      description: In its last evaluation.
+                      description: The win rate in the trial's last evaluation.
                     meanReturn:
                       type: number
-                      description: Likewise.
+                      description: The mean return in the trial's last evaluation.
                     statistics:
                       additionalProperties:
                         type: number
-                      description: Likewise.
+                      description: The means of the game's statistics in the trial's last evaluation.
                       type: object
                     message:
                       type: string
-                      description: Why it failed.
+                      description: Why the trial failed.
                   required: *id004
                   type: object
                 type: array

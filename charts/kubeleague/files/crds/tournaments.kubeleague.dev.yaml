@@ -45,7 +45,7 @@ spec:
     schema:
       openAPIV3Schema:
         type: object
-        description: Matches among frozen players from anywhere, which rate them on one scale.
+        description: Matches among frozen players from any source, which rate them all on one scale.
         required:
         - spec
         properties:
@@ -61,26 +61,29 @@ spec:
                 pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
                 type: string
           spec:
-            description: Who plays, and where.
+            description: 'A Tournament''s `spec`: the players, how they are paired and where the matches
+              run.'
             properties:
               image:
                 maxLength: 512
                 pattern: ^\S+$
                 type: string
-                description: 'The trainer image of all the pods. Default: the one that the chart names.'
+                description: 'The trainer image of all the pods. Default: the image that the Helm chart
+                  names.'
               code:
-                description: Your own modules. For more than a ConfigMap holds, build on the trainer image
-                  instead.
+                description: Your own Python modules. If they do not fit in a ConfigMap, extend the trainer
+                  image.
                 properties:
                   configMap:
                     maxLength: 253
                     minLength: 1
                     type: string
                     description: A ConfigMap whose keys become importable files. A local run imports from
-                      beside the manifest, and from this ConfigMap if the same file holds it.
+                      the manifest's folder, and from this ConfigMap if the manifest's file also holds
+                      it.
                 type: object
               coordinator:
-                description: The pod that keeps the state and writes the store.
+                description: The coordinator pod, which holds the run's state and writes the store.
                 properties:
                   image:
                     maxLength: 512
@@ -88,35 +91,36 @@ spec:
                     type: string
                     description: 'The image of these pods. Default: `spec.image`.'
                   resources:
-                    description: The container's resources, as in a Pod. They are laid over the role's
-                      default requests.
+                    description: The container's resources, as in a Pod. They override the role's default
+                      requests.
                     properties:
                       requests:
-                        description: What the scheduler sets aside.
+                        description: The resources that the scheduler reserves for the container.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       limits:
-                        description: What the container may use at most.
+                        description: The most resources that the container may use.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                     type: object
                   podTemplate:
-                    description: 'Laid over each pod: tolerations, selectors, volumes, sidecars, a service
-                      account.'
+                    description: 'Fields merged into each pod: tolerations, selectors, volumes, sidecars,
+                      a service account.'
                     properties:
                       metadata:
-                        description: No name can be given.
+                        description: Labels and annotations to add to each pod. A pod's name cannot be
+                          set.
                         properties:
                           labels:
                             additionalProperties:
                               type: string
-                            description: Any but those under `kubeleague.dev`.
+                            description: Labels for each pod. Keys under `kubeleague.dev` are reserved.
                             maxProperties: 64
                             type: object
                           annotations:
                             additionalProperties:
                               type: string
-                            description: Likewise.
+                            description: Annotations for each pod. Keys under `kubeleague.dev` are reserved.
                             maxProperties: 64
                             type: object
                         type: object
@@ -128,7 +132,7 @@ spec:
                     type: object
                 type: object
               actors:
-                description: The CPU pods that play matches.
+                description: 'The actors: the CPU pods that play matches.'
                 properties:
                   image:
                     maxLength: 512
@@ -136,35 +140,36 @@ spec:
                     type: string
                     description: 'The image of these pods. Default: `spec.image`.'
                   resources:
-                    description: The container's resources, as in a Pod. They are laid over the role's
-                      default requests.
+                    description: The container's resources, as in a Pod. They override the role's default
+                      requests.
                     properties:
                       requests:
-                        description: What the scheduler sets aside.
+                        description: The resources that the scheduler reserves for the container.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       limits:
-                        description: What the container may use at most.
+                        description: The most resources that the container may use.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                     type: object
                   podTemplate:
-                    description: 'Laid over each pod: tolerations, selectors, volumes, sidecars, a service
-                      account.'
+                    description: 'Fields merged into each pod: tolerations, selectors, volumes, sidecars,
+                      a service account.'
                     properties:
                       metadata:
-                        description: No name can be given.
+                        description: Labels and annotations to add to each pod. A pod's name cannot be
+                          set.
                         properties:
                           labels:
                             additionalProperties:
                               type: string
-                            description: Any but those under `kubeleague.dev`.
+                            description: Labels for each pod. Keys under `kubeleague.dev` are reserved.
                             maxProperties: 64
                             type: object
                           annotations:
                             additionalProperties:
                               type: string
-                            description: Likewise.
+                            description: Annotations for each pod. Keys under `kubeleague.dev` are reserved.
                             maxProperties: 64
                             type: object
                         type: object
@@ -175,8 +180,8 @@ spec:
                         x-kubernetes-preserve-unknown-fields: true
                     type: object
                   replicas:
-                    description: 'The number of pods, which `kubectl scale` sets. A local run goes by
-                      its cores instead. Default: `1`.'
+                    description: 'The number of actor pods, which `kubectl scale` sets. A local run uses
+                      its core count. Default: `1`.'
                     maximum: 2000
                     minimum: 0
                     type: integer
@@ -186,13 +191,15 @@ spec:
                     maximum: 65536
                     minimum: 1
                     type: integer
-                    description: 'The most matches that one actor plays at once, in a local run too. Default:
-                      for a batched game 1024; 128 for a PettingZoo game of turns; and 64 for others and
-                      in a Tournament. Fewer where many seats move or the batch is small.'
+                    description: 'The most matches that one actor plays at once, also in a local run.
+                      Default: 1024 for a batched game, 128 for a turn-based PettingZoo game, and 64 for
+                      other games and in a Tournament. The default is lower if many seats move at once
+                      or the batch is small.'
                     format: int64
                   stallSeconds:
-                    description: 'How long an actor may take to build its games, or to step each of them
-                      once. It is then taken for hung and replaced, in a local run too. Default: `300`.'
+                    description: 'The timeout for an actor to build its games, or to step each of them
+                      once. An actor that takes longer counts as hung and is replaced, also in a local
+                      run. Default: `300`.'
                     maximum: 86400
                     minimum: 1
                     type: integer
@@ -204,11 +211,12 @@ spec:
                   instead.
                 properties:
                   volume:
-                    description: A persistent volume. Only the coordinator mounts it, so ReadWriteOnce
+                    description: The store's persistent volume. Only the coordinator mounts it, so ReadWriteOnce
                       is enough.
                     properties:
                       size:
-                        description: 'The size of the claim that the operator makes. Default: `10Gi`.'
+                        description: 'The size of the PersistentVolumeClaim that the operator creates.
+                          Default: `10Gi`.'
                         maxLength: 32
                         pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
                         type: string
@@ -216,27 +224,28 @@ spec:
                         maxLength: 253
                         minLength: 1
                         type: string
-                        description: 'The class of that claim. Default: the cluster''s.'
+                        description: 'The storage class of the claim that the operator creates. Default:
+                          the cluster''s default.'
                       claimName:
                         maxLength: 253
                         minLength: 1
                         type: string
-                        description: A claim of your own, used instead. The store is the folder with the
-                          league's name.
+                        description: An existing claim to use instead. The store is the folder on it with
+                          the league's name.
                     type: object
                   url:
                     maxLength: 1024
                     pattern: ^(s3|gs|az)://\S+$
                     type: string
-                    description: 'A bucket and prefix, in place of a volume: `s3://`, `gs://` or `az://`.'
+                    description: 'A bucket and prefix, instead of a volume: `s3://`, `gs://` or `az://`.'
                   secretName:
                     maxLength: 253
                     minLength: 1
                     type: string
                     description: A Secret whose keys become the coordinator's environment, such as `AWS_ACCESS_KEY_ID`.
                   retain:
-                    description: 'Whether the claim that the operator made for this resource outlives
-                      it. A claim that was there before always does. Default: `true`.'
+                    description: 'Whether the claim that the operator created is kept when this resource
+                      is deleted. A claim that existed before is always kept. Default: `true`.'
                     type: boolean
                 type: object
                 x-kubernetes-validations:
@@ -251,61 +260,63 @@ spec:
                   message: only a claim that the operator made can be deleted
                   fieldPath: .retain
               suspend:
-                description: 'Saves and frees all pods, until it is false again. Default: `false`.'
+                description: 'Set to true to save the run and delete all its pods. Set to false to resume.
+                  Default: `false`.'
                 type: boolean
               ttlSecondsAfterFinished:
                 exclusiveMaximum: true
                 minimum: 0
                 type: integer
-                description: 'When to delete this resource after it has succeeded or failed. Its store
-                  is kept, as for any deletion. Default: never.'
+                description: 'The seconds after this resource succeeds or fails until it is deleted. Its
+                  store is kept, as with any deletion. Default: never.'
                 maximum: 2147483648
                 format: int64
               backoffLimit:
-                description: 'How often pods may fail, with no progress in between, before this resource
-                  does. Pods that are evicted or deleted do not count. Default: `3`.'
+                description: 'How many pod failures are allowed with no progress in between, before this
+                  resource fails. Evicted and deleted pods do not count. Default: `3`.'
                 maximum: 1000
                 minimum: 0
                 type: integer
                 format: int64
               seed:
-                description: 'Seeds the pairings and every match. Default: `0`.'
+                description: 'The seed of the pairings and of every match. Default: `0`.'
                 maximum: 9007199254740991
                 minimum: 0
                 type: integer
                 format: int64
               game:
-                description: The game, with the fields of a League's. They are laid over those of the
-                  entrants' stores, and `params` key by key.
+                description: The game, with the same fields as in a League. They override the fields saved
+                  in the entrants' stores, and `params` does so key by key.
                 properties:
                   name:
                     maxLength: 253
                     minLength: 1
                     type: string
-                    description: Needed where no entrant is a store.
+                    description: The game's name, as in a League. It is required if no entrant is a store.
                   params:
-                    description: Passed to the game.
+                    description: Parameters for the game.
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   drawnParams:
-                    description: Parameters that change from match to match. They may not change the seats
+                    description: Parameters drawn at random for each match. They may not change the seats
                       or spaces.
                     items:
-                      description: A parameter that is drawn from each match's seed, in one of three ways.
+                      description: A game parameter drawn from each match's seed, by `uniform`, `normal`
+                        or `values`.
                       properties:
                         name:
-                          description: The parameter.
+                          description: The name of the game's parameter.
                           maxLength: 253
                           minLength: 1
                           type: string
                         uniform:
-                          description: Real numbers between two bounds.
+                          description: A range of real numbers.
                           properties:
                             low:
-                              description: The least.
+                              description: The lower bound.
                               type: number
                             high:
-                              description: The greatest.
+                              description: The upper bound.
                               type: number
                           required:
                           - low
@@ -319,10 +330,10 @@ spec:
                           description: A normal distribution.
                           properties:
                             mean:
-                              description: Its centre.
+                              description: The distribution's mean.
                               type: number
                             std:
-                              description: Its standard deviation.
+                              description: The distribution's standard deviation.
                               exclusiveMinimum: true
                               type: number
                               minimum: 0
@@ -336,7 +347,7 @@ spec:
                           maxItems: 1024
                           minItems: 1
                           type: array
-                          description: Values that are equally likely.
+                          description: The values to draw from, all equally likely.
                       required:
                       - name
                       type: object
@@ -346,20 +357,21 @@ spec:
                     - name
                     x-kubernetes-list-type: map
                   sides:
-                    description: 'Default: the game''s own. Otherwise each seat that is not scripted is
-                      a side, unless the seats'' returns rise and fall together: then they are one side,
-                      `team`.'
+                    description: 'The groups of seats (agents) that one player controls. Default: the
+                      game''s own sides. If it has none, each unscripted seat is a side, unless the seats''
+                      returns rise and fall together: then they form one side, `team`.'
                     items:
-                      description: Seats that one player controls together. The side's return is their
-                        mean.
+                      description: 'A side: seats (agents) that one player controls together. Its return
+                        is their mean return.'
                       properties:
                         name:
-                          description: What `players[].sides` and the results call it.
+                          description: The side's name, as used in `players[].sides` and in results.
                           maxLength: 40
                           pattern: ^[A-Za-z][A-Za-z0-9_-]*$
                           type: string
                         seats:
-                          description: Seat names, in which `*`, `?` and `[...]` are wildcards.
+                          description: The names of the side's seats, in which `*`, `?` and `[...]` are
+                            wildcards.
                           items:
                             maxLength: 253
                             minLength: 1
@@ -381,13 +393,13 @@ spec:
                     - name
                     x-kubernetes-list-type: map
                   scriptedSeats:
-                    description: Seats that are part of the scenery.
+                    description: Seats that a script plays in every match, as part of the environment.
                     items:
                       description: Seats that a script plays in every match, whoever holds their side.
-                        They need be on none.
+                        They need no side.
                       properties:
                         seats:
-                          description: Seat names, with wildcards.
+                          description: The names of the seats, with wildcards.
                           items:
                             maxLength: 253
                             minLength: 1
@@ -396,12 +408,12 @@ spec:
                           minItems: 1
                           type: array
                         scripted:
-                          description: As for a player.
+                          description: The script that plays the seats, in the same forms as `players[].scripted`.
                           maxLength: 253
                           minLength: 1
                           type: string
                         params:
-                          description: Passed to the script.
+                          description: Parameters for the script.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                       required:
@@ -414,9 +426,9 @@ spec:
                     maxLength: 253
                     pattern: ^(return|none|info:.+)$
                     type: string
-                    description: 'What ranks the sides, the highest first: their `return`, or the last
-                      value of `info:KEY`. With `none` nobody wins, and players are compared by return.
-                      Default: `return`, but `none` for one side or a cooperative game.'
+                    description: 'What ranks the sides in a match, highest first: their `return`, or the
+                      last value of `info:KEY`. With `none` nobody wins, and players are compared by return.
+                      Default: `return`, but `none` for a game with one side or a cooperative game.'
                   maxSteps:
                     maximum: 9007199254740991
                     minimum: 1
@@ -425,31 +437,32 @@ spec:
                       out.
                     format: int64
                   openingMoves:
-                    description: 'The first steps of every match are played at random, and nobody learns
-                      from them. It varies the matches of a game without chance. Default: `0`.'
+                    description: 'The number of steps at the start of every match that are played at random.
+                      Nobody learns from them. They add variety to a deterministic game. Default: `0`.'
                     maximum: 10000
                     minimum: 0
                     type: integer
                     format: int64
                   maskKey:
-                    description: 'The key, method or attribute that holds the legal actions. By default,
-                      the names that other libraries use are obeyed too. Default: `action_mask`.'
+                    description: 'The key, method or attribute that holds the mask of legal actions. With
+                      the default, the names that other libraries use are recognised too. Default: `action_mask`.'
                     maxLength: 253
                     minLength: 1
                     type: string
                   statistics:
-                    description: The game's own figures, kept by player in the metrics and the store.
+                    description: Numbers from the game's info dicts, tracked for each player in the metrics
+                      and the store.
                     items:
-                      description: A number that the game reports in its infos.
+                      description: A number to track, which the game reports in its info dicts.
                       properties:
                         name:
-                          description: The info key. Dots reach into nested dicts.
+                          description: The number's key in the info dict. Dots reach into nested dicts.
                           maxLength: 253
                           minLength: 1
                           type: string
                         reduce:
-                          description: 'How a seat''s values over one match become one. A side has the
-                            mean of its seats''. Default: `sum`.'
+                          description: 'How a seat''s values over one match are combined. A side gets
+                            the mean of its seats. Default: `sum`.'
                           enum:
                           - sum
                           - mean
@@ -458,16 +471,17 @@ spec:
                           - max
                           type: string
                         histogram:
-                          description: Bins of equal width. A value outside them counts in the nearest.
+                          description: A histogram with bins of equal width. A value outside its range
+                            counts in the nearest bin.
                           properties:
                             low:
-                              description: The least.
+                              description: The lower bound.
                               type: number
                             high:
-                              description: The greatest.
+                              description: The upper bound.
                               type: number
                             bins:
-                              description: 'How many. Default: `10`.'
+                              description: 'The number of bins. Default: `10`.'
                               maximum: 100
                               minimum: 2
                               type: integer
@@ -487,12 +501,13 @@ spec:
                     x-kubernetes-list-type: map
                 type: object
               entrants:
-                description: Each brings one or more players.
+                description: The sources of the players. Each entrant provides one or more players.
                 items:
-                  description: One or more players, from one of `store`, `weights`, `scripted` and `remote`.
+                  description: 'A source of one or more players: one of `store`, `weights`, `scripted`
+                    and `remote`.'
                   properties:
                     name:
-                      description: The player's name. Those of a store or a folder are named NAME/PLAYER.
+                      description: The player's name. The players of a store or a folder are named NAME/PLAYER.
                       maxLength: 100
                       pattern: ^[A-Za-z][A-Za-z0-9_:.-]*$
                       type: string
@@ -500,8 +515,8 @@ spec:
                       maxLength: 1024
                       minLength: 1
                       type: string
-                      description: 'A league''s store: a folder, from the manifest''s, a bucket''s URL
-                        or `league/NAME`.'
+                      description: 'A league''s store: a folder (relative to the manifest), a bucket''s
+                        URL or `league/NAME`.'
                     weights:
                       maxLength: 1024
                       minLength: 1
@@ -516,20 +531,21 @@ spec:
                       maxItems: 1024
                       minItems: 1
                       type: array
-                      description: 'Which of them, with wildcards: `main@*`. `main` and `best` are taken
-                        as they are when first seen. Default: every frozen player with weights, or every
-                        file.'
+                      description: 'Which players to enter, with wildcards as in `main@*`. `main` and
+                        `best` keep the weights that they have when first seen. Default: every frozen
+                        player with weights, or every file.'
                     watch:
-                      description: 'Whether to go on looking for new players: in a store until its league
-                        has ended, and in a folder for ever. Default: `false`.'
+                      description: 'Whether to watch for new players: in a store until its league ends,
+                        in a folder always. Default: `false`.'
                       type: boolean
                     secretName:
                       maxLength: 253
                       minLength: 1
                       type: string
-                      description: 'A Secret with the bucket''s keys. Default: those of `spec.store`.'
+                      description: 'A Secret with the bucket''s keys. Default: the keys of `spec.store`.'
                     model:
-                      description: As for a player, for files that KubeLeague did not write.
+                      description: The model, as in a League, of weights files that KubeLeague did not
+                        write.
                       properties:
                         type:
                           maxLength: 253
@@ -550,22 +566,22 @@ spec:
                             For `cnn`, `[128]` after a board and `[512]` after an image.'
                         convolutions:
                           items:
-                            description: One convolution, without padding, and a ReLU.
+                            description: One convolutional layer, without padding, followed by a ReLU.
                             properties:
                               filters:
-                                description: Its output channels.
+                                description: The number of output channels.
                                 maximum: 16384
                                 minimum: 1
                                 type: integer
                                 format: int64
                               size:
-                                description: 'The side of its square kernel. Default: `3`.'
+                                description: 'The width and height of the kernel. Default: `3`.'
                                 maximum: 64
                                 minimum: 1
                                 type: integer
                                 format: int64
                               stride:
-                                description: 'Its step. Default: `1`.'
+                                description: 'The stride of the kernel. Default: `1`.'
                                 maximum: 64
                                 minimum: 1
                                 type: integer
@@ -576,8 +592,8 @@ spec:
                           maxItems: 16
                           minItems: 1
                           type: array
-                          description: 'For `cnn`: what each box with three axes goes through first. Default:
-                            by its size.'
+                          description: 'For `cnn`: the layers that each 3D box goes through first. Default:
+                            chosen by its size.'
                         channels:
                           enum:
                           - first
@@ -586,15 +602,15 @@ spec:
                           description: 'For `cnn`: which axis holds the channels. Default: the one that
                             leaves the squarer plane.'
                         normalize:
-                          description: 'Whether `mlp` and `cnn` scale each input, or each channel, by
-                            its running mean and deviation. Default: `true`.'
+                          description: 'Whether `mlp` and `cnn` normalise each input or channel by its
+                            running mean and deviation. Default: `true`.'
                           type: boolean
                         seatInput:
                           type: boolean
-                          description: 'Whether the policy is told which seat it plays. Default: wherever
-                            seats share the network and their observations do not tell them apart.'
+                          description: 'Whether the policy is told which seat it plays. Default: true
+                            if seats share the network and their observations do not tell them apart.'
                         params:
-                          description: Passed to a module of your own.
+                          description: Parameters for a torch module of your own.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                         memory:
@@ -602,9 +618,10 @@ spec:
                           - lstm
                           - gru
                           type: string
-                          description: A recurrent layer, whose state is kept for each match and seat.
+                          description: An optional recurrent layer, whose state is kept for each match
+                            and seat.
                         memorySize:
-                          description: 'Its width. Default: `128`.'
+                          description: 'The width of the recurrent layer. Default: `128`.'
                           maximum: 16384
                           minimum: 1
                           type: integer
@@ -625,10 +642,10 @@ spec:
                       maxLength: 253
                       minLength: 1
                       type: string
-                      description: '`random`, `constant:ACTION`, `mcts:N`, `python:MODULE:CLASS`, or a
-                        name that the game brings.'
+                      description: 'A scripted player: `random`, `constant:ACTION`, `mcts:N`, `python:MODULE:CLASS`,
+                        or one that the game provides.'
                     params:
-                      description: Passed to the script.
+                      description: Parameters for the script.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                     remote:
@@ -636,7 +653,7 @@ spec:
                         of your own.
                       properties:
                         url:
-                          description: Its address, without `/act` and without a password.
+                          description: The server's URL, without `/act` and without a password.
                           maxLength: 1024
                           pattern: ^https?://[^\s@?#/]+(/[^\s?#]*)?$
                           type: string
@@ -646,7 +663,7 @@ spec:
                           type: string
                           description: A Secret whose key `token` is sent as a bearer token.
                         timeoutSeconds:
-                          description: 'The seconds that it has for each answer. Default: `10`.'
+                          description: 'The timeout for each of the server''s answers. Default: `10`.'
                           exclusiveMinimum: true
                           maximum: 3600
                           type: number
@@ -662,11 +679,11 @@ spec:
                       maxItems: 1024
                       minItems: 1
                       type: array
-                      description: 'The sides that it may take, with wildcards. Default: all that it can
-                        play.'
+                      description: 'The sides that the entrant may play, with wildcards. Default: all
+                        that it can play.'
                     anchor:
-                      description: 'Whether its rating reads 1500. Default: `random`, or else the mean
-                        of all players.'
+                      description: 'Whether this player''s rating is fixed at 1500. Default: the anchor
+                        is `random` if it plays, and otherwise the mean of all players.'
                       type: boolean
                   required:
                   - name
@@ -697,8 +714,8 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               schedule:
-                description: '`roundRobin` has all pairs meet equally often. `adaptive` picks the matches
-                  that most reduce doubt about the order. Default: `roundRobin`.'
+                description: 'How players are paired. In `roundRobin`, all pairs meet equally often. `adaptive`
+                  picks the matches that most reduce the uncertainty about the ranking. Default: `roundRobin`.'
                 enum:
                 - roundRobin
                 - adaptive
@@ -711,31 +728,31 @@ spec:
                 maximum: 9007199254740991
                 minimum: 1
                 type: integer
-                description: 'Play rests once every player has had this many. Default: no limit where
-                  `stop` is given and nothing is watched. Otherwise 400, and in a round robin until all
-                  pairs have met.'
+                description: 'Play pauses once every player has had this many matches. Default: no limit
+                  if `stop` is given and nothing is watched. Otherwise 400, and a round robin goes on
+                  until all pairs have met.'
                 format: int64
               greedy:
-                description: 'Whether players take their likeliest action rather than a drawn one. Default:
+                description: 'Whether players take their most likely action instead of sampling one. Default:
                   `false`.'
                 type: boolean
               allowCode:
-                description: 'Whether to import the game and the models that the entrants'' stores name.
-                  Default: `false`.'
+                description: 'Whether the game and model modules that the entrants'' stores name may be
+                  imported. Default: `false`.'
                 type: boolean
               stop:
-                description: The first condition that is met ends the tournament.
+                description: 'When the tournament ends: at the first condition that is met.'
                 properties:
                   matches:
                     maximum: 9007199254740991
                     minimum: 1
                     type: integer
-                    description: Matches that counted.
+                    description: Stop after this many matches, not counting voided ones.
                     format: int64
                   seconds:
                     exclusiveMinimum: true
                     type: number
-                    description: Time, over all runs.
+                    description: Stop after this much time, summed over all runs.
                     minimum: 0
                 type: object
             required:
@@ -749,10 +766,10 @@ spec:
               message: its name is needed, since no entrant is a store
               fieldPath: .game
           status:
-            description: What the operator last saw.
+            description: The state of a League or a Tournament, as the operator last saw it.
             properties:
               phase:
-                description: 'The conditions in one word. Default: `Pending`.'
+                description: 'A one-word summary of the conditions. Default: `Pending`.'
                 enum:
                 - Pending
                 - Running
@@ -761,25 +778,27 @@ spec:
                 - Failed
                 type: string
               conditions:
-                description: '`Ready` is always there, and each of the others while it holds.'
+                description: The conditions. `Ready` is always listed, and each of the others only while
+                  it holds.
                 items:
-                  description: One aspect of its state.
+                  description: A standard Kubernetes condition, which describes one aspect of the resource's
+                    state.
                   properties:
                     type:
                       description: '`Ready`, `Suspended`, `Complete`, `Failed`, `EditRefused` or `StoreAtRisk`.'
                       type: string
                     status:
-                      description: Whether it holds.
+                      description: Whether the condition holds.
                       enum:
                       - 'True'
                       - 'False'
                       - Unknown
                       type: string
                     reason:
-                      description: Why, in one CamelCase word.
+                      description: The cause, as one CamelCase word.
                       type: string
                     message:
-                      description: Why, for people.
+                      description: The cause, as a sentence for people.
                       type: string
                     lastTransitionTime:
                       description: When `status` last changed.
@@ -787,7 +806,7 @@ spec:
                       type: string
                     observedGeneration:
                       type: integer
-                      description: The generation that it describes.
+                      description: The resource's generation that the condition describes.
                       format: int64
                   required:
                   - type
@@ -802,18 +821,18 @@ spec:
                 x-kubernetes-list-type: map
               observedGeneration:
                 type: integer
-                description: The generation that the operator has seen.
+                description: The latest generation of the resource that the operator has seen.
                 format: int64
               appliedGeneration:
                 type: integer
-                description: The generation that the coordinator runs.
+                description: The generation of the resource that the coordinator runs.
                 format: int64
               epoch:
-                description: The life of one coordinator pod. Each epoch has its own pods and resumes
+                description: An epoch is one coordinator pod's life. Each has its own pods and resumes
                   from the store.
                 properties:
                   number:
-                    description: Counts from 1.
+                    description: The epoch's number, counted from 1.
                     type: integer
                     format: int64
                   spec:
@@ -821,42 +840,43 @@ spec:
                     x-kubernetes-preserve-unknown-fields: true
                     description: The last accepted spec, from which the operator reconciles.
                   fallback:
-                    description: What to go back to if an edit fails. It is kept until the edited spec
-                      has trained.
+                    description: The state to roll back to if an edit fails. It is kept until the edited
+                      spec has trained.
                     properties:
                       spec:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
-                        description: The spec before the edit. It is left out if it had failed, or had
+                        description: The spec before the edit. Absent if that spec had failed, or had
                           never trained.
                       store:
-                        description: The store that a coordinator has opened. Every later one must find
-                          it again.
+                        description: The store that a coordinator has opened. Every later coordinator
+                          must find the same one.
                         properties:
                           location:
-                            description: Its claim or its URL.
+                            description: The store's volume claim or URL.
                             type: string
                           id:
-                            description: Tells it from another store in the same place.
+                            description: The store's id, which tells it from another store in the same
+                              location.
                             type: string
                           stepsFound:
-                            description: 'The steps that it held when this resource first opened it. Default:
-                              `0`.'
+                            description: 'The steps that the store held when this resource first opened
+                              it. Default: `0`.'
                             type: integer
                             format: int64
                         required: &id002
                         - location
                         type: object
                       updates:
-                        description: 'The updates at the last look, if the pods of the edited spec were
-                          ready then. Default: `0`.'
+                        description: 'The update count at the last reconcile, if the edited spec''s pods
+                          were ready then. Default: `0`.'
                         type: integer
                         format: int64
                       wait:
-                        description: What keeps the pods of an edit from training.
+                        description: Why the pods of an edited spec are not training yet, and since when.
                         properties:
                           reason:
-                            description: That of the condition `Ready`.
+                            description: The reason of the `Ready` condition.
                             type: string
                           since:
                             description: When the operator first saw that reason.
@@ -868,45 +888,45 @@ spec:
                         type: object
                     type: object
                   refused:
-                    description: An edit that the game or the store could not take, or whose pods could
-                      not train.
+                    description: An edit of the spec that did not fit the game or the store, or whose
+                      pods could not train.
                     properties:
                       digest:
-                        description: Stands for the edited spec.
+                        description: A digest of the edited spec.
                         type: string
                       message:
-                        description: Why it was refused.
+                        description: Why the edit was refused.
                         type: string
                       wasUndone:
-                        description: 'Whether it had been accepted. The coordinator is then not offered
-                          it again. Default: `false`.'
+                        description: 'Whether the edit was accepted and then rolled back. Such an edit
+                          is not tried again. Default: `false`.'
                         type: boolean
                     required:
                     - digest
                     - message
                     type: object
                   store:
-                    description: The store that a coordinator has opened. Every later one must find it
-                      again.
+                    description: The store that a coordinator has opened. Every later coordinator must
+                      find the same one.
                     properties:
                       location:
-                        description: Its claim or its URL.
+                        description: The store's volume claim or URL.
                         type: string
                       id:
-                        description: Tells it from another store in the same place.
+                        description: The store's id, which tells it from another store in the same location.
                         type: string
                       stepsFound:
-                        description: 'The steps that it held when this resource first opened it. Default:
-                          `0`.'
+                        description: 'The steps that the store held when this resource first opened it.
+                          Default: `0`.'
                         type: integer
                         format: int64
                     required: *id002
                     type: object
                   code:
                     type: string
-                    description: Stands for the files of `code.configMap` that the epoch began with.
+                    description: A digest of the files in `code.configMap` when the epoch began.
                   learners:
-                    description: The learner pods that the coordinator's settings need.
+                    description: The number of learner pods that the coordinator's settings need.
                     type: integer
                     format: int64
                   images:
@@ -915,13 +935,13 @@ spec:
                     description: The image of each role, fixed for the epoch.
                     type: object
                   attempt:
-                    description: 'Ends the names of the next pods, so that no name is used twice. Default:
-                      `0`.'
+                    description: 'The number that ends the names of the next pods, so that no name is
+                      used twice. Default: `0`.'
                     type: integer
                     format: int64
                   countedAttempts:
-                    description: 'Pods of earlier attempts were there at the last failure, so their crashes
-                      are part of it. Default: `0`.'
+                    description: '`attempt` at the last failure. Crashes of pods from earlier attempts
+                      are part of that one. Default: `0`.'
                     type: integer
                     format: int64
                 required:
@@ -930,56 +950,59 @@ spec:
                 - images
                 type: object
               failures:
-                description: 'Pods that have failed since `updates` last rose. `spec.backoffLimit` bounds
-                  it. Default: `0`.'
+                description: 'The number of pod failures since `updates` last rose. `spec.backoffLimit`
+                  limits it. Default: `0`.'
                 type: integer
                 format: int64
               replicas:
-                description: 'Actor pods. Default: `0`.'
+                description: 'The number of actor pods. Default: `0`.'
                 type: integer
                 format: int64
               selector:
                 type: string
                 description: The label selector of the actor pods.
               steps:
-                description: 'Steps so far: in a League, those of training. Default: `0`.'
+                description: 'The steps so far. A League counts only training steps. Default: `0`.'
                 type: integer
                 format: int64
               matches:
-                description: 'Finished matches, likewise. Default: `0`.'
+                description: 'The finished matches so far. A League counts only training matches. Default:
+                  `0`.'
                 type: integer
                 format: int64
               updates:
-                description: 'The fewest updates of any learning player, or a Tournament''s matches, at
-                  their highest: work that is redone after a fault adds none. Default: `0`.'
+                description: 'The fewest updates of any learning player, or a Tournament''s matches. This
+                  is the highest value so far, so work that is repeated after a fault does not raise it.
+                  Default: `0`.'
                 type: integer
                 format: int64
               stepsPerSecond:
-                description: 'The present speed. Default: `0`.'
+                description: 'The current speed. Default: `0`.'
                 type: integer
                 format: int64
               poolSize:
-                description: 'Frozen players in the pool: snapshots and listed ones. In a Tournament,
+                description: 'The pool''s size, counting snapshots and listed players. A Tournament counts
                   all players. Default: `0`.'
                 type: integer
                 format: int64
               storeBytes:
                 type: integer
-                description: How much of its volume the store takes.
+                description: The space that the store takes on its volume.
                 format: int64
               warnings:
-                description: What keeps a league from learning, or an entrant from playing.
+                description: Problems that keep a league from learning, or a Tournament's entrant from
+                  playing.
                 items:
                   type: string
                 type: array
               evaluation:
-                description: One evaluation of a learning player.
+                description: The results of one evaluation of a learning player.
                 properties:
                   player:
-                    description: The learning player.
+                    description: The learning player's name.
                     type: string
                   steps:
-                    description: Its own steps when it was frozen for these matches.
+                    description: The player's own steps when its weights were frozen for these matches.
                     type: integer
                     format: int64
                   matches:
@@ -988,17 +1011,17 @@ spec:
                     format: int64
                   winRate:
                     type: number
-                    description: The lowest score against any opponent. Absent in a game that nobody wins.
+                    description: The lowest score against any opponent. Absent in a game without a winner.
                   meanReturn:
                     description: The mean return over all matches.
                     type: number
                   opponents:
                     description: The results by opponent.
                     items:
-                      description: How one evaluation went against one opponent.
+                      description: The results of one evaluation against one opponent.
                       properties:
                         opponent:
-                          description: The opponent.
+                          description: The opponent's name.
                           type: string
                         wins:
                           description: Matches won.
@@ -1018,18 +1041,19 @@ spec:
                           type: integer
                           format: int64
                         score:
-                          description: Wins and half the draws, from 0 to 1.
+                          description: Wins plus half the draws, as a share of the matches.
                           type: number
                         meanReturn:
                           description: The player's mean return.
                           type: number
                         distinctMatches:
                           type: integer
-                          description: The matches that did not just repeat an earlier one.
+                          description: The number of matches that were not exact repeats of an earlier
+                            one.
                           format: int64
                         variedOpeningMoves:
-                          description: 'The random moves that began each match, because the two players
-                            only repeated themselves. Default: `0`.'
+                          description: 'The random moves that began each match, added because the players
+                            kept repeating a match. Default: `0`.'
                           type: integer
                           format: int64
                       required:
@@ -1054,18 +1078,19 @@ spec:
                 type: object
               best:
                 type: string
-                description: 'In a League: the player that the name `best` stands for.'
+                description: 'In a League: the player that the name `best` refers to.'
               leaderboard:
-                description: The listed players, with the best and the newest snapshots. In a Tournament,
-                  the best 20.
+                description: The listed players and the best and newest snapshots. In a Tournament, the
+                  top 20 players.
                 items:
-                  description: One line of the leaderboard.
+                  description: One player's row in the leaderboard.
                   properties:
                     name:
-                      description: The player.
+                      description: The player's name.
                       type: string
                     kind:
-                      description: A learning player shows the figures of its newest snapshot.
+                      description: The kind of player. A learning player's row shows the results of its
+                        newest snapshot.
                       enum:
                       - learning
                       - snapshot
@@ -1077,33 +1102,34 @@ spec:
                       items:
                         type: string
                       type: array
-                      description: The sides that it is tied to. Its figures compare only with those of
-                        their other players.
+                      description: The sides that the player is tied to. Its results compare only within
+                        those sides.
                     retired:
-                      description: 'Whether it has left the pool. Default: `false`.'
+                      description: 'Whether the player has been retired from the pool. Default: `false`.'
                       type: boolean
                     rating:
                       type: number
-                      description: The anchor reads 1500, and 400 points are odds of ten to one. Absent
-                        until it has played.
+                      description: The player's rating, once it has played. The anchor has 1500; 400 points
+                        are 10:1 odds.
                     interval:
                       items:
                         type: number
                       type: array
-                      description: The 95% interval of the rating or, where nobody wins, of the mean return.
+                      description: The 95% interval of the rating or, in a game without a winner, of the
+                        mean return.
                     mu:
                       type: number
-                      description: OpenSkill's estimate of skill.
+                      description: OpenSkill's estimate of the player's skill.
                     sigma:
                       type: number
-                      description: OpenSkill's doubt about `mu`.
+                      description: OpenSkill's uncertainty about `mu`.
                     matches:
-                      description: 'The matches behind these figures. Default: `0`.'
+                      description: 'The number of matches that these results are based on. Default: `0`.'
                       type: integer
                       format: int64
                     meanReturn:
                       type: number
-                      description: 'In a game that nobody wins: the mean return, on the same seeds for
+                      description: 'In a game without a winner: the mean return, on the same seeds for
                         every player.'
                   required:
                   - name

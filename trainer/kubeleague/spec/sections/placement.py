@@ -97,7 +97,8 @@ class LearnersSpec(PodsSpec):
 
     stall_seconds: int = Field(STALL_SECONDS, ge=1, le=86400)
     """The timeout for a learner to build a player's model, or to take one gradient step. A learner
-    that takes longer counts as hung and is replaced, also in a local run."""
+    that takes longer counts as hung and is replaced, also in a local run. An algorithm of your own
+    has this time for each minibatch, or for the whole update if it uses no minibatches."""
 
 
 class CodeSpec(Section):

@@ -20,6 +20,8 @@ PHASES: dict[Key, Phase] = {}
 
 
 class _RunsByPhase(Collector):
+    """A Prometheus collector that counts the objects of each kind by phase."""
+
     def collect(self) -> Iterator[GaugeMetricFamily]:
         # PHASES is copied because a scrape runs on another thread.
         counts = Tally((key.kind, phase) for key, phase in PHASES.copy().items())

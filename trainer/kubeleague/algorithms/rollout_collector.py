@@ -13,7 +13,8 @@ from kubeleague.players.network_controller import NetworkController, as_tensors
 
 
 class RecordingController(NetworkController):
-    """Plays by sampling from one network's policy, and writes each decision to a `Recorder`."""
+    """Plays by sampling from one network's policy, and writes each decision to a `Recorder`.
+    A *row* is one seat of one running match."""
 
     def __init__(self, network: Network, rows: int, seed: int, recorder: Recorder) -> None:
         super().__init__(network, rows, seed)
@@ -51,7 +52,7 @@ class RecordingController(NetworkController):
             self.recorder.end(rows, self._policy_and_value(rows, view)[1])
 
     def _policy_and_value(self, rows: Indices, view: View) -> tuple[TensorTree, Array]:
-        """The action's parameters, and the expected returns."""
+        """The parameters of the action distribution, and the critic's expected returns."""
         features, seats = self._compute_features(rows, view), self._seats(rows)
         parameters, values = self._network.heads(features, as_tensors(view.masks), seats)
         return parameters, self._network.value.to_returns(values).numpy()

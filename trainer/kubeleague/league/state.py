@@ -204,6 +204,8 @@ class LeagueState(Data):
     """Set when training ends, and cleared if training resumes."""
 
     evaluated_under: EvaluationSpec | None = None
+    """The settings that the players' last evaluations refer to."""
+
     rated_under: dict[str, Any] | None = None
     """The `game_version` that all ratings refer to."""
 
@@ -216,6 +218,8 @@ class LeagueState(Data):
     """The results between frozen players, to which the ratings are fitted."""
 
     tickets_since_fit: int = 0
+    """The number of tickets whose results have come in since the ratings were last fitted."""
+
     ledger: SummaryTotals = Field(default_factory=SummaryTotals)
     cooperation: CooperationEvidence = Field(default_factory=CooperationEvidence)
 

@@ -11,7 +11,7 @@ from kubeleague.games.interface import Indices, Tree, View
 class Controller(ABC):
     """Chooses one player's actions for seats of one kind, in many matches at once.
 
-    A *row* is one seat of one running match, as in `Game`.
+    Seats of one *kind* have the same spaces. A *row* is one seat of one running match.
     """
 
     seats: Sequence[int]

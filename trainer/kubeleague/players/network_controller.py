@@ -19,7 +19,7 @@ def as_tensors(tree: Tree) -> TensorTree:
 
 
 class NetworkController(Controller):
-    """Chooses actions with one network, and keeps each row's recurrent memory."""
+    """Chooses actions with one network, and keeps recurrent memory for each seat of each match."""
 
     def __init__(self, network: Network, rows: int, seed: int, greedy: bool = False) -> None:
         self.seats = network.architecture.seats

@@ -40,7 +40,7 @@ class ActorConfig(Data):
 
 
 class ScriptUse(NamedTuple):
-    """A script that the manifest names in the field `path`, and the seats that it must play."""
+    """A scripted player and the seats that it must play. `path` says where it was named."""
 
     script: str
     params: dict[str, Any]

@@ -63,9 +63,12 @@ class ActorReport:
     results: ActorResults
     tickets_wanted: int
     connected: dict[str, int]
-    """The players whose learners the actor is connected to, with their incarnations."""
+    """The players whose learners the actor is connected to, with their incarnations (see
+    `LearnerAddress`)."""
 
     revision: int = 0
+    """The number of live edits of the manifest, as of the actor's `ActorConfig`."""
+
     seconds: dict[Activity, float] = field(default_factory=dict)
     """The time that the actor has spent on each activity since its last report."""
 
@@ -92,6 +95,7 @@ class ActorOrders:
 
     report_after_steps: float
     revision: int
+    """The number of live edits of the manifest. An actor with another number restarts."""
 
     pause: float
     """The shortest time between two reports, in seconds."""
@@ -105,6 +109,8 @@ class ConnectReply:
     """A learner's answer to an actor that connects: all that is needed to build a collector."""
 
     update: int
+    """The version of `weights`: the number of updates that the trainer has made."""
+
     weights: bytes
     reply: Reply
     tuned: dict[str, float]
@@ -135,9 +141,11 @@ class CheckpointData:
 
 @dataclass(frozen=True)
 class Registration:
-    """The coordinator's answer to a learner that starts or is reset: what to train from."""
+    """Tells a learner what to train from, when it starts or its player's weights are replaced."""
 
     incarnation: int
+    """Rises with each new learner or reset of the player. See `LearnerAddress`."""
+
     checkpoint: CheckpointData | None
     steps: int
     """The player's steps since its last reset, for schedules."""

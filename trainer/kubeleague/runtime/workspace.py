@@ -26,6 +26,8 @@ class _FrozenLoader(SourceFileLoader):
 
 
 class _FrozenFinder(MetaPathFinder):
+    """An import hook that finds the modules in `sources`, and loads them with `_FrozenLoader`."""
+
     def __init__(self, sources: Mapping[str, ModuleSource]) -> None:
         self._sources = sources
 

@@ -12,6 +12,8 @@ _PREFIX = "kubeleague_serve_"
 
 
 class ServingMetrics(Collector):
+    """The policy server's Prometheus metrics."""
+
     def __init__(self, player: ServedPlayer) -> None:
         self._player = player
         self.registry = registry = CollectorRegistry()

@@ -26,7 +26,7 @@ def pfsp_weight(weighting: Weighting, x: float) -> float:
 
 class OpponentView:
     """One learning player's view of the league: the opponents that it can meet, its win rates
-    against them, and its snapshot gate. Matchmaking strategies choose from this view."""
+    against them, and when it gets a snapshot. Matchmaking strategies choose from this view."""
 
     def __init__(self, name: str, spec: LeagueSpec, state: LeagueState, rules: GameRules) -> None:
         self.name, self.spec, self.learner = name, spec.player(name), state.learning[name]

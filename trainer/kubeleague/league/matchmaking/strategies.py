@@ -32,15 +32,15 @@ class Strategy(ABC):
         self._view, self._spec = view, view.spec.opponents
 
     def draw(self, random: np.random.Generator) -> Chances:
-        """The chances for one ticket's opponents."""
+        """Picks `SELF_PLAY` or `chances()` at random, for one ticket (an order for matches)."""
         return SELF_PLAY if random.random() < self._view.spec.self_play_share else self.chances()
 
     @abstractmethod
     def chances(self) -> Chances:
-        """The chances of the opponents, for the tickets that are not self-play."""
+        """Each opponent's relative chance of being drawn, when the player is not in self-play."""
 
     def targets(self) -> list[PlayerRef]:
-        """The opponents that the player must beat to pass its snapshot gate."""
+        """The opponents that the player must beat to get a snapshot by win rate."""
         return [*self.chances()]
 
     def record_results(self, tallies: Sequence[Tally]) -> None:  # noqa: B027

@@ -41,6 +41,8 @@ class TournamentState(Data):
     steps: int = 0
     matches: int = 0
     varied_matches: int = 0
+    """The matches that got random openings, because their players repeated one match."""
+
     seconds: float = 0
     tickets: int = 0
     stop_reason: str | None = None

@@ -32,10 +32,12 @@ class _Key(NamedTuple):
 
 @dataclass(frozen=True)
 class ActiveController:
-    """A controller that is in use, with the kind of its seats and the counts of its actions."""
+    """A `Controller` that is choosing a player's actions, with counts of the actions it chose."""
 
     controller: Controller
     kind: int
+    """The index in `game.kinds` of its seats' observation and action spaces."""
+
     counts: ActionCounts
 
 

@@ -25,6 +25,8 @@ def report_pause(actors: int) -> float:
 
 @dataclass
 class _ActorEntry:
+    """The record of one actor. `held` has the ids of its open tickets, except training ones."""
+
     number: int
     last_seen: float
     steps: int = 0

@@ -41,6 +41,8 @@ class SupersededError(KubeLeagueError):
 
 @dataclass
 class _LearnerEntry:
+    """The record of one player's learner. It is `active` until it saves its last checkpoint."""
+
     address: LearnerAddress
     progress: LearnerProgress | None = None
     matches_at_once: int | None = None

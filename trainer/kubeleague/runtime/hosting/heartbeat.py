@@ -20,7 +20,11 @@ class Heartbeat:
 
     outage: str | None = None
     limit: StallLimit = _DEFAULT_LIMIT
+    """How long a stall may last before it counts as a hang."""
+
     suspect_after: float = STALL_SECONDS
+    """The seconds without a newer heartbeat after which the process counts as stalled."""
+
     stall: Stall | None = None
 
     @classmethod
@@ -30,7 +34,7 @@ class Heartbeat:
         return cls(retry.outage())
 
     def stall_after(self, silence: float) -> Stall | None:
-        """The worker's stall, if any, given that this last heartbeat is `silence` seconds old."""
+        """The process's stall, if any, after `silence` seconds without a newer heartbeat."""
         return self.stall if silence < self.suspect_after else Stall(self.limit, silence, None)
 
 

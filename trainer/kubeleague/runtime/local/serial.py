@@ -28,6 +28,8 @@ _log = logging.getLogger(__name__)
 
 
 class InlineExecutor(Executor):
+    """An executor that runs each function at once, in the caller's thread."""
+
     def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
         future: Future[T] = Future()
         future.set_result(fn(*args, **kwargs))

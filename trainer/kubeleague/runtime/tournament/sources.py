@@ -38,6 +38,7 @@ class _Listing:
 
     is_final: bool = False
     is_idle: bool = False
+    """Whether the store's league is unfinished, but no process is writing the store."""
 
 
 class EntrantSource:

@@ -729,8 +729,8 @@ spec:
                 minimum: 1
                 type: integer
                 description: 'Play pauses once every player has had this many matches. Default: no limit
-                  if `stop` is given and nothing is watched. Otherwise 400, and a round robin goes on
-                  until all pairs have met.'
+                  if `stop` is given and no entrant has `watch: true`. Otherwise 400, and a round robin
+                  goes on until all pairs have met.'
                 format: int64
               greedy:
                 description: 'Whether players take their most likely action instead of sampling one. Default:

@@ -36,7 +36,7 @@ _DATA = (
 # Only the runtime calls the other methods of these classes.
 _DOCUMENTED_METHODS = {
     "RolloutCollector": [],
-    "RolloutTrainer": ["update", "evaluate", "minibatches"],
+    "RolloutTrainer": ["update", "evaluate", "kl_divergence", "minibatches"],
 }
 _INTERNAL_STATUS = re.compile(r"\.status\.epoch\.(?!number|images)")
 

@@ -41,10 +41,10 @@ def test_the_memory_is_the_same_in_training_as_in_play(memory):
     networks = networks_with(memory)
     trainer = trainer_for(config_of(own_game("Recall"), PPO), networks)
     for rollout in list(rollouts_of(networks)):
-        assert np.diff(np.flatnonzero(rollout["start"]), append=length(rollout)).max() == 3
+        assert np.diff(np.flatnonzero(rollout["_start"]), append=length(rollout)).max() == 3
         for part in split(rollout, 10):
             assert trainer.step({0: part})["approx_kl"] == pytest.approx(0, abs=1e-6)
-    forgetful = rollout | {"memory": 0 * rollout["memory"]}
+    forgetful = rollout | {"_memory": 0 * rollout["_memory"]}
     assert trainer.step({0: forgetful})["approx_kl"] > 1e-4
 
 
@@ -55,12 +55,12 @@ def test_the_memory_is_wiped_when_a_match_begins():
         controller.act(rows, View({"": np.ones((2, 2), np.float32)}))
         controller.recorder.end(rows)
         controller.begin(rows[:1], rows[:1])
-    assert controller.recorder.take()["memory"].any(1).tolist() == [False, False, False, True]
+    assert controller.recorder.take()["_memory"].any(1).tolist() == [False, False, False, True]
 
 
 def test_the_lag_cap_drops_whole_sequences():
     *_, rollout = rollouts_of(networks_with("gru"))
     fresh = select(rollout, played_since(rollout, 3))
     assert 0 < length(fresh) < length(rollout)
-    assert fresh["start"][0]
-    assert len(fresh["memory"]) == fresh["start"].sum()
+    assert fresh["_start"][0]
+    assert len(fresh["_memory"]) == fresh["_start"].sum()

@@ -1,16 +1,21 @@
 """An algorithm of the user's own is a full member of a league."""
 
 import ast
+import collections
+import copy
+import math
 import shutil
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 import torch
 
 import kubeleague as api
 from hack.generate import ROOT
-from kubeleague.algorithms.attribute_state import load_optimizer_state, optimizer_state
+from kubeleague.algorithms.interface import State
 from kubeleague.evaluation.versus import versus
+from kubeleague.networks.weights import pack_tensors, unpack_tensors
 from kubeleague.runtime.local.run import prepare
 from kubeleague.runtime.telemetry.metrics import LeagueMetrics
 from tests.support.algorithms import trainer_for
@@ -60,12 +65,12 @@ def test_the_example_is_short_and_imports_only_public_names():
 def test_a_copy_of_the_example_survives_a_kill_and_beats_random(tmp_path):
     shutil.copytree(EXAMPLE, tmp_path, dirs_exist_ok=True)
     store = tmp_path / "runs/own-algorithm"
-    settings = "spec.stop.steps=100000", "spec.players.main.snapshot.everySteps=10000"
+    settings = "spec.stop.steps=200000", "spec.players.main.snapshot.everySteps=10000"
     run = command("run", "league.yaml", "--serial", *(f"--set={own}" for own in settings))
     with subprocess.Popen(run, cwd=tmp_path, stderr=subprocess.DEVNULL) as first:
         wait_for(lambda: len([*store.glob("records/*")]) > 3)
         first.kill()
-    assert 0 < saved(store).state.steps < 100_000
+    assert 0 < saved(store).state.steps < 200_000
     second = subprocess.run(run, cwd=tmp_path, capture_output=True, text=True)
     assert "Resuming own-algorithm" in second.stderr
     # Its players need none of its code.
@@ -80,27 +85,71 @@ def test_its_public_optimisers_modules_and_tensors_are_saved(tmp_path):
     assert second.metrics["seen"] == second.samples > first.samples
     assert second.metrics["rate"] == 0.5
 
-    original, restored = (trainer_for(config_of(alone(params=f"{{rate: {r}}}"))) for r in (1, 2))
-    (network,) = original.networks
-    original.minimise(network, network.policy.bias.sum())
-    restored.load_state_dict(state := original.state_dict())
-    torch.testing.assert_close(restored.state_dict().tensors, state.tensors)
-    saved_kinds = {name.split("/")[1] for name in state.tensors if name.startswith("attributes")}
-    assert saved_kinds == {"optimizers", "seen", "baseline"}
-    assert [own.param_groups[0]["lr"] for own in restored.optimizers.values()] == [2]
+
+def furnished(rate):
+    """A trainer with state in all the places where users keep it."""
+    trainer = trainer_for(config_of(alone(params=f"{{rate: {rate}}}")))
+    trainer.duals = {"eta": torch.nn.Parameter(torch.ones(()))}
+    trainer.dual_optimizer = torch.optim.Adam(trainer.duals.values(), 1.0)
+    trainer.scheduler = torch.optim.lr_scheduler.ExponentialLR(trainer.dual_optimizer, 0.5)
+    trainer.replay, trainer.means, trainer.average = collections.deque(maxlen=2), {}, None
+    trainer.helper = SimpleNamespace(scale=torch.ones(()), owner=trainer, library=torch)
+    trainer.target = copy.deepcopy(trainer.networks)
+    return trainer
 
 
-def test_an_optimiser_that_counts_in_plain_numbers_is_restored():
-    def stepped(state=None):
-        table = torch.nn.Embedding(2, 1, sparse=True)
-        optimizer = torch.optim.SparseAdam(table.parameters())
-        load_optimizer_state(optimizer, state or {})
-        table(torch.tensor(0)).sum().backward()
-        optimizer.step()
-        return optimizer
+def test_state_is_restored_wherever_a_trainer_keeps_it():
+    first = furnished(0.1)
+    (network,) = first.networks
+    first.minimise(network, network.policy.bias.sum())
+    first.duals["eta"].backward()
+    first.dual_optimizer.step()
+    first.scheduler.step()
+    first.replay.append({"x": torch.ones(2), "age": 3})
+    first.means["a"], first.average, first.helper.scale = torch.tensor([4.0, 5, 6])
+    first.target.load_state_dict(first.networks.state_dict())
+    first._buffer += 1
+    state = first.state_dict()
 
-    (state,) = stepped(optimizer_state(stepped())).state.values()
-    assert (type(state["step"]), state["step"]) == (int, 2)
+    second = furnished(0.2)
+    eta = second.duals["eta"]
+    second.load_state_dict(
+        State(unpack_tensors(pack_tensors(state.tensors, ""))[0], state.metadata)
+    )
+    assert second.duals["eta"] is eta
+    assert eta.item() == pytest.approx(0, abs=1e-6)
+    assert second.dual_optimizer.state[eta]["step"] == 1
+    assert second.dual_optimizer.param_groups[0]["lr"] == 0.5
+    assert [own.param_groups[0]["lr"] for own in second.optimizers.values()] == [0.2]
+    assert [len(own.state) for own in second.optimizers.values()] == [1]
+    assert (second.replay.maxlen, second.replay[0]["age"]) == (2, 3)
+    assert (second.means, second.average, second.helper.scale) == ({"a": 4}, 5, 6)
+    assert not second._buffer.any()
+    torch.testing.assert_close(second.target.state_dict(), first.networks.state_dict())
+
+
+def test_an_entry_that_an_edit_adds_to_a_dict_does_not_shift_the_others():
+    first, second = (trainer_for(config_of(alone())) for _ in range(2))
+    first.duals = {"eta": torch.nn.Parameter(torch.tensor(7.0))}
+    second.duals = {name: torch.nn.Parameter(torch.ones(())) for name in ("alpha", "eta")}
+    second.load_state_dict(first.state_dict())
+    assert second.duals == {"alpha": 1, "eta": 7}
+
+
+def test_minibatches_keep_a_users_columns_and_the_divergence_is_exact():
+    trainer = trainer_for(config_of(alone()))
+    (network,), rows = trainer.networks, torch.arange(4.0)
+    samples = {"observation/": torch.rand(4, 27), "seat": torch.zeros(4), "weight": rows}
+    (minibatch,) = trainer.minibatches(samples, 4)
+    assert minibatch["weight"].sort().values.equal(rows)
+
+    network.policy.weight.data[:] = 0
+    other = copy.deepcopy(network)
+    other.policy.bias.data[0] = math.log(10)
+    expected = (math.log(18 / 90) + 8 * math.log(18 / 9)) / 9
+    assert trainer.kl_divergence(network, other, samples).tolist() == pytest.approx(
+        [expected] * 4, 1e-4
+    )
 
 
 def test_its_metrics_reach_prometheus_with_their_names_as_labels(tmp_path):
@@ -152,12 +201,12 @@ def test_a_store_keeps_its_algorithm(tmp_path):
         (["NoUpdate"], "abstract class Mine"),
         (["NoSuperInit"], "Mine.__init__ must call super().__init__(networks, context)"),
         (["NoMetrics"], "Mine.update must return a dict with one number for each metric"),
-        (["VectorMetric"], "Mine.update must return a dict with one number for each metric"),
+        (["VectorMetric"], "for each metric, but 'loss' is no number"),
         (["NoStep"], "updates changed none of the network's parameters"),
         (["WrongColumn"], "KeyError: 'rewards'"),
         (["EmptyBatch"], "batch_size is 0, but must be 1 or more"),
-        (["OwnSamples"], "KubeLeague keeps self.samples"),
-        (["CannotResume"], "a trial of resuming: it raised an exception"),
+        (["OwnSamples"], "KubeLeague counts in self.samples"),
+        (["CannotResume"], "the trial restart: it raised an exception"),
     ],
 )
 def test_check_names_what_the_class_gets_wrong(kubeleague, tmp_path, arguments, message):

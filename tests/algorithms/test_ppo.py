@@ -160,8 +160,8 @@ def test_the_padding_of_a_graphs_buffers_changes_nothing():
 
 
 def test_the_padding_lies_within_the_space():
-    padded = FixedInputs(rows=4).fill({"seen": torch.tensor([7, 8]), "weight": torch.ones(2)})
-    assert (padded["seen"].tolist(), padded["weight"].tolist()) == ([7, 8, 7, 7], [1, 1, 0, 0])
+    padded = FixedInputs(rows=4).fill({"seen": torch.tensor([7, 8]), "_weight": torch.ones(2)})
+    assert (padded["seen"].tolist(), padded["_weight"].tolist()) == ([7, 8, 7, 7], [1, 1, 0, 0])
 
 
 @pytest.mark.cuda

@@ -128,7 +128,7 @@ def test_the_best_setting_goes_by_its_median_and_not_by_a_lucky_seed(goal, setti
         for own, steps in zip(trials, [99, 50, 1, 50, 2, 50], strict=True)
     ]
     words = conclusion(scored_result("s", ObjectiveSpec(metric="steps", goal=goal), results))
-    assert words.endswith(f"that of {RATE}={setting}. The best trial is {trials[trial].name}.")
+    assert words.endswith(f"median is {RATE}={setting}. The best trial is {trials[trial].name}.")
 
 
 def test_asked_to_stop_it_ends_its_trials_and_keeps_the_finished_one(kubeleague, tmp_path):

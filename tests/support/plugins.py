@@ -69,5 +69,5 @@ VectorMetric = _with_trainer(update=lambda _, network, samples: {"loss": samples
 NoStep = _with_trainer(minimise=lambda *_: None)
 WrongColumn = _with_trainer(update=lambda _, network, samples: samples["rewards"])
 EmptyBatch = _with_trainer(batch_size=property(lambda _: 0, lambda *_: None))
-OwnSamples = _with_trainer(samples=property(lambda _: [], lambda *_: None))
+OwnSamples = _with_trainer(update=lambda self, _, samples: setattr(self, "samples", samples))
 CannotResume = _with_trainer(load_state_dict=lambda *_: 1 / 0)

@@ -1,82 +1,115 @@
-"""Saves a trainer's optimisers, modules and tensors, as `nn.Module` does with its attributes."""
+"""Saves the tensors, modules and optimisers that a user's trainer keeps in its attributes.
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+A user's algorithm then resumes with no code of its own. Plain numbers are not saved, because they
+usually come from the manifest, where an edit must take effect.
+"""
+
+import inspect
+import io
+from collections import deque
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
-from torch.optim import Optimizer
+from torch import Tensor
+from torch.optim.lr_scheduler import LRScheduler
 
 from kubeleague.algorithms.interface import Trainer
-from kubeleague.data.samples import subtree, under
-from kubeleague.networks.distributions import TensorTree
 
-Saveable = Optimizer | nn.Module | Tensor
-
-# Ends the key of an entry that its optimiser keeps as a plain number, as some do their step count.
-_NUMBER = ":number"
+_SEQUENCES = (list, tuple, deque)
 
 
-def attribute_state(trainer: Trainer) -> TensorTree:
-    state: TensorTree = {}
-    for path, value in _saveable_attributes(trainer):
-        if isinstance(value, Tensor):
-            state[path] = value
-        else:
-            tensors = optimizer_state(value) if isinstance(value, Optimizer) else value.state_dict()
-            state |= under(path, tensors)
+def attribute_state(trainer: Trainer) -> Tensor | None:
+    """The bytes of a `torch.save` file as a tensor, or None if there is nothing to save."""
+    # The runtime saves the networks as the player's weights.
+    visited = {id(part) for part in (trainer, trainer.context, *trainer.networks.modules())}
+    if not (state := _save_parts(trainer, visited)):
+        return None
+    torch.save(state, file := io.BytesIO())
+    return torch.from_numpy(np.frombuffer(file.getbuffer(), np.uint8))
+
+
+def load_attribute_state(trainer: Trainer, data: Tensor) -> None:
+    file = io.BytesIO(data.numpy().tobytes())
+    _load_parts(trainer, torch.load(file, trainer.context.device, weights_only=True))
+
+
+def _save_parts(owner: Any, visited: set[int]) -> dict[Any, tuple[str, Any]]:
+    """For each part of `owner` that holds state: the kind of state, and the state."""
+    state: dict[Any, tuple[str, Any]] = {}
+    for key, part in _parts(owner).items():
+        leaves = _leaves(part)
+        has_tensor = any(isinstance(leaf, Tensor) for leaf in leaves)
+        if isinstance(part, Tensor) or (has_tensor and all(map(_is_plain, leaves))):
+            state[key] = "data", list(part) if isinstance(part, deque) else part
+        elif id(part) not in visited:
+            visited.add(id(part))
+            if hasattr(part, "load_state_dict"):
+                state[key] = "state_dict", part.state_dict()
+            elif nested := _save_parts(part, visited):
+                state[key] = "parts", nested
     return state
 
 
-def load_attribute_state(trainer: Trainer, state: TensorTree) -> None:
-    """Restores the attributes. Any that the state lacks, as after an edit, stay as they are."""
-    for path, value in _saveable_attributes(trainer):
-        if isinstance(value, Tensor):
-            value.data = state.get(path, value.data).to(value.device)
-        elif isinstance(value, Optimizer):
-            load_optimizer_state(value, subtree(path, state))
-        elif tensors := subtree(path, state):
-            value.load_state_dict(tensors)
+def _load_parts(owner: Any, state: dict[Any, tuple[str, Any]]) -> None:
+    """A part that the state lacks keeps its first value, since the class may have been edited."""
+    parts = _parts(owner)
+    for key, (kind, saved) in state.items():
+        part = parts.get(key)
+        if kind == "data":
+            _load_data(owner, key, part, saved)
+        elif kind == "parts":
+            _load_parts(part, saved)
+        elif isinstance(part, torch.optim.Optimizer):
+            # The optimiser's settings, such as the learning rate, come from the manifest.
+            part.load_state_dict(part.state_dict() | {"state": saved["state"]})
+        elif part is not None:
+            part.load_state_dict(saved)
+            if isinstance(part, LRScheduler):
+                for group, rate in zip(
+                    part.optimizer.param_groups, part.get_last_lr(), strict=True
+                ):
+                    group["lr"] = rate
 
 
-def optimizer_state(optimizer: Optimizer) -> TensorTree:
-    """The optimiser's state, without its settings, under keys such as `0/exp_avg`."""
-    state = {}
-    for number, entries in optimizer.state_dict()["state"].items():
-        for name, value in entries.items():
-            if isinstance(value, Tensor):
-                state[f"{number}/{name}"] = value
-            elif isinstance(value, int | float):
-                state[f"{number}/{name}{_NUMBER}"] = torch.from_numpy(np.array(value))
-    return state
+def _load_data(owner: Any, key: Any, part: Any, saved: Any) -> None:
+    """Loads in place where it can, since an optimiser or another attribute may share the object."""
+    if isinstance(part, Tensor):
+        part.data = saved.data
+    elif isinstance(part, dict):
+        part.update(saved)
+    elif isinstance(part, list | deque):
+        part.clear()
+        part.extend(saved)
+    elif isinstance(owner, dict | list):
+        owner[key] = saved
+    else:
+        setattr(owner, key, saved)
 
 
-def load_optimizer_state(optimizer: Optimizer, state: Mapping[str, Tensor]) -> None:
-    """Keys that do not start with a parameter's number are ignored."""
-    by_parameter: dict[int, dict[str, Any]] = defaultdict(dict)
-    for key, value in state.items():
-        number, _, name = key.removesuffix(_NUMBER).partition("/")
-        if number.isdigit():
-            by_parameter[int(number)][name] = value.item() if key.endswith(_NUMBER) else value
-    optimizer.load_state_dict(optimizer.state_dict() | {"state": by_parameter})
+def _parts(value: Any) -> dict[Any, Any]:
+    """The entries of a container, or the public attributes of any other object."""
+    if isinstance(value, _SEQUENCES):
+        return dict(enumerate(value))
+    if isinstance(value, dict):
+        # A key such as a network cannot be saved, so its position stands for it.
+        keys = (key if isinstance(key, str | int) else (n,) for n, key in enumerate(value))
+        return dict(zip(keys, value.values(), strict=True))
+    is_code = inspect.ismodule(value) or inspect.isclass(value)
+    attributes = {} if is_code else getattr(value, "__dict__", {})
+    return {name: part for name, part in attributes.items() if not name.startswith("_")}
 
 
-def _saveable_attributes(trainer: Trainer) -> Iterator[tuple[str, Saveable]]:
-    """The player's networks are left out, since the runtime saves them as its weights."""
-    networks = set(trainer.networks.modules())
-    public = ((name, value) for name, value in vars(trainer).items() if not name.startswith("_"))
-    for path, value in _leaves(public):
-        if not (isinstance(value, nn.Module) and value in networks):
-            yield path, value
+def _leaves(value: Any) -> list[Any]:
+    if isinstance(value, dict):
+        return [leaf for entry in value.items() for leaf in _leaves(entry)]
+    if isinstance(value, _SEQUENCES):
+        return [leaf for entry in value for leaf in _leaves(entry)]
+    return [value]
 
 
-def _leaves(entries: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Saveable]]:
-    for path, value in entries:
-        if isinstance(value, Saveable):
-            yield path, value
-        elif isinstance(value, dict | list | tuple):
-            # Items are numbered, since a dict's key may be a network, which has no stable name.
-            items = value.values() if isinstance(value, dict) else value
-            yield from _leaves((f"{path}/{place}", item) for place, item in enumerate(items))
+def _is_plain(leaf: Any) -> bool:
+    """Whether a copy can replace it. A tensor that is being trained must stay the same object."""
+    if isinstance(leaf, Tensor):
+        return not (leaf.requires_grad and leaf.is_leaf)
+    return leaf is None or type(leaf) in (str, int, float, bool)

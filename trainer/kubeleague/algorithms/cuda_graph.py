@@ -3,6 +3,7 @@ from collections.abc import Callable, Container
 import torch
 from torch import Tensor
 
+from kubeleague.data.samples import WEIGHT
 from kubeleague.networks.distributions import TensorTree
 
 Step = Callable[[TensorTree], Tensor]
@@ -13,7 +14,7 @@ _WARM_UP_STEPS = 3
 
 class FixedInputs:
     """The input buffers of a CUDA graph, which must keep their size and address. A smaller
-    minibatch is padded with rows whose `weight` is zero."""
+    minibatch is padded with rows whose `WEIGHT` is zero."""
 
     def __init__(self, rows: int, wide: Container[str] = ()) -> None:
         """The `wide` columns are kept as float64, and other numbers as float32."""
@@ -29,7 +30,7 @@ class FixedInputs:
                 # Spare rows begin as copies of a real one, since zeros may lie outside the space.
                 self._buffers[name] = values[:1].to(dtype).repeat_interleave(self._rows, 0)
             self._buffers[name][: len(values)].copy_(values)
-        self._buffers["weight"][len(minibatch["weight"]) :].zero_()
+        self._buffers[WEIGHT][len(minibatch[WEIGHT]) :].zero_()
         return self._buffers
 
 

@@ -266,6 +266,13 @@ class RegisteredAlgorithm(Algorithm):
         """The player's settings, with the defaults that depend on the game written in."""
         return self.context.player.algorithm_settings
 
+    def networks(self, architecture: Architecture) -> Architecture:
+        """The networks to train, given those that the player's `model` describes.
+
+        The result is saved with the weights, so it also decides how frozen copies play.
+        """
+        return architecture
+
     def slots(self) -> int | None:
         """The most matches that one actor should have room for. None leaves that to the game."""
         return max(1, _DECISIONS_PER_TICK // self.context.decisions_per_step)

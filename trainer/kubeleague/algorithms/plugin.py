@@ -32,12 +32,7 @@ class Plugin(RegisteredAlgorithm):
 
     def trainer(self, networks: "Networks", context: LearnerContext) -> Trainer:
         with as_input_error(self._path):
-            trainer = self._checked(self._algorithm.trainer(networks, context), Trainer, networks)
-        for name, value in {"context": context, "updates": 0, "samples": 0}.items():
-            if getattr(trainer, name) is not value:
-                problem = f"KubeLeague keeps self.{name} of a trainer; give yours another name"
-                raise InputError(f"{self._path}: {problem}")
-        return trainer
+            return self._checked(self._algorithm.trainer(networks, context), Trainer, networks)
 
     @property
     def _path(self) -> str:

@@ -45,7 +45,7 @@ class RecordingController(NetworkController):
         return distribution.to_game(raw)
 
     @torch.inference_mode()
-    def cut_short(self, rows: Indices, game: Game) -> None:
+    def truncate(self, rows: Indices, game: Game) -> None:
         """Ends the rows that hit a time limit, and bootstraps from their last observation."""
         if len(rows := rows[self.recorder.is_playing(rows)]):
             view = game.observe(game.seats[self.seats[0]].kind, rows)
@@ -117,7 +117,7 @@ class RolloutCollector(Collector):
                 recorder.mark_dead_but_rewarded(rows[events.left & shares])
             recorder.pass_time(1 / len(game.seats) if game.turn_based else 1)
             if events.cut is not None:
-                controller.cut_short(rows[events.cut], game)
+                controller.truncate(rows[events.cut], game)
             if events.timed_out is not None:
-                controller.cut_short(rows[events.timed_out].ravel(), game)
+                controller.truncate(rows[events.timed_out].ravel(), game)
             recorder.end(rows[events.ended].ravel())

@@ -60,6 +60,11 @@ class RolloutTrainer(Trainer):
         self._scalers = [SampleScaler(network, context, is_warm_start) for network in networks]
         self._queue = SampleQueue()
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in ("samples", "updates") and not isinstance(value, int):
+            raise AttributeError(f"KubeLeague counts in self.{name}; give yours another name")
+        super().__setattr__(name, value)
+
     @abstractmethod
     def update(self, network: Network, samples: TensorTree) -> Mapping[str, float | Tensor]:
         """Trains one network on its share of a batch, and returns metrics by name."""
@@ -71,6 +76,11 @@ class RolloutTrainer(Trainer):
         log_probs = distribution.log_prob(parameters, subtree("action", samples))
         excess = sum(distribution.excess_over_bounds(parameters), torch.zeros_like(values))
         return PolicyOutput(log_probs, distribution.entropy(parameters), values, excess)
+
+    def kl_divergence(self, network: Network, other: Network, samples: TensorTree) -> Tensor:
+        """KL(network || other) of the two policies for each sample, with gradients."""
+        (parameters, _), (others, _) = forward(network, samples), forward(other, samples)
+        return network.distribution.divergence(parameters, other.distribution, others)
 
     def minibatches(self, samples: TensorTree, size: int) -> Iterator[TensorTree]:
         """One shuffled pass over the samples. For a model with memory, sequences stay whole."""
@@ -130,14 +140,16 @@ class RolloutTrainer(Trainer):
     def state_dict(self) -> State:
         """Includes the optimisers, modules and tensors among the trainer's public attributes."""
         state = super().state_dict()
-        state.tensors.update(under("attributes", attribute_state(self)))
+        if (attributes := attribute_state(self)) is not None:
+            state.tensors["attributes"] = attributes
         for number, scaler in enumerate(self._scalers):
             state.tensors.update(under(str(number), scaler.state()))
         return state
 
     def load_state_dict(self, state: State) -> None:
         super().load_state_dict(state)
-        load_attribute_state(self, subtree("attributes", state.tensors))
+        if "attributes" in state.tensors:
+            load_attribute_state(self, state.tensors["attributes"])
         for number, scaler in enumerate(self._scalers):
             scaler.restore(subtree(str(number), state.tensors))
 
@@ -162,13 +174,14 @@ class RolloutTrainer(Trainer):
         return metrics | {"explained_variance": explained_variance, "policy_lag": policy_lag}
 
     def _as_metrics(self, returned: Any) -> Metrics:
-        try:
-            return {
-                str(name): float(value.detach() if isinstance(value, Tensor) else value)
-                for name, value in returned.items()
-            }
-        except (AttributeError, RuntimeError, TypeError, ValueError):
-            raise InputError(
-                f"{self.context.player.path}.algorithm: {type(self).__name__}.update must return "
-                f"a dict with one number for each metric, but returned {returned!r:.200}"
-            ) from None
+        rule = f"{type(self).__name__}.update must return a dict with one number for each metric"
+        path = f"{self.context.player.path}.algorithm"
+        if not isinstance(returned, Mapping):
+            raise InputError(f"{path}: {rule}, but returned {type(returned).__name__}")
+        metrics = {}
+        for name, value in returned.items():
+            try:
+                metrics[str(name)] = float(value.detach() if isinstance(value, Tensor) else value)
+            except (RuntimeError, TypeError, ValueError) as error:
+                raise InputError(f"{path}: {rule}, but {name!r} is no number: {error}") from None
+        return metrics

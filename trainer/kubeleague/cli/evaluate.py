@@ -141,10 +141,10 @@ def versus(
     """Play A against B, alternating sides, and print A's score with a 95% interval.
 
     The score is the share of matches won, with a tie as half a win. The interval is a Wilson
-    interval for the number of distinct matches. If the two players keep repeating the same match,
-    as greedy networks do, matches start with random moves unless you give --opening-moves. In a
-    game without winners, B is optional, and players from the league's manifest take the sides that
-    A cannot.
+    interval whose sample size is the number of distinct matches. If the two players keep repeating
+    the same match, as greedy networks do, matches start with random moves unless you give
+    --opening-moves. In a game without winners, B is optional, and players from the league's
+    manifest take the sides that A cannot.
 
     --json prints score, interval, meanReturn, returnInterval, matches, distinctMatches, wins,
     draws, timeouts and losses, both in total and under sides. It also prints variedOpeningMoves,

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from kubeleague.data.samples import MEMORY, START, Columns, subtree
+from kubeleague.data.samples import MEMORY, START, WEIGHT, Columns, subtree
 from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.network import Network, Precision
 
@@ -23,7 +23,7 @@ def upload(columns: Columns, device: torch.device) -> TensorTree:
 def shuffled_minibatches(
     samples: TensorTree, size: int, random: np.random.Generator
 ) -> Iterator[TensorTree]:
-    """Each minibatch gains the column `weight`, which is a row's share of that minibatch."""
+    """Each minibatch gains the column `WEIGHT`, which is a row's share of that minibatch."""
     return (_of_sequences if START in samples else _of_rows)(samples, size, random)
 
 
@@ -67,4 +67,4 @@ def _of_sequences(
 
 def _gather(samples: TensorTree, rows: Tensor) -> TensorTree:
     minibatch = {name: column.index_select(0, rows) for name, column in samples.items()}
-    return minibatch | {"weight": torch.full((len(rows),), 1 / len(rows), device=rows.device)}
+    return minibatch | {WEIGHT: torch.full((len(rows),), 1 / len(rows), device=rows.device)}

@@ -10,8 +10,8 @@ Every column has one row for each sample:
 
 With memory, the samples form *sequences* of one seat's consecutive decisions. Then there are also
 
-    start                                      whether a sequence begins with this sample
-    memory                                     one row for each sequence: the state at its start
+    _start                                     whether a sequence begins with this sample
+    _memory                                    one row for each sequence: the state at its start
 """
 
 from collections.abc import Mapping, Sequence
@@ -24,7 +24,8 @@ from kubeleague.games.interface import Array
 Columns = dict[str, Array]
 T = TypeVar("T")
 
-START, MEMORY = "start", "memory"
+# A user's algorithm may add columns, so the internal ones have names that it will not choose.
+START, MEMORY, WEIGHT = "_start", "_memory", "_weight"
 
 
 def under(prefix: str, tree: Mapping[str, T]) -> dict[str, T]:

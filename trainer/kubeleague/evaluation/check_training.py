@@ -31,11 +31,11 @@ def check_training(config: LeagueConfig, has_rewards: bool) -> dict[str, int]:
     endless = {"stop": StopSpec(), "evaluation": EvaluationSpec(matches=0)}
     config = config.model_copy(update={"spec": config.spec.model_copy(update=endless)})
     with tempfile.TemporaryDirectory() as folder:
-        with as_input_error("a trial of training"):
+        with as_input_error("the trial training"):
             updates = _train(config, folder, players, _UPDATES)
         if not all(updates.values()):
             return updates
-        with as_input_error("a trial of resuming"):
+        with as_input_error("the trial restart"):
             updates = _train(config, folder, players, max(updates.values()) + 1)
         for player in players if has_rewards else ():
             if not _has_learnt(config, folder, player):

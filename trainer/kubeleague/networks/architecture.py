@@ -90,15 +90,13 @@ class Architecture(Data):
                 problem = problem if firsts else f"{player.name} plays none of them"
                 raise InputError(f"{path}.networks[{index}].seats: {problem}")
 
-        networks, traits = [], player.algorithm_settings.traits
+        networks = []
         for (owner, kind), seats in groups.items():
             name, model, at = names[seats[0]], player.model, f"{path}.model"
             if owner is not None:
                 name = player.networks[owner].name
                 if own_model := player.networks[owner].model:
                     model, at = own_model, f"{path}.networks[{owner}].model"
-            if not traits.normalizes_inputs and not player.checkpoint:
-                model = model.model_copy(update={"normalize": False})
             observation = game.kinds[kind].observation
             planes = _planes(model, observation, at)
             wants_seat = kind in kinds_hiding_seat if model.seat_input is None else model.seat_input
@@ -110,7 +108,6 @@ class Architecture(Data):
                     action=game.kinds[kind].action,
                     model=model,
                     planes=planes,
-                    deterministic=traits.is_deterministic,
                     hidden=_hidden(model, observation, planes),
                     seat_input=wants_seat and len(seats) > 1,
                     action_scales=_action_scales(game.kinds[kind].action),

@@ -38,6 +38,7 @@ _CURVES = {
     "draw_share": "Share of draws and timeouts",
     "entropy": "Entropy",
     "action_std": "Standard deviation of the actions",
+    "policy_loss": "Policy loss",
     "value_loss": "Value loss",
     "explained_variance": "Explained variance",
     **{name: title for kind in ALGORITHMS.values() for name, title in kind.traits.charts.items()},

@@ -131,7 +131,8 @@ class LeagueConfig(ActorConfig):
     def architecture(self, player: str) -> Architecture:
         spec, sides = self.spec.player(player), self.tied_sides.get(player)
         mask_key, path = self.spec.game.mask_key, self.path(player)
-        return Architecture.of(spec, self.game, sides, mask_key, path, self.kinds_hiding_seat)
+        planned = Architecture.of(spec, self.game, sides, mask_key, path, self.kinds_hiding_seat)
+        return self.algorithm(player).networks(planned)
 
     def algorithm(self, name: str, tuned: Mapping[str, float] | None = None) -> RegisteredAlgorithm:
         """`tuned` are the settings that the player has inherited in a population."""

@@ -14,7 +14,7 @@ from types import CodeType
 from kubeleague.spec.wire.code import Code, ModuleSource
 
 
-class _FrozenLoader(SourceFileLoader):
+class _PinnedSourceLoader(SourceFileLoader):
     """Loads a module from source text that was read earlier, whatever its file now holds."""
 
     def __init__(self, name: str, source: ModuleSource) -> None:
@@ -25,8 +25,9 @@ class _FrozenLoader(SourceFileLoader):
         return compile(self._text, self.path, "exec", dont_inherit=True)
 
 
-class _FrozenFinder(MetaPathFinder):
-    """An import hook that finds the modules in `sources`, and loads them with `_FrozenLoader`."""
+class _PinnedSourceFinder(MetaPathFinder):
+    """An import hook that finds the modules in `sources`, and loads them with
+    `_PinnedSourceLoader`."""
 
     def __init__(self, sources: Mapping[str, ModuleSource]) -> None:
         self._sources = sources
@@ -34,7 +35,7 @@ class _FrozenFinder(MetaPathFinder):
     def find_spec(self, fullname: str, *_: object, **__: object) -> ModuleSpec | None:
         if (source := self._sources.get(fullname)) is None:
             return None
-        loader = _FrozenLoader(fullname, source)
+        loader = _PinnedSourceLoader(fullname, source)
         return importlib.util.spec_from_file_location(fullname, source.path, loader=loader)
 
 
@@ -59,7 +60,7 @@ def workspace(code: Code, inside: str | None = None) -> Iterator[None]:
         folders = [name, *code.folders]
         inline = [name] if code.data or code.binary_data else []
         sys.path[:] = dict.fromkeys([*inline, *code.folders, *sys.path, *code.import_path])
-        sys.meta_path.insert(0, finder := _FrozenFinder(code.sources))
+        sys.meta_path.insert(0, finder := _PinnedSourceFinder(code.sources))
         try:
             with contextlib.chdir(scratch):
                 yield

@@ -17,6 +17,16 @@ if TYPE_CHECKING:
 class Cmaes(RegisteredAlgorithm):
     """The evolution strategy CMA-ES. It learns from the returns of candidate sets of weights."""
 
+    def networks(self, architecture: Architecture) -> Architecture:
+        """Candidates act without noise. The trainer sees no observations, so it cannot fit a
+        normaliser, but a warm start keeps the one that it has."""
+        networks = []
+        for network in architecture.networks:
+            normalize = network.model.normalize and self.context.player.checkpoint is not None
+            model = network.model.model_copy(update={"normalize": normalize})
+            networks.append(network.model_copy(update={"model": model, "deterministic": True}))
+        return architecture.model_copy(update={"networks": networks})
+
     def slots(self) -> None:
         return None
 

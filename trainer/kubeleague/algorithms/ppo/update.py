@@ -3,15 +3,15 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor
 
-from kubeleague.algorithms.attribute_state import load_optimizer_state, optimizer_state
 from kubeleague.algorithms.cuda_graph import FixedInputs, GraphedStep, Step
 from kubeleague.algorithms.interface import LearnerContext, Metrics
+from kubeleague.algorithms.optimizer_state import load_optimizer_state, optimizer_state
 from kubeleague.algorithms.ppo.batch_schedule import BatchSchedule
 from kubeleague.algorithms.ppo.defaults import EntropyTarget
 from kubeleague.algorithms.ppo.entropy_weight import AdaptiveEntropyWeight
 from kubeleague.algorithms.ppo.magnet import Magnet
 from kubeleague.data.minibatches import forward
-from kubeleague.data.samples import subtree, under
+from kubeleague.data.samples import WEIGHT, subtree, under
 from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.inputs import needs_float64
 from kubeleague.networks.network import Network
@@ -123,7 +123,7 @@ class PpoUpdate:
         ratios, advantages = log_ratios.exp(), minibatch["advantage"]
         clipped = ratios.clamp(1 - spec.clip, 1 + spec.clip)
 
-        weights = minibatch["weight"]
+        weights = minibatch[WEIGHT]
         policy_loss = -weights @ torch.min(ratios * advantages, clipped * advantages)
         value_loss = weights @ (values - minibatch["target"]).square()
         choice_entropy, entropy = distribution.mean_entropies(parameters, weights)

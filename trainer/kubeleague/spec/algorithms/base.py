@@ -42,12 +42,6 @@ class Traits:
     """Whether the trainer, not the coordinator, assigns training matches to the actors. The actors
     and the learner then take turns, and the player learns from no other matches."""
 
-    is_deterministic: bool = False
-    """Whether the algorithm's players always take their most likely action."""
-
-    normalizes_inputs: bool = True
-    """Whether the trainer sees observations, and so can learn their mean and deviation."""
-
     advice: Mapping[Problem, str] = field(default_factory=dict)
     """What a user can do about each problem, where that differs from the general advice."""
 

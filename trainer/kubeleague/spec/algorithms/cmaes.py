@@ -13,8 +13,6 @@ _TRAITS = Traits(
     supports_memory=False,
     supports_population=False,
     schedules_matches=True,
-    is_deterministic=True,
-    normalizes_inputs=False,
     advice={
         "divergence": "lower cmaes.sigma",
         "slowLearner": "use a smaller model, or a diagonal cmaes.covariance",

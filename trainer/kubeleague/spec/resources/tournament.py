@@ -158,7 +158,8 @@ class TournamentSpec(RunSpec):
 
     matches_per_player: Count | None = None
     """Play pauses once every player has had this many matches. Default: no limit if `stop` is given
-    and nothing is watched. Otherwise 400, and a round robin goes on until all pairs have met."""
+    and no entrant has `watch: true`. Otherwise 400, and a round robin goes on until all pairs have
+    met."""
 
     greedy: bool = False
     """Whether players take their most likely action instead of sampling one."""

@@ -40,6 +40,8 @@ class _Numbers(nn.Module):
 
 
 class _OneHot(nn.Module):
+    """Encodes a discrete observation as one row, with a one-hot part for each element."""
+
     offsets: Tensor
 
     def __init__(self, space: Space) -> None:

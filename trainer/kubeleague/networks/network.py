@@ -20,8 +20,8 @@ _MAX_VALUE_HEADS = 8
 class ValueHead(nn.Module):
     """The critic. It predicts standardised returns, so that one setting suits any size of reward.
 
-    Each of up to eight seats has its own output: many games show every seat the same board, which
-    is good for one and bad for the other.
+    Each seat has its own output, because seats may see the same position, and a position that is
+    good for one is bad for another. With nine or more seats, all of them share a single output.
     """
 
     output_of_seat: Tensor

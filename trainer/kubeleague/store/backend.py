@@ -65,7 +65,7 @@ class DamagedError(StoreError):
 
 class Backend(Protocol):
     """The file storage under a store: a folder, a bucket or a pod's HTTP server. A file's name is
-    FOLDER/FILE, or FILE in the folder ''. Every method raises `StoreError` if it fails."""
+    FOLDER/FILE, or FILE in the folder ''. A failure of the storage raises `StoreError`."""
 
     address: str
 

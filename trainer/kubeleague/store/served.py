@@ -43,7 +43,7 @@ class _PodRoute:
 
 
 class ServedStore:
-    """A read-only backend for `league/NAME`, served over HTTP by a coordinator or a reader pod."""
+    """A read-only backend for `league/NAME` or `tournament/NAME`, which a pod serves over HTTP."""
 
     def __init__(self, address: str, resource: ClusterAddress) -> None:
         self.address = address

@@ -69,7 +69,7 @@ def roll_back(store: StoreReader, intact: Record, present: int) -> None:
 
 
 class _Verifier:
-    """Checks records and their files into a `VerifyResult`. It reads each file only once."""
+    """Checks records and their files, reading each once, and notes damage in a `VerifyResult`."""
 
     def __init__(
         self,

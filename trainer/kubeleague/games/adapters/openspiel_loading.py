@@ -57,7 +57,7 @@ def _as_parameter(key: str, value: Any, defaults: dict[str, Any]) -> Any:
 class TensorReader:
     """Reads the tensor that a seat sees in an OpenSpiel state.
 
-    That is the information state if the game hides information, and otherwise the observation.
+    It prefers the information state if the game hides information, and otherwise the observation.
     """
 
     def __init__(self, game: Any) -> None:

@@ -47,10 +47,14 @@ class _Always:
 
 
 class Noop(_Always):
+    """A scripted player for `Duel` that does nothing."""
+
     action = NOOP
 
 
 class Back(_Always):
+    """A scripted player for `Duel` that always steps back."""
+
     action = BACK
 
 

@@ -41,8 +41,8 @@ class _AgainstMainPlayers(Strategy):
 
 
 class Main(_AgainstMainPlayers, Pfsp):
-    """The strategy of a main player: a mix of PFSP over the pool, self-play, and matches against
-    the exploiters that beat it or the snapshots that it has forgotten how to beat."""
+    """The strategy of a main player: PFSP over the pool, self-play, and checks for weaknesses. A
+    check plays snapshots of main exploiters, or old snapshots that have become hard again."""
 
     _default_too_strong = _TOO_STRONG_FOR_MAIN
 

@@ -76,6 +76,8 @@ class _InteractiveGame(RecordingGame):
         ask = self.ask
 
         class Human:
+            """A scripted player that asks the person at the terminal for each move."""
+
             def __init__(self, seat: str) -> None:
                 self._seat = [other.name for other in game.seats].index(seat)
 

@@ -10,7 +10,7 @@ _MAX_CHOICES = 256
 
 
 class ActionCounts:
-    """Counts how often one controller has chosen each discrete action, for the metrics."""
+    """Counts one controller's discrete actions for the metrics, except in large action spaces."""
 
     def __init__(self, game: GameDescription, kind: int) -> None:
         self._kind = game.kinds[kind]

@@ -19,7 +19,7 @@ _POLL_SECONDS_WHILE_ADOPTING, _POLL_SECONDS = 0.2, 2
 
 
 class Reaper:
-    """A helper process that kills this process's new descendants when the run ends or is killed."""
+    """A helper process that kills every process that a run has started, however the run ends."""
 
     def __init__(self, scratch: str, earlier: Iterable[psutil.Process] | None = None) -> None:
         """`earlier` are the children to leave alone. By default, these are all present children."""

@@ -118,6 +118,8 @@ class SweepSpec(Section):
 
 
 class SweepMetadata(Metadata):
+    """The `metadata` of a Sweep, whose name must be shorter than a League's."""
+
     # A League's name has at most 40 characters, and a trial's name adds nine to the Sweep's.
     name: str = Field(pattern=r"^[a-z]([-a-z0-9]*[a-z0-9])?$", max_length=31)
     """The Sweep's name: lowercase letters, digits and `-`, starting with a letter."""

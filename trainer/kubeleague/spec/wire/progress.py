@@ -134,7 +134,7 @@ class LearnerProgress(Data):
     """The time that the process has spent on each activity."""
 
     metrics: dict[str, float] = Field(alias="figures")
-    """Means over the last update, by name. The alias is the key in a store's history."""
+    """Means over the last update, by name. A store's history saves them as `figures`."""
 
 
 class Notice(Data):

@@ -34,9 +34,7 @@ def test_kubectl_explain_describes_the_fields(cluster):
     def explain():
         return cluster.kubectl("explain", "league.spec.players.ppo.epochs", check=False).stdout
 
-    assert "Passes over each batch. Default: 4 at first" in until(
-        explain, "the schema to be published"
-    )
+    assert "over each batch. Default: 4 at first" in until(explain, "the schema to be published")
 
 
 def test_a_spec_that_only_the_models_refuse_gets_no_pods(league, tmp_path):

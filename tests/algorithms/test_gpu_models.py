@@ -25,7 +25,7 @@ MODEL = "spec.players.main.model="
         *map(own_game, ["Aim", "Order", "Bright"]),
     ],
 )
-def test_the_same_batches_give_the_same_figures(variety, tmp_path, monkeypatch):
+def test_the_same_batches_give_the_same_metrics(variety, tmp_path, monkeypatch):
     overrides = [
         "spec.players.main.ppo={batchSize: 200, minibatchSize: 64, magnet: {}}",
         "spec.stop.steps=3000",

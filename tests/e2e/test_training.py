@@ -182,7 +182,7 @@ def test_without_its_coordinator_the_league_resumes_with_its_pool(cluster, leagu
     before = league.await_status(snapshots, "a rated snapshot")
     old_pods = league.pods()
     cluster.kubectl("delete", "pod", *league.pods("coordinator"), "--wait=false")
-    # The first figures of the new coordinator: a league begun anew would show next to none.
+    # The new coordinator reports its steps. A league that had started over would show few.
     after = league.await_status(
         lambda status: (status["epoch"]["number"], status["phase"]) == (2, "Running"), "epoch 2"
     )

@@ -100,7 +100,7 @@ def test_a_learner_that_joins_a_finished_league_leaves_no_untrained_snapshot():
     assert state.learning["late"].snapshots == 0
 
 
-def test_a_reset_freezes_first_and_then_begins_anew():
+def test_a_reset_freezes_first_and_then_restarts():
     simulation = exploiting().score("x", {"main": 0.9})
     learner = after_a_snapshot(simulation)
     assert simulation.state.frozen["x@1"].weights == "trained 1"

@@ -76,7 +76,7 @@ def test_a_snapshot_whose_weights_are_gone_cannot_be_pinned(tmp_path):
         start(tmp_path, "spec.pool.pinned=[main@1]")
 
 
-def test_an_edit_waits_only_so_long_for_a_learner_which_then_begins_anew(tmp_path):
+def test_an_edit_waits_only_so_long_for_a_learner_which_then_restarts(tmp_path):
     now = [0]
     coordinator = start(tmp_path, clock=lambda: now[0])
     learner_worker = LearnerWorker("stuck", coordinator)
@@ -90,10 +90,8 @@ def test_an_edit_waits_only_so_long_for_a_learner_which_then_begins_anew(tmp_pat
 
 def test_learner_pods_are_dealt_the_players_in_turn(tmp_path):
     coordinator = start(tmp_path, players("a", "b", "c"), "spec.learners.replicas=2")
-    faculties = [
-        LearnerWorker(f"pod-{index}", coordinator, index, count=None) for index in range(3)
-    ]
-    assert [[*learner_worker._learners] for learner_worker in faculties] == [["a", "c"], ["b"], []]
+    workers = [LearnerWorker(f"pod-{index}", coordinator, index, count=None) for index in range(3)]
+    assert [[*learner_worker._learners] for learner_worker in workers] == [["a", "c"], ["b"], []]
     assert coordinator.progress().learner_pods == 2
 
 

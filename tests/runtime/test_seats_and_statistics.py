@@ -98,7 +98,7 @@ def test_many_sides_are_dealt_among_a_few_players_and_rated_with_ties(tmp_path):
     assert min(ratings["high"], ratings["twin"]) > ratings["middle"] > ratings["low"]
 
 
-def test_players_tied_to_sides_keep_to_them_and_figures_reach_the_store(tmp_path):
+def test_players_tied_to_sides_keep_to_them_and_statistics_reach_the_store(tmp_path):
     quick = "ppo: {batchSize: 256}, snapshot: {everySteps: 1000}"
     result = train(
         tmp_path,

@@ -63,7 +63,7 @@ def test_the_rewards_of_a_game_that_is_not_inspected_are_checked_too(monkeypatch
         played(["random", "random"], config)
 
 
-def test_a_learners_figure_that_is_not_finite_is_left_out(tmp_path):
+def test_a_learners_metric_that_is_not_finite_is_left_out(tmp_path):
     coordinator = Coordinator(config_of(), str(tmp_path), WriterId.of_this_process(), False)
     metrics = {"value_loss": math.inf, "entropy": 1.0}
     progress = LearnerProgress(

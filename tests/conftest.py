@@ -16,6 +16,8 @@ settings.load_profile("seeded")
 
 def pytest_collection_modifyitems(config, items):
     """CI installs the servers, so there a missing one must fail rather than skip."""
+    if config.getoption("--require-gpu") and not torch.cuda.is_available():
+        raise pytest.UsageError(f"torch {torch.__version__} finds no GPU")
     for item in [] if config.getoption("--require-servers") else items:
         needs = [str(mark.args[0]) for mark in item.iter_markers("needs")]
         for need in needs + ["minio"] * bool(item.get_closest_marker("s3")):
@@ -25,6 +27,7 @@ def pytest_collection_modifyitems(config, items):
 
 def pytest_addoption(parser):
     parser.addoption("--require-servers", action="store_true", help="never skip for a server")
+    parser.addoption("--require-gpu", action="store_true", help="never skip for a GPU")
 
 
 @pytest.fixture(autouse=True)

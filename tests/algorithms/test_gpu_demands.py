@@ -1,11 +1,15 @@
 """What a GPU demands of a gradient step, as far as a CPU can check it."""
 
+import gc
+from contextlib import contextmanager
+from unittest import mock
+
 import pytest
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_map_only
 
-from kubeleague.algorithms.cuda_graph import FixedInputs
+from kubeleague.algorithms.cuda_graph import FixedInputs, GraphedStep
 from kubeleague.algorithms.ppo.update import PpoUpdate
 from kubeleague.games.user_code import Trust
 from kubeleague.networks.weights import Networks
@@ -67,6 +71,24 @@ def test_every_gradient_step_is_the_same_graph_and_stays_off_the_host(
     operations = {name for name, _ in graph}
     assert "_foreach_norm" in operations
     assert not operations & THROUGH_THE_HOST
+
+
+def test_a_capture_has_its_own_cublas_workspace_and_no_garbage_collection(monkeypatch):
+    happened = []
+
+    @contextmanager
+    def capture(*_, **__):
+        happened.append(f"capture, collecting: {gc.isenabled()}")
+        yield
+
+    monkeypatch.setattr(torch, "cuda", mock.MagicMock(graph=capture))
+    clear = {"name": "_cuda_clearCublasWorkspaces", "value": lambda: happened.append("clear")}
+    monkeypatch.setattr(torch._C, **clear, raising=False)
+    graph = GraphedStep(FixedInputs(rows=2))
+    for _ in range(6):
+        graph.run(lambda inputs: inputs["_weight"], {"_weight": torch.ones(2)})
+    assert happened == ["clear", "capture, collecting: False", "clear"]
+    assert gc.isenabled()
 
 
 def test_a_users_recurrent_layer_is_in_the_mode_that_cudnn_needs_and_drops_nothing():

@@ -27,7 +27,7 @@ MODEL = "spec.players.main.model="
 )
 def test_the_same_batches_give_the_same_metrics(variety, tmp_path, monkeypatch):
     overrides = [
-        "spec.players.main.ppo={batchSize: 200, minibatchSize: 64, magnet: {}}",
+        "spec.players.main.ppo={batchSize: 200, minibatchSize: 64, magnet: {}, precision: float32}",
         "spec.stop.steps=3000",
         "spec.learners.device=cuda",
         variety,

@@ -1,6 +1,9 @@
 import copy
 import functools
+import gc
 import json
+import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -8,16 +11,15 @@ import torch
 from gymnasium import spaces
 
 import kubeleague
-from kubeleague import InputError, KubeLeagueError
+from kubeleague import KubeLeagueError
 from kubeleague.algorithms.cuda_graph import FixedInputs
+from kubeleague.algorithms.ppo import update
 from kubeleague.algorithms.rollout_collector import RolloutCollector
 from kubeleague.games.gymnasium_spaces import describe_space
 from kubeleague.games.interface import View
 from kubeleague.games.user_code import Trust
 from kubeleague.networks.architecture import Architecture
 from kubeleague.networks.weights import Networks
-from kubeleague.runtime.learner.device import choose_device
-from kubeleague.spec.sections.placement import LearnersSpec
 from tests.support.algorithms import actor_context, trainer_for
 from tests.support.leagues import config_of, train
 
@@ -159,6 +161,47 @@ def test_the_padding_of_a_graphs_buffers_changes_nothing():
     torch.testing.assert_close(tensors(padded), tensors(plain), atol=1e-4, rtol=0)
 
 
+def test_two_threads_take_the_same_steps_as_one(monkeypatch):
+    monkeypatch.setattr(update, "_MIN_PRODUCTS_FOR_TWO_THREADS", 0)
+    alone, helped = (new_trainer(magnet={}) for _ in range(2))
+    with ThreadPoolExecutor(1) as thread:
+        helped.context.spare_thread = lambda: thread
+        for _ in range(3):
+            batch, _ = play(alone)
+            assert helped.step(batch) == pytest.approx(alone.step(batch), abs=1e-5)
+        assert thread._threads
+    torch.testing.assert_close(tensors(helped), tensors(alone), atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_a_dropped_trainer_is_freed_without_the_garbage_collector(device):
+    new_trainer(device)  # torch's first optimiser imports modules, which keep their callers alive.
+    trainer = new_trainer(device)
+    trainer.step(play(trainer)[0])
+    owner_of_the_graph = weakref.ref(*trainer._by_network.values())
+    gc.disable()
+    del trainer
+    is_freed = owner_of_the_graph() is None
+    gc.enable()
+    assert is_freed
+
+
+@pytest.mark.cuda
+@needs_gpu
+def test_graphs_outlive_forty_resets_of_another_player():
+    """torch has 32 streams, so some of these graphs share one, and are dropped before the other."""
+    lasting = [(new_trainer("cuda", seed), new_trainer("cpu", seed)) for seed in range(2)]
+    for reset in range(40):
+        replaced = new_trainer("cuda", reset)
+        replaced.step(play(replaced)[0])
+        del replaced
+        torch.cuda.empty_cache()
+        for on_gpu, on_cpu in lasting:
+            on_cpu.networks.load_bytes(on_gpu.networks.to_bytes())
+            batch, _ = play(on_cpu)
+            assert on_gpu.step(batch) == pytest.approx(on_cpu.step(batch), rel=0.02, abs=0.01)
+
+
 def test_the_padding_lies_within_the_space():
     padded = FixedInputs(rows=4).fill({"seen": torch.tensor([7, 8]), "_weight": torch.ones(2)})
     assert (padded["seen"].tolist(), padded["_weight"].tolist()) == ([7, 8, 7, 7], [1, 1, 0, 0])
@@ -193,21 +236,3 @@ def test_changing_the_values_unit_changes_no_prediction():
 def test_weights_that_are_not_finite_end_the_training(tmp_path):
     with pytest.raises(KubeLeagueError, match=r"diverged in update 1: .* lower ppo.learningRate"):
         train(tmp_path, "spec.players.0.ppo.learningRate=1e38")
-
-
-@pytest.mark.parametrize(
-    ("settings", "in_pod", "field"),
-    [
-        ({"gpus": 1}, True, "gpus"),
-        ({"device": "cuda"}, False, "device"),
-        ({"gpus": 1}, False, None),
-        ({"gpus": 1, "device": "cpu"}, True, None),
-    ],
-)
-def test_a_learner_that_asked_for_a_gpu_and_has_none_says_so(monkeypatch, settings, in_pod, field):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    if field is None:
-        assert choose_device(LearnersSpec(**settings), in_pod=in_pod).type == "cpu"
-        return
-    with pytest.raises(InputError, match=f"spec.learners.{field}: .* a GPU, but torch"):
-        choose_device(LearnersSpec(**settings), in_pod=in_pod)

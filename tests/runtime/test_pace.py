@@ -96,6 +96,12 @@ def test_a_local_run_splits_the_cores(cores, players, on_gpu, split):
     assert split_cores(cores, players, on_gpu=on_gpu) == CoreSplit(*split)
 
 
+def test_only_a_learner_with_one_thread_borrows_an_actors_core():
+    splits = {cores: split_cores(cores, 1, on_gpu=False) for cores in (1, 2, 3, 4, 16)}
+    assert [cores for cores, split in splits.items() if split.has_spare_thread] == [2, 3]
+    assert not split_cores(16, 1, on_gpu=True).has_spare_thread
+
+
 def test_spare_actors_join_while_the_learner_waits_and_the_others_are_at_work():
     spares, sheet, clock = ActorScaler(CoreSplit(4, 1, 4, 4)), {"learning": 0, "waiting": 5}, [0]
 

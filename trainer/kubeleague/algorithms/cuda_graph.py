@@ -1,4 +1,6 @@
-from collections.abc import Callable, Container
+import gc
+from collections.abc import Callable, Container, Iterator
+from contextlib import contextmanager
 
 import torch
 from torch import Tensor
@@ -38,32 +40,59 @@ class GraphedStep:
     """Captures a gradient step as a CUDA graph and replays it, since launching a small network's
     kernels one by one costs more than running them."""
 
-    def __init__(self, step: Step, inputs: FixedInputs) -> None:
-        self._step = step
+    def __init__(self, inputs: FixedInputs) -> None:
         self._inputs = inputs
         self._stream = torch.cuda.Stream()
         self._warm_ups_left = _WARM_UP_STEPS
         self._graph = torch.cuda.CUDAGraph()
         self._output: Tensor | None = None
 
-    def __call__(self, minibatch: TensorTree) -> Tensor:
-        """Runs the step on a minibatch. The result is valid only until the next call."""
+    def run(self, step: Step, minibatch: TensorTree) -> Tensor:
+        """Runs the step on a minibatch. The result is valid only until the next call.
+
+        `step` must be the same in every call. It is not kept, because it is a method of this
+        object's owner, and that reference cycle would keep a dead graph in the GPU's memory.
+        """
         inputs = self._inputs.fill(minibatch)
         if self._warm_ups_left:
             self._warm_ups_left -= 1
-            return self._warm_up(inputs)
+            return self._warm_up(step, inputs)
         if self._output is None:
             # Capturing runs nothing, so this minibatch too is trained on by the replay below.
-            with torch.cuda.graph(
-                self._graph, stream=self._stream, capture_error_mode="thread_local"
+            with (
+                _apart_from_other_graphs(),
+                torch.cuda.graph(
+                    self._graph, stream=self._stream, capture_error_mode="thread_local"
+                ),
             ):
-                self._output = self._step(inputs)
+                self._output = step(inputs)
         self._graph.replay()
         return self._output
 
-    def _warm_up(self, inputs: TensorTree) -> Tensor:
+    def _warm_up(self, step: Step, inputs: TensorTree) -> Tensor:
         self._stream.wait_stream(torch.cuda.current_stream())
         with torch.cuda.stream(self._stream):
-            output = self._step(inputs)
+            output = step(inputs)
         torch.cuda.synchronize()
         return output
+
+
+@contextmanager
+def _apart_from_other_graphs() -> Iterator[None]:
+    """Keeps the destruction of another graph from harming the graph that is being captured.
+
+    torch has 32 streams, so the 33rd graph shares one with the first, and destroying a graph frees
+    its stream's cuBLAS workspace. A workspace that is allocated during the capture and then
+    forgotten belongs to the new graph alone. torch's own compiler does the same.
+
+    Destroying a graph during a capture breaks the capture, so the garbage collector is paused.
+    """
+    was_collecting = gc.isenabled()
+    gc.disable()
+    torch._C._cuda_clearCublasWorkspaces()
+    try:
+        yield
+    finally:
+        torch._C._cuda_clearCublasWorkspaces()
+        if was_collecting:
+            gc.enable()

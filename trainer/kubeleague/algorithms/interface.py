@@ -15,6 +15,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
     import numpy as np
     import torch
 
@@ -130,6 +132,9 @@ class LearnerContext:
 
     heartbeat: Callable[[], None]
     """Call this during a long update, so that the update is not taken for a hang."""
+
+    spare_thread: Callable[[], Executor | None] = lambda: None
+    """Gives a thread that may use an actor's core, but only while actors wait for this trainer."""
 
     is_untrained: bool = False
     """Whether the networks have just been initialised."""

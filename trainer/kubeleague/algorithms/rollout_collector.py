@@ -8,6 +8,7 @@ from kubeleague.data.samples import MEMORY, Columns, under
 from kubeleague.games.interface import Array, Events, Game, Indices, Tree, View
 from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.network import Network
+from kubeleague.networks.precision import Precision
 from kubeleague.networks.weights import Networks
 from kubeleague.players.network_controller import NetworkController, as_tensors
 
@@ -16,9 +17,11 @@ class RecordingController(NetworkController):
     """Plays by sampling from one network's policy, and writes each decision to a `Recorder`.
     A *row* is one seat of one running match."""
 
-    def __init__(self, network: Network, rows: int, seed: int, recorder: Recorder) -> None:
+    def __init__(
+        self, network: Network, rows: int, seed: int, recorder: Recorder, precision: Precision
+    ) -> None:
         super().__init__(network, rows, seed)
-        self.recorder = recorder
+        self.recorder, self.precision = recorder, precision
         self.update = 0
         # A game may give a mask at one step and none at the next, but a column has no gaps.
         self._all_legal = network.architecture.action.all_legal(1)
@@ -71,6 +74,7 @@ class RolloutCollector(Collector):
         discount: float = 0.99,
         gae_lambda: float = 0.95,
         sequence_length: int = 16,
+        precision: Precision = "float32",
     ) -> None:
         self.networks, offsets = networks, context.reward_offsets
         self._centring = RewardCentring(offsets, context.slots) if offsets else None
@@ -79,8 +83,8 @@ class RolloutCollector(Collector):
         self.controllers = []
         for number, network in enumerate(networks):
             recorder = Recorder(rows, discount, gae_lambda, sequence_length)
-            controller = RecordingController(network, rows, context.seed + number, recorder)
-            self.controllers.append(controller)
+            seed = context.seed + number
+            self.controllers.append(RecordingController(network, rows, seed, recorder, precision))
 
     def is_full(self) -> bool:
         return sum(each.recorder.closed for each in self.controllers) >= self._rollout_size

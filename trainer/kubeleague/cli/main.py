@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -12,6 +13,7 @@ from typer import Option
 from kubeleague.cli import evaluate, replay, run, serve, store
 from kubeleague.cli.options import log
 from kubeleague.errors import KubeLeagueError
+from kubeleague.runtime.hosting.tuning import TORCH_ENVIRONMENT
 
 # At the default of 700, garbage collection takes a tenth of a short command's time. The collection
 # at exit takes another tenth, which `gc.freeze` avoids.
@@ -63,6 +65,7 @@ for panel, commands in _PANELS.items():
 
 def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    os.environ.update(TORCH_ENVIRONMENT)
     atexit.register(gc.freeze)
     try:
         app(prog_name="kubeleague")

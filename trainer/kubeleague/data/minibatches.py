@@ -9,7 +9,8 @@ from torch import Tensor
 
 from kubeleague.data.samples import MEMORY, START, WEIGHT, Columns, subtree
 from kubeleague.networks.distributions import TensorTree
-from kubeleague.networks.network import Network, Precision
+from kubeleague.networks.network import Network
+from kubeleague.networks.precision import Precision
 
 
 def upload(columns: Columns, device: torch.device) -> TensorTree:
@@ -25,6 +26,12 @@ def shuffled_minibatches(
 ) -> Iterator[TensorTree]:
     """Each minibatch gains the column `WEIGHT`, which is a row's share of that minibatch."""
     return (_of_sequences if START in samples else _of_rows)(samples, size, random)
+
+
+def halves(minibatch: TensorTree) -> tuple[TensorTree, TensorTree]:
+    """Splits a minibatch without sequences. The weighted sums of its halves add up to its own."""
+    middle, columns = len(minibatch[WEIGHT]) // 2, minibatch.items()
+    return {name: c[:middle] for name, c in columns}, {name: c[middle:] for name, c in columns}
 
 
 def forward(

@@ -9,19 +9,23 @@ from torch.nn import functional
 # Matrix products go to MKL, which uses AVX-512 only on Intel's processors. Convolutions go to
 # oneDNN, which uses it on AMD's too, and is twice as quick there. Only AMD's have SSE4a.
 CONVOLUTIONS_ARE_QUICKER = all(map(torch.cpu.get_capabilities().get, ("avx512_f", "sse4a")))
-# Below either limit, setting a convolution up costs more than it saves.
 _MIN_ROWS, _MIN_PRODUCTS = 256, 2**23
 # torch uses oneDNN for a 1x1 convolution only if the batch has at least this many images.
 _IMAGES = 16
 
 
+def is_large(rows: int, weights: int) -> bool:
+    """Whether a forward pass repays setting up a convolution, or a conversion to bfloat16."""
+    return rows >= _MIN_ROWS and rows * weights >= _MIN_PRODUCTS
+
+
 def apply_layers(layers: Sequence[nn.Linear], rows: Tensor) -> Tensor:
+    # In bfloat16 oneDNN runs either way, and only the convolutions limit the number of its kernels.
     if (
-        CONVOLUTIONS_ARE_QUICKER
+        (CONVOLUTIONS_ARE_QUICKER or torch.is_autocast_enabled("cpu"))
         and rows.is_cpu
         and not torch.compiler.is_exporting()
-        and len(rows) >= _MIN_ROWS
-        and len(rows) * sum(layer.weight.numel() for layer in layers) >= _MIN_PRODUCTS
+        and is_large(len(rows), sum(layer.weight.numel() for layer in layers))
     ):
         return _as_convolutions(layers, rows)
     # With a column for each seat, a CPU's products are quicker here and in the narrow heads.

@@ -1,5 +1,4 @@
 from contextlib import nullcontext
-from typing import Literal
 
 import torch
 from torch import Tensor, nn
@@ -7,10 +6,10 @@ from torch import Tensor, nn
 from kubeleague.games.user_code import Trust
 from kubeleague.networks.architecture import NetworkArchitecture
 from kubeleague.networks.bodies import StandardBody, UsersBody
+from kubeleague.networks.dense import is_large
 from kubeleague.networks.distributions import ActionDistribution, TensorTree
 from kubeleague.networks.memory import Memory
-
-Precision = Literal["float32", "bfloat16"]
+from kubeleague.networks.precision import Precision, has_bfloat16, tolerates_bfloat16
 
 # With more seats than this, all share one value output. So many seats are usually symmetric, and
 # separate outputs would each get too little data.
@@ -94,6 +93,8 @@ class Network(nn.Module):
         self.body = (
             UsersBody(architecture, trust) if model.is_custom else StandardBody(architecture)
         )
+        self.body_size = sum(parameter.numel() for parameter in self.body.parameters())
+        self._tolerates_bfloat16 = tolerates_bfloat16(architecture)
         width = self.body.width
         self.memory = Memory(model.memory, width, model.memory_size) if model.memory else None
         self.state_width = self.memory.state_width if self.memory else 0
@@ -118,6 +119,8 @@ class Network(nn.Module):
 
     def features(self, observations: TensorTree, precision: Precision = "float32") -> Tensor:
         """The body's output, before any memory."""
+        if precision == "auto":
+            precision = self._quicker_precision(next(iter(observations.values())))
         # A CUDA graph cannot replay autocast's cache.
         with (
             torch.autocast(self.policy.weight.device.type, torch.bfloat16, cache_enabled=False)
@@ -138,6 +141,10 @@ class Network(nn.Module):
         widths = [self.policy.out_features, self.value.linear.out_features]
         policy, values = outputs.split(widths, 1)
         return self._parameters_from(policy, features, masks, seats), self.value(values, seats)
+
+    def _quicker_precision(self, inputs: Tensor) -> Precision:
+        is_possible = self._tolerates_bfloat16 and has_bfloat16(inputs.device)
+        return "bfloat16" if is_possible and is_large(len(inputs), self.body_size) else "float32"
 
     def _parameters_from(
         self, outputs: Tensor, features: Tensor, masks: TensorTree, seats: Tensor

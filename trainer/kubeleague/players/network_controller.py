@@ -7,6 +7,7 @@ from torch import Tensor
 from kubeleague.games.interface import Indices, Tree, View
 from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.network import Network
+from kubeleague.networks.precision import Precision
 from kubeleague.players.controller import Controller
 
 
@@ -20,6 +21,8 @@ def as_tensors(tree: Tree) -> TensorTree:
 
 class NetworkController(Controller):
     """Chooses actions with one network, and keeps recurrent memory for each seat of each match."""
+
+    precision: Precision = "float32"
 
     def __init__(self, network: Network, rows: int, seed: int, greedy: bool = False) -> None:
         self.seats = network.architecture.seats
@@ -46,7 +49,7 @@ class NetworkController(Controller):
 
     def _compute_features(self, rows: Indices, view: View) -> Tensor:
         """Compute the input of the policy and value heads, and advance the rows' memory."""
-        features = self._network.features(as_tensors(view.observations))
+        features = self._network.features(as_tensors(view.observations), self.precision)
         if self._network.memory is None:
             return features
         features, state = self._network.memory.step(features, torch.from_numpy(self._memory[rows]))

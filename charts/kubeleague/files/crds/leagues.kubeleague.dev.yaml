@@ -295,7 +295,7 @@ spec:
                 properties:
                   name:
                     description: 'The game: `connect-four`, `duel`, `partner-choice`, `openspiel:NAME`,
-                      `pettingzoo:ID_OR_MODULE`, `gymnasium:ID` or `python:MODULE:FACTORY`.'
+                      `pgx:NAME`, `pettingzoo:ID_OR_MODULE`, `gymnasium:ID`, `envpool:ID` or `python:MODULE:FACTORY`.'
                     maxLength: 253
                     minLength: 1
                     type: string
@@ -946,9 +946,12 @@ spec:
                           type: integer
                           format: int64
                         precision:
-                          description: 'The precision of the network''s body on the learner. Weights and
-                            losses are always float32. Default: `float32`.'
+                          description: 'The precision of the network''s body in training. `auto` uses
+                            bfloat16 for large batches of a built-in model with discrete actions, on hardware
+                            that has instructions for it. `bfloat16` forces it on the learner. Weights,
+                            losses and frozen players always use float32. Default: `auto`.'
                           enum:
+                          - auto
                           - float32
                           - bfloat16
                           type: string

@@ -12,6 +12,7 @@ from kubeleague.algorithms.ppo.defaults import with_defaults
 from kubeleague.spec.algorithms.ppo import PpoSpec
 
 if TYPE_CHECKING:
+    from kubeleague.networks.precision import Precision
     from kubeleague.networks.weights import Networks
 
 
@@ -30,8 +31,10 @@ class Ppo(RegisteredAlgorithm):
         from kubeleague.algorithms.rollout_collector import RolloutCollector
 
         ppo = self.context.player.ppo
+        # `bfloat16` may be meant for the learner's GPU, and be slow on an actor's processor.
+        precision: Precision = "float32" if ppo.precision == "float32" else "auto"
         return RolloutCollector(
-            networks, context, ppo.discount, ppo.trace_decay, ppo.sequence_length
+            networks, context, ppo.discount, ppo.trace_decay, ppo.sequence_length, precision
         )
 
     def trainer(self, networks: "Networks", context: LearnerContext) -> Trainer:

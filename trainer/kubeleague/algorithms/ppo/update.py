@@ -3,14 +3,14 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor
 
-from kubeleague.algorithms.cuda_graph import FixedInputs, GraphedStep, Step
+from kubeleague.algorithms.cuda_graph import FixedInputs, GraphedStep
 from kubeleague.algorithms.interface import LearnerContext, Metrics
 from kubeleague.algorithms.optimizer_state import load_optimizer_state, optimizer_state
 from kubeleague.algorithms.ppo.batch_schedule import BatchSchedule
 from kubeleague.algorithms.ppo.defaults import EntropyTarget
 from kubeleague.algorithms.ppo.entropy_weight import AdaptiveEntropyWeight
 from kubeleague.algorithms.ppo.magnet import Magnet
-from kubeleague.data.minibatches import forward
+from kubeleague.data.minibatches import forward, halves
 from kubeleague.data.samples import WEIGHT, subtree, under
 from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.inputs import needs_float64
@@ -27,6 +27,8 @@ _VALUE_ONLY_UPDATES = 12
 # weights. So their learning rate rises over this many updates.
 _WARM_UP_UPDATES = 8
 _BOUNDS_WEIGHT = 0.1
+# In a smaller minibatch, two threads would mostly wait for each other in Python.
+_MIN_PRODUCTS_FOR_TWO_THREADS = 2**26
 
 
 class PpoUpdate:
@@ -54,17 +56,13 @@ class PpoUpdate:
             capturable=device.type == "cuda",
         )
         self._magnet = Magnet(network, spec.magnet.rate) if spec.magnet else None
-        self._step: Step = self._gradient_step
-        # A graph needs fixed shapes. Sequences vary in shape, and so may a user's module.
-        if (
-            device.type == "cuda"
-            and not network.memory
-            and not network.architecture.model.is_custom
-        ):
+        # Sequences vary in shape and must stay whole, and a user's module may do anything.
+        self._has_independent_rows = not (network.memory or network.architecture.model.is_custom)
+        self._graph = None
+        if device.type == "cuda" and self._has_independent_rows:
             leaves = under("observation", network.architecture.observation.leaves)
             wide = [name for name, leaf in leaves.items() if needs_float64(leaf)]
-            inputs = FixedInputs(schedule.largest_minibatch, wide)
-            self._step = GraphedStep(self._gradient_step, inputs)
+            self._graph = GraphedStep(FixedInputs(schedule.largest_minibatch, wide))
 
         is_trained = schedule.is_warm_start or not network.value.is_blank
         self._value_only_left = _VALUE_ONLY_UPDATES * (is_trained and network.value.is_blank)
@@ -74,10 +72,9 @@ class PpoUpdate:
         """Takes a gradient step for each minibatch of one batch, whose action masks are `masks`."""
         steps = self._context.steps
         settings = self._set_schedules(steps)
-        step = self._value_step if self._value_only_left else self._step
         totals, count = torch.zeros(len(_STEP_METRICS), device=self._context.device), 0
         for minibatch in minibatches:
-            totals += step(minibatch)
+            totals += self._step(minibatch)
             count += 1
         metrics = dict(zip(_STEP_METRICS, (totals / count).tolist(), strict=True))
         choice_entropy = metrics.pop("choice_entropy")
@@ -95,24 +92,37 @@ class PpoUpdate:
         self._entropy_weight.fill_(entropy)
         return {"learning_rate": learning_rate, "entropy_weight": entropy}
 
+    def _step(self, minibatch: TensorTree) -> Tensor:
+        """Takes one gradient step, and returns the values of `_STEP_METRICS`."""
+        if self._graph and not self._value_only_left:
+            return self._graph.run(self._gradient_step, minibatch)
+        return self._gradient_step(minibatch)
+
     def _gradient_step(self, minibatch: TensorTree) -> Tensor:
         """Nothing in here may wait for the GPU or branch on data: it becomes a CUDA graph."""
-        loss, metrics = self._loss(minibatch)
-        self._minimise(loss)
+        self._adam.zero_grad()
+        if self._can_be_halved(minibatch) and (thread := self._context.spare_thread()):
+            first, second = halves(minibatch)
+            of_second = thread.submit(self._add_gradients, second)
+            metrics = self._add_gradients(first) + of_second.result()
+        else:
+            metrics = self._add_gradients(minibatch)
+        torch.nn.utils.clip_grad_norm_(self._parameters, self._spec.max_grad_norm, foreach=True)
+        self._adam.step()
         self._network.distribution.bound_std()
         return metrics
 
-    def _value_step(self, minibatch: TensorTree) -> Tensor:
-        """Only the value head moves, since a change of the body would change the policy."""
-        loss, metrics = self._loss(minibatch)
-        self._minimise(loss, only=list(self._network.value.parameters()))
-        return metrics
+    def _can_be_halved(self, minibatch: TensorTree) -> bool:
+        weights = minibatch[WEIGHT]
+        is_large = len(weights) * self._network.body_size >= _MIN_PRODUCTS_FOR_TWO_THREADS
+        return is_large and weights.is_cpu and self._has_independent_rows
 
-    def _minimise(self, loss: Tensor, only: list[torch.nn.Parameter] | None = None) -> None:
-        self._adam.zero_grad()
+    def _add_gradients(self, minibatch: TensorTree) -> Tensor:
+        loss, metrics = self._loss(minibatch)
+        # While only the value is trained, the body stays fixed too, since the policy depends on it.
+        only = list(self._network.value.parameters()) if self._value_only_left else None
         loss.backward(inputs=only)
-        torch.nn.utils.clip_grad_norm_(self._parameters, self._spec.max_grad_norm, foreach=True)
-        self._adam.step()
+        return metrics
 
     def _loss(self, minibatch: TensorTree) -> tuple[Tensor, Tensor]:
         """The loss, and the values of `_STEP_METRICS`."""

@@ -18,6 +18,7 @@ from unittest import mock
 
 from kubeleague.errors import KubeLeagueError
 from kubeleague.runtime.hosting.reaper import Reaper
+from kubeleague.runtime.hosting.tuning import TORCH_ENVIRONMENT
 from kubeleague.spec.wire.pods import RAY_PORT
 
 NAMESPACE = "kubeleague"
@@ -42,6 +43,9 @@ _EVERYWHERE = {
     "RAY_max_direct_call_object_size": str(4 * 2**20),
     # Each worker raises this to its own share of the cores.
     "OMP_NUM_THREADS": "1",
+    # An actor has one core, but JAX would start a thread for each core of the machine.
+    "PJRT_NPROC": "1",
+    **TORCH_ENVIRONMENT,
     # Freed memory is returned at once, or else a long run would stay at its peak use. The first two
     # are for glibc, and the last is for the jemalloc of Ray's daemons.
     "MALLOC_MMAP_THRESHOLD_": str(2**17),

@@ -174,6 +174,7 @@ class Job:
     """How many learner processes there are. By default, as many as the manifest has pods."""
 
     in_pod: bool = False
+    has_spare_thread: bool = False
 
 
 class Worker:
@@ -248,7 +249,14 @@ def _build_worker(name: str, job: Job, folder: str) -> "LearnerWorker | Actor":
     coordinator = _connect(_COORDINATOR)
     _UNTIL_EXIT.enter_context(workspace(coordinator.config().code, inside=folder))
     if job.role == "learner":
-        return LearnerWorker(name, coordinator, job.index, job.learners, in_pod=job.in_pod)
+        return LearnerWorker(
+            name,
+            coordinator,
+            job.index,
+            job.learners,
+            in_pod=job.in_pod,
+            has_spare_thread=job.has_spare_thread,
+        )
     lower_priority()
     # A thread for the coordinator and one for each learner. They start only as they are needed.
     background = ThreadPoolExecutor(1 + MAX_PLAYERS)

@@ -4,10 +4,15 @@ import ctypes
 import gc
 import os
 import platform
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+# torch reads this as it is imported. Without it, torch sends some products on a GPU to Triton,
+# which fails on a machine that has no C compiler.
+TORCH_ENVIRONMENT = {"TORCH_DISABLE_NATIVE_JIT": "1"}
 
 
 @contextmanager
@@ -24,6 +29,10 @@ def starting_up() -> Iterator[None]:
 def lower_priority() -> None:
     """Lets learners go first on a shared core, since a delayed learner delays all its actors."""
     os.nice(4)  # Ray's workers start with niceness 15, so this is the lowest priority.
+    if sys.platform == "linux":
+        # With niceness alone, a thread that wakes up still waits for the end of a time slice.
+        with suppress(OSError):  # Sandboxes such as gVisor lack this policy.
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
 
 def tune_process(threads: int) -> None:

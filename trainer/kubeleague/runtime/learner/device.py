@@ -1,9 +1,14 @@
 """Chooses the device on which a learner trains."""
 
+import functools
+import logging
+
 import torch
 
 from kubeleague.errors import InputError
 from kubeleague.spec.sections.placement import LearnersSpec
+
+_log = logging.getLogger(__name__)
 
 
 def choose_device(learners: LearnersSpec, *, in_pod: bool) -> torch.device:
@@ -14,11 +19,28 @@ def choose_device(learners: LearnersSpec, *, in_pod: bool) -> torch.device:
         demand = "spec.learners.gpus: this learner asked for a GPU"
     else:
         may_look = learners.device == "auto" and not in_pod
-        return torch.device("cuda" if may_look and torch.cuda.is_available() else "cpu")
-    if not torch.cuda.is_available():
-        cause = "finds none" if torch.version.cuda else "was built without CUDA"
-        raise InputError(
-            f"{demand}, but torch {torch.__version__} {cause}; "
-            "to train without one, set spec.learners.device to cpu"
-        )
+        return torch.device("cuda" if may_look and _has_usable_gpu() else "cpu")
+    if problem := _gpu_problem():
+        remedy = "to train without one, set spec.learners.device to cpu"
+        raise InputError(f"{demand}, but {problem}; {remedy}")
     return torch.device("cuda")
+
+
+@functools.cache
+def _has_usable_gpu() -> bool:
+    if (problem := _gpu_problem()) and torch.cuda.is_available():
+        _log.warning("Training on the CPU, because %s", problem)
+    return not problem
+
+
+def _gpu_problem() -> str | None:
+    """`is_available` only counts devices. A GPU may still be too old for this build of torch."""
+    name = f"torch {torch.__version__}"
+    if not torch.cuda.is_available():
+        return f"{name} finds none" if torch.version.cuda else f"{name} was built without CUDA"
+    try:
+        matrix = torch.ones(2, 2, device="cuda")
+        (matrix @ matrix).sum().item()
+    except RuntimeError as error:
+        return f"{name} cannot use this machine's GPU: {error}"
+    return None

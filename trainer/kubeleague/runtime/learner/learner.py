@@ -6,6 +6,7 @@ import math
 import threading
 import zlib
 from collections.abc import Callable
+from concurrent.futures import Executor
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,6 +58,7 @@ class WorkerResources:
 
     clock: Callable[[], float]
     timer: ActivityTimer
+    spare_thread: Executor | None
 
 
 class Learner:
@@ -163,6 +165,7 @@ class Learner:
             config.slots,
             self._draw_tickets,
             self._watch.restart,
+            self._spare_thread,
             is_untrained=not checkpoint,
             steps=registration.steps,
             actors=previous.context.actors if previous else 1,
@@ -195,6 +198,10 @@ class Learner:
     def _check_incarnation(self, incarnation: int) -> None:
         if incarnation != self._incarnation:
             raise PeerLostError(f"{self._player} has been reset")
+
+    def _spare_thread(self) -> Executor | None:
+        with self._changed:
+            return None if self._trainer.has_room() else self._resources.spare_thread
 
     def _draw_tickets(self, matches: int) -> list[Ticket]:
         draw = self._coordinator.draw_tickets

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from kubeleague.algorithms.interface import Batch
@@ -24,14 +25,16 @@ class LearnerWorker:
         count: int | None = 1,
         *,
         in_pod: bool = False,
+        has_spare_thread: bool = False,
         waits_for_room: bool = True,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         """Of `count` workers (None: one for each pod), each trains every `count`th player."""
         self._coordinator, self._index, self._count = coordinator, index, count
         self._changed, self._timer = threading.Condition(), ActivityTimer()
+        spare = ThreadPoolExecutor(1) if has_spare_thread else None
         self._resources = WorkerResources(
-            name, coordinator, in_pod, self._changed, waits_for_room, clock, self._timer
+            name, coordinator, in_pod, self._changed, waits_for_room, clock, self._timer, spare
         )
         self._learners: dict[str, Learner] = {}
         self._revision = -1

@@ -28,6 +28,12 @@ class CoreSplit:
     spare_actors: int
     """How many more actors may start on the learners' cores, if the learners wait for samples."""
 
+    @property
+    def has_spare_thread(self) -> bool:
+        """Whether a learner that is behind may run a second thread, on an actor's core. A learner
+        with several threads would gain little, and its threads would wait for each other."""
+        return self.learner_threads == 1 and self.spare_actors > 0
+
 
 def split_cores(cores: int, players: int, *, on_gpu: bool) -> CoreSplit:
     """On a CPU, learning a sample costs about as much as playing it in a fast game."""

@@ -45,7 +45,10 @@ class RayWorkers:
         self.coordinator = ray_hosts.start_coordinator(make_coordinator, code, watchdog, folder)
         self._workers: list[ray_hosts.Worker] = []
         for index in range(split.learners):
-            self._start_worker(ray_hosts.Job("learner", index, split.learners))
+            spare = split.has_spare_thread
+            self._start_worker(
+                ray_hosts.Job("learner", index, split.learners, has_spare_thread=spare)
+            )
         for index in range(split.actors):
             self._start_worker(ray_hosts.Job("actor", index, split.learners))
 

@@ -135,8 +135,10 @@ class PpoSpec(AlgorithmSettings):
     sequence_length: int = Field(16, ge=1, le=1024)
     """For a model with memory: the most decisions that a gradient is propagated back through."""
 
-    precision: Literal["float32", "bfloat16"] = "float32"
-    """The precision of the network's body on the learner. Weights and losses are always float32."""
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    """The precision of the network's body in training. `auto` uses bfloat16 for large batches of a
+    built-in model with discrete actions, on hardware that has instructions for it. `bfloat16`
+    forces it on the learner. Weights, losses and frozen players always use float32."""
 
     def tunable(self) -> dict[str, Any]:
         return {name: value for name, value in self.model_dump().items() if name in TUNABLE}

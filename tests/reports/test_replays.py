@@ -17,8 +17,10 @@ BRIEFLY = "spec.stop.steps=200", "spec.evaluation.matches=0", "spec.ratings.minM
         ["spec.game={name: duel, maxSteps: 30, drawnParams: [{name: health, values: [1, 2]}]}"],
         ["spec.game={name: 'gymnasium:Pendulum-v1', maxSteps: 20}"],
         [own_game("Order")],
+        ["spec.game.name=pgx:kuhn_poker"],
+        ["spec.game={name: 'envpool:Pendulum-v1', maxSteps: 20}"],
     ],
-    ids=["chance", "simultaneous", "continuous", "nested"],
+    ids=["chance", "simultaneous", "continuous", "nested", "pgx", "envpool"],
 )
 def test_a_record_plays_back_exactly_with_no_store(kubeleague, tmp_path, overrides):
     train(tmp_path / "store", *overrides, *BRIEFLY)

@@ -3,6 +3,7 @@ import pytest
 from gymnasium import spaces
 
 from kubeleague.algorithms.rollout_collector import RolloutCollector
+from kubeleague.games.builtin.connect_four import ConnectFour
 from kubeleague.games.description import GameDescription
 from kubeleague.games.interface import Events, Game, Kind, Seat, View
 from kubeleague.games.user_code import Trust
@@ -128,6 +129,23 @@ def test_every_match_of_a_ticket_is_played_once_and_then_forgotten(runner):
     assert [(tally.matches, tally.timeouts[0][1]) for tally in results.tallies] == [(10, 10)]
     assert not runner.controllers.active
     assert runner.collect().tallies == []
+
+
+def test_the_players_of_a_turn_based_ticket_take_turns_in_step():
+    game, spec = ConnectFour(40), GameSpec(name="connect-four")
+    scripts = ScriptFactory(game, GameDescription.of(game, spec), Trust(), np.random.default_rng(0))
+    runner, observe, passes = MatchRunner(scripts, spec, 40, None), game.observe, []
+    game.observe = lambda kind, rows: passes.append(len(rows)) or observe(kind, rows)
+    player_refs = PlayerRef("a", script="random"), PlayerRef("b", script="random")
+    runner.add(Ticket("training", player_refs, (("a", "b"), ("b", "a")), 300, first_seed=0))
+    ticks = 0
+    while not runner.is_idle:
+        runner.tick()
+        ticks += 1
+    results = runner.collect()
+    assert len(passes) <= ticks
+    assert [tally.matches for tally in results.tallies] == [150, 150]
+    assert results.steps == sum(passes) == sum(tally.steps for tally in results.tallies)
 
 
 def test_other_matches_come_back_one_by_one_and_count_no_steps(runner):

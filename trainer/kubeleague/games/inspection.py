@@ -51,6 +51,10 @@ class InspectedGame(Game):
         self._seeds[slots], self._steps[slots] = seeds, 0
         self._game.reset(slots, seeds, params)
 
+    def reset_for_training(self, slots: Indices, seeds: Indices, params: Sequence[Params]) -> None:
+        self._seeds[slots], self._steps[slots] = seeds, 0
+        self._game.reset_for_training(slots, seeds, params)
+
     def movers(self, slots: Indices) -> Indices:
         rows = self._game.movers(slots)
         if not isinstance(rows, np.ndarray) or (len(rows) and rows.dtype.kind not in "iu"):

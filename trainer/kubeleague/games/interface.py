@@ -135,6 +135,13 @@ class Game(ABC):
         not start a new match. KubeLeague calls `reset` before it steps an ended slot again.
         """
 
+    def reset_for_training(self, slots: Indices, seeds: Indices, params: Sequence[Params]) -> None:
+        """Optional: a quicker `reset` for a game that is slow to seed.
+
+        Training matches are never replayed, so their randomness need not follow from their seeds.
+        """
+        self.reset(slots, seeds, params)
+
     def openspiel_state(self, slot: int) -> Any:
         """Optional: return the match as a `pyspiel.State`, for the scripted player `mcts:N`."""
         return None

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 
 import pyspiel
 
-from kubeleague.errors import InputError, suggest
+from kubeleague.errors import InputError, needing_extra, suggest
 from kubeleague.games.adapters.batch import EnvironmentBatch
 from kubeleague.games.adapters.libraries import gymnasium_factory, pettingzoo_factory
 from kubeleague.games.adapters.openspiel import OpenSpielGame
@@ -23,7 +24,14 @@ from kubeleague.games.interface import Game, Params
 from kubeleague.games.mistakes import WarnOnce
 from kubeleague.games.user_code import Trust, as_input_error, check_params, unknown_params
 from kubeleague.spec.sections.game import GameSpec
-from kubeleague.spec.sections.scripts import GYMNASIUM, PETTINGZOO, PYTHON, PYTHON_REFERENCE
+from kubeleague.spec.sections.scripts import (
+    ENVPOOL,
+    GYMNASIUM,
+    PETTINGZOO,
+    PGX,
+    PYTHON,
+    PYTHON_REFERENCE,
+)
 
 BUILT_IN: dict[str, Callable[..., Game]] = {
     "connect-four": ConnectFour,
@@ -32,7 +40,10 @@ BUILT_IN: dict[str, Callable[..., Game]] = {
 }
 # RLlib passes an environment its settings as one dict.
 _CONFIGS = {"config", "env_config"}
-_NAME_FORMS = (f"{PETTINGZOO}ID_OR_MODULE", f"{GYMNASIUM}ID", f"{PYTHON}MODULE:FACTORY")
+_NAME_FORMS = (
+    *(f"{PGX}NAME", f"{PETTINGZOO}ID_OR_MODULE", f"{GYMNASIUM}ID", f"{ENVPOOL}ID"),
+    f"{PYTHON}MODULE:FACTORY",
+)
 
 
 def build_game(
@@ -50,7 +61,7 @@ def build_game(
     """
     warnings = WarnOnce(warn)
     game = _build(spec, slots, trust, first_instance, replay_folder, warnings)
-    if spec.name in BUILT_IN or spec.name.startswith(OPENSPIEL):
+    if spec.name in BUILT_IN or spec.name.startswith((OPENSPIEL, PGX)):
         return game
     with as_input_error("spec.game"):
         return InspectedGame(game, slots, warnings)
@@ -64,7 +75,7 @@ def _build(
     replay_folder: str | None,
     warnings: WarnOnce,
 ) -> Game:
-    factory = _factory(spec.name, trust)
+    factory = _factory(spec, trust)
     parameters = inspect.signature(factory).parameters
     if len(parameters) == 1 and (name := next(iter(parameters))) in _CONFIGS - spec.params.keys():
         factory = partial(_with_config, factory, name)
@@ -87,20 +98,32 @@ def _build(
         check_params(factory, first_params, "spec.game.drawnParams")
         if isinstance(first, pyspiel.Game):
             return OpenSpielGame(first, partial(make, 0), slots)
+        if "pgx" in sys.modules and isinstance(first, sys.modules["pgx"].Env):
+            from kubeleague.games.adapters.pgx import PgxGame
+
+            return PgxGame(first, slots)
         return EnvironmentBatch(first, make, first_params, spec, slots, warnings)
 
 
 def takes_param(spec: GameSpec, name: str, trust: Trust) -> bool:
-    return not unknown_params(_factory(spec.name, trust), {name: None})
+    return not unknown_params(_factory(spec, trust), {name: None})
 
 
 def _with_config(factory: Callable[..., Any], name: str, /, **params: Any) -> Any:
     return factory(**{name: params})
 
 
-def _factory(name: str, trust: Trust) -> Callable[..., Any]:
-    if name in BUILT_IN:
+def _factory(spec: GameSpec, trust: Trust) -> Callable[..., Any]:
+    if (name := spec.name) in BUILT_IN:
         return BUILT_IN[name]
+    if name.startswith(PGX):
+        with needing_extra("pgx"):
+            from kubeleague.games.adapters.pgx import load_pgx
+        return partial(load_pgx, name.removeprefix(PGX))
+    if name.startswith(ENVPOOL):
+        with needing_extra("envpool"):
+            from kubeleague.games.adapters.envpool import EnvPoolGame
+        return partial(EnvPoolGame, name.removeprefix(ENVPOOL), spec.mask_key)
     if name.startswith(PETTINGZOO):
         return pettingzoo_factory(name, trust)
     if name.startswith(GYMNASIUM):

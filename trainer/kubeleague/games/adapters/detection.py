@@ -31,7 +31,6 @@ _UNSUPPORTED = [
     (("get_time_step", "game"), "OpenSpiel's rl_environment", "return its `game`"),
     (("apply_action", "get_game"), "an OpenSpiel state", "return its `get_game()`"),
     (("step_env",), "a JAX environment, as in gymnax or JaxMARL", _WRAP),
-    (("init", "step", "num_players"), "a JAX environment, as in Pgx", _WRAP),
     (("behavior_specs",), "a Unity environment", "wrap it in ML-Agents' UnityParallelEnv"),
     (("get_payoffs", "get_player_id"), "an RLCard game", "use PettingZoo's form of it"),
     (

@@ -17,8 +17,8 @@ _CELLS = ROWS * COLUMNS
 # A bitboard gives each column a byte, bottom cell first. Its two spare bits keep a line from
 # wrapping into the next column.
 _DIRECTIONS = np.array([[1], [7], [8], [9]], np.uint64)
-_BIT_OF_CELL = (np.arange(ROWS)[:, None] + 8 * np.arange(COLUMNS)).ravel()
-_BIT_OF_PLANE_CELL = (64 * np.arange(3)[:, None] + _BIT_OF_CELL).ravel()
+_OWN, _OPPOSING, _EMPTY = range(3)
+_EMPTY_BOARD = (np.arange(3 * _CELLS) // _CELLS == _EMPTY).astype(np.uint8)
 
 
 class ConnectFour(Game):
@@ -31,12 +31,15 @@ class ConnectFour(Game):
 
     def __init__(self, slots: int) -> None:
         self._stones = np.zeros(slots * 2, np.uint64)
+        # The observation of each row. Changing two cells at a move costs less than building it.
+        self._planes = np.tile(_EMPTY_BOARD, (slots * 2, 1))
         self._heights = np.zeros((slots, COLUMNS), np.int64)
         self._history = np.zeros((slots, _CELLS), np.int8)
         self._moves = np.zeros(slots, np.int64)
 
     def reset(self, slots: Indices, seeds: Indices, params: Sequence[Params]) -> None:
         self._stones.reshape(-1, 2)[slots] = 0
+        self._planes.reshape(-1, 2, 3 * _CELLS)[slots] = _EMPTY_BOARD
         self._heights[slots] = 0
         self._moves[slots] = 0
 
@@ -44,11 +47,8 @@ class ConnectFour(Game):
         return slots * 2 + (self._moves[slots] & 1)
 
     def observe(self, kind: int, rows: Indices) -> View:
-        mine, theirs = self._stones[rows], self._stones[rows ^ 1]
-        boards = np.stack([mine, theirs, ~(mine | theirs)], axis=1).astype("<u8", copy=False)
-        bits = np.unpackbits(boards.view(np.uint8), axis=1, bitorder="little")
-        planes = bits.take(_BIT_OF_PLANE_CELL, axis=1).reshape(-1, 3, ROWS, COLUMNS)
-        return View({ROOT: planes}, {ROOT: self._heights[rows >> 1] < ROWS})
+        planes = self._planes.take(rows, axis=0).reshape(-1, 3, ROWS, COLUMNS)
+        return View({ROOT: planes}, {ROOT: planes[:, _EMPTY, -1].astype(bool)})
 
     def step(self, slots: Indices, actions: Sequence[Tree]) -> Events:
         rows = self.movers(slots)
@@ -56,6 +56,8 @@ class ConnectFour(Game):
         heights, moves = self._heights[slots, columns], self._moves[slots]
         stones = self._stones[rows] | (1 << (8 * columns + heights)).astype(np.uint64)
         self._stones[rows] = stones
+        self._place(rows, _OWN, cells := heights * COLUMNS + columns)
+        self._place(rows ^ 1, _OPPOSING, cells)
         self._heights[slots, columns] = heights + 1
         self._history[slots, moves] = columns
         self._moves[slots] = moves + 1
@@ -73,6 +75,11 @@ class ConnectFour(Game):
     def render(self, slot: int) -> str:
         rows = (" ".join(row) for row in str(self.openspiel_state(slot)).split())
         return "\n".join([*rows, " ".join(map(str, range(COLUMNS)))])
+
+    def _place(self, rows: Indices, plane: int, cells: Indices) -> None:
+        planes, places = self._planes.ravel(), rows * (3 * _CELLS) + cells
+        planes[places + plane * _CELLS] = 1
+        planes[places + _EMPTY * _CELLS] = 0
 
     @cached_property
     def _openspiel_game(self) -> Any:

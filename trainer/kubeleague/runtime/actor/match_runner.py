@@ -85,6 +85,7 @@ class MatchRunner:
         self._submission_ids = itertools.count(-2, -1)
         self._ticket_of = np.full(slots, _FREE)
         self._controller_of = np.zeros((slots, seats), np.int64)
+        self._ticks, self._first_tick = 0, np.zeros(slots, np.int64)
 
         self._voided: dict[int, TicketFailure] = {}
 
@@ -158,28 +159,25 @@ class MatchRunner:
                     self._close(entry)
 
     def tick(self) -> None:
-        """Fills the free slots, and advances every match by one step."""
+        """Fills the free slots, and advances the matches by one step."""
+        self._ticks += 1
         self._begin_matches()
         self._charge("game")
-        slots = np.flatnonzero(self._ticket_of != _FREE)
-        if not len(slots):
+        if not len(slots := self._slots_to_step()):
             return
         movers, steps = self._game.movers(slots), self._tracker.steps
         if failures := self._choose_actions(movers):
             self._voided |= failures
             for ticket_id in failures:
                 self._cancel(self._open[ticket_id])
-            if not len(slots := np.flatnonzero(self._ticket_of != _FREE)):
+            if not len(slots := self._slots_to_step()):
                 return
         self._openings.replace_actions(movers, self._actions, steps)
         self._tracker.digests.add(movers, self._actions, steps)
         events = self._game.step(slots, self._actions)
         self._charge("game")
         events = self._tracker.record(slots, events)
-        for entry in self._open.values():
-            if entry.ticket.purpose == "training":
-                self.unreported_steps += entry.running
-                self._steps_by_player.update(dict.fromkeys(entry.ticket.trainees, entry.running))
+        self._count_steps(slots)
         for collector in self.controllers.collectors.values():
             collector.observe(self._game, slots, events, self._tracker.shares_rewards)
         if events.ended.any():
@@ -208,11 +206,24 @@ class MatchRunner:
         voided, self._voided = self._voided, {}
         return ActorResults(steps, own_steps, merge(tallies), training, completed, voided, evidence)
 
+    def _slots_to_step(self) -> Indices:
+        return np.flatnonzero((self._ticket_of != _FREE) & (self._first_tick <= self._ticks))
+
+    def _count_steps(self, slots: Indices) -> None:
+        tickets = self._ticket_of[slots]
+        for ticket in (entry.ticket for entry in self._open.values()):
+            if ticket.purpose == "training":
+                steps = int(np.count_nonzero(tickets == ticket.id))
+                self.unreported_steps += steps
+                for player in ticket.trainees:
+                    self._steps_by_player[player] += steps
+
     def _begin_matches(self) -> None:
         free = np.flatnonzero(self._ticket_of == _FREE)
         while len(free) and (entry := self._ticket_to_begin()):
             ticket = entry.ticket
-            slots, free = np.split(free, [self._may_begin(ticket, entry.begun)])
+            count = self._may_begin(ticket, entry.begun)
+            slots, free = free[:count], free[count:]
             numbers = entry.begun + np.arange(len(slots))
             turns = numbers % (ticket.period or ticket.count)
             if ticket.opening_moves:  # The lineups of one round share a seed, and so an opening.
@@ -222,15 +233,27 @@ class MatchRunner:
             entry.running += len(slots)
             self._ticket_of[slots] = ticket.id
             self._controller_of[slots] = entry.controllers[numbers % len(ticket.lineups)]
+            self._first_tick[slots] = self._ticks + self._delays(entry, slots)
             self._tracker.begin(slots, numbers, seeds, is_hashed=ticket.purpose != "training")
             self._openings.begin(slots, seeds, ticket.opening_moves or 0)
             params = [{**ticket.params} for _ in range(len(slots))]  # A game may change them.
             if specs := self._spec.drawn_params:
                 params = [{**draw_params(specs, seed), **ticket.params} for seed in seeds.tolist()]
-            self._game.reset(slots, seeds, params)
+            reset = self._game.reset_for_training if _is_limited(ticket) else self._game.reset
+            reset(slots, seeds, params)
             for controller, indices, rows in self._rows_with_state(slots):
                 controller.begin(rows, seeds[indices])
                 controller.set_match_numbers(rows, numbers[indices])
+
+    def _delays(self, entry: _OpenTicket, slots: Indices) -> Indices | int:
+        """The ticks that new matches wait, so that a ticket's players take turns in step.
+
+        Each player then makes one large forward pass in a round, and not a small one in every tick.
+        """
+        if not self._game.turn_based or len(entry.controllers) == 1:
+            return 0
+        seats = (self._controller_of[slots] == entry.controllers.min()).argmax(1)
+        return np.asarray((-self._ticks - seats) % len(self._description.seats))
 
     def _ticket_to_begin(self) -> _OpenTicket | None:
         for entry in self._open.values():

@@ -114,8 +114,8 @@ class GameSpec(Section):
     """The game that the league plays."""
 
     name: ShortText
-    """The game: `connect-four`, `duel`, `partner-choice`, `openspiel:NAME`,
-    `pettingzoo:ID_OR_MODULE`, `gymnasium:ID` or `python:MODULE:FACTORY`."""
+    """The game: `connect-four`, `duel`, `partner-choice`, `openspiel:NAME`, `pgx:NAME`,
+    `pettingzoo:ID_OR_MODULE`, `gymnasium:ID`, `envpool:ID` or `python:MODULE:FACTORY`."""
 
     params: FreeForm = Field(default_factory=dict)
     """Parameters for the game."""

@@ -12,6 +12,7 @@ from kubeleague.spec.base import ShortText
 RANDOM = "random"
 PYTHON = "python:"
 PETTINGZOO, GYMNASIUM = "pettingzoo:", "gymnasium:"
+PGX, ENVPOOL = "pgx:", "envpool:"
 REMOTE = "remote:"
 """The prefix of a served policy's URL as a script name. A manifest uses the `remote` section."""
 

@@ -1,0 +1,136 @@
+"""The adapter for Pgx's games, which JAX compiles. Importing this module imports JAX."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import jax
+import numpy as np
+import pgx
+from gymnasium import spaces
+
+from kubeleague.errors import InputError, ParamError, suggest
+from kubeleague.games.interface import ROOT, Events, Game, Indices, Kind, Params, Seat, Tree, View
+
+# JAX compiles a function anew for each shape, which takes seconds for chess. So matches are always
+# advanced in blocks of this size, and the last block is padded.
+_BLOCK = 64
+
+# JAX warns of every fork. Ray forks only to start another program, which never touches JAX's state.
+warnings.filterwarnings("ignore", r"os\.fork\(\) was called", RuntimeWarning)
+
+
+def load_pgx(name: str) -> Any:
+    if name not in pgx.available_envs():
+        hint = suggest(name, pgx.available_envs())
+        raise InputError(f"spec.game.name: Pgx has no game {name!r}; {hint}")
+    return pgx.make(name)
+
+
+class PgxGame(Game):
+    """A batched `Game` that keeps the states of a `pgx.Env` in JAX arrays, on the CPU.
+
+    Pgx draws the player who begins. Here that player always has the first seat, so that swapping
+    seats swaps the first move.
+    """
+
+    turn_based = True
+
+    def __init__(self, env: Any, slots: int) -> None:
+        self._env = env
+        example = jax.eval_shape(env.init, jax.random.PRNGKey(0))
+        self.seats = [Seat(f"player_{seat}") for seat in range(env.num_players)]
+        self.kinds = [
+            Kind(_box(example.observation), spaces.Discrete(len(example.legal_action_mask)))
+        ]
+        blank = jax.tree.map(lambda leaf: np.zeros((slots, *leaf.shape), leaf.dtype), example)
+        self._states = jax.device_put(blank, jax.devices("cpu")[0])
+        self._seeds = np.zeros(slots, np.uint32)
+        self._first_player = np.zeros(slots, np.int64)
+        self._init, self._step = (
+            jax.jit(partial(_update_slots, partial(update, env)), donate_argnums=0)
+            for update in (_init_one, _step_one)
+        )
+        self._observe_as = jax.jit(jax.vmap(env.observe))
+        # Compiling happens now, so that it is not taken for a hung step.
+        for update in (self._init, self._step):
+            self._run(update, np.zeros(0, np.int64), 0)
+
+    def reset(self, slots: Indices, seeds: Indices, params: Sequence[Params]) -> None:
+        if any(params):
+            problem = ": a Pgx game is compiled once, so its matches cannot have parameters"
+            raise ParamError("spec.game.drawnParams", problem)
+        self._seeds[slots] = seeds
+        self._run(self._init, slots, 0)
+        self._first_player[slots] = self._read("current_player", slots)
+
+    def movers(self, slots: Indices) -> Indices:
+        seats = (self._read("current_player", slots) - self._first_player[slots]) % len(self.seats)
+        return np.asarray(slots * len(self.seats) + seats)
+
+    def observe(self, kind: int, rows: Indices) -> View:
+        slots = rows // len(self.seats)
+        observations = self._read("observation", slots)
+        # A state holds only the mover's observation. Others are needed after a time limit.
+        for index in np.flatnonzero(self.movers(slots) != rows):
+            observations[index] = self._observe_waiting_seat(rows[index])
+        if observations.dtype == bool:
+            observations = observations.view(np.uint8)
+        return View({ROOT: observations}, {ROOT: self._read("legal_action_mask", slots)})
+
+    def step(self, slots: Indices, actions: Sequence[Tree]) -> Events:
+        self._run(self._step, slots, actions[0][ROOT][self.movers(slots)])
+        players = (self._first_player[slots, None] + np.arange(len(self.seats))) % len(self.seats)
+        rewards = np.asarray(self._states.rewards)[slots[:, None], players]
+        terminated, truncated = self._read("terminated", slots), self._read("truncated", slots)
+        return Events(rewards, ended=terminated | truncated, timed_out=truncated & ~terminated)
+
+    def _read(self, field: str, slots: Indices) -> Any:
+        return np.asarray(getattr(self._states, field)).take(slots, axis=0)
+
+    def _run(self, update: Callable[..., Any], slots: Indices, actions: Indices | int) -> None:
+        capacity = len(self._seeds)
+        # The padding names a slot that does not exist, and JAX drops what is written to it.
+        padded = np.zeros((2, capacity + _BLOCK), np.int32)
+        padded[0] = capacity
+        padded[0, : len(slots)], padded[1, : len(slots)] = slots, actions
+        self._states = update(self._states, self._seeds, padded, len(slots))
+
+    def _observe_waiting_seat(self, row: int) -> Any:
+        slot, seat = divmod(row, len(self.seats))
+        state = jax.tree.map(lambda leaf: np.asarray(leaf)[[slot]], self._states)
+        player = (self._first_player[[slot]] + seat) % len(self.seats)
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            return self._observe_as(state, player.astype(np.int32))[0]
+
+
+def _box(observation: Any) -> spaces.Box:
+    if observation.dtype == bool:
+        return spaces.Box(0, 1, observation.shape, np.uint8)
+    return spaces.Box(-np.inf, np.inf, observation.shape, observation.dtype)
+
+
+def _init_one(env: Any, state: Any, seed: Any, action: Any) -> Any:
+    return env.init(jax.random.PRNGKey(seed))
+
+
+def _step_one(env: Any, state: Any, seed: Any, action: Any) -> Any:
+    # Folding in a small number would repeat a key that `init` gets by splitting the same seed.
+    key = jax.random.fold_in(jax.random.PRNGKey(seed), 2**30 + state._step_count)
+    return env.step(state, action, key)
+
+
+def _update_slots(
+    update: Callable[..., Any], states: Any, seeds: Any, slots_and_actions: Any, count: Any
+) -> Any:
+    """Applies `update` to the states of the first `count` slots, one block at a time."""
+    size = min(_BLOCK, len(seeds))
+
+    def update_block(block: Any, states: Any) -> Any:
+        slots, actions = jax.lax.dynamic_slice_in_dim(slots_and_actions, block * size, size, 1)
+        before = jax.tree.map(lambda leaf: leaf[slots], states)
+        after = jax.vmap(update)(before, seeds[slots], actions)
+        return jax.tree.map(lambda leaf, new: leaf.at[slots].set(new, mode="drop"), states, after)
+
+    return jax.lax.fori_loop(0, (count + size - 1) // size, update_block, states)

@@ -7,6 +7,7 @@ import safetensors.torch
 import torch
 
 import kubeleague
+from kubeleague.algorithms.ppo.defaults import entropy_target
 from kubeleague.algorithms.ppo.trainer import PpoTrainer
 from kubeleague.evaluation.versus import versus
 from kubeleague.games.user_code import Trust
@@ -75,6 +76,20 @@ def test_not_even_a_large_bonus_takes_the_deviation_past_half_the_range(tmp_path
     player = "spec.players=[{name: main, ppo: {entropy: 5, learningRate: 0.02}}]"
     train(tmp_path, "Cue", 2000, player, bounds=[-1, 2])
     assert (updates[-1]["entropy_weight"], updates[-1]["action_std"]) == (5, 1)
+
+
+@pytest.mark.parametrize(
+    ("game", "stop", "steps"),
+    [
+        ("connect-four", "{}", 2_000_000),
+        ("connect-four", "{steps: 8000000}", 8_000_000),
+        ("connect-four", "{steps: 80000000}", 20_000_000),
+        ("openspiel:kuhn_poker", "{}", 20_000_000),
+    ],
+)
+def test_a_board_game_without_an_end_narrows_its_policy_early(game, stop, steps):
+    config = config_of(f"spec.game.name={game}", f"spec.stop={stop}")
+    assert entropy_target(config.algorithm("main").context).steps == steps
 
 
 def test_the_entropy_bonus_begins_only_once_the_policy_has_narrowed(tmp_path, updates):

@@ -17,6 +17,9 @@ from kubeleague.spec.sections.players import PlayerSpec
 # Against opponents, a policy that narrows down early learns only a few lines of play. So its
 # target starts high, and falls until training ends or the player has had this many steps.
 _FIRST_ENTROPY, _LAST_ENTROPY, _LONGEST_FALL = 0.9, 0.4, 20_000_000
+# A run without `stop.steps` may be ended at any time. In a board game a high target would leave it
+# with a policy that often blunders, so there the target falls within this many steps.
+_FALL_WITHOUT_AN_END = 2_000_000
 # Opponents keep changing, so at a constant learning rate the last policy would stay noisy.
 _LAST_SHARE_OF_LEARNING_RATE = 0.15
 _TUNED_WIDTH, _LARGEST_LEARNING_RATE = 256, 2e-3
@@ -95,9 +98,11 @@ def defaults_for(context: PlayerContext) -> GameDefaults:
 def entropy_target(context: PlayerContext) -> EntropyTarget:
     if not context.game.has_winner:
         return EntropyTarget()
-    steps = min(_own_steps(context.league) or _LONGEST_FALL, _LONGEST_FALL)
-    weight = defaults_for(context).largest_entropy_weight
-    weight = _LARGEST_WEIGHT_WITH_MAGNET if context.player.ppo.magnet else weight
+    defaults, has_magnet = defaults_for(context), context.player.ppo.magnet is not None
+    is_quick = defaults is FOR_BOARD_GAMES and not has_magnet
+    without_an_end = _FALL_WITHOUT_AN_END if is_quick else _LONGEST_FALL
+    steps = min(_own_steps(context.league) or without_an_end, _LONGEST_FALL)
+    weight = _LARGEST_WEIGHT_WITH_MAGNET if has_magnet else defaults.largest_entropy_weight
     return EntropyTarget(_FIRST_ENTROPY, _LAST_ENTROPY, steps, weight)
 
 

@@ -5,7 +5,7 @@ export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 # The tests start many Pythons, and each would compile the package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint e2e chaos bench bench-defaults images generate
+.PHONY: demo test lint e2e chaos gpu-check bench bench-defaults images generate
 
 demo: $(READY) ## Train a Connect Four league, then let it play random.
 	$(VENV)/bin/kubeleague run examples/connect-four.yaml
@@ -26,7 +26,11 @@ e2e: $(READY) ## The tests on a real cluster.
 chaos: $(READY) ## Break a running league's pods 50 times, and report what that cost.
 	hack/on-cluster python -m benchmarks.chaos $(CHAOS_FLAGS)
 
-bench: $(READY) ## Compare speed with RLlib and Sample Factory. BENCH_FLAGS=gpu needs one.
+gpu-check: $(READY) ## On a machine with a GPU: the CUDA tests, and a short benchmark.
+	$(VENV)/bin/pytest -m cuda --require-gpu tests/algorithms $(PYTEST_FLAGS)
+	$(VENV)/bin/python -m benchmarks.kubeleague_selfplay --manifest gpu.yaml --seconds 20
+
+bench: $(READY) ## Compare speed with other trainers. BENCH_FLAGS=pools or gpu gives other tables.
 	$(VENV)/bin/python -m benchmarks.compare $(BENCH_FLAGS)
 
 bench-defaults: $(READY) ## Train ten games on default settings, and compare each with its goal.
@@ -41,5 +45,5 @@ generate: $(READY) ## Rewrite the files that are derived from the models.
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(VENV)/bin/python -m pip install --quiet --upgrade "pip>=25.1"
-	$(VENV)/bin/python -m pip install --constraint constraints.txt --editable '.[games,onnx,tensorboard,video]' --group dev
+	$(VENV)/bin/python -m pip install --constraint constraints.txt --editable '.[envpool,games,onnx,pgx,tensorboard,video]' --group dev
 	touch $@

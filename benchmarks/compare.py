@@ -12,13 +12,25 @@ HERE = Path(__file__).parent
 ENVIRONMENTS = HERE.parent / ".bench"
 
 OURS = "kubeleague_selfplay"
+# These need no spare actors, and so little time to warm up.
+BUILT_IN = f"{OURS} --warm-up 5 spec.game.name=connect-four"
+CARTPOLE = f"{OURS} --manifest cartpole.yaml"
 GPU_WORK = "--device gpu --bitboards --batch 131072 --minibatch 8192"
 # Each run's module, with its arguments.
 RUNS = {
+    "built-in game, best precision": f"{BUILT_IN} spec.players.main.ppo.precision=auto",
+    "built-in game, float32": BUILT_IN,
+    "JAX, float32": "jax_selfplay",
+    "JAX, bfloat16": "jax_selfplay --precision bfloat16",
     "self-play": OURS,
     "RLlib": "rllib_selfplay",
     "Sample Factory, one worker": "sample_factory_selfplay --workers 1",
     "Sample Factory, two workers": "sample_factory_selfplay --workers 2",
+    "a default league": f"{OURS} --manifest league.yaml --pool 20",
+    "EnvPool": f"{CARTPOLE} spec.game.name=envpool:CartPole-v1",
+    "Gymnasium": CARTPOLE,
+    "time to 0.8": "time_to_strength --seed {round} --steps 3500000",
+    "time to 0.8 at 88c8502": "time_to_strength --seed {round} --commit 88c8502",
     "a pool of 8": f"{OURS} --manifest pool.yaml --pool 8",
     "RLlib with its pool of 8": "rllib_selfplay --pool 8",
     "a pool of 1,000": f"{OURS} --manifest pool.yaml --pool 1000",
@@ -28,21 +40,28 @@ RUNS = {
     "self-play on a GPU": f"{OURS} --manifest gpu.yaml spec.players.main.opponents.strategy=self",
     "Sample Factory on a GPU": f"sample_factory_selfplay {GPU_WORK} --workers 12 --games 24576",
 }
-# Our run, its yardstick, and the ratio that is the goal.
+# Our run, its yardsticks, of which the fastest counts, and the ratio that is the goal.
 COMPARISONS = {
     "cpu": [
-        ("self-play", "RLlib", 25),
-        ("self-play", "Sample Factory, one worker", 1.5),
-        ("self-play", "Sample Factory, two workers", 1.5),
-        ("a pool of 8", "RLlib with its pool of 8", 30),
-        ("a pool of 1,000", "a pool of 8", 0.9),
-        ("PettingZoo", "two processes at random", 0.7),
+        ("built-in game, best precision", ["JAX, float32", "JAX, bfloat16"], 1.1),
+        ("built-in game, float32", ["JAX, float32"], 0.85),
+        ("a default league", ["built-in game, best precision"], 0.85),
+        ("self-play", ["Sample Factory, one worker", "Sample Factory, two workers"], 2),
+        ("self-play", ["RLlib"], 35),
+        ("EnvPool", ["Gymnasium"], 3),
+        ("time to 0.8", ["time to 0.8 at 88c8502"], 0.5),
+    ],
+    "pools": [
+        ("a pool of 8", ["RLlib with its pool of 8"], 30),
+        ("a pool of 1,000", ["a pool of 8"], 0.9),
+        ("PettingZoo", ["two processes at random"], 0.7),
     ],
     "gpu": [
-        ("PFSP on a GPU", "Sample Factory on a GPU", 1.5),
-        ("self-play on a GPU", "Sample Factory on a GPU", 1.5),
+        ("PFSP on a GPU", ["Sample Factory on a GPU"], 1.5),
+        ("self-play on a GPU", ["Sample Factory on a GPU"], 1.5),
     ],
 }
+UNITS = {"steps_per_second": "steps/s", "seconds_to_goal": "s"}
 
 
 def python_for(module):
@@ -59,44 +78,48 @@ def python_for(module):
     return python
 
 
-def measure(name, seconds):
-    module, *arguments = RUNS[name].split()
-    command = [python_for(module), "-m", f"benchmarks.{module}", f"--seconds={seconds}", *arguments]
+def measure(name, seconds, round_number=0):
+    module, *arguments = RUNS[name].format(round=round_number).split()
+    arguments += [] if module == "time_to_strength" else [f"--seconds={seconds}"]
+    command = [python_for(module), "-m", f"benchmarks.{module}", *arguments]
     run = subprocess.run(command, cwd=HERE.parent, capture_output=True, text=True, check=False)
     if run.returncode:
         sys.exit(f"{name} failed:\n{run.stderr[-4000:]}")
-    *_, line = (line for line in run.stdout.splitlines() if "steps_per_second" in line)
+    *_, line = (line for line in run.stdout.splitlines() if any(key in line for key in UNITS))
     print(f"{name}: {line}", file=sys.stderr)
     return json.loads(line)
 
 
+def median_and_text(runs):
+    (figure,) = UNITS.keys() & runs[0].keys()
+    values = [run[figure] for run in runs]
+    median = statistics.median(values)
+    return median, f"{median:,.0f} {UNITS[figure]} ({min(values):,.0f} to {max(values):,.0f})"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("machine", nargs="?", choices=COMPARISONS, default="cpu")
+    parser.add_argument("table", nargs="?", choices=COMPARISONS, default="cpu")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seconds", type=float, default=20, help="of each measurement")
     parser.add_argument("--only", default="", help="the rows whose work begins like this")
     options = parser.parse_args()
-    comparisons = [row for row in COMPARISONS[options.machine] if row[0].startswith(options.only)]
-    results = {name: [] for *names, _ in comparisons for name in names}
-    for _ in range(options.rounds):
+    comparisons = [row for row in COMPARISONS[options.table] if row[0].startswith(options.only)]
+    results = {name: [] for ours, others, _ in comparisons for name in (ours, *others)}
+    for round_number in range(options.rounds):
         for name, runs in results.items():
-            runs.append(measure(name, options.seconds))
+            runs.append(measure(name, options.seconds, round_number))
 
-    def median(name, figure="steps_per_second"):
-        return statistics.median(run[figure] for run in results[name])
-
-    def speed(name):
-        speeds = [run["steps_per_second"] for run in results[name]]
-        return f"{median(name):,.0f} ({min(speeds):,} to {max(speeds):,})"
-
-    print("| Work | Steps/s | Against | Steps/s | Ratio | Goal |\n|---|--:|---|--:|--:|--:|")
-    for ours, other, goal in comparisons:
-        ratio = median(ours) / median(other)
-        print(f"| {ours} | {speed(ours)} | {other} | {speed(other)} | {ratio:.2f} | {goal} |")
+    summaries = {name: median_and_text(runs) for name, runs in results.items()}
+    print("| Work | Result | Against | Result | Ratio | Goal |\n|---|--:|---|--:|--:|--:|")
+    for ours, others, goal in comparisons:
+        other = max(others, key=summaries.get)
+        (median, text), (others_median, others_text) = summaries[ours], summaries[other]
+        ratio = median / others_median
+        print(f"| {ours} | {text} | {other} | {others_text} | {ratio:.2f} | {goal} |")
     for name in (name for name in results if name.startswith("a pool")):
-        print(f"\nWith {name}, an actor holds {median(name, 'actor_mib')} MiB.", end="")
-    print()
+        memory = statistics.median(run["actor_mib"] for run in results[name])
+        print(f"With {name}, an actor holds {memory} MiB.")
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ def speed_in_pods(cluster, name):
         League(cluster, name),
         yaml.safe_load((HERE / "selfplay.yaml").read_text())["spec"],
     )
-    league.apply(**spec, actors={"replicas": 1})
+    league.apply(**spec)
     league.await_status(lambda status: status.get("steps"), "the first steps")
     with cluster.tunnel("proxy", "--port=0") as proxy:
         (coordinator,) = league.pods("coordinator")

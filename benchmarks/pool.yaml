@@ -12,4 +12,5 @@ spec:
       ppo: {epochs: 1, batchSize: 16384, minibatchSize: 2048, precision: float32}
       opponents: {strategy: pfsp, selfPlay: 0}
       snapshot: {everySteps: 1000000000}
+  actors: {matches: 2048}
   learners: {device: cpu}

@@ -11,4 +11,5 @@ spec:
       model: {type: mlp, hidden: [256, 256]}
       ppo: {epochs: 1, batchSize: 16384, minibatchSize: 2048, precision: float32}
       opponents: {strategy: self}
+  actors: {matches: 2048}
   learners: {device: cpu}

@@ -29,8 +29,9 @@ from kubeleague.games.masks.names import keys_for
 
 _SET_BY_US = {"num_envs", "batch_size", "num_threads", "max_num_players", "seed", "env_seed"}
 _RENDER_PARAMS = {"render_mode", "render_width", "render_height", "render_camera_id", "from_pixels"}
-# A game with an observation this large draws images, and each copy takes long to build.
-_IMAGE_ELEMENTS, _SLOTS_WITH_IMAGES, _SLOTS = 4096, 32, 256
+# A copy of a game with images takes long to build. One with continuous actions is usually a physics
+# simulation, which takes megabytes.
+_IMAGE_ELEMENTS, _SLOTS_WITH_IMAGES, _SLOTS_WITH_PHYSICS = 4096, 32, 256
 _SLOTS_PER_SPARE = 4
 _UNUSED, _TRAINING = -1, 0
 
@@ -62,7 +63,10 @@ class EnvPoolGame(Game):
         self.kinds = [Kind(observation, action)]
         self._observation, self._action = describe_space(observation), describe_space(action)
         elements = sum(leaf.elements for leaf in self._observation.leaves.values())
-        self.most_slots = _SLOTS_WITH_IMAGES if elements >= _IMAGE_ELEMENTS else _SLOTS
+        if elements >= _IMAGE_ELEMENTS:
+            self.most_slots = _SLOTS_WITH_IMAGES
+        elif self._action.type == "box":
+            self.most_slots = _SLOTS_WITH_PHYSICS
 
         self._observations, self._masks = self._observation.zeros(slots), Tree()
         self._pools: dict[int, Any] = {}

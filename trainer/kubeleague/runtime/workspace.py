@@ -59,7 +59,8 @@ def workspace(code: Code, inside: str | None = None) -> Iterator[None]:
         path_before, modules_before = sys.path[:], set(sys.modules)
         folders = [name, *code.folders]
         inline = [name] if code.data or code.binary_data else []
-        sys.path[:] = dict.fromkeys([*inline, *code.folders, *sys.path, *code.import_path])
+        # The starting program's order holds, or an installed package could hide the user's module.
+        sys.path[:] = dict.fromkeys([*inline, *code.folders, *code.import_path, *sys.path])
         sys.meta_path.insert(0, finder := _PinnedSourceFinder(code.sources))
         try:
             with contextlib.chdir(scratch):

@@ -49,7 +49,7 @@ COMPARISONS = {
         ("self-play", ["Sample Factory, one worker", "Sample Factory, two workers"], 2),
         ("self-play", ["RLlib"], 35),
         ("EnvPool", ["Gymnasium"], 3),
-        ("time to 0.8", ["time to 0.8 at 88c8502"], 0.5),
+        ("time to 0.8", ["time to 0.8 at 88c8502"], "at most 0.5"),
     ],
     "pools": [
         ("a pool of 8", ["RLlib with its pool of 8"], 30),

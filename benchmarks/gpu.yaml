@@ -9,7 +9,7 @@ spec:
   players:
     - name: main
       model: {type: mlp, hidden: [256, 256]}
-      ppo: {epochs: 1, batchSize: 131072, minibatchSize: 8192}
+      ppo: {epochs: 1, batchSize: 131072, minibatchSize: 8192, precision: float32}
       opponents: {strategy: pfsp}
       snapshot: {everySteps: 5000000}
   evaluation: {everySteps: 5000000}

@@ -30,8 +30,8 @@ def snapshot_times(store, seed, steps):
     port, began, times = free_port(), None, []
     command = ["run", HERE / "league.yaml", "--store", store, "--set", f"spec.seed={seed}"]
     command += ["--metrics-port", str(port)]
-    with subprocess.Popen([*KUBELEAGUE, *command], stderr=subprocess.DEVNULL) as run:
-        played = 0
+    run, played = subprocess.Popen([*KUBELEAGUE, *command], stderr=subprocess.DEVNULL), 0
+    try:
         while played < steps:
             assert run.poll() is None, "the run has ended"
             time.sleep(0.5)
@@ -40,7 +40,9 @@ def snapshot_times(store, seed, steps):
                 began = began or time.perf_counter()
                 snapshots = int(metrics["kubeleague_pool_size"]) - 1  # `random` is in the pool.
                 times += [time.perf_counter() - began] * (snapshots - len(times))
+    finally:
         run.terminate()
+        run.wait()
     return times
 
 

@@ -906,8 +906,8 @@ spec:
                         magnet:
                           description: 'A KL penalty toward a slowly moving copy of the policy, which
                             keeps self-play from cycling. Default: none, but `{weight: 0.3, rate: 0.02}`
-                            in a competitive OpenSpiel game with hidden information, unless `entropy`
-                            or its schedule is given.'
+                            in a competitive game that declares hidden information, unless `entropy` or
+                            its schedule is given.'
                           properties:
                             weight:
                               description: 'The weight of the KL divergence in the loss. Default: `0.3`.'

@@ -64,6 +64,11 @@ def test_pgx_shows_its_own_observations_masks_and_rewards_and_the_first_seat_beg
     assert wins > SLOTS / 2
 
 
+def test_pgxs_poker_hides_information_and_its_board_games_do_not():
+    assert shared("pgx:leduc_holdem").hides_information
+    assert not shared("pgx:tic_tac_toe").hides_information
+
+
 def test_a_waiting_pgx_seat_sees_the_board_from_its_own_side():
     game, slot = shared("pgx:tic_tac_toe"), np.array([3])
     game.reset(slot, slot, [{}])
@@ -102,6 +107,11 @@ def test_envpools_mask_is_found_in_the_info_and_in_the_observation(name):
     assert "action_mask" not in match.views[0].observations
 
 
+def test_envpools_boxes_of_whole_numbers_are_discrete_choices():
+    assert describe_space(build("envpool:RubiksCube-v0").kinds[0].action).sizes == [6, 1, 3]
+    assert play("envpool:RubiksCube-v0", maxSteps=3).steps == 3
+
+
 def test_envpools_time_limit_is_a_timeout_and_a_fall_is_not():
     cut = play("envpool:CartPole-v1", params={"max_episode_steps": 3})
     fallen = play("envpool:CartPole-v1", action=0)
@@ -109,9 +119,11 @@ def test_envpools_time_limit_is_a_timeout_and_a_fall_is_not():
     assert fallen.returns == [fallen.steps]
 
 
-def test_envpool_takes_each_matchs_drawn_parameters():
+def test_envpool_takes_an_evaluations_parameters_but_refuses_drawn_ones():
+    with pytest.raises(InputError, match="drawnParams: EnvPool fixes"):
+        build("envpool:CartPole-v1", drawnParams=[{"name": "max_episode_steps", "values": [3]}])
     game, slots = shared("envpool:CartPole-v1"), np.arange(3)
-    game.reset_for_training(slots, slots, [{"max_episode_steps": n} for n in (1, 5, 1)])
+    game.reset(slots, slots, [{"max_episode_steps": n} for n in (1, 5, 1)])
     events = step_at_random(game, slots, np.random.default_rng(0))[3]
     assert events.timed_out.tolist() == [True, False, True]
 
@@ -124,6 +136,8 @@ def test_envpool_takes_each_matchs_drawn_parameters():
         ("envpool:Cartpole-v1", {}, "did you mean 'CartPole-v1'"),
         ("envpool:CartPole-v1", {"max_steps": 5}, "did you mean 'max_episode_steps'"),
         ("envpool:CartPole-v1", {"seed": 5}, "params.seed: unknown parameter"),
+        ("envpool:CartPole-v1", {"slots": 5}, "params.slots: unknown parameter"),
+        ("envpool:CartPole-v1", {"max_episode_steps": "x"}, "wrong type; .*: 500"),
         ("envpool:TicTacToe-v1", {}, "has several players.* pgx:"),
     ],
 )

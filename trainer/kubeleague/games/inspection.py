@@ -37,6 +37,7 @@ class InspectedGame(Game):
         self.competitive, self.turn_based = game.competitive, game.turn_based
         self.most_slots, self.render_modes = game.most_slots, game.render_modes
         self.scripted_players = game.scripted_players
+        self.hides_information = game.hides_information
         self._observation_spaces = [describe_space(kind.observation) for kind in game.kinds]
         self._action_spaces = [describe_space(kind.action) for kind in game.kinds]
         self._bounds = [

@@ -99,6 +99,9 @@ class Game(ABC):
     turn_based: bool = False
     """True if only one seat of a match acts at a time. An actor then plays more matches at once."""
 
+    hides_information: bool = False
+    """True if seats keep secrets from each other, as in poker. PPO then uses a magnet."""
+
     most_slots: int = 1024
     """The largest useful number of slots: more matches at once would not make the game faster."""
 

@@ -1,6 +1,7 @@
 """Builds the game that a manifest names."""
 
 import inspect
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -117,13 +118,14 @@ def _factory(spec: GameSpec, trust: Trust) -> Callable[..., Any]:
     if (name := spec.name) in BUILT_IN:
         return BUILT_IN[name]
     if name.startswith(PGX):
+        os.environ.setdefault("JAX_PLATFORMS", "cpu")  # JAX would take most of a GPU's memory.
         with needing_extra("pgx"):
             from kubeleague.games.adapters.pgx import load_pgx
         return partial(load_pgx, name.removeprefix(PGX))
     if name.startswith(ENVPOOL):
         with needing_extra("envpool"):
             from kubeleague.games.adapters.envpool import EnvPoolGame
-        return partial(EnvPoolGame, name.removeprefix(ENVPOOL), spec.mask_key)
+        return partial(EnvPoolGame, spec)
     if name.startswith(PETTINGZOO):
         return pettingzoo_factory(name, trust)
     if name.startswith(GYMNASIUM):

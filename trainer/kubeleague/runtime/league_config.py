@@ -11,7 +11,6 @@ from pydantic import Field
 from kubeleague.algorithms.interface import PlayerContext, RegisteredAlgorithm
 from kubeleague.algorithms.registry import algorithm_for
 from kubeleague.errors import InputError, ParamError
-from kubeleague.games.adapters.openspiel_loading import hides_information
 from kubeleague.games.description import GameDescription
 from kubeleague.games.drawn_params import draw_params
 from kubeleague.games.interface import Game
@@ -103,7 +102,6 @@ class LeagueConfig(ActorConfig):
         """The config for one choice of sides, which is written into `game_spec`."""
         spec = spec.model_copy(update={"game": game_spec})
         description = GameDescription.of(game, game_spec)
-        # This plays at least one match, which the algorithms' defaults need.
         reward_offsets = find_reward_offsets(play, description, game_spec)
         return cls(
             league=league,
@@ -115,7 +113,7 @@ class LeagueConfig(ActorConfig):
             game=description,
             tied_sides=tied_sides(spec, description),
             turn_based=game.turn_based,
-            hides_information=hides_information(game),
+            hides_information=game.hides_information,
             kinds_hiding_seat=kinds_hiding_seat(play, description, game_spec),
             reward_offsets=reward_offsets,
             reading=reading,

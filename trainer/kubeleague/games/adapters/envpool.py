@@ -26,7 +26,10 @@ from kubeleague.games.interface import (
 )
 from kubeleague.games.masks.forms import allow_first_where_empty
 from kubeleague.games.masks.names import keys_for
+from kubeleague.spec.sections.game import GameSpec
+from kubeleague.spec.sections.scripts import ENVPOOL
 
+_PARAMS = "spec.game.params"
 _SET_BY_US = {"num_envs", "batch_size", "num_threads", "max_num_players", "seed", "env_seed"}
 _RENDER_PARAMS = {"render_mode", "render_width", "render_height", "render_camera_id", "from_pixels"}
 # A copy of a game with images takes long to build. One with continuous actions is usually a physics
@@ -49,12 +52,19 @@ class EnvPoolGame(Game):
     seats = (Seat("agent"),)
     render_modes = ("rgb_array",)
 
-    def __init__(self, name: str, mask_key: str, /, slots: int, **params: Any) -> None:
-        if name not in envpool.list_all_envs():
-            hint = suggest(name, envpool.list_all_envs())
-            raise InputError(f"spec.game.name: EnvPool has no game {name!r}; {hint}")
-        self._name, self._params, self._mask_keys = name, params, keys_for(mask_key)
-        self._spaces = observation, action = self._spaces_with(params, "spec.game.params")
+    def __init__(self, spec: GameSpec, /, slots: int, **params: Any) -> None:
+        self._name, self._params = spec.name.removeprefix(ENVPOOL), params
+        mask_key, self._mask_keys = spec.mask_key, keys_for(spec.mask_key)
+        if self._name not in (names := envpool.list_all_envs()):
+            hint = suggest(self._name, names)
+            raise InputError(f"spec.game.name: EnvPool has no game {self._name!r}; {hint}")
+        if spec.drawn_params:
+            problem = "EnvPool fixes the parameters of all matches when it builds them"
+            raise InputError(f"spec.game.drawnParams: {problem}; use the game's gymnasium: form")
+        self._spaces = observation, action = self._spaces_with(spec.params | params)
+        if isinstance(action, spaces.Box) and np.issubdtype(action.dtype, np.integer):
+            # Jumanji's games declare several discrete choices in this way.
+            action = spaces.MultiDiscrete(action.high - action.low + 1, start=action.low)
         if isinstance(observation, spaces.Dict):
             observation = spaces.Dict({k: v for k, v in observation.items() if k != mask_key})
         elif isinstance(observation, spaces.Box) and observation.dtype in (np.float32, np.float64):
@@ -81,15 +91,13 @@ class EnvPoolGame(Game):
         for index, drawn in enumerate(params):
             by_params[json.dumps(drawn)].append(index)
         for indices in by_params.values():
-            merged, path = {**self._params, **params[indices[0]]}, "spec.game.drawnParams"
-            if merged != self._params and self._spaces_with(merged, path) != self._spaces:
-                raise ParamError(path, f": {dict(params[indices[0]])} changes the game's spaces")
+            merged = {**self._params, **params[indices[0]]}
+            if merged != self._params and self._spaces_with(merged) != self._spaces:
+                problem = f": {dict(params[indices[0]])} changes the game's spaces"
+                raise ParamError(_PARAMS, problem)
             self._start_seeded(slots[indices], seeds[indices].tolist(), merged)
 
     def reset_for_training(self, slots: Indices, seeds: Indices, params: Sequence[Params]) -> None:
-        if any(params):
-            self.reset(slots, seeds, params)
-            return
         if _TRAINING not in self._pools:
             own_seeds = np.random.default_rng(seeds).integers(2**31, size=len(self._pool_of))
             self._pools[_TRAINING] = self._build(own_seeds.tolist(), self._params)
@@ -125,7 +133,7 @@ class EnvPoolGame(Game):
     def close(self) -> None:
         self._pools.clear()
 
-    def _spaces_with(self, params: Params, path: str) -> tuple[Any, Any]:
+    def _spaces_with(self, params: Params) -> tuple[Any, Any]:
         """Checks the parameters, and returns the observation space and the action space."""
         config = envpool.make_spec(self._name).config
         if config.max_num_players > 1:  # EnvPool hangs if only some such matches are stepped.
@@ -134,8 +142,13 @@ class EnvPoolGame(Game):
             raise InputError(f"spec.game.name: {problem} of such a game together; {remedy}")
         known = set(config._fields) - _SET_BY_US | _RENDER_PARAMS
         for key in params.keys() - known:
-            raise ParamError(path, f".{key}: unknown parameter; {suggest(key, known)}")
-        spec = envpool.make_spec(self._name, **params)
+            raise ParamError(_PARAMS, f".{key}: unknown parameter; {suggest(key, known)}")
+        try:
+            spec = envpool.make_spec(self._name, **params)
+        except TypeError:
+            defaults = {key: value for key, value in config._asdict().items() if key in params}
+            problem = f": {dict(params)} has a value of the wrong type; the defaults are {defaults}"
+            raise ParamError(_PARAMS, problem) from None
         return spec.gymnasium_observation_space, spec.gymnasium_action_space
 
     def _build(self, seeds: list[int], params: Params) -> Any:

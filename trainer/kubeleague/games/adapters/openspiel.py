@@ -50,6 +50,7 @@ class OpenSpielGame(Game):
         observation = spaces.Box(-np.inf, np.inf, self._reader.shape, np.float32)
         self.kinds = [Kind(observation, spaces.Discrete(self._action_count), _action_names(game))]
         self.competitive = game_type.utility != _Type.Utility.IDENTICAL
+        self.hides_information = game_type.information != _Type.Information.PERFECT_INFORMATION
         self.turn_based = game_type.dynamics == _Type.Dynamics.SEQUENTIAL
 
         self._states: list[Any] = [None] * slots

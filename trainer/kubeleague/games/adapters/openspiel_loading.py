@@ -9,7 +9,7 @@ import pyspiel
 from open_spiel.python.observation import INFO_STATE_OBS_TYPE, make_observation
 
 from kubeleague.errors import InputError, ParamError, suggest
-from kubeleague.games.interface import Array, Game
+from kubeleague.games.interface import Array
 
 OPENSPIEL = "openspiel:"
 
@@ -88,10 +88,3 @@ class TensorReader:
     def read(self, state: Any, seat: int) -> Array:
         self.fill(state, seat)
         return np.array(self.tensor).reshape(self.shape)
-
-
-def hides_information(game: Game) -> bool:
-    """Whether an OpenSpiel game declares imperfect information. Slot 0 must hold a match."""
-    state = game.openspiel_state(0)
-    perfect = pyspiel.GameType.Information.PERFECT_INFORMATION
-    return state is not None and state.get_game().get_type().information != perfect

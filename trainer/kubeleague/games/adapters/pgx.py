@@ -16,6 +16,7 @@ from kubeleague.games.interface import ROOT, Events, Game, Indices, Kind, Params
 # JAX compiles a function anew for each shape, which takes seconds for chess. So matches are always
 # advanced in blocks of this size, and the last block is padded.
 _BLOCK = 64
+_WITH_HIDDEN_INFORMATION = {"bridge_bidding", "kuhn_poker", "leduc_holdem", "sparrow_mahjong"}
 
 # JAX warns of every fork. Ray forks only to start another program, which never touches JAX's state.
 warnings.filterwarnings("ignore", r"os\.fork\(\) was called", RuntimeWarning)
@@ -31,14 +32,14 @@ def load_pgx(name: str) -> Any:
 class PgxGame(Game):
     """A batched `Game` that keeps the states of a `pgx.Env` in JAX arrays, on the CPU.
 
-    Pgx draws the player who begins. Here that player always has the first seat, so that swapping
-    seats swaps the first move.
+    Pgx draws the order of its players for each match. Here the seats are always in the order of
+    play, so that swapping seats swaps the first move.
     """
 
     turn_based = True
 
     def __init__(self, env: Any, slots: int) -> None:
-        self._env = env
+        self.hides_information = env.id in _WITH_HIDDEN_INFORMATION
         example = jax.eval_shape(env.init, jax.random.PRNGKey(0))
         self.seats = [Seat(f"player_{seat}") for seat in range(env.num_players)]
         self.kinds = [
@@ -47,7 +48,10 @@ class PgxGame(Game):
         blank = jax.tree.map(lambda leaf: np.zeros((slots, *leaf.shape), leaf.dtype), example)
         self._states = jax.device_put(blank, jax.devices("cpu")[0])
         self._seeds = np.zeros(slots, np.uint32)
-        self._first_player = np.zeros(slots, np.int64)
+        self._players = np.zeros((slots, len(self.seats)), np.int64)
+        """Pgx's number for the player in each seat."""
+
+        self._seat_of = np.zeros_like(self._players)
         self._init, self._step = (
             jax.jit(partial(_update_slots, partial(update, env)), donate_argnums=0)
             for update in (_init_one, _step_one)
@@ -63,10 +67,15 @@ class PgxGame(Game):
             raise ParamError("spec.game.drawnParams", problem)
         self._seeds[slots] = seeds
         self._run(self._init, slots, 0)
-        self._first_player[slots] = self._read("current_player", slots)
+        order = np.tile(turns := np.arange(len(self.seats)), (len(slots), 1))
+        if hasattr(self._states, "_shuffled_players"):
+            order = self._read("_shuffled_players", slots)
+        first = (order == self._read("current_player", slots)[:, None]).argmax(1, keepdims=True)
+        self._players[slots] = np.take_along_axis(order, (first + turns) % len(turns), 1)
+        self._seat_of[slots] = self._players[slots].argsort(1)
 
     def movers(self, slots: Indices) -> Indices:
-        seats = (self._read("current_player", slots) - self._first_player[slots]) % len(self.seats)
+        seats = self._seat_of[slots, self._read("current_player", slots)]
         return np.asarray(slots * len(self.seats) + seats)
 
     def observe(self, kind: int, rows: Indices) -> View:
@@ -81,8 +90,7 @@ class PgxGame(Game):
 
     def step(self, slots: Indices, actions: Sequence[Tree]) -> Events:
         self._run(self._step, slots, actions[0][ROOT][self.movers(slots)])
-        players = (self._first_player[slots, None] + np.arange(len(self.seats))) % len(self.seats)
-        rewards = np.asarray(self._states.rewards)[slots[:, None], players]
+        rewards = np.asarray(self._states.rewards)[slots[:, None], self._players[slots]]
         terminated, truncated = self._read("terminated", slots), self._read("truncated", slots)
         return Events(rewards, ended=terminated | truncated, timed_out=truncated & ~terminated)
 
@@ -100,7 +108,7 @@ class PgxGame(Game):
     def _observe_waiting_seat(self, row: int) -> Any:
         slot, seat = divmod(row, len(self.seats))
         state = jax.tree.map(lambda leaf: np.asarray(leaf)[[slot]], self._states)
-        player = (self._first_player[[slot]] + seat) % len(self.seats)
+        player = self._players[[slot], seat]
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             return self._observe_as(state, player.astype(np.int32))[0]
 

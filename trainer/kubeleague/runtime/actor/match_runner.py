@@ -252,6 +252,7 @@ class MatchRunner:
         """
         if not self._game.turn_based or len(entry.controllers) == 1:
             return 0
+        # Any one controller will do as the reference, which then moves in the same tick everywhere.
         seats = (self._controller_of[slots] == entry.controllers.min()).argmax(1)
         return np.asarray((-self._ticks - seats) % len(self._description.seats))
 

@@ -257,7 +257,7 @@ def _build_worker(name: str, job: Job, folder: str) -> "LearnerWorker | Actor":
             in_pod=job.in_pod,
             has_spare_thread=job.has_spare_thread,
         )
-    lower_priority()
+    lower_priority(shares_cores=bool(job.learners))
     # A thread for the coordinator and one for each learner. They start only as they are needed.
     background = ThreadPoolExecutor(1 + MAX_PLAYERS)
     drain = _DRAIN_SECONDS_IN_A_POD if job.in_pod else 0

@@ -26,10 +26,10 @@ def starting_up() -> Iterator[None]:
         gc.enable()
 
 
-def lower_priority() -> None:
+def lower_priority(*, shares_cores: bool) -> None:
     """Lets learners go first on a shared core, since a delayed learner delays all its actors."""
     os.nice(4)  # Ray's workers start with niceness 15, so this is the lowest priority.
-    if sys.platform == "linux":
+    if shares_cores and sys.platform == "linux":
         # With niceness alone, a thread that wakes up still waits for the end of a time slice.
         with suppress(OSError):  # Sandboxes such as gVisor lack this policy.
             os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))

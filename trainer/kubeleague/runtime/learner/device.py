@@ -3,6 +3,7 @@
 import functools
 import logging
 
+import loky
 import torch
 
 from kubeleague.errors import InputError
@@ -26,9 +27,23 @@ def choose_device(learners: LearnersSpec, *, in_pod: bool) -> torch.device:
     return torch.device("cuda")
 
 
+def learners_get_a_gpu(learners: LearnersSpec) -> bool:
+    """For the process that starts a local run. It raises what `choose_device` would raise there.
+
+    A process that has tried a GPU keeps some of its memory, and may lock out all other processes.
+    So the trial runs in a process of its own.
+    """
+    if learners.device == "cpu" or not torch.cuda.is_available():
+        return choose_device(learners, in_pod=False).type == "cuda"
+    with loky.ProcessPoolExecutor(1) as child:
+        return bool(child.submit(choose_device, learners, in_pod=False).result().type == "cuda")
+
+
 @functools.cache
 def _has_usable_gpu() -> bool:
-    if (problem := _gpu_problem()) and torch.cuda.is_available():
+    if not torch.cuda.is_available():
+        return False
+    if problem := _gpu_problem():
         _log.warning("Training on the CPU, because %s", problem)
     return not problem
 
@@ -36,11 +51,11 @@ def _has_usable_gpu() -> bool:
 def _gpu_problem() -> str | None:
     """`is_available` only counts devices. A GPU may still be too old for this build of torch."""
     name = f"torch {torch.__version__}"
-    if not torch.cuda.is_available():
-        return f"{name} finds none" if torch.version.cuda else f"{name} was built without CUDA"
+    if not torch.backends.cuda.is_built():
+        return f"{name} was built without CUDA"
     try:
         matrix = torch.ones(2, 2, device="cuda")
         (matrix @ matrix).sum().item()
     except RuntimeError as error:
-        return f"{name} cannot use this machine's GPU: {error}"
+        return f"{name} cannot use a GPU here: {error}"
     return None

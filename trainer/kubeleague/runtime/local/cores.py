@@ -57,9 +57,9 @@ def split_this_machine(spec: RunSpec) -> CoreSplit:
         return CoreSplit(actors=cores, learners=0, learner_threads=0, spare_actors=0)
     on_gpu = False
     if cores > 3:  # With fewer cores a GPU changes nothing, and torch takes seconds to import.
-        from kubeleague.runtime.learner.device import choose_device
+        from kubeleague.runtime.learner.device import learners_get_a_gpu
 
-        on_gpu = choose_device(spec.learners, in_pod=False).type == "cuda"
+        on_gpu = learners_get_a_gpu(spec.learners)
     return split_cores(cores, len(spec.learning_players), on_gpu=on_gpu)
 
 

@@ -113,9 +113,9 @@ class LocalRun:
 def _try_what_needs_torch(config: LeagueConfig) -> None:
     """Checks the GPU and the user's models. torch is slow to import, so only if there are any."""
     if config.spec.learners.device == "cuda":
-        from kubeleague.runtime.learner.device import choose_device
+        from kubeleague.runtime.learner.device import learners_get_a_gpu
 
-        choose_device(config.spec.learners, in_pod=False)
+        learners_get_a_gpu(config.spec.learners)
     for player in config.spec.learning_players:
         architecture = config.architecture(player.name)
         config.algorithm(player.name).check(architecture)

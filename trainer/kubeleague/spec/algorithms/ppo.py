@@ -119,8 +119,8 @@ class PpoSpec(AlgorithmSettings):
     magnet: MagnetSpec | None = Field(
         None,
         description="A KL penalty toward a slowly moving copy of the policy, which keeps self-play "
-        "from cycling. Default: none, but `{weight: 0.3, rate: 0.02}` in a competitive OpenSpiel "
-        "game with hidden information, unless `entropy` or its schedule is given.",
+        "from cycling. Default: none, but `{weight: 0.3, rate: 0.02}` in a competitive game that "
+        "declares hidden information, unless `entropy` or its schedule is given.",
     )
 
     value_weight: float = Field(0.5, ge=0)

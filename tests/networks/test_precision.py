@@ -44,8 +44,8 @@ def test_an_actor_rounds_only_where_that_is_quicker_and_safe(
     (controller,), (network,) = collector.controllers, collector.networks
     exact = network.features(as_tensors(view.observations))
     used = controller._compute_features(np.arange(rows), view)
-    assert used.dtype == torch.float32
-    assert used.equal(exact) != is_rounded
+    assert used.dtype == (torch.bfloat16 if is_rounded else torch.float32)
+    assert used.float().equal(exact) != is_rounded
 
 
 def test_rounded_play_is_the_saved_policys_up_to_rounding(monkeypatch):

@@ -1,6 +1,7 @@
-"""Dense layers with ReLU, by whichever of torch's kernels is quickest here."""
+"""Dense layers, by whichever of torch's kernels is quickest here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -20,6 +21,13 @@ def is_large(rows: int, weights: int) -> bool:
 
 
 def apply_layers(layers: Sequence[nn.Linear], rows: Tensor) -> Tensor:
+    """Runs the layers one after another, each with a ReLU."""
+
+    def convolve(images: Tensor) -> Tensor:
+        for layer in layers:
+            images = functional.conv2d(images, layer.weight[..., None, None], layer.bias).relu_()
+        return images
+
     # In bfloat16 oneDNN runs either way, and only the convolutions limit the number of its kernels.
     if (
         (CONVOLUTIONS_ARE_QUICKER or torch.is_autocast_enabled("cpu"))
@@ -27,7 +35,7 @@ def apply_layers(layers: Sequence[nn.Linear], rows: Tensor) -> Tensor:
         and not torch.compiler.is_exporting()
         and is_large(len(rows), sum(layer.weight.numel() for layer in layers))
     ):
-        return _as_convolutions(layers, rows)
+        return _as_pixels(rows, convolve)
     # With a column for each seat, a CPU's products are quicker here and in the narrow heads.
     columns = rows.T
     for layer in layers:
@@ -35,14 +43,22 @@ def apply_layers(layers: Sequence[nn.Linear], rows: Tensor) -> Tensor:
     return columns.T
 
 
-def _as_convolutions(layers: Sequence[nn.Linear], rows: Tensor) -> Tensor:
-    """Runs the dense layers as 1x1 convolutions, with each row as one pixel."""
+def apply_heads(heads: Sequence[nn.Linear], rows: Tensor) -> Tensor:
+    """The heads' outputs side by side, computed in the dtype of `rows` and returned in float32."""
+    weight = torch.cat([head.weight for head in heads]).to(rows.dtype)
+    bias = torch.cat([head.bias for head in heads]).to(rows.dtype)
+    if rows.is_cpu and rows.dtype == torch.bfloat16:
+        convolve = partial(functional.conv2d, weight=weight[..., None, None], bias=bias)
+        return _as_pixels(rows, convolve).float()
+    return torch.addmm(bias[:, None], weight, rows.T).T.float()
+
+
+def _as_pixels(rows: Tensor, convolve: Callable[[Tensor], Tensor]) -> Tensor:
+    """Runs 1x1 convolutions on images in which each row is one pixel."""
     count, width = rows.shape
     # oneDNN compiles and keeps a kernel for each size, so allow only 16 sizes per doubling.
     spare = -count % max(_IMAGES, 2 ** count.bit_length() // 32)
     padded = functional.pad(rows, (0, 0, 0, spare)) if spare else rows
     images = padded.reshape(_IMAGES, 1, -1, width).permute(0, 3, 1, 2)
-    for layer in layers:
-        images = functional.conv2d(images, layer.weight[..., None, None], layer.bias).relu_()
-    outputs = images.permute(0, 2, 3, 1).flatten(0, 2)
+    outputs = convolve(images).permute(0, 2, 3, 1).flatten(0, 2)
     return outputs[:count] if spare else outputs

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from kubeleague.games.user_code import Trust
 from kubeleague.networks.architecture import NetworkArchitecture
 from kubeleague.networks.bodies import StandardBody, UsersBody
-from kubeleague.networks.dense import is_large
+from kubeleague.networks.dense import apply_heads, is_large
 from kubeleague.networks.distributions import ActionDistribution, TensorTree
 from kubeleague.networks.memory import Memory
 from kubeleague.networks.precision import Precision, has_bfloat16, tolerates_bfloat16
@@ -76,7 +76,7 @@ class SeatPolicy(nn.Module):
         self.register_buffer("place_of_seat", place_of_seat, persistent=False)
 
     def forward(self, features: Tensor, seats: Tensor) -> Tensor:
-        by_seat = self.linear(features).unflatten(1, (-1, self._outputs))
+        by_seat = self.linear(features.float()).unflatten(1, (-1, self._outputs))
         places = self.place_of_seat[seats.long()].reshape(-1, 1, 1).expand(-1, 1, self._outputs)
         outputs: Tensor = by_seat.gather(1, places).squeeze(1)
         return outputs
@@ -118,7 +118,8 @@ class Network(nn.Module):
             nn.init.zeros_(parameter)
 
     def features(self, observations: TensorTree, precision: Precision = "float32") -> Tensor:
-        """The body's output, before any memory."""
+        """The body's output, before any memory. The heads compute in its dtype, which is float32
+        if memory or a continuous action needs the digits."""
         if precision == "auto":
             precision = self._quicker_precision(next(iter(observations.values())))
         # A CUDA graph cannot replay autocast's cache.
@@ -128,16 +129,17 @@ class Network(nn.Module):
             else nullcontext()
         ):
             features: Tensor = self.body(observations)
-        return features.float()
+        stays_narrow = precision == "bfloat16" and self._tolerates_bfloat16 and not self.memory
+        return features if stays_narrow else features.float()
 
     def action_parameters(self, features: Tensor, masks: TensorTree, seats: Tensor) -> TensorTree:
-        return self._parameters_from(_linear(features, self.policy), features, masks, seats)
+        return self._parameters_from(apply_heads([self.policy], features), features, masks, seats)
 
     def heads(
         self, features: Tensor, masks: TensorTree, seats: Tensor
     ) -> tuple[TensorTree, Tensor]:
         """The action's parameters and the standardised values, in one pass over the features."""
-        outputs = _linear(features, self.policy, self.value.linear)
+        outputs = apply_heads([self.policy, self.value.linear], features)
         widths = [self.policy.out_features, self.value.linear.out_features]
         policy, values = outputs.split(widths, 1)
         return self._parameters_from(policy, features, masks, seats), self.value(values, seats)
@@ -153,10 +155,3 @@ class Network(nn.Module):
             outputs = outputs + self.seat_policy(features, seats)
         parameters: TensorTree = self.distribution(outputs, masks)
         return parameters
-
-
-def _linear(features: Tensor, *layers: nn.Linear) -> Tensor:
-    """The layers' outputs, side by side."""
-    weight = torch.cat([layer.weight for layer in layers])
-    bias = torch.cat([layer.bias for layer in layers])
-    return torch.addmm(bias[:, None], weight, features.T).T

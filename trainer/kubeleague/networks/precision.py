@@ -1,4 +1,4 @@
-"""Decides which forward passes of a network's body run in bfloat16."""
+"""Decides which forward passes of a network run in bfloat16."""
 
 import functools
 from typing import Literal

@@ -136,7 +136,7 @@ class PpoSpec(AlgorithmSettings):
     """For a model with memory: the most decisions that a gradient is propagated back through."""
 
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
-    """The precision of the network's body in training. `auto` uses bfloat16 for large batches of a
+    """The precision of the network in training. `auto` uses bfloat16 for large batches of a
     built-in model with discrete actions, on hardware that has instructions for it. `bfloat16`
     forces it on the learner. Weights, losses and frozen players always use float32."""
 

@@ -13,7 +13,7 @@ ENVIRONMENTS = HERE.parent / ".bench"
 
 OURS = "kubeleague_selfplay"
 # These need no spare actors, and so little time to warm up.
-BUILT_IN = f"{OURS} --warm-up 5 spec.game.name=connect-four"
+BUILT_IN = f"{OURS} --warm-up 10 spec.game.name=connect-four"
 CARTPOLE = f"{OURS} --manifest cartpole.yaml"
 GPU_WORK = "--device gpu --bitboards --batch 131072 --minibatch 8192"
 # Each run's module, with its arguments.
@@ -26,7 +26,7 @@ RUNS = {
     "RLlib": "rllib_selfplay",
     "Sample Factory, one worker": "sample_factory_selfplay --workers 1",
     "Sample Factory, two workers": "sample_factory_selfplay --workers 2",
-    "a default league": f"{OURS} --manifest league.yaml --pool 20",
+    "a default league": f"{OURS} --manifest league.yaml --pool 20 --warm-up 35",
     "EnvPool": f"{CARTPOLE} spec.game.name=envpool:CartPole-v1",
     "Gymnasium": CARTPOLE,
     "time to 0.8": "time_to_strength --seed {round} --steps 3500000",

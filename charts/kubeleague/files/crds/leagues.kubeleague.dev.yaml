@@ -946,10 +946,10 @@ spec:
                           type: integer
                           format: int64
                         precision:
-                          description: 'The precision of the network''s body in training. `auto` uses
-                            bfloat16 for large batches of a built-in model with discrete actions, on hardware
-                            that has instructions for it. `bfloat16` forces it on the learner. Weights,
-                            losses and frozen players always use float32. Default: `auto`.'
+                          description: 'The precision of the network in training. `auto` uses bfloat16
+                            for large batches of a built-in model with discrete actions, on hardware that
+                            has instructions for it. `bfloat16` forces it on the learner. Weights, losses
+                            and frozen players always use float32. Default: `auto`.'
                           enum:
                           - auto
                           - float32

@@ -120,8 +120,7 @@ class Network(nn.Module):
     def features(self, observations: TensorTree, precision: Precision = "float32") -> Tensor:
         """The body's output, before any memory. The heads compute in its dtype, which is float32
         if memory or a continuous action needs the digits."""
-        if precision == "auto":
-            precision = self._quicker_precision(next(iter(observations.values())))
+        precision = self.precision_for(precision, next(iter(observations.values())))
         # A CUDA graph cannot replay autocast's cache.
         with (
             torch.autocast(self.policy.weight.device.type, torch.bfloat16, cache_enabled=False)
@@ -144,7 +143,10 @@ class Network(nn.Module):
         policy, values = outputs.split(widths, 1)
         return self._parameters_from(policy, features, masks, seats), self.value(values, seats)
 
-    def _quicker_precision(self, inputs: Tensor) -> Precision:
+    def precision_for(self, setting: Precision, inputs: Tensor) -> Precision:
+        """The precision of a forward pass with as many rows as `inputs`, and on their device."""
+        if setting != "auto":
+            return setting
         is_possible = self._tolerates_bfloat16 and has_bfloat16(inputs.device)
         return "bfloat16" if is_possible and is_large(len(inputs), self.body_size) else "float32"
 

@@ -29,6 +29,7 @@ _WARM_UP_UPDATES = 8
 _BOUNDS_WEIGHT = 0.1
 # In a smaller minibatch, two threads would mostly wait for each other in Python.
 _MIN_PRODUCTS_FOR_TWO_THREADS = 2**26
+_BFLOAT16_SPEED_UP = 4
 
 
 class PpoUpdate:
@@ -114,7 +115,10 @@ class PpoUpdate:
 
     def _can_be_halved(self, minibatch: TensorTree) -> bool:
         weights = minibatch[WEIGHT]
-        is_large = len(weights) * self._network.body_size >= _MIN_PRODUCTS_FOR_TWO_THREADS
+        products = len(weights) * self._network.body_size
+        if self._network.precision_for(self._spec.precision, weights) == "bfloat16":
+            products //= _BFLOAT16_SPEED_UP
+        is_large = products >= _MIN_PRODUCTS_FOR_TWO_THREADS
         return is_large and weights.is_cpu and self._has_independent_rows
 
     def _add_gradients(self, minibatch: TensorTree) -> Tensor:

@@ -30,7 +30,7 @@ gpu-check: $(READY) ## On a machine with a GPU: the CUDA tests, and a short benc
 	$(VENV)/bin/pytest -m cuda --require-gpu tests/algorithms $(PYTEST_FLAGS)
 	$(VENV)/bin/python -m benchmarks.kubeleague_selfplay --manifest gpu.yaml --seconds 20
 
-bench: $(READY) ## Compare speed with other trainers. BENCH_FLAGS=pools or gpu gives other tables.
+bench: $(READY) ## Compare speed with other trainers. BENCH_FLAGS=pools, search or gpu gives other tables.
 	$(VENV)/bin/python -m benchmarks.compare $(BENCH_FLAGS)
 
 bench-defaults: $(READY) ## Train ten games on default settings, and compare each with its goal.

@@ -36,10 +36,16 @@ RUNS = {
     "a pool of 1,000": f"{OURS} --manifest pool.yaml --pool 1000",
     "PettingZoo": f"{OURS} --manifest pettingzoo.yaml",
     "two processes at random": "pettingzoo_random",
+    "search, best precision": "search_speed",
+    "search, float32": "search_speed --precision float32",
+    "mctx, 256 matches": "mctx_selfplay",
+    "mctx, 1,024 matches": "mctx_selfplay --games 1024",
+    "mctx, bfloat16": "mctx_selfplay --precision bfloat16",
     "PFSP on a GPU": f"{OURS} --manifest gpu.yaml",
     "self-play on a GPU": f"{OURS} --manifest gpu.yaml spec.players.main.opponents.strategy=self",
     "Sample Factory on a GPU": f"sample_factory_selfplay {GPU_WORK} --workers 12 --games 24576",
 }
+MCTX = ["mctx, 256 matches", "mctx, 1,024 matches"]
 # Our run, its yardsticks, of which the fastest counts, and the ratio that is the goal.
 COMPARISONS = {
     "cpu": [
@@ -56,12 +62,20 @@ COMPARISONS = {
         ("a pool of 1,000", ["a pool of 8"], 0.9),
         ("PettingZoo", ["two processes at random"], 0.7),
     ],
+    "search": [
+        ("search, best precision", [*MCTX, "mctx, bfloat16"], 1),
+        ("search, float32", MCTX, 1),
+    ],
     "gpu": [
         ("PFSP on a GPU", ["Sample Factory on a GPU"], 1.5),
         ("self-play on a GPU", ["Sample Factory on a GPU"], 1.5),
     ],
 }
-UNITS = {"steps_per_second": "steps/s", "seconds_to_goal": "s"}
+UNITS = {
+    "steps_per_second": "steps/s",
+    "simulations_per_second": "simulations/s",
+    "seconds_to_goal": "s",
+}
 
 
 def python_for(module):

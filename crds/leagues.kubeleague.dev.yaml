@@ -455,6 +455,11 @@ spec:
                     maxLength: 253
                     minLength: 1
                     type: string
+                  perfectInformation:
+                    description: 'Declares that a turn-based PettingZoo or Gymnasium game hides nothing
+                      from the seat that moves. Search may then play ahead in deep copies of it. Default:
+                      `false`.'
+                    type: boolean
                   statistics:
                     description: Numbers from the game's info dicts, tracked for each player in the metrics
                       and the store.
@@ -556,8 +561,8 @@ spec:
                           maxLength: 253
                           minLength: 1
                           type: string
-                          description: 'A player of that store, such as `main@40` or `best`. Default:
-                            its first learning player.'
+                          description: 'A player of that store, such as `main@40`, `best` or `best+search:200`.
+                            Default: its first learning player.'
                         weights:
                           maxLength: 1024
                           minLength: 1
@@ -597,9 +602,9 @@ spec:
                           maxLength: 253
                           minLength: 1
                           type: string
-                          description: 'The body: `mlp`, `cnn`, or `python:MODULE:CLASS` for a torch module
-                            of your own. Default: `cnn` for an observation with an image, and otherwise
-                            `mlp`.'
+                          description: 'The body: `mlp`, `cnn`, `resnet`, or `python:MODULE:CLASS` for
+                            a torch module of your own. Default: `cnn` for an observation with an image,
+                            `resnet` for a board under `alphazero`, and otherwise `mlp`.'
                         hidden:
                           items:
                             maximum: 16384
@@ -609,7 +614,20 @@ spec:
                           maxItems: 16
                           type: array
                           description: 'The widths of the dense layers. Default: `[256, 256]` for `mlp`.
-                            For `cnn`, `[128]` after a board and `[512]` after an image.'
+                            For `cnn` and `resnet`, `[128]` after a board and `[512]` after an image.'
+                        blocks:
+                          maximum: 64
+                          minimum: 1
+                          type: integer
+                          description: 'For `resnet`: the number of residual blocks, each of two 3x3 convolutions.
+                            Default: 2.'
+                          format: int64
+                        filters:
+                          maximum: 16384
+                          minimum: 1
+                          type: integer
+                          description: 'For `resnet`: the channels of every convolution. Default: 32.'
+                          format: int64
                         convolutions:
                           items:
                             description: One convolutional layer, without padding, followed by a ReLU.
@@ -645,11 +663,11 @@ spec:
                           - first
                           - last
                           type: string
-                          description: 'For `cnn`: which axis holds the channels. Default: the one that
-                            leaves the squarer plane.'
+                          description: 'For `cnn` and `resnet`: which axis holds the channels. Default:
+                            the one that leaves the squarer plane.'
                         normalize:
-                          description: 'Whether `mlp` and `cnn` normalise each input or channel by its
-                            running mean and deviation. Default: `true`.'
+                          description: 'Whether a built-in body normalises its inputs by their running
+                            means and deviations. Default: `true`.'
                           type: boolean
                         seatInput:
                           type: boolean
@@ -674,16 +692,25 @@ spec:
                           format: int64
                       type: object
                       x-kubernetes-validations: &id005
-                      - rule: '!(has(self.type) && !(self.type in [''mlp'', ''cnn'']) && !(has(self.type)
+                      - rule: '!(has(self.type) && !(self.type in [''mlp'', ''cnn'', ''resnet'']) && !(has(self.type)
                           && self.type .startsWith(''python:'')))'
-                        message: give mlp, cnn or python:MODULE:CLASS
+                        message: give mlp, cnn, resnet or python:MODULE:CLASS
                         fieldPath: .type
                       - rule: '!(has(self.hidden) && (has(self.type) && self.type .startsWith(''python:'')))'
                         message: a module of your own brings its own layers
                         fieldPath: .hidden
-                      - rule: '!((has(self.convolutions) || has(self.channels)) && !(has(self.type) &&
-                          self.type == ''cnn''))'
-                        message: 'convolutions and channels need `type: cnn`'
+                      - rule: '!(has(self.convolutions) && !(has(self.type) && self.type in [''cnn'']))'
+                        message: 'this needs `type: cnn`'
+                        fieldPath: .convolutions
+                      - rule: '!(has(self.channels) && !(has(self.type) && self.type in [''cnn'', ''resnet'']))'
+                        message: 'this needs `type: cnn` or `type: resnet`'
+                        fieldPath: .channels
+                      - rule: '!(has(self.blocks) && !(has(self.type) && self.type in [''resnet'']))'
+                        message: 'this needs `type: resnet`'
+                        fieldPath: .blocks
+                      - rule: '!(has(self.filters) && !(has(self.type) && self.type in [''resnet'']))'
+                        message: 'this needs `type: resnet`'
+                        fieldPath: .filters
                     networks:
                       description: Separate networks for some seats. All other seats with the same spaces
                         share a network.
@@ -712,9 +739,9 @@ spec:
                                 maxLength: 253
                                 minLength: 1
                                 type: string
-                                description: 'The body: `mlp`, `cnn`, or `python:MODULE:CLASS` for a torch
-                                  module of your own. Default: `cnn` for an observation with an image,
-                                  and otherwise `mlp`.'
+                                description: 'The body: `mlp`, `cnn`, `resnet`, or `python:MODULE:CLASS`
+                                  for a torch module of your own. Default: `cnn` for an observation with
+                                  an image, `resnet` for a board under `alphazero`, and otherwise `mlp`.'
                               hidden:
                                 items:
                                   maximum: 16384
@@ -724,7 +751,22 @@ spec:
                                 maxItems: 16
                                 type: array
                                 description: 'The widths of the dense layers. Default: `[256, 256]` for
-                                  `mlp`. For `cnn`, `[128]` after a board and `[512]` after an image.'
+                                  `mlp`. For `cnn` and `resnet`, `[128]` after a board and `[512]` after
+                                  an image.'
+                              blocks:
+                                maximum: 64
+                                minimum: 1
+                                type: integer
+                                description: 'For `resnet`: the number of residual blocks, each of two
+                                  3x3 convolutions. Default: 2.'
+                                format: int64
+                              filters:
+                                maximum: 16384
+                                minimum: 1
+                                type: integer
+                                description: 'For `resnet`: the channels of every convolution. Default:
+                                  32.'
+                                format: int64
                               convolutions:
                                 items:
                                   description: One convolutional layer, without padding, followed by a
@@ -758,11 +800,11 @@ spec:
                               channels:
                                 enum: *id003
                                 type: string
-                                description: 'For `cnn`: which axis holds the channels. Default: the one
-                                  that leaves the squarer plane.'
+                                description: 'For `cnn` and `resnet`: which axis holds the channels. Default:
+                                  the one that leaves the squarer plane.'
                               normalize:
-                                description: 'Whether `mlp` and `cnn` normalise each input or channel
-                                  by its running mean and deviation. Default: `true`.'
+                                description: 'Whether a built-in body normalises its inputs by their running
+                                  means and deviations. Default: `true`.'
                                 type: boolean
                               seatInput:
                                 type: boolean
@@ -995,6 +1037,70 @@ spec:
                           description: 'The covariance matrix''s form. Default: `full` for up to 1,000
                             weights, else `diagonal`.'
                       type: object
+                    alphazero:
+                      description: 'Trains the player with Gumbel AlphaZero: it plays by tree search,
+                        and its network learns the policies and values that the search finds. The game
+                        must be turn-based, and hide nothing.'
+                      properties:
+                        simulations:
+                          description: 'The simulations for each move, in training and wherever the player
+                            has a game to search. Default: `16`.'
+                          maximum: 100000
+                          minimum: 2
+                          type: integer
+                          format: int64
+                        learningRate:
+                          description: 'Adam''s first step size. It falls as the player''s samples grow.
+                            Default: `0.002`.'
+                          exclusiveMinimum: true
+                          type: number
+                          minimum: 0
+                        minibatchSize:
+                          description: 'The samples in one gradient step. Default: `256`.'
+                          maximum: 1048576
+                          minimum: 1
+                          type: integer
+                          format: int64
+                        bufferSize:
+                          description: 'The most samples in the replay buffer, which also holds at most
+                            1 GiB. Training draws from the newest third of all samples so far, as far
+                            as they fit. Default: `500000`.'
+                          maximum: 1073741824
+                          minimum: 16
+                          type: integer
+                          format: int64
+                        replayRatio:
+                          description: 'How often a sample is trained on, on average. Default: `4`.'
+                          exclusiveMinimum: true
+                          maximum: 1000
+                          type: number
+                          minimum: 0
+                        valueWeight:
+                          description: 'The weight of the value loss. Default: `1`.'
+                          minimum: 0
+                          type: number
+                        valueLambda:
+                          description: 'The lambda of the value''s target: 0 gives the search''s value,
+                            and 1 the match''s return. Default: `0.8`.'
+                          maximum: 1
+                          minimum: 0
+                          type: number
+                        randomMoves:
+                          description: 'A match of self-play starts with up to this many random moves,
+                            so that training sees many openings. A game without winners has none. Default:
+                            `8`.'
+                          maximum: 10000
+                          minimum: 0
+                          type: integer
+                          format: int64
+                        precision:
+                          description: 'The precision of the network in training, as in `ppo`. Default:
+                            `auto`.'
+                          enum:
+                          - auto
+                          - float32
+                          type: string
+                      type: object
                     algorithm:
                       description: Trains the player with an algorithm of your own instead of PPO.
                       properties:
@@ -1048,8 +1154,8 @@ spec:
                           minimum: 0
                           type: number
                           description: 'The share of matches against the newest weights. Default: 0.35
-                            for the role `main` with no `strategy`, 0.5 for `window`, 0.8 for `quality`,
-                            and otherwise 0.'
+                            for the role `main` with no `strategy`, or 0.85 under `alphazero`. It is 0.5
+                            for `window`, 0.8 for `quality`, and otherwise 0.'
                         checks:
                           description: 'For the role `main`: the share of matches kept for strong exploiters
                             and forgotten snapshots, which expose the player''s weaknesses. Default: `0.15`.'
@@ -1282,24 +1388,30 @@ spec:
                     message: '''best'' stands for the top-rated player'
                     fieldPath: .name
                   - rule: '!((has(self.anchor) && self.anchor) && (!has(self.scripted) && (!has(self.checkpoint)
-                      || (has(self.role) || has(self.ppo) || has(self.cmaes) || has(self.algorithm) ||
-                      has(self.opponents) || has(self.snapshot) || has(self.reset)))))'
+                      || (has(self.role) || has(self.ppo) || has(self.cmaes) || has(self.alphazero) ||
+                      has(self.algorithm) || has(self.opponents) || has(self.snapshot) || has(self.reset)))))'
                     message: a learning player moves, so it cannot be an anchor
                     fieldPath: .anchor
                   - rule: '!(has(self.scripted) && (has(self.checkpoint) || has(self.model) || has(self.networks)
-                      || has(self.role) || has(self.ppo) || has(self.cmaes) || has(self.algorithm) ||
-                      has(self.opponents) || has(self.snapshot) || has(self.reset)))'
+                      || has(self.role) || has(self.ppo) || has(self.cmaes) || has(self.alphazero) ||
+                      has(self.algorithm) || has(self.opponents) || has(self.snapshot) || has(self.reset)))'
                     message: a scripted player has no weights and does not learn; remove those fields
                     fieldPath: .scripted
-                  - rule: '!(has(self.cmaes) && has(self.ppo))'
-                    message: give either ppo or cmaes, not both
+                  - rule: '!(has(self.cmaes) && (has(self.ppo)))'
+                    message: give only one of ppo, cmaes, alphazero and algorithm
                     fieldPath: .cmaes
-                  - rule: '!(has(self.algorithm) && (has(self.ppo) || has(self.cmaes)))'
-                    message: give only one of ppo, cmaes and algorithm
-                    fieldPath: .algorithm
                   - rule: '!(has(self.cmaes) && has(self.model) && has(self.model.memory))'
                     message: it cannot train a model with memory
                     fieldPath: .cmaes
+                  - rule: '!(has(self.alphazero) && (has(self.ppo) || has(self.cmaes)))'
+                    message: give only one of ppo, cmaes, alphazero and algorithm
+                    fieldPath: .alphazero
+                  - rule: '!(has(self.alphazero) && has(self.model) && has(self.model.memory))'
+                    message: it cannot train a model with memory
+                    fieldPath: .alphazero
+                  - rule: '!(has(self.algorithm) && (has(self.ppo) || has(self.cmaes) || has(self.alphazero)))'
+                    message: give only one of ppo, cmaes, alphazero and algorithm
+                    fieldPath: .algorithm
                   - rule: '!((has(self.opponents) && has(self.opponents.strategy) && self.opponents.strategy
                       == ''self'') && has(self.snapshot) && has(self.snapshot.winRate))'
                     message: under `self` there is nobody to beat
@@ -1470,7 +1582,8 @@ spec:
                     minItems: 1
                     type: array
                     description: 'The opponents: frozen players from `players`, or scripts such as `mcts:100`,
-                      which do not join the pool. Default: the anchor.'
+                      which do not join the pool. `NAME+search:N` is a frozen player with search. Default:
+                      the anchor.'
                   greedy:
                     description: 'Whether the player takes its most likely action instead of sampling
                       one. Default: `false`.'
@@ -1623,8 +1736,8 @@ spec:
             type: object
             x-kubernetes-validations:
             - rule: '!(has(self.players) && !self.players.exists(p, (!has(p.scripted) && (!has(p.checkpoint)
-                || (has(p.role) || has(p.ppo) || has(p.cmaes) || has(p.algorithm) || has(p.opponents)
-                || has(p.snapshot) || has(p.reset))))))'
+                || (has(p.role) || has(p.ppo) || has(p.cmaes) || has(p.alphazero) || has(p.algorithm)
+                || has(p.opponents) || has(p.snapshot) || has(p.reset))))))'
               message: 'a league needs a learning player, such as {name: main}'
               fieldPath: .players
             - rule: '!(has(self.players) && self.players.filter(p, (has(p.anchor) && p.anchor)).size()
@@ -1632,15 +1745,15 @@ spec:
               message: only one player can be the anchor
               fieldPath: .players
             - rule: '!(has(self.players) && !self.players.exists(p, (!has(p.scripted) && (!has(p.checkpoint)
-                || (has(p.role) || has(p.ppo) || has(p.cmaes) || has(p.algorithm) || has(p.opponents)
-                || has(p.snapshot) || has(p.reset)))) && !(has(p.role) && p.role != ''main'')) && self.players.exists(p,
-                (has(p.role) && p.role == ''mainExploiter'')))'
+                || (has(p.role) || has(p.ppo) || has(p.cmaes) || has(p.alphazero) || has(p.algorithm)
+                || has(p.opponents) || has(p.snapshot) || has(p.reset)))) && !(has(p.role) && p.role !=
+                ''main'')) && self.players.exists(p, (has(p.role) && p.role == ''mainExploiter'')))'
               message: there is no main player to exploit
               fieldPath: .players
             - rule: '!(has(self.players) && has(self.evaluation) && has(self.evaluation.opponents) &&
                 self.players.exists(p, (!has(p.scripted) && (!has(p.checkpoint) || (has(p.role) || has(p.ppo)
-                || has(p.cmaes) || has(p.algorithm) || has(p.opponents) || has(p.snapshot) || has(p.reset))))
-                && p.name in self.evaluation.opponents))'
+                || has(p.cmaes) || has(p.alphazero) || has(p.algorithm) || has(p.opponents) || has(p.snapshot)
+                || has(p.reset)))) && p.name in self.evaluation.opponents))'
               message: an opponent must be frozen, and one of these learns
               fieldPath: .evaluation.opponents
             - rule: '!((has(self.evaluation) && has(self.evaluation.matches) && self.evaluation.matches
@@ -1653,8 +1766,9 @@ spec:
               message: must be above 0 to judge a population
               fieldPath: .evaluation.matches
             - rule: '!(has(self.population) && (!has(self.players) || self.players.filter(p, (!has(p.scripted)
-                && (!has(p.checkpoint) || (has(p.role) || has(p.ppo) || has(p.cmaes) || has(p.algorithm)
-                || has(p.opponents) || has(p.snapshot) || has(p.reset)))) && !has(p.cmaes)).size() < 2))'
+                && (!has(p.checkpoint) || (has(p.role) || has(p.ppo) || has(p.cmaes) || has(p.alphazero)
+                || has(p.algorithm) || has(p.opponents) || has(p.snapshot) || has(p.reset)))) && !has(p.cmaes)).size()
+                < 2))'
               message: it needs at least two players of PPO, or of an algorithm of your own
               fieldPath: .population
             - rule: '!(has(self.population) && !(has(self.players) && self.players .exists(p, has(p.algorithm)))

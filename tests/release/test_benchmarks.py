@@ -7,7 +7,7 @@ import pytest
 from benchmarks.all_games import verdict_on
 from hack.generate import ROOT
 
-PEERS = {"jax_selfplay", "quiet_ray", "rllib_selfplay", "sample_factory_selfplay"}
+PEERS = {"quiet_ray", *(f"{n}_selfplay" for n in ("jax", "mctx", "rllib", "sample_factory"))}
 
 
 @pytest.mark.parametrize("name", sorted({p.stem for p in ROOT.glob("benchmarks/*.py")} - PEERS))

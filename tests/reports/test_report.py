@@ -41,7 +41,7 @@ def test_a_leagues_report_draws_every_chart_with_no_network(kubeleague, tmp_path
         "Replays",
     ]
     charts = page.execute_script(DRAWN)
-    assert (len(charts), [title for title, marks in charts if not marks]) == (17, [])
+    assert (len(charts), [title for title, marks in charts if not marks]) == (18, [])
     assert {"jab", "smash", "random", "main (live)"} <= set(texts(page, ".ytick"))
     assert texts(page, ".replay figcaption") == ["The start"] * 3
 

@@ -26,9 +26,11 @@ if TYPE_CHECKING:
     from kubeleague.league.results import Matches
     from kubeleague.league.tickets import Ticket
     from kubeleague.networks.architecture import Architecture
+    from kubeleague.networks.precision import Precision
     from kubeleague.networks.weights import Networks
     from kubeleague.players.controller import Controller
     from kubeleague.probe.reward_offsets import RewardOffsets
+    from kubeleague.search.search import Search
     from kubeleague.spec.algorithms.base import AlgorithmSettings
     from kubeleague.spec.resources.league import LeagueSpec
     from kubeleague.spec.sections.players import PlayerSpec
@@ -65,6 +67,10 @@ class PlayerContext:
     game: GameDescription
     turn_based: bool
     hides_information: bool = False
+    why_not_searchable: str | None = None
+
+    symmetries: Sequence[tuple[list[int], list[int]]] = ()
+    """As in `Game`."""
 
     @property
     def decisions_per_step(self) -> int:
@@ -99,6 +105,9 @@ class ActorContext:
     clock: Callable[[], float]
     runner: TicketRunner
     reward_offsets: RewardOffsets | None = None
+
+    search: Callable[[Networks, int, int, Precision], Search] | None = None
+    """Builds a search of the actor's game from networks, simulations, a seed and a precision."""
 
 
 @dataclass(frozen=True)

@@ -119,7 +119,10 @@ def rank(
 def versus(
     store: Store,
     player: Annotated[
-        str, Argument(metavar="A", help="A player, such as main, main@3, best or mcts:100.")
+        str,
+        Argument(
+            metavar="A", help="A player, such as main, main@3, best, best+search:200 or mcts:100."
+        ),
     ],
     opponent: Annotated[
         str | None, Argument(metavar="[B]", help="The opponent. A one-sided game has none.")
@@ -148,7 +151,7 @@ def versus(
 
     --json prints score, interval, meanReturn, returnInterval, matches, distinctMatches, wins,
     draws, timeouts and losses, both in total and under sides. It also prints variedOpeningMoves,
-    and A's statistics and actions.
+    the simulations of a player that searches, and A's statistics and actions.
     """
     from kubeleague.cli.tables import print_versus
     from kubeleague.evaluation.versus import versus

@@ -64,5 +64,5 @@ def export(
     reader, saved = open_league(store)
     player = player or saved.first_learner
     with users_output_to_stderr():
-        model = export(reader.file(saved.weights_of(player)), seat, allow_code)
+        model = export(reader.file(saved.bare_weights_of(player)), seat, allow_code)
     write_file(out or default_file(f"{player}-{seat}.onnx" if seat else f"{player}.onnx"), model)

@@ -11,6 +11,7 @@ import numpy as np
 from kubeleague.errors import InputError, suggest
 from kubeleague.evaluation.check_training import check_training
 from kubeleague.evaluation.local_matches import play
+from kubeleague.games.copying import copy_problem
 from kubeleague.games.inspection import InspectedGame
 from kubeleague.games.interface import Events, Game, Indices, Params, Tree, View
 from kubeleague.games.registry import build_game
@@ -106,6 +107,8 @@ def check_league(config: LeagueConfig) -> CheckResult:
             built = build_game(spec.game, slots, config.trust, warn=warnings.append)
         with closing(_CheckedGame(built, slots, watch)) as game:
             warnings += filter(None, [repeatability_problem(game, spec.game, slots)])
+            if not config.why_not_searchable and (problem := copy_problem(game, spec.game)):
+                raise InputError(f"spec.game: {problem}")
             scripts = ScriptFactory(
                 game, config.game, config.trust, np.random.default_rng(spec.seed)
             )

@@ -5,11 +5,11 @@ from typing import Any
 
 import pyspiel
 
+from kubeleague.evaluation.loading import policy_of
 from kubeleague.games.adapters.openspiel_loading import OPENSPIEL, load_openspiel
 from kubeleague.games.user_code import Trust
 from kubeleague.league.tickets import PlayerRef
 from kubeleague.networks.weights import Networks
-from kubeleague.players.policy import Policy
 from kubeleague.saved.league import SavedLeague
 from kubeleague.spec.sections.scripts import RANDOM
 from kubeleague.store.reader import StoreReader
@@ -94,4 +94,4 @@ def _policy(
     networks = Networks.from_bytes(store.file(member.weights), trust)
     if any(network.memory for network in networks):
         raise NotExactError(f"{member.name} has memory")
-    return Policy(networks, saved.spec.game).as_openspiel()
+    return policy_of(networks, saved, member.simulations).as_openspiel()

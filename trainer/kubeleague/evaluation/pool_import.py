@@ -1,20 +1,24 @@
 """Fetches a player for `kubeleague pool --add`, and checks that it can play the league's game."""
 
+from contextlib import closing
 from pathlib import Path
 
 from safetensors import SafetensorError
 
 from kubeleague.errors import InputError
 from kubeleague.evaluation.local_matches import check_playable, code_for
+from kubeleague.games.copying import why_not_searchable
+from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust
 from kubeleague.league.state import FrozenPlayer
 from kubeleague.networks.importing import adapt_to_seats
-from kubeleague.networks.weights import unpack_tensors
+from kubeleague.networks.weights import architecture_in, unpack_tensors
 from kubeleague.runtime.coordinator.imports import fetch_weights
 from kubeleague.runtime.coordinator.pool_editor import ImportedPlayer
 from kubeleague.runtime.tournament.sources import WEIGHTS_SUFFIX
 from kubeleague.runtime.workspace import workspace
 from kubeleague.saved.league import SavedLeague
+from kubeleague.search.requirements import check_search
 from kubeleague.spec.loading.validation import validate
 from kubeleague.spec.sections.checkpoint import CheckpointSpec
 from kubeleague.spec.sections.scripts import is_script, suggest_script
@@ -42,6 +46,9 @@ def import_player(
                 "list it under the manifest's `players`, with `checkpoint.weights` and `model`"
             )
         weights, seats = adapt_to_seats(data, saved.game, trust)
+        if architecture_in(weights).simulations:
+            with closing(build_game(saved.spec.game, 1, trust)) as game:
+                check_search(weights, why_not_searchable(game), trust)
     if not (sides := saved.game.sides_within(seats)):
         raise InputError(f"{source} has no networks for all the seats of any side")
     tied_sides = tuple(sides) if len(sides) < len(saved.game.sides) else None

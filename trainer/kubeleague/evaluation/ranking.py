@@ -43,7 +43,7 @@ def _choose_players(
 ) -> None:
     """Gives each store the patterns that match its players, and drops a store that has none."""
     available = {
-        name: [*open_league(fields["store"])[1].files_by_player(patterns)]
+        name: open_league(fields["store"])[1].names_with_weights(patterns)
         for name, fields in entrants.items()
         if "store" in fields
     }

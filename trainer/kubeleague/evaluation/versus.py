@@ -16,6 +16,7 @@ from kubeleague.league.ratings.intervals import mean_interval, wilson_interval
 from kubeleague.league.ratings.repeats import Repeats
 from kubeleague.league.results import Matches, record_of, tally
 from kubeleague.league.tickets import Ticket
+from kubeleague.networks.weights import architecture_in
 from kubeleague.players.scripted import ScriptFactory
 from kubeleague.runtime.messages import CompletedTicket
 from kubeleague.runtime.workspace import workspace
@@ -59,6 +60,9 @@ class Versus(VersusScore):
     opponent: str | None
     varied_opening_moves: int
     """The number of random opening moves added because the players kept repeating a match."""
+
+    simulations: dict[str, int]
+    """The simulations for each move of those of the two players that search, by their names."""
 
     sides: list[SideScore] = Field(default_factory=list)
     statistics: dict[str, float]
@@ -106,6 +110,7 @@ def versus(
         player=player,
         opponent=opponent,
         varied_opening_moves=(ticket.opening_moves or 0) if opening_moves is None else 0,
+        simulations=_simulations(saved, reader, [*filter(None, [player, opponent])]),
         sides=by_side,
         statistics=completed.summaries[_A].means,
         actions=completed.summaries[_A].actions,
@@ -125,6 +130,15 @@ def _matchup(saved: SavedLeague, player: str, opponent: str | None) -> Matchup:
     if matchup is None:
         raise InputError(f"the sides of {' and '.join(named.values())} do not make up a match")
     return matchup
+
+
+def _simulations(saved: SavedLeague, store: StoreReader, names: list[str]) -> dict[str, int]:
+    simulations = {}
+    for name in names:
+        if (ref := saved.find(name)).weights:
+            own = architecture_in(store.file(ref.weights)).simulations
+            simulations[name] = own if ref.simulations is None else ref.simulations
+    return {name: count for name, count in simulations.items() if count}
 
 
 def _play(

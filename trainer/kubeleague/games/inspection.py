@@ -37,7 +37,7 @@ class InspectedGame(Game):
         self.competitive, self.turn_based = game.competitive, game.turn_based
         self.most_slots, self.render_modes = game.most_slots, game.render_modes
         self.scripted_players = game.scripted_players
-        self.hides_information = game.hides_information
+        self.hides_information, self.symmetries = game.hides_information, game.symmetries
         self._observation_spaces = [describe_space(kind.observation) for kind in game.kinds]
         self._action_spaces = [describe_space(kind.action) for kind in game.kinds]
         self._bounds = [
@@ -45,7 +45,7 @@ class InspectedGame(Game):
             for space in self._observation_spaces
         ]
         self._views = [0] * len(game.kinds)
-        self._seeds, self._steps = np.zeros(slots, np.int64), np.zeros(slots, np.int64)
+        self._seeds, self._steps = np.zeros((2, slots * (1 + game.can_copy)), np.int64)
         self._movers = _NO_ROWS
 
     def reset(self, slots: Indices, seeds: Indices, params: Sequence[Params]) -> None:
@@ -110,6 +110,14 @@ class InspectedGame(Game):
         if events.timed_out is not None and (unended := events.timed_out > events.ended).any():
             self._fail(rows[unended][0], "`timed_out` is true, so `ended` must be true too")
         return events
+
+    def copy(self, sources: Indices, targets: Indices, seeds: Indices) -> None:
+        self._seeds[targets], self._steps[targets] = self._seeds[sources], self._steps[sources]
+        self._game.copy(sources, targets, seeds)
+
+    @property
+    def can_copy(self) -> bool:
+        return self._game.can_copy
 
     def openspiel_state(self, slot: int) -> Any:
         return self._game.openspiel_state(slot)

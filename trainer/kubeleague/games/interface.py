@@ -108,6 +108,10 @@ class Game(ABC):
     scripted_players: Mapping[str, Callable[..., Any]] = MappingProxyType({})
     """The game's own scripted players: classes, by the name that a manifest's `scripted` uses."""
 
+    symmetries: Sequence[tuple[Indices, Indices]] = ()
+    """Ways to turn a position into an equivalent one, which give `alphazero` more training data.
+    Each is two index arrays: one reorders the flattened observation, and the other the actions."""
+
     render_modes: Sequence[str] = ()
     """The values of the constructor's `render_mode`, if the game needs that parameter to render."""
 
@@ -144,6 +148,19 @@ class Game(ABC):
         Training matches are never replayed, so their randomness need not follow from their seeds.
         """
         self.reset(slots, seeds, params)
+
+    def copy(self, sources: Indices, targets: Indices, seeds: Indices) -> None:
+        """Optional: copy the matches in the slots `sources` into the slots `targets`, for search.
+
+        A copy's future chance must follow its new seed, and playing it must not change its source.
+        A game with this method is built with twice as many slots, to have room for the copies.
+        """
+        raise NotImplementedError
+
+    @property
+    def can_copy(self) -> bool:
+        """Whether `copy` works. By default it does if the class defines it."""
+        return type(self).copy is not Game.copy
 
     def openspiel_state(self, slot: int) -> Any:
         """Optional: return the match as a `pyspiel.State`, for the scripted player `mcts:N`."""

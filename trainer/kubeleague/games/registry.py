@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import pyspiel
 
@@ -59,6 +59,7 @@ def build_game(
 
     Instances are numbered from `first_instance`, so that each can choose its own port, for example.
     `replay_folder` is for a game that writes its own replays. `warn` receives the game's warnings.
+    A game that can copy its matches gets as many slots again, in which search plays the copies.
     """
     warnings = WarnOnce(warn)
     game = _build(spec, slots, trust, first_instance, replay_folder, warnings)
@@ -86,24 +87,29 @@ def _build(
     if replay_folder and "replay_folder" in unset - spec.params.keys():
         Path(replay_folder).mkdir(parents=True, exist_ok=True)
 
-    def make(slot: int, drawn: Params) -> Any:
+    def make(slot: int, drawn: Params, slots: int = slots) -> Any:
         extras = {"slots": slots, "instance": first_instance + slot, "replay_folder": replay_folder}
         return factory(**{k: extras[k] for k in unset & extras.keys()} | spec.params | dict(drawn))
 
     first_params = draw_params(spec.drawn_params, seed=0)
     unknown = unknown_params(factory, first_params)
     with as_input_error("spec.game"):
-        first = make(0, {key: value for key, value in first_params.items() if key not in unknown})
+        known_params = {key: value for key, value in first_params.items() if key not in unknown}
+        first = make(0, known_params)
         if isinstance(first, Game):  # A batched game gets drawn parameters in `reset`.
-            return first
+            if first.can_copy:
+                first.close()
+                first = make(0, known_params, 2 * slots)
+            return cast(Game, first)
         check_params(factory, first_params, "spec.game.drawnParams")
         if isinstance(first, pyspiel.Game):
-            return OpenSpielGame(first, partial(make, 0), slots)
+            return OpenSpielGame(first, partial(make, 0), 2 * slots)
         if "pgx" in sys.modules and isinstance(first, sys.modules["pgx"].Env):
             from kubeleague.games.adapters.pgx import PgxGame
 
-            return PgxGame(first, slots)
-        return EnvironmentBatch(first, make, first_params, spec, slots, warnings)
+            return PgxGame(first, 2 * slots)
+        capacity = slots * (1 + spec.perfect_information)
+        return EnvironmentBatch(first, make, first_params, spec, capacity, warnings)
 
 
 def takes_param(spec: GameSpec, name: str, trust: Trust) -> bool:

@@ -7,6 +7,7 @@ from kubeleague.league.results import Array, Matches, mean_return, record_of, ta
 from kubeleague.league.rules import GameRules
 from kubeleague.league.tickets import PlayerRef, Ticket
 from kubeleague.spec.resources.league import LeagueSpec
+from kubeleague.spec.sections.scripts import split_search
 from kubeleague.spec.wire.progress import Evaluation, OpponentResult
 from kubeleague.spec.wire.summary import Summaries, add_to
 
@@ -42,7 +43,10 @@ class EvaluationRound:
         names = [*names, rung.name] if rung else names
         matchups = {}
         for name in names:
-            opponent = listed.get(name, PlayerRef(name, name))
+            player, simulations = split_search(name)
+            opponent = listed.get(player, PlayerRef(name, name))
+            if simulations is not None:
+                opponent = opponent.with_search(simulations)._replace(name=name)
             # An opponent that is tied to the player's only side cannot meet it.
             if matchup := deal([subject, opponent], len(rules.sides), frozen):
                 matchups[name] = matchup

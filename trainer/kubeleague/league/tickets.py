@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from kubeleague.spec.sections.scripts import SEARCH
+
 Purpose = Literal["training", "evaluation", "rating", "exhibition", "tournament"]
 Lineup = tuple[str, ...]
 """The name of the player on each side."""
@@ -22,6 +24,12 @@ class PlayerRef(NamedTuple):
 
     sides: tuple[int, ...] | None = None
     """The only sides that the player may take (it is "tied" to them), or None for all sides."""
+
+    simulations: int | None = None
+    """The simulations of search for each move. None leaves them to the weights file."""
+
+    def with_search(self, simulations: int) -> "PlayerRef":
+        return self._replace(name=f"{self.name}{SEARCH}:{simulations}", simulations=simulations)
 
     def can_take(self, side: int) -> bool:
         return self.sides is None or side in self.sides

@@ -17,7 +17,8 @@ from kubeleague.spec.sections.model import ConvolutionSpec, ModelSpec
 from kubeleague.spec.sections.players import PlayerSpec
 
 # A plane whose sides are all this long is an image, and a smaller one a board.
-_IMAGE_SIDE = 36
+_IMAGE_SIDE, _SMALLEST_BOARD = 36, 3
+_BLOCKS, _FILTERS = 2, 32
 # The default layers (filters, size, stride), keyed by the shortest side of a plane that they fit.
 _CONVOLUTIONS = {
     _IMAGE_SIDE: [(32, 8, 4), (64, 4, 2), (64, 3, 1)],
@@ -32,6 +33,9 @@ class ConvArchitecture(Data):
 
     channels_last: bool
     convolutions: list[ConvolutionSpec]
+
+    blocks: int = 0
+    """The residual blocks that follow the convolutions. With any, all layers pad the board."""
 
 
 class NetworkArchitecture(Data):
@@ -53,6 +57,12 @@ class NetworkArchitecture(Data):
     seat_input: bool = False
     """Whether the policy depends on the seat."""
 
+    learns_from_search: bool = False
+    """Whether the network may search even before it has learnt any values."""
+
+    values_all_seats: bool = False
+    """Whether the value head also predicts the returns of the seats that are not moving."""
+
     action_scales: dict[str, ActionScale] = Field(default_factory=dict)
     """By path, for the continuous actions whose scale does not follow from two bounds."""
 
@@ -63,6 +73,9 @@ class Architecture(Data):
     seat_names: list[str]
     mask_key: str
     networks: list[NetworkArchitecture]
+
+    simulations: int = 0
+    """The simulations of search for each move, wherever the player has a game to search."""
 
     @classmethod
     def of(
@@ -116,6 +129,18 @@ class Architecture(Data):
         return cls(seat_names=names, mask_key=mask_key, networks=networks)
 
 
+def with_resnet_for_boards(network: NetworkArchitecture) -> NetworkArchitecture:
+    """The network with `type: resnet`, if it sees a board and its model leaves the type open."""
+    if network.model.type or network.planes:
+        return network
+    planes = _residual_planes(network.model, network.observation)
+    if not planes:
+        return network
+    model = network.model.model_copy(update={"type": "resnet"})
+    hidden = _hidden(model, network.observation, planes)
+    return network.model_copy(update={"model": model, "planes": planes, "hidden": hidden})
+
+
 def plane_sides(shape: Sequence[int], channels_last: bool) -> list[int]:
     return list(shape[:2] if channels_last else shape[1:])
 
@@ -127,11 +152,16 @@ def _action_scales(action: Space) -> dict[str, ActionScale]:
 
 
 def _planes(model: ModelSpec, observation: Space, path: str) -> dict[str, ConvArchitecture]:
+    if model.type == "resnet":
+        if planes := _residual_planes(model, observation):
+            return planes
+        problem = f"resnet needs a box with three axes and sides of {_SMALLEST_BOARD} or more"
+        raise InputError(f"{path}.type: {problem}, but sees {observation}")
     planes = {}
     for leaf_path, leaf in observation.leaves.items():
         if leaf.type != "box" or len(leaf.shape) != 3 or model.type not in ("cnn", None):
             continue
-        last = model.channels == "last" if model.channels else _has_channels_last(leaf.shape)
+        last = _has_channels_last(model, leaf.shape)
         side = min(plane_sides(leaf.shape, last))
         layers = model.convolutions or _default_convolutions(side)
         if layers and (model.type == "cnn" or side >= _IMAGE_SIDE):
@@ -142,7 +172,21 @@ def _planes(model: ModelSpec, observation: Space, path: str) -> dict[str, ConvAr
     return planes
 
 
-def _has_channels_last(shape: Sequence[int]) -> bool:
+def _residual_planes(model: ModelSpec, observation: Space) -> dict[str, ConvArchitecture]:
+    planes, stem = {}, ConvolutionSpec(filters=model.filters or _FILTERS)
+    for path, leaf in observation.leaves.items():
+        if leaf.type == "box" and len(leaf.shape) == 3:
+            last, blocks = _has_channels_last(model, leaf.shape), model.blocks or _BLOCKS
+            if min(plane_sides(leaf.shape, last)) >= _SMALLEST_BOARD:
+                planes[path] = ConvArchitecture(
+                    channels_last=last, convolutions=[stem], blocks=blocks
+                )
+    return planes
+
+
+def _has_channels_last(model: ModelSpec, shape: Sequence[int]) -> bool:
+    if model.channels:
+        return model.channels == "last"
     first, middle, last = shape
     return max(first, middle) / min(first, middle) < max(middle, last) / min(middle, last)
 

@@ -13,7 +13,7 @@ from kubeleague.games.user_code import Trust, as_input_error, check_params
 from kubeleague.networks import dense
 from kubeleague.networks.architecture import NetworkArchitecture
 from kubeleague.networks.distributions import TensorTree
-from kubeleague.networks.inputs import FlatInputs, Planes
+from kubeleague.networks.inputs import FlatInputs, Planes, ResidualBlock
 
 
 class Body(nn.Module):
@@ -51,6 +51,9 @@ class StandardBody(Body):
             if isinstance(layer, nn.Linear | nn.Conv2d) and layer.bias is not None:
                 nn.init.orthogonal_(layer.weight, math.sqrt(2))
                 nn.init.zeros_(layer.bias)
+        for block in self.modules():
+            if isinstance(block, ResidualBlock):
+                block.initialise()
         # An observation that never changes is normalised to zeros, which would leave all units off.
         if self._dense:
             nn.init.uniform_(self._dense[0].bias, -0.5, 0.5)

@@ -8,7 +8,7 @@ from kubeleague.errors import InputError
 from kubeleague.games.description import GameDescription, KindDescription
 from kubeleague.games.user_code import Trust
 from kubeleague.networks.architecture import Architecture, NetworkArchitecture
-from kubeleague.networks.weights import Networks, unpack_tensors
+from kubeleague.networks.weights import Networks, pack_tensors, unpack_tensors
 
 # A policy that was cloned from recorded play has learnt no values.
 _VALUE = ".value."
@@ -16,9 +16,11 @@ _VALUE = ".value."
 _SEAT_POLICY = ".seat_policy."
 
 
-def import_weights(data: bytes, target: Architecture, trust: Trust, *, any_model: bool) -> bytes:
+def import_weights(
+    data: bytes, target: Architecture, trust: Trust, *, any_model: bool, is_frozen: bool = True
+) -> bytes:
     """Converts a weights file to the `target` architecture. With `any_model`, the file's own model
-    is accepted in place of the target's."""
+    is accepted in place of the target's. A frozen player searches as the file says."""
     tensors, source = _unpacked(data)
     if source is None:
         networks = [each.model_copy(update={"action_scales": {}}) for each in target.networks]
@@ -28,7 +30,8 @@ def import_weights(data: bytes, target: Architecture, trust: Trust, *, any_model
         _adopted(network, source.networks[place], any_model=any_model)
         for network, place in zip(target.networks, places, strict=True)
     ]
-    target = target.model_copy(update={"networks": networks})
+    simulations = source.simulations if is_frozen else target.simulations
+    target = target.model_copy(update={"networks": networks, "simulations": simulations})
     try:
         return _loaded(_renumbered(tensors, source, places, target), target, trust)
     except InputError as error:
@@ -64,10 +67,19 @@ def adapt_to_seats(data: bytes, game: GameDescription, trust: Trust) -> tuple[by
     architecture = Architecture(
         seat_names=[seat.name for seat in game.seats],
         mask_key=source.mask_key,
+        simulations=source.simulations,
         networks=[source.networks[p].model_copy(update={"seats": s}) for p, s in seats_of.items()],
     )
     weights = _loaded(_renumbered(tensors, source, [*seats_of], architecture), architecture, trust)
     return weights, sorted(seat for seats in seats_of.values() for seat in seats)
+
+
+def with_simulations(data: bytes, simulations: int) -> bytes:
+    """The same weights, as a player that searches with this many simulations."""
+    tensors, architecture = _unpacked(data)
+    assert architecture is not None
+    changed = architecture.model_copy(update={"simulations": simulations})
+    return pack_tensors(tensors, changed.model_dump_json())
 
 
 def _adopted(
@@ -97,8 +109,10 @@ def _renumbered(
     for number, (network, place) in enumerate(zip(target.networks, places, strict=True)):
         # A value head has an output for each of its seats.
         keeps_value, prefix = network.seats == source.networks[place].seats, f"networks.{place}."
+        dropped = [] if keeps_value else [f"{prefix}value."]
+        dropped += [] if network.values_all_seats else [f"{prefix}value.of_all_seats."]
         for name, tensor in tensors.items():
-            if name.startswith(prefix) and (keeps_value or not name.startswith(f"{prefix}value.")):
+            if name.startswith(prefix) and not name.startswith(tuple(dropped)):
                 if _SEAT_POLICY in name:
                     before = [source.seat_names[seat] for seat in source.networks[place].seats]
                     now = [target.seat_names[seat] for seat in network.seats]

@@ -84,6 +84,26 @@ class FlatInputs(nn.Module):
         return parts[0] if len(parts) == 1 else torch.cat(parts, 1)
 
 
+class ResidualBlock(nn.Module):
+    """Two padded 3x3 convolutions, whose output is added to their input.
+
+    There is no batch normalisation, which would make a network play differently than it trained.
+    `initialise` keeps a deep stack trainable in its place.
+    """
+
+    def __init__(self, filters: int) -> None:
+        super().__init__()
+        self.first, self.second = (nn.Conv2d(filters, filters, 3, padding=1) for _ in range(2))
+
+    def initialise(self) -> None:
+        """Makes the block pass its input on unchanged."""
+        nn.init.zeros_(self.second.weight)
+
+    def forward(self, planes: Tensor) -> Tensor:
+        change: Tensor = self.second(self.first(planes).relu_())
+        return change.add_(planes).relu_()
+
+
 class Planes(nn.Module):
     """Normalises a board or an image, and runs its convolutions to give one row of features."""
 
@@ -98,10 +118,12 @@ class Planes(nn.Module):
         self.normaliser = Normaliser(channels, self._dtype) if normalize else None
         self.layers = nn.Sequential()
         for layer in architecture.convolutions:
-            convolution = nn.Conv2d(channels, layer.filters, layer.size, layer.stride)
+            padding = layer.size // 2 if architecture.blocks else 0
+            convolution = nn.Conv2d(channels, layer.filters, layer.size, layer.stride, padding)
             self.layers.extend([convolution, nn.ReLU(inplace=True)])
             channels = layer.filters
-            sides = [(side - layer.size) // layer.stride + 1 for side in sides]
+            sides = [(side + 2 * padding - layer.size) // layer.stride + 1 for side in sides]
+        self.layers.extend(ResidualBlock(channels) for _ in range(architecture.blocks))
         self.width = channels * math.prod(sides)
 
     def update_normaliser(self, observations: TensorTree, rate: float) -> None:

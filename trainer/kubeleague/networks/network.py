@@ -27,10 +27,13 @@ class ValueHead(nn.Module):
     mean: Tensor
     std: Tensor
 
-    def __init__(self, width: int, seats: list[int]) -> None:
+    def __init__(self, width: int, seats: list[int], values_all_seats: bool) -> None:
         super().__init__()
         outputs = len(seats) if len(seats) <= _MAX_VALUE_HEADS else 1
-        self.linear = nn.Linear(width, outputs)
+        self.seat_count, self.linear = len(seats), nn.Linear(width, outputs)
+        # An output for each pair of a mover and a seat, which search needs unless the seats'
+        # returns follow from the mover's.
+        self.of_all_seats = nn.Linear(width, len(seats) ** 2) if values_all_seats else None
         output_of_seat = torch.zeros(max(seats) + 1, dtype=torch.long)
         output_of_seat[seats] = torch.arange(len(seats)) % outputs
         self.register_buffer("output_of_seat", output_of_seat, persistent=False)
@@ -41,6 +44,14 @@ class ValueHead(nn.Module):
     def forward(self, outputs: Tensor, seats: Tensor) -> Tensor:
         """Picks each row's seat from the outputs of `linear`, which the network has computed."""
         return outputs.gather(1, self.output_of_seat[seats.long()].unsqueeze(1)).squeeze(1)
+
+    def for_all_seats(self, features: Tensor, movers: Tensor) -> Tensor:
+        """[rows, seats]: the standardised value of each seat, while `movers` are to move."""
+        assert self.of_all_seats is not None
+        by_mover: Tensor = apply_heads([self.of_all_seats], features).unflatten(
+            1, (self.seat_count, -1)
+        )
+        return by_mover[torch.arange(len(movers), device=movers.device), movers.long()]
 
     @property
     def is_blank(self) -> bool:
@@ -54,8 +65,8 @@ class ValueHead(nn.Module):
     def rescale(self, std: Tensor) -> None:
         """Changes the standard deviation while every predicted return stays the same (PopArt)."""
         if not self.is_blank:
-            self.linear.weight.mul_(self.std / std)
-            self.linear.bias.mul_(self.std / std)
+            for parameter in self.parameters():
+                parameter.mul_(self.std / std)
         self.std.copy_(std)
 
 
@@ -103,7 +114,7 @@ class Network(nn.Module):
             architecture.action, architecture.deterministic, architecture.action_scales
         )
         self.policy = nn.Linear(width, self.distribution.width)
-        self.value = ValueHead(width, architecture.seats)
+        self.value = ValueHead(width, architecture.seats, architecture.values_all_seats)
         self.seat_policy = None
         if architecture.seat_input:
             self.seat_policy = SeatPolicy(width, self.distribution.width, architecture.seats)
@@ -114,8 +125,9 @@ class Network(nn.Module):
         for head, gain in ((self.policy, 0.01), (self.value.linear, 0.0)):
             nn.init.orthogonal_(head.weight, gain)
             nn.init.zeros_(head.bias)
-        for parameter in self.seat_policy.parameters() if self.seat_policy else ():
-            nn.init.zeros_(parameter)
+        for module in filter(None, [self.seat_policy, self.value.of_all_seats]):
+            for parameter in module.parameters():
+                nn.init.zeros_(parameter)
 
     def features(self, observations: TensorTree, precision: Precision = "float32") -> Tensor:
         """The body's output, before any memory. The heads compute in its dtype, which is float32

@@ -30,6 +30,10 @@ def unpack_tensors(data: bytes) -> tuple[dict[str, Tensor], str]:
     return tensors, header.get("__metadata__", {}).get("kubeleague", "")
 
 
+def architecture_in(weights: bytes) -> Architecture:
+    return Architecture.model_validate_json(unpack_tensors(weights)[1])
+
+
 class Networks(nn.Module):
     """All of a player's networks, which are saved with their architecture as one file."""
 
@@ -52,6 +56,10 @@ class Networks(nn.Module):
         networks = cls(Architecture.model_validate_json(architecture), trust)
         networks.load_state_dict(tensors)
         return networks
+
+    def set_simulations(self, simulations: int) -> None:
+        self.architecture = self.architecture.model_copy(update={"simulations": simulations})
+        self._architecture_json = self.architecture.model_dump_json()
 
     def load_bytes(self, data: bytes) -> None:
         self.load_state_dict(safetensors.torch.load(data))

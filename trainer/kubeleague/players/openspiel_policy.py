@@ -18,11 +18,16 @@ _CACHED_VIEWS = 2**14
 class OpenSpielPolicy(Policy):  # type: ignore[misc]  # OpenSpiel has no types
     """An OpenSpiel `Policy` that takes its action probabilities from a trained network."""
 
-    def __init__(self, spec: GameSpec, probabilities: Callable[[Array, Array, int], Array]) -> None:
+    def __init__(
+        self,
+        spec: GameSpec,
+        probabilities: Callable[[Array, Array, int], Array],
+        search: Callable[[Any], int] | None,
+    ) -> None:
         game = load_openspiel(spec.name, spec.params)
         super().__init__(game, list(range(game.num_players())))
         self._reader, self._parameters = TensorReader(game), game.get_parameters()
-        self._probabilities = probabilities
+        self._probabilities, self._search = probabilities, search
         self._cached = functools.lru_cache(_CACHED_VIEWS)(self._at_view)
 
     def action_probabilities(self, state: Any, player_id: int | None = None) -> dict[int, float]:
@@ -31,6 +36,8 @@ class OpenSpielPolicy(Policy):  # type: ignore[misc]  # OpenSpiel has no types
             state = self.game.deserialize_state(state.serialize())
         seat = state.current_player() if player_id is None else player_id
         legal = tuple(state.legal_actions(seat))
+        if self._search and legal:
+            return dict.fromkeys(legal, 0.0) | {self._search(state): 1.0}
         return dict(self._cached(self._reader.read(state, seat).tobytes(), legal, seat))
 
     def _at_view(self, view: bytes, legal: tuple[int, ...], seat: int) -> dict[int, float]:

@@ -1,5 +1,6 @@
 """Runs a trained player in the user's own program."""
 
+from collections.abc import Callable
 from typing import Any
 
 from kubeleague.errors import InputError
@@ -8,13 +9,23 @@ from kubeleague.games.interface import ROOT, Array
 from kubeleague.networks.weights import Networks
 from kubeleague.players.inference import choose_actions, evaluate_queries, parse_query
 from kubeleague.spec.sections.game import GameSpec
+from kubeleague.spec.sections.scripts import SEARCH_NEEDS_A_GAME
 
 
 class Policy:
     """A trained player that chooses actions in your own program. `kubeleague.load` returns one."""
 
-    def __init__(self, networks: Networks, game: GameSpec) -> None:
+    def __init__(
+        self,
+        networks: Networks,
+        game: GameSpec,
+        search: Callable[[Any], int] | None = None,
+        must_search: bool = False,
+    ) -> None:
+        """`search` chooses the action in an OpenSpiel state. With `must_search`, the player was
+        named with `+search`, and so the bare network must not stand in for it."""
         self._networks, self._game = networks, game
+        self._search, self._must_search = search, must_search
 
     def act(
         self,
@@ -34,6 +45,9 @@ class Policy:
         - `greedy` takes the most likely action. Otherwise the action is sampled, and
           `torch.manual_seed` makes the sampling repeatable.
         """
+        if self._must_search:
+            remedy = "use as_openspiel(), or load the player without +search"
+            raise InputError(f"act: {SEARCH_NEEDS_A_GAME}; {remedy}")
         query = parse_query(self._networks, observation, mask, seat, state)
         (parameters, states), network = evaluate_queries([query]), query.network
         action = network.architecture.action.value_at(
@@ -44,7 +58,8 @@ class Policy:
     def as_openspiel(self) -> Any:
         """Return this player as an `open_spiel.python.policy.Policy`.
 
-        The league's game must be an `openspiel:` game, and the model must have no memory.
+        The league's game must be an `openspiel:` game, and the model must have no memory. A
+        player that searches does so from the given state, and gives its move the probability 1.
         """
         if not self._game.name.startswith(OPENSPIEL):
             raise InputError(f"{self._game.name} is not an {OPENSPIEL} game")
@@ -54,7 +69,7 @@ class Policy:
         # OpenSpiel's Python package is slow to import, and few callers need it.
         from kubeleague.players.openspiel_policy import OpenSpielPolicy
 
-        return OpenSpielPolicy(self._game, self._probabilities)
+        return OpenSpielPolicy(self._game, self._probabilities, self._search)
 
     def _probabilities(self, observation: Array, mask: Array, seat: int) -> Array:
         query = parse_query(self._networks, observation, mask, seat, None)

@@ -14,8 +14,8 @@ from kubeleague.players.controller import Controller, draw_seed
 from kubeleague.players.remote import RemoteController
 from kubeleague.players.standard_scripts import (
     ConstantController,
+    MctsController,
     RandomController,
-    SearchController,
     check_searchable,
 )
 from kubeleague.spec.resources.tournament import RemoteSpec
@@ -80,7 +80,7 @@ class ScriptFactory:
                 return RandomController(kind.action, seed)
             if form == "constant":
                 return ConstantController(kind, argument, path)
-            return SearchController(self.game, int(argument), seed)
+            return MctsController(self.game, int(argument), seed)
 
         if is_script(script):
             build = self.trust.load(script, path)

@@ -93,7 +93,7 @@ class ConstantController(Controller):
         return all(value in range(start, start + size) for value, start, size in choices)
 
 
-class SearchController(Controller):
+class MctsController(Controller):
     """Plays by OpenSpiel's Monte Carlo tree search, with one random rollout and its solver on."""
 
     def __init__(self, game: Game, simulations: int, seed: int) -> None:

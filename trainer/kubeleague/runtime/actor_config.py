@@ -29,6 +29,8 @@ class ActorConfig(Data):
 
     stall_seconds: float
 
+    why_not_searchable: str | None = None
+
     random_return: float | None = None
     """The return that random play always got. Set only while the sides may still prove a team."""
 

@@ -11,6 +11,7 @@ from pydantic import Field
 from kubeleague.algorithms.interface import PlayerContext, RegisteredAlgorithm
 from kubeleague.algorithms.registry import algorithm_for
 from kubeleague.errors import InputError, ParamError
+from kubeleague.games.copying import cannot_search, checked_symmetries, why_not_searchable
 from kubeleague.games.description import GameDescription
 from kubeleague.games.drawn_params import draw_params
 from kubeleague.games.interface import Game
@@ -29,6 +30,7 @@ from kubeleague.runtime.sides import choose_sides, manifest_allows, tied_sides
 from kubeleague.runtime.stalls import StallWatch
 from kubeleague.spec.resources.league import LeagueSpec
 from kubeleague.spec.sections.game import GameSpec
+from kubeleague.spec.sections.scripts import split_search
 from kubeleague.spec.wire.code import Code
 
 
@@ -41,6 +43,7 @@ class LeagueConfig(ActorConfig):
 
     turn_based: bool
     hides_information: bool
+    symmetries: list[tuple[list[int], list[int]]]
 
     kinds_hiding_seat: list[int]
     """The kinds of seat whose observations do not show which seat is observing."""
@@ -114,6 +117,8 @@ class LeagueConfig(ActorConfig):
             tied_sides=tied_sides(spec, description),
             turn_based=game.turn_based,
             hides_information=game.hides_information,
+            why_not_searchable=why_not_searchable(game),
+            symmetries=checked_symmetries(game),
             kinds_hiding_seat=kinds_hiding_seat(play, description, game_spec),
             reward_offsets=reward_offsets,
             reading=reading,
@@ -138,7 +143,9 @@ class LeagueConfig(ActorConfig):
         if tuned:
             player = player.with_settings(player.algorithm_settings.tuned(tuned))
         game = self.game, self.turn_based, self.hides_information
-        return algorithm_for(PlayerContext(self.spec, player, self.path(name), self.trust, *game))
+        search = self.why_not_searchable, self.symmetries
+        context = PlayerContext(self.spec, player, self.path(name), self.trust, *game, *search)
+        return algorithm_for(context)
 
     def plan(self, state: LeagueState) -> LeaguePlan:
         return LeaguePlan(self.spec, state, self.rules, ticket_size=max(1, self.slots // 2))
@@ -166,8 +173,10 @@ class LeagueConfig(ActorConfig):
                 path = f"{self.path(player.name)}.scripted"
                 yield ScriptUse(player.scripted, player.params, seats, path)
         for index, name in enumerate(self.spec.evaluation.opponents or []):
-            if all(player.name != name for player in self.spec.players):
-                path = f"spec.evaluation.opponents[{index}]"
+            (listed, simulations), path = split_search(name), f"spec.evaluation.opponents[{index}]"
+            if simulations and self.why_not_searchable:
+                raise InputError(f"{path}: {cannot_search(self.why_not_searchable)}")
+            if all(player.name != listed for player in self.spec.players):
                 yield ScriptUse(name, {}, self.game.seats_of(None), path)
 
 

@@ -1,5 +1,6 @@
 """The format in which a league is saved, and the functions that read it from a store."""
 
+import fnmatch
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Literal, TypeVar
@@ -21,7 +22,13 @@ from kubeleague.spec.base import Data
 from kubeleague.spec.resources.league import LeagueSpec
 from kubeleague.spec.sections.game import GameSpec
 from kubeleague.spec.sections.players import BEST
-from kubeleague.spec.sections.scripts import is_script, suggest_script
+from kubeleague.spec.sections.scripts import (
+    SEARCH,
+    SEARCH_NEEDS_A_GAME,
+    is_script,
+    split_search,
+    suggest_script,
+)
 from kubeleague.spec.wire.progress import LearnerProgress, Standing
 from kubeleague.store.reader import Address, StoreReader, open_backend, record_name
 from kubeleague.store.record import FORMAT, Record
@@ -80,11 +87,24 @@ class SavedLeague(Data):
             raise InputError(f"{ref.name} is scripted, so it has no weights")
         return ref.weights
 
-    def files_by_player(self, asked_for: Collection[str]) -> dict[str, str]:
-        """The weights files of all frozen players, plus `best` and learners if in `asked_for`."""
-        files = {name: p.weights for name, p in self.state.frozen.items() if p.weights}
-        others = sorted({BEST, *self.state.learning}.intersection(asked_for))
-        return files | {name: self.weights_of(name) for name in others}
+    def bare_weights_of(self, player: str | None) -> str:
+        """As `weights_of`, for a caller that will have observations but no game to search."""
+        name, simulations = split_search(player or "")
+        if simulations:
+            raise InputError(f"{player}: {SEARCH_NEEDS_A_GAME}; name {name} for its bare network")
+        return self.weights_of(player)
+
+    def names_with_weights(self, asked_for: Collection[str]) -> list[str]:
+        """The frozen players with weights. Also `best`, the learning players and players with
+        search, where one of the patterns `asked_for` asks for them."""
+        frozen = [name for name, player in self.state.frozen.items() if player.weights]
+        names = [*frozen, *sorted({BEST, *self.state.learning}.intersection(asked_for))]
+        for pattern, simulations in map(split_search, asked_for):
+            if simulations is not None:
+                named = {BEST, *self.state.learning}.intersection([pattern])
+                players = [*fnmatch.filter(frozen, pattern), *named]
+                names += [f"{player}{SEARCH}:{simulations}" for player in players]
+        return list(dict.fromkeys(names))
 
     def standings(self) -> list[Standing]:
         return standings(self.state, self.rules)
@@ -98,7 +118,15 @@ class SavedLeague(Data):
         return [notice.message for notice in warnings(self.spec, self.state, self.rules)]
 
     def find(self, name: str) -> PlayerRef:
-        """Resolves a name: `best`, a frozen player, a learner (its newest weights) or a script."""
+        """Resolves a name: `best`, a frozen player, a learner (its newest weights) or a script.
+        Any of them but a script may end in `+search:N`."""
+        player, simulations = split_search(name)
+        ref = self._find(player)
+        if simulations is not None and ref.script:
+            raise InputError(f"{name}: only a network can search, and {player} is scripted")
+        return ref if simulations is None else ref.with_search(simulations)
+
+    def _find(self, name: str) -> PlayerRef:
         state = self.state
         if name == BEST:
             if (best := state.best(self.game.has_winner)) is None:

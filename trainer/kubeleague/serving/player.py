@@ -91,7 +91,7 @@ class ServedPlayer:
     def _newest(self, current: PlayerVersion | None) -> PlayerVersion:
         saved = load_saved(self._store.current_record(), self._store, SavedLeague)
         name = saved.find(self._player or saved.first_learner).name
-        file = saved.weights_of(name)
+        file = saved.bare_weights_of(name)
         if current and (current.player, current.file) == (name, file):
             return current
         networks = networks_in(self._store.file(file), self._allow_code)

@@ -449,6 +449,11 @@ spec:
                     maxLength: 253
                     minLength: 1
                     type: string
+                  perfectInformation:
+                    description: 'Declares that a turn-based PettingZoo or Gymnasium game hides nothing
+                      from the seat that moves. Search may then play ahead in deep copies of it. Default:
+                      `false`.'
+                    type: boolean
                   statistics:
                     description: Numbers from the game's info dicts, tracked for each player in the metrics
                       and the store.
@@ -551,9 +556,9 @@ spec:
                           maxLength: 253
                           minLength: 1
                           type: string
-                          description: 'The body: `mlp`, `cnn`, or `python:MODULE:CLASS` for a torch module
-                            of your own. Default: `cnn` for an observation with an image, and otherwise
-                            `mlp`.'
+                          description: 'The body: `mlp`, `cnn`, `resnet`, or `python:MODULE:CLASS` for
+                            a torch module of your own. Default: `cnn` for an observation with an image,
+                            `resnet` for a board under `alphazero`, and otherwise `mlp`.'
                         hidden:
                           items:
                             maximum: 16384
@@ -563,7 +568,20 @@ spec:
                           maxItems: 16
                           type: array
                           description: 'The widths of the dense layers. Default: `[256, 256]` for `mlp`.
-                            For `cnn`, `[128]` after a board and `[512]` after an image.'
+                            For `cnn` and `resnet`, `[128]` after a board and `[512]` after an image.'
+                        blocks:
+                          maximum: 64
+                          minimum: 1
+                          type: integer
+                          description: 'For `resnet`: the number of residual blocks, each of two 3x3 convolutions.
+                            Default: 2.'
+                          format: int64
+                        filters:
+                          maximum: 16384
+                          minimum: 1
+                          type: integer
+                          description: 'For `resnet`: the channels of every convolution. Default: 32.'
+                          format: int64
                         convolutions:
                           items:
                             description: One convolutional layer, without padding, followed by a ReLU.
@@ -599,11 +617,11 @@ spec:
                           - first
                           - last
                           type: string
-                          description: 'For `cnn`: which axis holds the channels. Default: the one that
-                            leaves the squarer plane.'
+                          description: 'For `cnn` and `resnet`: which axis holds the channels. Default:
+                            the one that leaves the squarer plane.'
                         normalize:
-                          description: 'Whether `mlp` and `cnn` normalise each input or channel by its
-                            running mean and deviation. Default: `true`.'
+                          description: 'Whether a built-in body normalises its inputs by their running
+                            means and deviations. Default: `true`.'
                           type: boolean
                         seatInput:
                           type: boolean
@@ -628,16 +646,25 @@ spec:
                           format: int64
                       type: object
                       x-kubernetes-validations:
-                      - rule: '!(has(self.type) && !(self.type in [''mlp'', ''cnn'']) && !(has(self.type)
+                      - rule: '!(has(self.type) && !(self.type in [''mlp'', ''cnn'', ''resnet'']) && !(has(self.type)
                           && self.type .startsWith(''python:'')))'
-                        message: give mlp, cnn or python:MODULE:CLASS
+                        message: give mlp, cnn, resnet or python:MODULE:CLASS
                         fieldPath: .type
                       - rule: '!(has(self.hidden) && (has(self.type) && self.type .startsWith(''python:'')))'
                         message: a module of your own brings its own layers
                         fieldPath: .hidden
-                      - rule: '!((has(self.convolutions) || has(self.channels)) && !(has(self.type) &&
-                          self.type == ''cnn''))'
-                        message: 'convolutions and channels need `type: cnn`'
+                      - rule: '!(has(self.convolutions) && !(has(self.type) && self.type in [''cnn'']))'
+                        message: 'this needs `type: cnn`'
+                        fieldPath: .convolutions
+                      - rule: '!(has(self.channels) && !(has(self.type) && self.type in [''cnn'', ''resnet'']))'
+                        message: 'this needs `type: cnn` or `type: resnet`'
+                        fieldPath: .channels
+                      - rule: '!(has(self.blocks) && !(has(self.type) && self.type in [''resnet'']))'
+                        message: 'this needs `type: resnet`'
+                        fieldPath: .blocks
+                      - rule: '!(has(self.filters) && !(has(self.type) && self.type in [''resnet'']))'
+                        message: 'this needs `type: resnet`'
+                        fieldPath: .filters
                     scripted:
                       maxLength: 253
                       minLength: 1

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kubeleague.errors import InputError, ParamError
+from kubeleague.games.adapters.deep_copy import copy_environment
 from kubeleague.games.adapters.detection import choose_adapter
 from kubeleague.games.adapters.environment import COMMON, Agent, Environment, SeatError, StepResult
 from kubeleague.games.adapters.step_results import FIVE_VALUES
@@ -34,6 +35,9 @@ class _Slot:
     environment: Environment
     masks: MaskSources
     params: Params
+
+    is_copy: bool = False
+    """A copy may share files or processes with its source, so it is never closed or reset."""
 
 
 class EnvironmentBatch(Game):
@@ -112,6 +116,22 @@ class EnvironmentBatch(Game):
                     self._read_infos(result, key, values[index])
         return Events(rewards, ended, timed_out, left, cut, infos)
 
+    def copy(self, sources: Indices, targets: Indices, seeds: Indices) -> None:
+        seats = len(self.seats)
+        for source, target, seed in np.stack([sources, targets, seeds], 1).tolist():
+            original = self._slots[source]
+            environment = copy_environment(original.environment, seed)
+            masks = original.masks.for_copy(environment)
+            self._slots[target] = _Slot(environment, masks, original.params, is_copy=True)
+            self._movers[target] = [target * seats + row % seats for row in self._movers[source]]
+            self._seeds[target], self._steps[target] = self._seeds[source], self._steps[source]
+        for view in self._views:
+            view.copy(*(np.add.outer(slots * seats, range(seats)) for slots in (sources, targets)))
+
+    @property
+    def can_copy(self) -> bool:
+        return self._spec.perfect_information
+
     def render(self, slot: int) -> Any:
         environment = self._slots[slot].environment
         is_silent = environment.attribute("render_mode") in ("ansi", "rgb_array")
@@ -122,7 +142,8 @@ class EnvironmentBatch(Game):
             view.report_precision()
         with ExitStack() as stack:  # If one close() fails, the others must still run.
             for slot in self._slots.values():
-                stack.callback(slot.environment.close)
+                if not slot.is_copy:
+                    stack.callback(slot.environment.close)
 
     def _step_slot(self, slot: int, actions: Sequence[Tree]) -> StepResult:
         self._current_slot, environment, chosen = slot, self._slots[slot].environment, {}
@@ -158,6 +179,8 @@ class EnvironmentBatch(Game):
         return _Slot(environment, MaskSources(environment, self._mask_key), params)
 
     def _environment(self, slot: int, drawn: Params) -> Environment:
+        if slot in self._slots and self._slots[slot].is_copy:
+            del self._slots[slot]
         if slot in self._slots and self._slots[slot].params != drawn:
             self._slots.pop(slot).environment.close()
         if slot not in self._slots:

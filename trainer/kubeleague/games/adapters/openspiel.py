@@ -3,6 +3,7 @@
 import functools
 import json
 import random
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -40,9 +41,9 @@ class OpenSpielGame(Game):
         self._action_count = game.num_distinct_actions()
         self._mask_of = functools.lru_cache(_CACHED_MASKS)(self._make_mask)
         self._has_chance_nodes = game_type.chance_mode != _Type.ChanceMode.DETERMINISTIC
+        self._samples_chance = game_type.chance_mode == _Type.ChanceMode.SAMPLED_STOCHASTIC
         self._has_internal_rng = (
-            game_type.chance_mode == _Type.ChanceMode.SAMPLED_STOCHASTIC
-            and "rng_seed" in game_type.parameter_specification
+            self._samples_chance and "rng_seed" in game_type.parameter_specification
         )
         self._has_step_rewards = game_type.reward_model == _Type.RewardModel.REWARDS
 
@@ -55,7 +56,7 @@ class OpenSpielGame(Game):
 
         self._states: list[Any] = [None] * slots
         self._readers = [self._reader] * slots
-        self._random_for = [random.Random(0) for _ in range(slots)]
+        self._random_for: dict[int, random.Random] = defaultdict(random.Random)
         self._to_move = np.zeros(slots, np.int64)
         self._returns = np.zeros((slots, len(self.seats)))
 
@@ -126,6 +127,25 @@ class OpenSpielGame(Game):
             self._returns[rewarded] = [self._states[slot].returns() for slot in rewarded.tolist()]
         return Events(self._returns[slots] - before, ended)
 
+    def copy(self, sources: Indices, targets: Indices, seeds: Indices) -> None:
+        self._to_move[targets] = self._to_move[sources]
+        self._returns[targets] = self._returns[sources]
+        states, readers = self._states, self._readers
+        for source, target, seed in np.stack([sources, targets, seeds], 1).tolist():
+            states[target], readers[target] = states[source].clone(), readers[source]
+            if self._has_chance_nodes:
+                self._random_for[target].seed(seed)
+
+    @property
+    def can_copy(self) -> bool:
+        """A game that samples its own chance gives a clone the same future."""
+        return not self._samples_chance
+
+    def set_state(self, slot: int, state: Any) -> None:
+        """Continues a match from a state of the caller's, which `step` then changes."""
+        self._states[slot], self._to_move[slot] = state, state.current_player()
+        self._returns[slot] = state.returns()
+
     def openspiel_state(self, slot: int) -> Any:
         return self._states[slot]
 
@@ -153,9 +173,10 @@ class OpenSpielGame(Game):
 
     def _play_chance(self, slot: int) -> int:
         """Play chance nodes until a decision or the end, and return the current player."""
-        state, generator = self._states[slot], self._random_for[slot]
+        state = self._states[slot]
         while (player := state.current_player()) == _CHANCE:
-            outcome, _ = pyspiel.sample_action(state.chance_outcomes(), generator.random())
+            draw = self._random_for[slot].random()
+            outcome, _ = pyspiel.sample_action(state.chance_outcomes(), draw)
             state.apply_action(outcome)
         return int(player)
 

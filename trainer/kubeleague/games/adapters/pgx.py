@@ -52,9 +52,9 @@ class PgxGame(Game):
         """Pgx's number for the player in each seat."""
 
         self._seat_of = np.zeros_like(self._players)
-        self._init, self._step = (
+        self._init, self._step, self._copy = (
             jax.jit(partial(_update_slots, partial(update, env)), donate_argnums=0)
-            for update in (_init_one, _step_one)
+            for update in (_init_one, _step_one, _copy_one)
         )
         self._observe_as = jax.jit(jax.vmap(env.observe))
         # Compiling happens now, so that it is not taken for a hung step.
@@ -94,15 +94,28 @@ class PgxGame(Game):
         terminated, truncated = self._read("terminated", slots), self._read("truncated", slots)
         return Events(rewards, ended=terminated | truncated, timed_out=truncated & ~terminated)
 
+    def copy(self, sources: Indices, targets: Indices, seeds: Indices) -> None:
+        self._seeds[targets] = seeds
+        for by_slot in (self._players, self._seat_of):
+            by_slot[targets] = by_slot[sources]
+        self._run(self._copy, targets, 0, sources)
+
     def _read(self, field: str, slots: Indices) -> Any:
         return np.asarray(getattr(self._states, field)).take(slots, axis=0)
 
-    def _run(self, update: Callable[..., Any], slots: Indices, actions: Indices | int) -> None:
+    def _run(
+        self,
+        update: Callable[..., Any],
+        slots: Indices,
+        actions: Indices | int,
+        sources: Indices | None = None,
+    ) -> None:
+        """Replaces the states of `slots` with the updated states of `sources`, or their own."""
         capacity = len(self._seeds)
         # The padding names a slot that does not exist, and JAX drops what is written to it.
-        padded = np.zeros((2, capacity + _BLOCK), np.int32)
-        padded[0] = capacity
-        padded[0, : len(slots)], padded[1, : len(slots)] = slots, actions
+        padded = np.zeros((3, capacity + _BLOCK), np.int32)
+        padded[0], used = capacity, padded[:, : len(slots)]
+        used[0], used[1], used[2] = slots, slots if sources is None else sources, actions
         self._states = update(self._states, self._seeds, padded, len(slots))
 
     def _observe_waiting_seat(self, row: int) -> Any:
@@ -129,15 +142,19 @@ def _step_one(env: Any, state: Any, seed: Any, action: Any) -> Any:
     return env.step(state, action, key)
 
 
+def _copy_one(env: Any, state: Any, seed: Any, action: Any) -> Any:
+    return state
+
+
 def _update_slots(
-    update: Callable[..., Any], states: Any, seeds: Any, slots_and_actions: Any, count: Any
+    update: Callable[..., Any], states: Any, seeds: Any, requests: Any, count: Any
 ) -> Any:
-    """Applies `update` to the states of the first `count` slots, one block at a time."""
+    """Applies `update` for the first `count` columns of `requests`, one block at a time."""
     size = min(_BLOCK, len(seeds))
 
     def update_block(block: Any, states: Any) -> Any:
-        slots, actions = jax.lax.dynamic_slice_in_dim(slots_and_actions, block * size, size, 1)
-        before = jax.tree.map(lambda leaf: leaf[slots], states)
+        slots, sources, actions = jax.lax.dynamic_slice_in_dim(requests, block * size, size, 1)
+        before = jax.tree.map(lambda leaf: leaf[sources], states)
         after = jax.vmap(update)(before, seeds[slots], actions)
         return jax.tree.map(lambda leaf, new: leaf.at[slots].set(new, mode="drop"), states, after)
 

@@ -65,6 +65,10 @@ class ViewBuffer:
         for path, buffer in self._masks.items():
             buffer[row] = masks.get(path, True)
 
+    def copy(self, sources: Indices, targets: Indices) -> None:
+        for values in (*self._observations.values(), *self._masks.values()):
+            values[targets] = values[sources]
+
     def read(self, rows: Indices) -> View:
         masks = {path: values[rows] for path, values in self._masks.items()}
         if self._has_parts:

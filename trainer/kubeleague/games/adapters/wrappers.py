@@ -26,7 +26,9 @@ class ObservationRecorder:
     def under(cls, wrapper: Any) -> "ObservationRecorder | None":
         if (name := _inner_name(wrapper)) is None:
             return None
-        vars(wrapper)[name] = recorder = cls(vars(wrapper)[name])
+        if isinstance(inner := vars(wrapper)[name], cls):  # The wrapper is a copy.
+            return inner
+        vars(wrapper)[name] = recorder = cls(inner)
         return recorder
 
     @property

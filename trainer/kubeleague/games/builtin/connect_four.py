@@ -19,6 +19,7 @@ _CELLS = ROWS * COLUMNS
 _DIRECTIONS = np.array([[1], [7], [8], [9]], np.uint64)
 _OWN, _OPPOSING, _EMPTY = range(3)
 _EMPTY_BOARD = (np.arange(3 * _CELLS) // _CELLS == _EMPTY).astype(np.uint8)
+_MIRROR = np.arange(3 * _CELLS).reshape(-1, COLUMNS)[:, ::-1].ravel(), np.arange(COLUMNS)[::-1]
 
 
 class ConnectFour(Game):
@@ -28,6 +29,7 @@ class ConnectFour(Game):
     kinds = (Kind(spaces.Box(0, 1, (3, ROWS, COLUMNS), np.uint8), spaces.Discrete(COLUMNS)),)
 
     turn_based = True
+    symmetries = (_MIRROR,)
 
     def __init__(self, slots: int) -> None:
         self._stones = np.zeros(slots * 2, np.uint64)
@@ -65,6 +67,11 @@ class ConnectFour(Game):
         won = _has_four(stones)
         to_first = (won * (1 - 2 * (moves & 1))).astype(np.float32)
         return Events(np.stack([to_first, -to_first], axis=1), ended=won | (moves + 1 == _CELLS))
+
+    def copy(self, sources: Indices, targets: Indices, seeds: Indices) -> None:
+        for array in (self._stones, self._planes, self._heights, self._history, self._moves):
+            by_slot = array.reshape(len(self._moves), -1)
+            by_slot[targets] = by_slot.take(sources, axis=0)
 
     def openspiel_state(self, slot: int) -> Any:
         state = self._openspiel_game.new_initial_state()

@@ -1,5 +1,6 @@
 """Finds the action masks of another library's environment."""
 
+import copy
 import inspect
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -67,6 +68,17 @@ class MaskSources:
         self._rejected: set[str] = set()
         self._never_lists: set[str] = set()
         self._under_wrapper = self._find_under_wrapper()
+
+    def for_copy(self, environment: Environment) -> "MaskSources":
+        """The sources of a copy of the environment, which share what has been found out so far."""
+        has_readers = bool(self._readers)
+        sources = copy.copy(self)
+        sources._environment = environment
+        if self._under_wrapper:
+            sources._under_wrapper = sources._find_under_wrapper()
+        if has_readers:
+            del sources._readers  # They are bound to the original.
+        return sources
 
     def may_have_masks(self, infos: ByAgent) -> bool:
         """Whether anything but an observation may hold a mask. Most games can skip the search."""

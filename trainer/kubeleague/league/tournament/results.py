@@ -97,6 +97,7 @@ def _ranked(
         matches=player.matches,
         statistics=player.summary.means,
         voided=player.voided,
+        simulations=player.simulations,
     )
     if player.matches:
         row.mean_return, row.interval = player.total_return / player.matches, player.return_interval

@@ -14,6 +14,9 @@ class TournamentPlayer(FrozenPlayer):
     entrant: str
     summary: Summary = Field(default_factory=Summary)
 
+    simulations: int = 0
+    """The simulations of search for each move, as the player's weights file gives them."""
+
     voided: int = 0
     """The number of matches that did not count, because this player failed to answer."""
 

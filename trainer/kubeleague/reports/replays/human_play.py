@@ -10,7 +10,7 @@ import pyspiel
 from kubeleague.errors import InputError, suggest
 from kubeleague.evaluation.local_matches import check_playable
 from kubeleague.games.description import GameDescription
-from kubeleague.games.interface import ROOT, Array, Events, Game, Indices, Tree
+from kubeleague.games.interface import ROOT, Array, Game, Indices, Tree
 from kubeleague.games.user_code import Trust
 from kubeleague.league.tickets import PlayerRef
 from kubeleague.reports.replays.playback import TEXT, build_renderable, describe_action
@@ -87,14 +87,14 @@ class _InteractiveGame(RecordingGame):
         super().__init__(game, {YOU: Human})
         self._description, self._human_seats = description, description.seats_of([side])
 
-    def step(self, slots: Indices, actions: Sequence[Tree]) -> Events:
+    def _record(self, slots: Indices, actions: Sequence[Tree]) -> None:
         for seat in self.movers(slots).tolist():
             if seat not in self._human_seats:
                 batch = actions[self.seats[seat].kind]
                 text = self._action_text(seat, {path: part[seat] for path, part in batch.items()})
                 verb = "moves" if self._hides_state() else f"plays {text}"
                 print(f"{self.seats[seat].name} {verb}.")
-        return super().step(slots, actions)
+        super()._record(slots, actions)
 
     def show(self, seat: int | None = None, observation: Any = None) -> None:
         """Prints the state as `seat` may see it. Without a seat, prints the full final state."""

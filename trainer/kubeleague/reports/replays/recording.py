@@ -28,14 +28,12 @@ class RecordingGame(Game):
     ) -> None:
         self._game, self.seats, self.kinds = game, game.seats, game.kinds
         self.scripted_players = {**game.scripted_players, **(more_scripts or {})}
+        self.turn_based, self.hides_information = game.turn_based, game.hides_information
         self.steps: list[dict[str, dict[str, Any]]] = []
 
     def step(self, slots: Indices, actions: Sequence[Tree]) -> Events:
-        self.steps.append({})
-        for row in self.movers(slots).tolist():
-            seat = self.seats[row]
-            action = {path: part[row].tolist() for path, part in actions[seat.kind].items()}
-            self.steps[-1][seat.name] = action
+        if slots[0] == 0:  # Any other slot holds a search's copy.
+            self._record(slots, actions)
         return self._game.step(slots, actions)
 
     def reset(self, slots: Indices, seeds: Indices, params: Sequence[Params]) -> None:
@@ -47,8 +45,22 @@ class RecordingGame(Game):
     def observe(self, kind: int, rows: Indices) -> View:
         return self._game.observe(kind, rows)
 
+    def copy(self, sources: Indices, targets: Indices, seeds: Indices) -> None:
+        self._game.copy(sources, targets, seeds)
+
+    @property
+    def can_copy(self) -> bool:
+        return self._game.can_copy
+
     def openspiel_state(self, slot: int) -> Any:
         return self._game.openspiel_state(slot)
+
+    def _record(self, slots: Indices, actions: Sequence[Tree]) -> None:
+        self.steps.append({})
+        for row in self.movers(slots).tolist():
+            seat = self.seats[row]
+            action = {path: part[row].tolist() for path, part in actions[seat.kind].items()}
+            self.steps[-1][seat.name] = action
 
 
 def ticket_for(saved: SavedLeague, players: Sequence[PlayerRef], seed: int, greedy: bool) -> Ticket:

@@ -14,6 +14,8 @@ from kubeleague.players.controller import Controller, draw_seed
 from kubeleague.players.network_controller import NetworkController
 from kubeleague.players.scripted import ScriptFactory
 from kubeleague.runtime.actor.action_counts import ActionCounts
+from kubeleague.search.controller import SearchController
+from kubeleague.search.factory import SearchFactory
 from kubeleague.spec.sections.game import GameSpec
 from kubeleague.spec.sections.scripts import RANDOM
 from kubeleague.spec.wire.summary import Summaries, Summary, add_to
@@ -64,6 +66,7 @@ class ControllerRegistry:
         self._networks = functools.lru_cache(_CACHED_PLAYERS)(
             lambda file: Networks.from_bytes(fetch_weights(file), scripts.trust)
         )
+        self.searches = SearchFactory(scripts.game, self._game, spec, slots, scripts.trust)
         self._numbers = itertools.count()
         self._numbers_of: dict[_Key, list[int]] = {}
         self._training_actions: Summaries = {}
@@ -144,6 +147,12 @@ class ControllerRegistry:
             return self._scripts.controllers(ref.script, params, seats, greedy=greedy)
         file = ref.weights
         networks = self._networks(file) if file else self.collectors[ref.name].networks
+        given, own = ref.simulations, networks.architecture.simulations
+        if simulations := own if given is None else given:
+            # Without noise, an opponent in training would keep playing the same match.
+            is_training, seed = key.ticket is None, draw_seed(self._scripts.random)
+            search = self.searches(networks, simulations, seed, "float32")
+            return [SearchController(each, search, explores=is_training) for each in networks]
         return [
             NetworkController(network, self._rows, draw_seed(self._scripts.random), greedy)
             for network in networks

@@ -12,6 +12,7 @@ from kubeleague.saved.league import open_league
 from kubeleague.spec.sections.checkpoint import CheckpointSpec
 from kubeleague.spec.sections.model import ModelSpec
 from kubeleague.spec.sections.players import PlayerSpec
+from kubeleague.spec.sections.scripts import split_search
 from kubeleague.spec.wire.addresses import ClusterAddress, keys_of_secret
 from kubeleague.store.reader import open_backend
 
@@ -28,7 +29,9 @@ def import_players(
 
 
 def imported_weights(config: LeagueConfig, player: PlayerSpec) -> bytes:
-    from kubeleague.networks.importing import import_weights  # It imports torch.
+    # These import torch.
+    from kubeleague.networks.importing import import_weights
+    from kubeleague.search.requirements import check_search
 
     assert player.checkpoint is not None
     architecture = config.architecture(player.name)
@@ -36,7 +39,11 @@ def imported_weights(config: LeagueConfig, player: PlayerSpec) -> bytes:
     try:
         with workspace(config.code):
             data = fetch_weights(player.checkpoint, config.code.folders)
-            return import_weights(data, architecture, config.trust, any_model=any_model)
+            data = import_weights(
+                data, architecture, config.trust, any_model=any_model, is_frozen=not player.learns
+            )
+            check_search(data, config.why_not_searchable, config.trust)
+            return data
     except KubeLeagueError as error:
         raise type(error)(f"{config.path(player.name)}.checkpoint: {error}") from None
 
@@ -61,4 +68,9 @@ def fetch_weights(checkpoint: CheckpointSpec, folders: list[str]) -> bytes:
             raise InputError(f"there is no file {checkpoint.weights}")
         return data
     store, saved = open_league(address, keys)
-    return store.file(saved.weights_of(checkpoint.player))
+    data = store.file(saved.weights_of(checkpoint.player))
+    if (simulations := split_search(checkpoint.player or "")[1]) is None:
+        return data
+    from kubeleague.networks.importing import with_simulations  # It imports torch.
+
+    return with_simulations(data, simulations)

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, Self
 
 from kubeleague.errors import InputError, KubeLeagueError
+from kubeleague.games.copying import why_not_searchable
 from kubeleague.games.description import GameDescription, match_patterns
 from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust
@@ -55,6 +56,7 @@ class TournamentConfig(ActorConfig):
                 trust=trust,
                 slots=spec.actors.matches or min(game.most_slots, _SLOTS),
                 stall_seconds=watch.seconds,
+                why_not_searchable=why_not_searchable(game),
             )
             check_scripts(game, game_spec, trust, config._scripts())
         size, sides = spec.players_per_match, len(config.game.sides)

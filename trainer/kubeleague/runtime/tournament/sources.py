@@ -13,6 +13,7 @@ from kubeleague.runtime.tournament.config import TournamentConfig
 from kubeleague.saved.league import SavedLeague, load_saved
 from kubeleague.spec.resources.tournament import EntrantSpec
 from kubeleague.spec.sections.players import PlayerSpec
+from kubeleague.spec.sections.scripts import SEARCH, split_search
 from kubeleague.spec.wire.addresses import keys_of_secret
 from kubeleague.store.backend import Backend
 from kubeleague.store.reader import StoreReader, open_backend
@@ -99,9 +100,9 @@ class EntrantSource:
     def _in_store(self) -> _Listing:
         store = StoreReader(self._backend)
         saved = load_saved(record := store.current_record(), store, SavedLeague)
-        files = saved.files_by_player(self.entrant.players or ())
+        names = saved.names_with_weights(self.entrant.players or ())
         is_final = record.closed and saved.state.stopped is not None
-        fetchers = {name: partial(store.file, file) for name, file in files.items()}
+        fetchers = {name: partial(store.file, saved.weights_of(name)) for name in names}
         return _Listing(fetchers, is_final, is_idle=not (is_final or record.writer_is_alive()))
 
     def _in_folder(self) -> _Listing:
@@ -109,7 +110,12 @@ class EntrantSource:
             return self._backend.read(file) or b""
 
         files = sorted(file for file in self._backend.names("") if file.endswith(WEIGHTS_SUFFIX))
-        return _Listing({file.removesuffix(WEIGHTS_SUFFIX): partial(read, file) for file in files})
+        fetchers = {file.removesuffix(WEIGHTS_SUFFIX): partial(read, file) for file in files}
+        for pattern, simulations in map(split_search, self.entrant.players or ()):
+            for file in files if simulations is not None else ():
+                if _fits(name := file.removesuffix(WEIGHTS_SUFFIX), pattern):
+                    fetchers[f"{name}{SEARCH}:{simulations}"] = partial(read, file)
+        return _Listing(fetchers)
 
     def _refuse_unmatched_patterns(self, names: list[str]) -> None:
         entrant, path = self.entrant, self._config.path(self.entrant)
@@ -132,7 +138,9 @@ class EntrantSource:
         )
 
     def _trained(self, name: str, data: bytes) -> FoundPlayer:
-        from kubeleague.networks import importing  # It imports torch.
+        # These import torch.
+        from kubeleague.networks import importing
+        from kubeleague.search.requirements import check_search
 
         config, entrant = self._config, self.entrant
         sides = config.sides_of(entrant)
@@ -144,7 +152,12 @@ class EntrantSource:
         data, seats = importing.adapt_to_seats(data, config.game, config.trust)
         if not (sides := [side for side in config.game.sides_within(seats) if side in sides]):
             raise InputError("it has no networks for all the seats of any of its sides")
-        entry = TournamentPlayer(name=name, entrant=entrant.name, sides=self._tied_sides(sides))
+        if (simulations := split_search(name)[1]) is not None:
+            data = importing.with_simulations(data, simulations)
+        simulations = check_search(data, config.why_not_searchable, config.trust)
+        entry = TournamentPlayer(
+            name=name, entrant=entrant.name, sides=self._tied_sides(sides), simulations=simulations
+        )
         return FoundPlayer(entry, data)
 
     def _tied_sides(self, sides: list[int]) -> tuple[int, ...] | None:

@@ -38,6 +38,9 @@ class Traits:
     supports_memory: bool = True
     supports_population: bool = True
 
+    self_play_share: float = 0.35
+    """The default share of self-play for the role `main`. The default is AlphaStar's."""
+
     schedules_matches: bool = False
     """Whether the trainer, not the coordinator, assigns training matches to the actors. The actors
     and the learner then take turns, and the player learns from no other matches."""
@@ -62,6 +65,11 @@ class AlgorithmSettings(Section):
     """The section's key in a player."""
 
     traits: ClassVar[Traits]
+
+    @property
+    def simulations_at_play(self) -> int:
+        """The simulations of search for each move of the player and its snapshots."""
+        return 0
 
     def tunable(self) -> dict[str, Any]:
         """The settings that population-based training may tune, with their current values."""

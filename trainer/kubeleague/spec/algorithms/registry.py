@@ -1,12 +1,13 @@
 """The settings class of every algorithm, by the key of its section in a player."""
 
+from kubeleague.spec.algorithms.alphazero import AlphaZeroSpec
 from kubeleague.spec.algorithms.base import COMMON_METRICS, AlgorithmSettings
 from kubeleague.spec.algorithms.cmaes import CmaesSpec
 from kubeleague.spec.algorithms.plugin import PluginSpec
 from kubeleague.spec.algorithms.ppo import PpoSpec
 
 ALGORITHMS: dict[str, type[AlgorithmSettings]] = {
-    settings.section: settings for settings in (PpoSpec, CmaesSpec, PluginSpec)
+    settings.section: settings for settings in (PpoSpec, CmaesSpec, AlphaZeroSpec, PluginSpec)
 }
 
 LEARNER_METRICS = COMMON_METRICS | {

@@ -8,8 +8,10 @@ objects hold no defaults, so a rule must repeat any default that it needs.
 from pydantic.alias_generators import to_camel
 
 from kubeleague.spec.algorithms.ppo import TUNABLE
+from kubeleague.spec.algorithms.registry import ALGORITHMS
 from kubeleague.spec.resources.tournament import ENTRANT_KINDS
 from kubeleague.spec.resources.tournament import READ_BY as ENTRANTS_READING
+from kubeleague.spec.sections.model import READ_BY as BODIES_READING
 from kubeleague.spec.sections.opponents import READ_BY as STRATEGIES_READING
 from kubeleague.spec.sections.opponents import OpponentsSpec
 from kubeleague.spec.sections.players import BEST, MODEL_FIELDS, TRAINING_FIELDS
@@ -72,6 +74,18 @@ def _strategy_rules() -> list[Rule]:
     for name in ("fixed", "ladder"):
         condition = f"{_strategy_is(name)} && !has(self.{name})"
         rules.append(_refuse(condition, name, f"`strategy: {name}` needs this field"))
+    return rules
+
+
+def _algorithm_rules() -> list[Rule]:
+    rules, names = [], list(ALGORITHMS)
+    for index, (name, settings) in enumerate(ALGORITHMS.items()):
+        if index:
+            message = f"give only one of {', '.join(names[:-1])} and {names[-1]}"
+            rules.append(_refuse(f"{_has(name)} && {_any(*names[:index])}", name, message))
+        if not settings.traits.supports_memory:
+            condition = f"{_has(name)} && {_has('model.memory')}"
+            rules.append(_refuse(condition, name, "it cannot train a model with memory"))
     return rules
 
 
@@ -175,17 +189,7 @@ RULES: dict[str, list[Rule]] = {
             "scripted",
             "a scripted player has no weights and does not learn; remove those fields",
         ),
-        _refuse("has(self.cmaes) && has(self.ppo)", "cmaes", "give either ppo or cmaes, not both"),
-        _refuse(
-            f"has(self.algorithm) && {_any('ppo', 'cmaes')}",
-            "algorithm",
-            "give only one of ppo, cmaes and algorithm",
-        ),
-        _refuse(
-            f"has(self.cmaes) && {_has('model.memory')}",
-            "cmaes",
-            "it cannot train a model with memory",
-        ),
+        *_algorithm_rules(),
         _refuse(
             _is("opponents.strategy", "== 'self'") + f" && {_has('snapshot.winRate')}",
             "snapshot.winRate",
@@ -195,19 +199,22 @@ RULES: dict[str, list[Rule]] = {
     "OpponentsSpec": _strategy_rules(),
     "ModelSpec": [
         _refuse(
-            f"has(self.type) && !(self.type in ['mlp', 'cnn']) && !{_IS_USERS}",
+            f"has(self.type) && !(self.type in ['mlp', 'cnn', 'resnet']) && !{_IS_USERS}",
             "type",
-            "give mlp, cnn or python:MODULE:CLASS",
+            "give mlp, cnn, resnet or python:MODULE:CLASS",
         ),
         _refuse(
             f"has(self.hidden) && {_IS_USERS}",
             "hidden",
             "a module of your own brings its own layers",
         ),
-        _refuse(
-            f"{_any('convolutions', 'channels')} && !" + _is("type", "== 'cnn'"),
-            "",
-            "convolutions and channels need `type: cnn`",
+        *(
+            _refuse(
+                f"{_has(field)} && !{_is('type', f'in {list(types)}')}",
+                field,
+                f"this needs `type: {'` or `type: '.join(types)}`",
+            )
+            for field, types in BODIES_READING.items()
         ),
     ],
     "CheckpointSpec": [

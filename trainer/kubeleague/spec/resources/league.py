@@ -17,7 +17,7 @@ from kubeleague.spec.sections.placement import LearnersSpec, PodsSpec, RunSpec
 from kubeleague.spec.sections.players import PlayerSpec
 from kubeleague.spec.sections.population import PopulationSpec
 from kubeleague.spec.sections.relations import check_pool, check_relations
-from kubeleague.spec.sections.scripts import RANDOM, Script
+from kubeleague.spec.sections.scripts import RANDOM, PlayerOrScript, split_search
 from kubeleague.spec.sections.snapshots import PoolSpec
 
 MAX_PLAYERS = 64
@@ -32,9 +32,9 @@ class EvaluationSpec(Section):
     matches: int = Field(200, ge=0, le=1_000_000)
     """The matches against each opponent, with sides swapped. 0 turns evaluation off."""
 
-    opponents: list[Script] | None = Field(None, min_length=1, max_length=16)
+    opponents: list[PlayerOrScript] | None = Field(None, min_length=1, max_length=16)
     """The opponents: frozen players from `players`, or scripts such as `mcts:100`, which do not
-    join the pool. Default: the anchor."""
+    join the pool. `NAME+search:N` is a frozen player with search. Default: the anchor."""
 
     greedy: bool = False
     """Whether the player takes its most likely action instead of sampling one."""
@@ -158,12 +158,15 @@ class LeagueSpec(RunSpec):
     @model_validator(mode="after")
     def _can_evaluate(self) -> Self:
         learning = [player.name for player in self.learning_players]
+        imported = [player.name for player in self.players if player.checkpoint]
         opponents = self.evaluation.opponents or []
         for index, name in enumerate(opponents):
             if name in opponents[:index]:
                 problem = f"duplicate opponent {name!r}"
-            elif name in learning:
-                problem = f"{name!r} learns, but an opponent must be frozen"
+            elif (player := split_search(name)[0]) in learning:
+                problem = f"{player!r} learns, but an opponent must be frozen"
+            elif player != name and player not in imported:
+                problem = f"only a player with a `checkpoint` can search, and {player!r} is none"
             else:
                 continue
             raise FieldError("evaluation", "opponents", index, problem=problem)

@@ -4,6 +4,7 @@ from pydantic import model_validator
 
 from kubeleague.spec.base import FieldError, Section, ShortText
 from kubeleague.spec.redaction import Location
+from kubeleague.spec.sections.scripts import PlayerName
 
 
 class CheckpointSpec(Section):
@@ -14,8 +15,9 @@ class CheckpointSpec(Section):
     store: Location | None = None
     """Another league's store: a folder relative to the manifest, a bucket URL or `league/NAME`."""
 
-    player: ShortText | None = None
-    """A player of that store, such as `main@40` or `best`. Default: its first learning player."""
+    player: PlayerName | None = None
+    """A player of that store, such as `main@40`, `best` or `best+search:200`. Default: its
+    first learning player."""
 
     weights: Location | None = None
     """A safetensors file, instead of `store`: a path, a key of `code.configMap` or a URL."""

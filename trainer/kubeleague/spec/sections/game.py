@@ -1,3 +1,4 @@
+import operator
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, WithJsonSchema, model_validator
@@ -150,6 +151,10 @@ class GameSpec(Section):
     mask_key: ShortText = "action_mask"
     """The key, method or attribute that holds the mask of legal actions. With the default, the
     names that other libraries use are recognised too."""
+
+    perfect_information: bool = Field(False, exclude_if=operator.not_)
+    """Declares that a turn-based PettingZoo or Gymnasium game hides nothing from the seat that
+    moves. Search may then play ahead in deep copies of it."""
 
     statistics: list[StatisticSpec] = Field(
         default_factory=list, max_length=32, json_schema_extra=KEYED_BY_NAME

@@ -1,5 +1,6 @@
 """The `model` and `networks` sections of a player."""
 
+import operator
 import re
 from typing import Annotated, Literal, Self
 
@@ -11,7 +12,14 @@ from kubeleague.spec.sections.scripts import PYTHON, PYTHON_REFERENCE
 
 Width = Annotated[int, Field(ge=1, le=16384)]
 
-_TYPES = ("mlp", "cnn", "python:MODULE:CLASS")
+_TYPES = ("mlp", "cnn", "resnet", "python:MODULE:CLASS")
+# The types of body that read each field.
+READ_BY = {
+    "convolutions": ("cnn",),
+    "channels": ("cnn", "resnet"),
+    "blocks": ("resnet",),
+    "filters": ("resnet",),
+}
 
 
 class ConvolutionSpec(Section):
@@ -31,21 +39,29 @@ class ModelSpec(Section):
     """The neural network: a body, then an optional memory, then a policy head and a value head."""
 
     type: ShortText | None = None
-    """The body: `mlp`, `cnn`, or `python:MODULE:CLASS` for a torch module of your own. Default:
-    `cnn` for an observation with an image, and otherwise `mlp`."""
+    """The body: `mlp`, `cnn`, `resnet`, or `python:MODULE:CLASS` for a torch module of your own.
+    Default: `cnn` for an observation with an image, `resnet` for a board under `alphazero`, and
+    otherwise `mlp`."""
 
     hidden: list[Width] | None = Field(None, max_length=16)
-    """The widths of the dense layers. Default: `[256, 256]` for `mlp`. For `cnn`, `[128]` after a
-    board and `[512]` after an image."""
+    """The widths of the dense layers. Default: `[256, 256]` for `mlp`. For `cnn` and `resnet`,
+    `[128]` after a board and `[512]` after an image."""
+
+    blocks: int | None = Field(None, ge=1, le=64, exclude_if=operator.not_)
+    """For `resnet`: the number of residual blocks, each of two 3x3 convolutions. Default: 2."""
+
+    filters: Width | None = Field(None, exclude_if=operator.not_)
+    """For `resnet`: the channels of every convolution. Default: 32."""
 
     convolutions: list[ConvolutionSpec] | None = Field(None, min_length=1, max_length=16)
     """For `cnn`: the layers that each 3D box goes through first. Default: chosen by its size."""
 
     channels: Literal["first", "last"] | None = None
-    """For `cnn`: which axis holds the channels. Default: the one that leaves the squarer plane."""
+    """For `cnn` and `resnet`: which axis holds the channels. Default: the one that leaves the
+    squarer plane."""
 
     normalize: bool = True
-    """Whether `mlp` and `cnn` normalise each input or channel by its running mean and deviation."""
+    """Whether a built-in body normalises its inputs by their running means and deviations."""
 
     seat_input: bool | None = None
     """Whether the policy is told which seat it plays. Default: true if seats share the network and
@@ -67,7 +83,7 @@ class ModelSpec(Section):
     @field_validator("type")
     @classmethod
     def _is_known(cls, name: str | None) -> str | None:
-        if name is not None and not re.fullmatch(f"mlp|cnn|{PYTHON_REFERENCE}", name):
+        if name is not None and not re.fullmatch(f"mlp|cnn|resnet|{PYTHON_REFERENCE}", name):
             raise ValueError(f"unknown value {name!r}; {suggest(name, _TYPES)}")
         return name
 
@@ -77,9 +93,10 @@ class ModelSpec(Section):
             raise FieldError("params", problem="only a module of your own takes params")
         if self.hidden is not None and self.is_custom:
             raise FieldError("hidden", problem="a module of your own brings its own layers")
-        if (self.convolutions or self.channels) and self.type != "cnn":
-            field = "convolutions" if self.convolutions else "channels"
-            raise FieldError(field, problem="this needs `type: cnn`")
+        for field, types in READ_BY.items():
+            if getattr(self, field) and self.type not in types:
+                named = " or ".join(f"`type: {name}`" for name in types)
+                raise FieldError(field, problem=f"this needs {named}")
         return self
 
 

@@ -71,7 +71,8 @@ class OpponentsSpec(Section):
 
     self_play: Share | None = None
     """The share of matches against the newest weights. Default: 0.35 for the role `main` with no
-    `strategy`, 0.5 for `window`, 0.8 for `quality`, and otherwise 0."""
+    `strategy`, or 0.85 under `alphazero`. It is 0.5 for `window`, 0.8 for `quality`, and otherwise
+    0."""
 
     checks: Share = 0.15
     """For the role `main`: the share of matches kept for strong exploiters and forgotten snapshots,

@@ -1,3 +1,4 @@
+import operator
 from typing import Any, Literal, Self
 
 from pydantic import (
@@ -8,6 +9,7 @@ from pydantic import (
     model_validator,
 )
 
+from kubeleague.spec.algorithms.alphazero import AlphaZeroSpec
 from kubeleague.spec.algorithms.base import AlgorithmSettings
 from kubeleague.spec.algorithms.cmaes import CmaesSpec
 from kubeleague.spec.algorithms.plugin import PluginSpec
@@ -36,7 +38,6 @@ MODEL_FIELDS = ("model", "networks")
 TRAINING_FIELDS = ("role", *ALGORITHMS, "opponents", "snapshot", "reset")
 _RESET_CHANCES: dict[Role, float] = {"main": 0, "mainExploiter": 1, "leagueExploiter": 0.25}
 _SELF_PLAY_SHARES: dict[StrategyName | None, float] = {"window": 0.5, "quality": 0.8}
-_SELF_PLAY_SHARE_OF_MAIN = 0.35
 
 
 class PlayerSpec(Section):
@@ -73,6 +74,7 @@ class PlayerSpec(Section):
 
     ppo: PpoSpec = Field(default_factory=PpoSpec)
     cmaes: CmaesSpec | None = None
+    alphazero: AlphaZeroSpec | None = Field(None, exclude_if=operator.not_)
     algorithm: PluginSpec | None = None
     opponents: OpponentsSpec = Field(default_factory=OpponentsSpec)
     snapshot: SnapshotSpec = Field(default_factory=SnapshotSpec)
@@ -86,7 +88,7 @@ class PlayerSpec(Section):
 
     @property
     def algorithm_settings(self) -> AlgorithmSettings:
-        return self.algorithm or self.cmaes or self.ppo
+        return self.algorithm or self.alphazero or self.cmaes or self.ppo
 
     @property
     def models(self) -> list[ModelSpec]:
@@ -97,6 +99,8 @@ class PlayerSpec(Section):
         """The fields that saved weights and training state depend on, as the store keeps them."""
         fields = self.model_dump(mode="json", include={"sides", "networks"})
         fields["cmaes"] = "CMA-ES" if self.cmaes else "no CMA-ES"
+        if self.alphazero:
+            fields["alphazero"] = "AlphaZero"
         if self.algorithm:
             fields["algorithm.name"] = self.algorithm.name
         model = self.model.model_dump(mode="json")
@@ -125,7 +129,7 @@ class PlayerSpec(Section):
         if self.opponents.self_play is not None:
             return self.opponents.self_play
         if self.opponents.strategy is None and self.role == "main":
-            return _SELF_PLAY_SHARE_OF_MAIN
+            return self.algorithm_settings.traits.self_play_share
         return _SELF_PLAY_SHARES.get(self.opponents.strategy, 0)
 
     @field_validator("name")

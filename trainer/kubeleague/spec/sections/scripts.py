@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-from kubeleague.errors import suggest
+from kubeleague.errors import InputError, suggest
 from kubeleague.spec.base import ShortText
 
 RANDOM = "random"
@@ -16,6 +16,9 @@ PGX, ENVPOOL = "pgx:", "envpool:"
 REMOTE = "remote:"
 """The prefix of a served policy's URL as a script name. A manifest uses the `remote` section."""
 
+SEARCH, MAX_SIMULATIONS = "+search", 100_000
+SEARCH_NEEDS_A_GAME = "search plays ahead in the game itself, and an observation is not enough"
+
 PYTHON_REFERENCE = r"python:\w+(\.\w+)*:\w+"
 
 _FORMS = {
@@ -24,6 +27,17 @@ _FORMS = {
     "mcts:N": r"mcts:[1-9][0-9]{0,6}",
     "python:MODULE:CLASS": PYTHON_REFERENCE,
 }
+
+
+def split_search(name: str) -> tuple[str, int | None]:
+    """Splits a name such as `main+search:200` into the player's name and its simulations."""
+    player, marker, simulations = name.partition(SEARCH)
+    if not marker:
+        return name, None
+    if not (re.fullmatch(r":[0-9]{1,7}", simulations) and int(simulations[1:]) <= MAX_SIMULATIONS):
+        form = f"{player}{SEARCH}:N, with 0 to {MAX_SIMULATIONS:,} simulations"
+        raise InputError(f"{name}: a player that searches is named {form}")
+    return player, int(simulations[1:])
 
 
 def is_script(name: str) -> bool:
@@ -48,4 +62,18 @@ def _check_form(script: str) -> str:
     return script
 
 
+def _check_search(name: str) -> str:
+    try:
+        split_search(name)
+    except InputError as error:
+        raise ValueError(str(error)) from None
+    return name
+
+
+def _check_opponent(name: str) -> str:
+    return _check_search(name) if SEARCH in name else _check_form(name)
+
+
 Script = Annotated[ShortText, AfterValidator(_check_form)]
+PlayerName = Annotated[ShortText, AfterValidator(_check_search)]
+PlayerOrScript = Annotated[ShortText, AfterValidator(_check_opponent)]

@@ -63,6 +63,9 @@ class Ranked(Standing):
     statistics: dict[str, float] = Field(default_factory=dict)
     voided: int = 0
 
+    simulations: int = 0
+    """The simulations for each move, if the player searches."""
+
 
 class OpponentResult(Data):
     """The results of one evaluation against one opponent."""

@@ -1,0 +1,132 @@
+import json
+
+import numpy as np
+import pytest
+
+from kubeleague import load, run
+from kubeleague.algorithms.alphazero.trajectory import Position, Trajectory
+from kubeleague.data.replay_buffer import ReplayBuffer
+from kubeleague.evaluation.versus import versus
+from kubeleague.games.builtin.connect_four import ConnectFour
+from kubeleague.networks.weights import Networks, unpack_tensors
+from kubeleague.saved.league import open_league
+from tests.support.leagues import on_defaults
+from tests.support.tree_games import RandomTree
+
+QUICK = "spec.evaluation.matches=0", "spec.ratings.share=0"
+SMALL = "{name: main, alphazero: {simulations: 4, minibatchSize: 32}, model: {hidden: [32]}}"
+
+
+def train(store, game, steps, *overrides, player=SMALL, **params):
+    league = on_defaults(game, steps, f"spec.players=[{player}]", *QUICK, *overrides, **params)
+    return run(league, store, serial=True)
+
+
+def networks_of(store, player="main"):
+    reader, league = open_league(store)
+    return Networks.from_bytes(reader.file(league.weights_of(player)), None)
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("alphazero")
+    train(folder, "openspiel:tic_tac_toe", 40_000, player="{name: main, alphazero: {}}")
+    return folder
+
+
+def test_the_defaults_learn_tic_tac_toe(store):
+    bare, searching = (versus(store, p, "random", 400, False, 0) for p in ("main+search:0", "main"))
+    assert 0.75 < bare.score < searching.score
+    assert searching.losses <= 4
+    assert (bare.simulations, searching.simulations) == ({}, {"main": 16})
+
+
+def test_a_board_gets_a_resnet_and_the_tables_say_that_it_searches(store, kubeleague):
+    (network,) = networks_of(store)
+    assert network.architecture.model.type == "resnet"
+    assert "main and its snapshots search, with 16 simulations" in kubeleague("standings", store)[1]
+
+
+def test_a_call_with_only_an_observation_gets_the_bare_network(store, kubeleague, tmp_path):
+    empty_board = [1] * 9 + [0] * 18
+    assert load(store).act(empty_board, [0] * 8 + [1], seat=0)[0] == 8
+    status, _, errors = kubeleague("export", store, "--seat=player_0", "-o", "main.onnx")
+    assert status == 0, errors
+    assert (tmp_path / "main.onnx").stat().st_size > 100_000
+
+
+def test_a_resumed_player_keeps_its_optimiser_and_takes_the_manifests_simulations(tmp_path):
+    def counts():
+        reader, league = open_league(tmp_path)
+        tensors, note = unpack_tensors(
+            reader.file(league.state.learning["main"].checkpoint.training)
+        )
+        return json.loads(note)["updates"], int(tensors["0/0/step"])
+
+    train(tmp_path, "openspiel:tic_tac_toe", 5000)
+    updates, steps = counts()
+    train(tmp_path, "openspiel:tic_tac_toe", 10_000, "spec.players.0.alphazero.simulations=6")
+    assert counts()[0] > updates > 0
+    assert counts()[1] == steps * counts()[0] // updates
+    assert networks_of(tmp_path).architecture.simulations == 6
+
+
+@pytest.mark.parametrize(
+    "params",
+    [{"turns": [0, 0], "chance": True}, {"turns": [1, 2, 0], "pays_early": True}],
+    ids=["one seat with chance", "three seats with early rewards"],
+)
+def test_the_bare_network_learns_the_best_first_move(tmp_path, params):
+    game, random_moves = "python:tests.support.tree_games:RandomTree", "alphazero.randomMoves=1"
+    train(tmp_path, game, 8000, f"spec.players.0.{random_moves}", **params)
+    mover = params["turns"][0]
+    best = RandomTree(1, **params).action_values(1)[:, mover].argmax()
+    assert load(tmp_path).act(0, seat=mover, greedy=True)[0] == best
+
+
+@pytest.mark.parametrize(
+    ("game", "override"),
+    [
+        ("connect-four", "spec.game.maxSteps=12"),
+        ("pgx:tic_tac_toe", "spec.seed=0"),
+        ("pettingzoo:pettingzoo.classic.tictactoe_v3", "spec.game.perfectInformation=true"),
+    ],
+)
+def test_every_adapter_trains(tmp_path, game, override):
+    train(tmp_path, game, 300, override, "spec.actors.matches=8")
+    (network,) = networks_of(tmp_path)
+    assert not network.value.is_blank
+
+
+def test_ppo_goes_on_from_alphazeros_weights_without_its_search(store, tmp_path):
+    player = f"{{name: main, ppo: {{}}, model: {{type: resnet}}, checkpoint: {{store: {store}}}}}"
+    train(tmp_path, "openspiel:tic_tac_toe", 100, player=player)
+    assert networks_of(tmp_path).architecture.simulations == 0
+
+
+def test_value_targets_are_lambda_returns():
+    match = Trajectory()
+    for values, steps in (([0.2, -0.2], [[1, 0], [0, 2]]), ([0.6, -0.6], [[4, -4]])):
+        match.positions.append(Position(0, {}, np.array(values)))
+        for rewards in steps:
+            match.add_step(np.array(rewards), discount=0.5)
+    last, first = (row["returns"] for _, row in match.samples(np.array([2, 0]), trace_decay=0.75))
+    assert last == pytest.approx([0.15 + 0.75 * 5, -0.15 - 0.75 * 4])
+    assert first == pytest.approx([0.05 + 0.75 * (1 + 3.9 / 4), -0.05 + 0.75 * (1 - 3.15 / 4)])
+
+
+def test_connect_fours_symmetry_is_the_mirrored_match():
+    game, slots, ((cells, columns),) = ConnectFour(2), np.arange(2), ConnectFour.symmetries
+    game.reset(slots, slots, [{}, {}])
+    for column in (0, 0, 1, 5, 2):
+        game.step(slots, [{"": np.repeat([column, columns[column]], 2)}])
+    seen, mirrored = game.observe(0, game.movers(slots)).observations[""].reshape(2, -1)
+    assert seen[cells].tolist() == mirrored.tolist() != seen.tolist()
+
+
+def test_the_replay_buffer_draws_from_its_newest_samples_and_widens_its_types():
+    buffer, random = ReplayBuffer(5), np.random.default_rng(0)
+    buffer.add({"seat": np.arange(4, dtype=np.uint8)})
+    buffer.add({"seat": np.array([4.5, 5, 6], np.float32)})
+    assert set(buffer.draw(200, 100, random)["seat"]) == {2, 3, 4.5, 5, 6}
+    assert set(buffer.draw(200, 2, random)["seat"]) == {5, 6}

@@ -1,0 +1,1 @@
+"""Gumbel AlphaZero, which learns the policies and values that its own search finds."""

@@ -1,0 +1,149 @@
+"""Which games can be searched, and random play that examines a game's `copy`."""
+
+import math
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from gymnasium.spaces import Box, Discrete
+
+from kubeleague.errors import InputError
+from kubeleague.games.drawn_params import draw_params
+from kubeleague.games.interface import Game, Indices
+from kubeleague.games.turns import TurnStepper
+from kubeleague.spec.sections.game import GameSpec
+
+_MATCHES, _MAX_STEPS = 16, 300
+_SOURCE, _COPY = np.array([0]), np.array([1])
+# Rare chance may show in one set of matches and not in another. This many cases are no accident.
+_ENOUGH_CASES = 5
+
+_CHANGES_SOURCE = "playing on in a copy changes the match that it was copied from"
+
+
+class _Step(NamedTuple):
+    """One step of a match, and what a copy that was made before it did with the same action."""
+
+    outcome: int
+    copy_differs: bool = False
+    problem: str | None = None
+
+
+def why_not_searchable(game: Game) -> str | None:
+    """The reason for `cannot_search`, if there is one."""
+    if game.hides_information:
+        return "it hides information, which a search would see"
+    if not all(isinstance(kind.action, Discrete) for kind in game.kinds):
+        return "an action in it is not one discrete choice"
+    if not game.turn_based:
+        return "its seats move at the same time"
+    if not game.can_copy:
+        return (
+            "its matches cannot be copied; for a PettingZoo or Gymnasium game that hides nothing, "
+            "set game.perfectInformation: true, and for a kubeleague.Game, write `copy`"
+        )
+    return None
+
+
+def cannot_search(reason: str) -> str:
+    return f"search cannot play this game, since {reason}"
+
+
+def checked_symmetries(game: Game) -> list[tuple[list[int], list[int]]]:
+    if not len(game.symmetries):
+        return []
+    kind, *others = game.kinds
+    if others or not (isinstance(kind.observation, Box) and isinstance(kind.action, Discrete)):
+        problem = "need one kind of seat, with a Box observation and a Discrete action"
+        raise InputError(f"spec.game.name: its `symmetries` {problem}")
+    sizes = math.prod(kind.observation.shape), int(kind.action.n)
+    pairs = [[np.ravel(order).tolist() for order in pair] for pair in game.symmetries]
+    for index, pair in enumerate(pairs):
+        if [sorted(order) for order in pair] != [list(range(size)) for size in sizes]:
+            problem = f"must be two permutations, of {sizes[0]} and of {sizes[1]} indices"
+            raise InputError(f"spec.game.name: its symmetries[{index}] {problem}")
+    return [(observation, action) for observation, action in pairs]
+
+
+def has_chance(game: Game, spec: GameSpec) -> bool:
+    """Whether a step of random play ever differs between a match and a copy with a new seed."""
+    return any(step.copy_differs for step in islice(_steps(game, spec, copies=True), _MAX_STEPS))
+
+
+def copy_problem(game: Game, spec: GameSpec) -> str | None:
+    """Describes what is wrong with the game's `copy`, if anything is."""
+    alone, again, copied = (
+        list(islice(_steps(game, spec, copies=copies), _MAX_STEPS))
+        for copies in (False, False, True)
+    )
+    if copied and copied[-1].problem:
+        return copied[-1].problem
+    if alone == again and [step.outcome for step in alone] != [step.outcome for step in copied]:
+        return _CHANGES_SOURCE
+    copies_that_differ = sum(step.copy_differs for step in copied)
+    seed_matters = list(_whether_seeds_matter(game, spec))
+    if sum(seed_matters) >= _ENOUGH_CASES and not copies_that_differ:
+        return "a copy knows its source's future chance; draw that again from the copy's seed"
+    is_deterministic = len(seed_matters) >= _ENOUGH_CASES and not any(seed_matters)
+    if is_deterministic and copies_that_differ >= _ENOUGH_CASES:
+        return "a copy plays on differently from its source, although the game has no chance"
+    return None
+
+
+def _steps(game: Game, spec: GameSpec, *, copies: bool) -> Iterator[_Step]:
+    """Plays random matches, and stops at the first problem."""
+    stepper, random = TurnStepper(game, 2), np.random.default_rng(0)
+    for seed in range(_MATCHES):
+        is_over = not _start(stepper, spec, _SOURCE, seed, seed)
+        while not is_over:
+            choice, copy_seed = _random_choice(stepper, random), random.integers(2**31, size=1)
+            if copies:
+                position = _position(stepper, _SOURCE)
+                stepper.copy(_SOURCE, _COPY, copy_seed)
+                if _position(stepper, _COPY) != position:
+                    yield _Step(
+                        0, problem="a copy's mover, observation or mask is not its source's"
+                    )
+                    return
+                copys_outcome, _ = _step(stepper, _COPY, choice)
+                if _position(stepper, _SOURCE) != position:
+                    yield _Step(0, problem=_CHANGES_SOURCE)
+                    return
+            outcome, is_over = _step(stepper, _SOURCE, choice)
+            yield _Step(outcome, copies and copys_outcome != outcome)
+
+
+def _whether_seeds_matter(game: Game, spec: GameSpec) -> Iterator[bool]:
+    """For each two seeds whose matches begin alike: whether the same actions lead them apart."""
+    stepper, random, both = TurnStepper(game, 2), np.random.default_rng(0), (_SOURCE, _COPY)
+    for match in range(_MATCHES):
+        are_running = [_start(stepper, spec, slot, 2 * match + slot[0], match) for slot in both]
+        if all(are_running) and _position(stepper, _SOURCE) == _position(stepper, _COPY):
+            for _ in range(_MAX_STEPS):
+                choice = _random_choice(stepper, random)
+                (first, is_over), (second, _) = (_step(stepper, slot, choice) for slot in both)
+                if is_over or first != second:
+                    break
+            yield first != second
+
+
+def _start(stepper: TurnStepper, spec: GameSpec, slot: Indices, seed: int, draw: int) -> bool:
+    """Starts a match with the parameters of the seed `draw`. False if it has no first mover."""
+    stepper.game.reset(slot, np.array([seed]), [draw_params(spec.drawn_params, draw)])
+    return not len(stepper.find_movers(slot))
+
+
+def _random_choice(stepper: TurnStepper, random: np.random.Generator) -> Indices:
+    _, masks = stepper.observe(_SOURCE, stepper.seats[0])
+    return random.choice(np.flatnonzero(masks[0]), size=1)
+
+
+def _position(stepper: TurnStepper, slot: Indices) -> int:
+    has_no_mover = np.array([len(stepper.find_movers(slot)) > 0])
+    return int(stepper.hashes(slot, np.zeros((1, 0)), has_no_mover)[0])
+
+
+def _step(stepper: TurnStepper, slot: Indices, choice: Indices) -> tuple[int, bool]:
+    rewards, ended = stepper.step(slot, choice)
+    return int(stepper.hashes(slot, rewards, ended)[0]), bool(ended[0])

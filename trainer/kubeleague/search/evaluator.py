@@ -1,0 +1,73 @@
+"""Runs a player's networks on the positions that a search has reached."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from kubeleague.games.interface import ROOT, Array, Indices
+from kubeleague.games.turns import TurnStepper
+from kubeleague.networks.network import Network
+from kubeleague.networks.precision import Precision
+from kubeleague.networks.weights import Networks
+from kubeleague.players.network_controller import as_tensors
+from kubeleague.search.rules import SearchRules
+
+
+class Estimates(NamedTuple):
+    """The networks' outputs for some positions."""
+
+    log_priors: Array
+    masks: Array
+    """Both are [positions, choices]."""
+
+    values: Array
+    """[positions, seats]. They are NaN where the player has no network for the mover."""
+
+
+class Evaluator:
+    """Evaluates the positions in some slots, with one forward pass for each of the networks."""
+
+    def __init__(
+        self, networks: Networks, stepper: TurnStepper, rules: SearchRules, precision: Precision
+    ) -> None:
+        self._stepper, self._rules, self._precision = stepper, rules, precision
+        self._seat_count = len(rules.side_of_seat)
+        self._groups: list[tuple[Network | None, list[int]]] = [
+            (network, network.architecture.seats) for network in networks
+        ]
+        played = {seat for _, seats in self._groups for seat in seats}
+        self._groups += [(None, [seat]) for seat in range(self._seat_count) if seat not in played]
+        self._group_of_seat = np.zeros(self._seat_count, np.int64)
+        for number, (_, seats) in enumerate(self._groups):
+            self._group_of_seat[seats] = number
+
+    @property
+    def value_std(self) -> float:
+        """The size of the returns, as the value heads have measured it."""
+        return max(float(network.value.std) for network, _ in self._groups if network)
+
+    @torch.inference_mode()
+    def evaluate(self, slots: Indices) -> Estimates:
+        shape, movers = (len(slots), self._stepper.most_choices), self._stepper.seats[slots]
+        log_priors, masks = np.zeros(shape, np.float32), np.zeros(shape, bool)
+        values = np.full((len(slots), self._seat_count), np.nan)
+        for number, (network, seats) in enumerate(self._groups):
+            if not len(places := np.flatnonzero(self._group_of_seat[movers] == number)):
+                continue
+            view, legal = self._stepper.observe(slots[places], seats[0])
+            masks[places, : legal.shape[1]] = legal
+            if network is None:
+                log_priors[places] = -np.log(legal.sum(1, keepdims=True))
+                continue
+            own_seats = torch.from_numpy(movers[places])
+            features = network.features(as_tensors(view.observations), self._precision)
+            policy, own_values = network.heads(features, as_tensors({ROOT: legal}), own_seats)
+            log_priors[places, : legal.shape[1]] = policy[ROOT][:, 0].numpy()
+            if network.value.of_all_seats and not self._rules.movers_value_suffices:
+                all_values = network.value.for_all_seats(features, own_seats)
+                values[places] = network.value.to_returns(all_values).numpy()
+            else:
+                returns = network.value.to_returns(own_values).numpy()
+                values[places] = self._rules.values_from_movers(returns, movers[places])
+        return Estimates(log_priors, masks, values)

@@ -1,0 +1,43 @@
+"""Builds the searches of all the players that share one instance of a game."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from kubeleague.games.copying import why_not_searchable
+from kubeleague.games.description import GameDescription
+from kubeleague.games.interface import Game
+from kubeleague.games.turns import TurnStepper
+from kubeleague.games.user_code import Trust
+from kubeleague.networks.precision import Precision
+from kubeleague.networks.weights import Networks
+from kubeleague.search.evaluator import Evaluator
+from kubeleague.search.requirements import refuse_unless_searchable
+from kubeleague.search.rules import SearchRules
+from kubeleague.spec.sections.game import GameSpec
+
+if TYPE_CHECKING:
+    from kubeleague.search.search import Search
+
+
+class SearchFactory:
+    """Builds a `Search` for a player. Until the first one, it does no work and imports no numba."""
+
+    def __init__(
+        self, game: Game, description: GameDescription, spec: GameSpec, slots: int, trust: Trust
+    ) -> None:
+        self._game, self._description, self._spec = game, description, spec
+        self._slots, self._trust = slots, trust
+
+    def __call__(
+        self, networks: Networks, simulations: int, seed: int, precision: Precision
+    ) -> "Search":
+        refuse_unless_searchable(networks, why_not_searchable(self._game))
+        from kubeleague.search.search import Search
+
+        stepper = TurnStepper(self._game, 2 * self._slots)
+        evaluator = Evaluator(networks, stepper, self._rules, precision)
+        return Search(stepper, self._rules, evaluator, simulations, seed)
+
+    @cached_property
+    def _rules(self) -> SearchRules:
+        return SearchRules.of(self._description, self._spec, self._trust)

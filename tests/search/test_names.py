@@ -46,6 +46,14 @@ def test_play(kubeleague, trained_store, monkeypatch):
     assert f"{SEARCHING} (player_1) 1" in output
 
 
+def test_a_best_response_meets_the_search(kubeleague, trained_store):
+    def score_against(player):
+        budget = "--method=trained", "--steps=1", "--matches=100", "--serial", "--json"
+        return json.loads(kubeleague("exploitability", trained_store, player, *budget)[1])["score"]
+
+    assert score_against("main@1+search:30") < score_against("main@1") - 0.1
+
+
 def test_an_openspiel_policy_searches_from_the_state_that_it_is_given(trained_store):
     policy = load(trained_store, SEARCHING).as_openspiel()
     state = pyspiel.load_game("tic_tac_toe").new_initial_state()

@@ -18,6 +18,7 @@ from kubeleague.evaluation.versus import VersusScore, versus
 from kubeleague.games.user_code import Trust
 from kubeleague.league.ratings.intervals import wilson_interval
 from kubeleague.league.tickets import PlayerRef
+from kubeleague.networks.importing import with_simulations
 from kubeleague.runtime.local.league import LocalRun
 from kubeleague.runtime.local.supervision import Watcher
 from kubeleague.saved.league import SavedLeague
@@ -124,7 +125,10 @@ def _frozen_player(
     sides = member.sides and [saved.game.sides[side] for side in member.sides]
     if member.weights is None:
         return {"sides": sides, "scripted": member.script, "params": json.loads(member.params)}
-    file.write_bytes(store.file(member.weights))
+    weights = store.file(member.weights)
+    if member.simulations is not None:
+        weights = with_simulations(weights, member.simulations)
+    file.write_bytes(weights)
     return {"sides": sides, "checkpoint": {"weights": str(file)}}
 
 

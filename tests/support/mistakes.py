@@ -34,6 +34,7 @@ _OF_PLAYERS = [
     "cmaes: {}, ppo: {}",
     "alphazero: {}, ppo: {}",
     "alphazero: {}, model: {memory: gru}",
+    "model: {convolutions: [{filters: 1}]}",
     "model: {blocks: 2}",
     "model: {type: cnn, filters: 8}",
     "algorithm: {name: 'python:a:B'}, ppo: {}",

@@ -28,8 +28,7 @@ def load(store: Address, player: str | None = None, *, allow_code: bool = False)
 def policy_of(networks: Networks, saved: SavedLeague, simulations: int | None) -> Policy:
     """`simulations` are those in the player's name, if it has any."""
     must_search, spec = bool(simulations), saved.spec.game
-    if simulations is None:
-        simulations = networks.architecture.simulations
+    simulations = networks.architecture.simulations_to_play(simulations)
     search = StateSearch(networks, simulations, saved.game, spec) if simulations else None
     return Policy(networks, spec, search, must_search)
 

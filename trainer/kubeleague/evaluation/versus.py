@@ -136,8 +136,8 @@ def _simulations(saved: SavedLeague, store: StoreReader, names: list[str]) -> di
     simulations = {}
     for name in names:
         if (ref := saved.find(name)).weights:
-            own = architecture_in(store.file(ref.weights)).simulations
-            simulations[name] = own if ref.simulations is None else ref.simulations
+            architecture = architecture_in(store.file(ref.weights))
+            simulations[name] = architecture.simulations_to_play(ref.simulations)
     return {name: count for name, count in simulations.items() if count}
 
 

@@ -77,6 +77,10 @@ class Architecture(Data):
     simulations: int = 0
     """The simulations of search for each move, wherever the player has a game to search."""
 
+    def simulations_to_play(self, named: int | None) -> int:
+        """The simulations to play with. Those in a player's name replace the saved ones."""
+        return self.simulations if named is None else named
+
     @classmethod
     def of(
         cls,

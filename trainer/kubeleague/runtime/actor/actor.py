@@ -194,8 +194,8 @@ class Actor:
         assert isinstance(config, LeagueConfig)
         learner, seed = self._connect(address.name), draw_seed(self._random)
         first = learner.connect(player, address.incarnation)
-        aids = config.reward_offsets, runner.controllers.searches
-        context = ActorContext(self._name, config.slots, seed, self._clock, runner, *aids)
+        offsets, search = config.reward_offsets, runner.controllers.searches
+        context = ActorContext(self._name, config.slots, seed, self._clock, runner, offsets, search)
         with self._watch.building():  # The user's model and algorithm are built here.
             client = LearnerClient(
                 player, address, learner, first, config, context, self._background

@@ -147,8 +147,7 @@ class ControllerRegistry:
             return self._scripts.controllers(ref.script, params, seats, greedy=greedy)
         file = ref.weights
         networks = self._networks(file) if file else self.collectors[ref.name].networks
-        given, own = ref.simulations, networks.architecture.simulations
-        if simulations := own if given is None else given:
+        if simulations := networks.architecture.simulations_to_play(ref.simulations):
             # Without noise, an opponent in training would keep playing the same match.
             is_training, seed = key.ticket is None, draw_seed(self._scripts.random)
             search = self.searches(networks, simulations, seed, "float32")

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kubeleague.league.ratings import bradley_terry
+from kubeleague.league.ratings import hessian
 from kubeleague.league.ratings.bradley_terry import PairCounts, fit
 from tests.support.simulation import tally_of
 
@@ -62,10 +62,24 @@ def test_the_intervals_hold_the_truth_93_to_97_times_in_100(strengths, draws):
 def test_a_large_pool_is_fitted_in_groups_to_the_same_ratings_and_intervals(monkeypatch):
     counts, players = line_of_snapshots(np.log1p(np.arange(400)), seed=0)
     grouped = fit(counts, players, by_side=True)
-    monkeypatch.setattr(bradley_terry, "_MAX_GROUPS_IN_AN_ITERATION", 400)
+    monkeypatch.setattr(hessian, "_MAX_GROUPS", 400)
     exact = fit(counts, players, by_side=True)
     assert grouped.strengths == pytest.approx(exact.strengths, abs=0.01)
     assert grouped.errors == pytest.approx(exact.errors, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    "strengths", [np.zeros(1300), np.arange(1300) / 100], ids=["equal", "steady"]
+)
+def test_the_sampled_intervals_of_a_very_large_pool_are_as_wide_as_exact_ones(
+    monkeypatch, strengths
+):
+    counts, players = line_of_snapshots(strengths, seed=0)
+    sampled = fit(counts, players, by_side=True)
+    monkeypatch.setattr(hessian, "_MAX_PLAYERS_FOR_EXACT_COVARIANCE", 1300)
+    ratios = sampled.errors / fit(counts, players, by_side=True).errors
+    assert ratios.mean() == pytest.approx(1, abs=0.03)
+    assert ratios == pytest.approx(1, abs=0.15)
 
 
 @given(RESULTS)

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from kubeleague.league.matchmaking.payoffs import Payoffs
+from kubeleague.league.ratings.hessian import Covariance, Hessian, sum_by_term
 from kubeleague.league.ratings.intervals import Z_95
 from kubeleague.league.results import Array, Tally, players_of, record_of
 from kubeleague.spec.base import Data
@@ -21,9 +22,6 @@ POINTS_PER_LOG_ODDS = 400 / math.log(10)
 # of their intervals, and a wider one lets lucky results stretch the scale.
 _NARROWEST_PRIOR, _WIDEST_PRIOR, _PRIOR_PER_SPREAD = 1.0, 8.0, 1.5
 _MAX_ITERATIONS, _LONGEST_STEP, _NEAR, _TOLERANCE = 100, 2, 1, 1e-2
-# Inverting a matrix costs the cube of its size, so beyond this many players, those of similar
-# strength share a row. That does not change the ratings, but makes the intervals a little narrow.
-_MAX_GROUPS_IN_AN_ITERATION, _MAX_GROUPS_FOR_INTERVALS = 128, 1200
 # A player that has only drawn so far may yet win or lose.
 _MIN_VARIANCE_SHARE = 0.1
 
@@ -76,31 +74,6 @@ def pair_weight(players: int) -> float:
 
 
 @dataclass(frozen=True)
-class _Covariance:
-    """The covariance of the fitted strengths, which is the inverse of the Hessian. It is stored as
-    a matrix over groups of players plus a diagonal, and is exact if each group has one member."""
-
-    groups: Array
-    of_groups: Array
-    curvatures: Array
-    """The Hessian's diagonal."""
-
-    def times(self, vector: Array) -> Array:
-        sums = np.bincount(self.groups, vector)
-        shared = self.of_groups @ sums - sums / np.bincount(self.groups, self.curvatures)
-        return np.asarray(shared[self.groups] + vector / self.curvatures)
-
-    def diagonal(self) -> Array:
-        shared = self.of_groups.diagonal() - 1 / np.bincount(self.groups, self.curvatures)
-        return np.asarray(shared[self.groups] + 1 / self.curvatures)
-
-    def of_differences(self, weights: Array) -> Array:
-        """The variance of each value's distance from the weighted sum of all values."""
-        row = self.times(weights)
-        return np.asarray(self.diagonal() - 2 * row + weights @ row).clip(min=0)
-
-
-@dataclass(frozen=True)
 class Fit:
     """A fitted Bradley-Terry model: each player's strength and its error, indexed by `places`."""
 
@@ -115,7 +88,7 @@ class Fit:
     """The advantage of playing the first of two sides, in log-odds."""
 
     prior_deviation: float
-    covariance: _Covariance
+    covariance: Covariance
 
     def rating(self, player: str, anchor: str | None) -> tuple[float, tuple[float, float]]:
         """The rating and its 95% interval. The interval is measured from the mean of all players:
@@ -163,60 +136,20 @@ def fit(
     for _ in range(_MAX_ITERATIONS):
         prior = np.append(np.full(count, deviation), _WIDEST_PRIOR) ** -2.0
         chances = (1 + np.tanh(values[terms] @ signs / 2)) / 2
-        slope = _sum_by_term(terms, signs, worths * (scores - chances), count) - prior * values
-        hessian = _Hessian(terms, signs, worths * chances * (1 - chances), prior)
-        covariance = hessian.inverse(values, _MAX_GROUPS_IN_AN_ITERATION)
-        longest = np.abs(step := hessian.solve(slope, covariance)).max()
+        slope = sum_by_term(terms, signs, worths * (scores - chances), count + 1) - prior * values
+        hessian = Hessian(terms, signs, worths * chances * (1 - chances), prior)
+        step, variances = hessian.newton_step(slope, values)
+        longest = np.abs(step).max()
         values += step / max(1, longest / _LONGEST_STEP)
         if longest < _NEAR:
-            target = _PRIOR_PER_SPREAD * math.sqrt(mean @ (values**2 + covariance.diagonal()))
+            target = _PRIOR_PER_SPREAD * math.sqrt(mean @ (values**2 + variances))
             before, deviation = deviation, min(max(target, _NARROWEST_PRIOR), _WIDEST_PRIOR)
             if max(longest, abs(deviation / before - 1)) < _TOLERANCE:
                 break
-    if count > _MAX_GROUPS_IN_AN_ITERATION:
-        covariance = hessian.inverse(values, _MAX_GROUPS_FOR_INTERVALS)
+    covariance = hessian.covariance()
     # The model expects a score to vary by p(1 - p). Each draw takes a quarter off that.
     draws = np.array([counts.draws.get(name, 0) for name in names])
-    shares = (1 - draws / 4 / covariance.curvatures[:count]).clip(min=_MIN_VARIANCE_SHARE)
+    shares = (1 - draws / 4 / hessian.diagonal[:count]).clip(min=_MIN_VARIANCE_SHARE)
     errors = np.sqrt(covariance.of_differences(mean)[:count] * shares)
     strengths = values[:count] - mean @ values
     return Fit(places, strengths, errors, float(values[count]), deviation, covariance)
-
-
-@dataclass(frozen=True)
-class _Hessian:
-    """The curvature of the negative log-posterior, kept as a weight for each pair's results."""
-
-    terms: Array
-    signs: Array
-    weights: Array
-    prior: Array
-
-    def inverse(self, values: Array, most_groups: int) -> _Covariance:
-        count = len(values) - 1
-        side = min(count, most_groups)
-        groups = np.append(values[:count].argsort().argsort() * side // max(1, count), side)
-        cells = groups[self.terms][:, :, None] * (side + 1) + groups[self.terms][:, None, :]
-        entries = self.weights[:, None, None] * np.outer(self.signs, self.signs)
-        matrix = np.bincount(cells.ravel(), entries.ravel(), (side + 1) ** 2).reshape(side + 1, -1)
-        inverse = np.linalg.inv(matrix + np.diag(np.bincount(groups, self.prior)))
-        diagonal = _sum_by_term(self.terms, self.signs**2, self.weights, count) + self.prior
-        return _Covariance(groups, inverse, diagonal)
-
-    def solve(self, slope: Array, inverse: _Covariance) -> Array:
-        if len(inverse.of_groups) == len(slope):
-            return inverse.times(slope)
-        from scipy.sparse.linalg import LinearOperator, cg  # Slow to import.
-
-        shape = len(slope), len(slope)
-        hessian, guess = (LinearOperator(shape, times) for times in (self._times, inverse.times))
-        return np.asarray(cg(hessian, slope, rtol=_TOLERANCE, M=guess)[0])
-
-    def _times(self, vector: Array) -> Array:
-        leads = self.weights * (vector[self.terms] @ self.signs)
-        summed = _sum_by_term(self.terms, self.signs, leads, len(vector) - 1)
-        return np.asarray(summed + self.prior * vector)
-
-
-def _sum_by_term(terms: Array, signs: Array, by_pair: Array, players: int) -> Array:
-    return np.bincount(terms.ravel(), np.outer(by_pair, signs).ravel(), players + 1)

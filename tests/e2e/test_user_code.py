@@ -76,13 +76,15 @@ def test_a_games_exception_or_hang_is_named(cluster, league):
     assert "ZeroDivisionError: $KUBELEAGUE_TOKEN" in message
 
     container = {"name": "kubeleague", "env": [{"name": "HANG", "value": "3600"}]}
-    league.edit(actors={"stallSeconds": 5, "podTemplate": {"spec": {"containers": [container]}}})
+    template = {"spec": {"containers": [container]}}
+    league.edit(actors={"stallSeconds": 3600, "podTemplate": template}, stop={"seconds": 1})
+    assert "stop.seconds has passed" in ready(league.await_phase("Failed"))["message"]
+
+    # The last matches have no time limit in a new epoch, so only stallSeconds ends this hang.
+    league.edit(actors={"stallSeconds": 5})
     message = ready(league.await_phase("Failed"))["message"]
     assert "the game python:broken:make has made no progress in 5 s" in message
     assert 'broken.py", line 6, in step' in message
-
-    league.edit(actors={"stallSeconds": 3600}, stop={"seconds": 1})
-    assert "stop.seconds has passed" in ready(league.await_phase("Failed"))["message"]
 
 
 def test_an_image_built_on_the_trainers(league):

@@ -21,6 +21,9 @@ class Body(nn.Module):
 
     width: int
 
+    convolution_products: int = 0
+    """The multiplications that its convolutions need for one row."""
+
     def initialise(self) -> None:
         """Sets the first weights for training."""
 
@@ -36,10 +39,12 @@ class StandardBody(Body):
         leaves, normalize = architecture.observation.leaves, architecture.model.normalize
         flat = {path: leaf for path, leaf in leaves.items() if path not in architecture.planes}
         self._inputs: list[FlatInputs | Planes] = [FlatInputs(flat, normalize)] if flat else []
-        self._inputs += [
+        planes = [
             Planes(path, leaves[path], plane, normalize)
             for path, plane in architecture.planes.items()
         ]
+        self._inputs += planes
+        self.convolution_products = sum(part.products for part in planes)
         self.inputs = nn.ModuleList(self._inputs)
         self.width = sum(part.width for part in self._inputs)
         widths = [self.width, *architecture.hidden]

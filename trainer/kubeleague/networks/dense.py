@@ -29,11 +29,10 @@ def apply_layers(layers: Sequence[nn.Linear], rows: Tensor) -> Tensor:
         return images
 
     # In bfloat16 oneDNN runs either way, and only the convolutions limit the number of its kernels.
-    if (
-        (CONVOLUTIONS_ARE_QUICKER or torch.is_autocast_enabled("cpu"))
-        and rows.is_cpu
-        and not torch.compiler.is_exporting()
-        and is_large(len(rows), sum(layer.weight.numel() for layer in layers))
+    weights = sum(layer.weight.numel() for layer in layers)
+    if runs_on_cpu(rows) and (
+        torch.is_autocast_enabled("cpu")
+        or (CONVOLUTIONS_ARE_QUICKER and is_large(len(rows), weights))
     ):
         return _as_pixels(rows, convolve)
     # With a column for each seat, a CPU's products are quicker here and in the narrow heads.
@@ -53,12 +52,24 @@ def apply_heads(heads: Sequence[nn.Linear], rows: Tensor) -> Tensor:
     return torch.addmm(bias[:, None], weight, rows.T).T.float()
 
 
+def runs_on_cpu(rows: Tensor) -> bool:
+    """False while a network is exported, since an export must not depend on the number of rows."""
+    return rows.is_cpu and not torch.compiler.is_exporting()
+
+
+def with_padded_rows(convolve: Callable[[Tensor], Tensor], rows: Tensor, multiple: int) -> Tensor:
+    """oneDNN compiles and keeps a kernel for each batch size, so this allows 16 per doubling."""
+    count = len(rows)
+    if not (spare := -count % max(multiple, 2 ** count.bit_length() // 32)):
+        return convolve(rows)
+    return convolve(functional.pad(rows, (0, 0) * (rows.ndim - 1) + (0, spare)))[:count]
+
+
 def _as_pixels(rows: Tensor, convolve: Callable[[Tensor], Tensor]) -> Tensor:
     """Runs 1x1 convolutions on images in which each row is one pixel."""
-    count, width = rows.shape
-    # oneDNN compiles and keeps a kernel for each size, so allow only 16 sizes per doubling.
-    spare = -count % max(_IMAGES, 2 ** count.bit_length() // 32)
-    padded = functional.pad(rows, (0, 0, 0, spare)) if spare else rows
-    images = padded.reshape(_IMAGES, 1, -1, width).permute(0, 3, 1, 2)
-    outputs = convolve(images).permute(0, 2, 3, 1).flatten(0, 2)
-    return outputs[:count] if spare else outputs
+
+    def on_images(padded: Tensor) -> Tensor:
+        images = padded.reshape(_IMAGES, 1, -1, rows.shape[1]).permute(0, 3, 1, 2)
+        return convolve(images).permute(0, 2, 3, 1).flatten(0, 2)
+
+    return with_padded_rows(on_images, rows, _IMAGES)

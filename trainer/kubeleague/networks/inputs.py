@@ -9,10 +9,12 @@ from torch import Tensor, nn
 
 from kubeleague.games.spaces import Space
 from kubeleague.networks.architecture import ConvArchitecture, plane_sides
+from kubeleague.networks.dense import runs_on_cpu, with_padded_rows
 from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.normaliser import Normaliser
 
 _LARGEST_WHOLE_FLOAT32 = 2**24
+_ROWS_MULTIPLE = 4
 
 
 def needs_float64(space: Space) -> bool:
@@ -95,6 +97,10 @@ class ResidualBlock(nn.Module):
         super().__init__()
         self.first, self.second = (nn.Conv2d(filters, filters, 3, padding=1) for _ in range(2))
 
+    @staticmethod
+    def weights(filters: int) -> int:
+        return 2 * (3 * filters) ** 2
+
     def initialise(self) -> None:
         """Makes the block pass its input on unchanged."""
         nn.init.zeros_(self.second.weight)
@@ -117,14 +123,19 @@ class Planes(nn.Module):
         self._dtype = _input_dtype([space], normalize)
         self.normaliser = Normaliser(channels, self._dtype) if normalize else None
         self.layers = nn.Sequential()
+        self.products = 0
+        """The multiplications that the convolutions need for one row."""
+
         for layer in architecture.convolutions:
             padding = layer.size // 2 if architecture.blocks else 0
             convolution = nn.Conv2d(channels, layer.filters, layer.size, layer.stride, padding)
             self.layers.extend([convolution, nn.ReLU(inplace=True)])
             channels = layer.filters
             sides = [(side + 2 * padding - layer.size) // layer.stride + 1 for side in sides]
+            self.products += convolution.weight.numel() * math.prod(sides)
         self.layers.extend(ResidualBlock(channels) for _ in range(architecture.blocks))
         self.width = channels * math.prod(sides)
+        self.products += architecture.blocks * ResidualBlock.weights(channels) * math.prod(sides)
 
     def update_normaliser(self, observations: TensorTree, rate: float) -> None:
         if self.normaliser:
@@ -134,6 +145,11 @@ class Planes(nn.Module):
         pixels = self._pixels(observations)
         if self.normaliser:
             pixels = self.normaliser(pixels)
+        if runs_on_cpu(pixels):
+            return with_padded_rows(self._convolve, pixels, _ROWS_MULTIPLE)
+        return self._convolve(pixels)
+
+    def _convolve(self, pixels: Tensor) -> Tensor:
         # Channels stay last in memory throughout, which is the quicker layout on any device.
         features: Tensor = self.layers(pixels.permute(0, 3, 1, 2))
         return features.permute(0, 2, 3, 1).flatten(1)

@@ -14,6 +14,8 @@ from kubeleague.networks.precision import Precision, has_bfloat16, tolerates_bfl
 # With more seats than this, all share one value output. So many seats are usually symmetric, and
 # separate outputs would each get too little data.
 _MAX_VALUE_HEADS = 8
+# Convolutions use each weight many times, so they repay its conversion to bfloat16 with few rows.
+_MANY_PRODUCTS = 2**24
 
 
 class ValueHead(nn.Module):
@@ -160,7 +162,9 @@ class Network(nn.Module):
         if setting != "auto":
             return setting
         is_possible = self._tolerates_bfloat16 and has_bfloat16(inputs.device)
-        return "bfloat16" if is_possible and is_large(len(inputs), self.body_size) else "float32"
+        convolves_much = len(inputs) * self.body.convolution_products >= _MANY_PRODUCTS
+        is_quicker = convolves_much or is_large(len(inputs), self.body_size)
+        return "bfloat16" if is_possible and is_quicker else "float32"
 
     def _parameters_from(
         self, outputs: Tensor, features: Tensor, masks: TensorTree, seats: Tensor

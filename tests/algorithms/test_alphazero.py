@@ -5,7 +5,9 @@ import pytest
 
 from kubeleague import load, run
 from kubeleague.algorithms.alphazero.trajectory import Position, Trajectory
+from kubeleague.data import replay_buffer
 from kubeleague.data.replay_buffer import ReplayBuffer
+from kubeleague.errors import InputError
 from kubeleague.evaluation.versus import versus
 from kubeleague.games.builtin.connect_four import ConnectFour
 from kubeleague.networks.weights import Networks, unpack_tensors
@@ -13,7 +15,7 @@ from kubeleague.saved.league import open_league
 from tests.support.leagues import on_defaults
 from tests.support.tree_games import RandomTree
 
-QUICK = "spec.evaluation.matches=0", "spec.ratings.share=0"
+QUICK = "spec.evaluation.matches=0", "spec.ratings={share: 0, minMatches: 2}"
 SMALL = "{name: main, alphazero: {simulations: 4, minibatchSize: 32}, model: {hidden: [32]}}"
 
 
@@ -104,13 +106,37 @@ def test_ppo_goes_on_from_alphazeros_weights_without_its_search(store, tmp_path)
     assert networks_of(tmp_path).architecture.simulations == 0
 
 
+def test_the_error_for_ppos_weights_names_the_model_that_takes_them(tmp_path):
+    train(tmp_path / "ppo", "connect-four", 100, player="{name: main}")
+    player = f"{{name: main, alphazero: {{}}, checkpoint: {{store: {tmp_path / 'ppo'}}}}}"
+    with pytest.raises(InputError, match=r'made with `model: {"type":"mlp"}`'):
+        train(tmp_path / "new", "connect-four", 100, player=player)
+    train(tmp_path / "new", "connect-four", 100, "spec.players.0.model={type: mlp}", player=player)
+
+
+def test_a_long_match_is_trained_on_before_it_ends(tmp_path):
+    settings = "spec.players.0.alphazero={valueLambda: 0, randomMoves: 0, minibatchSize: 1}"
+    assert train(tmp_path, "connect-four", 16, "spec.actors.matches=4", settings).matches == 0
+    (network,) = networks_of(tmp_path)
+    assert network.body.inputs[0].normaliser.mean.any()
+
+
+def test_the_oldest_positions_of_a_running_match_bootstrap_from_the_newest_search():
+    match = Trajectory()
+    for value in (0, 0, 8):
+        match.positions.append(Position(0, {}, np.array([value])))
+        match.add_step(np.array([1]), discount=1)
+    ((_, row),) = match.take_oldest(1, trace_decay=0.5)
+    assert (row["returns"], len(match.positions)) == (0.5 * (1 + 0.5 * (1 + 8)), 2)
+
+
 def test_value_targets_are_lambda_returns():
     match = Trajectory()
     for values, steps in (([0.2, -0.2], [[1, 0], [0, 2]]), ([0.6, -0.6], [[4, -4]])):
         match.positions.append(Position(0, {}, np.array(values)))
         for rewards in steps:
             match.add_step(np.array(rewards), discount=0.5)
-    last, first = (row["returns"] for _, row in match.samples(np.array([2, 0]), trace_decay=0.75))
+    first, last = (row["returns"] for _, row in match.samples(np.array([2, 0]), trace_decay=0.75))
     assert last == pytest.approx([0.15 + 0.75 * 5, -0.15 - 0.75 * 4])
     assert first == pytest.approx([0.05 + 0.75 * (1 + 3.9 / 4), -0.05 + 0.75 * (1 - 3.15 / 4)])
 
@@ -130,3 +156,11 @@ def test_the_replay_buffer_draws_from_its_newest_samples_and_widens_its_types():
     buffer.add({"seat": np.array([4.5, 5, 6], np.float32)})
     assert set(buffer.draw(200, 100, random)["seat"]) == {2, 3, 4.5, 5, 6}
     assert set(buffer.draw(200, 2, random)["seat"]) == {5, 6}
+
+
+def test_a_replay_buffer_that_widens_its_types_keeps_to_its_bytes(monkeypatch):
+    monkeypatch.setattr(replay_buffer, "_MAX_BYTES", 16)
+    buffer = ReplayBuffer(100)
+    buffer.add({"seat": np.arange(19, dtype=np.uint8)})
+    buffer.add({"seat": np.array([0.5], np.float32)})
+    assert set(buffer.draw(200, 100, np.random.default_rng(0))["seat"]) == {16, 17, 18, 0.5}

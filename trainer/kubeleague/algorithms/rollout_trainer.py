@@ -1,6 +1,5 @@
 import math
 from abc import abstractmethod
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -8,11 +7,12 @@ import torch
 from torch import Tensor
 
 from kubeleague.algorithms.attribute_state import attribute_state, load_attribute_state
+from kubeleague.algorithms.by_network import mean_metrics, restore_parts, with_parts
 from kubeleague.algorithms.interface import LearnerContext, Metrics, State, Trainer
 from kubeleague.algorithms.sample_scaling import SampleScaler
 from kubeleague.data.minibatches import forward, shuffled_minibatches
 from kubeleague.data.sample_queue import SampleQueue
-from kubeleague.data.samples import Columns, length, subtree, under
+from kubeleague.data.samples import Columns, length, subtree
 from kubeleague.errors import InputError
 from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.network import Network
@@ -121,17 +121,14 @@ class RolloutTrainer(Trainer):
         return self._queue.take(self._queue.size) if is_enough else None
 
     def step(self, batch: Rollouts) -> Metrics:
-        """Each metric is a mean over the networks that report it, weighted by their samples."""
-        sums: dict[str, float] = defaultdict(float)
-        counts = Counter[str]()
-        for number, columns in batch.items():
-            for name, value in self._update_network(self._scalers[number], columns).items():
-                sums[name] += value * length(columns)
-                counts[name] += length(columns)
+        metrics = mean_metrics(
+            (self._update_network(self._scalers[number], columns), length(columns))
+            for number, columns in batch.items()
+        )
         size = sum(length(columns) for columns in batch.values())
         self.updates += 1
         self.samples += size
-        return {name: sums[name] / counts[name] for name in sums} | {"batch_size": size}
+        return metrics | {"batch_size": size}
 
     def matches_at_once(self) -> int:
         of_one_match = _STEPS_PER_BATCH * self.context.player.decisions_per_step
@@ -142,16 +139,13 @@ class RolloutTrainer(Trainer):
         state = super().state_dict()
         if (attributes := attribute_state(self)) is not None:
             state.tensors["attributes"] = attributes
-        for number, scaler in enumerate(self._scalers):
-            state.tensors.update(under(str(number), scaler.state()))
-        return state
+        return with_parts(state, self._scalers)
 
     def load_state_dict(self, state: State) -> None:
         super().load_state_dict(state)
         if "attributes" in state.tensors:
             load_attribute_state(self, state.tensors["attributes"])
-        for number, scaler in enumerate(self._scalers):
-            scaler.restore(subtree(str(number), state.tensors))
+        restore_parts(state, self._scalers)
 
     def _queued(self) -> int:
         """The number of waiting samples, once those that have become too old are dropped."""

@@ -1,6 +1,7 @@
 import numpy as np
 
 from kubeleague.data.samples import Columns, length
+from kubeleague.games.interface import Indices
 
 _MAX_BYTES = 2**30
 
@@ -16,22 +17,35 @@ class ReplayBuffer:
         return min(self.added, self.capacity)
 
     def add(self, samples: Columns) -> None:
-        if not self._columns:
-            row_bytes = sum(column[:1].nbytes for column in samples.values())
-            self.capacity = min(self.capacity, max(1, _MAX_BYTES // row_bytes))
-        count = min(length(samples), self.capacity)
-        rows = (self.added + np.arange(count)) % self.capacity
-        for name, values in samples.items():
-            if name not in self._columns:
-                self._columns[name] = np.zeros((self.capacity, *values.shape[1:]), values.dtype)
-            if not np.can_cast(values.dtype, self._columns[name].dtype):
-                # All earlier values fitted in bytes.
-                self._columns[name] = self._columns[name].astype(values.dtype)
-            self._columns[name][rows] = values[-count:]
-        self.added += count
+        held = self._columns
+        if not (held and all(np.can_cast(c.dtype, held[n].dtype) for n, c in samples.items())):
+            self._make_room_for(samples)
+        self.added += length(samples)
+        self._write_newest(samples)
 
     def draw(self, count: int, newest: int, random: np.random.Generator) -> Columns:
         """Copies of `count` samples, drawn with replacement from the `newest` ones."""
-        ages = random.integers(min(newest, len(self)), size=count)
+        return self._at_ages(random.integers(min(newest, len(self)), size=count))
+
+    def _make_room_for(self, samples: Columns) -> None:
+        """Allocates the columns. This recurs if a column that fitted in bytes no longer does."""
+        dtypes = {n: np.result_type(c, self._columns.get(n, c)) for n, c in samples.items()}
+        row_bytes = sum(column[0].size * dtypes[name].itemsize for name, column in samples.items())
+        capacity = min(self.capacity, max(1, _MAX_BYTES // row_bytes))
+        kept = self._at_ages(np.arange(min(len(self), capacity))[::-1])
+        self.capacity = capacity
+        self._columns = {
+            n: np.zeros((capacity, *c.shape[1:]), dtypes[n]) for n, c in samples.items()
+        }
+        self._write_newest(kept)
+
+    def _at_ages(self, ages: Indices) -> Columns:
         rows = (self.added - 1 - ages) % self.capacity
         return {name: column[rows] for name, column in self._columns.items()}
+
+    def _write_newest(self, samples: Columns) -> None:
+        for name, values in samples.items():
+            newest = values[-self.capacity :]
+            self._columns[name][np.arange(self.added - len(newest), self.added) % self.capacity] = (
+                newest
+            )

@@ -35,7 +35,7 @@ def import_weights(
     try:
         return _loaded(_renumbered(tensors, source, places, target), target, trust)
     except InputError as error:
-        model = source.networks[places[0]].model.model_dump_json(exclude_defaults=True)
+        model = _model_text(source.networks[places[0]], target.networks[0])
         raise InputError(f"{error}; it was made with `model: {model}`") from None
 
 
@@ -80,6 +80,14 @@ def with_simulations(data: bytes, simulations: int) -> bytes:
     assert architecture is not None
     changed = architecture.model_copy(update={"simulations": simulations})
     return pack_tensors(tensors, changed.model_dump_json())
+
+
+def _model_text(source: NetworkArchitecture, target: NetworkArchitecture) -> str:
+    """The source's `model`. A default type is spelt out if the target has another type."""
+    model = source.model
+    if target.model.type and not model.type:
+        model = model.model_copy(update={"type": "cnn" if source.planes else "mlp"})
+    return model.model_dump_json(exclude_defaults=True)
 
 
 def _adopted(

@@ -8,7 +8,7 @@ from kubeleague.algorithms.interface import (
     Trainer,
 )
 from kubeleague.errors import InputError
-from kubeleague.games.copying import cannot_search
+from kubeleague.games.searchability import cannot_search
 from kubeleague.networks.architecture import Architecture, with_resnet_for_boards
 from kubeleague.spec.algorithms.alphazero import AlphaZeroSpec
 

@@ -2,7 +2,13 @@ from collections import defaultdict
 
 import numpy as np
 
-from kubeleague.algorithms.alphazero.trajectory import ILLEGAL, Position, Trajectory
+from kubeleague.algorithms.alphazero.trajectory import (
+    ILLEGAL,
+    Position,
+    Sample,
+    Trajectory,
+    horizon,
+)
 from kubeleague.algorithms.interface import ActorContext, Collector
 from kubeleague.data.samples import Columns, compact, under
 from kubeleague.games.interface import ROOT, Array, Events, Game, Indices, Tree, View
@@ -65,11 +71,12 @@ class SelfPlayController(Controller):
 
 
 class AlphaZeroCollector(Collector):
-    """Plays training matches by search, and sends each match's positions once it has ended."""
+    """Plays training matches by search, and sends each position once its returns are known."""
 
     def __init__(self, networks: Networks, context: ActorContext, spec: AlphaZeroSpec) -> None:
         assert context.search is not None
         self.networks, self._trace_decay = networks, spec.value_lambda
+        self._horizon = horizon(spec.value_lambda)
         self._search = context.search(networks, spec.simulations, context.seed, spec.precision)
         self._matches: dict[int, Trajectory] = {}
         self._finished: dict[int, list[Columns]] = defaultdict(list)
@@ -90,6 +97,8 @@ class AlphaZeroCollector(Collector):
                 if events.ended[place]:
                     timed_out = events.timed_out is not None and events.timed_out[place]
                     self._finish(slot, timed_out=bool(timed_out))
+                elif len(match.positions) >= 2 * self._horizon:
+                    self._keep(match.take_oldest(int(self._horizon), self._trace_decay))
 
     def discard(self, slots: Indices) -> None:
         for slot in slots.tolist():
@@ -116,7 +125,10 @@ class AlphaZeroCollector(Collector):
             last_values = self._values_after_a_timeout(
                 slot, int(match.positions[-1].columns["seat"])
             )
-        for network, row in match.samples(last_values, self._trace_decay):
+        self._keep(match.samples(last_values, self._trace_decay))
+
+    def _keep(self, samples: list[Sample]) -> None:
+        for network, row in samples:
             self._finished[network].append(row)
 
     def _values_after_a_timeout(self, slot: int, last_mover: int) -> Array:

@@ -1,13 +1,13 @@
 import math
-from collections import defaultdict
 
 import numpy as np
 
 from kubeleague.algorithms.alphazero.update import AlphaZeroUpdate
+from kubeleague.algorithms.by_network import mean_metrics, restore_parts, with_parts
 from kubeleague.algorithms.interface import LearnerContext, Metrics, State, Trainer
 from kubeleague.data.minibatches import upload
 from kubeleague.data.replay_buffer import ReplayBuffer
-from kubeleague.data.samples import Columns, length, subtree, under
+from kubeleague.data.samples import Columns, length
 from kubeleague.networks.weights import Networks
 from kubeleague.spec.algorithms.alphazero import AlphaZeroSpec
 
@@ -16,8 +16,8 @@ _MINIBATCHES_PER_UPDATE = 16
 _WINDOW_SHARE, _SMALLEST_WINDOW = 1 / 3, 10_000
 # The buffer is not saved. After a restart, training waits until this share of its window is back.
 _SHARE_TO_REFILL = 1 / 8
-# Running matches hold samples that the learner has not seen. They grow with its window.
-_FEWEST_MATCHES, _WINDOW_PER_MATCH = 256, 256
+# Running matches hold samples that the learner has not seen. So they start few, and grow in number.
+_FEWEST_MATCHES, _SAMPLES_PER_MATCH = 64, 256
 _UPDATES_AHEAD = 4
 
 Samples = dict[int, Columns]
@@ -70,35 +70,33 @@ class AlphaZeroTrainer(Trainer):
         return self.next_batch() if self._unused > 0 and not self.updates else None
 
     def step(self, batch: Samples) -> Metrics:
-        means: Metrics = defaultdict(float)
+        means = mean_metrics(
+            (self._update(n, columns), length(columns)) for n, columns in batch.items()
+        )
         size = sum(map(length, batch.values()))
-        for network, columns in batch.items():
-            samples = upload(self._with_symmetries(columns), self.context.device)
-            for name, value in self._by_network[network].run(samples, self.samples).items():
-                means[name] += value * length(columns) / size
         self.updates += 1
         replay_size = min(self._window, sum(map(len, self._buffers)))
         return {**means, "batch_size": size, "replay_size": replay_size}
 
     def matches_at_once(self) -> int:
-        return max(_FEWEST_MATCHES, self._window // _WINDOW_PER_MATCH)
+        return max(_FEWEST_MATCHES, min(self.samples, self._spec.buffer_size) // _SAMPLES_PER_MATCH)
 
     def state_dict(self) -> State:
-        state = super().state_dict()
-        for number, update in enumerate(self._by_network):
-            state.tensors.update(under(str(number), update.state()))
-        return state
+        return with_parts(super().state_dict(), self._by_network)
 
     def load_state_dict(self, state: State) -> None:
         super().load_state_dict(state)
-        for number, update in enumerate(self._by_network):
-            update.restore(subtree(str(number), state.tensors))
+        restore_parts(state, self._by_network)
 
     @property
     def _window(self) -> int:
         """How many of the newest samples training draws from."""
         capacity = min(buffer.capacity for buffer in self._buffers)
         return min(max(_SMALLEST_WINDOW, int(_WINDOW_SHARE * self.samples)), capacity)
+
+    def _update(self, network: int, columns: Columns) -> Metrics:
+        samples = upload(self._with_symmetries(columns), self.context.device)
+        return self._by_network[network].run(samples, self.samples)
 
     def _with_symmetries(self, columns: Columns) -> Columns:
         """Applies one of the game's symmetries, or none, to each sample."""

@@ -7,7 +7,7 @@ A sample has these columns:
     returns                  the lambda-return of every seat
 """
 
-from collections.abc import Iterator
+import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,6 +16,18 @@ from kubeleague.data.samples import Columns
 from kubeleague.games.interface import Array
 
 ILLEGAL = -1
+
+Sample = tuple[int, Columns]
+"""The number of a network, and one row of each column."""
+
+_NEGLIGIBLE_WEIGHT = 0.01
+
+
+def horizon(trace_decay: float) -> float:
+    """The number of moves after which the rest of a match hardly affects a lambda-return."""
+    if trace_decay == 1:
+        return math.inf
+    return math.ceil(math.log(_NEGLIGIBLE_WEIGHT, max(trace_decay, _NEGLIGIBLE_WEIGHT)))
 
 
 @dataclass
@@ -46,10 +58,18 @@ class Trajectory:
             last.rewards = last.rewards + last.discount * rewards
             last.discount *= discount
 
-    def samples(self, last_values: Array, trace_decay: float) -> Iterator[tuple[int, Columns]]:
-        """Each position's network and its row. `last_values` stand for what follows the match."""
-        returns = last_values
+    def samples(self, last_values: Array, trace_decay: float) -> list[Sample]:
+        """A sample for each position. `last_values` stand for what follows the last one."""
+        returns, samples = last_values, []
         for position in reversed(self.positions):
             played = position.rewards + position.discount * returns
             returns = (1 - trace_decay) * position.values + trace_decay * played
-            yield position.network, position.columns | {"returns": returns.astype(np.float32)}
+            row = position.columns | {"returns": returns.astype(np.float32)}
+            samples.append((position.network, row))
+        return samples[::-1]
+
+    def take_oldest(self, count: int, trace_decay: float) -> list[Sample]:
+        """Removes positions of a running match. The newest search stands for what is to come."""
+        *earlier, newest = self.positions
+        del self.positions[:count]
+        return Trajectory(positions=earlier).samples(newest.values, trace_decay)[:count]

@@ -1,9 +1,10 @@
+from kubeleague.algorithms.by_network import restore_parts, with_parts
 from kubeleague.algorithms.interface import LearnerContext, Metrics, State
 from kubeleague.algorithms.ppo.batch_schedule import BatchSchedule
 from kubeleague.algorithms.ppo.defaults import entropy_target
 from kubeleague.algorithms.ppo.update import PpoUpdate
 from kubeleague.algorithms.rollout_trainer import RolloutTrainer
-from kubeleague.data.samples import subtree, under
+from kubeleague.data.samples import subtree
 from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.network import Network
 from kubeleague.networks.weights import Networks
@@ -32,12 +33,8 @@ class PpoTrainer(RolloutTrainer):
         return self._by_network[network].run(minibatches, subtree("mask", samples))
 
     def state_dict(self) -> State:
-        state = super().state_dict()
-        for number, update in enumerate(self._by_network.values()):
-            state.tensors.update(under(str(number), update.state()))
-        return state
+        return with_parts(super().state_dict(), self._by_network.values())
 
     def load_state_dict(self, state: State) -> None:
         super().load_state_dict(state)
-        for number, update in enumerate(self._by_network.values()):
-            update.restore(subtree(str(number), state.tensors))
+        restore_parts(state, self._by_network.values())

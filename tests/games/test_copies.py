@@ -3,9 +3,10 @@
 import pytest
 
 from kubeleague import InputError, run
-from kubeleague.games.copying import checked_symmetries, copy_problem, has_chance
 from kubeleague.games.registry import build_game
+from kubeleague.games.symmetries import checked_symmetries
 from kubeleague.games.user_code import Trust
+from kubeleague.probe.copies import copy_problem, has_chance
 from kubeleague.spec.sections.game import GameSpec
 from tests.support.leagues import on_defaults, write_manifest
 

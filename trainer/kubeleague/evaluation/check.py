@@ -11,7 +11,6 @@ import numpy as np
 from kubeleague.errors import InputError, suggest
 from kubeleague.evaluation.check_training import check_training
 from kubeleague.evaluation.local_matches import play
-from kubeleague.games.copying import copy_problem
 from kubeleague.games.inspection import InspectedGame
 from kubeleague.games.interface import Events, Game, Indices, Params, Tree, View
 from kubeleague.games.registry import build_game
@@ -22,6 +21,7 @@ from kubeleague.league.state import FrozenPlayer
 from kubeleague.league.tickets import PlayerRef, Ticket
 from kubeleague.networks.weights import Networks
 from kubeleague.players.scripted import ScriptFactory
+from kubeleague.probe.copies import copy_problem
 from kubeleague.runtime.coordinator.imports import imported_weights
 from kubeleague.runtime.coordinator.resuming import resume_under
 from kubeleague.runtime.league_config import LeagueConfig
@@ -78,6 +78,10 @@ class _CheckedGame(InspectedGame):
             return events
         self.was_too_slow = True
         return replace(events, ended=np.ones(len(slots), bool), timed_out=~events.ended)
+
+    def copy(self, sources: Indices, targets: Indices, seeds: Indices) -> None:
+        with self._watch:
+            super().copy(sources, targets, seeds)
 
     def close(self) -> None:
         with self._watch:

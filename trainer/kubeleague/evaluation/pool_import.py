@@ -7,8 +7,8 @@ from safetensors import SafetensorError
 
 from kubeleague.errors import InputError
 from kubeleague.evaluation.local_matches import check_playable, code_for
-from kubeleague.games.copying import why_not_searchable
 from kubeleague.games.registry import build_game
+from kubeleague.games.searchability import why_not_searchable
 from kubeleague.games.user_code import Trust
 from kubeleague.league.state import FrozenPlayer
 from kubeleague.networks.importing import adapt_to_seats

@@ -11,11 +11,12 @@ from pydantic import Field
 from kubeleague.algorithms.interface import PlayerContext, RegisteredAlgorithm
 from kubeleague.algorithms.registry import algorithm_for
 from kubeleague.errors import InputError, ParamError
-from kubeleague.games.copying import cannot_search, checked_symmetries, why_not_searchable
 from kubeleague.games.description import GameDescription
 from kubeleague.games.drawn_params import draw_params
 from kubeleague.games.interface import Game
 from kubeleague.games.registry import build_game
+from kubeleague.games.searchability import cannot_search, why_not_searchable
+from kubeleague.games.symmetries import checked_symmetries
 from kubeleague.games.user_code import Trust, as_input_error
 from kubeleague.league.matchmaking.feasibility import check_feasible
 from kubeleague.league.plan import LeaguePlan

@@ -3,9 +3,9 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from kubeleague.games.copying import why_not_searchable
 from kubeleague.games.description import GameDescription
 from kubeleague.games.interface import Game
+from kubeleague.games.searchability import why_not_searchable
 from kubeleague.games.turns import TurnStepper
 from kubeleague.games.user_code import Trust
 from kubeleague.networks.precision import Precision

@@ -1,7 +1,7 @@
 """What search needs from a player's networks and from its game."""
 
 from kubeleague.errors import InputError
-from kubeleague.games.copying import cannot_search
+from kubeleague.games.searchability import cannot_search
 from kubeleague.games.user_code import Trust
 from kubeleague.networks.weights import Networks, architecture_in
 

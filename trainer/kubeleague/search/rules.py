@@ -6,11 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from kubeleague.games.copying import has_chance
 from kubeleague.games.description import GameDescription
 from kubeleague.games.interface import Array, Indices
 from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust, as_input_error
+from kubeleague.probe.copies import has_chance
 from kubeleague.probe.random_play import RandomPlay
 from kubeleague.probe.reward_offsets import RewardOffsets, find_reward_offsets
 from kubeleague.spec.sections.game import GameSpec

@@ -6,9 +6,9 @@ from functools import partial
 from typing import Any, Self
 
 from kubeleague.errors import InputError, KubeLeagueError
-from kubeleague.games.copying import why_not_searchable
 from kubeleague.games.description import GameDescription, match_patterns
 from kubeleague.games.registry import build_game
+from kubeleague.games.searchability import why_not_searchable
 from kubeleague.games.user_code import Trust
 from kubeleague.league.rules import GameRules
 from kubeleague.probe.random_play import RandomPlay

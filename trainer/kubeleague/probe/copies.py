@@ -1,14 +1,11 @@
-"""Which games can be searched, and random play that examines a game's `copy`."""
+"""Examines a game's `copy` with random play: whether it is sound, and whether it has chance."""
 
-import math
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from gymnasium.spaces import Box, Discrete
 
-from kubeleague.errors import InputError
 from kubeleague.games.drawn_params import draw_params
 from kubeleague.games.interface import Game, Indices
 from kubeleague.games.turns import TurnStepper
@@ -28,42 +25,6 @@ class _Step(NamedTuple):
     outcome: int
     copy_differs: bool = False
     problem: str | None = None
-
-
-def why_not_searchable(game: Game) -> str | None:
-    """The reason for `cannot_search`, if there is one."""
-    if game.hides_information:
-        return "it hides information, which a search would see"
-    if not all(isinstance(kind.action, Discrete) for kind in game.kinds):
-        return "an action in it is not one discrete choice"
-    if not game.turn_based:
-        return "its seats move at the same time"
-    if not game.can_copy:
-        return (
-            "its matches cannot be copied; for a PettingZoo or Gymnasium game that hides nothing, "
-            "set game.perfectInformation: true, and for a kubeleague.Game, write `copy`"
-        )
-    return None
-
-
-def cannot_search(reason: str) -> str:
-    return f"search cannot play this game, since {reason}"
-
-
-def checked_symmetries(game: Game) -> list[tuple[list[int], list[int]]]:
-    if not len(game.symmetries):
-        return []
-    kind, *others = game.kinds
-    if others or not (isinstance(kind.observation, Box) and isinstance(kind.action, Discrete)):
-        problem = "need one kind of seat, with a Box observation and a Discrete action"
-        raise InputError(f"spec.game.name: its `symmetries` {problem}")
-    sizes = math.prod(kind.observation.shape), int(kind.action.n)
-    pairs = [[np.ravel(order).tolist() for order in pair] for pair in game.symmetries]
-    for index, pair in enumerate(pairs):
-        if [sorted(order) for order in pair] != [list(range(size)) for size in sizes]:
-            problem = f"must be two permutations, of {sizes[0]} and of {sizes[1]} indices"
-            raise InputError(f"spec.game.name: its symmetries[{index}] {problem}")
-    return [(observation, action) for observation, action in pairs]
 
 
 def has_chance(game: Game, spec: GameSpec) -> bool:

@@ -124,10 +124,10 @@ def test_search_finds_the_exact_expectimax_value(params, tree):
     params |= {"tree": tree}
     game = {"name": "python:tests.support.tree_games:RandomTree", "params": params}
     search = search_of(game, 4, 1000)
-    assert search.rules.has_chance == params.get("chance", False)
+    assert search.properties.has_chance == params.get("chance", False)
     result, mover = search.run(np.arange(4), explores=False), params["turns"][0]
-    exact = RandomTree(1, **params).action_values(search.rules.discount)
-    best, tolerance = exact[:, mover].argmax(), 0.1 if search.rules.has_chance else 1e-6
+    exact = RandomTree(1, **params).action_values(search.properties.discount)
+    best, tolerance = exact[:, mover].argmax(), 0.1 if search.properties.has_chance else 1e-6
     assert exact[result.choices, mover] == pytest.approx(exact[best, mover], abs=tolerance)
     # With chance, a value is a mean that includes the simulations of worse moves.
     assert result.values.mean(0) == pytest.approx(exact[best], abs=2 * tolerance)

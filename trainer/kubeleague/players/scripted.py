@@ -16,7 +16,7 @@ from kubeleague.players.standard_scripts import (
     ConstantController,
     MctsController,
     RandomController,
-    check_searchable,
+    check_mcts,
 )
 from kubeleague.spec.resources.tournament import RemoteSpec
 from kubeleague.spec.sections.scripts import PYTHON, RANDOM, REMOTE, is_script, suggest_script
@@ -54,7 +54,7 @@ class ScriptFactory:
     def check(self, script: str, params: Params, seats: Sequence[int], path: str) -> None:
         """Raise InputError if a script cannot play these seats. Slot 0 must hold a match."""
         if script.startswith("mcts:"):
-            check_searchable(self.game, script, path)
+            check_mcts(self.game, script, path)
         with as_input_error(path):
             for controller in self.controllers(script, params, seats, path):
                 if controller.has_state:

@@ -122,7 +122,7 @@ class MctsController(Controller):
         return int(self._bot.step(state))
 
 
-def check_searchable(game: Game, script: str, path: str) -> None:
+def check_mcts(game: Game, script: str, path: str) -> None:
     """Raise InputError if tree search cannot play this game. Slot 0 must hold a match."""
     state = game.openspiel_state(0)
     if state is None:

@@ -10,9 +10,9 @@ from kubeleague.games.turns import TurnStepper
 from kubeleague.games.user_code import Trust
 from kubeleague.networks.precision import Precision
 from kubeleague.networks.weights import Networks
-from kubeleague.search.evaluator import Evaluator
+from kubeleague.search.game_properties import GameProperties
+from kubeleague.search.leaf_evaluator import LeafEvaluator
 from kubeleague.search.requirements import refuse_unless_searchable
-from kubeleague.search.rules import SearchRules
 from kubeleague.spec.sections.game import GameSpec
 
 if TYPE_CHECKING:
@@ -35,9 +35,9 @@ class SearchFactory:
         from kubeleague.search.search import Search
 
         stepper = TurnStepper(self._game, 2 * self._slots)
-        evaluator = Evaluator(networks, stepper, self._rules, precision)
-        return Search(stepper, self._rules, evaluator, simulations, seed)
+        evaluator = LeafEvaluator(networks, stepper, self._properties, precision)
+        return Search(stepper, self._properties, evaluator, simulations, seed)
 
     @cached_property
-    def _rules(self) -> SearchRules:
-        return SearchRules.of(self._description, self._spec, self._trust)
+    def _properties(self) -> GameProperties:
+        return GameProperties.of(self._description, self._spec, self._trust)

@@ -7,9 +7,9 @@ import numpy as np
 from kubeleague.errors import InputError
 from kubeleague.games.interface import Array, Indices
 from kubeleague.games.turns import TurnStepper
-from kubeleague.search.evaluator import Estimates, Evaluator
+from kubeleague.search.game_properties import GameProperties
 from kubeleague.search.halving import candidate_count, halving_schedule
-from kubeleague.search.rules import SearchRules
+from kubeleague.search.leaf_evaluator import Estimates, LeafEvaluator
 from kubeleague.search.selection import choose_moves, select_at_roots, select_below_roots
 from kubeleague.search.tree import Trees, back_up, expand, follow
 
@@ -37,12 +37,12 @@ class Search:
     def __init__(
         self,
         stepper: TurnStepper,
-        rules: SearchRules,
-        evaluator: Evaluator,
+        properties: GameProperties,
+        evaluator: LeafEvaluator,
         simulations: int,
         seed: int,
     ) -> None:
-        self.stepper, self.rules, self.evaluator = stepper, rules, evaluator
+        self.stepper, self.properties, self.evaluator = stepper, properties, evaluator
         self._simulations, self._random = simulations, np.random.default_rng(seed)
         self._first_spare_slot = len(stepper.seats) // 2
 
@@ -50,7 +50,7 @@ class Search:
         """With `explores`, Gumbel noise makes each choice a sample of the improved policy."""
         self.stepper.find_movers(slots)
         roots, estimates = np.arange(len(slots)), self.evaluator.evaluate(slots)
-        trees = Trees.empty(len(slots), self._simulations, len(self.rules.side_of_seat))
+        trees = Trees.empty(len(slots), self._simulations, len(self.properties.side_of_seat))
         trees = self._expand(trees, roots, slots, estimates)
         shape = estimates.masks.shape
         noise = self._random.gumbel(size=shape) if explores else np.zeros(shape)
@@ -77,22 +77,24 @@ class Search:
         if (is_new := ~trees.nodes["is_proven"][leaves]).any():
             estimates = self.evaluator.evaluate(copies[is_new])
             trees = self._expand(trees, leaves[is_new], copies[is_new], estimates)
-        back_up(trees, leaves, float(self.rules.discount), self.rules.has_chance)
+        back_up(trees, leaves, float(self.properties.discount), self.properties.has_chance)
         return trees
 
     def _step(self, trees: Trees, copies: Indices, edges: Indices) -> Indices:
         rewards, ended = self.stepper.step(copies, trees.edges["action"][edges])
         outcomes = np.zeros(len(copies), np.uint64)
-        if self.rules.has_chance:
+        if self.properties.has_chance:
             outcomes = self.stepper.hashes(copies, rewards, ended)
-        rewards = np.ascontiguousarray(self.rules.own_rewards(rewards, ended))
-        return follow(trees, edges, outcomes, rewards, ended, self.rules.winners(rewards, ended))
+        rewards = np.ascontiguousarray(self.properties.own_rewards(rewards, ended))
+        return follow(
+            trees, edges, outcomes, rewards, ended, self.properties.winners(rewards, ended)
+        )
 
     def _expand(self, trees: Trees, leaves: Indices, slots: Indices, estimates: Estimates) -> Trees:
         if not estimates.masks.any(1).all():
             raise InputError("spec.game: search has reached a position with no legal action")
         trees, seats = trees.with_room_for(int(estimates.masks.sum())), self.stepper.seats[slots]
-        expand(trees, leaves, seats, self.rules.side_of_seat[seats], *estimates)
+        expand(trees, leaves, seats, self.properties.side_of_seat[seats], *estimates)
         return trees
 
 

@@ -20,7 +20,7 @@ from kubeleague.search.search import Search
 from kubeleague.spec.algorithms.alphazero import AlphaZeroSpec
 
 
-class SelfPlayController(Controller):
+class AlphaZeroController(Controller):
     """Plays one network's seats by a search with noise, and adds the positions to their matches."""
 
     has_state = True
@@ -82,15 +82,18 @@ class AlphaZeroCollector(Collector):
         self._finished: dict[int, list[Columns]] = defaultdict(list)
         self._samples_to_send = 1
         random = np.random.default_rng([context.seed, 1])
-        random_moves = spec.random_moves * self._search.rules.has_winner
+        random_moves = spec.random_moves * self._search.properties.has_winner
         self.controllers = [
-            SelfPlayController(number, network, self._search, self._matches, random_moves, random)
+            AlphaZeroController(number, network, self._search, self._matches, random_moves, random)
             for number, network in enumerate(networks)
         ]
 
     def observe(self, game: Game, slots: Indices, events: Events, shares: Array) -> None:
-        rules = self._search.rules
-        rewards, discount = rules.own_rewards(events.rewards, events.ended), rules.discount
+        properties = self._search.properties
+        rewards, discount = (
+            properties.own_rewards(events.rewards, events.ended),
+            properties.discount,
+        )
         for place, slot in enumerate(slots.tolist()):
             if match := self._matches.get(slot):
                 match.add_step(rewards[place], discount)

@@ -11,7 +11,7 @@ from kubeleague.networks.network import Network
 from kubeleague.networks.precision import Precision
 from kubeleague.networks.weights import Networks
 from kubeleague.players.network_controller import as_tensors
-from kubeleague.search.rules import SearchRules
+from kubeleague.search.game_properties import GameProperties
 
 
 class Estimates(NamedTuple):
@@ -25,14 +25,18 @@ class Estimates(NamedTuple):
     """[positions, seats]. They are NaN where the player has no network for the mover."""
 
 
-class Evaluator:
+class LeafEvaluator:
     """Evaluates the positions in some slots, with one forward pass for each of the networks."""
 
     def __init__(
-        self, networks: Networks, stepper: TurnStepper, rules: SearchRules, precision: Precision
+        self,
+        networks: Networks,
+        stepper: TurnStepper,
+        properties: GameProperties,
+        precision: Precision,
     ) -> None:
-        self._stepper, self._rules, self._precision = stepper, rules, precision
-        self._seat_count = len(rules.side_of_seat)
+        self._stepper, self._properties, self._precision = stepper, properties, precision
+        self._seat_count = len(properties.side_of_seat)
         self._groups: list[tuple[Network | None, list[int]]] = [
             (network, network.architecture.seats) for network in networks
         ]
@@ -64,10 +68,10 @@ class Evaluator:
             features = network.features(as_tensors(view.observations), self._precision)
             policy, own_values = network.heads(features, as_tensors({ROOT: legal}), own_seats)
             log_priors[places, : legal.shape[1]] = policy[ROOT][:, 0].numpy()
-            if network.value.of_all_seats and not self._rules.movers_value_suffices:
+            if network.value.of_all_seats and not self._properties.movers_value_suffices:
                 all_values = network.value.for_all_seats(features, own_seats)
                 values[places] = network.value.to_returns(all_values).numpy()
             else:
                 returns = network.value.to_returns(own_values).numpy()
-                values[places] = self._rules.values_from_movers(returns, movers[places])
+                values[places] = self._properties.values_from_movers(returns, movers[places])
         return Estimates(log_priors, masks, values)

@@ -22,7 +22,7 @@ _NOBODY = -1
 
 
 @dataclass(frozen=True)
-class SearchRules:
+class GameProperties:
     """Search plays each seat for its side's mean return. A seat without a side is its own side."""
 
     has_chance: bool

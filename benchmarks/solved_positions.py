@@ -27,7 +27,7 @@ def mistakes(saved, networks, simulations, lines):
     slots = np.arange(len(lines))
     game = build_game(saved.spec.game, len(slots), Trust())
     game.reset(slots, slots, [{}] * len(slots))
-    (stepper := TurnStepper(game, 2 * len(slots))).find_movers(slots)
+    (stepper := TurnStepper(game, len(slots))).find_movers(slots)
     for move in range(max(map(len, histories))):
         longer = np.flatnonzero([len(history) > move for history in histories])
         stepper.step(longer, np.array([int(histories[slot][move]) - 1 for slot in longer]))

@@ -2152,6 +2152,10 @@ spec:
                       type: number
                       description: 'In a game without a winner: the mean return, on the same seeds for
                         every player.'
+                    simulations:
+                      description: 'The simulations for each move, if the player searches. Default: `0`.'
+                      type: integer
+                      format: int64
                   required:
                   - name
                   - kind

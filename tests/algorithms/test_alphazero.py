@@ -46,7 +46,13 @@ def test_the_defaults_learn_tic_tac_toe(store):
 def test_a_board_gets_a_resnet_and_the_tables_say_that_it_searches(store, kubeleague):
     (network,) = networks_of(store)
     assert network.architecture.model.type == "resnet"
-    assert "main and its snapshots search, with 16 simulations" in kubeleague("standings", store)[1]
+    assert "Simulations" in kubeleague("standings", store)[1]
+    rows = json.loads(kubeleague("standings", store, "--json")[1])["players"]
+    assert {(row["kind"], row["simulations"]) for row in rows} == {
+        ("learning", 16),
+        ("snapshot", 16),
+        ("scripted", 0),
+    }
 
 
 def test_a_call_with_only_an_observation_gets_the_bare_network(store, kubeleague, tmp_path):
@@ -98,6 +104,17 @@ def test_every_adapter_trains(tmp_path, game, override):
     train(tmp_path, game, 300, override, "spec.actors.matches=8")
     (network,) = networks_of(tmp_path)
     assert not network.value.is_blank
+
+
+def test_self_play_with_a_network_for_each_seat_starts_with_random_moves(tmp_path):
+    player = {
+        "name": "main",
+        "alphazero": {"simulations": 2, "minibatchSize": 1, "randomMoves": 10_000},
+        "networks": [{"name": "own", "seats": ["first"]}],
+        "opponents": {"strategy": "self"},
+    }
+    assert train(tmp_path, "connect-four", 200, "spec.actors.matches=4", player=player).matches
+    assert all(network.value.is_blank for network in networks_of(tmp_path))
 
 
 def test_ppo_goes_on_from_alphazeros_weights_without_its_search(store, tmp_path):

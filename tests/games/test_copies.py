@@ -6,7 +6,7 @@ from kubeleague import InputError, run
 from kubeleague.games.registry import build_game
 from kubeleague.games.symmetries import checked_symmetries
 from kubeleague.games.user_code import Trust
-from kubeleague.probe.copies import copy_problem, has_chance
+from kubeleague.probe.copies import check_copies, has_chance
 from kubeleague.spec.sections.game import GameSpec
 from tests.support.leagues import on_defaults, write_manifest
 
@@ -32,7 +32,7 @@ def built(name, **params):
 )
 def test_a_copy_plays_as_its_source_but_has_chance_of_its_own(name, is_random):
     game, spec = built(name)
-    assert copy_problem(game, spec) is None
+    check_copies(game, spec)
     assert has_chance(game, spec) == is_random
 
 
@@ -40,6 +40,7 @@ def test_a_copy_plays_as_its_source_but_has_chance_of_its_own(name, is_random):
     ("game", "params", "problem"),
     [
         ("Clairvoyant", {"chance": True}, "a copy knows its source's future chance"),
+        ("KnowsTheNextRoll", {}, "a copy knows its source's future chance"),
         ("CopiesNothing", {}, "a copy's mover, observation or mask is not its source's"),
         ("MovesItsSource", {}, "playing on in a copy changes the match"),
         ("ForgetsWhatIsNotSeen", {}, "a copy plays on differently from its source"),
@@ -66,6 +67,12 @@ def test_a_game_that_cannot_be_searched_is_refused_before_a_store_is_made(tmp_pa
     with pytest.raises(InputError, match=rf"players\[0\].alphazero: .*{reason}"):
         run(league, tmp_path / "store", serial=True)
     assert not (tmp_path / "store").exists()
+
+
+def test_a_run_refuses_a_copy_that_knows_the_future(tmp_path):
+    league = on_defaults(f"{OWN}KnowsTheNextRoll", 100, "spec.players=[{name: a, alphazero: {}}]")
+    with pytest.raises(InputError, match="a copy knows its source's future chance"):
+        run(league, tmp_path, serial=True)
 
 
 def test_symmetries_must_be_permutations():

@@ -103,6 +103,7 @@ def test_the_pool_and_the_evaluation(tmp_path, trained_store):
         Networks.from_bytes(store.file(league.weights_of("old")), None).architecture.simulations
         == 4
     )
+    assert [row.simulations for row in league.standings() if row.name == "old"] == [4]
     results = {r.opponent: r for r in saved(tmp_path).state.learning["main"].evaluation.opponents}
     assert results["old+search:100"].wins == 0 < results["old+search:0"].wins
 

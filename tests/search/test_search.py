@@ -8,6 +8,7 @@ import pytest
 
 from kubeleague.games.registry import build_game
 from kubeleague.networks.weights import Networks
+from kubeleague.search import search as search_module
 from kubeleague.search.factory import SearchFactory
 from kubeleague.search.halving import candidate_count, halving_schedule
 from tests.support.leagues import config_of
@@ -97,6 +98,56 @@ def test_a_threat_that_the_policy_overlooks_is_blocked():
     assert (result.choices[0], result.policies[0, 8]) == (8, 1)
 
 
+def wins_at_once(state):
+    mover = state.current_player()
+    return [a for a in state.legal_actions() if state.child(a).returns()[mover] > 0]
+
+
+def wins_after_any_reply(state):
+    replies = (state.child(action) for action in state.legal_actions())
+    return all(not reply.is_terminal() and wins_at_once(reply) for reply in replies)
+
+
+def test_a_win_in_three_moves_of_connect_four_is_never_missed():
+    def is_such_a_position(state):
+        children = map(state.child, state.legal_actions())
+        return not wins_at_once(state) and any(map(wins_after_any_reply, children))
+
+    histories = random_histories("connect_four", 10, 1000)
+    histories = [each for each in histories if is_such_a_position(state_of("connect_four", each))]
+    result = searched("connect_four", histories, 200)
+    assert len(histories) > 20
+    assert result.values[:, 0].tolist() == [1] * len(histories)
+
+
+def test_a_win_among_more_moves_than_simulations_is_taken():
+    board = "mnk(m=9,n=9,k=3)"
+    assert searched(board, [(80, 0, 79, 40)], 2, explores=True).choices[0] == 78
+
+
+def test_matches_that_are_searched_in_groups_get_the_same_results(monkeypatch):
+    histories = random_histories("tic_tac_toe", 3, 5)
+    together = searched("tic_tac_toe", histories, 20)
+    monkeypatch.setattr(search_module, "_MAX_EDGES", 2 * 20 * 6)
+    for found, expected in zip(searched("tic_tac_toe", histories, 20), together, strict=True):
+        assert found == pytest.approx(expected, abs=1e-5)
+
+
+def test_the_value_after_a_time_limit_is_the_networks():
+    game = "{name: 'python:tests.support.tree_games:Endless', perfectInformation: true}"
+    search = search_of(game, 1, 200, lambda network: network.value.mean.fill_(200))
+    result = search.run(np.arange(1), explores=False)
+    assert (result.choices[0], result.values[0, 0]) == (1, pytest.approx(200, abs=1))
+
+
+def test_all_actions_meet_the_same_chance():
+    """Both of a root's candidates get one simulation, in which a coin decides the reward."""
+    search = search_of("{name: 'python:tests.support.tree_games:CoinToss'}", 32, 2)
+    result = search.run(np.arange(32), explores=True)
+    assert len(set(result.values[:, 0].round(3))) == 2
+    assert (np.diff(np.sort(result.policies)) < 0.05).any(1).all()
+
+
 def test_a_lost_match_is_drawn_out():
     """After the block at 8, the first player wins by a fork. Any other move loses at once."""
     assert searched("tic_tac_toe", [(0, 1, 4)], 2000).choices[0] == 8
@@ -149,5 +200,5 @@ def test_the_halving_schedule(candidates, simulations, schedule):
 
 
 def test_the_candidates_are_bounded_by_the_legal_actions_and_the_simulations():
-    cases = [(7, 200), (40, 4), (40, 32), (40, 200), (361, 200)]
-    assert [candidate_count(*case) for case in cases] == [7, 4, 16, 40, 100]
+    cases = [(7, 200), (40, 4), (40, 16), (40, 64), (361, 200)]
+    assert [candidate_count(*case) for case in cases] == [7, 2, 8, 16, 25]

@@ -70,10 +70,46 @@ def child(node, choice, coin):
     return 2 * CHOICES * node + 1 + 2 * choice + coin
 
 
+class CoinToss(RandomTree):
+    """One move, whose reward depends on the coin alone."""
+
+    def __init__(self, slots):
+        super().__init__(slots, turns=[0], chance=True)
+        self.rewards[:, 0] = np.arange(len(self.rewards)) % 2
+
+
 class Clairvoyant(RandomTree):
     def copy(self, sources, targets, seeds):
         super().copy(sources, targets, seeds)
         self._coins[targets] = self._coins[sources]
+
+
+class KnowsTheNextRoll(kubeleague.Game):
+    """A seat sees a roll, and guesses the next. So few matches begin alike."""
+
+    turn_based, seats = True, (kubeleague.Seat("guesser"),)
+    kinds = (kubeleague.Kind(spaces.Discrete(100), spaces.Discrete(100)),)
+
+    def __init__(self, slots):
+        self._rolls, self._steps = np.zeros((slots, 4), np.int64), np.zeros(slots, np.int64)
+
+    def reset(self, slots, seeds, params):
+        self._rolls[slots] = [np.random.default_rng(seed).integers(100, size=4) for seed in seeds]
+        self._steps[slots] = 0
+
+    def movers(self, slots):
+        return slots
+
+    def observe(self, kind, rows):
+        return kubeleague.View({"": self._rolls[rows, self._steps[rows]]})
+
+    def step(self, slots, actions):
+        self._steps[slots] += 1
+        is_right = actions[0][""][slots] == self._rolls[slots, self._steps[slots]]
+        return kubeleague.Events(is_right[:, None].astype(float), self._steps[slots] == 3)
+
+    def copy(self, sources, targets, seeds):
+        self._rolls[targets], self._steps[targets] = self._rolls[sources], self._steps[sources]
 
 
 class CopiesNothing(RandomTree):
@@ -104,6 +140,20 @@ class ForgetsWhatIsNotSeen(RandomTree):
         self._counts[slots] += 1
         events.rewards[:, 0] += self._counts[slots]
         return events
+
+
+class Endless(Env):
+    """Each step pays 1 or 2, until a time limit after the second."""
+
+    observation_space, action_space = spaces.Discrete(3), spaces.Discrete(2)
+
+    def reset(self, seed=None, options=None):
+        self.steps = 0
+        return 0, {}
+
+    def step(self, action):
+        self.steps += 1
+        return self.steps, 1.0 + action, False, self.steps == 2, {}
 
 
 class Dice(Env):

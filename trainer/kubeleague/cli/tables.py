@@ -42,7 +42,7 @@ def print_versus(result: "Versus") -> None:
         low, high = result.interval
         print(f"{result.player}{against}: {result.score:.3f} (95%: {low:.3f} to {high:.3f})")
     for name, simulations in result.simulations.items():
-        print(f"{name} searches, with {simulations:,} simulations.")
+        print(f"{name} searches. Simulations for each move: {simulations:,}")
     if moves := result.varied_opening_moves:
         print(
             f"The two only repeated themselves, so the openings were varied: {moves} random moves, "

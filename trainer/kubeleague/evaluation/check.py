@@ -21,7 +21,7 @@ from kubeleague.league.state import FrozenPlayer
 from kubeleague.league.tickets import PlayerRef, Ticket
 from kubeleague.networks.weights import Networks
 from kubeleague.players.scripted import ScriptFactory
-from kubeleague.probe.copies import copy_problem
+from kubeleague.probe.copies import check_copies
 from kubeleague.runtime.coordinator.imports import imported_weights
 from kubeleague.runtime.coordinator.resuming import resume_under
 from kubeleague.runtime.league_config import LeagueConfig
@@ -111,8 +111,8 @@ def check_league(config: LeagueConfig) -> CheckResult:
             built = build_game(spec.game, slots, config.trust, warn=warnings.append)
         with closing(_CheckedGame(built, slots, watch)) as game:
             warnings += filter(None, [repeatability_problem(game, spec.game, slots)])
-            if not config.why_not_searchable and (problem := copy_problem(game, spec.game)):
-                raise InputError(f"spec.game: {problem}")
+            if not config.why_not_searchable:
+                check_copies(game, spec.game)
             scripts = ScriptFactory(
                 game, config.game, config.trust, np.random.default_rng(spec.seed)
             )

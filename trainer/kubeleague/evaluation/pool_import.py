@@ -46,13 +46,14 @@ def import_player(
                 "list it under the manifest's `players`, with `checkpoint.weights` and `model`"
             )
         weights, seats = adapt_to_seats(data, saved.game, trust)
-        if architecture_in(weights).simulations:
+        if simulations := architecture_in(weights).simulations:
             with closing(build_game(saved.spec.game, 1, trust)) as game:
                 check_search(weights, why_not_searchable(game), trust)
     if not (sides := saved.game.sides_within(seats)):
         raise InputError(f"{source} has no networks for all the seats of any side")
     tied_sides = tuple(sides) if len(sides) < len(saved.game.sides) else None
-    return ImportedPlayer(FrozenPlayer(name=name, sides=tied_sides), checkpoint.source, weights)
+    frozen = FrozenPlayer(name=name, sides=tied_sides, simulations=simulations)
+    return ImportedPlayer(frozen, checkpoint.source, weights)
 
 
 def _lacks_architecture(data: bytes) -> bool:

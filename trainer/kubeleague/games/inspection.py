@@ -7,7 +7,16 @@ import numpy as np
 
 from kubeleague.errors import InputError
 from kubeleague.games.gymnasium_spaces import describe_space
-from kubeleague.games.interface import Array, Events, Game, Indices, Params, Tree, View
+from kubeleague.games.interface import (
+    SLOTS_PER_SEARCHED_MATCH,
+    Array,
+    Events,
+    Game,
+    Indices,
+    Params,
+    Tree,
+    View,
+)
 from kubeleague.games.mistakes import WarnOnce, at, mistake
 from kubeleague.games.spaces import Space
 
@@ -45,7 +54,8 @@ class InspectedGame(Game):
             for space in self._observation_spaces
         ]
         self._views = [0] * len(game.kinds)
-        self._seeds, self._steps = np.zeros((2, slots * (1 + game.can_copy)), np.int64)
+        capacity = slots * SLOTS_PER_SEARCHED_MATCH if game.can_copy else slots
+        self._seeds, self._steps = np.zeros((2, capacity), np.int64)
         self._movers = _NO_ROWS
 
     def reset(self, slots: Indices, seeds: Indices, params: Sequence[Params]) -> None:

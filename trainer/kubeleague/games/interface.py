@@ -19,6 +19,9 @@ Params = Mapping[str, Any]
 Tree = dict[str, Array]
 """A batch of values of one space, as arrays by path: `{"board": ..., "hand/cards": ...}`."""
 
+SLOTS_PER_SEARCHED_MATCH = 3
+"""Search needs two slots for copies, beside the match's own."""
+
 ROOT = ""
 """The path of a space that is not nested."""
 
@@ -153,7 +156,8 @@ class Game(ABC):
         """Optional: copy the matches in the slots `sources` into the slots `targets`, for search.
 
         A copy's future chance must follow its new seed, and playing it must not change its source.
-        A game with this method is built with twice as many slots, to have room for the copies.
+        A slot may be among the `sources` more than once. A game with this method is built with
+        three times as many slots, to have room for the copies.
         """
         raise NotImplementedError
 

@@ -21,7 +21,7 @@ from kubeleague.games.builtin.duel import Duel
 from kubeleague.games.builtin.partner_choice import PartnerChoice
 from kubeleague.games.drawn_params import draw_params
 from kubeleague.games.inspection import InspectedGame
-from kubeleague.games.interface import Game, Params
+from kubeleague.games.interface import SLOTS_PER_SEARCHED_MATCH, Game, Params
 from kubeleague.games.mistakes import WarnOnce
 from kubeleague.games.user_code import Trust, as_input_error, check_params, unknown_params
 from kubeleague.spec.sections.game import GameSpec
@@ -93,22 +93,23 @@ def _build(
 
     first_params = draw_params(spec.drawn_params, seed=0)
     unknown = unknown_params(factory, first_params)
+    with_copies = SLOTS_PER_SEARCHED_MATCH * slots
     with as_input_error("spec.game"):
         known_params = {key: value for key, value in first_params.items() if key not in unknown}
         first = make(0, known_params)
         if isinstance(first, Game):  # A batched game gets drawn parameters in `reset`.
             if first.can_copy:
                 first.close()
-                first = make(0, known_params, 2 * slots)
+                first = make(0, known_params, with_copies)
             return cast(Game, first)
         check_params(factory, first_params, "spec.game.drawnParams")
         if isinstance(first, pyspiel.Game):
-            return OpenSpielGame(first, partial(make, 0), 2 * slots)
+            return OpenSpielGame(first, partial(make, 0), with_copies)
         if "pgx" in sys.modules and isinstance(first, sys.modules["pgx"].Env):
             from kubeleague.games.adapters.pgx import PgxGame
 
-            return PgxGame(first, 2 * slots)
-        capacity = slots * (1 + spec.perfect_information)
+            return PgxGame(first, with_copies)
+        capacity = with_copies if spec.perfect_information else slots
         return EnvironmentBatch(first, make, first_params, spec, capacity, warnings)
 
 

@@ -15,8 +15,9 @@ def why_not_searchable(game: Game) -> str | None:
         return "its seats move at the same time"
     if not game.can_copy:
         return (
-            "its matches cannot be copied; for a PettingZoo or Gymnasium game that hides nothing, "
-            "set game.perfectInformation: true, and for a kubeleague.Game, write `copy`"
+            "its matches cannot be copied with new chance; for a PettingZoo or Gymnasium game that "
+            "hides nothing, set game.perfectInformation: true, and for a kubeleague.Game, "
+            "write `copy`"
         )
     return None
 

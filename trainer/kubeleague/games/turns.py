@@ -6,7 +6,7 @@ import numpy as np
 
 from kubeleague.errors import InputError
 from kubeleague.games.gymnasium_spaces import describe_space
-from kubeleague.games.interface import ROOT, Array, Game, Indices, View
+from kubeleague.games.interface import ROOT, Array, Events, Game, Indices, View
 
 
 class TurnStepper:
@@ -20,6 +20,9 @@ class TurnStepper:
         self.most_choices = max(space.sizes[0] for space in self._spaces)
         self.seats = np.zeros(slots, np.int64)
         """The seat that moves next in each slot."""
+
+        self.timed_out = np.zeros(slots, bool)
+        """Whether the last `step` in each slot has ended its match by a time limit."""
 
     def find_movers(self, slots: Indices) -> Indices:
         """Updates `seats`, and returns the slots in which nobody moves in the next step."""
@@ -40,11 +43,11 @@ class TurnStepper:
         rows = slots * self._seat_count + self.seats[slots]
         for space, actions in zip(self._spaces, self._actions, strict=True):
             actions[ROOT][rows] = choices + space.starts[0]
-        events = self.game.step(slots, self._actions)
+        events = self._step_game(slots)
         rewards, ended = np.array(events.rewards, float), events.ended.copy()
         running = slots[~ended]
         while len(running) and len(running := self.find_movers(running)):
-            events, places = self.game.step(running, self._actions), np.isin(slots, running)
+            events, places = self._step_game(running), np.isin(slots, running)
             rewards[places] += events.rewards
             ended[places], running = events.ended, running[~events.ended]
         return rewards, ended
@@ -65,6 +68,11 @@ class TurnStepper:
                 for place, row in zip(places.tolist(), part, strict=True):
                     keys[place] += row.tobytes()
         return np.array([hash(key) for key in keys], np.int64).view(np.uint64)
+
+    def _step_game(self, slots: Indices) -> Events:
+        events = self.game.step(slots, self._actions)
+        self.timed_out[slots] = False if events.timed_out is None else events.timed_out
+        return events
 
     def _by_seat(self, slots: Indices, among: Array) -> Iterator[tuple[int, Indices]]:
         seats = self.seats[slots]

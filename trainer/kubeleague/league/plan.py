@@ -293,7 +293,8 @@ class LeaguePlan:
         pool_is_full = len(self.state.pool) >= (self._spec.stop.pool_size or float("inf"))
         if pool_is_full or (newest and newest.weights == weights):
             return False
-        self.state.take_snapshot(name, weights, steps)
+        simulations = self._spec.player(name).algorithm_settings.simulations_at_play
+        self.state.take_snapshot(name, weights, steps, simulations)
         trim_pool(self._spec, self.state, self._rules.has_winner)
         self._check_stop()
         return True

@@ -33,6 +33,9 @@ class FrozenPlayer(Data):
     weights: str | None = None
     sides: tuple[int, ...] | None = None
 
+    simulations: int = 0
+    """The simulations of search for each move, as the player's weights file gives them."""
+
     steps: int = 0
     """For a snapshot, the learning player's steps when it was taken."""
 
@@ -103,6 +106,7 @@ class Import(Data):
 
     source: str
     weights: str
+    simulations: int = 0
 
 
 class Checkpoint(Data):
@@ -281,14 +285,21 @@ class LeagueState(Data):
         newest = self.newest_snapshot(player)
         return self.learning[player].steps - (newest.steps if newest else 0)
 
-    def take_snapshot(self, name: str, weights: str, steps: int) -> None:
+    def take_snapshot(self, name: str, weights: str, steps: int, simulations: int = 0) -> None:
         player, previous = self.learning[name], self.newest_snapshot(name)
         player.snapshots += 1
         player.matches_since_snapshot = 0
         anchor = self.frozen[self.anchor]
         skill = inherited_skill(previous.skill) if previous else Skill(mu=anchor.skill.mu)
         name, sides = f"{name}@{player.snapshots}", player.sides
-        snapshot = FrozenPlayer(name=name, weights=weights, sides=sides, steps=steps, skill=skill)
+        snapshot = FrozenPlayer(
+            name=name,
+            weights=weights,
+            sides=sides,
+            steps=steps,
+            skill=skill,
+            simulations=simulations,
+        )
         self.add_frozen(snapshot)
 
     def reset(self, name: str, weights: str) -> None:
@@ -318,6 +329,7 @@ class LeagueState(Data):
                 if name not in self.frozen:
                     script, params = player.scripted, player.params
                     added = FrozenPlayer(name=name, script=script, params=params, weights=weights)
+                    added.simulations = self.imports[name].simulations if weights else 0
                     self.add_frozen(added)
                 self.frozen[name].sides = sides
         listed = {player.name for player in spec.players}

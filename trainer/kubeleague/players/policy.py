@@ -46,7 +46,8 @@ class Policy:
           `torch.manual_seed` makes the sampling repeatable.
         """
         if self._must_search:
-            remedy = "use as_openspiel(), or load the player without +search"
+            remedy = "load the player without +search"
+            remedy += ", or use as_openspiel()" if self._game.name.startswith(OPENSPIEL) else ""
             raise InputError(f"act: {SEARCH_NEEDS_A_GAME}; {remedy}")
         query = parse_query(self._networks, observation, mask, seat, state)
         (parameters, states), network = evaluate_queries([query]), query.network

@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kubeleague.errors import InputError
 from kubeleague.games.drawn_params import draw_params
 from kubeleague.games.interface import Game, Indices
 from kubeleague.games.turns import TurnStepper
 from kubeleague.spec.sections.game import GameSpec
 
 _MATCHES, _MAX_STEPS = 16, 300
+# Even if a game has a thousand first positions, this many seeds give dozens that begin alike.
+_MOST_SEEDS = 256
 _SOURCE, _COPY = np.array([0]), np.array([1])
 # Rare chance may show in one set of matches and not in another. This many cases are no accident.
 _ENOUGH_CASES = 5
@@ -32,8 +35,13 @@ def has_chance(game: Game, spec: GameSpec) -> bool:
     return any(step.copy_differs for step in islice(_steps(game, spec, copies=True), _MAX_STEPS))
 
 
-def copy_problem(game: Game, spec: GameSpec) -> str | None:
-    """Describes what is wrong with the game's `copy`, if anything is."""
+def check_copies(game: Game, spec: GameSpec) -> None:
+    """Raises an `InputError` that says what is wrong with the game's `copy`, if anything is."""
+    if problem := _problem(game, spec):
+        raise InputError(f"spec.game: {problem}")
+
+
+def _problem(game: Game, spec: GameSpec) -> str | None:
     alone, again, copied = (
         list(islice(_steps(game, spec, copies=copies), _MAX_STEPS))
         for copies in (False, False, True)
@@ -43,7 +51,7 @@ def copy_problem(game: Game, spec: GameSpec) -> str | None:
     if alone == again and [step.outcome for step in alone] != [step.outcome for step in copied]:
         return _CHANGES_SOURCE
     copies_that_differ = sum(step.copy_differs for step in copied)
-    seed_matters = list(_whether_seeds_matter(game, spec))
+    seed_matters = list(islice(_whether_seeds_matter(game, spec), _MATCHES))
     if sum(seed_matters) >= _ENOUGH_CASES and not copies_that_differ:
         return "a copy knows its source's future chance; draw that again from the copy's seed"
     is_deterministic = len(seed_matters) >= _ENOUGH_CASES and not any(seed_matters)
@@ -77,13 +85,17 @@ def _steps(game: Game, spec: GameSpec, *, copies: bool) -> Iterator[_Step]:
 
 def _whether_seeds_matter(game: Game, spec: GameSpec) -> Iterator[bool]:
     """For each two seeds whose matches begin alike: whether the same actions lead them apart."""
-    stepper, random, both = TurnStepper(game, 2), np.random.default_rng(0), (_SOURCE, _COPY)
-    for match in range(_MATCHES):
-        are_running = [_start(stepper, spec, slot, 2 * match + slot[0], match) for slot in both]
-        if all(are_running) and _position(stepper, _SOURCE) == _position(stepper, _COPY):
+    stepper, random = TurnStepper(game, 2), np.random.default_rng(0)
+    seed_of_position: dict[int, int] = {}
+    for seed in range(_MOST_SEEDS):
+        if not _start(stepper, spec, _SOURCE, seed, draw=0):
+            continue
+        if (earlier := seed_of_position.setdefault(_position(stepper, _SOURCE), seed)) != seed:
+            _start(stepper, spec, _COPY, earlier, draw=0)
             for _ in range(_MAX_STEPS):
                 choice = _random_choice(stepper, random)
-                (first, is_over), (second, _) = (_step(stepper, slot, choice) for slot in both)
+                first, is_over = _step(stepper, _SOURCE, choice)
+                second, _ = _step(stepper, _COPY, choice)
                 if is_over or first != second:
                     break
             yield first != second

@@ -42,9 +42,9 @@ def leaderboard_table(players: Sequence[Standing]) -> TextTable:
         columns["Mu"] = [cell(row.mu, ".2f") for row in players]
         columns["Sigma"] = [cell(row.sigma, ".2f") for row in players]
     columns["Matches"] = [cell(row.matches, ",") for row in players]
+    if any(row.simulations for row in players):
+        columns["Simulations"] = [cell(row.simulations or None, ",") for row in players]
     ranked = [row for row in players if isinstance(row, Ranked)]
-    if any(row.simulations for row in ranked):
-        columns["Simulations"] = [cell(row.simulations or None, ",") for row in ranked]
     if any(row.voided for row in ranked):
         columns["Voided"] = [cell(row.voided, ",") for row in ranked]
     if any(row.nash for row in ranked):
@@ -71,9 +71,6 @@ def league_notes(saved: "SavedLeague") -> list[str]:
     """The notes shown with a league's leaderboard."""
     state, best = saved.state, saved.best
     notes = [openings_note(state.varied_matches)] if state.varied_matches else []
-    for player in saved.spec.learning_players:
-        if simulations := player.algorithm_settings.simulations_at_play:
-            notes.append(f"{player.name} and its snapshots search, with {simulations} simulations.")
     if best and state.playoff and state.playoff.winner == best and state.playoff.matches:
         notes.append(f"best is {best}, which won a playoff of {state.playoff.matches:,} matches.")
     elif best:

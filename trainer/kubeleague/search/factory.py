@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from kubeleague.games.description import GameDescription
-from kubeleague.games.interface import Game
+from kubeleague.games.interface import SLOTS_PER_SEARCHED_MATCH, Game
 from kubeleague.games.searchability import why_not_searchable
 from kubeleague.games.turns import TurnStepper
 from kubeleague.games.user_code import Trust
@@ -34,7 +34,7 @@ class SearchFactory:
         refuse_unless_searchable(networks, why_not_searchable(self._game))
         from kubeleague.search.search import Search
 
-        stepper = TurnStepper(self._game, 2 * self._slots)
+        stepper = TurnStepper(self._game, SLOTS_PER_SEARCHED_MATCH * self._slots)
         evaluator = LeafEvaluator(networks, stepper, self._properties, precision)
         return Search(stepper, self._properties, evaluator, simulations, seed)
 

@@ -10,10 +10,11 @@ from kubeleague.games.description import GameDescription
 from kubeleague.games.interface import Array, Indices
 from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust, as_input_error
-from kubeleague.probe.copies import has_chance
+from kubeleague.probe.copies import check_copies, has_chance
 from kubeleague.probe.random_play import RandomPlay
 from kubeleague.probe.reward_offsets import RewardOffsets, find_reward_offsets
 from kubeleague.spec.sections.game import GameSpec
+from kubeleague.spec.sections.scripts import PYTHON
 
 _SEEDS = 8
 # This is PPO's default for one round of turns, so that rewards add up as its values assume.
@@ -23,9 +24,18 @@ _NOBODY = -1
 
 @dataclass(frozen=True)
 class GameProperties:
-    """Search plays each seat for its side's mean return. A seat without a side is its own side."""
+    """A game's chance, sides and rewards, as search needs them.
+
+    Search plays each seat for its side's mean return. A seat without a side is its own side.
+    """
 
     has_chance: bool
+    may_have_chance: bool
+    """Also true of every user's game, where random play may have missed a rare event."""
+
+    seats_of_players: int
+    """The number of seats that are not scripted."""
+
     side_of_seat: Indices
     has_winner: bool
 
@@ -48,6 +58,9 @@ class GameProperties:
             play = RandomPlay(game, spec, on_step=lambda: None)
             found = find_reward_offsets(play, description, spec)
             matches = [match.rewards for match in play.matches(_SEEDS, repeats=2)]
+            is_users_own = spec.name.startswith(PYTHON) or spec.perfect_information
+            if is_users_own:
+                check_copies(game, spec)
             is_random = has_chance(game, spec)
         sides = [
             -1 - n if seat.side is None else seat.side for n, seat in enumerate(description.seats)
@@ -64,6 +77,8 @@ class GameProperties:
         is_constant_sum = np.allclose(totals, total) and np.allclose(earlier.sum(1), 0)
         return cls(
             has_chance=is_random,
+            may_have_chance=is_random or is_users_own,
+            seats_of_players=len(description.seats_of(None)),
             side_of_seat=side_of_seat,
             has_winner=description.has_winner,
             pays_only_at_the_end=only_at_the_end,

@@ -7,13 +7,13 @@ import numpy as np
 
 from kubeleague.games.interface import Indices
 
-_FEWEST_CANDIDATES = 16
+_USUAL_CANDIDATES = 16
 
 
 def candidate_count(legal: int, simulations: int) -> int:
-    """How many actions the search tries. A large budget tries more than the paper's 16, so that
-    an immediate win is found even if the policy overlooks it."""
-    return min(legal, simulations, max(_FEWEST_CANDIDATES, simulations // 2))
+    """How many actions the search tries: the paper's 16, or more with a large budget. A small
+    budget tries fewer, so that half of it is left to look at the replies."""
+    return min(legal, max(_USUAL_CANDIDATES, simulations // 8), max(2, simulations // 2))
 
 
 @functools.cache

@@ -9,8 +9,8 @@ from kubeleague.search.tree import NONE, Trees, proven_rank
 
 # The paper's c_visit and c_scale: how much the values count against the policy's logits.
 _VISIT_OFFSET, _VALUE_SCALE = 50, 0.1
-# PUCT's weight of exploration, for values in standard deviations, and the share of its prior that
-# is uniform.
+# PUCT's exploration weight, as a multiple of the returns' standard deviation, and the share of its
+# prior that is uniform.
 _EXPLORATION, _UNIFORM_SHARE = 2.5, 0.1
 # After this many visits for each of its actions, a node tries those that it has not tried yet.
 _VISITS_BEFORE_TRYING_ALL = 3
@@ -71,15 +71,16 @@ def choose_moves(trees: Trees, noise: Array, policy: Array) -> Indices:
 def _visit_summary(trees: Trees, at: int) -> tuple[int, int, float]:
     """A node's visits, the most visits of any edge, and the value to assume for unvisited edges."""
     edges, seat = trees.edges, trees.nodes[at].seat
-    visits, most_visits, weighted, priors = 0, 0, 0.0, 0.0
+    visits, most_visits, counted, weighted, priors = 0, 0, 0, 0.0, 0.0
     for index in range(trees.nodes[at].first_edge, trees.nodes[at].end_edge):
-        if edges[index].visits:
-            visits += edges[index].visits
-            most_visits = max(most_visits, edges[index].visits)
+        visits += edges[index].visits
+        most_visits = max(most_visits, edges[index].visits)
+        if edges[index].visits and not edges[index].is_lost:
+            counted += edges[index].visits
             weighted += (edges[index].prior + _TINY) * trees.action_values[index, seat]
             priors += edges[index].prior + _TINY
-    unvisited = (trees.values[at, seat] + visits * weighted / max(priors, _TINY)) / (1 + visits)
-    return visits, most_visits, unvisited
+    total = trees.estimates[at, seat] + counted * weighted / max(priors, _TINY)
+    return visits, most_visits, total / (1 + counted)
 
 
 @njit(cache=True)

@@ -19,6 +19,7 @@ _NODE = np.dtype(
         ("outcome", np.uint64),  # A hash that tells this node from its siblings.
         ("sibling", np.int64),
         ("edge", np.int64),  # The edge that leads here.
+        ("visits", np.int64),
         ("seat", np.int64),
         ("side", np.int64),
         ("first_edge", np.int64),
@@ -52,30 +53,34 @@ class Trees(NamedTuple):
 
     nodes: Array
     edges: Array
-    values: Array
+    estimates: Array
     """[nodes, seats]: the network's estimate of the returns that follow a node."""
+
+    values: Array
+    """[nodes, seats]: the search's estimate of the same returns."""
 
     rewards: Array
     """[nodes, seats]: the rewards of the step that leads to a node."""
 
     action_values: Array
-    """[edges, seats]: the mean returns of the simulations through an edge (Q)."""
+    """[edges, seats]: the search's estimate of the returns through an edge (Q)."""
 
     used: Indices
     """The numbers of nodes and of edges in use."""
 
     @classmethod
     def empty(cls, count: int, simulations: int, seats: int) -> Self:
-        nodes = np.zeros(count * (simulations + 1), _NODE)
+        # A simulation adds a leaf, and a second node if an action wins there at once.
+        nodes = np.zeros(count * 2 * (simulations + 1), _NODE)
         nodes["edge"][:count] = NONE
-        values, rewards = np.zeros((2, len(nodes), seats))
+        estimates, values, rewards = np.zeros((3, len(nodes), seats))
         edges, used = np.zeros(0, _EDGE), np.array([count, 0])
-        return cls(nodes, edges, values, rewards, np.zeros((0, seats)), used)
+        return cls(nodes, edges, estimates, values, rewards, np.zeros((0, seats)), used)
 
     def with_room_for(self, edges: int) -> Self:
         if (needed := self.used[1] + edges) <= len(self.edges):
             return self
-        size = max(2 * needed, 4 * len(self.nodes))
+        size = max(2 * needed, 2 * len(self.nodes))
         more_edges, more_values = np.empty(size, _EDGE), np.empty((size, self.values.shape[1]))
         more_edges[: len(self.edges)] = self.edges
         more_values[: len(self.edges)] = self.action_values
@@ -92,13 +97,14 @@ def expand(
     masks: Array,
     values: Array,
 ) -> None:
-    """Gives each leaf its values and its edges. Where a value is NaN, the parent's is taken."""
+    """Gives each leaf its values and its edges. Where a value is NaN, the leaf keeps its own."""
     nodes, edges = trees.nodes, trees.edges
     for row, leaf in enumerate(leaves):
         node = nodes[leaf]
         node.seat, node.side, node.first_edge = seats[row], sides[row], trees.used[1]
-        source = trees.values[edges[node.edge].node] if np.isnan(values[row, 0]) else values[row]
-        _assign(trees.values[leaf], source)
+        if not np.isnan(values[row, 0]):
+            _assign(trees.estimates[leaf], values[row])
+            _assign(trees.values[leaf], values[row])
         for action in range(masks.shape[1]):
             if masks[row, action]:
                 edge = edges[trees.used[1]]
@@ -114,7 +120,10 @@ def expand(
 def follow(
     trees: Trees, taken: Indices, outcomes: Array, rewards: Array, ended: Array, winners: Indices
 ) -> Indices:
-    """The nodes that these edges have led to. A node is added if its outcome is new."""
+    """The nodes that these edges have led to. A node is added if its outcome is new.
+
+    A new node has its parent's estimate until it is expanded. After a time limit it never is.
+    """
     nodes, children = trees.nodes, np.empty_like(taken)
     for row, index in enumerate(taken):
         edge = trees.edges[index]
@@ -128,6 +137,9 @@ def follow(
             node.outcome, node.sibling, node.edge = outcomes[row], edge.child, index
             node.is_proven, node.winner = ended[row], winners[row]
             edge.child = child
+            if not ended[row]:
+                _assign(trees.estimates[child], trees.estimates[edge.node])
+                _assign(trees.values[child], trees.estimates[edge.node])
         _assign(trees.rewards[child], rewards[row])
         children[row] = child
     return children
@@ -135,32 +147,56 @@ def follow(
 
 @njit(cache=True)
 def back_up(trees: Trees, leaves: Indices, discount: float, has_chance: bool) -> None:
-    """Adds each leaf's values to the edges above it, and passes proven results toward the root."""
-    nodes, returns = trees.nodes, np.empty(trees.values.shape[1])
+    """Updates the values above each leaf, and passes proven results toward the root."""
+    nodes = trees.nodes
     for leaf in leaves:
         at = leaf
-        _assign(returns, trees.values[at])
         while nodes[at]["edge"] != NONE:
             index, winner = nodes[at]["edge"], nodes[at]["winner"]
             edge = trees.edges[index]
+            nodes[at]["visits"] += 1
             edge.visits += 1
             # One outcome of chance proves nothing about the action that led to it.
             edge.is_proven = nodes[at].is_proven and not has_chance
-            weight = 1 if edge.is_proven else 1 / edge.visits
-            for seat in range(len(returns)):
-                returns[seat] = trees.rewards[at, seat] + discount * returns[seat]
-                earlier = (1 - weight) * trees.action_values[index, seat]
-                trees.action_values[index, seat] = earlier + weight * returns[seat]
+            _update_action_values(trees, index, discount)
             at = edge["node"]
             if edge.is_proven:
                 edge.is_lost = winner != NONE and winner != nodes[at].side
                 _prove(trees, at)
-            # Simulations skip proven edges, but the mover would take one if it is the better.
-            best, seat = nodes[at]["best_edge"], nodes[at]["seat"]
-            if nodes[at]["is_proven"] or (
-                best != NONE and trees.action_values[best, seat] > trees.action_values[index, seat]
-            ):
-                _assign(returns, trees.action_values[best])
+            if not nodes[at]["is_proven"]:
+                _update_values(trees, at)
+
+
+@njit(cache=True)
+def _update_action_values(trees: Trees, index: int, discount: float) -> None:
+    """An edge's values are the mean over its outcomes of chance."""
+    for seat in range(trees.values.shape[1]):
+        child, total = trees.edges[index]["child"], 0.0
+        while child != NONE:
+            returns = trees.rewards[child, seat] + discount * trees.values[child, seat]
+            total += trees.nodes[child]["visits"] / trees.edges[index]["visits"] * returns
+            child = trees.nodes[child]["sibling"]
+        trees.action_values[index, seat] = total
+
+
+@njit(cache=True)
+def _update_values(trees: Trees, at: int) -> None:
+    """A node's values are the mean of its estimate and of its edges' values, by their visits.
+
+    The mover would never take a lost edge, so such an edge does not count. Simulations skip a
+    proven edge, so the best proven edge stands in for any edge that is worse.
+    """
+    node, action_values = trees.nodes[at], trees.action_values
+    for seat in range(trees.values.shape[1]):
+        total, visits = trees.estimates[at, seat], 1
+        for index in range(node.first_edge, node.end_edge):
+            edge, best = trees.edges[index], node.best_edge
+            if edge.visits and not edge.is_lost:
+                mover = node.seat
+                is_worse = best != NONE and action_values[index, mover] < action_values[best, mover]
+                total += edge.visits * action_values[best if is_worse else index, seat]
+                visits += edge.visits
+        trees.values[at, seat] = total / visits
 
 
 @njit(cache=True)

@@ -41,11 +41,13 @@ class AlphaZeroController(Controller):
 
     def begin(self, rows: Indices, seeds: Indices) -> None:
         slots, seats_held = np.unique(rows // self._seat_count, return_counts=True)
-        # Against another player, random moves would distort the win rates that choose opponents.
-        is_self_play = seats_held == self._seat_count
-        random_moves = self._random.integers(self._random_moves + 1, size=len(slots)) * is_self_play
-        for slot, moves in zip(slots.tolist(), random_moves.tolist(), strict=True):
-            self._matches[slot] = Trajectory(moves)
+        random_moves = self._random.integers(self._random_moves + 1, size=len(slots))
+        for slot, seats, moves in np.stack([slots, seats_held, random_moves], 1).tolist():
+            match = self._matches.setdefault(slot, Trajectory())
+            match.seats_held += seats
+            # Against another player, random moves would distort the win rates that pick opponents.
+            if match.seats_held == self._search.properties.seats_of_players:
+                match.random_moves_left = moves
 
     def act(self, rows: Indices, view: View) -> Tree:
         slots, seats = np.divmod(rows, self._seat_count)

@@ -19,6 +19,8 @@ _SHARE_TO_REFILL = 1 / 8
 # Running matches hold samples that the learner has not seen. So they start few, and grow in number.
 _FEWEST_MATCHES, _SAMPLES_PER_MATCH = 64, 256
 _UPDATES_AHEAD = 4
+# The samples that actors have not sent when training ends are lost, so they stay below this share.
+_MAX_UNSENT = 1 / 8
 
 Samples = dict[int, Columns]
 """Samples, by the number of the network that played them."""
@@ -40,7 +42,8 @@ class AlphaZeroTrainer(Trainer):
 
     def default_reply(self) -> int:
         """Every reply is the number of samples that an actor should collect before it sends."""
-        return math.ceil(self._new_per_update / self.context.actors)
+        unsent = min(self._new_per_update, 1 + _MAX_UNSENT * self.samples)
+        return math.ceil(unsent / self.context.actors)
 
     def add(self, batch: Samples) -> int:
         for network, samples in batch.items():

@@ -49,6 +49,9 @@ class Position:
 class Trajectory:
     """The positions of one running match."""
 
+    seats_held: int = 0
+    """How many seats the learning player has in this match."""
+
     random_moves_left: int = 0
     positions: list[Position] = field(default_factory=list)
 

@@ -56,7 +56,7 @@ class AlphaZeroUpdate:
         std, mean = torch.std_mean(samples["returns"].double(), correction=0)
         if head.is_blank:
             head.mean.copy_(mean)
-        if std > 0 and (head.is_blank or std > 2 * head.std):
+        if std > 0 and (head.is_blank or std > head.std):
             head.rescale(std)
 
     def _step(self, minibatch: TensorTree) -> Tensor:

@@ -45,6 +45,7 @@ def _standing(player: FrozenPlayer, state: LeagueState, rules: GameRules) -> Sta
         retired=player.retired,
         matches=player.matches,
         sides=side_names(player.sides, rules),
+        simulations=player.simulations,
     )
     if not rules.has_winner:
         row.mean_return = player.total_return / player.matches if player.matches else None

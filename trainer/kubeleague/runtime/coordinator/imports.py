@@ -21,11 +21,17 @@ def import_players(
     config: LeagueConfig, present: Collection[str], put_file: Callable[[bytes], str]
 ) -> dict[str, Import]:
     """Imports the players that are not `present`. `put_file` stores a file and returns its name."""
-    return {
-        player.name: Import(source=spec.source, weights=put_file(imported_weights(config, player)))
-        for player in config.spec.players
-        if (spec := player.checkpoint) and player.name not in present
-    }
+    imports = {}
+    for player in config.spec.players:
+        if (spec := player.checkpoint) and player.name not in present:
+            from kubeleague.networks.weights import architecture_in  # It imports torch.
+
+            data = imported_weights(config, player)
+            simulations = architecture_in(data).simulations
+            imports[player.name] = Import(
+                source=spec.source, weights=put_file(data), simulations=simulations
+            )
+    return imports
 
 
 def imported_weights(config: LeagueConfig, player: PlayerSpec) -> bytes:

@@ -166,7 +166,7 @@ class LeagueSpec(RunSpec):
             elif (player := split_search(name)[0]) in learning:
                 problem = f"{player!r} learns, but an opponent must be frozen"
             elif player != name and player not in imported:
-                problem = f"only a player with a `checkpoint` can search, and {player!r} is none"
+                problem = f"only a player with a `checkpoint` can search, and {player!r} has none"
             else:
                 continue
             raise FieldError("evaluation", "opponents", index, problem=problem)

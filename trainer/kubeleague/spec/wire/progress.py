@@ -53,6 +53,9 @@ class Standing(Data):
     mean_return: float | None = None
     """In a game without a winner: the mean return, on the same seeds for every player."""
 
+    simulations: int = 0
+    """The simulations for each move, if the player searches."""
+
 
 class Ranked(Standing):
     """One player's row in a tournament's results."""
@@ -62,9 +65,6 @@ class Ranked(Standing):
 
     statistics: dict[str, float] = Field(default_factory=dict)
     voided: int = 0
-
-    simulations: int = 0
-    """The simulations for each move, if the player searches."""
 
 
 class OpponentResult(Data):

@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+import torch
 
 from kubeleague import load, run
 from kubeleague.algorithms.alphazero.trajectory import Position, Trajectory
@@ -10,6 +11,7 @@ from kubeleague.data.replay_buffer import ReplayBuffer
 from kubeleague.errors import InputError
 from kubeleague.evaluation.versus import versus
 from kubeleague.games.builtin.connect_four import ConnectFour
+from kubeleague.networks.network import ValueHead
 from kubeleague.networks.weights import Networks, unpack_tensors
 from kubeleague.saved.league import open_league
 from tests.support.leagues import on_defaults
@@ -46,7 +48,7 @@ def test_the_defaults_learn_tic_tac_toe(store):
 def test_a_board_gets_a_resnet_and_the_tables_say_that_it_searches(store, kubeleague):
     (network,) = networks_of(store)
     assert network.architecture.model.type == "resnet"
-    assert "Simulations" in kubeleague("standings", store)[1]
+    assert all("Simulations" in kubeleague(command, store)[1] for command in ("standings", "pool"))
     rows = json.loads(kubeleague("standings", store, "--json")[1])["players"]
     assert {(row["kind"], row["simulations"]) for row in rows} == {
         ("learning", 16),
@@ -104,6 +106,15 @@ def test_every_adapter_trains(tmp_path, game, override):
     train(tmp_path, game, 300, override, "spec.actors.matches=8")
     (network,) = networks_of(tmp_path)
     assert not network.value.is_blank
+
+
+def test_a_time_limit_bootstraps_the_value(tmp_path, monkeypatch):
+    """A match pays at most 4, and the network values every position at 100."""
+    monkeypatch.setattr(ValueHead, "to_returns", lambda _, values: torch.full_like(values, 100))
+    game = "python:tests.support.tree_games:Endless"
+    train(tmp_path, game, 200, "spec.game.perfectInformation=true")
+    (network,) = networks_of(tmp_path)
+    assert 100 < network.value.mean < 103
 
 
 def test_self_play_with_a_network_for_each_seat_starts_with_random_moves(tmp_path):

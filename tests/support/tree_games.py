@@ -145,7 +145,7 @@ class ForgetsWhatIsNotSeen(RandomTree):
 class Endless(Env):
     """Each step pays 1 or 2, until a time limit after the second."""
 
-    observation_space, action_space = spaces.Discrete(3), spaces.Discrete(2)
+    observation_space, action_space = spaces.Discrete(1), spaces.Discrete(2)
 
     def reset(self, seed=None, options=None):
         self.steps = 0
@@ -153,7 +153,7 @@ class Endless(Env):
 
     def step(self, action):
         self.steps += 1
-        return self.steps, 1.0 + action, False, self.steps == 2, {}
+        return 0, 1.0 + action, False, self.steps == 2, {}
 
 
 class Dice(Env):

@@ -148,6 +148,12 @@ def print_pool(saved: SavedLeague, as_json: bool) -> None:
         for row in rows
     ]
     titles = ["Player", "Kind", "State", "Steps", title, "95% interval", "Matches"]
+    if any(row["simulations"] for row in rows):
+        titles.append("Simulations")
+        cells = [
+            [*own, cell(row["simulations"] or None, ",")]
+            for own, row in zip(cells, rows, strict=True)
+        ]
     print_table(TextTable(titles, cells, text_columns=3))
 
 

@@ -23,6 +23,9 @@ class AnyCoordinator(Protocol):
     def remove_worker(self, worker: str, /) -> None:
         """Forgets a worker whose process is gone, without waiting for a timeout."""
 
+    def keep_alive(self, actor: str, /) -> None:
+        """Says that an actor is still playing, although it has not reported."""
+
     def report_hang(self, worker: str, seconds: float, /) -> HangResponse:
         """Reports a worker stuck in one call. Call this every second, so that the time counts."""
 

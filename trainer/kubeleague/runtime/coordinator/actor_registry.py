@@ -98,11 +98,14 @@ class ActorRegistry:
         if name not in self._actors:
             self._numbers.append(next(self._new_numbers))
             self._actors[name] = _ActorEntry(self._numbers[-1], now)
-        # The actor moves to the end, so that the one that has been silent longest is always first.
-        actor = self._actors[name] = self._actors.pop(name)
-        actor.last_seen = now
-        actor.steps += steps
+        self._actors[name].steps += steps
+        self.keep_alive(name, now)
         self.remove_silent(now)
+
+    def keep_alive(self, name: str, now: float) -> None:
+        # The actor moves to the end, so that the one that has been silent longest is always first.
+        if actor := self._actors.pop(name, None):
+            self._actors[name], actor.last_seen = actor, now
 
     def remove_silent(self, now: float) -> None:
         while self._actors:

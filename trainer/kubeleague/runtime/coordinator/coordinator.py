@@ -113,6 +113,9 @@ class Coordinator:
     def weights(self, file: str) -> bytes:
         return self._store.weights(file)
 
+    def keep_alive(self, actor: str) -> None:
+        self._actors.keep_alive(actor, self._clock())
+
     def remove_worker(self, worker: str) -> None:
         self._actors.remove_worker(worker)
         self._learners = {p: e for p, e in self._learners.items() if e.address.name != worker}

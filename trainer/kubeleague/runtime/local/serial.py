@@ -57,6 +57,8 @@ class SerialWorkers:
                 self.work()
         except HangError as error:
             self._replace(error.args[0])
+        # The actor reports after a number of rounds, which may take long in a slow game.
+        self.coordinator.keep_alive(self._actor_name)
         self._reaper.poll()
 
     def work(self) -> None:

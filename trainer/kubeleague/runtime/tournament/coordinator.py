@@ -78,6 +78,9 @@ class TournamentCoordinator:
     def weights(self, file: str) -> bytes:
         return self._weights(file)
 
+    def keep_alive(self, actor: str) -> None:
+        self._actors.keep_alive(actor, self._clock())
+
     def remove_worker(self, worker: str) -> None:
         self._actors.remove_worker(worker)
 

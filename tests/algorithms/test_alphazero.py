@@ -14,7 +14,8 @@ from kubeleague.games.builtin.connect_four import ConnectFour
 from kubeleague.networks.network import ValueHead
 from kubeleague.networks.weights import Networks, unpack_tensors
 from kubeleague.saved.league import open_league
-from tests.support.leagues import on_defaults
+from tests.support.algorithms import trainer_for
+from tests.support.leagues import config_of, on_defaults
 from tests.support.tree_games import RandomTree
 
 QUICK = "spec.evaluation.matches=0", "spec.ratings={share: 0, minMatches: 2}"
@@ -106,6 +107,26 @@ def test_every_adapter_trains(tmp_path, game, override):
     train(tmp_path, game, 300, override, "spec.actors.matches=8")
     (network,) = networks_of(tmp_path)
     assert not network.value.is_blank
+
+
+def test_the_first_updates_on_a_large_board_leave_the_units_working():
+    config = config_of(
+        "spec.game.name=openspiel:othello", "spec.players=[{name: main, alphazero: {}}]"
+    )
+    trainer, random = trainer_for(config), np.random.default_rng(0)
+    cells = np.pad(random.integers(3, size=(1024, 4, 4)), ((0, 0), (2, 2), (2, 2)))
+    boards = np.eye(3, dtype=np.uint8)[cells].transpose(0, 3, 1, 2)
+    samples = {
+        "observation/": boards.copy(),
+        "seat": np.zeros(1024, np.int16),
+        "policy": np.full((1024, 65), 1 / 65, np.float16),
+        "returns": random.normal(size=(1024, 2)).astype(np.float32),
+    }
+    for _ in range(8):
+        trainer.step({0: samples})
+    (network,) = trainer.networks
+    features = network.features({"": torch.from_numpy(samples["observation/"])})
+    assert (features > 0).any(0).float().mean() > 0.95
 
 
 def test_a_time_limit_bootstraps_the_value(tmp_path, monkeypatch):

@@ -1051,7 +1051,8 @@ spec:
                           format: int64
                         learningRate:
                           description: 'Adam''s first step size. It falls as the player''s samples grow.
-                            Default: `0.002`.'
+                            A layer with more than 320 inputs for each unit gets a proportionally smaller
+                            one. Default: `0.002`.'
                           exclusiveMinimum: true
                           type: number
                           minimum: 0

@@ -33,7 +33,8 @@ class AlphaZeroSpec(AlgorithmSettings):
     """The simulations for each move, in training and wherever the player has a game to search."""
 
     learning_rate: float = Field(2e-3, gt=0)
-    """Adam's first step size. It falls as the player's samples grow."""
+    """Adam's first step size. It falls as the player's samples grow. A layer with more than 320
+    inputs for each unit gets a proportionally smaller one."""
 
     minibatch_size: int = Field(256, ge=1, le=2**20)
     """The samples in one gradient step."""

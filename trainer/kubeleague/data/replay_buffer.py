@@ -46,6 +46,5 @@ class ReplayBuffer:
     def _write_newest(self, samples: Columns) -> None:
         for name, values in samples.items():
             newest = values[-self.capacity :]
-            self._columns[name][np.arange(self.added - len(newest), self.added) % self.capacity] = (
-                newest
-            )
+            rows = np.arange(self.added - len(newest), self.added) % self.capacity
+            self._columns[name][rows] = newest

@@ -53,12 +53,15 @@ def apply_heads(heads: Sequence[nn.Linear], rows: Tensor) -> Tensor:
 
 
 def runs_on_cpu(rows: Tensor) -> bool:
-    """False while a network is exported, since an export must not depend on the number of rows."""
+    """Whether to choose CPU kernels. An export must not depend on the number of rows."""
     return rows.is_cpu and not torch.compiler.is_exporting()
 
 
 def with_padded_rows(convolve: Callable[[Tensor], Tensor], rows: Tensor, multiple: int) -> Tensor:
-    """oneDNN compiles and keeps a kernel for each batch size, so this allows 16 per doubling."""
+    """Runs `convolve` on a batch that is padded to one of few sizes, 16 for each doubling.
+
+    oneDNN compiles and keeps a kernel for every batch size that it meets.
+    """
     count = len(rows)
     if not (spare := -count % max(multiple, 2 ** count.bit_length() // 32)):
         return convolve(rows)

@@ -92,10 +92,8 @@ class AlphaZeroCollector(Collector):
 
     def observe(self, game: Game, slots: Indices, events: Events, shares: Array) -> None:
         properties = self._search.properties
-        rewards, discount = (
-            properties.own_rewards(events.rewards, events.ended),
-            properties.discount,
-        )
+        rewards = properties.own_rewards(events.rewards, events.ended)
+        discount = properties.discount
         for place, slot in enumerate(slots.tolist()):
             if match := self._matches.get(slot):
                 match.add_step(rewards[place], discount)

@@ -72,7 +72,7 @@ class Trajectory:
         return samples[::-1]
 
     def take_oldest(self, count: int, trace_decay: float) -> list[Sample]:
-        """Removes positions of a running match. The newest search stands for what is to come."""
+        """Removes the oldest positions as samples, whose returns bootstrap from the newest one."""
         *earlier, newest = self.positions
         del self.positions[:count]
         return Trajectory(positions=earlier).samples(newest.values, trace_decay)[:count]

@@ -120,12 +120,20 @@ def updates_at(port):
     return scrape(port).get(("kubeleague_updates_total", "main"), 0)
 
 
+@pytest.fixture
+def one_actor(monkeypatch):
+    """With more cores a run may add an actor at any time, and each actor would hang once."""
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+
+
+@pytest.mark.usefixtures("one_actor")
 def test_a_hung_game_is_named_and_replaced_until_that_helps_no_more(tmp_path):
     port, curse = free_port(), tmp_path / "curse"
     game = own_game("Sticky"), f"spec.game.params.curse={curse}"
     with running(tmp_path, port, *game, "spec.actors.stallSeconds=3", "spec.backoffLimit=1") as run:
         wait_for(lambda: updates_at(port) > 30)
-        curse.write_text("compiled\n")
+        (draft := tmp_path / "draft").write_text("compiled\n")
+        draft.rename(curse)  # The game must never see the file empty.
         victim = psutil.Process(int(wait_for(lambda: curse.read_text().split()[1:])[0]))
         curse.write_text("")
         wait_for(lambda: not victim.is_running())
@@ -134,12 +142,13 @@ def test_a_hung_game_is_named_and_replaced_until_that_helps_no_more(tmp_path):
     stall = "the game python:tests.support.games:Sticky has made no progress in 3 s"
     assert run.returncode == 1
     assert stall in replaced
-    assert "hangs in compiled code" in replaced
+    assert "hangs in compiled code" in replaced, log
     assert stall in ended
     assert "time.sleep(3600)" in ended
     assert saved(tmp_path / "runs" / "small").state.steps > 0
 
 
+@pytest.mark.usefixtures("one_actor")
 def test_a_hung_learner_is_replaced_and_a_hung_game_ends_the_run_at_its_time_limit(tmp_path):
     port, spell, curse = free_port(), tmp_path / "spell", tmp_path / "curse"
     model = f"{{type: 'python:tests.support.hangs:Moody', params: {{spell: {spell}}}}}"

@@ -335,9 +335,11 @@ class Sticky(Recall):
 
     def step(self, slots, actions):
         if self.curse.exists():
+            # A test may change the file once it sees the note, so the file is read first.
+            is_compiled = "compiled" in self.curse.read_text()
             with self.curse.open("a") as victims:
                 print(os.getpid(), file=victims)
-            if "compiled" in self.curse.read_text():
+            if is_compiled:
                 ctypes.PyDLL(None).sleep(3600)  # It holds the interpreter's lock.
             time.sleep(3600)
         return super().step(slots, actions)

@@ -30,10 +30,10 @@ gpu-check: $(READY) ## On a machine with a GPU: the CUDA tests, and a short benc
 	$(VENV)/bin/pytest -m cuda --require-gpu tests/algorithms $(PYTEST_FLAGS)
 	$(VENV)/bin/python -m benchmarks.kubeleague_selfplay --manifest gpu.yaml --seconds 20
 
-bench: $(READY) ## Compare speed with other trainers. BENCH_FLAGS=pools, search or gpu gives other tables.
+bench: $(READY) ## Compare speed with other trainers. BENCH_FLAGS=pools, search, replay or gpu gives other tables.
 	$(VENV)/bin/python -m benchmarks.compare $(BENCH_FLAGS)
 
-bench-defaults: $(READY) ## Train ten games on default settings, and compare each with its goal.
+bench-defaults: $(READY) ## Train a list of games on default settings, and compare each with its goal.
 	$(VENV)/bin/python -m benchmarks.defaults $(BENCH_FLAGS)
 
 images: ## Build both images, and push them if REGISTRY is set.
@@ -45,5 +45,5 @@ generate: $(READY) ## Rewrite the files that are derived from the models.
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(VENV)/bin/python -m pip install --quiet --upgrade "pip>=25.1"
-	$(VENV)/bin/python -m pip install --constraint constraints.txt --editable '.[envpool,games,onnx,pgx,tensorboard,video]' --group dev
+	$(VENV)/bin/python -m pip install --constraint constraints.txt --editable '.[envpool,games,minari,onnx,pgx,tensorboard,video]' --group dev
 	touch $@

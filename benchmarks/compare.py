@@ -41,6 +41,10 @@ RUNS = {
     "mctx, 256 matches": "mctx_selfplay",
     "mctx, 1,024 matches": "mctx_selfplay --games 1024",
     "mctx, bfloat16": "mctx_selfplay --precision bfloat16",
+    "DQN": "kubeleague_updates dqn",
+    "Stable-Baselines3's DQN": "sb3_updates dqn",
+    "SAC": "kubeleague_updates sac",
+    "Stable-Baselines3's SAC": "sb3_updates sac",
     "PFSP on a GPU": f"{OURS} --manifest gpu.yaml",
     "self-play on a GPU": f"{OURS} --manifest gpu.yaml spec.players.main.opponents.strategy=self",
     "Sample Factory on a GPU": f"sample_factory_selfplay {GPU_WORK} --workers 12 --games 24576",
@@ -66,6 +70,7 @@ COMPARISONS = {
         ("search, best precision", [*MCTX, "mctx, bfloat16"], 1),
         ("search, float32", MCTX, 1),
     ],
+    "replay": [(name, [f"Stable-Baselines3's {name}"], 2) for name in ("DQN", "SAC")],
     "gpu": [
         ("PFSP on a GPU", ["Sample Factory on a GPU"], 1.5),
         ("self-play on a GPU", ["Sample Factory on a GPU"], 1.5),
@@ -74,13 +79,14 @@ COMPARISONS = {
 UNITS = {
     "steps_per_second": "steps/s",
     "simulations_per_second": "simulations/s",
+    "updates_per_second": "gradient steps/s",
     "seconds_to_goal": "s",
 }
 
 
 def python_for(module):
     """The peers pin libraries that exclude each other, so each gets an environment."""
-    peer = module.removesuffix("_selfplay")
+    peer = module.rpartition("_")[0]
     folder, requirements = ENVIRONMENTS / peer, HERE / f"{peer}.txt"
     if not requirements.exists():
         return sys.executable

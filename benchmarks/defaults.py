@@ -1,7 +1,8 @@
 """Trains a fixed list of games on default settings, and compares each result with its goal.
 
-Each manifest has only `game`, `stop` and a seed. Runs are serial, one for each core. They are kept
-in a folder, so an interrupted benchmark goes on where it stopped; delete it to measure again.
+Each manifest has only `game`, `stop`, a seed and the choice of an algorithm or a model. Runs are
+serial, one for each core. They are kept in a folder, so an interrupted benchmark goes on where it
+stopped; delete it to measure again.
 """
 
 import argparse
@@ -10,33 +11,17 @@ import multiprocessing
 import operator
 import os
 import statistics
-import subprocess
-import sys
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-import kubeleague
+from benchmarks import recorded_mcts
+from benchmarks.stores import beside, command, score_across, train, versus
 from kubeleague.runtime.hosting.tuning import tune_process
 from kubeleague.saved.league import open_league, read_history
 
 SEEDS = 3
-
-
-def command(*arguments):
-    words = [sys.executable, "-m", "kubeleague", *map(str, arguments), "--json"]
-    return json.loads(subprocess.run(words, stdout=subprocess.PIPE, check=True).stdout)
-
-
-def versus(store, *players, matches=200):
-    return command("versus", store, *players, "--matches", matches, "--allow-code")
-
-
-def train(store, game, steps, seed, **fields):
-    spec = {"game": {"name": game}, "stop": {"steps": steps}, "seed": seed, **fields}
-    manifest = {"apiVersion": "kubeleague.dev/v1alpha1", "kind": "League", "spec": spec}
-    kubeleague.run(manifest | {"metadata": {"name": "defaults"}}, store, serial=True)
 
 
 # Each of these measures a trained league. It returns the figure, and any others by their names.
@@ -66,16 +51,54 @@ def gain_over_random(store, task, seed):
 
 
 def score_against_seatless(store, task, seed):
-    """The seatless player enters a copy of the league, as a frozen player."""
-    seatless, meeting = (store.with_name(f"{store.name}-{end}") for end in ("seatless", "meeting"))
-    players = [{"name": "main", "model": {"seatInput": False}}]
-    train(seatless, task.game, task.steps, seed, players=players)
-    imported = [
-        {"name": name, "checkpoint": {"store": str(source)}}
-        for name, source in {"seated": store, "seatless": seatless}.items()
-    ]
-    train(meeting, task.game, 1, seed, players=[{"name": "main"}, *imported])
-    return versus(meeting, "seated", "seatless", matches=1000)["score"], {}
+    train(
+        seatless := beside(store, "seatless"),
+        task.game,
+        task.steps,
+        seed,
+        {"model": {"seatInput": False}},
+    )
+    return score_across(store, seatless, task.game), {}
+
+
+def share_of_losses_to_random(store, task, seed):
+    return versus(store, "main", "random", matches=2000)["losses"] / 2000, {}
+
+
+def lowest_score_against_the_clone(store, task, seed):
+    state = open_league(store)[1].state
+    later = [f"main@{number}" for number in range(2, state.learning["main"].snapshots + 1)]
+    scores = [versus(store, name, "main@1", matches=2000)["score"] for name in later]
+    train(fresh := beside(store, "fresh"), task.game, task.steps, seed)
+    return min(scores), {
+        "held-out accuracy": state.learning["main"].clone.accuracy,
+        "last score": scores[-1],
+        "against a fresh start": score_across(store, fresh, task.game),
+    }
+
+
+def gain_over_own_critic(store, task, seed):
+    train(own := beside(store, "own"), task.game, task.steps, seed, {"critic": {"input": "own"}})
+    of_all, of_own = (versus(each, "main", matches=1000)["meanReturn"] for each in (store, own))
+    return of_all - of_own, {"all": of_all, "own": of_own}
+
+
+def steps_of_an_mlp_over_own(store, task, seed):
+    """An MLP trains until it reaches this player's return, but at most 20 times as long."""
+    reached, most = versus(store, "main", matches=4000)["meanReturn"], 20 * task.steps
+    fields = {
+        "stop": {"steps": most, "meanReturn": reached},
+        "evaluation": {"everySteps": task.steps // 2, "matches": 2000},
+    }
+    mlp = train(beside(store, "mlp"), task.game, most, seed, **fields)
+    return mlp.steps / task.steps, {"return": reached, "the MLP's": mlp.evaluation.mean_return}
+
+
+def cloning_player(folder):
+    if not (data := folder / "mcts.npz").exists():
+        recorded_mcts.record(draft := folder / f"mcts-{os.getpid()}.npz")
+        draft.rename(data)
+    return {"imitation": {"data": str(data)}, "ppo": {}, "snapshot": {"everySteps": 125_000}}
 
 
 def nash_conv(store, task, seed):
@@ -91,7 +114,11 @@ class Task:
     meets: Callable = operator.ge
     seeds: int = SEEDS
 
+    player: dict | Callable | None = None
+    """The player's fields, or a function that gives them for the benchmark's folder."""
 
+
+DQN, SAC, CRITIC = {"dqn": {}}, {"sac": {}}, {"critic": {"input": "all"}}
 # The slowest come first, so that the cores finish together.
 TASKS = {
     "slime-volleyball": Task(
@@ -102,6 +129,18 @@ TASKS = {
         operator.gt,
         seeds=1,
     ),
+    "sac-lunar-lander": Task(
+        "gymnasium:LunarLanderContinuous-v3", 300_000, mean_return, 220, seeds=1, player=SAC
+    ),
+    "dqn-tic-tac-toe": Task(
+        "openspiel:tic_tac_toe", 1_000_000, share_of_losses_to_random, 0.02, operator.le, player=DQN
+    ),
+    **{
+        f"critic-{name}": Task(
+            f"pettingzoo:mpe2.{game}", 500_000, gain_over_own_critic, 0, operator.gt, 5, CRITIC
+        )
+        for name, game in {"reference": "simple_reference_v3", "spread": "simple_spread_v4"}.items()
+    },
     "simple-spread": Task(
         "pettingzoo:mpe2.simple_spread_v4", 500_000, gain_over_random, 0, operator.gt
     ),
@@ -117,6 +156,20 @@ TASKS = {
     "pendulum": Task("gymnasium:Pendulum-v1", 500_000, return_and_deviation, -170),
     "acrobot": Task("gymnasium:Acrobot-v1", 300_000, mean_return, -100),
     "cartpole": Task("gymnasium:CartPole-v1", 200_000, mean_return, 490),
+    "imitation": Task(
+        "connect-four", 1_000_000, lowest_score_against_the_clone, 0.47, player=cloning_player
+    ),
+    "attention": Task(
+        "python:benchmarks.coins:Coins",
+        20_000,
+        steps_of_an_mlp_over_own,
+        2,
+        player={"model": {"type": "attention"}},
+    ),
+    "sac-pendulum": Task("gymnasium:Pendulum-v1", 20_000, mean_return, -170, player=SAC),
+    "dqn-lunar-lander": Task("gymnasium:LunarLander-v3", 100_000, mean_return, 150, player=DQN),
+    "dqn-acrobot": Task("gymnasium:Acrobot-v1", 100_000, mean_return, -85, player=DQN),
+    "dqn-cartpole": Task("gymnasium:CartPole-v1", 50_000, mean_return, 490, player=DQN),
 }
 
 
@@ -124,7 +177,8 @@ def run_one(name, seed, folder):
     store, task = folder.resolve() / f"{name}-{seed}", TASKS[name]
     if not (result := store.with_suffix(".json")).exists():
         tune_process(threads=1)
-        train(store, task.game, task.steps, seed)
+        player = task.player(store.parent) if callable(task.player) else task.player
+        train(store, task.game, task.steps, seed, player)
         result.write_text(json.dumps(task.measure(store, task, seed)))
     return json.loads(result.read_text())
 
@@ -144,7 +198,7 @@ def main():
     parser.add_argument("games", nargs="*", help=f"Default: all of {', '.join(TASKS)}")
     parser.add_argument("--folder", type=Path, default=Path(".bench/defaults"))
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="Runs at a time")
-    parser.add_argument("--seeds", type=int, default=SEEDS, help="The most for each game")
+    parser.add_argument("--seeds", type=int, default=5, help="The most for each game")
     options = parser.parse_args()
     if unknown := set(options.games) - set(TASKS):
         parser.error(f"unknown games: {', '.join(sorted(unknown))}")

@@ -455,6 +455,13 @@ spec:
                     maxLength: 253
                     minLength: 1
                     type: string
+                  maxEntities:
+                    description: 'The most items in a `Sequence` of the observation. Shorter ones are
+                      padded to this length. Default: `64`.'
+                    maximum: 4096
+                    minimum: 1
+                    type: integer
+                    format: int64
                   perfectInformation:
                     description: 'Declares that a turn-based PettingZoo or Gymnasium game hides nothing
                       from the seat that moves. Search may then play ahead in deep copies of it. Default:
@@ -602,9 +609,10 @@ spec:
                           maxLength: 253
                           minLength: 1
                           type: string
-                          description: 'The body: `mlp`, `cnn`, `resnet`, or `python:MODULE:CLASS` for
-                            a torch module of your own. Default: `cnn` for an observation with an image,
-                            `resnet` for a board under `alphazero`, and otherwise `mlp`.'
+                          description: 'The body: `mlp`, `cnn`, `resnet`, `attention`, or `python:MODULE:CLASS`
+                            for a torch module of your own. Default: `attention` for an observation with
+                            a `Sequence`, `cnn` for one with an image, `resnet` for a board under `alphazero`,
+                            and otherwise `mlp`.'
                         hidden:
                           items:
                             maximum: 16384
@@ -614,13 +622,53 @@ spec:
                           maxItems: 16
                           type: array
                           description: 'The widths of the dense layers. Default: `[256, 256]` for `mlp`.
-                            For `cnn` and `resnet`, `[128]` after a board and `[512]` after an image.'
+                            For the other bodies, `[512]` after an image, and otherwise `[128]`.'
                         blocks:
                           maximum: 64
                           minimum: 1
                           type: integer
                           description: 'For `resnet`: the number of residual blocks, each of two 3x3 convolutions.
-                            Default: 2.'
+                            Default: 2. For `attention`: the number of transformer blocks. Default: 1.'
+                          format: int64
+                        entities:
+                          items:
+                            description: One list of entities in the observation. A path is such as `units`,
+                              or `enemy/units`.
+                            properties:
+                              observation:
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                                description: 'The path of a `Sequence`, of an array whose first axis counts
+                                  the entities, or of a dict of such arrays. Default: the whole observation.'
+                              mask:
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                                description: 'The path of an array that is nonzero for each entity that
+                                  is present. Default: an entity whose numbers are all zero is absent.'
+                              actions:
+                                description: The paths of the `Discrete` actions whose choice i means
+                                  entity i, or `""` for an action that is not nested. Any choices beyond
+                                  the array's length are ordinary ones.
+                                items:
+                                  maxLength: 253
+                                  type: string
+                                maxItems: 32
+                                type: array
+                            type: object
+                          maxItems: 16
+                          minItems: 1
+                          type: array
+                          description: 'For `attention`: the lists of entities. Default: each `Sequence`,
+                            and each box with two axes.'
+                        entityWidth:
+                          maximum: 16384
+                          minimum: 1
+                          multipleOf: 4
+                          type: integer
+                          description: 'For `attention`: the width of an entity''s token, which four heads
+                            share. Default: 64.'
                           format: int64
                         filters:
                           maximum: 16384
@@ -692,9 +740,9 @@ spec:
                           format: int64
                       type: object
                       x-kubernetes-validations: &id005
-                      - rule: '!(has(self.type) && !(self.type in [''mlp'', ''cnn'', ''resnet'']) && !(has(self.type)
-                          && self.type .startsWith(''python:'')))'
-                        message: give mlp, cnn, resnet or python:MODULE:CLASS
+                      - rule: '!(has(self.type) && !(self.type in [''mlp'', ''cnn'', ''resnet'', ''attention''])
+                          && !(has(self.type) && self.type .startsWith(''python:'')))'
+                        message: give mlp, cnn, resnet, attention or python:MODULE:CLASS
                         fieldPath: .type
                       - rule: '!(has(self.hidden) && (has(self.type) && self.type .startsWith(''python:'')))'
                         message: a module of your own brings its own layers
@@ -705,12 +753,18 @@ spec:
                       - rule: '!(has(self.channels) && !(has(self.type) && self.type in [''cnn'', ''resnet'']))'
                         message: 'this needs `type: cnn` or `type: resnet`'
                         fieldPath: .channels
-                      - rule: '!(has(self.blocks) && !(has(self.type) && self.type in [''resnet'']))'
-                        message: 'this needs `type: resnet`'
+                      - rule: '!(has(self.blocks) && !(has(self.type) && self.type in [''resnet'', ''attention'']))'
+                        message: 'this needs `type: resnet` or `type: attention`'
                         fieldPath: .blocks
                       - rule: '!(has(self.filters) && !(has(self.type) && self.type in [''resnet'']))'
                         message: 'this needs `type: resnet`'
                         fieldPath: .filters
+                      - rule: '!(has(self.entities) && !(has(self.type) && self.type in [''attention'']))'
+                        message: 'this needs `type: attention`'
+                        fieldPath: .entities
+                      - rule: '!(has(self.entityWidth) && !(has(self.type) && self.type in [''attention'']))'
+                        message: 'this needs `type: attention`'
+                        fieldPath: .entityWidth
                     networks:
                       description: Separate networks for some seats. All other seats with the same spaces
                         share a network.
@@ -739,9 +793,10 @@ spec:
                                 maxLength: 253
                                 minLength: 1
                                 type: string
-                                description: 'The body: `mlp`, `cnn`, `resnet`, or `python:MODULE:CLASS`
-                                  for a torch module of your own. Default: `cnn` for an observation with
-                                  an image, `resnet` for a board under `alphazero`, and otherwise `mlp`.'
+                                description: 'The body: `mlp`, `cnn`, `resnet`, `attention`, or `python:MODULE:CLASS`
+                                  for a torch module of your own. Default: `attention` for an observation
+                                  with a `Sequence`, `cnn` for one with an image, `resnet` for a board
+                                  under `alphazero`, and otherwise `mlp`.'
                               hidden:
                                 items:
                                   maximum: 16384
@@ -751,14 +806,56 @@ spec:
                                 maxItems: 16
                                 type: array
                                 description: 'The widths of the dense layers. Default: `[256, 256]` for
-                                  `mlp`. For `cnn` and `resnet`, `[128]` after a board and `[512]` after
-                                  an image.'
+                                  `mlp`. For the other bodies, `[512]` after an image, and otherwise `[128]`.'
                               blocks:
                                 maximum: 64
                                 minimum: 1
                                 type: integer
                                 description: 'For `resnet`: the number of residual blocks, each of two
-                                  3x3 convolutions. Default: 2.'
+                                  3x3 convolutions. Default: 2. For `attention`: the number of transformer
+                                  blocks. Default: 1.'
+                                format: int64
+                              entities:
+                                items:
+                                  description: One list of entities in the observation. A path is such
+                                    as `units`, or `enemy/units`.
+                                  properties:
+                                    observation:
+                                      maxLength: 253
+                                      minLength: 1
+                                      type: string
+                                      description: 'The path of a `Sequence`, of an array whose first
+                                        axis counts the entities, or of a dict of such arrays. Default:
+                                        the whole observation.'
+                                    mask:
+                                      maxLength: 253
+                                      minLength: 1
+                                      type: string
+                                      description: 'The path of an array that is nonzero for each entity
+                                        that is present. Default: an entity whose numbers are all zero
+                                        is absent.'
+                                    actions:
+                                      description: The paths of the `Discrete` actions whose choice i
+                                        means entity i, or `""` for an action that is not nested. Any
+                                        choices beyond the array's length are ordinary ones.
+                                      items:
+                                        maxLength: 253
+                                        type: string
+                                      maxItems: 32
+                                      type: array
+                                  type: object
+                                maxItems: 16
+                                minItems: 1
+                                type: array
+                                description: 'For `attention`: the lists of entities. Default: each `Sequence`,
+                                  and each box with two axes.'
+                              entityWidth:
+                                maximum: 16384
+                                minimum: 1
+                                multipleOf: 4
+                                type: integer
+                                description: 'For `attention`: the width of an entity''s token, which
+                                  four heads share. Default: 64.'
                                 format: int64
                               filters:
                                 maximum: 16384
@@ -837,6 +934,162 @@ spec:
                       x-kubernetes-list-map-keys:
                       - name
                       x-kubernetes-list-type: map
+                    critic:
+                      description: Gives PPO's value a body of its own, which may see more than the policy
+                        does. Only training uses it.
+                      properties:
+                        input:
+                          description: 'What the critic sees: the seat''s `own` observation, the observations
+                            of `all` seats, or the game''s `state` together with the seat''s own observation.
+                            Default: `own`.'
+                          enum:
+                          - own
+                          - all
+                          - state
+                          type: string
+                        model:
+                          description: 'The critic''s body. Default: with `input: own`, the player''s.
+                            Otherwise a built-in body with the player''s `hidden`.'
+                          properties:
+                            type:
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                              description: 'The body: `mlp`, `cnn`, `resnet`, `attention`, or `python:MODULE:CLASS`
+                                for a torch module of your own. Default: `attention` for an observation
+                                with a `Sequence`, `cnn` for one with an image, `resnet` for a board under
+                                `alphazero`, and otherwise `mlp`.'
+                            hidden:
+                              items:
+                                maximum: 16384
+                                minimum: 1
+                                type: integer
+                                format: int64
+                              maxItems: 16
+                              type: array
+                              description: 'The widths of the dense layers. Default: `[256, 256]` for
+                                `mlp`. For the other bodies, `[512]` after an image, and otherwise `[128]`.'
+                            blocks:
+                              maximum: 64
+                              minimum: 1
+                              type: integer
+                              description: 'For `resnet`: the number of residual blocks, each of two 3x3
+                                convolutions. Default: 2. For `attention`: the number of transformer blocks.
+                                Default: 1.'
+                              format: int64
+                            entities:
+                              items:
+                                description: One list of entities in the observation. A path is such as
+                                  `units`, or `enemy/units`.
+                                properties:
+                                  observation:
+                                    maxLength: 253
+                                    minLength: 1
+                                    type: string
+                                    description: 'The path of a `Sequence`, of an array whose first axis
+                                      counts the entities, or of a dict of such arrays. Default: the whole
+                                      observation.'
+                                  mask:
+                                    maxLength: 253
+                                    minLength: 1
+                                    type: string
+                                    description: 'The path of an array that is nonzero for each entity
+                                      that is present. Default: an entity whose numbers are all zero is
+                                      absent.'
+                                  actions:
+                                    description: The paths of the `Discrete` actions whose choice i means
+                                      entity i, or `""` for an action that is not nested. Any choices
+                                      beyond the array's length are ordinary ones.
+                                    items:
+                                      maxLength: 253
+                                      type: string
+                                    maxItems: 32
+                                    type: array
+                                type: object
+                              maxItems: 16
+                              minItems: 1
+                              type: array
+                              description: 'For `attention`: the lists of entities. Default: each `Sequence`,
+                                and each box with two axes.'
+                            entityWidth:
+                              maximum: 16384
+                              minimum: 1
+                              multipleOf: 4
+                              type: integer
+                              description: 'For `attention`: the width of an entity''s token, which four
+                                heads share. Default: 64.'
+                              format: int64
+                            filters:
+                              maximum: 16384
+                              minimum: 1
+                              type: integer
+                              description: 'For `resnet`: the channels of every convolution. Default:
+                                32.'
+                              format: int64
+                            convolutions:
+                              items:
+                                description: One convolutional layer, without padding, followed by a ReLU.
+                                properties:
+                                  filters:
+                                    description: The number of output channels.
+                                    maximum: 16384
+                                    minimum: 1
+                                    type: integer
+                                    format: int64
+                                  size:
+                                    description: 'The width and height of the kernel. Default: `3`.'
+                                    maximum: 64
+                                    minimum: 1
+                                    type: integer
+                                    format: int64
+                                  stride:
+                                    description: 'The stride of the kernel. Default: `1`.'
+                                    maximum: 64
+                                    minimum: 1
+                                    type: integer
+                                    format: int64
+                                required: *id002
+                                type: object
+                              maxItems: 16
+                              minItems: 1
+                              type: array
+                              description: 'For `cnn`: the layers that each 3D box goes through first.
+                                Default: chosen by its size.'
+                            channels:
+                              enum: *id003
+                              type: string
+                              description: 'For `cnn` and `resnet`: which axis holds the channels. Default:
+                                the one that leaves the squarer plane.'
+                            normalize:
+                              description: 'Whether a built-in body normalises its inputs by their running
+                                means and deviations. Default: `true`.'
+                              type: boolean
+                            seatInput:
+                              type: boolean
+                              description: 'Whether the policy is told which seat it plays. Default: true
+                                if seats share the network and their observations do not tell them apart.'
+                            params:
+                              description: Parameters for a torch module of your own.
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            memory:
+                              enum: *id004
+                              type: string
+                              description: An optional recurrent layer, whose state is kept for each match
+                                and seat.
+                            memorySize:
+                              description: 'The width of the recurrent layer. Default: `128`.'
+                              maximum: 16384
+                              minimum: 1
+                              type: integer
+                              format: int64
+                          type: object
+                          x-kubernetes-validations: *id005
+                      type: object
+                      x-kubernetes-validations:
+                      - rule: '!(has(self.model) && has(self.model.memory))'
+                        message: a critic has no memory; let it see more with `input`
+                        fieldPath: .model.memory
                     ppo:
                       description: Trains the player with proximal policy optimisation. A sample is one
                         of its decisions.
@@ -1102,6 +1355,134 @@ spec:
                           - float32
                           type: string
                       type: object
+                    dqn:
+                      description: Trains the player with deep Q-learning, for discrete actions. It needs
+                        fewer steps of the game than PPO, and more computation for each. Outside training,
+                        it takes its best action.
+                      properties:
+                        learningRate:
+                          description: 'Adam''s step size. Default: `0.001`.'
+                          exclusiveMinimum: true
+                          type: number
+                          minimum: 0
+                        discount:
+                          description: 'The discount factor between one decision of a seat and its next.
+                            Default: `0.99`.'
+                          maximum: 1
+                          minimum: 0
+                          type: number
+                        minibatchSize:
+                          description: 'The samples in one gradient step. Default: `128`.'
+                          maximum: 1048576
+                          minimum: 1
+                          type: integer
+                          format: int64
+                        replayRatio:
+                          description: 'How often a sample is trained on, on average. With the defaults,
+                            there is one gradient step for every four samples. Default: `32`.'
+                          exclusiveMinimum: true
+                          maximum: 100000
+                          type: number
+                          minimum: 0
+                        bufferSize:
+                          maximum: 4294967296
+                          minimum: 16
+                          type: integer
+                          description: 'The most samples in the replay buffer of each network. Default:
+                            1,000,000, or as many as fit in 1 GiB.'
+                          format: int64
+                        warmUpSamples:
+                          description: 'The samples that are collected before the first gradient step.
+                            Default: `1000`.'
+                          maximum: 4294967296
+                          minimum: 1
+                          type: integer
+                          format: int64
+                        targetRate:
+                          description: 'How far the target network moves toward the trained one with each
+                            gradient step. Default: `0.01`.'
+                          exclusiveMinimum: true
+                          maximum: 1
+                          type: number
+                          minimum: 0
+                        returnSteps:
+                          description: 'The n of n-step returns: the most decisions whose rewards a target
+                            sums. A return ends early at a random action. Default: `3`.'
+                          maximum: 100
+                          minimum: 1
+                          type: integer
+                          format: int64
+                        epsilon:
+                          maximum: 1
+                          minimum: 0
+                          type: number
+                          description: 'The chance of a random action in training. Default: each seat
+                            draws its own for each match, between 0.01 and 0.5.'
+                        priorityExponent:
+                          description: 'A sample is replayed in proportion to its last error to this power.
+                            0 replays uniformly. Default: `0.5`.'
+                          maximum: 1
+                          minimum: 0
+                          type: number
+                      type: object
+                    sac:
+                      description: Trains the player with soft actor-critic, for continuous actions with
+                        bounds. It needs fewer steps of the game than PPO, and more computation for each.
+                        Outside training, it adds no noise to its actions.
+                      properties:
+                        learningRate:
+                          description: 'Adam''s step size. Default: `0.001`.'
+                          exclusiveMinimum: true
+                          type: number
+                          minimum: 0
+                        discount:
+                          description: 'The discount factor between one decision of a seat and its next.
+                            Default: `0.99`.'
+                          maximum: 1
+                          minimum: 0
+                          type: number
+                        minibatchSize:
+                          description: 'The samples in one gradient step. Default: `256`.'
+                          maximum: 1048576
+                          minimum: 1
+                          type: integer
+                          format: int64
+                        replayRatio:
+                          description: 'How often a sample is trained on, on average. With the defaults,
+                            there is one gradient step for every two samples. Default: `128`.'
+                          exclusiveMinimum: true
+                          maximum: 100000
+                          type: number
+                          minimum: 0
+                        bufferSize:
+                          maximum: 4294967296
+                          minimum: 16
+                          type: integer
+                          description: 'The most samples in the replay buffer of each network. Default:
+                            1,000,000, or as many as fit in 1 GiB.'
+                          format: int64
+                        warmUpSamples:
+                          description: 'The samples that are collected before the first gradient step.
+                            Default: `1000`.'
+                          maximum: 4294967296
+                          minimum: 1
+                          type: integer
+                          format: int64
+                        targetRate:
+                          description: 'How far the target network moves toward the trained one with each
+                            gradient step. Default: `0.01`.'
+                          exclusiveMinimum: true
+                          maximum: 1
+                          type: number
+                          minimum: 0
+                        targetEntropy:
+                          description: 'The entropy that the temperature steers the policy toward, in
+                            nats for each element of the action, when its bounds are scaled to -1 and
+                            1. Default: `-1`.'
+                          exclusiveMaximum: true
+                          type: number
+                          maximum: 0.69
+                      type: object
                     algorithm:
                       description: Trains the player with an algorithm of your own instead of PPO.
                       properties:
@@ -1122,6 +1503,98 @@ spec:
                       - rule: '!(!self.name.startsWith(''python:''))'
                         message: give python:MODULE:CLASS
                         fieldPath: .name
+                    imitation:
+                      description: 'Trains the player to copy recorded play or a teacher. The result is
+                        its *clone*. If the player also has an algorithm, such as `ppo: {}`, that algorithm
+                        continues from the clone.'
+                      properties:
+                        data:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: 'Recorded play: an `.npz` file, a replay''s `.json` file, a folder
+                            or a pattern of such files, or `minari:ID`. A path is relative to the manifest,
+                            or is a bucket''s URL.'
+                        teacher:
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                          description: 'Instead of `data`: the player to copy, in the positions that the
+                            learner itself reaches. It is a script such as `mcts:100`, a frozen player
+                            from `players`, or a snapshot.'
+                        samples:
+                          maximum: 9007199254740991
+                          minimum: 1
+                          type: integer
+                          description: 'When cloning ends: after this many rows of the data, which is
+                            repeated as often as needed, or this many of the teacher''s decisions. Default:
+                            1,000,000 rows but at least the whole data once, or 100,000 decisions.'
+                          format: int64
+                        players:
+                          items:
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                          description: 'For replay files: the players whose moves are copied, such as
+                            `human`. Default: all.'
+                        heldOut:
+                          description: 'The share of the matches that is not trained on, to measure the
+                            clone. Default: `0.1`.'
+                          maximum: 0.5
+                          minimum: 0
+                          type: number
+                        learningRate:
+                          description: 'Adam''s step size. It falls to 0 by the end of cloning. Default:
+                            `0.002`.'
+                          exclusiveMinimum: true
+                          type: number
+                          minimum: 0
+                        minibatchSize:
+                          description: 'The samples in one gradient step. Default: `256`.'
+                          maximum: 1048576
+                          minimum: 1
+                          type: integer
+                          format: int64
+                        klWeight:
+                          description: 'For `ppo`: the first weight of the KL divergence from the clone,
+                            in PPO''s loss. Default: `0.2`.'
+                          minimum: 0
+                          type: number
+                        klSteps:
+                          description: 'For `ppo`: the player''s steps over which that weight falls to
+                            0. A reset restarts them. Default: `1000000`.'
+                          maximum: 9007199254740991
+                          minimum: 1
+                          type: integer
+                          format: int64
+                        secretName:
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                          description: 'On a cluster: a Secret with the keys of the data''s bucket, as
+                            in `spec.store`.'
+                        claimName:
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          type: string
+                          description: 'On a cluster: a PersistentVolumeClaim that holds the data. `data`
+                            is then a path on it.'
+                      type: object
+                      x-kubernetes-validations:
+                      - rule: '!(![has(self.data), has(self.teacher)].exists_one(given, given))'
+                        message: give one of data and teacher
+                      - rule: '!(has(self.teacher) && has(self.players))'
+                        message: this goes with `data`, and not with a teacher
+                        fieldPath: .players
+                      - rule: '!(has(self.teacher) && has(self.secretName))'
+                        message: this goes with `data`, and not with a teacher
+                        fieldPath: .secretName
+                      - rule: '!(has(self.teacher) && has(self.claimName))'
+                        message: this goes with `data`, and not with a teacher
+                        fieldPath: .claimName
                     opponents:
                       description: How the opponents of the player's training matches are chosen.
                       properties:
@@ -1389,30 +1862,68 @@ spec:
                     message: '''best'' stands for the top-rated player'
                     fieldPath: .name
                   - rule: '!((has(self.anchor) && self.anchor) && (!has(self.scripted) && (!has(self.checkpoint)
-                      || (has(self.role) || has(self.ppo) || has(self.cmaes) || has(self.alphazero) ||
-                      has(self.algorithm) || has(self.opponents) || has(self.snapshot) || has(self.reset)))))'
+                      || (has(self.role) || has(self.critic) || has(self.ppo) || has(self.cmaes) || has(self.alphazero)
+                      || has(self.dqn) || has(self.sac) || has(self.algorithm) || has(self.imitation)
+                      || has(self.opponents) || has(self.snapshot) || has(self.reset)))))'
                     message: a learning player moves, so it cannot be an anchor
                     fieldPath: .anchor
                   - rule: '!(has(self.scripted) && (has(self.checkpoint) || has(self.model) || has(self.networks)
-                      || has(self.role) || has(self.ppo) || has(self.cmaes) || has(self.alphazero) ||
-                      has(self.algorithm) || has(self.opponents) || has(self.snapshot) || has(self.reset)))'
+                      || has(self.role) || has(self.critic) || has(self.ppo) || has(self.cmaes) || has(self.alphazero)
+                      || has(self.dqn) || has(self.sac) || has(self.algorithm) || has(self.imitation)
+                      || has(self.opponents) || has(self.snapshot) || has(self.reset)))'
                     message: a scripted player has no weights and does not learn; remove those fields
                     fieldPath: .scripted
                   - rule: '!(has(self.cmaes) && (has(self.ppo)))'
-                    message: give only one of ppo, cmaes, alphazero and algorithm
+                    message: give only one of ppo, cmaes, alphazero, dqn, sac and algorithm
                     fieldPath: .cmaes
                   - rule: '!(has(self.cmaes) && has(self.model) && has(self.model.memory))'
                     message: it cannot train a model with memory
                     fieldPath: .cmaes
+                  - rule: '!(has(self.cmaes) && has(self.critic))'
+                    message: cmaes has no use for it; use ppo
+                    fieldPath: .critic
                   - rule: '!(has(self.alphazero) && (has(self.ppo) || has(self.cmaes)))'
-                    message: give only one of ppo, cmaes, alphazero and algorithm
+                    message: give only one of ppo, cmaes, alphazero, dqn, sac and algorithm
                     fieldPath: .alphazero
                   - rule: '!(has(self.alphazero) && has(self.model) && has(self.model.memory))'
                     message: it cannot train a model with memory
                     fieldPath: .alphazero
-                  - rule: '!(has(self.algorithm) && (has(self.ppo) || has(self.cmaes) || has(self.alphazero)))'
-                    message: give only one of ppo, cmaes, alphazero and algorithm
+                  - rule: '!(has(self.alphazero) && has(self.critic))'
+                    message: alphazero has no use for it; use ppo
+                    fieldPath: .critic
+                  - rule: '!(has(self.dqn) && (has(self.ppo) || has(self.cmaes) || has(self.alphazero)))'
+                    message: give only one of ppo, cmaes, alphazero, dqn, sac and algorithm
+                    fieldPath: .dqn
+                  - rule: '!(has(self.dqn) && has(self.model) && has(self.model.memory))'
+                    message: it cannot train a model with memory
+                    fieldPath: .dqn
+                  - rule: '!(has(self.dqn) && has(self.critic))'
+                    message: dqn has no use for it; use ppo
+                    fieldPath: .critic
+                  - rule: '!(has(self.sac) && (has(self.ppo) || has(self.cmaes) || has(self.alphazero)
+                      || has(self.dqn)))'
+                    message: give only one of ppo, cmaes, alphazero, dqn, sac and algorithm
+                    fieldPath: .sac
+                  - rule: '!(has(self.sac) && has(self.model) && has(self.model.memory))'
+                    message: it cannot train a model with memory
+                    fieldPath: .sac
+                  - rule: '!(has(self.sac) && has(self.critic))'
+                    message: sac has no use for it; use ppo
+                    fieldPath: .critic
+                  - rule: '!(has(self.algorithm) && (has(self.ppo) || has(self.cmaes) || has(self.alphazero)
+                      || has(self.dqn) || has(self.sac)))'
+                    message: give only one of ppo, cmaes, alphazero, dqn, sac and algorithm
                     fieldPath: .algorithm
+                  - rule: '!(has(self.algorithm) && has(self.critic))'
+                    message: algorithm has no use for it; use ppo
+                    fieldPath: .critic
+                  - rule: '!(has(self.imitation) && has(self.model) && has(self.model.memory))'
+                    message: it cannot train a model with memory
+                    fieldPath: .imitation
+                  - rule: '!(has(self.imitation) && !(has(self.ppo) || has(self.cmaes) || has(self.alphazero)
+                      || has(self.dqn) || has(self.sac) || has(self.algorithm)) && has(self.critic))'
+                    message: imitation has no use for it; use ppo
+                    fieldPath: .critic
                   - rule: '!((has(self.opponents) && has(self.opponents.strategy) && self.opponents.strategy
                       == ''self'') && has(self.snapshot) && has(self.snapshot.winRate))'
                     message: under `self` there is nobody to beat
@@ -1492,8 +2003,10 @@ spec:
                       properties:
                         name:
                           description: 'The setting''s name. For PPO: `learningRate`, `entropy`, `clip`,
-                            `valueWeight`, `maxGradNorm`, `discount` or `gaeLambda`. For an algorithm
-                            of your own: a number in its `params`.'
+                            `valueWeight`, `maxGradNorm`, `discount` or `gaeLambda`. For `dqn` and `sac`:
+                            `learningRate`, `discount`, `replayRatio`, `targetRate`, or an `epsilon` that
+                            is given. For `alphazero`: `learningRate`, `valueWeight`, `valueLambda` or
+                            `replayRatio`. For an algorithm of your own: a number in its `params`.'
                           maxLength: 253
                           minLength: 1
                           type: string
@@ -1737,8 +2250,9 @@ spec:
             type: object
             x-kubernetes-validations:
             - rule: '!(has(self.players) && !self.players.exists(p, (!has(p.scripted) && (!has(p.checkpoint)
-                || (has(p.role) || has(p.ppo) || has(p.cmaes) || has(p.alphazero) || has(p.algorithm)
-                || has(p.opponents) || has(p.snapshot) || has(p.reset))))))'
+                || (has(p.role) || has(p.critic) || has(p.ppo) || has(p.cmaes) || has(p.alphazero) ||
+                has(p.dqn) || has(p.sac) || has(p.algorithm) || has(p.imitation) || has(p.opponents) ||
+                has(p.snapshot) || has(p.reset))))))'
               message: 'a league needs a learning player, such as {name: main}'
               fieldPath: .players
             - rule: '!(has(self.players) && self.players.filter(p, (has(p.anchor) && p.anchor)).size()
@@ -1746,15 +2260,17 @@ spec:
               message: only one player can be the anchor
               fieldPath: .players
             - rule: '!(has(self.players) && !self.players.exists(p, (!has(p.scripted) && (!has(p.checkpoint)
-                || (has(p.role) || has(p.ppo) || has(p.cmaes) || has(p.alphazero) || has(p.algorithm)
-                || has(p.opponents) || has(p.snapshot) || has(p.reset)))) && !(has(p.role) && p.role !=
-                ''main'')) && self.players.exists(p, (has(p.role) && p.role == ''mainExploiter'')))'
+                || (has(p.role) || has(p.critic) || has(p.ppo) || has(p.cmaes) || has(p.alphazero) ||
+                has(p.dqn) || has(p.sac) || has(p.algorithm) || has(p.imitation) || has(p.opponents) ||
+                has(p.snapshot) || has(p.reset)))) && !(has(p.role) && p.role != ''main'')) && self.players.exists(p,
+                (has(p.role) && p.role == ''mainExploiter'')))'
               message: there is no main player to exploit
               fieldPath: .players
             - rule: '!(has(self.players) && has(self.evaluation) && has(self.evaluation.opponents) &&
-                self.players.exists(p, (!has(p.scripted) && (!has(p.checkpoint) || (has(p.role) || has(p.ppo)
-                || has(p.cmaes) || has(p.alphazero) || has(p.algorithm) || has(p.opponents) || has(p.snapshot)
-                || has(p.reset)))) && p.name in self.evaluation.opponents))'
+                self.players.exists(p, (!has(p.scripted) && (!has(p.checkpoint) || (has(p.role) || has(p.critic)
+                || has(p.ppo) || has(p.cmaes) || has(p.alphazero) || has(p.dqn) || has(p.sac) || has(p.algorithm)
+                || has(p.imitation) || has(p.opponents) || has(p.snapshot) || has(p.reset)))) && p.name
+                in self.evaluation.opponents))'
               message: an opponent must be frozen, and one of these learns
               fieldPath: .evaluation.opponents
             - rule: '!((has(self.evaluation) && has(self.evaluation.matches) && self.evaluation.matches
@@ -1767,14 +2283,15 @@ spec:
               message: must be above 0 to judge a population
               fieldPath: .evaluation.matches
             - rule: '!(has(self.population) && (!has(self.players) || self.players.filter(p, (!has(p.scripted)
-                && (!has(p.checkpoint) || (has(p.role) || has(p.ppo) || has(p.cmaes) || has(p.alphazero)
-                || has(p.algorithm) || has(p.opponents) || has(p.snapshot) || has(p.reset)))) && !has(p.cmaes)).size()
-                < 2))'
-              message: it needs at least two players of PPO, or of an algorithm of your own
+                && (!has(p.checkpoint) || (has(p.role) || has(p.critic) || has(p.ppo) || has(p.cmaes)
+                || has(p.alphazero) || has(p.dqn) || has(p.sac) || has(p.algorithm) || has(p.imitation)
+                || has(p.opponents) || has(p.snapshot) || has(p.reset)))) && !has(p.cmaes)).size() < 2))'
+              message: it needs at least two learning players that do not use CMA-ES
               fieldPath: .population
-            - rule: '!(has(self.population) && !(has(self.players) && self.players .exists(p, has(p.algorithm)))
-                && self.population.settings.exists(s, !(s.name in [''learningRate'', ''entropy'', ''clip'',
-                ''valueWeight'', ''maxGradNorm'', ''discount'', ''gaeLambda''])))'
+            - rule: '!(has(self.population) && !(has(self.players) && self.players .exists(p, (has(p.algorithm)
+                || has(p.alphazero) || has(p.dqn) || has(p.sac)))) && self.population.settings.exists(s,
+                !(s.name in [''learningRate'', ''entropy'', ''clip'', ''valueWeight'', ''maxGradNorm'',
+                ''discount'', ''gaeLambda''])))'
               message: PPO can tune only learningRate, entropy, clip, valueWeight, maxGradNorm, discount,
                 gaeLambda
               fieldPath: .population.settings

@@ -449,6 +449,13 @@ spec:
                     maxLength: 253
                     minLength: 1
                     type: string
+                  maxEntities:
+                    description: 'The most items in a `Sequence` of the observation. Shorter ones are
+                      padded to this length. Default: `64`.'
+                    maximum: 4096
+                    minimum: 1
+                    type: integer
+                    format: int64
                   perfectInformation:
                     description: 'Declares that a turn-based PettingZoo or Gymnasium game hides nothing
                       from the seat that moves. Search may then play ahead in deep copies of it. Default:
@@ -556,9 +563,10 @@ spec:
                           maxLength: 253
                           minLength: 1
                           type: string
-                          description: 'The body: `mlp`, `cnn`, `resnet`, or `python:MODULE:CLASS` for
-                            a torch module of your own. Default: `cnn` for an observation with an image,
-                            `resnet` for a board under `alphazero`, and otherwise `mlp`.'
+                          description: 'The body: `mlp`, `cnn`, `resnet`, `attention`, or `python:MODULE:CLASS`
+                            for a torch module of your own. Default: `attention` for an observation with
+                            a `Sequence`, `cnn` for one with an image, `resnet` for a board under `alphazero`,
+                            and otherwise `mlp`.'
                         hidden:
                           items:
                             maximum: 16384
@@ -568,13 +576,53 @@ spec:
                           maxItems: 16
                           type: array
                           description: 'The widths of the dense layers. Default: `[256, 256]` for `mlp`.
-                            For `cnn` and `resnet`, `[128]` after a board and `[512]` after an image.'
+                            For the other bodies, `[512]` after an image, and otherwise `[128]`.'
                         blocks:
                           maximum: 64
                           minimum: 1
                           type: integer
                           description: 'For `resnet`: the number of residual blocks, each of two 3x3 convolutions.
-                            Default: 2.'
+                            Default: 2. For `attention`: the number of transformer blocks. Default: 1.'
+                          format: int64
+                        entities:
+                          items:
+                            description: One list of entities in the observation. A path is such as `units`,
+                              or `enemy/units`.
+                            properties:
+                              observation:
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                                description: 'The path of a `Sequence`, of an array whose first axis counts
+                                  the entities, or of a dict of such arrays. Default: the whole observation.'
+                              mask:
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                                description: 'The path of an array that is nonzero for each entity that
+                                  is present. Default: an entity whose numbers are all zero is absent.'
+                              actions:
+                                description: The paths of the `Discrete` actions whose choice i means
+                                  entity i, or `""` for an action that is not nested. Any choices beyond
+                                  the array's length are ordinary ones.
+                                items:
+                                  maxLength: 253
+                                  type: string
+                                maxItems: 32
+                                type: array
+                            type: object
+                          maxItems: 16
+                          minItems: 1
+                          type: array
+                          description: 'For `attention`: the lists of entities. Default: each `Sequence`,
+                            and each box with two axes.'
+                        entityWidth:
+                          maximum: 16384
+                          minimum: 1
+                          multipleOf: 4
+                          type: integer
+                          description: 'For `attention`: the width of an entity''s token, which four heads
+                            share. Default: 64.'
                           format: int64
                         filters:
                           maximum: 16384
@@ -646,9 +694,9 @@ spec:
                           format: int64
                       type: object
                       x-kubernetes-validations:
-                      - rule: '!(has(self.type) && !(self.type in [''mlp'', ''cnn'', ''resnet'']) && !(has(self.type)
-                          && self.type .startsWith(''python:'')))'
-                        message: give mlp, cnn, resnet or python:MODULE:CLASS
+                      - rule: '!(has(self.type) && !(self.type in [''mlp'', ''cnn'', ''resnet'', ''attention''])
+                          && !(has(self.type) && self.type .startsWith(''python:'')))'
+                        message: give mlp, cnn, resnet, attention or python:MODULE:CLASS
                         fieldPath: .type
                       - rule: '!(has(self.hidden) && (has(self.type) && self.type .startsWith(''python:'')))'
                         message: a module of your own brings its own layers
@@ -659,12 +707,18 @@ spec:
                       - rule: '!(has(self.channels) && !(has(self.type) && self.type in [''cnn'', ''resnet'']))'
                         message: 'this needs `type: cnn` or `type: resnet`'
                         fieldPath: .channels
-                      - rule: '!(has(self.blocks) && !(has(self.type) && self.type in [''resnet'']))'
-                        message: 'this needs `type: resnet`'
+                      - rule: '!(has(self.blocks) && !(has(self.type) && self.type in [''resnet'', ''attention'']))'
+                        message: 'this needs `type: resnet` or `type: attention`'
                         fieldPath: .blocks
                       - rule: '!(has(self.filters) && !(has(self.type) && self.type in [''resnet'']))'
                         message: 'this needs `type: resnet`'
                         fieldPath: .filters
+                      - rule: '!(has(self.entities) && !(has(self.type) && self.type in [''attention'']))'
+                        message: 'this needs `type: attention`'
+                        fieldPath: .entities
+                      - rule: '!(has(self.entityWidth) && !(has(self.type) && self.type in [''attention'']))'
+                        message: 'this needs `type: attention`'
+                        fieldPath: .entityWidth
                     scripted:
                       maxLength: 253
                       minLength: 1

@@ -14,10 +14,10 @@ import kubeleague
 from hack.reference.commands import commands
 from hack.reference.metrics import families
 from kubeleague.cli.main import app
+from kubeleague.data.recorded.replay_file import Replay
 from kubeleague.evaluation.exploitability import Exploitability
 from kubeleague.evaluation.versus import Versus
 from kubeleague.games.registry import BUILT_IN
-from kubeleague.reports.replays.replay import Replay
 from kubeleague.serving.app import build_app
 from kubeleague.spec.algorithms.ppo import TUNABLE
 from kubeleague.spec.crds.definitions import crd_of

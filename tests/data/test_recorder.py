@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kubeleague.data.recorder import Recorder
+from kubeleague.data.rollout_recorder import RolloutRecorder
 from kubeleague.data.sample_queue import SampleQueue
 from kubeleague.data.samples import compact
 
@@ -27,7 +27,7 @@ def taken(recorder):
 
 @pytest.fixture
 def recorder():
-    return Recorder(3, DISCOUNT, LAMBDA, sequence_length=16)
+    return RolloutRecorder(3, DISCOUNT, LAMBDA, sequence_length=16)
 
 
 def test_advantages_run_over_a_seats_own_decisions_with_off_turn_rewards(recorder):
@@ -94,7 +94,7 @@ def test_a_game_may_reuse_its_arrays(recorder):
 
 @given(st.lists(st.tuples(st.sampled_from("ddpet"), st.integers(0, 2)), max_size=60))
 def test_every_decision_ships_once_with_exactly_its_own_rewards(script):
-    recorder = Recorder(3, discount=0, gae_lambda=1, sequence_length=16)
+    recorder = RolloutRecorder(3, discount=0, gae_lambda=1, sequence_length=16)
     expected, open_decision, shipped = {}, {}, []
     for number, (what, row) in enumerate([*script, ("e", 0), ("e", 1), ("e", 2), ("t", 0)]):
         if what == "d":

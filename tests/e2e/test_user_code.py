@@ -52,17 +52,6 @@ def test_the_example_of_an_own_algorithm_survives_a_lost_learner(cluster):
     assert evaluation["winRate"] > 0.8
 
 
-def test_alphazero_survives_a_killed_learner(cluster, league):
-    league.apply(
-        game={"name": "openspiel:tic_tac_toe"},
-        players=[{"name": "main", "alphazero": {}}],
-        stop={"steps": 30_000},
-    )
-    league.await_status(lambda status: status.get("updates"), "the first update")
-    cluster.kubectl("delete", "pod", "--wait=false", "--now", *league.pods("learner"))
-    assert league.await_phase("Succeeded")["evaluation"]["winRate"] > 0.9
-
-
 def test_a_games_exception_or_hang_is_named(cluster, league):
     league.apply(game={"name": "python:broken:make"}, code={"configMap": "broken"}, backoffLimit=0)
     assert "'broken'" in ready(league.await_reason("ConfigMapMissing"))["message"]

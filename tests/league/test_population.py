@@ -71,7 +71,7 @@ def test_a_member_that_diverges_goes_on_from_a_sound_one(tmp_path):
 @pytest.mark.parametrize(
     ("overrides", "message"),
     [
-        ([], "at least two players of PPO"),
+        ([], "at least two learning players"),
         ([members(1, 1), "spec.players.p1.model.hidden=[9]"], "p1 and p0 differ in model"),
         (
             [members(1, 1), "spec.population.players=[p0, q1]"],

@@ -113,3 +113,15 @@ def test_the_service_is_headless_and_names_only_this_epochs_coordinator_ready_or
         "kubeleague.dev/role": "coordinator",
         "kubeleague.dev/epoch": "2",
     }
+
+
+def test_only_the_learner_that_clones_gets_the_datas_volume_or_keys():
+    players = [
+        {"name": "a", "imitation": {"data": "games.npz", "claimName": "play"}},
+        {"name": "b", "imitation": {"data": "s3://play/games.npz", "secretName": "keys"}},
+    ]
+    specs = [pod["spec"] for pod in World(players=players).settle().pods.values()]
+    claim = {"claimName": "play", "readOnly": True}
+    has_claim = [claim in [v.get("persistentVolumeClaim") for v in s["volumes"]] for s in specs]
+    assert has_claim == [False, True, False, False]
+    assert ["envFrom" in spec["containers"][0] for spec in specs] == [False, False, True, False]

@@ -7,7 +7,11 @@ import pytest
 from benchmarks.all_games import verdict_on
 from hack.generate import ROOT
 
-PEERS = {"quiet_ray", *(f"{n}_selfplay" for n in ("jax", "mctx", "rllib", "sample_factory"))}
+PEERS = {
+    "quiet_ray",
+    "sb3_updates",
+    *(f"{n}_selfplay" for n in ("jax", "mctx", "rllib", "sample_factory")),
+}
 
 
 @pytest.mark.parametrize("name", sorted({p.stem for p in ROOT.glob("benchmarks/*.py")} - PEERS))

@@ -23,7 +23,8 @@ def test_a_ppo_league_serves_all_the_metrics_of_the_reference_that_apply_to_it(t
         family = re.sub(r"(?<=_values)_(bucket|sum|count)$", "", name)
         served.add((family, frozenset(re.findall(r'(\w+)="', labels)) - {"le"}))
     absent = {"cmaes_score_mean", "cmaes_score_best", "cmaes_sigma"}
-    absent |= {"action_std", "algorithm_metric", "replay_size"}
+    absent |= {"action_std", "algorithm_metric", "replay_size", "mean_q", "temperature"}
+    absent |= {"held_out_accuracy", "held_out_loss", "clone_kl"}
     absent = {f"kubeleague_{name}" for name in absent}
     listed = [family for family in families()["A League"] if family.name not in absent]
     assert served == {(family.name, frozenset(family.labels)) for family in listed}

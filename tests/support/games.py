@@ -89,11 +89,15 @@ class Sacrifice(ParallelEnv):
 
     possible_agents = ("scout", "runner")
 
+    def __init__(self, continuous=False):
+        self.continuous = continuous
+
     def observation_space(self, agent):
         return spaces.Discrete(5)
 
     def action_space(self, agent):
-        return spaces.Discrete(2 if agent == "scout" else 3)
+        size = 2 if agent == "scout" else 3
+        return spaces.Box(-1, 1, (size - 1,)) if self.continuous else spaces.Discrete(size)
 
     def reset(self, seed=None, options=None):
         self.agents, self.steps, self.signalled = list(self.possible_agents), 0, 0
@@ -102,7 +106,7 @@ class Sacrifice(ParallelEnv):
     def step(self, actions):
         assert list(actions) == self.agents
         self.steps += 1
-        self.signalled += actions.get("scout", 0)
+        self.signalled += int(np.sum(actions.get("scout", 0)) > 0)
         done = {agent: agent == "scout" or self.steps == 4 for agent in self.agents}
         self.agents = [agent for agent in self.agents if not done[agent]]
         rewards = {"runner": 2 * self.signalled * (self.steps == 4)}

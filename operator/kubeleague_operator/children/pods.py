@@ -10,6 +10,7 @@ from kubeleague.spec.resources.status import Epoch
 from kubeleague.spec.sections.placement import PodsSpec, StoreSpec
 from kubeleague.spec.wire import pods as contract
 from kubeleague.spec.wire.addresses import (
+    CLAIMS_FOLDER,
     READ_TOKEN_KEY,
     READS_LABEL_PREFIX,
     ClusterAddress,
@@ -62,6 +63,9 @@ class PodSlot:
     expected_store: str | None = None
     take_store_from: str | None = None
     secrets: Sequence[str] = ()
+    claims: Sequence[str] = ()
+    """The claims that hold recorded play, which the pod only reads."""
+
     leagues: Sequence[ClusterAddress] = ()
     """The other Leagues whose stores the pod reads."""
 
@@ -105,8 +109,11 @@ def build_pod(owner: Owner, slot: PodSlot, epoch: Epoch, defaults: PodDefaults) 
     if slot.store:
         _attach_store(spec, owner, slot.store)
     for secret in slot.secrets:
-        source = {"prefix": secret_prefix(secret), "secretRef": {"name": secret}}
+        source: Json = {"prefix": secret_prefix(secret), "secretRef": {"name": secret}}
         container.setdefault("envFrom", []).append(source)
+    for number, claim in enumerate(slot.claims):
+        source = {"persistentVolumeClaim": {"claimName": claim, "readOnly": True}}
+        _mount(spec, f"data-{number}", f"{CLAIMS_FOLDER}/{claim}", source)
     for league in slot.leagues:
         metadata["labels"][READS_LABEL_PREFIX + league.name] = "true"
         container["env"] += _access_to(league, owner, slot.waits_for_leagues)

@@ -213,7 +213,13 @@ class EpochContext(ReconcileContext):
         ]
         if isinstance(spec, LeagueSpec):
             slots += [
-                PodSlot("learner", index, spec.learners, spec.gpus_of_learner(index))
+                PodSlot(
+                    "learner",
+                    index,
+                    spec.learners,
+                    spec.gpus_of_learner(index),
+                    **spec.data_of_learner(index)._asdict(),
+                )
                 for index in range(self.epoch.learners)
             ]
         slots += [

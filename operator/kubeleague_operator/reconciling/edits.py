@@ -157,6 +157,8 @@ def _fixed_for_an_epoch(spec: RunSpec) -> list[object]:
         # The coordinator's pod holds the credentials for players from other stores.
         spec.source_secrets,
         spec.source_leagues,
+        # A learner's pod holds the credentials and volumes of its players' recorded play.
+        {i: data for i in range(spec.learner_pods) if any(data := spec.data_of_learner(i))},
         # A live edit must not assign a player that needs a GPU to a pod that has none.
         [i for i in range(spec.learner_pods) if spec.gpus_of_learner(i) < spec.learners.gpus],
     ]

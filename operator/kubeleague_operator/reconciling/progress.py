@@ -1,7 +1,7 @@
 """Copies the coordinator's progress into the status."""
 
 from kubeleague.spec.resources.tournament import TOO_FEW_ENTRANTS
-from kubeleague.spec.wire.progress import Progress
+from kubeleague.spec.wire.progress import CLONED, Progress
 from kubeleague_operator.events import Event
 from kubeleague_operator.reconciling.conditions import Outcome, Reason
 from kubeleague_operator.reconciling.context import EpochContext
@@ -38,6 +38,8 @@ def record_progress(ctx: EpochContext) -> Outcome | None:
         if progress.stop_reason == TOO_FEW_ENTRANTS:
             message = "; ".join(["too few entrants are left", *status.warnings])
             return Outcome(Reason.BAD_INPUT, message)
+        if progress.stop_reason == CLONED:
+            return Outcome(Reason.STOP_CONDITION_MET, "every player has finished cloning")
         is_league = progress.kind == "League"
         field = f"stop.{progress.stop_reason}" if is_league else progress.stop_reason
         store = ctx.epoch.store

@@ -72,6 +72,17 @@ class PlayerContext:
     symmetries: Sequence[tuple[list[int], list[int]]] = ()
     """As in `Game`."""
 
+    folders: Sequence[str] = ()
+    """Where the manifest's relative paths start."""
+
+    is_cloning: bool = False
+    """Whether the player is making its clone or waiting for one, so its algorithm has not begun."""
+
+    @property
+    def is_warm_start(self) -> bool:
+        """Whether the algorithm starts from trained weights."""
+        return bool(self.player.checkpoint or self.league.cloner_for(self.player))
+
     @property
     def decisions_per_step(self) -> int:
         """How many seats of one match may act at the same time."""
@@ -108,6 +119,12 @@ class ActorContext:
 
     search: Callable[[Networks, int, int, Precision], Search] | None = None
     """Builds a search of the actor's game from networks, simulations, a seed and a precision."""
+
+    game: Game | None = None
+    """The actor's game, for a collector that needs more than its own seats' observations."""
+
+    teacher: Sequence[Controller] = ()
+    """The controllers of the player's `imitation.teacher`, while it is cloning."""
 
 
 @dataclass(frozen=True)
@@ -147,6 +164,9 @@ class LearnerContext:
 
     is_untrained: bool = False
     """Whether the networks have just been initialised."""
+
+    clone: Networks | None = None
+    """The result of imitation, if the player has started from one. It is on `device`."""
 
     group: Group = field(default_factory=Group)
 
@@ -231,6 +251,10 @@ class Trainer(ABC):
     def step(self, batch: Batch) -> Metrics | None:
         """Learns and advances `updates` and `samples`. Returns None if no weight changed."""
 
+    def is_finished(self) -> bool:
+        """True once a clone is complete. Other trainers go on until the league stops."""
+        return False
+
     def matches_at_once(self) -> int | None:
         """How many of the coordinator's training matches all actors together should play at once.
 
@@ -290,6 +314,10 @@ class RegisteredAlgorithm(Algorithm):
     def slots(self) -> int | None:
         """The most matches that one actor should have room for. None leaves that to the game."""
         return max(1, _DECISIONS_PER_TICK // self.context.decisions_per_step)
+
+    def buffer_bytes(self, architecture: Architecture) -> int:
+        """The size of a full replay buffer, if the manifest's `bufferSize` decides it."""
+        return 0
 
     def check(self, architecture: Architecture) -> None:
         """Raises an `InputError` before any network is built, if training cannot work."""

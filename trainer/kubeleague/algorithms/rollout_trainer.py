@@ -56,8 +56,7 @@ class RolloutTrainer(Trainer):
         """Samples that were played more than `max_lag` updates ago are dropped."""
         super().__init__(networks, context)
         self.batch_size, self._max_lag = batch_size, max_lag
-        is_warm_start = context.player.player.checkpoint is not None
-        self._scalers = [SampleScaler(network, context, is_warm_start) for network in networks]
+        self._scalers = [SampleScaler(network, context) for network in networks]
         self._queue = SampleQueue()
 
     def __setattr__(self, name: str, value: Any) -> None:

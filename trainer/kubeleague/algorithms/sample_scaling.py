@@ -4,35 +4,35 @@ import torch
 from torch import Tensor
 
 from kubeleague.algorithms.interface import LearnerContext
+from kubeleague.algorithms.running_scales import (
+    ROUNDING,
+    ROWS_FOR_MOMENTS,
+    SMALLEST_SHARE_OF_LARGEST_UNIT,
+    UPDATES_BEHIND_TRAINED_WEIGHTS,
+    NormaliserFit,
+)
 from kubeleague.data.minibatches import upload
-from kubeleague.data.samples import Columns, length, subtree
+from kubeleague.data.samples import Columns, length, subtree, under
 from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.network import Network
 
-_ROWS_FOR_MOMENTS = 1024
-# Trained weights depend on their normalisers. They count as this many updates old, so that one
-# batch does not replace the normalisers' statistics.
-_UPDATES_BEHIND_TRAINED_WEIGHTS = 1000
 # This is a share of the value head's deviation, so that it suits rewards of any size.
 _SMALLEST_ADVANTAGE_STD = 1e-6
 _SLOWEST_RATE = 0.05
 # Advantages are an update or two old, so a full correction of the value's mean would overshoot.
 _SHIFT_RATE = 0.5
-# Once all returns are alike, a deviation that kept shrinking would amplify the value's noise.
-_SMALLEST_SHARE_OF_LARGEST_UNIT = 0.01
-# Returns that differ by less than this share of their mean differ only by rounding.
-_ROUNDING = 1e-14
 
 
 class SampleScaler:
     """Prepares one network's batches for training. It updates the observation normaliser and the
     value head's unit (the mean and deviation of returns), and standardises the samples."""
 
-    def __init__(self, network: Network, context: LearnerContext, is_warm_start: bool) -> None:
+    def __init__(self, network: Network, context: LearnerContext) -> None:
         self.network, self._context = network, context
-        self._keeps_normaliser = is_warm_start
+        self._keeps_normaliser = is_warm_start = context.player.is_warm_start
+        self._critics_normaliser = network.critic and NormaliserFit(network.critic)
         is_trained = is_warm_start or not network.value.is_blank
-        self._updates = _UPDATES_BEHIND_TRAINED_WEIGHTS if is_trained else 0
+        self._updates = UPDATES_BEHIND_TRAINED_WEIGHTS if is_trained else 0
         self._largest_unit = 0.0 if network.value.is_blank else float(network.value.std)
 
     def scale(self, columns: Columns) -> tuple[TensorTree, float]:
@@ -48,6 +48,9 @@ class SampleScaler:
         self._update_value_unit(returns, advantages)
         if not self._keeps_normaliser:
             self._update_normaliser(subtree("observation", samples), length(columns))
+        if self._critics_normaliser:
+            seen = subtree("observation", samples), subtree("critic", samples)
+            self._critics_normaliser.update(self.network.critic_observations(*seen))
 
         smallest_std = _SMALLEST_ADVANTAGE_STD * head.std
         advantage_std = advantages.std(correction=0).maximum(smallest_std)
@@ -59,14 +62,18 @@ class SampleScaler:
 
     def state(self) -> TensorTree:
         largest_unit = torch.tensor(self._largest_unit, dtype=torch.float64)
-        return {"updates": torch.tensor(self._updates), "value/largest_unit": largest_unit}
+        of_critic = self._critics_normaliser.state() if self._critics_normaliser else {}
+        own = {"updates": torch.tensor(self._updates), "value/largest_unit": largest_unit}
+        return own | under("critic", of_critic)
 
     def restore(self, state: TensorTree) -> None:
         self._updates = int(state["updates"])
         self._largest_unit = float(state.get("value/largest_unit", self._largest_unit))
+        if self._critics_normaliser:
+            self._critics_normaliser.restore(subtree("critic", state))
 
     def _update_normaliser(self, observations: TensorTree, count: int) -> None:
-        rows = self._context.random.choice(count, min(count, _ROWS_FOR_MOMENTS), replace=False)
+        rows = self._context.random.choice(count, min(count, ROWS_FOR_MOMENTS), replace=False)
         indices = torch.from_numpy(rows).to(self._context.device)
         sample = {path: values[indices] for path, values in observations.items()}
         self.network.body.update_normaliser(sample, rate=1 / self._updates)
@@ -82,6 +89,6 @@ class SampleScaler:
             head.mean.add_(_SHIFT_RATE * advantages.mean())
             rate = max(_SLOWEST_RATE, 1 / self._updates)
             std = head.std.square().lerp(std.square(), rate).sqrt()
-        if std > _ROUNDING * mean.abs():
+        if std > ROUNDING * mean.abs():
             self._largest_unit = max(self._largest_unit, float(std))
-            head.rescale(std.clamp(min=_SMALLEST_SHARE_OF_LARGEST_UNIT * self._largest_unit))
+            head.rescale(std.clamp(min=SMALLEST_SHARE_OF_LARGEST_UNIT * self._largest_unit))

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import starmap
 
 from rich.console import Group, RenderableType
 from rich.live import Live
@@ -14,6 +15,7 @@ from kubeleague.reports.tables import leaderboard_table
 from kubeleague.runtime.telemetry.bottleneck import describe_time
 from kubeleague.runtime.telemetry.progress_line import (
     ProgressLog,
+    describe_clone,
     describe_evaluation,
     describe_progress,
 )
@@ -35,6 +37,7 @@ def _panel(progress: Progress) -> Group:
     if progress.seconds_left is not None:
         total = progress.seconds + progress.seconds_left
         parts += [ProgressBar(total, progress.seconds, width=60), ""]
+    parts += starmap(describe_clone, progress.clones.items())
     parts += map(describe_evaluation, progress.evaluations)
     parts += (f"warning: {warning.message}" for warning in progress.warnings)
     parts += describe_time(progress)

@@ -18,8 +18,8 @@ from kubeleague.cli.options import (
 from kubeleague.errors import InputError
 
 if TYPE_CHECKING:
+    from kubeleague.data.recorded.replay_file import Replay
     from kubeleague.games.user_code import Trust
-    from kubeleague.reports.replays.replay import Replay
 
 _FIRST = "the first learning player"
 
@@ -58,11 +58,11 @@ def replay(
 
     The match is shown in the terminal, unless you give --page or --video.
     """
+    from kubeleague.data.recorded.replay_file import read_replay
     from kubeleague.evaluation.local_matches import code_for
     from kubeleague.games.user_code import Trust
     from kubeleague.reports.replays.playback import FRAMES, TEXT, play_back
     from kubeleague.reports.replays.rendering import as_page, as_text, as_video
-    from kubeleague.reports.replays.replay import read_replay
     from kubeleague.runtime.workspace import workspace
 
     trust = Trust(frozenset(players or []), everything=allow_code)

@@ -80,6 +80,8 @@ def print_exploitability(subject: str, result: "Exploitability") -> None:
 
 
 def print_check(config: "LeagueConfig", result: "CheckResult") -> None:
+    from kubeleague.runtime.buffer_memory import buffer_bytes
+
     game = config.game
     print(f"{config.league} is valid.")
     print(f"Game: {config.spec.game.name}, with the sides {short_list(game.sides)}")
@@ -95,11 +97,22 @@ def print_check(config: "LeagueConfig", result: "CheckResult") -> None:
         print(f"Player {player.name}: {control}{source}{anchor}")
         for network in result.networks.get(player.name, ()):
             shape, size = network.architecture, sum(p.numel() for p in network.parameters())
-            body = shape.model.type or ("cnn" if shape.planes else "mlp")
             memory = f" and {shape.model.memory}" if shape.model.memory else ""
             seats = short_list([game.seats[seat].name for seat in shape.seats])
             note = ", with the seat as an input" if shape.seat_input else ""
-            print(f"  {shape.name}: {body}{memory} with {size:,} parameters, for {seats}{note}")
+            print(
+                f"  {shape.name}: {shape.type}{memory} with {size:,} parameters, for {seats}{note}"
+            )
+            for group in shape.entities:
+                mask = f"the mask {group.mask!r}" if group.mask else "zeros for absent ones"
+                pointers = "".join(
+                    f"; the action {path!r} points at one" for path in group.pointers
+                )
+                print(f"    Entities in {group.name!r}, with {mask}{pointers}.")
+        if player.imitation:
+            print(f"  It clones {player.imitation.source}.")
+        if player.learns and (buffers := buffer_bytes(config, player.name)):
+            print(f"  A full replay buffer takes {buffers / 2**20:,.0f} MiB.")
     length = result.steps / result.matches
     print(f"Played {result.matches} matches of {length:.1f} steps on average.")
     for name, updates in result.updates.items():

@@ -28,6 +28,12 @@ def shuffled_minibatches(
     return (_of_sequences if START in samples else _of_rows)(samples, size, random)
 
 
+def in_order(samples: TensorTree, size: int) -> Iterator[TensorTree]:
+    """Splits samples that are in random order already."""
+    for parts in zip(*(column.split(size) for column in samples.values()), strict=True):
+        yield dict(zip(samples, parts, strict=True))
+
+
 def halves(minibatch: TensorTree) -> tuple[TensorTree, TensorTree]:
     """Splits a minibatch without sequences. The weighted sums of its halves add up to its own."""
     middle, columns = len(minibatch[WEIGHT]) // 2, minibatch.items()

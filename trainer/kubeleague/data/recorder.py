@@ -1,22 +1,23 @@
+from abc import ABC, abstractmethod
+
 import numpy as np
 
-from kubeleague.data.advantages import ENDED, OPEN, estimate_advantages
-from kubeleague.data.samples import MEMORY, START, Columns, compact
+from kubeleague.data.advantages import ENDED, OPEN
+from kubeleague.data.samples import Columns, compact
 from kubeleague.games.interface import Array, Indices
 
 _NONE = -1
 
 
-class Recorder:
-    """The rollout buffer of one network. It credits each decision with the rewards that follow.
+class Recorder(ABC):
+    """Records the decisions of one network, and credits each with the rewards that follow.
 
     A row is one seat of one running match. The row's last decision is open: it collects rewards
     until the row decides again or its play ends. Only closed decisions become samples.
     """
 
-    def __init__(self, rows: int, discount: float, gae_lambda: float, sequence_length: int) -> None:
-        self._discount, self._gae_lambda = discount, gae_lambda
-        self._sequence_length = sequence_length
+    def __init__(self, rows: int, discount: float) -> None:
+        self._discount = discount
         self._dead_but_rewarded = np.zeros(rows, bool)
         self._reward_discounts = np.ones(rows, np.float32)
         self._open_decision = np.full(rows, _NONE)
@@ -27,7 +28,6 @@ class Recorder:
         self.closed = 0
 
     def decide(self, rows: Indices, decisions: Columns) -> None:
-        """Records a decision for each row. `decisions` must have `value` and `update` columns."""
         indices = np.arange(self._used, self._used + len(rows))
         self._close(rows, indices)
         blank = {"reward": np.zeros(len(rows)), "successor": np.full(len(rows), OPEN)}
@@ -61,29 +61,16 @@ class Recorder:
         """Drops the open decisions of rows whose matches were cancelled."""
         self._open_decision[rows] = _NONE
 
+    @abstractmethod
     def take(self) -> Columns:
-        """Removes and returns the closed decisions, with their advantages. The open ones stay."""
-        recorded = {name: buffer[: self._used] for name, buffer in self._buffers.items()}
-        rewards, values, successors = recorded["reward"], recorded["value"], recorded["successor"]
-        advantages = estimate_advantages(
-            rewards, values, successors, self._tick_starts, self._discount, self._gae_lambda
-        )
-        closed = np.flatnonzero(successors != OPEN)
-        sequences = {}
-        if MEMORY in recorded:
-            closed = closed[np.argsort(recorded["row"][closed], kind="stable")]
-            starts = _sequence_starts(closed, successors, self._sequence_length)
-            sequences = {START: starts, MEMORY: recorded[MEMORY][closed[starts]]}
-        private = "reward", "successor", "row", MEMORY
-        rollout = {name: column[closed] for name, column in recorded.items() if name not in private}
-        self._carry_over(recorded)
-        return rollout | sequences | {"advantage": advantages[closed]}
+        """Removes and returns the closed decisions. The open ones stay."""
+
+    def _recorded(self) -> Columns:
+        return {name: buffer[: self._used] for name, buffer in self._buffers.items()}
 
     def _carry_over(self, recorded: Columns) -> None:
         waiting = np.flatnonzero(self._open_decision != _NONE)
         carried = {name: values[self._open_decision[waiting]] for name, values in recorded.items()}
-        # A dead row's decision counts as new, or the limit on lag would drop just the early deaths.
-        carried["update"][self._dead_but_rewarded[waiting]] = recorded["update"].max()
         self._used, self._tick_starts, self.closed = 0, [], 0
         self._append(carried)
         self._open_decision[waiting] = np.arange(len(waiting))
@@ -100,7 +87,7 @@ class Recorder:
         self._dead_but_rewarded[rows] = False
 
     def _append(self, columns: Columns) -> None:
-        start, end = self._used, self._used + len(columns["value"])
+        start, end = self._used, self._used + len(columns["reward"])
         for name, values in columns.items():
             buffer = self._buffers.get(name, values[:0])
             if not np.can_cast(values.dtype, buffer.dtype):  # Earlier values all fitted in bytes.
@@ -110,11 +97,3 @@ class Recorder:
             buffer[start:end] = values
         self._tick_starts.append(start)
         self._used = end
-
-
-def _sequence_starts(decisions: Indices, successors: Indices, longest: int) -> Array:
-    """Marks the decisions that begin a sequence. They must be sorted by row, and then by time."""
-    places = np.arange(len(decisions))
-    follows = np.append(False, successors[decisions[:-1]] == decisions[1:])
-    first_of_match = np.maximum.accumulate(np.where(follows, 0, places))
-    return np.asarray((places - first_of_match) % longest == 0)

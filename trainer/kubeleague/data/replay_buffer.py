@@ -27,6 +27,9 @@ class ReplayBuffer:
         """Copies of `count` samples, drawn with replacement from the `newest` ones."""
         return self._at_ages(random.integers(min(newest, len(self)), size=count))
 
+    def contents(self) -> Columns:
+        return self._at_ages(np.arange(len(self)))
+
     def _make_room_for(self, samples: Columns) -> None:
         """Allocates the columns. This recurs if a column that fitted in bytes no longer does."""
         dtypes = {n: np.result_type(c, self._columns.get(n, c)) for n, c in samples.items()}

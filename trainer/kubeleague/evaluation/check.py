@@ -22,6 +22,10 @@ from kubeleague.league.tickets import PlayerRef, Ticket
 from kubeleague.networks.weights import Networks
 from kubeleague.players.scripted import ScriptFactory
 from kubeleague.probe.copies import check_copies
+from kubeleague.runtime.buffer_memory import (
+    check_buffers_fit_their_pods,
+    check_buffers_fit_this_machine,
+)
 from kubeleague.runtime.coordinator.imports import imported_weights
 from kubeleague.runtime.coordinator.resuming import resume_under
 from kubeleague.runtime.league_config import LeagueConfig
@@ -51,8 +55,8 @@ class CheckResult:
 class _CheckedGame(InspectedGame):
     """A game wrapper that inspects values, detects stalls and ends all matches at a deadline."""
 
-    def __init__(self, game: Game, slots: int, watch: StallWatch) -> None:
-        super().__init__(game, slots)
+    def __init__(self, game: Game, slots: int, max_entities: int, watch: StallWatch) -> None:
+        super().__init__(game, slots, max_entities)
         self._watch, self.deadline = watch, math.inf
         self.infos_seen: set[str] = set()
         self.has_rewarded = self.was_too_slow = False
@@ -91,9 +95,11 @@ class _CheckedGame(InspectedGame):
 def check_league(config: LeagueConfig) -> CheckResult:
     """Builds every model, and has every player play while the game's values are inspected."""
     spec = config.spec
-    resume_under(config, saved=None, address="")
+    config.check_recorded_play(resume_under(config, saved=None, address="").state)
     for player in spec.learning_players:
         config.algorithm(player.name).check(config.architecture(player.name))
+    if not check_buffers_fit_their_pods(config):
+        check_buffers_fit_this_machine(config, spec.learning_players)
     networks = {
         player.name: Networks.from_bytes(imported_weights(config, player), config.trust)
         if player.checkpoint
@@ -109,7 +115,7 @@ def check_league(config: LeagueConfig) -> CheckResult:
     with raising_on_stall(), as_input_error("a trial match"):
         with watch:
             built = build_game(spec.game, slots, config.trust, warn=warnings.append)
-        with closing(_CheckedGame(built, slots, watch)) as game:
+        with closing(_CheckedGame(built, slots, spec.game.max_entities, watch)) as game:
             warnings += filter(None, [repeatability_problem(game, spec.game, slots)])
             if not config.why_not_searchable:
                 check_copies(game, spec.game)

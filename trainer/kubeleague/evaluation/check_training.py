@@ -28,7 +28,12 @@ def check_training(config: LeagueConfig, has_rewards: bool) -> dict[str, int]:
     players = [player.name for player in config.spec.learning_players if player.algorithm]
     if not players:
         return {}
-    endless = {"stop": StopSpec(), "evaluation": EvaluationSpec(matches=0)}
+    without_cloning = [p.model_copy(update={"imitation": None}) for p in config.spec.players]
+    endless = {
+        "stop": StopSpec(),
+        "evaluation": EvaluationSpec(matches=0),
+        "players": without_cloning,
+    }
     config = config.model_copy(update={"spec": config.spec.model_copy(update=endless)})
     with tempfile.TemporaryDirectory() as folder:
         with as_input_error("the trial training"):

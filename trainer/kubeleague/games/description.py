@@ -19,14 +19,14 @@ class KindDescription(Data):
     action_names: dict[str, list[str]]
 
     @classmethod
-    def of(cls, kind: Kind) -> Self:
+    def of(cls, kind: Kind, max_entities: int) -> Self:
         # Gymnasium is slow to import, and reading a store does not need it.
         from kubeleague.games.gymnasium_spaces import describe_space
 
         action = describe_space(kind.action)
         names = {path: list(map(str, names)) for path, names in kind.action_names.items()}
         return cls(
-            observation=describe_space(kind.observation),
+            observation=describe_space(kind.observation, max_entities),
             action=action,
             # An environment has one list of names, which may not fit every kind of seat.
             action_names={
@@ -84,7 +84,7 @@ class GameDescription(Data):
                 )
                 for i, seat in enumerate(game.seats)
             ],
-            kinds=[KindDescription.of(kind) for kind in game.kinds],
+            kinds=[KindDescription.of(kind, spec.max_entities) for kind in game.kinds],
             sides=sides,
             has_winner=competitive and len(sides) > 1,
             scripted_players=list(game.scripted_players),
@@ -100,8 +100,9 @@ class GameDescription(Data):
 
     def signature(self) -> dict[str, Any]:
         """The fields that must stay the same for saved weights and results to remain valid."""
-        names = {"__all__": {"action_names"}}
-        return self.model_dump(exclude={"scripted_players": True, "kinds": names})
+        kinds = [(kind.observation.with_max_entities(1), kind.action) for kind in self.kinds]
+        spaces = [[space.model_dump() for space in kind] for kind in kinds]
+        return self.model_dump(exclude={"scripted_players", "kinds"}) | {"kinds": spaces}
 
     def scripted_seats(self, entry: int) -> list[int]:
         """The seats that one entry of the manifest's `scriptedSeats` plays."""

@@ -12,7 +12,8 @@ from kubeleague.games.spaces import Space
 
 
 def to_gymnasium(space: Space) -> gym.Space[Any]:
-    if space.type == "dict":
+    """A sequence becomes a `Dict` of its padded `items` and of `present`."""
+    if space.type in ("dict", "sequence"):
         return gym.Dict([(key, to_gymnasium(part)) for key, part in space.parts])  # type: ignore[misc]  # Dict keys need not be strings
     if space.type == "tuple":
         return gym.Tuple([to_gymnasium(part) for _, part in space.parts])
@@ -50,12 +51,16 @@ def as_gymnasium(space: Any) -> gym.Space[Any]:
     raise _unsupported(space)
 
 
-def describe_space(space: gym.Space[Any]) -> Space:
+def describe_space(space: gym.Space[Any], max_entities: int | None = None) -> Space:
+    """Without `max_entities`, the space is an action's, which cannot be a `Sequence`."""
     match space := as_gymnasium(space):
         case gym.Dict() | gym.Tuple():
             keyed = space.items() if isinstance(space, gym.Dict) else enumerate(space.spaces)
-            parts = [(key, describe_space(part)) for key, part in keyed]
+            parts = [(key, describe_space(part, max_entities)) for key, part in keyed]
             return Space(type="dict" if isinstance(space, gym.Dict) else "tuple", parts=parts)
+        case gym.Sequence() if max_entities:
+            item = describe_space(space.feature_space)
+            return Space.sequence_of(item, max_entities, space.stack)
         case gym.Box():
             low, high = _finite(space.low), _finite(space.high)
             shape, dtype = [*space.shape], str(space.dtype)
@@ -73,7 +78,8 @@ def _unsupported(space: Any) -> InputError:
     name = f"{type(space).__module__}.{type(space).__name__}"
     return InputError(
         f"spec.game: the space {space} ({name}) is not supported; "
-        "use Gymnasium's Box, Discrete, MultiDiscrete, MultiBinary, Dict or Tuple"
+        "use Gymnasium's Box, Discrete, MultiDiscrete, MultiBinary, Dict or Tuple, "
+        "or in an observation a Sequence of those"
     )
 
 

@@ -1,13 +1,15 @@
 """Checks what a user's game returns."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, NoReturn
 
 import numpy as np
 
 from kubeleague.errors import InputError
-from kubeleague.games.gymnasium_spaces import describe_space
+from kubeleague.games.gymnasium_spaces import describe_space, to_gymnasium
 from kubeleague.games.interface import (
+    ROOT,
     SLOTS_PER_SEARCHED_MATCH,
     Array,
     Events,
@@ -34,20 +36,24 @@ class InspectedGame(Game):
     have such values and a network can learn from them. Without `warnings`, it is an error.
     """
 
-    def __init__(self, game: Game, slots: int, warnings: WarnOnce | None = None) -> None:
+    def __init__(
+        self, game: Game, slots: int, max_entities: int, warnings: WarnOnce | None = None
+    ) -> None:
         for name in ("seats", "kinds"):
             if not getattr(game, name, None):
                 raise InputError(f"spec.game.name: the game has no `{name}`")
         for seat in game.seats:
             if not 0 <= seat.kind < len(game.kinds):
                 raise InputError(f"spec.game.name: `kinds` lacks the kind of {seat}")
-        self._game, self._warnings = game, warnings
+        self._game, self._max_entities, self._warnings = game, max_entities, warnings
         self.seats, self.kinds, self.sides = game.seats, game.kinds, game.sides
         self.competitive, self.turn_based = game.competitive, game.turn_based
         self.most_slots, self.render_modes = game.most_slots, game.render_modes
         self.scripted_players = game.scripted_players
         self.hides_information, self.symmetries = game.hides_information, game.symmetries
-        self._observation_spaces = [describe_space(kind.observation) for kind in game.kinds]
+        self._observation_spaces = [
+            describe_space(kind.observation, max_entities) for kind in game.kinds
+        ]
         self._action_spaces = [describe_space(kind.action) for kind in game.kinds]
         self._bounds = [
             {path: _bounds(leaf) for path, leaf in space.leaves.items()}
@@ -129,6 +135,19 @@ class InspectedGame(Game):
     def can_copy(self) -> bool:
         return self._game.can_copy
 
+    @cached_property
+    def state_space(self) -> Any:  # type: ignore[override]  # finding it may start a match
+        return self._game.state_space
+
+    def state(self, slots: Indices) -> Tree:
+        state, rows = self._game.state(slots), slots * len(self.seats)
+        state = state if isinstance(state, dict) else {ROOT: state}
+        for path, leaf in self._state_leaves.items():
+            values = self._check_shape(state.get(path), rows, leaf.shape, at("the state", path))
+            if (bad := ~np.isfinite(values)).any():
+                raise self._invalid(rows, values, bad, at("the state", path), _NOT_FINITE)
+        return state
+
     def openspiel_state(self, slot: int) -> Any:
         return self._game.openspiel_state(slot)
 
@@ -138,11 +157,15 @@ class InspectedGame(Game):
     def close(self) -> None:
         self._game.close()
 
+    @cached_property
+    def _state_leaves(self) -> dict[str, Space]:
+        return describe_space(self.state_space, self._max_entities).leaves
+
     def _inspect_bounds(self, kind: int, path: str, rows: Indices, values: Array) -> None:
         (low, high), space = self._bounds[kind][path], self._observation_spaces[kind]
         outside = (values < low) | (values > high)
         if outside.any():
-            why = f"outside its space {space.flatten(self.kinds[kind].observation)[path]}"
+            why = f"outside its space {to_gymnasium(space.leaves[path])}"
             error = self._invalid(rows, values, outside, at("the observation", path), why)
             if space.leaves[path].sizes or not self._warnings:
                 raise error

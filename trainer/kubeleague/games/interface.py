@@ -59,6 +59,10 @@ class View:
     masks: Tree = field(default_factory=dict)
     """True for each legal choice, by the action's path. Without a mask, every choice is legal."""
 
+    def copy(self) -> "View":
+        trees = self.observations, self.masks
+        return View(*({path: values.copy() for path, values in tree.items()} for tree in trees))
+
 
 @dataclass
 class Events:
@@ -115,6 +119,9 @@ class Game(ABC):
     """Ways to turn a position into an equivalent one, which give `alphazero` more training data.
     Each is two index arrays: one reorders the flattened observation, and the other the actions."""
 
+    state_space: "gymnasium.Space[Any] | None" = None
+    """The space of `state`, if the game has that method."""
+
     render_modes: Sequence[str] = ()
     """The values of the constructor's `render_mode`, if the game needs that parameter to render."""
 
@@ -165,6 +172,10 @@ class Game(ABC):
     def can_copy(self) -> bool:
         """Whether `copy` works. By default it does if the class defines it."""
         return type(self).copy is not Game.copy
+
+    def state(self, slots: Indices) -> Tree:
+        """Optional: return the whole state of these matches, by path, for `critic.input: state`."""
+        raise NotImplementedError
 
     def openspiel_state(self, slot: int) -> Any:
         """Optional: return the match as a `pyspiel.State`, for the scripted player `mcts:N`."""

@@ -66,7 +66,7 @@ def build_game(
     if spec.name in BUILT_IN or spec.name.startswith((OPENSPIEL, PGX)):
         return game
     with as_input_error("spec.game"):
-        return InspectedGame(game, slots, warnings)
+        return InspectedGame(game, slots, spec.max_entities, warnings)
 
 
 def _build(

@@ -19,13 +19,14 @@ from kubeleague.league.ratings.playoff import Playoff
 from kubeleague.league.ratings.rating_matches import RatingMatches
 from kubeleague.league.results import Matches, Tally, merge, tally
 from kubeleague.league.rules import GameRules
-from kubeleague.league.state import Checkpoint, LeagueState
+from kubeleague.league.state import Checkpoint, Clone, LeagueState
 from kubeleague.league.stopping import steps_left, stop_reason
 from kubeleague.league.summaries import SummaryTotals
 from kubeleague.league.ticket_size import TicketSizer
 from kubeleague.league.tickets import PlayerRef, Ticket, draw_first_seed
 from kubeleague.league.warnings import add_recent_results
 from kubeleague.spec.resources.league import LeagueSpec
+from kubeleague.spec.sections.scripts import split_search
 from kubeleague.spec.wire.summary import Summaries, add_to
 
 # Repeats show only among several matches of one lineup.
@@ -61,8 +62,7 @@ class LeaguePlan:
 
         self._events = HistoryEvents()
         self._still_learning = set(self._matchmakers)
-        matchmakers = self._matchmakers.values()
-        self._turns = deque(m for m in matchmakers if not m.view.traits.schedules_matches)
+        self._turns = deque(self._matchmakers.values())
         self._check_stop()
         if state.stopped:
             for player in spec.learning_players:
@@ -160,26 +160,45 @@ class LeaguePlan:
             or self._resets.awaits_checkpoint_of(player)
             or self._evaluation_is_due(player)
             or self.state.learning[player].is_to_copy is not None
+            or self._awaited_clone(player) is not None
         )
 
-    def receive(self, name: str, checkpoint: Checkpoint, *, last: bool) -> None:
-        """Records a learner's checkpoint. After the `last` one, the learner trains no more.
+    def receive(
+        self, name: str, checkpoint: Checkpoint, *, last: bool, clone: Clone | None = None
+    ) -> None:
+        """Records a learner's checkpoint. After the `last` one, the learner trains no more. With a
+        `clone`, the checkpoint completes the player's imitation.
 
         If the player is now reset or copies another, its checkpoint and its incarnation change.
         """
         player = self.state.learning[name]
+        if self._spec.player(name).only_clones and not player.is_cloning:
+            checkpoint = Checkpoint(weights=checkpoint.weights)  # An edit may add any algorithm.
         player.checkpoint, player.start = checkpoint, player.start or checkpoint.weights
         self._resets.record_checkpoint(name)
+        if player.is_cloning:
+            self._end_cloning_if_due(name, clone)
         last = last and self.state.stopped is not None
         if last:
             self._still_learning.discard(name)
-        is_due = player.steps > 0 if last else self._snapshot_is_due(name)
+        has_learnt = player.steps > 0 or self._spec.player(name).imitation is not None
+        is_due = has_learnt if last else self._snapshot_is_due(name)
         was_frozen = is_due and self._take_snapshot(name, checkpoint.weights, player.steps)
-        if last or self._evaluation_is_due(name):
+        if last or clone or self._evaluation_is_due(name):
             self._evaluate(name)
         if not self.state.stopped:
             self._restart_if_due(name, was_frozen)
         self._advance_playoff()
+
+    def teacher_of(self, name: str) -> PlayerRef | None:
+        """The teacher of a player that is cloning."""
+        imitation = self._spec.player(name).imitation
+        if not (imitation and imitation.teacher and self.state.learning[name].is_cloning):
+            return None
+        teacher, simulations = split_search(imitation.teacher)
+        frozen = self.state.frozen.get(teacher)
+        ref = frozen.ref if frozen else PlayerRef(teacher, script=teacher)
+        return ref if simulations is None else ref.with_search(simulations)
 
     def replace_diverged(self, name: str) -> bool:
         """Makes a diverged player copy another member of its population. False if it cannot."""
@@ -260,6 +279,8 @@ class LeaguePlan:
         for _ in range(0 if self.state.stopped else len(self._turns)):
             self._turns.rotate(-1)
             matchmaker = self._turns[0]
+            if not matchmaker.view.learns_from_any_match(matchmaker.view.name):
+                continue
             matchup = matchmaker.matchup(random)
             order = random.permutation(len(matchup.lineups))
             lineups = tuple(matchup.lineups[index] for index in order)
@@ -269,6 +290,20 @@ class LeaguePlan:
             if ticket.live_players <= set(trainable):
                 return ticket
         return None
+
+    def _awaited_clone(self, name: str) -> Clone | None:
+        """The main player's finished clone, if this exploiter has not yet started from it."""
+        cloner = self.state.learning[name].is_cloning and self._spec.cloner_for(
+            self._spec.player(name)
+        )
+        return self.state.learning[cloner.name].clone if cloner else None
+
+    def _end_cloning_if_due(self, name: str, own: Clone | None) -> None:
+        if own:
+            self._take_snapshot(name, own.weights, self.state.learning[name].steps)
+        if clone := own or self._awaited_clone(name):
+            self.state.end_cloning(name, clone)
+            self._check_stop()
 
     def _restart_if_due(self, name: str, was_frozen: bool) -> None:
         view = self._matchmakers[name].view
@@ -286,6 +321,8 @@ class LeaguePlan:
 
     def _snapshot_is_due(self, name: str) -> bool:
         matchmaker = self._matchmakers[name]
+        if matchmaker.view.learner.is_cloning:  # The finished clone is its first snapshot.
+            return False
         return snapshot_is_due(matchmaker) and self._resets.prepare(matchmaker.view.spec)
 
     def _take_snapshot(self, name: str, weights: str, steps: int) -> bool:

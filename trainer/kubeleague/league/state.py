@@ -2,6 +2,7 @@
 
 import json
 import math
+import operator
 from collections.abc import Mapping
 from typing import Any
 
@@ -18,7 +19,7 @@ from kubeleague.spec.base import Data
 from kubeleague.spec.resources.league import EvaluationSpec, LeagueSpec, StopSpec
 from kubeleague.spec.sections.game import GameSpec
 from kubeleague.spec.sections.scripts import REMOTE
-from kubeleague.spec.wire.progress import Evaluation, PlayerKind
+from kubeleague.spec.wire.progress import CLONED, Evaluation, PlayerKind
 
 
 class FrozenPlayer(Data):
@@ -120,6 +121,14 @@ class Checkpoint(Data):
     """The weights that PLAYER@best stands for, if the algorithm keeps any."""
 
 
+class Clone(Data):
+    """The result of a player's imitation."""
+
+    weights: str
+    accuracy: float | None = None
+    """On held-out matches. None if there were none, or if the actions are continuous."""
+
+
 class LearningPlayer(Data):
     """The saved state of a player that trains: its progress, checkpoint and last evaluation."""
 
@@ -131,7 +140,12 @@ class LearningPlayer(Data):
 
     checkpoint: Checkpoint | None = None
     start: str | None = None
-    """The file of the player's first weights."""
+    """The file of the player's first weights, or of its clone."""
+
+    is_cloning: bool = Field(False, exclude_if=operator.not_)
+    """Whether the player is making its clone, or is an exploiter that waits for one."""
+
+    clone: Clone | None = Field(None, exclude_if=operator.not_)
 
     steps_at_reset: int = 0
     snapshots: int = 0
@@ -306,6 +320,19 @@ class LeagueState(Data):
         self.restart_from(name, Checkpoint(weights=weights))
         self.learning[name].steps_at_reset = self.learning[name].steps
 
+    def end_cloning(self, name: str, clone: Clone | None) -> None:
+        """Lets the player's algorithm begin. Without a clone, it keeps the present weights."""
+        player = self.learning[name]
+        player.is_cloning, player.clone = False, clone
+        if source := clone or player.checkpoint:
+            player.start = source.weights
+            self.reset(name, source.weights)
+
+    def has_nothing_to_learn(self, spec: LeagueSpec) -> bool:
+        """Whether all learning players only clone, and have finished."""
+        players = spec.learning_players
+        return all(p.only_clones and not self.learning[p.name].is_cloning for p in players)
+
     def restart_from(self, name: str, checkpoint: Checkpoint) -> None:
         player = self.learning[name]
         player.checkpoint = checkpoint
@@ -324,7 +351,10 @@ class LeagueState(Data):
             if player.learns:
                 checkpoint = Checkpoint(weights=weights) if weights else None
                 new = LearningPlayer(name=name, sides=sides, checkpoint=checkpoint, start=weights)
-                self.learning.setdefault(name, new)
+                new.is_cloning = spec.cloner_for(player) is not None
+                learner = self.learning.setdefault(name, new)
+                if learner.is_cloning and not new.is_cloning:
+                    self.end_cloning(name, None)
             else:
                 if name not in self.frozen:
                     script, params = player.scripted, player.params
@@ -352,6 +382,8 @@ class LeagueState(Data):
                 self.stopped = None
         self.evaluated_under = measure
         if self.stopped and self.stopped.under.model_dump() != spec.stop.model_dump():
+            self.stopped = None
+        if self.stopped and self.stopped.reason == CLONED and not self.has_nothing_to_learn(spec):
             self.stopped = None
         if not self.stopped:
             self.playoff = None

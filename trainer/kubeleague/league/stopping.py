@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from kubeleague.league.state import LeagueState
 from kubeleague.spec.resources.league import LeagueSpec
+from kubeleague.spec.wire.progress import CLONED
 
 
 def stop_reason(spec: LeagueSpec, state: LeagueState) -> str | None:
-    """The field of `stop` that is met, if any."""
+    """The field of `stop` that is met, or `CLONED`, or None."""
     evaluation = state.learning[spec.learning_players[0].name].evaluation
     reached = {
         "steps": state.steps,
@@ -21,7 +22,7 @@ def stop_reason(spec: LeagueSpec, state: LeagueState) -> str | None:
     for field, limit in spec.stop.model_dump(exclude_none=True).items():
         if (value := reached[field]) is not None and value >= limit:
             return field
-    return None
+    return CLONED if state.has_nothing_to_learn(spec) else None
 
 
 def steps_left(spec: LeagueSpec, state: LeagueState) -> float:

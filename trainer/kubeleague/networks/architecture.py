@@ -4,7 +4,7 @@ It is stored in the weights file, so that the file loads alone and survives chan
 """
 
 from collections.abc import Container, Sequence
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field
 
@@ -12,7 +12,9 @@ from kubeleague.errors import InputError
 from kubeleague.games.description import GameDescription, assign_seats
 from kubeleague.games.spaces import Space
 from kubeleague.networks.action_scale import ActionScale, bounded_scale, fitting_scale
+from kubeleague.networks.entity_groups import EntityGroup, entity_groups
 from kubeleague.spec.base import Data
+from kubeleague.spec.sections.critic import CriticInput
 from kubeleague.spec.sections.model import ConvolutionSpec, ModelSpec
 from kubeleague.spec.sections.players import PlayerSpec
 
@@ -38,21 +40,73 @@ class ConvArchitecture(Data):
     """The residual blocks that follow the convolutions. With any, all layers pad the board."""
 
 
-class NetworkArchitecture(Data):
-    """All that is needed to build one network: its seats, spaces and layer sizes."""
+class BodyArchitecture(Data):
+    """All that is needed to build a body: what it sees, and its layers."""
+
+    observation: Space
+    model: ModelSpec
+    planes: dict[str, ConvArchitecture]
+    hidden: list[int]
+    entities: list[EntityGroup] = Field(default_factory=list)
+
+    @classmethod
+    def of(cls, model: ModelSpec, observation: Space, path: str, **fields: Any) -> Self:
+        """`path` is the model's place in the manifest, and `fields` are those of a subclass."""
+        entities = entity_groups(model, observation, fields.get("action"), path)
+        of_entities = {leaf for group in entities for leaf in group.paths}
+        planes = {
+            p: c for p, c in _planes(model, observation, path).items() if p not in of_entities
+        }
+        hidden = _hidden(model, observation, planes, has_entities=bool(entities))
+        layers = {"planes": planes, "hidden": hidden, "entities": entities}
+        return cls.model_validate({"observation": observation, "model": model} | layers | fields)
+
+    @property
+    def type(self) -> str:
+        """The model's type, also where the manifest has left it open."""
+        return self.model.type or (
+            "attention" if self.entities else "cnn" if self.planes else "mlp"
+        )
+
+    @property
+    def takes_any_length(self) -> bool:
+        """Whether the weights are independent of the length to which `Sequence`s are padded."""
+        return self.observation.sequences.keys() <= {group.name for group in self.entities}
+
+    def with_max_entities(self, limit: int) -> Self:
+        if not (self.entities and self.takes_any_length):
+            return self
+        return self.model_copy(update={"observation": self.observation.with_max_entities(limit)})
+
+
+class CriticArchitecture(BodyArchitecture):
+    """The body of a critic. Unless its input is `own`, it sees a dict of `own` and one of `others`
+    and `state`."""
+
+    input: CriticInput
+
+    other_seats: list[list[int]] = Field(default_factory=list)
+    """For each of the network's seats, the seats whose observations make up `others`."""
+
+
+class NetworkArchitecture(BodyArchitecture):
+    """All that is needed to build one network: its body, seats, actions and heads."""
 
     name: str
     seats: list[int]
     """The game's seats that this network plays. They are all of one kind."""
 
-    observation: Space
     action: Space
-    model: ModelSpec
-    planes: dict[str, ConvArchitecture]
-    hidden: list[int]
+    critic: CriticArchitecture | None = None
 
     deterministic: bool = False
     """Whether the network always takes its likeliest action."""
+
+    predicts_q_values: bool = False
+    """Whether the policy head holds each action's advantage, in the unit of the value head."""
+
+    is_squashed: bool = False
+    """Whether tanh maps the policy head's outputs into the bounds of the actions."""
 
     seat_input: bool = False
     """Whether the policy depends on the seat."""
@@ -65,6 +119,14 @@ class NetworkArchitecture(Data):
 
     action_scales: dict[str, ActionScale] = Field(default_factory=dict)
     """By path, for the continuous actions whose scale does not follow from two bounds."""
+
+    @property
+    def takes_any_length(self) -> bool:
+        return super().takes_any_length and (self.critic is None or self.critic.takes_any_length)
+
+    def with_max_entities(self, limit: int) -> Self:
+        critic = self.critic and self.critic.with_max_entities(limit)
+        return super().with_max_entities(limit).model_copy(update={"critic": critic})
 
 
 class Architecture(Data):
@@ -80,6 +142,11 @@ class Architecture(Data):
     def simulations_to_play(self, named: int | None) -> int:
         """The simulations to play with. Those in a player's name replace the saved ones."""
         return self.simulations if named is None else named
+
+    def with_networks(self, **changes: Any) -> Self:
+        """A copy with these changes in every network."""
+        networks = [network.model_copy(update=changes) for network in self.networks]
+        return self.model_copy(update={"networks": networks})
 
     @classmethod
     def of(
@@ -114,18 +181,15 @@ class Architecture(Data):
                 name = player.networks[owner].name
                 if own_model := player.networks[owner].model:
                     model, at = own_model, f"{path}.networks[{owner}].model"
-            observation = game.kinds[kind].observation
-            planes = _planes(model, observation, at)
             wants_seat = kind in kinds_hiding_seat if model.seat_input is None else model.seat_input
             networks.append(
-                NetworkArchitecture(
+                NetworkArchitecture.of(
+                    model,
+                    game.kinds[kind].observation,
+                    at,
                     name=name,
                     seats=seats,
-                    observation=observation,
                     action=game.kinds[kind].action,
-                    model=model,
-                    planes=planes,
-                    hidden=_hidden(model, observation, planes),
                     seat_input=wants_seat and len(seats) > 1,
                     action_scales=_action_scales(game.kinds[kind].action),
                 )
@@ -135,7 +199,7 @@ class Architecture(Data):
 
 def with_resnet_for_boards(network: NetworkArchitecture) -> NetworkArchitecture:
     """The network with `type: resnet`, if it sees a board and its model leaves the type open."""
-    if network.model.type or network.planes:
+    if network.type != "mlp" or network.model.type:
         return network
     planes = _residual_planes(network.model, network.observation)
     if not planes:
@@ -163,7 +227,11 @@ def _planes(model: ModelSpec, observation: Space, path: str) -> dict[str, ConvAr
         raise InputError(f"{path}.type: {problem}, but sees {observation}")
     planes = {}
     for leaf_path, leaf in observation.leaves.items():
-        if leaf.type != "box" or len(leaf.shape) != 3 or model.type not in ("cnn", None):
+        if (
+            leaf.type != "box"
+            or len(leaf.shape) != 3
+            or model.type not in ("cnn", "attention", None)
+        ):
             continue
         last = _has_channels_last(model, leaf.shape)
         side = min(plane_sides(leaf.shape, last))
@@ -208,10 +276,16 @@ def _check_fit(layers: list[ConvolutionSpec], side: int, shape: list[int], path:
         side = (side - layer.size) // layer.stride + 1
 
 
-def _hidden(model: ModelSpec, observation: Space, planes: dict[str, ConvArchitecture]) -> list[int]:
+def _hidden(
+    model: ModelSpec,
+    observation: Space,
+    planes: dict[str, ConvArchitecture],
+    *,
+    has_entities: bool = False,
+) -> list[int]:
     if model.hidden is not None or model.is_custom:
         return model.hidden or []
     if not planes:
-        return [256, 256]
+        return [128] if has_entities else [256, 256]
     sides = (plane_sides(observation.leaves[p].shape, b.channels_last) for p, b in planes.items())
     return [512] if max(map(min, sides)) >= _IMAGE_SIDE else [128]

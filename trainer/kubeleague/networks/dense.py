@@ -44,12 +44,19 @@ def apply_layers(layers: Sequence[nn.Linear], rows: Tensor) -> Tensor:
 
 def apply_heads(heads: Sequence[nn.Linear], rows: Tensor) -> Tensor:
     """The heads' outputs side by side, computed in the dtype of `rows` and returned in float32."""
+    rows = last_columns(rows, heads[0].in_features)
     weight = torch.cat([head.weight for head in heads]).to(rows.dtype)
     bias = torch.cat([head.bias for head in heads]).to(rows.dtype)
     if rows.is_cpu and rows.dtype == torch.bfloat16:
         convolve = partial(functional.conv2d, weight=weight[..., None, None], bias=bias)
         return _as_pixels(rows, convolve).float()
     return torch.addmm(bias[:, None], weight, rows.T).T.float()
+
+
+def last_columns(rows: Tensor, count: int) -> Tensor:
+    """A body's features, without any pointer logits before them. Even a slice of all columns would
+    cost a copy in the backward pass."""
+    return rows if rows.shape[1] == count else rows[:, -count:]
 
 
 def runs_on_cpu(rows: Tensor) -> bool:

@@ -85,6 +85,19 @@ class Categorical(nn.Module):
     def divergence(self, log_probs: Tensor, other: Self, others_log_probs: Tensor) -> Tensor:
         return (log_probs.exp() * (log_probs - others_log_probs)).sum((1, 2))
 
+    def advantages(self, outputs: Tensor, mask: Tensor) -> Tensor:
+        """[rows, elements, most choices]: the outputs less their mean, as in a duelling network.
+
+        An illegal choice gets 0. It still counts in the mean, or the Q-values of one observation
+        would depend on its mask.
+        """
+        if not self._is_ragged:
+            by_element = outputs.reshape(-1, *self.source.shape)
+            return (by_element - by_element.mean(2, keepdim=True)) * mask.reshape_as(by_element)
+        by_element = outputs[:, self.source] * self.exists
+        means = by_element.sum(2, keepdim=True) / self.exists.sum(1, keepdim=True)
+        return (by_element - means) * (mask[:, self.source] & self.exists)
+
     def uniform_entropy(self, masks: Tensor) -> float:
         """The mean entropy of a policy that is uniform over each row's legal choices."""
         legal = (masks[:, self.source] & self.exists).sum(-1)
@@ -98,6 +111,9 @@ class Categorical(nn.Module):
     def to_game(self, raw: Array) -> Array:
         return np.asarray(raw + self._starts, self.space.dtype).reshape(-1, *self.space.shape)
 
+    def from_game(self, actions: Array) -> Array:
+        return np.asarray(actions.reshape(-1, len(self._starts)) - self._starts, np.int64)
+
 
 class Gaussian(nn.Module):
     """The distribution of a continuous action: independent normals with a learnt deviation.
@@ -109,9 +125,11 @@ class Gaussian(nn.Module):
     highest_mean: Tensor
     largest_log_std: Tensor
 
-    def __init__(self, space: Space, deterministic: bool, scale: ActionScale) -> None:
+    def __init__(
+        self, space: Space, deterministic: bool, scale: ActionScale, is_squashed: bool
+    ) -> None:
         super().__init__()
-        self._deterministic = deterministic
+        self._deterministic, self._is_squashed = deterministic, is_squashed
         self.space, self.width = space, space.elements
         self.log_std = nn.Parameter(torch.full((self.width,), -0.5))
         self._low, self._high = space.bounds()
@@ -131,7 +149,7 @@ class Gaussian(nn.Module):
             self.register_buffer(name, torch.from_numpy(limit).float(), persistent=False)
 
     def forward(self, outputs: Tensor, mask: Tensor | None) -> Tensor:
-        return outputs
+        return outputs.tanh() if self._is_squashed else outputs
 
     def sample(self, means: Tensor, generator: torch.Generator) -> Tensor:
         return means + self._std() * torch.randn(means.shape, generator=generator)
@@ -157,8 +175,8 @@ class Gaussian(nn.Module):
         return (means - means.detach().clamp(self.lowest_mean, self.highest_mean)).square().sum(1)
 
     @torch.no_grad()
-    def bound_std(self) -> None:
-        self.log_std.clamp_min_(math.log(_SMALLEST_STD)).clamp_max_(self.largest_log_std)
+    def bound_std(self, smallest: float) -> None:
+        self.log_std.clamp_min_(math.log(smallest)).clamp_max_(self.largest_log_std)
 
     def describe(self, means: Tensor) -> TensorTree:
         arrays = self._low, self._high, self._centre, self._radius
@@ -184,6 +202,11 @@ class Gaussian(nn.Module):
             values = values.round()
         return np.asarray(values, self.space.dtype).reshape(-1, *self.space.shape)
 
+    def from_game(self, actions: Array) -> Array:
+        values = actions.reshape(-1, self.width).clip(self._low, self._high)
+        raw = (values - self._centre) / np.where(self._radius, self._radius, 1)
+        return np.asarray(np.where(self._uses_sinh, np.arcsinh(raw), raw), np.float32)
+
     def _std(self) -> Tensor:
         return torch.zeros_like(self.log_std) if self._deterministic else self.log_std.exp()
 
@@ -196,11 +219,14 @@ class ActionDistribution(nn.Module):
         space: Space,
         deterministic: bool = False,
         scales: Mapping[str, ActionScale] | None = None,
+        is_squashed: bool = False,
     ) -> None:
         super().__init__()
         scales = scales or {}
         self._parts: dict[str, Categorical | Gaussian] = {
-            path: Gaussian(leaf, deterministic, scales.get(path) or bounded_scale(leaf))
+            path: Gaussian(
+                leaf, deterministic, scales.get(path) or bounded_scale(leaf), is_squashed
+            )
             if leaf.type == "box"
             else Categorical(leaf, deterministic)
             for path, leaf in space.leaves.items()
@@ -214,8 +240,16 @@ class ActionDistribution(nn.Module):
 
     def forward(self, outputs: Tensor, masks: TensorTree) -> TensorTree:
         """The parameters that the other methods take, from outputs of shape [rows, width]."""
-        shares = zip(self._parts.items(), outputs.split(self._widths, 1), strict=True)
-        return {path: part(share, masks.get(path)) for (path, part), share in shares}
+        shares = self.split(outputs)
+        return {path: part(shares[path], masks.get(path)) for path, part in self._parts.items()}
+
+    def split(self, outputs: Tensor) -> TensorTree:
+        """Each part's columns of outputs of the shape [rows, width]."""
+        return dict(zip(self._parts, outputs.split(self._widths, 1), strict=True))
+
+    def advantages(self, outputs: Tensor, masks: TensorTree) -> TensorTree:
+        shares = self.split(outputs)
+        return {path: p.advantages(shares[path], masks[path]) for path, p in self._choices.items()}
 
     def sample(self, parameters: TensorTree, generator: torch.Generator) -> TensorTree:
         return {path: p.sample(parameters[path], generator) for path, p in self._parts.items()}
@@ -250,9 +284,9 @@ class ActionDistribution(nn.Module):
         """A penalty of shape [rows] for each continuous part."""
         return (part.excess_over_bounds(parameters[path]) for path, part in self._gaussians.items())
 
-    def bound_std(self) -> None:
+    def bound_std(self, smallest: float = _SMALLEST_STD) -> None:
         for part in self._gaussians.values():
-            part.bound_std()
+            part.bound_std(smallest)
 
     def divergence(self, parameters: TensorTree, other: Self, others: TensorTree) -> Tensor:
         """KL(this || other), for a distribution over the same space."""
@@ -274,3 +308,8 @@ class ActionDistribution(nn.Module):
 
     def to_game(self, raw: TensorTree) -> Tree:
         return {path: part.to_game(raw[path].numpy()) for path, part in self._parts.items()}
+
+    def from_game(self, actions: Tree) -> TensorTree:
+        """The raw actions that `to_game` would turn into these."""
+        parts = self._parts.items()
+        return {path: torch.from_numpy(part.from_game(actions[path])) for path, part in parts}

@@ -8,7 +8,7 @@ from kubeleague.errors import InputError
 from kubeleague.games.description import GameDescription, KindDescription
 from kubeleague.games.user_code import Trust
 from kubeleague.networks.architecture import Architecture, NetworkArchitecture
-from kubeleague.networks.weights import Networks, pack_tensors, unpack_tensors
+from kubeleague.networks.weights import Networks, is_of_a_critic, pack_tensors, unpack_tensors
 
 # A policy that was cloned from recorded play has learnt no values.
 _VALUE = ".value."
@@ -23,8 +23,7 @@ def import_weights(
     is accepted in place of the target's. A frozen player searches as the file says."""
     tensors, source = _unpacked(data)
     if source is None:
-        networks = [each.model_copy(update={"action_scales": {}}) for each in target.networks]
-        return _loaded(tensors, target.model_copy(update={"networks": networks}), trust)
+        return _loaded(tensors, target.with_networks(action_scales={}), trust)
     places = [_source_index(source, network, target) for network in target.networks]
     networks = [
         _adopted(network, source.networks[place], any_model=any_model)
@@ -69,7 +68,7 @@ def adapt_to_seats(data: bytes, game: GameDescription, trust: Trust) -> tuple[by
         mask_key=source.mask_key,
         simulations=source.simulations,
         networks=[source.networks[p].model_copy(update={"seats": s}) for p, s in seats_of.items()],
-    )
+    ).with_networks(critic=None)
     weights = _loaded(_renumbered(tensors, source, [*seats_of], architecture), architecture, trust)
     return weights, sorted(seat for seats in seats_of.values() for seat in seats)
 
@@ -86,7 +85,7 @@ def _model_text(source: NetworkArchitecture, target: NetworkArchitecture) -> str
     """The source's `model`. A default type is spelt out if the target has another type."""
     model = source.model
     if target.model.type and not model.type:
-        model = model.model_copy(update={"type": "cnn" if source.planes else "mlp"})
+        model = model.model_copy(update={"type": source.type})
     return model.model_dump_json(exclude_defaults=True)
 
 
@@ -95,7 +94,9 @@ def _adopted(
 ) -> NetworkArchitecture:
     """`network`, with the settings that it must take from `source` to play as `source` did."""
     if any_model:
-        return source.model_copy(update={"name": network.name, "seats": network.seats})
+        return source.model_copy(
+            update={"name": network.name, "seats": network.seats, "critic": None}
+        )
     seat_input = network.seat_input or (source.seat_input and network.model.seat_input is None)
     update = {"seat_input": seat_input, "action_scales": source.action_scales}
     return network.model_copy(update=update)
@@ -118,6 +119,8 @@ def _renumbered(
         # A value head has an output for each of its seats.
         keeps_value, prefix = network.seats == source.networks[place].seats, f"networks.{place}."
         dropped = [] if keeps_value else [f"{prefix}value."]
+        if not (keeps_value and network.critic == source.networks[place].critic):
+            dropped += [f"{prefix}critic.", f"{prefix}value.of_critic."]
         dropped += [] if network.values_all_seats else [f"{prefix}value.of_all_seats."]
         for name, tensor in tensors.items():
             if name.startswith(prefix) and not name.startswith(tuple(dropped)):
@@ -155,6 +158,8 @@ def _source_index(source: Architecture, network: NetworkArchitecture, target: Ar
 def _space_mismatch(
     source: NetworkArchitecture, target: NetworkArchitecture | KindDescription
 ) -> str | None:
+    for sequence in target.observation.sequences.values():
+        source = source.with_max_entities(sequence.shape[0])
     for what in ("observation", "action"):
         if (expected := getattr(target, what)) != (actual := getattr(source, what)):
             return f"its {what} space is {actual}, but the game's is {expected}"
@@ -166,7 +171,8 @@ def _check_tensors(tensors: dict[str, Tensor], target: dict[str, Tensor]) -> Non
         if name in tensors and tensors[name].shape != tensor.shape:
             shapes = f"{list(tensors[name].shape)}, but the model needs {list(tensor.shape)}"
             raise InputError(f"its tensor {name} has the shape {shapes}")
-        if name not in tensors and _VALUE not in name and _SEAT_POLICY not in name:
+        is_optional = _VALUE in name or _SEAT_POLICY in name or is_of_a_critic(name)
+        if name not in tensors and not is_optional:
             hint = "; see model.normalize" if ".normaliser." in name else ""
             shape = list(tensor.shape)
             raise InputError(f"it lacks the model's tensor {name} of shape {shape}{hint}")

@@ -32,6 +32,8 @@ class Memory(nn.Module):
         return torch.cat([features, outputs[positions, sequences]], 1)
 
     def _run(self, sequences: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
+        if sequences.shape[2] != self.layer.input_size:  # Pointer logits precede the features.
+            sequences = sequences[..., -self.layer.input_size :]
         if not self._has_cell:
             outputs, hidden = self.layer(sequences, state.unsqueeze(0))
             return outputs, hidden[0]

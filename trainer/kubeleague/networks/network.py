@@ -1,15 +1,18 @@
+import itertools
 from contextlib import nullcontext
 
 import torch
 from torch import Tensor, nn
 
+from kubeleague.games.spaces import nested_under
 from kubeleague.games.user_code import Trust
 from kubeleague.networks.architecture import NetworkArchitecture
-from kubeleague.networks.bodies import StandardBody, UsersBody
-from kubeleague.networks.dense import apply_heads, is_large
+from kubeleague.networks.bodies import build_body
+from kubeleague.networks.dense import apply_heads, is_large, last_columns
 from kubeleague.networks.distributions import ActionDistribution, TensorTree
 from kubeleague.networks.memory import Memory
 from kubeleague.networks.precision import Precision, has_bfloat16, tolerates_bfloat16
+from kubeleague.networks.standard_body import Body
 
 # With more seats than this, all share one value output. So many seats are usually symmetric, and
 # separate outputs would each get too little data.
@@ -19,7 +22,7 @@ _MANY_PRODUCTS = 2**24
 
 
 class ValueHead(nn.Module):
-    """The critic. It predicts standardised returns, so that one setting suits any size of reward.
+    """Predicts standardised returns, so that one setting suits any size of reward.
 
     Each seat has its own output, because seats may see the same position, and a position that is
     good for one is bad for another. With nine or more seats, all of them share a single output.
@@ -29,13 +32,16 @@ class ValueHead(nn.Module):
     mean: Tensor
     std: Tensor
 
-    def __init__(self, width: int, seats: list[int], values_all_seats: bool) -> None:
+    def __init__(
+        self, width: int, seats: list[int], values_all_seats: bool = False, critic_width: int = 0
+    ) -> None:
         super().__init__()
         outputs = len(seats) if len(seats) <= _MAX_VALUE_HEADS else 1
         self.seat_count, self.linear = len(seats), nn.Linear(width, outputs)
         # An output for each pair of a mover and a seat, which search needs unless the seats'
         # returns follow from the mover's.
         self.of_all_seats = nn.Linear(width, len(seats) ** 2) if values_all_seats else None
+        self.of_critic = nn.Linear(critic_width, outputs) if critic_width else None
         output_of_seat = torch.zeros(max(seats) + 1, dtype=torch.long)
         output_of_seat[seats] = torch.arange(len(seats)) % outputs
         self.register_buffer("output_of_seat", output_of_seat, persistent=False)
@@ -58,7 +64,12 @@ class ValueHead(nn.Module):
     @property
     def is_blank(self) -> bool:
         """Whether the head has learnt nothing, and so predicts `mean` everywhere."""
-        return not (self.linear.weight.any() or self.linear.bias.any())
+        return _is_zero(self.linear)
+
+    @property
+    def needs_fitting(self) -> bool:
+        """Whether the output that training's advantages come from has learnt nothing."""
+        return _is_zero(self.of_critic or self.linear)
 
     def to_returns(self, standardised: Tensor) -> Tensor:
         return standardised.double() * self.std + self.mean
@@ -70,6 +81,17 @@ class ValueHead(nn.Module):
             for parameter in self.parameters():
                 parameter.mul_(self.std / std)
         self.std.copy_(std)
+
+    @torch.no_grad()
+    def recentre(self, mean: Tensor) -> None:
+        """Changes the mean while the predictions of `linear` stay the same, unless it is blank."""
+        if not self.is_blank:
+            self.linear.bias.add_((self.mean - mean) / self.std)
+        self.mean.copy_(mean)
+
+
+def _is_zero(layer: nn.Linear) -> bool:
+    return not (layer.weight.any() or layer.bias.any())
 
 
 class SeatPolicy(nn.Module):
@@ -89,6 +111,7 @@ class SeatPolicy(nn.Module):
         self.register_buffer("place_of_seat", place_of_seat, persistent=False)
 
     def forward(self, features: Tensor, seats: Tensor) -> Tensor:
+        features = last_columns(features, self.linear.in_features)
         by_seat = self.linear(features.float()).unflatten(1, (-1, self._outputs))
         places = self.place_of_seat[seats.long()].reshape(-1, 1, 1).expand(-1, 1, self._outputs)
         outputs: Tensor = by_seat.gather(1, places).squeeze(1)
@@ -98,14 +121,14 @@ class SeatPolicy(nn.Module):
 class Network(nn.Module):
     """An actor-critic network for seats of one kind: a body, optional memory, and two heads."""
 
+    pointer_columns: Tensor
+
     def __init__(self, architecture: NetworkArchitecture, seat_count: int, trust: Trust) -> None:
         """`seat_count` is the number of all the game's seats, even those of other networks."""
         super().__init__()
         self.seat_count = seat_count
         self.architecture, model = architecture, architecture.model
-        self.body = (
-            UsersBody(architecture, trust) if model.is_custom else StandardBody(architecture)
-        )
+        self.body = build_body(architecture, trust)
         self.body_size = sum(parameter.numel() for parameter in self.body.parameters())
         self._tolerates_bfloat16 = tolerates_bfloat16(architecture)
         width = self.body.width
@@ -113,10 +136,25 @@ class Network(nn.Module):
         self.state_width = self.memory.state_width if self.memory else 0
         width = self.memory.width if self.memory else width
         self.distribution = ActionDistribution(
-            architecture.action, architecture.deterministic, architecture.action_scales
+            architecture.action,
+            architecture.deterministic,
+            architecture.action_scales,
+            architecture.is_squashed,
         )
         self.policy = nn.Linear(width, self.distribution.width)
-        self.value = ValueHead(width, architecture.seats, architecture.values_all_seats)
+        self.critic = build_body(architecture.critic, trust) if architecture.critic else None
+        critic_width = self.critic.width if self.critic else 0
+        self.value = ValueHead(
+            width, architecture.seats, architecture.values_all_seats, critic_width
+        )
+        # A squashed policy is trained with noise whose size depends on the observation.
+        self.log_std = (
+            nn.Linear(width, self.distribution.width) if architecture.is_squashed else None
+        )
+        columns = _pointer_columns(architecture)
+        self.register_buffer(
+            "pointer_columns", torch.tensor(columns, dtype=torch.long), persistent=False
+        )
         self.seat_policy = None
         if architecture.seat_input:
             self.seat_policy = SeatPolicy(width, self.distribution.width, architecture.seats)
@@ -124,38 +162,71 @@ class Network(nn.Module):
     def initialise(self) -> None:
         """Sets the first weights, which give a nearly uniform policy and a value of zero."""
         self.body.initialise()
-        for head, gain in ((self.policy, 0.01), (self.value.linear, 0.0)):
+        policy_gain = 0.0 if self.architecture.predicts_q_values else 0.01
+        for head, gain in ((self.policy, policy_gain), (self.value.linear, 0.0)):
             nn.init.orthogonal_(head.weight, gain)
             nn.init.zeros_(head.bias)
-        for module in filter(None, [self.seat_policy, self.value.of_all_seats]):
+        optional = self.seat_policy, self.log_std, self.value.of_all_seats, self.value.of_critic
+        for module in filter(None, optional):
             for parameter in module.parameters():
                 nn.init.zeros_(parameter)
+        if self.critic:
+            self.critic.initialise()
 
     def features(self, observations: TensorTree, precision: Precision = "float32") -> Tensor:
         """The body's output, before any memory. The heads compute in its dtype, which is float32
         if memory or a continuous action needs the digits."""
         precision = self.precision_for(precision, next(iter(observations.values())))
-        # A CUDA graph cannot replay autocast's cache.
-        with (
-            torch.autocast(self.policy.weight.device.type, torch.bfloat16, cache_enabled=False)
-            if precision == "bfloat16"
-            else nullcontext()
-        ):
-            features: Tensor = self.body(observations)
+        features = self._run(self.body, observations, precision)
         stays_narrow = precision == "bfloat16" and self._tolerates_bfloat16 and not self.memory
         return features if stays_narrow else features.float()
 
+    def policy_outputs(self, features: Tensor, seats: Tensor) -> Tensor:
+        """[rows, distribution.width]: the policy head's outputs, before any mask."""
+        return self._completed(apply_heads([self.policy], features), features, seats)
+
+    def outputs(self, features: Tensor, seats: Tensor) -> tuple[Tensor, Tensor]:
+        """The policy head's outputs and the standardised values, in one pass over the features."""
+        if self.critic:  # The body then serves the policy alone. The value is kept for search.
+            values = apply_heads([self.value.linear], features.detach())
+            return self.policy_outputs(features, seats), self.value(values, seats)
+        outputs = apply_heads([self.policy, self.value.linear], features)
+        widths = [self.policy.out_features, self.value.linear.out_features]
+        policy, values = outputs.split(widths, 1)
+        return self._completed(policy, features, seats), self.value(values, seats)
+
     def action_parameters(self, features: Tensor, masks: TensorTree, seats: Tensor) -> TensorTree:
-        return self._parameters_from(apply_heads([self.policy], features), features, masks, seats)
+        parameters: TensorTree = self.distribution(self.policy_outputs(features, seats), masks)
+        return parameters
 
     def heads(
         self, features: Tensor, masks: TensorTree, seats: Tensor
     ) -> tuple[TensorTree, Tensor]:
-        """The action's parameters and the standardised values, in one pass over the features."""
-        outputs = apply_heads([self.policy, self.value.linear], features)
-        widths = [self.policy.out_features, self.value.linear.out_features]
-        policy, values = outputs.split(widths, 1)
-        return self._parameters_from(policy, features, masks, seats), self.value(values, seats)
+        """The action's parameters and the standardised values."""
+        outputs, values = self.outputs(features, seats)
+        return self.distribution(outputs, masks), values
+
+    def critic_observations(self, observations: TensorTree, more: TensorTree) -> TensorTree:
+        """The critic's whole input, given `more` than the seat's own observation, if any."""
+        return nested_under("own", observations) | more if more else observations
+
+    def critic_values(
+        self, observations: TensorTree, more: TensorTree, seats: Tensor, precision: Precision
+    ) -> Tensor:
+        """The critic's standardised values."""
+        assert self.critic is not None
+        assert self.value.of_critic is not None
+        inputs = self.critic_observations(observations, more)
+        features = self._run(self.critic, inputs, self.precision_for(precision, seats))
+        values: Tensor = self.value(apply_heads([self.value.of_critic], features.float()), seats)
+        return values
+
+    @torch.no_grad()
+    def scale_policy(self, factor: Tensor) -> None:
+        """Multiplies the policy head's outputs."""
+        for head in filter(None, [self.policy, self.seat_policy, *self.body.pointer_outputs()]):
+            for parameter in head.parameters():
+                parameter.mul_(factor)
 
     def precision_for(self, setting: Precision, inputs: Tensor) -> Precision:
         """The precision of a forward pass with as many rows as `inputs`, and on their device."""
@@ -166,10 +237,29 @@ class Network(nn.Module):
         is_quicker = convolves_much or is_large(len(inputs), self.body_size)
         return "bfloat16" if is_possible and is_quicker else "float32"
 
-    def _parameters_from(
-        self, outputs: Tensor, features: Tensor, masks: TensorTree, seats: Tensor
-    ) -> TensorTree:
+    def _run(self, body: Body, observations: TensorTree, precision: Precision) -> Tensor:
+        # A CUDA graph cannot replay autocast's cache.
+        with (
+            torch.autocast(self.policy.weight.device.type, torch.bfloat16, cache_enabled=False)
+            if precision == "bfloat16"
+            else nullcontext()
+        ):
+            features: Tensor = body(observations)
+        return features
+
+    def _completed(self, outputs: Tensor, features: Tensor, seats: Tensor) -> Tensor:
+        """The policy head's outputs, with those of the seat's own layer and of any pointers."""
         if self.seat_policy:
             outputs = outputs + self.seat_policy(features, seats)
-        parameters: TensorTree = self.distribution(outputs, masks)
-        return parameters
+        if width := self.body.pointer_width:
+            return outputs.index_copy(1, self.pointer_columns, features[:, :width])
+        return outputs
+
+
+def _pointer_columns(architecture: NetworkArchitecture) -> list[int]:
+    """For each of the body's pointer logits, its place among the policy head's outputs."""
+    leaves = architecture.action.leaves
+    widths = (sum(leaf.sizes) or leaf.elements for leaf in leaves.values())
+    starts = dict(zip(leaves, itertools.accumulate(widths, initial=0), strict=False))
+    pointers = (pointer for group in architecture.entities for pointer in group.pointers.items())
+    return [starts[path] + choice for path, choices in pointers for choice in range(choices)]

@@ -20,6 +20,8 @@ def has_bfloat16(device: torch.device) -> bool:
 
 def tolerates_bfloat16(architecture: NetworkArchitecture) -> bool:
     """bfloat16 keeps under three decimal digits. That is enough to weigh discrete choices, but the
-    deviation of a continuous action may be smaller, and a user's module may need more digits."""
+    deviation of a continuous action may be smaller. Attention's result would depend on the order of
+    its sums, and a user's module may need more digits too."""
     is_discrete = all(leaf.sizes for leaf in architecture.action.leaves.values())
-    return is_discrete and not architecture.model.is_custom
+    bodies = filter(None, [architecture, architecture.critic])
+    return is_discrete and not any(body.model.is_custom or body.entities for body in bodies)

@@ -1,5 +1,6 @@
 import json
 import math
+import re
 from collections.abc import Iterator
 from typing import Self
 
@@ -11,6 +12,9 @@ from kubeleague.games.user_code import Trust
 from kubeleague.networks.architecture import Architecture
 from kubeleague.networks.network import Network
 from kubeleague.networks.private_generator import PrivateGenerator
+from kubeleague.spec.sections.game import GameSpec
+
+_CRITIC_TENSOR = re.compile(r"networks\.\d+\.(critic|value\.of_critic)\.")
 
 
 def pack_tensors(tensors: dict[str, Tensor], note: str) -> bytes:
@@ -28,6 +32,10 @@ def unpack_tensors(data: bytes) -> tuple[dict[str, Tensor], str]:
     # safetensors reads metadata only from a file, so take it from the length-prefixed header.
     header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
     return tensors, header.get("__metadata__", {}).get("kubeleague", "")
+
+
+def is_of_a_critic(name: str) -> bool:
+    return bool(_CRITIC_TENSOR.match(name))
 
 
 def architecture_in(weights: bytes) -> Architecture:
@@ -52,8 +60,19 @@ class Networks(nn.Module):
 
     @classmethod
     def from_bytes(cls, data: bytes, trust: Trust) -> Self:
-        tensors, architecture = unpack_tensors(data)
-        networks = cls(Architecture.model_validate_json(architecture), trust)
+        """A frozen player. It gets no critics, so that it cannot depend on what they see."""
+        tensors, note = unpack_tensors(data)
+        networks = cls(Architecture.model_validate_json(note).with_networks(critic=None), trust)
+        networks.load_state_dict({n: t for n, t in tensors.items() if not is_of_a_critic(n)})
+        return networks
+
+    @classmethod
+    def for_training(cls, data: bytes, trust: Trust, game: GameSpec) -> Self:
+        """A learning player, with its critics, and with room for the entities of today's `game`."""
+        tensors, note = unpack_tensors(data)
+        saved = Architecture.model_validate_json(note)
+        resized = [network.with_max_entities(game.max_entities) for network in saved.networks]
+        networks = cls(saved.model_copy(update={"networks": resized}), trust)
         networks.load_state_dict(tensors)
         return networks
 

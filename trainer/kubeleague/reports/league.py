@@ -25,7 +25,7 @@ from kubeleague.reports.sections import (
 from kubeleague.reports.tables import TextTable, leaderboard_table, league_notes
 from kubeleague.runtime.workspace import workspace
 from kubeleague.saved.league import SavedLeague
-from kubeleague.spec.algorithms.registry import ALGORITHMS, LEARNER_METRICS
+from kubeleague.spec.algorithms.registry import LEARNER_METRICS, SECTIONS
 from kubeleague.store.reader import StoreReader
 
 _EVALUATION_CURVES = {
@@ -41,7 +41,7 @@ _CURVES = {
     "policy_loss": "Policy loss",
     "value_loss": "Value loss",
     "explained_variance": "Explained variance",
-    **{name: title for kind in ALGORITHMS.values() for name, title in kind.traits.charts.items()},
+    **{name: title for kind in SECTIONS.values() for name, title in kind.traits.charts.items()},
 }
 _MAX_ACTIONS = 20
 _MAX_LEVELS = 8

@@ -13,9 +13,11 @@ from kubeleague.algorithms.registry import algorithm_for
 from kubeleague.errors import InputError, ParamError
 from kubeleague.games.description import GameDescription
 from kubeleague.games.drawn_params import draw_params
+from kubeleague.games.gymnasium_spaces import describe_space
 from kubeleague.games.interface import Game
 from kubeleague.games.registry import build_game
 from kubeleague.games.searchability import cannot_search, why_not_searchable
+from kubeleague.games.spaces import Space
 from kubeleague.games.symmetries import checked_symmetries
 from kubeleague.games.user_code import Trust, as_input_error
 from kubeleague.league.matchmaking.feasibility import check_feasible
@@ -23,6 +25,7 @@ from kubeleague.league.plan import LeaguePlan
 from kubeleague.league.rules import GameRules
 from kubeleague.league.state import LeagueState
 from kubeleague.networks.architecture import Architecture
+from kubeleague.networks.critic_architecture import with_critics
 from kubeleague.probe.random_play import RandomPlay
 from kubeleague.probe.reward_offsets import RewardOffsets, find_reward_offsets
 from kubeleague.probe.seats import kinds_hiding_seat
@@ -31,6 +34,7 @@ from kubeleague.runtime.sides import choose_sides, manifest_allows, tied_sides
 from kubeleague.runtime.stalls import StallWatch
 from kubeleague.spec.resources.league import LeagueSpec
 from kubeleague.spec.sections.game import GameSpec
+from kubeleague.spec.sections.players import PlayerSpec
 from kubeleague.spec.sections.scripts import split_search
 from kubeleague.spec.wire.code import Code
 
@@ -48,6 +52,9 @@ class LeagueConfig(ActorConfig):
 
     kinds_hiding_seat: list[int]
     """The kinds of seat whose observations do not show which seat is observing."""
+
+    state_space: Space | None = None
+    """The space of the game's state, if it has one and a critic asks for it."""
 
     reward_offsets: RewardOffsets | None
     """The amounts that are subtracted from the rewards that players learn from."""
@@ -121,6 +128,7 @@ class LeagueConfig(ActorConfig):
             why_not_searchable=why_not_searchable(game),
             symmetries=checked_symmetries(game),
             kinds_hiding_seat=kinds_hiding_seat(play, description, game_spec),
+            state_space=_state_space(spec, game),
             reward_offsets=reward_offsets,
             reading=reading,
             slots=slots_for(spec, game, trust),
@@ -136,17 +144,29 @@ class LeagueConfig(ActorConfig):
         spec, sides = self.spec.player(player), self.tied_sides.get(player)
         mask_key, path = self.spec.game.mask_key, self.path(player)
         planned = Architecture.of(spec, self.game, sides, mask_key, path, self.kinds_hiding_seat)
+        planned = with_critics(planned, spec, self.game, self.state_space, path)
         return self.algorithm(player).networks(planned)
 
-    def algorithm(self, name: str, tuned: Mapping[str, float] | None = None) -> RegisteredAlgorithm:
+    def algorithm(
+        self, name: str, tuned: Mapping[str, float] | None = None, *, is_cloning: bool = False
+    ) -> RegisteredAlgorithm:
         """`tuned` are the settings that the player has inherited in a population."""
         player = self.spec.player(name)
         if tuned:
             player = player.with_settings(player.algorithm_settings.tuned(tuned))
         game = self.game, self.turn_based, self.hides_information
         search = self.why_not_searchable, self.symmetries
-        context = PlayerContext(self.spec, player, self.path(name), self.trust, *game, *search)
-        return algorithm_for(context)
+        cloning = self.code.folders, is_cloning
+        path = self.path(name)
+        return algorithm_for(
+            PlayerContext(self.spec, player, path, self.trust, *game, *search, *cloning)
+        )
+
+    def check_recorded_play(self, state: LeagueState) -> None:
+        """Reads all `imitation.data` that is still to be cloned. Call this inside the workspace."""
+        for name in (player.name for player in self.spec.players if player.imitation):
+            if name not in state.learning or state.learning[name].is_cloning:
+                self.algorithm(name, is_cloning=True).check(self.architecture(name))
 
     def plan(self, state: LeagueState) -> LeaguePlan:
         return LeaguePlan(self.spec, state, self.rules, ticket_size=max(1, self.slots // 2))
@@ -179,6 +199,34 @@ class LeagueConfig(ActorConfig):
                 raise InputError(f"{path}: {cannot_search(self.why_not_searchable)}")
             if all(player.name != listed for player in self.spec.players):
                 yield ScriptUse(name, {}, self.game.seats_of(None), path)
+        for player in self.spec.players:
+            yield from self._teacher_as_script(player)
+
+    def _teacher_as_script(self, player: PlayerSpec) -> Iterator[ScriptUse]:
+        """Yields a teacher that is a script, and checks any other."""
+        if not (player.imitation and player.imitation.teacher):
+            return
+        name, simulations = split_search(player.imitation.teacher)
+        path, teacher = f"{self.path(player.name)}.imitation.teacher", name.partition("@")[0]
+        if simulations and self.why_not_searchable:
+            raise InputError(f"{path}: {cannot_search(self.why_not_searchable)}")
+        seats = self.game.seats_of(self.tied_sides.get(player.name))
+        if not set(seats) <= set(self.game.seats_of(self.tied_sides.get(teacher))):
+            raise InputError(f"{path}: {name} does not play all of {player.name}'s sides")
+        is_listed = any(other.name == name for other in self.spec.players)
+        if not (is_listed or player.imitation.teaching_snapshot):
+            yield ScriptUse(name, {}, seats, path)
+
+
+def _state_space(spec: LeagueSpec, game: Game) -> Space | None:
+    if not any(player.critic and player.critic.input == "state" for player in spec.players):
+        return None
+    with as_input_error("spec.game"):
+        return (
+            None
+            if game.state_space is None
+            else describe_space(game.state_space, spec.game.max_entities)
+        )
 
 
 def _check_evaluation_params(game: Game, spec: LeagueSpec) -> None:

@@ -7,7 +7,7 @@ from kubeleague.algorithms.interface import Reply
 from kubeleague.errors import KubeLeagueError
 from kubeleague.league.cooperation import CooperationEvidence
 from kubeleague.league.results import Matches, Tally
-from kubeleague.league.tickets import Ticket
+from kubeleague.league.tickets import PlayerRef, Ticket
 from kubeleague.spec.wire.progress import Activity
 from kubeleague.spec.wire.summary import Summaries
 
@@ -114,6 +114,8 @@ class ConnectReply:
     weights: bytes
     reply: Reply
     tuned: dict[str, float]
+    is_cloning: bool = False
+    teacher: PlayerRef | None = None
 
 
 @dataclass(frozen=True)
@@ -138,6 +140,8 @@ class CheckpointData:
     best: bytes | None = None
     """The weights that PLAYER@best stands for."""
 
+    ends_cloning: bool = False
+
 
 @dataclass(frozen=True)
 class Registration:
@@ -152,6 +156,12 @@ class Registration:
 
     tuned: dict[str, float] = field(default_factory=dict)
     """The settings that the player has inherited in a population. They replace the manifest's."""
+
+    is_cloning: bool = False
+    teacher: PlayerRef | None = None
+
+    clone: bytes | None = None
+    """The weights that imitation has ended with."""
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from kubeleague.games.interface import ROOT, Array, Indices
 from kubeleague.games.turns import TurnStepper
@@ -66,8 +67,8 @@ class LeafEvaluator:
                 continue
             own_seats = torch.from_numpy(movers[places])
             features = network.features(as_tensors(view.observations), self._precision)
-            policy, own_values = network.heads(features, as_tensors({ROOT: legal}), own_seats)
-            log_priors[places, : legal.shape[1]] = policy[ROOT][:, 0].numpy()
+            policy, own_values = _policy_and_values(network, features, legal, own_seats)
+            log_priors[places, : legal.shape[1]] = policy.numpy()
             if network.value.of_all_seats and not self._properties.movers_value_suffices:
                 all_values = network.value.for_all_seats(features, own_seats)
                 values[places] = network.value.to_returns(all_values).numpy()
@@ -75,3 +76,16 @@ class LeafEvaluator:
                 returns = network.value.to_returns(own_values).numpy()
                 values[places] = self._properties.values_from_movers(returns, movers[places])
         return Estimates(log_priors, masks, values)
+
+
+def _policy_and_values(
+    network: Network, features: Tensor, legal: Array, seats: Tensor
+) -> tuple[Tensor, Tensor]:
+    """Log-probabilities and standardised values. A network of Q-values gives the softmax of its
+    advantages, since its own policy would never let the search try a second action."""
+    masks, (outputs, values) = as_tensors({ROOT: legal}), network.outputs(features, seats)
+    if not network.architecture.predicts_q_values:
+        return network.distribution(outputs, masks)[ROOT][:, 0], values
+    advantages = network.distribution.advantages(outputs, masks)[ROOT][:, 0]
+    advantages = advantages.where(masks[ROOT], -torch.inf)
+    return advantages.log_softmax(1), values + advantages.amax(1)

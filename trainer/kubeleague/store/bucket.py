@@ -1,5 +1,6 @@
 """The backend for buckets."""
 
+import io
 import os
 import re
 import threading
@@ -7,15 +8,17 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from datetime import timedelta
-from typing import Any
+from typing import IO, Any
 
 import obstore.store
 from obstore.exceptions import AlreadyExistsError, BaseError, GenericError
 
 from kubeleague.spec.redaction import without_secrets
 from kubeleague.store.backend import FullError, StoreError, UnavailableError
+from kubeleague.store.range_reader import RangeReader
 
 _CREATE_ATTEMPTS = 4
+_READ_AHEAD_BYTES = 2**22
 # Only `GenericError` needs this match, as it holds a message but no HTTP status. obstore raises
 # it alike for a lost connection, a 5xx, a 400, a redirect, and any refusal of a listing.
 _REFUSAL = re.compile(r"status code: 4(?!08|09|29)|Received redirect")
@@ -60,6 +63,17 @@ class Bucket:
                 return bytes(self._objects.get(name, options=options).bytes())
             except FileNotFoundError:
                 return None
+
+    def open(self, name: str) -> IO[bytes]:
+        """The file for reading in parts, since it may be larger than memory."""
+
+        def read_range(start: int, end: int) -> bytes:
+            with self._as_store_errors("read"):
+                return bytes(self._objects.get_range(name, start=start, end=end))
+
+        with self._as_store_errors("read"):
+            size = self._objects.head(name)["size"]
+        return io.BufferedReader(RangeReader(read_range, size), _READ_AHEAD_BYTES)
 
     def create(self, name: str, data: bytes) -> bool:
         with self._as_store_errors("write to"):

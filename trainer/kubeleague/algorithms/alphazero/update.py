@@ -1,10 +1,10 @@
-import math
-
 import torch
 from torch import Tensor
 
 from kubeleague.algorithms.interface import LearnerContext, Metrics
 from kubeleague.algorithms.optimizer_state import load_optimizer_state, optimizer_state
+from kubeleague.algorithms.running_scales import share_of_learning_rate
+from kubeleague.data.minibatches import in_order
 from kubeleague.data.samples import subtree
 from kubeleague.games.interface import ROOT
 from kubeleague.networks.distributions import TensorTree
@@ -18,13 +18,6 @@ _UPDATES_FOR_THE_NORMALISER = 20
 _WARM_UP_UPDATES = 4
 # The learning rate falls with the square root of the samples, once there are more than this.
 _SAMPLES_AT_THE_FULL_RATE = 100_000
-_MOST_INPUTS_AT_THE_FULL_RATE = 320
-
-
-def _share_of_learning_rate(parameter: Tensor) -> float:
-    """Adam moves every weight about equally, so a step moves a unit in proportion to its inputs.
-    At the full rate, the first steps would switch off every ReLU that sees a whole board."""
-    return min(1.0, _MOST_INPUTS_AT_THE_FULL_RATE / math.prod(parameter.shape[1:]))
 
 
 class AlphaZeroUpdate:
@@ -33,13 +26,13 @@ class AlphaZeroUpdate:
     def __init__(self, network: Network, spec: AlphaZeroSpec, context: LearnerContext) -> None:
         self._network, self._spec, self._context = network, spec, context
         self._parameters = list(network.parameters())
-        shares = [_share_of_learning_rate(parameter) for parameter in self._parameters]
+        shares = [share_of_learning_rate(parameter) for parameter in self._parameters]
         groups = [
             {"params": [p for p, s in zip(self._parameters, shares, strict=True) if s == share]}
             for share in dict.fromkeys(shares)
         ]
         self._adam = torch.optim.AdamW(groups, weight_decay=_WEIGHT_DECAY, fused=True)
-        self._updates, self._keeps_normaliser = 0, context.player.player.checkpoint is not None
+        self._updates, self._keeps_normaliser = 0, context.player.is_warm_start
 
     def run(self, samples: TensorTree, samples_so_far: int) -> Metrics:
         """Takes a gradient step for each minibatch of the samples, which are in random order."""
@@ -48,9 +41,8 @@ class AlphaZeroUpdate:
         decay = min(1.0, _SAMPLES_AT_THE_FULL_RATE / max(1, samples_so_far)) ** 0.5
         learning_rate = self._spec.learning_rate * min(decay, self._updates / _WARM_UP_UPDATES)
         for group in self._adam.param_groups:
-            group["lr"] = learning_rate * _share_of_learning_rate(group["params"][0])
-        parts = (column.split(self._spec.minibatch_size) for column in samples.values())
-        steps = [self._step(dict(zip(samples, p, strict=True))) for p in zip(*parts, strict=True)]
+            group["lr"] = learning_rate * share_of_learning_rate(group["params"][0])
+        steps = [self._step(part) for part in in_order(samples, self._spec.minibatch_size)]
         metrics = dict(zip(_STEP_METRICS, torch.stack(steps).mean(0).tolist(), strict=True))
         if uniform := self._network.distribution.uniform_entropy({ROOT: samples["policy"] >= 0}):
             metrics["normalized_entropy"] = min(1.0, metrics["entropy"] / uniform)

@@ -22,7 +22,7 @@ class Cmaes(RegisteredAlgorithm):
         normaliser, but a warm start keeps the one that it has."""
         networks = []
         for network in architecture.networks:
-            normalize = network.model.normalize and self.context.player.checkpoint is not None
+            normalize = network.model.normalize and self.context.is_warm_start
             model = network.model.model_copy(update={"normalize": normalize})
             networks.append(network.model_copy(update={"model": model, "deterministic": True}))
         return architecture.model_copy(update={"networks": networks})

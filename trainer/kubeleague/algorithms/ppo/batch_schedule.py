@@ -53,7 +53,7 @@ class BatchSchedule:
         return cls(
             ppo,
             defaults,
-            is_warm_start=player.checkpoint is not None,
+            is_warm_start=context.is_warm_start,
             decisions_per_step=context.decisions_per_step,
             steps_per_batch=steps,
             observation_bytes=max(1, *(sum(part.nbytes for part in row) for row in rows)),

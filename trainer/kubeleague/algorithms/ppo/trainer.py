@@ -1,3 +1,5 @@
+import itertools
+
 from kubeleague.algorithms.by_network import restore_parts, with_parts
 from kubeleague.algorithms.interface import LearnerContext, Metrics, State
 from kubeleague.algorithms.ppo.batch_schedule import BatchSchedule
@@ -17,7 +19,11 @@ class PpoTrainer(RolloutTrainer):
         self._schedule = schedule = BatchSchedule.of(context.player)
         super().__init__(networks, context, max_lag=schedule.ppo.max_lag)
         target = entropy_target(context.player)
-        self._by_network = {each: PpoUpdate(each, schedule, target, context) for each in networks}
+        clones = context.clone or itertools.repeat(None)
+        self._by_network = {
+            network: PpoUpdate(network, schedule, target, context, clone)
+            for network, clone in zip(networks, clones, strict=False)
+        }
 
     def next_batch_size(self) -> int:
         return self._schedule.batch_size(self.samples)

@@ -5,11 +5,11 @@ from torch import Tensor
 
 from kubeleague.algorithms.cuda_graph import FixedInputs, GraphedStep
 from kubeleague.algorithms.interface import LearnerContext, Metrics
+from kubeleague.algorithms.moving_average import MovingAverage
 from kubeleague.algorithms.optimizer_state import load_optimizer_state, optimizer_state
 from kubeleague.algorithms.ppo.batch_schedule import BatchSchedule
 from kubeleague.algorithms.ppo.defaults import EntropyTarget
 from kubeleague.algorithms.ppo.entropy_weight import AdaptiveEntropyWeight
-from kubeleague.algorithms.ppo.magnet import Magnet
 from kubeleague.data.minibatches import forward, halves
 from kubeleague.data.samples import WEIGHT, subtree, under
 from kubeleague.networks.distributions import TensorTree
@@ -18,7 +18,7 @@ from kubeleague.networks.network import Network
 
 _STEP_METRICS = (
     *("policy_loss", "value_loss", "entropy", "choice_entropy"),
-    *("approx_kl", "clip_share", "magnet_kl"),
+    *("approx_kl", "clip_share", "magnet_kl", "clone_kl"),
 )
 
 # Without a value, advantages are noise. So imported weights that lack one train it alone at first.
@@ -41,14 +41,19 @@ class PpoUpdate:
         schedule: BatchSchedule,
         target: EntropyTarget,
         context: LearnerContext,
+        clone: Network | None = None,
     ) -> None:
         self._network, self._context, device = network, context, context.device
         self._spec = spec = schedule.ppo
-        # This weight and the learning rate are tensors, since a CUDA graph would keep a number as
+        # These weights and the learning rate are tensors, since a CUDA graph would keep a number as
         # it was at the capture.
-        self._entropy_weight = torch.zeros((), device=device)
+        self._entropy_weight, self._clone_weight = torch.zeros(2, device=device)
+        cloner = context.player.league.cloner_for(context.player.player)
+        self._clone, self._imitation = clone, cloner.imitation if cloner else None
         self._adaptive_entropy = AdaptiveEntropyWeight(target)
         self._parameters = list(network.parameters())
+        of_value = filter(None, [network.value, network.critic])
+        self._value_parameters = [p for m in of_value for p in m.parameters() if p.requires_grad]
         self._adam = torch.optim.Adam(
             self._parameters,
             lr=torch.zeros((), device=device),
@@ -56,17 +61,26 @@ class PpoUpdate:
             fused=True,
             capturable=device.type == "cuda",
         )
-        self._magnet = Magnet(network, spec.magnet.rate) if spec.magnet else None
+        self._magnet = MovingAverage(network) if spec.magnet else None
         # Sequences vary in shape and must stay whole, and a user's module may do anything.
-        self._has_independent_rows = not (network.memory or network.architecture.model.is_custom)
+        architecture = network.architecture
+        bodies = {"observation": architecture, "critic": architecture.critic}
+        is_custom = any(body.model.is_custom for body in bodies.values() if body)
+        self._has_independent_rows = not (network.memory or is_custom)
         self._graph = None
         if device.type == "cuda" and self._has_independent_rows:
-            leaves = under("observation", network.architecture.observation.leaves)
-            wide = [name for name, leaf in leaves.items() if needs_float64(leaf)]
+            wide = [
+                f"{name}/{path}"
+                for name, body in bodies.items()
+                for path, leaf in (body.observation.leaves if body else {}).items()
+                if needs_float64(leaf)
+            ]
             self._graph = GraphedStep(FixedInputs(schedule.largest_minibatch, wide))
 
         is_trained = schedule.is_warm_start or not network.value.is_blank
-        self._value_only_left = _VALUE_ONLY_UPDATES * (is_trained and network.value.is_blank)
+        # A clone's values are those of the recorded play, and not of its own.
+        lacks_values = network.value.needs_fitting or clone is not None
+        self._value_only_left = _VALUE_ONLY_UPDATES * (is_trained and lacks_values)
         self._warm_up_left = _WARM_UP_UPDATES * is_trained
 
     def run(self, minibatches: Iterable[TensorTree], masks: TensorTree) -> Metrics:
@@ -79,6 +93,8 @@ class PpoUpdate:
             count += 1
         metrics = dict(zip(_STEP_METRICS, (totals / count).tolist(), strict=True))
         choice_entropy = metrics.pop("choice_entropy")
+        if not self._clone:
+            del metrics["clone_kl"]
         if uniform := self._network.distribution.uniform_entropy(masks):
             metrics["normalized_entropy"] = min(1.0, choice_entropy / uniform)
         self._end_update(metrics.get("normalized_entropy"), steps)
@@ -91,6 +107,10 @@ class PpoUpdate:
         entropy = self._adaptive_entropy.value if entropy is None else entropy
         self._adam.param_groups[0]["lr"].fill_(learning_rate)
         self._entropy_weight.fill_(entropy)
+        clone_weight = self._imitation.kl_weight_at(steps) if self._imitation else 0
+        self._clone_weight.fill_(clone_weight)
+        if not (clone_weight or self._graph):  # A captured graph goes on reading the clone.
+            self._clone = None
         return {"learning_rate": learning_rate, "entropy_weight": entropy}
 
     def _step(self, minibatch: TensorTree) -> Tensor:
@@ -124,8 +144,7 @@ class PpoUpdate:
     def _add_gradients(self, minibatch: TensorTree) -> Tensor:
         loss, metrics = self._loss(minibatch)
         # While only the value is trained, the body stays fixed too, since the policy depends on it.
-        only = list(self._network.value.parameters()) if self._value_only_left else None
-        loss.backward(inputs=only)
+        loss.backward(inputs=self._value_parameters if self._value_only_left else None)
         return metrics
 
     def _loss(self, minibatch: TensorTree) -> tuple[Tensor, Tensor]:
@@ -144,24 +163,36 @@ class PpoUpdate:
         # A bonus for the spread of a continuous action raises it without end.
         bonus = choice_entropy if spec.adapts_entropy else entropy
         loss = policy_loss + spec.value_weight * value_loss - self._entropy_weight * bonus
+        if self._network.critic:
+            seen = subtree("observation", minibatch), subtree("critic", minibatch)
+            values = self._network.critic_values(*seen, minibatch["seat"], spec.precision)
+            value_loss = weights @ (values - minibatch["target"]).square()
+            loss = loss + spec.value_weight * value_loss
         for excess in distribution.excess_over_bounds(parameters):
             loss = loss + _BOUNDS_WEIGHT * weights @ excess
-        magnet_kl = torch.zeros_like(loss)
+        magnet_kl = clone_kl = torch.zeros_like(loss)
         if self._magnet and spec.magnet:
-            magnet = self._magnet.network
-            target, _ = forward(magnet, minibatch, spec.precision)
-            magnet_kl = weights @ distribution.divergence(parameters, magnet.distribution, target)
+            magnet_kl = self._divergence(parameters, self._magnet.network, minibatch)
             loss = loss + spec.magnet.weight * magnet_kl
+        if self._clone:
+            clone_kl = self._divergence(parameters, self._clone, minibatch)
+            loss = loss + self._clone_weight * clone_kl
 
         with torch.no_grad():
             approx_kl = weights @ (ratios - 1 - log_ratios)
             clip_share = weights @ (ratios != clipped).float()
             metrics = policy_loss, value_loss, entropy, choice_entropy
-            return loss, torch.stack([*metrics, approx_kl, clip_share, magnet_kl])
+            return loss, torch.stack([*metrics, approx_kl, clip_share, magnet_kl, clone_kl])
+
+    def _divergence(self, parameters: TensorTree, other: Network, minibatch: TensorTree) -> Tensor:
+        """The mean KL divergence from the policy with these parameters to another network's."""
+        others, _ = forward(other, minibatch, self._spec.precision)
+        by_row = self._network.distribution.divergence(parameters, other.distribution, others)
+        return minibatch[WEIGHT] @ by_row
 
     def _end_update(self, normalized_entropy: float | None, steps: int) -> None:
-        if self._magnet:
-            self._magnet.update()
+        if self._magnet and self._spec.magnet:
+            self._magnet.update(self._spec.magnet.rate)
         if self._value_only_left:
             self._value_only_left -= 1
             return

@@ -5,6 +5,7 @@ import reprlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import gymnasium
@@ -15,13 +16,16 @@ from kubeleague.errors import InputError, ParamError
 from kubeleague.games.adapters.deep_copy import copy_environment
 from kubeleague.games.adapters.detection import choose_adapter
 from kubeleague.games.adapters.environment import COMMON, Agent, Environment, SeatError, StepResult
+from kubeleague.games.adapters.states import find_state_space, read_states
 from kubeleague.games.adapters.step_results import FIVE_VALUES
 from kubeleague.games.adapters.turn_based import TurnBasedAdapter
 from kubeleague.games.adapters.views import ViewBuffer
+from kubeleague.games.gymnasium_spaces import describe_space
 from kubeleague.games.interface import ROOT, Events, Game, Indices, Kind, Params, Seat, Tree, View
 from kubeleague.games.masks.forms import MaskError
 from kubeleague.games.masks.sources import MaskSources
 from kubeleague.games.mistakes import WarnOnce, mistake
+from kubeleague.games.spaces import Space
 from kubeleague.spec.sections.game import GameSpec
 
 # Python's error messages when a Gymnasium wrapper is put around a game with Gym's old interface.
@@ -67,15 +71,17 @@ class EnvironmentBatch(Game):
         self.scripted_players = environment.attribute("scripted_players") or {}
         self.render_modes = (environment.attribute("metadata") or {}).get("render_modes", ())
 
-        self._views = [ViewBuffer(kind, slots * len(self.seats), warnings) for kind in self.kinds]
+        rows = slots * len(self.seats)
+        self._views = [ViewBuffer(kind, rows, spec.max_entities, warnings) for kind in self.kinds]
         self._view_of = [self._views[seat.kind] for seat in self.seats]
         self._is_nested = any(view.observation.type in ("dict", "tuple") for view in self._views)
         self._has_had_masks = self._checked_unused_masks = False
         self._movers: list[list[int]] = [[] for _ in range(slots)]
         self._seeds, self._steps = [0] * slots, [0] * slots
-        self._current_slot = 0
+        self._current_slot, self._has_begun = 0, False
 
     def reset(self, slots: Indices, seeds: Indices, params: Sequence[Params]) -> None:
+        self._has_begun = True
         with self._reporting_mistakes():
             for slot, seed, drawn in zip(slots.tolist(), seeds.tolist(), params, strict=True):
                 self._current_slot, self._seeds[slot], self._steps[slot] = slot, seed, 0
@@ -131,6 +137,19 @@ class EnvironmentBatch(Game):
     @property
     def can_copy(self) -> bool:
         return self._spec.perfect_information
+
+    @cached_property
+    def state_space(self) -> Any:  # type: ignore[override]  # finding it may start a match
+        if not self._has_begun:
+            self.reset(np.zeros(1, np.int64), np.zeros(1, np.int64), [self._slots[0].params])
+        return find_state_space(self._slots[self._current_slot].environment)
+
+    def state(self, slots: Indices) -> Tree:
+        return read_states(self._state, [self._slots[slot].environment for slot in slots.tolist()])
+
+    @cached_property
+    def _state(self) -> Space:
+        return describe_space(self.state_space, self._spec.max_entities)
 
     def render(self, slot: int) -> Any:
         environment = self._slots[slot].environment

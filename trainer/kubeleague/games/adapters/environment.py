@@ -1,8 +1,10 @@
 """The common interface of the adapters for other libraries' environments."""
 
 import inspect
+import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -97,6 +99,14 @@ class Environment(ABC):
     def attribute(self, name: str) -> Any:
         """An attribute of the unwrapped environment, or None."""
         return getattr(self.layers[-1], name, None)
+
+    def state(self) -> Any:
+        """The whole state, from PettingZoo's `state()` or SMAC's `get_state()`, or None."""
+        for layer, name in itertools.product(self.layers, ("state", "get_state")):
+            if callable(read := getattr(layer, name, None)):
+                with suppress(NotImplementedError):
+                    return read()
+        return None
 
     @abstractmethod
     def reset(self, seed: int) -> StepResult: ...

@@ -21,10 +21,13 @@ class ViewBuffer:
     The values are copied in, because an environment may reuse its arrays.
     """
 
-    def __init__(self, kind: Kind, rows: int, warnings: WarnOnce) -> None:
-        self.observation = describe_space(kind.observation)
+    def __init__(self, kind: Kind, rows: int, max_entities: int, warnings: WarnOnce) -> None:
+        self.observation = describe_space(kind.observation, max_entities)
         self.action = describe_space(kind.action)
         self._observations, self._masks = self.observation.zeros(rows), self.action.all_legal(rows)
+        for path, leaf in self.observation.leaves.items():
+            if leaf.sizes:  # A critic may see a seat that has not yet had an observation.
+                self._observations[path][:] = np.reshape(leaf.starts, leaf.shape)
         self._has_parts = sum(len(leaf.sizes) for leaf in self.action.leaves.values()) > 1
         unnested = self._observations.get(ROOT)
         self._form = None if unnested is None else (unnested.shape[1:], unnested.dtype)

@@ -116,6 +116,6 @@ def mask_in(observation: Any, space: Space, action: Space, mask_key: str) -> Any
 
 
 def _key_paths(space: Space) -> Iterator[KeyPath]:
-    for key, part in space.parts:
+    for key, part in () if space.type == "sequence" else space.parts:
         yield (key,)
         yield from ((key, *path) for path in _key_paths(part))

@@ -52,7 +52,7 @@ class Matchmaker:
 
     def trainees(self, matchup: Matchup) -> tuple[str, ...]:
         """The players that train on the matches of this matchup."""
-        if not self._is_live or self.view.traits.schedules_matches:
+        if not (self._is_live and self.view.learns_from_any_match(self.view.name)):
             return (self.view.name,)
         live = (player.name for player in matchup.player_refs if player.is_live)
         return tuple(filter(self.view.learns_from_any_match, live))

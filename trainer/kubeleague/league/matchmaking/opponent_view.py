@@ -68,8 +68,10 @@ class OpponentView:
         return self.meetable(self.state.learning[player.name].ref for player in players)
 
     def learns_from_any_match(self, name: str) -> bool:
-        learners = (player for player in self._learners if player.name == name)
-        return any(not player.algorithm_settings.traits.schedules_matches for player in learners)
+        player = next((player for player in self._learners if player.name == name), None)
+        if player and self.state.learning[name].is_cloning:
+            return bool(player.imitation and player.imitation.teacher)
+        return player is not None and not player.algorithm_settings.traits.schedules_matches
 
     def pool(self) -> list[PlayerRef]:
         return self.meetable(player.ref for player in self.state.pool)

@@ -32,7 +32,7 @@ class Population:
         """Marks the weakest members for a copy, once all have a new score since the last time."""
         spec, members = self._league.population, self._members.values()
         scores = {m.name: score for m in members if (score := self._new_score(m)) is not None}
-        if spec is None or self._state.stopped or len(scores) < len(members):
+        if spec is None or self._state.stopped or len(scores) < len(members) or self._is_cloning:
             return
         ranked = sorted(scores, key=scores.__getitem__)
         count = max(1, round(spec.share * len(scores)))
@@ -69,7 +69,7 @@ class Population:
         None if it has diverged again after as many copies as there are members, since the cause is
         then nothing that it copies.
         """
-        if name not in self._members:
+        if name not in self._members or self._is_cloning:
             return None
         if (count := self._divergences_in_a_row(name) + 1) > len(self._members):
             return None
@@ -83,6 +83,11 @@ class Population:
         weight_copy = self.copy_into(name, random)
         self._divergences[name] = count, self._checkpoint_of(name).weights
         return weight_copy
+
+    @property
+    def _is_cloning(self) -> bool:
+        """The checkpoint of a member that is cloning would not suit the others' algorithm."""
+        return any(member.is_cloning for member in self._members.values())
 
     def _divergences_in_a_row(self, name: str) -> int:
         """How often the member has diverged since it last saved weights that it had trained."""

@@ -33,6 +33,8 @@ class Resets:
         self._awaited.pop(player.name, None)
         if random.random() >= player.reset_chance:
             return None
+        if view.learner.clone and player.reset.to is None:
+            return view.learner.clone.weights
         choices = self._earlier(view) if player.reset_target == "earlier" else []
         checkpoints = (view.state.learning[main].checkpoint for main in self._sources(player))
         choices = choices or [checkpoint.weights for checkpoint in checkpoints if checkpoint]

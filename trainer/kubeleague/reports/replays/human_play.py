@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pyspiel
 
+from kubeleague.data.recorded.replay_file import Replay
 from kubeleague.errors import InputError, suggest
 from kubeleague.evaluation.local_matches import check_playable
 from kubeleague.games.description import GameDescription
@@ -15,7 +16,6 @@ from kubeleague.games.user_code import Trust
 from kubeleague.league.tickets import PlayerRef
 from kubeleague.reports.replays.playback import TEXT, build_renderable, describe_action
 from kubeleague.reports.replays.recording import RecordingGame, record_match, ticket_for
-from kubeleague.reports.replays.replay import Replay
 from kubeleague.saved.league import SavedLeague
 from kubeleague.spec.sections.scripts import RANDOM
 from kubeleague.store.reader import StoreReader

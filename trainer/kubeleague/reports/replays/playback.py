@@ -7,21 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from kubeleague.errors import InputError
+from kubeleague.data.recorded.replay_file import Replay
+from kubeleague.data.recorded.replay_steps import SLOT, actions_of_step, mismatch, start_replay
 from kubeleague.games.description import GameDescription
-from kubeleague.games.drawn_params import draw_params
-from kubeleague.games.interface import ROOT, Array, Game, Tree
-from kubeleague.games.mistakes import copy_into
+from kubeleague.games.interface import ROOT, Array, Game
 from kubeleague.games.registry import build_game, takes_param
 from kubeleague.games.user_code import Trust
-from kubeleague.players.class_scripts import illegal_actions
-from kubeleague.reports.replays.replay import Replay
 from kubeleague.runtime.actor.match_tracker import MatchTracker
 from kubeleague.spec.sections.game import GameSpec
 
 TEXT, FRAMES = "ansi", "rgb_array"
 
-_SLOT = np.zeros(1, np.int64)
 _MAX_MOVERS_NAMED = 8
 
 
@@ -61,44 +57,22 @@ def play_back(replay: Replay, modes: Sequence[str], trust: Trust) -> Iterator[Sc
     """Yields a scene for the start and one after each step. Call it inside a `workspace`."""
     with closing(build_renderable(replay.game, modes, trust)) as game:
         description = GameDescription.of(game, replay.game)
-        if not [*replay.lineup] == [*replay.returns] == description.sides:
-            raise _mismatch(f"the game's sides are {', '.join(description.sides)}")
+        start_replay(game, description, replay)
         tracker, returns = MatchTracker(description, replay.game, 1), None
-        tracker.begin(_SLOT, _SLOT, _SLOT + replay.seed, is_hashed=False)
-        game.reset(_SLOT, _SLOT + replay.seed, [draw_params(replay.game.drawn_params, replay.seed)])
+        tracker.begin(SLOT, SLOT, SLOT + replay.seed, is_hashed=False)
         yield Scene("The start", game.render(0))
         for number, step in enumerate(replay.steps, 1):
             if returns is not None:
-                raise _mismatch(f"the match is over before step {number}")
-            actions = _actions(game, description, step, number)
+                raise mismatch(f"the match is over before step {number}")
+            actions = actions_of_step(game, description, step, number)
             caption = f"Step {number}. {_moves(game, description, replay, step)}"
-            events = tracker.record(_SLOT, game.step(_SLOT, actions))
+            events = tracker.record(SLOT, game.step(SLOT, actions))
             if events.ended[0]:
-                returns = tracker.matches(_SLOT, events).returns[0].tolist()
+                returns = tracker.matches(SLOT, events).returns[0].tolist()
             yield Scene(caption, game.render(0))
         if returns != [*replay.returns.values()]:
             problem = f"it ends with the returns {returns}" if returns else "the match goes on"
-            raise _mismatch(problem)
-
-
-def _actions(
-    game: Game, description: GameDescription, step: Mapping[str, Any], number: int
-) -> list[Tree]:
-    actions = [kind.action.zeros(len(game.seats)) for kind in description.kinds]
-    movers = {game.seats[row].name: row for row in game.movers(_SLOT).tolist()}
-    if movers.keys() != step.keys():
-        raise _mismatch(f"at step {number} it is the turn of {', '.join(movers) or 'nobody'}")
-    for name, row in movers.items():
-        kind, rows = game.seats[row].kind, np.array([row])
-        problems = [
-            copy_into(part, row, step[name].get(path)) for path, part in actions[kind].items()
-        ]
-        action = {path: part[rows] for path, part in actions[kind].items()}
-        masks = game.observe(kind, rows).masks
-        illegal = illegal_actions(description.kinds[kind].action, action, masks)
-        for problem in filter(None, [*problems, *(problem for _, problem in illegal)]):
-            raise _mismatch(f"step {number}, {name}: {problem}")
-    return actions
+            raise mismatch(problem)
 
 
 def _moves(
@@ -113,10 +87,3 @@ def _moves(
             moves.append(f"{player} ({seat.name}): {words}")
     more = len(step) - len(moves)
     return "; ".join(moves) + (f"; and {more} more" if more else "")
-
-
-def _mismatch(problem: str) -> InputError:
-    return InputError(
-        f"the replay does not play back: {problem}. The file or the game has changed, or the "
-        "game's chance does not follow its seed"
-    )

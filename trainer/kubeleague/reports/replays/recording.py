@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from kubeleague.data.recorded.replay_file import Replay
 from kubeleague.errors import InputError
 from kubeleague.evaluation.local_matches import check_playable, play
 from kubeleague.games.interface import Events, Game, Indices, Params, Tree, View
@@ -14,7 +15,6 @@ from kubeleague.games.user_code import Trust
 from kubeleague.league.matchmaking.lineups import deal
 from kubeleague.league.tickets import PlayerRef, Ticket
 from kubeleague.players.scripted import ScriptFactory
-from kubeleague.reports.replays.replay import Replay
 from kubeleague.saved.league import SavedLeague
 from kubeleague.spec.sections.game import GameSpec
 from kubeleague.store.reader import StoreReader

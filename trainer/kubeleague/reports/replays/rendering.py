@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from kubeleague.data.recorded.replay_file import Replay
 from kubeleague.errors import InputError, needing_extra
 from kubeleague.reports.pages import render_page
 from kubeleague.reports.replays.playback import Scene
-from kubeleague.reports.replays.replay import Replay
 
 _LONGEST_SIDE = 480
 _CODECS = {".mp4": "libx264", ".webm": "libvpx-vp9"}

@@ -195,8 +195,10 @@ class Actor:
         learner, seed = self._connect(address.name), draw_seed(self._random)
         first = learner.connect(player, address.incarnation)
         offsets, search = config.reward_offsets, runner.controllers.searches
-        context = ActorContext(self._name, config.slots, seed, self._clock, runner, offsets, search)
         with self._watch.building():  # The user's model and algorithm are built here.
+            teacher = runner.controllers.for_teacher(first.teacher) if first.teacher else ()
+            game = offsets, search, self._game, teacher
+            context = ActorContext(self._name, config.slots, seed, self._clock, runner, *game)
             client = LearnerClient(
                 player, address, learner, first, config, context, self._background
             )

@@ -121,6 +121,10 @@ class ControllerRegistry:
                     del self.active[number]
         return {} if ticket.purpose == "training" else actions
 
+    def for_teacher(self, ref: PlayerRef) -> Sequence[Controller]:
+        """Controllers that choose as they would in an evaluation, but take part in no match."""
+        return self._controllers(_Key(ref, trains=False, ticket=0), greedy=False)
+
     def owner_of(self, number: int) -> tuple[int | None, str]:
         """The id of the controller's ticket (None if it is shared), and its player's name."""
         key = next(key for key, numbers in self._numbers_of.items() if number in numbers)

@@ -27,8 +27,9 @@ class LearnerClient:
         self.sending: Future[LearnerReply] | None = None
         self._submit = partial(learner.submit, player, address.incarnation)
         self._background, self._update = background, first.update
-        networks = Networks.from_bytes(first.weights, config.trust)
-        self.collector = config.algorithm(player, first.tuned).collector(networks, context)
+        networks = Networks.for_training(first.weights, config.trust, config.game_spec)
+        algorithm = config.algorithm(player, first.tuned, is_cloning=first.is_cloning)
+        self.collector = algorithm.collector(networks, context)
         self.collector.receive(first.reply, first.update)
 
     @property

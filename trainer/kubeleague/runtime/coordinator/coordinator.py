@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from kubeleague.errors import KubeLeagueError
 from kubeleague.league.ratings.standings import leaderboard
+from kubeleague.league.state import Clone
 from kubeleague.league.stopping import steps_left
 from kubeleague.league.tickets import Ticket
 from kubeleague.league.warnings import warnings
@@ -135,13 +136,15 @@ class Coordinator:
         # A loss may overflow although the weights stay finite, and JSON has no NaN or infinity.
         progress.metrics = {n: v for n, v in progress.metrics.items() if math.isfinite(v)}
         learner.progress, learner.matches_at_once = progress, matches_at_once
+        player = self._plan.state.learning[progress.player]
+        if player.is_cloning and progress.updates and self._counted_until is None:
+            self._counted_until = self._clock()  # Cloning recorded play takes time, but no steps.
         if "entropy" in progress.metrics:
-            player = self._plan.state.learning[progress.player]
             player.entropy = progress.metrics["entropy"]
             player.normalized_entropy = progress.metrics.get("normalized_entropy")
         return LearnerOrders(
             actors=self._match_shares().training_actors,
-            steps=self._plan.state.learning[progress.player].schedule_steps,
+            steps=player.schedule_steps,
             wants_new_weights=self._plan.wants_weights(progress.player),
             stop=self._stage() != "training",
         )
@@ -165,7 +168,15 @@ class Coordinator:
         learner = self._learner(player, incarnation)
         learner.active = not last
         if not self._closed:
-            self._plan.receive(player, self._store.add_checkpoint(data), last=last)
+            checkpoint, metrics = (
+                self._store.add_checkpoint(data),
+                learner.progress and learner.progress.metrics,
+            )
+            accuracy = (metrics or {}).get("held_out_accuracy")
+            clone = (
+                Clone(weights=checkpoint.weights, accuracy=accuracy) if data.ends_cloning else None
+            )
+            self._plan.receive(player, checkpoint, last=last, clone=clone)
             self._save()
         if last or self._plan.state.learning[player].incarnation == incarnation:
             return None
@@ -241,6 +252,8 @@ class Coordinator:
             leaderboard=board,
             best=best.name if (best := state.best(self._config.game.has_winner)) else None,
             evaluations=[player.evaluation for player in players if player.evaluation],
+            cloning=[player.name for player in players if player.is_cloning],
+            clones={player.name: player.clone.accuracy for player in players if player.clone},
             snapshot_ages={player.name: state.snapshot_age(player.name) for player in players},
             win_rates={
                 player.name: {
@@ -326,7 +339,15 @@ class Coordinator:
         entry = replace(before, address=address, active=True) if before else _LearnerEntry(address)
         self._learners[player] = entry
         data = self._store.read_checkpoint(state.checkpoint) if state.checkpoint else None
-        return Registration(state.incarnation, data, state.schedule_steps, dict(state.tuned))
+        return Registration(
+            state.incarnation,
+            data,
+            state.schedule_steps,
+            dict(state.tuned),
+            is_cloning=state.is_cloning,
+            teacher=self._plan.teacher_of(player),
+            clone=self._store.weights(state.clone.weights) if state.clone else None,
+        )
 
     def _learner(self, player: str, incarnation: int) -> _LearnerEntry:
         learner = self._learners.get(player)

@@ -6,6 +6,7 @@ from kubeleague.errors import InputError, suggest
 from kubeleague.league.state import LeagueState
 from kubeleague.runtime.league_config import LeagueConfig
 from kubeleague.saved.league import SavedLeague, load_saved
+from kubeleague.spec.algorithms.imitation import ImitationSpec
 from kubeleague.spec.sections.relations import named_snapshots
 from kubeleague.store.reader import StoreReader
 from kubeleague.store.record import Record
@@ -39,6 +40,9 @@ def resume_under(config: LeagueConfig, saved: SavedLeague | None, address: str) 
         frozen = saved.state.frozen.get(snapshot) if saved else None
         if frozen and not frozen.weights and snapshot not in retired:
             raise InputError(f"{path}: {snapshot} was retired, and its weights were not retained")
+    for player in config.spec.players:
+        if player.imitation:
+            _check_imitation(player.name, player.imitation, config.path(player.name), saved)
     if saved is None:
         return league
     for path, stored, given in _fixed_parts(saved, config):
@@ -54,12 +58,32 @@ def resume_under(config: LeagueConfig, saved: SavedLeague | None, address: str) 
     return saved.model_copy(update=new)
 
 
+def _check_imitation(name: str, spec: ImitationSpec, path: str, saved: SavedLeague | None) -> None:
+    """A player clones once, at its start. So a later change of what it clones would be ignored."""
+    state = saved.state if saved else LeagueState()
+    if spec.teaching_snapshot and spec.teaching_snapshot not in state.frozen:
+        raise InputError(f"{path}.imitation.teacher: the store has no {spec.teaching_snapshot} yet")
+    learner, remedy = state.learning.get(name), "give the player a new name, or use a new store"
+    if saved is None or learner is None or learner.is_cloning:
+        return
+    if learner.clone is None:
+        raise InputError(f"{path}.imitation: {name} has trained without it already; {remedy}")
+    before = next((player.imitation for player in saved.spec.players if player.name == name), None)
+    if before and (before.source, before.samples) != (spec.source, spec.samples):
+        raise InputError(f"{path}.imitation: {name} has finished cloning {before.source}; {remedy}")
+
+
 def _fixed_parts(saved: SavedLeague, config: LeagueConfig) -> Iterator[tuple[str, object, object]]:
     yield "metadata.name", saved.league, config.league
     old, new = saved.spec.game, config.spec.game
     yield "spec.game.name", old.name, new.name
     yield "spec.game.params", old.params, new.params
     yield "spec.game.outcome", old.outcome_key or "return", new.outcome_key or "return"
+    bodies = (config.architecture(p.name).networks for p in config.spec.players if not p.scripted)
+    if old.max_entities != new.max_entities and not all(
+        network.takes_any_length for networks in bodies for network in networks
+    ):
+        yield "spec.game.maxEntities", old.max_entities, new.max_entities
     stored_seats, seats = (game.model_dump()["scriptedSeats"] for game in (old, new))
     yield "spec.game.scriptedSeats", stored_seats, seats
     for index, player in enumerate(config.spec.players):

@@ -78,6 +78,7 @@ class Learner:
         self._metrics: Metrics = {}
         self._reported_at = -math.inf
         self._reported_update = 0
+        self._is_cloning: bool = False
         self.finished = False
 
         registration = self._coordinator.register(player, resources.name, config.revision)
@@ -92,7 +93,8 @@ class Learner:
         with self._changed:
             self._check_incarnation(incarnation)
             reply = self._trainer.default_reply()
-            return ConnectReply(self._update, self._weights, reply, self._tuned)
+            role = self._tuned, self._is_cloning, self._teacher
+            return ConnectReply(self._update, self._weights, reply, *role)
 
     def submit(self, incarnation: int, batch: Batch, known_update: int) -> LearnerReply:
         """Adds a batch, and blocks until the trainer has room, so that actors cannot outrun it."""
@@ -101,7 +103,7 @@ class Learner:
             reply = self._trainer.default_reply() if self.finished else self._trainer.add(batch)
             self._changed.notify_all()
             if self._resources.waits_for_room:
-                self._changed.wait_for(lambda: self.finished or self._trainer.has_room())
+                self._changed.wait_for(self.has_room)
             self._check_incarnation(incarnation)
             weights = None if known_update == self._update else self._weights
             return LearnerReply(self._update, weights, reply)
@@ -109,6 +111,10 @@ class Learner:
     def has_batch(self) -> bool:
         """Whether `work` has something to do. The caller holds the lock."""
         return not self.finished and self._trainer.is_ready()
+
+    def has_room(self) -> bool:
+        """Whether the actors may play on. The caller holds the lock."""
+        return self.finished or self._trainer.has_room()
 
     def work(self) -> bool:
         """Does one step of the trainer without waiting. False if there was none to do."""
@@ -149,15 +155,19 @@ class Learner:
             _log.warning("%s has diverged, and goes on from another member.", self._player)
             self._start_from(registration, previous=self._trainer)
         else:
+            imitation = self._config.spec.player(self._player).imitation
+            settings = imitation if imitation and self._is_cloning else self._settings
             raise DivergedError(
                 f"{self._player}: training has diverged in update {self._trainer.updates}: "
-                + self._settings.advise("divergence")
+                + settings.advise("divergence")
             )
 
     def _start_from(self, registration: Registration, previous: Trainer | None = None) -> None:
         """Builds a new trainer. After a reset, its counters continue from those of `previous`."""
         config, checkpoint = self._config, registration.checkpoint
-        algorithm = config.algorithm(self._player, registration.tuned)
+        algorithm = config.algorithm(
+            self._player, registration.tuned, is_cloning=registration.is_cloning
+        )
         context = LearnerContext(
             self._device,
             self._random,
@@ -171,8 +181,11 @@ class Learner:
             actors=previous.context.actors if previous else 1,
         )
         with self._watch.building():
+            if registration.clone:
+                clone = Networks.from_bytes(registration.clone, config.trust)
+                context.clone = clone.requires_grad_(False).to(self._device)
             if checkpoint:
-                networks = Networks.from_bytes(checkpoint.weights, config.trust)
+                networks = Networks.for_training(checkpoint.weights, config.trust, config.game_spec)
             else:
                 architecture = config.architecture(self._player)
                 networks = Networks(architecture, config.trust, draw_seed(self._random))
@@ -181,10 +194,15 @@ class Learner:
                 tensors, metadata = unpack_tensors(checkpoint.training)
                 trainer.load_state_dict(State(tensors, json.loads(metadata)))
         if previous:
-            trainer.updates, trainer.samples = previous.updates, previous.samples
+            # An algorithm's schedules count its own samples, and not those of cloning.
+            trainer.updates, trainer.samples = (
+                previous.updates,
+                0 if self._is_cloning else previous.samples,
+            )
             trainer.dropped_samples = previous.dropped_samples
         with self._changed:
             self._incarnation, self._tuned = registration.incarnation, registration.tuned
+            self._is_cloning, self._teacher = registration.is_cloning, registration.teacher
             self._publish(trainer)
         self._saved_update, self._saved_at = self._update, self._clock()
 
@@ -198,6 +216,10 @@ class Learner:
     def _check_incarnation(self, incarnation: int) -> None:
         if incarnation != self._incarnation:
             raise PeerLostError(f"{self._player} has been reset")
+
+    @property
+    def _ends_cloning(self) -> bool:
+        return self._is_cloning and self._trainer.is_finished()
 
     def _spare_thread(self) -> Executor | None:
         with self._changed:
@@ -223,8 +245,9 @@ class Learner:
         orders = report(self._incarnation, self._progress(), self._trainer.matches_at_once())
         self._reported_at, self._reported_update = self._clock(), self._update
         context.actors, context.steps = orders.actors, orders.steps
-        has_new_weights = self._update != self._saved_update
-        is_due = self._clock() - self._saved_at >= _SAVE_SECONDS
+        # An exploiter that waits for a clone has no new weights, but gets the clone when it saves.
+        has_new_weights = self._update != self._saved_update or self._is_cloning
+        is_due = self._clock() - self._saved_at >= _SAVE_SECONDS or self._ends_cloning
         if orders.stop:
             with self._changed:
                 batch = self._trainer.last_batch()
@@ -238,7 +261,7 @@ class Learner:
     def _save_checkpoint(self, *, last: bool) -> None:
         trainer, state = self._trainer, self._trainer.state_dict()
         training = pack_tensors(state.tensors, json.dumps(state.metadata))
-        data = CheckpointData(self._weights, training, trainer.best_weights())
+        data = CheckpointData(self._weights, training, trainer.best_weights(), self._ends_cloning)
         reset = self._coordinator.save_checkpoint(self._player, self._incarnation, data, last)
         self._saved_update, self._saved_at = self._update, self._clock()
         if reset:

@@ -77,6 +77,10 @@ class LearnerWorker:
             return False
         return any(worked)
 
+    def has_room(self) -> bool:
+        with self._changed:
+            return all(learner.has_room() for learner in self._learners.values())
+
     def _register(self) -> None:
         config = self._coordinator.config()
         self._revision, self._learners = config.revision, {}

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from kubeleague.games.user_code import Trust
 from kubeleague.league.training_periods import changes_since
+from kubeleague.runtime.buffer_memory import check_buffers_fit_this_machine
 from kubeleague.runtime.coordinator.coordinator import Coordinator
 from kubeleague.runtime.coordinator.imports import import_players
 from kubeleague.runtime.coordinator.resuming import resume
@@ -33,7 +34,8 @@ class Result:
     steps: int
     matches: int
     stop_reason: str
-    """The field of `stop` that was met, such as `steps`."""
+    """The field of `stop` that was met, such as `steps`, or `imitation` if the players only
+    clone and have finished."""
 
     standings: list[Standing]
     """Every player, the strongest first."""
@@ -68,12 +70,15 @@ class LocalRun:
             self.config = LeagueConfig.of(
                 name, league.spec, code, trust, load_game_spec(record, reader)
             )
+            check_buffers_fit_this_machine(self.config, self.config.spec.learning_players)
             _try_what_needs_torch(self.config)
         self._identity = WriterId.of_this_process()
         if not take_over:
             refuse_if_in_use(record, self.store, self._identity)
         saved = resume(self.config, record, reader)
         state, periods = saved.state, saved.training
+        with workspace(code):
+            self.config.check_recorded_play(state)
         is_recorded = periods and periods[-1].changes is not None
         self.changed_settings = [*changes_since(periods, self.config.spec)] if is_recorded else []
         """The paths of the settings that have changed since this league last trained."""

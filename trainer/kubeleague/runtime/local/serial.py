@@ -74,8 +74,9 @@ class SerialWorkers:
             self._actor_has_failed = False
         self._current_worker = _LEARNER_WORKER
         with self._removing_learners_on_error():
-            while any(learner_worker.work() for learner_worker in self._learner_workers.values()):
-                pass
+            for worker in self._learner_workers.values():
+                while worker.work() and not worker.has_room():
+                    pass
 
     def close(self) -> None:
         self._current_worker = self._actor_name

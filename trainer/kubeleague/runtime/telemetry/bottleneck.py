@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from kubeleague.spec.algorithms.base import Traits
-from kubeleague.spec.algorithms.registry import ALGORITHMS
+from kubeleague.spec.algorithms.registry import SECTIONS
 from kubeleague.spec.wire.progress import Activity, Progress
 
 Seconds = Mapping[Activity, float]
@@ -34,7 +34,7 @@ def describe_time(progress: Progress) -> list[str]:
     if is_one_thread:  # In a serial run no worker waits for another, so there is no advice.
         return [shares]
     player = next(entry.player for entry in progress.learners if entry.seconds == learner)
-    return [shares, _advice(actors, learner, ALGORITHMS[progress.algorithms[player]].traits)]
+    return [shares, _advice(actors, learner, SECTIONS[progress.algorithms[player]].traits)]
 
 
 def _shares(seconds: Seconds) -> str:

@@ -18,9 +18,17 @@ def describe_progress(progress: Progress) -> str:
     parts.append(f"pool {size}" if progress.kind == "League" else f"{size} players")
     if progress.stage in ("training", "playing"):
         parts.append(f"{progress.steps_per_second:,.0f} steps/s")
+    for learner in progress.learners:
+        if learner.player in progress.cloning and learner.samples:
+            accuracy = _accuracy(learner.metrics.get("held_out_accuracy"))
+            parts.append(f"{learner.player} has cloned {learner.samples:,} samples{accuracy}")
     if progress.seconds_left is not None:
         parts.append(f"{timedelta(seconds=round(progress.seconds_left))} left")
     return f"{progress.league} {progress.stage}: {', '.join(parts)}"
+
+
+def _accuracy(share: float | None) -> str:
+    return "" if share is None else f" with an accuracy of {share:.3f} on held-out matches"
 
 
 def describe_evaluation(evaluation: Evaluation) -> str:
@@ -36,6 +44,10 @@ def describe_evaluation(evaluation: Evaluation) -> str:
     return f"{evaluation.player} at {evaluation.steps:,} steps {outcome}"
 
 
+def describe_clone(player: str, accuracy: float | None) -> str:
+    return f"{player} has its clone{_accuracy(accuracy)}"
+
+
 class ProgressLog:
     """Logs a run's progress every few seconds, and each new stage, evaluation and warning."""
 
@@ -47,6 +59,9 @@ class ProgressLog:
 
     def show(self, progress: Progress) -> None:
         last, self._last = self._last, progress
+        for player, accuracy in progress.clones.items():
+            if last is None or player not in last.clones:
+                self._write(describe_clone(player, accuracy))
         for evaluation in progress.evaluations:
             if last is not None and evaluation not in last.evaluations:
                 self._write(describe_evaluation(evaluation))

@@ -18,7 +18,6 @@ _TRAITS = Traits(
         "collapsedEntropy": "raise alphazero.randomMoves",
         "slowLearner": "give it a GPU, lower alphazero.replayRatio or use a smaller model",
     },
-    metrics={"replay_size": "The samples in the replay buffer that training draws from."},
 )
 
 

@@ -18,6 +18,8 @@ COMMON_METRICS = {
     "explained_variance": "The share of the returns' variance that the value explains.",
     "policy_lag": "Updates between playing a sample and learning from it.",
     "learning_rate": "The optimiser's step size, as its schedule has it.",
+    "replay_size": "The samples in the replay buffer that training draws from.",
+    "mean_q": "The mean Q-value of the replayed decisions: their predicted discounted return.",
 }
 
 _GENERAL_ADVICE: dict[Problem, str] = {
@@ -37,6 +39,7 @@ class Traits:
     can_play_itself: bool = True
     supports_memory: bool = True
     supports_population: bool = True
+    supports_critic: bool = False
 
     self_play_share: float = 0.35
     """The default share of self-play for the role `main`. The default is AlphaStar's."""

@@ -18,6 +18,7 @@ _DEFAULT_ENTROPY = 0.1
 # Training runs a little past the end of a schedule that is meant to end with it.
 _OVERRUN = 1.05
 _TRAITS = Traits(
+    supports_critic=True,
     advice={
         "divergence": "look for an observation that is not finite, or lower ppo.learningRate",
         "slowLearner": "give it a GPU, lower ppo.epochs, raise ppo.minibatchSize or use a "
@@ -27,6 +28,7 @@ _TRAITS = Traits(
     metrics={
         "approx_kl": "The KL divergence from the policy that played to the one that learnt.",
         "clip_share": "The share of samples whose probability ratio was clipped.",
+        "clone_kl": "The KL divergence from the policy to its clone, while that has a weight.",
         "entropy_weight": "The weight of the entropy bonus, as scheduled or adapted.",
         "magnet_kl": "The KL divergence from the policy to its slowly moving copy, if it has one.",
     },

@@ -7,14 +7,17 @@ objects hold no defaults, so a rule must repeat any default that it needs.
 
 from pydantic.alias_generators import to_camel
 
+from kubeleague.spec.algorithms.imitation import FIELDS_OF_DATA, NEEDS_DATA
 from kubeleague.spec.algorithms.ppo import TUNABLE
 from kubeleague.spec.algorithms.registry import ALGORITHMS
 from kubeleague.spec.resources.tournament import ENTRANT_KINDS
 from kubeleague.spec.resources.tournament import READ_BY as ENTRANTS_READING
+from kubeleague.spec.sections.critic import NO_MEMORY
+from kubeleague.spec.sections.model import BUILT_IN_TYPES
 from kubeleague.spec.sections.model import READ_BY as BODIES_READING
 from kubeleague.spec.sections.opponents import READ_BY as STRATEGIES_READING
 from kubeleague.spec.sections.opponents import OpponentsSpec
-from kubeleague.spec.sections.players import BEST, MODEL_FIELDS, TRAINING_FIELDS
+from kubeleague.spec.sections.players import BEST, MODEL_FIELDS, NO_MEMORY_MODEL, TRAINING_FIELDS
 from kubeleague.spec.sections.population import TOO_FEW_MEMBERS
 
 Rule = dict[str, str]
@@ -85,8 +88,18 @@ def _algorithm_rules() -> list[Rule]:
             rules.append(_refuse(f"{_has(name)} && {_any(*names[:index])}", name, message))
         if not settings.traits.supports_memory:
             condition = f"{_has(name)} && {_has('model.memory')}"
-            rules.append(_refuse(condition, name, "it cannot train a model with memory"))
-    return rules
+            rules.append(_refuse(condition, name, NO_MEMORY_MODEL))
+        if not settings.traits.supports_critic:
+            message = f"{name} has no use for it; use ppo"
+            rules.append(_refuse(f"{_has(name)} && has(self.critic)", "critic", message))
+    only_clones = f"has(self.imitation) && !{_any(*names)}"
+    return [
+        *rules,
+        _refuse(f"has(self.imitation) && {_has('model.memory')}", "imitation", NO_MEMORY_MODEL),
+        _refuse(
+            f"{only_clones} && has(self.critic)", "critic", "imitation has no use for it; use ppo"
+        ),
+    ]
 
 
 def _entrant_rules() -> list[Rule]:
@@ -110,6 +123,7 @@ _NAMES_NO_SNAPSHOT = ".exists(name, !name.contains('@'))"
 _NO_EVALUATION = _is("evaluation.matches", "== 0")
 _IS_MAIN = f"{_learns('p')} && !{_is('role', '!= ' + repr('main'), of='p')}"
 _IS_RANDOM = _is("scripted", "== 'random'", of="p")
+_IS_NOT_PPO = _any("algorithm", "alphazero", "dqn", "sac", of="p")
 _ADDED_ANCHORS = f"(self.players.exists(p, {_is('anchor', of='p')} || {_IS_RANDOM}) ? 0 : 1)"
 
 RULES: dict[str, list[Rule]] = {
@@ -154,7 +168,7 @@ RULES: dict[str, list[Rule]] = {
             TOO_FEW_MEMBERS,
         ),
         _refuse(
-            f"has(self.population) && !{_is('players', '.exists(p, has(p.algorithm))')} && "
+            f"has(self.population) && !{_is('players', f'.exists(p, {_IS_NOT_PPO})')} && "
             f"self.population.settings.exists(s, !(s.name in {list(TUNABLE)}))",
             "population.settings",
             f"PPO can tune only {', '.join(TUNABLE)}",
@@ -199,9 +213,9 @@ RULES: dict[str, list[Rule]] = {
     "OpponentsSpec": _strategy_rules(),
     "ModelSpec": [
         _refuse(
-            f"has(self.type) && !(self.type in ['mlp', 'cnn', 'resnet']) && !{_IS_USERS}",
+            f"has(self.type) && !(self.type in {list(BUILT_IN_TYPES)}) && !{_IS_USERS}",
             "type",
-            "give mlp, cnn, resnet or python:MODULE:CLASS",
+            f"give {', '.join(BUILT_IN_TYPES)} or python:MODULE:CLASS",
         ),
         _refuse(
             f"has(self.hidden) && {_IS_USERS}",
@@ -215,6 +229,14 @@ RULES: dict[str, list[Rule]] = {
                 f"this needs `type: {'` or `type: '.join(types)}`",
             )
             for field, types in BODIES_READING.items()
+        ),
+    ],
+    "CriticSpec": [_refuse(_has("model.memory"), "model.memory", NO_MEMORY)],
+    "ImitationSpec": [
+        _exactly_one("data", "teacher"),
+        *(
+            _refuse(f"has(self.teacher) && {_has(field)}", field, NEEDS_DATA)
+            for field in map(to_camel, FIELDS_OF_DATA)
         ),
     ],
     "CheckpointSpec": [

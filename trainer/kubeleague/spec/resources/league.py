@@ -1,4 +1,4 @@
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
@@ -21,6 +21,13 @@ from kubeleague.spec.sections.scripts import RANDOM, PlayerOrScript, split_searc
 from kubeleague.spec.sections.snapshots import PoolSpec
 
 MAX_PLAYERS = 64
+
+
+class DataAccess(NamedTuple):
+    """The Secrets and claims through which one learner pod reads its players' recorded play."""
+
+    secrets: list[str]
+    claims: list[str]
 
 
 class EvaluationSpec(Section):
@@ -111,9 +118,17 @@ class LeagueSpec(RunSpec):
     def learner_pods(self) -> int:
         return min(self.learners.replicas or MAX_PLAYERS, len(self.learning_players))
 
+    def players_of_learner(self, index: int) -> list[PlayerSpec]:
+        return self.learning_players[index :: self.learner_pods]
+
+    def data_of_learner(self, index: int) -> DataAccess:
+        specs = [player.imitation for player in self.players_of_learner(index) if player.imitation]
+        secrets = sorted({spec.secret_name for spec in specs if spec.secret_name})
+        return DataAccess(secrets, sorted({spec.claim_name for spec in specs if spec.claim_name}))
+
     def gpus_of_learner(self, index: int) -> int:
         """The GPUs of a learner pod. It gets none if all its players' algorithms run on the CPU."""
-        players = self.learning_players[index :: self.learner_pods]
+        players = self.players_of_learner(index)
         uses_gpu = any(player.algorithm_settings.traits.uses_gpu for player in players)
         return self.learners.gpus if uses_gpu or not players else 0
 
@@ -129,6 +144,16 @@ class LeagueSpec(RunSpec):
     def player(self, name: str) -> PlayerSpec:
         return next(player for player in self.players if player.name == name)
 
+    def cloner_for(self, player: PlayerSpec) -> PlayerSpec | None:
+        """The player whose clone `player` starts from. An exploiter shares a main player's clone,
+        unless it has a start or a reset target of its own."""
+        if player.imitation:
+            return player
+        if player.role == "main" or player.checkpoint or player.reset.to not in (None, "start"):
+            return None
+        mains = (other for other in self.players if other.imitation and other.role == "main")
+        return next((main for main in mains if main.shape == player.shape), None)
+
     @property
     def code_references(self) -> frozenset[str]:
         """Every name in the manifest that may import a module."""
@@ -138,6 +163,7 @@ class LeagueSpec(RunSpec):
             *(player.algorithm.name for player in self.players if player.algorithm),
             *(entry.scripted for entry in self.game.scripted_seats),
             *(player.scripted for player in self.players),
+            *(player.imitation.teacher for player in self.players if player.imitation),
             *(self.evaluation.opponents or []),
         ]
         return frozenset(name for name in names if name)

@@ -16,6 +16,7 @@ from kubeleague.spec.base import (
 )
 from kubeleague.spec.sections.scripts import Script
 
+MAX_ENTITIES = 64
 INFO = "info:"
 
 AnyValue = Annotated[Any, WithJsonSchema({"x-kubernetes-preserve-unknown-fields": True})]
@@ -151,6 +152,9 @@ class GameSpec(Section):
     mask_key: ShortText = "action_mask"
     """The key, method or attribute that holds the mask of legal actions. With the default, the
     names that other libraries use are recognised too."""
+
+    max_entities: int = Field(MAX_ENTITIES, ge=1, le=4096, exclude_if=MAX_ENTITIES.__eq__)
+    """The most items in a `Sequence` of the observation. Shorter ones are padded to this length."""
 
     perfect_information: bool = Field(False, exclude_if=operator.not_)
     """Declares that a turn-based PettingZoo or Gymnasium game hides nothing from the seat that

@@ -12,9 +12,12 @@ from pydantic import (
 from kubeleague.spec.algorithms.alphazero import AlphaZeroSpec
 from kubeleague.spec.algorithms.base import AlgorithmSettings
 from kubeleague.spec.algorithms.cmaes import CmaesSpec
+from kubeleague.spec.algorithms.dqn import DqnSpec
+from kubeleague.spec.algorithms.imitation import ImitationSpec
 from kubeleague.spec.algorithms.plugin import PluginSpec
 from kubeleague.spec.algorithms.ppo import PpoSpec
-from kubeleague.spec.algorithms.registry import ALGORITHMS
+from kubeleague.spec.algorithms.registry import ALGORITHMS, SECTIONS
+from kubeleague.spec.algorithms.sac import SacSpec
 from kubeleague.spec.base import (
     KEYED_BY_NAME,
     FieldError,
@@ -25,17 +28,19 @@ from kubeleague.spec.base import (
     refuse_duplicates,
 )
 from kubeleague.spec.sections.checkpoint import CheckpointSpec
+from kubeleague.spec.sections.critic import CriticSpec
 from kubeleague.spec.sections.model import ModelSpec, NetworkSpec
 from kubeleague.spec.sections.opponents import OpponentsSpec, StrategyName
 from kubeleague.spec.sections.scripts import Script
 from kubeleague.spec.sections.snapshots import ResetSpec, SnapshotSpec
 
 BEST = "best"
+NO_MEMORY_MODEL = "it cannot train a model with memory"
 
 Role = Literal["main", "mainExploiter", "leagueExploiter"]
 
 MODEL_FIELDS = ("model", "networks")
-TRAINING_FIELDS = ("role", *ALGORITHMS, "opponents", "snapshot", "reset")
+TRAINING_FIELDS = ("role", "critic", *SECTIONS, "opponents", "snapshot", "reset")
 _RESET_CHANCES: dict[Role, float] = {"main": 0, "mainExploiter": 1, "leagueExploiter": 0.25}
 _SELF_PLAY_SHARES: dict[StrategyName | None, float] = {"window": 0.5, "quality": 0.8}
 
@@ -72,10 +77,14 @@ class PlayerSpec(Section):
     )
     """Separate networks for some seats. All other seats with the same spaces share a network."""
 
+    critic: CriticSpec | None = Field(None, exclude_if=operator.not_)
     ppo: PpoSpec = Field(default_factory=PpoSpec)
     cmaes: CmaesSpec | None = None
     alphazero: AlphaZeroSpec | None = Field(None, exclude_if=operator.not_)
+    dqn: DqnSpec | None = Field(None, exclude_if=operator.not_)
+    sac: SacSpec | None = Field(None, exclude_if=operator.not_)
     algorithm: PluginSpec | None = None
+    imitation: ImitationSpec | None = Field(None, exclude_if=operator.not_)
     opponents: OpponentsSpec = Field(default_factory=OpponentsSpec)
     snapshot: SnapshotSpec = Field(default_factory=SnapshotSpec)
     reset: ResetSpec = Field(default_factory=ResetSpec)
@@ -88,19 +97,27 @@ class PlayerSpec(Section):
 
     @property
     def algorithm_settings(self) -> AlgorithmSettings:
-        return self.algorithm or self.alphazero or self.cmaes or self.ppo
+        """The settings of the algorithm that trains the player after any cloning."""
+        named = self.algorithm or self.alphazero or self.cmaes or self.dqn or self.sac
+        return named or (None if "ppo" in self.model_fields_set else self.imitation) or self.ppo
+
+    @property
+    def only_clones(self) -> bool:
+        return self.algorithm_settings is self.imitation
 
     @property
     def models(self) -> list[ModelSpec]:
-        return [self.model, *(network.model for network in self.networks if network.model)]
+        others = [part.model for part in (*self.networks, self.critic) if part]
+        return [self.model, *filter(None, others)]
 
     @property
     def shape(self) -> dict[str, Any]:
         """The fields that saved weights and training state depend on, as the store keeps them."""
-        fields = self.model_dump(mode="json", include={"sides", "networks"})
+        fields = self.model_dump(mode="json", include={"sides", "networks", "critic"})
         fields["cmaes"] = "CMA-ES" if self.cmaes else "no CMA-ES"
-        if self.alphazero:
-            fields["alphazero"] = "AlphaZero"
+        for section, title in {"alphazero": "AlphaZero", "dqn": "DQN", "sac": "SAC"}.items():
+            if getattr(self, section):
+                fields[section] = title
         if self.algorithm:
             fields["algorithm.name"] = self.algorithm.name
         model = self.model.model_dump(mode="json")
@@ -159,8 +176,11 @@ class PlayerSpec(Section):
         if len(given := [name for name in given if getattr(self, name)]) > 1:
             raise FieldError(given[1], problem=f"give either {given[0]} or {given[1]}, not both")
         settings = self.algorithm_settings
-        if not settings.traits.supports_memory and any(model.memory for model in self.models):
-            raise FieldError(settings.section, problem="it cannot train a model with memory")
+        for phase in filter(None, [settings, self.imitation]):
+            if not phase.traits.supports_memory and any(model.memory for model in self.models):
+                raise FieldError(phase.section, problem=NO_MEMORY_MODEL)
+        if self.critic and not settings.traits.supports_critic:
+            raise FieldError("critic", problem=f"{settings.section} has no use for it; use ppo")
         return self
 
     @model_validator(mode="after")

@@ -15,8 +15,8 @@ from kubeleague.spec.base import (
 )
 from kubeleague.spec.sections.players import PlayerSpec
 
-TOO_FEW_MEMBERS = "it needs at least two players of PPO, or of an algorithm of your own"
-_SHARES = ("discount", "gaeLambda")
+TOO_FEW_MEMBERS = "it needs at least two learning players with another algorithm than CMA-ES"
+_SHARES = ("discount", "gaeLambda", "valueLambda", "targetRate", "epsilon")
 
 
 class TunedSpec(Section):
@@ -24,7 +24,9 @@ class TunedSpec(Section):
 
     name: ShortText
     """The setting's name. For PPO: `learningRate`, `entropy`, `clip`, `valueWeight`, `maxGradNorm`,
-    `discount` or `gaeLambda`. For an algorithm of your own: a number in its `params`."""
+    `discount` or `gaeLambda`. For `dqn` and `sac`: `learningRate`, `discount`, `replayRatio`,
+    `targetRate`, or an `epsilon` that is given. For `alphazero`: `learningRate`, `valueWeight`,
+    `valueLambda` or `replayRatio`. For an algorithm of your own: a number in its `params`."""
 
     low: float | None = Field(None, gt=0)
     """The setting's lower bound."""

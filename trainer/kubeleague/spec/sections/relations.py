@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from kubeleague.errors import suggest
 from kubeleague.spec.base import FieldError
 from kubeleague.spec.sections.players import PlayerSpec
-from kubeleague.spec.sections.scripts import is_script
+from kubeleague.spec.sections.scripts import is_script, split_search
 from kubeleague.spec.sections.snapshots import PoolSpec
 
 
@@ -19,6 +19,8 @@ def check_relations(players: Sequence[PlayerSpec], evaluation_matches: int) -> N
         if player.reset.to == "main" and not any(main.shape == player.shape for main in others):
             problem = "no other main player has the same model, networks and sides"
             raise FieldError("players", index, "reset", "to", problem=problem)
+        if player.imitation and player.imitation.teacher:
+            _check_teacher(player.imitation.teacher, players, index)
         path = "players", index, "opponents"
         for position, opponent in enumerate(player.opponents.fixed or []):
             # A snapshot's player may have left the manifest, so only the store can check its name.
@@ -46,6 +48,8 @@ def named_snapshots(players: Sequence[PlayerSpec], pool: PoolSpec) -> Iterator[t
         for position, opponent in enumerate(player.opponents.fixed or []):
             if "@" in opponent.name:
                 yield opponent.name, f"spec.players[{index}].opponents.fixed[{position}]"
+        if player.imitation and (snapshot := player.imitation.teaching_snapshot):
+            yield snapshot, f"spec.players[{index}].imitation.teacher"
 
 
 def check_pool(players: Sequence[PlayerSpec], pool: PoolSpec, final_size: int | None) -> None:
@@ -70,6 +74,18 @@ def check_pool(players: Sequence[PlayerSpec], pool: PoolSpec, final_size: int | 
         raise FieldError("pool", "maxSize", problem=problem)
     if final_size and final_size > pool.max_size:
         raise FieldError("stop", "poolSize", problem="the pool never grows past pool.maxSize")
+
+
+def _check_teacher(teacher: str, players: Sequence[PlayerSpec], index: int) -> None:
+    """Only the game can check a script's name, and only the store a snapshot's."""
+    name, path = split_search(teacher)[0], ("players", index, "imitation", "teacher")
+    listed = next((player for player in players if player.name == name), None)
+    if listed and listed.learns:
+        problem = f"{name} learns, but a teacher must be frozen; name a snapshot, such as {name}@1"
+        raise FieldError(*path, problem=problem)
+    if name != teacher and "@" not in name and not (listed and listed.checkpoint):
+        problem = f"only a snapshot or a player with a `checkpoint` can search, and not {name!r}"
+        raise FieldError(*path, problem=problem)
 
 
 def _refuse_unknown(name: str, names: list[str], *path: str | int, what: str = "player") -> None:

@@ -10,6 +10,9 @@ from kubeleague.spec.base import GROUP
 
 PLURALS = {"League": "leagues", "Tournament": "tournaments", "Sweep": "sweeps"}
 
+CLAIMS_FOLDER = "/claims"
+"""A learner's pod mounts each claim of recorded play here, under the claim's name."""
+
 STORE_PATH = "/store"
 # The token has its own header, because the API server's proxy does not pass on `Authorization`.
 READ_TOKEN_HEADER = "X-KubeLeague-Token"

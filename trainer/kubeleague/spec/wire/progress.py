@@ -11,6 +11,9 @@ PlayerKind = Literal["learning", "snapshot", "scripted", "imported", "remote"]
 Stage = Literal["training", "playing", "reloading", "finishing", "finished", "halting", "halted"]
 Activity = Literal["game", "inference", "scoring", "learning", "transfer", "waiting"]
 
+CLONED = "imitation"
+"""The stop reason of a league whose learning players only clone, and have all finished."""
+
 
 def _as_plain_list(schema: dict[str, Any]) -> None:
     """Describes a pair as a list, because a CRD's schema has no tuples."""
@@ -175,7 +178,7 @@ class Progress(Data):
     warnings: list[Notice] = Field(default_factory=list)
 
     stop_reason: str | None = None
-    """The field of `stop` that was met, such as `steps`."""
+    """The field of `stop` that was met, such as `steps`, or `CLONED`."""
 
     steps: int
     matches: int
@@ -187,6 +190,12 @@ class Progress(Data):
     best: str | None = None
     evaluations: list[Evaluation] = Field(default_factory=list)
     """The last evaluation of each learning player that has had one, in the manifest's order."""
+
+    cloning: list[str] = Field(default_factory=list)
+    """The players that are making their clone, or waiting for one."""
+
+    clones: dict[str, float | None] = Field(default_factory=dict)
+    """The players that have a clone, each with its accuracy on held-out matches, if known."""
 
     snapshot_ages: dict[str, int] = Field(default_factory=dict)
     """Each learning player's own steps since its newest snapshot."""
@@ -231,4 +240,6 @@ class Progress(Data):
         if self.kind == "Tournament":
             return self.matches
         reported = {learner.player: learner.updates for learner in self.learners}
-        return min((dict.fromkeys(self.snapshot_ages, 0) | reported).values(), default=0)
+        idle = [name for name in self.clones if self.algorithms.get(name) == CLONED]
+        training = (name for name in {*self.snapshot_ages, *reported} if name not in idle)
+        return min((reported.get(name, 0) for name in training), default=0)

@@ -1,7 +1,8 @@
 """The replay file format."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal
+from typing import IO, Any, Literal
 
 from pydantic import Field, ValidationError
 
@@ -35,8 +36,13 @@ class Replay(Data):
 
 
 def read_replay(path: Path) -> Replay:
+    return parse_replay(str(path), lambda: path.open("rb"))
+
+
+def parse_replay(path: str, open_file: Callable[[], IO[bytes]]) -> Replay:
     try:
-        return Replay.model_validate_json(path.read_text("utf-8-sig"))
+        with open_file() as file:
+            return Replay.model_validate_json(file.read().decode("utf-8-sig"))
     except (OSError, UnicodeError) as error:
         raise InputError(f"cannot read {path}: {error}") from None
     except ValidationError as error:

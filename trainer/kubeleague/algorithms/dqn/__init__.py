@@ -1,0 +1,1 @@
+"""Deep Q-learning, with double Q-learning, a duelling head and prioritised n-step replay."""

@@ -1,0 +1,1 @@
+"""Behaviour cloning, from recorded play or from a teacher."""

@@ -1,0 +1,104 @@
+import torch
+from torch import Tensor
+
+from kubeleague.algorithms.imitation.policy import ClonedPolicy
+from kubeleague.algorithms.interface import LearnerContext, Metrics
+from kubeleague.algorithms.optimizer_state import load_optimizer_state, optimizer_state
+from kubeleague.algorithms.running_scales import NormaliserFit, ValueUnit, share_of_learning_rate
+from kubeleague.data.minibatches import in_order, upload
+from kubeleague.data.samples import Columns, subtree, under
+from kubeleague.networks.distributions import TensorTree
+from kubeleague.networks.network import Network
+from kubeleague.spec.algorithms.imitation import ImitationSpec
+
+# All decisions of a match share one result, so a larger weight would learn the matches by heart.
+_VALUE_WEIGHT = 0.1
+_WEIGHT_DECAY, _MAX_GRAD_NORM = 0.1, 1.0
+# The deviation of a continuous action is one number, which may have to shrink a hundredfold.
+_RATE_FACTOR_OF_DEVIATIONS = 10
+# These are shares of half an action's range. A later algorithm needs the noise to explore.
+_SMALLEST_STD, _SMALLEST_STD_BEFORE_MORE_TRAINING = 0.01, 0.2
+_ROWS_PER_FORWARD_PASS = 1024
+
+
+class ImitationUpdate:
+    """Fits one network to recorded actions by maximum likelihood, and its value to any returns."""
+
+    def __init__(self, network: Network, spec: ImitationSpec, context: LearnerContext) -> None:
+        self._network, self._spec, self._context = network, spec, context
+        self._policy, self._parameters = ClonedPolicy(network), list(network.parameters())
+        self._normaliser, self._unit = NormaliserFit(network.body), ValueUnit(network.value)
+        is_alone = context.player.player.only_clones
+        self._smallest_std = _SMALLEST_STD if is_alone else _SMALLEST_STD_BEFORE_MORE_TRAINING
+        deviations = set(network.distribution.parameters())
+        groups = [
+            {"params": [each], "share": _RATE_FACTOR_OF_DEVIATIONS, "weight_decay": 0}
+            if each in deviations
+            else {"params": [each], "share": share_of_learning_rate(each)}
+            for each in self._parameters
+        ]
+        self._adam = torch.optim.AdamW(groups, weight_decay=_WEIGHT_DECAY, fused=True)
+
+    def run(self, columns: Columns, learning_rate: float) -> Metrics:
+        """Takes a gradient step for each minibatch of the samples, which are in random order."""
+        samples = self._upload(columns)
+        self._normaliser.update(subtree("observation", samples))
+        has_return = samples["return"].isfinite()
+        samples["target"] = torch.full_like(samples["return"], torch.nan).float()
+        if has_return.any():
+            samples["target"][has_return] = self._unit.standardise(samples["return"][has_return])
+        for group in self._adam.param_groups:
+            group["lr"] = learning_rate * group["share"]
+        losses = [self._step(part) for part in in_order(samples, self._spec.minibatch_size)]
+        policy_loss, value_loss = torch.stack(losses).mean(0).tolist()
+        return {"policy_loss": policy_loss} | (
+            {"value_loss": value_loss} if has_return.any() else {}
+        )
+
+    @torch.no_grad()
+    def measure(self, held_out: Columns) -> Metrics:
+        distribution, leaves = self._network.distribution, self._network.architecture.action.leaves
+        discrete, losses, hits = [path for path in leaves if leaves[path].sizes], [], []
+        for part in in_order(self._upload(held_out), _ROWS_PER_FORWARD_PASS):
+            (parameters, _), actions = self._forward(part), subtree("action", part)
+            losses.append(-distribution.log_prob(parameters, actions))
+            likeliest = distribution.mode(parameters)
+            if discrete:
+                hits.append(torch.cat([likeliest[p] == actions[p] for p in discrete], 1).all(1))
+            self._context.heartbeat()
+        metrics = {"held_out_loss": losses} | ({"held_out_accuracy": hits} if hits else {})
+        return {name: float(torch.cat(parts).float().mean()) for name, parts in metrics.items()}
+
+    def state(self) -> TensorTree:
+        return {
+            **optimizer_state(self._adam),
+            **under("normaliser", self._normaliser.state()),
+            **under("unit", self._unit.state()),
+        }
+
+    def restore(self, state: TensorTree) -> None:
+        load_optimizer_state(self._adam, state)
+        self._normaliser.restore(subtree("normaliser", state))
+        self._unit.restore(subtree("unit", state))
+
+    def _upload(self, columns: Columns) -> TensorTree:
+        raw = self._network.distribution.from_game(subtree("action", columns))
+        actions = under("action", {path: action.numpy() for path, action in raw.items()})
+        return upload(columns | actions, self._context.device)
+
+    def _forward(self, samples: TensorTree) -> tuple[TensorTree, Tensor]:
+        features = self._network.features(subtree("observation", samples))
+        return self._policy.heads(features, subtree("mask", samples), samples["seat"])
+
+    def _step(self, minibatch: TensorTree) -> Tensor:
+        distribution, targets = self._network.distribution, minibatch["target"]
+        parameters, values = self._forward(minibatch)
+        policy_loss = -distribution.log_prob(parameters, subtree("action", minibatch)).mean()
+        value_loss = (values - targets.where(targets.isfinite(), values.detach())).square().mean()
+        self._adam.zero_grad()
+        (policy_loss + _VALUE_WEIGHT * value_loss).backward()
+        torch.nn.utils.clip_grad_norm_(self._parameters, _MAX_GRAD_NORM, foreach=True)
+        self._adam.step()
+        distribution.bound_std(self._smallest_std)
+        self._context.heartbeat()
+        return torch.stack([policy_loss, value_loss]).detach()

@@ -1,0 +1,1 @@
+"""Reads recorded play, for imitation."""

@@ -1834,8 +1834,8 @@ spec:
                           type: string
                           description: 'The weights to restart from: the player''s initial weights, one
                             of its earlier snapshots, or a main player''s newest. Default: `start` if
-                            the player has a `checkpoint`, and otherwise the first of `earlier`, `main`
-                            and `start` that is available.'
+                            the player has a `checkpoint` or starts from a clone, and otherwise the first
+                            of `earlier`, `main` and `start` that is available.'
                         minWinRate:
                           description: 'An `earlier` snapshot must score at least this against the main
                             players. Default: `0.2`.'
@@ -2286,7 +2286,7 @@ spec:
                 && (!has(p.checkpoint) || (has(p.role) || has(p.critic) || has(p.ppo) || has(p.cmaes)
                 || has(p.alphazero) || has(p.dqn) || has(p.sac) || has(p.algorithm) || has(p.imitation)
                 || has(p.opponents) || has(p.snapshot) || has(p.reset)))) && !has(p.cmaes)).size() < 2))'
-              message: it needs at least two learning players that do not use CMA-ES
+              message: it needs at least two learning players with another algorithm than CMA-ES
               fieldPath: .population
             - rule: '!(has(self.population) && !(has(self.players) && self.players .exists(p, (has(p.algorithm)
                 || has(p.alphazero) || has(p.dqn) || has(p.sac)))) && self.population.settings.exists(s,

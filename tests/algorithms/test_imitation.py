@@ -96,7 +96,7 @@ def test_a_snapshot_can_teach_a_new_player(tmp_path, data):
     assert answers(tmp_path, "student") == [1, 0]
 
 
-@pytest.mark.parametrize("algorithm", ["", ", sac: {}"])
+@pytest.mark.parametrize("algorithm", ["", ", sac: {}", ", ppo: {}"])
 def test_a_continuous_action_is_cloned_in_the_games_units(tmp_path, algorithm):
     targets = np.random.default_rng(0).uniform(110, 190, (1000, 1))
     np.savez(tmp_path / "games.npz", observations=targets, actions=300 - targets)
@@ -109,6 +109,8 @@ def test_a_continuous_action_is_cloned_in_the_games_units(tmp_path, algorithm):
     assert load(tmp_path / "store", "main@1").act([130], greedy=True)[0] == pytest.approx(
         [170], abs=3
     )
+    (network,) = load(tmp_path / "store")._networks
+    assert (network.distribution.mean_std() > 0.199) == bool(algorithm)
 
 
 def test_an_exploiter_starts_from_the_main_players_clone_and_is_reset_to_it(tmp_path, monkeypatch):
@@ -117,7 +119,9 @@ def test_an_exploiter_starts_from_the_main_players_clone_and_is_reset_to_it(tmp_
         LeagueState, "reset", lambda *given: resets.append(given[1:]) or reset(*given)
     )
     common = f"{SMALL}, ppo: {{batchSize: 128}}, snapshot: {{everySteps: 400}}"
-    main = f"name: main, {common}, imitation: {{teacher: 'mcts:2', samples: 64, {FAST}}}"
+    main = (
+        f"name: main, {common}, critic: {{}}, imitation: {{teacher: 'mcts:2', samples: 64, {FAST}}}"
+    )
     train(
         tmp_path,
         main,
@@ -190,3 +194,19 @@ def test_a_player_that_has_trained_cannot_begin_to_clone(tmp_path, data):
     train(tmp_path, f"name: main, {SMALL}")
     with pytest.raises(InputError, match="main has trained without it already"):
         train(tmp_path, f"name: main, {SMALL}, {data}")
+
+
+def test_cloning_starts_again_if_its_source_is_edited(tmp_path):
+    def clone(teacher, samples, steps):
+        imitation = f"imitation: {{teacher: '{teacher}', samples: {samples}, {FAST}}}"
+        return train(tmp_path, f"name: main, {SMALL}, {imitation}", steps=steps).stop_reason
+
+    assert clone("constant:0", 10_000, steps=600) == "steps"
+    assert clone("constant:1", 256, steps=10_000) == "imitation"
+    assert answers(tmp_path) == [1, 1]
+
+
+def test_check_needs_no_store_for_a_teaching_snapshot(tmp_path, kubeleague):
+    players = "spec.players=[{name: a}, {name: b, imitation: {teacher: a@1}}]"
+    (tmp_path / "league.yaml").write_text(on_defaults("connect-four", 1, players).model_dump_json())
+    assert "It clones the teacher a@1." in kubeleague("check", "league.yaml")[1]

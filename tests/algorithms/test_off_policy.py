@@ -172,3 +172,15 @@ def test_check_gives_the_buffers_size_and_refuses_one_that_does_not_fit(kubeleag
         status, _, errors = kubeleague("check", "league.yaml", "--set", f"spec.{setting}")
         assert status == 2
         assert "dqn.bufferSize: replay buffers of" in errors
+
+
+@pytest.mark.parametrize("is_copy", [False, True])
+def test_neither_a_reset_nor_a_copy_waits_for_a_long_refill(is_copy):
+    config = config_of("spec.game.name=python:tests.support.replay_games:Lottery", player("dqn"))
+    previous, trainer = trainer_for(config), trainer_for(config)
+    previous.samples = 80_000
+    previous._buffers[0].added = 80_000
+    trainer.continue_from(previous, is_copy=is_copy)
+    assert (trainer._buffers is previous._buffers) == is_copy
+    assert trainer._samples_to_start() == (10_000 if is_copy else 200)
+    assert trainer.samples == 80_000

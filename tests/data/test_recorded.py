@@ -72,7 +72,7 @@ def test_the_rows_arrive_in_order(clean):
     ],
 )
 def test_a_file_as_people_save_it_gives_the_clean_files_samples(tmp_path, clean, name, change):
-    given = arrays() | {name: change(arrays()[name]), "rewards": np.zeros(3)}
+    given = arrays() | {name: change(arrays()[name]), "infos": np.array([{}])}
     np.savez_compressed(tmp_path / "games.npz", **given)
     assert_same(read(tmp_path / "games.npz"), clean)
 

@@ -151,3 +151,9 @@ def test_an_action_that_only_has_the_size_of_a_short_list_is_no_pointer():
 def test_entities_that_cannot_be_found_are_refused(observation, model, words):
     with pytest.raises(InputError, match=words):
         network_for(observation, **model)
+
+
+def test_a_list_does_not_get_another_lists_mask():
+    box, mask = PADDED["units"], PADDED["unit_mask"]
+    network = network_for(spaces.Dict(allies=box, enemies=box, enemies_visible=mask))
+    assert [group.mask for group in network.architecture.entities] == [None, "enemies_visible"]

@@ -209,3 +209,11 @@ def test_the_progress_of_one_learner_does_not_forgive_the_crashes_of_another():
         world.train(progress(updates=updates, snapshot_ages={"main": 0, "broken": 0}))
         world.exit(world.pod_of("learner"), 1).settle()
     assert world.ready.reason == "BackoffLimitExceeded"
+
+
+def test_choosing_another_algorithm_starts_a_failed_league_again():
+    world = World(players=[{"name": "main", "dqn": {}}]).settle()
+    world.exit(world.pod_of("coordinator"), 2, "dqn: it needs discrete actions")
+    assert world.settle().status.phase == "Failed"
+    world.edit(players=[{"name": "main", "sac": {}}])
+    assert world.settle().status.epoch.number == 2

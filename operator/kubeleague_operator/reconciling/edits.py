@@ -5,6 +5,7 @@ is accepted, so a refused edit changes only a condition. The spec before an acce
 a fallback until the edited spec has trained.
 """
 
+from collections.abc import Collection
 from enum import Enum, auto
 
 from kubeleague.errors import InputError
@@ -12,7 +13,7 @@ from kubeleague.spec.resources.league import LeagueSpec
 from kubeleague.spec.resources.status import Epoch, Fallback, Phase, RefusedEdit
 from kubeleague.spec.sections.placement import RunSpec
 from kubeleague.spec.wire.pods import TrainingSettings
-from kubeleague_operator.digest import digest
+from kubeleague_operator.digest import digest, digest_of
 from kubeleague_operator.reconciling.context import Run
 
 _LIVE_LEAGUE_FIELDS = (
@@ -130,12 +131,12 @@ def _fallback_for(run: Run, spec: RunSpec, epoch: Epoch) -> Fallback | None:
 
 
 def _are_equivalent(one: RunSpec, other: RunSpec) -> bool:
-    return digest(one, _SAFE_TO_EDIT) == digest(other, _SAFE_TO_EDIT)
+    return _digest(one, _SAFE_TO_EDIT) == _digest(other, _SAFE_TO_EDIT)
 
 
 def _edit_between(accepted: RunSpec, spec: RunSpec, phase: Phase) -> EditKind:
     if phase == "Failed":
-        before, after = (digest(s, _CANNOT_FIX_A_FAILURE) for s in (accepted, spec))
+        before, after = (_digest(s, _CANNOT_FIX_A_FAILURE) for s in (accepted, spec))
         return EditKind.IMMEDIATE if before == after else EditKind.NEW_EPOCH
     if _fixed_for_an_epoch(accepted) != _fixed_for_an_epoch(spec):
         return EditKind.NEW_EPOCH
@@ -146,7 +147,17 @@ def _edit_between(accepted: RunSpec, spec: RunSpec, phase: Phase) -> EditKind:
 
 
 def _refusal_digest(spec: RunSpec) -> str:
-    return digest(spec, _CANNOT_FIX_A_REFUSAL)
+    return _digest(spec, _CANNOT_FIX_A_REFUSAL)
+
+
+def _digest(spec: RunSpec, ignore: Collection[str]) -> str:
+    """`digest` leaves out empty sections, but `dqn: {}` and `critic: {}` say something."""
+    players = spec.players if isinstance(spec, LeagueSpec) else []
+    chosen = [
+        (player.learns, player.algorithm_settings.section, bool(player.critic))
+        for player in players
+    ]
+    return digest_of([digest(spec, ignore), chosen])
 
 
 def _fixed_for_an_epoch(spec: RunSpec) -> list[object]:

@@ -266,6 +266,12 @@ class Trainer(ABC):
         """The weights that the name PLAYER@best stands for, if the algorithm keeps any."""
         return None
 
+    def continue_from(self, previous: Trainer, *, is_copy: bool) -> None:
+        """Called if this trainer replaces `previous`, because the player was reset or, with
+        `is_copy`, has copied another member of its population."""
+        self.updates, self.samples = previous.updates, previous.samples
+        self.dropped_samples = previous.dropped_samples
+
     def state_dict(self) -> State:
         random = self.context.random.bit_generator.state
         return State({}, {"updates": self.updates, "samples": self.samples, "random": random})

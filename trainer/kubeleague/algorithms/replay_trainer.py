@@ -5,7 +5,7 @@ from typing import Protocol
 
 from kubeleague.algorithms.by_network import SavedPart, mean_metrics, restore_parts, with_parts
 from kubeleague.algorithms.interface import LearnerContext, Metrics, State, Trainer
-from kubeleague.data.samples import Columns, length
+from kubeleague.data.samples import Columns, Samples, length
 from kubeleague.networks.weights import Networks
 
 MINIBATCHES_PER_UPDATE = 16
@@ -15,9 +15,6 @@ SHARE_TO_REFILL = 1 / 8
 _UPDATES_AHEAD = 4
 # The samples that actors have not sent when training ends are lost, so they stay below this share.
 _MAX_UNSENT = 1 / 8
-
-Samples = dict[int, Columns]
-"""Samples, by the number of the network that played them."""
 
 
 class Buffer(Protocol):
@@ -43,6 +40,8 @@ class ReplayTrainer(Trainer):
         self._new_per_update = self._batch_size / replay_ratio
         self._unused = 0.0
         """The samples that have arrived, less those that updates have been made for."""
+
+        self._samples_at_reset = 0
 
     @abstractmethod
     def _samples_to_start(self) -> float:
@@ -81,12 +80,26 @@ class ReplayTrainer(Trainer):
         self.updates += 1
         return {**means, "batch_size": sum(map(length, batch.values())), "replay_size": self._held}
 
+    def continue_from(self, previous: Trainer, *, is_copy: bool) -> None:
+        """A copy keeps the buffers. A reset is meant to forget, so it starts like a new player."""
+        super().continue_from(previous, is_copy=is_copy)
+        self._samples_at_reset = self.samples
+        if is_copy and isinstance(previous, ReplayTrainer):
+            self._buffers, self._samples_at_reset = previous._buffers, previous._samples_at_reset
+
     def state_dict(self) -> State:
-        return with_parts(super().state_dict(), self._by_network)
+        state = super().state_dict()
+        state.metadata["samples_at_reset"] = self._samples_at_reset
+        return with_parts(state, self._by_network)
 
     def load_state_dict(self, state: State) -> None:
         super().load_state_dict(state)
+        self._samples_at_reset = state.metadata.get("samples_at_reset", 0)
         restore_parts(state, self._by_network)
+
+    @property
+    def _samples_since_reset(self) -> int:
+        return self.samples - self._samples_at_reset
 
     @property
     def _held(self) -> int:
@@ -95,3 +108,5 @@ class ReplayTrainer(Trainer):
     def _count_new(self, samples: int) -> None:
         self._unused += samples
         self.samples += samples
+        if self._held < self._samples_to_start():  # Catching up on a refill would stop the actors.
+            self._unused = min(self._unused, self._new_per_update)

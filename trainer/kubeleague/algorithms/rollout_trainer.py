@@ -12,7 +12,7 @@ from kubeleague.algorithms.interface import LearnerContext, Metrics, State, Trai
 from kubeleague.algorithms.sample_scaling import SampleScaler
 from kubeleague.data.minibatches import forward, shuffled_minibatches
 from kubeleague.data.sample_queue import SampleQueue
-from kubeleague.data.samples import Columns, length, subtree
+from kubeleague.data.samples import Columns, Samples, length, subtree
 from kubeleague.errors import InputError
 from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.network import Network
@@ -27,9 +27,6 @@ _MAX_UNSENT, _ALWAYS_UNSENT = 1 / 8, 2048
 _SMALLEST_LAST_BATCH = 0.02
 # A batch holds at least this many steps of each match, so that its advantages see later rewards.
 _STEPS_PER_BATCH = 16
-
-Rollouts = dict[int, Columns]
-"""Samples, by the number of the network that played them."""
 
 
 class PolicyOutput(NamedTuple):
@@ -101,7 +98,7 @@ class RolloutTrainer(Trainer):
         from_all_actors = min(self.next_batch_size() / _ROLLOUTS_PER_BATCH, unsent)
         return math.ceil(from_all_actors / self.context.actors)
 
-    def add(self, batch: Rollouts) -> int:
+    def add(self, batch: Samples) -> int:
         for network, samples in batch.items():
             self.dropped_samples += self._queue.put(network, samples)
         return self.default_reply()
@@ -112,14 +109,14 @@ class RolloutTrainer(Trainer):
     def is_ready(self) -> bool:
         return self._queued() >= self.next_batch_size()
 
-    def next_batch(self) -> Rollouts:
+    def next_batch(self) -> Samples:
         return self._queue.take(self.next_batch_size())
 
-    def last_batch(self) -> Rollouts | None:
+    def last_batch(self) -> Samples | None:
         is_enough = self._queued() > _SMALLEST_LAST_BATCH * self.samples
         return self._queue.take(self._queue.size) if is_enough else None
 
-    def step(self, batch: Rollouts) -> Metrics:
+    def step(self, batch: Samples) -> Metrics:
         metrics = mean_metrics(
             (self._update_network(self._scalers[number], columns), length(columns))
             for number, columns in batch.items()

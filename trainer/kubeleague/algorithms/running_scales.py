@@ -46,9 +46,9 @@ class NormaliserFit:
         self._updates = int(state["updates"])
 
 
-class ValueUnit:
+class PopArt:
     """Keeps the mean and deviation of some value heads near those of their targets, without
-    changing what the heads predict (PopArt). The heads share one unit."""
+    changing what the heads predict. The heads share one mean and deviation, their *unit*."""
 
     def __init__(self, *heads: ValueHead) -> None:
         self._heads = heads

@@ -6,7 +6,7 @@ import torch
 
 from kubeleague.algorithms.interface import ActorContext
 from kubeleague.algorithms.recording_collector import RecordingCollector, RecordingController
-from kubeleague.algorithms.replay_trainer import Samples
+from kubeleague.data.samples import Samples
 from kubeleague.data.transitions import TransitionRecorder
 from kubeleague.games.interface import Array, Indices, Tree, View
 from kubeleague.networks.distributions import TensorTree

@@ -4,10 +4,10 @@ from typing import Protocol
 
 from kubeleague.algorithms.by_network import SavedPart
 from kubeleague.algorithms.interface import LearnerContext, Metrics
-from kubeleague.algorithms.replay_trainer import SHARE_TO_REFILL, ReplayTrainer, Samples
+from kubeleague.algorithms.replay_trainer import SHARE_TO_REFILL, ReplayTrainer
 from kubeleague.algorithms.transition_algorithm import buffer_shape
 from kubeleague.data.minibatches import upload
-from kubeleague.data.samples import Columns
+from kubeleague.data.samples import Columns, Samples
 from kubeleague.data.transition_buffer import TransitionBuffer
 from kubeleague.games.interface import Array, Indices
 from kubeleague.networks.distributions import TensorTree
@@ -15,7 +15,7 @@ from kubeleague.networks.weights import Networks
 from kubeleague.spec.algorithms.replay import ReplaySettings
 
 # Few matches at once let the first ones end early. More are cheaper, so they grow in number.
-_FEWEST_DECISIONS_PER_TICK, _SAMPLES_PER_DECISION_OF_A_TICK = 4, 4096
+_FEWEST_DECISIONS_PER_TICK, _SAMPLES_PER_DECISION_OF_A_TICK = 16, 4096
 
 
 class TransitionUpdate(SavedPart, Protocol):
@@ -60,7 +60,7 @@ class TransitionTrainer(ReplayTrainer):
     @property
     def _filled(self) -> int:
         """How many samples the smallest buffer could hold by now, had there been no restart."""
-        return min(self.samples, *(buffer.capacity for buffer in self._buffers))
+        return min(self._samples_since_reset, *(buffer.capacity for buffer in self._buffers))
 
     def _samples_to_start(self) -> float:
         if any(buffer.added >= buffer.capacity for buffer in self._buffers):

@@ -111,6 +111,9 @@ def print_check(config: "LeagueConfig", result: "CheckResult") -> None:
                 print(f"    Entities in {group.name!r}, with {mask}{pointers}.")
         if player.imitation:
             print(f"  It clones {player.imitation.source}.")
+        elif player.role != "main" and any(other.imitation for other in config.spec.players):
+            cloner = config.spec.cloner_for(player)
+            print(f"  It starts from {f'the clone of {cloner.name}' if cloner else 'no clone'}.")
         if player.learns and (buffers := buffer_bytes(config, player.name)):
             print(f"  A full replay buffer takes {buffers / 2**20:,.0f} MiB.")
     length = result.steps / result.matches

@@ -22,6 +22,9 @@ import numpy as np
 from kubeleague.games.interface import Array
 
 Columns = dict[str, Array]
+Samples = dict[int, Columns]
+"""Samples, by the number of the network that they are for."""
+
 T = TypeVar("T")
 
 # A user's algorithm may add columns, so the internal ones have names that it will not choose.

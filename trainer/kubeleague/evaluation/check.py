@@ -17,7 +17,7 @@ from kubeleague.games.registry import build_game
 from kubeleague.games.repeatability import repeatability_problem
 from kubeleague.games.user_code import as_input_error
 from kubeleague.league.matchmaking.lineups import deal
-from kubeleague.league.state import FrozenPlayer
+from kubeleague.league.state import FrozenPlayer, LeagueState
 from kubeleague.league.tickets import PlayerRef, Ticket
 from kubeleague.networks.weights import Networks
 from kubeleague.players.scripted import ScriptFactory
@@ -27,7 +27,7 @@ from kubeleague.runtime.buffer_memory import (
     check_buffers_fit_this_machine,
 )
 from kubeleague.runtime.coordinator.imports import imported_weights
-from kubeleague.runtime.coordinator.resuming import resume_under
+from kubeleague.runtime.coordinator.resuming import check_named_snapshots
 from kubeleague.runtime.league_config import LeagueConfig
 from kubeleague.runtime.stall_interrupt import raising_on_stall
 from kubeleague.runtime.stalls import StallWatch
@@ -95,7 +95,8 @@ class _CheckedGame(InspectedGame):
 def check_league(config: LeagueConfig) -> CheckResult:
     """Builds every model, and has every player play while the game's values are inspected."""
     spec = config.spec
-    config.check_recorded_play(resume_under(config, saved=None, address="").state)
+    check_named_snapshots(config, saved=None)
+    config.check_recorded_play(LeagueState())
     for player in spec.learning_players:
         config.algorithm(player.name).check(config.architecture(player.name))
     if not check_buffers_fit_their_pods(config):

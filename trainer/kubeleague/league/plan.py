@@ -173,7 +173,7 @@ class LeaguePlan:
         """
         player = self.state.learning[name]
         if self._spec.player(name).only_clones and not player.is_cloning:
-            checkpoint = Checkpoint(weights=checkpoint.weights)  # An edit may add any algorithm.
+            checkpoint = Checkpoint(weights=checkpoint.weights)  # An edit may add `ppo`.
         player.checkpoint, player.start = checkpoint, player.start or checkpoint.weights
         self._resets.record_checkpoint(name)
         if player.is_cloning:

@@ -78,13 +78,14 @@ def _of_boxes(observation: Space, taken: list[EntityGroup], path: str) -> Iterat
     boxes = [name for name, leaf in leaves.items() if leaf.type == "box" and len(leaf.shape) == 2]
     for name in boxes:
         parent, count = name.rpartition("/")[0], leaves[name].shape[0]
-        as_long = [
-            p
-            for p, leaf in leaves.items()
-            if leaf.shape == [count] and p.rpartition("/")[0] == parent
-        ]
+        beside = [p for p in leaves if p.rpartition("/")[0] == parent]
+        own_prefix = name.removesuffix("s")
+        of_others = tuple(
+            box.removesuffix("s") for box in boxes if not name.startswith(box.removesuffix("s"))
+        )
+        as_long = [p for p in beside if leaves[p].shape == [count] and not p.startswith(of_others)]
         masks = [other for other in as_long if _NAME_OF_A_MASK.search(other.rpartition("/")[2])]
-        masks = [mask for mask in masks if mask.startswith(name.removesuffix("s"))] or masks
+        masks = [mask for mask in masks if mask.startswith(own_prefix)] or masks
         binary = [other for other in as_long if _is_binary(leaves[other])]
         if len(masks) > 1 or (binary and not masks):
             problem = (

@@ -154,13 +154,20 @@ class LeagueConfig(ActorConfig):
         player = self.spec.player(name)
         if tuned:
             player = player.with_settings(player.algorithm_settings.tuned(tuned))
-        game = self.game, self.turn_based, self.hides_information
-        search = self.why_not_searchable, self.symmetries
-        cloning = self.code.folders, is_cloning
-        path = self.path(name)
-        return algorithm_for(
-            PlayerContext(self.spec, player, path, self.trust, *game, *search, *cloning)
+        context = PlayerContext(
+            self.spec,
+            player,
+            self.path(name),
+            self.trust,
+            self.game,
+            self.turn_based,
+            hides_information=self.hides_information,
+            why_not_searchable=self.why_not_searchable,
+            symmetries=self.symmetries,
+            folders=self.code.folders,
+            is_cloning=is_cloning,
         )
+        return algorithm_for(context)
 
     def check_recorded_play(self, state: LeagueState) -> None:
         """Reads all `imitation.data` that is still to be cloned. Call this inside the workspace."""

@@ -4,10 +4,10 @@ import numpy as np
 
 from kubeleague.algorithms.alphazero.update import AlphaZeroUpdate
 from kubeleague.algorithms.interface import LearnerContext, Metrics
-from kubeleague.algorithms.replay_trainer import SHARE_TO_REFILL, ReplayTrainer, Samples
+from kubeleague.algorithms.replay_trainer import SHARE_TO_REFILL, ReplayTrainer
 from kubeleague.data.minibatches import upload
 from kubeleague.data.replay_buffer import ReplayBuffer
-from kubeleague.data.samples import Columns, length
+from kubeleague.data.samples import Columns, Samples, length
 from kubeleague.networks.weights import Networks
 from kubeleague.spec.algorithms.alphazero import AlphaZeroSpec
 
@@ -40,13 +40,14 @@ class AlphaZeroTrainer(ReplayTrainer):
         return super().step(batch) | {"replay_size": min(self._window, self._held)}
 
     def matches_at_once(self) -> int:
-        return max(_FEWEST_MATCHES, min(self.samples, self._spec.buffer_size) // _SAMPLES_PER_MATCH)
+        samples = min(self._samples_since_reset, self._spec.buffer_size)
+        return max(_FEWEST_MATCHES, samples // _SAMPLES_PER_MATCH)
 
     @property
     def _window(self) -> int:
         """How many of the newest samples training draws from."""
         capacity = min(buffer.capacity for buffer in self._buffers)
-        return min(max(_SMALLEST_WINDOW, int(_WINDOW_SHARE * self.samples)), capacity)
+        return min(max(_SMALLEST_WINDOW, int(_WINDOW_SHARE * self._samples_since_reset)), capacity)
 
     def _samples_to_start(self) -> float:
         return SHARE_TO_REFILL * self._window

@@ -4,7 +4,7 @@ from torch import Tensor
 from kubeleague.algorithms.interface import LearnerContext, Metrics
 from kubeleague.algorithms.moving_average import MovingAverage
 from kubeleague.algorithms.optimizer_state import load_optimizer_state, optimizer_state
-from kubeleague.algorithms.running_scales import NormaliserFit, ValueUnit
+from kubeleague.algorithms.running_scales import NormaliserFit, PopArt
 from kubeleague.data.minibatches import in_order
 from kubeleague.data.samples import subtree, under
 from kubeleague.games.interface import Array
@@ -34,7 +34,7 @@ class DqnUpdate:
     def __init__(self, network: Network, spec: DqnSpec, context: LearnerContext) -> None:
         self._network, self._spec, self._heartbeat = network, spec, context.heartbeat
         self._target = MovingAverage(network)
-        self._normaliser, self._unit = NormaliserFit(network.body), ValueUnit(network.value)
+        self._normaliser, self._unit = NormaliserFit(network.body), PopArt(network.value)
         self._adam = torch.optim.Adam(network.parameters(), spec.learning_rate, fused=True)
 
     def run(self, transitions: TensorTree) -> tuple[Metrics, Array | None]:

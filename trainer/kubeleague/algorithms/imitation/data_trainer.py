@@ -3,8 +3,7 @@ from collections.abc import Iterable, Iterator
 
 from kubeleague.algorithms.imitation.trainer import ImitationTrainer
 from kubeleague.algorithms.interface import LearnerContext, Metrics, State
-from kubeleague.algorithms.replay_trainer import Samples
-from kubeleague.data.samples import length, subtree, under
+from kubeleague.data.samples import Samples, length, subtree, under
 from kubeleague.errors import InputError
 from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.weights import Networks
@@ -75,12 +74,12 @@ class DataTrainer(ImitationTrainer):
 
     def state_dict(self) -> State:
         state = super().state_dict()
-        best = {"best": self._best_metrics, "data": self._spec.data}
+        best = {"best": self._best_metrics}
         return State(state.tensors | under("best", self._best), state.metadata | best)
 
     def load_state_dict(self, state: State) -> None:
         super().load_state_dict(state)
-        if state.metadata.get("data") == self._spec.data:
+        if self._can_resume(state):
             self._best, self._best_metrics = subtree("best", state.tensors), state.metadata["best"]
 
     def _read_once(self) -> None:

@@ -2,8 +2,8 @@ import math
 
 from kubeleague.algorithms.imitation.trainer import ImitationTrainer
 from kubeleague.algorithms.interface import LearnerContext, Metrics
-from kubeleague.algorithms.replay_trainer import SHARE_TO_REFILL, Samples
-from kubeleague.data.samples import length
+from kubeleague.algorithms.replay_trainer import SHARE_TO_REFILL
+from kubeleague.data.samples import Samples, length
 from kubeleague.networks.weights import Networks
 from kubeleague.spec.algorithms.imitation import ImitationSpec
 

@@ -4,9 +4,9 @@ from abc import abstractmethod
 from kubeleague.algorithms.by_network import mean_metrics, restore_parts, with_parts
 from kubeleague.algorithms.imitation.update import ImitationUpdate
 from kubeleague.algorithms.interface import LearnerContext, Metrics, State, Trainer
-from kubeleague.algorithms.replay_trainer import MINIBATCHES_PER_UPDATE, Samples
+from kubeleague.algorithms.replay_trainer import MINIBATCHES_PER_UPDATE
 from kubeleague.data.replay_buffer import ReplayBuffer
-from kubeleague.data.samples import Columns, length, select
+from kubeleague.data.samples import Columns, Samples, length, select
 from kubeleague.networks.weights import Networks
 from kubeleague.spec.algorithms.imitation import ImitationSpec
 
@@ -37,11 +37,18 @@ class ImitationTrainer(Trainer):
         return self.samples >= self._goal
 
     def state_dict(self) -> State:
-        return with_parts(super().state_dict(), self._by_network)
+        state = super().state_dict()
+        state.metadata["source"] = self._spec.source
+        return with_parts(state, self._by_network)
 
     def load_state_dict(self, state: State) -> None:
-        super().load_state_dict(state)
-        restore_parts(state, self._by_network)
+        if self._can_resume(state):
+            super().load_state_dict(state)
+            restore_parts(state, self._by_network)
+
+    def _can_resume(self, state: State) -> bool:
+        """After an edit of the data or the teacher, the count of samples starts again."""
+        return state.metadata.get("source") == self._spec.source
 
     def _keep(self, samples: Samples) -> None:
         for network, columns in samples.items():

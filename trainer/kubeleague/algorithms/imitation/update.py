@@ -4,7 +4,7 @@ from torch import Tensor
 from kubeleague.algorithms.imitation.policy import ClonedPolicy
 from kubeleague.algorithms.interface import LearnerContext, Metrics
 from kubeleague.algorithms.optimizer_state import load_optimizer_state, optimizer_state
-from kubeleague.algorithms.running_scales import NormaliserFit, ValueUnit, share_of_learning_rate
+from kubeleague.algorithms.running_scales import NormaliserFit, PopArt, share_of_learning_rate
 from kubeleague.data.minibatches import in_order, upload
 from kubeleague.data.samples import Columns, subtree, under
 from kubeleague.networks.distributions import TensorTree
@@ -16,8 +16,8 @@ _VALUE_WEIGHT = 0.1
 _WEIGHT_DECAY, _MAX_GRAD_NORM = 0.1, 1.0
 # The deviation of a continuous action is one number, which may have to shrink a hundredfold.
 _RATE_FACTOR_OF_DEVIATIONS = 10
-# These are shares of half an action's range. A later algorithm needs the noise to explore.
-_SMALLEST_STD, _SMALLEST_STD_BEFORE_MORE_TRAINING = 0.01, 0.2
+# This is a share of half of the action's range.
+_SMALLEST_STD = 0.01
 _ROWS_PER_FORWARD_PASS = 1024
 
 
@@ -27,9 +27,7 @@ class ImitationUpdate:
     def __init__(self, network: Network, spec: ImitationSpec, context: LearnerContext) -> None:
         self._network, self._spec, self._context = network, spec, context
         self._policy, self._parameters = ClonedPolicy(network), list(network.parameters())
-        self._normaliser, self._unit = NormaliserFit(network.body), ValueUnit(network.value)
-        is_alone = context.player.player.only_clones
-        self._smallest_std = _SMALLEST_STD if is_alone else _SMALLEST_STD_BEFORE_MORE_TRAINING
+        self._normaliser, self._unit = NormaliserFit(network.body), PopArt(network.value)
         deviations = set(network.distribution.parameters())
         groups = [
             {"params": [each], "share": _RATE_FACTOR_OF_DEVIATIONS, "weight_decay": 0}
@@ -99,6 +97,6 @@ class ImitationUpdate:
         (policy_loss + _VALUE_WEIGHT * value_loss).backward()
         torch.nn.utils.clip_grad_norm_(self._parameters, _MAX_GRAD_NORM, foreach=True)
         self._adam.step()
-        distribution.bound_std(self._smallest_std)
+        distribution.bound_std(_SMALLEST_STD)
         self._context.heartbeat()
         return torch.stack([policy_loss, value_loss]).detach()

@@ -4,7 +4,7 @@ from torch import Tensor
 from kubeleague.algorithms.interface import LearnerContext, Metrics
 from kubeleague.algorithms.moving_average import MovingAverage
 from kubeleague.algorithms.optimizer_state import load_optimizer_state, optimizer_state
-from kubeleague.algorithms.running_scales import NormaliserFit, ValueUnit
+from kubeleague.algorithms.running_scales import NormaliserFit, PopArt
 from kubeleague.algorithms.sac.critics import TwinCritics
 from kubeleague.algorithms.sac.policy import sample_actions
 from kubeleague.data.minibatches import in_order
@@ -35,7 +35,7 @@ class SacUpdate:
         self._critics, self._head = critics.to(context.device), critics.first.value
         self._targets = MovingAverage(critics)
         self._normalisers = NormaliserFit(network.body), NormaliserFit(critics.encoder)
-        self._unit = ValueUnit(critics.first.value, critics.second.value)
+        self._unit = PopArt(critics.first.value, critics.second.value)
         self._temperature = torch.zeros((), dtype=torch.float64, device=context.device)
         self._generator = torch.Generator(context.device)
         self._policy_parameters = [p for p in network.parameters() if p.requires_grad]

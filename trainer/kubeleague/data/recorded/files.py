@@ -59,7 +59,7 @@ def _on_disk(
 ) -> dict[str, Callable[[], IO[bytes]]]:
     """The files in the first of the possible places that has any data."""
     claim = mounted_claim(spec)
-    for root in [claim] if claim else ["", *folders]:
+    for root in [claim] if claim else [*folders, ""]:
         files = [path for path in Path(root, folder).glob("*") if _fits(path.name, pattern)]
         if files:
             return {path.name: partial(_open, path.resolve()) for path in files}

@@ -65,20 +65,20 @@ def _open_arrays(file: DataFile, opened: ExitStack) -> dict[str, _ArrayReader]:
     def archive() -> zipfile.ZipFile:
         return opened.enter_context(zipfile.ZipFile(opened.enter_context(file.open())))
 
-    readers = {
-        name: _ArrayReader(name, opened.enter_context(archive().open(member)))
-        for member in archive().namelist()
-        if (name := member.removesuffix(".npy")) != member
-    }
-    given = {name.partition("/")[0] for name in readers}
+    members = {member.removesuffix(".npy"): member for member in archive().namelist()}
+    given = {name.partition("/")[0] for name in members}
     missing = [name for name in ARRAY_NAMES if name not in given]
     for name in sorted(given - {*ARRAY_NAMES}):
         if meant := difflib.get_close_matches(name.lower(), missing, n=1, cutoff=0.8):
             raise InputError(f"unknown array {name!r}; did you mean {meant[0]!r}?")
     for name in ("observations", "actions"):
         if name in missing:
-            raise InputError(f"it has no array {name!r}, but only {sorted(readers)}")
-    used = {name: each for name, each in readers.items() if name.partition("/")[0] in ARRAY_NAMES}
+            raise InputError(f"it has no array {name!r}, but only {sorted(members)}")
+    used = {
+        name: _ArrayReader(name, opened.enter_context(archive().open(member)))
+        for name, member in members.items()
+        if name.partition("/")[0] in ARRAY_NAMES
+    }
     lengths = {name: each.shape[0] if each.shape else 0 for name, each in used.items()}
     if len({*lengths.values()}) > 1 or not all(lengths.values()):
         raise InputError(f"each array needs one row for each decision, but they have {lengths}")

@@ -14,6 +14,7 @@ class Resets:
 
     def __init__(self, spec: LeagueSpec) -> None:
         self._mains = [player for player in spec.learning_players if player.role == "main"]
+        self._cloner_for = spec.cloner_for
         self._awaited: dict[str, set[str]] = {}
 
     def prepare(self, player: PlayerSpec) -> bool:
@@ -41,7 +42,8 @@ class Resets:
         return choices[random.integers(len(choices))] if choices else view.learner.start
 
     def _sources(self, player: PlayerSpec) -> list[str]:
-        if not player.reset_chance or player.reset_target == "start":
+        goes_to_a_clone = player.reset.to is None and self._cloner_for(player)
+        if not player.reset_chance or player.reset_target == "start" or goes_to_a_clone:
             return []
         return [m.name for m in self._mains if m is not player and player.shape == m.shape]
 

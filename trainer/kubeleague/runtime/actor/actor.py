@@ -194,11 +194,18 @@ class Actor:
         assert isinstance(config, LeagueConfig)
         learner, seed = self._connect(address.name), draw_seed(self._random)
         first = learner.connect(player, address.incarnation)
-        offsets, search = config.reward_offsets, runner.controllers.searches
         with self._watch.building():  # The user's model and algorithm are built here.
-            teacher = runner.controllers.for_teacher(first.teacher) if first.teacher else ()
-            game = offsets, search, self._game, teacher
-            context = ActorContext(self._name, config.slots, seed, self._clock, runner, *game)
+            context = ActorContext(
+                self._name,
+                config.slots,
+                seed,
+                self._clock,
+                runner,
+                reward_offsets=config.reward_offsets,
+                search=runner.controllers.searches,
+                game=self._game,
+                teacher=runner.controllers.for_teacher(first.teacher) if first.teacher else (),
+            )
             client = LearnerClient(
                 player, address, learner, first, config, context, self._background
             )

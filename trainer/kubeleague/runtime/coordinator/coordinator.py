@@ -168,14 +168,10 @@ class Coordinator:
         learner = self._learner(player, incarnation)
         learner.active = not last
         if not self._closed:
-            checkpoint, metrics = (
-                self._store.add_checkpoint(data),
-                learner.progress and learner.progress.metrics,
-            )
-            accuracy = (metrics or {}).get("held_out_accuracy")
-            clone = (
-                Clone(weights=checkpoint.weights, accuracy=accuracy) if data.ends_cloning else None
-            )
+            checkpoint, clone = self._store.add_checkpoint(data), None
+            if data.ends_cloning:
+                metrics = learner.progress.metrics if learner.progress else {}
+                clone = Clone(weights=checkpoint.weights, accuracy=metrics.get("held_out_accuracy"))
             self._plan.receive(player, checkpoint, last=last, clone=clone)
             self._save()
         if last or self._plan.state.learning[player].incarnation == incarnation:

@@ -29,17 +29,7 @@ def resume_under(config: LeagueConfig, saved: SavedLeague | None, address: str) 
         state=LeagueState(),
         shapes={player.name: player.shape for player in config.spec.players if not player.scripted},
     )
-    learners = [player.name for player in config.spec.learning_players]
-    learners += saved.state.learning if saved else []
-    retired = {name: f"spec.pool.retired[{i}]" for i, name in enumerate(config.spec.pool.retired)}
-    named = named_snapshots(config.spec.players, config.spec.pool)
-    for snapshot, path in (*named, *retired.items()):
-        if (origin := snapshot.partition("@")[0]) not in learners:
-            hint = suggest(origin, learners)
-            raise InputError(f"{path}: no learning player is {origin!r}; {hint}")
-        frozen = saved.state.frozen.get(snapshot) if saved else None
-        if frozen and not frozen.weights and snapshot not in retired:
-            raise InputError(f"{path}: {snapshot} was retired, and its weights were not retained")
+    check_named_snapshots(config, saved)
     for player in config.spec.players:
         if player.imitation:
             _check_imitation(player.name, player.imitation, config.path(player.name), saved)
@@ -56,6 +46,20 @@ def resume_under(config: LeagueConfig, saved: SavedLeague | None, address: str) 
         raise InputError(f"spec.game: {problem} {address}")
     new = {"spec": league.spec, "game": league.game, "shapes": league.shapes | saved.shapes}
     return saved.model_copy(update=new)
+
+
+def check_named_snapshots(config: LeagueConfig, saved: SavedLeague | None) -> None:
+    learners = [player.name for player in config.spec.learning_players]
+    learners += saved.state.learning if saved else []
+    retired = {name: f"spec.pool.retired[{i}]" for i, name in enumerate(config.spec.pool.retired)}
+    named = named_snapshots(config.spec.players, config.spec.pool)
+    for snapshot, path in (*named, *retired.items()):
+        if (origin := snapshot.partition("@")[0]) not in learners:
+            hint = suggest(origin, learners)
+            raise InputError(f"{path}: no learning player is {origin!r}; {hint}")
+        frozen = saved.state.frozen.get(snapshot) if saved else None
+        if frozen and not frozen.weights and snapshot not in retired:
+            raise InputError(f"{path}: {snapshot} was retired, and its weights were not retained")
 
 
 def _check_imitation(name: str, spec: ImitationSpec, path: str, saved: SavedLeague | None) -> None:

@@ -35,6 +35,9 @@ _SAVE_SECONDS = 30
 IDLE_SECONDS = 0.2
 # An update on a GPU can be quicker than a call to the coordinator.
 _MIN_REPORT_SECONDS = 0.02
+# The clone of a deterministic player has too little noise to explore with. This is a share of half
+# of a continuous action's range.
+_SMALLEST_STD_AFTER_CLONING = 0.2
 
 _log = logging.getLogger(__name__)
 
@@ -93,8 +96,9 @@ class Learner:
         with self._changed:
             self._check_incarnation(incarnation)
             reply = self._trainer.default_reply()
-            role = self._tuned, self._is_cloning, self._teacher
-            return ConnectReply(self._update, self._weights, reply, *role)
+            return ConnectReply(
+                self._update, self._weights, reply, self._tuned, self._is_cloning, self._teacher
+            )
 
     def submit(self, incarnation: int, batch: Batch, known_update: int) -> LearnerReply:
         """Adds a batch, and blocks until the trainer has room, so that actors cannot outrun it."""
@@ -181,30 +185,34 @@ class Learner:
             actors=previous.context.actors if previous else 1,
         )
         with self._watch.building():
-            if registration.clone:
-                clone = Networks.from_bytes(registration.clone, config.trust)
-                context.clone = clone.requires_grad_(False).to(self._device)
-            if checkpoint:
-                networks = Networks.for_training(checkpoint.weights, config.trust, config.game_spec)
-            else:
-                architecture = config.architecture(self._player)
-                networks = Networks(architecture, config.trust, draw_seed(self._random))
-            trainer = algorithm.trainer(networks.to(self._device), context)
-            if checkpoint and checkpoint.training:
-                tensors, metadata = unpack_tensors(checkpoint.training)
+            networks, context.clone = self._networks_for(registration)
+            trainer = algorithm.trainer(networks, context)
+            if training := checkpoint and checkpoint.training:
+                tensors, metadata = unpack_tensors(training)
                 trainer.load_state_dict(State(tensors, json.loads(metadata)))
-        if previous:
-            # An algorithm's schedules count its own samples, and not those of cloning.
-            trainer.updates, trainer.samples = (
-                previous.updates,
-                0 if self._is_cloning else previous.samples,
-            )
-            trainer.dropped_samples = previous.dropped_samples
+        if previous and self._is_cloning:
+            trainer.updates = previous.updates  # An algorithm's schedules count only its samples.
+        elif previous:
+            trainer.continue_from(previous, is_copy=bool(training))
         with self._changed:
             self._incarnation, self._tuned = registration.incarnation, registration.tuned
             self._is_cloning, self._teacher = registration.is_cloning, registration.teacher
             self._publish(trainer)
         self._saved_update, self._saved_at = self._update, self._clock()
+
+    def _networks_for(self, registration: Registration) -> tuple[Networks, Networks | None]:
+        """The networks to train and any clone, on the device."""
+        config, checkpoint = self._config, registration.checkpoint
+        if checkpoint is None:
+            architecture, seed = config.architecture(self._player), draw_seed(self._random)
+            return Networks(architecture, config.trust, seed).to(self._device), None
+        networks = Networks.for_training(checkpoint.weights, config.trust, config.game_spec)
+        if registration.clone is None or config.spec.player(self._player).only_clones:
+            return networks.to(self._device), None
+        clone = Networks.from_bytes(registration.clone, config.trust).requires_grad_(False)
+        for network in (*clone, *(() if checkpoint.training else networks)):
+            network.distribution.bound_std(_SMALLEST_STD_AFTER_CLONING)
+        return networks.to(self._device), clone.to(self._device)
 
     def _publish(self, trainer: Trainer) -> None:
         with self._watch:

@@ -152,7 +152,16 @@ class LeagueSpec(RunSpec):
         if player.role == "main" or player.checkpoint or player.reset.to not in (None, "start"):
             return None
         mains = (other for other in self.players if other.imitation and other.role == "main")
-        return next((main for main in mains if main.shape == player.shape), None)
+        # The clone brings its critic along, so the exploiter need not ask for one.
+        own = player.shape
+        return next(
+            (
+                m
+                for m in mains
+                if {"critic": None} | m.shape == {"critic": m.shape.get("critic")} | own
+            ),
+            None,
+        )
 
     @property
     def code_references(self) -> frozenset[str]:

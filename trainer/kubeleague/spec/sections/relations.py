@@ -17,7 +17,9 @@ def check_relations(players: Sequence[PlayerSpec], evaluation_matches: int) -> N
             raise FieldError("players", index, "role", problem="there is no main player to exploit")
         others = (main for main in mains if main is not player)
         if player.reset.to == "main" and not any(main.shape == player.shape for main in others):
-            problem = "no other main player has the same model, networks and sides"
+            problem = (
+                "no other main player has the same model, networks, sides, algorithm and critic"
+            )
             raise FieldError("players", index, "reset", "to", problem=problem)
         if player.imitation and player.imitation.teacher:
             _check_teacher(player.imitation.teacher, players, index)

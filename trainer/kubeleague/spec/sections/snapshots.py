@@ -65,8 +65,8 @@ class ResetSpec(Section):
 
     to: Literal["start", "earlier", "main"] | None = None
     """The weights to restart from: the player's initial weights, one of its earlier snapshots, or a
-    main player's newest. Default: `start` if the player has a `checkpoint`, and otherwise the first
-    of `earlier`, `main` and `start` that is available."""
+    main player's newest. Default: `start` if the player has a `checkpoint` or starts from a clone,
+    and otherwise the first of `earlier`, `main` and `start` that is available."""
 
     min_win_rate: Share = 0.2
     """An `earlier` snapshot must score at least this against the main players."""

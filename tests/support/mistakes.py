@@ -36,15 +36,20 @@ _OF_PLAYERS = [
     "alphazero: {}, model: {memory: gru}",
     "dqn: {}, ppo: {}",
     "dqn: {}, sac: {}",
-    "dqn: {}, model: {memory: gru}",
-    "dqn: {}, critic: {}",
+    *(f"{name}: {{}}, model: {{memory: gru}}" for name in ("dqn", "sac")),
+    *(f"{name}: {{}}, critic: {{}}" for name in ("cmaes", "alphazero", "dqn", "sac")),
+    "algorithm: {name: 'python:a:B'}, critic: {}",
     "critic: {model: {memory: gru}}",
     "imitation: {}",
     "imitation: {data: a.npz, teacher: random}",
-    "imitation: {teacher: random, claimName: a}",
+    *(
+        f"imitation: {{teacher: random, {field}}}"
+        for field in ("claimName: a", "secretName: a", "players: [a]")
+    ),
     "imitation: {teacher: random}, critic: {}",
     "imitation: {teacher: random}, ppo: {}, model: {memory: gru}",
     "model: {entityWidth: 8}",
+    "model: {entities: [{mask: a}]}",
     "model: {convolutions: [{filters: 1}]}",
     "model: {blocks: 2}",
     "model: {type: cnn, filters: 8}",

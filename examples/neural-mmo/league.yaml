@@ -19,7 +19,14 @@ spec:
       - {name: west, seats: ["1[3-6]"], shareRewards: true}
   players:
     - name: main
-      model: {type: "python:mmo:Network"}
+      model:
+        type: attention
+        # Empty rows are zeros. Each action's last choice means "none", and is an ordinary one.
+        entities:
+          - {observation: Entity, actions: [Attack/Target, Give/Target, GiveGold/Target]}
+          - observation: Inventory
+            actions: [Use/InventoryItem, Sell/InventoryItem, Give/InventoryItem, Destroy/InventoryItem]
+          - {observation: Market, actions: [Buy/MarketItem]}
       opponents: {strategy: pfsp, share: 0.25, distinct: 3}
       snapshot: {everySteps: 1500}
   evaluation: {everySteps: 3000, matches: 4}

@@ -1,17 +1,40 @@
-"""Neural MMO on a small map, and a network for its nested observation."""
+"""Neural MMO on a small map."""
 
 from pathlib import Path
 
 import numpy as np
-import torch
-from torch import nn
+from gymnasium import spaces
+from pettingzoo.utils import BaseParallelWrapper
 
 np.in1d = np.isin  # Neural MMO 2.1 still calls np.in1d, which NumPy has removed.
 
 import nmmo  # noqa: E402
 
-MATERIALS = 16
-MATERIAL_COLUMN = 2
+
+class WithSelf(BaseParallelWrapper):
+    """Adds an agent's own row of `Entity` as `Self`, since attention knows no order of the rows."""
+
+    def observation_space(self, agent):
+        space = self.env.observation_space(agent)
+        own = spaces.Box(-(2**15), 2**15 - 1, space["Entity"].shape[1:], np.int16)
+        # As the Discrete that it is declared to be, the tick would become 32,767 one-hot inputs.
+        tick = spaces.Box(0, 2**15, (), np.int32)
+        return spaces.Dict({**space, "Self": own, "CurrentTick": tick})
+
+    def reset(self, seed=None, options=None):
+        observations, infos = self.env.reset(seed=seed)
+        return with_self(observations), infos
+
+    def step(self, actions):
+        observations, *rest = self.env.step(actions)
+        return with_self(observations), *rest
+
+
+def with_self(observations):
+    return {
+        agent: seen | {"Self": seen["Entity"][seen["Entity"][:, 0] == agent].sum(0)}
+        for agent, seen in observations.items()
+    }
 
 
 def make(instance, agents=16, ticks=64):
@@ -21,24 +44,4 @@ def make(instance, agents=16, ticks=64):
         # The path is absolute, because Neural MMO reads the working directory only at import.
         PATH_MAPS = str(Path(f"maps-{instance}").absolute())
 
-    return nmmo.Env(Config(), seed=0)  # The same map for every instance.
-
-
-class Network(nn.Module):
-    """Encodes the visible tiles, the agent itself, and a max-pool over all visible entities."""
-
-    def __init__(self, space, width=128):
-        super().__init__()
-        tiles, attributes = space["Tile"].shape[0], space["Entity"].shape[1]
-        self.materials = nn.Embedding(MATERIALS, 4)
-        self.entities = nn.Sequential(nn.Linear(attributes, 32), nn.ReLU())
-        self.mix = nn.Sequential(nn.Linear(4 * tiles + 2 * 32, width), nn.ReLU())
-
-    def forward(self, observations):
-        tiles = self.materials(observations["Tile"][:, :, MATERIAL_COLUMN].long()).flatten(1)
-        rows = observations["Entity"]
-        ids = rows[:, :, :1]
-        entities = self.entities(rows.asinh() / 4)
-        itself = (entities * (ids == observations["AgentId"][:, None, None])).sum(1)
-        others = (entities * (ids != 0)).amax(1)
-        return self.mix(torch.cat([tiles / 2, itself, others], 1))
+    return WithSelf(nmmo.Env(Config(), seed=0))  # The same map for every instance.

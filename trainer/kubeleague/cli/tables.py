@@ -105,9 +105,8 @@ def print_check(config: "LeagueConfig", result: "CheckResult") -> None:
             )
             for group in shape.entities:
                 mask = f"the mask {group.mask!r}" if group.mask else "zeros for absent ones"
-                pointers = "".join(
-                    f"; the action {path!r} points at one" for path in group.pointers
-                )
+                actions = ", ".join(map(repr, group.pointers))
+                pointers = f", and the pointer actions {actions}" if actions else ""
                 print(f"    Entities in {group.name!r}, with {mask}{pointers}.")
         if player.imitation:
             print(f"  It clones {player.imitation.source}.")

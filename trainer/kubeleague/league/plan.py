@@ -293,9 +293,9 @@ class LeaguePlan:
 
     def _awaited_clone(self, name: str) -> Clone | None:
         """The main player's finished clone, if this exploiter has not yet started from it."""
-        cloner = self.state.learning[name].is_cloning and self._spec.cloner_for(
-            self._spec.player(name)
-        )
+        if not self.state.learning[name].is_cloning:
+            return None
+        cloner = self._spec.cloner_for(self._spec.player(name))
         return self.state.learning[cloner.name].clone if cloner else None
 
     def _end_cloning_if_due(self, name: str, own: Clone | None) -> None:

@@ -5,7 +5,7 @@ from kubeleague.networks.weights import Networks
 
 
 class IdleCollector(Collector):
-    """Receives the player's weights, and sends nothing."""
+    """Holds the weights that the player had when the actor connected, and sends nothing."""
 
     def __init__(self, networks: Networks) -> None:
         self.networks = networks

@@ -6,7 +6,6 @@ from collections.abc import Callable
 
 from kubeleague.errors import KubeLeagueError
 from kubeleague.games.user_code import as_input_error
-from kubeleague.runtime.buffer_memory import check_buffers_fit_their_pods
 from kubeleague.runtime.coordinator.coordinator import Coordinator
 from kubeleague.runtime.league_config import LeagueConfig
 from kubeleague.runtime.messages import PeerLostError
@@ -68,5 +67,4 @@ class LiveEditor:
         with workspace(self._code):
             spec = validate(LeagueSpec, settings.spec, ["spec"])
             config = LeagueConfig.of(self._league, spec, self._code, stored=stored)
-            check_buffers_fit_their_pods(config)
         return config.model_copy(update={"settings": settings.digest})

@@ -151,17 +151,13 @@ class LeagueSpec(RunSpec):
             return player
         if player.role == "main" or player.checkpoint or player.reset.to not in (None, "start"):
             return None
-        mains = (other for other in self.players if other.imitation and other.role == "main")
-        # The clone brings its critic along, so the exploiter need not ask for one.
-        own = player.shape
-        return next(
-            (
-                m
-                for m in mains
-                if {"critic": None} | m.shape == {"critic": m.shape.get("critic")} | own
-            ),
-            None,
-        )
+        for main in self.players:
+            if main.imitation and main.role == "main":
+                # The clone brings its critic along, so the exploiter need not ask for one.
+                as_cloned = player.model_copy(update={"critic": player.critic or main.critic})
+                if as_cloned.shape == main.shape:
+                    return main
+        return None
 
     @property
     def code_references(self) -> frozenset[str]:

@@ -30,6 +30,8 @@ RUN cd /opt/kubeleague && python -c 'import tomllib; \
 print(*tomllib.load(open("pyproject.toml", "rb"))["dependency-groups"]["operator"], sep="\n")' \
   | pip install -c constraints.txt -r /dev/stdin
 COPY --from=package --chown=10001:10001 /tmp/package /opt/venv
+# A platform may assign a user id that has no name, and some libraries ask for one.
+ENV USER=kubeleague
 ENTRYPOINT ["python", "-m", "kubeleague_operator"]
 
 FROM base AS trainer
@@ -50,4 +52,6 @@ RUN cd /opt/kubeleague && python -c 'import tomllib; \
 print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], sep="\n")' \
   | pip install -c constraints.txt -r /dev/stdin
 COPY --from=package --chown=10001:10001 /tmp/package /opt/venv
+# GKE mounts the GPU's driver in this folder, and leaves it to the image to look there.
+ENV USER=kubeleague LD_LIBRARY_PATH=/usr/local/nvidia/lib64
 CMD ["kubeleague", "--help"]

@@ -27,7 +27,7 @@ chaos: $(READY) ## Break a running league's pods 50 times, and report what that 
 	hack/on-cluster python -m benchmarks.chaos $(CHAOS_FLAGS)
 
 gpu-check: $(READY) ## On a machine with a GPU: the CUDA tests, and a short benchmark.
-	$(VENV)/bin/pytest -m cuda --require-gpu tests/algorithms $(PYTEST_FLAGS)
+	$(VENV)/bin/pytest -m cuda --require-gpu tests/algorithms tests/runtime $(PYTEST_FLAGS)
 	$(VENV)/bin/python -m benchmarks.kubeleague_selfplay --manifest gpu.yaml --seconds 20
 
 bench: $(READY) ## Compare speed with other trainers. BENCH_FLAGS=pools, search, replay or gpu gives other tables.

@@ -91,7 +91,7 @@ def disturb(league, saboteur, faults):
         for number, together in enumerate(faults, 1):
             due = time.monotonic() + SECONDS_BETWEEN_FAULTS
             cost = time_recovery(gauge, saboteur, together)
-            name = " and ".join(f"{role} {way}" for role, way in together)
+            name = " and ".join(f"{role} {way}" for role, way, _ in together)
             costs[name if len(together) == 1 else "two together"].append(cost)
             print(f"{number}: {name}, back in {cost[0]:.1f} s, {cost[1]:.1f} s lost", flush=True)
             saboteur.check_the_store()

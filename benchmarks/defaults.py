@@ -119,6 +119,7 @@ class Task:
 
 
 DQN, SAC, CRITIC = {"dqn": {}}, {"sac": {}}, {"critic": {"input": "all"}}
+SMALL_HANABI = "colors=2,ranks=5,players=2,hand_size=2,max_information_tokens=3,max_life_tokens=1"
 # The slowest come first, so that the cores finish together.
 TASKS = {
     "slime-volleyball": Task(
@@ -136,10 +137,12 @@ TASKS = {
         "openspiel:tic_tac_toe", 1_000_000, share_of_losses_to_random, 0.02, operator.le, player=DQN
     ),
     **{
-        f"critic-{name}": Task(
-            f"pettingzoo:mpe2.{game}", 500_000, gain_over_own_critic, 0, operator.gt, 5, CRITIC
+        f"critic-{name}": Task(game, steps, gain_over_own_critic, 0, operator.gt, seeds, CRITIC)
+        for name, game, steps, seeds in (
+            ("reference", "pettingzoo:mpe2.simple_reference_v3", 500_000, 1),
+            ("speaker-listener", "pettingzoo:mpe2.simple_speaker_listener_v4", 300_000, 5),
+            ("hanabi", f"openspiel:hanabi({SMALL_HANABI})", 1_000_000, 3),
         )
-        for name, game in {"reference": "simple_reference_v3", "spread": "simple_spread_v4"}.items()
     },
     "simple-spread": Task(
         "pettingzoo:mpe2.simple_spread_v4", 500_000, gain_over_random, 0, operator.gt

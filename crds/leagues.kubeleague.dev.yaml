@@ -104,9 +104,32 @@ spec:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       limits:
-                        description: The most resources that the container may use.
+                        description: The most resources that the container may use. A learner or an actor
+                          uses a GPU that is listed here, such as `nvidia.com/gpu` or `nvidia.com/mig-1g.10gb`.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
+                      claims:
+                        description: The container's resource claims. A learner or an actor with one expects
+                          it to be a GPU.
+                        items:
+                          description: A device from dynamic resource allocation, as in a container's
+                            `resources.claims`.
+                          properties:
+                            name:
+                              description: The name of an entry of `podTemplate.spec.resourceClaims`.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            request:
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                              description: 'One request of that claim. Default: all of them.'
+                          required: &id001
+                          - name
+                          type: object
+                        maxItems: 16
+                        type: array
                     type: object
                   podTemplate:
                     description: 'Fields merged into each pod: tolerations, selectors, volumes, sidecars,
@@ -137,7 +160,7 @@ spec:
                     type: object
                 type: object
               actors:
-                description: 'The actors: the CPU pods that play matches.'
+                description: 'The actors: the pods that play matches.'
                 properties:
                   image:
                     maxLength: 512
@@ -153,9 +176,31 @@ spec:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       limits:
-                        description: The most resources that the container may use.
+                        description: The most resources that the container may use. A learner or an actor
+                          uses a GPU that is listed here, such as `nvidia.com/gpu` or `nvidia.com/mig-1g.10gb`.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
+                      claims:
+                        description: The container's resource claims. A learner or an actor with one expects
+                          it to be a GPU.
+                        items:
+                          description: A device from dynamic resource allocation, as in a container's
+                            `resources.claims`.
+                          properties:
+                            name:
+                              description: The name of an entry of `podTemplate.spec.resourceClaims`.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            request:
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                              description: 'One request of that claim. Default: all of them.'
+                          required: *id001
+                          type: object
+                        maxItems: 16
+                        type: array
                     type: object
                   podTemplate:
                     description: 'Fields merged into each pod: tolerations, selectors, volumes, sidecars,
@@ -201,6 +246,21 @@ spec:
                       other games and in a Tournament. The default is lower if many seats move at once
                       or the batch is small.'
                     format: int64
+                  gpus:
+                    description: 'The number of `nvidia.com/gpu` that each pod requests, for its networks''
+                      forward passes. Default: `0`.'
+                    maximum: 1
+                    minimum: 0
+                    type: integer
+                    format: int64
+                  device:
+                    description: 'The device of the forward passes, also in a local run. It is chosen
+                      as for the learners. Default: `auto`.'
+                    enum:
+                    - auto
+                    - cpu
+                    - cuda
+                    type: string
                   stallSeconds:
                     description: 'The timeout for an actor to build its games, or to step each of them
                       once. An actor that takes longer counts as hung and is replaced, also in a local
@@ -264,6 +324,12 @@ spec:
                     && has(self.volume.claimName)))'
                   message: only a claim that the operator made can be deleted
                   fieldPath: .retain
+              queue:
+                maxLength: 63
+                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                type: string
+                description: A Kueue LocalQueue. The run then waits for quota, and saves and waits again
+                  if preempted.
               suspend:
                 description: 'Set to true to save the run and delete all its pods. Set to false to resume.
                   Default: `false`.'
@@ -328,7 +394,7 @@ spec:
                           - low
                           - high
                           type: object
-                          x-kubernetes-validations: &id001
+                          x-kubernetes-validations: &id002
                           - rule: '!(self.high <= self.low)'
                             message: must be above low
                             fieldPath: .high
@@ -508,7 +574,7 @@ spec:
                           - low
                           - high
                           type: object
-                          x-kubernetes-validations: *id001
+                          x-kubernetes-validations: *id002
                       required:
                       - name
                       type: object
@@ -698,7 +764,7 @@ spec:
                                 minimum: 1
                                 type: integer
                                 format: int64
-                            required: &id002
+                            required: &id003
                             - filters
                             type: object
                           maxItems: 16
@@ -707,7 +773,7 @@ spec:
                           description: 'For `cnn`: the layers that each 3D box goes through first. Default:
                             chosen by its size.'
                         channels:
-                          enum: &id003
+                          enum: &id004
                           - first
                           - last
                           type: string
@@ -726,7 +792,7 @@ spec:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                         memory:
-                          enum: &id004
+                          enum: &id005
                           - lstm
                           - gru
                           type: string
@@ -739,7 +805,7 @@ spec:
                           type: integer
                           format: int64
                       type: object
-                      x-kubernetes-validations: &id005
+                      x-kubernetes-validations: &id006
                       - rule: '!(has(self.type) && !(self.type in [''mlp'', ''cnn'', ''resnet'', ''attention''])
                           && !(has(self.type) && self.type .startsWith(''python:'')))'
                         message: give mlp, cnn, resnet, attention or python:MODULE:CLASS
@@ -887,7 +953,7 @@ spec:
                                       minimum: 1
                                       type: integer
                                       format: int64
-                                  required: *id002
+                                  required: *id003
                                   type: object
                                 maxItems: 16
                                 minItems: 1
@@ -895,7 +961,7 @@ spec:
                                 description: 'For `cnn`: the layers that each 3D box goes through first.
                                   Default: chosen by its size.'
                               channels:
-                                enum: *id003
+                                enum: *id004
                                 type: string
                                 description: 'For `cnn` and `resnet`: which axis holds the channels. Default:
                                   the one that leaves the squarer plane.'
@@ -913,7 +979,7 @@ spec:
                                 type: object
                                 x-kubernetes-preserve-unknown-fields: true
                               memory:
-                                enum: *id004
+                                enum: *id005
                                 type: string
                                 description: An optional recurrent layer, whose state is kept for each
                                   match and seat.
@@ -924,7 +990,7 @@ spec:
                                 type: integer
                                 format: int64
                             type: object
-                            x-kubernetes-validations: *id005
+                            x-kubernetes-validations: *id006
                         required:
                         - name
                         - seats
@@ -1048,7 +1114,7 @@ spec:
                                     minimum: 1
                                     type: integer
                                     format: int64
-                                required: *id002
+                                required: *id003
                                 type: object
                               maxItems: 16
                               minItems: 1
@@ -1056,7 +1122,7 @@ spec:
                               description: 'For `cnn`: the layers that each 3D box goes through first.
                                 Default: chosen by its size.'
                             channels:
-                              enum: *id003
+                              enum: *id004
                               type: string
                               description: 'For `cnn` and `resnet`: which axis holds the channels. Default:
                                 the one that leaves the squarer plane.'
@@ -1073,7 +1139,7 @@ spec:
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
                             memory:
-                              enum: *id004
+                              enum: *id005
                               type: string
                               description: An optional recurrent layer, whose state is kept for each match
                                 and seat.
@@ -1084,7 +1150,7 @@ spec:
                               type: integer
                               format: int64
                           type: object
-                          x-kubernetes-validations: *id005
+                          x-kubernetes-validations: *id006
                       type: object
                       x-kubernetes-validations:
                       - rule: '!(has(self.model) && has(self.model.memory))'
@@ -1118,15 +1184,15 @@ spec:
                             shape:
                               description: '`linear` changes the value by equal amounts, and `geometric`
                                 by equal factors. Default: `linear`.'
-                              enum: &id006
+                              enum: &id007
                               - linear
                               - geometric
                               type: string
-                          required: &id007
+                          required: &id008
                           - to
                           - steps
                           type: object
-                          x-kubernetes-validations: &id008
+                          x-kubernetes-validations: &id009
                           - rule: '!(self.to == 0.0 && (has(self.shape) && self.shape == ''geometric''))'
                             message: a geometric schedule never reaches 0
                             fieldPath: .to
@@ -1193,11 +1259,11 @@ spec:
                             shape:
                               description: '`linear` changes the value by equal amounts, and `geometric`
                                 by equal factors. Default: `linear`.'
-                              enum: *id006
+                              enum: *id007
                               type: string
-                          required: *id007
+                          required: *id008
                           type: object
-                          x-kubernetes-validations: *id008
+                          x-kubernetes-validations: *id009
                         magnet:
                           description: 'A KL penalty toward a slowly moving copy of the policy, which
                             keeps self-play from cycling. Default: none, but `{weight: 0.3, rate: 0.02}`
@@ -2181,9 +2247,31 @@ spec:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       limits:
-                        description: The most resources that the container may use.
+                        description: The most resources that the container may use. A learner or an actor
+                          uses a GPU that is listed here, such as `nvidia.com/gpu` or `nvidia.com/mig-1g.10gb`.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
+                      claims:
+                        description: The container's resource claims. A learner or an actor with one expects
+                          it to be a GPU.
+                        items:
+                          description: A device from dynamic resource allocation, as in a container's
+                            `resources.claims`.
+                          properties:
+                            name:
+                              description: The name of an entry of `podTemplate.spec.resourceClaims`.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            request:
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                              description: 'One request of that claim. Default: all of them.'
+                          required: *id001
+                          type: object
+                        maxItems: 16
+                        type: array
                     type: object
                   podTemplate:
                     description: 'Fields merged into each pod: tolerations, selectors, volumes, sidecars,
@@ -2216,9 +2304,17 @@ spec:
                     maximum: 64
                     minimum: 1
                     type: integer
-                    description: 'The most learner pods. Learning players are assigned to them in turn,
-                      so with 1 they all share one GPU. Default: one pod for each learning player. A local
-                      run uses its core count.'
+                    description: 'The most learner pods, not counting further shards. Learning players
+                      are assigned to them in turn, so with 1 they all share one GPU. Default: one pod
+                      for each learning player. A local run uses its core count.'
+                    format: int64
+                  shards:
+                    description: 'The pods that train each learning player together, each on a part of
+                      every batch. A local run starts as many processes, unless it is `--serial`. Default:
+                      `1`.'
+                    maximum: 64
+                    minimum: 1
+                    type: integer
                     format: int64
                   gpus:
                     description: 'The number of `nvidia.com/gpu` that each pod requests. Default: `0`.'
@@ -2228,7 +2324,7 @@ spec:
                     format: int64
                   device:
                     description: 'The device to train on, also in a local run. `auto` means CUDA in a
-                      pod with `gpus: 1`, and locally if there is a GPU. A learner that should use CUDA
+                      pod that holds a GPU, and locally if there is one. A learner that should use CUDA
                       but cannot stops with an error. Default: `auto`.'
                     enum:
                     - auto
@@ -2304,6 +2400,10 @@ spec:
                 && self.stop.poolSize > self.pool.maxSize))'
               message: the pool never grows past pool.maxSize
               fieldPath: .stop.poolSize
+            - rule: '!((has(self.learners) && has(self.learners.shards) && self.learners.shards > 1) &&
+                has(self.players) && self.players.exists(p, has(p.cmaes)))'
+              message: cmaes has no gradients to share; leave shards at 1, and add actors instead
+              fieldPath: .learners.shards
           status:
             description: The state of a League or a Tournament, as the operator last saw it.
             properties:
@@ -2403,7 +2503,7 @@ spec:
                               it. Default: `0`.'
                             type: integer
                             format: int64
-                        required: &id009
+                        required: &id010
                         - location
                         type: object
                       updates:
@@ -2459,7 +2559,7 @@ spec:
                           Default: `0`.'
                         type: integer
                         format: int64
-                    required: *id009
+                    required: *id010
                     type: object
                   code:
                     type: string
@@ -2533,6 +2633,46 @@ spec:
                   playing.
                 items:
                   type: string
+                type: array
+              learners:
+                description: The learner pods, with their shard numbers and devices. At most 256 are listed.
+                items:
+                  description: One learner pod.
+                  properties:
+                    name:
+                      description: The pod's name.
+                      type: string
+                    players:
+                      description: The players that it trains.
+                      items:
+                        type: string
+                      type: array
+                    shard:
+                      description: Its number among the shards that train those players, from 0.
+                      type: integer
+                      format: int64
+                    device:
+                      description: The device that it trains on, such as `cpu` or `cuda:0 (NVIDIA H100)`.
+                      type: string
+                    ready:
+                      description: 'Whether it has the players'' state, and takes samples from actors.
+                        Default: `false`.'
+                      type: boolean
+                    mismatches:
+                      description: 'The updates after which its weights differed from another shard''s,
+                        if only by rounding. Default: `0`.'
+                      type: integer
+                      format: int64
+                    synchronizing:
+                      description: 'The share of its time spent exchanging data with other shards, or
+                        waiting for them. Default: `0`.'
+                      type: number
+                  required:
+                  - name
+                  - players
+                  - shard
+                  - device
+                  type: object
                 type: array
               evaluation:
                 description: The results of one evaluation of a learning player.

@@ -10,14 +10,17 @@ spec:
   players:
     - name: main
       model: {hidden: [128, 128], normalize: false}
+      # The critic sees both hands, so the luck of the deal adds no noise to the advantages.
+      critic: {input: all}
       ppo:
         batchSize: 16384
         minibatchSize: 2048
         discount: 1
+        gaeLambda: 0.3
         learningRate: 3e-3
-        learningRateSchedule: {to: 0, steps: 36000000}
-        entropy: 0.1
-        entropySchedule: {to: 0.025, steps: 36000000, shape: geometric}
+        learningRateSchedule: {to: 0, steps: 43000000}
+        entropy: 0.2
+        entropySchedule: {to: 0.05, steps: 43000000, shape: geometric}
         magnet: {weight: 0.3, rate: 0.01}
       opponents:
         # Matches against `random` teach the player to answer bets that it would never make itself.
@@ -27,4 +30,4 @@ spec:
   # No evaluations or rating matches during training: the share of hands won says little in poker.
   evaluation: {matches: 0}
   ratings: {share: 0}
-  stop: {steps: 36000000, matches: 10000000}
+  stop: {steps: 43000000, matches: 10000000}

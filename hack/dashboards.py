@@ -83,6 +83,20 @@ _LEAGUE = {
             "percentunit",
         ),
         Panel(
+            "Shards",
+            {
+                "{{player}}, shard {{shard}}: {{learner}} on {{device}}": "max by "
+                "(player, shard, learner, device) (#shard_ready)"
+            },
+            "1 while a shard trains, and 0 while it starts.",
+        ),
+        Panel(
+            "The shards' time spent waiting for the slowest",
+            {"{{learner}}": _WAITING.replace('"waiting"', '"synchronizing"')},
+            "It includes the exchange of gradients. The shard with the least is the slowest.",
+            "percentunit",
+        ),
+        Panel(
             "Where the actors' time goes",
             {"{{activity}}": "sum by (activity) (rate(#actor_seconds_total[]))"},
             "In actors.",

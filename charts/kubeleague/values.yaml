@@ -20,6 +20,9 @@ networkPolicies:
   # Gives each League and Tournament a NetworkPolicy, so that only its own pods can reach Ray's ports.
   enabled: true
 
+# Set to false on OpenShift, or wherever the platform assigns the user and group ids of pods.
+setUserIds: true
+
 dashboards:
   # Installs the Grafana dashboards as a ConfigMap. Grafana's sidecar finds it by these labels.
   enabled: true

@@ -40,6 +40,8 @@ class ActorCriticTrainer(kubeleague.RolloutTrainer):
 
             self.optimizer.zero_grad()
             loss.backward()
+            # With `learners.shards`, each shard has a part of the minibatch.
+            self.context.group.average_gradients(network.parameters(), minibatch)
             gradient_norm = torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             self.optimizer.step()
         return {

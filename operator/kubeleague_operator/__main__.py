@@ -8,7 +8,9 @@ import sys
 
 import aiohttp
 import prometheus_client
+from yarl import URL
 
+from kubeleague.spec.wire.pods import any_address
 from kubeleague_operator import metrics
 from kubeleague_operator.api import Api
 from kubeleague_operator.children.pods import PodDefaults
@@ -29,6 +31,8 @@ def _parse_arguments() -> argparse.Namespace:
     add("--image-pull-policy", choices=["Always", "IfNotPresent", "Never"], default="IfNotPresent")
     add("--image-pull-secret", action="append", default=[], help="may be repeated")
     add("--network-policies", action=argparse.BooleanOptionalAction, default=True)
+    add("--user-ids", action=argparse.BooleanOptionalAction, default=True, help="set them in pods")
+    add("--pod-ip", default="", help="decides whether it listens on IPv4 (the default) or on IPv6")
     add("--namespace", help="the only namespace to serve (default: all)")
     add("--health-port", type=int, default=8080)
     add("--metrics-port", type=int, default=9090)
@@ -41,6 +45,7 @@ async def _operate(arguments: argparse.Namespace) -> None:
         arguments.image_pull_policy,
         tuple(arguments.image_pull_secret),
         arguments.network_policies,
+        arguments.user_ids,
     )
     async with Api.connect() as api, aiohttp.ClientSession() as http, asyncio.TaskGroup() as tasks:
         runs = RunController(api, http, defaults)
@@ -50,7 +55,10 @@ async def _operate(arguments: argparse.Namespace) -> None:
         metrics.QUEUE_DEPTH.set_function(lambda: queue.depth)
         workers = [tasks.create_task(queue.work()) for _ in range(_WORKERS)]
         await wait_for_crds(api)
-        await watch(queue.add, api, arguments.namespace, arguments.health_port)
+        health = URL.build(
+            scheme="http", host=any_address(arguments.pod_ip), port=arguments.health_port
+        )
+        await watch(queue.add, api, arguments.namespace, str(health / "healthz"))
         for worker in workers:
             worker.cancel()
 
@@ -64,7 +72,7 @@ def main() -> None:
     sys.setrecursionlimit(_RECURSION_LIMIT)
     # PID 1 ignores a signal that has no handler, and kopf sets its own only once it runs.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    prometheus_client.start_http_server(arguments.metrics_port)
+    prometheus_client.start_http_server(arguments.metrics_port, any_address(arguments.pod_ip))
     asyncio.run(_operate(arguments))
 
 

@@ -33,7 +33,7 @@ async def wait_for_crds(api: Api) -> None:
 
 
 async def watch(
-    enqueue: Callable[[Key], None], api: Api, namespace: str | None, health_port: int
+    enqueue: Callable[[Key], None], api: Api, namespace: str | None, health_url: str
 ) -> None:
     """Enqueues resources as they or their pods change, until the process is told to stop."""
     registry = kopf.OperatorRegistry()
@@ -70,7 +70,7 @@ async def watch(
         standalone=True,
         clusterwide=namespace is None,
         namespaces=[namespace] if namespace else [],
-        liveness_endpoint=f"http://0.0.0.0:{health_port}/healthz",
+        liveness_endpoint=health_url,
     )
 
 

@@ -74,7 +74,8 @@ def test_a_seat_that_has_left_gets_later_rewards_discounted_and_no_bootstrap(rec
     decide(recorder, 0, value=1)
     recorder.mark_dead_but_rewarded(np.array([0]))
     for _ in range(2):
-        recorder.pass_time(rounds=1)
+        recorder.pass_time(np.array([0]), rounds=1)
+        recorder.pass_time(np.array([1]), rounds=1)
         pay(recorder, 0, 8)
     assert not recorder.is_playing(np.array([0]))
     recorder.end(np.array([0]))

@@ -60,9 +60,9 @@ class Cluster:
     def apply(self, manifest, **options):
         return self.kubectl("apply", "-f", "-", stdin=json.dumps(manifest), **options)
 
-    def offers_gpus(self):
+    def offers(self, resource):
         nodes = self.get("nodes")["items"]
-        return any("nvidia.com/gpu" in node["status"]["allocatable"] for node in nodes)
+        return any(resource in node["status"]["allocatable"] for node in nodes)
 
     @contextmanager
     def tunnel(self, *arguments):

@@ -16,6 +16,7 @@ _SECTIONS = "actors", "learners", "coordinator"
 class Fault(NamedTuple):
     role: str
     way: str
+    index: int = 0
 
 
 class Saboteur:
@@ -28,18 +29,21 @@ class Saboteur:
         patch = json.dumps({"spec": {"template": _REACHABLE}})
         self._cluster.kubectl("patch", "deployment", "kubeleague-operator", "-p", patch)
         self._cluster.kubectl("rollout", "status", "deployment/kubeleague-operator")
-        self._league.apply(**spec, **{role: {"podTemplate": _REACHABLE} for role in _SECTIONS})
+        sections = {role: spec.get(role, {}) | {"podTemplate": _REACHABLE} for role in _SECTIONS}
+        self._league.apply(**spec | sections)
 
     def strike(self, *faults):
-        pods = self._cluster.get("pods")["items"]
-        for role, way in faults:
-            (pod,) = self.at_work(pods, role)
+        """Returns the names of the victims."""
+        pods, names = self._cluster.get("pods")["items"], []
+        for role, way, index in faults:
+            pod = self.at_work(pods, role)[index]
             self._victims.add(_life_of(pod))
-            name = pod["metadata"]["name"]
+            names.append(name := pod["metadata"]["name"])
             if way == "evicted":
                 self._evict(name)
             else:
                 self._signal(name, "KILL" if way == "killed" else "STOP")
+        return names
 
     def are_replaced(self, pods):
         return all(self.at_work(pods, role) for role in ROLES)

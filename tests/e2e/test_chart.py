@@ -14,7 +14,8 @@ def rendered(cluster, *options):
 def test_two_operators_never_overlap(cluster):
     spec = cluster.get("deployment", "kubeleague-operator")["spec"]
     assert (spec["replicas"], spec["strategy"]) == (1, {"type": "Recreate"})
-    assert [own["name"] for own in spec["template"]["spec"]["containers"][0]["env"]] == ["POD_ID"]
+    variables = spec["template"]["spec"]["containers"][0]["env"]
+    assert [own["name"] for own in variables] == ["POD_ID", "POD_IP"]
 
 
 def test_the_crds_and_the_network_policies_can_be_left_to_others(cluster):
@@ -23,6 +24,15 @@ def test_the_crds_and_the_network_policies_can_be_left_to_others(cluster):
     assert usual.keys() - bare.keys() == {"CustomResourceDefinition"}
     assert ["networkpolicies" in str(own["ClusterRole"]) for own in (usual, bare)] == [True, False]
     assert "--no-network-policies" in str(bare["Deployment"])
+
+
+def test_ids_can_be_left_to_the_platform_and_a_server_can_have_an_identity(cluster):
+    assert "--no-user-ids" not in str(rendered(cluster)["Deployment"])
+    assert "--no-user-ids" in str(rendered(cluster, "--set", "setUserIds=false")["Deployment"])
+    servers = [{"name": "a", "store": "s3://b/c", "serviceAccountName": "reader"}]
+    options = "--set-json", f"servers={json.dumps(servers)}", "--show-only=templates/servers.yaml"
+    pod = rendered(cluster, *options)["Deployment"]["spec"]["template"]["spec"]
+    assert pod["serviceAccountName"] == "reader"
 
 
 def test_every_server_has_a_token_and_the_chart_makes_those_that_are_not_given(cluster):

@@ -7,16 +7,29 @@ from tests.e2e.leagues import ready
 
 pytestmark = pytest.mark.timeout(900)
 
+MIG = "nvidia.com/mig-1g.10gb"
 
-def test_a_learner_that_asked_for_a_gpu_and_has_none_says_so(league):
-    league.apply(learners={"gpus": 1}, actors={"replicas": 0})
+
+def test_a_learner_that_holds_a_mig_slice_and_cannot_use_it_says_so(league):
+    league.apply(learners={"resources": {"limits": {MIG: 1}}}, actors={"replicas": 0})
     (learner,) = until(lambda: league.children("pods", "learner"), "the learner")
-    assert learner["spec"]["containers"][0]["resources"]["requests"]["nvidia.com/gpu"] == "1"
-    if league.cluster.offers_gpus():
+    assert learner["spec"]["containers"][0]["resources"]["requests"][MIG] == "1"
+    if league.cluster.offers(MIG):
         # The image has the CPU build of torch, so even a real GPU is of no use to it.
-        assert "GPU" in ready(league.await_phase("Failed"))["message"]
+        message = ready(league.await_phase("Failed"))["message"]
+        assert "spec.learners.resources.limits: this learner asked for a GPU" in message
     else:
-        league.await_status(lambda now: "nvidia.com/gpu" in ready(now)["message"], "the scheduler")
+        league.await_status(lambda now: MIG in ready(now)["message"], "the scheduler")
+
+
+def test_a_pod_waits_for_the_device_that_it_claims(league):
+    claims = [{"name": "gpu", "resourceClaimName": "absent"}]
+    learners = {"resources": {"claims": [{"name": "gpu"}]}}
+    learners["podTemplate"] = {"spec": {"resourceClaims": claims}}
+    league.apply(image="NO:such:image", learners=learners, actors={"replicas": 0})
+    (learner,) = until(lambda: league.children("pods", "learner"), "the learner")
+    assert learner["spec"]["containers"][0]["resources"]["claims"] == [{"name": "gpu"}]
+    assert "nodeName" not in learner["spec"]
 
 
 def test_quota_scheduler_and_kubelet_are_quoted(cluster, league):

@@ -32,7 +32,7 @@ def league(cluster):
         players=[{"name": "main", "snapshot": {"everySteps": 150_000}}],
         evaluation={"everySteps": 150_000},
         actors={"podTemplate": {"spec": actor}},
-        learners={"gpus": int(cluster.offers_gpus()), "device": "cpu"},
+        learners={"gpus": int(cluster.offers("nvidia.com/gpu")), "device": "cpu"},
     )
     yield league
     league.delete()

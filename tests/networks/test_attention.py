@@ -12,7 +12,7 @@ from kubeleague.games.gymnasium_spaces import describe_space
 from kubeleague.games.user_code import Trust
 from kubeleague.networks.architecture import NetworkArchitecture
 from kubeleague.networks.network import Network
-from kubeleague.players.network_controller import as_tensors
+from kubeleague.networks.transfer import as_tensors
 from kubeleague.saved.league import open_league
 from kubeleague.serving.export import export
 from kubeleague.spec.sections.model import ModelSpec

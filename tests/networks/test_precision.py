@@ -6,8 +6,8 @@ import torch
 
 from kubeleague.games.interface import View
 from kubeleague.networks import network as network_module
+from kubeleague.networks.transfer import as_tensors
 from kubeleague.networks.weights import Networks
-from kubeleague.players.network_controller import as_tensors
 from tests.support.algorithms import actor_context
 from tests.support.leagues import config_of
 
@@ -43,7 +43,8 @@ def test_an_actor_rounds_only_where_that_is_quicker_and_safe(
     collector, view = collector_and_view(monkeypatch, has_bfloat16, rows, override)
     (controller,), (network,) = collector.controllers, collector.networks
     exact = network.features(as_tensors(view.observations))
-    used = controller._compute_features(np.arange(rows), view)
+    controller._heads = lambda features, seats: {"features": features}
+    used = controller._forward(np.arange(rows), view)["features"]
     assert used.dtype == (torch.bfloat16 if is_rounded else torch.float32)
     assert used.float().equal(exact) != is_rounded
 

@@ -1,8 +1,13 @@
 """What the pods are told, and what they ask for."""
 
+from dataclasses import replace
+
+import pytest
+
 from kubeleague.spec.wire.addresses import secret_prefix
 from kubeleague.spec.wire.pods import SETTINGS_VARIABLE, PodSettings
-from tests.operator.world import World
+from kubeleague.spec.wire.progress import ShardProgress
+from tests.operator.world import World, progress
 
 
 def container_of(world, role):
@@ -30,6 +35,44 @@ def test_each_learning_player_has_a_learner_with_a_gpu():
         ("learner", 1, {"nvidia.com/gpu": "1"}),
         ("actor", 0, {}),
     ]
+
+
+@pytest.mark.parametrize("role", ["learner", "actor"])
+@pytest.mark.parametrize(
+    ("section", "field"),
+    [
+        ({"gpus": 1}, "gpus"),
+        ({"resources": {"limits": {"nvidia.com/gpu": 1}}}, "resources.limits"),
+        ({"resources": {"limits": {"nvidia.com/mig-1g.10gb": "1"}}}, "resources.limits"),
+        ({"resources": {"claims": [{"name": "gpu"}]}}, "resources.claims"),
+        ({"resources": {"limits": {"nvidia.com/gpu": 0, "cpu": 1}}}, None),
+    ],
+)
+def test_a_worker_is_told_that_it_holds_a_gpu_however_it_asked(role, section, field):
+    world = World(**{f"{role}s": section}).settle()
+    container = container_of(world, role)
+    assert settings_of(container).gpu_request == field
+    assert ("tolerations" in world.pods[world.pod_of(role)]["spec"]) == bool(field)
+    assert container["resources"].get("claims") == section.get("resources", {}).get("claims")
+
+
+def test_more_shards_add_pods_to_a_running_league_and_show_in_its_status():
+    world = World(players=[{"name": "a"}, {"name": "b"}]).train()
+    before, seconds = world.live_pods, {"learning": 3, "synchronizing": 1}
+    shard = ShardProgress(name="pod", players=["a"], shard=1, device="cpu", seconds=seconds)
+    world.edit(learners={"shards": 2}).train(progress(shards=[shard]))
+    new = [name for name in world.live_pods if name not in before]
+    assert (new, len(world.live_pods)) == (["c4-learner-1-2-1", "c4-learner-1-3-1"], 6)
+    assert [(own.shard, own.synchronizing) for own in world.status.learners] == [(1, 0.25)]
+
+
+def test_the_ids_can_be_left_to_the_platform():
+    world = World()
+    world.defaults = replace(world.defaults, sets_user_ids=False)
+    for pod in world.settle().pods.values():
+        context = pod["spec"]["securityContext"]
+        assert context["runAsNonRoot"]
+        assert not context.keys() & {"runAsUser", "runAsGroup", "fsGroup"}
 
 
 def test_the_cpu_count_is_whole_and_comes_from_the_limit_or_else_the_request():

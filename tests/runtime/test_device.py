@@ -1,12 +1,12 @@
-"""The choice of a learner's device."""
+"""The choice of a worker's device."""
 
 import pytest
 import torch
 
 from kubeleague import InputError
-from kubeleague.runtime.learner import device
-from kubeleague.runtime.learner.device import choose_device, learners_get_a_gpu
-from kubeleague.spec.sections.placement import LearnersSpec
+from kubeleague.runtime import device
+from kubeleague.runtime.device import choose_device, gets_a_gpu
+from kubeleague.spec.wire.pods import PodSettings
 
 TOO_OLD = "CUDA error: no kernel image is available for execution on the device"
 
@@ -25,17 +25,31 @@ def cause(request, monkeypatch):
     return TOO_OLD if request.param == "too old" else "without CUDA"
 
 
+def pod_with(request):
+    return PodSettings.model_construct(role="actor", gpu_request=request)
+
+
 @pytest.mark.parametrize(
-    ("settings", "in_pod", "field"),
-    [({"gpus": 1}, True, "gpus"), ({"device": "cuda"}, False, "device")],
+    ("setting", "pod", "field"),
+    [("auto", pod_with("resources.limits"), "resources.limits"), ("cuda", None, "device")],
 )
-def test_a_learner_that_asked_for_a_gpu_says_why_it_has_none(cause, settings, in_pod, field):
-    with pytest.raises(InputError, match=f"spec.learners.{field}: .* a GPU, but torch .*({cause})"):
-        choose_device(LearnersSpec(**settings), in_pod=in_pod)
+def test_a_worker_that_asked_for_a_gpu_says_why_it_has_none(cause, setting, pod, field):
+    with pytest.raises(InputError, match=f"spec.actors.{field}: .* a GPU, but torch .*({cause})"):
+        choose_device(setting, "actors", pod)
+
+
+def test_the_processes_of_a_local_run_take_the_gpus_in_turn(monkeypatch):
+    monkeypatch.setattr(device, "_has_usable_gpu", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setattr(torch.cuda, "set_device", (current := []).append)
+    chosen = [choose_device("auto", "learners", index=index) for index in range(3)]
+    assert [str(each) for each in chosen] == ["cuda:0", "cuda:1", "cuda:0"]
+    assert current == chosen
+    assert choose_device("auto", "learners", pod_with(None)).type == "cpu"
 
 
 def test_a_local_run_falls_back_to_the_cpu_and_warns_only_of_a_gpu_that_fails(cause, caplog):
-    assert choose_device(LearnersSpec(gpus=1), in_pod=False).type == "cpu"
+    assert choose_device("auto", "learners").type == "cpu"
     assert (TOO_OLD in caplog.text) == (cause == TOO_OLD)
 
 
@@ -43,8 +57,8 @@ def test_the_launcher_leaves_the_trial_of_a_gpu_to_another_process(monkeypatch):
     has_gpu = torch.cuda.is_available()
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(device, "_has_usable_gpu", lambda: pytest.fail("tried in this process"))
-    assert learners_get_a_gpu(LearnersSpec()) == has_gpu
+    assert gets_a_gpu("auto", "learners") == has_gpu
 
 
 def test_a_pod_with_a_gpu_may_be_told_to_use_the_cpu():
-    assert choose_device(LearnersSpec(gpus=1, device="cpu"), in_pod=True).type == "cpu"
+    assert choose_device("cpu", "actors", pod_with("gpus")).type == "cpu"

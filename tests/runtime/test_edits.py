@@ -90,7 +90,7 @@ def test_an_edit_waits_only_so_long_for_a_learner_which_then_restarts(tmp_path):
 
 def test_learner_pods_are_dealt_the_players_in_turn(tmp_path):
     coordinator = start(tmp_path, players("a", "b", "c"), "spec.learners.replicas=2")
-    workers = [LearnerWorker(f"pod-{index}", coordinator, index, count=None) for index in range(3)]
+    workers = [LearnerWorker(f"pod-{index}", coordinator, index, groups=None) for index in range(3)]
     assert [[*learner_worker._learners] for learner_worker in workers] == [["a", "c"], ["b"], []]
     assert coordinator.progress().learner_pods == 2
 

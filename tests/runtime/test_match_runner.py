@@ -51,8 +51,8 @@ class Relay(Game):
         return Events(np.tile(ticks[:, None], 4), ticks == 4, timed_out=ticks == 4, left=left)
 
 
-@pytest.fixture
-def runner():
+@pytest.fixture(params=[False, True], ids=["in turn", "overlapping"])
+def runner(request):
     """With a learning player whose value is a hundred times the tick that it sees."""
     game = Relay()
     description = GameDescription.of(game, SPEC)
@@ -60,9 +60,8 @@ def runner():
     networks = Networks(Architecture.of(player, description, None, "", ""), Trust(), seed=0)
     for network in networks:
         network.value.linear.weight.data[:] = 100
-    runner = MatchRunner(
-        ScriptFactory(game, description, Trust(), np.random.default_rng(0)), SPEC, SLOTS, None
-    )
+    scripts = ScriptFactory(game, description, Trust(), np.random.default_rng(0))
+    runner = MatchRunner(scripts, SPEC, SLOTS, None, overlaps=request.param)
     runner.controllers.collectors["main"] = RolloutCollector(
         networks, actor_context(SLOTS), discount=1, gae_lambda=1
     )

@@ -6,7 +6,6 @@ from kubeleague.league.ticket_size import TicketSizer
 from kubeleague.runtime.local.cores import ActorScaler, CoreSplit, split_cores
 from kubeleague.runtime.local.run import prepare
 from kubeleague.runtime.telemetry.bottleneck import describe_time
-from kubeleague.runtime.telemetry.metrics import LeagueMetrics
 from kubeleague.spec.wire.progress import LearnerProgress, Progress
 from tests.support.leagues import small
 
@@ -62,16 +61,6 @@ def test_the_shares_are_told_once_there_is_enough_to_go_by():
     assert describe_time(progress_with({"game": 1, "inference": 3}, {"learning": 2})) == []
     (shares,) = describe_time(progress_with({"game": 2, "inference": 6}, {"learning": 4}))
     assert shares == "Actors: inference 75%, game 25%. Learner: learning 100%."
-
-
-def test_a_learners_time_counts_once_however_many_players_it_has():
-    metrics = LeagueMetrics()
-    metrics.progress = progress_with({}, {"learning": 7}, {"learning": 6}, {"learning": 2})
-    for learner, process in zip(metrics.progress.learners, "aab", strict=True):
-        learner.process = process
-    (family,) = (own for own in metrics.collect() if own.name == "kubeleague_learner_seconds")
-    assert {own.labels["learner"]: own.value for own in family.samples} == {"a": 7, "b": 2}
-    assert len(family.samples) == 2
 
 
 def test_a_run_books_each_activity_and_in_one_thread_nobody_waits(tmp_path):

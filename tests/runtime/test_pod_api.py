@@ -1,4 +1,5 @@
 import json
+import socket
 import urllib.error
 import urllib.request
 
@@ -8,20 +9,23 @@ from kubeleague import InputError
 from kubeleague.runtime.hosting import heartbeat
 from kubeleague.runtime.pod import process as pod
 from kubeleague.runtime.pod.api import Head, PodApi, versions
+from kubeleague.runtime.telemetry.metrics import serve_metrics
+from kubeleague.serving.app import listen
+from kubeleague.spec.wire.pods import PodSettings, any_address
 from tests.support.waiting import free_port
 
 
-@pytest.fixture
-def api():
-    api = PodApi("secret", Head(epoch=3, address="127.0.0.1", versions=versions()))
-    api.port = free_port()
-    api.serve("127.0.0.1", api.port)
+@pytest.fixture(params=["127.0.0.1", "::1"])
+def api(request):
+    api = PodApi("secret", Head(epoch=3, address=request.param, versions=versions()))
+    api.host, api.port = request.param.replace("::1", "[::1]"), free_port()
+    api.serve(any_address(request.param), api.port)
     return api
 
 
 def status(api, path, token="secret", body=None):
     request = urllib.request.Request(
-        f"http://127.0.0.1:{api.port}{path}",
+        f"http://{api.host}:{api.port}{path}",
         data=body and json.dumps(body).encode(),
         headers={"Authorization": f"Bearer {token}"},
         method="PUT" if body else "GET",
@@ -44,6 +48,18 @@ def test_only_the_probes_need_no_token(api):
     assert status(api, "/head") == 200
 
 
+def test_metrics_and_a_players_server_answer_over_ipv6():
+    with serve_metrics(any_address("::1"), port := free_port()):
+        assert urllib.request.urlopen(f"http://[::1]:{port}/metrics").status == 200
+    with listen("", 0) as listener:
+        for host in ("::1", "127.0.0.1"):
+            with (
+                socket.create_connection((host, listener.getsockname()[1])),
+                listener.accept()[0] as peer,
+            ):
+                assert peer.getpeername()[0].endswith(host)
+
+
 def test_the_last_settings_that_could_be_read_are_kept(api):
     assert status(api, "/progress") == status(api, "/readyz") == 503
     bodies = [{"spec": {"seed": 1}}, {"spec": {"seed": 2}}, {"nonsense": 1}]
@@ -63,12 +79,12 @@ def test_an_outage_shows_in_the_progress_and_a_frozen_coordinator_everywhere(api
 
 def test_a_worker_waits_for_its_epochs_head_and_names_another_version(api, monkeypatch):
     def worker(epoch):
-        settings = {"role": "actor", "league": "c4", "epoch": epoch, "head": "127.0.0.1"}
+        settings = {"role": "actor", "league": "c4", "epoch": epoch, "head": api.host}
         text = json.dumps(settings | {"cpus": 1, "objectStoreBytes": 1})
-        variables = {"KUBELEAGUE_POD": text, "KUBELEAGUE_TOKEN": "secret"}
+        variables = {"KUBELEAGUE_TOKEN": "secret"}
         for name, value in (variables | {"POD_IP": "127.0.0.1", "POD_NAME": "actor"}).items():
             monkeypatch.setenv(name, value)
-        return pod.Pod()
+        return pod.Pod(PodSettings.model_validate_json(text))
 
     monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{free_port()}")
     monkeypatch.setenv("no_proxy", "")

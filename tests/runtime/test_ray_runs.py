@@ -62,9 +62,14 @@ def workers_of(run):
 
 
 def test_a_run_keeps_to_itself_replaces_lost_workers_and_saves_on_ctrl_c(tmp_path):
+    def ready_shards():
+        return sum(
+            value for key, value in scrape(port).items() if key[0] == "kubeleague_shard_ready"
+        )
+
     port = free_port()
-    with running(tmp_path, port) as run:
-        wait_for(lambda: ("kubeleague_rating", "main@2") in scrape(port))
+    with running(tmp_path, port, "spec.learners.shards=2", "spec.backoffLimit=1000") as run:
+        wait_for(lambda: ("kubeleague_rating", "main@2") in scrape(port) and ready_shards() == 2)
         metrics = scrape(port)
         assert metrics["kubeleague_rating", "random"] == 1500
         assert metrics["kubeleague_pool_size",] >= 3
@@ -77,7 +82,7 @@ def test_a_run_keeps_to_itself_replaces_lost_workers_and_saves_on_ctrl_c(tmp_pat
         assert all(address.is_loopback for address in addresses_in_use(processes))
 
         workers = workers_of(run)
-        assert len(workers) >= 2
+        assert len(workers) >= 3
         for worker in workers:
             worker.kill()
         updates = scrape(port)["kubeleague_updates_total", "main"]
@@ -94,7 +99,8 @@ def test_a_run_keeps_to_itself_replaces_lost_workers_and_saves_on_ctrl_c(tmp_pat
     assert "Traceback" not in log
     assert "\x1b" not in log
     assert state.steps >= seen
-    assert state.learning["main"].incarnation == 2
+    assert state.learning["main"].incarnation >= 2
+    assert "trains main on cpu" in log
     assert not list((tmp_path / "home").iterdir())
     assert not psutil.wait_procs(processes, timeout=30)[1]
 

@@ -182,14 +182,14 @@ def test_hundreds_of_seats_train_free_for_all(tmp_path):
 
 
 def test_a_frozen_player_stays_as_it_is_while_its_learner_moves_on(tmp_path, monkeypatch):
-    seen, act = {}, NetworkController.act
+    seen, act = {}, NetworkController.start
 
     def note_and_act(controller, rows, view):
         weights = controller._network.policy.weight.detach().clone()
         assert seen.setdefault(controller, weights).equal(weights)
         return act(controller, rows, view)
 
-    monkeypatch.setattr(NetworkController, "act", note_and_act)
+    monkeypatch.setattr(NetworkController, "start", note_and_act)
     train(tmp_path, "spec.players.0.opponents.strategy=uniform", "spec.stop.steps=30000")
     assert len({weights.sum().item() for weights in seen.values()}) >= 3
 

@@ -18,9 +18,9 @@ from fastapi import HTTPException, Request
 import kubeleague as kl
 from kubeleague.games.spaces import join
 from kubeleague.games.user_code import Trust
+from kubeleague.networks.transfer import as_tensors
 from kubeleague.networks.weights import Networks
 from kubeleague.players.http_api import ActResults
-from kubeleague.players.network_controller import as_tensors
 from kubeleague.saved.league import open_league
 from kubeleague.serving import admission
 from kubeleague.serving.admission import MAX_BODY_BYTES

@@ -16,6 +16,7 @@ _OF_LEAGUES = [
     f"{_TWO}, population: {{{_RATES}, minFactor: 2}}",
     f"{_TWO}, population: {{settings: [{{name: clip, low: 0.3, high: 0.2}}]}}",
     f"{_TWO}, population: {{settings: [{{name: epochs}}]}}",
+    "players: [{name: a, cmaes: {}}], learners: {shards: 2}",
     "pool: {maxSize: 1}",
     f"{_TWO}, pool: {{maxSize: 2}}",
     "pool: {maxSize: 5}, stop: {poolSize: 6}",

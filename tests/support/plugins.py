@@ -46,6 +46,19 @@ def _with_trainer(**methods):
     return type("Faulty", (Sound,), {"trainer_class": type("Mine", (Trainer,), methods)})
 
 
+def _sharded_update(self, network, samples):
+    for minibatch in self.minibatches(samples, 128):
+        output = self.evaluate(network, minibatch)
+        self.optimizers[network].zero_grad()
+        (-output.log_prob * minibatch["advantage"]).mean().backward()
+        self.context.group.average_gradients(network.parameters(), minibatch)
+        self.optimizers[network].step()
+    return {}
+
+
+Sharded = _with_trainer(update=_sharded_update)
+
+
 class NoSubclass:
     pass
 

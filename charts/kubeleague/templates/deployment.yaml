@@ -49,12 +49,18 @@ spec:
             {{- if not .Values.networkPolicies.enabled }}
             - --no-network-policies
             {{- end }}
+            {{- if eq (toString .Values.setUserIds) "false" }}
+            - --no-user-ids
+            {{- end }}
+            - --pod-ip=$(POD_IP)
             {{- with .Values.watchNamespace }}
             - --namespace={{ . }}
             {{- end }}
           env:
             - name: POD_ID  # Or kopf looks its own host name up, which can take long.
               valueFrom: {fieldRef: {fieldPath: metadata.name}}
+            - name: POD_IP
+              valueFrom: {fieldRef: {fieldPath: status.podIP}}
           ports:
             - {name: health, containerPort: 8080}
             - {name: metrics, containerPort: 9090}

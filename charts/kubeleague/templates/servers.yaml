@@ -45,6 +45,9 @@ spec:
         checksum/token: {{ sha256sum . | quote }}
         {{- end }}
     spec:
+      {{- with .serviceAccountName }}
+      serviceAccountName: {{ quote . }}
+      {{- end }}
       automountServiceAccountToken: false
       enableServiceLinks: false
       imagePullSecrets:
@@ -58,7 +61,8 @@ spec:
         - name: server
           image: {{ .image | default $trainer | quote }}
           imagePullPolicy: {{ $image.pullPolicy }}
-          command: [kubeleague, serve, --host=0.0.0.0, --port=8000]
+          # An empty host stands for every address, of IPv4 and of IPv6.
+          command: [kubeleague, serve, --host=, --port=8000]
           args:
             {{- if .follow }}
             - --follow
@@ -72,6 +76,7 @@ spec:
             {{- end }}
           env:
             - {name: OMP_NUM_THREADS, value: "1"}
+            - {name: HOME, value: /tmp}
             {{- with $league }}
             {{- $suffix := replace "-" "_" . | upper }}
             - {name: KUBELEAGUE_READ_URL_{{ $suffix }}, value: "http://{{ . }}.{{ $namespace }}.svc:8080"}

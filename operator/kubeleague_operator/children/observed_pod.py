@@ -5,9 +5,10 @@ from datetime import datetime, timedelta
 from enum import Enum, auto
 
 from kubeleague.errors import InputError
-from kubeleague.spec.wire.pods import CONTAINER, LOST_HEAD_STATUS
+from kubeleague.spec.wire.pods import CONTAINER, LOST_HEAD_STATUS, STOPPED_STATUS
 from kubeleague_operator.children.owner import EPOCH_LABEL, ROLE_LABEL
 from kubeleague_operator.children.pods import DIGEST_ANNOTATION
+from kubeleague_operator.children.queue import POD_GROUP_LABEL
 from kubeleague_operator.resources import Json
 
 # Time for a healthy kubelet to kill a pod whose grace period is over, and to say so.
@@ -15,6 +16,7 @@ _KILL_TIME = timedelta(seconds=5)
 # The kubelet's reasons for a disrupted pod, and for a container whose node has rebooted.
 _DISRUPTIONS = ("Evicted", "NodeShutdown", "Terminated")
 _REBOOTS = ("Unknown", "ContainerStatusUnknown")
+_NO_FAULT = (0, LOST_HEAD_STATUS, STOPPED_STATUS)
 
 
 class Cause(Enum):
@@ -108,6 +110,23 @@ class ObservedPod:
     def may_be_running(self, now: datetime) -> bool:
         return self.termination is None and (self.stuck_at is None or now < self.stuck_at)
 
+    def holds_its_place_in_a_pod_group(self, now: datetime) -> bool:
+        """Whether Kueue still counts this pod, and would delete a replacement as excess."""
+        is_grouped = POD_GROUP_LABEL in self.body["metadata"]["labels"]
+        has_ended = self.body["status"].get("phase") in ("Failed", "Succeeded")
+        is_stuck = self.stuck_at is not None and now >= self.stuck_at
+        return is_grouped and not (has_ended or is_stuck)
+
+    @property
+    def scheduling_gates(self) -> list[str]:
+        return [gate["name"] for gate in self.body["spec"].get("schedulingGates", [])]
+
+    @property
+    def preemption(self) -> str | None:
+        """Kueue's message, if it has deleted this pod to take its quota back."""
+        condition = self._condition("TerminationTarget")
+        return condition.get("message", "") if condition.get("status") == "True" else None
+
     @property
     def scheduling_problem(self) -> str | None:
         condition = self._condition("PodScheduled")
@@ -143,7 +162,7 @@ class ObservedPod:
             cause = Cause.DISRUPTED if self.is_deleted else Cause.CRASHED
             return Termination(cause, time, f"pod {self.name} could not start", self._start_error)
         code = ended["exitCode"]
-        if self.is_deleted or code in (0, LOST_HEAD_STATUS) or ended.get("reason") in _REBOOTS:
+        if self.is_deleted or code in _NO_FAULT or ended.get("reason") in _REBOOTS:
             cause = Cause.DISRUPTED
         else:
             cause = Cause.BAD_INPUT if code == InputError.exit_status else Cause.CRASHED

@@ -20,6 +20,7 @@ from kubeleague.spec.wire.pods import PodRole, PodSettings
 from kubeleague_operator.children.claim import claim_name
 from kubeleague_operator.children.overlay import apply_pod_template
 from kubeleague_operator.children.owner import Owner
+from kubeleague_operator.children.queue import Queueing, add_queueing
 from kubeleague_operator.children.service import service_host
 from kubeleague_operator.children.token import TOKEN_KEY
 from kubeleague_operator.digest import digest, digest_of
@@ -29,6 +30,7 @@ DIGEST_ANNOTATION = f"{GROUP}/digest"
 
 _GPU = "nvidia.com/gpu"
 _USER = 10001  # As in the Dockerfile.
+_ID_FIELDS = "runAsUser", "runAsGroup", "fsGroup"
 _HOME = "/home/kubeleague"
 _STORE_MOUNT = "/store"
 _OBJECT_STORE_MIB = 256
@@ -49,6 +51,8 @@ class PodDefaults:
     pull_policy: str = "IfNotPresent"
     pull_secrets: tuple[str, ...] = ()
     network_policies: bool = True
+    sets_user_ids: bool = True
+    """False where the platform assigns the user and group ids, as OpenShift does."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +76,18 @@ class PodSlot:
     waits_for_leagues: bool = False
     """Whether the pod must not start until those Leagues exist."""
 
+    queueing: Queueing | None = None
+
+    @property
+    def gpu_request(self) -> str | None:
+        """The field of the section by which a worker asks for a GPU, if it does."""
+        resources = self.section.resources
+        if self.gpus:
+            return "gpus"
+        if resources.gpu_names:
+            return "resources.limits"
+        return "resources.claims" if resources.claims else None
+
     @property
     def digest(self) -> str:
         """A hash of the settings whose change requires a new pod."""
@@ -83,6 +99,8 @@ def build_pod(owner: Owner, slot: PodSlot, epoch: Epoch, defaults: PodDefaults) 
     metadata = owner.child_metadata(name, slot.role, epoch.number)
     metadata["labels"]["sidecar.istio.io/inject"] = "false"
     metadata["annotations"] = {DIGEST_ANNOTATION: slot.digest}
+    if slot.queueing:
+        add_queueing(metadata, owner, epoch.number, slot.role, slot.queueing)
     container = _container(owner, slot, epoch, defaults)
     spec: Json = {
         "restartPolicy": "Never",
@@ -91,9 +109,7 @@ def build_pod(owner: Owner, slot: PodSlot, epoch: Epoch, defaults: PodDefaults) 
         "imagePullSecrets": [{"name": secret} for secret in defaults.pull_secrets],
         "securityContext": {
             "runAsNonRoot": True,
-            "runAsUser": _USER,
-            "runAsGroup": _USER,
-            "fsGroup": _USER,
+            **dict.fromkeys(_ID_FIELDS if defaults.sets_user_ids else (), _USER),
             "fsGroupChangePolicy": "OnRootMismatch",
             "seccompProfile": {"type": "RuntimeDefault"},
         },
@@ -104,7 +120,7 @@ def build_pod(owner: Owner, slot: PodSlot, epoch: Epoch, defaults: PodDefaults) 
     _mount(spec, "home", _HOME, {"emptyDir": {}})
     shared_memory = {"medium": "Memory", "sizeLimit": f"{2 * _OBJECT_STORE_MIB}Mi"}
     _mount(spec, "shm", "/dev/shm", {"emptyDir": shared_memory})
-    if slot.gpus:
+    if slot.gpu_request:
         spec["tolerations"] = [{"key": _GPU, "operator": "Exists", "effect": "NoSchedule"}]
     if slot.store:
         _attach_store(spec, owner, slot.store)
@@ -142,6 +158,9 @@ def _container(owner: Owner, slot: PodSlot, epoch: Epoch, defaults: PodDefaults)
         expected_store=slot.expected_store,
         take_store_from=slot.take_store_from,
         index=slot.index,
+        gpu_request=slot.gpu_request,
+        memory_limit=slot.section.resources.memory_limit,
+        is_queued=slot.queueing is not None,
     )
     return {
         "name": contract.CONTAINER,
@@ -168,9 +187,11 @@ def _resources(slot: PodSlot) -> Json:
     limits = given.limits | ({_GPU: slot.gpus} if slot.gpus else {})
     # A default request might exceed the limit. Kubernetes sets a missing request to the limit.
     defaults = {k: amount for k, amount in _DEFAULT_REQUESTS[slot.role].items() if k not in limits}
+    claims = [claim.model_dump(exclude_none=True) for claim in given.claims]
     return {
         "requests": {name: str(amount) for name, amount in (defaults | given.requests).items()},
         "limits": {name: str(amount) for name, amount in limits.items()},
+        **({"claims": claims} if claims else {}),
     }
 
 

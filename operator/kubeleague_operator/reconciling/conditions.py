@@ -12,6 +12,7 @@ class Reason(StrEnum):
     """The reason of a status condition. These are public, and docs/cluster.md lists them."""
 
     STARTING = "Starting"
+    QUEUED = "Queued"
     TRAINING = "Training"
     PLAYING = "Playing"
     SUSPENDED = "Suspended"
@@ -37,7 +38,7 @@ class Reason(StrEnum):
 EDIT_REFUSED, STORE_AT_RISK = _WARNINGS = "EditRefused", "StoreAtRisk"
 
 _READY = (Reason.TRAINING, Reason.PLAYING)
-_NORMAL = (Reason.STARTING, *_READY, Reason.SUSPENDED, Reason.STOP_CONDITION_MET)
+_NORMAL = (Reason.STARTING, Reason.QUEUED, *_READY, Reason.SUSPENDED, Reason.STOP_CONDITION_MET)
 _STOPPED: dict[Reason, tuple[Phase, str]] = {
     Reason.SUSPENDED: ("Suspended", "Suspended"),
     Reason.STOP_CONDITION_MET: ("Succeeded", "Complete"),

@@ -1,7 +1,7 @@
 """The inputs and the output of one reconcile of a run."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Self
@@ -18,6 +18,7 @@ from kubeleague_operator.children.claim import known_store
 from kubeleague_operator.children.observed_pod import ObservedPod
 from kubeleague_operator.children.owner import Owner
 from kubeleague_operator.children.pods import PodDefaults, PodSlot
+from kubeleague_operator.children.queue import Queueing
 from kubeleague_operator.coordinator import NoProgress, PollResult
 from kubeleague_operator.events import Event
 from kubeleague_operator.reconciling.conditions import Outcome
@@ -223,9 +224,15 @@ class EpochContext(ReconcileContext):
                 for index in range(self.epoch.learners)
             ]
         slots += [
-            PodSlot("actor", index, spec.actors, secrets=spec.actor_secrets)
+            PodSlot("actor", index, spec.actors, spec.actors.gpus, secrets=spec.actor_secrets)
             for index in range(spec.actors.replicas)
         ]
+        if spec.queue:
+            size = len(slots) - max(0, spec.actors.replicas - 1)
+            slots = [
+                replace(slot, queueing=Queueing(spec.queue, size if number < size else None))
+                for number, slot in enumerate(slots)
+            ]
         return {(slot.role, slot.index): slot for slot in slots}
 
     def requeue_at(self, time: datetime | None) -> None:

@@ -28,6 +28,7 @@ _LIVE_LEAGUE_FIELDS = (
     "actors.matches",
     "actors.stallSeconds",
     "learners.replicas",
+    "learners.shards",
     "learners.stallSeconds",
 )
 _CANNOT_FIX_A_FAILURE = ("suspend", "ttlSecondsAfterFinished", "store.retain")
@@ -162,9 +163,10 @@ def _digest(spec: RunSpec, ignore: Collection[str]) -> str:
 
 def _fixed_for_an_epoch(spec: RunSpec) -> list[object]:
     if not isinstance(spec, LeagueSpec):
-        return [digest(spec, _SAME_EPOCH_FIELDS), spec.training_settings()]
+        return [digest(spec, _SAME_EPOCH_FIELDS), spec.training_settings(), _pod_group(spec)]
     return [
         digest(spec, _SAME_EPOCH_FIELDS + _LIVE_LEAGUE_FIELDS),
+        _pod_group(spec),
         # The coordinator's pod holds the credentials for players from other stores.
         spec.source_secrets,
         spec.source_leagues,
@@ -173,3 +175,11 @@ def _fixed_for_an_epoch(spec: RunSpec) -> list[object]:
         # A live edit must not assign a player that needs a GPU to a pod that has none.
         [i for i in range(spec.learner_pods) if spec.gpus_of_learner(i) < spec.learners.gpus],
     ]
+
+
+def _pod_group(spec: RunSpec) -> list[object] | None:
+    """Kueue admits a pod group for one number and shape of pods, which then cannot change."""
+    shapes = [
+        (digest(pods.resources), digest(pods.pod_template)) for pods in spec.sections.values()
+    ]
+    return [spec.learner_pods, spec.actors.replicas > 0, shapes] if spec.queue else None

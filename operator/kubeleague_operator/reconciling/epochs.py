@@ -25,7 +25,7 @@ def start_epoch(plan: Plan, spec: RunSpec, defaults: PodDefaults, why: str) -> O
         if last.fallback:  # The last epoch's update count and wait are dropped.
             status.epoch.fallback = Fallback(spec=last.fallback.spec, store=last.fallback.store)
     status.phase = "Pending"
-    status.steps_per_second = 0
+    status.steps_per_second, status.learners = 0, []
     message = f"epoch {status.epoch.number} starts: {why}"
     plan.events.append(Event("EpochStarted", message))
     plan.requeue_after(0)

@@ -40,6 +40,9 @@ def replace_lost_coordinator(ctx: EpochContext) -> Outcome | None:
     pod = ctx.coordinator
     if pod is None and ctx.epoch.attempt == 0:
         return None  # The coordinator has not been created yet.
+    if pod and pod.is_deleted and pod.preemption is not None:
+        ctx.plan.events.append(Event("Preempted", pod.preemption))
+        return start_epoch(ctx.plan, ctx.spec, ctx.defaults, "its queue took the quota back")
     if pod is None or pod.is_deleted:
         return start_epoch(ctx.plan, ctx.spec, ctx.defaults, "the coordinator was deleted")
     termination = pod.termination

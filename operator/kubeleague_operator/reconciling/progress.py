@@ -1,5 +1,6 @@
 """Copies the coordinator's progress into the status."""
 
+from kubeleague.spec.resources.status import LearnerStatus
 from kubeleague.spec.resources.tournament import TOO_FEW_ENTRANTS
 from kubeleague.spec.wire.progress import CLONED, Progress
 from kubeleague_operator.events import Event
@@ -8,6 +9,7 @@ from kubeleague_operator.reconciling.context import EpochContext
 from kubeleague_operator.reconciling.edits import accept, live_edit, refused_edit, settings_of
 from kubeleague_operator.reconciling.store import remember_store
 
+_MAX_LEARNERS = 256
 _POLL_SECONDS = 5
 _FAST_POLL_SECONDS = 1
 
@@ -26,6 +28,7 @@ def record_progress(ctx: EpochContext) -> Outcome | None:
     ctx.plan.requeue_after(_POLL_SECONDS if is_settled and are_ready else _FAST_POLL_SECONDS)
     ctx.epoch.learners = progress.learner_pods
     status.warnings = [warning.message for warning in progress.warnings]
+    status.learners = [LearnerStatus.of(shard) for shard in progress.shards[:_MAX_LEARNERS]]
     status.steps = progress.steps
     status.matches = progress.matches
     status.steps_per_second = round(progress.steps_per_second)

@@ -18,7 +18,13 @@ _CONTAINER_ERRORS = ("CreateContainerConfigError", "CreateContainerError")
 def check_readiness(ctx: EpochContext) -> Outcome:
     kept = [pod for pod in ctx.pods if pod.is_active and pod.name not in ctx.plan.deletes]
     ready = {(pod.role, pod.index) for pod in kept if pod.is_ready}
-    awaited = [slot.role for key, slot in ctx.slots.items() if key not in ready]
+    # A run that has an actor does not wait for others that are behind a scheduling gate.
+    has_actor = any(role == "actor" for role, _ in ready)
+    gated = {
+        (p.role, p.index) for p in kept if has_actor and p.role == "actor" and p.scheduling_gates
+    }
+    needed = [key for key in ctx.slots if key not in gated]
+    awaited = [role for role, index in needed if (role, index) not in ready]
     has_progress = isinstance(ctx.observed.report, Progress)
     if has_progress and "learner" not in awaited:
         ctx.plan.status.phase = "Running"
@@ -28,7 +34,7 @@ def check_readiness(ctx: EpochContext) -> Outcome:
     if ctx.backing_off:
         return ctx.backing_off
     by_slot = {(pod.role, pod.index): pod for pod in kept}
-    for key in ctx.slots:
+    for key in needed:
         if key in by_slot and (problem := _pod_problem(ctx, by_slot[key])):
             return problem
     if not has_progress:
@@ -38,11 +44,16 @@ def check_readiness(ctx: EpochContext) -> Outcome:
     if message := refusal(ctx.run, ctx.epoch):
         return Outcome(Reason.EDIT_REFUSED, message)
     reason = Reason.TRAINING if ctx.owner.kind == "League" else Reason.PLAYING
+    if gated:
+        return Outcome(reason, f"actor pods that still wait to be admitted: {len(gated)}")
     return Outcome(reason, "all pods are ready")
 
 
 def _pod_problem(ctx: EpochContext, pod: ObservedPod) -> Outcome | None:
     prefix = f"pod {pod.name}: "
+    if gates := pod.scheduling_gates:
+        queue = f" by the queue {ctx.spec.queue}" if ctx.spec.queue else ""
+        return Outcome(Reason.QUEUED, f"{prefix}waiting to be admitted{queue}: {', '.join(gates)}")
     if pod.scheduling_problem:
         return Outcome(Reason.UNSCHEDULABLE, prefix + pod.scheduling_problem)
     reason, message = pod.waiting

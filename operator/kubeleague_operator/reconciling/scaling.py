@@ -37,10 +37,14 @@ def fill_slots(ctx: EpochContext) -> None:
     filled = set()
     for pod in ctx.pods:
         is_kept = not pod.is_deleted and pod.name not in ctx.plan.deletes
-        if is_kept or (pod.role == "learner" and pod.may_be_running(ctx.now)):
+        is_saving = pod.role == "learner" and pod.may_be_running(ctx.now)
+        if is_kept or is_saving or pod.holds_its_place_in_a_pod_group(ctx.now):
             filled.add((pod.role, pod.index))
             ctx.requeue_at(pod.stuck_at)
     vacant = [slot for key, slot in ctx.slots.items() if key not in filled]
+    if ctx.coordinator is None or ctx.coordinator.scheduling_gates:
+        # Further actors would hold quota that the pod group is waiting for.
+        vacant = [slot for slot in vacant if not slot.queueing or slot.queueing.group_size]
     if not vacant:
         return
     pods = [build_pod(ctx.owner, slot, ctx.epoch, ctx.defaults) for slot in vacant]

@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     import numpy as np
     import torch
 
+    from kubeleague.data.group import Group
     from kubeleague.games.description import GameDescription
     from kubeleague.games.interface import Array, Events, Game, Indices
     from kubeleague.games.user_code import Trust
@@ -127,18 +128,6 @@ class ActorContext:
     """The controllers of the player's `imitation.teacher`, while it is cloning."""
 
 
-@dataclass(frozen=True)
-class Group:
-    """The learners that train one player together. A player has one learner, of rank 0."""
-
-    rank: int = 0
-    size: int = 1
-
-    def all_reduce(self, tensor: torch.Tensor) -> torch.Tensor:
-        """The sum of the members' tensors."""
-        return tensor
-
-
 @dataclass
 class LearnerContext:
     """What a `Trainer` is given by the learner that it runs on."""
@@ -159,6 +148,12 @@ class LearnerContext:
     heartbeat: Callable[[], None]
     """Call this during a long update, so that the update is not taken for a hang."""
 
+    group: Group
+    """The shards that train this player now. Without `learners.shards`, it has one member."""
+
+    shards: int = 1
+    """The size of the group when no shard is missing."""
+
     spare_thread: Callable[[], Executor | None] = lambda: None
     """Gives a thread that may use an actor's core, but only while actors wait for this trainer."""
 
@@ -167,8 +162,6 @@ class LearnerContext:
 
     clone: Networks | None = None
     """The result of imitation, if the player has started from one. It is on `device`."""
-
-    group: Group = field(default_factory=Group)
 
     steps: int = 0
     """The player's steps since its last reset, for schedules. The runtime keeps this current."""
@@ -215,8 +208,11 @@ class Trainer(ABC):
     """Trains a player's networks on its learner.
 
     Only `step` may take long. While `step` or `state_dict` runs, other threads call `add`,
-    `default_reply` and `has_room` for the actors. One lock guards those three, `is_ready`,
-    `next_batch` and `last_batch`. A trainer that has no room must be ready for a step.
+    `default_reply` and `has_room` for the actors. One lock guards those three, the counts,
+    `is_ready`, `next_batch` and `last_batch`. A trainer that has no room must be ready for a step.
+
+    With shards, each has a trainer of its own. They exchange their counts, the first one's
+    `is_ready` decides for all, and then all step together. Only `step` may use the group.
     """
 
     def __init__(self, networks: Networks, context: LearnerContext) -> None:
@@ -234,6 +230,13 @@ class Trainer(ABC):
     def has_room(self) -> bool:
         """While this is false, replies are held back, and so the actors wait."""
         return True
+
+    def counts(self) -> list[int]:
+        """What the other shards must know about this one's data, such as the samples it holds."""
+        return []
+
+    def receive_counts(self, by_shard: Array) -> None:  # noqa: B027
+        """Takes the present `counts` of all shards, in the order of their ranks."""
 
     @abstractmethod
     def is_ready(self) -> bool:
@@ -270,7 +273,6 @@ class Trainer(ABC):
         """Called if this trainer replaces `previous`, because the player was reset or, with
         `is_copy`, has copied another member of its population."""
         self.updates, self.samples = previous.updates, previous.samples
-        self.dropped_samples = previous.dropped_samples
 
     def state_dict(self) -> State:
         random = self.context.random.bit_generator.state

@@ -81,7 +81,7 @@ class RecordingCollector(Collector):
             if events.left is not None:
                 recorder.end(rows[events.left & ~shares])
                 recorder.mark_dead_but_rewarded(rows[events.left & shares])
-            recorder.pass_time(1 / len(game.seats) if game.turn_based else 1)
+            recorder.pass_time(rows.ravel(), 1 / len(game.seats) if game.turn_based else 1)
             if events.cut is not None:
                 controller.truncate(rows[events.cut], game)
             if events.timed_out is not None:

@@ -1,11 +1,15 @@
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Protocol
 
+import numpy as np
+
+from kubeleague.algorithms.buffer_counts import Buffer, BufferCounts
 from kubeleague.algorithms.by_network import SavedPart, mean_metrics, restore_parts, with_parts
 from kubeleague.algorithms.interface import LearnerContext, Metrics, State, Trainer
+from kubeleague.data.rebalancing import rebalanced
 from kubeleague.data.samples import Columns, Samples, length
+from kubeleague.games.interface import Array
 from kubeleague.networks.weights import Networks
 
 MINIBATCHES_PER_UPDATE = 16
@@ -15,14 +19,6 @@ SHARE_TO_REFILL = 1 / 8
 _UPDATES_AHEAD = 4
 # The samples that actors have not sent when training ends are lost, so they stay below this share.
 _MAX_UNSENT = 1 / 8
-
-
-class Buffer(Protocol):
-    """A replay buffer, whose length is the number of samples that it can draw from."""
-
-    added: int
-
-    def __len__(self) -> int: ...
 
 
 class ReplayTrainer(Trainer):
@@ -41,7 +37,7 @@ class ReplayTrainer(Trainer):
         self._unused = 0.0
         """The samples that have arrived, less those that updates have been made for."""
 
-        self._samples_at_reset = 0
+        self._counts, self._samples_at_reset = BufferCounts(), 0
 
     @abstractmethod
     def _samples_to_start(self) -> float:
@@ -60,7 +56,18 @@ class ReplayTrainer(Trainer):
         return math.ceil(unsent / self.context.actors)
 
     def has_room(self) -> bool:
-        return not self.is_ready() or self._unused < _UPDATES_AHEAD * self._new_per_update
+        unused = self._unused + self._counts.arrived * self.context.group.size
+        return not self.is_ready() or unused < _UPDATES_AHEAD * self._new_per_update
+
+    def counts(self) -> list[int]:
+        return self._counts.of_this_shard(self._buffers)
+
+    def receive_counts(self, by_shard: Array) -> None:
+        samples = self._counts.update(by_shard)
+        self._unused += samples
+        self.samples += samples
+        if self._held < self._samples_to_start():  # Catching up on a refill would stop the actors.
+            self._unused = min(self._unused, self._new_per_update)
 
     def is_ready(self) -> bool:
         is_due = self._unused >= self._new_per_update
@@ -68,17 +75,20 @@ class ReplayTrainer(Trainer):
 
     def next_batch(self) -> Samples:
         self._unused -= self._new_per_update
-        added = {number: buffer.added for number, buffer in enumerate(self._buffers) if len(buffer)}
-        return {n: self._draw(n, count / sum(added.values())) for n, count in added.items()}
+        shares = self._counts.shares(self.context.group.rank)
+        return {number: self._draw(number, share) for number, share in shares.items()}
 
     def last_batch(self) -> Samples | None:
         """A run that was too short for any update gets one."""
         return self.next_batch() if self._held and not self.updates else None
 
     def step(self, batch: Samples) -> Metrics:
+        group = self.context.group
+        batch = rebalanced(batch, len(self._buffers), group, may_drop=True)
         means = mean_metrics((self._update(n, part), length(part)) for n, part in batch.items())
         self.updates += 1
-        return {**means, "batch_size": sum(map(length, batch.values())), "replay_size": self._held}
+        size = group.size * sum(map(length, batch.values()))
+        return {**means, "batch_size": size, "replay_size": self._held}
 
     def continue_from(self, previous: Trainer, *, is_copy: bool) -> None:
         """A copy keeps the buffers. A reset is meant to forget, so it starts like a new player."""
@@ -94,7 +104,7 @@ class ReplayTrainer(Trainer):
 
     def load_state_dict(self, state: State) -> None:
         super().load_state_dict(state)
-        self._samples_at_reset = state.metadata.get("samples_at_reset", 0)
+        self._samples_at_reset, self._unused = state.metadata.get("samples_at_reset", 0), 0
         restore_parts(state, self._by_network)
 
     @property
@@ -103,10 +113,9 @@ class ReplayTrainer(Trainer):
 
     @property
     def _held(self) -> int:
-        return sum(map(len, self._buffers))
+        return int(self._counts.held.sum())
 
     def _count_new(self, samples: int) -> None:
-        self._unused += samples
-        self.samples += samples
-        if self._held < self._samples_to_start():  # Catching up on a refill would stop the actors.
-            self._unused = min(self._unused, self._new_per_update)
+        self._counts.arrived += samples
+        if self.context.group.size == 1:
+            self.receive_counts(np.array([self.counts()]))

@@ -1,17 +1,21 @@
+from functools import partial
+
 import numpy as np
 import torch
+from torch import Tensor
 
 from kubeleague.algorithms.interface import ActorContext
 from kubeleague.algorithms.recording_collector import RecordingCollector, RecordingController
 from kubeleague.data.critic_inputs import read_critic_inputs
 from kubeleague.data.rollout_recorder import RolloutRecorder
-from kubeleague.data.samples import MEMORY, Columns, under
-from kubeleague.games.interface import Array, Game, Indices, Tree, View
+from kubeleague.data.samples import MEMORY, Columns, subtree, under
+from kubeleague.games.interface import Game, Indices, Tree, View
 from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.network import Network
 from kubeleague.networks.precision import Precision
+from kubeleague.networks.transfer import Download, as_tensors
 from kubeleague.networks.weights import Networks
-from kubeleague.players.network_controller import as_tensors
+from kubeleague.players.controller import PendingActions
 
 
 class RolloutController(RecordingController):
@@ -29,30 +33,37 @@ class RolloutController(RecordingController):
         super().__init__(network, rows, seed, recorder)
         self.precision, self._game = precision, game
 
-    @torch.inference_mode()
-    def act(self, rows: Indices, view: View) -> Tree:
-        distribution = self._network.distribution
-        memory: Tree = {MEMORY: self._memory[rows], "row": rows} if self.has_state else {}
+    def start(self, rows: Indices, view: View) -> PendingActions:
         view, critic_inputs = self._with_critic_inputs(rows, view)
-        parameters, values = self._policy_and_value(rows, view, critic_inputs)
+        outputs = self._forward_with_critic(rows, view, critic_inputs)
+        outputs |= under("critic", as_tensors(critic_inputs))  # They are recorded with the action.
+        return partial(self._finish, rows, view, Download(outputs))
+
+    def _heads(self, features: Tensor, seats: Tensor) -> TensorTree:
+        policy, values = self._network.outputs(features, seats)
+        return {"policy": policy, "value": self._network.value.to_returns(values)}
+
+    def _choose(self, rows: Indices, view: View, outputs: TensorTree) -> Tree:
+        distribution = self._network.distribution
+        parameters = distribution(outputs["policy"], as_tensors(view.masks))
         raw = distribution.sample(parameters, self._generator)
+        memory: Tree = {MEMORY: self._memory[rows], "row": rows} if self.has_state else {}
         self.recorder.decide(
             rows,
             {
                 **self._columns(rows, view, raw),
-                **under("critic", critic_inputs),
+                **under("critic", {p: t.numpy() for p, t in subtree("critic", outputs).items()}),
                 "log_prob": distribution.log_prob(parameters, raw).numpy(),
-                "value": values,
+                "value": outputs["value"].numpy(),
                 "update": np.full(len(rows), self.update, np.int32),
                 **memory,
             },
         )
         return distribution.to_game(raw)
 
-    @torch.inference_mode()
     def _end_at(self, rows: Indices, last_view: View) -> None:
-        _, values = self._policy_and_value(rows, *self._with_critic_inputs(rows, last_view))
-        self.recorder.end(rows, values)
+        outputs = self._forward_with_critic(rows, *self._with_critic_inputs(rows, last_view))
+        self.recorder.end(rows, Download(outputs).result()["value"].numpy())
 
     def _with_critic_inputs(self, rows: Indices, view: View) -> tuple[View, Tree]:
         """The view, and what a critic sees beyond it."""
@@ -63,17 +74,14 @@ class RolloutController(RecordingController):
         view = view.copy()  # The game may reuse its arrays.
         return view, read_critic_inputs(self._game, architecture, rows)
 
-    def _policy_and_value(
-        self, rows: Indices, view: View, critic_inputs: Tree
-    ) -> tuple[TensorTree, Array]:
-        """The parameters of the action distribution, and the expected returns."""
-        network, seats = self._network, self._seats(rows)
-        features = self._compute_features(rows, view)
-        parameters, values = network.heads(features, as_tensors(view.masks), seats)
+    @torch.inference_mode()
+    def _forward_with_critic(self, rows: Indices, view: View, critic_inputs: Tree) -> TensorTree:
+        network, outputs = self._network, self._forward(rows, view)
         if network.critic:
-            seen = as_tensors(view.observations), as_tensors(critic_inputs)
-            values = network.critic_values(*seen, seats, self.precision)
-        return parameters, network.value.to_returns(values).numpy()
+            own, more = (as_tensors(t, self._device) for t in (view.observations, critic_inputs))
+            values = network.critic_values(own, more, self._seats(rows), self.precision)
+            outputs["value"] = network.value.to_returns(values)
+        return outputs
 
 
 class RolloutCollector(RecordingCollector):

@@ -1,8 +1,10 @@
 import math
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -11,15 +13,20 @@ from kubeleague.algorithms.by_network import mean_metrics, restore_parts, with_p
 from kubeleague.algorithms.interface import LearnerContext, Metrics, State, Trainer
 from kubeleague.algorithms.sample_scaling import SampleScaler
 from kubeleague.data.minibatches import forward, shuffled_minibatches
+from kubeleague.data.rebalancing import apportion, rebalanced
 from kubeleague.data.sample_queue import SampleQueue
 from kubeleague.data.samples import Columns, Samples, length, subtree
 from kubeleague.errors import InputError
+from kubeleague.games.interface import Array
 from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.network import Network
 from kubeleague.networks.weights import Networks
 
 # Each actor sends this many rollouts for one batch, and so gets new weights as often.
 _ROLLOUTS_PER_BATCH = 2
+# A batch of this size takes many actors, whose messages would keep the learner busy. So each
+# sends only one rollout for it.
+_LARGE_BATCH = 2**17
 # The samples that actors have not sent when training ends are lost. So they stay below this share
 # of all samples, or below this count, even if a batch is larger than that.
 _MAX_UNSENT, _ALWAYS_UNSENT = 1 / 8, 2048
@@ -54,7 +61,9 @@ class RolloutTrainer(Trainer):
         super().__init__(networks, context)
         self.batch_size, self._max_lag = batch_size, max_lag
         self._scalers = [SampleScaler(network, context) for network in networks]
-        self._queue = SampleQueue()
+        self._queue, self._has_used_the_group = SampleQueue(), False
+        self._queued_elsewhere: Array = np.zeros(1, np.int64)
+        """The samples in each shard's queue, with 0 for this shard's own."""
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in ("samples", "updates") and not isinstance(value, int):
@@ -80,9 +89,10 @@ class RolloutTrainer(Trainer):
 
     def minibatches(self, samples: TensorTree, size: int) -> Iterator[TensorTree]:
         """One shuffled pass over the samples. For a model with memory, sequences stay whole."""
-        for minibatch in shuffled_minibatches(samples, size, self.context.random):
+        context = self.context
+        for minibatch in shuffled_minibatches(samples, size, context.random, context.group):
             yield minibatch
-            self.context.heartbeat()
+            context.heartbeat()
 
     def next_batch_size(self) -> int:
         if not self.batch_size >= 1:
@@ -95,7 +105,10 @@ class RolloutTrainer(Trainer):
     def default_reply(self) -> int:
         """Every reply is the number of samples that an actor should collect before it sends."""
         unsent = max(_ALWAYS_UNSENT, _MAX_UNSENT * (self.samples + self._queued()))
-        from_all_actors = min(self.next_batch_size() / _ROLLOUTS_PER_BATCH, unsent)
+        batch = self.next_batch_size()
+        from_all_actors = min(
+            batch if batch >= _LARGE_BATCH else batch / _ROLLOUTS_PER_BATCH, unsent
+        )
         return math.ceil(from_all_actors / self.context.actors)
 
     def add(self, batch: Samples) -> int:
@@ -106,22 +119,37 @@ class RolloutTrainer(Trainer):
     def has_room(self) -> bool:
         return not self.is_ready()
 
+    def counts(self) -> list[int]:
+        self._drop_old_samples()
+        return [self._queue.size]
+
+    def receive_counts(self, by_shard: Array) -> None:
+        self._queued_elsewhere = by_shard[:, 0].copy()
+        self._queued_elsewhere[self.context.group.rank] = 0
+
     def is_ready(self) -> bool:
         return self._queued() >= self.next_batch_size()
 
     def next_batch(self) -> Samples:
-        return self._queue.take(self.next_batch_size())
+        rank, queued = self.context.group.rank, self._queued_elsewhere.copy()
+        queued[rank] = self._queue.size
+        parts = apportion(min(self.next_batch_size(), queued.sum()), queued)
+        # Until they next count, each shard expects the others to supply as much as this time.
+        self.receive_counts(parts[:, None])
+        return self._queue.take(int(parts[rank]))
 
     def last_batch(self) -> Samples | None:
         is_enough = self._queued() > _SMALLEST_LAST_BATCH * self.samples
         return self._queue.take(self._queue.size) if is_enough else None
 
     def step(self, batch: Samples) -> Metrics:
-        metrics = mean_metrics(
-            (self._update_network(self._scalers[number], columns), length(columns))
-            for number, columns in batch.items()
-        )
-        size = sum(length(columns) for columns in batch.values())
+        group = self.context.group
+        _, size = group.locate(sum(length(columns) for columns in batch.values()))
+        with self._checking_use_of_the_group():
+            metrics = mean_metrics(
+                (self._update_network(self._scalers[number], columns), length(columns))
+                for number, columns in rebalanced(batch, len(self._scalers), group).items()
+            )
         self.updates += 1
         self.samples += size
         return metrics | {"batch_size": size}
@@ -144,9 +172,33 @@ class RolloutTrainer(Trainer):
         restore_parts(state, self._scalers)
 
     def _queued(self) -> int:
-        """The number of waiting samples, once those that have become too old are dropped."""
+        """The number of samples that wait on all shards."""
+        self._drop_old_samples()
+        return self._queue.size + int(self._queued_elsewhere.sum())
+
+    def _drop_old_samples(self) -> None:
         self.dropped_samples += self._queue.drop_before(self.updates - self._max_lag)
-        return self._queue.size
+
+    @contextmanager
+    def _checking_use_of_the_group(self) -> Iterator[None]:
+        """Shards that changed their weights alone would each train a different player."""
+        group, shards = self.context.group, self.context.player.league.learners.shards
+        if shards == 1 or self._has_used_the_group:
+            yield
+            return
+        reductions, before = group.reductions, self._policy_norm()
+        yield
+        self._has_used_the_group = group.reductions > reductions
+        if not self._has_used_the_group and self._policy_norm() != before:
+            raise InputError(
+                f"{self.context.player.path}.algorithm: spec.learners.shards is {shards}, but "
+                f"{type(self).__name__}.update does not combine the shards' gradients; after each "
+                "backward, call self.context.group.average_gradients(parameters, minibatch)"
+            )
+
+    def _policy_norm(self) -> float:
+        weights = [network.policy.weight.detach() for network in self.networks]
+        return float(torch.nn.utils.get_total_norm(weights))
 
     def _update_network(self, scaler: SampleScaler, columns: Columns) -> Metrics:
         distribution = scaler.network.distribution

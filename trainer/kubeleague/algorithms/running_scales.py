@@ -5,6 +5,7 @@ import math
 import torch
 from torch import Tensor
 
+from kubeleague.data.group import Group
 from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.network import ValueHead
 from kubeleague.networks.standard_body import Body
@@ -29,15 +30,16 @@ def share_of_learning_rate(parameter: Tensor) -> float:
 class NormaliserFit:
     """Keeps a body's normalisers at the mean moments of all batches so far."""
 
-    def __init__(self, body: Body) -> None:
-        self._body = body
+    def __init__(self, body: Body, group: Group) -> None:
+        self._body, self._group = body, group
         self._updates = UPDATES_BEHIND_TRAINED_WEIGHTS if body.has_fitted_normaliser else 0
 
     def update(self, observations: TensorTree) -> None:
         self._updates += 1
-        stride = max(1, len(next(iter(observations.values()))) // ROWS_FOR_MOMENTS)
-        sample = {path: values[::stride] for path, values in observations.items()}
-        self._body.update_normaliser(sample, rate=1 / self._updates)
+        first, count = self._group.locate(len(next(iter(observations.values()))))
+        stride = max(1, count // ROWS_FOR_MOMENTS)
+        sample = {path: values[-first % stride :: stride] for path, values in observations.items()}
+        self._body.update_normaliser(self._group.concatenate(sample), rate=1 / self._updates)
 
     def state(self) -> TensorTree:
         return {"updates": torch.tensor(self._updates)}
@@ -54,8 +56,8 @@ class PopArt:
         self._heads = heads
         self._largest = 0.0 if heads[0].is_blank else float(heads[0].std)
 
-    def standardise(self, targets: Tensor) -> Tensor:
-        """Moves the unit toward the targets, and returns them in it."""
+    def fit(self, targets: Tensor) -> None:
+        """Moves the unit toward the targets, which must be those of all shards."""
         first, (std, mean) = self._heads[0], torch.std_mean(targets, correction=0)
         if not first.is_blank:
             std = first.std.square().lerp(std.square() + (mean - first.mean).square(), _UNIT_RATE)
@@ -66,7 +68,9 @@ class PopArt:
             head.recentre(mean)
             if has_spread:
                 head.rescale(std.clamp(min=SMALLEST_SHARE_OF_LARGEST_UNIT * self._largest))
-        return ((targets - first.mean) / first.std).float()
+
+    def standardise(self, targets: Tensor) -> Tensor:
+        return ((targets - self._heads[0].mean) / self._heads[0].std).float()
 
     def state(self) -> TensorTree:
         return {"largest": torch.tensor(self._largest, dtype=torch.float64)}

@@ -11,10 +11,10 @@ from kubeleague.algorithms.running_scales import (
     UPDATES_BEHIND_TRAINED_WEIGHTS,
     NormaliserFit,
 )
-from kubeleague.data.minibatches import upload
 from kubeleague.data.samples import Columns, length, subtree, under
 from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.network import Network
+from kubeleague.networks.transfer import as_tensors
 
 # This is a share of the value head's deviation, so that it suits rewards of any size.
 _SMALLEST_ADVANTAGE_STD = 1e-6
@@ -30,7 +30,7 @@ class SampleScaler:
     def __init__(self, network: Network, context: LearnerContext) -> None:
         self.network, self._context = network, context
         self._keeps_normaliser = is_warm_start = context.player.is_warm_start
-        self._critics_normaliser = network.critic and NormaliserFit(network.critic)
+        self._critics_normaliser = network.critic and NormaliserFit(network.critic, context.group)
         is_trained = is_warm_start or not network.value.is_blank
         self._updates = UPDATES_BEHIND_TRAINED_WEIGHTS if is_trained else 0
         self._largest_unit = 0.0 if network.value.is_blank else float(network.value.std)
@@ -41,11 +41,13 @@ class SampleScaler:
         `advantage` gets mean 0 and deviation 1. `target` is `return` in the value head's unit.
         """
         self._updates += 1
-        head, samples = self.network.value, upload(columns, self._context.device)
+        head, samples = self.network.value, as_tensors(columns, self._context.device)
         del samples["update"]
         advantages = samples["advantage"].double()
         returns = samples.pop("value") + advantages
-        self._update_value_unit(returns, advantages)
+        of_all_shards = self._context.group.concatenate({"r": returns, "a": advantages})
+        all_returns, all_advantages = of_all_shards.values()
+        self._update_value_unit(all_returns, all_advantages)
         if not self._keeps_normaliser:
             self._update_normaliser(subtree("observation", samples), length(columns))
         if self._critics_normaliser:
@@ -53,11 +55,11 @@ class SampleScaler:
             self._critics_normaliser.update(self.network.critic_observations(*seen))
 
         smallest_std = _SMALLEST_ADVANTAGE_STD * head.std
-        advantage_std = advantages.std(correction=0).maximum(smallest_std)
-        return_std = returns.std(correction=0).maximum(smallest_std)
+        advantage_std = all_advantages.std(correction=0).maximum(smallest_std)
+        return_std = all_returns.std(correction=0).maximum(smallest_std)
         samples["return"] = returns.float()
         samples["target"] = ((returns - head.mean) / head.std).float()
-        samples["advantage"] = ((advantages - advantages.mean()) / advantage_std).float()
+        samples["advantage"] = ((advantages - all_advantages.mean()) / advantage_std).float()
         return samples, 1 - (advantage_std / return_std).square().item()
 
     def state(self) -> TensorTree:
@@ -72,11 +74,14 @@ class SampleScaler:
         if self._critics_normaliser:
             self._critics_normaliser.restore(subtree("critic", state))
 
-    def _update_normaliser(self, observations: TensorTree, count: int) -> None:
-        rows = self._context.random.choice(count, min(count, ROWS_FOR_MOMENTS), replace=False)
-        indices = torch.from_numpy(rows).to(self._context.device)
+    def _update_normaliser(self, observations: TensorTree, own_count: int) -> None:
+        group, random = self._context.group, self._context.random
+        first, count = group.locate(own_count)
+        rows = group.broadcast(random.choice(count, min(count, ROWS_FOR_MOMENTS), replace=False))
+        own_rows = rows[(rows >= first) & (rows < first + own_count)] - first
+        indices = torch.from_numpy(own_rows).to(self._context.device)
         sample = {path: values[indices] for path, values in observations.items()}
-        self.network.body.update_normaliser(sample, rate=1 / self._updates)
+        self.network.body.update_normaliser(group.concatenate(sample), rate=1 / self._updates)
 
     def _update_value_unit(self, returns: Tensor, advantages: Tensor) -> None:
         head, (std, mean) = self.network.value, torch.std_mean(returns, correction=0)

@@ -9,6 +9,7 @@ from kubeleague.networks.architecture import Architecture, NetworkArchitecture
 from kubeleague.spec.algorithms.replay import ReplaySettings
 
 _DECISIONS_PER_TICK = 256
+_SMALLEST_BUFFER = 16
 
 
 class BufferShape(NamedTuple):
@@ -23,9 +24,13 @@ class BufferShape(NamedTuple):
         return self.capacity * bytes_per_transition(self.observation, self.action)
 
 
-def buffer_shape(network: NetworkArchitecture, spec: ReplaySettings) -> BufferShape:
+def buffer_shape(
+    network: NetworkArchitecture, spec: ReplaySettings, shards: int = 1
+) -> BufferShape:
+    """The shards divide the buffer among them."""
     spaces = network.observation, network.action
-    return BufferShape(*spaces, spec.buffer_size or default_capacity(*spaces))
+    capacity = spec.buffer_size or default_capacity(*spaces)
+    return BufferShape(*spaces, max(_SMALLEST_BUFFER, capacity // shards))
 
 
 class TransitionAlgorithm(RegisteredAlgorithm):

@@ -22,12 +22,11 @@ class TransitionController(RecordingController):
         self._has_met_illegal_choices = False
 
     @abstractmethod
-    def _explore(self, rows: Indices, view: View) -> tuple[TensorTree, Array]:
+    def _explore(self, rows: Indices, view: View, outputs: TensorTree) -> tuple[TensorTree, Array]:
         """Raw actions, and whether each was chosen at random in place of the policy's own."""
 
-    @torch.inference_mode()
-    def act(self, rows: Indices, view: View) -> Tree:
-        raw, is_random = self._explore(rows, view)
+    def _choose(self, rows: Indices, view: View, outputs: TensorTree) -> Tree:
+        raw, is_random = self._explore(rows, view, outputs)
         self._has_met_illegal_choices |= not all(mask.all() for mask in view.masks.values())
         flags = {"is_random": is_random, "is_decision": np.ones(len(rows), bool)}
         self.recorder.decide(rows, self._columns(rows, view, raw) | flags)

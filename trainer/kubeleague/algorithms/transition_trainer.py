@@ -2,15 +2,17 @@ import math
 from collections.abc import Sequence
 from typing import Protocol
 
+import numpy as np
+
 from kubeleague.algorithms.by_network import SavedPart
 from kubeleague.algorithms.interface import LearnerContext, Metrics
 from kubeleague.algorithms.replay_trainer import SHARE_TO_REFILL, ReplayTrainer
 from kubeleague.algorithms.transition_algorithm import buffer_shape
-from kubeleague.data.minibatches import upload
-from kubeleague.data.samples import Columns, Samples
+from kubeleague.data.samples import Columns, Samples, concatenate
 from kubeleague.data.transition_buffer import TransitionBuffer
 from kubeleague.games.interface import Array, Indices
 from kubeleague.networks.distributions import TensorTree
+from kubeleague.networks.transfer import as_tensors
 from kubeleague.networks.weights import Networks
 from kubeleague.spec.algorithms.replay import ReplaySettings
 
@@ -41,7 +43,7 @@ class TransitionTrainer(ReplayTrainer):
     ) -> None:
         super().__init__(networks, context, spec.minibatch_size, spec.replay_ratio)
         self._spec, self._by_network, self._return_steps = spec, by_network, return_steps
-        shapes = (buffer_shape(each.architecture, spec) for each in networks)
+        shapes = (buffer_shape(each.architecture, spec, context.shards) for each in networks)
         self._buffers = [TransitionBuffer(*shape) for shape in shapes]
         # `step` runs without the lock, so it leaves new priorities here for the next draw to set.
         self._new_priorities: dict[int, tuple[Indices, Array]] = {}
@@ -60,10 +62,11 @@ class TransitionTrainer(ReplayTrainer):
     @property
     def _filled(self) -> int:
         """How many samples the smallest buffer could hold by now, had there been no restart."""
-        return min(self._samples_since_reset, *(buffer.capacity for buffer in self._buffers))
+        capacity = self.context.shards * min(buffer.capacity for buffer in self._buffers)
+        return min(self._samples_since_reset, capacity)
 
     def _samples_to_start(self) -> float:
-        if any(buffer.added >= buffer.capacity for buffer in self._buffers):
+        if (self._counts.added >= [buffer.capacity for buffer in self._buffers]).any():
             return 1
         return max(self._spec.warm_up_samples, SHARE_TO_REFILL * self._filled)
 
@@ -71,11 +74,21 @@ class TransitionTrainer(ReplayTrainer):
         buffer, count = self._buffers[network], math.ceil(share * self._batch_size)
         if network in self._new_priorities:
             buffer.set_priorities(*self._new_priorities.pop(network))
-        return buffer.draw(count, self._return_steps, self._spec.discount, self.context.random)
+        drawn = buffer.draw(count, self._return_steps, self._spec.discount, self.context.random)
+        return drawn | {"shard": np.full(count, self.context.group.rank)}
 
     def _update(self, network: int, columns: Columns) -> Metrics:
-        numbers = columns.pop("number")
-        metrics, priorities = self._by_network[network].run(upload(columns, self.context.device))
+        origins = {name: columns.pop(name) for name in ("shard", "number")}
+        metrics, priorities = self._by_network[network].run(
+            as_tensors(columns, self.context.device)
+        )
         if priorities is not None:
-            self._new_priorities[network] = numbers, priorities
+            # A transition may have come from another shard's buffer, which needs its priority.
+            group = self.context.group
+            results = concatenate(group.all_gather(origins | {"priority": priorities}))
+            if (is_own := results["shard"] == group.rank).any():
+                self._new_priorities[network] = (
+                    results["number"][is_own],
+                    results["priority"][is_own],
+                )
         return metrics

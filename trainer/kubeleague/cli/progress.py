@@ -18,6 +18,7 @@ from kubeleague.runtime.telemetry.progress_line import (
     describe_clone,
     describe_evaluation,
     describe_progress,
+    describe_shard,
 )
 from kubeleague.spec.wire.progress import Progress
 
@@ -37,6 +38,7 @@ def _panel(progress: Progress) -> Group:
     if progress.seconds_left is not None:
         total = progress.seconds + progress.seconds_left
         parts += [ProgressBar(total, progress.seconds, width=60), ""]
+    parts += map(describe_shard, progress.shards)
     parts += starmap(describe_clone, progress.clones.items())
     parts += map(describe_evaluation, progress.evaluations)
     parts += (f"warning: {warning.message}" for warning in progress.warnings)

@@ -20,7 +20,9 @@ from kubeleague.errors import InputError
 def serve(
     store: Store,
     player: TrainedPlayer = None,
-    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    host: Annotated[
+        str, Option(help="The address to listen on. Empty means all of them.")
+    ] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="The port, for plain HTTP.")] = 8000,
     token: Annotated[
         str | None,
@@ -39,7 +41,8 @@ def serve(
         raise InputError("--token: it is empty")
     served = ServedPlayer(store, player, allow_code)
     with listen(host, port) as listener:
-        address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        host, port, *_ = listener.getsockname()
+        address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
         log(f"Serving {served.version.player} of {served.version.league} at {address}; see /docs.")
         serve(served, listener, token, follow)
 

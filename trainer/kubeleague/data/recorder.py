@@ -43,9 +43,9 @@ class Recorder(ABC):
         """Marks rows that have left their match, but still get their side's rewards."""
         self._dead_but_rewarded[rows] = True
 
-    def pass_time(self, rounds: float) -> None:
+    def pass_time(self, rows: Indices, rounds: float) -> None:
         """Discounts the later rewards of dead rows, or dying would look better than playing on."""
-        self._reward_discounts[self._dead_but_rewarded] *= self._discount**rounds
+        self._reward_discounts[rows[self._dead_but_rewarded[rows]]] *= self._discount**rounds
 
     def is_playing(self, rows: Indices) -> Array:
         return np.asarray((self._open_decision[rows] != _NONE) & ~self._dead_but_rewarded[rows])

@@ -159,6 +159,10 @@ class Network(nn.Module):
         if architecture.seat_input:
             self.seat_policy = SeatPolicy(width, self.distribution.width, architecture.seats)
 
+    @property
+    def device(self) -> torch.device:
+        return self.policy.weight.device
+
     def initialise(self) -> None:
         """Sets the first weights, which give a nearly uniform policy and a value of zero."""
         self.body.initialise()
@@ -240,7 +244,7 @@ class Network(nn.Module):
     def _run(self, body: Body, observations: TensorTree, precision: Precision) -> Tensor:
         # A CUDA graph cannot replay autocast's cache.
         with (
-            torch.autocast(self.policy.weight.device.type, torch.bfloat16, cache_enabled=False)
+            torch.autocast(self.device.type, torch.bfloat16, cache_enabled=False)
             if precision == "bfloat16"
             else nullcontext()
         ):

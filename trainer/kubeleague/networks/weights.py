@@ -76,6 +76,15 @@ class Networks(nn.Module):
         networks.load_state_dict(tensors)
         return networks
 
+    def to_play_on(self, device: torch.device) -> Self:
+        """Moves all but the action distributions, since an actor samples on the CPU."""
+        for network in self:
+            for part in network.children():
+                if part is not network.distribution:
+                    part.to(device)
+            network.pointer_columns = network.pointer_columns.to(device)
+        return self
+
     def set_simulations(self, simulations: int) -> None:
         self.architecture = self.architecture.model_copy(update={"simulations": simulations})
         self._architecture_json = self.architecture.model_dump_json()

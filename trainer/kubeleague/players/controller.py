@@ -1,11 +1,13 @@
 """The interface between the match runner and whatever chooses actions."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from kubeleague.games.interface import Indices, Tree, View
+
+PendingActions = Callable[[], Tree]
 
 
 class Controller(ABC):
@@ -22,6 +24,11 @@ class Controller(ABC):
     @abstractmethod
     def act(self, rows: Indices, view: View) -> Tree:
         """Return an action for each row, in the game's action space."""
+
+    def start(self, rows: Indices, view: View) -> PendingActions:
+        """Begins `act`, and returns a function that ends it. A GPU can work in between."""
+        actions = self.act(rows, view)
+        return lambda: actions
 
     def begin(self, rows: Indices, seeds: Indices) -> None:  # noqa: B027
         """Called when these rows start matches with these seeds."""

@@ -15,8 +15,8 @@ from kubeleague.games.masks.names import mask_in
 from kubeleague.games.mistakes import at, copy_into
 from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.network import Network
+from kubeleague.networks.transfer import as_tensors
 from kubeleague.networks.weights import Networks
-from kubeleague.players.network_controller import as_tensors
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """The controller for neural networks."""
 
+from functools import partial
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -8,26 +10,22 @@ from kubeleague.games.interface import Indices, Tree, View
 from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.network import Network
 from kubeleague.networks.precision import Precision
-from kubeleague.players.controller import Controller
-
-
-def as_tensors(tree: Tree) -> TensorTree:
-    # torch.from_numpy supports neither read-only arrays nor negative strides.
-    return {
-        path: torch.from_numpy(array if array.flags.carray else array.copy())
-        for path, array in tree.items()
-    }
+from kubeleague.networks.transfer import Download, as_tensors
+from kubeleague.players.controller import Controller, PendingActions
 
 
 class NetworkController(Controller):
-    """Chooses actions with one network, and keeps recurrent memory for each seat of each match."""
+    """Chooses actions with one network, and keeps recurrent memory for each seat of each match.
+
+    The forward pass runs on the network's device. Masks and sampling are left to the CPU.
+    """
 
     precision: Precision = "float32"
 
     def __init__(self, network: Network, rows: int, seed: int, greedy: bool = False) -> None:
         self.seats = network.architecture.seats
         self.has_state = network.memory is not None
-        self._network = network
+        self._network, self._device = network, network.device
         self._memory = np.zeros((rows, network.state_width), np.float32)
         self._generator = torch.Generator().manual_seed(seed)
         self._greedy = greedy
@@ -35,23 +33,40 @@ class NetworkController(Controller):
     def begin(self, rows: Indices, seeds: Indices) -> None:
         self._memory[rows] = 0
 
-    @torch.inference_mode()
     def act(self, rows: Indices, view: View) -> Tree:
+        return self.start(rows, view)()
+
+    def start(self, rows: Indices, view: View) -> PendingActions:
+        return partial(self._finish, rows, view, Download(self._forward(rows, view)))
+
+    def _heads(self, features: Tensor, seats: Tensor) -> TensorTree:
+        """The outputs that `_choose` needs. This runs on the device, and must not wait for it."""
+        return {"policy": self._network.policy_outputs(features, seats)}
+
+    def _choose(self, rows: Indices, view: View, outputs: TensorTree) -> Tree:
         distribution = self._network.distribution
-        features, masks = self._compute_features(rows, view), as_tensors(view.masks)
-        parameters = self._network.action_parameters(features, masks, self._seats(rows))
+        parameters = distribution(outputs["policy"], as_tensors(view.masks))
         if self._greedy:
             return distribution.to_game(distribution.mode(parameters))
         return distribution.to_game(distribution.sample(parameters, self._generator))
 
-    def _seats(self, rows: Indices) -> Tensor:
-        return torch.from_numpy(rows % self._network.seat_count)
+    @torch.inference_mode()
+    def _forward(self, rows: Indices, view: View) -> TensorTree:
+        network, device = self._network, self._device
+        features = network.features(as_tensors(view.observations, device), self.precision)
+        if network.memory is None:
+            return self._heads(features, self._seats(rows))
+        (state,) = as_tensors({"": self._memory[rows]}, device).values()
+        features, state = network.memory.step(features, state)
+        return self._heads(features, self._seats(rows)) | {"memory": state}
 
-    def _compute_features(self, rows: Indices, view: View) -> Tensor:
-        """Compute the input of the policy and value heads, and advance the rows' memory."""
-        features = self._network.features(as_tensors(view.observations), self.precision)
-        if self._network.memory is None:
-            return features
-        features, state = self._network.memory.step(features, torch.from_numpy(self._memory[rows]))
-        self._memory[rows] = state.numpy()
-        return features
+    @torch.inference_mode()
+    def _finish(self, rows: Indices, view: View, download: Download) -> Tree:
+        outputs = download.result()
+        actions = self._choose(rows, view, outputs)
+        if "memory" in outputs:
+            self._memory[rows] = outputs["memory"].numpy()
+        return actions
+
+    def _seats(self, rows: Indices) -> Tensor:
+        return as_tensors({"": rows % self._network.seat_count}, self._device)[""]

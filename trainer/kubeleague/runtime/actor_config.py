@@ -12,6 +12,7 @@ from kubeleague.games.user_code import Trust, as_input_error
 from kubeleague.players.scripted import ScriptFactory
 from kubeleague.spec.base import Data
 from kubeleague.spec.sections.game import GameSpec
+from kubeleague.spec.sections.placement import DeviceSetting
 from kubeleague.spec.wire.code import Code
 
 
@@ -28,6 +29,7 @@ class ActorConfig(Data):
     """How many matches an actor can play at once. A slot is the place of one running match."""
 
     stall_seconds: float
+    device: DeviceSetting = "auto"
 
     why_not_searchable: str | None = None
 

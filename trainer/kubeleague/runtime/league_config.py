@@ -133,6 +133,7 @@ class LeagueConfig(ActorConfig):
             reading=reading,
             slots=slots_for(spec, game, trust),
             stall_seconds=spec.actors.stall_seconds,
+            device=spec.actors.device,
         )._with_algorithms_defaults()
 
     @property

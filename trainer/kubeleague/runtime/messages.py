@@ -154,6 +154,10 @@ class Registration:
     steps: int
     """The player's steps since its last reset, for schedules."""
 
+    continues_since: int
+    """The incarnation since which training has gone on unbroken. A shard with that one or a later
+    one holds this player's state, and need not start from the checkpoint."""
+
     tuned: dict[str, float] = field(default_factory=dict)
     """The settings that the player has inherited in a population. They replace the manifest's."""
 
@@ -174,3 +178,15 @@ class LearnerOrders:
     """Whether the learner should save a checkpoint as soon as its weights have changed."""
 
     stop: bool
+
+
+@dataclass(frozen=True)
+class Membership:
+    """A shard's place in one generation of its group. See `ShardRegistry`."""
+
+    generation: int
+    rank: int
+    size: int
+
+    has_own_gpus: bool
+    """Whether every member has a whole GPU to itself."""

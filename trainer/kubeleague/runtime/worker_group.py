@@ -26,8 +26,9 @@ class AnyCoordinator(Protocol):
     def keep_alive(self, actor: str, /) -> None:
         """Says that an actor is still playing, although it has not reported."""
 
-    def report_hang(self, worker: str, seconds: float, /) -> HangResponse:
-        """Reports a worker stuck in one call. Call this every second, so that the time counts."""
+    def report_hang(self, worker: str, seconds: float, is_frozen: bool = False, /) -> HangResponse:
+        """Reports a worker that is stuck in one call or, with `is_frozen`, does not answer at all.
+        Call this every second, so that the time counts."""
 
     def time_left(self) -> float:
         """The seconds until `stop.seconds` is reached, or 0 once the run is halted."""

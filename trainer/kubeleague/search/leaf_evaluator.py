@@ -6,12 +6,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from kubeleague.games.interface import ROOT, Array, Indices
+from kubeleague.games.interface import ROOT, Array, Indices, Tree
 from kubeleague.games.turns import TurnStepper
+from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.network import Network
 from kubeleague.networks.precision import Precision
+from kubeleague.networks.transfer import Download, as_tensors
 from kubeleague.networks.weights import Networks
-from kubeleague.players.network_controller import as_tensors
 from kubeleague.search.game_properties import GameProperties
 
 
@@ -65,27 +66,35 @@ class LeafEvaluator:
             if network is None:
                 log_priors[places] = -np.log(legal.sum(1, keepdims=True))
                 continue
-            own_seats = torch.from_numpy(movers[places])
-            features = network.features(as_tensors(view.observations), self._precision)
-            policy, own_values = _policy_and_values(network, features, legal, own_seats)
+            outputs = Download(self._forward(network, view.observations, movers[places])).result()
+            policy, own_values = _policy_and_values(network, outputs, legal)
             log_priors[places, : legal.shape[1]] = policy.numpy()
-            if network.value.of_all_seats and not self._properties.movers_value_suffices:
-                all_values = network.value.for_all_seats(features, own_seats)
-                values[places] = network.value.to_returns(all_values).numpy()
+            if "all_values" in outputs:
+                values[places] = outputs["all_values"].numpy()
             else:
-                returns = network.value.to_returns(own_values).numpy()
+                returns = (own_values.double() * outputs["std"] + outputs["mean"]).numpy()
                 values[places] = self._properties.values_from_movers(returns, movers[places])
         return Estimates(log_priors, masks, values)
 
+    def _forward(self, network: Network, observations: Tree, movers: Indices) -> TensorTree:
+        """The part of the work that runs on the network's device."""
+        head, seats = network.value, as_tensors({"": movers}, network.device)[""]
+        features = network.features(as_tensors(observations, network.device), self._precision)
+        policy, values = network.outputs(features, seats)
+        outputs = {"policy": policy, "value": values, "mean": head.mean, "std": head.std}
+        if head.of_all_seats and not self._properties.movers_value_suffices:
+            outputs["all_values"] = head.to_returns(head.for_all_seats(features, seats))
+        return outputs
+
 
 def _policy_and_values(
-    network: Network, features: Tensor, legal: Array, seats: Tensor
+    network: Network, outputs: TensorTree, legal: Array
 ) -> tuple[Tensor, Tensor]:
     """Log-probabilities and standardised values. A network of Q-values gives the softmax of its
     advantages, since its own policy would never let the search try a second action."""
-    masks, (outputs, values) = as_tensors({ROOT: legal}), network.outputs(features, seats)
+    masks, policy, values = as_tensors({ROOT: legal}), outputs["policy"], outputs["value"]
     if not network.architecture.predicts_q_values:
-        return network.distribution(outputs, masks)[ROOT][:, 0], values
-    advantages = network.distribution.advantages(outputs, masks)[ROOT][:, 0]
+        return network.distribution(policy, masks)[ROOT][:, 0], values
+    advantages = network.distribution.advantages(policy, masks)[ROOT][:, 0]
     advantages = advantages.where(masks[ROOT], -torch.inf)
     return advantages.log_softmax(1), values + advantages.amax(1)

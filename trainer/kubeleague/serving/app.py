@@ -152,9 +152,11 @@ def _refuse(request: Request, error: Exception) -> Response:
 
 
 def listen(host: str, port: int) -> socket.socket:
+    """An empty host stands for every address of the machine."""
+    is_dual = not host and socket.has_dualstack_ipv6()
     try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family)
+        family = socket.AF_INET6 if is_dual or ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, dualstack_ipv6=is_dual)
     except OSError as error:
         raise InputError(f"cannot listen on {host}:{port}: {error.strerror}") from None
 

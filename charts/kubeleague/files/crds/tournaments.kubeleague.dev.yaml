@@ -99,9 +99,32 @@ spec:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       limits:
-                        description: The most resources that the container may use.
+                        description: The most resources that the container may use. A learner or an actor
+                          uses a GPU that is listed here, such as `nvidia.com/gpu` or `nvidia.com/mig-1g.10gb`.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
+                      claims:
+                        description: The container's resource claims. A learner or an actor with one expects
+                          it to be a GPU.
+                        items:
+                          description: A device from dynamic resource allocation, as in a container's
+                            `resources.claims`.
+                          properties:
+                            name:
+                              description: The name of an entry of `podTemplate.spec.resourceClaims`.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            request:
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                              description: 'One request of that claim. Default: all of them.'
+                          required: &id001
+                          - name
+                          type: object
+                        maxItems: 16
+                        type: array
                     type: object
                   podTemplate:
                     description: 'Fields merged into each pod: tolerations, selectors, volumes, sidecars,
@@ -132,7 +155,7 @@ spec:
                     type: object
                 type: object
               actors:
-                description: 'The actors: the CPU pods that play matches.'
+                description: 'The actors: the pods that play matches.'
                 properties:
                   image:
                     maxLength: 512
@@ -148,9 +171,31 @@ spec:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       limits:
-                        description: The most resources that the container may use.
+                        description: The most resources that the container may use. A learner or an actor
+                          uses a GPU that is listed here, such as `nvidia.com/gpu` or `nvidia.com/mig-1g.10gb`.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
+                      claims:
+                        description: The container's resource claims. A learner or an actor with one expects
+                          it to be a GPU.
+                        items:
+                          description: A device from dynamic resource allocation, as in a container's
+                            `resources.claims`.
+                          properties:
+                            name:
+                              description: The name of an entry of `podTemplate.spec.resourceClaims`.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            request:
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                              description: 'One request of that claim. Default: all of them.'
+                          required: *id001
+                          type: object
+                        maxItems: 16
+                        type: array
                     type: object
                   podTemplate:
                     description: 'Fields merged into each pod: tolerations, selectors, volumes, sidecars,
@@ -196,6 +241,21 @@ spec:
                       other games and in a Tournament. The default is lower if many seats move at once
                       or the batch is small.'
                     format: int64
+                  gpus:
+                    description: 'The number of `nvidia.com/gpu` that each pod requests, for its networks''
+                      forward passes. Default: `0`.'
+                    maximum: 1
+                    minimum: 0
+                    type: integer
+                    format: int64
+                  device:
+                    description: 'The device of the forward passes, also in a local run. It is chosen
+                      as for the learners. Default: `auto`.'
+                    enum:
+                    - auto
+                    - cpu
+                    - cuda
+                    type: string
                   stallSeconds:
                     description: 'The timeout for an actor to build its games, or to step each of them
                       once. An actor that takes longer counts as hung and is replaced, also in a local
@@ -259,6 +319,12 @@ spec:
                     && has(self.volume.claimName)))'
                   message: only a claim that the operator made can be deleted
                   fieldPath: .retain
+              queue:
+                maxLength: 63
+                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                type: string
+                description: A Kueue LocalQueue. The run then waits for quota, and saves and waits again
+                  if preempted.
               suspend:
                 description: 'Set to true to save the run and delete all its pods. Set to false to resume.
                   Default: `false`.'
@@ -322,7 +388,7 @@ spec:
                           - low
                           - high
                           type: object
-                          x-kubernetes-validations: &id001
+                          x-kubernetes-validations: &id002
                           - rule: '!(self.high <= self.low)'
                             message: must be above low
                             fieldPath: .high
@@ -502,7 +568,7 @@ spec:
                           - low
                           - high
                           type: object
-                          x-kubernetes-validations: *id001
+                          x-kubernetes-validations: *id002
                       required:
                       - name
                       type: object
@@ -945,7 +1011,7 @@ spec:
                               it. Default: `0`.'
                             type: integer
                             format: int64
-                        required: &id002
+                        required: &id003
                         - location
                         type: object
                       updates:
@@ -1001,7 +1067,7 @@ spec:
                           Default: `0`.'
                         type: integer
                         format: int64
-                    required: *id002
+                    required: *id003
                     type: object
                   code:
                     type: string
@@ -1075,6 +1141,46 @@ spec:
                   playing.
                 items:
                   type: string
+                type: array
+              learners:
+                description: The learner pods, with their shard numbers and devices. At most 256 are listed.
+                items:
+                  description: One learner pod.
+                  properties:
+                    name:
+                      description: The pod's name.
+                      type: string
+                    players:
+                      description: The players that it trains.
+                      items:
+                        type: string
+                      type: array
+                    shard:
+                      description: Its number among the shards that train those players, from 0.
+                      type: integer
+                      format: int64
+                    device:
+                      description: The device that it trains on, such as `cpu` or `cuda:0 (NVIDIA H100)`.
+                      type: string
+                    ready:
+                      description: 'Whether it has the players'' state, and takes samples from actors.
+                        Default: `false`.'
+                      type: boolean
+                    mismatches:
+                      description: 'The updates after which its weights differed from another shard''s,
+                        if only by rounding. Default: `0`.'
+                      type: integer
+                      format: int64
+                    synchronizing:
+                      description: 'The share of its time spent exchanging data with other shards, or
+                        waiting for them. Default: `0`.'
+                      type: number
+                  required:
+                  - name
+                  - players
+                  - shard
+                  - device
+                  type: object
                 type: array
               evaluation:
                 description: The results of one evaluation of a learning player.

@@ -5,9 +5,9 @@ import numpy as np
 from kubeleague.algorithms.alphazero.update import AlphaZeroUpdate
 from kubeleague.algorithms.interface import LearnerContext, Metrics
 from kubeleague.algorithms.replay_trainer import SHARE_TO_REFILL, ReplayTrainer
-from kubeleague.data.minibatches import upload
 from kubeleague.data.replay_buffer import ReplayBuffer
 from kubeleague.data.samples import Columns, Samples, length
+from kubeleague.networks.transfer import as_tensors
 from kubeleague.networks.weights import Networks
 from kubeleague.spec.algorithms.alphazero import AlphaZeroSpec
 
@@ -28,7 +28,8 @@ class AlphaZeroTrainer(ReplayTrainer):
         super().__init__(networks, context, spec.minibatch_size, spec.replay_ratio)
         self._spec = spec
         self._by_network = [AlphaZeroUpdate(network, spec, context) for network in networks]
-        self._buffers = [ReplayBuffer(spec.buffer_size) for _ in networks]
+        capacity = math.ceil(spec.buffer_size / context.shards)
+        self._buffers = [ReplayBuffer(capacity) for _ in networks]
 
     def add(self, batch: Samples) -> int:
         for network, samples in batch.items():
@@ -46,18 +47,23 @@ class AlphaZeroTrainer(ReplayTrainer):
     @property
     def _window(self) -> int:
         """How many of the newest samples training draws from."""
-        capacity = min(buffer.capacity for buffer in self._buffers)
-        return min(max(_SMALLEST_WINDOW, int(_WINDOW_SHARE * self._samples_since_reset)), capacity)
+        wanted = max(_SMALLEST_WINDOW, int(_WINDOW_SHARE * self._samples_since_reset))
+        return min(wanted, self.context.shards * self._capacity)
+
+    @property
+    def _capacity(self) -> int:
+        return min(buffer.capacity for buffer in self._buffers)
 
     def _samples_to_start(self) -> float:
-        return SHARE_TO_REFILL * self._window
+        """At most one shard's capacity, since the others may have no actor."""
+        return min(SHARE_TO_REFILL * self._window, self._capacity)
 
     def _draw(self, network: int, share: float) -> Columns:
         count, newest = math.ceil(share * self._batch_size), math.ceil(share * self._window)
         return self._buffers[network].draw(count, newest, self.context.random)
 
     def _update(self, network: int, columns: Columns) -> Metrics:
-        samples = upload(self._with_symmetries(columns), self.context.device)
+        samples = as_tensors(self._with_symmetries(columns), self.context.device)
         return self._by_network[network].run(samples, self.samples)
 
     def _with_symmetries(self, columns: Columns) -> Columns:

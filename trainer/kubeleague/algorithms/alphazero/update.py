@@ -42,7 +42,8 @@ class AlphaZeroUpdate:
         learning_rate = self._spec.learning_rate * min(decay, self._updates / _WARM_UP_UPDATES)
         for group in self._adam.param_groups:
             group["lr"] = learning_rate * share_of_learning_rate(group["params"][0])
-        steps = [self._step(part) for part in in_order(samples, self._spec.minibatch_size)]
+        minibatches = in_order(samples, self._spec.minibatch_size, self._context.group.size)
+        steps = [self._step(minibatch) for minibatch in minibatches]
         metrics = dict(zip(_STEP_METRICS, torch.stack(steps).mean(0).tolist(), strict=True))
         if uniform := self._network.distribution.uniform_entropy({ROOT: samples["policy"] >= 0}):
             metrics["normalized_entropy"] = min(1.0, metrics["entropy"] / uniform)
@@ -57,10 +58,11 @@ class AlphaZeroUpdate:
 
     def _fit_scales(self, samples: TensorTree) -> None:
         """Follows the size of the observations and of the returns, so that any size is learnt."""
+        group, head = self._context.group, self._network.value
         if self._updates <= _UPDATES_FOR_THE_NORMALISER and not self._keeps_normaliser:
-            self._network.body.update_normaliser(subtree("observation", samples), 1 / self._updates)
-        head = self._network.value
-        std, mean = torch.std_mean(samples["returns"].double(), correction=0)
+            observations = group.concatenate(subtree("observation", samples))
+            self._network.body.update_normaliser(observations, 1 / self._updates)
+        std, mean = torch.std_mean(group.concatenate_one(samples["returns"]).double(), correction=0)
         if head.is_blank:
             head.mean.copy_(mean)
         if std > 0 and (head.is_blank or std > head.std):
@@ -79,6 +81,7 @@ class AlphaZeroUpdate:
 
         self._adam.zero_grad()
         (policy_loss + self._spec.value_weight * value_loss).backward()
+        self._context.group.average_gradients(self._parameters, minibatch)
         torch.nn.utils.clip_grad_norm_(self._parameters, _MAX_GRAD_NORM, foreach=True)
         self._adam.step()
         self._context.heartbeat()

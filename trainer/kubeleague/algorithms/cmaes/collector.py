@@ -11,9 +11,9 @@ from kubeleague.games.interface import Indices, Tree, View
 from kubeleague.league.results import Matches
 from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.network import Network
+from kubeleague.networks.transfer import as_tensors
 from kubeleague.networks.weights import Networks
 from kubeleague.players.controller import Controller
-from kubeleague.players.network_controller import as_tensors
 
 # Each row of a forward pass gets a copy of its candidate's weights, so this bounds the memory.
 _MAX_GENES_IN_A_PASS = 2**24

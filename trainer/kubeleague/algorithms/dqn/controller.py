@@ -1,12 +1,13 @@
 import numpy as np
 import torch
+from torch import Tensor
 
 from kubeleague.algorithms.transition_collector import TransitionController
 from kubeleague.games.interface import Array, Indices, View
 from kubeleague.games.random_actions import random_actions
 from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.network import Network
-from kubeleague.players.network_controller import as_tensors
+from kubeleague.networks.transfer import as_tensors
 from kubeleague.spec.algorithms.dqn import DqnSpec
 
 # With a wide range, some matches find new positions while others get far. So no schedule is needed,
@@ -27,13 +28,17 @@ class EpsilonGreedyController(TransitionController):
         exponents = self._random.random(len(rows))
         self._epsilons[rows] = _LEAST_EPSILON * (_MOST_EPSILON / _LEAST_EPSILON) ** exponents
 
-    def _explore(self, rows: Indices, view: View) -> tuple[TensorTree, Array]:
+    def _heads(self, features: Tensor, seats: Tensor) -> TensorTree:
+        value, policy = self._network.value.linear, self._network.policy
+        has_learnt = value.weight.any() | value.bias.any() | policy.weight.any()
+        return super()._heads(features, seats) | {"has_learnt": has_learnt}
+
+    def _explore(self, rows: Indices, view: View, outputs: TensorTree) -> tuple[TensorTree, Array]:
         network, count = self._network, len(rows)
-        features = self._compute_features(rows, view)
-        parameters = network.action_parameters(features, as_tensors(view.masks), self._seats(rows))
+        parameters = network.distribution(outputs["policy"], as_tensors(view.masks))
         best = network.distribution.mode(parameters)
         # Until the network has learnt something, all its actions tie and the first would win.
-        is_blank = network.value.is_blank and not network.policy.weight.any()
+        is_blank = not outputs["has_learnt"]
         explores = is_blank | (self._random.random(count) < self._epsilons[rows])
         if not explores.any():
             return best, explores

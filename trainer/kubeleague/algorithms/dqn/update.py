@@ -33,9 +33,10 @@ class DqnUpdate:
 
     def __init__(self, network: Network, spec: DqnSpec, context: LearnerContext) -> None:
         self._network, self._spec, self._heartbeat = network, spec, context.heartbeat
-        self._target = MovingAverage(network)
-        self._normaliser, self._unit = NormaliserFit(network.body), PopArt(network.value)
-        self._adam = torch.optim.Adam(network.parameters(), spec.learning_rate, fused=True)
+        self._group, self._parameters = context.group, list(network.parameters())
+        self._target, self._unit = MovingAverage(network), PopArt(network.value)
+        self._normaliser = NormaliserFit(network.body, context.group)
+        self._adam = torch.optim.Adam(self._parameters, spec.learning_rate, fused=True)
 
     def run(self, transitions: TensorTree) -> tuple[Metrics, Array | None]:
         """Takes a gradient step for each minibatch. One large forward pass gives all targets."""
@@ -44,7 +45,8 @@ class DqnUpdate:
         targets = self._targets(transitions)
         samples = {name: c for name, c in transitions.items() if not name.startswith("next_")}
         samples["target"] = self._standardise(targets)
-        errors = [self._step(minibatch) for minibatch in in_order(samples, spec.minibatch_size)]
+        minibatches = in_order(samples, spec.minibatch_size, self._group.size)
+        errors = [self._step(minibatch) for minibatch in minibatches]
         self._target.update(1 - (1 - spec.target_rate) ** len(errors))
 
         error, weights = torch.cat(errors), samples["weight"]
@@ -91,12 +93,12 @@ class DqnUpdate:
         """Moves the value's unit, which is that of the advantages too."""
         network, before = self._network, self._network.value.std.clone()
         was_blank = network.value.is_blank
-        standardised = self._unit.standardise(targets)
+        self._unit.fit(self._group.concatenate_one(targets))
         if was_blank:  # An average of two units that may be far apart would mean nothing.
             self._target.update(1)
         else:
             network.scale_policy(before / network.value.std)
-        return standardised
+        return self._unit.standardise(targets)
 
     def _step(self, minibatch: TensorTree) -> Tensor:
         """Takes one gradient step, and returns each sample's error before it."""
@@ -108,6 +110,7 @@ class DqnUpdate:
         # Huber's loss, or weights that undid only part of the priorities, would bias the mean of a
         # random reward.
         (minibatch["weight"] * errors.square()).mean().backward()
+        self._group.average_gradients(self._parameters, minibatch)
         self._adam.step()
         self._heartbeat()
         return errors.detach()

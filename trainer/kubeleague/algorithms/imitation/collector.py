@@ -1,19 +1,19 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-import torch
+from torch import Tensor
 
-from kubeleague.algorithms.imitation.policy import ClonedPolicy
+from kubeleague.algorithms.imitation.policy import cloned_distribution
 from kubeleague.algorithms.interface import ActorContext
 from kubeleague.algorithms.recording_collector import RecordingCollector, RecordingController
 from kubeleague.data.rollout_recorder import RolloutRecorder
 from kubeleague.data.samples import Columns, under
-from kubeleague.games.interface import Array, Indices, Tree, View
+from kubeleague.games.interface import Indices, Tree, View
 from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.network import Network
+from kubeleague.networks.transfer import Download, as_tensors
 from kubeleague.networks.weights import Networks
 from kubeleague.players.controller import Controller
-from kubeleague.players.network_controller import as_tensors
 
 _RETURN_LAMBDA = 0.9
 
@@ -26,7 +26,7 @@ class TeacherController(RecordingController):
     ) -> None:
         super().__init__(network, rows, seed, RolloutRecorder(rows, discount, _RETURN_LAMBDA, 1))
         self.has_state = True
-        self._policy, self._teacher = ClonedPolicy(network), teacher
+        self._distribution, self._teacher = cloned_distribution(network.architecture), teacher
         self._match_seeds = np.zeros(rows, np.int64)
 
     def begin(self, rows: Indices, seeds: Indices) -> None:
@@ -40,19 +40,21 @@ class TeacherController(RecordingController):
             if controller.has_state:
                 controller.finish(rows[places])
 
-    @torch.inference_mode()
-    def act(self, rows: Indices, view: View) -> Tree:
+    def _heads(self, features: Tensor, seats: Tensor) -> TensorTree:
+        policy, values = self._network.outputs(features, seats)
+        return {"policy": policy, "value": self._network.value.to_returns(values)}
+
+    def _choose(self, rows: Indices, view: View, outputs: TensorTree) -> Tree:
         view = view.copy()  # The game may reuse its arrays while the teacher searches.
-        parameters, values = self._policy_and_value(rows, view)
+        parameters = self._distribution(outputs["policy"], as_tensors(view.masks))
         columns = self._columns(rows, view, {}) | under("action", self._labels(rows, view))
-        more = {"value": values, "match": self._match_seeds[rows], "update": np.zeros_like(rows)}
-        self.recorder.decide(rows, columns | more)
+        columns |= {"value": outputs["value"].numpy(), "match": self._match_seeds[rows]}
+        self.recorder.decide(rows, columns | {"update": np.zeros_like(rows)})
         distribution = self._network.distribution
         return distribution.to_game(distribution.sample(parameters, self._generator))
 
-    @torch.inference_mode()
     def _end_at(self, rows: Indices, last_view: View) -> None:
-        self.recorder.end(rows, self._policy_and_value(rows, last_view)[1])
+        self.recorder.end(rows, Download(self._forward(rows, last_view)).result()["value"].numpy())
 
     def _labels(self, rows: Indices, view: View) -> Tree:
         labels = self._network.architecture.action.zeros(len(rows))
@@ -69,11 +71,6 @@ class TeacherController(RecordingController):
             is_own = np.isin(rows % self._network.seat_count, controller.seats)
             if is_own.any():
                 yield controller, np.flatnonzero(is_own)
-
-    def _policy_and_value(self, rows: Indices, view: View) -> tuple[TensorTree, Array]:
-        features, masks = self._compute_features(rows, view), as_tensors(view.masks)
-        parameters, values = self._policy.heads(features, masks, self._seats(rows))
-        return parameters, self._network.value.to_returns(values).numpy()
 
 
 class TeacherCollector(RecordingCollector):

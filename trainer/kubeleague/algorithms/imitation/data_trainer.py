@@ -18,7 +18,8 @@ class DataTrainer(ImitationTrainer):
     """Trains on recorded play, and needs no actors.
 
     Data that fits in the buffers is read once, and cloning ends with the weights that did best on
-    the held-out matches. Larger data streams through the buffers, which shuffle it.
+    the held-out matches. Larger data streams through the buffers, which shuffle it. Every shard
+    reads all of the data.
     """
 
     def __init__(
@@ -60,6 +61,7 @@ class DataTrainer(ImitationTrainer):
         while self._stream and self._rows_ahead < self._batch_size:
             self._rows_ahead += self._take(next(self._stream))
         self._rows_ahead -= self._batch_size
+        self._counts.update(self.context.group.stack(self._counts.of_this_shard(self._buffers)))
         held_out = self._held_out_samples()
         metrics = self._train(self._draw(), self._batch_size) | self._measure(held_out)
         if self._stream or sum(map(length, held_out.values())) < _FEWEST_TO_CHOOSE_BY:

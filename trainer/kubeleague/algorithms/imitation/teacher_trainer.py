@@ -1,9 +1,12 @@
 import math
 
+import numpy as np
+
 from kubeleague.algorithms.imitation.trainer import ImitationTrainer
-from kubeleague.algorithms.interface import LearnerContext, Metrics
+from kubeleague.algorithms.interface import LearnerContext, Metrics, State
 from kubeleague.algorithms.replay_trainer import SHARE_TO_REFILL
 from kubeleague.data.samples import Samples, length
+from kubeleague.games.interface import Array
 from kubeleague.networks.weights import Networks
 from kubeleague.spec.algorithms.imitation import ImitationSpec
 
@@ -33,14 +36,23 @@ class TeacherTrainer(ImitationTrainer):
         return math.ceil(self._new_per_update / self.context.actors)
 
     def add(self, batch: Samples) -> int:
-        self._unused += sum(map(length, batch.values()))
+        self._counts.arrived += sum(map(length, batch.values()))
         self._keep(batch)
-        if not self._has_refilled:
-            self._unused = min(self._unused, self._new_per_update)
+        if self.context.group.size == 1:
+            self.receive_counts(np.array([self.counts()]))
         return self.default_reply()
 
     def has_room(self) -> bool:
-        return not self.is_ready() or self._unused < _UPDATES_AHEAD * self._new_per_update
+        unused = self._unused + self._counts.arrived * self.context.group.size
+        return not self.is_ready() or unused < _UPDATES_AHEAD * self._new_per_update
+
+    def counts(self) -> list[int]:
+        return self._counts.of_this_shard(self._buffers)
+
+    def receive_counts(self, by_shard: Array) -> None:
+        self._unused += self._counts.update(by_shard)
+        if not self._has_refilled:
+            self._unused = min(self._unused, self._new_per_update)
 
     def is_ready(self) -> bool:
         return (
@@ -59,7 +71,11 @@ class TeacherTrainer(ImitationTrainer):
     def matches_at_once(self) -> int:
         return math.ceil(_DECISIONS_PER_TICK / self.context.player.decisions_per_step)
 
+    def load_state_dict(self, state: State) -> None:
+        super().load_state_dict(state)
+        self._unused = 0
+
     @property
     def _has_refilled(self) -> bool:
         before = min(self.samples, *(buffer.capacity for buffer in self._buffers))
-        return sum(map(len, self._buffers)) > SHARE_TO_REFILL * before
+        return bool(self._counts.held.sum() > SHARE_TO_REFILL * before)

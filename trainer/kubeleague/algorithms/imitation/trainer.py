@@ -1,10 +1,12 @@
 import math
 from abc import abstractmethod
 
+from kubeleague.algorithms.buffer_counts import BufferCounts
 from kubeleague.algorithms.by_network import mean_metrics, restore_parts, with_parts
 from kubeleague.algorithms.imitation.update import ImitationUpdate
 from kubeleague.algorithms.interface import LearnerContext, Metrics, State, Trainer
 from kubeleague.algorithms.replay_trainer import MINIBATCHES_PER_UPDATE
+from kubeleague.data.rebalancing import rebalanced
 from kubeleague.data.replay_buffer import ReplayBuffer
 from kubeleague.data.samples import Columns, Samples, length, select
 from kubeleague.networks.weights import Networks
@@ -27,6 +29,7 @@ class ImitationTrainer(Trainer):
         self._by_network = [ImitationUpdate(network, spec, context) for network in networks]
         self._buffers = [ReplayBuffer(BUFFER_ROWS) for _ in networks]
         self._held_out = [ReplayBuffer(_HELD_OUT_ROWS) for _ in networks]
+        self._counts = BufferCounts()
 
     @property
     @abstractmethod
@@ -58,15 +61,11 @@ class ImitationTrainer(Trainer):
                     buffers[network].add(select(columns, rows))
 
     def _draw(self) -> Samples:
-        """A batch, in which each network has its share of the samples so far."""
-        total, random = sum(buffer.added for buffer in self._buffers), self.context.random
-        return {
-            number: buffer.draw(
-                math.ceil(self._batch_size * buffer.added / total), len(buffer), random
-            )
-            for number, buffer in enumerate(self._buffers)
-            if len(buffer)
-        }
+        batch, random = {}, self.context.random
+        for number, share in self._counts.shares(self.context.group.rank).items():
+            buffer = self._buffers[number]
+            batch[number] = buffer.draw(math.ceil(share * self._batch_size), len(buffer), random)
+        return batch
 
     def _held_out_samples(self) -> Samples:
         return {number: held.contents() for number, held in enumerate(self._held_out) if len(held)}
@@ -75,6 +74,7 @@ class ImitationTrainer(Trainer):
         """One update. The learning rate rises briefly, and then falls to 0 at the goal."""
         done = (self.samples + new_samples / 2) / max(self._goal, self.samples + new_samples)
         rate = self._spec.learning_rate * min(done / _WARM_UP_SHARE, 1 - done)
+        batch = rebalanced(batch, len(self._buffers), self.context.group, may_drop=True)
         metrics = mean_metrics(
             (self._by_network[number].run(columns, rate), length(columns))
             for number, columns in batch.items()

@@ -1,14 +1,15 @@
 import torch
 from torch import Tensor
 
-from kubeleague.algorithms.imitation.policy import ClonedPolicy
+from kubeleague.algorithms.imitation.policy import cloned_distribution
 from kubeleague.algorithms.interface import LearnerContext, Metrics
 from kubeleague.algorithms.optimizer_state import load_optimizer_state, optimizer_state
 from kubeleague.algorithms.running_scales import NormaliserFit, PopArt, share_of_learning_rate
-from kubeleague.data.minibatches import in_order, upload
+from kubeleague.data.minibatches import in_order
 from kubeleague.data.samples import Columns, subtree, under
 from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.network import Network
+from kubeleague.networks.transfer import as_tensors
 from kubeleague.spec.algorithms.imitation import ImitationSpec
 
 # All decisions of a match share one result, so a larger weight would learn the matches by heart.
@@ -26,8 +27,10 @@ class ImitationUpdate:
 
     def __init__(self, network: Network, spec: ImitationSpec, context: LearnerContext) -> None:
         self._network, self._spec, self._context = network, spec, context
-        self._policy, self._parameters = ClonedPolicy(network), list(network.parameters())
-        self._normaliser, self._unit = NormaliserFit(network.body), PopArt(network.value)
+        self._distribution = cloned_distribution(network.architecture).to(context.device)
+        self._parameters = list(network.parameters())
+        self._normaliser = NormaliserFit(network.body, context.group)
+        self._unit = PopArt(network.value)
         deviations = set(network.distribution.parameters())
         groups = [
             {"params": [each], "share": _RATE_FACTOR_OF_DEVIATIONS, "weight_decay": 0}
@@ -41,13 +44,14 @@ class ImitationUpdate:
         """Takes a gradient step for each minibatch of the samples, which are in random order."""
         samples = self._upload(columns)
         self._normaliser.update(subtree("observation", samples))
-        has_return = samples["return"].isfinite()
-        samples["target"] = torch.full_like(samples["return"], torch.nan).float()
-        if has_return.any():
-            samples["target"][has_return] = self._unit.standardise(samples["return"][has_return])
+        returns = self._context.group.concatenate_one(samples["return"])
+        if (has_return := returns.isfinite()).any():
+            self._unit.fit(returns[has_return])
+        samples["target"] = self._unit.standardise(samples["return"])
         for group in self._adam.param_groups:
             group["lr"] = learning_rate * group["share"]
-        losses = [self._step(part) for part in in_order(samples, self._spec.minibatch_size)]
+        minibatches = in_order(samples, self._spec.minibatch_size, self._context.group.size)
+        losses = [self._step(minibatch) for minibatch in minibatches]
         policy_loss, value_loss = torch.stack(losses).mean(0).tolist()
         return {"policy_loss": policy_loss} | (
             {"value_loss": value_loss} if has_return.any() else {}
@@ -82,11 +86,12 @@ class ImitationUpdate:
     def _upload(self, columns: Columns) -> TensorTree:
         raw = self._network.distribution.from_game(subtree("action", columns))
         actions = under("action", {path: action.numpy() for path, action in raw.items()})
-        return upload(columns | actions, self._context.device)
+        return as_tensors(columns | actions, self._context.device)
 
     def _forward(self, samples: TensorTree) -> tuple[TensorTree, Tensor]:
         features = self._network.features(subtree("observation", samples))
-        return self._policy.heads(features, subtree("mask", samples), samples["seat"])
+        outputs, values = self._network.outputs(features, samples["seat"])
+        return self._distribution(outputs, subtree("mask", samples)), values
 
     def _step(self, minibatch: TensorTree) -> Tensor:
         distribution, targets = self._network.distribution, minibatch["target"]
@@ -95,6 +100,7 @@ class ImitationUpdate:
         value_loss = (values - targets.where(targets.isfinite(), values.detach())).square().mean()
         self._adam.zero_grad()
         (policy_loss + _VALUE_WEIGHT * value_loss).backward()
+        self._context.group.average_gradients(self._parameters, minibatch)
         torch.nn.utils.clip_grad_norm_(self._parameters, _MAX_GRAD_NORM, foreach=True)
         self._adam.step()
         distribution.bound_std(_SMALLEST_STD)

@@ -68,7 +68,8 @@ class PpoUpdate:
         is_custom = any(body.model.is_custom for body in bodies.values() if body)
         self._has_independent_rows = not (network.memory or is_custom)
         self._graph = None
-        if device.type == "cuda" and self._has_independent_rows:
+        # A CUDA graph cannot hold a collective whose group may change.
+        if device.type == "cuda" and self._has_independent_rows and context.shards == 1:
             wide = [
                 f"{name}/{path}"
                 for name, body in bodies.items()
@@ -85,20 +86,28 @@ class PpoUpdate:
 
     def run(self, minibatches: Iterable[TensorTree], masks: TensorTree) -> Metrics:
         """Takes a gradient step for each minibatch of one batch, whose action masks are `masks`."""
-        steps = self._context.steps
+        steps, group = self._context.steps, self._context.group
         settings = self._set_schedules(steps)
         totals, count = torch.zeros(len(_STEP_METRICS), device=self._context.device), 0
         for minibatch in minibatches:
             totals += self._step(minibatch)
             count += 1
-        metrics = dict(zip(_STEP_METRICS, (totals / count).tolist(), strict=True))
+        metrics = dict(zip(_STEP_METRICS, (group.all_reduce(totals) / count).tolist(), strict=True))
         choice_entropy = metrics.pop("choice_entropy")
         if not self._clone:
             del metrics["clone_kl"]
-        if uniform := self._network.distribution.uniform_entropy(masks):
+        if uniform := self._uniform_entropy(masks):
             metrics["normalized_entropy"] = min(1.0, choice_entropy / uniform)
         self._end_update(metrics.get("normalized_entropy"), steps)
         return metrics | settings
+
+    def _uniform_entropy(self, masks: TensorTree) -> float:
+        """The mean over all shards' samples."""
+        rows = max(map(len, masks.values()), default=1)
+        own = self._network.distribution.uniform_entropy(masks)
+        sums = torch.tensor([rows * own, rows], dtype=torch.float64)
+        total, count = self._context.group.all_reduce(sums).tolist()
+        return float(total / count)
 
     def _set_schedules(self, steps: int) -> dict[str, float]:
         learning_rate, entropy = self._spec.learning_rate_at(steps), self._spec.entropy_at(steps)
@@ -128,6 +137,7 @@ class PpoUpdate:
             metrics = self._add_gradients(first) + of_second.result()
         else:
             metrics = self._add_gradients(minibatch)
+        self._context.group.sum_gradients(self._parameters)
         torch.nn.utils.clip_grad_norm_(self._parameters, self._spec.max_grad_norm, foreach=True)
         self._adam.step()
         self._network.distribution.bound_std()

@@ -29,17 +29,30 @@ def sample_actions(
     network: Network, features: Tensor, seats: Tensor, generator: torch.Generator
 ) -> tuple[Tensor, Tensor]:
     """A `squashed_sample` of the network's policy, with all parts of the action side by side."""
+    return _sample(_gaussian(network, features, seats), generator)
+
+
+def _gaussian(network: Network, features: Tensor, seats: Tensor) -> TensorTree:
     assert network.log_std is not None
     means = network.policy_outputs(features, seats)
-    log_stds = network.log_std(features).clamp(_LEAST_LOG_STD, _MOST_LOG_STD)
+    return {
+        "mean": means,
+        "log_std": network.log_std(features).clamp(_LEAST_LOG_STD, _MOST_LOG_STD),
+    }
+
+
+def _sample(gaussian: TensorTree, generator: torch.Generator) -> tuple[Tensor, Tensor]:
+    means = gaussian["mean"]
     noise = torch.randn(means.shape, generator=generator, device=means.device)
-    return squashed_sample(means, log_stds, noise)
+    return squashed_sample(means, gaussian["log_std"], noise)
 
 
 class SacController(TransitionController):
     """Explores by sampling from the policy."""
 
-    def _explore(self, rows: Indices, view: View) -> tuple[TensorTree, Array]:
-        features = self._compute_features(rows, view)
-        actions, _ = sample_actions(self._network, features, self._seats(rows), self._generator)
+    def _heads(self, features: Tensor, seats: Tensor) -> TensorTree:
+        return _gaussian(self._network, features, seats)
+
+    def _explore(self, rows: Indices, view: View, outputs: TensorTree) -> tuple[TensorTree, Array]:
+        actions, _ = _sample(outputs, self._generator)
         return self._network.distribution.split(actions), np.zeros(len(rows), bool)

@@ -34,7 +34,8 @@ class SacUpdate:
             )
         self._critics, self._head = critics.to(context.device), critics.first.value
         self._targets = MovingAverage(critics)
-        self._normalisers = NormaliserFit(network.body), NormaliserFit(critics.encoder)
+        self._group = group = context.group
+        self._normalisers = [NormaliserFit(body, group) for body in (network.body, critics.encoder)]
         self._unit = PopArt(critics.first.value, critics.second.value)
         self._temperature = torch.zeros((), dtype=torch.float64, device=context.device)
         self._generator = torch.Generator(context.device)
@@ -47,14 +48,15 @@ class SacUpdate:
         self._generator.manual_seed(draw_seed(self._context.random))
         samples = self._with_targets(transitions)
         of_critics, of_policy = [], []
-        for number, minibatch in enumerate(in_order(samples, self._spec.minibatch_size)):
+        minibatches = in_order(samples, self._spec.minibatch_size, self._group.size)
+        for number, minibatch in enumerate(minibatches):
             encoded = self._critics.encoder(subtree("observation", minibatch))
             of_critics.append(self._critic_step(minibatch, encoded))
             if number % _POLICY_DELAY == 0:
                 of_policy.append(self._policy_step(minibatch, encoded.detach()))
             self._context.heartbeat()
         value_loss, mean_q = torch.stack(of_critics).mean(0)
-        policy_loss, entropy = torch.stack(of_policy).mean(0)
+        policy_loss, entropy = self._group.mean(torch.stack(of_policy).mean(0))
         self._end_update(entropy, steps=len(of_critics))
         metrics = {
             "value_loss": value_loss,
@@ -95,14 +97,16 @@ class SacUpdate:
         for normaliser in self._normalisers:
             normaliser.update(observations)
         if not self._temperature:  # It stays 0 until there is a reward.
-            self._temperature.copy_(_FIRST_TEMPERATURE * _size_of(rewards))
+            size = _size_of(self._group.concatenate_one(rewards))
+            self._temperature.copy_(_FIRST_TEMPERATURE * size)
 
         seen = subtree("next_observation", transitions)
         actions, log_probs = sample_actions(network, network.features(seen), seats, self._generator)
         lowest = critics(critics.encoder(seen), actions, seats).amin(0)
         values = critics.first.value.to_returns(lowest) - self._temperature * log_probs
-        was_blank = self._head.is_blank
-        targets = self._unit.standardise(rewards + transitions["discount"] * values)
+        was_blank, returns = self._head.is_blank, rewards + transitions["discount"] * values
+        self._unit.fit(self._group.concatenate_one(returns))
+        targets = self._unit.standardise(returns)
         if was_blank:  # An average of two units that may be far apart would mean nothing.
             self._targets.update(1)
         played = [transitions[f"action/{path}"] for path in network.architecture.action.leaves]
@@ -115,6 +119,7 @@ class SacUpdate:
         loss = (values - minibatch["target"]).square().mean()
         self._critic_adam.zero_grad()
         loss.backward()
+        self._group.average_gradients(self._critics.parameters(), minibatch)
         self._critic_adam.step()
         return torch.stack([loss, values.mean()]).detach()
 
@@ -127,6 +132,7 @@ class SacUpdate:
         loss = -values.mean() - (self._temperature / self._head.std).float() * entropy
         self._policy_adam.zero_grad()
         loss.backward(inputs=self._policy_parameters)
+        self._group.average_gradients(self._policy_parameters, minibatch)
         self._policy_adam.step()
         return torch.stack([loss, entropy]).detach()
 

@@ -16,16 +16,19 @@ import numpy as np
 
 from kubeleague.algorithms.interface import ActorContext
 from kubeleague.games.registry import build_game
+from kubeleague.networks.transfer import CPU
 from kubeleague.players.controller import draw_seed
 from kubeleague.players.scripted import ScriptFactory
 from kubeleague.runtime.actor.learner_client import LearnerClient
 from kubeleague.runtime.actor.match_runner import MatchRunner
+from kubeleague.runtime.device import choose_device
 from kubeleague.runtime.league_config import LeagueConfig
 from kubeleague.runtime.learner.worker import LearnerWorker
 from kubeleague.runtime.messages import ActorOrders, ActorReport, LearnerAddress, PeerLostError
 from kubeleague.runtime.stalls import StallWatch
 from kubeleague.runtime.telemetry.activity_timer import ActivityTimer
 from kubeleague.runtime.worker_group import AnyCoordinator
+from kubeleague.spec.wire.pods import PodSettings
 
 _log = logging.getLogger(__name__)
 
@@ -49,11 +52,12 @@ class Actor:
         clock: Callable[[], float] = time.monotonic,
         number: int = 0,
         drain_seconds: float = 0,
+        pod: PodSettings | None = None,
     ) -> None:
         """`number` tells the actors of one host apart, so that their games' instances differ."""
         self._name, self._coordinator, self._connect = name, coordinator, connect
         self._background, self._clock = background, clock
-        self._number, self._drain_seconds = number, drain_seconds
+        self._number, self._drain_seconds, self._pod = number, drain_seconds, pod
         self._timer = ActivityTimer()
         self._configure()
         self._report: Future[ActorOrders] | None = None
@@ -126,7 +130,10 @@ class Actor:
             self._game = build_game(spec, slots, config.trust, first_instance, warn=_log.warning)
             scripts = ScriptFactory(self._game, config.game, config.trust, self._random)
             fetch = partial(self._watch.untimed, self._coordinator.weights)
-            self._runner = MatchRunner(scripts, spec, slots, fetch, self._timer, random_return)
+            self._device = device = choose_device(config.device, "actors", self._pod, self._number)
+            self._runner = MatchRunner(
+                scripts, spec, slots, fetch, self._timer, random_return, device, device != CPU
+            )
         self._clients: dict[str, LearnerClient] = {}
 
     def _in_flight(self) -> list[Future[Any]]:
@@ -207,7 +214,7 @@ class Actor:
                 teacher=runner.controllers.for_teacher(first.teacher) if first.teacher else (),
             )
             client = LearnerClient(
-                player, address, learner, first, config, context, self._background
+                player, address, learner, first, config, context, self._background, self._device
             )
         self._clients[player], runner.controllers.collectors[player] = client, client.collector
 

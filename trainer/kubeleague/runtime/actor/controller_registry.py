@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import torch
+
 from kubeleague.algorithms.interface import Collector
 from kubeleague.league.tickets import PlayerRef, Ticket
 from kubeleague.networks.weights import Networks
@@ -56,6 +58,7 @@ class ControllerRegistry:
         spec: GameSpec,
         slots: int,
         fetch_weights: Callable[[str], bytes],
+        device: torch.device,
     ) -> None:
         self.collectors: dict[str, Collector] = {}
         """The collector of each learning player whose learner this actor is connected to."""
@@ -64,7 +67,7 @@ class ControllerRegistry:
         self._scripts, self._game = scripts, scripts.description
         self._rows = slots * len(self._game.seats)
         self._networks = functools.lru_cache(_CACHED_PLAYERS)(
-            lambda file: Networks.from_bytes(fetch_weights(file), scripts.trust)
+            lambda file: Networks.from_bytes(fetch_weights(file), scripts.trust).to_play_on(device)
         )
         self.searches = SearchFactory(scripts.game, self._game, spec, slots, scripts.trust)
         self._numbers = itertools.count()

@@ -3,6 +3,8 @@
 from concurrent.futures import Executor, Future
 from functools import partial
 
+import torch
+
 from kubeleague.algorithms.interface import ActorContext
 from kubeleague.networks.weights import Networks
 from kubeleague.runtime.league_config import LeagueConfig
@@ -22,12 +24,15 @@ class LearnerClient:
         config: LeagueConfig,
         context: ActorContext,
         background: Executor,
+        device: torch.device,
     ) -> None:
         self.address = address
         self.sending: Future[LearnerReply] | None = None
         self._submit = partial(learner.submit, player, address.incarnation)
         self._background, self._update = background, first.update
         networks = Networks.for_training(first.weights, config.trust, config.game_spec)
+        if config.spec.player(player).algorithm_settings.traits.uses_gpu:
+            networks.to_play_on(device)
         algorithm = config.algorithm(player, first.tuned, is_cloning=first.is_cloning)
         self.collector = algorithm.collector(networks, context)
         self.collector.receive(first.reply, first.update)

@@ -6,16 +6,18 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import torch
 
 from kubeleague.games.drawn_params import draw_params
-from kubeleague.games.interface import Events, Indices
+from kubeleague.games.interface import Array, Events, Indices
 from kubeleague.league.cooperation import CooperationEvidence
 from kubeleague.league.results import Matches, merge, tally
 from kubeleague.league.summaries import summarise
 from kubeleague.league.tickets import Ticket
+from kubeleague.networks.transfer import CPU
 from kubeleague.players.controller import Controller
-from kubeleague.players.remote import NoAnswerError
 from kubeleague.players.scripted import ScriptFactory
+from kubeleague.runtime.actor.action_chooser import ActionChooser, Choice
 from kubeleague.runtime.actor.controller_registry import ControllerRegistry
 from kubeleague.runtime.actor.match_tracker import MatchTracker
 from kubeleague.runtime.actor.openings import SeededOpenings
@@ -50,6 +52,15 @@ class _OpenTicket:
     actions: Summaries = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class _StartedStep:
+    """A step of some matches, whose actions may still be being computed."""
+
+    slots: Indices
+    movers: Indices
+    choices: list[Choice]
+
+
 def _is_limited(ticket: Ticket) -> bool:
     return ticket.purpose == "training" and not ticket.period
 
@@ -66,16 +77,25 @@ class MatchRunner:
         fetch_weights: Callable[[str], bytes],
         timer: ActivityTimer | None = None,
         random_return: float | None = None,
+        device: torch.device = CPU,
+        overlaps: bool = False,
     ) -> None:
-        """With `random_return`, the results say whether the sides were paid together."""
+        """With `random_return`, the results say whether the sides were paid together. If it
+        `overlaps`, half of the matches take their step while the device works for the others."""
         self._random_return = random_return
         self._charge = (timer or ActivityTimer()).charge
         self._game, self._description, self._spec = scripts.game, scripts.description, spec
-        self.controllers = ControllerRegistry(scripts, spec, slots, fetch_weights)
+        self.controllers = ControllerRegistry(scripts, spec, slots, fetch_weights, device)
         self._tracker = MatchTracker(self._description, spec, slots)
         self._openings = SeededOpenings(self._game, self._description, slots)
         seats = len(self._description.seats)
-        self._actions = [kind.action.zeros(slots * seats) for kind in self._description.kinds]
+        self._chooser = ActionChooser(
+            self._game, self._description, self.controllers, slots, self._charge
+        )
+        parts = 2 if overlaps else 1
+        self._parts = [np.arange(slots) % parts == part for part in range(parts)]
+        self._overlaps = overlaps
+        self._started: _StartedStep | None = None
 
         self._waiting: deque[Ticket] = deque()
         self._open: dict[int, _OpenTicket] = {}
@@ -141,6 +161,7 @@ class MatchRunner:
 
     def abandon(self, player: str) -> None:
         """Drops all matches that use this player's live weights, even finished, unreported ones."""
+        self._finish_started_step()
         self._waiting = deque(t for t in self._waiting if player not in t.live_players)
         for entry in list(self._open.values()):
             if player in entry.ticket.live_players:
@@ -163,26 +184,12 @@ class MatchRunner:
         self._ticks += 1
         self._begin_matches()
         self._charge("game")
-        if not len(slots := self._slots_to_step()):
-            return
-        movers, steps = self._game.movers(slots), self._tracker.steps
-        if failures := self._choose_actions(movers):
-            self._voided |= failures
-            for ticket_id in failures:
-                self._cancel(self._open[ticket_id])
-            if not len(slots := self._slots_to_step()):
-                return
-        self._openings.replace_actions(movers, self._actions, steps)
-        self._tracker.digests.add(movers, self._actions, steps)
-        events = self._game.step(slots, self._actions)
-        self._charge("game")
-        events = self._tracker.record(slots, events)
-        self._count_steps(slots)
-        for collector in self.controllers.collectors.values():
-            collector.observe(self._game, slots, events, self._tracker.shares_rewards)
-        if events.ended.any():
-            self._finish_matches(slots, events)
-        self._charge("scoring")
+        for part in self._parts:
+            step = self._start_step(part)
+            self._finish_started_step()
+            self._started = step
+        if not self._overlaps:
+            self._finish_started_step()
 
     def collect(self) -> ActorResults:
         tallies, training, completed = [], self.controllers.take_training_actions(), {}
@@ -206,8 +213,42 @@ class MatchRunner:
         voided, self._voided = self._voided, {}
         return ActorResults(steps, own_steps, merge(tallies), training, completed, voided, evidence)
 
-    def _slots_to_step(self) -> Indices:
-        return np.flatnonzero((self._ticket_of != _FREE) & (self._first_tick <= self._ticks))
+    def _start_step(self, part: Array) -> _StartedStep | None:
+        if not len(slots := self._slots_to_step(part)):
+            return None
+        movers = self._game.movers(slots).copy()
+        numbers = self._controllers_for(movers)
+        choices, failures = self._chooser.start(movers, numbers, waits=not self._overlaps)
+        if failures:
+            self._finish_started_step()
+            self._chooser.finish(choices)
+            self._voided |= failures
+            for ticket_id in failures:
+                self._cancel(self._open[ticket_id])
+            slots = self._slots_to_step(part)
+        return _StartedStep(slots, movers, choices) if len(slots) else None
+
+    def _finish_started_step(self) -> None:
+        step, self._started = self._started, None
+        if step is None:
+            return
+        self._chooser.finish(step.choices)
+        self._charge("inference")
+        slots, actions, steps = step.slots, self._chooser.actions, self._tracker.steps
+        self._openings.replace_actions(step.movers, actions, steps)
+        self._tracker.digests.add(step.movers, actions, steps)
+        events = self._game.step(slots, actions)
+        self._charge("game")
+        events = self._tracker.record(slots, events)
+        self._count_steps(slots)
+        for collector in self.controllers.collectors.values():
+            collector.observe(self._game, slots, events, self._tracker.shares_rewards)
+        if events.ended.any():
+            self._finish_matches(slots, events)
+        self._charge("scoring")
+
+    def _slots_to_step(self, part: Array) -> Indices:
+        return np.flatnonzero(part & (self._ticket_of != _FREE) & (self._first_tick <= self._ticks))
 
     def _count_steps(self, slots: Indices) -> None:
         tickets = self._ticket_of[slots]
@@ -288,29 +329,14 @@ class MatchRunner:
                     rows = slots[indices] * self._controller_of.shape[1] + seats
                     yield active.controller, indices, rows
 
-    def _choose_actions(self, movers: Indices) -> dict[int, TicketFailure]:
-        """Fills in the movers' actions. Returns the tickets whose remote players did not answer."""
-        numbers, failures = self._controller_of.ravel()[movers], {}
-        if self.controllers.openers:
-            slots, seats = np.divmod(movers, len(self.controllers.openers))
-            opening = self._tracker.steps[slots] < self._spec.opening_moves
-            numbers = np.where(opening, np.take(self.controllers.openers, seats), numbers)
-        for number, active in self.controllers.active.items():
-            if len(rows := movers[numbers == number]):
-                view = self._game.observe(active.kind, rows)
-                self._charge("game")
-                try:
-                    actions = active.controller.act(rows, view)
-                except NoAnswerError as error:
-                    ticket_id, player = self.controllers.owner_of(number)
-                    assert ticket_id is not None
-                    failures[ticket_id] = TicketFailure(player, str(error))
-                    continue
-                active.counts.add(actions)
-                for path, chosen in actions.items():
-                    self._actions[active.kind][path][rows] = chosen
-                self._charge("inference")
-        return failures
+    def _controllers_for(self, movers: Indices) -> Indices:
+        """The number of each mover's controller, which is another one for an opening move."""
+        numbers, openers = self._controller_of.ravel()[movers], self.controllers.openers
+        if not openers:
+            return numbers
+        slots, seats = np.divmod(movers, len(openers))
+        is_opening = self._tracker.steps[slots] < self._spec.opening_moves
+        return np.where(is_opening, np.take(openers, seats), numbers)
 
     def _finish_matches(self, stepped: Indices, events: Events) -> None:
         matches, slots = self._tracker.matches(stepped, events), stepped[events.ended]

@@ -1,6 +1,7 @@
 """The coordinator's list of actors."""
 
 import bisect
+import heapq
 import itertools
 import math
 from collections import Counter, deque
@@ -28,6 +29,7 @@ class _ActorEntry:
     """The record of one actor. `held` has the ids of its open tickets, except training ones."""
 
     number: int
+    place: int
     last_seen: float
     steps: int = 0
     held: set[int] = field(default_factory=set)
@@ -42,6 +44,7 @@ class ActorRegistry:
         self._numbers: list[int] = []
         """The present actors' numbers, in the order in which they joined."""
 
+        self._free_places: list[int] = []
         self._awaited: dict[int, Ticket] = {}
         self._lost: deque[int] = deque()
         self._matches = 0
@@ -88,6 +91,10 @@ class ActorRegistry:
         """How many of the present actors joined before this one."""
         return bisect.bisect_left(self._numbers, self._actors[name].number)
 
+    def place(self, name: str) -> int:
+        """A number that an actor keeps while others come and go. A newcomer fills the first gap."""
+        return self._actors[name].place
+
     def cancel_tickets(self) -> None:
         self._awaited.clear()
 
@@ -97,7 +104,8 @@ class ActorRegistry:
         self.actor_seconds.update(report.seconds)
         if name not in self._actors:
             self._numbers.append(next(self._new_numbers))
-            self._actors[name] = _ActorEntry(self._numbers[-1], now)
+            place = heapq.heappop(self._free_places) if self._free_places else len(self._actors)
+            self._actors[name] = _ActorEntry(self._numbers[-1], place, now)
         self._actors[name].steps += steps
         self.keep_alive(name, now)
         self.remove_silent(now)
@@ -117,6 +125,7 @@ class ActorRegistry:
     def remove_worker(self, name: str) -> None:
         if actor := self._actors.pop(name, None):
             self._numbers.remove(actor.number)
+            heapq.heappush(self._free_places, actor.place)
             self._lost.extend(sorted(actor.held))
 
     def next_lost_ticket(self) -> Ticket | None:

@@ -13,6 +13,7 @@ from kubeleague.league.warnings import warnings
 from kubeleague.runtime.coordinator.actor_registry import ActorRegistry, report_pause
 from kubeleague.runtime.coordinator.league_store import LeagueStore, PreparedEdit
 from kubeleague.runtime.coordinator.match_shares import MatchShares
+from kubeleague.runtime.coordinator.shard_registry import ShardRegistry
 from kubeleague.runtime.coordinator.step_rate import StepRate
 from kubeleague.runtime.league_config import LeagueConfig
 from kubeleague.runtime.messages import (
@@ -22,9 +23,10 @@ from kubeleague.runtime.messages import (
     HangResponse,
     LearnerAddress,
     LearnerOrders,
+    Membership,
     Registration,
 )
-from kubeleague.spec.wire.progress import LearnerProgress, Progress, Stage
+from kubeleague.spec.wire.progress import LearnerProgress, Progress, ShardProgress, Stage
 from kubeleague.store.record import WriterId
 from kubeleague.store.retry import clock_without_outages
 
@@ -42,9 +44,10 @@ class SupersededError(KubeLeagueError):
 
 @dataclass
 class _LearnerEntry:
-    """The record of one player's learner. It is `active` until it saves its last checkpoint."""
+    """The record of one player's leader. It is `active` until it saves its last checkpoint."""
 
     address: LearnerAddress
+    continues_since: int = 0
     progress: LearnerProgress | None = None
     matches_at_once: int | None = None
     active: bool = True
@@ -70,7 +73,7 @@ class Coordinator:
         self._store = LeagueStore(config, store, identity, take_over, expected_store)
         self._plan = config.plan(self._store.league.state)
         self._began_stopped = self._plan.state.stopped is not None
-        self._actors = ActorRegistry()
+        self._actors, self._shards = ActorRegistry(), ShardRegistry()
         self._step_rate = StepRate()
         self._learners: dict[str, _LearnerEntry] = {}
         self._saved_at = clock()
@@ -96,7 +99,7 @@ class Coordinator:
             self._counted_until = now
         self._record(report)
 
-        learners = self._active_learners() if self._stage() == "training" else {}
+        learners = self._learners_for(report.actor) if self._stage() == "training" else {}
         current = {name: address.incarnation for name, address in learners.items()}
         trainable = [name for name, _ in report.connected.items() & current.items()]
         shares = self._match_shares()
@@ -118,16 +121,63 @@ class Coordinator:
         self._actors.keep_alive(actor, self._clock())
 
     def remove_worker(self, worker: str) -> None:
+        """A player's entry stays while one of its shards is left to take it over."""
         self._actors.remove_worker(worker)
-        self._learners = {p: e for p, e in self._learners.items() if e.address.name != worker}
+        players = self._shards.remove(worker)
+        for player, entry in list(self._learners.items()):
+            is_affected = entry.address.name == worker or player in players
+            if is_affected and not self._shards.trains(player):
+                del self._learners[player]
 
-    # Learners call these.
+    # Every learner process calls these. See `ShardRegistry`.
 
-    def register(self, player: str, name: str, revision: int = 0) -> Registration:
-        if revision != self._config.revision:
+    def join_group(self, shard: ShardProgress, gpu: str | None, revision: int) -> None:
+        self._check_revision(revision)
+        self._shards.join(shard, gpu)
+
+    def leave_group(self, name: str) -> None:
+        self._shards.remove(name)
+
+    def report_shard(self, shard: ShardProgress) -> Membership | None:
+        return self._shards.report(shard)
+
+    def regroup(self, name: str, generation: int) -> None:
+        self._shards.regroup(name, generation)
+
+    def rendezvous(
+        self, name: str, generation: int, values: dict[str, bytes]
+    ) -> dict[str, bytes] | None:
+        return self._shards.rendezvous(name, generation, values)
+
+    def registration(self, player: str) -> Registration:
+        """The player's last checkpoint, and all else that a learner needs to train from it."""
+        if (entry := self._learners.get(player)) is None:
             raise SupersededError("the league has been edited")
-        self._plan.state.learning[player].incarnation += 1
-        return self._registration(player, name)
+        state = self._plan.state.learning[player]
+        return Registration(
+            entry.address.incarnation,
+            self._store.read_checkpoint(state.checkpoint) if state.checkpoint else None,
+            state.schedule_steps,
+            entry.continues_since,
+            dict(state.tuned),
+            is_cloning=state.is_cloning,
+            teacher=self._plan.teacher_of(player),
+            clone=self._store.weights(state.clone.weights) if state.clone else None,
+        )
+
+    # The leader of a player's shards calls these.
+
+    def register(self, player: str, name: str, revision: int = 0, held: int = 0) -> Registration:
+        """`held` is the incarnation whose state the learner has, if it has been a shard before."""
+        self._check_revision(revision)
+        state, entry = self._plan.state.learning[player], self._learners.get(player)
+        is_unbroken = (
+            entry
+            and entry.continues_since <= held
+            and entry.address.incarnation == state.incarnation
+        )
+        state.incarnation += 1
+        return self._assign(player, name, entry.continues_since if entry and is_unbroken else None)
 
     def report_progress(
         self, incarnation: int, progress: LearnerProgress, matches_at_once: int | None = None
@@ -159,7 +209,7 @@ class Coordinator:
         if self._closed or not self._plan.replace_diverged(player):
             return None
         self._save()
-        return self._registration(player, learner.address.name)
+        return self._assign(player, learner.address.name)
 
     def save_checkpoint(
         self, player: str, incarnation: int, data: CheckpointData, last: bool
@@ -176,7 +226,7 @@ class Coordinator:
             self._save()
         if last or self._plan.state.learning[player].incarnation == incarnation:
             return None
-        return self._registration(player, learner.address.name)
+        return self._assign(player, learner.address.name)
 
     # The process that runs the league calls these.
 
@@ -184,9 +234,11 @@ class Coordinator:
         """Applies a new manifest once the learners have saved. Raises if the store refuses it."""
         self._edit = self._store.prepare(config), self._clock() + _EDIT_TIMEOUT
 
-    def report_hang(self, worker: str, seconds: float) -> HangResponse:
-        now = self._clock()
-        is_learner = any(entry.address.name == worker for entry in self._learners.values())
+    def report_hang(self, worker: str, seconds: float, is_frozen: bool = False) -> HangResponse:
+        if is_frozen and self._shards.has_peers(worker):
+            return "replace"  # Nothing is lost with it, and the other shards are waiting for it.
+        now, leaders = self._clock(), (entry.address.name for entry in self._learners.values())
+        is_learner = worker in leaders or self._shards.has(worker)
         if not is_learner:
             self._actors.note_hang(now)
             if self._counted_until is None:
@@ -262,6 +314,7 @@ class Coordinator:
             totals=summaries.totals,
             recent=summaries.last,
             learners=self._learner_progress(),
+            shards=self._shards.shards,
             algorithms={p.name: p.algorithm_settings.section for p in spec.learning_players},
             actor_steps=self._actors.actor_steps,
             actor_seconds=dict(self._actors.actor_seconds),
@@ -329,21 +382,17 @@ class Coordinator:
             tickets.append(ticket)
         return tickets
 
-    def _registration(self, player: str, name: str) -> Registration:
-        state, before = self._plan.state.learning[player], self._learners.get(player)
-        address = LearnerAddress(name, state.incarnation)
-        entry = replace(before, address=address, active=True) if before else _LearnerEntry(address)
-        self._learners[player] = entry
-        data = self._store.read_checkpoint(state.checkpoint) if state.checkpoint else None
-        return Registration(
-            state.incarnation,
-            data,
-            state.schedule_steps,
-            dict(state.tuned),
-            is_cloning=state.is_cloning,
-            teacher=self._plan.teacher_of(player),
-            clone=self._store.weights(state.clone.weights) if state.clone else None,
-        )
+    def _assign(self, player: str, name: str, continues_since: int | None = None) -> Registration:
+        """Makes a learner the leader for the player's present incarnation."""
+        address = LearnerAddress(name, self._plan.state.learning[player].incarnation)
+        entry = self._learners.setdefault(player, _LearnerEntry(address))
+        entry.address, entry.active = address, True
+        entry.continues_since = continues_since or address.incarnation
+        return self.registration(player)
+
+    def _check_revision(self, revision: int) -> None:
+        if revision != self._config.revision:
+            raise SupersededError("the league has been edited")
 
     def _learner(self, player: str, incarnation: int) -> _LearnerEntry:
         learner = self._learners.get(player)
@@ -353,6 +402,15 @@ class Coordinator:
 
     def _active_learners(self) -> dict[str, LearnerAddress]:
         return {name: learner.address for name, learner in self._learners.items() if learner.active}
+
+    def _learners_for(self, actor: str) -> dict[str, LearnerAddress]:
+        place, shards = self._actors.place(actor), self._config.spec.learners.shards
+        return {
+            player: replace(
+                leader, name=self._shards.for_actor(player, place, shards) or leader.name
+            )
+            for player, leader in self._active_learners().items()
+        }
 
     def _learner_progress(self) -> list[LearnerProgress]:
         return [learner.progress for learner in self._learners.values() if learner.progress]
@@ -378,6 +436,7 @@ class Coordinator:
         self._plan = self._config.plan(self._store.league.state)
         self._began_stopped &= self._plan.state.stopped is not None
         self._actors.cancel_tickets()
+        self._shards.clear()
         self._learners, self._edit, self._closed = {}, None, False
         self._save()
 

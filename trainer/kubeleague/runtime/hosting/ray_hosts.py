@@ -17,6 +17,7 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from kubeleague.errors import KubeLeagueError
 from kubeleague.games.user_code import users_traceback
+from kubeleague.runtime.hosting import channel
 from kubeleague.runtime.hosting.heartbeat import Heartbeat, Watchdog
 from kubeleague.runtime.hosting.tuning import lower_priority, starting_up, tune_process
 from kubeleague.runtime.messages import HangResponse, PeerLostError
@@ -25,6 +26,7 @@ from kubeleague.runtime.worker_group import AnyCoordinator
 from kubeleague.runtime.workspace import workspace
 from kubeleague.spec.resources.league import MAX_PLAYERS
 from kubeleague.spec.wire.code import Code
+from kubeleague.spec.wire.pods import PodSettings
 
 if TYPE_CHECKING:
     from kubeleague.runtime.actor.actor import Actor
@@ -33,8 +35,8 @@ if TYPE_CHECKING:
 CoordinatorT = TypeVar("CoordinatorT", bound=AnyCoordinator)
 
 _COORDINATOR = "coordinator"
-# Threads for actors that wait for room in a learner's queue. Further calls queue inside Ray.
-_SERVING_THREADS = 16
+# Threads for actors that connect to a learner. Further calls queue inside Ray.
+_SERVING_THREADS = 4
 # One thread each for `run`, `stop` and `heartbeat`.
 _CONTROL_THREADS = 3
 _HEARTBEAT_SECONDS = 1
@@ -50,6 +52,7 @@ class _Host:
     def __init__(self) -> None:
         self._stop = threading.Event()
         self._hosted: Future[Any] = Future()
+        self._endpoint: channel.Endpoint | None = None
 
     def construct(self, build: Callable[[], Any]) -> None:
         """Not part of `__init__`, which would block heartbeats and report an error only as text."""
@@ -61,6 +64,12 @@ class _Host:
 
     def call(self, method: str, *arguments: Any) -> Any:
         return getattr(self._hosted.result(), method)(*arguments)
+
+    def endpoint(self) -> channel.Endpoint:
+        """Where `call` is served outside Ray."""
+        if self._endpoint is None:
+            self._endpoint = channel.serve(self.call, ray.util.get_node_ip_address())
+        return self._endpoint
 
     def run(self, build: Callable[[], Any], threads: int) -> None:
         self.construct(build)
@@ -125,8 +134,22 @@ class _MonitoredRemote(_Remote):
             return ray.get(answer)
 
 
-def _connect(name: str) -> Any:
-    return _Remote(name, _find_host(name))
+class _RemoteLearner(_Remote):
+    """A proxy for a learner worker, whose `submit` goes through a connection of its own."""
+
+    def __init__(self, name: str, host: Any) -> None:
+        super().__init__(name, host)
+        caller = channel.Caller(_get(name, host.endpoint), partial(_get, name, host.heartbeat))
+        self.submit = partial(caller, "submit")
+
+
+def _get(name: str, method: Any) -> Any:
+    with _as_our_errors(name):
+        return ray.get(_control(method))
+
+
+def connect_to_learner(name: str) -> Any:
+    return _RemoteLearner(name, _find_host(name))
 
 
 def _find_host(name: str) -> Any:
@@ -171,9 +194,9 @@ class Job:
     """The worker's number among the learner processes, or among the actors of this machine."""
 
     learners: int | None = None
-    """How many learner processes there are. By default, as many as the manifest has pods."""
+    """How many groups of shards there are. By default, as many as the manifest asks for."""
 
-    in_pod: bool = False
+    pod: PodSettings | None = None
     has_spare_thread: bool = False
 
 
@@ -237,7 +260,9 @@ class Worker:
             response, self._response = ray.get(self._response), None
         if not self._response and time.monotonic() - self._reported_at >= _HEARTBEAT_SECONDS:
             call = _find_host(_COORDINATOR).call
-            self._response = call.remote("report_hang", self.name, stall.seconds)
+            self._response = call.remote(
+                "report_hang", self.name, stall.seconds, stall.place is None
+            )
             self._reported_at = time.monotonic()
         return response
 
@@ -246,7 +271,7 @@ def _build_worker(name: str, job: Job, folder: str) -> "LearnerWorker | Actor":
     from kubeleague.runtime.actor.actor import Actor  # Only workers import torch.
     from kubeleague.runtime.learner.worker import LearnerWorker
 
-    coordinator = _connect(_COORDINATOR)
+    coordinator: Any = _Remote(_COORDINATOR, _find_host(_COORDINATOR))
     _UNTIL_EXIT.enter_context(workspace(coordinator.config().code, inside=folder))
     if job.role == "learner":
         return LearnerWorker(
@@ -254,11 +279,20 @@ def _build_worker(name: str, job: Job, folder: str) -> "LearnerWorker | Actor":
             coordinator,
             job.index,
             job.learners,
-            in_pod=job.in_pod,
+            pod=job.pod,
+            address=ray.util.get_node_ip_address(),
             has_spare_thread=job.has_spare_thread,
         )
     lower_priority(shares_cores=bool(job.learners))
     # A thread for the coordinator and one for each learner. They start only as they are needed.
     background = ThreadPoolExecutor(1 + MAX_PLAYERS)
-    drain = _DRAIN_SECONDS_IN_A_POD if job.in_pod else 0
-    return Actor(name, coordinator, _connect, background, number=job.index, drain_seconds=drain)
+    drain = _DRAIN_SECONDS_IN_A_POD if job.pod else 0
+    return Actor(
+        name,
+        coordinator,
+        connect_to_learner,
+        background,
+        number=job.index,
+        drain_seconds=drain,
+        pod=job.pod,
+    )

@@ -28,6 +28,9 @@ class CoreSplit:
     spare_actors: int
     """How many more actors may start on the learners' cores, if the learners wait for samples."""
 
+    shards: int = 1
+    """The processes of each of the `learners`."""
+
     @property
     def has_spare_thread(self) -> bool:
         """Whether a learner that is behind may run a second thread, on an actor's core. A learner
@@ -35,15 +38,16 @@ class CoreSplit:
         return self.learner_threads == 1 and self.spare_actors > 0
 
 
-def split_cores(cores: int, players: int, *, on_gpu: bool) -> CoreSplit:
+def split_cores(cores: int, players: int, shards: int = 1, *, on_gpu: bool) -> CoreSplit:
     """On a CPU, learning a sample costs about as much as playing it in a fast game."""
     if on_gpu:
         # The learner's threads that receive batches need a core beside the one that trains.
-        return CoreSplit(max(1, cores - 1 - cores // 8), 1, 1, spare_actors=0)
-    learners = min(players, max(1, cores // 2))
-    threads = min(max(1, cores // 2 // learners), _MAX_LEARNER_THREADS)
-    actors = max(1, cores - threads * learners)
-    return CoreSplit(actors, learners, threads, spare_actors=cores - actors)
+        return CoreSplit(max(1, cores - shards - cores // 8), 1, 1, spare_actors=0, shards=shards)
+    for_each_shard = cores // 2 // shards
+    learners = min(players, max(1, for_each_shard))
+    threads = min(max(1, for_each_shard // learners), _MAX_LEARNER_THREADS)
+    actors = max(1, cores - threads * learners * shards)
+    return CoreSplit(actors, learners, threads, spare_actors=cores - actors, shards=shards)
 
 
 def usable_cores() -> int:
@@ -57,10 +61,10 @@ def split_this_machine(spec: RunSpec) -> CoreSplit:
         return CoreSplit(actors=cores, learners=0, learner_threads=0, spare_actors=0)
     on_gpu = False
     if cores > 3:  # With fewer cores a GPU changes nothing, and torch takes seconds to import.
-        from kubeleague.runtime.learner.device import learners_get_a_gpu
+        from kubeleague.runtime.device import gets_a_gpu
 
-        on_gpu = learners_get_a_gpu(spec.learners)
-    return split_cores(cores, len(spec.learning_players), on_gpu=on_gpu)
+        on_gpu = gets_a_gpu(spec.learners.device, "learners")
+    return split_cores(cores, len(spec.learning_players), spec.learners.shards, on_gpu=on_gpu)
 
 
 class ActorScaler:

@@ -117,10 +117,11 @@ class LocalRun:
 
 def _try_what_needs_torch(config: LeagueConfig) -> None:
     """Checks the GPU and the user's models. torch is slow to import, so only if there are any."""
-    if config.spec.learners.device == "cuda":
-        from kubeleague.runtime.learner.device import learners_get_a_gpu
+    for section in ("learners", "actors"):
+        if getattr(config.spec, section).device == "cuda":
+            from kubeleague.runtime.device import gets_a_gpu
 
-        learners_get_a_gpu(config.spec.learners)
+            gets_a_gpu("cuda", section)
     for player in config.spec.learning_players:
         architecture = config.architecture(player.name)
         config.algorithm(player.name).check(architecture)

@@ -44,7 +44,7 @@ class RayWorkers:
         watchdog, folder = Watchdog(log_outage), str(Path.cwd())
         self.coordinator = ray_hosts.start_coordinator(make_coordinator, code, watchdog, folder)
         self._workers: list[ray_hosts.Worker] = []
-        for index in range(split.learners):
+        for index in range(split.learners * split.shards):
             spare = split.has_spare_thread
             self._start_worker(
                 ray_hosts.Job("learner", index, split.learners, has_spare_thread=spare)
@@ -94,7 +94,7 @@ def ray_workers(
     spec: RunSpec, code: Code, make_coordinator: Callable[[], AnyCoordinator]
 ) -> Iterator[RayWorkers]:
     split = split_this_machine(spec)
-    with local_ray(workers=1 + split.learners + split.actors):
+    with local_ray(workers=1 + split.learners * split.shards + split.actors):
         workers = RayWorkers(split, spec.backoff_limit, code, make_coordinator)
         yield workers
         workers.stop()

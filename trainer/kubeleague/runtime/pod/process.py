@@ -45,13 +45,12 @@ class LostHeadError(KubeLeagueError):
 class Pod:
     """The main process of a pod. It runs the pod's role: coordinator, learner, actor or reader."""
 
-    def __init__(self) -> None:
-        self._settings = pods.PodSettings.model_validate_json(os.environ[pods.SETTINGS_VARIABLE])
+    def __init__(self, settings: pods.PodSettings) -> None:
+        self._settings = settings
         self._token = os.environ[pods.TOKEN_VARIABLE]
         self._address = os.environ[pods.POD_IP_VARIABLE]
         self._name = os.environ[pods.POD_NAME_VARIABLE]
-        # `kubectl port-forward` comes in over loopback.
-        self._any_address = "::" if ":" in self._address else "0.0.0.0"
+        self._any_address = pods.any_address(self._address)
 
     def run(self) -> None:
         if self._settings.role == "reader":
@@ -122,9 +121,9 @@ class Pod:
                 head.address, self._name, self._address, settings.cpus, settings.object_store_bytes
             )
             job = (
-                Job("learner", settings.index, in_pod=True)
+                Job("learner", settings.index, pod=settings)
                 if settings.role == "learner"
-                else Job("actor", in_pod=True)
+                else Job("actor", pod=settings)
             )
             worker = Worker(self._name, job, settings.cpus)
             with stop_requests() as stop:
@@ -171,15 +170,17 @@ class Pod:
 
 def main() -> NoReturn:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+    settings = pods.PodSettings.model_validate_json(os.environ[pods.SETTINGS_VARIABLE])
+    stopped = pods.STOPPED_STATUS if settings.is_queued else 0
     # PID 1 ignores a signal that has no handler. Until there is something to save, exit at once.
-    signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
+    signal.signal(signal.SIGTERM, lambda *_: os._exit(stopped))
     try:
-        Pod().run()
+        Pod(settings).run()
     except KubeLeagueError as error:
         _end(error.exit_status, str(error))
     except Exception:
         _end(KubeLeagueError.exit_status, traceback.format_exc())
-    _end(0, "")
+    _end(stopped, "")
 
 
 def _end(status: int, message: str) -> NoReturn:

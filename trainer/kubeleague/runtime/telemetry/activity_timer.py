@@ -18,6 +18,11 @@ class ActivityTimer:
         before, self._since = self._since, time.perf_counter()
         self.seconds[activity] += self._since - before
 
+    def move(self, seconds: float, source: Activity, target: Activity) -> None:
+        """Counts some of the time that was charged to `source` for `target` instead."""
+        self.seconds[source] -= seconds
+        self.seconds[target] += seconds
+
     def skip(self) -> None:
         """Discards the time since the last `charge`, which was not spent by this worker."""
         self._since = time.perf_counter()

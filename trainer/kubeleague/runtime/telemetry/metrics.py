@@ -99,12 +99,23 @@ def _families(progress: Progress) -> Iterator[Family]:
     samples = [((activity,), seconds) for activity, seconds in progress.actor_seconds.items()]
     yield "actor_seconds_total", text, ["activity"], samples
 
-    # Each player of a process reports all of that process's time, so the newest report counts.
-    oldest_first = sorted(progress.learners, key=lambda learner: sum(learner.seconds.values()))
-    times = {learner.process: learner.seconds for learner in oldest_first}
-    text = "The time of each learner, for all of its players: learning, transfer or waiting."
-    samples = [((name, a), seconds) for name in times for a, seconds in times[name].items()]
+    shards = progress.shards
+    text = (
+        "The time of each learner, for all of its players: learning, transfer, waiting for "
+        "samples, or synchronizing, which includes waiting for the slowest shard."
+    )
+    samples = [
+        ((shard.name, a), seconds) for shard in shards for a, seconds in shard.seconds.items()
+    ]
     yield "learner_seconds_total", text, ["learner", "activity"], samples
+
+    text = "1 for each shard that trains a player, and 0 while it starts."
+    samples = [((p, str(s.shard), s.name, s.device), s.ready) for s in shards for p in s.players]
+    yield "shard_ready", text, ["player", "shard", "learner", "device"], samples
+
+    text = "Updates after which a shard's weights differed from another's, if only by rounding."
+    samples = [((shard.name,), shard.mismatches) for shard in shards]
+    yield "shard_mismatches_total", text, ["learner"], samples
 
     for field, text in (
         ("updates", "Updates of the weights. For an evolution strategy, generations."),

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import timedelta
 
 from kubeleague.runtime.telemetry.bottleneck import describe_time
-from kubeleague.spec.wire.progress import Evaluation, Progress
+from kubeleague.spec.wire.progress import Evaluation, Progress, ShardProgress
 
 _SECONDS_BETWEEN_LINES = 10
 _SECONDS_TO_FIRST_TIMING, _SECONDS_BETWEEN_TIMINGS = 60, 600
@@ -48,6 +48,10 @@ def describe_clone(player: str, accuracy: float | None) -> str:
     return f"{player} has its clone{_accuracy(accuracy)}"
 
 
+def describe_shard(shard: ShardProgress) -> str:
+    return f"{shard.name} trains {', '.join(shard.players)} on {shard.device}."
+
+
 class ProgressLog:
     """Logs a run's progress every few seconds, and each new stage, evaluation and warning."""
 
@@ -59,6 +63,10 @@ class ProgressLog:
 
     def show(self, progress: Progress) -> None:
         last, self._last = self._last, progress
+        known = {shard.name for shard in last.shards if shard.ready} if last else set()
+        for shard in progress.shards:
+            if shard.ready and shard.name not in known:
+                self._write(describe_shard(shard))
         for player, accuracy in progress.clones.items():
             if last is None or player not in last.clones:
                 self._write(describe_clone(player, accuracy))

@@ -56,6 +56,7 @@ class TournamentConfig(ActorConfig):
                 trust=trust,
                 slots=spec.actors.matches or min(game.most_slots, _SLOTS),
                 stall_seconds=watch.seconds,
+                device=spec.actors.device,
                 why_not_searchable=why_not_searchable(game),
             )
             check_scripts(game, game_spec, trust, config._scripts())

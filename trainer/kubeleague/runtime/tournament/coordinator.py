@@ -84,7 +84,7 @@ class TournamentCoordinator:
     def remove_worker(self, worker: str) -> None:
         self._actors.remove_worker(worker)
 
-    def report_hang(self, worker: str, seconds: float) -> HangResponse:
+    def report_hang(self, worker: str, seconds: float, is_frozen: bool = False) -> HangResponse:
         self._actors.note_hang(self._clock())
         return "wait" if self.time_left() else "replace"
 

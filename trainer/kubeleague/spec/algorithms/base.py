@@ -39,6 +39,7 @@ class Traits:
     can_play_itself: bool = True
     supports_memory: bool = True
     supports_population: bool = True
+    supports_shards: bool = True
     supports_critic: bool = False
 
     self_play_share: float = 0.35

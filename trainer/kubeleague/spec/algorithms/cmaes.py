@@ -12,6 +12,7 @@ _TRAITS = Traits(
     can_play_itself=False,
     supports_memory=False,
     supports_population=False,
+    supports_shards=False,
     schedules_matches=True,
     advice={
         "divergence": "lower cmaes.sigma",

@@ -19,6 +19,7 @@ from kubeleague.spec.sections.opponents import READ_BY as STRATEGIES_READING
 from kubeleague.spec.sections.opponents import OpponentsSpec
 from kubeleague.spec.sections.players import BEST, MODEL_FIELDS, NO_MEMORY_MODEL, TRAINING_FIELDS
 from kubeleague.spec.sections.population import TOO_FEW_MEMBERS
+from kubeleague.spec.sections.relations import NO_SHARDS
 
 Rule = dict[str, str]
 
@@ -121,6 +122,7 @@ _IS_GEOMETRIC = "== 'geometric'"
 _IS_USERS = _is("type", ".startsWith('python:')")
 _NAMES_NO_SNAPSHOT = ".exists(name, !name.contains('@'))"
 _NO_EVALUATION = _is("evaluation.matches", "== 0")
+_IS_SHARDED = _is("learners.shards", "> 1")
 _IS_MAIN = f"{_learns('p')} && !{_is('role', '!= ' + repr('main'), of='p')}"
 _IS_RANDOM = _is("scripted", "== 'random'", of="p")
 _IS_NOT_PPO = _any("algorithm", "alphazero", "dqn", "sac", of="p")
@@ -185,6 +187,15 @@ RULES: dict[str, list[Rule]] = {
             f"{_has('pool.maxSize')} && {_is('stop.poolSize', '> self.pool.maxSize')}",
             "stop.poolSize",
             "the pool never grows past pool.maxSize",
+        ),
+        *(
+            _refuse(
+                f"{_IS_SHARDED} && has(self.players) && self.players.exists(p, has(p.{name}))",
+                "learners.shards",
+                f"{name} {NO_SHARDS}",
+            )
+            for name, settings in ALGORITHMS.items()
+            if not settings.traits.supports_shards
         ),
     ],
     "PoolSpec": [

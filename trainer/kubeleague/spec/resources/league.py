@@ -16,7 +16,7 @@ from kubeleague.spec.sections.game import GameSpec
 from kubeleague.spec.sections.placement import LearnersSpec, PodsSpec, RunSpec
 from kubeleague.spec.sections.players import PlayerSpec
 from kubeleague.spec.sections.population import PopulationSpec
-from kubeleague.spec.sections.relations import check_pool, check_relations
+from kubeleague.spec.sections.relations import check_pool, check_relations, check_shards
 from kubeleague.spec.sections.scripts import RANDOM, PlayerOrScript, split_search
 from kubeleague.spec.sections.snapshots import PoolSpec
 
@@ -115,11 +115,17 @@ class LeagueSpec(RunSpec):
         return [player for player in self.players if player.learns]
 
     @property
-    def learner_pods(self) -> int:
+    def learner_groups(self) -> int:
+        """The number of groups of shards. Each group trains some of the learning players."""
         return min(self.learners.replicas or MAX_PLAYERS, len(self.learning_players))
 
+    @property
+    def learner_pods(self) -> int:
+        return self.learner_groups * self.learners.shards
+
     def players_of_learner(self, index: int) -> list[PlayerSpec]:
-        return self.learning_players[index :: self.learner_pods]
+        """Learner pods are dealt to the groups in turn, so more shards only add pods at the end."""
+        return self.learning_players[index % self.learner_groups :: self.learner_groups]
 
     def data_of_learner(self, index: int) -> DataAccess:
         specs = [player.imitation for player in self.players_of_learner(index) if player.imitation]
@@ -130,7 +136,7 @@ class LeagueSpec(RunSpec):
         """The GPUs of a learner pod. It gets none if all its players' algorithms run on the CPU."""
         players = self.players_of_learner(index)
         uses_gpu = any(player.algorithm_settings.traits.uses_gpu for player in players)
-        return self.learners.gpus if uses_gpu or not players else 0
+        return self.learners.gpus if uses_gpu else 0
 
     @property
     def sources(self) -> list[tuple[str | None, str | None]]:
@@ -212,6 +218,7 @@ class LeagueSpec(RunSpec):
         check_relations(self.players, self.evaluation.matches)
         if self.population:
             self.population.check(self.players, self.evaluation.matches)
+        check_shards(self.players, self.learners.shards)
         check_pool(self.players, self.pool, self.stop.pool_size)
         return self
 

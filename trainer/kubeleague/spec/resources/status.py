@@ -1,11 +1,11 @@
 """The status of a League or a Tournament, which the operator writes."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field
 
 from kubeleague.spec.base import Data, FreeForm
-from kubeleague.spec.wire.progress import Evaluation, Standing
+from kubeleague.spec.wire.progress import Evaluation, LearnerProcess, ShardProgress, Standing
 
 Phase = Literal["Pending", "Running", "Suspended", "Succeeded", "Failed"]
 
@@ -111,6 +111,18 @@ class Epoch(Data):
     """`attempt` at the last failure. Crashes of pods from earlier attempts are part of that one."""
 
 
+class LearnerStatus(LearnerProcess):
+    """One learner pod."""
+
+    synchronizing: float = 0
+    """The share of its time spent exchanging data with other shards, or waiting for them."""
+
+    @classmethod
+    def of(cls, shard: ShardProgress) -> Self:
+        share = shard.seconds.get("synchronizing", 0) / (sum(shard.seconds.values()) or 1)
+        return cls(**shard.model_dump(exclude={"seconds"}), synchronizing=round(share, 2))
+
+
 class Status(Data):
     """The status fields that Leagues, Tournaments and Sweeps share."""
 
@@ -165,6 +177,9 @@ class RunStatus(Status):
 
     warnings: list[str] = Field(default_factory=list)
     """Problems that keep a league from learning, or a Tournament's entrant from playing."""
+
+    learners: list[LearnerStatus] = Field(default_factory=list)
+    """The learner pods, with their shard numbers and devices. At most 256 are listed."""
 
     evaluation: Evaluation | None = None
 

@@ -11,16 +11,19 @@ from kubeleague.spec.sections.pod_template import PodTemplate
 from kubeleague.spec.wire.addresses import ClusterAddress
 
 _QUANTITY = r"^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$"
+# Whole GPUs, time-sliced ones such as nvidia.com/gpu.shared, and MIG slices.
+_GPU_RESOURCE = r"nvidia\.com/(gpu|mig-).*"
 _BucketUrl = Annotated[str, Field(pattern=r"^(s3|gs|az)://\S+$", max_length=1024), NO_KEYS]
 _TRAINING_FIELDS_OF_PODS = {
-    "actors": ("matches", "stallSeconds"),
-    "learners": ("replicas", "gpus", "device", "stallSeconds"),
+    "actors": ("matches", "device", "stallSeconds"),
+    "learners": ("replicas", "shards", "gpus", "device", "stallSeconds"),
 }
 _ONLY_FOR_THE_OPERATOR = {
     "image",
     "code",
     "coordinator",
     "store",
+    "queue",
     "suspend",
     "backoff_limit",
     "ttl_seconds_after_finished",
@@ -28,6 +31,8 @@ _ONLY_FOR_THE_OPERATOR = {
 
 STALL_SECONDS = 300
 TimeToLive = Annotated[int, Field(ge=0, lt=2**31)]
+DeviceSetting = Literal["auto", "cpu", "cuda"]
+_LabelValue = Annotated[str, Field(pattern=r"^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$", max_length=63)]
 Image = Annotated[str, Field(pattern=r"^\S+$", max_length=512)]
 
 
@@ -41,6 +46,16 @@ def _check_quantities(amounts: dict[str, Any]) -> dict[str, Any]:
 Quantities = Annotated[FreeForm, AfterValidator(_check_quantities)]
 
 
+class ResourceClaim(Section):
+    """A device from dynamic resource allocation, as in a container's `resources.claims`."""
+
+    name: ShortText
+    """The name of an entry of `podTemplate.spec.resourceClaims`."""
+
+    request: ShortText | None = None
+    """One request of that claim. Default: all of them."""
+
+
 class ResourcesSpec(Section):
     """The container's resources, as in a Pod. They override the role's default requests."""
 
@@ -48,7 +63,25 @@ class ResourcesSpec(Section):
     """The resources that the scheduler reserves for the container."""
 
     limits: Quantities = Field(default_factory=dict)
-    """The most resources that the container may use."""
+    """The most resources that the container may use. A learner or an actor uses a GPU that is
+    listed here, such as `nvidia.com/gpu` or `nvidia.com/mig-1g.10gb`."""
+
+    claims: list[ResourceClaim] = Field(default_factory=list, max_length=16)
+    """The container's resource claims. A learner or an actor with one expects it to be a GPU."""
+
+    @property
+    def memory_limit(self) -> int | None:
+        if "memory" not in self.limits:
+            return None
+        from kubernetes.utils.quantity import parse_quantity  # It is slow to import.
+
+        return int(parse_quantity(self.limits["memory"]))  # type: ignore[no-untyped-call]
+
+    @property
+    def gpu_names(self) -> list[str]:
+        """The GPU resources among the limits."""
+        gpus = (name for name in self.limits if re.fullmatch(_GPU_RESOURCE, name))
+        return [name for name in gpus if str(self.limits[name]) != "0"]
 
 
 class PodsSpec(Section):
@@ -66,7 +99,7 @@ class CoordinatorSpec(PodsSpec):
 
 
 class ActorsSpec(PodsSpec):
-    """The actors: the CPU pods that play matches."""
+    """The actors: the pods that play matches."""
 
     replicas: int = Field(1, ge=0, le=2000)
     """The number of actor pods, which `kubectl scale` sets. A local run uses its core count."""
@@ -75,6 +108,12 @@ class ActorsSpec(PodsSpec):
     """The most matches that one actor plays at once, also in a local run. Default: 1024 for a
     batched game, 128 for a turn-based PettingZoo game, and 64 for other games and in a Tournament.
     The default is lower if many seats move at once or the batch is small."""
+
+    gpus: int = Field(0, ge=0, le=1)
+    """The number of `nvidia.com/gpu` that each pod requests, for its networks' forward passes."""
+
+    device: DeviceSetting = "auto"
+    """The device of the forward passes, also in a local run. It is chosen as for the learners."""
 
     stall_seconds: int = Field(STALL_SECONDS, ge=1, le=86400)
     """The timeout for an actor to build its games, or to step each of them once. An actor that
@@ -85,15 +124,20 @@ class LearnersSpec(PodsSpec):
     """The learners: the pods that update the players' weights."""
 
     replicas: int | None = Field(None, ge=1, le=64)
-    """The most learner pods. Learning players are assigned to them in turn, so with 1 they all
-    share one GPU. Default: one pod for each learning player. A local run uses its core count."""
+    """The most learner pods, not counting further shards. Learning players are assigned to them in
+    turn, so with 1 they all share one GPU. Default: one pod for each learning player. A local run
+    uses its core count."""
+
+    shards: int = Field(1, ge=1, le=64)
+    """The pods that train each learning player together, each on a part of every batch. A local run
+    starts as many processes, unless it is `--serial`."""
 
     gpus: int = Field(0, ge=0, le=1)
     """The number of `nvidia.com/gpu` that each pod requests."""
 
-    device: Literal["auto", "cpu", "cuda"] = "auto"
-    """The device to train on, also in a local run. `auto` means CUDA in a pod with `gpus: 1`, and
-    locally if there is a GPU. A learner that should use CUDA but cannot stops with an error."""
+    device: DeviceSetting = "auto"
+    """The device to train on, also in a local run. `auto` means CUDA in a pod that holds a GPU, and
+    locally if there is one. A learner that should use CUDA but cannot stops with an error."""
 
     stall_seconds: int = Field(STALL_SECONDS, ge=1, le=86400)
     """The timeout for a learner to build a player's model, or to take one gradient step. A learner
@@ -158,6 +202,9 @@ class RunSpec(Section):
     coordinator: CoordinatorSpec = Field(default_factory=CoordinatorSpec)
     actors: ActorsSpec = Field(default_factory=ActorsSpec)
     store: StoreSpec = Field(default_factory=StoreSpec)
+
+    queue: _LabelValue | None = None
+    """A Kueue LocalQueue. The run then waits for quota, and saves and waits again if preempted."""
 
     suspend: bool = False
     """Set to true to save the run and delete all its pods. Set to false to resume."""

@@ -8,6 +8,8 @@ from kubeleague.spec.sections.players import PlayerSpec
 from kubeleague.spec.sections.scripts import is_script, split_search
 from kubeleague.spec.sections.snapshots import PoolSpec
 
+NO_SHARDS = "has no gradients to share; leave shards at 1, and add actors instead"
+
 
 def check_relations(players: Sequence[PlayerSpec], evaluation_matches: int) -> None:
     mains = [player for player in players if player.learns and player.role == "main"]
@@ -40,6 +42,14 @@ def check_relations(players: Sequence[PlayerSpec], evaluation_matches: int) -> N
             if evaluation_matches < ladder.min_matches:
                 problem = f"{player.name}'s ladder needs at least {ladder.min_matches}"
                 raise FieldError("evaluation", "matches", problem=problem)
+
+
+def check_shards(players: Sequence[PlayerSpec], shards: int) -> None:
+    for player in players:
+        settings = player.algorithm_settings
+        if shards > 1 and player.learns and not settings.traits.supports_shards:
+            problem = f"{player.name} trains with {settings.section}, which {NO_SHARDS}"
+            raise FieldError("learners", "shards", problem=problem)
 
 
 def named_snapshots(players: Sequence[PlayerSpec], pool: PoolSpec) -> Iterator[tuple[str, str]]:

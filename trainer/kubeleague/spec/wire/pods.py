@@ -26,6 +26,9 @@ TAKE_STORE_ANNOTATION = f"{GROUP}/take-store-from"
 
 # A pod's exit status when it has lost its coordinator, which is not its own fault.
 LOST_HEAD_STATUS = 75
+# The exit status of a queued pod that was told to stop. With status 0, Kueue would count the pod as
+# having done its work, and would not let another take its place.
+STOPPED_STATUS = 143
 
 RAY_PORT = 6379
 API_PORT = 8080
@@ -39,6 +42,12 @@ READY_PATH = "/readyz"
 SETTINGS_PATH = "/settings"
 PROGRESS_PATH = "/progress"
 HEAD_PATH = "/head"
+
+
+def any_address(pod_ip: str) -> str:
+    """The address for a pod's server to listen on. It covers the IP that the kubelet probes, and
+    loopback, where `kubectl port-forward` comes in."""
+    return "::" if ":" in pod_ip else "0.0.0.0"
 
 
 def read_token(token: str) -> str:
@@ -71,6 +80,14 @@ class PodSettings(Data):
 
     index: int = 0
     """The pod's index within its role. For a learner, it decides which players the pod trains."""
+
+    gpu_request: str | None = None
+    """If the pod holds a GPU: the field of its role's section that asked for it."""
+
+    memory_limit: int | None = None
+
+    is_queued: bool = False
+    """Whether Kueue manages the pod."""
 
 
 class TrainingSettings(Data):

@@ -9,7 +9,9 @@ from kubeleague.spec.wire.summary import ByPurpose
 
 PlayerKind = Literal["learning", "snapshot", "scripted", "imported", "remote"]
 Stage = Literal["training", "playing", "reloading", "finishing", "finished", "halting", "halted"]
-Activity = Literal["game", "inference", "scoring", "learning", "transfer", "waiting"]
+Activity = Literal[
+    "game", "inference", "scoring", "learning", "transfer", "synchronizing", "waiting"
+]
 
 CLONED = "imitation"
 """The stop reason of a league whose learning players only clone, and have all finished."""
@@ -143,6 +145,34 @@ class LearnerProgress(Data):
     """Means over the last update, by name. A store's history saves them as `figures`."""
 
 
+class LearnerProcess(Data):
+    """A learner pod, or a learner process of a local run."""
+
+    name: str
+    """The pod's name."""
+
+    players: list[str]
+    """The players that it trains."""
+
+    shard: int
+    """Its number among the shards that train those players, from 0."""
+
+    device: str
+    """The device that it trains on, such as `cpu` or `cuda:0 (NVIDIA H100)`."""
+
+    ready: bool = False
+    """Whether it has the players' state, and takes samples from actors."""
+
+    mismatches: int = 0
+    """The updates after which its weights differed from another shard's, if only by rounding."""
+
+
+class ShardProgress(LearnerProcess):
+    """A learner process's report on itself."""
+
+    seconds: dict[Activity, float] = Field(default_factory=dict)
+
+
 class Notice(Data):
     """A warning about a problem that does not stop the run. Its text is constant while it lasts."""
 
@@ -209,6 +239,7 @@ class Progress(Data):
     training since the second newest record, and the last evaluation."""
 
     learners: list[LearnerProgress] = Field(default_factory=list)
+    shards: list[ShardProgress] = Field(default_factory=list)
     algorithms: dict[str, str] = Field(default_factory=dict)
     """The key of each learning player's algorithm section, such as `ppo`."""
 

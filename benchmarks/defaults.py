@@ -141,7 +141,7 @@ TASKS = {
         for name, game, steps, seeds in (
             ("reference", "pettingzoo:mpe2.simple_reference_v3", 500_000, 1),
             ("speaker-listener", "pettingzoo:mpe2.simple_speaker_listener_v4", 300_000, 5),
-            ("hanabi", f"openspiel:hanabi({SMALL_HANABI})", 1_000_000, 3),
+            ("hanabi", f"openspiel:hanabi({SMALL_HANABI})", 1_000_000, 1),
         )
     },
     "simple-spread": Task(

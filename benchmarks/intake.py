@@ -7,6 +7,7 @@ Four samples as fast as the shard answers, in messages of the size that it asks 
 
 import argparse
 import functools
+import os
 import tempfile
 import threading
 import time
@@ -89,6 +90,7 @@ def main():
 
         manifest, player = Path(__file__).with_name("selfplay.yaml"), f"{{name: main, {own}}}"
         config = prepare(manifest, store, False, [f"spec.players=[{player}]"]).config
+        os.chdir(store)  # The workers make their scratch folders in the working folder.
         build = functools.partial(Coordinator, config, store, WriterId.of_this_process(), False)
         coordinator = ray_hosts.start_coordinator(build, config.code, Watchdog())
         worker = ray_hosts.Worker("learner", ray_hosts.Job("learner"), threads=1)

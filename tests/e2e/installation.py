@@ -45,9 +45,13 @@ def installed():
 
 def command_for(cluster, folder):
     """Runs `kubeleague` with this cluster and namespace as kubectl's context."""
+    return partial(run, "kubeleague", env=environment_for(cluster, folder))
+
+
+def environment_for(cluster, folder):
     view = cluster.kubectl("config", "view", "--minify", "--flatten", "-o=json")
     config = json.loads(view.stdout)
     config["contexts"][0]["context"]["namespace"] = cluster.namespace
     config["current-context"] = config["contexts"][0]["name"]
     (file := folder / "config").write_text(json.dumps(config))
-    return partial(run, "kubeleague", env=os.environ | {"KUBECONFIG": str(file)})
+    return os.environ | {"KUBECONFIG": str(file)}

@@ -1,9 +1,14 @@
 import base64
 import json
+import sys
+import urllib.request
+from contextlib import suppress
 
 import yaml
 
-from tests.e2e.cluster import ROOT
+from tests.e2e.cluster import ROOT, background, until
+from tests.e2e.installation import environment_for
+from tests.support.waiting import free_port
 
 
 def rendered(cluster, *options):
@@ -60,3 +65,18 @@ def test_every_server_has_a_token_and_the_chart_makes_those_that_are_not_given(c
         True,
         False,
     ]
+
+
+def test_the_operator_answers_its_probe_and_serves_metrics_over_ipv6(cluster, tmp_path):
+    health, metrics = free_port(), free_port()
+    flags = "--trainer-image=none", "--namespace=empty", "--pod-ip=::1"
+    flags += f"--health-port={health}", f"--metrics-port={metrics}"
+    env = environment_for(cluster, tmp_path) | {"POD_ID": "test"}
+
+    def answers(url):
+        with suppress(OSError):
+            return urllib.request.urlopen(url).status == 200
+
+    with background(sys.executable, "-m", "kubeleague_operator", *flags, env=env):
+        until(lambda: answers(f"http://[::1]:{health}/healthz"), "the probe")
+        assert answers(f"http://[::1]:{metrics}/metrics")

@@ -74,6 +74,12 @@ def test_a_pod_of_the_group_is_replaced_only_when_kueue_no_longer_counts_it():
     assert (world.status.epoch.number, world.status.failures) == (1, 0)
 
 
+def test_a_pod_that_never_stops_is_left_behind_with_its_group():
+    world = admitted(waiting())
+    world.delete(world.pod_of("learner"))
+    assert [world.wait(60).settle().status.epoch.number for _ in range(2)] == [1, 2]
+
+
 @pytest.mark.parametrize(
     ("edit", "epoch"),
     [

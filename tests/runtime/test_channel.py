@@ -35,6 +35,8 @@ def test_an_error_reaches_the_caller_and_the_connection_goes_on():
         call(InputError("bad"))
     with pytest.raises(KubeLeagueError, match="ValueError: odd"):
         call(ValueError("odd"))
+    with pytest.raises(KubeLeagueError, match="cannot pickle"):
+        caller_of(threading.Lock)()
 
 
 def test_a_caller_without_the_secret_is_not_served():

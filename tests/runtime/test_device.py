@@ -39,12 +39,13 @@ def test_a_worker_that_asked_for_a_gpu_says_why_it_has_none(cause, setting, pod,
 
 
 def test_the_processes_of_a_local_run_take_the_gpus_in_turn(monkeypatch):
-    monkeypatch.setattr(device, "_has_usable_gpu", lambda: True)
+    monkeypatch.setattr(device, "_has_usable_gpu", lambda _: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
     monkeypatch.setattr(torch.cuda, "set_device", (current := []).append)
     chosen = [choose_device("auto", "learners", index=index) for index in range(3)]
     assert [str(each) for each in chosen] == ["cuda:0", "cuda:1", "cuda:0"]
     assert current == chosen
+    assert [choose_device("auto", "actors", index=n).type for n in (7, 8)] == ["cuda", "cpu"]
     assert choose_device("auto", "learners", pod_with(None)).type == "cpu"
 
 
@@ -56,7 +57,7 @@ def test_a_local_run_falls_back_to_the_cpu_and_warns_only_of_a_gpu_that_fails(ca
 def test_the_launcher_leaves_the_trial_of_a_gpu_to_another_process(monkeypatch):
     has_gpu = torch.cuda.is_available()
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setattr(device, "_has_usable_gpu", lambda: pytest.fail("tried in this process"))
+    monkeypatch.setattr(device, "_has_usable_gpu", lambda _: pytest.fail("tried in this process"))
     assert gets_a_gpu("auto", "learners") == has_gpu
 
 

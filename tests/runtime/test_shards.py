@@ -2,14 +2,18 @@
 
 import pytest
 
+from kubeleague.errors import KubeLeagueError
 from kubeleague.runtime.coordinator.shard_registry import ShardRegistry
+from kubeleague.runtime.learner.process_group import ProcessGroup
+from kubeleague.runtime.learner.rendezvous import GroupLostError
 from kubeleague.spec.wire.progress import ShardProgress
 from tests.support.leagues import config_of, saved, train
 from tests.support.shards import ShardedLeague
 
 SHARDS = "spec.learners.shards=%d"
 QUICK = "spec.evaluation.matches=0", "spec.ratings={share: 0, minMatches: 1}"
-ENDLESS = *QUICK, "spec.stop={}", "spec.players.main.ppo={batchSize: 256, epochs: 1}"
+PPO = "{batchSize: 256, epochs: 1, learningRateSchedule: {to: 0.001, steps: 100000}}"
+ENDLESS = *QUICK, "spec.stop={}", f"spec.players.main.ppo={PPO}"
 REPLAY = "{minibatchSize: 8, replayRatio: 2, warmUpSamples: 64}"
 
 
@@ -81,6 +85,19 @@ def test_shards_that_drift_apart_say_so(tmp_path):
         league.wait_until(is_whole(2))
         next(trainers(league)[0].networks.parameters()).data += 0.01
         league.wait_until(lambda progress: all(shard.mismatches for shard in progress.shards))
+
+
+def test_shards_that_can_never_exchange_gradients_fail_with_the_cause(tmp_path, monkeypatch):
+    def fail(group, *_):
+        if group.size > 1:
+            raise GroupLostError("no route")
+
+    monkeypatch.setattr(ProcessGroup, "sum_gradients", fail)
+    with (
+        ShardedLeague(config_of(*ENDLESS, SHARDS % 2), tmp_path, actors=1) as league,
+        pytest.raises(KubeLeagueError, match="cannot exchange data: no route"),
+    ):
+        league.wait_until(lambda _: False)
 
 
 def test_two_players_share_their_shards_and_one_is_reset(tmp_path):

@@ -23,7 +23,7 @@ def on_shards(size, work, address=LOOPBACK):
 
     def run(rank):
         with closing(ProcessGroup(address, lambda: not all_done.broken)) as group:
-            group.form(Membership(1, rank, size, has_own_gpus=False), exchange)
+            group.form(Membership(1, rank, tuple(range(size)), has_own_gpus=False), exchange)
             try:
                 result = work(group)
             except BaseException:

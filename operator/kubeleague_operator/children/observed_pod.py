@@ -110,12 +110,11 @@ class ObservedPod:
     def may_be_running(self, now: datetime) -> bool:
         return self.termination is None and (self.stuck_at is None or now < self.stuck_at)
 
-    def holds_its_place_in_a_pod_group(self, now: datetime) -> bool:
+    @property
+    def holds_its_place_in_a_pod_group(self) -> bool:
         """Whether Kueue still counts this pod, and would delete a replacement as excess."""
-        is_grouped = POD_GROUP_LABEL in self.body["metadata"]["labels"]
         has_ended = self.body["status"].get("phase") in ("Failed", "Succeeded")
-        is_stuck = self.stuck_at is not None and now >= self.stuck_at
-        return is_grouped and not (has_ended or is_stuck)
+        return POD_GROUP_LABEL in self.body["metadata"]["labels"] and not has_ended
 
     @property
     def scheduling_gates(self) -> list[str]:

@@ -14,6 +14,8 @@ from kubeleague_operator.reconciling.epochs import start_epoch
 
 # Indexed by the number of earlier failures.
 _BACKOFF_SECONDS = (0, 10, 20, 40, 80, 160, 300)
+# A new pod group has to queue again, so a slow kubelet gets some more time.
+_WAIT_FOR_A_POD_OF_A_GROUP = timedelta(seconds=30)
 
 
 def mark_lost_pods(
@@ -55,6 +57,17 @@ def replace_lost_coordinator(ctx: EpochContext) -> Outcome | None:
         ctx.plan.delete(pod)
     outcome = _count_termination(ctx, termination)
     return outcome or start_epoch(ctx.plan, ctx.spec, ctx.defaults, termination.summary)
+
+
+def leave_stuck_pod_group(ctx: EpochContext) -> Outcome | None:
+    """A pod on a lost node keeps its place in its group, so only a new group can replace it."""
+    for pod in ctx.pods:
+        if pod.holds_its_place_in_a_pod_group and pod.stuck_at:
+            if ctx.now >= (deadline := pod.stuck_at + _WAIT_FOR_A_POD_OF_A_GROUP):
+                why = f"pod {pod.name} does not stop"
+                return start_epoch(ctx.plan, ctx.spec, ctx.defaults, why)
+            ctx.requeue_at(deadline)
+    return None
 
 
 def delete_terminated_workers(ctx: EpochContext) -> Outcome | None:

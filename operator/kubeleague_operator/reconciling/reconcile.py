@@ -32,6 +32,7 @@ _EPOCH_STEPS = (
     scaling.remove_unwanted_pods,
     failures.fail_on_bad_input,
     failures.replace_lost_coordinator,
+    failures.leave_stuck_pod_group,
     failures.delete_terminated_workers,
     ensure_dependencies,
     scaling.wait_for_old_coordinator,

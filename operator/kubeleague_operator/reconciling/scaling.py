@@ -38,7 +38,7 @@ def fill_slots(ctx: EpochContext) -> None:
     for pod in ctx.pods:
         is_kept = not pod.is_deleted and pod.name not in ctx.plan.deletes
         is_saving = pod.role == "learner" and pod.may_be_running(ctx.now)
-        if is_kept or is_saving or pod.holds_its_place_in_a_pod_group(ctx.now):
+        if is_kept or is_saving or pod.holds_its_place_in_a_pod_group:
             filled.add((pod.role, pod.index))
             ctx.requeue_at(pod.stuck_at)
     vacant = [slot for key, slot in ctx.slots.items() if key not in filled]

@@ -31,6 +31,7 @@ class ActorConfig(Data):
     stall_seconds: float
     device: DeviceSetting = "auto"
 
+    trains_by_search: bool = False
     why_not_searchable: str | None = None
 
     random_return: float | None = None

@@ -11,6 +11,9 @@ from kubeleague.networks.transfer import CPU
 from kubeleague.spec.sections.placement import DeviceSetting
 from kubeleague.spec.wire.pods import PodSettings
 
+# Each process takes some hundred megabytes of a GPU's memory, which the learner may need.
+_ACTORS_PER_GPU = 4
+
 _log = logging.getLogger(__name__)
 
 
@@ -24,8 +27,10 @@ def choose_device(
     elif setting == "auto" and pod and pod.gpu_request:
         demand = f"spec.{section}.{pod.gpu_request}: this {pod.role} asked for a GPU"
     else:
-        return _gpu(index) if setting == "auto" and not pod and _has_usable_gpu() else CPU
-    if problem := _gpu_problem():
+        is_crowded = section == "actors" and index >= _ACTORS_PER_GPU * torch.cuda.device_count()
+        may_look = setting == "auto" and not pod and not is_crowded
+        return _gpu(index) if may_look and _has_usable_gpu(index) else CPU
+    if problem := _gpu_problem(index):
         remedy = f"to run without one, set spec.{section}.device to cpu"
         raise InputError(f"{demand}, but {problem}; {remedy}")
     return _gpu(index)
@@ -62,21 +67,21 @@ def _gpu(index: int) -> torch.device:
 
 
 @functools.cache
-def _has_usable_gpu() -> bool:
+def _has_usable_gpu(index: int) -> bool:
     if not torch.cuda.is_available():
         return False
-    if problem := _gpu_problem():
+    if problem := _gpu_problem(index):
         _log.warning("Running on the CPU, because %s", problem)
     return not problem
 
 
-def _gpu_problem() -> str | None:
+def _gpu_problem(index: int) -> str | None:
     """`is_available` only counts devices. A GPU may still be too old for this build of torch."""
     name = f"torch {torch.__version__}"
     if not torch.backends.cuda.is_built():
         return f"{name} was built without CUDA"
     try:
-        matrix = torch.ones(2, 2, device="cuda")
+        matrix = torch.ones(2, 2, device=f"cuda:{index % max(1, torch.cuda.device_count())}")
         (matrix @ matrix).sum().item()
     except RuntimeError as error:
         return f"{name} cannot use a GPU here: {error}"

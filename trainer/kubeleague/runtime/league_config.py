@@ -134,6 +134,7 @@ class LeagueConfig(ActorConfig):
             slots=slots_for(spec, game, trust),
             stall_seconds=spec.actors.stall_seconds,
             device=spec.actors.device,
+            trains_by_search=any(p.algorithm_settings.simulations_at_play for p in spec.players),
         )._with_algorithms_defaults()
 
     @property

@@ -186,7 +186,7 @@ class Membership:
 
     generation: int
     rank: int
-    size: int
+    members: tuple[str, ...]
 
     has_own_gpus: bool
     """Whether every member has a whole GPU to itself."""

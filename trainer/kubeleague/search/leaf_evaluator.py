@@ -67,13 +67,13 @@ class LeafEvaluator:
                 log_priors[places] = -np.log(legal.sum(1, keepdims=True))
                 continue
             outputs = Download(self._forward(network, view.observations, movers[places])).result()
-            policy, own_values = _policy_and_values(network, outputs, legal)
+            policy, returns = _policy_and_returns(network, outputs, legal)
             log_priors[places, : legal.shape[1]] = policy.numpy()
             if "all_values" in outputs:
                 values[places] = outputs["all_values"].numpy()
             else:
-                returns = (own_values.double() * outputs["std"] + outputs["mean"]).numpy()
-                values[places] = self._properties.values_from_movers(returns, movers[places])
+                own = returns.numpy()
+                values[places] = self._properties.values_from_movers(own, movers[places])
         return Estimates(log_priors, masks, values)
 
     def _forward(self, network: Network, observations: Tree, movers: Indices) -> TensorTree:
@@ -81,20 +81,20 @@ class LeafEvaluator:
         head, seats = network.value, as_tensors({"": movers}, network.device)[""]
         features = network.features(as_tensors(observations, network.device), self._precision)
         policy, values = network.outputs(features, seats)
-        outputs = {"policy": policy, "value": values, "mean": head.mean, "std": head.std}
+        outputs = {"policy": policy, "value": head.to_returns(values), "std": head.std}
         if head.of_all_seats and not self._properties.movers_value_suffices:
             outputs["all_values"] = head.to_returns(head.for_all_seats(features, seats))
         return outputs
 
 
-def _policy_and_values(
+def _policy_and_returns(
     network: Network, outputs: TensorTree, legal: Array
 ) -> tuple[Tensor, Tensor]:
-    """Log-probabilities and standardised values. A network of Q-values gives the softmax of its
+    """Log-probabilities and the mover's returns. A network of Q-values gives the softmax of its
     advantages, since its own policy would never let the search try a second action."""
     masks, policy, values = as_tensors({ROOT: legal}), outputs["policy"], outputs["value"]
     if not network.architecture.predicts_q_values:
         return network.distribution(policy, masks)[ROOT][:, 0], values
     advantages = network.distribution.advantages(policy, masks)[ROOT][:, 0]
     advantages = advantages.where(masks[ROOT], -torch.inf)
-    return advantages.log_softmax(1), values + advantages.amax(1)
+    return advantages.log_softmax(1), values + advantages.amax(1) * outputs["std"]

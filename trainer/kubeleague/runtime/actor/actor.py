@@ -131,8 +131,10 @@ class Actor:
             scripts = ScriptFactory(self._game, config.game, config.trust, self._random)
             fetch = partial(self._watch.untimed, self._coordinator.weights)
             self._device = device = choose_device(config.device, "actors", self._pod, self._number)
+            # A search waits for the device by itself, so two halves would only halve its batches.
+            overlaps = device != CPU and not config.trains_by_search
             self._runner = MatchRunner(
-                scripts, spec, slots, fetch, self._timer, random_return, device, device != CPU
+                scripts, spec, slots, fetch, self._timer, random_return, device, overlaps
             )
         self._clients: dict[str, LearnerClient] = {}
 

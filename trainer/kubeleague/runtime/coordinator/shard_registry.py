@@ -55,9 +55,8 @@ class ShardRegistry:
         if (group := self._group_of(shard.name)) is None:
             return None
         group.members[shard.name] = shard
-        names, gpus = list(group.members), {self._gpus[name] for name in group.members} - {None}
-        rank, size = names.index(shard.name), len(names)
-        return Membership(group.generation, rank, size, has_own_gpus=len(gpus) == size)
+        names, gpus = tuple(group.members), {self._gpus[name] for name in group.members} - {None}
+        return Membership(group.generation, names.index(shard.name), names, len(gpus) == len(names))
 
     def regroup(self, name: str, generation: int) -> None:
         """Starts a new generation after a failure in this one, unless that has happened already."""

@@ -1,15 +1,17 @@
 """A direct TCP connection for the calls that carry samples and weights.
 
 A call through Ray copies its data several times and passes through several threads, which would
-limit a shard to a third as many samples. The address and the secret still come through Ray.
+limit a shard to less than half as many samples. The address and the secret still come through Ray.
 """
 
 import hmac
+import logging
 import pickle
 import secrets
 import socket
 import struct
 import threading
+import time
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
@@ -26,6 +28,8 @@ _SECRET_BYTES = 32
 _TIMEOUT_SECONDS = 5
 _BACKLOG = 1024
 _LENGTH = struct.Struct("!Q")
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -45,9 +49,12 @@ def serve(function: Callable[..., Any], host: str) -> Endpoint:
 
     def accept() -> None:
         while True:
-            with suppress(ConnectionError):
+            try:
                 arguments = listener.accept()[0], function, endpoint.secret
                 threading.Thread(target=_answer_calls, args=arguments, daemon=True).start()
+            except (OSError, RuntimeError) as error:  # It may lack files or threads for a while.
+                _log.warning("A connection was not accepted: %s", error)
+                time.sleep(1)
 
     threading.Thread(target=accept, daemon=True).start()
     return endpoint
@@ -64,8 +71,8 @@ class Caller:
     def __call__(self, *arguments: Any) -> Any:
         try:
             link = self._link = self._link or self._connect()
-            link.send(arguments)
-            answer = link.receive()
+            link.send(_pack(arguments))
+            answer = _unpack(link.receive())
         except OSError as error:
             raise PeerLostError(f"{self._endpoint.host} is gone: {error}") from None
         if isinstance(answer, KubeLeagueError):
@@ -90,36 +97,43 @@ def _answer_calls(connection: socket.socket, function: Callable[..., Any], secre
         connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, True)
         link = _Link(connection, on_timeout=lambda: None)
         while True:
-            arguments = link.receive()
+            request = link.receive()
             try:
-                answer = function(*arguments)
+                answer = _pack(function(*_unpack(request)))
             except KubeLeagueError as error:
-                answer = error
+                answer = _pack(error)
             except Exception as error:
-                answer = KubeLeagueError(users_traceback(error))
+                answer = _pack(KubeLeagueError(users_traceback(error)))
             link.send(answer)
 
 
+def _pack(message: object) -> list[memoryview]:
+    """A pickle, and then its arrays. They stay outside it, so that only the kernel copies them."""
+    arrays: list[pickle.PickleBuffer] = []
+    pickled = pickle.dumps(message, 5, buffer_callback=arrays.append)
+    return [memoryview(pickled), *(array.raw() for array in arrays)]
+
+
+def _unpack(parts: list[memoryview]) -> Any:
+    return pickle.loads(parts[0], buffers=parts[1:])
+
+
 class _Link:
-    """Sends pickled messages. Arrays go beside the pickle, so that only the kernel copies them."""
+    """Sends and receives messages, each of which is a list of buffers."""
 
     def __init__(self, connection: socket.socket, on_timeout: Callable[[], object]) -> None:
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         self._connection, self._on_timeout = connection, on_timeout
 
-    def send(self, message: object) -> None:
-        arrays: list[pickle.PickleBuffer] = []
-        parts = [memoryview(pickle.dumps(message, 5, buffer_callback=arrays.append))]
-        parts += [array.raw() for array in arrays]
+    def send(self, parts: list[memoryview]) -> None:
         lengths = np.array([len(part) for part in parts], ">u8")
         for part in (memoryview(_LENGTH.pack(len(parts)) + lengths.tobytes()), *parts):
             self._transfer(self._connection.send, part)
 
-    def receive(self) -> Any:
+    def receive(self) -> list[memoryview]:
         (count,) = _LENGTH.unpack(self._read(_LENGTH.size))
         lengths = np.frombuffer(self._read(count * _LENGTH.size), ">u8").tolist()
-        pickled, *arrays = map(self._read, lengths)
-        return pickle.loads(pickled, buffers=arrays)
+        return [self._read(length) for length in lengths]
 
     def _read(self, size: int) -> memoryview:
         data = np.empty(size, np.uint8).data

@@ -89,7 +89,7 @@ class Learner:
         self._reported_at = -math.inf
         self._reported_update = self._dropped_samples = self._checksum = self._incarnation = 0
         self._is_cloning: bool = False
-        self._is_leader = self.finished = False
+        self._is_leader = self._is_copy = self.finished = False
 
     # Actors call these two, on other threads. Both raise `PeerLostError` if the player has been
     # reset, so that `incarnation` is out of date.
@@ -128,9 +128,8 @@ class Learner:
         """Gives all shards of a new group the leader's state. This comes before any `work`."""
         if self._group.rank == 0 and not (self._is_leader or self.finished):
             self._become_leader()
-        (is_finished,) = self._from_leader(self.finished)
-        if is_finished:
-            self.abandon()
+        if self._group.stack([self.finished]).any():  # None finishes before the last save.
+            self.finish()
         elif self._group.size > 1:
             self._copy_leader()
 
@@ -149,7 +148,7 @@ class Learner:
 
     def finish(self) -> None:
         """Stops training. The leader saves a last checkpoint first."""
-        if self._is_leader:
+        if self._is_leader and not self.finished:
             self._save_checkpoint(last=True)
         self.abandon()
 
@@ -179,8 +178,9 @@ class Learner:
         if not registration.checkpoint:
             self._save_checkpoint(last=False)
 
-    def _copy_leader(self) -> None:
-        """The leader saves, and every shard loads that. Queues and replay buffers are kept."""
+    def _copy_leader(self, *, keeps_samples: bool = False) -> None:
+        """The leader saves, and every shard loads that. A shard keeps its queue and its replay
+        buffer if the player has not been reset, or else if it is told so."""
         if self._is_leader:
             if self._trainer.networks.is_finite():
                 self._publish(self._trainer)  # It may have been interrupted within an update.
@@ -195,11 +195,12 @@ class Learner:
                 _load_training_state(self._trainer, registration.checkpoint)
             self._adopt(registration, self._trainer)
         else:
-            self._start_from(registration)
+            self._start_from(registration, self._trainer if keeps_samples else None)
         if rank := self._group.rank:
             own = np.random.default_rng([draw_seed(self._random), rank])
             self._random.bit_generator.state = own.bit_generator.state
-        self._wait_for_all_shards()
+        context = self._trainer.context
+        context.actors, context.steps = self._from_leader(context.actors, context.steps)
 
     def _wait_for_all_shards(self) -> None:
         self._group.stack([0])
@@ -223,6 +224,7 @@ class Learner:
             return
         if self._trainer.networks.is_finite():
             self._metrics = self._mean_over_shards(metrics)
+            self._shard.note_update()
             self._publish(self._trainer)
         elif self._is_leader:
             self._replace_diverged()
@@ -270,10 +272,11 @@ class Learner:
             trainer = algorithm.trainer(networks, context)
             if checkpoint:
                 _load_training_state(trainer, checkpoint)
+        self._is_copy = bool(previous and checkpoint and checkpoint.training)
         if previous and self._is_cloning:
             trainer.updates = previous.updates  # An algorithm's schedules count only its samples.
         elif previous:
-            trainer.continue_from(previous, is_copy=bool(checkpoint and checkpoint.training))
+            trainer.continue_from(previous, is_copy=self._is_copy)
         self._adopt(registration, trainer)
 
     def _adopt(self, registration: Registration, trainer: Trainer) -> None:
@@ -336,11 +339,13 @@ class Learner:
     def _follow_orders(self) -> None:
         pause = _MIN_REPORT_SECONDS if self._update != self._reported_update else IDLE_SECONDS
         is_due = self._is_leader and self._clock() - self._reported_at >= pause
-        must_stop, context = is_due and self._report_progress(), self._trainer.context
-        by_shard = self._group.stack([self._incarnation, must_stop, context.actors, context.steps])
-        incarnation, must_stop, context.actors, context.steps = by_shard[0].tolist()
+        must_stop = self._report_progress() if is_due else False
+        context = self._trainer.context
+        own = [self._incarnation, self._is_copy, must_stop, context.actors, context.steps]
+        by_shard = self._group.stack(own)
+        incarnation, is_copy, must_stop, context.actors, context.steps = by_shard[0].tolist()
         if (by_shard[:, 0] != incarnation).any():  # The leader's player has been reset.
-            self._copy_leader()
+            self._copy_leader(keeps_samples=is_copy)
         elif must_stop:
             self._train_on_last_batch()
             if self._is_leader:

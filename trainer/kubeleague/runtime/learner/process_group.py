@@ -46,7 +46,7 @@ class ProcessGroup(Group):
     def form(self, membership: Membership, exchange: Exchange) -> None:
         """Blocks until all members have called it."""
         self.close()
-        self.rank, self.size = membership.rank, membership.size
+        self.rank, self.size = membership.rank, len(membership.members)
         if self.size == 1:
             return
         self._store = store = CoordinatorStore(exchange)

@@ -5,14 +5,19 @@ import math
 from collections.abc import Callable
 from functools import partial
 
+from kubeleague.errors import KubeLeagueError
 from kubeleague.runtime.coordinator.coordinator import Coordinator, SupersededError
 from kubeleague.runtime.learner.process_group import ProcessGroup
+from kubeleague.runtime.learner.rendezvous import GroupLostError
 from kubeleague.runtime.messages import Membership
 from kubeleague.runtime.stalls import StallWatch
 from kubeleague.runtime.telemetry.activity_timer import ActivityTimer
 from kubeleague.spec.wire.progress import Activity, ShardProgress
 
 _REPORT_SECONDS = 0.5
+# A lost shard causes a failure or two. So many, with the same members and no update, have a cause
+# that trying again will not remove.
+_MAX_FAILURES = 5
 
 _log = logging.getLogger(__name__)
 
@@ -34,6 +39,8 @@ class Shard:
         self.group = ProcessGroup(address, self._is_current)
         self._coordinator, self.timer, self._clock = coordinator, timer, clock
         self._generation, self._reported_at = 0, -math.inf
+        self._members: tuple[str, ...] = ()
+        self._failures = 0
 
     def regroup_if_due(self) -> bool:
         """Forms the group again if its members have changed. Returns whether it did."""
@@ -41,10 +48,12 @@ class Shard:
             return False
         if (membership := self._report()).generation == self._generation:
             return False
+        if membership.members != self._members:
+            self._members, self._failures = membership.members, 0
         name, self._generation = self.progress.name, membership.generation
         self.group.form(membership, partial(self._coordinator.rendezvous, name, self._generation))
         if self.count > 1:
-            _log.info("%s is in a group of %d of %d shards.", name, membership.size, self.count)
+            _log.info("%s is in a group of %d of %d shards.", name, self.group.size, self.count)
         return True
 
     def report_ready(self) -> None:
@@ -52,9 +61,16 @@ class Shard:
         self.progress.ready, self._reported_at = True, -math.inf
         self._coordinator.report_shard(self._snapshot())
 
-    def give_up_group(self) -> None:
+    def note_update(self) -> None:
+        self._failures = 0
+
+    def give_up_group(self, error: GroupLostError) -> None:
         """After a failed collective. The next `regroup_if_due` forms a new group."""
         self.group.close()
+        self._failures += 1
+        if self._failures >= _MAX_FAILURES:
+            shards = ", ".join(self._members)
+            raise KubeLeagueError(f"the shards {shards} cannot exchange data: {error}")
         self._coordinator.regroup(self.progress.name, self._generation)
         self._reported_at = -math.inf
 

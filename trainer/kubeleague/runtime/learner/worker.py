@@ -1,6 +1,5 @@
 """A learner process."""
 
-import logging
 import threading
 import time
 from collections.abc import Callable
@@ -28,8 +27,6 @@ from kubeleague.spec.wire.progress import ShardProgress
 
 # A shard cannot see that another has completed the batch, so idle shards ask this often.
 _IDLE_SECONDS_WITH_SHARDS = 0.01
-
-_log = logging.getLogger(__name__)
 
 
 class LearnerWorker:
@@ -103,8 +100,7 @@ class LearnerWorker:
             return work()
         except GroupLostError as error:
             assert self._shard is not None
-            _log.debug("%s has lost its group: %s", self._name, error)
-            self._shard.give_up_group()
+            self._shard.give_up_group(error)
         except SupersededError:
             if self._active() and self._coordinator.revision() == self._revision:
                 raise

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import kubeleague
-from kubeleague.runtime.learner.learner import Learner
+from kubeleague.runtime.learner.trainer_host import TrainerHost
 from tests.support import games
 from tests.support.leagues import MANY_AT_ONCE, own_game, saved, train
 
@@ -54,13 +54,13 @@ def test_a_seat_that_dies_before_the_reward_learns_only_if_its_side_shares(tmp_p
 
 
 def test_an_image_travels_as_bytes_and_gets_a_cnn_by_default(tmp_path, monkeypatch):
-    dtypes, submit = set(), Learner.submit
+    dtypes, submit = set(), TrainerHost.submit
 
     def note_and_submit(learner, incarnation, rollouts, update):
         dtypes.update(rollout["observation/"].dtype.name for rollout in rollouts.values())
         return submit(learner, incarnation, rollouts, update)
 
-    monkeypatch.setattr(Learner, "submit", note_and_submit)
+    monkeypatch.setattr(TrainerHost, "submit", note_and_submit)
     small_batches = "spec.players.0.ppo={batchSize: 256, minibatchSize: 64, learningRate: 3e-4}"
     assert learn(tmp_path, "Bright", 2500, small_batches, "spec.evaluation.matches=40") == 1
     (network,) = kubeleague.load(tmp_path)._networks

@@ -130,7 +130,7 @@ def test_the_batch_and_the_matches_that_fill_it_do_not_depend_on_the_actors(tmp_
     for batch, matches in ((512, 32), (16384, 1024)):
         for name in names:
             report(coordinator, name, wanted=0)
-        learner._learners["main"]._report_progress()
+        learner._learners["main"]._report_and_save()
         orders = [report(coordinator, name) for name in names]
         assert sum(own.training_matches for own in orders) == matches
         assert all(bool(own.tickets) == bool(own.training_matches) for own in orders)
@@ -141,7 +141,7 @@ def test_the_batch_and_the_matches_that_fill_it_do_not_depend_on_the_actors(tmp_
         assert not learner.work()
         learner.submit("main", 1, rollout(1), 0)
         assert learner.work()
-        learner._learners["main"]._trainer.samples = 3_000_000
+        learner._learners["main"].host.trainer.samples = 3_000_000
 
 
 def test_the_share_of_a_lost_actor_goes_to_one_that_had_none(tmp_path):

@@ -27,7 +27,7 @@ def train_on(league, updates=3):
 
 
 def trainers(league, player="main"):
-    return [worker._learners[player]._trainer for worker in league.workers.values()]
+    return [worker._learners[player].host.trainer for worker in league.workers.values()]
 
 
 @pytest.mark.parametrize(
@@ -66,12 +66,12 @@ def test_no_update_is_lost_with_a_shard_and_the_newcomer_gets_the_same_weights(t
             leader = progress.learners[0].process
             victim = next(s for s in progress.shards if (s.name == leader) == is_leader)
             survivors = [s.name for s in progress.shards if s != victim]
-            before = [league.workers[name]._learners["main"]._trainer for name in survivors]
+            before = [league.workers[name]._learners["main"].host.trainer for name in survivors]
             league.kill(victim.name, freezes=freezes)
             seen = []
             league.wait_until(lambda now: seen.append(now.updates) or now.updates > seen[0] + 3)  # noqa: B023
             assert min(seen) >= progress.updates
-            assert before == [league.workers[n]._learners["main"]._trainer for n in survivors]
+            assert before == [league.workers[n]._learners["main"].host.trainer for n in survivors]
             league.start_shard(victim.shard)
         league.wait_until(is_whole(3))
         train_on(league)

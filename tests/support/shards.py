@@ -131,6 +131,6 @@ class ShardedLeague:
 
 def abandon(worker):
     for learner in worker._learners.values():
-        learner.abandon()
+        learner.host.close()
     if worker._shard and worker._coordinator.is_killed:
         worker._shard.group.close()

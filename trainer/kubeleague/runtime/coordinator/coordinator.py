@@ -5,12 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from kubeleague.errors import KubeLeagueError
-from kubeleague.league.ratings.standings import leaderboard
 from kubeleague.league.state import Clone
-from kubeleague.league.stopping import steps_left
 from kubeleague.league.tickets import Ticket
-from kubeleague.league.warnings import warnings
 from kubeleague.runtime.coordinator.actor_registry import ActorRegistry, report_pause
+from kubeleague.runtime.coordinator.league_progress import league_progress
 from kubeleague.runtime.coordinator.league_store import LeagueStore, PreparedEdit
 from kubeleague.runtime.coordinator.match_shares import MatchShares
 from kubeleague.runtime.coordinator.shard_registry import ShardRegistry
@@ -171,13 +169,11 @@ class Coordinator:
         """`held` is the incarnation whose state the learner has, if it has been a shard before."""
         self._check_revision(revision)
         state, entry = self._plan.state.learning[player], self._learners.get(player)
-        is_unbroken = (
-            entry
-            and entry.continues_since <= held
-            and entry.address.incarnation == state.incarnation
-        )
+        since = None
+        if entry and entry.address.incarnation == state.incarnation:  # No reset is under way.
+            since = entry.continues_since if held >= entry.continues_since else None
         state.incarnation += 1
-        return self._assign(player, name, entry.continues_since if entry and is_unbroken else None)
+        return self._assign(player, name, since)
 
     def report_progress(
         self, incarnation: int, progress: LearnerProgress, matches_at_once: int | None = None
@@ -272,50 +268,19 @@ class Coordinator:
         if not self._closed:
             self._save_if_due(now)
 
-        stage, state, spec = self._stage(), self._plan.state, self._config.spec
+        stage, state = self._stage(), self._plan.state
         speed = self._step_rate.read(now, state.steps) if stage == "training" else 0.0
         played = speed * state.matches / max(1, state.steps)
         self._plan.sizer.record_throughput(
             self._match_shares().training_actors, played, self._actors.capacity
         )
-        seconds_left = min(
-            steps_left(spec, state) / speed if speed else math.inf,
-            max(0, spec.stop.seconds - state.seconds) if spec.stop.seconds else math.inf,
-        )
-        board, summaries = leaderboard(state, self._config.rules), self._plan.summary_totals()
-        players = [state.learning[player.name] for player in spec.learning_players]
-        return Progress(
-            league=self._config.league,
-            stage=stage,
-            settings=self._config.settings,
-            learner_pods=spec.learner_pods,
-            warnings=list(warnings(spec, state, self._config.rules)),
-            stop_reason=state.stopped.reason if state.stopped else None,
-            steps=state.steps,
-            matches=state.matches,
-            seconds=state.seconds,
-            steps_per_second=speed,
-            seconds_left=seconds_left if stage == "training" and seconds_left < math.inf else None,
-            pool_size=len(state.pool),
-            leaderboard=board,
-            best=best.name if (best := state.best(self._config.game.has_winner)) else None,
-            evaluations=[player.evaluation for player in players if player.evaluation],
-            cloning=[player.name for player in players if player.is_cloning],
-            clones={player.name: player.clone.accuracy for player in players if player.clone},
-            snapshot_ages={player.name: state.snapshot_age(player.name) for player in players},
-            win_rates={
-                player.name: {
-                    row.name: state.payoffs.win_rate(player.name, row.name)
-                    for row in board
-                    if self._config.game.has_winner and state.payoffs.matches(player.name, row.name)
-                }
-                for player in players
-            },
-            totals=summaries.totals,
-            recent=summaries.last,
+        return league_progress(
+            self._config,
+            self._plan,
+            stage,
+            speed,
             learners=self._learner_progress(),
             shards=self._shards.shards,
-            algorithms={p.name: p.algorithm_settings.section for p in spec.learning_players},
             actor_steps=self._actors.actor_steps,
             actor_seconds=dict(self._actors.actor_seconds),
             saved_at=self._store.saved_at,

@@ -81,9 +81,10 @@ class Shard:
             self.timer.move(seconds, activity, waited_as)
 
     def _is_current(self) -> bool:
-        if StallWatch.latest:  # Waiting for another shard is no hang of this one.
-            StallWatch.latest.ignore_elapsed_time()
-        return self._report().generation == self._generation
+        # Waiting for another shard is no hang of this one, so this restarts its stopwatch.
+        watch = StallWatch.latest
+        membership = watch.untimed(self._report) if watch else self._report()
+        return membership.generation == self._generation
 
     def _report(self) -> Membership:
         self._reported_at = self._clock()

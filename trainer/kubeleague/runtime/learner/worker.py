@@ -15,10 +15,11 @@ from kubeleague.runtime.buffer_memory import check_buffers_fit_a_pod
 from kubeleague.runtime.coordinator.coordinator import Coordinator, SupersededError
 from kubeleague.runtime.device import choose_device, describe_device, whole_gpu_id
 from kubeleague.runtime.league_config import LeagueConfig
-from kubeleague.runtime.learner.learner import IDLE_SECONDS, Learner, WorkerResources
+from kubeleague.runtime.learner.learner import IDLE_SECONDS, Learner
 from kubeleague.runtime.learner.process_group import LOOPBACK
 from kubeleague.runtime.learner.rendezvous import GroupLostError
 from kubeleague.runtime.learner.shard import Shard
+from kubeleague.runtime.learner.trainer_host import TrainerHost, WorkerResources
 from kubeleague.runtime.messages import ConnectReply, LearnerReply, PeerLostError
 from kubeleague.runtime.telemetry.activity_timer import ActivityTimer
 from kubeleague.spec.sections.players import PlayerSpec
@@ -63,12 +64,12 @@ class LearnerWorker:
     # Actors call these.
 
     def connect(self, player: str, incarnation: int) -> ConnectReply:
-        return self._learner(player).connect(incarnation)
+        return self._host(player).connect(incarnation)
 
     def submit(
         self, player: str, incarnation: int, batch: Batch, known_update: int
     ) -> LearnerReply:
-        return self._learner(player).submit(incarnation, batch, known_update)
+        return self._host(player).submit(incarnation, batch, known_update)
 
     # The process's host calls these.
 
@@ -92,7 +93,7 @@ class LearnerWorker:
 
     def has_room(self) -> bool:
         with self._changed:
-            return all(learner.has_room() for learner in self._learners.values())
+            return all(learner.host.has_room() for learner in self._learners.values())
 
     def _surviving_changes(self, work: Callable[[], bool | None]) -> bool | None:
         """Runs `work`, which an edit or a change of the group may interrupt."""
@@ -105,7 +106,7 @@ class LearnerWorker:
             if self._active() and self._coordinator.revision() == self._revision:
                 raise
             for learner in self._active():  # An edit has timed out waiting for their saves.
-                learner.abandon()
+                learner.host.close()
             self._leave_group()
         return None
 
@@ -171,19 +172,19 @@ class LearnerWorker:
             raise
         except Exception:
             # This process is about to end, so the other learners save their work first.
-            learner.abandon()
+            learner.host.close()
             for other in self._active():
                 with suppress(KubeLeagueError):
                     other.finish()
             raise
 
-    def _learner(self, player: str) -> Learner:
+    def _host(self, player: str) -> TrainerHost:
         if learner := self._learners.get(player):
-            return learner
+            return learner.host
         raise PeerLostError(f"{self._name} does not train {player}")
 
     def _active(self) -> list[Learner]:
-        return [learner for learner in self._learners.values() if not learner.finished]
+        return [learner for learner in self._learners.values() if not learner.host.is_closed]
 
     def _has_batch(self) -> bool:
-        return any(learner.has_batch() for learner in self._learners.values())
+        return any(learner.host.has_batch() for learner in self._learners.values())

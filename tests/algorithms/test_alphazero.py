@@ -40,7 +40,7 @@ def store(tmp_path_factory):
 
 
 def test_the_defaults_learn_tic_tac_toe(store):
-    bare, searching = (versus(store, p, "random", 400, False, 0) for p in ("main+search:0", "main"))
+    bare, searching = (versus(store, p, "random", 400) for p in ("main+search:0", "main"))
     assert 0.75 < bare.score < searching.score
     assert searching.losses <= 4
     assert (bare.simulations, searching.simulations) == ({}, {"main": 16})

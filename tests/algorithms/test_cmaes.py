@@ -108,7 +108,7 @@ def test_it_balances_the_pole_on_rays_actors_and_acts_without_chance(tmp_path):
     few = "spec.evaluation.matches=10", "spec.ratings.minMatches=2"
     result = kubeleague.run(small(*overrides, *few, "spec.stop.steps=50000"), tmp_path)
     assert result.evaluation.mean_return > 100
-    assert versus(tmp_path, "main@best", None, 10, False, 0).mean_return > 100
+    assert versus(tmp_path, "main@best", None, 10).mean_return > 100
     policy = kubeleague.load(tmp_path)
     assert len({policy.act([0, 0, 0, 0])[0] for _ in range(30)}) == 1
 

@@ -79,7 +79,7 @@ def test_an_illegal_action_is_never_tried_and_enters_no_target(tmp_path):
 
 def test_dqn_learns_a_nested_masked_action(tmp_path):
     train(tmp_path, "dqn", "python:tests.support.games:Order", 2500, ratio=16)
-    assert versus(tmp_path, "main", None, 100, False, 0, allow_code=True).mean_return > 0.95
+    assert versus(tmp_path, "main", None, 100, allow_code=True).mean_return > 0.95
 
 
 def test_sac_learns_far_from_the_unit_range_and_plays_without_noise(tmp_path, kubeleague):
@@ -145,7 +145,7 @@ def test_players_of_three_algorithms_meet_in_one_pool(tmp_path):
     run(league, tmp_path, serial=True)
     payoffs = saved(tmp_path).state.payoffs
     assert payoffs.matches("q", "p@1") + payoffs.matches("q", "e@1") > 0
-    assert versus(tmp_path, "q+search:50", "random", 20, False, 0).score > 0.7
+    assert versus(tmp_path, "q+search:50", "random", 20).score > 0.7
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,9 @@ def columns(tmp_path_factory):
 
 
 def played(store, *players, matches=200, greedy=False, opening_moves=None):
-    return versus(store, *players, matches, greedy, 0, True, opening_moves)
+    return versus(
+        store, *players, matches, greedy=greedy, allow_code=True, opening_moves=opening_moves
+    )
 
 
 def test_an_interval_is_that_of_the_distinct_matches(kubeleague, columns):

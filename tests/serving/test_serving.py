@@ -74,6 +74,8 @@ def as_stored(network, seen, masks, state):
             radius, means = (high - low) / 2, parameters[path].numpy()
             expected[join("mean", path)] = low + radius * (1 + means)
             expected[join("std", path)] = radius * part.log_std.exp().numpy() + 0 * means
+    _, values = network.outputs(features, torch.zeros(len(features)))
+    expected["value"] = network.value.mean + network.value.std * values
     return {name: np.asarray(values) for name, values in expected.items()}
 
 

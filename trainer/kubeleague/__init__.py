@@ -12,12 +12,16 @@ if TYPE_CHECKING:
     from kubeleague.algorithms.interface import Algorithm
     from kubeleague.algorithms.rollout_collector import RolloutCollector
     from kubeleague.algorithms.rollout_trainer import RolloutTrainer
+    from kubeleague.evaluation.gymnasium_env import gymnasium_env
     from kubeleague.evaluation.loading import load
+    from kubeleague.evaluation.versus import versus
     from kubeleague.games.interface import Events, Game, Kind, Seat, View
+    from kubeleague.games.registry import make_game
     from kubeleague.league.tournament.results import TournamentResult
     from kubeleague.players.policy import Policy
     from kubeleague.runtime.local.league import Result
     from kubeleague.runtime.local.run import run
+    from kubeleague.saved.results import Store, open_store
     from kubeleague.spec.resources.league import League
     from kubeleague.spec.resources.sweep import Sweep
     from kubeleague.spec.resources.sweep_results import SweepResult
@@ -36,13 +40,18 @@ __all__ = [
     "RolloutCollector",
     "RolloutTrainer",
     "Seat",
+    "Store",
     "Sweep",
     "SweepResult",
     "Tournament",
     "TournamentResult",
     "View",
+    "gymnasium_env",
     "load",
+    "make_game",
+    "open_store",
     "run",
+    "versus",
 ]
 
 # Imported on first use: the operator has no torch, and `kubeleague --help` should not wait for it.
@@ -60,6 +69,10 @@ _MODULE_OF = {
     "TournamentResult": "league.tournament.results",
     "load": "evaluation.loading",
     "run": "runtime.local.run",
+    "gymnasium_env": "evaluation.gymnasium_env",
+    "make_game": "games.registry",
+    "versus": "evaluation.versus",
+    **dict.fromkeys(["Store", "open_store"], "saved.results"),
 }
 
 

@@ -157,7 +157,16 @@ def versus(
     from kubeleague.evaluation.versus import versus
 
     with users_output_to_stderr():
-        result = versus(store, player, opponent, matches, greedy, seed, allow_code, opening_moves)
+        result = versus(
+            store,
+            player,
+            opponent,
+            matches,
+            greedy=greedy,
+            seed=seed,
+            allow_code=allow_code,
+            opening_moves=opening_moves,
+        )
     if as_json:
         print(result.model_dump_json(indent=2))
     else:

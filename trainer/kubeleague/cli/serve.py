@@ -1,5 +1,6 @@
 """The commands that serve or export a trained player."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -47,25 +48,46 @@ def serve(
         serve(served, listener, token, follow)
 
 
+class ExportFormat(StrEnum):
+    """The values of `export --format`."""
+
+    ONNX = "onnx"
+    NUMPY = "numpy"
+
+
 def export(
     store: Store,
     player: TrainedPlayer = None,
     out: Annotated[
         Path | None,
-        Option("--out", "-o", metavar="FILE", help="Output file.", show_default="PLAYER.onnx"),
+        Option(
+            "--out", "-o", metavar="FILE", help="Output file.", show_default="PLAYER.onnx or .py"
+        ),
     ] = None,
+    file_format: Annotated[
+        ExportFormat,
+        Option("--format", help="`numpy` writes one Python file that needs only NumPy."),
+    ] = ExportFormat.ONNX,
     seat: Annotated[
         str | None,
-        Option(help="The seat to play. Needed if networks differ by seat or take it as an input."),
+        Option(help="The seat to play. ONNX needs it if networks differ by seat or are told it."),
     ] = None,
     allow_code: AllowCode = False,
 ) -> None:
-    """Export a player as an ONNX model that includes its normalisation, masking and memory."""
+    """Export a player, with its normalisation, masking and memory, to run without KubeLeague."""
     from kubeleague.saved.league import open_league
     from kubeleague.serving.export import export
+    from kubeleague.serving.numpy_export import export_numpy
 
     reader, saved = open_league(store)
     player = player or saved.first_learner
+    weights, name = (
+        reader.file(saved.bare_weights_of(player)),
+        f"{player}-{seat}" if seat else player,
+    )
+    if file_format is ExportFormat.NUMPY:
+        write_file(out or default_file(f"{name}.py"), export_numpy(weights, seat))
+        return
     with users_output_to_stderr():
-        model = export(reader.file(saved.bare_weights_of(player)), seat, allow_code)
-    write_file(out or default_file(f"{player}-{seat}.onnx" if seat else f"{player}.onnx"), model)
+        model = export(weights, seat, allow_code)
+    write_file(out or default_file(f"{name}.onnx"), model)

@@ -72,14 +72,21 @@ class Versus(VersusScore):
 def versus(
     store: Address,
     player: str,
-    opponent: str | None,
-    matches: int,
-    greedy: bool,
-    seed: int,
+    opponent: str | None = None,
+    matches: int = 200,
+    *,
+    greedy: bool = False,
+    seed: int = 0,
     allow_code: bool = False,
     opening_moves: int | None = None,
 ) -> Versus:
-    """If `opening_moves` is None, players that keep repeating a match get random openings."""
+    """Play one of a league's players against another, as `kubeleague versus` does.
+
+    If `opening_moves` is None, players that keep repeating a match get random openings.
+    """
+    for name, number, least in (("matches", matches, 1), ("seed", seed, 0)):
+        if number < least:
+            raise InputError(f"{name}: it must be at least {least}, but is {number}")
     reader, saved = open_league(store)
     game_spec, has_winner = saved.spec.game, saved.game.has_winner
     matchup = _matchup(saved, player, opponent)

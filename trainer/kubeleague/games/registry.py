@@ -24,6 +24,7 @@ from kubeleague.games.inspection import InspectedGame
 from kubeleague.games.interface import SLOTS_PER_SEARCHED_MATCH, Game, Params
 from kubeleague.games.mistakes import WarnOnce
 from kubeleague.games.user_code import Trust, as_input_error, check_params, unknown_params
+from kubeleague.spec.loading.validation import validate
 from kubeleague.spec.sections.game import GameSpec
 from kubeleague.spec.sections.scripts import (
     ENVPOOL,
@@ -45,6 +46,17 @@ _NAME_FORMS = (
     *(f"{PGX}NAME", f"{PETTINGZOO}ID_OR_MODULE", f"{GYMNASIUM}ID", f"{ENVPOOL}ID"),
     f"{PYTHON}MODULE:FACTORY",
 )
+
+
+def make_game(name: str, slots: int = 1, params: Params | None = None) -> Game:
+    """Build any game that a manifest can name, with room for `slots` matches at once.
+
+    `params` are those of `game.params`. Close the game when you have finished with it.
+    """
+    if slots < 1:
+        raise InputError(f"slots: it must be at least 1, but is {slots}")
+    spec = validate(GameSpec, {"name": name, "params": dict(params or {})}, ["game"])
+    return build_game(spec, slots, Trust(frozenset([name])))
 
 
 def build_game(

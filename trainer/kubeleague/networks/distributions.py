@@ -7,7 +7,7 @@ shape is [rows, elements].
 
 import math
 from collections.abc import Iterator, Mapping
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -192,6 +192,12 @@ class Gaussian(nn.Module):
         likeliest = likeliest if np.dtype(self.space.dtype).kind == "f" else likeliest.round()
         fields = {"action": likeliest, "mean": mean, "std": std}
         return {name: values.reshape(-1, *self.space.shape) for name, values in fields.items()}
+
+    def action_scale(self) -> dict[str, Any]:
+        """All that an export needs to turn the head's outputs into an action, as `to_game` does."""
+        bounds = {"low": self._low, "high": self._high, "limit": _LARGEST_SINH_INPUT}
+        scale = {"centre": self._centre, "radius": self._radius, "uses_sinh": self._uses_sinh}
+        return {**bounds, **scale, "std": self._std(), "is_squashed": self._is_squashed}
 
     def to_game(self, raw: Array) -> Array:
         if self._uses_sinh.any():

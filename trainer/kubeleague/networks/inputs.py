@@ -65,12 +65,12 @@ class FlatInputs(nn.Module):
     def __init__(self, leaves: dict[str, Space], normalize: bool) -> None:
         super().__init__()
         dtype = _input_dtype(leaves.values(), normalize)
-        self._parts = {
+        self.parts = {
             path: _Numbers(leaf, dtype) if leaf.type == "box" else _OneHot(leaf)
             for path, leaf in leaves.items()
         }
-        self.leaves = nn.ModuleList(self._parts.values())
-        self.width = sum(part.width for part in self._parts.values())
+        self.leaves = nn.ModuleList(self.parts.values())
+        self.width = sum(part.width for part in self.parts.values())
         self.normaliser = Normaliser(self.width, dtype) if normalize else None
 
     def update_normaliser(self, observations: TensorTree, rate: float) -> None:
@@ -82,7 +82,7 @@ class FlatInputs(nn.Module):
         return self.normaliser.forward(rows) if self.normaliser else rows
 
     def _rows(self, observations: TensorTree) -> Tensor:
-        parts = [part.forward(observations[path]) for path, part in self._parts.items()]
+        parts = [part.forward(observations[path]) for path, part in self.parts.items()]
         return parts[0] if len(parts) == 1 else torch.cat(parts, 1)
 
 
@@ -117,7 +117,7 @@ class Planes(nn.Module):
         self, path: str, space: Space, architecture: ConvArchitecture, normalize: bool
     ) -> None:
         super().__init__()
-        self._path, self._channels_last = path, architecture.channels_last
+        self.path, self.channels_last = path, architecture.channels_last
         sides = plane_sides(space.shape, architecture.channels_last)
         channels = space.elements // math.prod(sides)
         self._dtype = _input_dtype([space], normalize)
@@ -156,6 +156,6 @@ class Planes(nn.Module):
 
     def _pixels(self, observations: TensorTree) -> Tensor:
         """[rows, height, width, channels]"""
-        values = observations[self._path]
-        pixels = values if self._channels_last else values.permute(0, 2, 3, 1)
+        values = observations[self.path]
+        pixels = values if self.channels_last else values.permute(0, 2, 3, 1)
         return pixels.contiguous().to(self._dtype)

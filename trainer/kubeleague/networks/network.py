@@ -210,6 +210,18 @@ class Network(nn.Module):
         outputs, values = self.outputs(features, seats)
         return self.distribution(outputs, masks), values
 
+    def policy_and_returns(
+        self, features: Tensor, masks: TensorTree, seats: Tensor
+    ) -> tuple[TensorTree, Tensor]:
+        """The action's parameters, and the discounted return that each row's seat expects."""
+        outputs, values = self.outputs(features, seats)
+        parameters = self.distribution(outputs, masks)
+        if self.architecture.predicts_q_values:  # It will take the action with the highest one.
+            best = self.distribution.mode(parameters)
+            for path, advantages in self.distribution.advantages(outputs, masks).items():
+                values = values + advantages.gather(2, best[path].unsqueeze(2)).sum((1, 2))
+        return parameters, self.value.to_returns(values)
+
     def critic_observations(self, observations: TensorTree, more: TensorTree) -> TensorTree:
         """The critic's whole input, given `more` than the seat's own observation, if any."""
         return nested_under("own", observations) | more if more else observations

@@ -2,7 +2,7 @@ import torch
 from torch import Tensor, nn
 
 # An input that training has hardly seen must not swamp the others.
-_MAX_DEVIATIONS = 5.0
+MAX_DEVIATIONS = 5.0
 # An input that has always been 0 is divided by this.
 _SMALLEST_STD = 1e-30
 # A constant input gets this deviation, or this share of its size if the size is less than 1.
@@ -38,7 +38,7 @@ class Normaliser(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         deviations = (inputs - self.mean).div_(self.std)
-        return deviations.clamp_min_(-_MAX_DEVIATIONS).clamp_max_(_MAX_DEVIATIONS).float()
+        return deviations.clamp_min_(-MAX_DEVIATIONS).clamp_max_(MAX_DEVIATIONS).float()
 
     @property
     def needs_float64(self) -> bool:

@@ -41,6 +41,9 @@ class ActResult(Data):
     std: Any = None
     """For continuous actions: each element's mean and standard deviation, before clipping."""
 
+    value: Any = None
+    """The discounted return that the seat expects from here on, if the player has learnt values."""
+
 
 class ActRequests(Data):
     """The request body of `POST /act`."""

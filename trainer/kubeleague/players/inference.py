@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -28,6 +28,18 @@ class Query:
     observations: Tree
     masks: Tree
     state: Array
+
+
+class Answers(NamedTuple):
+    """A network's outputs for some queries."""
+
+    parameters: TensorTree
+    """Those of the action distribution."""
+
+    values: Array | None
+    """None if the player has not learnt any."""
+
+    states: Array | None
 
 
 def find_seat(networks: Networks, seat: int | str | None) -> tuple[Network, int]:
@@ -86,8 +98,8 @@ def parse_query(
 
 
 @torch.inference_mode()
-def evaluate_queries(queries: Sequence[Query]) -> tuple[TensorTree, Array | None]:
-    """Run queries to one network. Return the distribution parameters and any new memory."""
+def evaluate_queries(queries: Sequence[Query]) -> Answers:
+    """Runs queries that are all for one network."""
     network = queries[0].network
     features, state = network.features(_concatenate([q.observations for q in queries])), None
     if network.memory:
@@ -95,10 +107,10 @@ def evaluate_queries(queries: Sequence[Query]) -> tuple[TensorTree, Array | None
         features, after = network.memory.step(features, before)
         state = after.numpy()
     masks, seats = _concatenate([q.masks for q in queries]), torch.tensor([q.seat for q in queries])
-    parameters = network.action_parameters(features, masks, seats)
+    parameters, values = network.policy_and_returns(features, masks, seats)
     if not all(part.isfinite().all() for part in parameters.values()):
         raise InputError("observation: its numbers are too large for the network")
-    return parameters, state
+    return Answers(parameters, None if network.value.is_blank else values.numpy(), state)
 
 
 @torch.inference_mode()
@@ -108,6 +120,14 @@ def choose_actions(network: Network, parameters: TensorTree, greedy: bool) -> Tr
     if greedy:
         return distribution.to_game(distribution.mode(parameters))
     return distribution.to_game(distribution.sample(parameters, torch.default_generator))
+
+
+@torch.inference_mode()
+def describe_answers(network: Network, parameters: TensorTree, greedy: bool) -> dict[str, Tree]:
+    """The `action`, and the `probabilities`, `mean` and `std` of those parts that have them."""
+    described = network.distribution.describe(parameters).items()
+    fields = {name: {p: values.numpy() for p, values in tree.items()} for name, tree in described}
+    return fields | {"action": choose_actions(network, parameters, greedy)}
 
 
 def _concatenate(trees: list[Tree]) -> TensorTree:

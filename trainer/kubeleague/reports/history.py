@@ -9,9 +9,8 @@ from kubeleague.league.history import WeightCopy
 from kubeleague.league.results import Tally, players_of
 from kubeleague.league.tournament.state import SideRecord
 from kubeleague.saved.league import SavedLeague, Segment, read_history
+from kubeleague.saved.metrics import metrics_of
 from kubeleague.store.reader import StoreReader
-
-STATISTIC = "statistic/"
 
 Curve = dict[int, float]
 """A metric's values, keyed by the league's steps."""
@@ -30,25 +29,6 @@ def evaluations_of(segment: Segment) -> Iterator[tuple[str, str, int, float]]:
         yield "evaluation_return", player, steps, evaluation.mean_return
         for result in evaluation.opponents if evaluation.win_rate is not None else []:
             yield "evaluation_score", f"{player} against {result.opponent}", steps, result.score
-
-
-def metrics_of(segment: Segment) -> Iterator[tuple[str, str, int, float]]:
-    """Yields (metric, player, the league's steps, value)."""
-    for row in segment.leaderboard:
-        if row.kind == "learning" and row.rating is not None:
-            yield "rating", row.name, segment.steps, row.rating
-    for learner in segment.learners:
-        player, steps = learner.player, segment.steps
-        for name, value in learner.metrics.items():
-            yield name, player, steps, value
-        summary = segment.summaries.get("training", {}).get(player)
-        if summary and summary.matches:
-            ties = summary.results.get("draw", 0) + summary.results.get("timeout", 0)
-            yield "return_mean", player, steps, summary.total_return / summary.matches
-            yield "match_steps", player, steps, summary.steps / summary.matches
-            yield "draw_share", player, steps, ties / summary.matches
-            for name, mean in summary.means.items():
-                yield STATISTIC + name, player, steps, mean
 
 
 @dataclass

@@ -10,7 +10,7 @@ from kubeleague.evaluation.local_matches import code_for
 from kubeleague.games.user_code import Trust
 from kubeleague.league.training_periods import settings_by_period
 from kubeleague.reports import charts
-from kubeleague.reports.history import STATISTIC, HistorySummary
+from kubeleague.reports.history import HistorySummary
 from kubeleague.reports.replays.playback import FRAMES, TEXT, play_back
 from kubeleague.reports.replays.recording import record, ticket_for
 from kubeleague.reports.replays.rendering import viewer_data
@@ -25,6 +25,7 @@ from kubeleague.reports.sections import (
 from kubeleague.reports.tables import TextTable, leaderboard_table, league_notes
 from kubeleague.runtime.workspace import workspace
 from kubeleague.saved.league import SavedLeague
+from kubeleague.saved.metrics import STATISTIC
 from kubeleague.spec.algorithms.registry import LEARNER_METRICS, SECTIONS
 from kubeleague.store.reader import StoreReader
 

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from kubeleague.errors import InputError, needing_extra
-from kubeleague.reports.history import evaluations_of, metrics_of
+from kubeleague.reports.history import evaluations_of
 from kubeleague.saved.league import SavedLeague, Segment, load_saved, read_history
+from kubeleague.saved.metrics import metrics_of
 from kubeleague.spec.wire.progress import Progress
 from kubeleague.store.reader import StoreReader
 

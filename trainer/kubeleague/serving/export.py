@@ -26,6 +26,7 @@ class _OnnxModule(nn.Module):
     def __init__(self, network: Network, seat: int) -> None:
         super().__init__()
         self.network, self.example, self._seat = network, _example(network), seat
+        self._has_values = not network.value.is_blank
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
         return tuple(self.outputs(dict(zip(self.example, inputs, strict=True))).values())
@@ -38,9 +39,10 @@ class _OnnxModule(nn.Module):
         if network.memory:
             features, memory[_NEXT_STATE] = network.memory.step(features, inputs[_STATE])
         seats = torch.full_like(features[:, 0], self._seat, dtype=torch.long)
-        policy = network.distribution.describe(network.action_parameters(features, masks, seats))
+        parameters, values = network.policy_and_returns(features, masks, seats)
+        policy = network.distribution.describe(parameters)
         named = {join(name, path): part for name in policy for path, part in policy[name].items()}
-        return named | memory
+        return named | memory | ({"value": values.float()} if self._has_values else {})
 
 
 def export(weights: bytes, seat: str | None, allow_code: bool) -> bytes:

@@ -14,7 +14,7 @@ from kubeleague.evaluation.loading import networks_in
 from kubeleague.networks.network import Network
 from kubeleague.networks.weights import Networks
 from kubeleague.players.http_api import ActResult
-from kubeleague.players.inference import Query, choose_actions, evaluate_queries, parse_query
+from kubeleague.players.inference import Query, describe_answers, evaluate_queries, parse_query
 from kubeleague.saved.league import SavedLeague, load_saved
 from kubeleague.serving.body import ActBodyParser
 from kubeleague.store.reader import Address, StoreReader, open_backend
@@ -106,19 +106,12 @@ def _request_numbers(network: Network) -> int:
     return observed + network.state_width + 2 * choices
 
 
-@torch.inference_mode()
 def _results(queries: list[Query], greedy: bool) -> list[ActResult]:
-    (parameters, states), network = evaluate_queries(queries), queries[0].network
-    outputs = {
-        name: {path: values.numpy() for path, values in by_path.items()}
-        for name, by_path in network.distribution.describe(parameters).items()
-    }
-    outputs["action"], space = (
-        choose_actions(network, parameters, greedy),
-        network.architecture.action,
-    )
+    (parameters, values, states), network = evaluate_queries(queries), queries[0].network
+    outputs, space = describe_answers(network, parameters, greedy), network.architecture.action
     return [
         ActResult(
+            value=None if values is None else values[row],
             state=None if states is None else states[row].tolist(),
             **{name: space.json_at(tree, row) for name, tree in outputs.items()},
         )

@@ -182,7 +182,7 @@ class MatchRunner:
     def tick(self) -> None:
         """Fills the free slots, and advances the matches by one step."""
         self._ticks += 1
-        self._begin_matches()
+        self.begin_matches()
         self._charge("game")
         for part in self._parts:
             step = self._start_step(part)
@@ -259,7 +259,8 @@ class MatchRunner:
                 for player in ticket.trainees:
                     self._steps_by_player[player] += steps
 
-    def _begin_matches(self) -> None:
+    def begin_matches(self) -> None:
+        """Fills the free slots. `tick` does so too."""
         free = np.flatnonzero(self._ticket_of == _FREE)
         while len(free) and (entry := self._ticket_to_begin()):
             ticket = entry.ticket

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from kubeleague.errors import InputError
 from kubeleague.league.tournament.results import TournamentResult
 from kubeleague.runtime.local.league import LocalRun, Result
+from kubeleague.runtime.local.notebook import notebook_display
 from kubeleague.runtime.local.sweep import LocalSweep
 from kubeleague.runtime.local.tournament import LocalTournament
 from kubeleague.spec.loading.manifest import Manifest, read_code, read_resource
@@ -26,7 +27,7 @@ def run(
 
     `manifest` is a file, a dict or one of those three. `store` defaults to `runs/NAME`,
     `runs/NAME-tournament` or `runs/NAME-sweep`.
-    Ctrl-C saves and then raises `KeyboardInterrupt`.
+    Ctrl-C saves and then raises `KeyboardInterrupt`. In a notebook, it shows a progress bar.
     """
     local = prepare(manifest, store, take_over)
     if isinstance(local, LocalSweep):
@@ -34,7 +35,7 @@ def run(
             raise InputError("metrics_port: a local Sweep serves no metrics")
         return local.run(serial=serial)
     start = local.train if isinstance(local, LocalRun) else local.play
-    return start(serial=serial, metrics_port=metrics_port)
+    return start(serial=serial, metrics_port=metrics_port, watch=notebook_display())
 
 
 def prepare(

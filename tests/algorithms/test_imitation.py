@@ -178,7 +178,7 @@ def test_held_out_matches_are_not_trained_on(tmp_path):
 @pytest.mark.parametrize(
     ("imitation", "words"),
     [
-        ("data: nowhere.npz", r"imitation\.data: nowhere\.npz names no"),
+        ("data: nowhere.npz", r"imitation\.data: nowhere\.npz does not exist"),
         ("teacher: main", "main learns, but a teacher must be frozen"),
         ("teacher: rnadom", "did you mean 'random'"),
         ("teacher: 'mcts:5'", "needs an OpenSpiel game"),

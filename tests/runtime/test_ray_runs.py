@@ -100,7 +100,7 @@ def test_a_run_keeps_to_itself_replaces_lost_workers_and_saves_on_ctrl_c(tmp_pat
     assert "\x1b" not in log
     assert state.steps >= seen
     assert state.learning["main"].incarnation >= 2
-    assert "trains main on cpu" in log
+    assert "Training main on cpu" in log
     assert not list((tmp_path / "home").iterdir())
     assert not psutil.wait_procs(processes, timeout=30)[1]
 

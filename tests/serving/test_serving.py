@@ -118,9 +118,8 @@ def test_export_and_service_give_the_stored_probabilities_step_after_step(model,
             for name, values in expected.items():
                 figure, _, path = name.removeprefix("next_").partition("/")
                 given = [getattr(result, figure) for result in results]
-                given = (
-                    given if figure == "state" else [spaces.action.flatten(g)[path] for g in given]
-                )
+                if figure not in ("state", "value"):
+                    given = [spaces.action.flatten(own)[path] for own in given]
                 np.testing.assert_allclose(given, values, atol=1e-5, err_msg=name)
             state = expected.get("next_state", state)
 

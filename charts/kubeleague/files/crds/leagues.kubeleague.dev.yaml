@@ -1943,7 +1943,7 @@ spec:
                     message: give only one of ppo, cmaes, alphazero, dqn, sac and algorithm
                     fieldPath: .cmaes
                   - rule: '!(has(self.cmaes) && has(self.model) && has(self.model.memory))'
-                    message: it cannot train a model with memory
+                    message: it cannot train a model with memory; remove model.memory, or use ppo
                     fieldPath: .cmaes
                   - rule: '!(has(self.cmaes) && has(self.critic))'
                     message: cmaes has no use for it; use ppo
@@ -1952,7 +1952,7 @@ spec:
                     message: give only one of ppo, cmaes, alphazero, dqn, sac and algorithm
                     fieldPath: .alphazero
                   - rule: '!(has(self.alphazero) && has(self.model) && has(self.model.memory))'
-                    message: it cannot train a model with memory
+                    message: it cannot train a model with memory; remove model.memory, or use ppo
                     fieldPath: .alphazero
                   - rule: '!(has(self.alphazero) && has(self.critic))'
                     message: alphazero has no use for it; use ppo
@@ -1961,7 +1961,7 @@ spec:
                     message: give only one of ppo, cmaes, alphazero, dqn, sac and algorithm
                     fieldPath: .dqn
                   - rule: '!(has(self.dqn) && has(self.model) && has(self.model.memory))'
-                    message: it cannot train a model with memory
+                    message: it cannot train a model with memory; remove model.memory, or use ppo
                     fieldPath: .dqn
                   - rule: '!(has(self.dqn) && has(self.critic))'
                     message: dqn has no use for it; use ppo
@@ -1971,7 +1971,7 @@ spec:
                     message: give only one of ppo, cmaes, alphazero, dqn, sac and algorithm
                     fieldPath: .sac
                   - rule: '!(has(self.sac) && has(self.model) && has(self.model.memory))'
-                    message: it cannot train a model with memory
+                    message: it cannot train a model with memory; remove model.memory, or use ppo
                     fieldPath: .sac
                   - rule: '!(has(self.sac) && has(self.critic))'
                     message: sac has no use for it; use ppo
@@ -1984,7 +1984,7 @@ spec:
                     message: algorithm has no use for it; use ppo
                     fieldPath: .critic
                   - rule: '!(has(self.imitation) && has(self.model) && has(self.model.memory))'
-                    message: it cannot train a model with memory
+                    message: it cannot train a model with memory; remove model.memory, or use ppo
                     fieldPath: .imitation
                   - rule: '!(has(self.imitation) && !(has(self.ppo) || has(self.cmaes) || has(self.alphazero)
                       || has(self.dqn) || has(self.sac) || has(self.algorithm)) && has(self.critic))'

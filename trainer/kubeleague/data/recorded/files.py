@@ -36,6 +36,8 @@ def find_files(spec: ImitationSpec, folders: list[str]) -> list[DataFile]:
         _in_bucket(folder, spec) if "://" in address else _on_disk(folder, pattern, spec, folders)
     )
     names = [name for name in sorted(openers) if _fits(name, pattern)]
+    if not names and address.endswith((NPZ, REPLAY)) and "*" not in pattern:
+        raise InputError(f"{address} does not exist")
     if not names:
         raise InputError(f"{address} names no {NPZ} file and no replay's {REPLAY} file")
     return [DataFile(posixpath.join(folder, name), openers[name]) for name in names]

@@ -243,19 +243,20 @@ class Worker:
             self._response, self._has_warned = None, False
             return
         response = self._report(stall)
-        if response == "wait" and not stall.is_over_limit:
-            if not self._has_warned:
+        if response in (None, "wait") and not stall.is_over_limit:
+            if response and not self._has_warned:
                 _log.warning(stall.notice)
-            self._has_warned = True
+                self._has_warned = True
             return
         ray.kill(self._host)
         if response == "end" and self.job.role == "actor":
             raise HangError(stall.out_of_time_message())
         raise PeerLostError(f"{self.name}: {stall}")
 
-    def _report(self, stall: Stall) -> HangResponse:
-        """Reports the stall without blocking, as the coordinator may be waiting for its store."""
-        response: HangResponse = "wait"
+    def _report(self, stall: Stall) -> HangResponse | None:
+        """Reports the stall without blocking, as the coordinator may be waiting for its store.
+        None until it has answered."""
+        response: HangResponse | None = None
         if self._response and ray.wait([self._response], timeout=0)[0]:
             response, self._response = ray.get(self._response), None
         if not self._response and time.monotonic() - self._reported_at >= _HEARTBEAT_SECONDS:

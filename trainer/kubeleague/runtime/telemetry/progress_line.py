@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import timedelta
 
 from kubeleague.runtime.telemetry.bottleneck import describe_time
@@ -49,7 +49,19 @@ def describe_clone(player: str, accuracy: float | None) -> str:
 
 
 def describe_shard(shard: ShardProgress) -> str:
-    return f"{shard.name} trains {', '.join(shard.players)} on {shard.device}."
+    number = f", as shard {shard.shard}" if shard.shard else ""
+    return f"Training {', '.join(shard.players)} on {shard.device} in {shard.name}{number}."
+
+
+def _changes_of_shards(last: Progress | None, progress: Progress) -> Iterator[str]:
+    before = {shard.name: shard for shard in last.shards if shard.ready} if last else {}
+    ready = [shard for shard in progress.shards if shard.ready]
+    for shard in ready:
+        if before.pop(shard.name, None) is None:
+            yield describe_shard(shard)
+    for lost in before.values():
+        if others := [shard.name for shard in ready if shard.players == lost.players]:
+            yield f"{lost.name} is gone, and training goes on in {', '.join(others)}."
 
 
 class ProgressLog:
@@ -63,10 +75,9 @@ class ProgressLog:
 
     def show(self, progress: Progress) -> None:
         last, self._last = self._last, progress
-        known = {shard.name for shard in last.shards if shard.ready} if last else set()
-        for shard in progress.shards:
-            if shard.ready and shard.name not in known:
-                self._write(describe_shard(shard))
+        if progress.stage == "training":
+            for line in _changes_of_shards(last, progress):
+                self._write(line)
         for player, accuracy in progress.clones.items():
             if last is None or player not in last.clones:
                 self._write(describe_clone(player, accuracy))

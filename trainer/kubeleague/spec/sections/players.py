@@ -35,7 +35,7 @@ from kubeleague.spec.sections.scripts import Script
 from kubeleague.spec.sections.snapshots import ResetSpec, SnapshotSpec
 
 BEST = "best"
-NO_MEMORY_MODEL = "it cannot train a model with memory"
+NO_MEMORY_MODEL = "it cannot train a model with memory; remove model.memory, or use ppo"
 
 Role = Literal["main", "mainExploiter", "leagueExploiter"]
 

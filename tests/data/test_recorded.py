@@ -90,7 +90,7 @@ def test_a_bucket_gives_the_same_samples(tmp_path, bucket, clean):
     np.savez_compressed(tmp_path / "games.npz", **arrays())
     Bucket(bucket).create("games.npz", (tmp_path / "games.npz").read_bytes())
     assert_same(read(f"{bucket}/games.npz"), clean)
-    with pytest.raises(InputError, match=r"names no \.npz file"):
+    with pytest.raises(InputError, match=r"other\.npz does not exist"):
         read(f"{bucket}/other.npz")
 
 

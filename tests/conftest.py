@@ -1,3 +1,4 @@
+import gc
 import shutil
 import sys
 from pathlib import Path
@@ -23,6 +24,11 @@ def pytest_collection_modifyitems(config, items):
         for need in needs + ["minio"] * bool(item.get_closest_marker("s3")):
             if not (shutil.which(need) or Path(need).is_file()):
                 item.add_marker(pytest.mark.skip(reason=f"needs {need}; see .ci/run"))
+
+
+def pytest_collection_finish():
+    """The garbage collector would otherwise search the imported libraries again and again."""
+    gc.freeze()
 
 
 def pytest_addoption(parser):

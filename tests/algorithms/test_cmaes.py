@@ -15,7 +15,7 @@ from kubeleague.networks.weights import Networks
 from kubeleague.players.network_controller import NetworkController
 from kubeleague.spec.algorithms.cmaes import CmaesSpec
 from tests.operator.world import World
-from tests.support.leagues import config_of, own_game, saved, small, train
+from tests.support.leagues import config_of, own_game, saved, train
 
 
 def evolving(cmaes="{}", model="{hidden: []}", more=""):
@@ -103,10 +103,10 @@ def test_every_candidate_gets_its_own_score_once_although_actors_fail():
     assert generation.scores.tolist() == list(range(10))
 
 
-def test_it_balances_the_pole_on_rays_actors_and_acts_without_chance(tmp_path):
+def test_it_balances_the_pole_and_acts_without_chance(tmp_path):
     overrides = "spec.game.name=gymnasium:CartPole-v1", evolving("{populationSize: 32, matches: 2}")
     few = "spec.evaluation.matches=10", "spec.ratings.minMatches=2"
-    result = kubeleague.run(small(*overrides, *few, "spec.stop.steps=50000"), tmp_path)
+    result = train(tmp_path, *overrides, *few, "spec.stop.steps=50000")
     assert result.evaluation.mean_return > 100
     assert versus(tmp_path, "main@best", None, 10).mean_return > 100
     policy = kubeleague.load(tmp_path)

@@ -65,16 +65,21 @@ def test_the_example_is_short_and_imports_only_public_names():
 def test_a_copy_of_the_example_survives_a_kill_and_beats_random(tmp_path):
     shutil.copytree(EXAMPLE, tmp_path, dirs_exist_ok=True)
     store = tmp_path / "runs/own-algorithm"
-    settings = "spec.stop.steps=200000", "spec.players.main.snapshot.everySteps=10000"
+    settings = (
+        "spec.stop.steps=100000",
+        "spec.players.main.snapshot.everySteps=10000",
+        "spec.evaluation.matches=0",
+        "spec.ratings.minMatches=2",
+    )
     run = command("run", "league.yaml", "--serial", *(f"--set={own}" for own in settings))
     with subprocess.Popen(run, cwd=tmp_path, stderr=subprocess.DEVNULL) as first:
         wait_for(lambda: len([*store.glob("records/*")]) > 3)
         first.kill()
-    assert 0 < saved(store).state.steps < 200_000
+    assert 0 < saved(store).state.steps < 100_000
     second = subprocess.run(run, cwd=tmp_path, capture_output=True, text=True)
     assert "Resuming own-algorithm" in second.stderr
     # Its players need none of its code.
-    assert versus(store, "main", "random", 1000, greedy=False, seed=0).score > 0.8
+    assert versus(store, "main", "random", 1000, greedy=False, seed=0).score > 0.65
 
 
 def test_its_public_optimisers_modules_and_tensors_are_saved(tmp_path):

@@ -583,6 +583,58 @@ spec:
                     x-kubernetes-list-map-keys:
                     - name
                     x-kubernetes-list-type: map
+                  rewards:
+                    description: Terms that are added to the reward that players learn from (reward shaping).
+                      They never change who wins, or a reported return.
+                    items:
+                      description: A number from the game's info dicts that is added to a seat's reward
+                        in training.
+                      properties:
+                        info:
+                          description: The number's key in the info dict. Dots reach into nested dicts.
+                            It is added at every step that reports it.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        weight:
+                          description: The number is multiplied by this. A negative weight makes it a
+                            penalty.
+                          type: number
+                        schedule:
+                          description: Moves the size of the weight. Its sign stays.
+                          properties:
+                            to:
+                              description: The final value.
+                              minimum: 0
+                              type: number
+                            steps:
+                              description: The player's own steps until the final value, whatever `stop`
+                                says. A reset restarts them.
+                              maximum: 9007199254740991
+                              minimum: 1
+                              type: integer
+                              format: int64
+                            shape:
+                              description: '`linear` changes the value by equal amounts, and `geometric`
+                                by equal factors. Default: `linear`.'
+                              enum: &id007
+                              - linear
+                              - geometric
+                              type: string
+                          required: &id008
+                          - to
+                          - steps
+                          type: object
+                          x-kubernetes-validations: &id009
+                          - rule: '!(self.to == 0.0 && (has(self.shape) && self.shape == ''geometric''))'
+                            message: a geometric schedule never reaches 0
+                            fieldPath: .to
+                      required:
+                      - info
+                      - weight
+                      type: object
+                    maxItems: 32
+                    type: array
                 required:
                 - name
                 type: object
@@ -1184,18 +1236,11 @@ spec:
                             shape:
                               description: '`linear` changes the value by equal amounts, and `geometric`
                                 by equal factors. Default: `linear`.'
-                              enum: &id007
-                              - linear
-                              - geometric
+                              enum: *id007
                               type: string
-                          required: &id008
-                          - to
-                          - steps
+                          required: *id008
                           type: object
-                          x-kubernetes-validations: &id009
-                          - rule: '!(self.to == 0.0 && (has(self.shape) && self.shape == ''geometric''))'
-                            message: a geometric schedule never reaches 0
-                            fieldPath: .to
+                          x-kubernetes-validations: *id009
                         epochs:
                           maximum: 100
                           minimum: 1
@@ -1999,6 +2044,152 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              curriculum:
+                description: 'Other versions of the game to train on: `stages` in order, or a set of `tasks`.
+                  Evaluations and ratings still use the game as `game` describes it.'
+                properties:
+                  stages:
+                    items:
+                      description: A version of the game that a player trains on until it is good enough.
+                      properties:
+                        name:
+                          description: The name under which its results are shown.
+                          maxLength: 100
+                          minLength: 1
+                          type: string
+                        params:
+                          description: Overrides of `game.params` and `game.drawnParams`. They may not
+                            change seats or spaces.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        until:
+                          description: 'When a player moves on to the next stage: at the first of these
+                            conditions that is met. A result counts only if the whole of its 95% interval
+                            reaches the value.'
+                          properties:
+                            steps:
+                              maximum: 9007199254740991
+                              minimum: 1
+                              type: integer
+                              description: The player's own steps since it entered the stage.
+                              format: int64
+                            winRate:
+                              exclusiveMaximum: true
+                              exclusiveMinimum: true
+                              type: number
+                              description: Its score against other players in its recent training matches
+                                of this stage.
+                              minimum: 0
+                              maximum: 1
+                            meanReturn:
+                              type: number
+                              description: Its mean return in its recent training matches of this stage.
+                            rating:
+                              type: number
+                              description: The rating of its newest snapshot.
+                          type: object
+                          x-kubernetes-validations:
+                          - rule: '!(!(has(self.steps) || has(self.winRate) || has(self.meanReturn) ||
+                              has(self.rating)))'
+                            message: give steps, winRate, meanReturn or rating
+                      required:
+                      - name
+                      type: object
+                    maxItems: 64
+                    minItems: 1
+                    type: array
+                    description: The stages, the easiest first. Each but the last needs `until`.
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  earlierShare:
+                    maximum: 1
+                    minimum: 0
+                    type: number
+                    description: 'With `stages`: the share of a player''s matches on the stages that it
+                      has passed, so that it does not forget them. Default: 0.2.'
+                  tasks:
+                    items:
+                      description: A version of the game to train on.
+                      properties:
+                        name:
+                          description: The name under which its results are shown.
+                          maxLength: 100
+                          minLength: 1
+                          type: string
+                        params:
+                          description: Overrides of `game.params` and `game.drawnParams`. They may not
+                            change seats or spaces.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                      - name
+                      type: object
+                    maxItems: 4096
+                    minItems: 1
+                    type: array
+                    description: The tasks, from which one is drawn for each match.
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  tasksFile:
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                    description: 'A YAML or JSON file that holds the list of tasks: a path relative to
+                      the manifest, or a key of `code.configMap`.'
+                  weighting:
+                    enum:
+                    - uniform
+                    - progress
+                    type: string
+                    description: 'With tasks: whether they are all equally likely, or are drawn more often
+                      where the player''s returns are changing fastest. Default: `uniform`.'
+                  window:
+                    maximum: 1000000
+                    minimum: 10
+                    type: integer
+                    description: 'About this many of a player''s latest matches give its results in a
+                      stage or a task. A stage needs that many before they count. Default: 200 for stages,
+                      and 40 for tasks.'
+                    format: int64
+                type: object
+                x-kubernetes-validations:
+                - rule: '!(![has(self.stages), has(self.tasks), has(self.tasksFile)].exists_one(given,
+                    given))'
+                  message: give one of stages, tasks and tasksFile
+                - rule: '!(has(self.stages) && has(self.weighting))'
+                  message: this needs tasks or tasksFile
+                  fieldPath: .weighting
+                - rule: '!(!has(self.stages) && has(self.earlierShare))'
+                  message: this needs stages
+                  fieldPath: .earlierShare
+                - rule: '!((has(self.stages) && self.stages .filter(s, !has(s.until)).size() != 1))'
+                  message: every stage but the last needs `until`, and the last has none
+                  fieldPath: .stages
+              fork:
+                description: Starts the league as a copy of another, which is left as it is. The game
+                  may have more observation features and more actions than that league's.
+                properties:
+                  store:
+                    description: 'The other league''s store: a folder relative to the manifest, a bucket
+                      URL or `league/NAME`. It is read only at the first start.'
+                    maxLength: 1024
+                    minLength: 1
+                    type: string
+                  secretName:
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                    description: 'On a cluster: a Secret with the bucket''s keys, as in `spec.store`.
+                      Default: the league''s.'
+                required:
+                - store
+                type: object
+                x-kubernetes-validations:
+                - rule: '!(has(self.secretName) && !self.store.contains(''://''))'
+                  message: a Secret is for a bucket's URL
+                  fieldPath: .secretName
               pool:
                 description: 'The pool: the frozen players that can be drawn as opponents.'
                 properties:
@@ -2755,6 +2946,49 @@ spec:
                 - matches
                 - meanReturn
                 type: object
+              curriculum:
+                description: Each learning player's stage, and its results by stage or task.
+                items:
+                  description: One learning player's place in the curriculum.
+                  properties:
+                    player:
+                      description: The player's name.
+                      type: string
+                    stage:
+                      type: string
+                      description: The stage that the player is in. Absent in a curriculum of tasks.
+                    results:
+                      description: The results in the 20 stages or tasks with the largest shares.
+                      items:
+                        description: A player's recent training results in one stage or task.
+                        properties:
+                          name:
+                            description: The name of the stage or task.
+                            type: string
+                          share:
+                            description: The probability that the player's next match is played in it.
+                            type: number
+                          matches:
+                            description: The matches that the player has finished in it.
+                            type: integer
+                            format: int64
+                          meanReturn:
+                            type: number
+                            description: The player's recent mean return.
+                          winRate:
+                            type: number
+                            description: The player's recent score against other players.
+                        required:
+                        - name
+                        - share
+                        - matches
+                        type: object
+                      type: array
+                  required:
+                  - player
+                  - results
+                  type: object
+                type: array
               best:
                 type: string
                 description: 'In a League: the player that the name `best` refers to.'

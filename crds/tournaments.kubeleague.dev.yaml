@@ -577,6 +577,58 @@ spec:
                     x-kubernetes-list-map-keys:
                     - name
                     x-kubernetes-list-type: map
+                  rewards:
+                    description: Terms that are added to the reward that players learn from (reward shaping).
+                      They never change who wins, or a reported return.
+                    items:
+                      description: A number from the game's info dicts that is added to a seat's reward
+                        in training.
+                      properties:
+                        info:
+                          description: The number's key in the info dict. Dots reach into nested dicts.
+                            It is added at every step that reports it.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        weight:
+                          description: The number is multiplied by this. A negative weight makes it a
+                            penalty.
+                          type: number
+                        schedule:
+                          description: Moves the size of the weight. Its sign stays.
+                          properties:
+                            to:
+                              description: The final value.
+                              minimum: 0
+                              type: number
+                            steps:
+                              description: The player's own steps until the final value, whatever `stop`
+                                says. A reset restarts them.
+                              maximum: 9007199254740991
+                              minimum: 1
+                              type: integer
+                              format: int64
+                            shape:
+                              description: '`linear` changes the value by equal amounts, and `geometric`
+                                by equal factors. Default: `linear`.'
+                              enum:
+                              - linear
+                              - geometric
+                              type: string
+                          required:
+                          - to
+                          - steps
+                          type: object
+                          x-kubernetes-validations:
+                          - rule: '!(self.to == 0.0 && (has(self.shape) && self.shape == ''geometric''))'
+                            message: a geometric schedule never reaches 0
+                            fieldPath: .to
+                      required:
+                      - info
+                      - weight
+                      type: object
+                    maxItems: 32
+                    type: array
                 type: object
               entrants:
                 description: The sources of the players. Each entrant provides one or more players.
@@ -1263,6 +1315,49 @@ spec:
                 - matches
                 - meanReturn
                 type: object
+              curriculum:
+                description: Each learning player's stage, and its results by stage or task.
+                items:
+                  description: One learning player's place in the curriculum.
+                  properties:
+                    player:
+                      description: The player's name.
+                      type: string
+                    stage:
+                      type: string
+                      description: The stage that the player is in. Absent in a curriculum of tasks.
+                    results:
+                      description: The results in the 20 stages or tasks with the largest shares.
+                      items:
+                        description: A player's recent training results in one stage or task.
+                        properties:
+                          name:
+                            description: The name of the stage or task.
+                            type: string
+                          share:
+                            description: The probability that the player's next match is played in it.
+                            type: number
+                          matches:
+                            description: The matches that the player has finished in it.
+                            type: integer
+                            format: int64
+                          meanReturn:
+                            type: number
+                            description: The player's recent mean return.
+                          winRate:
+                            type: number
+                            description: The player's recent score against other players.
+                        required:
+                        - name
+                        - share
+                        - matches
+                        type: object
+                      type: array
+                  required:
+                  - player
+                  - results
+                  type: object
+                type: array
               best:
                 type: string
                 description: 'In a League: the player that the name `best` refers to.'

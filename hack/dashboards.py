@@ -136,6 +136,14 @@ _LEAGUE = {
             "Those that game.statistics names.",
         ),
     ],
+    "Curriculum": [
+        Panel(title, {"{{task}} of {{player}}": f"max by (player, task) (#{metric})"}, about, unit)
+        for title, metric, about, unit in (
+            ("Share of each stage or task", "task_share", "Of new matches.", "percentunit"),
+            ("Mean return by stage or task", "task_return_mean", "In training.", "short"),
+            ("Win rate by stage or task", "task_win_rate", "Against others.", "percentunit"),
+        )
+    ],
 }
 
 

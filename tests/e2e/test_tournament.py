@@ -14,6 +14,7 @@ from tests.e2e.prometheus import run_prometheus
 pytestmark = pytest.mark.timeout(900)
 
 MAIN = {"name": "main", "model": {"hidden": [32]}, "snapshot": {"everySteps": 400_000}}
+STAGES = [{"name": "first", "until": {"steps": 50_000}}, {"name": "second"}]
 ENTRANTS = [
     {"name": "new", "store": "league/duel", "watch": True},
     {"name": "random", "scripted": "random"},
@@ -24,7 +25,8 @@ ENTRANTS = [
 def league(cluster):
     league = League(cluster, "duel")
     game = {"name": "duel", "statistics": [{"name": "damage"}]}
-    league.apply(game=game, players=[MAIN], evaluation={"everySteps": 100_000, "matches": 20})
+    evaluation = {"everySteps": 100_000, "matches": 20}
+    league.apply(game=game, players=[MAIN], evaluation=evaluation, curriculum={"stages": STAGES})
     yield league
     league.delete()
 

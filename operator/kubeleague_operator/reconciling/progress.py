@@ -34,6 +34,7 @@ def record_progress(ctx: EpochContext) -> Outcome | None:
     status.steps_per_second = round(progress.steps_per_second)
     status.pool_size, status.store_bytes = progress.pool_size, progress.store_bytes
     status.evaluation = next(iter(progress.evaluations), None)
+    status.curriculum = progress.curriculum
     status.leaderboard, status.best = progress.leaderboard, progress.best
     if progress.updates > status.updates:
         status.updates, status.failures = progress.updates, 0

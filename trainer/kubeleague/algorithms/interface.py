@@ -27,8 +27,11 @@ if TYPE_CHECKING:
     from kubeleague.league.results import Matches
     from kubeleague.league.tickets import Ticket
     from kubeleague.networks.architecture import Architecture
+    from kubeleague.networks.distributions import TensorTree
+    from kubeleague.networks.network import Network
     from kubeleague.networks.precision import Precision
     from kubeleague.networks.weights import Networks
+    from kubeleague.networks.widening import Widening
     from kubeleague.players.controller import Controller
     from kubeleague.probe.reward_offsets import RewardOffsets
     from kubeleague.search.search import Search
@@ -326,6 +329,13 @@ class RegisteredAlgorithm(Algorithm):
     def buffer_bytes(self, architecture: Architecture) -> int:
         """The size of a full replay buffer, if the manifest's `bufferSize` decides it."""
         return 0
+
+    def widened_state(
+        self, state: TensorTree, widening: Widening[Network], examples: TensorTree
+    ) -> TensorTree | None:
+        """One network's part of the training state, for a fork that widens the network. With None,
+        the trainer starts afresh from the weights. `examples` are observations, or empty."""
+        return None
 
     def check(self, architecture: Architecture) -> None:
         """Raises an `InputError` before any network is built, if training cannot work."""

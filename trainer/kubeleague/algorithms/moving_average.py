@@ -1,8 +1,12 @@
 import copy
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import torch
 from torch import Tensor, nn
+
+from kubeleague.data.samples import subtree, under
+from kubeleague.networks.distributions import TensorTree
+from kubeleague.networks.widening import Widening
 
 M = TypeVar("M", bound=nn.Module)
 
@@ -19,6 +23,13 @@ class MovingAverage(Generic[M]):
         """Moves the average toward the network, in place, since a CUDA graph reads its tensors."""
         for average, current in zip(_floats(self.network), _floats(self._source), strict=True):
             average.lerp_(current, rate)
+
+
+def widened_average(prefix: str, state: TensorTree, widening: Widening[Any]) -> TensorTree:
+    """Widens the copy of a network that `state` holds under `prefix`, if it holds one."""
+    average = subtree(prefix, state)
+    others = {key: values for key, values in state.items() if not key.startswith(f"{prefix}/")}
+    return others | under(prefix, widening.state_dict(average)) if average else others
 
 
 def _floats(network: nn.Module) -> list[Tensor]:

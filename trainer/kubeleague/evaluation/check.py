@@ -26,6 +26,7 @@ from kubeleague.runtime.buffer_memory import (
     check_buffers_fit_their_pods,
     check_buffers_fit_this_machine,
 )
+from kubeleague.runtime.coordinator.fork import forked_league
 from kubeleague.runtime.coordinator.imports import imported_weights
 from kubeleague.runtime.coordinator.resuming import check_named_snapshots
 from kubeleague.runtime.league_config import LeagueConfig
@@ -95,15 +96,16 @@ class _CheckedGame(InspectedGame):
 def check_league(config: LeagueConfig) -> CheckResult:
     """Builds every model, and has every player play while the game's values are inspected."""
     spec = config.spec
-    check_named_snapshots(config, saved=None)
-    config.check_recorded_play(LeagueState())
+    source = forked_league(config, store=None)
+    check_named_snapshots(config, source)
+    config.check_recorded_play(source.state if source else LeagueState())
     for player in spec.learning_players:
         config.algorithm(player.name).check(config.architecture(player.name))
     if not check_buffers_fit_their_pods(config):
         check_buffers_fit_this_machine(config, spec.learning_players)
     networks = {
         player.name: Networks.from_bytes(imported_weights(config, player), config.trust)
-        if player.checkpoint
+        if player.checkpoint and not (source and player.name in source.state.imports)
         else Networks(config.architecture(player.name), config.trust, spec.seed)
         for player in spec.players
         if not player.scripted

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from kubeleague.league.curriculum.curriculum import curriculum_for
+from kubeleague.league.curriculum.results import TaskTally
 from kubeleague.league.evaluation import EvaluationRound
 from kubeleague.league.history import HistoryEvents
 from kubeleague.league.matchmaking.lineups import Matchup
@@ -26,6 +28,7 @@ from kubeleague.league.ticket_size import TicketSizer
 from kubeleague.league.tickets import PlayerRef, Ticket, draw_first_seed
 from kubeleague.league.warnings import add_recent_results
 from kubeleague.spec.resources.league import LeagueSpec
+from kubeleague.spec.sections.curriculum import TaskSpec
 from kubeleague.spec.sections.scripts import split_search
 from kubeleague.spec.wire.summary import Summaries, add_to
 
@@ -38,7 +41,12 @@ class LeaguePlan:
     results, takes snapshots, starts evaluations, and knows when the league is done."""
 
     def __init__(
-        self, spec: LeagueSpec, state: LeagueState, rules: GameRules, ticket_size: int
+        self,
+        spec: LeagueSpec,
+        state: LeagueState,
+        rules: GameRules,
+        ticket_size: int,
+        tasks_from_file: Sequence[TaskSpec] = (),
     ) -> None:
         state.apply_spec(spec, rules.tied_sides)
         if rules.has_winner and state.frozen[state.anchor].rating not in (None, ANCHOR_RATING):
@@ -53,6 +61,11 @@ class LeaguePlan:
         self._matchmakers = {
             player.name: Matchmaker(OpponentView(player.name, spec, state, rules))
             for player in spec.learning_players
+        }
+        self.curricula = {
+            name: curriculum_for(spec.curriculum, tasks_from_file, state, name)
+            for name in self._matchmakers
+            if spec.curriculum
         }
         self._resets = Resets(spec)
         self._population = Population(spec, state, rules.has_winner)
@@ -104,7 +117,8 @@ class LeaguePlan:
         tickets = []
         for matchup, count in counts.items():
             players, lineups, seed = matchup.player_refs, matchup.lineups, draw_first_seed(random)
-            tickets.append(Ticket("training", players, lineups, count, seed, trainees=(name,)))
+            ticket = Ticket("training", players, lineups, count, seed, trainees=(name,))
+            tickets.append(self._with_tasks_and_rewards(ticket, name, random))
         return tickets
 
     def record_training(
@@ -114,6 +128,7 @@ class LeaguePlan:
         tallies: Sequence[Tally],
         summaries: Summaries,
         restarted: Collection[str] = (),
+        by_task: Sequence[TaskTally] = (),
     ) -> None:
         """Records finished training matches. The players in `restarted` have been reset since they
         played them, so these matches do not count toward their win rates."""
@@ -135,6 +150,11 @@ class LeaguePlan:
                 matchmaker.strategy.record_results(played)
             if name in summaries and name not in restarted:
                 add_recent_results(self.state.learning[name], summaries[name])
+        for player, task, sums in by_task:
+            if player not in restarted:
+                self.curricula[player].record(task, sums)
+        for curriculum in self.curricula.values():
+            curriculum.advance()
         add_to(self._events.summaries.setdefault("training", {}), summaries)
         self._check_stop()
 
@@ -288,8 +308,16 @@ class LeaguePlan:
             trainees = matchmaker.trainees(matchup)
             ticket = Ticket("training", players, lineups, size, seed, trainees=trainees)
             if ticket.live_players <= set(trainable):
-                return ticket
+                return self._with_tasks_and_rewards(ticket, matchmaker.view.name, random)
         return None
+
+    def _with_tasks_and_rewards(
+        self, ticket: Ticket, player: str, random: np.random.Generator
+    ) -> Ticket:
+        curriculum, steps = self.curricula.get(player), self.state.learning[player].schedule_steps
+        weights = tuple(term.weight_at(steps) for term in self._spec.game.rewards)
+        tasks = curriculum.draw(random) if curriculum else ()
+        return replace(ticket, tasks=tasks, reward_weights=weights)
 
     def _awaited_clone(self, name: str) -> Clone | None:
         """The main player's finished clone, if this exploiter has not yet started from it."""

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import Field
 
 from kubeleague.league.cooperation import CooperationEvidence
+from kubeleague.league.curriculum.results import CurriculumState
 from kubeleague.league.matchmaking.payoffs import Payoffs
 from kubeleague.league.ratings.bradley_terry import Fit, PairCounts, fit
 from kubeleague.league.ratings.intervals import mean_interval
@@ -146,6 +147,8 @@ class LearningPlayer(Data):
     """Whether the player is making its clone, or is an exploiter that waits for one."""
 
     clone: Clone | None = Field(None, exclude_if=operator.not_)
+
+    curriculum: CurriculumState | None = Field(None, exclude_if=operator.not_)
 
     steps_at_reset: int = 0
     snapshots: int = 0
@@ -318,7 +321,8 @@ class LeagueState(Data):
 
     def reset(self, name: str, weights: str) -> None:
         self.restart_from(name, Checkpoint(weights=weights))
-        self.learning[name].steps_at_reset = self.learning[name].steps
+        player = self.learning[name]
+        player.steps_at_reset, player.curriculum = player.steps, None
 
     def end_cloning(self, name: str, clone: Clone | None) -> None:
         """Lets the player's algorithm begin. Without a clone, it keeps the present weights."""

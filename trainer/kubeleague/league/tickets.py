@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kubeleague.spec.sections.scripts import SEARCH
 
@@ -43,6 +44,13 @@ class PlayerRef(NamedTuple):
         return not (self.script or self.weights)
 
 
+class Task(NamedTuple):
+    """A stage or task of a curriculum, with its overrides for the game's parameters."""
+
+    name: str
+    params: Mapping[str, Any]
+
+
 @dataclass(frozen=True)
 class Ticket:
     """An order to an actor to play `count` matches among the same players.
@@ -70,6 +78,17 @@ class Ticket:
 
     opening_moves: int | None = None
     """Overrides the game's number of random first steps. Every lineup plays each opening once."""
+
+    tasks: tuple[Task, ...] = ()
+    """Draws from the curriculum. Each round of the lineups takes the next one."""
+
+    reward_weights: tuple[float, ...] = ()
+    """The present weight of each term of `game.rewards`. Only training tickets have any."""
+
+    def tasks_of(self, numbers: NDArray[np.int64]) -> list[Task]:
+        """The task of each of these matches. Matches with the same seed have the same task."""
+        rounds = (numbers % self.period if self.period else numbers) // len(self.lineups)
+        return [self.tasks[index] for index in rounds % len(self.tasks)]
 
     @property
     def live_players(self) -> set[str]:

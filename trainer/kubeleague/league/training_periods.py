@@ -23,7 +23,8 @@ class TrainingPeriod(Data):
 
 def training_settings(spec: LeagueSpec) -> Settings:
     """The manifest's fields that affect what the players learn."""
-    sections: Any = dict.fromkeys(("seed", "game", "players", "pool", "population"), True)
+    names = "seed", "game", "players", "curriculum", "pool", "population"
+    sections: Any = dict.fromkeys(names, True)
     fields = spec.model_dump(mode="json", include=sections | {"actors": {"matches"}})
     fields["players"] = {player.pop("name"): player for player in fields["players"]}
     return dict(_flattened(fields, ""))

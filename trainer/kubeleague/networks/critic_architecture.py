@@ -4,7 +4,7 @@ from kubeleague.errors import InputError
 from kubeleague.games.description import GameDescription
 from kubeleague.games.spaces import Space
 from kubeleague.networks.architecture import Architecture, CriticArchitecture, NetworkArchitecture
-from kubeleague.spec.sections.critic import CriticSpec
+from kubeleague.spec.sections.critic import CriticInput, CriticSpec
 from kubeleague.spec.sections.model import ModelSpec
 from kubeleague.spec.sections.players import PlayerSpec
 
@@ -36,6 +36,23 @@ def with_critics(
     return architecture.model_copy(update={"networks": networks})
 
 
+def critic_observation(
+    critic_input: CriticInput,
+    own: Space,
+    other_seats: list[list[int]],
+    game: GameDescription,
+    state: Space | None,
+) -> Space:
+    if critic_input == "own":
+        return own
+    if critic_input == "all":
+        spaces = (game.kinds[game.seats[seat].kind].observation for seat in other_seats[0])
+        others = Space(type="tuple", parts=list(enumerate(spaces)))
+        return Space(type="dict", parts=[("own", own), ("others", others)])
+    assert state is not None
+    return Space(type="dict", parts=[("own", own), ("state", state)])
+
+
 def _critic(
     spec: CriticSpec,
     network: NetworkArchitecture,
@@ -43,20 +60,13 @@ def _critic(
     state: Space | None,
     path: str,
 ) -> CriticArchitecture:
-    own, other_seats = network.observation, []
     if spec.input == "own":
-        seen, model = own, network.model.model_copy(update={"memory": None})
+        model = network.model.model_copy(update={"memory": None})
     else:
         finds_entities = network.model.type == "attention" and not network.model.entities
         model = ModelSpec(type="attention" if finds_entities else None, hidden=network.model.hidden)
-        if spec.input == "all":
-            other_seats = [_other_seats(game, seat) for seat in network.seats]
-            spaces = (game.kinds[game.seats[seat].kind].observation for seat in other_seats[0])
-            more = "others", Space(type="tuple", parts=list(enumerate(spaces)))
-        else:
-            assert state is not None
-            more = "state", state
-        seen = Space(type="dict", parts=[("own", own), more])
+    other_seats = [_other_seats(game, seat) for seat in network.seats if spec.input == "all"]
+    seen = critic_observation(spec.input, network.observation, other_seats, game, state)
     return CriticArchitecture.of(
         spec.model or model, seen, f"{path}.model", input=spec.input, other_seats=other_seats
     )

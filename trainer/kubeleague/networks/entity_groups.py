@@ -44,7 +44,7 @@ def entity_groups(
         return [
             _listed(*pair, observation, action) for pair in zip(model.entities, places, strict=True)
         ]
-    groups = [_of_sequence(name, space) for name, space in observation.sequences.items()]
+    groups = [sequence_group(name, space) for name, space in observation.sequences.items()]
     if model.type:
         groups += _of_boxes(observation, groups, path)
         if not groups:
@@ -67,7 +67,7 @@ def _seems_to_point(name: str, action: Space, group: EntityGroup, observation: S
     return action.sizes[0] == count and (is_named or count > _MOST_DIRECTIONS)
 
 
-def _of_sequence(name: str, sequence: Space) -> EntityGroup:
+def sequence_group(name: str, sequence: Space) -> EntityGroup:
     paths = [join(name, path) for path in sequence.leaves if path.startswith(ITEMS)]
     return EntityGroup(name=name, paths=paths, mask=join(name, PRESENT))
 
@@ -104,7 +104,7 @@ def _listed(spec: EntitiesSpec, path: str, observation: Space, action: Space | N
     if is_sequence := name in observation.sequences:
         if spec.mask:
             raise InputError(f"{path}.mask: a Sequence needs none")
-        group = _of_sequence(name, observation.sequences[name])
+        group = sequence_group(name, observation.sequences[name])
     else:
         paths = [
             p for p in leaves if p != spec.mask and f"{p}/".startswith(f"{name}/" if name else "")

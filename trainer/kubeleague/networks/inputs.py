@@ -64,7 +64,7 @@ class FlatInputs(nn.Module):
 
     def __init__(self, leaves: dict[str, Space], normalize: bool) -> None:
         super().__init__()
-        dtype = _input_dtype(leaves.values(), normalize)
+        self.spaces, dtype = leaves, _input_dtype(leaves.values(), normalize)
         self.parts = {
             path: _Numbers(leaf, dtype) if leaf.type == "box" else _OneHot(leaf)
             for path, leaf in leaves.items()

@@ -68,6 +68,7 @@ def league_report(store: StoreReader, saved: SavedLeague, replays: int, trust: T
         _settings(saved),
         _opponents(saved, history),
         _lineage(saved, history),
+        _curriculum(saved),
         _learning_curves(history),
         by_side(history.sides, history.matches, saved.game.has_winner, "From training matches."),
         _actions(history),
@@ -119,6 +120,25 @@ def _settings(saved: SavedLeague) -> Section:
     note = "The seed, and any settings that changed. `kubeleague standings --json` lists all."
     table = TextTable(["Steps", "Trained with"], rows, text_columns=2)
     return Section("Settings", note, table if rows else None)
+
+
+def _curriculum(saved: SavedLeague) -> Section:
+    rows = [
+        [
+            player.name,
+            task,
+            f"{record.matches:,}",
+            f"{record.recent.mean_return:.4g}",
+            "" if record.recent.win_rate is None else f"{record.recent.win_rate:.3f}",
+            f"{state.passed[task]:,}" if task in state.passed else "",
+        ]
+        for player in saved.state.learning.values()
+        if (state := player.curriculum)
+        for task, record in state.records.items()
+    ]
+    titles = ["Player", "Stage or task", "Matches", "Mean return", "Win rate", "Passed at step"]
+    note = "The returns and win rates are from the latest training matches."
+    return Section("Curriculum", note, TextTable(titles, rows, text_columns=2) if rows else None)
 
 
 def _learning_curves(history: HistorySummary) -> Section:

@@ -5,14 +5,12 @@ from contextlib import closing
 from functools import partial
 from typing import Self
 
-import numpy as np
 from pydantic import Field
 
 from kubeleague.algorithms.interface import PlayerContext, RegisteredAlgorithm
 from kubeleague.algorithms.registry import algorithm_for
-from kubeleague.errors import InputError, ParamError
+from kubeleague.errors import InputError
 from kubeleague.games.description import GameDescription
-from kubeleague.games.drawn_params import draw_params
 from kubeleague.games.gymnasium_spaces import describe_space
 from kubeleague.games.interface import Game
 from kubeleague.games.registry import build_game
@@ -30,9 +28,12 @@ from kubeleague.probe.random_play import RandomPlay
 from kubeleague.probe.reward_offsets import RewardOffsets, find_reward_offsets
 from kubeleague.probe.seats import kinds_hiding_seat
 from kubeleague.runtime.actor_config import ActorConfig, ScriptUse, check_scripts
+from kubeleague.runtime.fork_source import open_fork_source
+from kubeleague.runtime.match_params import check_match_params, read_tasks_file
 from kubeleague.runtime.sides import choose_sides, manifest_allows, tied_sides
 from kubeleague.runtime.stalls import StallWatch
 from kubeleague.spec.resources.league import LeagueSpec
+from kubeleague.spec.sections.curriculum import TaskSpec
 from kubeleague.spec.sections.game import GameSpec
 from kubeleague.spec.sections.players import PlayerSpec
 from kubeleague.spec.sections.scripts import split_search
@@ -45,6 +46,8 @@ class LeagueConfig(ActorConfig):
     league: str
     spec: LeagueSpec
     tied_sides: dict[str, tuple[int, ...]]
+
+    tasks_from_file: list[TaskSpec] = Field(default_factory=list)
 
     turn_based: bool
     hides_information: bool
@@ -82,6 +85,8 @@ class LeagueConfig(ActorConfig):
         trusted. `stored` is the game in the store, if the league resumes.
         """
         trust = trust or Trust(spec.code_references)
+        if spec.fork and stored is None:
+            stored = open_fork_source(spec.fork, code)[1].spec.game
         watch, game_warnings = StallWatch(spec.game.name, spec.actors.stall_seconds), list[str]()
         with watch, closing(build_game(spec.game, 1, trust, warn=game_warnings.append)) as game:
             play = RandomPlay(game, spec.game, on_step=watch.restart)
@@ -91,7 +96,7 @@ class LeagueConfig(ActorConfig):
             if sides.if_cooperative:
                 config.if_cooperative = build(sides.if_cooperative)
                 config.random_return = sides.random_return
-            _check_evaluation_params(game, config.spec)
+            check_match_params(game, config.spec, config.tasks_from_file, watch.restart)
             check_scripts(game, config.game_spec, trust, config._scripts())
         config.game_warnings = game_warnings
         config._check_networks()
@@ -113,7 +118,8 @@ class LeagueConfig(ActorConfig):
         """The config for one choice of sides, which is written into `game_spec`."""
         spec = spec.model_copy(update={"game": game_spec})
         description = GameDescription.of(game, game_spec)
-        reward_offsets = find_reward_offsets(play, description, game_spec)
+        # The offsets of one version of the game could change what is best in another.
+        offsets = None if spec.curriculum else find_reward_offsets(play, description, game_spec)
         return cls(
             league=league,
             spec=spec.without_pod_templates(),
@@ -123,13 +129,14 @@ class LeagueConfig(ActorConfig):
             trust=trust,
             game=description,
             tied_sides=tied_sides(spec, description),
+            tasks_from_file=read_tasks_file(spec, code.folders),
             turn_based=game.turn_based,
             hides_information=game.hides_information,
             why_not_searchable=why_not_searchable(game),
             symmetries=checked_symmetries(game),
             kinds_hiding_seat=kinds_hiding_seat(play, description, game_spec),
             state_space=_state_space(spec, game),
-            reward_offsets=reward_offsets,
+            reward_offsets=offsets,
             reading=reading,
             slots=slots_for(spec, game, trust),
             stall_seconds=spec.actors.stall_seconds,
@@ -178,7 +185,8 @@ class LeagueConfig(ActorConfig):
                 self.algorithm(name, is_cloning=True).check(self.architecture(name))
 
     def plan(self, state: LeagueState) -> LeaguePlan:
-        return LeaguePlan(self.spec, state, self.rules, ticket_size=max(1, self.slots // 2))
+        ticket_size = max(1, self.slots // 2)
+        return LeaguePlan(self.spec, state, self.rules, ticket_size, self.tasks_from_file)
 
     def path(self, player: str) -> str:
         return f"spec.players[{self.spec.players.index(self.spec.player(player))}]"
@@ -236,17 +244,6 @@ def _state_space(spec: LeagueSpec, game: Game) -> Space | None:
             if game.state_space is None
             else describe_space(game.state_space, spec.game.max_entities)
         )
-
-
-def _check_evaluation_params(game: Game, spec: LeagueSpec) -> None:
-    if spec.evaluation.params:
-        first, path = np.zeros(1, np.int64), "spec.evaluation.params"
-        params = {**draw_params(spec.game.drawn_params, 0), **spec.evaluation.params}
-        try:
-            with as_input_error(path):
-                game.reset(first, first, [params])
-        except ParamError as error:
-            raise error.blaming(path) from None
 
 
 def slots_for(spec: LeagueSpec, game: Game, trust: Trust) -> int:

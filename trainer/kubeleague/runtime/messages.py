@@ -6,6 +6,7 @@ from typing import Literal
 from kubeleague.algorithms.interface import Reply
 from kubeleague.errors import KubeLeagueError
 from kubeleague.league.cooperation import CooperationEvidence
+from kubeleague.league.curriculum.results import TaskTally
 from kubeleague.league.results import Matches, Tally
 from kubeleague.league.tickets import PlayerRef, Ticket
 from kubeleague.spec.wire.progress import Activity
@@ -53,6 +54,7 @@ class ActorResults:
     completed: dict[int, CompletedTicket]
     voided: dict[int, TicketFailure] = field(default_factory=dict)
     cooperation: CooperationEvidence = field(default_factory=CooperationEvidence)
+    by_task: list[TaskTally] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

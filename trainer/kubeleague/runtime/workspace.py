@@ -11,6 +11,7 @@ from importlib.machinery import ModuleSpec, SourceFileLoader
 from pathlib import Path
 from types import CodeType
 
+from kubeleague.spec.wire.addresses import ClusterAddress
 from kubeleague.spec.wire.code import Code, ModuleSource
 
 
@@ -72,6 +73,15 @@ def workspace(code: Code, inside: str | None = None) -> Iterator[None]:
             for module in sys.modules.keys() - modules_before:
                 if not module.startswith("kubeleague.") and _is_loaded_from(module, folders):
                     del sys.modules[module]
+
+
+def locate(address: str, folders: list[str]) -> str:
+    """Resolves a relative path against the manifest's folder. Other addresses stay as they are."""
+    if "://" in address or ClusterAddress.parse(address):
+        return address
+    # The working folder has the ConfigMap's files, but `..` from there means nothing to a user.
+    paths = [Path(folder, address) for folder in ("", *folders)]
+    return next((str(path.resolve()) for path in paths if path.exists()), str(paths[bool(folders)]))
 
 
 def _is_loaded_from(module: str, folders: list[str]) -> bool:

@@ -1,6 +1,7 @@
 """The format in which a league is saved, and the functions that read it from a store."""
 
 import fnmatch
+import operator
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Literal, TypeVar
@@ -60,6 +61,9 @@ class SavedLeague(Data):
 
     shapes: dict[str, dict[str, Any]]
     """The `PlayerSpec.shape` of every player with weights that the manifest has ever listed."""
+
+    forked_from: str | None = Field(None, exclude_if=operator.not_)
+    """The source of `fork` at the league's first start."""
 
     training: list[TrainingPeriod] = Field(default_factory=list)
 

@@ -1,3 +1,4 @@
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from kubeleague.algorithms.interface import (
@@ -13,7 +14,10 @@ from kubeleague.networks.architecture import Architecture, with_resnet_for_board
 from kubeleague.spec.algorithms.alphazero import AlphaZeroSpec
 
 if TYPE_CHECKING:
+    from kubeleague.networks.distributions import TensorTree
+    from kubeleague.networks.network import Network
     from kubeleague.networks.weights import Networks
+    from kubeleague.networks.widening import Widening
 
 _SLOTS = 512
 # The head for all seats has an output for each pair of seats.
@@ -46,6 +50,16 @@ class AlphaZero(RegisteredAlgorithm):
         from kubeleague.algorithms.alphazero.trainer import AlphaZeroTrainer
 
         return AlphaZeroTrainer(networks, context, self._spec)
+
+    def widened_state(
+        self, state: "TensorTree", widening: "Widening[Network]", examples: "TensorTree"
+    ) -> "TensorTree | None":
+        from kubeleague.algorithms.alphazero.update import parameter_groups
+        from kubeleague.algorithms.optimizer_state import widened_optimizer_state
+
+        return widened_optimizer_state(
+            state, widening, lambda network: chain(*parameter_groups(network).values())
+        )
 
     @property
     def _spec(self) -> AlphaZeroSpec:

@@ -1,5 +1,5 @@
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from kubeleague.algorithms.interface import LearnerContext, Metrics
 from kubeleague.algorithms.optimizer_state import load_optimizer_state, optimizer_state
@@ -20,17 +20,21 @@ _WARM_UP_UPDATES = 4
 _SAMPLES_AT_THE_FULL_RATE = 100_000
 
 
+def parameter_groups(network: nn.Module) -> dict[float, list[nn.Parameter]]:
+    """The network's parameters, by their share of the learning rate."""
+    groups: dict[float, list[nn.Parameter]] = {}
+    for parameter in network.parameters():
+        groups.setdefault(share_of_learning_rate(parameter), []).append(parameter)
+    return groups
+
+
 class AlphaZeroUpdate:
     """Fits one network to the search's policies and to the returns, and holds its optimiser."""
 
     def __init__(self, network: Network, spec: AlphaZeroSpec, context: LearnerContext) -> None:
         self._network, self._spec, self._context = network, spec, context
         self._parameters = list(network.parameters())
-        shares = [share_of_learning_rate(parameter) for parameter in self._parameters]
-        groups = [
-            {"params": [p for p, s in zip(self._parameters, shares, strict=True) if s == share]}
-            for share in dict.fromkeys(shares)
-        ]
+        groups = [{"params": parameters} for parameters in parameter_groups(network).values()]
         self._adam = torch.optim.AdamW(groups, weight_decay=_WEIGHT_DECAY, fused=True)
         self._updates, self._keeps_normaliser = 0, context.player.is_warm_start
 

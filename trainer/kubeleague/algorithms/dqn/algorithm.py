@@ -8,7 +8,10 @@ from kubeleague.networks.architecture import Architecture
 from kubeleague.spec.algorithms.dqn import DqnSpec
 
 if TYPE_CHECKING:
+    from kubeleague.networks.distributions import TensorTree
+    from kubeleague.networks.network import Network
     from kubeleague.networks.weights import Networks
+    from kubeleague.networks.widening import Widening
 
 
 class Dqn(TransitionAlgorithm):
@@ -35,6 +38,14 @@ class Dqn(TransitionAlgorithm):
         spec = self._spec
         updates = [DqnUpdate(network, spec, context) for network in networks]
         return TransitionTrainer(networks, context, spec, updates, spec.return_steps)
+
+    def widened_state(
+        self, state: "TensorTree", widening: "Widening[Network]", examples: "TensorTree"
+    ) -> "TensorTree | None":
+        from kubeleague.algorithms.moving_average import widened_average
+        from kubeleague.algorithms.optimizer_state import widened_optimizer_state
+
+        return widened_average("target", widened_optimizer_state(state, widening), widening)
 
     @property
     def _spec(self) -> DqnSpec:

@@ -12,8 +12,11 @@ from kubeleague.algorithms.ppo.defaults import with_defaults
 from kubeleague.spec.algorithms.ppo import PpoSpec
 
 if TYPE_CHECKING:
+    from kubeleague.networks.distributions import TensorTree
+    from kubeleague.networks.network import Network
     from kubeleague.networks.precision import Precision
     from kubeleague.networks.weights import Networks
+    from kubeleague.networks.widening import Widening
 
 
 class Ppo(RegisteredAlgorithm):
@@ -41,3 +44,11 @@ class Ppo(RegisteredAlgorithm):
         from kubeleague.algorithms.ppo.trainer import PpoTrainer
 
         return PpoTrainer(networks, context)
+
+    def widened_state(
+        self, state: "TensorTree", widening: "Widening[Network]", examples: "TensorTree"
+    ) -> "TensorTree | None":
+        from kubeleague.algorithms.moving_average import widened_average
+        from kubeleague.algorithms.optimizer_state import widened_optimizer_state
+
+        return widened_average("magnet", widened_optimizer_state(state, widening), widening)

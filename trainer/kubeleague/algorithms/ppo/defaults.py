@@ -9,10 +9,10 @@ from kubeleague.spec.algorithms.ppo import (
     LEARNING_RATE,
     MagnetSpec,
     PpoSpec,
-    ScheduleSpec,
 )
 from kubeleague.spec.resources.league import LeagueSpec
 from kubeleague.spec.sections.players import PlayerSpec
+from kubeleague.spec.sections.schedule import ScheduleSpec
 
 # Against opponents, a policy that narrows down early learns only a few lines of play. So its
 # target starts high, and falls until training ends or the player has had this many steps.

@@ -11,7 +11,10 @@ from kubeleague.networks.architecture import Architecture
 from kubeleague.spec.algorithms.sac import SacSpec
 
 if TYPE_CHECKING:
+    from kubeleague.networks.distributions import TensorTree
+    from kubeleague.networks.network import Network
     from kubeleague.networks.weights import Networks
+    from kubeleague.networks.widening import Widening
 
 
 class Sac(TransitionAlgorithm):
@@ -41,6 +44,13 @@ class Sac(TransitionAlgorithm):
 
         updates = [SacUpdate(network, self._spec, context) for network in networks]
         return TransitionTrainer(networks, context, self._spec, updates)
+
+    def widened_state(
+        self, state: "TensorTree", widening: "Widening[Network]", examples: "TensorTree"
+    ) -> "TensorTree | None":
+        from kubeleague.algorithms.sac.widening import widened_state
+
+        return widened_state(state, widening, examples, self.context.trust)
 
     @property
     def _spec(self) -> SacSpec:

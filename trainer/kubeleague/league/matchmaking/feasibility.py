@@ -34,6 +34,18 @@ class _FeasibilityCheck:
                 for field, problem in (*self._of_winning(player), *self._of_sides(player)):
                     yield f"players[{index}].{field}", problem
         yield from self._of_evaluation()
+        yield from self._of_stages()
+
+    def _of_stages(self) -> Problems:
+        stages = (self._spec.curriculum and self._spec.curriculum.stages) or []
+        alone = [p.name for p in self._spec.learning_players if p.opponents.strategy == "self"]
+        for index, until in enumerate(stage.until for stage in stages):
+            path = f"curriculum.stages[{index}].until"
+            if until and (until.win_rate or until.rating is not None):
+                if not self._rules.has_winner:
+                    yield path, f"nobody wins {self._spec.game.name}; use meanReturn or steps"
+                if until.win_rate and alone:
+                    yield path, f"{alone[0]} plays only itself, so it has no winRate; use rating"
 
     def _of_winning(self, player: PlayerSpec) -> Problems:
         if not self._rules.has_winner:

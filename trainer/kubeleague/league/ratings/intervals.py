@@ -6,7 +6,7 @@ from statistics import NormalDist
 Z_95 = NormalDist().inv_cdf(0.975)
 
 
-def wilson_interval(score: float, matches: int) -> tuple[float, float]:
+def wilson_interval(score: float, matches: float) -> tuple[float, float]:
     """The interval of a mean score. Draws lower the variance, so with draws it is a little wide."""
     spread = Z_95**2 / matches
     centre = (score + spread / 2) / (1 + spread)
@@ -15,7 +15,7 @@ def wilson_interval(score: float, matches: int) -> tuple[float, float]:
 
 
 def mean_interval(
-    total: float, total_of_squares: float, count: int, distinct: int | None = None
+    total: float, total_of_squares: float, count: float, distinct: float | None = None
 ) -> tuple[float, float] | None:
     """Where some values are repeats, the interval is as wide as `distinct` values would make it."""
     distinct = count if distinct is None else distinct

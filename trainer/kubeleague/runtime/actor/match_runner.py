@@ -9,8 +9,9 @@ import numpy as np
 import torch
 
 from kubeleague.games.drawn_params import draw_params
-from kubeleague.games.interface import Array, Events, Indices
+from kubeleague.games.interface import Array, Events, Indices, Params
 from kubeleague.league.cooperation import CooperationEvidence
+from kubeleague.league.curriculum.results import tally_tasks
 from kubeleague.league.results import Matches, merge, tally
 from kubeleague.league.summaries import summarise
 from kubeleague.league.tickets import Ticket
@@ -50,6 +51,9 @@ class _OpenTicket:
     running: int = 0
     finished: list[Matches] = field(default_factory=list)
     actions: Summaries = field(default_factory=dict)
+
+    for_curriculum: list[Matches] = field(default_factory=list)
+    """All finished matches of a ticket with tasks. They are reported when the last has ended."""
 
 
 @dataclass(frozen=True)
@@ -208,10 +212,20 @@ class MatchRunner:
             else:
                 add_to(sums, entry.actions)
                 completed[ticket.id] = CompletedTicket(matches, sums)
+        by_task = [
+            part
+            for entry in self._closed
+            if entry.for_curriculum
+            for part in tally_tasks(
+                entry.ticket, Matches.join(entry.for_curriculum), self._description.has_winner
+            )
+        ]
         steps, own_steps = self.unreported_steps, dict(self._steps_by_player)
         self.unreported_steps, self._steps_by_player, self._closed = 0, Counter(), []
         voided, self._voided = self._voided, {}
-        return ActorResults(steps, own_steps, merge(tallies), training, completed, voided, evidence)
+        return ActorResults(
+            steps, own_steps, merge(tallies), training, completed, voided, evidence, by_task
+        )
 
     def _start_step(self, part: Array) -> _StartedStep | None:
         if not len(slots := self._slots_to_step(part)):
@@ -278,14 +292,22 @@ class MatchRunner:
             self._first_tick[slots] = self._ticks + self._delays(entry, slots)
             self._tracker.begin(slots, numbers, seeds, is_hashed=ticket.purpose != "training")
             self._openings.begin(slots, seeds, ticket.opening_moves or 0)
-            params = [{**ticket.params} for _ in range(len(slots))]  # A game may change them.
-            if specs := self._spec.drawn_params:
-                params = [{**draw_params(specs, seed), **ticket.params} for seed in seeds.tolist()]
+            self._tracker.weigh_rewards(slots, ticket.reward_weights)
             reset = self._game.reset_for_training if _is_limited(ticket) else self._game.reset
-            reset(slots, seeds, params)
+            reset(slots, seeds, self._params_for(ticket, numbers, seeds))
             for controller, indices, rows in self._rows_with_state(slots):
                 controller.begin(rows, seeds[indices])
                 controller.set_match_numbers(rows, numbers[indices])
+
+    def _params_for(self, ticket: Ticket, numbers: Indices, seeds: Indices) -> list[Params]:
+        """Each match gets a dict of its own, since a game may change it."""
+        params: list[Params] = [{**ticket.params} for _ in range(len(seeds))]
+        if ticket.tasks:
+            params = [{**task.params} for task in ticket.tasks_of(numbers)]
+        if specs := self._spec.drawn_params:
+            pairs = zip(seeds.tolist(), params, strict=True)
+            params = [{**draw_params(specs, seed), **fixed} for seed, fixed in pairs]
+        return params
 
     def _delays(self, entry: _OpenTicket, slots: Indices) -> Indices | int:
         """The ticks that new matches wait, so that a ticket's players take turns in step.
@@ -345,15 +367,19 @@ class MatchRunner:
         self._free(slots)
         for ticket_id in sorted(set(tickets.tolist())):
             entry = self._open[ticket_id]
-            entry.finished.append(matches.select(tickets == ticket_id))
-            entry.running -= len(entry.finished[-1])
+            entry.finished.append(own := matches.select(tickets == ticket_id))
+            entry.running -= len(own)
+            if entry.ticket.tasks:
+                entry.for_curriculum.append(own)
             if entry.submission:
-                entry.submission.on_finished(entry.finished[-1])
+                added = self._tracker.added_returns(slots[tickets == ticket_id])
+                entry.submission.on_finished(replace(own, returns=own.returns + added))
             if not entry.running and entry.begun == entry.ticket.count:
                 self._close(entry)
 
     def _cancel(self, entry: _OpenTicket) -> None:
-        slots, entry.finished = np.flatnonzero(self._ticket_of == entry.ticket.id), []
+        slots = np.flatnonzero(self._ticket_of == entry.ticket.id)
+        entry.finished, entry.for_curriculum = [], []
         self._free(slots)
         for collector in self.controllers.collectors.values():
             collector.discard(slots)

@@ -1,6 +1,6 @@
 """The scores and statistics of running matches."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -72,6 +72,9 @@ class MatchTracker:
         self.digests = MoveDigests(game, slots)
         self._statistics = [_InfoReducer(s.name, s.reduce, shape) for s in spec.statistics]
         self._outcome = _InfoReducer(key, "last", shape) if (key := spec.outcome_key) else None
+        self._reward_terms = [term.info for term in spec.rewards]
+        self._reward_weights = np.zeros((slots, len(spec.rewards)))
+        self._added_rewards = np.zeros(shape)
         self._reducers = [*self._statistics, *filter(None, [self._outcome])]
 
     def begin(self, slots: Indices, numbers: Indices, seeds: Indices, *, is_hashed: bool) -> None:
@@ -81,8 +84,18 @@ class MatchTracker:
         for reducer in self._reducers:
             reducer.clear(slots)
 
+    def weigh_rewards(self, slots: Indices, weights: Sequence[float]) -> None:
+        """Sets the weights of `game.rewards` for new matches. Without any, nothing is added."""
+        if self._reward_terms:
+            self._reward_weights[slots], self._added_rewards[slots] = weights or 0, 0
+
+    def added_returns(self, slots: Indices) -> Array:
+        """[slots, sides]: what `game.rewards` has added to the returns that players learn from."""
+        return np.asarray(self._added_rewards[slots] @ self._means)
+
     def record(self, slots: Indices, events: Events) -> Events:
-        """Records a step. Returns its events with `shareRewards` and `maxSteps` applied."""
+        """Records a step. Returns its events as players learn from them: with `game.rewards`,
+        `shareRewards` and `maxSteps` applied."""
         self.steps[slots] += 1
         largest = float(np.abs(events.rewards).max(initial=self._largest_reward))
         if not largest <= _LARGEST_VALUE:  # Also true of NaN.
@@ -92,6 +105,13 @@ class MatchTracker:
         for reducer in self._reducers:
             if reducer.key in events.infos:
                 reducer.add(slots, events.infos[reducer.key])
+        for index, key in enumerate(self._reward_terms):
+            if key in events.infos:
+                values = _nan_as_zero(np.asarray(events.infos[key], float))
+                self._refuse_unusable(slots, values, f"the info {key!r}")
+                added = self._reward_weights[slots, index, None] * values
+                self._added_rewards[slots] += added
+                events = replace(events, rewards=events.rewards + added)
         if self.shares_rewards.any():
             shared = events.rewards @ self._means @ self._members.T
             events = replace(events, rewards=np.where(self.shares_rewards, shared, events.rewards))

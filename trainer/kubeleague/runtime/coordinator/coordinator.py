@@ -304,7 +304,12 @@ class Coordinator:
             connected, players = report.connected, state.learning
             reset = {name for name in players if connected.get(name) != players[name].incarnation}
             self._plan.record_training(
-                results.steps, results.own_steps, results.tallies, results.summaries, reset
+                results.steps,
+                results.own_steps,
+                results.tallies,
+                results.summaries,
+                reset,
+                results.by_task,
             )
         state.cooperation.add(results.cooperation)
         self._stop_rating_if_cooperative()

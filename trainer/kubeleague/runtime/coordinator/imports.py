@@ -7,13 +7,13 @@ from pathlib import Path
 from kubeleague.errors import InputError, KubeLeagueError
 from kubeleague.league.state import Import
 from kubeleague.runtime.league_config import LeagueConfig
-from kubeleague.runtime.workspace import workspace
+from kubeleague.runtime.workspace import locate, workspace
 from kubeleague.saved.league import open_league
 from kubeleague.spec.sections.checkpoint import CheckpointSpec
 from kubeleague.spec.sections.model import ModelSpec
 from kubeleague.spec.sections.players import PlayerSpec
 from kubeleague.spec.sections.scripts import split_search
-from kubeleague.spec.wire.addresses import ClusterAddress, keys_of_secret
+from kubeleague.spec.wire.addresses import keys_of_secret
 from kubeleague.store.reader import open_backend
 
 
@@ -52,15 +52,6 @@ def imported_weights(config: LeagueConfig, player: PlayerSpec) -> bytes:
             return data
     except KubeLeagueError as error:
         raise type(error)(f"{config.path(player.name)}.checkpoint: {error}") from None
-
-
-def locate(address: str, folders: list[str]) -> str:
-    """Resolves a relative path against the manifest's folder. Other addresses stay as they are."""
-    if "://" in address or ClusterAddress.parse(address):
-        return address
-    # The working folder has the ConfigMap's files, but `..` from there means nothing to a user.
-    paths = [Path(folder, address) for folder in ("", *folders)]
-    return next((str(path.resolve()) for path in paths if path.exists()), str(paths[bool(folders)]))
 
 
 def fetch_weights(checkpoint: CheckpointSpec, folders: list[str]) -> bytes:

@@ -38,6 +38,7 @@ def league_progress(
         leaderboard=board,
         best=best.name if (best := state.best(has_winner)) else None,
         evaluations=[player.evaluation for player in players if player.evaluation],
+        curriculum=[curriculum.progress() for curriculum in plan.curricula.values()],
         cloning=[player.name for player in players if player.is_cloning],
         clones={player.name: player.clone.accuracy for player in players if player.clone},
         snapshot_ages={player.name: state.snapshot_age(player.name) for player in players},

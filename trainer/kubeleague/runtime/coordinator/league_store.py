@@ -11,6 +11,7 @@ from kubeleague.league.pool.retirement import trim_pool
 from kubeleague.league.ratings.standings import leaderboard
 from kubeleague.league.state import Checkpoint, Import
 from kubeleague.league.training_periods import record_training_period
+from kubeleague.runtime.coordinator.fork import forked_league
 from kubeleague.runtime.coordinator.imports import import_players
 from kubeleague.runtime.coordinator.resuming import resume_under
 from kubeleague.runtime.league_config import LeagueConfig
@@ -112,6 +113,7 @@ class LeagueStore:
         self._store = store
         saved = load_saved(store.previous, store, SavedLeague) if store.previous else None
         self.resumed_from_steps = saved.state.steps if saved else None
+        saved = saved or forked_league(config, store)
         present = resume_under(config, saved, store.backend.address).state.imports
         self._apply_spec(config, saved, import_players(config, present, store.add_weights))
         self._commit(self.league.state.files, closed=False)

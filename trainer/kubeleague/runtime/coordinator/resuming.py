@@ -5,19 +5,13 @@ from collections.abc import Iterator
 from kubeleague.errors import InputError, suggest
 from kubeleague.league.state import LeagueState
 from kubeleague.runtime.league_config import LeagueConfig
-from kubeleague.saved.league import SavedLeague, load_saved
+from kubeleague.saved.league import SavedLeague
 from kubeleague.spec.algorithms.imitation import ImitationSpec
 from kubeleague.spec.sections.relations import named_snapshots
-from kubeleague.store.reader import StoreReader
-from kubeleague.store.record import Record
 
 _LEARNING, _FROZEN = "a learning player", "a frozen player"
-
-
-def resume(config: LeagueConfig, record: Record | None, store: StoreReader) -> SavedLeague:
-    """The stored league under the present manifest, or a new one if there is no record."""
-    saved = load_saved(record, store, SavedLeague) if record else None
-    return resume_under(config, saved, store.backend.address)
+_CHANGED_BY_A_FORK = "spec.game.name", "spec.game.params", "spec.game.maxEntities"
+_FORK = "or use a new store, in which spec.fork can carry this league on"
 
 
 def resume_under(config: LeagueConfig, saved: SavedLeague | None, address: str) -> SavedLeague:
@@ -37,13 +31,14 @@ def resume_under(config: LeagueConfig, saved: SavedLeague | None, address: str) 
         return league
     for path, stored, given in _fixed_parts(saved, config):
         if stored != given:
+            remedy = f", {_FORK}" if path in _CHANGED_BY_A_FORK else ", or use a new store"
             raise InputError(
                 f"{path}: the store {address} was made with {stored}, not {given}; "
-                "change it back, or use a new store"
+                f"change it back{remedy}"
             )
     if saved.game.signature() != config.game.signature():
         problem = "its seats, spaces, sides or outcome are not those in the store"
-        raise InputError(f"spec.game: {problem} {address}")
+        raise InputError(f"spec.game: {problem} {address}; change them back, {_FORK}")
     new = {"spec": league.spec, "game": league.game, "shapes": league.shapes | saved.shapes}
     return saved.model_copy(update=new)
 
@@ -79,6 +74,8 @@ def _check_imitation(name: str, spec: ImitationSpec, path: str, saved: SavedLeag
 
 def _fixed_parts(saved: SavedLeague, config: LeagueConfig) -> Iterator[tuple[str, object, object]]:
     yield "metadata.name", saved.league, config.league
+    if config.spec.fork:
+        yield "spec.fork.store", saved.forked_from or "none", config.spec.fork.source
     old, new = saved.spec.game, config.spec.game
     yield "spec.game.name", old.name, new.name
     yield "spec.game.params", old.params, new.params

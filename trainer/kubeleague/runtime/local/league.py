@@ -9,14 +9,15 @@ from kubeleague.games.user_code import Trust
 from kubeleague.league.training_periods import changes_since
 from kubeleague.runtime.buffer_memory import check_buffers_fit_this_machine
 from kubeleague.runtime.coordinator.coordinator import Coordinator
+from kubeleague.runtime.coordinator.fork import forked_league
 from kubeleague.runtime.coordinator.imports import import_players
-from kubeleague.runtime.coordinator.resuming import resume
+from kubeleague.runtime.coordinator.resuming import resume_under
 from kubeleague.runtime.league_config import LeagueConfig
 from kubeleague.runtime.local.supervision import Watcher, start_workers, supervise
 from kubeleague.runtime.stall_interrupt import raising_on_stall
 from kubeleague.runtime.stalls import StallWatch
 from kubeleague.runtime.workspace import workspace
-from kubeleague.saved.league import load_game_spec, open_league
+from kubeleague.saved.league import SavedLeague, load_game_spec, load_saved, open_league
 from kubeleague.spec.resources.league import League
 from kubeleague.spec.wire.code import Code
 from kubeleague.spec.wire.progress import Evaluation, Standing
@@ -75,7 +76,10 @@ class LocalRun:
         self._identity = WriterId.of_this_process()
         if not take_over:
             refuse_if_in_use(record, self.store, self._identity)
-        saved = resume(self.config, record, reader)
+        self.is_new_fork = record is None and league.spec.fork is not None
+        stored = load_saved(record, reader, SavedLeague) if record else None
+        stored = stored or forked_league(self.config, store=None)
+        saved = resume_under(self.config, stored, reader.backend.address)
         state, periods = saved.state, saved.training
         with workspace(code):
             self.config.check_recorded_play(state)

@@ -36,8 +36,8 @@ class LeagueMetrics(Collector):
         if (progress := self.progress) is None:
             return
         is_league = progress.kind == "League"
-        families = (*_families(progress), *_play(progress)) if is_league else _tournament(progress)
-        for name, text, labels, samples in families:
+        parts = (_families, _play, _curriculum) if is_league else (_tournament,)
+        for name, text, labels, samples in (each for part in parts for each in part(progress)):
             kind = CounterMetricFamily if name.endswith("_total") else GaugeMetricFamily
             family = kind(f"kubeleague_{name}", text, labels=[progress.kind.lower(), *labels])
             for values, number in samples:
@@ -157,6 +157,19 @@ def _play(progress: Progress) -> Iterator[Family]:
     }
     for name, (text, value_of) in means.items():
         yield name, text, labels, [(key, value_of(summary)) for key, summary in recent.items()]
+
+
+def _curriculum(progress: Progress) -> Iterator[Family]:
+    samples: Samples = [((own.player, own.stage), 1) for own in progress.curriculum if own.stage]
+    yield "stage", "1 for the stage that a player is in.", ["player", "stage"], samples
+    results = {(own.player, r.name): r for own in progress.curriculum for r in own.results}
+    for name, field, text in (
+        ("task_share", "share", "A stage's or task's share of new matches, for the 20 largest."),
+        ("task_return_mean", "mean_return", "The recent mean return in that stage or task."),
+        ("task_win_rate", "win_rate", "The recent score against other players in it."),
+    ):
+        samples = [(key, getattr(result, field)) for key, result in results.items()]
+        yield name, text, ["player", "task"], samples
 
 
 def _histograms(progress: Progress) -> Metric:

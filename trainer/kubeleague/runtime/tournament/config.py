@@ -13,9 +13,9 @@ from kubeleague.games.user_code import Trust
 from kubeleague.league.rules import GameRules
 from kubeleague.probe.random_play import RandomPlay
 from kubeleague.runtime.actor_config import ActorConfig, ScriptUse, check_scripts
-from kubeleague.runtime.coordinator.imports import locate
 from kubeleague.runtime.sides import choose_sides
 from kubeleague.runtime.stalls import StallWatch
+from kubeleague.runtime.workspace import locate
 from kubeleague.saved.league import open_league
 from kubeleague.spec.loading.validation import validate
 from kubeleague.spec.resources.tournament import EntrantSpec, TournamentSpec

@@ -8,8 +8,8 @@ from functools import cached_property, partial
 from kubeleague.errors import InputError, KubeLeagueError, suggest
 from kubeleague.league.tournament.state import TournamentPlayer
 from kubeleague.networks.architecture import Architecture
-from kubeleague.runtime.coordinator.imports import locate
 from kubeleague.runtime.tournament.config import TournamentConfig
+from kubeleague.runtime.workspace import locate
 from kubeleague.saved.league import SavedLeague, load_saved
 from kubeleague.spec.resources.tournament import EntrantSpec
 from kubeleague.spec.sections.players import PlayerSpec

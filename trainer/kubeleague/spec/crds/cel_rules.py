@@ -258,6 +258,32 @@ RULES: dict[str, list[Rule]] = {
             "a weights file holds only one player",
         ),
     ],
+    "ForkSpec": [
+        _refuse(
+            "has(self.secretName) && !self.store.contains('://')",
+            "secretName",
+            "a Secret is for a bucket's URL",
+        )
+    ],
+    "CurriculumSpec": [
+        _exactly_one("stages", "tasks", "tasksFile"),
+        _refuse(
+            "has(self.stages) && has(self.weighting)", "weighting", "this needs tasks or tasksFile"
+        ),
+        _refuse("!has(self.stages) && has(self.earlierShare)", "earlierShare", "this needs stages"),
+        _refuse(
+            _is("stages", ".filter(s, !has(s.until)).size() != 1"),
+            "stages",
+            "every stage but the last needs `until`, and the last has none",
+        ),
+    ],
+    "UntilSpec": [
+        _refuse(
+            f"!{_any('steps', 'winRate', 'meanReturn', 'rating')}",
+            "",
+            "give steps, winRate, meanReturn or rating",
+        )
+    ],
     "PluginSpec": [_refuse("!self.name.startsWith('python:')", "name", "give python:MODULE:CLASS")],
     "PpoSpec": [
         _refuse(

@@ -1,3 +1,4 @@
+import operator
 from typing import Literal, NamedTuple, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
@@ -12,12 +13,15 @@ from kubeleague.spec.base import (
     Share,
     refuse_duplicates,
 )
+from kubeleague.spec.sections.checkpoint import CheckpointSpec
+from kubeleague.spec.sections.curriculum import CurriculumSpec
+from kubeleague.spec.sections.fork import ForkSpec
 from kubeleague.spec.sections.game import GameSpec
 from kubeleague.spec.sections.placement import LearnersSpec, PodsSpec, RunSpec
 from kubeleague.spec.sections.players import PlayerSpec
 from kubeleague.spec.sections.population import PopulationSpec
 from kubeleague.spec.sections.relations import check_pool, check_relations, check_shards
-from kubeleague.spec.sections.scripts import RANDOM, PlayerOrScript, split_search
+from kubeleague.spec.sections.scripts import ENVPOOL, RANDOM, PlayerOrScript, split_search
 from kubeleague.spec.sections.snapshots import PoolSpec
 
 MAX_PLAYERS = 64
@@ -99,6 +103,8 @@ class LeagueSpec(RunSpec):
     )
     """The league's players. Default: one learning player, `main`, and `random` as the anchor."""
 
+    curriculum: CurriculumSpec | None = Field(None, exclude_if=operator.not_)
+    fork: ForkSpec | None = Field(None, exclude_if=operator.not_)
     pool: PoolSpec = Field(default_factory=PoolSpec)
     population: PopulationSpec | None = None
     evaluation: EvaluationSpec = Field(default_factory=EvaluationSpec)
@@ -140,8 +146,9 @@ class LeagueSpec(RunSpec):
 
     @property
     def sources(self) -> list[tuple[str | None, str | None]]:
-        checkpoints = filter(None, (player.checkpoint for player in self.players))
-        return [(checkpoint.store, checkpoint.secret_name) for checkpoint in checkpoints]
+        sources: list[ForkSpec | CheckpointSpec | None] = [self.fork]
+        sources += [player.checkpoint for player in self.players]
+        return [(source.store, source.secret_name) for source in sources if source]
 
     @property
     def anchor(self) -> PlayerSpec:
@@ -211,6 +218,17 @@ class LeagueSpec(RunSpec):
         if needs_evaluation and not self.evaluation.matches:
             problem = "must be above 0, or stop.winRate and stop.meanReturn are never met"
             raise FieldError("evaluation", "matches", problem=problem)
+        return self
+
+    @model_validator(mode="after")
+    def _can_vary_its_game(self) -> Self:
+        if self.curriculum and self.game.name.startswith(ENVPOOL):
+            problem = "all of EnvPool's matches share their parameters; use the gymnasium: form"
+            raise FieldError("curriculum", problem=problem)
+        for player in self.learning_players if self.game.rewards else ():
+            if player.algorithm_settings.simulations_at_play:
+                problem = f"{player.name} learns by search, which sees only the game's own rewards"
+                raise FieldError("game", "rewards", problem=problem)
         return self
 
     @model_validator(mode="after")

@@ -5,7 +5,13 @@ from typing import Literal, Self
 from pydantic import Field
 
 from kubeleague.spec.base import Data, FreeForm
-from kubeleague.spec.wire.progress import Evaluation, LearnerProcess, ShardProgress, Standing
+from kubeleague.spec.wire.progress import (
+    CurriculumProgress,
+    Evaluation,
+    LearnerProcess,
+    ShardProgress,
+    Standing,
+)
 
 Phase = Literal["Pending", "Running", "Suspended", "Succeeded", "Failed"]
 
@@ -182,6 +188,9 @@ class RunStatus(Status):
     """The learner pods, with their shard numbers and devices. At most 256 are listed."""
 
     evaluation: Evaluation | None = None
+
+    curriculum: list[CurriculumProgress] = Field(default_factory=list)
+    """Each learning player's stage, and its results by stage or task."""
 
     best: str | None = None
     """In a League: the player that the name `best` refers to."""

@@ -1,3 +1,4 @@
+import math
 import operator
 from typing import Annotated, Any, Literal, Self
 
@@ -14,6 +15,7 @@ from kubeleague.spec.base import (
     ShortText,
     refuse_duplicates,
 )
+from kubeleague.spec.sections.schedule import ScheduleSpec
 from kubeleague.spec.sections.scripts import Script
 
 MAX_ENTITIES = 64
@@ -112,6 +114,31 @@ class StatisticSpec(Section):
     histogram: HistogramSpec | None = None
 
 
+class RewardTermSpec(Section):
+    """A number from the game's info dicts that is added to a seat's reward in training."""
+
+    info: ShortText
+    """The number's key in the info dict. Dots reach into nested dicts. It is added at every step
+    that reports it."""
+
+    weight: float
+    """The number is multiplied by this. A negative weight makes it a penalty."""
+
+    schedule: ScheduleSpec | None = None
+    """Moves the size of the weight. Its sign stays."""
+
+    def weight_at(self, steps: int) -> float:
+        if self.schedule is None:
+            return self.weight
+        return math.copysign(self.schedule.value(abs(self.weight), steps), self.weight)
+
+    @model_validator(mode="after")
+    def _has_a_usable_schedule(self) -> Self:
+        if self.schedule and self.schedule.shape == "geometric" and not self.weight:
+            raise FieldError("weight", problem="a geometric schedule cannot start at 0")
+        return self
+
+
 class GameSpec(Section):
     """The game that the league plays."""
 
@@ -165,6 +192,12 @@ class GameSpec(Section):
     )
     """Numbers from the game's info dicts, tracked for each player in the metrics and the store."""
 
+    rewards: list[RewardTermSpec] = Field(
+        default_factory=list, max_length=32, exclude_if=operator.not_
+    )
+    """Terms that are added to the reward that players learn from (reward shaping). They never
+    change who wins, or a reported return."""
+
     @property
     def outcome_key(self) -> str | None:
         outcome = self.outcome or ""
@@ -173,6 +206,7 @@ class GameSpec(Section):
     @property
     def info_keys(self) -> list[str]:
         keys = [*(statistic.name for statistic in self.statistics), self.outcome_key]
+        keys += [term.info for term in self.rewards]
         return list(dict.fromkeys(key for key in keys if key))
 
     @model_validator(mode="after")

@@ -228,7 +228,7 @@ class RunSpec(Section):
 
     @property
     def sources(self) -> list[tuple[str | None, str | None]]:
-        """The source store and the Secret of each imported player. Either may be None."""
+        """The store and the Secret of a fork and of each imported player. Either may be None."""
         return []
 
     @property

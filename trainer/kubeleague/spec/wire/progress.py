@@ -128,6 +128,38 @@ class Evaluation(Data):
     """The player's mean of each of the game's statistics."""
 
 
+class TaskProgress(Data):
+    """A player's recent training results in one stage or task."""
+
+    name: str
+    """The name of the stage or task."""
+
+    share: float
+    """The probability that the player's next match is played in it."""
+
+    matches: int
+    """The matches that the player has finished in it."""
+
+    mean_return: float | None = None
+    """The player's recent mean return."""
+
+    win_rate: float | None = None
+    """The player's recent score against other players."""
+
+
+class CurriculumProgress(Data):
+    """One learning player's place in the curriculum."""
+
+    player: str
+    """The player's name."""
+
+    stage: str | None = None
+    """The stage that the player is in. Absent in a curriculum of tasks."""
+
+    results: list[TaskProgress]
+    """The results in the 20 stages or tasks with the largest shares."""
+
+
 class LearnerProgress(Data):
     """The training counters and latest metrics of one learning player."""
 
@@ -220,6 +252,8 @@ class Progress(Data):
     best: str | None = None
     evaluations: list[Evaluation] = Field(default_factory=list)
     """The last evaluation of each learning player that has had one, in the manifest's order."""
+
+    curriculum: list[CurriculumProgress] = Field(default_factory=list)
 
     cloning: list[str] = Field(default_factory=list)
     """The players that are making their clone, or waiting for one."""

@@ -1,0 +1,1 @@
+"""Curricula: the version of the game that each training match uses."""

@@ -17,4 +17,4 @@ spec:
       alphazero: {}
   evaluation: {matches: 0}
   ratings: {minMatches: 20}
-  stop: {seconds: 600}
+  stop: {steps: 400000}

@@ -92,7 +92,7 @@ def test_the_stage_survives_a_restart_and_an_edit_drops_only_the_results_that_it
     report(plan, "easy", [1] * 10)
     report(plan, "hard", [1] * 7)
     state = LeagueState.model_validate_json(plan.state.model_dump_json())
-    added = {"name": "added", "until": {"steps": 99}}
+    added = {"name": "added", "until": {"steps": 5}}
     edit = *stages({"steps": 10**6}, added), "spec.curriculum.stages.easy.params.health=2"
     progress = plan_of(*edit, state=state).curricula["main"].progress()
     assert progress.stage == "added"

@@ -22,6 +22,7 @@ from kubeleague.games.interface import Kind
 from kubeleague.games.user_code import Trust
 from kubeleague.networks.architecture import Architecture
 from kubeleague.networks.critic_architecture import with_critics
+from kubeleague.networks.unknown_actions import allow_unknown_actions, suppress_unknown_actions
 from kubeleague.networks.weights import Networks
 from kubeleague.networks.wider_architecture import (
     check_extends,
@@ -97,7 +98,7 @@ def game_of(observation, action):
     )
 
 
-def widened(player, observations, actions, changes=(), is_frozen=True):
+def widened(player, observations, actions, changes=()):
     before, now = map(game_of, observations, actions)
     spec = PlayerSpec.model_validate(player)
     planned = with_critics(Architecture.of(spec, before, None, "", ""), spec, before, None, "")
@@ -107,7 +108,7 @@ def widened(player, observations, actions, changes=(), is_frozen=True):
     (new,) = Networks(wider_architecture(planned, now, None, ENTITIES), Trust(everything=True))
     for name, tensor in old.state_dict().items():
         tensor.uniform_(0.5, 1) if name.endswith("std") else tensor.normal_(0, 0.4)
-    widening = widen_network(old, new, is_frozen=is_frozen)
+    widening = widen_network(old, new)
     new.load_state_dict(widening.state_dict(old.state_dict()))
     return widening
 
@@ -147,6 +148,15 @@ def test_a_frozen_player_keeps_its_probabilities_and_values(case):
     torch.manual_seed(0)
     widening = widened(*case)
     old, new = widening.old, widening.new
+    frozen = Architecture(seat_names=["s0", "s1"], mask_key="", networks=[new.architecture])
+    learning = {
+        name: tensor.clone() for name, tensor in new.state_dict(prefix="networks.0.").items()
+    }
+    suppressed = suppress_unknown_actions(learning, frozen)
+    torch.testing.assert_close(
+        allow_unknown_actions(suppressed, frozen), learning, atol=0.01, rtol=0
+    )
+    new.load_state_dict({name.removeprefix("networks.0."): t for name, t in suppressed.items()})
     (was, old_returns), (now, returns) = map(play, (old, new), observations_for(old, new))
     torch.testing.assert_close(returns, old_returns, atol=0.01, rtol=1e-4)
     for path, leaf in new.architecture.action.leaves.items():
@@ -163,7 +173,7 @@ def test_a_frozen_player_keeps_its_probabilities_and_values(case):
 
 def test_a_learning_player_tries_a_new_choice_and_its_optimiser_follows_its_weights():
     spaces = (Dict(b=box(3)), Dict(a=box(2), b=box(4))), (Discrete(2), Discrete(3))
-    widening = widened({"name": "main", "model": {"hidden": [3]}}, *spaces, is_frozen=False)
+    widening = widened({"name": "main", "model": {"hidden": [3]}}, *spaces)
     old, new = widening.old, widening.new
     old_seen, seen = observations_for(old, new)
     was, now = (play(*pair)[0][""]["probabilities"] for pair in ((old, old_seen), (new, seen)))
@@ -196,6 +206,7 @@ def test_a_learning_player_tries_a_new_choice_and_its_optimiser_follows_its_weig
         ({}, (Dict(a=box(2)), Dict(a=box(2), s=Sequence(box(2)))), None, "'s' .* new Sequence"),
         ({}, (Dict(s=Sequence(box(2))), Dict(a=box(2), s=Sequence(box(2)))), None, "only entities"),
         ({"type": "attention"}, (box(5, 2), box(5, 3)), None, "without a mask"),
+        ({"type": "attention"}, (box(5, 2), box(6, 2)), None, "room for more entities"),
         ({"type": "cnn"}, (box(2, 6, 6), box(2, 7, 7)), None, "no other height or width"),
         ({"type": "python:torch.nn:Identity"}, (box(2), box(3)), None, "cannot add inputs"),
         ({}, None, (Discrete(3), Discrete(2)), "the action was one of 3, .* may only grow"),
@@ -214,7 +225,7 @@ def test_a_change_that_cannot_be_carried_over_is_named(model, observations, acti
 
 def test_alphazeros_optimiser_follows_a_layer_into_another_group():
     player, actions = {"name": "main", "model": {"hidden": [400, 3]}}, (Discrete(2), Discrete(2))
-    widening = widened(player, (box(300), box(400)), actions, is_frozen=False)
+    widening = widened(player, (box(300), box(400)), actions)
     state = {
         f"{number}/exp_avg": torch.ones_like(parameter)
         for number, parameter in enumerate(chain(*parameter_groups(widening.old).values()))

@@ -58,6 +58,19 @@ def test_a_fork_learns_to_use_a_new_feature_and_a_new_action(source, tmp_path):
     assert train(new, *overrides, "spec.stop.steps=7500").steps >= 7500
 
 
+def test_a_widened_snapshot_stays_frozen_in_a_second_fork_and_learns_as_a_checkpoint(
+    source, tmp_path
+):
+    copy_without_training(second := tmp_path / "2", *GUESS, VERSION_2, *fork_of(source))
+    copy_without_training(tmp_path / "3", *GUESS, "spec.game.params.version=3", *fork_of(second))
+    frozen = kubeleague.load(tmp_path / "3", "main@1")
+    assert {frozen.act({"noise": [0.5, 0.5], "hint": [0.002]})[0] for _ in range(50)} == {0, 1}
+    warm = f"spec.players.main.checkpoint={{store: {second}, player: main@1}}"
+    train(tmp_path / "warm", *GUESS, VERSION_2, warm, "spec.stop.steps=300")
+    learning = kubeleague.load(tmp_path / "warm")
+    assert 2 in {learning.act({"noise": [0.5, 0.5], "hint": [0.002]})[0] for _ in range(50)}
+
+
 def test_the_pool_the_ratings_and_the_history_carry_over(trained_store, tmp_path):
     reader, fork = copy_without_training(tmp_path, *fork_of(trained_store), "spec.stop=null")
     old_reader, old = open_league(trained_store)

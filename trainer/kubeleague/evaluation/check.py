@@ -134,7 +134,7 @@ def check_league(config: LeagueConfig) -> CheckResult:
         warnings.append(f"the matches were cut short, since they took over {_MAX_SECONDS} s")
     elif most_steps != spec.game.max_steps and (steps == most_steps).any():
         warnings.append(f"a match was not over after {most_steps} steps; see spec.game.maxSteps")
-    if not game.has_rewarded:
+    if not (game.has_rewarded or spec.curriculum or spec.game.rewards):
         warnings.append("every reward in these matches was 0, so there was nothing to learn from")
     for key in spec.game.info_keys:
         if key not in game.infos_seen:

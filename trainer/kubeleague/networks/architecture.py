@@ -3,6 +3,7 @@
 It is stored in the weights file, so that the file loads alone and survives changed defaults.
 """
 
+import operator
 from collections.abc import Container, Sequence
 from typing import Any, Self
 
@@ -119,6 +120,9 @@ class NetworkArchitecture(BodyArchitecture):
 
     action_scales: dict[str, ActionScale] = Field(default_factory=dict)
     """By path, for the continuous actions whose scale does not follow from two bounds."""
+
+    unknown_outputs: list[int] = Field(default_factory=list, exclude_if=operator.not_)
+    """The policy head's outputs for actions that a fork has added, if they are suppressed."""
 
     @property
     def takes_any_length(self) -> bool:

@@ -23,6 +23,7 @@ TensorTree = dict[str, Tensor]
 _IMPOSSIBLE = -1e9
 # With fewer choices than this, a softmax is ten times quicker if its vectors run across the rows.
 _VECTOR_WIDTH = 16
+FIRST_LOG_STD = -0.5
 _LOG_SQRT_TAU = math.log(math.tau) / 2
 # These are in raw units. With a deviation above half its range, an action is mostly clipped.
 _SMALLEST_STD, _LARGEST_STD, _LARGEST_UNBOUNDED_STD = 1e-4, 1.0, 100.0
@@ -131,7 +132,7 @@ class Gaussian(nn.Module):
         super().__init__()
         self._deterministic, self._is_squashed = deterministic, is_squashed
         self.space, self.width = space, space.elements
-        self.log_std = nn.Parameter(torch.full((self.width,), -0.5))
+        self.log_std = nn.Parameter(torch.full((self.width,), FIRST_LOG_STD))
         self._low, self._high = space.bounds()
         self._centre, self._radius = np.array(scale.centre), np.array(scale.radius)
         # Bounds that are equal give a radius of 0.

@@ -98,8 +98,8 @@ def _adopted(
             update={"name": network.name, "seats": network.seats, "critic": None}
         )
     seat_input = network.seat_input or (source.seat_input and network.model.seat_input is None)
-    update = {"seat_input": seat_input, "action_scales": source.action_scales}
-    return network.model_copy(update=update)
+    kept = {"action_scales": source.action_scales, "unknown_outputs": source.unknown_outputs}
+    return network.model_copy(update={"seat_input": seat_input, **kept})
 
 
 def _unpacked(data: bytes) -> tuple[dict[str, Tensor], Architecture | None]:

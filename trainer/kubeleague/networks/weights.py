@@ -12,6 +12,7 @@ from kubeleague.games.user_code import Trust
 from kubeleague.networks.architecture import Architecture
 from kubeleague.networks.network import Network
 from kubeleague.networks.private_generator import PrivateGenerator
+from kubeleague.networks.unknown_actions import allow_unknown_actions
 from kubeleague.spec.sections.game import GameSpec
 
 _CRITIC_TENSOR = re.compile(r"networks\.\d+\.(critic|value\.of_critic)\.")
@@ -72,8 +73,9 @@ class Networks(nn.Module):
         tensors, note = unpack_tensors(data)
         saved = Architecture.model_validate_json(note)
         resized = [network.with_max_entities(game.max_entities) for network in saved.networks]
-        networks = cls(saved.model_copy(update={"networks": resized}), trust)
-        networks.load_state_dict(tensors)
+        architecture = saved.model_copy(update={"networks": resized})
+        networks = cls(architecture.with_networks(unknown_outputs=[]), trust)
+        networks.load_state_dict(allow_unknown_actions(tensors, saved))
         return networks
 
     def to_play_on(self, device: torch.device) -> Self:

@@ -25,7 +25,6 @@ class Widening(Generic[M]):
         self._new_state = new.state_dict()
         self._columns: dict[str, Tensor] = {}
         self._mixtures: dict[str, Tensor] = {}
-        self._shifts: dict[str, Tensor] = {}
         self.names = {name: name for name in old.state_dict()}
         """Each tensor's name in `new`, by its name in `old`."""
 
@@ -43,17 +42,13 @@ class Widening(Generic[M]):
         """Gives a layer's new outputs as a matrix of shape [new outputs, old outputs]."""
         self._mixtures[self._old_names[id(old)]] = mixture
 
-    def shift(self, old: Tensor, amount: Tensor) -> None:
-        """Adds an amount to a bias, after it has been widened."""
-        self._shifts[self._old_names[id(old)]] = amount
-
     def state_dict(self, old: Mapping[str, Tensor]) -> TensorTree:
         """Converts a state dict of `old`. New inputs get weights of 0, and so change nothing."""
         state = dict(self._new_state)
         for name, values in old.items():
             new = state[self.names[name]]
-            widened = self.tensor(name, values.to(new.dtype), new if new.ndim == 1 else 0)
-            state[self.names[name]] = widened + self._shifts.get(name, 0)
+            rest = new if new.ndim == 1 else 0
+            state[self.names[name]] = self.tensor(name, values.to(new.dtype), rest)
         return state
 
     def tensor(self, name: str, values: Tensor, rest: Tensor | float) -> Tensor:

@@ -69,7 +69,11 @@ def _network(
     old: NetworkArchitecture, game: GameDescription, state: Space | None
 ) -> NetworkArchitecture:
     kind = game.kinds[game.seats[old.seats[0]].kind]
-    changes: dict[str, Any] = {"action": kind.action, "action_scales": _scales(old, kind.action)}
+    changes: dict[str, Any] = {
+        "action": kind.action,
+        "action_scales": _scales(old, kind.action),
+        "unknown_outputs": _unknown_outputs(old, kind.action),
+    }
     new = _body(old, kind.observation, "observation")
     if critic := old.critic:
         state = state or dict(critic.observation.parts).get("state")
@@ -94,10 +98,14 @@ def _body(old: BodyT, observation: Space, what: str) -> BodyT:
         if len({(*plane_sides(leaf.shape, plane.channels_last),) for leaf in (was, now)}) > 1:
             reason = "convolutions can take more channels, but no other height or width"
             raise _refusal(what, path, f"was {was}, and is now {now}", reason)
-    for path in (path for group in old.entities if group.mask is None for path in group.paths):
-        if before[path].shape[1:] != observation.leaves[path].shape[1:]:
-            reason = "without a mask, they would change which entities count as present"
-            raise _refusal(what, path, "has new features", reason)
+    for group in (group for group in old.entities if group.name not in observation.sequences):
+        for path in set(group.paths).intersection(grown):
+            if before[path].shape[0] != observation.leaves[path].shape[0]:
+                reason = "attention would see them, and so frozen players would play differently"
+                raise _refusal(what, path, "has room for more entities", reason)
+            if group.mask is None:
+                reason = "without a mask, they would change which entities count as present"
+                raise _refusal(what, path, "has new features", reason)
     entities = [_entities(group, observation) for group in old.entities]
     of_entities = {path for group in entities for path in (*group.paths, group.mask)}
     if before.keys() <= of_entities and (outside := sorted({*grown} - of_entities)):
@@ -110,6 +118,16 @@ def _entities(old: EntityGroup, observation: Space) -> EntityGroup:
     if (sequence := observation.sequences.get(old.name)) is None:
         return old
     return sequence_group(old.name, sequence).model_copy(update={"pointers": old.pointers})
+
+
+def _unknown_outputs(old: NetworkArchitecture, action: Space) -> list[int]:
+    """The outputs that the network has not learnt. A new element needs one, so has its first."""
+    known = np.delete(column_places(old.action.leaves, action.leaves), old.unknown_outputs).tolist()
+    start = 0
+    for leaf in action.leaves.values():
+        known += (start + np.cumsum([0, *leaf.sizes])[:-1]).tolist()
+        start += width_of(leaf)
+    return sorted(set(range(start)) - set(known))
 
 
 def _scales(old: NetworkArchitecture, action: Space) -> dict[str, ActionScale]:

@@ -18,14 +18,9 @@ from kubeleague.networks.standard_body import Body, StandardBody
 from kubeleague.networks.widening import Widening
 from kubeleague.networks.wider_architecture import column_places, element_places, width_of
 
-# Its exponential is exactly 0, but it stays above the logit of a choice that a mask forbids.
-_LOGIT_OF_AN_UNKNOWN_CHOICE = -1e3
-_LOG_STD_OF_AN_UNKNOWN_ACTION = -20.0
 
-
-def widen_network(old: Network, new: Network, *, is_frozen: bool) -> Widening[Network]:
-    """A new choice gets the mean logit of the old ones, so that a learning player tries it. A
-    frozen player never takes it, and gives a whole new action its first choice or its centre."""
+def widen_network(old: Network, new: Network) -> Widening[Network]:
+    """A new choice gets the mean logit of the old ones, so that a learning player tries it."""
     widening = Widening(old, new)
     features = widen_body(widening, old.body, new.body)
     if old.memory and new.memory:
@@ -38,21 +33,14 @@ def widen_network(old: Network, new: Network, *, is_frozen: bool) -> Widening[Ne
         _place_inputs(widening, [old.value.of_critic], widen_body(widening, old.critic, new.critic))
 
     before, now = old.architecture.action.leaves, new.architecture.action.leaves
-    mixture, shares_unknown = _outputs(before, now)
+    mixture = _outputs(before, now)
     for head in filter(None, [old.policy, old.log_std, seat_policy]):
         for_each_seat = torch.block_diag(*[mixture] * (head.out_features // mixture.shape[1]))
         for parameter in head.parameters():
             widening.mix_rows(parameter, for_each_seat)
-    if is_frozen:
-        widening.shift(old.policy.bias, _LOGIT_OF_AN_UNKNOWN_CHOICE * (shares_unknown > 0))
-    if is_frozen and old.architecture.predicts_q_values:
-        # A duelling head subtracts the mean advantage, which the unknown choices have lowered.
-        widening.shift(old.value.linear.bias, _LOGIT_OF_AN_UNKNOWN_CHOICE * shares_unknown.sum())
 
     old_parts = dict(zip(before, old.distribution.leaves, strict=True))
     for path, part in zip(now, new.distribution.leaves, strict=True):
-        if isinstance(part, Gaussian) and is_frozen:
-            nn.init.constant_(part.log_std, _LOG_STD_OF_AN_UNKNOWN_ACTION)
         if isinstance(old_part := old_parts.get(path), Gaussian):
             widening.pair(old_part, part)
             widening.place_columns(old_part.log_std, element_places(before[path], now[path]))
@@ -121,19 +109,13 @@ def _place_inputs(
         widening.place_columns(layer.weight, places)
 
 
-def _outputs(old: Mapping[str, Space], new: Mapping[str, Space]) -> tuple[Tensor, Tensor]:
-    """The policy head's new outputs as mixtures of the old ones, and a vector that is 0 except at
-    the unknown choices. There it is one over the number of choices of their element."""
+def _outputs(old: Mapping[str, Space], new: Mapping[str, Space]) -> Tensor:
+    """The policy head's new outputs, as mixtures of the old ones."""
     places, width = torch.from_numpy(column_places(old, new)), sum(map(width_of, new.values()))
-    mixture, shares_unknown = torch.zeros(width, len(places)), torch.zeros(width)
+    mixture = torch.zeros(width, len(places))
     mixture[places, torch.arange(len(places))] = 1
-    start = 0
-    for leaf in new.values():
-        for size in leaf.sizes:
-            rows = mixture[start : start + size]
-            known = max(1, int(rows.sum()))
-            rows[known:] = rows[:known].mean(0)
-            shares_unknown[start + known : start + size] = 1 / size
-            start += size
-        start += 0 if leaf.sizes else leaf.elements
-    return mixture, shares_unknown
+    for leaf, rows in zip(new.values(), mixture.split([*map(width_of, new.values())]), strict=True):
+        for element in rows.split(leaf.sizes) if leaf.sizes else ():
+            known = max(1, int(element.sum()))
+            element[known:] = element[:known].mean(0)
+    return mixture

@@ -102,9 +102,7 @@ class _ObservationSample:
         if len(seats) > 1:
             are_alike = all((values == values[0]).all() for values in observations.values())
             self.shared_views[kind].append(are_alike)
-        if len(seats) > MAX_DISTINCT_SEATS:
-            return
-        for row, seat in enumerate(seats):
+        for row, seat in enumerate(seats[:MAX_DISTINCT_SEATS]):
             self._counts[seat] += 1
             kept = self.kept[seat]
             is_full = len(kept) == _OBSERVATIONS_KEPT

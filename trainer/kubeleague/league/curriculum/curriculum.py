@@ -36,6 +36,7 @@ class Curriculum(ABC):
         }
         records = self._state.records.items()
         self._state.records = {n: r for n, r in records if r.params_hash == self._hashes.get(n)}
+        self.advance()
 
     @abstractmethod
     def chances(self) -> Array:
@@ -72,7 +73,7 @@ class Curriculum(ABC):
     def _state(self) -> CurriculumState:
         """A player has none at first, and none after a reset."""
         if self._player.curriculum is None:
-            self._player.curriculum = CurriculumState(stage_since=self._player.steps)
+            self._player.curriculum = CurriculumState()
         return self._player.curriculum
 
 
@@ -87,11 +88,19 @@ class Stages(Curriculum):
         chances[index] = max(0, 1 - chances.sum())
         return chances
 
+    def record(self, task: str, sums: TaskSums) -> None:
+        """A player may also learn from the matches of another, which is in a later stage."""
+        if task == self._state.stage or task in self._state.passed:
+            super().record(task, sums)
+
     def advance(self) -> None:
         assert self._spec.stages is not None
         stage, state = self._spec.stages[self._stage], self._state
+        if state.stage != stage.name:
+            state.stage, state.stage_since = stage.name, self._player.steps
         if stage.until and self._is_met(stage.until, state.records.get(stage.name)):
-            state.passed[stage.name] = state.stage_since = self._player.steps
+            state.passed[stage.name] = self._player.steps
+            self.advance()
 
     def progress(self) -> CurriculumProgress:
         return super().progress().model_copy(update={"stage": self._tasks[self._stage].name})
@@ -121,24 +130,14 @@ class Stages(Curriculum):
 class Tasks(Curriculum):
     """Draws tasks uniformly, or in proportion to the player's learning progress in each."""
 
-    def __init__(
-        self, spec: CurriculumSpec, tasks: Sequence[TaskSpec], league: LeagueState, player: str
-    ) -> None:
-        super().__init__(spec, tasks, league, player)
-        self._progress = dict.fromkeys(self._hashes, 0.0)
-        self._progress |= {name: r.learning_progress for name, r in self._state.records.items()}
-
     def chances(self) -> Array:
-        progress = np.fromiter(self._progress.values(), float)
+        records = map(self._state.records.get, self._hashes)
+        progress = np.array([record.learning_progress if record else 0 for record in records])
         if self._spec.weighting != "progress" or not progress.any():
             return np.full(len(progress), 1 / len(progress))
         return np.asarray(
             _UNIFORM_SHARE / len(progress) + (1 - _UNIFORM_SHARE) * progress / progress.sum()
         )
-
-    def record(self, task: str, sums: TaskSums) -> None:
-        super().record(task, sums)
-        self._progress[task] = self._state.records[task].learning_progress
 
 
 def curriculum_for(

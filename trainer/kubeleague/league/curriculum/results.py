@@ -58,14 +58,15 @@ class TaskRecord(Data):
     matches: int = 0
     recent: TaskSums = Field(default_factory=TaskSums)
     long_run: TaskSums = Field(default_factory=TaskSums)
+    learning_progress: float = 0
 
     def add(self, sums: TaskSums, window: int) -> None:
         self.matches += round(sums.matches)
         self.recent = self.recent.followed_by(sums, window)
         self.long_run = self.long_run.followed_by(sums, _WINDOWS_IN_THE_LONG_RUN * window)
+        self.learning_progress = self._change_of_return()
 
-    @property
-    def learning_progress(self) -> float:
+    def _change_of_return(self) -> float:
         """How far the recent mean return is from the long run's, up or down, in standard deviations
         of the return. One standard error is taken off, so that mere noise is no progress."""
         recent, long_run = self.recent.mean_return, self.long_run.mean_return
@@ -81,8 +82,9 @@ class TaskRecord(Data):
 class CurriculumState(Data):
     """One learning player's place in the curriculum, and its results by stage or task."""
 
-    stage_since: int
-    """The player's steps when it entered its present stage."""
+    stage: str | None = None
+    stage_since: int = 0
+    """The player's steps when it entered that stage."""
 
     passed: dict[str, int] = Field(default_factory=dict)
     """The stages that the player has left behind, with its steps at the time."""

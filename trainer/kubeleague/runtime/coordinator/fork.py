@@ -1,13 +1,14 @@
 """Starts a league as a copy of the one that its manifest's `fork` names."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from kubeleague.errors import InputError
 from kubeleague.league.state import Checkpoint
 from kubeleague.networks.wider_architecture import check_extends
 from kubeleague.runtime.coordinator.resuming import resume_under
-from kubeleague.runtime.fork_source import blaming_the_fork, open_fork_source
+from kubeleague.runtime.fork_source import open_fork_source
 from kubeleague.runtime.league_config import LeagueConfig
 from kubeleague.runtime.workspace import workspace
 from kubeleague.saved.league import SavedLeague
@@ -45,7 +46,7 @@ class _Fork:
         assert config.spec.fork is not None
         self._config = config
         self.source, saved = open_fork_source(config.spec.fork, config.code)
-        with blaming_the_fork():
+        with _blaming_the_fork():
             _check_game(saved, config)
         _check_stop(saved, config)
         may_differ = {name: getattr(config.spec.game, name) for name in _GAME_FIELDS_OF_A_FORK}
@@ -70,7 +71,7 @@ class _Fork:
         def convert(file: str, *, is_frozen: bool = False) -> str:
             return put(widener.weights(read(file), is_frozen=is_frozen))
 
-        with blaming_the_fork():
+        with _blaming_the_fork():
             for frozen in state.frozen.values():
                 if frozen.weights and (with_snapshots or not frozen.origin):
                     frozen.weights = convert(frozen.weights, is_frozen=True)
@@ -86,6 +87,14 @@ class _Fork:
                         training=put(training) if training else None,
                         best=old.best and convert(old.best, is_frozen=True),
                     )
+
+
+@contextmanager
+def _blaming_the_fork() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"spec.fork: {error}") from None
 
 
 def _check_game(saved: SavedLeague, config: LeagueConfig) -> None:

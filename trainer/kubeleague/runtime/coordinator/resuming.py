@@ -10,8 +10,11 @@ from kubeleague.spec.algorithms.imitation import ImitationSpec
 from kubeleague.spec.sections.relations import named_snapshots
 
 _LEARNING, _FROZEN = "a learning player", "a frozen player"
-_CHANGED_BY_A_FORK = "spec.game.name", "spec.game.params", "spec.game.maxEntities"
 _FORK = "or use a new store, in which spec.fork can carry this league on"
+_REMEDIES = {
+    "spec.fork.store": "remove spec.fork to resume this store, or use a new one",
+    **{f"spec.game.{field}": _FORK for field in ("name", "params", "maxEntities")},
+}
 
 
 def resume_under(config: LeagueConfig, saved: SavedLeague | None, address: str) -> SavedLeague:
@@ -31,10 +34,10 @@ def resume_under(config: LeagueConfig, saved: SavedLeague | None, address: str) 
         return league
     for path, stored, given in _fixed_parts(saved, config):
         if stored != given:
-            remedy = f", {_FORK}" if path in _CHANGED_BY_A_FORK else ", or use a new store"
+            remedy = _REMEDIES.get(path, "or use a new store")
             raise InputError(
                 f"{path}: the store {address} was made with {stored}, not {given}; "
-                f"change it back{remedy}"
+                f"change it back, {remedy}"
             )
     if saved.game.signature() != config.game.signature():
         problem = "its seats, spaces, sides or outcome are not those in the store"

@@ -2,6 +2,7 @@
 
 import functools
 from contextlib import closing
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from kubeleague.networks.architecture import Architecture
 from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.network import Network
 from kubeleague.networks.transfer import as_tensors
+from kubeleague.networks.unknown_actions import allow_unknown_actions, suppress_unknown_actions
 from kubeleague.networks.weights import Networks, pack_tensors, unpack_tensors
 from kubeleague.networks.widening import Widening
 from kubeleague.networks.wider_architecture import wider_architecture
@@ -23,6 +25,14 @@ from kubeleague.runtime.league_config import LeagueConfig
 _MATCHES_FOR_EXAMPLES, _EXAMPLES = 64, 1024
 
 
+class _Plan(NamedTuple):
+    """How all weights of one saved architecture are widened."""
+
+    old: Architecture
+    new: Architecture
+    widenings: list[Widening[Network]]
+
+
 class WeightsWidener:
     """Widens saved files. A file whose spaces have not changed comes back as it is."""
 
@@ -31,24 +41,25 @@ class WeightsWidener:
         self._widenings = functools.cache(self._plan)
 
     def weights(self, data: bytes, *, is_frozen: bool) -> bytes:
-        old, architecture = unpack_tensors(data)
-        if not (plan := self._widenings(architecture, is_frozen)):
+        old, saved = unpack_tensors(data)
+        if not (plan := self._widenings(saved)):
             return data
-        (wider, widenings), tensors = plan, TensorTree()
-        for number, widening in enumerate(widenings):
+        old, tensors = allow_unknown_actions(old, plan.old), TensorTree()
+        for number, widening in enumerate(plan.widenings):
             prefix = f"networks.{number}."
             own = {n.removeprefix(prefix): t for n, t in old.items() if n.startswith(prefix)}
             tensors |= {prefix + name: t for name, t in widening.state_dict(own).items()}
-        return pack_tensors(tensors, wider.model_dump_json())
+        new = plan.new if is_frozen else plan.new.with_networks(unknown_outputs=[])
+        return pack_tensors(suppress_unknown_actions(tensors, new), new.model_dump_json())
 
     def training(self, player: LearningPlayer, weights: bytes, data: bytes) -> bytes | None:
         """The training state that goes with `weights`. None if it has to start afresh."""
-        if not (plan := self._widenings(unpack_tensors(weights)[1], False)):
+        if not (plan := self._widenings(unpack_tensors(weights)[1])):
             return data
         if player.is_cloning or all(p.name != player.name for p in self._config.spec.players):
             return None
         algorithm, (tensors, metadata) = self._config.algorithm(player.name), unpack_tensors(data)
-        for number, widening in enumerate(plan[1]):
+        for number, widening in enumerate(plan.widenings):
             old = subtree(str(number), tensors)
             examples = self._examples_for(widening.new.architecture.seats[0])
             if (new := algorithm.widened_state(old, widening, examples)) is None:
@@ -57,9 +68,7 @@ class WeightsWidener:
             tensors |= under(str(number), new)
         return pack_tensors(tensors, metadata)
 
-    def _plan(
-        self, saved: str, is_frozen: bool
-    ) -> tuple[Architecture, list[Widening[Network]]] | None:
+    def _plan(self, saved: str) -> _Plan | None:
         config, old = self._config, Architecture.model_validate_json(saved)
         new = wider_architecture(
             old, config.game, config.state_space, config.spec.game.max_entities
@@ -70,7 +79,7 @@ class WeightsWidener:
         for network in wider:
             self._fit_normalisers(network)
         pairs = zip(Networks(old, config.trust), wider, strict=True)
-        return new, [widen_network(*pair, is_frozen=is_frozen) for pair in pairs]
+        return _Plan(old, new, [widen_network(*pair) for pair in pairs])
 
     def _fit_normalisers(self, network: Network) -> None:
         """A trained normaliser moves slowly, so new features must start at their own scale."""

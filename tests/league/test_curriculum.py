@@ -101,7 +101,8 @@ def test_the_stage_survives_a_restart_and_an_edit_drops_only_the_results_that_it
 
 def test_tasks_are_drawn_where_returns_change_and_not_where_they_are_only_noisy(tmp_path):
     names = ["rising", "falling", "noisy", "solved", *map(str, range(996))]
-    (file := tmp_path / "tasks.json").write_text(json.dumps([{"name": name} for name in names]))
+    text = json.dumps([{"name": name} for name in names], indent="\t")
+    (file := tmp_path / "tasks.json").write_text(text, encoding="utf-8-sig", newline="\r\n")
     config = config_of(LEVERS, f"spec.curriculum={{tasksFile: {file}, weighting: progress}}")
     plan, random = config.plan(LeagueState()), np.random.default_rng(0)
     assert len(shares_of(plan)) > 900

@@ -158,8 +158,8 @@ def _train(local: "LocalRun", serial: bool, metrics_port: int | None, events: Pa
         log(f"{name} has met its stop condition already. Raise spec.stop to train more.")
         if changed := ", ".join(local.changed_settings):
             log(f"Its results are from other values of {changed}. To start again, use a new store.")
-    elif local.is_new_fork:
-        log(f"Starting {name} in {local.store}, as a fork with {local.steps_before:,} steps.")
+    elif source := local.forks_from:
+        log(f"Starting {name} in {local.store}, from {source} at {local.steps_before:,} steps.")
     elif local.steps_before:
         log(f"Resuming {name} from {local.steps_before:,} steps in {local.store}.")
     else:

@@ -1,5 +1,6 @@
 """Reads and tries the game parameters that some matches override: in evaluation or a curriculum."""
 
+import json
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -27,11 +28,13 @@ def read_tasks_file(spec: LeagueSpec, folders: list[str]) -> list[TaskSpec]:
     if not (name := spec.curriculum and spec.curriculum.tasks_file):
         return []
     try:
-        documents = read_documents(Path(locate(name, folders)).read_bytes())
+        data = Path(locate(name, folders)).read_bytes()
+        # YAML's parser refuses JSON that is indented with tabs.
+        documents = [json.loads(data)] if name.endswith(".json") else read_documents(data)
         return validate(CurriculumSpec, {"tasks": next(iter(documents), None) or []}).tasks or []
     except OSError as error:
         raise InputError(f"{_TASKS_FILE}: cannot read {name}: {error.strerror}") from None
-    except (yaml.YAMLError, InputError) as error:
+    except (yaml.YAMLError, ValueError, InputError) as error:
         raise InputError(f"{_TASKS_FILE}: {name} is no list of tasks: {error}") from None
 
 

@@ -1,6 +1,8 @@
 """A player that was trained with KubeLeague. It needs only NumPy.
 
 action, state = act(observation, mask)
+
+Also give `seat`, by its name, if the seats play differently or have networks of their own.
 """
 
 from __future__ import annotations

@@ -76,7 +76,7 @@ class LocalRun:
         self._identity = WriterId.of_this_process()
         if not take_over:
             refuse_if_in_use(record, self.store, self._identity)
-        self.is_new_fork = record is None and league.spec.fork is not None
+        self.forks_from = league.spec.fork.store if league.spec.fork and not record else None
         stored = load_saved(record, reader, SavedLeague) if record else None
         stored = stored or forked_league(self.config, store=None)
         saved = resume_under(self.config, stored, reader.backend.address)

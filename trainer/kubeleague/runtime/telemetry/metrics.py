@@ -15,12 +15,13 @@ from prometheus_client.registry import Collector
 
 from kubeleague.errors import InputError
 from kubeleague.spec.algorithms.registry import LEARNER_METRICS
-from kubeleague.spec.wire.progress import Progress
+from kubeleague.spec.wire.progress import Activity, Progress
 from kubeleague.spec.wire.summary import ByPurpose, Summary
 
 _ACTIONS = "Choices made, of actions with at most 256."
 _INTERVAL = "The low and the high end of that rating's 95% interval."
 _RESULTS = "Sides played: win, loss, draw or timeout. Where nobody wins: end or timeout."
+_LEARNER_ACTIVITIES: list[Activity] = ["learning", "transfer", "waiting", "synchronizing"]
 
 Samples = Iterable[tuple[tuple[str, ...], float | None]]
 Family = tuple[str, str, list[str], Samples]
@@ -104,9 +105,7 @@ def _families(progress: Progress) -> Iterator[Family]:
         "The time of each learner, for all of its players: learning, transfer, waiting for "
         "samples, or synchronizing, which includes waiting for the slowest shard."
     )
-    samples = [
-        ((shard.name, a), seconds) for shard in shards for a, seconds in shard.seconds.items()
-    ]
+    samples = [((s.name, a), s.seconds.get(a, 0)) for s in shards for a in _LEARNER_ACTIVITIES]
     yield "learner_seconds_total", text, ["learner", "activity"], samples
 
     text = "1 for each shard that trains a player, and 0 while it starts."

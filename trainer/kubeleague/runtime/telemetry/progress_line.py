@@ -81,7 +81,7 @@ class ProgressLog:
         stages = {own.player: own.stage for own in last.curriculum} if last else {}
         for own in progress.curriculum:
             if own.stage and own.stage != stages.get(own.player):
-                self._write(f"{own.player} is in the stage {own.stage} at {progress.steps:,} steps")
+                self._write(f"{own.player} is in the stage {own.stage} by {progress.steps:,} steps")
         for player, accuracy in progress.clones.items():
             if last is None or player not in last.clones:
                 self._write(describe_clone(player, accuracy))

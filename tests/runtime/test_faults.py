@@ -63,7 +63,7 @@ def test_an_actor_that_drains_loses_no_step_and_no_sample(tmp_path):
     assert (
         progress.steps
         == 4 * progress.matches
-        == learner_worker._learners["main"]._trainer._queue.size
+        == learner_worker._host("main").trainer._queue.size
         > 0
     )
     assert progress.actor_steps == {}

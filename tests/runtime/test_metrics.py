@@ -13,7 +13,8 @@ def test_a_ppo_league_serves_all_the_metrics_of_the_reference_that_apply_to_it(t
     metrics, registry, seen = LeagueMetrics(), CollectorRegistry(), []
     registry.register(metrics)
     statistic = "{name: bid, histogram: {low: 0, high: 2}}"
-    league = small(own_game("Auction"), f"spec.game.statistics=[{statistic}]")
+    stages = "spec.curriculum.stages=[{name: only}]"
+    league = small(own_game("Auction"), f"spec.game.statistics=[{statistic}]", stages)
     prepare(league, tmp_path, False).train(serial=True, metrics_port=None, watch=seen.append)
     warning = Notice(player="main", cause="allDraws", message="")
     metrics.progress = seen[-1].model_copy(update={"warnings": [warning]})

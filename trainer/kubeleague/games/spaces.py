@@ -99,6 +99,11 @@ class Space(Data):
     def elements(self) -> int:
         return math.prod(self.shape)
 
+    @property
+    def width(self) -> int:
+        """A leaf's columns in a network: one for each element of a box, or for each choice."""
+        return sum(self.sizes) or self.elements
+
     def bounds(self) -> tuple[Array, Array]:
         low = [-np.inf if bound is None else bound for bound in self.low]
         high = [np.inf if bound is None else bound for bound in self.high]

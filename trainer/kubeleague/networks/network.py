@@ -275,7 +275,7 @@ class Network(nn.Module):
 def _pointer_columns(architecture: NetworkArchitecture) -> list[int]:
     """For each of the body's pointer logits, its place among the policy head's outputs."""
     leaves = architecture.action.leaves
-    widths = (sum(leaf.sizes) or leaf.elements for leaf in leaves.values())
+    widths = (leaf.width for leaf in leaves.values())
     starts = dict(zip(leaves, itertools.accumulate(widths, initial=0), strict=False))
     pointers = (pointer for group in architecture.entities for pointer in group.pointers.items())
     return [starts[path] + choice for path, choices in pointers for choice in range(choices)]

@@ -42,7 +42,7 @@ def _change(
     is_unknown = torch.zeros_like(tensors[bias], dtype=torch.bool)
     is_unknown[network.unknown_outputs] = True
     leaves, shifts = network.action.leaves.values(), []
-    by_leaf = is_unknown.split([sum(leaf.sizes) or leaf.elements for leaf in leaves])
+    by_leaf = is_unknown.split([leaf.width for leaf in leaves])
     for index, (leaf, own) in enumerate(zip(leaves, by_leaf, strict=True)):
         shifts.append(own * (shift if leaf.sizes else 0.0))
         if not leaf.sizes:

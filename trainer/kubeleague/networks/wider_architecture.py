@@ -22,11 +22,6 @@ from kubeleague.networks.entity_groups import EntityGroup, sequence_group
 BodyT = TypeVar("BodyT", bound=BodyArchitecture)
 
 
-def width_of(leaf: Space) -> int:
-    """A leaf's columns in a network: one for each element of a box, or for each choice."""
-    return sum(leaf.sizes) or leaf.elements
-
-
 def element_places(old: Space, new: Space) -> Array:
     """For each element of the leaf `old`, its index among the elements of `new`."""
     return np.arange(new.elements).reshape(new.shape)[tuple(map(slice, old.shape))].ravel()
@@ -34,7 +29,7 @@ def element_places(old: Space, new: Space) -> Array:
 
 def column_places(old: Mapping[str, Space], new: Mapping[str, Space]) -> Array:
     """For each column of the leaves `old`, its index among the columns of the leaves `new`."""
-    starts = dict(zip(new, np.cumsum([0, *map(width_of, new.values())]), strict=False))
+    starts = dict(zip(new, np.cumsum([0, *(leaf.width for leaf in new.values())]), strict=False))
     places = [np.zeros(0, np.int64)]
     for path, leaf in old.items():
         columns = element_places(leaf, new[path])
@@ -126,7 +121,7 @@ def _unknown_outputs(old: NetworkArchitecture, action: Space) -> list[int]:
     start = 0
     for leaf in action.leaves.values():
         known += (start + np.cumsum([0, *leaf.sizes])[:-1]).tolist()
-        start += width_of(leaf)
+        start += leaf.width
     return sorted(set(range(start)) - set(known))
 
 

@@ -16,7 +16,7 @@ from kubeleague.networks.inputs import FlatInputs, Planes
 from kubeleague.networks.network import Network
 from kubeleague.networks.standard_body import Body, StandardBody
 from kubeleague.networks.widening import Widening
-from kubeleague.networks.wider_architecture import column_places, element_places, width_of
+from kubeleague.networks.wider_architecture import column_places, element_places
 
 
 def widen_network(old: Network, new: Network) -> Widening[Network]:
@@ -111,10 +111,11 @@ def _place_inputs(
 
 def _outputs(old: Mapping[str, Space], new: Mapping[str, Space]) -> Tensor:
     """The policy head's new outputs, as mixtures of the old ones."""
-    places, width = torch.from_numpy(column_places(old, new)), sum(map(width_of, new.values()))
-    mixture = torch.zeros(width, len(places))
+    places = torch.from_numpy(column_places(old, new))
+    widths = [leaf.width for leaf in new.values()]
+    mixture = torch.zeros(sum(widths), len(places))
     mixture[places, torch.arange(len(places))] = 1
-    for leaf, rows in zip(new.values(), mixture.split([*map(width_of, new.values())]), strict=True):
+    for leaf, rows in zip(new.values(), mixture.split(widths), strict=True):
         for element in rows.split(leaf.sizes) if leaf.sizes else ():
             known = max(1, int(element.sum()))
             element[known:] = element[:known].mean(0)

@@ -314,11 +314,15 @@ spec:
                   rating:
                     type: number
                     description: The trial's rating in the Sweep's tournament.
+                  tournamentReturn:
+                    type: number
+                    description: 'In a game without a winner: the trial''s mean return in the Sweep''s
+                      tournament.'
                   interval:
                     items:
                       type: number
                     type: array
-                    description: The 95% interval of `rating`.
+                    description: The 95% interval of `rating` or of `tournamentReturn`.
                   steps:
                     description: 'The trial''s training steps, once it has ended. Default: `0`.'
                     type: integer
@@ -375,11 +379,15 @@ spec:
                     rating:
                       type: number
                       description: The trial's rating in the Sweep's tournament.
+                    tournamentReturn:
+                      type: number
+                      description: 'In a game without a winner: the trial''s mean return in the Sweep''s
+                        tournament.'
                     interval:
                       items:
                         type: number
                       type: array
-                      description: The 95% interval of `rating`.
+                      description: The 95% interval of `rating` or of `tournamentReturn`.
                     steps:
                       description: 'The trial''s training steps, once it has ended. Default: `0`.'
                       type: integer

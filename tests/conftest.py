@@ -8,7 +8,7 @@ import torch
 from hypothesis import settings
 
 from kubeleague.cli.main import main
-from tests.support.leagues import train
+from tests.support.leagues import TRAINED, train
 from tests.support.s3 import minio_server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -60,7 +60,7 @@ def bucket(s3_server, monkeypatch):
 def trained_store(tmp_path_factory):
     """A finished tic-tac-toe league. Tests must not change it."""
     store = tmp_path_factory.mktemp("trained") / "store"
-    train(store, "spec.stop.steps=120000", "spec.players.main.snapshot.everySteps=40000")
+    train(store, *TRAINED)
     return store
 
 

@@ -11,8 +11,10 @@ from kubeleague.data.replay_buffer import ReplayBuffer
 from kubeleague.errors import InputError
 from kubeleague.evaluation.versus import versus
 from kubeleague.games.builtin.connect_four import ConnectFour
+from kubeleague.games.user_code import Trust
 from kubeleague.networks.network import ValueHead
 from kubeleague.networks.weights import Networks, unpack_tensors
+from kubeleague.reports.league import league_report
 from kubeleague.saved.league import open_league
 from tests.support.algorithms import trainer_for
 from tests.support.leagues import config_of, on_defaults
@@ -213,3 +215,14 @@ def test_a_replay_buffer_that_widens_its_types_keeps_to_its_bytes(monkeypatch):
     buffer.add({"seat": np.arange(19, dtype=np.uint8)})
     buffer.add({"seat": np.array([0.5], np.float32)})
     assert set(buffer.draw(200, 100, np.random.default_rng(0))["seat"]) == {16, 17, 18, 0.5}
+
+
+def test_the_report_shows_what_search_is_worth(store):
+    report = league_report(*open_league(store), 40, 1, Trust())
+    sections = {section.title: section for section in report.sections}
+    bare, deeper = sections["Search"].table.rows
+    assert (bare[1], deeper[1]) == ("main@1+search:0", "main@1+search:64")
+    assert float(bare[3]) > 0.5
+    assert "Samples in the replay buffer" in sections["Training: alphazero"].charts
+    (first_move,) = sections["Replays"].replays[0]["scenes"][1]["predictions"].values()
+    assert sum(own["probability"] for own in first_move["options"]) == pytest.approx(1, abs=0.01)

@@ -8,13 +8,10 @@ import subprocess
 import psutil
 import pytest
 
-from kubeleague.reports.sweep_tables import conclusion
 from kubeleague.runtime.local.run import prepare
 from kubeleague.runtime.local.user_sources import UserSources
 from kubeleague.runtime.workspace import workspace
 from kubeleague.spec.loading.manifest import read_resource
-from kubeleague.spec.resources.sweep import ObjectiveSpec
-from kubeleague.spec.resources.sweep_results import TrialResult, scored_result
 from kubeleague.spec.resources.trials import expand
 from kubeleague.spec.wire.code import Code
 from kubeleague.store.reader import open_backend
@@ -120,17 +117,6 @@ def test_a_bad_sweep_is_refused_before_any_trial(kubeleague, tmp_path, spec, mes
     assert (status, message in error, (tmp_path / "runs").exists()) == (2, True, False), error
 
 
-@pytest.mark.parametrize(("goal", "setting", "trial"), [("maximize", 2, 0), ("minimize", 1, 2)])
-def test_the_best_setting_goes_by_its_median_and_not_by_a_lucky_seed(goal, setting, trial):
-    trials = trials_of(parameters=[{"path": RATE, "values": [1, 2]}], repeats=3)
-    results = [
-        TrialResult.of_success(own, steps, 0, None)
-        for own, steps in zip(trials, [99, 50, 1, 50, 2, 50], strict=True)
-    ]
-    words = conclusion(scored_result("s", ObjectiveSpec(metric="steps", goal=goal), results))
-    assert words.endswith(f"median is {RATE}={setting}. The best trial is {trials[trial].name}.")
-
-
 def test_asked_to_stop_it_ends_its_trials_and_keeps_the_finished_one(kubeleague, tmp_path):
     file = written(tmp_path, parameters=[{"path": "stop.steps", "values": [2000, 10**9]}])
     with subprocess.Popen(command("run", file), stderr=subprocess.PIPE, text=True) as run:
@@ -166,11 +152,9 @@ def test_it_outlives_a_kill_and_a_failed_trial_and_ranks_the_rest(kubeleague, tm
         float(quick["score"])
         == saved(store / "trials" / quick["name"]).state.learning["main"].evaluation.win_rate
     )
-    assert shown.endswith(f"The best trial is {quick['name']}.\n")
+    assert f"The best trial in the final tournament is {quick['name']}, " in shown
     assert kubeleague("report", store)[0] == 0
-    assert '"type":"box"' in (tmp_path / "small-report.html").read_text()[:30_000].replace(
-        "&#34;", '"'
-    )
+    assert f"In {quick['name']}, main " in (tmp_path / "small-report.html").read_text()
 
 
 PAYING = """

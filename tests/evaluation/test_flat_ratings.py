@@ -42,7 +42,7 @@ def test_the_progress_and_the_report_name_the_cause(kubeleague, tmp_path, cause,
     local.train(serial=True, metrics_port=None, watch=seen.append)
     warning = next(warning for warning in seen[-1].warnings if warning.cause == cause)
     assert seen[0].warnings == []
-    assert kubeleague("report", "store", "--replays=0")[0] == 0
+    assert kubeleague("report", "store", "--replays=0", "--matches=0")[0] == 0
     assert warning.message in html.unescape((tmp_path / "small-report.html").read_text()[:20_000])
 
 

@@ -37,7 +37,7 @@ def test_the_weak_copy_the_strong_and_perturb_within_the_bounds(by):
     assert state.learning["p0"].tuned == {}
 
 
-def test_an_heir_trains_on_with_its_parents_rate_and_the_report_draws_it(kubeleague, tmp_path):
+def test_an_heir_trains_on_with_its_parents_rate(tmp_path):
     league = small(
         members(1e-9, 0.01),
         MANY_AT_ONCE,
@@ -53,8 +53,6 @@ def test_an_heir_trains_on_with_its_parents_rate_and_the_report_draws_it(kubelea
         [0.01] * 2
     )
     assert saved(tmp_path / "store").state.learning["p0"].evaluation.win_rate > 0.6
-    assert kubeleague("report", "store", "--replays=0")[0] == 0
-    assert "s learningRate" in (tmp_path / "small-report.html").read_text()
 
 
 def test_a_member_that_diverges_goes_on_from_a_sound_one(tmp_path):

@@ -1,34 +1,28 @@
-import shutil
-
 import pytest
-from selenium import webdriver
+
+from tests.support.browser import SCREENS, Page, chromium
+from tests.support.stores import large_league
 
 
 @pytest.fixture(scope="session")
 def browser():
-    options = webdriver.ChromeOptions()
-    for flag in (
-        "--headless=new",
-        "--no-sandbox",
-        "--disable-gpu",
-        "--window-size=1340,1000",
-        "--disable-background-networking",
-        "--host-resolver-rules=MAP * ~NOTFOUND",
-    ):
-        options.add_argument(flag)
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    # With a path, Selenium downloads no driver.
-    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
+    with chromium() as driver:
         yield driver
 
 
 @pytest.fixture
-def visit(browser):
-    """Opens a file, and fails the test if the page complains on the console."""
+def page(browser):
+    """Fails the test if a page complains on the console, as it does of any use of the network."""
+    yield (page := Page(browser))
+    assert page.errors() == []
 
-    def open_page(path):
-        browser.get(path.as_uri())
-        return browser
 
-    yield open_page
-    assert [entry for entry in browser.get_log("browser") if entry["level"] == "SEVERE"] == []
+@pytest.fixture(params=SCREENS)
+def screen(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def large_store(trained_store, tmp_path_factory):
+    large_league(trained_store, store := tmp_path_factory.mktemp("large") / "store", snapshots=1000)
+    return store

@@ -1,13 +1,16 @@
-import io
 import json
+import re
 
 import av
+import pyspiel
 import pytest
 from selenium.webdriver import Keys
 
-from tests.support.leagues import own_game, train
-
-BRIEFLY = "spec.stop.steps=200", "spec.evaluation.matches=0", "spec.ratings.minMatches=1"
+from kubeleague import load
+from kubeleague.reports.replays.single_match import Ending
+from tests.support.browser import MARKUP, SCREENS
+from tests.support.leagues import BRIEFLY, own_game, train
+from tests.support.turn_games import name_of
 
 
 @pytest.mark.parametrize(
@@ -57,19 +60,119 @@ def test_a_changed_record_is_refused(kubeleague, match, change, cause):
     assert (status, shown, cause in error) == (2, "", True), error
 
 
+def test_a_file_of_the_last_release_has_no_predictions(kubeleague, match):
+    (record := json.loads(match.read_text())).pop("predictions")
+    match.write_text(json.dumps(record))
+    assert kubeleague("replay", match, "--page", "match.html")[0] == 0
+
+
+def test_the_predictions_are_the_networks_own_with_its_memory(kubeleague, tmp_path):
+    memory = "spec.players.0.model={hidden: [8], memory: gru}", "spec.stop.steps=3000"
+    train(tmp_path / "store", *BRIEFLY, *memory)
+    assert kubeleague("replay", "store", "main", "random", "-o", "m.json")[0] == 0
+    record, policy = json.loads((tmp_path / "m.json").read_text()), load(tmp_path / "store")
+    board, state = pyspiel.load_game("tic_tac_toe").new_initial_state(), None
+    for step, predicted in zip(record["steps"], record["predictions"], strict=True):
+        ((seat, action),) = step.items()
+        assert [*predicted] == [seat] * (seat == "player_0")
+        for shown in predicted.values():
+            view = [board.observation_tensor()], [board.legal_actions_mask()]
+            output = policy.evaluate(*view, seat=0, state=state)
+            expected = {choice: output.probabilities[0][choice] for choice in board.legal_actions()}
+            options, state = shown["options"], output.state
+            assert {o["choice"]: o["probability"] for o in options} == pytest.approx(
+                expected, abs=1e-3
+            )
+            assert [o["choice"] for o in options if o["isChosen"]] == [action[""]]
+            assert shown["value"] == pytest.approx(output.value[0], rel=1e-3)
+        board.apply_action(action[""])
+
+
+@pytest.mark.parametrize(
+    ("first", "timed_out", "words"),
+    [
+        ("a", False, "A won."),
+        ("a", True, "Time ran out. A won."),
+        ("ab", False, "A and B shared first place."),
+        ("abc", False, "The match was a draw."),
+        ("abc", True, "Time ran out. Nobody won."),
+        ("", False, "The match is over. This game has no winner."),
+    ],
+)
+def test_an_ending_is_told_in_words(first, timed_out, words):
+    ending = Ending(dict.fromkeys("abc", 0), [*first], timed_out)
+    assert ending.verdict({side: side.upper() for side in "abc"}) == words
+
+
+def test_the_winner_follows_the_games_outcome_and_not_the_returns(kubeleague, tmp_path):
+    game = own_game("Auction"), "spec.game.params={bidders: 2, prize: -1}"
+    train(tmp_path / "store", *game, "spec.game.outcome=info:bid", *BRIEFLY)
+    shown = kubeleague("replay", "store", "constant:0", "constant:2", "--allow-code")[1]
+    assert shown.endswith("constant:2 (2) won.\nReturns: constant:0 (1) 0, constant:2 (2) -2\n")
+
+
 @pytest.mark.needs("chromedriver")
-def test_the_pages_slider_steps_through_the_match(kubeleague, match, tmp_path, visit):
+def test_the_page_steps_through_the_match(kubeleague, match, tmp_path, page, screen):
     record = json.loads(match.read_text())
-    record["lineup"]["player_0"] = name = "</script><img src=x onerror=alert(1)>'\""
+    record["lineup"]["player_1"] = record["predictions"][1]["player_1"]["options"][0]["name"] = (
+        MARKUP
+    )
     match.write_text("\ufeff" + json.dumps(record, indent=1), newline="\r\n")
     assert kubeleague("replay", match, "--page", "match.html")[0] == 0
-    page = visit(tmp_path / "match.html")
-    page.find_element("tag name", "input").send_keys(Keys.RIGHT)
-    assert page.find_element("tag name", "pre").text.count("x") == 1
-    assert page.find_element("tag name", "figcaption").text.startswith(f"Step 1. {name} (player_0)")
+    verdict = kubeleague("replay", match)[1].splitlines()[-2]
+    page.open(tmp_path / "match.html", screen)
+    page.find("input").send_keys(Keys.RIGHT)
+    page.find(".next").click()
+    assert (page.text("pre").count("x"), page.text("pre").count("o")) == (1, 1)
+    assert page.text("figcaption").startswith(f"Step 2. {MARKUP} (player_1)")
+    assert page.text(".predictions p").startswith(f"{MARKUP} (player_1) expected a return of ")
+    shares = [float(share[:-1]) for share in page.texts(".predictions span:last-child")]
+    assert (len(shares), sum(shares)) == (8, pytest.approx(100, abs=0.5))
+    assert (MARKUP in page.text(".predictions ul"), page.texts("img")) == (True, [])
+    page.assert_fits()
+
+    page.find(".previous").send_keys(Keys.ENTER)
+    assert page.text("figcaption").startswith("Step 1. ")
+    page.find("input").send_keys(Keys.END, Keys.LEFT)
+    page.find(".play").click()
+    page.until(lambda: page.texts("figcaption strong"))
+    assert page.text("figcaption strong") == verdict
+    assert verdict.endswith((" won.", " a draw."))
 
 
-def test_a_game_that_renders_frames_makes_a_video_and_another_says_so(kubeleague, match, tmp_path):
+@pytest.mark.needs("chromedriver")
+def test_slider_and_board_agree_after_back(kubeleague, match, tmp_path, page):
+    assert kubeleague("replay", match, "--page", "match.html")[0] == 0
+    page.open(tmp_path / "match.html")
+    page.find("input").send_keys(Keys.RIGHT * 3)
+    page.driver.get(match.as_uri())
+    page.driver.back()
+    page.until(lambda: page.text("figcaption").startswith("Step 3. "))
+    assert (page.find("input").get_property("value"), page.text("pre").count(".")) == ("3", 6)
+
+
+@pytest.mark.needs("chromedriver")
+def test_a_long_replay_is_whole_or_says_where_the_rest_is(kubeleague, tmp_path, page, monkeypatch):
+    game = f"spec.game={{name: '{name_of('Count')}', params: {{length: 999}}, maxSteps: 400}}"
+    train(tmp_path / "store", game, "spec.actors.matches=1", *BRIEFLY)
+    report = "report", "store", "--replays=1", "--matches=0", "--allow-code", "-o", "report.html"
+    assert kubeleague(*report)[0] == 0
+    page.open(tmp_path / "report.html").find(".replay input").send_keys(Keys.END)
+    assert re.match(r"Step 400\. .*Time ran out\.", page.text("figcaption"))
+
+    monkeypatch.setattr("kubeleague.reports.league._MAX_BYTES_OF_A_REPLAY", 20_000)
+    assert kubeleague(*report)[0] == 0
+    page.open(tmp_path / "report.html").find(".replay input").send_keys(Keys.END)
+    assert page.text("figcaption").endswith("The match goes on, but this page ends here.")
+    assert "of the match's 400 steps" in page.text(".replay .warning")
+    assert page.text(".replay .note").startswith("Time ran out.")
+    command = page.text(".replay code").replace("STORE", "store").split()
+    assert kubeleague(*command[1:])[0] == 0
+    assert 'max="400"' in (tmp_path / "FILE").read_text()
+
+
+@pytest.mark.needs("chromedriver")
+def test_a_game_that_renders_frames_makes_a_video_and_a_page(kubeleague, match, tmp_path, page):
     assert "renders no frames" in kubeleague("replay", match, "--video", "no.mp4")[2]
     assert not (tmp_path / "no.mp4").exists()
     train(tmp_path / "store", "spec.game.name=pettingzoo:tictactoe_v3", *BRIEFLY)
@@ -81,39 +184,17 @@ def test_a_game_that_renders_frames_makes_a_video_and_another_says_so(kubeleague
         frames = [frame.to_ndarray() for frame in video.decode()]
     assert len(frames) == 1 + len(json.loads((tmp_path / "m.json").read_text())["steps"])
     assert (frames[0] != frames[-1]).any()
-    assert (tmp_path / "m.html").read_text().count("data:image/webp") == len(frames)
+    for screen in SCREENS:
+        page.open(tmp_path / "m.html", screen)
+        pictures = set()
+        for _ in frames:
+            pictures.add(page.find("img").get_attribute("src"))
+            page.find(".next").click()
+        assert (len(pictures), page.find("img").size["height"] > 100) == (len(frames), True)
+        page.assert_fits()
 
 
 def test_a_game_that_writes_replays_of_its_own_gets_a_folder(kubeleague, tmp_path):
     train(tmp_path / "store", own_game("Diarist"), *BRIEFLY)
     assert kubeleague("replay", "store", "-o", "match.json", "--seed=3", "--allow-code")[0] == 0
     assert [file.name for file in (tmp_path / "match-game").iterdir()] == ["3.log"]
-
-
-def test_a_person_plays_and_is_asked_again_after_an_illegal_move(
-    kubeleague, trained_store, monkeypatch
-):
-    monkeypatch.setattr("sys.stdin", io.StringIO("nonsense\n0\n4\n O(1,2) \n3\n"))
-    status, shown, _ = kubeleague(
-        "play", trained_store, "constant:0", "--side=player_1", "-o", "m.json"
-    )
-    assert (status, shown.count("is not a legal move")) == (0, 2)
-    assert "player_0 plays x(0,0)." in shown
-    assert shown.endswith("Returns: constant:0 (player_0) 1, (you) (player_1) -1\n")
-    assert kubeleague("replay", "m.json")[0] == 0
-
-
-def test_a_person_sees_only_their_own_card_and_may_leave(kubeleague, tmp_path, monkeypatch):
-    train(tmp_path / "poker", "spec.game.name=openspiel:leduc_poker", *BRIEFLY)
-    monkeypatch.setattr("sys.stdin", io.StringIO(""))
-    status, shown, _ = kubeleague("play", "poker")
-    assert (status, shown.count("Private"), "Cards" in shown) == (0, 1, False)
-    assert shown.endswith("You have left the match.\n")
-
-
-def test_a_game_that_is_not_turn_based_is_refused(kubeleague, tmp_path):
-    train(tmp_path / "duel", "spec.game.name=duel", *BRIEFLY)
-    assert kubeleague("play", "duel")[::2] == (
-        2,
-        "error: duel is not turn-based; watch it with `kubeleague replay`\n",
-    )

@@ -4,22 +4,24 @@ import csv
 import io
 import json
 import re
+import shutil
 
 import pytest
 from prometheus_client import CollectorRegistry
 
+from kubeleague.games.user_code import Trust
 from kubeleague.league.history import HistoryEvents
 from kubeleague.league.state import LeagueState
 from kubeleague.league.warnings import warnings
 from kubeleague.reports.history import HistorySummary
-from kubeleague.reports.league import _strength
+from kubeleague.reports.league import league_report
 from kubeleague.runtime.coordinator.league_store import LeagueStore
 from kubeleague.runtime.local.run import prepare
 from kubeleague.runtime.telemetry.metrics import LeagueMetrics
 from kubeleague.saved.league import open_league
 from kubeleague.spec.wire.progress import Evaluation
 from kubeleague.store.record import WriterId
-from tests.support.leagues import config_of, small, write_manifest
+from tests.support.leagues import TRAINED, config_of, small, write_manifest
 from tests.support.simulation import Simulation, tally_of
 
 
@@ -46,7 +48,8 @@ def test_terminal_json_csv_progress_metrics_and_report_agree(kubeleague, tmp_pat
         registry.get_sample_value("kubeleague_rating_interval", labels | {"bound": "low"}),
         registry.get_sample_value("kubeleague_rating_interval", labels | {"bound": "high"}),
     )
-    band, curve = next(iter(_strength(open_league("store")[1]).charts.values())).data
+    strength, *_ = league_report(*open_league("store"), 0, 0, Trust()).sections
+    band, curve = next(iter(strength.charts.values())).figure.data
     assert (curve.y[1], band.y[-2], band.y[1]) == figures
 
 
@@ -86,3 +89,18 @@ def test_a_policy_that_stays_uniform_gets_a_warning(steps, entropy, causes):
     player = league.state.learning["main"]
     player.steps, player.normalized_entropy = steps, entropy
     assert [notice.cause for notice in warnings(league.spec, league.state, league.rules)] == causes
+
+
+def test_the_terminal_shows_the_top_of_a_large_pool(kubeleague, large_store, tmp_path):
+    shutil.copytree(large_store, tmp_path / "a pool")
+    manifest = write_manifest(tmp_path, *TRAINED, "spec.ratings={minMatches: 1, share: 0}")
+    for command in (["standings", "a pool"], ["run", manifest, "--store", "a pool", "--serial"]):
+        status, shown, _ = kubeleague(*command)
+        assert (
+            status,
+            len(shown.splitlines()) < 35,
+            " random " in f" {shown}".replace("\n", " "),
+        ) == (0, True, True)
+        assert "of 1,002 players. To see all, run: kubeleague standings 'a pool' --all" in shown
+    assert kubeleague("standings", "a pool", "--all")[1].count(" snapshot ") == 1000
+    assert len(json.loads(kubeleague("standings", "a pool", "--json")[1])["players"]) == 1002

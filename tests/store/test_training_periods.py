@@ -29,5 +29,5 @@ def test_a_store_says_which_settings_trained_which_steps(kubeleague, tmp_path):
 
     last = train("store", *QUICK, *OTHER, "spec.stop.steps=2000").steps
     assert periods() == [(0, first, 0, 0.003), (first, last, 7, 0.0005)]
-    assert kubeleague("report", "store", "--out=report.html", "--replays=0")[0] == 0
+    assert kubeleague("report", "store", "--out=report.html", "--replays=0", "--matches=0")[0] == 0
     assert f"seed: 7, {RATE}: 0.0005" in (tmp_path / "report.html").read_text()

@@ -50,4 +50,5 @@ def large_league(source, target, snapshots):
             )
             saved.history, tallies = writer.add_history(segment.model_dump_json().encode()), []
     state.refit(sides=2)
+    state.playoff.winner = None
     writer.commit(saved.model_dump(mode="json"), state.files, closed=True)

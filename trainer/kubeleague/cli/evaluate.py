@@ -1,8 +1,6 @@
-"""The commands that evaluate players and report the results."""
+"""The commands that evaluate players and print the results."""
 
 import tempfile
-from contextlib import closing
-from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option
@@ -15,15 +13,20 @@ from kubeleague.cli.options import (
     Overrides,
     Serial,
     Store,
-    default_file,
     log,
     users_output_to_stderr,
-    write_file,
 )
 from kubeleague.errors import InputError
 
 
-def standings(store: Store, as_json: AsJson = False, as_csv: AsCsv = False) -> None:
+def standings(
+    store: Store,
+    everyone: Annotated[
+        bool, Option("--all", help="List every player of a large pool, as --json and --csv do.")
+    ] = False,
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+) -> None:
     """Print a league's leaderboard, or the results of a tournament or a sweep.
 
     The league may be running. Match counts include only matches between frozen players, and a
@@ -39,12 +42,13 @@ def standings(store: Store, as_json: AsJson = False, as_csv: AsCsv = False) -> N
     from kubeleague.spec.resources.sweep_results import SweepResult
 
     output, saved = output_format(as_json, as_csv), open_store_of_any_kind(store)
+    top_of = None if everyone else store
     if isinstance(saved, tuple):
-        print_league(saved[1], output)
+        print_league(saved[1], output, top_of)
     elif isinstance(saved, SweepResult):
         print_sweep(saved, output)
     else:
-        print_tournament(saved.results(), output)
+        print_tournament(saved.results(), output, top_of)
 
 
 def rank(
@@ -234,43 +238,3 @@ def exploitability(
         print(result.model_dump_json(indent=2))
     else:
         print_exploitability(player or f"The pool's {mixture} mixture", result)
-
-
-def report(
-    store: Store,
-    out: Annotated[
-        Path | None,
-        Option("--out", "-o", metavar="FILE", help="Output file.", show_default="NAME-report.html"),
-    ] = None,
-    replays: Annotated[
-        int, Option(min=0, max=20, help="Number of replays to include, each cut at 300 steps.")
-    ] = 3,
-    tensorboard: Annotated[
-        Path | None, Option(metavar="DIR", help="Also write TensorBoard event files here.")
-    ] = None,
-    allow_code: AllowCode = False,
-) -> None:
-    """Write a report on a league, a tournament or a sweep, as one HTML file that works offline."""
-    from kubeleague.evaluation.open_store import open_store_of_any_kind
-    from kubeleague.games.user_code import Trust
-    from kubeleague.reports.league import league_report
-    from kubeleague.reports.sweep import sweep_report
-    from kubeleague.reports.tensorboard import TensorBoardWriter
-    from kubeleague.reports.tournament import tournament_report
-    from kubeleague.spec.resources.sweep_results import SweepResult
-
-    if isinstance(saved := open_store_of_any_kind(store), tuple):
-        reader, league = saved
-        if tensorboard:
-            with closing(TensorBoardWriter(reader, tensorboard)) as writer:
-                writer.catch_up()
-        with users_output_to_stderr():
-            page = league_report(reader, league, replays, Trust(everything=allow_code))
-        name = league.league
-    elif tensorboard:
-        raise InputError("--tensorboard: only a League has curves")
-    elif isinstance(saved, SweepResult):
-        name, page = saved.sweep, sweep_report(saved)
-    else:
-        name, page = saved.tournament, tournament_report(saved)
-    write_file(out or default_file(name, "report.html"), page)

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from kubeleague.cli import evaluate, replay, run, serve, store
+from kubeleague.cli import evaluate, play, replay, report, run, serve, store
 from kubeleague.cli.options import log
 from kubeleague.errors import KubeLeagueError
 from kubeleague.runtime.hosting.tuning import TORCH_ENVIRONMENT
@@ -34,9 +34,9 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
         evaluate.versus,
         evaluate.rank,
         evaluate.exploitability,
-        evaluate.report,
+        report.report,
     ],
-    "Watch and deploy": [replay.replay, replay.play, serve.serve, serve.export],
+    "Watch and deploy": [replay.replay, play.play, serve.serve, serve.export],
     "Manage stores": [store.pool, store.fetch, store.verify],
 }
 

@@ -1,6 +1,5 @@
-"""The commands that record, show or play a single match."""
+"""The command that records or shows a single match."""
 
-import secrets
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,7 +8,6 @@ from typer import Argument, Option
 from kubeleague.cli.options import (
     AllowCode,
     Greedy,
-    Store,
     default_file,
     log,
     users_output_to_stderr,
@@ -21,15 +19,15 @@ if TYPE_CHECKING:
     from kubeleague.data.recorded.replay_file import Replay
     from kubeleague.games.user_code import Trust
 
-_FIRST = "the first learning player"
-
 
 def replay(
     source: Annotated[str, Argument(metavar="STORE_OR_FILE", help="A store, or a replay file.")],
     players: Annotated[
         list[str] | None,
         Argument(
-            metavar="[PLAYER]...", help="Who plays, in the order of the sides.", show_default=_FIRST
+            metavar="[PLAYER]...",
+            help="Who plays, in the order of the sides.",
+            show_default="the first learning player",
         ),
     ] = None,
     seed: Annotated[int, Option(min=0, max=2**30, help="The match's seed.")] = 0,
@@ -46,7 +44,7 @@ def replay(
     ] = None,
     page: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Write an HTML page with a slider to step through the match."),
+        Option(metavar="FILE", help="Write an HTML page on which to step through the match."),
     ] = None,
     video: Annotated[
         Path | None, Option(metavar="FILE", help="Write a video, whose name ends in .mp4 or .webm.")
@@ -61,8 +59,9 @@ def replay(
     from kubeleague.data.recorded.replay_file import read_replay
     from kubeleague.evaluation.local_matches import code_for
     from kubeleague.games.user_code import Trust
-    from kubeleague.reports.replays.playback import FRAMES, TEXT, play_back
+    from kubeleague.reports.replays.playback import play_back
     from kubeleague.reports.replays.rendering import as_page, as_text, as_video
+    from kubeleague.reports.replays.single_match import FRAMES, TEXT
     from kubeleague.runtime.workspace import workspace
 
     trust = Trust(frozenset(players or []), everything=allow_code)
@@ -84,45 +83,6 @@ def replay(
     for path, content in files.items():
         write_file(path, content)
     print(*lines, sep="\n")
-
-
-def play(
-    store: Store,
-    player: Annotated[
-        str | None,
-        Argument(
-            metavar="[PLAYER]", help="Your opponent, such as best or mcts:100.", show_default=_FIRST
-        ),
-    ] = None,
-    side: Annotated[str | None, Option(help="The side you play.", show_default="the first")] = None,
-    greedy: Greedy = False,
-    seed: Annotated[
-        int | None, Option(min=0, max=2**30, help="The match's seed.", show_default="random")
-    ] = None,
-    out: Annotated[
-        Path | None, Option("--out", "-o", metavar="FILE", help="Save a replay of the match here.")
-    ] = None,
-    allow_code: AllowCode = False,
-) -> None:
-    """Play a turn-based game yourself in the terminal, against any player."""
-    from kubeleague.evaluation.local_matches import code_for
-    from kubeleague.games.user_code import Trust
-    from kubeleague.reports.replays.human_play import ResignedError, play_against
-    from kubeleague.runtime.workspace import workspace
-    from kubeleague.saved.league import open_league
-
-    reader, saved = open_league(store)
-    player, seed = player or saved.first_learner, secrets.randbits(30) if seed is None else seed
-    trust = Trust(frozenset([player]), everything=allow_code)
-    try:
-        with workspace(code_for(trust)):
-            match = play_against(reader, saved, player, side, seed, greedy, trust)
-    except ResignedError:
-        print("\nYou have left the match.")
-        return
-    print(match.outcome)
-    if out:
-        write_file(out, match.model_dump_json())
 
 
 def _record(

@@ -2,15 +2,18 @@
 
 import csv
 import json
+import shlex
 import sys
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from kubeleague.cli.options import log
 from kubeleague.cli.tables import print_table
 from kubeleague.errors import InputError, KubeLeagueError
 from kubeleague.league.training_periods import settings_by_period
 from kubeleague.reports import sweep_tables
+from kubeleague.reports.sweep_conclusion import conclusion
 from kubeleague.reports.tables import (
     TextTable,
     cell,
@@ -30,8 +33,11 @@ if TYPE_CHECKING:
     from kubeleague.league.tournament.results import TournamentResult
 
 OutputFormat = Literal["table", "json", "csv"]
+Row = TypeVar("Row", bound=Standing)
 
 _MAX_PAYOFF_COLUMNS = 10
+_MOST_ROWS, _TOP_ROWS = 40, 20
+_ALWAYS_SHOWN = ("learning", "scripted")
 # A spreadsheet treats text that starts with one of these as a formula.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -42,7 +48,10 @@ def output_format(as_json: bool, as_csv: bool) -> OutputFormat:
     return "json" if as_json else "csv" if as_csv else "table"
 
 
-def print_league(saved: SavedLeague, output: OutputFormat = "table") -> None:
+def print_league(
+    saved: SavedLeague, output: OutputFormat = "table", top_of: str | None = None
+) -> None:
+    """With `top_of`, the store's address, the table shows only the top of a large pool."""
     state, rows, warnings = saved.state, saved.standings(), saved.warnings()
     if output == "json":
         periods = zip(saved.training, settings_by_period(saved.training), strict=True)
@@ -66,12 +75,14 @@ def print_league(saved: SavedLeague, output: OutputFormat = "table") -> None:
             log(f"warning: {warning}")
     else:
         print(f"{saved.league}: {state.steps:,} steps, {state.matches:,} matches")
-        print_table(leaderboard_table(rows))
+        _print_leaderboard(rows, top_of, saved.best)
         for line in (*league_notes(saved), *(f"warning: {warning}" for warning in warnings)):
             print(line)
 
 
-def print_tournament(result: "TournamentResult", output: OutputFormat = "table") -> None:
+def print_tournament(
+    result: "TournamentResult", output: OutputFormat = "table", top_of: str | None = None
+) -> None:
     for warning in result.warnings:
         log(f"warning: {warning}")
     if output == "json":
@@ -87,10 +98,10 @@ def print_tournament(result: "TournamentResult", output: OutputFormat = "table")
         print(f"{result.tournament}: {result.matches:,} matches of {result.game}")
         for side, player in result.company.items():
             print(f"{player} takes the side {side} for players that cannot.")
-        print_table(leaderboard_table(result.players))
+        shown = _print_leaderboard(result.players, top_of)
         if result.varied_matches:
             print(openings_note(result.varied_matches))
-        for table in filter(None, [_payoff_table(result), statistics_table(result.players)]):
+        for table in filter(None, [_payoff_table(result), statistics_table(shown)]):
             print()
             print_table(table)
     if result.stop_reason == TOO_FEW_ENTRANTS:
@@ -117,7 +128,7 @@ def print_sweep(result: SweepResult, output: OutputFormat = "table") -> None:
         if any(trial.repeat for trial in result.trials):
             print()
             print_table(sweep_tables.settings_table(result.trials))
-        for line in filter(None, [*sweep_tables.failures(result), sweep_tables.conclusion(result)]):
+        for line in (*sweep_tables.failures(result), *conclusion(result)):
             print(line)
 
 
@@ -155,6 +166,23 @@ def print_pool(saved: SavedLeague, as_json: bool) -> None:
             for own, row in zip(cells, rows, strict=True)
         ]
     print_table(TextTable(titles, cells, text_columns=3))
+
+
+def _print_leaderboard(rows: list[Row], store: str | None, best: str | None = None) -> list[Row]:
+    """Returns the rows that it has printed. A large pool keeps the top of each group of sides,
+    and the players that the others are measured against."""
+    shown, places = rows, Counter[tuple[str, ...]]()
+    if store and len(rows) > _MOST_ROWS:
+        shown = []
+        for row in rows:
+            places[sides := tuple(row.sides or ())] += 1
+            if places[sides] <= _TOP_ROWS or row.name == best or row.kind in _ALWAYS_SHOWN:
+                shown.append(row)
+    print_table(leaderboard_table(shown))
+    if store and len(shown) < len(rows):
+        command = shlex.join(["kubeleague", "standings", store, "--all"])
+        print(f"These are {len(shown)} of {len(rows):,} players. To see all, run: {command}")
+    return shown
 
 
 def _payoff_table(result: "TournamentResult") -> TextTable | None:

@@ -84,7 +84,7 @@ def run(
     log(f"{'Resuming' if before else 'Starting'} {local.config.name}{before} in {local.store}.")
     with resumable() as watch:
         result = local.play(serial=serial, metrics_port=metrics_port, watch=watch)
-    print_tournament(result)
+    print_tournament(result, top_of=local.store)
 
 
 def check(file: File, overrides: Overrides = None) -> None:
@@ -190,6 +190,6 @@ def _train(local: "LocalRun", serial: bool, metrics_port: int | None, events: Pa
     _, saved = open_league(local.store)
     if local.config.game.has_winner and not saved.game.has_winner:
         log("Training has shown that the seats share their rewards, so there are no ratings.")
-    print_league(saved)
+    print_league(saved, top_of=local.store)
     if result.evaluation:
         print(f"{describe_evaluation(result.evaluation)}.")

@@ -15,7 +15,7 @@ from kubeleague.league.matchmaking.lineups import Matchup, deal
 from kubeleague.league.ratings.intervals import mean_interval, wilson_interval
 from kubeleague.league.ratings.repeats import Repeats
 from kubeleague.league.results import Matches, record_of, tally
-from kubeleague.league.tickets import Ticket
+from kubeleague.league.tickets import PlayerRef, Ticket
 from kubeleague.networks.weights import architecture_in
 from kubeleague.players.scripted import ScriptFactory
 from kubeleague.runtime.messages import CompletedTicket
@@ -101,12 +101,9 @@ def versus(
             ticket = repeats.with_openings(ticket)
             completed = _play(saved, game_spec, reader, ticket, trust)
             played = completed.matches
-            distinct = (
-                repeats.distinct(ticket, played) if has_winner else played.are_distinct(ticket)
-            )
+            distinct = distinct_matches(repeats, ticket, played, has_winner)
 
-    held = np.array(ticket.lineups)[played.numbers % len(ticket.lineups)] == _A
-    by_side = []
+    held, by_side = _held_sides(ticket, played), []
     for index, side in enumerate(saved.game.sides):
         if len(saved.game.sides) > 1 and (rows := held[:, index]).any():
             outcome = _outcome(
@@ -121,8 +118,31 @@ def versus(
         sides=by_side,
         statistics=completed.summaries[_A].means,
         actions=completed.summaries[_A].actions,
-        **dict(_outcome(ticket, played, played.returns.mean(1, where=held), distinct, has_winner)),
+        **dict(total_score(ticket, played, distinct, has_winner)),
     )
+
+
+def matchup_of(saved: SavedLeague, *players: PlayerRef) -> Matchup | None:
+    """A matchup of player A and, if there is one, player B. None if their sides do not allow it."""
+    aliased = [ref._replace(name=alias) for ref, alias in zip(players, (_A, _B), strict=False)]
+    return deal(aliased, len(saved.game.sides), saved.state.listed)
+
+
+def distinct_matches(
+    repeats: Repeats, ticket: Ticket, matches: Matches, has_winner: bool
+) -> Array | None:
+    """Marks the matches that are new evidence. None if they must be played again with openings."""
+    return repeats.distinct(ticket, matches) if has_winner else matches.are_distinct(ticket)
+
+
+def total_score(ticket: Ticket, matches: Matches, distinct: Array, has_winner: bool) -> VersusScore:
+    returns = matches.returns.mean(1, where=_held_sides(ticket, matches))
+    return _outcome(ticket, matches, returns, distinct, has_winner)
+
+
+def _held_sides(ticket: Ticket, matches: Matches) -> Array:
+    """[matches, sides]: where player A was."""
+    return np.asarray(np.array(ticket.lineups)[matches.numbers % len(ticket.lineups)] == _A)
 
 
 def _matchup(saved: SavedLeague, player: str, opponent: str | None) -> Matchup:
@@ -131,11 +151,10 @@ def _matchup(saved: SavedLeague, player: str, opponent: str | None) -> Matchup:
         raise InputError(f"{name} has {len(sides)} sides; name an opponent too")
     if opponent is not None and len(sides) == 1:
         raise InputError(f"{name} has one side, so there is no opponent to name")
-    named = {_A: player} if opponent is None else {_A: player, _B: opponent}
-    players = [saved.find(name)._replace(name=key) for key, name in named.items()]
-    matchup = deal(players, len(sides), saved.state.listed)
+    names = [player] if opponent is None else [player, opponent]
+    matchup = matchup_of(saved, *map(saved.find, names))
     if matchup is None:
-        raise InputError(f"the sides of {' and '.join(named.values())} do not make up a match")
+        raise InputError(f"the sides of {' and '.join(names)} do not make up a match")
     return matchup
 
 

@@ -2,12 +2,23 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from kubeleague.games.interface import Indices, Tree, View
+from kubeleague.games.interface import Array, Indices, Tree, View
 
 PendingActions = Callable[[], Tree]
+
+
+class Predictions(NamedTuple):
+    """What a player's actions were chosen from, with a row for each action."""
+
+    policy: dict[str, Tree]
+    """The `probabilities` of discrete actions, and the `mean` and `std` of continuous ones."""
+
+    values: Array | None
+    """The discounted returns that the player expects. None if it has not learnt any."""
 
 
 class Controller(ABC):
@@ -29,6 +40,10 @@ class Controller(ABC):
         """Begins `act`, and returns a function that ends it. A GPU can work in between."""
         actions = self.act(rows, view)
         return lambda: actions
+
+    def act_with_predictions(self, rows: Indices, view: View) -> tuple[Tree, Predictions | None]:
+        """As `act`, for a match that a person watches. A scripted player has no predictions."""
+        return self.act(rows, view), None
 
     def begin(self, rows: Indices, seeds: Indices) -> None:  # noqa: B027
         """Called when these rows start matches with these seeds."""

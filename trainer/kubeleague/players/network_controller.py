@@ -11,7 +11,7 @@ from kubeleague.networks.distributions import TensorTree
 from kubeleague.networks.network import Network
 from kubeleague.networks.precision import Precision
 from kubeleague.networks.transfer import Download, as_tensors
-from kubeleague.players.controller import Controller, PendingActions
+from kubeleague.players.controller import Controller, PendingActions, Predictions
 
 
 class NetworkController(Controller):
@@ -39,6 +39,18 @@ class NetworkController(Controller):
     def start(self, rows: Indices, view: View) -> PendingActions:
         return partial(self._finish, rows, view, Download(self._forward(rows, view)))
 
+    @torch.inference_mode()
+    def act_with_predictions(self, rows: Indices, view: View) -> tuple[Tree, Predictions]:
+        network, (features, _) = self._network, self._features(rows, view)
+        masks, seats = as_tensors(view.masks), self._seats(rows)
+        parameters, values = network.policy_and_returns(features, masks, seats)
+        policy = {
+            name: {path: part.numpy() for path, part in tree.items()}
+            for name, tree in network.distribution.describe(parameters).items()
+        }
+        predictions = Predictions(policy, None if network.value.is_blank else values.numpy())
+        return self.act(rows, view), predictions
+
     def _heads(self, features: Tensor, seats: Tensor) -> TensorTree:
         """The outputs that `_choose` needs. This runs on the device, and must not wait for it."""
         return {"policy": self._network.policy_outputs(features, seats)}
@@ -52,13 +64,18 @@ class NetworkController(Controller):
 
     @torch.inference_mode()
     def _forward(self, rows: Indices, view: View) -> TensorTree:
+        features, memory = self._features(rows, view)
+        outputs = self._heads(features, self._seats(rows))
+        return outputs if memory is None else outputs | {"memory": memory}
+
+    def _features(self, rows: Indices, view: View) -> tuple[Tensor, Tensor | None]:
+        """The input of the heads, and the next memory if the network has any."""
         network, device = self._network, self._device
         features = network.features(as_tensors(view.observations, device), self.precision)
         if network.memory is None:
-            return self._heads(features, self._seats(rows))
+            return features, None
         (state,) = as_tensors({"": self._memory[rows]}, device).values()
-        features, state = network.memory.step(features, state)
-        return self._heads(features, self._seats(rows)) | {"memory": state}
+        return network.memory.step(features, state)
 
     @torch.inference_mode()
     def _finish(self, rows: Indices, view: View, download: Download) -> Tree:

@@ -43,6 +43,9 @@ class HistorySummary:
     actions: dict[str, Counts] = field(default_factory=lambda: defaultdict(dict))
     """`opponents` and `actions` count training matches only, and are keyed by learning player."""
 
+    seconds: Curve = field(default_factory=dict)
+    """The training time, at the saves that recorded it."""
+
     sides: dict[str, SideRecord] = field(default_factory=lambda: defaultdict(SideRecord))
     matches: int = 0
     weight_copies: list[WeightCopy] = field(default_factory=list)
@@ -54,6 +57,9 @@ class HistorySummary:
             for name, label, steps, value in reversed([*evaluations_of(segment)]):
                 history.evaluations[name].setdefault(label, []).append((steps, value))
             history.weight_copies[:0] = segment.successions
+            if segment.seconds is not None:
+                # Of two saves at one step, the older was made when training reached it.
+                history.seconds[segment.steps] = segment.seconds
             for name, label, steps, value in metrics_of(segment):
                 # History is read newest first, so of two segments at one step the newer wins.
                 history.curves[name].setdefault(label, {}).setdefault(steps, value)

@@ -1,104 +1,121 @@
 """The report of a league."""
 
 import math
+import shlex
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 from kubeleague.errors import KubeLeagueError
 from kubeleague.evaluation.local_matches import code_for
 from kubeleague.games.user_code import Trust
+from kubeleague.league.ratings.cycles import find_cycles
 from kubeleague.league.training_periods import settings_by_period
 from kubeleague.reports import charts
+from kubeleague.reports.answers import describe_gain, describe_leaders, measure_of
+from kubeleague.reports.curves import algorithm_curves, learning_curves, stage_marks
 from kubeleague.reports.history import HistorySummary
-from kubeleague.reports.replays.playback import FRAMES, TEXT, play_back
+from kubeleague.reports.newest_snapshots import NewestSnapshots, main_players
+from kubeleague.reports.payoffs import cycles_section, describe_cycles, group_labels, payoff_chart
+from kubeleague.reports.replays.playback import play_back
 from kubeleague.reports.replays.recording import record, ticket_for
 from kubeleague.reports.replays.rendering import viewer_data
-from kubeleague.reports.sections import (
-    Section,
-    by_side,
-    group_labels,
-    histograms,
-    page,
-    payoff_chart,
-)
+from kubeleague.reports.replays.single_match import FRAMES, TEXT
+from kubeleague.reports.sections import Report, Section, by_side, histograms
 from kubeleague.reports.tables import TextTable, leaderboard_table, league_notes
 from kubeleague.runtime.workspace import workspace
 from kubeleague.saved.league import SavedLeague
 from kubeleague.saved.metrics import STATISTIC
-from kubeleague.spec.algorithms.registry import LEARNER_METRICS, SECTIONS
 from kubeleague.store.reader import StoreReader
 
-_EVALUATION_CURVES = {
-    "evaluation_score": "Evaluation score",
-    "evaluation_return": "Mean return in evaluation",
-}
-_CURVES = {
-    "return_mean": "Mean return in training",
-    "match_steps": "Match length",
-    "draw_share": "Share of draws and timeouts",
-    "entropy": "Entropy",
-    "action_std": "Standard deviation of the actions",
-    "policy_loss": "Policy loss",
-    "value_loss": "Value loss",
-    "explained_variance": "Explained variance",
-    **{name: title for kind in SECTIONS.values() for name, title in kind.traits.charts.items()},
-}
 _MAX_ACTIONS = 20
 _MAX_LEVELS = 8
-_MAX_SCENES = 300
+_MAX_BYTES_OF_A_REPLAY = 1_500_000
 
 
-def league_report(store: StoreReader, saved: SavedLeague, replays: int, trust: Trust) -> str:
-    history, state = HistorySummary.of(store, saved), saved.state
-    notes = saved.warnings()
+def league_report(
+    store: StoreReader, saved: SavedLeague, matches: int, replays: int, trust: Trust
+) -> Report:
+    """`matches` is the number that each newest snapshot should have against each opponent."""
+    history, state, warnings = HistorySummary.of(store, saved), saved.state, saved.warnings()
+    newest, players = NewestSnapshots(saved), main_players(saved)
     viewers = Section("Replays", "These matches were played for this report, with sampled actions.")
-    try:
-        with workspace(code_for(trust)):
-            for seed, players in enumerate(islice(_lineups(saved), replays)):
-                ticket = ticket_for(saved, [*map(saved.find, players)], seed, greedy=False)
-                replay = record(store, saved, ticket, trust)
-                scenes = islice(play_back(replay, [TEXT, FRAMES], trust), _MAX_SCENES)
-                viewers.replays.append(viewer_data(replay, scenes))
-    except KubeLeagueError as error:
-        notes.append(f"Replays are missing: {error}")
+    with workspace(code_for(trust)):
+        warnings += newest.play_missing(store, matches, trust)
+        try:
+            viewers.replays += islice(_replays(store, saved, players[0], trust), replays)
+        except KubeLeagueError as error:
+            warnings.append(f"Replays are missing: {error}")
+    cycles, frozen = find_cycles(newest.counts), [*state.frozen.values()]
+    answers = [
+        *_best_players(saved),
+        *(describe_gain(player, frozen, saved.game.has_winner) for player in players),
+        *newest.losses(),
+        describe_cycles(cycles),
+        *_stages(saved, players),
+    ]
     sections = [
+        _strength(saved, newest, players[0]),
+        newest.section(),
+        cycles_section(cycles),
+        newest.search_section(),
         Section("Leaderboard", " ".join(league_notes(saved)), leaderboard_table(saved.standings())),
-        _strength(saved),
-        _settings(saved),
+        _curriculum(saved),
+        learning_curves(saved, history, players[0]),
+        *algorithm_curves(saved, history),
         _opponents(saved, history),
         _lineage(saved, history),
-        _curriculum(saved),
-        _learning_curves(history),
         by_side(history.sides, history.matches, saved.game.has_winner, "From training matches."),
         _actions(history),
         _statistics(saved, history),
+        _settings(saved),
         viewers,
     ]
     summary = (
         f"{saved.spec.game.name}: {state.steps:,} steps, {state.matches:,} training matches and "
         f"{state.rating_matches:,} rating matches. The pool holds {len(state.pool):,} players."
     )
-    return page(saved.league, summary, notes, sections)
+    return Report(saved.league, summary, answers, warnings, sections)
 
 
-def _strength(saved: SavedLeague) -> Section:
-    has_winner, frozen = saved.game.has_winner, saved.state.frozen.values()
-    rated = [player for player in frozen if math.isfinite(player.strength(has_winner))]
-    estimates = {p.name: (p.strength(has_winner), p.bounds(has_winner)) for p in rated}
+def _best_players(saved: SavedLeague) -> list[str]:
+    has_winner = saved.game.has_winner
+    if saved.best is None:
+        return ["No snapshot has been measured yet, so there is no best player."]
+    ranked = sorted(saved.state.candidates(has_winner), key=lambda p: -p.bounds(has_winner)[0])
+    candidates = [saved.best, *(player.name for player in ranked)]
+    rows = [row for row in saved.standings() if row.kind != "learning"]
+    return describe_leaders("The best trained player", rows, candidates, measure_of(has_winner))
+
+
+def _stages(saved: SavedLeague, players: list[str]) -> Iterator[str]:
+    stages = saved.spec.curriculum.stages if saved.spec.curriculum else None
+    names = [stage.name for stage in stages or ()]
+    for player in players:
+        if (state := saved.state.learning[player].curriculum) and state.stage in names:
+            place = f"{names.index(state.stage) + 1} of {len(names)}"
+            yield f"{player} has reached the curriculum's stage {state.stage}, number {place}."
+
+
+def _strength(saved: SavedLeague, newest: NewestSnapshots, player: str) -> Section:
+    has_winner, frozen = saved.game.has_winner, saved.state.frozen
+    rated = [own for own in frozen.values() if math.isfinite(own.strength(has_winner))]
+    estimates = {own.name: (own.strength(has_winner), own.bounds(has_winner)) for own in rated}
     title = "Ratings" if has_winner else "Mean returns"
     note = "" if has_winner else "All players are measured on the same sequence of seeds."
     lines: dict[str, dict[int, charts.Estimate]] = {}
-    for player in rated:
-        if player.origin:
-            lines.setdefault(player.origin, {})[player.steps] = estimates[player.name]
-    listed = [player.name for player in rated if not player.origin][:_MAX_LEVELS]
+    for own in rated:
+        if own.origin:
+            lines.setdefault(own.origin, {})[own.steps] = estimates[own.name]
+    listed = [own.name for own in rated if not own.origin][:_MAX_LEVELS]
     section = Section("Strength", note)
     if lines:
         levels = {name: estimates[name][0] for name in listed}
-        chart = charts.bands(lines, levels)
+        chart = charts.bands(lines, levels).mark(stage_marks(saved, player))
         section.charts[f"{title} of the snapshots, with 95% intervals"] = chart
-    section.charts |= payoff_chart(saved.state.counts, rated)
+    guests = [name for name in saved.spec.evaluation.opponents or () if name not in frozen]
+    section.charts |= payoff_chart(newest.counts, rated, guests)
     return section
 
 
@@ -139,19 +156,6 @@ def _curriculum(saved: SavedLeague) -> Section:
     titles = ["Player", "Stage or task", "Matches", "Mean return", "Win rate", "Passed at step"]
     note = "The returns and win rates are from the latest training matches."
     return Section("Curriculum", note, TextTable(titles, rows, text_columns=2) if rows else None)
-
-
-def _learning_curves(history: HistorySummary) -> Section:
-    section = Section("Learning curves")
-    for name, title in _EVALUATION_CURVES.items():
-        if points := history.evaluations[name]:
-            section.charts[title] = charts.point_lines(points, "the player's own steps")
-    built_in = {"rating", *_CURVES, *LEARNER_METRICS}
-    metrics = (name for name in history.curves if not name.startswith(STATISTIC))
-    for name, title in (_CURVES | {name: name for name in metrics if name not in built_in}).items():
-        if curves := history.curves[name]:
-            section.charts[title] = charts.lines(curves)
-    return section
 
 
 def _opponents(saved: SavedLeague, history: HistorySummary) -> Section:
@@ -211,10 +215,21 @@ def _statistics(saved: SavedLeague, history: HistorySummary) -> Section:
     return Section("The game's statistics", note, charts=means | spreads)
 
 
-def _lineups(saved: SavedLeague) -> Iterator[list[str]]:
+def _replays(
+    store: StoreReader, saved: SavedLeague, player: str, trust: Trust
+) -> Iterator[dict[str, Any]]:
+    for seed, players in enumerate(_lineups(saved, player)):
+        ticket = ticket_for(saved, [*map(saved.find, players)], seed, greedy=False)
+        replay = record(store, saved, ticket, trust)
+        scenes = play_back(replay, [TEXT, FRAMES], trust)
+        options = ["--seed", str(seed), "--page", "FILE", *["--allow-code"] * trust.everything]
+        command = shlex.join(["kubeleague", "replay", "STORE", *players, *options])
+        yield viewer_data(replay, scenes, _MAX_BYTES_OF_A_REPLAY) | {"command": command}
+
+
+def _lineups(saved: SavedLeague, player: str) -> Iterator[list[str]]:
     """Players for the replays: the newest weights against the anchor, a snapshot and themselves."""
-    state, player = saved.state, saved.first_learner
-    newest = saved.find(player)
+    state, newest = saved.state, saved.find(player)
     earlier = [p for p in state.pool if p.origin and p.weights != newest.weights]
     rivals = [state.frozen[state.anchor], *earlier[len(earlier) // 2 :][:1]]
     while True:

@@ -4,10 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from kubeleague.spec.wire.progress import Ranked, Standing
 
 if TYPE_CHECKING:
     from kubeleague.saved.league import SavedLeague
+
+
+BOX_TITLES = ["Median", "25%", "75%", "Min", "Max"]
 
 
 @dataclass(frozen=True)
@@ -78,8 +83,13 @@ def league_notes(saved: "SavedLeague") -> list[str]:
     return notes
 
 
+def box_statistics(values: Sequence[float]) -> list[float]:
+    """The values of `BOX_TITLES`. Plotly's box plots use the same method, so the two agree."""
+    return [*np.quantile(values, [0.5, 0.25, 0.75, 0, 1], method="hazen").tolist()]
+
+
 def short_list(names: Sequence[str]) -> str:
-    more = f" and {len(names) - 4} more" if len(names) > 5 else ""
+    more = f" and {len(names) - 4:,} more" if len(names) > 5 else ""
     return ", ".join(names[: 4 if more else 5]) + more
 
 

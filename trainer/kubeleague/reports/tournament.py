@@ -1,7 +1,10 @@
 """The report of a tournament."""
 
+from kubeleague.league.ratings.cycles import find_cycles
 from kubeleague.reports import charts
-from kubeleague.reports.sections import Section, by_side, histograms, page, payoff_chart
+from kubeleague.reports.answers import describe_leaders, measure_of
+from kubeleague.reports.payoffs import cycles_section, describe_cycles, payoff_chart
+from kubeleague.reports.sections import Report, Section, by_side, histograms
 from kubeleague.reports.tables import leaderboard_table, openings_note, statistics_table
 from kubeleague.runtime.tournament.saved import SavedTournament
 
@@ -9,7 +12,7 @@ _BEST_SHOWN = 6
 _MAX_ACTIONS = 20
 
 
-def tournament_report(saved: SavedTournament) -> str:
+def tournament_report(saved: SavedTournament) -> Report:
     result, state = saved.results(), saved.state
     estimates = {
         row.name: (sum(row.interval) / 2, row.interval) for row in result.players if row.interval
@@ -26,12 +29,22 @@ def tournament_report(saved: SavedTournament) -> str:
     }
     action_charts = {"The best players": charts.bars(actions, are_shares=True)} if actions else {}
     note = openings_note(result.varied_matches) if result.varied_matches else ""
+    ranked = [row.name for row in result.players]
+    cycles = [c for c in find_cycles(state.counts) if {win.winner for win in c} <= {*ranked}]
     sections = [
         Section("Leaderboard", note, table=leaderboard_table(result.players)),
         Section("Strength", charts=strength | payoff_chart(state.counts, state.listed)),
+        cycles_section(cycles),
         by_side(state.sides, state.matches, saved.game.has_winner, ""),
         Section("Action use", charts=action_charts),
         Section("The game's statistics", "", statistics_table(result.players), histograms(best)),
     ]
-    intro = f"{result.game}: {result.matches:,} matches among {len(result.players):,} players."
-    return page(result.tournament, intro, result.warnings, sections)
+    measure = measure_of(saved.game.has_winner)
+    leaders = describe_leaders("The best player", result.players, ranked, measure)
+    answers = [
+        *(leaders or ["No player has been measured yet."]),
+        describe_cycles(cycles),
+        "" if result.stop_reason else "The tournament has not ended, so the ranking may change.",
+    ]
+    summary = f"{result.game}: {result.matches:,} matches among {len(result.players):,} players."
+    return Report(result.tournament, summary, answers, result.warnings, sections)

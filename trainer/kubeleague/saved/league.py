@@ -44,6 +44,9 @@ class Segment(HistoryEvents):
     previous: str | None
     time: float
     steps: int
+    seconds: float | None = None
+    """The league's training time. The last release did not save it."""
+
     leaderboard: list[Standing]
     learners: list[LearnerProgress]
 

@@ -21,6 +21,10 @@ class SavedSweep(SweepResult):
     """The code digest of each tournament so far. Each tournament has its own store."""
 
 
+def trial_store(sweep_store: str, trial: str) -> str:
+    return f"{sweep_store.rstrip('/')}/trials/{trial}"
+
+
 def sweep_on_cluster(address: str) -> SweepResult | None:
     """The results of the Sweep at `sweep/NAME`, or None for any other form of address."""
     resource = ClusterAddress.parse(address)

@@ -7,7 +7,13 @@ import numpy as np
 
 from kubeleague.data.recorded.decisions import Decisions, discounted_returns
 from kubeleague.data.recorded.replay_file import Replay
-from kubeleague.data.recorded.replay_steps import SLOT, actions_of_step, mismatch, start_replay
+from kubeleague.data.recorded.replay_steps import (
+    SLOT,
+    actions_of_step,
+    check_sides,
+    mismatch,
+    start_match,
+)
 from kubeleague.errors import InputError
 from kubeleague.games.description import GameDescription
 from kubeleague.games.interface import Game, Tree
@@ -43,7 +49,8 @@ class ReplayDecisions:
         rows: dict[int, list[Tree]] = defaultdict(list)
         rewards: dict[int, list[float]] = defaultdict(list)
         totals, is_over = np.zeros(len(seats)), False
-        start_replay(game, self._description, replay)
+        check_sides(self._description, replay)
+        start_match(game, replay.game, replay.seed)
         for number, step in enumerate(replay.steps, 1):
             if is_over:
                 raise mismatch(f"the match is over before step {number}")

@@ -10,6 +10,31 @@ from kubeleague.errors import InputError
 from kubeleague.spec.base import Data
 from kubeleague.spec.sections.game import GameSpec
 
+Step = dict[str, dict[str, Any]]
+"""The actions of one step, keyed by seat and then by their path in the action space."""
+
+
+class Option(Data):
+    """One choice of a discrete action, and its probability."""
+
+    name: str
+    choice: int
+    probability: float
+    is_chosen: bool
+
+
+class Prediction(Data):
+    """What a trained player's action was chosen from. It is only shown, and never played back."""
+
+    value: float | None = None
+    """The discounted return that the player expected."""
+
+    options: list[Option] = Field(default_factory=list)
+    """The likeliest choices of the discrete actions."""
+
+    spreads: dict[str, tuple[float, float]] = Field(default_factory=dict)
+    """The mean and the standard deviation of each continuous action."""
+
 
 class Replay(Data):
     """A recorded match: the game, the seed and every action, which is enough to play it again."""
@@ -22,8 +47,9 @@ class Replay(Data):
     returns: dict[str, float]
     """Each side's return. `lineup` holds the name of each side's player."""
 
-    steps: list[dict[str, dict[str, Any]]]
-    """The actions of each step, keyed by seat and then by their path in the action space."""
+    steps: list[Step]
+    predictions: list[dict[str, Prediction]] = Field(default_factory=list)
+    """For each step, by seat. Files of earlier releases have none."""
 
     @property
     def title(self) -> str:

@@ -12,14 +12,18 @@ from kubeleague.games.drawn_params import draw_params
 from kubeleague.games.interface import Game, Tree
 from kubeleague.games.mistakes import copy_into
 from kubeleague.players.class_scripts import illegal_actions
+from kubeleague.spec.sections.game import GameSpec
 
 SLOT = np.zeros(1, np.int64)
 
 
-def start_replay(game: Game, description: GameDescription, replay: Replay) -> None:
+def check_sides(description: GameDescription, replay: Replay) -> None:
     if not [*replay.lineup] == [*replay.returns] == description.sides:
         raise mismatch(f"the game's sides are {', '.join(description.sides)}")
-    game.reset(SLOT, SLOT + replay.seed, [draw_params(replay.game.drawn_params, replay.seed)])
+
+
+def start_match(game: Game, spec: GameSpec, seed: int) -> None:
+    game.reset(SLOT, SLOT + seed, [draw_params(spec.drawn_params, seed)])
 
 
 def actions_of_step(

@@ -1,66 +1,19 @@
 """Plays one match between a league's players, and records it as a replay."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import closing
-from typing import Any
 
-import numpy as np
-
-from kubeleague.data.recorded.replay_file import Replay
+from kubeleague.data.recorded.replay_file import Prediction, Replay
 from kubeleague.errors import InputError
-from kubeleague.evaluation.local_matches import check_playable, play
-from kubeleague.games.interface import Events, Game, Indices, Params, Tree, View
+from kubeleague.evaluation.local_matches import check_playable
 from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust
 from kubeleague.league.matchmaking.lineups import deal
-from kubeleague.league.tickets import PlayerRef, Ticket
-from kubeleague.players.scripted import ScriptFactory
+from kubeleague.league.tickets import Lineup, PlayerRef, Ticket
+from kubeleague.reports.replays.seated_players import SeatedPlayers
+from kubeleague.reports.replays.single_match import SingleMatch
 from kubeleague.saved.league import SavedLeague
-from kubeleague.spec.sections.game import GameSpec
 from kubeleague.store.reader import StoreReader
-
-
-class RecordingGame(Game):
-    """A wrapper that records every action played in a game with one slot."""
-
-    def __init__(
-        self, game: Game, more_scripts: Mapping[str, Callable[..., Any]] | None = None
-    ) -> None:
-        self._game, self.seats, self.kinds = game, game.seats, game.kinds
-        self.scripted_players = {**game.scripted_players, **(more_scripts or {})}
-        self.turn_based, self.hides_information = game.turn_based, game.hides_information
-        self.steps: list[dict[str, dict[str, Any]]] = []
-
-    def step(self, slots: Indices, actions: Sequence[Tree]) -> Events:
-        if slots[0] == 0:  # Any other slot holds a search's copy.
-            self._record(slots, actions)
-        return self._game.step(slots, actions)
-
-    def reset(self, slots: Indices, seeds: Indices, params: Sequence[Params]) -> None:
-        self._game.reset(slots, seeds, params)
-
-    def movers(self, slots: Indices) -> Indices:
-        return self._game.movers(slots)
-
-    def observe(self, kind: int, rows: Indices) -> View:
-        return self._game.observe(kind, rows)
-
-    def copy(self, sources: Indices, targets: Indices, seeds: Indices) -> None:
-        self._game.copy(sources, targets, seeds)
-
-    @property
-    def can_copy(self) -> bool:
-        return self._game.can_copy
-
-    def openspiel_state(self, slot: int) -> Any:
-        return self._game.openspiel_state(slot)
-
-    def _record(self, slots: Indices, actions: Sequence[Tree]) -> None:
-        self.steps.append({})
-        for row in self.movers(slots).tolist():
-            seat = self.seats[row]
-            action = {path: part[row].tolist() for path, part in actions[seat.kind].items()}
-            self.steps[-1][seat.name] = action
 
 
 def ticket_for(saved: SavedLeague, players: Sequence[PlayerRef], seed: int, greedy: bool) -> Ticket:
@@ -83,24 +36,26 @@ def record(
 ) -> Replay:
     """`folder` receives any replay files that the game itself writes. Call it in a `workspace`."""
     check_playable(saved, ticket.player_refs, trust)
-    with closing(build_game(saved.spec.game, 1, trust, replay_folder=folder)) as game:
-        return record_match(RecordingGame(game), saved.spec.game, store, saved, ticket, trust)
+    spec, predictions = saved.spec.game, []
+    with closing(build_game(spec, 1, trust, replay_folder=folder)) as game:
+        players = SeatedPlayers(game, saved.game, spec, ticket, store.file, trust)
+        players.begin(match := SingleMatch(game, saved.game, spec, ticket.first_seed))
+        while not match.ending:
+            step, predicted = players.choose(match)
+            predictions.append(predicted)
+            match.advance(step)
+    return replay_of(match, ticket.lineups[0], predictions)
 
 
-def record_match(
-    game: RecordingGame,
-    game_spec: GameSpec,
-    store: StoreReader,
-    saved: SavedLeague,
-    ticket: Ticket,
-    trust: Trust,
+def replay_of(
+    match: SingleMatch, lineup: Lineup, predictions: list[dict[str, Prediction]]
 ) -> Replay:
-    scripts = ScriptFactory(game, saved.game, trust, np.random.default_rng(ticket.first_seed))
-    (completed,), sides = play(scripts, game_spec, 1, [ticket], store.file), saved.game.sides
+    assert match.ending is not None
     return Replay(
-        game=game_spec,
-        seed=ticket.first_seed,
-        lineup=dict(zip(sides, ticket.lineups[0], strict=True)),
-        returns=dict(zip(sides, completed.matches.returns[0].tolist(), strict=True)),
-        steps=game.steps,
+        game=match.spec,
+        seed=match.seed,
+        lineup=dict(zip(match.description.sides, lineup, strict=True)),
+        returns=match.ending.returns,
+        steps=match.steps,
+        predictions=predictions,
     )

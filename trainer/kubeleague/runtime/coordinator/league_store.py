@@ -100,6 +100,7 @@ class LeagueStore:
                 previous=league.history,
                 time=time.time(),
                 steps=state.steps,
+                seconds=state.seconds,
                 leaderboard=leaderboard(state, league.rules),
                 learners=learners,
             )

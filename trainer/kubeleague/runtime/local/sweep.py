@@ -18,7 +18,7 @@ from kubeleague.runtime.stall_interrupt import raising_on_stall
 from kubeleague.runtime.tournament.config import TournamentConfig
 from kubeleague.runtime.workspace import workspace
 from kubeleague.saved.league import checked_json, load_saved, open_league
-from kubeleague.saved.sweep import SavedSweep
+from kubeleague.saved.sweep import SavedSweep, trial_store
 from kubeleague.spec.base import API_VERSION
 from kubeleague.spec.loading.validation import validate
 from kubeleague.spec.resources.league import League
@@ -187,7 +187,7 @@ class LocalSweep:
         return validate(League, _manifest("League", trial.name, trial.fields))
 
     def _store_of(self, trial: Trial) -> str:
-        return f"{self._address}/trials/{trial.name}"
+        return trial_store(self._address, trial.name)
 
     def _save(self, ranking: Iterable[Standing] = (), *, closed: bool = False) -> SweepResult:
         result = scored_result(self.name, self._spec.objective, [*self._results.values()], ranking)

@@ -24,6 +24,7 @@ _TRAITS = Traits(
         "cmaes_sigma": "The mean standard deviation of CMA-ES's weights.",
     },
     charts={
+        "cmaes_score_mean": "Candidates' mean score",
         "cmaes_score_best": "Best candidate's score",
         "cmaes_sigma": "Spread of the candidates' weights",
     },

@@ -24,7 +24,10 @@ _TRAITS = Traits(
         "likeliest discrete action is the recorded one.",
         "held_out_loss": "While cloning: the policy's loss on held-out decisions.",
     },
-    charts={"held_out_accuracy": "Accuracy on held-out matches"},
+    charts={
+        "held_out_accuracy": "Accuracy on held-out matches",
+        "held_out_loss": "Loss on held-out matches",
+    },
 )
 
 

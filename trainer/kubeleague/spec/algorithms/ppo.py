@@ -33,7 +33,13 @@ _TRAITS = Traits(
         "entropy_weight": "The weight of the entropy bonus, as scheduled or adapted.",
         "magnet_kl": "The KL divergence from the policy to its slowly moving copy, if it has one.",
     },
-    charts={"approx_kl": "KL divergence of an update"},
+    charts={
+        "approx_kl": "KL divergence of an update",
+        "clip_share": "Share of clipped samples",
+        "entropy_weight": "Weight of the entropy bonus",
+        "clone_kl": "KL divergence from the clone",
+        "magnet_kl": "KL divergence from the magnet",
+    },
 )
 _ADVICE_FOR_A_FIXED_ENTROPY: dict[Problem, str] = {
     "uniformPolicy": "lower ppo.entropy",

@@ -14,7 +14,7 @@ _TRAITS = Traits(
         "slowLearner": "give it a GPU, lower sac.replayRatio or use a smaller model",
     },
     metrics={"temperature": "The learnt weight of the entropy bonus, in units of reward."},
-    charts={"mean_q": "Mean Q-value"},
+    charts={"mean_q": "Mean Q-value", "temperature": "Temperature"},
 )
 
 

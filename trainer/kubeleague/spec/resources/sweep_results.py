@@ -38,8 +38,11 @@ class TrialResult(Data):
     rating: float | None = None
     """The trial's rating in the Sweep's tournament."""
 
+    tournament_return: float | None = None
+    """In a game without a winner: the trial's mean return in the Sweep's tournament."""
+
     interval: Interval = None
-    """The 95% interval of `rating`."""
+    """The 95% interval of `rating` or of `tournamentReturn`."""
 
     steps: int = 0
     """The trial's training steps, once it has ended."""
@@ -140,11 +143,12 @@ def scored_result(
     ranking: Iterable[Standing] = (),
 ) -> SweepResult:
     """Fills in each trial's score and any rating from the tournament, and picks the best trial."""
-    rated = {row.name.partition("/")[0]: row for row in ranking if row.rating is not None}
+    rated = {row.name.partition("/")[0]: row for row in ranking if row.matches}
     for trial in trials:
         trial.score = trial.metric(objective.metric) if trial.phase == "Succeeded" else None
         row = rated.get(trial.name)
         trial.rating, trial.interval = (row.rating, row.interval) if row else (None, None)
+        trial.tournament_return = row.mean_return if row and row.rating is None else None
     sign = 1 if objective.goal == "maximize" else -1
     scored = [trial for trial in trials if trial.score is not None]
     best = max(scored, key=lambda trial: sign * (trial.score or 0), default=None)

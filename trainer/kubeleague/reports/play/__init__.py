@@ -1,0 +1,1 @@
+"""Lets a person play against a league's players, in the terminal or in a browser."""

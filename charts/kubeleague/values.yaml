@@ -23,6 +23,9 @@ networkPolicies:
 # Set to false on OpenShift, or wherever the platform assigns the user and group ids of pods.
 setUserIds: true
 
+# The seconds between two refreshes of a running League's status, from 1 to 30. Each is a write to the API server.
+statusSeconds: 5
+
 dashboards:
   # Installs the Grafana dashboards as a ConfigMap. Grafana's sidecar finds it by these labels.
   enabled: true

@@ -32,6 +32,7 @@ def _parse_arguments() -> argparse.Namespace:
     add("--image-pull-secret", action="append", default=[], help="may be repeated")
     add("--network-policies", action=argparse.BooleanOptionalAction, default=True)
     add("--user-ids", action=argparse.BooleanOptionalAction, default=True, help="set them in pods")
+    add("--status-seconds", type=int, default=PodDefaults.status_seconds, help="between refreshes")
     add("--pod-ip", default="", help="decides whether it listens on IPv4 (the default) or on IPv6")
     add("--namespace", help="the only namespace to serve (default: all)")
     add("--health-port", type=int, default=8080)
@@ -46,6 +47,7 @@ async def _operate(arguments: argparse.Namespace) -> None:
         tuple(arguments.image_pull_secret),
         arguments.network_policies,
         arguments.user_ids,
+        arguments.status_seconds,
     )
     async with Api.connect() as api, aiohttp.ClientSession() as http, asyncio.TaskGroup() as tasks:
         runs = RunController(api, http, defaults)

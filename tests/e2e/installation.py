@@ -21,7 +21,9 @@ def install(cluster, *options):
     values = f"image.registry={REGISTRY},image.tag={os.environ['TAG']}"
     wait = ("--wait", f"--timeout={PATIENCE_SECONDS}s")
     chart = ROOT / "charts/kubeleague"
-    cluster.helm("install", "kubeleague", chart, "--set-string", values, *wait, *options)
+    # Most tests wait for a change of the status many times.
+    quick = "--set=statusSeconds=1"
+    cluster.helm("install", "kubeleague", chart, "--set-string", values, quick, *wait, *options)
 
 
 @contextmanager

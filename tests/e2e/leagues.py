@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 from tests.e2e.cluster import Cluster, run, until
 
+QUICK_END = {"ratings": {"share": 0, "minMatches": 10}}
+"""Fields with which a League plays few matches after its training has ended."""
+
 
 def manifest(name, /, **spec):
     return {

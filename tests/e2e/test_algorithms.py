@@ -5,6 +5,7 @@ import pytest
 from hack.generate import ROOT
 from kubeleague.spec.loading.yaml_dialect import read_documents
 from tests.e2e.installation import image
+from tests.e2e.leagues import QUICK_END
 
 pytestmark = pytest.mark.timeout(900)
 
@@ -51,15 +52,15 @@ def test_all_algorithms_survive_a_killed_learner(cluster, league, claim):
     (example,) = read_documents((ROOT / "examples/mixed-league.yaml").read_text())
     imitation = {"data": "games.npz", "claimName": claim, "samples": 20_000}
     players = [
-        {"name": "alphazero", "alphazero": {}},
+        {"name": "alphazero", "alphazero": {"simulations": 4}, "model": {"hidden": [32]}},
         *example["spec"]["players"],
         {"name": "clone", "imitation": imitation},
     ]
-    league.apply(**example["spec"] | {"players": players, "stop": {}})
+    league.apply(**example["spec"] | QUICK_END | {"players": players, "stop": {}})
     before = league.await_status(lambda status: status.get("updates"), "an update of each player")
     cluster.kubectl("delete", "pod", "--wait=false", "--now", *league.pods("learner"))
     league.await_status(lambda now: now["updates"] > before["updates"] + 2, "more updates of each")
-    league.edit(stop={"steps": 100_000})
+    league.edit(stop={"steps": 40_000})
     after = league.await_phase("Succeeded")
     assert after["evaluation"]["winRate"] > 0.8
     rated = {row["name"] for row in after["leaderboard"] if "rating" in row}

@@ -7,7 +7,7 @@ from tests.e2e.leagues import League
 
 pytestmark = pytest.mark.timeout(900)
 
-MAIN = {"name": "main", "model": {"hidden": [32]}, "snapshot": {"everySteps": 200_000}}
+MAIN = {"name": "main", "model": {"hidden": [32]}, "snapshot": {"everySteps": 100_000}}
 
 
 @pytest.fixture(scope="module")

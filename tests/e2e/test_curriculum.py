@@ -21,6 +21,7 @@ def test_a_league_resumes_in_its_stage_and_so_does_its_fork(cluster, league):
     brief = {"evaluation": {"matches": 0}, "ratings": {"share": 0, "minMatches": 2}}
     main = {"name": "main", "model": {"hidden": [32]}, "snapshot": {"everySteps": 20_000}}
     spec = example["spec"] | brief | {"players": [main], "stop": {}}
+    spec["curriculum"]["stages"][1]["until"] = {"steps": 1000}
     # A player that had lost its place would be back in the first stage for good.
     near, *later = spec["curriculum"]["stages"]
     stuck = {"stages": [near | {"until": {"meanReturn": 2}}, *later]}

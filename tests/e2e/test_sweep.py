@@ -4,7 +4,7 @@ import pytest
 
 from tests.e2e.cluster import until
 from tests.e2e.installation import OPERATOR
-from tests.e2e.leagues import League, manifest
+from tests.e2e.leagues import QUICK_END, League, manifest
 
 pytestmark = pytest.mark.timeout(900)
 
@@ -13,6 +13,7 @@ TEMPLATE = {
     "players": [{"name": "main", "model": {"hidden": [32]}, "ppo": {"batchSize": 2048}}],
     "stop": {"steps": 60_000},
     "store": {"retain": False},
+    **QUICK_END,
 }
 
 

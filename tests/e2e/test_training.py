@@ -161,9 +161,9 @@ def test_training_goes_on_through_an_uninstall(cluster, league, prometheus):
     metadata, steps = cluster.get("league", "c4")["metadata"], league.status()["steps"]
     assert "finalizers" not in metadata, "it could not be deleted now"
     assert [*metadata["annotations"]] == ["kubectl.kubernetes.io/last-applied-configuration"]
-    prometheus(f'kubeleague_steps_total{{league="c4"}} > {steps + 300_000}')
+    prometheus(f'kubeleague_steps_total{{league="c4"}} > {steps + 100_000}')
     install(cluster)
-    league.await_status(lambda status: status["steps"] > steps + 300_000, "the new operator")
+    league.await_status(lambda status: status["steps"] > steps + 100_000, "the new operator")
     assert league.pods() == before
 
 

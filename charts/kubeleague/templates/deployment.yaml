@@ -52,6 +52,9 @@ spec:
             {{- if eq (toString .Values.setUserIds) "false" }}
             - --no-user-ids
             {{- end }}
+            {{- with .Values.statusSeconds }}
+            - --status-seconds={{ . }}
+            {{- end }}
             - --pod-ip=$(POD_IP)
             {{- with .Values.watchNamespace }}
             - --namespace={{ . }}

@@ -45,7 +45,7 @@ _DEFAULT_REQUESTS: dict[PodRole, dict[str, str]] = {
 
 @dataclass(frozen=True)
 class PodDefaults:
-    """Settings for all pods, from the operator's command line."""
+    """Settings for all runs and their pods, from the operator's command line."""
 
     image: str
     pull_policy: str = "IfNotPresent"
@@ -53,6 +53,9 @@ class PodDefaults:
     network_policies: bool = True
     sets_user_ids: bool = True
     """False where the platform assigns the user and group ids, as OpenShift does."""
+
+    status_seconds: int = 5
+    """How often a coordinator is asked for its progress, while nothing is changing."""
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ from kubeleague_operator.reconciling.edits import accept, live_edit, refused_edi
 from kubeleague_operator.reconciling.store import remember_store
 
 _MAX_LEARNERS = 256
-_POLL_SECONDS = 5
 _FAST_POLL_SECONDS = 1
 
 
@@ -25,7 +24,8 @@ def record_progress(ctx: EpochContext) -> Outcome | None:
     remember_store(ctx, progress)
     # A pod that runs but is not ready may be about to be reported lost.
     are_ready = all(pod.is_ready for pod in ctx.pods if pod.running_since and pod.is_active)
-    ctx.plan.requeue_after(_POLL_SECONDS if is_settled and are_ready else _FAST_POLL_SECONDS)
+    is_steady = is_settled and are_ready
+    ctx.plan.requeue_after(ctx.defaults.status_seconds if is_steady else _FAST_POLL_SECONDS)
     ctx.epoch.learners = progress.learner_pods
     status.warnings = [warning.message for warning in progress.warnings]
     status.learners = [LearnerStatus.of(shard) for shard in progress.shards[:_MAX_LEARNERS]]

@@ -23,6 +23,14 @@ from kubeleague.spec.wire.pods import RAY_PORT
 
 NAMESPACE = "kubeleague"
 _JOIN_SECONDS = 120
+# Ray's command imports all of Ray Serve for a subcommand, which doubles the time that it takes to
+# start. It goes on without that subcommand if the import fails.
+_RAY_COMMAND = """
+import sys
+sys.modules["ray.serve"] = None
+from ray.scripts.scripts import main
+main()
+"""
 
 # Unless this resource is set, Ray asks Google's metadata address about TPUs.
 _RESOURCES = {"TPU": 0.0}
@@ -134,7 +142,7 @@ def join_pod_head(head: str, name: str, address: str, cpus: int, object_store_by
         "resources": json.dumps(_RESOURCES),
     }
     flags = [f"--{flag}={value}" for flag, value in options.items()]
-    command = [sys.executable, "-m", "ray.scripts.scripts", "start", *flags]
+    command = [sys.executable, "-c", _RAY_COMMAND, "start", *flags]
     # The output is not piped, since Ray's daemons would hold the pipe open.
     started = subprocess.run(command, stdout=subprocess.DEVNULL, timeout=_JOIN_SECONDS, check=False)
     if started.returncode:

@@ -1,6 +1,8 @@
 """What a report says of results that are known."""
 
 import itertools
+import json
+import re
 
 import numpy as np
 import pytest
@@ -8,8 +10,9 @@ import pytest
 from kubeleague import versus
 from kubeleague.games.user_code import Trust
 from kubeleague.league.ratings.bradley_terry import PairCounts
-from kubeleague.league.ratings.cycles import find_cycles
-from kubeleague.league.state import FrozenPlayer
+from kubeleague.league.ratings.cycles import ClearWin, clear_wins, find_cycles
+from kubeleague.league.rules import GameRules
+from kubeleague.league.state import FrozenPlayer, LeagueState, LearningPlayer
 from kubeleague.reports.answers import RATING, Measured, describe_best, describe_gain
 from kubeleague.reports.comparison import comparison_report
 from kubeleague.reports.league import league_report
@@ -30,7 +33,7 @@ def report_of(store, matches=50, trust=Trust()):  # noqa: B008
         ({"a": 1579, "b": 1500}, "It is clearly ahead of the next best, a."),
         (
             {"a": 1581, "b": 1610, "c": 9},
-            "b, a cannot be told apart from it, since the intervals overlap.",
+            "b and a cannot be told apart from it, since the intervals overlap.",
         ),
         ({"a": 1621}, "a has a clearly higher rating."),
     ],
@@ -43,25 +46,43 @@ def test_the_best_is_named_with_those_as_strong(others, doubt):
     ]
 
 
+def test_a_clear_win_counts_for_more_than_an_overlap():
+    everyone = [Measured(name, 1600, (1500, 1700)) for name in "xabc"]
+    wins = [ClearWin("a", "x", 0.9), ClearWin("x", "b", 0.9)]
+    doubt = describe_best("The best", everyone[0], everyone, RATING, wins)[1]
+    assert doubt.startswith("It clearly loses to a. c cannot be told apart")
+
+
+def gain_of(scores, steps=400):
+    """`scores` are those of each snapshot against the one before it, in 200 matches."""
+    pairs = {(f"m@{n + 1}", f"m@{n}"): score for n, score in enumerate(scores, 1)}
+    state = LeagueState(counts=counts_of(pairs, 200))
+    state.learning["m"] = LearningPlayer(name="m", steps=steps)
+    for number in range(1, len(scores) + 2):
+        name = f"m@{number}"
+        state.frozen[name] = FrozenPlayer(name=name, steps=100 * number, matches=200)
+    state.refit(sides=3)
+    return describe_gain("m", state, GameRules([*"abc"], has_winner=True))
+
+
 @pytest.mark.parametrize(
-    ("ratings", "words"),
+    ("scores", "steps", "words"),
     [
-        (
-            [0, 0, 0, 50],
-            "was still improving in the last 25% of its steps: from m@3 to m@4, its rating "
-            "changed by +50 (95% interval: +8 to +92)",
-        ),
-        ([0, 300, 600, 640], "made no clear gain"),
-        ([0, 300, 600, 550], "got worse"),
-        ([0], "too few measured snapshots"),
+        ([0.5, 0.5, 0.6], 400, "was still improving in the last 25% of its steps: from m@3 to m@4"),
+        ([0.5, 0.5, 0.6], 500, "in the last 40% of its steps"),
+        ([0.5, 0.5, 0.6], 600, "too few recent snapshots"),
+        ([0.9, 0.9, 0.55], 400, "made no clear gain"),
+        ([0.9, 0.9, 0.4], 400, "got worse"),
+        ([], 100, "too few recent snapshots"),
     ],
 )
-def test_only_the_last_part_of_training_decides_whether_it_gains(ratings, words):
-    snapshots = [
-        FrozenPlayer(name=f"m@{n}", steps=100 * n, matches=9, rating=r, interval=(r - 30, r + 30))
-        for n, r in enumerate(ratings, 1)
-    ]
-    assert words in describe_gain("m", snapshots, has_winner=True)
+def test_only_the_last_part_of_training_decides_whether_it_gains(scores, steps, words):
+    assert words in gain_of(scores, steps)
+
+
+def test_equal_snapshots_seem_to_differ_in_one_report_of_twenty():
+    scores = np.random.default_rng(0).binomial(200, 0.5, 300) / 200
+    assert 5 <= sum("no clear gain" not in gain_of([score], 200) for score in scores) <= 25
 
 
 def counts_of(scores, matches):
@@ -73,15 +94,18 @@ def counts_of(scores, matches):
 
 def test_cycles_of_any_length_are_found_once_each():
     wins = ["ab", "bc", "ca", "de", "ef", "fg", "gd", "ad", "az"]
-    cycles = find_cycles(counts_of(dict.fromkeys(wins, 0.8), 100))
+    cycles = find_cycles(clear_wins(counts_of(dict.fromkeys(wins, 0.8), 100)))
     assert [sorted(w.winner + w.loser for w in cycle) for cycle in cycles] == [wins[:3], wins[3:7]]
     assert all(a.loser == b.winner for cycle in cycles for a, b in itertools.pairwise(cycle))
-    assert find_cycles(counts_of(dict.fromkeys(wins, 0.8), 10)) == []
+    assert find_cycles(clear_wins(counts_of(dict.fromkeys(wins, 0.8), 10))) == []
 
 
 def test_luck_among_equal_players_makes_no_cycle():
     random, pairs = np.random.default_rng(0), itertools.combinations(map(str, range(80)), 2)
-    assert find_cycles(counts_of({p: random.binomial(50, 0.5) / 50 for p in pairs}, 50)) == []
+    assert (
+        find_cycles(clear_wins(counts_of({p: random.binomial(50, 0.5) / 50 for p in pairs}, 50)))
+        == []
+    )
 
 
 def test_a_tournament_of_rock_paper_and_scissors_shows_its_cycle(kubeleague, tmp_path):
@@ -147,7 +171,29 @@ def test_leagues_are_compared_by_return_or_told_that_they_cannot_meet(trained_st
     first, doubt, *_ = comparison_report(stores, 50, Trust()).answers
     assert ("with a mean return of" in first, "cannot be told apart" in doubt) == (True, True)
     mixed = comparison_report(stores | {"3": open_league(trained_store)}, 50, Trust())
-    assert "have not met: 1 and 3 have different games" in mixed.warnings[-1]
+    assert "have not met: 1 and 3 have different games" in mixed.warnings[0]
+
+
+def test_a_sides_advantage_is_not_taken_for_a_leagues_strength(tmp_path):
+    def league(name, *players):
+        fields = [{"name": n, "sides": [f"player_{s}"], **more} for n, s, more in players]
+        train(
+            tmp_path / name,
+            f"spec.players={json.dumps(fields)}",
+            *BRIEFLY,
+            "spec.ratings.minMatches=8",
+        )
+        return {name: open_league(tmp_path / name)}
+
+    both = league("a", ("x", 0, {}), ("o", 1, {}))
+    other = league("b", ("x", 0, {}), ("o", 1, {"ppo": {"discount": 0.5}}))
+    report = comparison_report(both | other, 200, Trust())
+    assert re.match(r"x@1 and o@1 of . cannot be told apart from x@1 and o@1", report.answers[0])
+    one_sided = comparison_report(both | league("c", ("o", 1, {"dqn": {}})), 200, Trust())
+    assert one_sided.warnings[0].endswith("c has no rated snapshot for the side player_0")
+    rows = one_sided.sections[2].table.rows
+    assert ["players.o", "ppo", "dqn"] in rows
+    assert not [row for row in rows if ".dqn." in row[0] or ".ppo." in row[0]]
 
 
 @pytest.mark.parametrize(

@@ -83,6 +83,8 @@ def test_the_command_serves_a_match_of_clicks_and_saves_it(
             assert page.find("[name=opponent]").get_property("value") == "best"
 
             Select(page.find("[name=side]")).select_by_value("player_1")
+            Select(page.find("[name=opponent]")).select_by_value("random")
+            assert not page.find("[name=simulations]").is_enabled()
             Select(page.find("[name=opponent]")).select_by_value("main@2")
             page.find("[name=simulations]").send_keys("20", Keys.ENTER)
             assert status_after(page, 1) == "Your move as player_1 (O)."

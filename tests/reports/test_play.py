@@ -9,7 +9,7 @@ import pytest
 from kubeleague.games.description import GameDescription
 from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust
-from kubeleague.probe.secrets import may_keep_secrets
+from kubeleague.probe.hidden_information import may_hide_information
 from kubeleague.reports.play.boards import board_for
 from kubeleague.reports.play.human_match import HumanMatch, human_game
 from kubeleague.reports.replays.single_match import TEXT, SingleMatch
@@ -59,7 +59,7 @@ def test_a_game_that_is_not_turn_based_is_refused(kubeleague, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "params", "keeps_secrets"),
+    ("name", "params", "hides_information"),
     [
         ("connect-four", {}, False),
         ("openspiel:backgammon", {}, False),
@@ -68,15 +68,17 @@ def test_a_game_that_is_not_turn_based_is_refused(kubeleague, tmp_path):
         ("pettingzoo:leduc_holdem_v4", {}, True),
         ("pettingzoo:texas_holdem_v4", {}, True),
         (name_of("Count"), {}, False),
-        (name_of("Count"), {"secret": "move"}, True),
+        (name_of("Count"), {"secret": "move 1"}, True),
+        (name_of("Count"), {"secret": "move 35", "length": 50}, True),
+        (name_of("Count"), {"secret": "declared"}, True),
         (name_of("Count"), {"secret": "card"}, True),
         (name_of("Count"), {"secret": "hand"}, True),
         (name_of("Count"), {"secret": "prize"}, True),
     ],
 )
-def test_a_game_counts_as_open_only_if_it_says_or_shows_so(name, params, keeps_secrets):
+def test_a_game_counts_as_open_only_if_it_says_or_shows_so(name, params, hides_information):
     with built(name, **params) as parts:
-        assert may_keep_secrets(*parts) == keeps_secrets
+        assert may_hide_information(*parts) == hides_information
 
 
 def test_a_rendering_with_a_secret_is_shown_only_on_request(kubeleague, tmp_path, monkeypatch):

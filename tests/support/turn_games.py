@@ -14,8 +14,8 @@ def name_of(game):
 class Count(AECEnv):
     """Each turn adds 1 or 2 to a random start, and the last turn decides by the sum's parity.
 
-    The `secret` is the fifth `move`, a `card` or a large `hand` that each seat draws in the fourth
-    turn, or a `prize` that nobody sees before the end.
+    The `secret` is one move such as `move 5`, a `card` or a large `hand` that each seat draws in
+    the fourth turn, a `prize` that nobody sees before the end, or only `declared`.
     """
 
     possible_agents = ("even", "odd")
@@ -24,6 +24,7 @@ class Count(AECEnv):
 
     def __init__(self, secret=None, length=10, render_mode=None):
         self.secret, self.length, self.render_mode = secret, length, render_mode
+        self.hides_information = secret == "declared"
 
     def observation_space(self, agent):
         return spaces.Box(0, 1e6, (2,))
@@ -51,8 +52,8 @@ class Count(AECEnv):
             return self._was_dead_step(action)
         self.turns += 1
         self.agent_selection = self.possible_agents[self.turns % 2]
-        if self.secret == "move" and self.turns == 5:
-            self.unseen += action + 1
+        if self.secret == f"move {self.turns}":
+            self.unseen += 2 * action  # Only the rendering can show it.
         else:
             self.total += action + 1
         if self.secret in ("card", "hand") and self.turns == 4:
@@ -66,4 +67,4 @@ class Count(AECEnv):
         return None
 
     def render(self):
-        return f"<b>Total {self.total}. Cards {self.cards}"
+        return f"<b>Total {self.total}. Cards {self.cards}. Unseen {self.unseen}"

@@ -5,6 +5,7 @@ import secrets
 import sys
 import threading
 import webbrowser
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -33,7 +34,9 @@ def play(
     port: Annotated[
         int, Option(min=0, max=65535, help="The page's port.", show_default="any free one")
     ] = 0,
-    side: Annotated[str | None, Option(help="The side you play.", show_default="the first")] = None,
+    side: Annotated[
+        str | None, Option(help="The side you play.", show_default="the first that is free")
+    ] = None,
     greedy: Greedy = False,
     seed: Annotated[
         int | None, Option(min=0, max=2**30, help="The first match's seed.", show_default="random")
@@ -72,13 +75,13 @@ def play(
             from kubeleague.reports.play.web import serve
             from kubeleague.serving.app import listen
 
-            session = BrowserSession(game, player, side, seed, lambda own: _save_new(own, file))
+            session = BrowserSession(game, player, side, seed, partial(_save_new, file=file))
             with listen("127.0.0.1", port) as listener:
                 serve(session, listener, _announce)
             return
         play_in_terminal(match := HumanMatch(game, player, side, seed))
     print(match.verdict or "\nYou have left the match.")
-    if match.is_over and not game.keeps_secrets:
+    if match.is_over and not game.hides_information:
         print(match.replay().outcome)
     if match.is_over and out:
         write_file(out, match.replay().model_dump_json())

@@ -68,7 +68,7 @@ def report(
     trust = Trust(everything=allow_code)
     with users_output_to_stderr():
         if saved is None:
-            made = comparison_report({own: open_league(own) for own in stores}, matches, trust)
+            made = comparison_report({name: open_league(name) for name in stores}, matches, trust)
         elif isinstance(saved, tuple):
             made = league_report(*saved, matches, replays, trust)
         elif isinstance(saved, SweepResult):

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -36,14 +36,17 @@ class _Series:
         return sum(len(matches) for matches, _ in self.parts)
 
     def next_ticket(self, goal: int) -> Ticket:
-        players, lineups = self.matchup.player_refs, self.matchup.lineups
-        count = min(max(len(lineups), (_GROWTH - 1) * self.played), goal - self.played)
-        return Ticket("exhibition", players, lineups, count, first_seed=self.played)
+        count = max(len(self.matchup.lineups), (_GROWTH - 1) * self.played)
+        return self._ticket(min(count, goal - self.played), first_seed=self.played)
 
     def score(self, has_winner: bool) -> VersusScore:
         matches, distinct = zip(*self.parts, strict=True)
-        ticket = replace(self.next_ticket(self.played), count=self.played)
-        return total_score(ticket, Matches.join(matches), np.concatenate(distinct), has_winner)
+        whole = self._ticket(self.played, first_seed=0)
+        return total_score(whole, Matches.join(matches), np.concatenate(distinct), has_winner)
+
+    def _ticket(self, count: int, first_seed: int) -> Ticket:
+        matchup = self.matchup
+        return Ticket("exhibition", matchup.player_refs, matchup.lineups, count, first_seed)
 
 
 def play_matchups(
@@ -58,6 +61,8 @@ def play_matchups(
     A slow game gets fewer than `matches` matches. Time is checked only between rounds, since a
     round that was cut short would favour short matches. Call it inside a `workspace`.
     """
+    if not matchups:
+        return []
     spec, has_winner = saved.spec.game, saved.game.has_winner
     players = [*dict.fromkeys(ref for matchup in matchups for ref in matchup.player_refs)]
     slots = min(matches * len(matchups), check_playable(saved, players, trust))
@@ -65,12 +70,12 @@ def play_matchups(
     with closing(build_game(spec, slots, trust)) as game:
         scripts = ScriptFactory(game, saved.game, trust, np.random.default_rng(0))
         deadline, goal = time.monotonic() + _SECONDS_TO_BEGIN_A_ROUND, matches
-        while due := [own for own in series if own.played < goal]:
-            tickets = [repeats.with_openings(own.next_ticket(matches)) for own in due]
+        while due := [one for one in series if one.played < goal]:
+            tickets = [repeats.with_openings(one.next_ticket(matches)) for one in due]
             results = play(scripts, spec, slots, tickets, fetch_weights)
-            for own, ticket, result in zip(due, tickets, results, strict=True):
+            for one, ticket, result in zip(due, tickets, results, strict=True):
                 distinct = distinct_matches(repeats, ticket, result.matches, has_winner)
-                own.parts = [] if distinct is None else [*own.parts, (result.matches, distinct)]
+                one.parts = [] if distinct is None else [*one.parts, (result.matches, distinct)]
             if time.monotonic() > deadline:
-                goal = 1
-    return [own.score(has_winner) for own in series]
+                goal = 1  # Only a series that has just lost its results to repeats goes on.
+    return [one.score(has_winner) for one in series]

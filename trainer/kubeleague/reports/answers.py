@@ -1,16 +1,21 @@
 """The sentences that open a report: who is best, how sure that is, and whether training gains."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple, Self
 
+from kubeleague.league.ratings.bradley_terry import PairCounts
+from kubeleague.league.ratings.cycles import ClearWin
+from kubeleague.league.ratings.leads import lead_in_rating, lead_in_return
 from kubeleague.league.ratings.standings import strength
-from kubeleague.league.state import FrozenPlayer
-from kubeleague.reports.tables import interval_cell, short_list
+from kubeleague.league.rules import GameRules
+from kubeleague.league.state import LeagueState
+from kubeleague.reports.tables import interval_cell
 from kubeleague.spec.wire.progress import Standing
 
 # The last part of training is about its last quarter, and at least its last twentieth.
 _START_OF_THE_LAST_PART, _LATEST_START = 0.75, 0.95
+_MOST_NAMES = 5
 
 
 class Measure(NamedTuple):
@@ -47,21 +52,41 @@ class Measured(NamedTuple):
         return self.interval or (-math.inf, math.inf)
 
 
+def in_words(names: Sequence[str]) -> str:
+    if len(names) > _MOST_NAMES:
+        names = [*names[: _MOST_NAMES - 1], f"{len(names) - _MOST_NAMES + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
 def describe_best(
-    subject: str, best: Measured, everyone: Sequence[Measured], measure: Measure
+    subject: str,
+    best: Measured,
+    everyone: Sequence[Measured],
+    measure: Measure,
+    wins: Collection[ClearWin] = (),
 ) -> list[str]:
-    """A sentence such as "`subject` is `best`", and one on how far it is from the others."""
-    others = sorted((own for own in everyone if own.name != best.name), key=lambda own: -own.value)
-    low, high = best.bounds
-    higher = [own.name for own in others if own.bounds[0] > high]
-    close = [own.name for own in others if own.bounds[0] <= high and own.bounds[1] >= low]
+    """A sentence such as "`subject` is `best`", and one on how far it is from the others. A clear
+    win between two players tells them apart, even where their intervals overlap."""
+    others = sorted((row for row in everyone if row.name != best.name), key=lambda row: -row.value)
+    winners = {win.winner for win in wins if win.loser == best.name}
+    losers = {win.loser for win in wins if win.winner == best.name}
+    (low, high), beating, higher, close = best.bounds, [], [], []
+    for other in others:
+        if other.name in winners:
+            beating.append(other.name)
+        elif other.bounds[0] > high:
+            higher.append(other.name)
+        elif other.bounds[1] >= low and other.name not in losers:
+            close.append(other.name)
     doubts = []
+    if beating:
+        doubts.append(f"It clearly loses to {in_words(beating)}.")
     if higher:
         verb = "has" if len(higher) == 1 else "have"
-        doubts.append(f"{short_list(higher)} {verb} a clearly higher {measure.name}.")
+        doubts.append(f"{in_words(higher)} {verb} a clearly higher {measure.name}.")
     if close:
         reason = "the intervals overlap" if best.interval else "it has played too few matches"
-        doubts.append(f"{short_list(close)} cannot be told apart from it, since {reason}.")
+        doubts.append(f"{in_words(close)} cannot be told apart from it, since {reason}.")
     if others and not doubts:
         doubts.append(f"It is clearly ahead of the next best, {others[0].name}.")
     value = measure.with_interval(best.value, best.interval)
@@ -69,7 +94,11 @@ def describe_best(
 
 
 def describe_leaders(
-    subject: str, rows: Sequence[Standing], candidates: Sequence[str], measure: Measure
+    subject: str,
+    rows: Sequence[Standing],
+    candidates: Sequence[str],
+    measure: Measure,
+    wins: Collection[ClearWin],
 ) -> list[str]:
     """Describes the first of the `candidates`. Players that are tied to sides compare only with
     each other, so each such group gets sentences on its own first candidate."""
@@ -80,37 +109,40 @@ def describe_leaders(
     sentences = []
     for sides, leader in leaders.items():
         group = [Measured.of(row) for row in measured.values() if row.sides == leader.sides]
-        title = f"{subject} for {short_list(sides)}" if sides else subject
-        sentences += describe_best(title, Measured.of(leader), group, measure)
+        title = f"{subject} for {in_words(sides)}" if sides else subject
+        sentences += describe_best(title, Measured.of(leader), group, measure, wins)
     return sentences
 
 
-def difference(
-    first: FrozenPlayer, second: FrozenPlayer, has_winner: bool
-) -> tuple[float, tuple[float, float]]:
-    """How much stronger the first player is, and the 95% interval of that."""
-    lead = first.strength(has_winner) - second.strength(has_winner)
-    widths = (high - low for low, high in (own.bounds(has_winner) for own in (first, second)))
-    radius = math.hypot(*widths) / 2
-    return lead, (lead - radius, lead + radius)
-
-
-def describe_gain(player: str, frozen: Sequence[FrozenPlayer], has_winner: bool) -> str:
-    """Whether a learning player's snapshots grew stronger in the last part of its training."""
-    measure = measure_of(has_winner)
-    measured = (own for own in frozen if (own.interval if has_winner else own.return_interval))
-    snapshots = [own for own in measured if own.origin == player]
+def describe_gain(
+    player: str, state: LeagueState, rules: GameRules, counts: PairCounts | None = None
+) -> str:
+    """Whether a learning player's snapshots grew stronger in the last part of its training.
+    `counts` may hold more matches than the league's own."""
+    steps = state.learning[player].steps
+    snapshots = [
+        snapshot
+        for snapshot in state.frozen.values()
+        if snapshot.origin == player
+        and (snapshot.interval if rules.has_winner else snapshot.return_interval)
+    ]
     end = snapshots[-1].steps if snapshots else 0
-    if not (earlier := [own for own in snapshots if own.steps < _LATEST_START * end]):
+    earlier = [snapshot for snapshot in snapshots if snapshot.steps < _LATEST_START * end]
+    if not earlier or end < _START_OF_THE_LAST_PART * steps:
         return (
-            f"{player} has too few measured snapshots to tell whether it is still improving. "
-            "A lower snapshot.everySteps gives more."
+            f"{player} has too few recent snapshots with results to tell whether it is still "
+            "improving. A lower snapshot.everySteps gives more."
         )
-    start = min(earlier, key=lambda own: abs(own.steps - _START_OF_THE_LAST_PART * end))
-    gain, (low, high) = difference(snapshots[-1], start, has_winner)
+    first = min(earlier, key=lambda snapshot: abs(snapshot.steps - _START_OF_THE_LAST_PART * end))
+    last = snapshots[-1]
+    if rules.has_winner:
+        gain = lead_in_rating(last.name, first.name, counts or state.counts, len(rules.sides))
+    else:
+        gain = lead_in_return(last, first)
+    (low, high), measure = gain.interval, measure_of(rules.has_winner)
     trend = "was still improving" if low > 0 else "got worse" if high < 0 else "made no clear gain"
-    change = measure._replace(style=f"+{measure.style}").with_interval(gain, (low, high))
+    change = measure._replace(style=f"+{measure.style}").with_interval(*gain)
     return (
-        f"{player} {trend} in the last {1 - start.steps / end:.0%} of its steps: from {start.name} "
-        f"to {snapshots[-1].name}, its {measure.name} changed by {change}."
+        f"{player} {trend} in the last {1 - first.steps / steps:.0%} of its steps: from "
+        f"{first.name} to {last.name}, its {measure.name} changed by {change}."
     )

@@ -20,6 +20,7 @@ Line = Sequence[tuple[float, float]]
 STEPS, OWN_STEPS = "steps", "the player's own steps"
 
 _COLOURS = qualitative.D3
+_DASHES = "solid", "dash", "dot", "dashdot"
 _MAX_POINTS = 300
 _MAX_COLUMNS = 60
 _MAX_MARKERS = 40
@@ -43,12 +44,18 @@ def lines(curves: Mapping[str, Curve]) -> Chart:
     return point_lines({name: sorted(curve.items()) for name, curve in curves.items()}, STEPS)
 
 
-def point_lines(curves: Mapping[str, Line], x_title: str) -> Chart:
-    traces, rows = [], []
-    for name, curve in sorted(curves.items()):
+def point_lines(
+    curves: Mapping[str, Line], x_title: str, colours: Mapping[str, int] | None = None
+) -> Chart:
+    """`colours` has the number of each line's colour. Lines of one colour get other dashes."""
+    traces, rows, uses = [], [], Counter[int]()
+    for place, (name, curve) in enumerate(sorted(curves.items())):
+        colour = (colours[name] if colours else place) % len(_COLOURS)
+        style = {"color": _COLOURS[colour], "dash": _DASHES[uses[colour] % len(_DASHES)]}
+        uses[colour] += 1
         bins = np.array_split(np.array(curve), min(len(curve), _MAX_POINTS))
         x, y = np.transpose([points.mean(0) for points in bins]).tolist()
-        traces.append(go.Scatter(x=x, y=y, name=_text(name), mode=_mode(len(x))))
+        traces.append(go.Scatter(x=x, y=y, name=_text(name), mode=_mode(len(x)), line=style))
         rows += [(name, *point) for point in zip(x, y, strict=True)]
     figure = _figure(traces, 260, xaxis_title=x_title, showlegend=True)
     return Chart(figure, _table(["Line", x_title.capitalize(), "Value"], rows))
@@ -214,8 +221,8 @@ def _cells(
     """A heatmap's cells that have a value, each with its row and its column."""
     return [
         (row, column, format(value, style))
-        for row, own in zip(rows, values, strict=True)
-        for column, value in zip(columns, own, strict=True)
+        for row, of_row in zip(rows, values, strict=True)
+        for column, value in zip(columns, of_row, strict=True)
         if value is not None
     ]
 

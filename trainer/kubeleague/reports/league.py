@@ -10,13 +10,14 @@ from typing import Any
 from kubeleague.errors import KubeLeagueError
 from kubeleague.evaluation.local_matches import code_for
 from kubeleague.games.user_code import Trust
-from kubeleague.league.ratings.cycles import find_cycles
+from kubeleague.league.ratings.cycles import ClearWin, clear_wins, find_cycles
 from kubeleague.league.training_periods import settings_by_period
 from kubeleague.reports import charts
 from kubeleague.reports.answers import describe_gain, describe_leaders, measure_of
 from kubeleague.reports.curves import algorithm_curves, learning_curves, stage_marks
 from kubeleague.reports.history import HistorySummary
-from kubeleague.reports.newest_snapshots import NewestSnapshots, main_players
+from kubeleague.reports.newest_snapshots import NewestSnapshots
+from kubeleague.reports.pairings import main_players
 from kubeleague.reports.payoffs import cycles_section, describe_cycles, group_labels, payoff_chart
 from kubeleague.reports.replays.playback import play_back
 from kubeleague.reports.replays.recording import record, ticket_for
@@ -47,11 +48,11 @@ def league_report(
             viewers.replays += islice(_replays(store, saved, players[0], trust), replays)
         except KubeLeagueError as error:
             warnings.append(f"Replays are missing: {error}")
-    cycles, frozen = find_cycles(newest.counts), [*state.frozen.values()]
+    cycles = find_cycles(wins := clear_wins(newest.counts))
     answers = [
-        *_best_players(saved),
-        *(describe_gain(player, frozen, saved.game.has_winner) for player in players),
-        *newest.losses(),
+        *_best_players(saved, wins),
+        *(describe_gain(player, state, saved.rules, newest.counts) for player in players),
+        *newest.describe_forgetting(wins),
         describe_cycles(cycles),
         *_stages(saved, players),
     ]
@@ -74,19 +75,16 @@ def league_report(
     ]
     summary = (
         f"{saved.spec.game.name}: {state.steps:,} steps, {state.matches:,} training matches and "
-        f"{state.rating_matches:,} rating matches. The pool holds {len(state.pool):,} players."
+        f"{state.rating_matches:,} rating matches. Players in the pool: {len(state.pool):,}."
     )
     return Report(saved.league, summary, answers, warnings, sections)
 
 
-def _best_players(saved: SavedLeague) -> list[str]:
-    has_winner = saved.game.has_winner
-    if saved.best is None:
-        return ["No snapshot has been measured yet, so there is no best player."]
-    ranked = sorted(saved.state.candidates(has_winner), key=lambda p: -p.bounds(has_winner)[0])
-    candidates = [saved.best, *(player.name for player in ranked)]
+def _best_players(saved: SavedLeague, wins: list[ClearWin]) -> list[str]:
     rows = [row for row in saved.standings() if row.kind != "learning"]
-    return describe_leaders("The best trained player", rows, candidates, measure_of(has_winner))
+    measure, ranked = measure_of(saved.game.has_winner), saved.ranked_players()
+    leaders = describe_leaders("The best trained player", rows, ranked, measure, wins)
+    return leaders or ["No snapshot has been measured yet, so there is no best player."]
 
 
 def _stages(saved: SavedLeague, players: list[str]) -> Iterator[str]:
@@ -98,21 +96,23 @@ def _stages(saved: SavedLeague, players: list[str]) -> Iterator[str]:
             yield f"{player} has reached the curriculum's stage {state.stage}, number {place}."
 
 
-def _strength(saved: SavedLeague, newest: NewestSnapshots, player: str) -> Section:
+def _strength(saved: SavedLeague, newest: NewestSnapshots, learner: str) -> Section:
     has_winner, frozen = saved.game.has_winner, saved.state.frozen
-    rated = [own for own in frozen.values() if math.isfinite(own.strength(has_winner))]
-    estimates = {own.name: (own.strength(has_winner), own.bounds(has_winner)) for own in rated}
+    rated = [player for player in frozen.values() if math.isfinite(player.strength(has_winner))]
+    estimates = {
+        player.name: (player.strength(has_winner), player.bounds(has_winner)) for player in rated
+    }
     title = "Ratings" if has_winner else "Mean returns"
     note = "" if has_winner else "All players are measured on the same sequence of seeds."
     lines: dict[str, dict[int, charts.Estimate]] = {}
-    for own in rated:
-        if own.origin:
-            lines.setdefault(own.origin, {})[own.steps] = estimates[own.name]
-    listed = [own.name for own in rated if not own.origin][:_MAX_LEVELS]
+    for player in rated:
+        if player.origin:
+            lines.setdefault(player.origin, {})[player.steps] = estimates[player.name]
+    listed = [player.name for player in rated if not player.origin][:_MAX_LEVELS]
     section = Section("Strength", note)
     if lines:
         levels = {name: estimates[name][0] for name in listed}
-        chart = charts.bands(lines, levels).mark(stage_marks(saved, player))
+        chart = charts.bands(lines, levels).mark(stage_marks(saved, learner))
         section.charts[f"{title} of the snapshots, with 95% intervals"] = chart
     guests = [name for name in saved.spec.evaluation.opponents or () if name not in frozen]
     section.charts |= payoff_chart(newest.counts, rated, guests)

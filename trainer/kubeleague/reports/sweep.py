@@ -23,15 +23,20 @@ def sweep_report(result: SweepResult, address: str) -> Report:
             order = sorted(groups, key=float) if is_numeric else groups
             by_field.charts[path] = charts.boxes({value: groups[value] for value in order})
     ranking, final = tournament_ranking(trials), Section("The final tournament")
-    if estimates := {own.name: (own.value, own.interval) for own in ranking if own.interval}:
+    if ranking:
+        results = {trial.name: trial.value for trial in ranking}
+        final.note = "The table sums up the trials' results in the tournament, by setting."
+        final.table = sweep_tables.settings_table(
+            [trial.model_copy(update={"score": results.get(trial.name)}) for trial in trials]
+        )
+    if estimates := {t.name: (t.value, t.interval) for t in ranking if t.interval}:
         final.charts["By rank, with 95% intervals"] = charts.error_bars(estimates)
     answers = conclusion(result) or ["No trial has a score yet."]
     winner = ranking[0] if ranking else best
     if winner and isinstance(result, SavedSweep):
         with suppress(KubeLeagueError):  # A trial's store may have been deleted to save space.
             _, saved = open_league(trial_store(address, winner.name))
-            frozen = [*saved.state.frozen.values()]
-            gain = describe_gain(saved.first_learner, frozen, saved.game.has_winner)
+            gain = describe_gain(saved.first_learner, saved.state, saved.rules)
             answers.append(f"In {winner.name}, {gain}")
     sections = [
         final,

@@ -18,7 +18,7 @@ def tournament_ranking(trials: Sequence[TrialResult]) -> list[Measured]:
         for trial in trials
         if (value := trial.tournament_return if trial.rating is None else trial.rating) is not None
     ]
-    return sorted(ranking, key=lambda own: -own.value)
+    return sorted(ranking, key=lambda trial: -trial.value)
 
 
 def conclusion(result: SweepResult) -> list[str]:
@@ -32,7 +32,7 @@ def conclusion(result: SweepResult) -> list[str]:
     # A status has the ratings of only the best trials, which would flatter the others' settings.
     ranks_all = len(ranking) == sum(trial.phase == "Succeeded" for trial in trials) > 0
     if ranks_all:
-        sentences.append(_best_setting(trials, {o.name: o.value for o in ranking}, measure, 1))
+        sentences.append(_best_setting(trials, {t.name: t.value for t in ranking}, measure, 1))
     if best:
         objective = result.objective
         metric = objective.metric or ("meanReturn" if best.win_rate is None else "winRate")
@@ -55,11 +55,11 @@ def _best_setting(
     """Names the setting with the best median, and compares its spread with the runner-up's."""
     groups: dict[str, list[float]] = {}
     for trial in (trial for trial in trials if trial.name in values):
-        setting = ", ".join(f"{path}={value_text(own)}" for path, own in trial.settings.items())
+        setting = ", ".join(f"{path}={value_text(value)}" for path, value in trial.settings.items())
         groups.setdefault(setting, []).append(values[trial.name])
     if len(groups) < 2:
         return ""
-    first, second, *_ = sorted(groups, key=lambda own: -sign * statistics.median(groups[own]))
+    first, second, *_ = sorted(groups, key=lambda name: -sign * statistics.median(groups[name]))
     median = f"{statistics.median(groups[first]):{measure.style}}"
     text = f"The setting with the best median {measure.name}, {median}, is {first}."
     if min(len(groups[first]), len(groups[second])) < 2:

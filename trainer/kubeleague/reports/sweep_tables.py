@@ -53,7 +53,7 @@ def trials_table(trials: Sequence[TrialResult]) -> TextTable:
 def settings_table(trials: Sequence[TrialResult]) -> TextTable:
     paths, rows = _paths(trials), []
     for values, scores in scores_by(trials, paths).items():
-        stats = [cell(own, ".4g") for own in box_statistics(scores)] if scores else ["-"] * 5
+        stats = [cell(value, ".4g") for value in box_statistics(scores)] if scores else ["-"] * 5
         rows.append([*values, str(len(scores)), *stats])
     titles = [*paths, "Trials", *BOX_TITLES]
     return TextTable(titles, rows, text_columns=len(paths))

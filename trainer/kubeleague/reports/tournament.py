@@ -1,6 +1,6 @@
 """The report of a tournament."""
 
-from kubeleague.league.ratings.cycles import find_cycles
+from kubeleague.league.ratings.cycles import clear_wins, find_cycles
 from kubeleague.reports import charts
 from kubeleague.reports.answers import describe_leaders, measure_of
 from kubeleague.reports.payoffs import cycles_section, describe_cycles, payoff_chart
@@ -30,7 +30,10 @@ def tournament_report(saved: SavedTournament) -> Report:
     action_charts = {"The best players": charts.bars(actions, are_shares=True)} if actions else {}
     note = openings_note(result.varied_matches) if result.varied_matches else ""
     ranked = [row.name for row in result.players]
-    cycles = [c for c in find_cycles(state.counts) if {win.winner for win in c} <= {*ranked}]
+    wins = [
+        win for win in clear_wins(state.counts) if {win.winner, win.loser} <= result.payoffs.keys()
+    ]
+    cycles = find_cycles(wins)
     sections = [
         Section("Leaderboard", note, table=leaderboard_table(result.players)),
         Section("Strength", charts=strength | payoff_chart(state.counts, state.listed)),
@@ -40,7 +43,7 @@ def tournament_report(saved: SavedTournament) -> Report:
         Section("The game's statistics", "", statistics_table(result.players), histograms(best)),
     ]
     measure = measure_of(saved.game.has_winner)
-    leaders = describe_leaders("The best player", result.players, ranked, measure)
+    leaders = describe_leaders("The best player", result.players, ranked, measure, wins)
     answers = [
         *(leaders or ["No player has been measured yet."]),
         describe_cycles(cycles),

@@ -121,6 +121,14 @@ class SavedLeague(Data):
         player = self.state.best(self.game.has_winner)
         return player.name if player else None
 
+    def ranked_players(self) -> list[str]:
+        """The players that `best` may stand for: first the one that it does, and then the others
+        by the lower ends of their intervals."""
+        has_winner, best = self.game.has_winner, self.best
+        candidates = self.state.candidates(has_winner)
+        ranked = sorted(candidates, key=lambda p: (p.name != best, -p.bounds(has_winner)[0]))
+        return [player.name for player in ranked]
+
     def warnings(self) -> list[str]:
         return [notice.message for notice in warnings(self.spec, self.state, self.rules)]
 

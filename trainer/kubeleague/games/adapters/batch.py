@@ -66,6 +66,7 @@ class EnvironmentBatch(Game):
         self._seat_of = {agent: seat for seat, agent in enumerate(self._agents)}
         self.kinds, self.seats = self._kinds_and_seats(environment)
         self.turn_based = environment.turn_based
+        self.hides_information = bool(environment.attribute("hides_information"))
         # An environment may be expensive, but a turn-based one is usually a board or card game.
         self.most_slots = 128 if isinstance(environment, TurnBasedAdapter) else 64
         self.scripted_players = environment.attribute("scripted_players") or {}

@@ -1,6 +1,7 @@
 """Finds players that beat each other in a cycle, which a single rating for each cannot show."""
 
 import math
+from collections.abc import Iterable
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -19,12 +20,12 @@ class ClearWin(NamedTuple):
     score: float
 
 
-def find_cycles(counts: PairCounts) -> list[list[ClearWin]]:
+def find_cycles(clear: Iterable[ClearWin]) -> list[list[ClearWin]]:
     """The shortest cycle through each clear win that is in one. Short, clear cycles come first."""
     # scipy is slow to import, and most readers of a store do not need it.
     from scipy.sparse import csgraph, csr_array
 
-    wins = {(win.winner, win.loser): win for win in _clear_wins(counts)}
+    wins = {(win.winner, win.loser): win for win in clear}
     if not wins:
         return []
     names, places = np.unique([*wins], return_inverse=True)
@@ -44,8 +45,8 @@ def find_cycles(counts: PairCounts) -> list[list[ClearWin]]:
     return sorted(cycles.values(), key=lambda cycle: (len(cycle), -min(w.score for w in cycle)))
 
 
-def _clear_wins(counts: PairCounts) -> list[ClearWin]:
-    """Among thousands of even pairs, some would pass a test at 95% by luck and form cycles. So the
+def clear_wins(counts: PairCounts) -> list[ClearWin]:
+    """Among thousands of even pairs, some would pass a test at 95% by luck. So the
     test is Bonferroni-corrected for the number of pairs."""
     pairs = {
         tuple(sorted((first, second))) for first, row in counts.pairs.items() for second in row

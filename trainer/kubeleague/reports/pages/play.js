@@ -63,10 +63,10 @@ function showBoard({ style, columns, names, cellsOf, stones }) {
   const inOrder = [...cellsOf.keys()].sort((a, b) => cellsOf[a][0] - cellsOf[b][0]);
   inOrder.forEach((action, place) => {
     const button = board.children[place] ?? board.appendChild(element("button", { type: "button" }));
-    const own = cellsOf[action].map((cell) => stones[cell]);
+    const cells = cellsOf[action].map((cell) => stones[cell]);
     const classOf = (stone) => (stone ? `${stone.isFirst ? "first" : "second"} ${stone.isLast ? "last" : ""}` : "");
-    button.replaceChildren(...own.map((stone) => element("span", { className: classOf(stone) })));
-    const owners = own.filter(Boolean).map((stone) => (stone.isYours ? "yours" : "the opponent's"));
+    button.replaceChildren(...cells.map((stone) => element("span", { className: classOf(stone) })));
+    const owners = cells.filter(Boolean).map((stone) => (stone.isYours ? "yours" : "the opponent's"));
     button.ariaLabel = `${names[action]}: ${owners.join(", ") || "empty"}`;
     enable(button, state.actions.some((legal) => legal.action === action));
     onPress(button, () => order("move", { action }));
@@ -76,7 +76,8 @@ function showBoard({ style, columns, names, cellsOf, stones }) {
 function showActions() {
   const actions = part("actions");
   const hadFocus = actions.contains(document.activeElement) || document.activeElement === part("status");
-  showPicture(part("picture"), state);
+  // Between its turns, a seat may have no observation. Its last one then stays.
+  if (state.text || state.image) showPicture(part("picture"), state);
   actions.replaceChildren(
     ...state.actions.map(({ action, name }) =>
       onPress(element("button", { type: "button" }, name), () => order("move", { action })),
@@ -97,9 +98,13 @@ form.onsubmit = (event) => {
   const { side, opponent, simulations } = Object.fromEntries(new FormData(form));
   order("new", { side, opponent, simulations: simulations ? Number(simulations) : null });
 };
+form.opponent.onchange = () => {
+  form.simulations.disabled = "scripted" in form.opponent.selectedOptions[0].dataset;
+};
 part("explain").onchange = show;
 onPress(part("take-back"), () => order("take-back", {}));
 onPress(part("save"), () => order("save", {}));
 order("state").then(() => {
   for (const name of ["side", "opponent", "simulations"]) form[name].value = state[name] ?? "";
+  form.opponent.onchange();
 });

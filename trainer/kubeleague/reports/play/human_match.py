@@ -13,7 +13,7 @@ from kubeleague.evaluation.local_matches import check_playable
 from kubeleague.games.interface import ROOT, Array, Game
 from kubeleague.games.user_code import Trust
 from kubeleague.league.tickets import PlayerRef, Ticket
-from kubeleague.probe.secrets import may_keep_secrets
+from kubeleague.probe.hidden_information import may_hide_information
 from kubeleague.reports.play.boards import board_for
 from kubeleague.reports.replays.recording import replay_of, ticket_for
 from kubeleague.reports.replays.seated_players import SeatedPlayers
@@ -36,7 +36,7 @@ class HumanGame:
     trust: Trust
     greedy: bool
 
-    keeps_secrets: bool
+    hides_information: bool
     """Whether the person sees only what their own seat observes."""
 
 
@@ -69,8 +69,8 @@ def human_game(
     with closing(build_renderable(spec, modes, trust)) as game:
         if not game.turn_based:
             raise InputError(f"{spec.name} is not turn-based; watch it with `kubeleague replay`")
-        is_open = reveal or board_for(spec) or not may_keep_secrets(game, saved.game, spec)
-        yield HumanGame(game, store, saved, trust, greedy, keeps_secrets=not is_open)
+        is_open = reveal or board_for(spec) or not may_hide_information(game, saved.game, spec)
+        yield HumanGame(game, store, saved, trust, greedy, hides_information=not is_open)
 
 
 class HumanMatch:
@@ -121,14 +121,14 @@ class HumanMatch:
 
     @property
     def moves(self) -> list[Move]:
-        """In a game with secrets, even the number of the others' moves may be one."""
+        """With hidden information, even the number of the others' moves may be hidden."""
         moves = (move for step in self._moves for move in step)
-        return [move for move in moves if move.player == YOU or not self._setup.keeps_secrets]
+        return [move for move in moves if move.player == YOU or not self._setup.hides_information]
 
     @property
     def can_take_back(self) -> bool:
-        """Not in a game with secrets, where the person would keep what the move has revealed."""
-        return not self._setup.keeps_secrets and any(move.player == YOU for move in self.moves)
+        """Not with hidden information, where the person would keep what the move has revealed."""
+        return not self._setup.hides_information and any(move.player == YOU for move in self.moves)
 
     def legal_actions(self) -> dict[int, str]:
         """The person's actions and their names. Empty if it is not their turn."""
@@ -143,7 +143,7 @@ class HumanMatch:
     def picture(self) -> str | Array | None:
         """The game's own rendering if the person may see it, or else what their seat observes."""
         game = self._match.game
-        if not self._setup.keeps_secrets and (rendering := game.render(0)) is not None:
+        if not self._setup.hides_information and (rendering := game.render(0)) is not None:
             return rendering
         seat = self._own_seats[0] if self._own_mover is None else self._own_mover
         if (state := game.openspiel_state(0)) is not None:

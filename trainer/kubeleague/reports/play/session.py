@@ -11,7 +11,7 @@ from kubeleague.reports.play.boards import Board, board_for
 from kubeleague.reports.play.human_match import YOU, HumanGame, HumanMatch, Move
 from kubeleague.reports.replays.rendering import picture_data
 from kubeleague.spec.sections.players import BEST
-from kubeleague.spec.sections.scripts import SEARCH, split_search
+from kubeleague.spec.sections.scripts import MAX_SIMULATIONS, SEARCH, split_search
 
 
 class BrowserSession:
@@ -36,14 +36,15 @@ class BrowserSession:
         self._opponents = [*dict.fromkeys(names)]
 
     def choices(self) -> dict[str, Any]:
-        """The values of `play.html`."""
+        """The values of `play.html`. For each of the `opponents`: whether it has a network."""
         saved = self._setup.saved
         return {
-            "title": f"Play against {saved.league}",
+            "title": f"Play in the league {saved.league}",
             "sides": saved.game.sides,
-            "opponents": self._opponents,
+            "opponents": {name: not saved.find(name).script for name in self._opponents},
+            "most_simulations": MAX_SIMULATIONS,
             "can_search": not why_not_searchable(self._setup.game),
-            "keeps_secrets": self._setup.keeps_secrets,
+            "hides_information": self._setup.hides_information,
         }
 
     def start(self, opponent: str, simulations: int | None, side: str) -> None:

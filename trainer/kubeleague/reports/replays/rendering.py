@@ -38,7 +38,7 @@ def viewer_data(
     for scene in scenes:
         verdict = scene.verdict
         if size < most_bytes:
-            predictions = {mover: own.model_dump() for mover, own in scene.predictions.items()}
+            predictions = {mover: part.model_dump() for mover, part in scene.predictions.items()}
             words = {"caption": scene.caption, "verdict": verdict, "predictions": predictions}
             shown.append(words | picture_data(scene.render()))
             size += len(json.dumps(shown[-1]))

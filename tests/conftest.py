@@ -1,4 +1,5 @@
 import gc
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -10,6 +11,9 @@ from hypothesis import settings
 from kubeleague.cli.main import main
 from tests.support.leagues import TRAINED, train
 from tests.support.s3 import minio_server
+
+# Pgx's games are compiled many times, and then play only a few steps.
+os.environ["JAX_DISABLE_MOST_OPTIMIZATIONS"] = "1"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

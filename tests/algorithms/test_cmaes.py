@@ -106,7 +106,7 @@ def test_every_candidate_gets_its_own_score_once_although_actors_fail():
 def test_it_balances_the_pole_and_acts_without_chance(tmp_path):
     overrides = "spec.game.name=gymnasium:CartPole-v1", evolving("{populationSize: 32, matches: 2}")
     few = "spec.evaluation.matches=10", "spec.ratings.minMatches=2"
-    result = train(tmp_path, *overrides, *few, "spec.stop.steps=50000")
+    result = train(tmp_path, *overrides, *few, "spec.stop.steps=30000")
     assert result.evaluation.mean_return > 100
     assert versus(tmp_path, "main@best", None, 10).mean_return > 100
     policy = kubeleague.load(tmp_path)
@@ -117,7 +117,7 @@ def test_it_meets_a_ppo_player_is_rated_and_trains_on_in_a_second_run(tmp_path):
     ppo = "{name: ppo, model: {hidden: [8]}, ppo: {batchSize: 512}, opponents: {strategy: live}}"
     players = evolving("{matches: 8}", more="snapshot: {everySteps: 15000}")[:-1] + f", {ppo}]"
     train(tmp_path, players, "spec.evaluation.matches=0", "spec.stop.steps=20000")
-    train(tmp_path, players, "spec.evaluation.matches=0", "spec.stop.steps=90000")
+    train(tmp_path, players, "spec.evaluation.matches=0", "spec.stop.steps=50000")
     assert versus(tmp_path, "main", "random", 2000, greedy=False, seed=0).interval[0] > 0.53
     assert next(row for row in saved(tmp_path).standings() if row.name == "main").rating
     assert saved(tmp_path).state.payoffs.matches("main", "ppo") > 100

@@ -13,7 +13,7 @@ from kubeleague.algorithms.cuda_graph import FixedInputs, GraphedStep
 from kubeleague.algorithms.ppo.update import PpoUpdate
 from kubeleague.games.user_code import Trust
 from kubeleague.networks.weights import Networks
-from tests.support.leagues import config_of, own_game, train
+from tests.support.leagues import QUICK_END, config_of, own_game, train
 
 # They read a tensor back, or make one from Python's numbers. Neither can be captured.
 THROUGH_THE_HOST = {"_local_scalar_dense", "nonzero", "masked_select", "equal", "lift_fresh"}
@@ -63,7 +63,8 @@ def test_every_gradient_step_is_the_same_graph_and_stays_off_the_host(
         tmp_path,
         "spec.players.main.ppo={batchSize: 100, minibatchSize: 64, magnet: {}, "
         f"learningRateSchedule: {schedule}, entropySchedule: {schedule}}}",
-        "spec.stop.steps=1500",
+        "spec.stop.steps=500",
+        *QUICK_END,
         variety,
     )
     assert len(traces) > 4

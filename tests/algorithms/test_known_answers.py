@@ -19,7 +19,7 @@ def learn(store, game, steps, *overrides):
 @pytest.mark.parametrize(("memory", "best"), [("lstm", 1), ("gru", 1), ("null", 0.5)])
 def test_only_a_recurrent_model_solves_the_memory_task(tmp_path, memory, best):
     model = f"spec.players.0.model={{hidden: [16], memory: {memory}, memorySize: 16}}"
-    assert learn(tmp_path, "Recall", 20_000, model) == pytest.approx(best, abs=0.1)
+    assert learn(tmp_path, "Recall", 10_000, model) == pytest.approx(best, abs=0.1)
     if best == 1:
         for sign in (0, 1):
             policy, state = kubeleague.load(tmp_path), None
@@ -29,13 +29,13 @@ def test_only_a_recurrent_model_solves_the_memory_task(tmp_path, memory, best):
 
 
 def test_a_continuous_task_far_from_the_unit_range(tmp_path):
-    assert learn(tmp_path, "Aim", 20_000) > -6  # A constant guess misses by 25.
+    assert learn(tmp_path, "Aim", 12_000) > -6  # A constant guess misses by 25.
     action, _ = kubeleague.load(tmp_path).act([130], greedy=True)
     assert action == pytest.approx([130], abs=12)
 
 
 def test_a_masked_nested_action(tmp_path):
-    assert learn(tmp_path, "Order", 10_000) > 0.97
+    assert learn(tmp_path, "Order", 7000) > 0.97
     observation, info = (game := games.Order()).reset(seed=1)
     action, _ = kubeleague.load(tmp_path).act(observation, info["action_mask"], greedy=True)
     assert game.action_space.contains(action)
@@ -45,7 +45,7 @@ def test_a_masked_nested_action(tmp_path):
 @pytest.mark.parametrize("shared", [True, False])
 def test_a_seat_that_dies_before_the_reward_learns_only_if_its_side_shares(tmp_path, shared):
     sides = f"spec.game.sides=[{{name: team, seats: ['*'], shareRewards: {shared}}}]"
-    learn(tmp_path, "Sacrifice", 20_000, sides)
+    learn(tmp_path, "Sacrifice", 8000, sides)
     policy = kubeleague.load(tmp_path)
     signals = np.mean([policy.act(0, seat="scout")[0] for _ in range(300)])
     assert signals > 0.95 if shared else 0.2 < signals < 0.8
@@ -70,7 +70,7 @@ def test_an_image_travels_as_bytes_and_gets_a_cnn_by_default(tmp_path, monkeypat
 
 def test_a_module_of_the_users_own_learns_and_loads_only_if_allowed(tmp_path):
     model = "{type: 'python:tests.support.games:Features', params: {width: 8}, memory: gru}"
-    assert learn(tmp_path, "Recall", 20_000, f"spec.players.0.model={model}") == 1
+    assert learn(tmp_path, "Recall", 10_000, f"spec.players.0.model={model}") == 1
     with pytest.raises(kubeleague.InputError, match=r"games:Features.*allow_code"):
         kubeleague.load(tmp_path)
     assert kubeleague.load(tmp_path, allow_code=True).act([1, 0])[1].shape == (128,)

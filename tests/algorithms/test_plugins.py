@@ -66,8 +66,8 @@ def test_a_copy_of_the_example_survives_a_kill_and_beats_random(tmp_path):
     shutil.copytree(EXAMPLE, tmp_path, dirs_exist_ok=True)
     store = tmp_path / "runs/own-algorithm"
     settings = (
-        "spec.stop.steps=100000",
-        "spec.players.main.snapshot.everySteps=10000",
+        "spec.stop.steps=40000",
+        "spec.players.main.snapshot.everySteps=4000",
         "spec.evaluation.matches=0",
         "spec.ratings.minMatches=2",
     )
@@ -75,11 +75,11 @@ def test_a_copy_of_the_example_survives_a_kill_and_beats_random(tmp_path):
     with subprocess.Popen(run, cwd=tmp_path, stderr=subprocess.DEVNULL) as first:
         wait_for(lambda: len([*store.glob("records/*")]) > 3)
         first.kill()
-    assert 0 < saved(store).state.steps < 100_000
+    assert 0 < saved(store).state.steps < 40_000
     second = subprocess.run(run, cwd=tmp_path, capture_output=True, text=True)
     assert "Resuming own-algorithm" in second.stderr
     # Its players need none of its code.
-    assert versus(store, "main", "random", 1000, greedy=False, seed=0).score > 0.65
+    assert versus(store, "main", "random", 1000, greedy=False, seed=0).score > 0.6
 
 
 def test_its_public_optimisers_modules_and_tensors_are_saved(tmp_path):

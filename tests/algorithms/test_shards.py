@@ -10,7 +10,7 @@ from kubeleague.data.rebalancing import apportion, rebalanced
 from kubeleague.data.samples import MEMORY, START, concatenate, length, split
 from kubeleague.networks.weights import Networks
 from tests.support.algorithms import trainer_for
-from tests.support.leagues import MANY_AT_ONCE, config_of, own_game, train
+from tests.support.leagues import MANY_AT_ONCE, QUICK_END, config_of, own_game, train
 from tests.support.shards import on_shards
 
 PPO = "spec.players.main.ppo={batchSize: 300, minibatchSize: %d, epochs: 2, magnet: {}}"
@@ -21,7 +21,7 @@ def played_batches(overrides, store, monkeypatch):
     batches, step = [], RolloutTrainer.step
     with monkeypatch.context() as patch:
         patch.setattr(RolloutTrainer, "step", lambda self, b: batches.append(b) or step(self, b))
-        train(store, *overrides, "spec.stop.steps=1200", "spec.evaluation.matches=0", MANY_AT_ONCE)
+        train(store, *overrides, "spec.stop.steps=1200", *QUICK_END, MANY_AT_ONCE)
     return batches[:3]
 
 

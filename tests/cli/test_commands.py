@@ -24,7 +24,7 @@ def test_run_logs_to_stderr_and_ends_with_the_leaderboard_on_stdout(kubeleague, 
 
 def test_on_a_terminal_progress_is_drawn_live(tmp_path):
     terminal, device = pty.openpty()
-    manifest = write_manifest(tmp_path, "spec.stop={seconds: 2}")
+    manifest = write_manifest(tmp_path, "spec.stop={seconds: 1}")
     environment = os.environ | {"TERM": "xterm", "COLUMNS": "120"}
     options = {"cwd": tmp_path, "stderr": device, "stdout": subprocess.DEVNULL, "env": environment}
     with subprocess.Popen(command("run", manifest, "--serial"), **options):

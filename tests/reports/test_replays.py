@@ -154,7 +154,7 @@ def test_slider_and_board_agree_after_back(kubeleague, match, tmp_path, page):
 @pytest.mark.needs("chromedriver")
 def test_a_long_replay_is_whole_or_says_where_the_rest_is(kubeleague, tmp_path, page, monkeypatch):
     game = f"spec.game={{name: '{name_of('Count')}', params: {{length: 999}}, maxSteps: 400}}"
-    train(tmp_path / "store", game, "spec.actors.matches=1", *BRIEFLY)
+    train(tmp_path / "store", game, "spec.actors.matches=1", "spec.game.outcome=return", *BRIEFLY)
     report = "report", "store", "--replays=1", "--matches=0", "--allow-code", "-o", "report.html"
     assert kubeleague(*report)[0] == 0
     page.open(tmp_path / "report.html").find(".replay input").send_keys(Keys.END)

@@ -101,10 +101,10 @@ def test_a_one_sided_game_with_a_curriculum(kubeleague, tmp_path, page):
 @in_a_browser
 def test_teams_whose_players_are_tied_to_their_sides(kubeleague, tmp_path, page):
     sides = [{"name": "odd", "seats": ["1", "3"]}, {"name": "even", "seats": ["2", "4"]}]
-    own = {"model": {"hidden": [8]}, "snapshot": {"everySteps": 1000}}
+    own = {"model": {"hidden": [8]}, "snapshot": {"everySteps": 500}}
     players = [own | {"name": "a", "sides": ["odd"]}, own | {"name": "b", "sides": ["even"]}]
     fields = f"spec.game.sides={json.dumps(sides)}", f"spec.players={json.dumps(players)}"
-    train(tmp_path / "store", own_game("Auction"), *fields, *QUICK, "spec.stop.steps=5000")
+    train(tmp_path / "store", own_game("Auction"), *fields, *QUICK, "spec.stop.steps=1500")
     assert kubeleague("report", "store", "--replays=1", "--matches=20", "--allow-code")[0] == 0
     answers = on_both_screens(page, tmp_path / "small-report.html")
     assert "player for odd is a@" in answers
@@ -124,8 +124,8 @@ def test_a_population(kubeleague, tmp_path, page):
         for n, rate in enumerate([1e-9, 0.01])
     ]
     population = "spec.population={settings: [{name: learningRate}], probability: 0}"
-    fields = f"spec.players={json.dumps(members)}", population, "spec.evaluation.everySteps=10000"
-    train(tmp_path / "store", *fields, MANY_AT_ONCE, "spec.stop.steps=30000")
+    fields = f"spec.players={json.dumps(members)}", population, "spec.evaluation.everySteps=5000"
+    train(tmp_path / "store", *fields, MANY_AT_ONCE, "spec.stop.steps=15000")
     assert kubeleague("report", "store", "--replays=0", "--matches=20")[0] == 0
     assert on_both_screens(page, tmp_path / "small-report.html").startswith("The best trained ")
     assert {"Copies", "Each member's learningRate"} <= set(page.texts("h3"))

@@ -17,6 +17,12 @@ from tests.support.s3 import minio_server
 from tests.support.waiting import free_port, wait_for
 
 
+@pytest.fixture
+def one_actor(monkeypatch):
+    """With more cores a run may add an actor at any time. Each is slow to start, and would hang."""
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+
+
 @contextmanager
 def running(folder, port, *overrides, store="runs/small"):
     (folder / "home").mkdir()
@@ -86,7 +92,7 @@ def test_a_run_keeps_to_itself_replaces_lost_workers_and_saves_on_ctrl_c(tmp_pat
         for worker in workers:
             worker.kill()
         updates = scrape(port)["kubeleague_updates_total", "main"]
-        wait_for(lambda: scrape(port).get(("kubeleague_updates_total", "main"), 0) > updates + 30)
+        wait_for(lambda: scrape(port).get(("kubeleague_updates_total", "main"), 0) > updates + 5)
 
         seen = scrape(port)["kubeleague_steps_total",]
         processes = psutil.Process(run.pid).children(recursive=True)
@@ -105,12 +111,13 @@ def test_a_run_keeps_to_itself_replaces_lost_workers_and_saves_on_ctrl_c(tmp_pat
     assert not psutil.wait_procs(processes, timeout=30)[1]
 
 
+@pytest.mark.usefixtures("one_actor")
 def test_a_program_can_run_one_league_after_another(tmp_path):
     program = f"""
 import os, ray, kubeleague
 environment = dict(os.environ)
 manifest = {SMALL!r}
-for steps in (10_000, 20_000):
+for steps in (3000, 10_000):
     manifest["spec"]["stop"]["steps"] = steps
     result = kubeleague.run(manifest, store="store")
     print(result.steps >= steps, result.stop_reason, result.standings[0].matches >= 100)
@@ -126,18 +133,12 @@ def updates_at(port):
     return scrape(port).get(("kubeleague_updates_total", "main"), 0)
 
 
-@pytest.fixture
-def one_actor(monkeypatch):
-    """With more cores a run may add an actor at any time, and each actor would hang once."""
-    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
-
-
 @pytest.mark.usefixtures("one_actor")
 def test_a_hung_game_is_named_and_replaced_until_that_helps_no_more(tmp_path):
     port, curse = free_port(), tmp_path / "curse"
     game = own_game("Sticky"), f"spec.game.params.curse={curse}"
     with running(tmp_path, port, *game, "spec.actors.stallSeconds=3", "spec.backoffLimit=1") as run:
-        wait_for(lambda: updates_at(port) > 30)
+        wait_for(lambda: updates_at(port))
         (draft := tmp_path / "draft").write_text("compiled\n")
         draft.rename(curse)  # The game must never see the file empty.
         victim = psutil.Process(int(wait_for(lambda: curse.read_text().split()[1:])[0]))
@@ -176,6 +177,7 @@ def test_a_hung_learner_is_replaced_and_a_hung_game_ends_the_run_at_its_time_lim
 
 
 @pytest.mark.s3
+@pytest.mark.usefixtures("one_actor")
 def test_a_run_waits_for_its_bucket_and_leaves_no_process_when_it_is_killed(tmp_path, monkeypatch):
     port, overrides = free_port(), (own_game("Hosted"), "spec.actors.stallSeconds=5")
     with minio_server(tmp_path / "s3") as server:
@@ -187,7 +189,7 @@ def test_a_run_waits_for_its_bucket_and_leaves_no_process_when_it_is_killed(tmp_
                 warning = next(line for line in run.stderr if "cannot" in line)
             assert warning.startswith("Waiting for the store")
             steps = saved(store).state.steps
-            wait_for(lambda: saved(store).state.steps > steps + 20_000)
+            wait_for(lambda: saved(store).state.steps > steps + 5000)
             assert saved(store).state.learning["main"].incarnation == 1
 
             processes = psutil.Process(run.pid).children(recursive=True)

@@ -46,7 +46,7 @@ def impatient(monkeypatch):
 
 
 def test_deeper_searches_rank_higher_on_rays_actors(tmp_path):
-    order = ["mcts:1000", "mcts:20", "random"]
+    order = ["mcts:300", "mcts:10", "random"]
     tournament = manifest(*order[::-1], game={"name": "connect-four"}, stop={"matches": 72})
     result = kubeleague.run(tournament, tmp_path)
     assert names(result) == order

@@ -44,7 +44,8 @@ SMALL = {
 # A small batch gets few matches at once by default, and each tick costs about the same.
 MANY_AT_ONCE = "spec.actors.matches=64"
 
-BRIEFLY = "spec.stop.steps=200", "spec.evaluation.matches=0", "spec.ratings.minMatches=1"
+QUICK_END = "spec.evaluation.matches=0", "spec.ratings={share: 0, minMatches: 1}"
+BRIEFLY = "spec.stop.steps=200", *QUICK_END
 
 TRAINED = "spec.stop.steps=120000", "spec.players.main.snapshot.everySteps=40000"
 """The overrides of the fixture `trained_store`."""

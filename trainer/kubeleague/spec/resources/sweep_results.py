@@ -143,7 +143,7 @@ def scored_result(
     ranking: Iterable[Standing] = (),
 ) -> SweepResult:
     """Fills in each trial's score and any rating from the tournament, and picks the best trial."""
-    rated = {row.name.partition("/")[0]: row for row in ranking if row.matches}
+    rated = {row.name.partition("/")[0]: row for row in ranking}
     for trial in trials:
         trial.score = trial.metric(objective.metric) if trial.phase == "Succeeded" else None
         row = rated.get(trial.name)

@@ -62,6 +62,6 @@ def test_all_algorithms_survive_a_killed_learner(cluster, league, claim):
     league.await_status(lambda now: now["updates"] > before["updates"] + 2, "more updates of each")
     league.edit(stop={"steps": 40_000})
     after = league.await_phase("Succeeded")
-    assert after["evaluation"]["winRate"] > 0.8
+    assert after["evaluation"]["winRate"] > 0.65
     rated = {row["name"] for row in after["leaderboard"] if "rating" in row}
     assert {player["name"] for player in players} <= rated

@@ -49,7 +49,8 @@ def test_the_example_of_an_own_algorithm_survives_a_lost_learner(cluster):
     cluster.kubectl("delete", "pod", "--wait=false", *league.pods("learner"))
     evaluation = league.await_phase("Succeeded")["evaluation"]
     league.delete()
-    assert evaluation["winRate"] > 0.8
+    # Random play scores 0.5. On Ray, the example's own score varies between about 0.75 and 0.95.
+    assert evaluation["winRate"] > 0.65
 
 
 def test_a_games_exception_or_hang_is_named(cluster, league):

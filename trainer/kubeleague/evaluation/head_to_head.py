@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from kubeleague.evaluation.local_matches import check_playable, play
-from kubeleague.evaluation.versus import VersusScore, distinct_matches, total_score
+from kubeleague.evaluation.versus import VersusScore, total_score
 from kubeleague.games.interface import Array
 from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust
 from kubeleague.league.matchmaking.lineups import Matchup
-from kubeleague.league.ratings.repeats import Repeats
+from kubeleague.league.ratings.repeats import Repeats, distinct_matches
 from kubeleague.league.results import Matches
 from kubeleague.league.tickets import Ticket
 from kubeleague.players.scripted import ScriptFactory

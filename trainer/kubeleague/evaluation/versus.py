@@ -13,7 +13,7 @@ from kubeleague.games.registry import build_game
 from kubeleague.games.user_code import Trust
 from kubeleague.league.matchmaking.lineups import Matchup, deal
 from kubeleague.league.ratings.intervals import mean_interval, wilson_interval
-from kubeleague.league.ratings.repeats import Repeats
+from kubeleague.league.ratings.repeats import Repeats, distinct_matches
 from kubeleague.league.results import Matches, record_of, tally
 from kubeleague.league.tickets import PlayerRef, Ticket
 from kubeleague.networks.weights import architecture_in
@@ -126,13 +126,6 @@ def matchup_of(saved: SavedLeague, *players: PlayerRef) -> Matchup | None:
     """A matchup of player A and, if there is one, player B. None if their sides do not allow it."""
     aliased = [ref._replace(name=alias) for ref, alias in zip(players, (_A, _B), strict=False)]
     return deal(aliased, len(saved.game.sides), saved.state.listed)
-
-
-def distinct_matches(
-    repeats: Repeats, ticket: Ticket, matches: Matches, has_winner: bool
-) -> Array | None:
-    """Marks the matches that are new evidence. None if they must be played again with openings."""
-    return repeats.distinct(ticket, matches) if has_winner else matches.are_distinct(ticket)
 
 
 def total_score(ticket: Ticket, matches: Matches, distinct: Array, has_winner: bool) -> VersusScore:

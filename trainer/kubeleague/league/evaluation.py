@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from kubeleague.league.matchmaking.lineups import deal
-from kubeleague.league.ratings.repeats import Repeats
+from kubeleague.league.ratings.repeats import Repeats, distinct_matches
 from kubeleague.league.results import Array, Matches, mean_return, record_of, tally
 from kubeleague.league.rules import GameRules
 from kubeleague.league.tickets import PlayerRef, Ticket
@@ -79,10 +79,7 @@ class EvaluationRound:
             return None
         del self._parts[part.player_refs]
         whole = Matches.join([played_part for played_part, _ in parts])
-        if self._has_winner:
-            distinct = self._repeats.distinct(ticket, whole)
-        else:
-            distinct = whole.are_distinct(ticket)
+        distinct = distinct_matches(self._repeats, ticket, whole, self._has_winner)
         if distinct is None:
             self.tickets[part.player_refs] = self._repeats.with_openings(ticket)
             return self.tickets[part.player_refs]

@@ -10,12 +10,11 @@ from kubeleague.league.ratings.leads import lead_in_rating, lead_in_return
 from kubeleague.league.ratings.standings import strength
 from kubeleague.league.rules import GameRules
 from kubeleague.league.state import LeagueState
-from kubeleague.reports.tables import interval_cell
+from kubeleague.reports.tables import MOST_NAMES, interval_cell, short_list
 from kubeleague.spec.wire.progress import Standing
 
 # The last part of training is about its last quarter, and at least its last twentieth.
 _START_OF_THE_LAST_PART, _LATEST_START = 0.75, 0.95
-_MOST_NAMES = 5
 
 
 class Measure(NamedTuple):
@@ -53,8 +52,9 @@ class Measured(NamedTuple):
 
 
 def in_words(names: Sequence[str]) -> str:
-    if len(names) > _MOST_NAMES:
-        names = [*names[: _MOST_NAMES - 1], f"{len(names) - _MOST_NAMES + 1:,} more"]
+    """A list for a sentence, such as "a, b and c"."""
+    if len(names) > MOST_NAMES:
+        return short_list(names)
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from kubeleague.saved.league import SavedLeague
 
 
+MOST_NAMES = 5
 BOX_TITLES = ["Median", "25%", "75%", "Min", "Max"]
 
 
@@ -89,8 +90,9 @@ def box_statistics(values: Sequence[float]) -> list[float]:
 
 
 def short_list(names: Sequence[str]) -> str:
-    more = f" and {len(names) - 4:,} more" if len(names) > 5 else ""
-    return ", ".join(names[: 4 if more else 5]) + more
+    if len(names) <= MOST_NAMES:
+        return ", ".join(names)
+    return f"{', '.join(names[: MOST_NAMES - 1])} and {len(names) - MOST_NAMES + 1:,} more"
 
 
 def interval_cell(interval: Sequence[float] | None, style: str) -> str:

@@ -22,12 +22,12 @@ class ClearWin(NamedTuple):
 
 def find_cycles(clear: Iterable[ClearWin]) -> list[list[ClearWin]]:
     """The shortest cycle through each clear win that is in one. Short, clear cycles come first."""
-    # scipy is slow to import, and most readers of a store do not need it.
-    from scipy.sparse import csgraph, csr_array
-
     wins = {(win.winner, win.loser): win for win in clear}
     if not wins:
         return []
+    # scipy is slow to import, and most readers of a store do not need it.
+    from scipy.sparse import csgraph, csr_array
+
     names, places = np.unique([*wins], return_inverse=True)
     winners, losers = places.reshape(-1, 2).T
     graph = csr_array((np.ones(len(wins)), (winners, losers)), shape=(len(names),) * 2)
@@ -46,8 +46,8 @@ def find_cycles(clear: Iterable[ClearWin]) -> list[list[ClearWin]]:
 
 
 def clear_wins(counts: PairCounts) -> list[ClearWin]:
-    """Among thousands of even pairs, some would pass a test at 95% by luck. So the
-    test is Bonferroni-corrected for the number of pairs."""
+    """The pairs in which one player's lead is significant. Among thousands of even pairs, some
+    would pass a test at 95% by luck, so the test is Bonferroni-corrected for their number."""
     pairs = {
         tuple(sorted((first, second))) for first, row in counts.pairs.items() for second in row
     }

@@ -106,3 +106,10 @@ class Repeats:
             matchup.identical_pairs += count
             is_new.append(not count)
         return np.array(is_new)
+
+
+def distinct_matches(
+    repeats: Repeats, ticket: Ticket, matches: Matches, has_winner: bool
+) -> Array | None:
+    """Marks the matches that are new evidence. None if they must be played again with openings."""
+    return repeats.distinct(ticket, matches) if has_winner else matches.are_distinct(ticket)

@@ -1,6 +1,8 @@
 """Finds out whether a turn-based game may hide information from a seat."""
 
+import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +15,9 @@ from kubeleague.games.spaces import Space
 from kubeleague.games.user_code import as_input_error
 from kubeleague.spec.sections.game import GameSpec
 
-_SEEDS, _MAX_STEPS, _DRAWS_FOR_ANOTHER_ACTION = 48, 40, 16
+_SEEDS, _MAX_STEPS, _DRAWS_FOR_ANOTHER_ACTION = 48, 100, 16
+# Their matches are too long for the test, but their rules are known.
+_OPEN_GAMES = r"pettingzoo:(pettingzoo\.classic\.)?(chess|go)_v\d+"
 _SLOT = np.zeros(1, np.int64)
 
 
@@ -38,6 +42,8 @@ def may_hide_information(game: Game, description: GameDescription, spec: GameSpe
     """
     if game.hides_information:
         return True
+    if re.fullmatch(_OPEN_GAMES, spec.name):
+        return False
     with as_input_error("spec.game"):
         game.reset(_SLOT, _SLOT, [draw_params(spec.drawn_params, 0)])
         if game.can_copy or game.openspiel_state(0) is not None:
@@ -46,9 +52,13 @@ def may_hide_information(game: Game, description: GameDescription, spec: GameSpe
         distinct = set()
         for seed in range(_SEEDS):
             usual = [*_play(game, description, spec, seed, varied_step=None)]
-            varied = _play(game, description, spec, seed, seed % max(1, len(usual)))
+            steps = range(seed % max(1, len(usual)), len(usual), _SEEDS)
+            varied = [_play(game, description, spec, seed, step) for step in steps]
             for_this_seed: dict[int, int] = {}
-            for known, since_first_turn, whole in (*usual, *varied):
+            for turn in chain(usual, *varied):
+                if turn is None:  # The rest of the match could hold anything.
+                    return True
+                known, since_first_turn, whole = turn
                 if (
                     for_this_seed.setdefault(known, whole) != whole
                     or for_any_seed.setdefault(known, since_first_turn) != since_first_turn
@@ -61,8 +71,9 @@ def may_hide_information(game: Game, description: GameDescription, spec: GameSpe
 
 def _play(
     game: Game, description: GameDescription, spec: GameSpec, seed: int, varied_step: int | None
-) -> Iterator[_Turn]:
-    """Every match draws the same actions, except at `varied_step`."""
+) -> Iterator[_Turn | None]:
+    """Every match draws the same actions, except at `varied_step`. Yields None at the end if the
+    match is too long to finish."""
     game.reset(_SLOT, _SLOT + seed, [draw_params(spec.drawn_params, seed)])
     actions = [kind.action.zeros(len(game.seats)) for kind in description.kinds]
     history: list[object] = []
@@ -88,10 +99,11 @@ def _play(
             mover, known[seat] = seat, hash((known.get(seat, 0), seen, _bytes(action)))
         events = game.step(_SLOT, actions)
         history.append(events.rewards.tobytes())
-        if events.ended[0]:
+        if events.ended[0] or step + 1 == spec.max_steps:
             if mover is not None:
                 yield turn_of(mover)
             return
+    yield None
 
 
 def _draw(space: Space, view: View, step: int, is_varied: bool) -> Tree:
